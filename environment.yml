@@ -1,0 +1,18 @@
+# What `make` and `make demo` need. The files in environments/ add to the same prefix.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - cxx-compiler
+  - gxx=15
+  - cmake=4
+  - ninja=1.13
+  - ccache=4
+  - libarrow=25.0
+  - libparquet=25.0
+  - libhwy=1.4
+  - fmt=12
+  - cli11=2
+  - fast_float=8
+  - unordered_dense=4
+  - nlohmann_json=3.12
+  - libutf8proc=2.11
+  - nodejs=26

@@ -1,0 +1,118 @@
+// Sluice's public C++ interface. The command and the Python module are thin hosts over it.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <iosfwd>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sluice/error.h"
+
+struct ArrowArrayStream;
+
+namespace sluice {
+
+enum class Backend : std::uint8_t { Auto, Cpu, Cuda, WebGpu, OpenCl };
+enum class Format : std::uint8_t { Table, Csv, Json, Arrow, Parquet };
+
+// How far a load has come. The last report of a load has `done == total`.
+struct Progress {
+  std::string_view what;
+  std::uint64_t done = 0;
+  std::uint64_t total = 0;
+};
+
+struct Options {
+  Backend backend = Backend::Auto;
+  unsigned threads = 0;  // 0 uses every core.
+  // Bytes of device memory that resident columns may take.
+  std::optional<std::uint64_t> memory_limit;
+  // Called from any thread, but never from two at once.
+  std::function<void(const Progress&)> on_progress;
+};
+
+// The value of a `?`, `$1` or `$name` in a statement.
+struct Parameter {
+  std::string name;                 // Empty for a positional parameter.
+  std::string type;                 // A SQL type, such as "BIGINT" or "DECIMAL(5,2)".
+  std::optional<std::string> text;  // What CAST reads as that type; NULL when absent.
+};
+
+class Result {
+ public:
+  struct Data;
+  explicit Result(std::shared_ptr<const Data> data);
+
+  // False for a statement such as CREATE or DROP.
+  [[nodiscard]] bool returns_rows() const;
+  [[nodiscard]] std::uint64_t row_count() const;
+  [[nodiscard]] std::vector<std::string> column_names() const;
+  [[nodiscard]] std::vector<std::string> column_types() const;
+
+  // Where and how the statement's main scan ran, and the time the whole statement took.
+  [[nodiscard]] const std::string& backend() const;
+  [[nodiscard]] const std::string& strategy() const;
+  [[nodiscard]] double elapsed_ms() const;
+
+  // The stream stays valid after the result and its connection are gone.
+  void export_arrow(ArrowArrayStream* out) const;
+  void write(Format format, std::ostream& out) const;
+
+ private:
+  std::shared_ptr<const Data> data_;
+};
+
+// Statements in flight, for a host that may not block. Destroying it cancels them.
+class Execution {
+ public:
+  struct State;
+  explicit Execution(std::unique_ptr<State> state);
+  Execution(Execution&& other) noexcept;
+  Execution& operator=(Execution&& other) noexcept;
+  ~Execution();
+
+  // Does a short stretch of work. Returns a statement's result as each one ends.
+  [[nodiscard]] std::optional<Result> resume();
+  // Blocks for a few milliseconds at most, until `resume` has something to do.
+  void wait();
+  [[nodiscard]] bool done() const;
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
+// A set of tables, and the threads and devices that query them. One thread uses it at a time,
+// and it runs one execution at a time. Only `interrupt` may be called from elsewhere.
+class Connection {
+ public:
+  struct State;
+  explicit Connection(Options options = {});
+  Connection(Connection&& other) noexcept;
+  Connection& operator=(Connection&& other) noexcept;
+  ~Connection();
+
+  // Runs one or more statements and returns the last one's result.
+  Result sql(std::string_view statements, std::vector<Parameter> parameters = {});
+  [[nodiscard]] Execution start(std::string_view statements,
+                                std::vector<Parameter> parameters = {});
+  // Makes the running statement fail with `ErrorKind::Cancelled`. Safe in a signal handler.
+  void interrupt() noexcept;
+
+  // Both replace a table of the same name. The stream is read to its end and released.
+  void register_arrow(const std::string& name, ArrowArrayStream* stream);
+  void register_file(const std::string& name, const std::string& path);
+
+  // The statistics that routing uses, one row for each column of the file or glob.
+  [[nodiscard]] Result profile(const std::string& path);
+  // One row for each back end: what was found, or why nothing was.
+  [[nodiscard]] Result devices();
+
+ private:
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace sluice

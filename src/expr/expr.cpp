@@ -1,0 +1,64 @@
+#include "expr/expr.h"
+
+#include <algorithm>
+
+namespace sluice {
+namespace {
+
+bool same_values(const Vector* a, const Vector* b) {
+  if (a == b) return true;
+  if (a == nullptr || b == nullptr || a->type() != b->type() || a->size() != b->size()) return false;
+  for (size_t row = 0; row < a->size(); ++row) {
+    if (!identical(*a, row, *b, row)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+ExprPtr make_input(size_t index, Type type) {
+  return std::make_shared<Expr>(Expr{.op = Op::Input, .type = type, .index = index});
+}
+
+ExprPtr make_constant(Vector value) {
+  const Type type = value.type();
+  return std::make_shared<Expr>(
+      Expr{.op = Op::Constant, .type = type, .values = std::make_shared<Vector>(std::move(value))});
+}
+
+ExprPtr make_call(Op op, Type type, std::vector<ExprPtr> args) {
+  return std::make_shared<Expr>(Expr{.op = op, .type = type, .args = std::move(args)});
+}
+
+ExprPtr with_args(const Expr& expr, std::vector<ExprPtr> args) {
+  auto result = std::make_shared<Expr>(expr);
+  result->args = std::move(args);
+  return result;
+}
+
+bool same_expr(const ExprPtr& a, const ExprPtr& b) {
+  if (a == b) return true;
+  return a && b && a->op == b->op && a->type == b->type && a->index == b->index &&
+         a->part == b->part && same_values(a->values.get(), b->values.get()) &&
+         std::ranges::equal(a->args, b->args, same_expr);
+}
+
+ExprPtr substitute(const ExprPtr& expr, std::span<const ExprPtr> inputs) {
+  if (!expr || expr->op == Op::Constant) return expr;
+  if (expr->op == Op::Input) return inputs[expr->index];
+  std::vector<ExprPtr> args;
+  args.reserve(expr->args.size());
+  for (const ExprPtr& arg : expr->args) args.push_back(substitute(arg, inputs));
+  return with_args(*expr, std::move(args));
+}
+
+void collect_inputs(const ExprPtr& expr, std::vector<size_t>& indices) {
+  if (!expr) return;
+  if (expr->op == Op::Input) {
+    const auto place = std::ranges::lower_bound(indices, expr->index);
+    if (place == indices.end() || *place != expr->index) indices.insert(place, expr->index);
+  }
+  for (const ExprPtr& arg : expr->args) collect_inputs(arg, indices);
+}
+
+}  // namespace sluice

@@ -1,0 +1,37 @@
+// Tables in and results out. Only `io/arrow/` sees the Arrow C++ library; the rest of the core
+// knows Arrow as its C interface alone.
+#pragma once
+
+#include <iosfwd>
+#include <memory>
+#include <vector>
+
+#include "sluice/sluice.h"
+#include "table/file_request.h"
+#include "table/table.h"
+
+namespace sluice::io {
+
+// Opens files as a table with one segment for each file, or more for a very large one. It reads
+// the schema now and each column on first use, and keeps what it has read.
+class FileTable : public Table {
+ public:
+  // False once a file has changed or a glob matches other files.
+  [[nodiscard]] virtual bool is_current() const = 0;
+};
+
+[[nodiscard]] std::shared_ptr<FileTable> open_files(const FileRequest& request, Workers& workers);
+
+// Reads the stream to its end and releases it. The table holds none of the stream's memory.
+[[nodiscard]] TablePtr import_arrow(ArrowArrayStream* stream, Workers& workers);
+
+// A statement's rows. No value is `State::Error`.
+struct Rows {
+  Schema schema;
+  std::vector<Batch> batches;
+};
+
+void export_arrow(std::shared_ptr<const Rows> rows, ArrowArrayStream* out);
+void write_rows(const std::shared_ptr<const Rows>& rows, Format format, std::ostream& out);
+
+}  // namespace sluice::io

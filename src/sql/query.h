@@ -1,0 +1,89 @@
+// What the binder makes of a statement: every name resolved and every expression typed.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "expr/expr.h"
+#include "table/table.h"
+
+namespace sluice::sql {
+
+enum class AggregateKind : u8 { Count, Sum, Avg, Min, Max };
+
+struct Aggregate {
+  AggregateKind kind = AggregateKind::Count;
+  Type type;         // Of the result.
+  ExprPtr argument;  // Null for count(*). For Sum and Avg: an integer, a decimal or a float.
+  ExprPtr filter;    // Null, or BOOLEAN.
+  bool distinct = false;  // Count, Sum and Avg only.
+};
+
+struct SortKey {
+  ExprPtr expr;
+  bool descending = false;
+  bool nulls_first = false;
+};
+
+struct Output {
+  std::string name;
+  ExprPtr expr;
+};
+
+// Scan, filter, group, filter the groups, sort, slice, project.
+// SELECT DISTINCT is a grouping, with a subquery below it if that groups already.
+struct Query {
+  // At most one is set. With neither, the source is one row without columns.
+  TablePtr table;
+  std::shared_ptr<const Query> subquery;
+
+  // Inputs of these are the source's columns. They may name an unsupported column: the planner
+  // refuses it if it is still in use once unused outputs of subqueries have been dropped.
+  ExprPtr filter;
+  bool grouped = false;  // True also for aggregates without keys.
+  std::vector<ExprPtr> keys;
+  std::vector<Aggregate> aggregates;
+
+  // When grouped, inputs of these are the keys followed by the aggregates.
+  ExprPtr having;
+  std::vector<SortKey> order;
+  std::vector<Output> outputs;
+
+  std::optional<u64> limit;
+  u64 offset = 0;
+};
+
+struct Select {
+  Query query;
+};
+
+struct Explain {
+  Query query;
+  bool analyze = false;
+};
+
+// The columns of a table or query.
+struct Describe {
+  Schema schema;
+};
+
+// The binder has checked that the name is free or may be replaced, and made column names distinct.
+struct CreateTable {
+  std::string name;
+  Query query;
+};
+
+// The binder has checked that the table exists.
+struct DropTable {
+  std::string name;
+};
+
+// CREATE ... IF NOT EXISTS of a table that exists, or DROP ... IF EXISTS of one that does not.
+struct Nothing {};
+
+using Statement = std::variant<Select, Explain, Describe, CreateTable, DropTable, Nothing>;
+
+}  // namespace sluice::sql

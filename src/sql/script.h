@@ -1,0 +1,39 @@
+// SQL text to bound statements: lexer, Pratt parser, then binder.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "sluice/sluice.h"
+#include "sql/query.h"
+#include "table/catalog.h"
+#include "table/file_request.h"
+
+namespace sluice::sql {
+
+// What names in a statement refer to.
+struct Environment {
+  const Catalog& catalog;
+  std::function<TablePtr(const FileRequest&)> open_files;
+};
+
+// Statements are parsed together but bound one by one, since each may create what the next reads.
+class Script {
+ public:
+  // Throws on a syntax error anywhere in the text, and on missing or surplus parameters.
+  Script(std::string text, std::span<const Parameter> parameters);
+  Script(Script&& other) noexcept;
+  Script& operator=(Script&& other) noexcept;
+  ~Script();
+
+  [[nodiscard]] size_t size() const;
+  [[nodiscard]] Statement bind(size_t index, const Environment& environment) const;
+
+ private:
+  struct Parsed;
+  std::unique_ptr<Parsed> parsed_;
+};
+
+}  // namespace sluice::sql

@@ -1,0 +1,31 @@
+#include "table/catalog.h"
+
+namespace sluice {
+
+std::string fold_name(std::string_view name) {
+  std::string folded(name);
+  for (char& letter : folded) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return folded;
+}
+
+TablePtr Catalog::find(std::string_view name) const {
+  const auto found = entries_.find(fold_name(name));
+  return found == entries_.end() ? nullptr : found->second.table;
+}
+
+std::vector<std::string> Catalog::names() const {
+  std::vector<std::string> names;
+  names.reserve(entries_.size());
+  for (const auto& [folded, entry] : entries_) names.push_back(entry.name);
+  return names;
+}
+
+void Catalog::put(const std::string& name, TablePtr table) {
+  entries_.insert_or_assign(fold_name(name), Entry{name, std::move(table)});
+}
+
+void Catalog::erase(std::string_view name) { entries_.erase(fold_name(name)); }
+
+}  // namespace sluice

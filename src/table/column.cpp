@@ -1,0 +1,79 @@
+#include "table/column.h"
+
+#include <limits>
+
+namespace sluice {
+namespace {
+
+template <typename Code>
+Zone zone_of(std::span<const Code> codes, std::optional<u64> null_code) {
+  const bool nullable = null_code.has_value();
+  const auto null = static_cast<Code>(null_code.value_or(0));
+  Code min = std::numeric_limits<Code>::max();
+  Code max = 0;
+  u32 nulls = 0;
+  for (const Code code : codes) {
+    const bool is_null = nullable && code == null;
+    const auto null_mask = static_cast<Code>(Code{0} - static_cast<Code>(is_null));
+    min = std::min<Code>(min, code | null_mask);
+    max = std::max<Code>(max, code & ~null_mask);
+    nulls += static_cast<u32>(is_null);
+  }
+  if (nulls == codes.size()) return {.nulls = nulls};
+  return {min, max, nulls};
+}
+
+}  // namespace
+
+Column::Column(Encoding encoding, Codes codes, FloatWindow window, Workers& workers)
+    : encoding_(std::move(encoding)),
+      codes_(std::move(codes)),
+      window_(window),
+      zones_(ceil_div(rows(), kRowGroupRows)),
+      inner_zone_{.min = 0, .max = ~u64{0}} {
+  workers.for_each(zones_.size(), [this](size_t group, unsigned) {
+    const size_t first = group * kRowGroupRows;
+    const size_t count = std::min<size_t>(kRowGroupRows, rows() - first);
+    zones_[group] = codes_.visit([&](const auto* all) {
+      return zone_of(std::span(all + first, count), encoding_.null_code);
+    });
+  });
+  for (const Zone& zone : zones_) {
+    nulls_ += zone.nulls;
+    inner_zone_.min = std::max(inner_zone_.min, zone.min);
+    inner_zone_.max = std::min(inner_zone_.max, zone.max);
+  }
+}
+
+u64 Column::bytes() const {
+  u64 total = codes_.padded_bytes().size() + (zones_.size() * sizeof(Zone));
+  if (!encoding_.dictionary) return total;
+  const Vector& dictionary = *encoding_.dictionary;
+  with_storage(dictionary.type().storage(), [&]<typename T>(T) {
+    total += dictionary.size() * sizeof(T);
+    if constexpr (std::is_same_v<T, std::string_view>) {
+      for (const std::string_view text : dictionary.values<T>()) total += text.size();
+    }
+  });
+  return total;
+}
+
+const Distribution& Column::distribution(Workers& workers) const {
+  const std::scoped_lock lock(distribution_mutex_);
+  if (!distribution_) distribution_ = measure_distribution(codes_, encoding_, workers);
+  return *distribution_;
+}
+
+Vector Column::decode(u32 first, u32 count) const {
+  Buffer<u64> codes(count);
+  codes_.read(first, codes);
+  return encoding_.decode(codes);
+}
+
+Vector Column::decode(std::span<const u32> rows) const {
+  Buffer<u64> codes(rows.size());
+  codes_.gather(rows, codes);
+  return encoding_.decode(codes);
+}
+
+}  // namespace sluice

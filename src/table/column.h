@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "base/workers.h"
+#include "table/codes.h"
+#include "table/distribution.h"
+#include "table/encoding.h"
+
+namespace sluice {
+
+// The unit that a scan skips, and that one workgroup or thread takes at a time.
+inline constexpr u32 kRowGroupRows = 16384;
+
+// The codes of a row group's values. `min > max` when they are all NULL.
+struct Zone {
+  u64 min = ~u64{0};
+  u64 max = 0;
+  u32 nulls = 0;
+};
+
+// One segment's share of a column: immutable codes, their meaning and their statistics.
+class Column {
+ public:
+  Column(Encoding encoding, Codes codes, FloatWindow window, Workers& workers);
+
+  [[nodiscard]] const Encoding& encoding() const { return encoding_; }
+  [[nodiscard]] const Codes& codes() const { return codes_; }
+  [[nodiscard]] u32 rows() const { return codes_.size(); }
+  [[nodiscard]] u64 bytes() const;
+
+  [[nodiscard]] u32 nulls() const { return nulls_; }
+  [[nodiscard]] const FloatWindow& window() const { return window_; }
+  [[nodiscard]] std::span<const Zone> zones() const { return zones_; }
+  // The greatest minimum and the least maximum: a range that reaches both skips no row group.
+  [[nodiscard]] const Zone& inner_zone() const { return inner_zone_; }
+  // Computed on first use, so a one-off scan does not pay for it.
+  [[nodiscard]] const Distribution& distribution(Workers& workers) const;
+
+  [[nodiscard]] Vector decode(u32 first, u32 count) const;
+  [[nodiscard]] Vector decode(std::span<const u32> rows) const;
+
+ private:
+  Encoding encoding_;
+  Codes codes_;
+  FloatWindow window_;
+  u32 nulls_ = 0;
+  std::vector<Zone> zones_;
+  Zone inner_zone_;
+  mutable std::mutex distribution_mutex_;
+  mutable std::optional<Distribution> distribution_;
+};
+
+using ColumnPtr = std::shared_ptr<const Column>;
+
+}  // namespace sluice

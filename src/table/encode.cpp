@@ -1,0 +1,147 @@
+#include "table/encode.h"
+
+#include <ankerl/unordered_dense.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "table/affine_fit.h"
+#include "table/ordinal.h"
+
+namespace sluice {
+namespace {
+
+bool has_nulls(const Vector& values) {
+  return std::ranges::any_of(values.states(), [](State state) { return state != State::Valid; });
+}
+
+// Among n codes, one of 0 to n is unused.
+u64 unused_code(std::span<const u64> codes) {
+  std::vector<bool> used(codes.size() + 1);
+  for (const u64 code : codes) {
+    if (code < used.size()) used[static_cast<size_t>(code)] = true;
+  }
+  return static_cast<u64>(std::find(used.begin(), used.end(), false) - used.begin());
+}
+
+// What a dictionary hashes and sorts by.
+template <typename T>
+auto dictionary_key(T value) {
+  if constexpr (std::is_same_v<T, double>) {
+    return ordinal_of(value);
+  } else {
+    return value;
+  }
+}
+
+template <typename T>
+Encoded encode_dictionary_of(const Vector& values) {
+  using Key = decltype(dictionary_key(T{}));
+  const auto all = values.values<T>();
+  Encoded result{.encoding = {.type = values.type()}, .codes = Buffer<u64>(all.size())};
+
+  ankerl::unordered_dense::map<Key, u32> first_rows;
+  for (size_t row = 0; row < all.size(); ++row) {
+    if (!values.valid(row)) continue;
+    const auto entry = first_rows.try_emplace(dictionary_key(all[row]), static_cast<u32>(row)).first;
+    result.codes[row] = static_cast<u64>(entry - first_rows.begin());
+  }
+  const auto& entries = first_rows.values();
+  std::vector<u32> order(entries.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](u32 entry) { return entries[entry].first; });
+
+  Vector dictionary(values.type(), std::max<size_t>(order.size(), 1));
+  dictionary.values<T>()[0] = T{};
+  std::vector<u32> code_of_entry(order.size());
+  for (u32 code = 0; code < order.size(); ++code) {
+    T value = all[entries[order[code]].second];
+    if constexpr (std::is_same_v<T, std::string_view>) value = dictionary.store(value);
+    dictionary.values<T>()[code] = value;
+    code_of_entry[order[code]] = code;
+  }
+  const u64 null_code = dictionary.size();
+  for (size_t row = 0; row < all.size(); ++row) {
+    u64& code = result.codes[row];
+    code = values.valid(row) ? code_of_entry[static_cast<size_t>(code)] : null_code;
+  }
+  result.encoding.max_code = null_code - 1;
+  if (has_nulls(values)) result.encoding.null_code = null_code;
+  result.encoding.dictionary = std::make_shared<Vector>(std::move(dictionary));
+  return result;
+}
+
+Encoded encode_narrowest(const Vector& values) {
+  std::optional<Encoded> affine = encode_affine(values);
+  return affine ? std::move(*affine) : encode_dictionary(values);
+}
+
+FloatWindow window_of(const Vector& values) {
+  FloatWindow window;
+  if (!values.type().is_real()) return window;
+  const auto all = values.values<double>();
+  for (size_t row = 0; row < all.size(); ++row) {
+    if (values.valid(row)) window.include(all[row]);
+  }
+  return window;
+}
+
+}  // namespace
+
+std::optional<Encoded> encode_affine(const Vector& values) {
+  if (values.type().id == TypeId::Text) return std::nullopt;
+  AffineFit fit;
+  fit.include(values);
+  std::optional<Encoding> encoding = fit.encoding(values.type());
+  if (!encoding) return std::nullopt;
+  Buffer<u64> codes(values.size());
+  if (has_nulls(values)) {
+    const bool full = encoding->max_code == ~u64{0};
+    if (full) encoding->encode(values, codes);
+    encoding->null_code = full ? unused_code(codes) : encoding->max_code + 1;
+  }
+  encoding->encode(values, codes);
+  return Encoded{std::move(*encoding), std::move(codes)};
+}
+
+Encoded encode_dictionary(const Vector& values) {
+  return with_storage(values.type().storage(),
+                      [&]<typename T>(T) { return encode_dictionary_of<T>(values); });
+}
+
+ColumnPtr encode_column(const Vector& values, Workers& workers) {
+  Encoded encoded = encode_narrowest(values);
+  Codes codes(encoded.encoding.width(), static_cast<u32>(values.size()));
+  codes.write(0, encoded.codes);
+  return std::make_shared<Column>(std::move(encoded.encoding), std::move(codes), window_of(values),
+                                  workers);
+}
+
+ColumnPtr encode_column(const Vector& values, std::span<const i32> indices, Workers& workers) {
+  // Entry 0 stands for NULL. Statistics must see only the entries that rows use.
+  const auto entry_of = [](i32 index) { return index < 0 ? 0 : static_cast<size_t>(index) + 1; };
+  Vector entries = Vector::nulls(values.type(), 1);
+  entries.append(values);
+  std::vector<u8> is_used(entries.size());
+  for (const i32 index : indices) is_used[entry_of(index)] = 1;
+  std::vector<u32> used;
+  for (u32 entry = 0; entry < entries.size(); ++entry) {
+    if (is_used[entry] != 0) used.push_back(entry);
+  }
+
+  entries = entries.take(used);
+  Encoded encoded = encode_narrowest(entries);
+  std::vector<u64> code_of_entry(is_used.size());
+  for (size_t i = 0; i < used.size(); ++i) code_of_entry[used[i]] = encoded.codes[i];
+
+  Codes codes(encoded.encoding.width(), static_cast<u32>(indices.size()));
+  with_code_type(codes.width(), [&]<typename Code>(Code) {
+    std::ranges::transform(indices, codes.data<Code>(), [&](i32 index) {
+      return static_cast<Code>(code_of_entry[entry_of(index)]);
+    });
+  });
+  return std::make_shared<Column>(std::move(encoded.encoding), std::move(codes), window_of(entries),
+                                  workers);
+}
+
+}  // namespace sluice

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <compare>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/integers.h"
+
+namespace sluice {
+
+enum class FileFormat : u8 { ByExtension, Csv, Parquet };
+
+// Files to read as one table, as a FROM clause names them.
+struct FileRequest {
+  FileFormat format = FileFormat::ByExtension;
+  std::vector<std::string> patterns;  // Paths or globs.
+  // The named arguments of `read_csv` or `read_parquet`: lower-case names, values as text.
+  std::map<std::string, std::string> options;
+
+  auto operator<=>(const FileRequest&) const = default;
+};
+
+}  // namespace sluice

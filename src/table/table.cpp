@@ -1,0 +1,61 @@
+#include "table/table.h"
+
+#include "table/encode.h"
+
+namespace sluice {
+namespace {
+
+class StoredTable final : public Table {
+ public:
+  StoredTable(Schema schema, std::vector<Segment> segments)
+      : schema_(std::move(schema)), segments_(std::move(segments)) {}
+
+  [[nodiscard]] const Schema& schema() const override { return schema_; }
+  std::vector<Segment> scan(std::span<const size_t> /*columns*/, Workers& /*workers*/) override {
+    return segments_;
+  }
+
+ private:
+  Schema schema_;
+  std::vector<Segment> segments_;
+};
+
+Segment join(std::span<Segment> pieces, u32 rows, Workers& workers) {
+  Segment joined{rows, std::vector<ColumnPtr>(pieces.front().columns.size())};
+  for (size_t column = 0; column < joined.columns.size(); ++column) {
+    if (!pieces.front().columns[column]) continue;
+    std::vector<ColumnPtr> parts;
+    for (Segment& piece : pieces) parts.push_back(std::move(piece.columns[column]));
+    joined.columns[column] = concatenate(parts, workers);
+  }
+  return joined;
+}
+
+}  // namespace
+
+std::vector<Segment> join_segments(std::vector<Segment> pieces, Workers& workers) {
+  std::erase_if(pieces, [](const Segment& piece) { return piece.rows == 0; });
+  std::vector<Segment> segments;
+  for (std::span<Segment> rest = pieces; !rest.empty();) {
+    size_t count = 1;
+    u32 rows = rest.front().rows;
+    while (count < rest.size() && rows + rest[count].rows <= kSegmentRows) rows += rest[count++].rows;
+    segments.push_back(join(rest.first(count), rows, workers));
+    rest = rest.subspan(count);
+  }
+  return segments;
+}
+
+Segment encode_segment(const Batch& batch, Workers& workers) {
+  Segment segment{.rows = static_cast<u32>(batch.rows)};
+  for (const Vector& values : batch.columns) {
+    segment.columns.push_back(encode_column(values, workers));
+  }
+  return segment;
+}
+
+TablePtr make_table(Schema schema, std::vector<Segment> segments) {
+  return std::make_shared<StoredTable>(std::move(schema), std::move(segments));
+}
+
+}  // namespace sluice

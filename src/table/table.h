@@ -1,0 +1,52 @@
+// A table is a list of segments, and each segment encodes its columns in its own way:
+//
+//   Table ── Segment ── Column ── Codes      1, 2, 4 or 8 bytes a row
+//                              ├─ Encoding   what a code means
+//                              └─ Zones      min and max of each row group
+//
+// A query computes a partial result on each segment's codes and merges those by value.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "table/column.h"
+
+namespace sluice {
+
+// Row numbers within a segment, and sums of 32-bit digits over it, then fit their integers.
+inline constexpr u32 kSegmentRows = u32{1} << 30;
+
+struct Segment {
+  u32 rows = 0;
+  // One for each field of the schema. Null where the column was not asked for.
+  std::vector<ColumnPtr> columns;
+};
+
+class Table {
+ public:
+  Table() = default;
+  Table(const Table&) = delete;
+  Table& operator=(const Table&) = delete;
+  virtual ~Table() = default;
+
+  [[nodiscard]] virtual const Schema& schema() const = 0;
+  // Every row in order, with at least these columns, none of them unsupported.
+  // No segment is empty. A table over files reads here what it has not read before.
+  [[nodiscard]] virtual std::vector<Segment> scan(std::span<const size_t> columns,
+                                                  Workers& workers) = 0;
+};
+
+using TablePtr = std::shared_ptr<Table>;
+
+// Joins neighbouring pieces, which hold the same columns, into as few segments as will hold them.
+// Drops empty pieces, and frees each column's pieces as soon as they are joined.
+[[nodiscard]] std::vector<Segment> join_segments(std::vector<Segment> pieces, Workers& workers);
+
+[[nodiscard]] Segment encode_segment(const Batch& batch, Workers& workers);
+
+// A table held in memory.
+[[nodiscard]] TablePtr make_table(Schema schema, std::vector<Segment> segments);
+
+}  // namespace sluice

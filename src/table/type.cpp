@@ -1,0 +1,52 @@
+#include "table/type.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <limits>
+
+namespace sluice {
+namespace {
+
+template <typename T>
+constexpr Interval range_of() {
+  return {std::numeric_limits<T>::min(), std::numeric_limits<T>::max()};
+}
+
+}  // namespace
+
+Type Type::decimal(int precision, int scale) {
+  Type type(TypeId::Decimal);
+  type.precision = static_cast<u8>(precision);
+  type.scale = static_cast<u8>(scale);
+  return type;
+}
+
+Interval Type::range() const {
+  switch (id) {
+    case TypeId::Null: return {0, 0};
+    case TypeId::Boolean: return {0, 1};
+    case TypeId::TinyInt: return range_of<std::int8_t>();
+    case TypeId::SmallInt: return range_of<std::int16_t>();
+    case TypeId::Integer:
+    case TypeId::Date: return range_of<i32>();
+    case TypeId::HugeInt: return {kMinI128, kMaxI128};
+    case TypeId::UTinyInt: return range_of<u8>();
+    case TypeId::USmallInt: return range_of<u16>();
+    case TypeId::UInteger: return range_of<u32>();
+    case TypeId::UBigInt: return range_of<u64>();
+    case TypeId::Decimal: return {1 - power_of_ten(precision), power_of_ten(precision) - 1};
+    default: return range_of<i64>();
+  }
+}
+
+std::string Type::name() const {
+  static constexpr std::array kNames = {
+      "NULL",    "BOOLEAN",  "TINYINT",   "SMALLINT",  "INTEGER",      "BIGINT",
+      "HUGEINT", "UTINYINT", "USMALLINT", "UINTEGER",  "UBIGINT",      "FLOAT",
+      "DOUBLE",  "DECIMAL",  "DATE",      "TIMESTAMP", "TIMESTAMP_NS", "VARCHAR"};
+  if (id == TypeId::Decimal) return fmt::format("DECIMAL({},{})", precision, scale);
+  return kNames[static_cast<size_t>(id)];
+}
+
+}  // namespace sluice

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/integers.h"
+
+namespace sluice {
+
+enum class TypeId : u8 {
+  Null,  // An untyped NULL literal.
+  Boolean,
+  TinyInt,
+  SmallInt,
+  Integer,
+  BigInt,
+  HugeInt,
+  UTinyInt,
+  USmallInt,
+  UInteger,
+  UBigInt,
+  Float,
+  Double,
+  Decimal,
+  Date,         // Days since 1970-01-01.
+  Timestamp,    // Microseconds since 1970-01-01.
+  TimestampNs,  // Nanoseconds since 1970-01-01.
+  Text,
+};
+
+// How the host holds a type's values: as i64, i128, double or std::string_view.
+// A FLOAT is a double that a float can represent; a decimal is its unscaled integer.
+enum class Storage : u8 { Narrow, Wide, Real, Text };
+
+// An inclusive range of integers.
+struct Interval {
+  i128 low = 0;
+  i128 high = 0;
+
+  [[nodiscard]] bool contains(const Interval& other) const {
+    return low <= other.low && other.high <= high;
+  }
+};
+
+struct Type {
+  TypeId id = TypeId::Null;
+  u8 precision = 0;  // Decimals only.
+  u8 scale = 0;
+
+  constexpr Type() = default;
+  constexpr Type(TypeId type_id) : id(type_id) {}  // NOLINT(google-explicit-constructor)
+  static Type decimal(int precision, int scale);
+
+  bool operator==(const Type&) const = default;
+
+  [[nodiscard]] bool is_integer() const { return id >= TypeId::TinyInt && id <= TypeId::UBigInt; }
+  [[nodiscard]] bool is_unsigned() const { return id >= TypeId::UTinyInt && id <= TypeId::UBigInt; }
+  [[nodiscard]] bool is_real() const { return id == TypeId::Float || id == TypeId::Double; }
+  [[nodiscard]] bool is_numeric() const { return id >= TypeId::TinyInt && id <= TypeId::Decimal; }
+  [[nodiscard]] bool is_temporal() const { return id >= TypeId::Date && id <= TypeId::TimestampNs; }
+
+  [[nodiscard]] Storage storage() const {
+    if (is_real()) return Storage::Real;
+    if (id == TypeId::Text) return Storage::Text;
+    const bool wide = id == TypeId::HugeInt || id == TypeId::UBigInt || precision > 18;
+    return wide ? Storage::Wide : Storage::Narrow;
+  }
+  // The values that a Narrow or Wide type can hold.
+  [[nodiscard]] Interval range() const;
+  // As DuckDB spells it: "VARCHAR", "DECIMAL(9,2)".
+  [[nodiscard]] std::string name() const;
+};
+
+struct Field {
+  std::string name;
+  Type type;
+  // The name of a file's type that Sluice cannot read. Only queries that use the column fail.
+  std::string unsupported;
+};
+
+using Schema = std::vector<Field>;
+
+}  // namespace sluice

@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+
+# One test program for each room that has a folder in unit/.
+file(GLOB rooms CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+foreach(room IN LISTS rooms)
+  file(GLOB sources CONFIGURE_DEPENDS unit/${room}/*.cpp)
+  add_executable(test_${room} ${sources})
+  target_link_libraries(test_${room} PRIVATE sluice_${room} GTest::gtest_main)
+  target_compile_options(test_${room} PRIVATE -O0)
+  add_test(NAME ${room} COMMAND test_${room} --gtest_brief=1
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
