@@ -1,0 +1,50 @@
+#include "table/value_text.h"
+
+#include "table/number_text.h"
+#include "table/text_cursor.h"
+#include "table/time_text.h"
+
+namespace sluice {
+namespace {
+
+std::optional<i128> parse_boolean(std::string_view text) {
+  for (const std::string_view word : {"true", "t", "yes", "y", "1"}) {
+    if (equal_ignoring_case(text, word)) return 1;
+  }
+  for (const std::string_view word : {"false", "f", "no", "n", "0"}) {
+    if (equal_ignoring_case(text, word)) return 0;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void append_text(std::string& out, const Vector& values, size_t row) {
+  const Type type = values.type();
+  if (type.id == TypeId::Text) {
+    out += values.values<std::string_view>()[row];
+  } else if (type.is_real()) {
+    append_real(out, values.values<double>()[row], type);
+  } else if (type.is_temporal()) {
+    append_temporal(out, values.values<i64>()[row], type.id);
+  } else if (type.id == TypeId::Boolean) {
+    out += values.values<i64>()[row] != 0 ? "true" : "false";
+  } else {
+    append_exact(out, values.integer(row), type);
+  }
+}
+
+std::string to_text(const Vector& values, size_t row) {
+  if (!values.valid(row)) return "NULL";
+  std::string text;
+  append_text(text, values, row);
+  return text;
+}
+
+std::optional<i128> parse_integral(std::string_view text, Type type) {
+  if (type.id == TypeId::Boolean) return parse_boolean(text);
+  if (type.is_temporal()) return parse_temporal(text, type.id);
+  return parse_exact(text, type);
+}
+
+}  // namespace sluice
