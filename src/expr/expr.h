@@ -28,13 +28,17 @@ enum class Op : u8 {
   Multiply,
   Divide,         // FLOAT or DOUBLE, as IEEE 754 has it.
   IntegerDivide,  // Truncates integers. NULL for a zero divisor, floats included.
-  Modulo,         // Has the dividend's sign. NULL for a zero integer or decimal divisor.
+  // Has the dividend's sign. NULL for a zero integer or decimal divisor. Error for a signed
+  // integer type's least value and -1.
+  Modulo,
   Negate,
   Abs,
   // A float keeps its type. A decimal's digits to keep are the result's scale.
   Floor,
   Ceil,
-  Round,  // Half away from zero. An optional second argument is the INTEGER number of digits.
+  // Half away from zero. An optional second argument is the INTEGER number of digits, which a
+  // decimal has only when it is negative.
+  Round,
   Sqrt,
   Ln,
   Pow,

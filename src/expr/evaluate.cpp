@@ -1,0 +1,108 @@
+#include "expr/evaluate.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "expr/failure.h"
+#include "expr/operators.h"
+
+namespace sluice {
+namespace {
+
+// An argument's values: an input or a constant where it lies, or else a computed vector.
+class Operand {
+ public:
+  explicit Operand(const Vector* borrowed) : borrowed_(borrowed) {}
+  explicit Operand(Vector owned) : owned_(std::move(owned)) {}
+
+  const Vector& operator*() const { return borrowed_ != nullptr ? *borrowed_ : owned_; }
+  Vector release() && { return borrowed_ != nullptr ? Vector(*borrowed_) : std::move(owned_); }
+
+ private:
+  const Vector* borrowed_ = nullptr;
+  Vector owned_;
+};
+
+Vector apply_unary(const Expr& expr, const Vector& values) {
+  switch (expr.op) {
+    case Op::Cast: return operators::cast(values, expr.type);
+    case Op::Floor:
+    case Op::Ceil:
+    case Op::Round: return operators::round(expr.op, expr.type, values);
+    case Op::In: return operators::in_list(values, *expr.values);
+    case Op::IsNull: return operators::is_null(values);
+    case Op::Not: return operators::logical_not(values);
+    case Op::DateTrunc: return operators::date_trunc(expr.part, values);
+    case Op::Extract: return operators::extract(expr.part, values);
+    case Op::And:
+    case Op::Or:
+    case Op::Coalesce:
+    case Op::Least:
+    case Op::Greatest: return values;
+    default: return operators::math(expr.op, expr.type, values);
+  }
+}
+
+Vector apply_binary(const Expr& expr, const Vector& a, const Vector& b) {
+  switch (expr.op) {
+    case Op::Round: return operators::round_to_digits(expr.type, a, b);
+    case Op::Equal:
+    case Op::NotEqual:
+    case Op::Less:
+    case Op::LessEqual:
+    case Op::Greater:
+    case Op::GreaterEqual: return operators::compare(expr.op, a, b);
+    case Op::NotDistinct: return operators::not_distinct(a, b);
+    case Op::And:
+    case Op::Or: return operators::connect(expr.op, a, b);
+    case Op::Coalesce: return operators::coalesce(a, b);
+    case Op::Least:
+    case Op::Greatest: return operators::extreme(expr.op, a, b);
+    default: return operators::arithmetic(expr.op, expr.type, a, b);
+  }
+}
+
+// Long argument lists are folded as they are computed, so few vectors are alive at once.
+Operand compute(const Expr& expr, const InputReader& input) {
+  if (expr.op == Op::Input) return Operand(&input(expr.index));
+  if (expr.op == Op::Constant) return Operand(expr.values.get());
+  const auto argument = [&](size_t index) { return compute(*expr.args[index], input); };
+  if (expr.op == Op::Case) {
+    size_t next = expr.args.size() - 1;
+    Operand result = argument(next);
+    for (; next > 0; next -= 2) {
+      result = Operand(operators::choose(*argument(next - 2), *argument(next - 1), *result));
+    }
+    return result;
+  }
+  Operand result = argument(0);
+  if (expr.args.size() == 1) return Operand(apply_unary(expr, *result));
+  for (size_t next = 1; next < expr.args.size(); ++next) {
+    result = Operand(apply_binary(expr, *result, *argument(next)));
+  }
+  return result;
+}
+
+}  // namespace
+
+Vector evaluate(const Expr& expr, size_t rows, const InputReader& input) {
+  if (rows == 0) return {expr.type, 0};
+  Operand result = compute(expr, input);
+  return (*result).size() == rows ? std::move(result).release() : (*result).repeat(0, rows);
+}
+
+Vector evaluate(const Expr& expr, const Batch& batch) {
+  return evaluate(expr, batch.rows,
+                  [&](size_t index) -> const Vector& { return batch.columns[index]; });
+}
+
+Vector evaluate_or_throw(const Expr& expr, const Batch& batch) {
+  Vector result = evaluate(expr, batch);
+  const std::span<const State> states = result.states();
+  const auto failed = std::ranges::find(states, State::Error);
+  if (failed == states.end()) return result;
+  const auto row = static_cast<size_t>(failed - states.begin());
+  fail(ErrorKind::Data, "{}", describe_failure(expr, batch, row));
+}
+
+}  // namespace sluice

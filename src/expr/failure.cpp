@@ -1,0 +1,69 @@
+#include "expr/failure.h"
+
+#include <fmt/format.h>
+
+#include "expr/evaluate.h"
+#include "table/value_text.h"
+
+namespace sluice {
+namespace {
+
+std::string spell(Op op, std::span<const std::string> args) {
+  const auto infix = [&](std::string_view sign) {
+    return fmt::format("{} {} {}", args[0], sign, args[1]);
+  };
+  switch (op) {
+    case Op::Add: return infix("+");
+    case Op::Subtract: return infix("-");
+    case Op::Multiply: return infix("*");
+    case Op::IntegerDivide: return infix("//");
+    case Op::Modulo: return infix("%");
+    case Op::Negate: return fmt::format("-({})", args[0]);
+    case Op::Abs: return fmt::format("abs({})", args[0]);
+    case Op::Round: return fmt::format("round({}, {})", args[0], args.back());
+    default: return fmt::format("date_trunc of {}", args[0]);
+  }
+}
+
+// The arguments are all Valid.
+std::string own_failure(const Expr& expr, std::span<const std::string> args) {
+  switch (expr.op) {
+    case Op::Input:
+    case Op::Constant:
+      return fmt::format("a value of type {} could not be computed", expr.type.name());
+    case Op::Sqrt: return fmt::format("cannot take the square root of {}", args[0]);
+    case Op::Ln: return fmt::format("cannot take the logarithm of {}", args[0]);
+    case Op::Cast: {
+      const Type from = expr.args[0]->type;
+      const std::string_view quote = from.id == TypeId::Text ? "'" : "";
+      return fmt::format("cannot cast {0}{1}{0} from {2} to {3}", quote, args[0], from.name(),
+                         expr.type.name());
+    }
+    default:
+      return fmt::format("overflow: {} does not fit {}", spell(expr.op, args), expr.type.name());
+  }
+}
+
+std::string describe(const Expr& expr, const Batch& row) {
+  std::vector<std::string> args;
+  for (size_t i = 0; i < expr.args.size(); ++i) {
+    const Vector value = evaluate(*expr.args[i], row);
+    if (value.state(0) == State::Error) return describe(*expr.args[i], row);
+    args.push_back(to_text(value, 0));
+    const bool is_when = expr.op == Op::Case && i % 2 == 0;
+    if (is_when && (!value.valid(0) || value.integer(0) == 0)) ++i;
+  }
+  return own_failure(expr, args);
+}
+
+}  // namespace
+
+std::string describe_failure(const Expr& expr, const Batch& batch, size_t row) {
+  Batch single{.rows = 1};
+  for (const Vector& column : batch.columns) {
+    single.columns.push_back(row < column.size() ? column.slice(row, 1) : Vector());
+  }
+  return describe(expr, single);
+}
+
+}  // namespace sluice

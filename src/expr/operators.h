@@ -1,0 +1,37 @@
+// The operators behind `evaluate`, over whole vectors. An argument with one row stands for a
+// constant, and the result has as many rows as the longest argument.
+#pragma once
+
+#include "expr/expr.h"
+
+namespace sluice::operators {
+
+[[nodiscard]] Vector cast(const Vector& values, Type to);
+
+// Add, Subtract, Multiply, Divide, IntegerDivide, Modulo and Pow.
+[[nodiscard]] Vector arithmetic(Op op, Type type, const Vector& a, const Vector& b);
+// Negate, Abs, Sqrt, Ln, Band and InBand.
+[[nodiscard]] Vector math(Op op, Type type, const Vector& values);
+// Floor, Ceil and Round.
+[[nodiscard]] Vector round(Op op, Type type, const Vector& values);
+[[nodiscard]] Vector round_to_digits(Type type, const Vector& values, const Vector& digits);
+
+// Equal to GreaterEqual.
+[[nodiscard]] Vector compare(Op op, const Vector& a, const Vector& b);
+[[nodiscard]] Vector not_distinct(const Vector& a, const Vector& b);
+[[nodiscard]] Vector in_list(const Vector& values, const Vector& list);
+
+[[nodiscard]] Vector is_null(const Vector& values);
+[[nodiscard]] Vector logical_not(const Vector& values);
+// And and Or.
+[[nodiscard]] Vector connect(Op op, const Vector& a, const Vector& b);
+
+[[nodiscard]] Vector choose(const Vector& when, const Vector& then, const Vector& otherwise);
+[[nodiscard]] Vector coalesce(const Vector& a, const Vector& b);
+// Least and Greatest.
+[[nodiscard]] Vector extreme(Op op, const Vector& a, const Vector& b);
+
+[[nodiscard]] Vector date_trunc(DatePart part, const Vector& timestamps);
+[[nodiscard]] Vector extract(DatePart part, const Vector& values);
+
+}  // namespace sluice::operators
