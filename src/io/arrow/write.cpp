@@ -1,0 +1,76 @@
+#include <arrow/c/bridge.h>
+#include <arrow/io/interfaces.h>
+#include <arrow/ipc/writer.h>
+#include <arrow/type.h>
+#include <parquet/arrow/writer.h>
+
+#include <ostream>
+
+#include "io/arrow/bridge.h"
+#include "io/arrow_formats.h"
+#include "io/c_data/owned.h"
+#include "io/names.h"
+
+namespace sluice::io {
+namespace {
+
+// Counts its own position, because a pipe has none.
+class Sink final : public arrow::io::OutputStream {
+ public:
+  explicit Sink(std::ostream& out) : out_(out) {}
+
+  using OutputStream::Write;
+  arrow::Status Write(const void* data, i64 size) override {
+    out_.write(static_cast<const char*>(data), static_cast<std::streamsize>(size));
+    position_ += size;
+    return out_ ? arrow::Status::OK() : arrow::Status::IOError("the output cannot be written");
+  }
+  arrow::Status Close() override {
+    closed_ = true;
+    return arrow::Status::OK();
+  }
+  [[nodiscard]] arrow::Result<i64> Tell() const override { return position_; }
+  [[nodiscard]] bool closed() const override { return closed_; }
+
+ private:
+  std::ostream& out_;
+  i64 position_ = 0;
+  bool closed_ = false;
+};
+
+// `open` makes a writer for a schema. Other readers refuse a file that repeats a name.
+template <typename Open>
+void write_batches(const std::shared_ptr<const Rows>& rows, Open open) {
+  Schema distinct = rows->schema;
+  make_names_distinct(distinct);
+  std::vector<std::string> names;
+  for (const Field& field : distinct) names.push_back(field.name);
+
+  Owned<ArrowArrayStream> stream;
+  export_arrow(rows, stream.get());
+  const auto batches = checked(arrow::ImportRecordBatchReader(stream.get()));
+  const auto writer = checked(open(checked(batches->schema()->WithNames(names))));
+  while (const auto batch = checked(batches->Next())) {
+    check(writer->WriteRecordBatch(*checked(batch->RenameColumns(names))));
+  }
+  check(writer->Close());
+}
+
+}  // namespace
+
+void write_parquet(const std::shared_ptr<const Rows>& rows, std::ostream& out) {
+  const auto properties =
+      parquet::WriterProperties::Builder().compression(arrow::Compression::SNAPPY)->build();
+  write_batches(rows, [&](const std::shared_ptr<arrow::Schema>& schema) {
+    return parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(),
+                                            std::make_shared<Sink>(out), properties);
+  });
+}
+
+void write_ipc(const std::shared_ptr<const Rows>& rows, std::ostream& out) {
+  write_batches(rows, [&](const std::shared_ptr<arrow::Schema>& schema) {
+    return arrow::ipc::MakeFileWriter(std::make_shared<Sink>(out), schema);
+  });
+}
+
+}  // namespace sluice::io

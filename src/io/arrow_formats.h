@@ -1,0 +1,21 @@
+// The formats that need the Arrow C++ library. `io/arrow/` defines these; a build without the
+// library defines them as refusals.
+#pragma once
+
+#include <iosfwd>
+#include <memory>
+#include <string>
+
+#include "io/data_file.h"
+#include "io/io.h"
+
+namespace sluice::io {
+
+[[nodiscard]] std::unique_ptr<DataFile> open_parquet(const std::string& path);
+// The file format or the stream format, whichever the file holds.
+[[nodiscard]] std::unique_ptr<DataFile> open_ipc(const std::string& path);
+
+void write_parquet(const std::shared_ptr<const Rows>& rows, std::ostream& out);
+void write_ipc(const std::shared_ptr<const Rows>& rows, std::ostream& out);
+
+}  // namespace sluice::io

@@ -1,0 +1,235 @@
+#include "io/c_data/decode.h"
+
+#include <array>
+#include <cstring>
+#include <limits>
+
+#include "base/error.h"
+#include "io/utf8.h"
+#include "table/encode.h"
+
+namespace sluice::io {
+namespace {
+
+// Producers need not align their buffers.
+template <typename T>
+T load(const void* buffer, size_t index) {
+  T value;
+  std::memcpy(&value, static_cast<const char*>(buffer) + (index * sizeof(T)), sizeof(T));
+  return value;
+}
+
+bool bit_at(const void* bits, size_t index) {
+  return ((load<u8>(bits, index / 8) >> (index % 8)) & 1) != 0;
+}
+
+const void* validity_of(const ArrowArray& array) {
+  return array.null_count == 0 ? nullptr : array.buffers[0];
+}
+
+size_t total_rows(std::span<const ArraySlice> slices) {
+  size_t rows = 0;
+  for (const ArraySlice& slice : slices) rows += slice.rows;
+  return rows;
+}
+
+// Sets `out[row] = read(index)`. A NULL row's bytes may be anything, so it gets `blank` unread.
+template <typename T, typename Read>
+void read_rows(const ArraySlice& slice, T* out, T blank, Read read) {
+  const auto [array, first, rows] = slice;
+  if (const void* const validity = validity_of(*array)) {
+    for (size_t row = 0; row < rows; ++row) {
+      out[row] = bit_at(validity, first + row) ? read(first + row) : blank;
+    }
+  } else {
+    for (size_t row = 0; row < rows; ++row) out[row] = read(first + row);
+  }
+}
+
+template <typename Body>
+void with_integer_layout(Layout layout, Body body) {
+  switch (layout) {
+    case Layout::Int8: return body(std::int8_t{});
+    case Layout::Int16: return body(std::int16_t{});
+    case Layout::Int32: return body(i32{});
+    case Layout::UInt8: return body(u8{});
+    case Layout::UInt16: return body(u16{});
+    case Layout::UInt32: return body(u32{});
+    case Layout::UInt64: return body(u64{});
+    default: return body(i64{});
+  }
+}
+
+[[noreturn]] void fail_out_of_range(Type type) {
+  fail(ErrorKind::Data, "a value is out of range for {}", type.name());
+}
+
+i128 load_wide(const ArrowType& type, const void* data, size_t index) {
+  switch (type.layout) {
+    case Layout::Int32: return load<i32>(data, index);
+    case Layout::Int64: return load<i64>(data, index);
+    case Layout::Int128: return load<i128>(data, index);
+    default: {
+      const auto [low, high] = load<std::array<i128, 2>>(data, index);
+      if (high != (low < 0 ? -1 : 0)) fail_out_of_range(type.type);
+      return low;
+    }
+  }
+}
+
+// Decimals and other units of time can hold values that their SQL type cannot.
+template <typename T>
+void read_checked(const ArrowType& type, const ArraySlice& slice, T* out) {
+  const void* const data = slice.array->buffers[1];
+  const Interval range = type.type.range();
+  read_rows(slice, out, T{}, [&](size_t index) {
+    i128 value = load_wide(type, data, index) * type.multiplier;
+    if (type.divisor != 1) value = floor_div(static_cast<i64>(value), type.divisor);
+    if (value < range.low || value > range.high) fail_out_of_range(type.type);
+    return static_cast<T>(value);
+  });
+}
+
+template <typename T>
+void read_values(const ArrowType& type, const ArraySlice& slice, T* out) {
+  const void* const data = slice.array->buffers[1];
+  if (type.layout == Layout::Bits) {
+    read_rows(slice, out, T{}, [data](size_t index) { return T{bit_at(data, index)}; });
+  } else if (type.type.id == TypeId::Decimal || type.multiplier != type.divisor) {
+    read_checked(type, slice, out);
+  } else {
+    with_integer_layout(type.layout, [&]<typename Stored>(Stored) {
+      read_rows(slice, out, T{},
+                [data](size_t index) { return static_cast<T>(load<Stored>(data, index)); });
+    });
+  }
+}
+
+double half_to_double(u16 bits) {
+  const int exponent = (bits >> 10) & 0x1f;
+  const int fraction = bits & 0x3ff;
+  double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
+  if (exponent == 0x1f) {
+    size = fraction == 0 ? std::numeric_limits<double>::infinity()
+                         : std::numeric_limits<double>::quiet_NaN();
+  }
+  return (bits & 0x8000) != 0 ? -size : size;
+}
+
+void read_values(const ArrowType& type, const ArraySlice& slice, double* out) {
+  const void* const data = slice.array->buffers[1];
+  if (type.layout == Layout::Double) {
+    read_rows(slice, out, 0.0, [data](size_t index) { return load<double>(data, index); });
+  } else if (type.layout == Layout::Float) {
+    read_rows(slice, out, 0.0, [data](size_t index) { return double{load<float>(data, index)}; });
+  } else {
+    read_rows(slice, out, 0.0,
+              [data](size_t index) { return half_to_double(load<u16>(data, index)); });
+  }
+}
+
+template <typename Offset>
+std::string_view text_at(const void* const* buffers, size_t index) {
+  const auto begin = load<Offset>(buffers[1], index);
+  const auto end = load<Offset>(buffers[1], index + 1);
+  return {static_cast<const char*>(buffers[2]) + begin, static_cast<size_t>(end - begin)};
+}
+
+// A view is a length, then either the text itself or a prefix, a buffer's number and an offset.
+std::string_view view_at(const void* const* buffers, size_t index) {
+  constexpr size_t kViewBytes = 16;
+  constexpr u32 kLongestInline = 12;
+  const char* const view = static_cast<const char*>(buffers[1]) + (index * kViewBytes);
+  const auto [length, prefix, buffer, offset] = load<std::array<u32, 4>>(view, 0);
+  if (length <= kLongestInline) return {view + sizeof(length), length};
+  return {static_cast<const char*>(buffers[2 + buffer]) + offset, length};
+}
+
+void read_values(const ArrowType& type, const ArraySlice& slice, std::string_view* out) {
+  const void* const* const buffers = slice.array->buffers;
+  if (type.layout == Layout::Utf8) {
+    read_rows(slice, out, {}, [buffers](size_t index) { return text_at<i32>(buffers, index); });
+  } else if (type.layout == Layout::LargeUtf8) {
+    read_rows(slice, out, {}, [buffers](size_t index) { return text_at<i64>(buffers, index); });
+  } else {
+    read_rows(slice, out, {}, [buffers](size_t index) { return view_at(buffers, index); });
+  }
+}
+
+// Text rows view the slices' memory.
+Vector decode(const ArrowType& type, std::span<const ArraySlice> slices) {
+  if (type.layout == Layout::Nothing) return Vector::nulls(type.type, total_rows(slices));
+  Vector values(type.type, total_rows(slices));
+  size_t done = 0;
+  for (const ArraySlice& slice : slices) {
+    with_storage(type.type.storage(),
+                 [&]<typename T>(T) { read_values(type, slice, values.values<T>().data() + done); });
+    if (validity_of(*slice.array) != nullptr) {
+      read_rows(slice, values.writable_states().data() + done, State::Null,
+                [](size_t) { return State::Valid; });
+    }
+    done += slice.rows;
+  }
+  return values;
+}
+
+bool same_memory(const ArrowArray& a, const ArrowArray& b) {
+  return a.length == b.length && a.offset == b.offset &&
+         std::equal(a.buffers, a.buffers + a.n_buffers, b.buffers, b.buffers + b.n_buffers);
+}
+
+// The slice's dictionary begins at entry `base` of those gathered for the column.
+void read_indices(Layout layout, const ArraySlice& slice, size_t base, i32* out) {
+  const void* const data = slice.array->buffers[1];
+  const auto entries = static_cast<u64>(slice.array->dictionary->length);
+  if (base + entries > std::numeric_limits<i32>::max()) {
+    fail(ErrorKind::Unsupported, "a dictionary has 2^31 entries or more");
+  }
+  with_integer_layout(layout, [&]<typename Stored>(Stored) {
+    u32 strays = 0;
+    read_rows(slice, out, -1, [&](size_t index) {
+      const auto entry = static_cast<u64>(load<Stored>(data, index));
+      strays |= static_cast<u32>(entry >= entries);
+      return static_cast<i32>(base + entry);
+    });
+    if (strays != 0) fail(ErrorKind::Data, "an index lies outside its dictionary");
+  });
+}
+
+ColumnPtr encode_indexed(const ArrowType& type, Layout index_layout,
+                         std::span<const ArraySlice> slices, Workers& workers) {
+  std::vector<ArraySlice> dictionaries;
+  Buffer<i32> indices(total_rows(slices));
+  size_t base = 0;
+  size_t done = 0;
+  for (const ArraySlice& slice : slices) {
+    const ArrowArray& dictionary = *slice.array->dictionary;
+    if (dictionaries.empty() || !same_memory(*dictionaries.back().array, dictionary)) {
+      if (!dictionaries.empty()) base += dictionaries.back().rows;
+      dictionaries.push_back({&dictionary, static_cast<size_t>(dictionary.offset),
+                              static_cast<size_t>(dictionary.length)});
+    }
+    read_indices(index_layout, slice, base, indices.data() + done);
+    done += slice.rows;
+  }
+  return encode_column(decode(type, dictionaries), indices, workers);
+}
+
+// After encoding, so that a repeated string is checked once.
+void require_utf8(const Column& column) {
+  for (const std::string_view text : column.encoding().dictionary->values<std::string_view>()) {
+    if (find_invalid_utf8(text)) fail(ErrorKind::Data, "a string is not valid UTF-8");
+  }
+}
+
+}  // namespace
+
+ColumnPtr encode_slices(const ArrowType& type, std::span<const ArraySlice> slices,
+                        Workers& workers) {
+  ColumnPtr column = type.index_layout ? encode_indexed(type, *type.index_layout, slices, workers)
+                                       : encode_column(decode(type, slices), workers);
+  if (type.type.id == TypeId::Text) require_utf8(*column);
+  return column;
+}
+
+}  // namespace sluice::io

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+
+#include "io/c_data/format.h"
+#include "table/column.h"
+
+namespace sluice::io {
+
+// Rows of an array. `first` counts from the start of its buffers, so it includes the offset.
+struct ArraySlice {
+  const ArrowArray* array;
+  size_t first;
+  size_t rows;
+};
+
+// The rows of the slices, in order, as one column that holds none of their memory.
+[[nodiscard]] ColumnPtr encode_slices(const ArrowType& type, std::span<const ArraySlice> slices,
+                                      Workers& workers);
+
+}  // namespace sluice::io

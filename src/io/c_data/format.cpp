@@ -1,0 +1,144 @@
+#include "io/c_data/format.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <string_view>
+
+#include "base/error.h"
+#include "io/names.h"
+
+namespace sluice::io {
+namespace {
+
+constexpr int kMostDigits = 38;
+
+struct KnownFormat {
+  std::string_view format;
+  ArrowType type;
+};
+
+// A type's first entry is the one it is exported as.
+constexpr auto kKnownFormats = std::to_array<KnownFormat>({
+    {"n", {TypeId::Null, Layout::Nothing}},
+    {"b", {TypeId::Boolean, Layout::Bits}},
+    {"c", {TypeId::TinyInt, Layout::Int8}},
+    {"s", {TypeId::SmallInt, Layout::Int16}},
+    {"i", {TypeId::Integer, Layout::Int32}},
+    {"l", {TypeId::BigInt, Layout::Int64}},
+    {"C", {TypeId::UTinyInt, Layout::UInt8}},
+    {"S", {TypeId::USmallInt, Layout::UInt16}},
+    {"I", {TypeId::UInteger, Layout::UInt32}},
+    {"L", {TypeId::UBigInt, Layout::UInt64}},
+    {"f", {TypeId::Float, Layout::Float}},
+    {"e", {TypeId::Float, Layout::Half}},
+    {"g", {TypeId::Double, Layout::Double}},
+    {"u", {TypeId::Text, Layout::Utf8}},
+    {"U", {TypeId::Text, Layout::LargeUtf8}},
+    {"vu", {TypeId::Text, Layout::Utf8View}},
+    {"tdD", {TypeId::Date, Layout::Int32}},
+    {"tdm", {.type = TypeId::Date, .layout = Layout::Int64, .divisor = 86'400'000}},
+    {"tsu:", {TypeId::Timestamp, Layout::Int64}},
+    {"tsm:", {.type = TypeId::Timestamp, .layout = Layout::Int64, .multiplier = 1000}},
+    {"tss:", {.type = TypeId::Timestamp, .layout = Layout::Int64, .multiplier = 1'000'000}},
+    {"tsn:", {TypeId::TimestampNs, Layout::Int64}},
+});
+
+// "d:precision,scale" or "d:precision,scale,bits".
+std::optional<ArrowType> decimal_type(std::string_view format) {
+  std::array numbers = {0, 0, 128};
+  const char* at = format.data() + 1;
+  const char* const end = format.data() + format.size();
+  for (int& number : numbers) {
+    if (at != end) at = std::from_chars(at + 1, end, number).ptr;
+  }
+  const auto [precision, scale, bits] = numbers;
+  if (precision < 1 || precision > kMostDigits || scale < 0 || scale > precision) {
+    return std::nullopt;
+  }
+  const Type type = Type::decimal(precision, scale);
+  switch (bits) {
+    case 32: return ArrowType{type, Layout::Int32};
+    case 64: return ArrowType{type, Layout::Int64};
+    case 128: return ArrowType{type, Layout::Int128};
+    case 256: return ArrowType{type, Layout::Int256};
+    default: return std::nullopt;
+  }
+}
+
+std::optional<ArrowType> plain_type(std::string_view format) {
+  if (format.starts_with("d:")) return decimal_type(format);
+  const auto known = std::ranges::find(kKnownFormats, format, &KnownFormat::format);
+  if (known == kKnownFormats.end()) return std::nullopt;
+  return known->type;
+}
+
+std::string unsupported_name(const ArrowSchema& column) {
+  using Name = std::pair<std::string_view, std::string_view>;
+  static constexpr auto kNameByPrefix = std::to_array<Name>({
+      {"z", "BLOB"},
+      {"Z", "BLOB"},
+      {"vz", "BLOB"},
+      {"w:", "BLOB"},
+      {"ts", "TIMESTAMP WITH TIME ZONE"},
+      {"tt", "TIME"},
+      {"tD", "INTERVAL"},
+      {"ti", "INTERVAL"},
+      {"+s", "STRUCT"},
+      {"+m", "MAP"},
+      {"+u", "UNION"},
+      {"+r", "run-end encoded array"},
+      {"+", "LIST"},
+  });
+  const std::string_view format = (column.dictionary != nullptr ? *column.dictionary : column).format;
+  if (format.starts_with("d:")) return fmt::format("DECIMAL({})", format.substr(2));
+  for (const auto& [prefix, name] : kNameByPrefix) {
+    if (format.starts_with(prefix)) return std::string(name);
+  }
+  return fmt::format("Arrow format '{}'", format);
+}
+
+}  // namespace
+
+std::optional<ArrowType> arrow_type_of(const ArrowSchema& column) {
+  const std::optional<ArrowType> stored = plain_type(column.format);
+  if (column.dictionary == nullptr) return stored;
+  std::optional<ArrowType> values = plain_type(column.dictionary->format);
+  if (!stored || !stored->type.is_integer() || !values || column.dictionary->dictionary != nullptr) {
+    return std::nullopt;
+  }
+  values->index_layout = stored->layout;
+  return values;
+}
+
+Schema schema_of(const ArrowSchema& batch) {
+  if (std::string_view(batch.format) != "+s") {
+    fail(ErrorKind::Unsupported, "the Arrow stream holds a single array, not a table");
+  }
+  Schema schema;
+  for (i64 index = 0; index < batch.n_children; ++index) {
+    const ArrowSchema& column = *batch.children[index];
+    const bool named = column.name != nullptr && *column.name != '\0';
+    Field field{.name = named ? column.name : fmt::format("v{}", index)};
+    if (const std::optional<ArrowType> type = arrow_type_of(column)) {
+      field.type = type->type;
+    } else {
+      field.unsupported = unsupported_name(column);
+    }
+    schema.push_back(std::move(field));
+  }
+  make_names_distinct(schema);
+  return schema;
+}
+
+std::string format_of(Type type) {
+  if (type.id == TypeId::HugeInt) type = Type::decimal(kMostDigits, 0);
+  if (type.id == TypeId::Null) type = TypeId::Integer;
+  if (type.id == TypeId::Decimal) return fmt::format("d:{},{}", type.precision, type.scale);
+  const auto exported = [type](const KnownFormat& known) { return known.type.type == type; };
+  return std::string(std::ranges::find_if(kKnownFormats, exported)->format);
+}
+
+}  // namespace sluice::io

@@ -1,0 +1,52 @@
+// Arrow's format strings, to and from Sluice's types.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "sluice/arrow_abi.h"
+#include "table/type.h"
+
+namespace sluice::io {
+
+// How an array's values lie in its buffers.
+enum class Layout : u8 {
+  Nothing,
+  Bits,
+  Int8,
+  Int16,
+  Int32,
+  Int64,
+  Int128,
+  Int256,
+  UInt8,
+  UInt16,
+  UInt32,
+  UInt64,
+  Half,
+  Float,
+  Double,
+  Utf8,
+  LargeUtf8,
+  Utf8View,
+};
+
+struct ArrowType {
+  Type type;
+  Layout layout = Layout::Nothing;
+  // A stored value becomes `value * multiplier / divisor`, rounded down.
+  i64 multiplier = 1;
+  i64 divisor = 1;
+  // Of the indices, where the values are in a dictionary.
+  std::optional<Layout> index_layout;
+};
+
+// Nothing for a type that Sluice cannot read.
+[[nodiscard]] std::optional<ArrowType> arrow_type_of(const ArrowSchema& column);
+// The fields of a record batch's schema, with distinct names.
+[[nodiscard]] Schema schema_of(const ArrowSchema& batch);
+
+// The format that DuckDB exports a type as.
+[[nodiscard]] std::string format_of(Type type);
+
+}  // namespace sluice::io

@@ -1,0 +1,114 @@
+#include "io/csv/scanner.h"
+
+#include <bit>
+#include <cstring>
+
+namespace sluice::io::csv {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr size_t kNowhere = std::string_view::npos;
+
+bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
+
+size_t past_line_end(std::string_view text, size_t at) {
+  if (at == text.size()) return at;
+  return at + (text[at] == '\r' && at + 1 < text.size() && text[at + 1] == '\n' ? 2 : 1);
+}
+
+// Sets the top bit of the word's first byte that equals `byte`, and perhaps of later ones.
+u64 mark(u64 word, char byte) {
+  constexpr u64 kOnes = 0x0101010101010101;
+  const u64 difference = word ^ (kOnes * static_cast<u8>(byte));
+  return (difference - kOnes) & ~difference & (kOnes << 7);
+}
+
+}  // namespace
+
+// Eight bytes at a time, so that a short cell's length costs no mispredicted branch.
+inline size_t Scanner::find_cell_end(size_t from) const {
+  for (u64 word = 0; from + sizeof(word) <= text_.size(); from += sizeof(word)) {
+    std::memcpy(&word, text_.data() + from, sizeof(word));
+    const u64 marks = mark(word, dialect_.delimiter) | mark(word, '\n') | mark(word, '\r');
+    if (marks != 0) return from + static_cast<size_t>(std::countr_zero(marks) / 8);
+  }
+  while (from < text_.size() && text_[from] != dialect_.delimiter && !is_line_end(text_[from])) {
+    ++from;
+  }
+  return from;
+}
+
+inline size_t Scanner::skip_spaces(size_t from) const {
+  while (from < text_.size() && text_[from] == ' ' && dialect_.delimiter != ' ') ++from;
+  return from;
+}
+
+size_t Scanner::find_closing_quote(size_t from, Cell& cell) const {
+  const char quote = text_[from - 1];
+  for (size_t at = from; at < text_.size(); at += 2) {
+    if (dialect_.escape) {
+      while (at < text_.size() && text_[at] != quote && text_[at] != dialect_.escape) ++at;
+    } else {
+      at = text_.find(quote, at);
+    }
+    if (at >= text_.size()) break;
+    if (text_[at] == quote && (at + 1 == text_.size() || text_[at + 1] != quote)) return at;
+    cell.escaped = true;
+  }
+  return kNowhere;
+}
+
+Scan Scanner::read_quoted(size_t first, Cell& cell) {
+  const size_t close = find_closing_quote(first, cell);
+  if (close == kNowhere) return Scan::UnclosedQuote;
+  const size_t end = skip_spaces(close + 1);
+  if (end < text_.size() && text_[end] != dialect_.delimiter && !is_line_end(text_[end])) {
+    return Scan::TextAfterQuote;
+  }
+  cell.text = text_.substr(first, close - first);
+  cell.quoted = true;
+  at_ = end;
+  return Scan::Row;
+}
+
+Scan Scanner::next(std::vector<Cell>& cells) {
+  if (at_ >= text_.size()) return Scan::End;
+  cells.clear();
+  // A local position stays in a register, where a member would be stored for every cell.
+  for (size_t at = at_;; ++at) {
+    Cell& cell = cells.emplace_back();
+    const size_t first = skip_spaces(at);
+    if (first < text_.size() && text_[first] == dialect_.quote) {
+      at_ = at;
+      if (const Scan scan = read_quoted(first + 1, cell); scan != Scan::Row) return scan;
+      at = at_;
+    } else {
+      const size_t end = find_cell_end(at);
+      cell.text = {text_.data() + at, end - at};
+      at = end;
+    }
+    if (at == text_.size() || text_[at] != dialect_.delimiter) {
+      at_ = past_line_end(text_, at);
+      return Scan::Row;
+    }
+  }
+}
+
+size_t next_line(std::string_view text, size_t at) {
+  while (at < text.size() && !is_line_end(text[at])) ++at;
+  return past_line_end(text, at);
+}
+
+std::string unescape(const Cell& cell, const Dialect& dialect) {
+  if (!cell.escaped) return std::string(cell.text);
+  const auto is_special = [&](char byte) { return byte == dialect.quote || byte == dialect.escape; };
+  std::string text;
+  for (size_t at = 0; at < cell.text.size(); ++at) {
+    if (at + 1 < cell.text.size() && is_special(cell.text[at]) && is_special(cell.text[at + 1])) ++at;
+    text += cell.text[at];
+  }
+  return text;
+}
+
+}  // namespace sluice::io::csv

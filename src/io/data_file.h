@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "io/meter.h"
+#include "table/table.h"
+
+namespace sluice::io {
+
+struct WantedColumn {
+  size_t index;  // In the file's schema.
+  Type type;     // The table's, which another file may have widened.
+};
+
+// One open file of any format. Its errors leave it to the caller to name the file.
+class DataFile {
+ public:
+  DataFile() = default;
+  DataFile(const DataFile&) = delete;
+  DataFile& operator=(const DataFile&) = delete;
+  virtual ~DataFile() = default;
+
+  [[nodiscard]] virtual const Schema& schema() const = 0;
+  // True if the file stores text, and can read a column as any type that its values spell.
+  // Other files give each column in their own type.
+  [[nodiscard]] virtual bool infers_types() const { return false; }
+  // Segments with just these columns, in this order. Every call cuts the rows at the same places,
+  // and adds about the file's size to the meter.
+  [[nodiscard]] virtual std::vector<Segment> read(std::span<const WantedColumn> columns,
+                                                  Workers& workers, Meter& meter) const = 0;
+};
+
+}  // namespace sluice::io

@@ -1,0 +1,58 @@
+#include "io/files/contents.h"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+#include "base/error.h"
+#include "base/integers.h"
+
+namespace sluice::io {
+namespace {
+
+// A process may hold only so many mappings, and a glob may match more files than that.
+constexpr i64 kSmallestMapped = i64{1} << 20;
+
+struct Close {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
+[[noreturn]] void fail_with_errno() {
+  fail(ErrorKind::File, "{}", std::generic_category().message(errno));
+}
+
+Bytes map_whole(std::FILE* file, size_t size) {
+  void* const start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+  if (start == MAP_FAILED) fail_with_errno();
+  return {{static_cast<const char*>(start), size},
+          std::shared_ptr<void>(start, [size](void* place) { munmap(place, size); })};
+}
+
+Bytes read_to_end(std::FILE* file) {
+  auto text = std::make_shared<std::string>();
+  std::array<char, size_t{1} << 14> block;
+  while (std::feof(file) == 0) {
+    text->append(block.data(), std::fread(block.data(), 1, block.size(), file));
+    if (std::ferror(file) != 0) fail_with_errno();
+  }
+  return {*text, text};
+}
+
+}  // namespace
+
+Bytes read_contents(const std::string& path) {
+  const std::unique_ptr<std::FILE, Close> file(std::fopen(path.c_str(), "rb"));
+  struct stat status{};
+  if (!file || fstat(fileno(file.get()), &status) != 0) fail_with_errno();
+  if (!S_ISREG(status.st_mode) || status.st_size < kSmallestMapped) return read_to_end(file.get());
+  if (static_cast<u64>(status.st_size) > SIZE_MAX) {
+    fail(ErrorKind::File, "it is larger than this machine's address space");
+  }
+  return map_whole(file.get(), static_cast<size_t>(status.st_size));
+}
+
+}  // namespace sluice::io

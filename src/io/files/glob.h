@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace sluice::io {
+
+// The files that a path or glob names, sorted; none if nothing matches. `*`, `?` and `[]` match
+// within a name, and `**` matches any depth of folders. A file's own path matches only that file.
+[[nodiscard]] std::vector<std::string> expand_glob(const std::string& pattern);
+
+}  // namespace sluice::io

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "io/data_file.h"
+#include "io/files/stamp.h"
+
+namespace sluice::io {
+
+// Opens one of the request's files with the reader that its format or extension calls for.
+[[nodiscard]] std::unique_ptr<DataFile> open_file(const FileStamp& file, const FileRequest& request,
+                                                  Workers& workers, Meter& meter);
+
+}  // namespace sluice::io

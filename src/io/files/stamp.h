@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "table/file_request.h"
+
+namespace sluice::io {
+
+// What tells one version of a file from the next. A pipe has only its path.
+struct FileStamp {
+  std::string path;
+  u64 size = 0;
+  u64 inode = 0;
+  i64 modified = 0;
+
+  bool operator==(const FileStamp&) const = default;
+};
+
+[[nodiscard]] FileStamp stamp_of(const std::string& path);
+// The request's files in order. Throws if one of its patterns matches nothing.
+[[nodiscard]] std::vector<FileStamp> find_files(const FileRequest& request);
+
+}  // namespace sluice::io

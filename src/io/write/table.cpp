@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "io/utf8.h"
+#include "io/write/text_formats.h"
+#include "table/value_text.h"
+
+namespace sluice::io {
+namespace {
+
+constexpr u64 kMostRows = 40;
+
+// Text that is safe to print, and the terminal columns it takes.
+struct Cell {
+  std::string text;
+  size_t width = 0;
+};
+
+using Line = std::vector<Cell>;
+
+// Nothing for a character that is shown as itself. The others could move the cursor, recolour
+// the terminal or reverse the line.
+std::string escape_for(i32 point) {
+  if (point == '\n') return "\\n";
+  if (point == '\r') return "\\r";
+  if (point == '\t') return "\\t";
+  if (point < 0) return "\\ufffd";
+  const bool reorders = (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
+  if (reorders) return fmt::format("\\u{:04x}", point);
+  return utf8proc_category(point) == UTF8PROC_CATEGORY_CC ? fmt::format("\\x{:02x}", point) : "";
+}
+
+Cell make_cell(std::string_view text) {
+  Cell cell;
+  while (!text.empty()) {
+    const auto [point, bytes] = first_code_point(text);
+    const std::string escape = escape_for(point);
+    cell.text += escape.empty() ? text.substr(0, bytes) : escape;
+    cell.width += escape.empty() ? static_cast<size_t>(utf8proc_charwidth(point)) : escape.size();
+    text.remove_prefix(bytes);
+  }
+  return cell;
+}
+
+// Adds rows [first, end) of the result.
+void add_rows(std::vector<Line>& lines, const Rows& rows, u64 first, u64 end) {
+  u64 start = 0;
+  for (const Batch& batch : rows.batches) {
+    for (u64 row = std::max(first, start); row < std::min(end, start + batch.rows); ++row) {
+      Line& line = lines.emplace_back();
+      for (const Vector& values : batch.columns) {
+        line.push_back(make_cell(to_text(values, static_cast<size_t>(row - start))));
+      }
+    }
+    start += batch.rows;
+  }
+}
+
+std::vector<Line> lines_of(const Rows& rows, u64 count) {
+  std::vector<Line> lines(2);
+  for (const Field& field : rows.schema) {
+    lines[0].push_back(make_cell(field.name));
+    lines[1].push_back(make_cell(field.type.name()));
+  }
+  if (count <= kMostRows) {
+    add_rows(lines, rows, 0, count);
+  } else {
+    add_rows(lines, rows, 0, kMostRows / 2);
+    lines.emplace_back(rows.schema.size(), make_cell("…"));
+    add_rows(lines, rows, count - (kMostRows / 2), count);
+  }
+  return lines;
+}
+
+Line rule_of(std::span<const size_t> widths) {
+  Line rule;
+  for (const size_t width : widths) {
+    Cell& cell = rule.emplace_back(Cell{.width = width});
+    for (size_t at = 0; at < width; ++at) cell.text += "─";
+  }
+  return rule;
+}
+
+void print(const Line& line, const Schema& schema, std::span<const size_t> widths, std::ostream& out) {
+  for (size_t column = 0; column < line.size(); ++column) {
+    const std::string padding(widths[column] - line[column].width, ' ');
+    if (column != 0) out << "  ";
+    if (schema[column].type.is_numeric()) {
+      out << padding << line[column].text;
+    } else {
+      out << line[column].text << (column + 1 < line.size() ? padding : "");
+    }
+  }
+  out << '\n';
+}
+
+}  // namespace
+
+void write_table(const Rows& rows, std::ostream& out) {
+  u64 count = 0;
+  for (const Batch& batch : rows.batches) count += batch.rows;
+  std::vector<Line> lines = lines_of(rows, count);
+  std::vector<size_t> widths(rows.schema.size());
+  for (const Line& line : lines) {
+    for (size_t column = 0; column < widths.size(); ++column) {
+      widths[column] = std::max(widths[column], line[column].width);
+    }
+  }
+  lines.insert(lines.begin() + 2, rule_of(widths));
+  for (const Line& line : lines) print(line, rows.schema, widths, out);
+  out << '(' << count << (count == 1 ? " row" : " rows");
+  if (count > kMostRows) out << ", " << kMostRows << " shown";
+  out << ")\n";
+}
+
+}  // namespace sluice::io

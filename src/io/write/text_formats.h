@@ -1,0 +1,16 @@
+#pragma once
+
+#include <iosfwd>
+
+#include "io/io.h"
+
+namespace sluice::io {
+
+// For people: aligned, with the middle of a long result left out.
+void write_table(const Rows& rows, std::ostream& out);
+// NULL is an empty field, and the empty string is "".
+void write_csv(const Rows& rows, std::ostream& out);
+// One line: an array of row objects.
+void write_json(const Rows& rows, std::ostream& out);
+
+}  // namespace sluice::io
