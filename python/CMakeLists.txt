@@ -1,0 +1,17 @@
+find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+# The package is put together in the build folder, where PYTHONPATH finds it.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/sluice)
+
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS native/module.cpp native/shared_connection.cpp)
+target_link_libraries(_native PRIVATE sluice::sluice)
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/sluice
+     sluice/*.py sluice/*.pyi sluice/py.typed)
+foreach(file IN LISTS files)
+  configure_file(sluice/${file} ${package}/${file} COPYONLY)
+endforeach()

@@ -1,0 +1,110 @@
+// The private half of the `sluice` package. `_native.pyi` declares what it defines.
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include "shared_connection.h"
+#include "sluice/arrow_abi.h"
+#include "sluice/names.h"
+
+namespace nb = nanobind;
+
+namespace sluice::python {
+namespace {
+
+constexpr const char* kStreamCapsule = "arrow_array_stream";
+
+using ParameterTuple = std::tuple<std::string, std::string, std::optional<std::string>>;
+
+const char* class_name(ErrorKind kind) {
+  switch (kind) {
+    case ErrorKind::Syntax: return "ParseError";
+    case ErrorKind::Binding: return "BindError";
+    case ErrorKind::Unsupported: return "UnsupportedError";
+    case ErrorKind::Data: return "DataError";
+    case ErrorKind::File: return "FileError";
+    case ErrorKind::Backend: return "BackendError";
+    case ErrorKind::Cancelled: return "CancelledError";
+  }
+  return "Error";
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    const nb::object type = nb::module_::import_("sluice._errors").attr(class_name(error.kind()));
+    // Formatting replaces bytes that are not UTF-8, which a path or a damaged file may bring.
+    PyErr_Format(type.ptr(), "%s", error.what());
+  }
+}
+
+Backend backend_named(std::string_view wanted) {
+  std::string message = "backend must be one of ";
+  for (const auto& [name, backend] : kBackendNames) {
+    if (name == wanted) return backend;
+    message.append(name).append(", ");
+  }
+  throw nb::value_error(message.append("not '").append(wanted).append("'").c_str());
+}
+
+void construct(SharedConnection* place, std::string_view backend, unsigned threads,
+               std::optional<std::uint64_t> memory_limit) {
+  new (place) SharedConnection(
+      {.backend = backend_named(backend), .threads = threads, .memory_limit = memory_limit});
+}
+
+void register_file(SharedConnection& shared, const std::string& name, const std::string& path) {
+  shared.use([&](Connection& connection) { connection.register_file(name, path); });
+}
+
+void register_stream(SharedConnection& shared, const std::string& name, nb::handle capsule) {
+  auto* const stream = static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule));
+  if (stream == nullptr) throw nb::python_error();
+  shared.use([&](Connection& connection) { connection.register_arrow(name, stream); });
+}
+
+Result run_sql(SharedConnection& shared, std::string_view text, std::vector<ParameterTuple> tuples) {
+  std::vector<Parameter> parameters;
+  parameters.reserve(tuples.size());
+  for (auto& [name, type, value] : tuples) {
+    parameters.push_back({std::move(name), std::move(type), std::move(value)});
+  }
+  Result result(nullptr);
+  shared.use([&](Connection& connection) { result = connection.sql(text, std::move(parameters)); });
+  return result;
+}
+
+nb::capsule export_stream(const Result& result) {
+  auto stream = std::make_unique<ArrowArrayStream>();
+  result.export_arrow(stream.get());
+  return {stream.release(), kStreamCapsule, [](void* pointer) noexcept {
+            const std::unique_ptr<ArrowArrayStream> owned(static_cast<ArrowArrayStream*>(pointer));
+            if (owned->release != nullptr) owned->release(owned.get());
+          }};
+}
+
+void define(nb::module_& module) {
+  SharedConnection::find_main_thread();
+  nb::register_exception_translator(translate);
+  // A daemon thread or a stored traceback may rightly hold a connection at exit.
+  nb::set_leak_warnings(false);
+  nb::class_<Result>(module, "Result")
+      .def_prop_ro("backend", &Result::backend)
+      .def_prop_ro("strategy", &Result::strategy)
+      .def_prop_ro("elapsed_ms", &Result::elapsed_ms)
+      .def("export_stream", export_stream);
+  nb::class_<SharedConnection>(module, "Connection")
+      .def("__init__", construct, nb::arg(), nb::arg(), nb::arg().none())
+      .def("register_file", register_file)
+      .def("register_stream", register_stream)
+      .def("sql", run_sql);
+}
+
+}  // namespace
+}  // namespace sluice::python
+
+NB_MODULE(_native, module) { sluice::python::define(module); }

@@ -1,0 +1,88 @@
+#include "shared_connection.h"
+
+#include <nanobind/nanobind.h>
+
+#include <csignal>
+#include <optional>
+
+namespace nb = nanobind;
+
+namespace sluice::python {
+namespace {
+
+unsigned long main_thread = 0;  // NOLINT(google-runtime-int): Python's type for it.
+std::atomic<Connection*> interrupted_connection = nullptr;
+struct sigaction python_action;
+
+// Other libraries, such as Polars, put a handler of the longer form in front of Python's.
+void on_interrupt(int signal, siginfo_t* info, void* context) {
+  if (Connection* const connection = interrupted_connection) connection->interrupt();
+  if ((python_action.sa_flags & SA_SIGINFO) != 0) {
+    python_action.sa_sigaction(signal, info, context);
+  } else {
+    python_action.sa_handler(signal);
+  }
+}
+
+// Python's handler only notes a signal for the interpreter, which is not running meanwhile.
+class InterruptRelay {
+ public:
+  explicit InterruptRelay(Connection& connection) {
+    if (interrupted_connection != nullptr) return;
+    sigaction(SIGINT, nullptr, &python_action);
+    installed_ = python_action.sa_handler != SIG_IGN && python_action.sa_handler != SIG_DFL;
+    if (!installed_) return;
+    interrupted_connection = &connection;
+    struct sigaction relay = python_action;
+    relay.sa_sigaction = on_interrupt;
+    relay.sa_flags |= SA_SIGINFO;
+    sigaction(SIGINT, &relay, nullptr);
+  }
+  InterruptRelay(const InterruptRelay&) = delete;
+  InterruptRelay& operator=(const InterruptRelay&) = delete;
+  ~InterruptRelay() {
+    if (!installed_) return;
+    sigaction(SIGINT, &python_action, nullptr);
+    interrupted_connection = nullptr;
+  }
+
+ private:
+  bool installed_ = false;
+};
+
+}  // namespace
+
+void SharedConnection::find_main_thread() {
+  const nb::object thread = nb::module_::import_("threading").attr("main_thread")();
+  main_thread = nb::cast<decltype(main_thread)>(thread.attr("ident"));
+}
+
+void SharedConnection::use(const std::function<void(Connection&)>& body) {
+  if (user_ == std::this_thread::get_id()) {
+    throw Error(ErrorKind::Unsupported, "a stream may not use the connection that is reading it");
+  }
+  try {
+    take_turn(body, PyThread_get_thread_ident() == main_thread);
+  } catch (const Error&) {
+    // A pending KeyboardInterrupt is the cause, so it takes the error's place.
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    throw;
+  }
+}
+
+void SharedConnection::take_turn(const std::function<void(Connection&)>& body, bool hears_signals) {
+  const nb::gil_scoped_release release;
+  const std::scoped_lock lock(mutex_);
+  std::optional<InterruptRelay> relay;
+  if (hears_signals) relay.emplace(connection_);
+  user_ = std::this_thread::get_id();
+  try {
+    body(connection_);
+  } catch (...) {
+    user_ = std::thread::id();
+    throw;
+  }
+  user_ = std::thread::id();
+}
+
+}  // namespace sluice::python

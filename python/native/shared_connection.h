@@ -1,0 +1,31 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+#include "sluice/sluice.h"
+
+namespace sluice::python {
+
+// A connection that any Python thread may use.
+class SharedConnection {
+ public:
+  // Call once, with the GIL held, before any `use`.
+  static void find_main_thread();
+
+  explicit SharedConnection(Options options) : connection_(std::move(options)) {}
+
+  // Runs `body` without the GIL, after other threads' calls. Ctrl-C cancels the main thread's.
+  void use(const std::function<void(Connection&)>& body);
+
+ private:
+  void take_turn(const std::function<void(Connection&)>& body, bool hears_signals);
+
+  Connection connection_;
+  std::mutex mutex_;
+  std::atomic<std::thread::id> user_;
+};
+
+}  // namespace sluice::python

@@ -1,0 +1,73 @@
+"""Python values as SQL parameters, typed as DuckDB types them."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from numbers import Integral
+
+from sluice._errors import UnsupportedError
+
+type Value = bool | int | float | Decimal | str | date | datetime | None
+type Parameters = Sequence[Value] | Mapping[str, Value]
+
+_INTEGER_TYPES = (
+    ("INTEGER", range(-(2**31), 2**31)),
+    ("BIGINT", range(-(2**63), 2**63)),
+    ("UBIGINT", range(2**64)),
+    ("HUGEINT", range(-(2**127), 2**127)),
+)
+_MOST_DECIMAL_DIGITS = 38
+
+
+def encode(params: Parameters) -> list[tuple[str, str, str | None]]:
+    """Gives each parameter's name, its SQL type, and text that casts to its value."""
+    if isinstance(params, Mapping):
+        return [(name, *_typed_text(value)) for name, value in params.items()]
+    if isinstance(params, str | bytes) or not isinstance(params, Sequence):
+        raise TypeError(f"params must be a list or a dict, not {type(params).__name__}")
+    return [("", *_typed_text(value)) for value in params]
+
+
+def _typed_text(value: object) -> tuple[str, str | None]:
+    match value:
+        case None:
+            return "NULL", None
+        case bool():
+            return "BOOLEAN", str(value)
+        case str():
+            return "VARCHAR", value
+        case float():
+            return "DOUBLE", repr(float(value))
+        case int() | Integral():
+            return _integer(int(value))
+        case Decimal():
+            return _decimal(value)
+        case datetime():
+            return _timestamp(value)
+        case date():
+            return "DATE", value.isoformat()
+    raise UnsupportedError(f"a parameter of type {type(value).__name__} is not supported")
+
+
+def _integer(value: int) -> tuple[str, str]:
+    for name, values in _INTEGER_TYPES:
+        if value in values:
+            return name, str(value)
+    raise UnsupportedError("an integer parameter does not fit HUGEINT; pass a float")
+
+
+def _decimal(value: Decimal) -> tuple[str, str]:
+    _, digits, exponent = value.as_tuple()
+    if not isinstance(exponent, int):
+        return "FLOAT", repr(float(value))
+    scale = max(-exponent, 0)
+    precision = max(len(digits) + exponent, 0) + scale
+    if precision > _MOST_DECIMAL_DIGITS:
+        return "DOUBLE", repr(float(value))
+    return f"DECIMAL({precision},{scale})", f"{value:f}"
+
+
+def _timestamp(value: datetime) -> tuple[str, str]:
+    if value.tzinfo is not None:
+        raise UnsupportedError("a datetime parameter with a time zone is not supported")
+    return "TIMESTAMP", value.isoformat(" ")

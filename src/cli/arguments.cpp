@@ -1,0 +1,103 @@
+#include "cli/arguments.h"
+
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <filesystem>
+#include <map>
+
+#include "sluice/names.h"
+
+namespace sluice::cli {
+namespace {
+
+constexpr unsigned kMostThreads = 4096;
+
+template <typename Names, typename Value>
+void add_choice(CLI::App& app, const std::string& flag, const Names& names, Value& chosen,
+                const std::string& help) {
+  std::vector<std::string> allowed;
+  for (const auto& [name, value] : names) allowed.emplace_back(name);
+  const auto choose = [&](const std::string& given) {
+    for (const auto& [name, value] : names) {
+      if (name == given) chosen = value;
+    }
+  };
+  app.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(allowed))->type_name("");
+}
+
+void add_options(CLI::App& app, Arguments& arguments) {
+  add_choice(app, "--backend", kBackendNames, arguments.options.backend,
+             "Where queries run; auto chooses for each");
+  app.add_option("--threads", arguments.options.threads, "CPU threads; every core by default")
+      ->check(CLI::Range(1U, kMostThreads))
+      ->option_text("N");
+  app.add_option("--memory-limit", arguments.options.memory_limit,
+                 "Device memory that resident columns may take, such as 512MB or 8GiB")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true))
+      ->option_text("SIZE");
+  add_choice(app, "--format", kFormatNames, arguments.format,
+             "How results are written; by default a table, or as --output's extension says");
+  app.add_option("--output", arguments.output, "Write results to a file")->option_text("FILE");
+  app.add_flag("--timer", arguments.timer, "Print where each statement ran, how, and its time");
+}
+
+void add_commands(CLI::App& app, Arguments& arguments) {
+  const auto add = [&](Command command, const std::string& name, const std::string& help) {
+    CLI::App* const added = app.add_subcommand(name, help);
+    added->callback([&arguments, command] { arguments.command = command; });
+    return added->fallthrough()->footer("The options of `sluice --help` apply too.");
+  };
+  add(Command::Query, "query", "Run one or more statements")
+      ->add_option("SQL", arguments.sql, "Such as \"select count(*) from 'data/*.parquet'\"")
+      ->required();
+  add(Command::Shell, "shell", "Read statements from standard input; tables stay resident")
+      ->add_option("FILE", arguments.files, "Each becomes a table named by its stem");
+  add(Command::Profile, "profile", "Show the column statistics that routing uses")
+      ->add_option("FILE", arguments.files, "A path or a glob")
+      ->required()
+      ->expected(1)
+      ->allow_extra_args(false);
+  add(Command::Devices, "devices", "Show what was found, and why anything was not");
+  app.require_subcommand(0, 1);
+}
+
+Format format_of_extension(const std::string& path) {
+  std::map<std::string, Format> formats = {{".csv", Format::Csv},     {".json", Format::Json},
+                                           {".arrow", Format::Arrow}, {".feather", Format::Arrow},
+                                           {".ipc", Format::Arrow},   {".parquet", Format::Parquet}};
+  std::string extension = std::filesystem::path(path).extension().string();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const auto found = formats.find(extension);
+  if (found != formats.end()) return found->second;
+  throw CLI::ValidationError("--output", "the extension of " + path + " names no format; add --format");
+}
+
+void complete(const CLI::App& app, Arguments& arguments) {
+  if (app.get_subcommands().empty()) throw CLI::RequiredError("A command (query, shell, profile or devices)");
+  if (!arguments.output.empty() && app.count("--format") == 0) {
+    arguments.format = format_of_extension(arguments.output);
+  }
+  if (is_binary(arguments.format) && arguments.output.empty() && isatty(STDOUT_FILENO) != 0) {
+    throw CLI::ValidationError("--format", "a terminal cannot show it; add --output or a pipe");
+  }
+}
+
+}  // namespace
+
+std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) {
+  CLI::App app("SQL over CSV, Parquet and Arrow files, on CPU SIMD and on CUDA.", "sluice");
+  app.set_version_flag("--version", "sluice " SLUICE_VERSION);
+  Arguments arguments;
+  add_options(app, arguments);
+  add_commands(app, arguments);
+  try {
+    app.parse(argc, argv);
+    complete(app, arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kExitSuccess : kExitUsage;
+  }
+  return arguments;
+}
+
+}  // namespace sluice::cli

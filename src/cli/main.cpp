@@ -1,0 +1,45 @@
+#include <csignal>
+
+#include "cli/arguments.h"
+#include "cli/messages.h"
+#include "cli/session.h"
+#include "cli/shell.h"
+
+namespace sluice::cli {
+namespace {
+
+bool run_command(const Arguments& arguments, Session& session) {
+  switch (arguments.command) {
+    case Command::Query: session.run(arguments.sql); break;
+    case Command::Shell: return run_shell(session, arguments.files);
+    case Command::Profile: session.print(session.connection().profile(arguments.files[0])); break;
+    case Command::Devices: session.print(session.connection().devices()); break;
+  }
+  return true;
+}
+
+int run(int argc, const char* const* argv) {
+  const std::variant<Arguments, int> parsed = parse_arguments(argc, argv);
+  if (const int* const exit_code = std::get_if<int>(&parsed)) return *exit_code;
+  const auto& arguments = std::get<Arguments>(parsed);
+  Session session(arguments);
+  bool succeeded = false;
+  session.attempt([&] { succeeded = run_command(arguments, session); });
+  if (!succeeded) return kExitFailure;
+  session.finish();
+  return kExitSuccess;
+}
+
+}  // namespace
+}  // namespace sluice::cli
+
+int main(int argc, char** argv) {
+  // A closed pipe ends the command quietly, even under a parent that ignores the signal.
+  std::signal(SIGPIPE, SIG_DFL);
+  try {
+    return sluice::cli::run(argc, argv);
+  } catch (const std::exception& error) {
+    sluice::cli::print_error(error);
+    return sluice::cli::kExitFailure;
+  }
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <exception>
+#include <string>
+#include <string_view>
+
+namespace sluice::cli {
+
+// Replaces control characters, other than line feeds and tabs, that a file or its name may bring.
+[[nodiscard]] std::string printable(std::string_view text);
+
+void print_error(const std::exception& error);
+
+}  // namespace sluice::cli

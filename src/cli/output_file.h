@@ -1,0 +1,29 @@
+#pragma once
+
+#include <fstream>
+#include <string>
+
+namespace sluice::cli {
+
+// Writes beside the target and renames at the end, so a failure leaves the old file whole.
+// A device or a pipe is written directly. One may exist at a time.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::string& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  [[nodiscard]] std::ostream& stream() { return stream_; }
+  void commit();
+
+ private:
+  std::string target_;
+  std::string temporary_;  // Empty when there is nothing to rename.
+  std::ofstream stream_;
+};
+
+// Throws an error that gives `errno` as the reason.
+[[noreturn]] void fail_to_write(const std::string& place);
+
+}  // namespace sluice::cli

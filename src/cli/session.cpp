@@ -1,0 +1,69 @@
+#include "cli/session.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <iostream>
+
+#include "base/error.h"
+#include "cli/messages.h"
+
+namespace sluice::cli {
+
+Session::Session(const Arguments& arguments)
+    : arguments_(arguments), connection_(with_progress(arguments.options)) {
+  if (!arguments.output.empty()) file_.emplace(arguments.output);
+}
+
+Options Session::with_progress(Options options) {
+  if (isatty(STDERR_FILENO) != 0) {
+    options.on_progress = [this](const Progress& progress) { progress_.update(progress); };
+  }
+  return options;
+}
+
+void Session::run(std::string_view statements) {
+  Execution execution = connection_.start(statements);
+  while (!execution.done()) {
+    if (const std::optional<Result> result = execution.resume()) {
+      print(*result);
+    } else {
+      execution.wait();
+    }
+  }
+}
+
+void Session::print(const Result& result) {
+  if (result.returns_rows()) write(result);
+  if (!arguments_.timer) return;
+  const std::string how = result.strategy().empty() ? "" : " (" + result.strategy() + ")";
+  const std::string where = result.backend().empty() ? "" : " on " + result.backend() + how;
+  std::cerr << fmt::format("{:.2f} ms{}\n", result.elapsed_ms(), where);
+}
+
+void Session::write(const Result& result) {
+  if (written_ && is_binary(arguments_.format)) {
+    fail(ErrorKind::Unsupported, "an Arrow or Parquet file holds one result, and this is a second");
+  }
+  std::ostream& out = file_ ? file_->stream() : std::cout;
+  result.write(arguments_.format, out);
+  if (!out.flush()) fail_to_write(file_ ? arguments_.output : "to standard output");
+  written_ = true;
+}
+
+bool Session::attempt(const std::function<void()>& body) {
+  try {
+    body();
+    return true;
+  } catch (const std::exception& error) {
+    progress_.clear();
+    print_error(error);
+    return false;
+  }
+}
+
+void Session::finish() {
+  if (file_ && written_) file_->commit();
+}
+
+}  // namespace sluice::cli

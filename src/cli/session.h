@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "cli/arguments.h"
+#include "cli/output_file.h"
+#include "cli/progress_bar.h"
+
+namespace sluice::cli {
+
+// A connection, and where its results and errors go.
+class Session {
+ public:
+  explicit Session(const Arguments& arguments);
+
+  [[nodiscard]] Connection& connection() { return connection_; }
+  // Prints each statement's result as it ends.
+  void run(std::string_view statements);
+  void print(const Result& result);
+  // Runs `body`. If it throws, prints the error and returns false.
+  bool attempt(const std::function<void()>& body);
+  // Puts the output file in place, if any result was written to it.
+  void finish();
+
+ private:
+  [[nodiscard]] Options with_progress(Options options);
+  void write(const Result& result);
+
+  const Arguments& arguments_;
+  ProgressBar progress_;
+  std::optional<OutputFile> file_;
+  bool written_ = false;
+  Connection connection_;
+};
+
+}  // namespace sluice::cli

@@ -1,0 +1,114 @@
+#include "cli/shell.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <filesystem>
+#include <iostream>
+#include <map>
+
+#include "base/error.h"
+#include "cli/messages.h"
+#include "cli/statement_buffer.h"
+
+namespace sluice::cli {
+namespace {
+
+std::atomic<Connection*> running_connection = nullptr;
+
+// While it lives, Ctrl-C cancels the running statement.
+class InterruptHandler {
+ public:
+  explicit InterruptHandler(Connection& connection) {
+    running_connection = &connection;
+    install(SA_RESTART, &previous_);
+  }
+  InterruptHandler(const InterruptHandler&) = delete;
+  InterruptHandler& operator=(const InterruptHandler&) = delete;
+  ~InterruptHandler() {
+    sigaction(SIGINT, &previous_, nullptr);
+    running_connection = nullptr;
+  }
+
+  // Ctrl-C must break a read at the prompt, but no other system call.
+  static void set_breaks_reads(bool breaks) { install(breaks ? 0 : SA_RESTART, nullptr); }
+
+ private:
+  static void install(int flags, struct sigaction* previous) {
+    struct sigaction action{};
+    action.sa_handler = [](int) {
+      if (Connection* const connection = running_connection) connection->interrupt();
+    };
+    action.sa_flags = flags;
+    sigaction(SIGINT, &action, previous);
+  }
+
+  struct sigaction previous_{};
+};
+
+enum class Input : std::uint8_t { Line, Interrupted, End };
+
+Input read_line(std::string_view prompt, std::string& line) {
+  line.clear();
+  InterruptHandler::set_breaks_reads(true);
+  std::cerr << prompt;
+  int byte = 0;
+  while ((byte = std::getchar()) != EOF && byte != '\n') line += static_cast<char>(byte);
+  const bool interrupted = byte == EOF && std::ferror(stdin) != 0 && errno == EINTR;
+  InterruptHandler::set_breaks_reads(false);
+  if (byte == EOF && !prompt.empty()) std::cerr << '\n';
+  if (!interrupted) return byte == EOF && line.empty() ? Input::End : Input::Line;
+  std::clearerr(stdin);
+  return Input::Interrupted;
+}
+
+// A glob's stem is no name, so its folder gives one.
+std::string table_name(const std::filesystem::path& file) {
+  std::filesystem::path path = std::filesystem::absolute(file).lexically_normal();
+  while (path.stem().string().find_first_of("*?") != std::string::npos) path = path.parent_path();
+  return path.stem().string();
+}
+
+void register_files(Connection& connection, std::span<const std::string> files, bool announce) {
+  std::map<std::string, std::string> file_of_table;
+  for (const std::string& file : files) {
+    const std::string name = table_name(file);
+    if (const auto [entry, is_new] = file_of_table.emplace(name, file); !is_new) {
+      fail(ErrorKind::File, R"(both "{}" and "{}" would be the table "{}")", entry->second, file, name);
+    }
+    connection.register_file(name, file);
+    if (announce) std::cerr << "table \"" << printable(name) << "\" is " << printable(file) << '\n';
+  }
+}
+
+}  // namespace
+
+bool run_shell(Session& session, std::span<const std::string> files) {
+  const bool interactive = isatty(STDIN_FILENO) != 0;
+  register_files(session.connection(), files, interactive);
+  if (interactive) std::cerr << "End a statement with ; and leave with .quit or Ctrl-D.\n";
+
+  const InterruptHandler handler(session.connection());
+  bool succeeded = true;
+  const auto run = [&](const std::string& statement) {
+    succeeded &= session.attempt([&] { session.run(statement); });
+  };
+  StatementBuffer buffer;
+  for (std::string line;;) {
+    const std::string_view prompt = buffer.is_open() ? "   ...> " : "sluice> ";
+    const Input input = read_line(interactive ? prompt : "", line);
+    if (input == Input::End || (line == ".quit" && !buffer.is_open())) break;
+    if (input == Input::Interrupted) {
+      buffer.take();
+    } else {
+      for (const std::string& statement : buffer.add_line(line)) run(statement);
+    }
+  }
+  if (buffer.is_open()) run(buffer.take());
+  return succeeded || interactive;
+}
+
+}  // namespace sluice::cli

@@ -1,0 +1,48 @@
+#include "cli/statement_buffer.h"
+
+#include <utility>
+
+namespace sluice::cli {
+
+std::vector<std::string> StatementBuffer::add_line(std::string_view line) {
+  std::vector<std::string> statements;
+  while (!line.empty()) {
+    if (line.front() == ';' && quote_ == 0 && comment_depth_ == 0) {
+      if (has_code_) statements.push_back(take());
+      line.remove_prefix(1);
+      continue;
+    }
+    const std::size_t length = step(line);
+    // An error's line and column then count from the statement's first word.
+    if (is_open()) {
+      text_ += line.substr(0, length);
+    } else {
+      text_.clear();
+    }
+    line.remove_prefix(length);
+  }
+  if (is_open()) text_ += '\n';
+  return statements;
+}
+
+std::string StatementBuffer::take() { return std::exchange(*this, {}).text_; }
+
+// A doubled quote needs no case of its own: it closes the string and opens another.
+std::size_t StatementBuffer::step(std::string_view rest) {
+  const char first = rest.front();
+  if (quote_ != 0) {
+    if (first == quote_) quote_ = 0;
+    return 1;
+  }
+  if (rest.starts_with("/*") || (comment_depth_ > 0 && rest.starts_with("*/"))) {
+    comment_depth_ += first == '/' ? 1 : -1;
+    return 2;
+  }
+  if (comment_depth_ > 0) return 1;
+  if (rest.starts_with("--")) return rest.size();
+  if (first == '\'' || first == '"') quote_ = first;
+  has_code_ |= first != ' ' && first != '\t' && first != '\r';
+  return 1;
+}
+
+}  // namespace sluice::cli
