@@ -1,7 +1,7 @@
-# What `make` and `make demo` need. The files in environments/ add to the same prefix.
+# What `make` needs. The files in environments/ add to the same prefix.
 channels: [conda-forge, nodefaults]
 dependencies:
-  - cxx-compiler
+  - cxx-compiler=2
   - gxx=15
   - cmake=4
   - ninja=1.13
@@ -15,4 +15,3 @@ dependencies:
   - unordered_dense=4
   - nlohmann_json=3.12
   - libutf8proc=2.11
-  - nodejs=26

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 
-// NOLINTBEGIN(modernize-macro-to-enum)
 extern "C" {
 
 #ifndef ARROW_C_DATA_INTERFACE
@@ -54,4 +53,3 @@ struct ArrowArrayStream {
 
 #endif
 }
-// NOLINTEND(modernize-macro-to-enum)

@@ -62,12 +62,14 @@ void register_file(SharedConnection& shared, const std::string& name, const std:
 }
 
 void register_stream(SharedConnection& shared, const std::string& name, nb::handle capsule) {
-  auto* const stream = static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule));
+  auto* const stream =
+      static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule));
   if (stream == nullptr) throw nb::python_error();
   shared.use([&](Connection& connection) { connection.register_arrow(name, stream); });
 }
 
-Result run_sql(SharedConnection& shared, std::string_view text, std::vector<ParameterTuple> tuples) {
+Result run_sql(SharedConnection& shared, std::string_view text,
+               std::vector<ParameterTuple> tuples) {
   std::vector<Parameter> parameters;
   parameters.reserve(tuples.size());
   for (auto& [name, type, value] : tuples) {

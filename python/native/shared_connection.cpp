@@ -10,7 +10,7 @@ namespace nb = nanobind;
 namespace sluice::python {
 namespace {
 
-unsigned long main_thread = 0;  // NOLINT(google-runtime-int): Python's type for it.
+unsigned long main_thread = 0;
 std::atomic<Connection*> interrupted_connection = nullptr;
 struct sigaction python_action;
 

@@ -61,7 +61,7 @@ def _decimal(value: Decimal) -> tuple[str, str]:
     if not isinstance(exponent, int):
         return "FLOAT", repr(float(value))
     scale = max(-exponent, 0)
-    precision = max(len(digits) + exponent, 0) + scale
+    precision = scale + 1 if scale > len(digits) else len(digits) + max(exponent, 0)
     if precision > _MOST_DECIMAL_DIGITS:
         return "DOUBLE", repr(float(value))
     return f"DECIMAL({precision},{scale})", f"{value:f}"

@@ -23,7 +23,9 @@ void add_choice(CLI::App& app, const std::string& flag, const Names& names, Valu
       if (name == given) chosen = value;
     }
   };
-  app.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(allowed))->type_name("");
+  app.add_option_function<std::string>(flag, choose, help)
+      ->check(CLI::IsMember(allowed))
+      ->type_name("");
 }
 
 void add_options(CLI::App& app, Arguments& arguments) {
@@ -51,8 +53,10 @@ void add_commands(CLI::App& app, Arguments& arguments) {
   add(Command::Query, "query", "Run one or more statements")
       ->add_option("SQL", arguments.sql, "Such as \"select count(*) from 'data/*.parquet'\"")
       ->required();
-  add(Command::Shell, "shell", "Read statements from standard input; tables stay resident")
-      ->add_option("FILE", arguments.files, "Each becomes a table named by its stem");
+  CLI::App* const shell =
+      add(Command::Shell, "shell", "Read statements from standard input; tables stay resident");
+  shell->add_option("FILE", arguments.files, "Each becomes a table named by its stem");
+  shell->add_flag("--echo", arguments.echo, "Print each statement before running it");
   add(Command::Profile, "profile", "Show the column statistics that routing uses")
       ->add_option("FILE", arguments.files, "A path or a glob")
       ->required()
@@ -63,18 +67,21 @@ void add_commands(CLI::App& app, Arguments& arguments) {
 }
 
 Format format_of_extension(const std::string& path) {
-  std::map<std::string, Format> formats = {{".csv", Format::Csv},     {".json", Format::Json},
-                                           {".arrow", Format::Arrow}, {".feather", Format::Arrow},
-                                           {".ipc", Format::Arrow},   {".parquet", Format::Parquet}};
+  std::map<std::string, Format> formats = {
+      {".csv", Format::Csv},       {".json", Format::Json}, {".arrow", Format::Arrow},
+      {".feather", Format::Arrow}, {".ipc", Format::Arrow}, {".parquet", Format::Parquet}};
   std::string extension = std::filesystem::path(path).extension().string();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (char& letter : extension)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   const auto found = formats.find(extension);
   if (found != formats.end()) return found->second;
-  throw CLI::ValidationError("--output", "the extension of " + path + " names no format; add --format");
+  throw CLI::ValidationError("--output",
+                             "the extension of " + path + " names no format; add --format");
 }
 
 void complete(const CLI::App& app, Arguments& arguments) {
-  if (app.get_subcommands().empty()) throw CLI::RequiredError("A command (query, shell, profile or devices)");
+  if (app.get_subcommands().empty())
+    throw CLI::RequiredError("A command (query, shell, profile or devices)");
   if (!arguments.output.empty() && app.count("--format") == 0) {
     arguments.format = format_of_extension(arguments.output);
   }

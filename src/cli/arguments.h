@@ -23,6 +23,7 @@ struct Arguments {
   Format format = Format::Table;
   std::string output;  // Empty for standard output.
   bool timer = false;
+  bool echo = false;
 };
 
 // What to run or, after printing help, the version or a usage error, the exit code.

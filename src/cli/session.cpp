@@ -23,6 +23,7 @@ Options Session::with_progress(Options options) {
 }
 
 void Session::run(std::string_view statements) {
+  if (arguments_.echo) std::cerr << '\n' << printable(statements) << ";\n";
   Execution execution = connection_.start(statements);
   while (!execution.done()) {
     if (const std::optional<Result> result = execution.resume()) {

@@ -77,7 +77,8 @@ void register_files(Connection& connection, std::span<const std::string> files, 
   for (const std::string& file : files) {
     const std::string name = table_name(file);
     if (const auto [entry, is_new] = file_of_table.emplace(name, file); !is_new) {
-      fail(ErrorKind::File, R"(both "{}" and "{}" would be the table "{}")", entry->second, file, name);
+      fail(ErrorKind::File, R"(both "{}" and "{}" would be the table "{}")", entry->second, file,
+           name);
     }
     connection.register_file(name, file);
     if (announce) std::cerr << "table \"" << printable(name) << "\" is " << printable(file) << '\n';

@@ -3,6 +3,11 @@
 #include <utility>
 
 namespace sluice::cli {
+namespace {
+
+bool is_blank(char byte) { return byte == ' ' || byte == '\t' || byte == '\r'; }
+
+}  // namespace
 
 std::vector<std::string> StatementBuffer::add_line(std::string_view line) {
   std::vector<std::string> statements;
@@ -13,15 +18,11 @@ std::vector<std::string> StatementBuffer::add_line(std::string_view line) {
       continue;
     }
     const std::size_t length = step(line);
-    // An error's line and column then count from the statement's first word.
-    if (is_open()) {
-      text_ += line.substr(0, length);
-    } else {
-      text_.clear();
-    }
+    // Leading blanks are left out, so an error's line counts from the statement's own first.
+    if (!text_.empty() || !is_blank(line.front())) text_ += line.substr(0, length);
     line.remove_prefix(length);
   }
-  if (is_open()) text_ += '\n';
+  if (!text_.empty()) text_ += '\n';
   return statements;
 }
 
@@ -41,7 +42,7 @@ std::size_t StatementBuffer::step(std::string_view rest) {
   if (comment_depth_ > 0) return 1;
   if (rest.starts_with("--")) return rest.size();
   if (first == '\'' || first == '"') quote_ = first;
-  has_code_ |= first != ' ' && first != '\t' && first != '\r';
+  has_code_ |= !is_blank(first);
   return 1;
 }
 

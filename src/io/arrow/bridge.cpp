@@ -19,14 +19,15 @@ Owned<ArrowSchema> exported(const arrow::Schema& schema) {
 
 void check(const arrow::Status& status) {
   if (status.ok()) return;
-  fail(status.IsNotImplemented() ? ErrorKind::Unsupported : ErrorKind::File, "{}", status.message());
+  fail(status.IsNotImplemented() ? ErrorKind::Unsupported : ErrorKind::File, "{}",
+       status.message());
 }
 
 Schema schema_of(const arrow::Schema& schema) { return schema_of(*exported(schema)); }
 
-std::vector<Segment> import_batches(const arrow::Schema& schema,
-                                    const std::function<std::shared_ptr<arrow::RecordBatch>()>& next,
-                                    Workers& workers) {
+std::vector<Segment> import_batches(
+    const arrow::Schema& schema, const std::function<std::shared_ptr<arrow::RecordBatch>()>& next,
+    Workers& workers) {
   const auto next_exported = [&next] {
     Owned<ArrowArray> result;
     if (const auto batch = next()) check(arrow::ExportRecordBatch(*batch, result.get()));

@@ -28,7 +28,8 @@ struct Selection {
     for (const WantedColumn& column : columns) included.push_back(static_cast<int>(column.index));
     order = included;
     std::ranges::sort(included);
-    for (int& at : order) at = static_cast<int>(std::ranges::lower_bound(included, at) - included.begin());
+    for (int& at : order)
+      at = static_cast<int>(std::ranges::lower_bound(included, at) - included.begin());
     if (included.empty()) included.push_back(0);
   }
 
@@ -104,7 +105,8 @@ class IpcFile final : public DataFile {
                             Meter& meter) const override {
     const Selection selection(columns);
     arrow::FieldVector fields;
-    for (const WantedColumn& column : columns) fields.push_back(arrow_schema_->fields()[column.index]);
+    for (const WantedColumn& column : columns)
+      fields.push_back(arrow_schema_->fields()[column.index]);
     const arrow::Schema schema(std::move(fields));
     const Source source = open_source();
     if (indexed_) {

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "io/arrow/bridge.h"
+#include "io/arrow/int96.h"
 #include "io/arrow_formats.h"
 #include "io/c_data/import.h"
 
@@ -19,7 +20,7 @@ parquet::ArrowReaderProperties properties_for(const parquet::FileMetaData& metad
   parquet::ArrowReaderProperties properties(/*use_threads=*/false);
   properties.set_pre_buffer(false);
   properties.set_batch_size(kPieceRows);
-  // As nanoseconds, dates outside 1677 to 2262 would wrap.
+  // Makes INT96 a TIMESTAMP in the schema, as `read_int96` gives it.
   properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
   if (metadata.num_row_groups() == 0) return properties;
   const auto group = metadata.RowGroup(0);
@@ -41,6 +42,15 @@ decltype(auto) translating_exceptions(Body body) {
   }
 }
 
+std::vector<Segment> read_leaf(FileReader& reader, int group, int leaf, Workers& workers) {
+  parquet::ParquetFileReader& file = *reader.parquet_reader();
+  if (file.metadata()->schema()->Column(leaf)->physical_type() == parquet::Type::INT96) {
+    return read_int96(*file.RowGroup(group), leaf, workers);
+  }
+  const auto batches = checked(reader.GetRecordBatchReader({group}, {leaf}));
+  return import_batches(*batches->schema(), [&] { return checked(batches->Next()); }, workers);
+}
+
 // Holds no descriptor between reads, since a glob may match more files than a process may open.
 class ParquetFile final : public DataFile {
  public:
@@ -52,7 +62,8 @@ class ParquetFile final : public DataFile {
     std::shared_ptr<arrow::Schema> schema;
     check(reader->GetSchema(&schema));
     schema_ = schema_of(*schema);
-    for (const auto& field : reader->manifest().schema_fields) leaves_.push_back(field.column_index);
+    for (const auto& field : reader->manifest().schema_fields)
+      leaves_.push_back(field.column_index);
   }
 
   [[nodiscard]] const Schema& schema() const override { return schema_; }
@@ -92,7 +103,8 @@ class ParquetFile final : public DataFile {
     for (int group = 0; group < metadata_->num_row_groups(); ++group) {
       const i64 rows = metadata_->RowGroup(group)->num_rows();
       if (rows < 0 || rows > i64{kSegmentRows}) {
-        fail(ErrorKind::File, "row group {} has {} rows; the limit is {}", group, rows, kSegmentRows);
+        fail(ErrorKind::File, "row group {} has {} rows; the limit is {}", group, rows,
+             kSegmentRows);
       }
       groups.push_back({static_cast<u32>(rows), std::vector<ColumnPtr>(columns)});
     }
@@ -100,9 +112,7 @@ class ParquetFile final : public DataFile {
   }
 
   ColumnPtr read_chunk(FileReader& reader, int group, size_t column, Workers& workers) const {
-    const auto batches = checked(reader.GetRecordBatchReader({group}, {leaves_[column]}));
-    const std::vector<Segment> segments =
-        import_batches(*batches->schema(), [&] { return checked(batches->Next()); }, workers);
+    const std::vector<Segment> segments = read_leaf(reader, group, leaves_[column], workers);
     if (segments.size() != 1 || i64{segments[0].rows} != metadata_->RowGroup(group)->num_rows()) {
       fail(ErrorKind::File, "column \"{}\" has the wrong number of rows in row group {}",
            schema_[column].name, group);

@@ -108,7 +108,8 @@ void read_values(const ArrowType& type, const ArraySlice& slice, T* out) {
 double half_to_double(u16 bits) {
   const int exponent = (bits >> 10) & 0x1f;
   const int fraction = bits & 0x3ff;
-  double size = exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
+  double size =
+      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
   if (exponent == 0x1f) {
     size = fraction == 0 ? std::numeric_limits<double>::infinity()
                          : std::numeric_limits<double>::quiet_NaN();
@@ -162,8 +163,9 @@ Vector decode(const ArrowType& type, std::span<const ArraySlice> slices) {
   Vector values(type.type, total_rows(slices));
   size_t done = 0;
   for (const ArraySlice& slice : slices) {
-    with_storage(type.type.storage(),
-                 [&]<typename T>(T) { read_values(type, slice, values.values<T>().data() + done); });
+    with_storage(type.type.storage(), [&]<typename T>(T) {
+      read_values(type, slice, values.values<T>().data() + done);
+    });
     if (validity_of(*slice.array) != nullptr) {
       read_rows(slice, values.writable_states().data() + done, State::Null,
                 [](size_t) { return State::Valid; });

@@ -92,7 +92,8 @@ std::string unsupported_name(const ArrowSchema& column) {
       {"+r", "run-end encoded array"},
       {"+", "LIST"},
   });
-  const std::string_view format = (column.dictionary != nullptr ? *column.dictionary : column).format;
+  const std::string_view format =
+      (column.dictionary != nullptr ? *column.dictionary : column).format;
   if (format.starts_with("d:")) return fmt::format("DECIMAL({})", format.substr(2));
   for (const auto& [prefix, name] : kNameByPrefix) {
     if (format.starts_with(prefix)) return std::string(name);
@@ -106,7 +107,8 @@ std::optional<ArrowType> arrow_type_of(const ArrowSchema& column) {
   const std::optional<ArrowType> stored = plain_type(column.format);
   if (column.dictionary == nullptr) return stored;
   std::optional<ArrowType> values = plain_type(column.dictionary->format);
-  if (!stored || !stored->type.is_integer() || !values || column.dictionary->dictionary != nullptr) {
+  if (!stored || !stored->type.is_integer() || !values ||
+      column.dictionary->dictionary != nullptr) {
     return std::nullopt;
   }
   values->index_layout = stored->layout;

@@ -44,7 +44,9 @@ Fit measure_fit(std::string_view rows, const Dialect& dialect) {
 
 // As in `1,5;2,5`, where commas split every row evenly but are decimal marks.
 bool commas_lie_within_numbers(std::string_view line) {
-  const auto digit_at = [line](size_t at) { return at < line.size() && line[at] >= '0' && line[at] <= '9'; };
+  const auto digit_at = [line](size_t at) {
+    return at < line.size() && line[at] >= '0' && line[at] <= '9';
+  };
   for (size_t at = 0; at < line.size(); ++at) {
     if (line[at] == ',' && !(digit_at(at - 1) && digit_at(at + 1))) return false;
   }

@@ -65,7 +65,8 @@ Options parse_options(const std::map<std::string, std::string>& arguments) {
   Options options;
   for (const auto& [name, value] : arguments) apply(options, name, value);
   if (options.escape == options.quote) options.escape.reset();
-  if (options.delimiter && (options.delimiter == options.quote || options.delimiter == options.escape)) {
+  if (options.delimiter &&
+      (options.delimiter == options.quote || options.delimiter == options.escape)) {
     fail(ErrorKind::Binding, "read_csv's delimiter must differ from its quote and escape");
   }
   return options;

@@ -33,7 +33,8 @@ void store(const Document& document, const Cell& cell, Vector& values, size_t ro
   }
 }
 
-Batch read_chunk(const Document& document, const Chunk& chunk, std::span<const WantedColumn> columns) {
+Batch read_chunk(const Document& document, const Chunk& chunk,
+                 std::span<const WantedColumn> columns) {
   Batch batch{.rows = chunk.rows};
   if (columns.empty()) return batch;
   for (const WantedColumn& column : columns) batch.columns.emplace_back(column.type, chunk.rows);

@@ -102,10 +102,13 @@ size_t next_line(std::string_view text, size_t at) {
 
 std::string unescape(const Cell& cell, const Dialect& dialect) {
   if (!cell.escaped) return std::string(cell.text);
-  const auto is_special = [&](char byte) { return byte == dialect.quote || byte == dialect.escape; };
+  const auto is_special = [&](char byte) {
+    return byte == dialect.quote || byte == dialect.escape;
+  };
   std::string text;
   for (size_t at = 0; at < cell.text.size(); ++at) {
-    if (at + 1 < cell.text.size() && is_special(cell.text[at]) && is_special(cell.text[at + 1])) ++at;
+    if (at + 1 < cell.text.size() && is_special(cell.text[at]) && is_special(cell.text[at + 1]))
+      ++at;
     text += cell.text[at];
   }
   return text;

@@ -32,7 +32,8 @@ struct Findings {
 
 Fault quoting_fault(Scan scan, size_t offset) {
   if (scan == Scan::UnclosedQuote) {
-    return {offset, "a quote is never closed; if quotes are ordinary text, use read_csv with quote=''"};
+    return {offset,
+            "a quote is never closed; if quotes are ordinary text, use read_csv with quote=''"};
   }
   return {offset,
           "text follows a closing quote; use read_csv with quote='' if quotes are ordinary text, "
@@ -41,10 +42,11 @@ Fault quoting_fault(Scan scan, size_t offset) {
 
 Fault ragged_fault(const Document& document, size_t width, size_t offset) {
   const char delimiter = document.dialect.delimiter;
-  return {offset, fmt::format("expected {} field{}, as in the first row, but found {}; if '{}' is not "
-                              "the delimiter or the table starts lower, use read_csv with delim or skip",
-                              document.width, document.width == 1 ? "" : "s", width,
-                              delimiter == '\t' ? "\\t" : std::string(1, delimiter))};
+  return {offset,
+          fmt::format("expected {} field{}, as in the first row, but found {}; if '{}' is not "
+                      "the delimiter or the table starts lower, use read_csv with delim or skip",
+                      document.width, document.width == 1 ? "" : "s", width,
+                      delimiter == '\t' ? "\\t" : std::string(1, delimiter))};
 }
 
 std::optional<Fault> encoding_fault(std::string_view text, size_t begin, size_t end) {

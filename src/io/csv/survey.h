@@ -18,7 +18,9 @@ struct Document {
   size_t width = 0;
 
   // In a single column, a blank line is how a NULL is written.
-  [[nodiscard]] bool skips(const std::vector<Cell>& row) const { return width > 1 && is_blank(row); }
+  [[nodiscard]] bool skips(const std::vector<Cell>& row) const {
+    return width > 1 && is_blank(row);
+  }
   [[nodiscard]] bool is_null(const Cell& cell) const {
     return null_text.empty() ? cell.text.empty() && !cell.quoted : cell.text == null_text;
   }

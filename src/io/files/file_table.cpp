@@ -88,8 +88,8 @@ class Files final : public FileTable {
     for (Segment& segment : segments) {
       for (size_t at = 0; at < columns.size(); ++at) {
         const Field& field = schema_[columns[at]];
-        segment.columns[at] = within("column", field.name,
-                                     [&] { return widen(segment.columns[at], field.type, workers); });
+        segment.columns[at] = within(
+            "column", field.name, [&] { return widen(segment.columns[at], field.type, workers); });
       }
     }
     return segments;

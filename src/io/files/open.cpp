@@ -14,7 +14,8 @@ namespace {
 
 bool has_extension(const std::string& path, std::initializer_list<std::string_view> extensions) {
   const std::string folded = fold_name(path);
-  return std::ranges::any_of(extensions, [&](std::string_view end) { return folded.ends_with(end); });
+  return std::ranges::any_of(extensions,
+                             [&](std::string_view end) { return folded.ends_with(end); });
 }
 
 }  // namespace
@@ -29,7 +30,8 @@ std::unique_ptr<DataFile> open_file(const FileStamp& file, const FileRequest& re
     return csv::open(read_contents(file.path), options, workers, meter);
   }
   if (!request.options.empty()) {
-    fail(ErrorKind::Unsupported, "read_parquet has no option \"{}\"", request.options.begin()->first);
+    fail(ErrorKind::Unsupported, "read_parquet has no option \"{}\"",
+         request.options.begin()->first);
   }
   if (request.format == FileFormat::Parquet || named({".parquet", ".pq"})) {
     return open_parquet(file.path);

@@ -29,7 +29,8 @@ FileStamp stamp_of(const std::string& path) {
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {path};
   std::error_code ignored;
   const auto modified = std::filesystem::last_write_time(path, ignored).time_since_epoch();
-  return {path, static_cast<u64>(status.st_size), status.st_ino, static_cast<i64>(modified.count())};
+  return {path, static_cast<u64>(status.st_size), status.st_ino,
+          static_cast<i64>(modified.count())};
 }
 
 std::vector<FileStamp> find_files(const FileRequest& request) {

@@ -9,7 +9,8 @@ namespace sluice::io {
 namespace {
 
 Type wider_integer(Type a, Type b) {
-  for (const Type type : {a, b, Type(TypeId::SmallInt), Type(TypeId::Integer), Type(TypeId::BigInt)}) {
+  for (const Type type :
+       {a, b, Type(TypeId::SmallInt), Type(TypeId::Integer), Type(TypeId::BigInt)}) {
     if (type.range().contains(a.range()) && type.range().contains(b.range())) return type;
   }
   return TypeId::HugeInt;
@@ -28,7 +29,6 @@ Type wider_decimal(Type a, Type b) {
 
 // Units in a day, or in 1.
 i128 resolution(Type type) {
-
   if (type.id == TypeId::Timestamp) return kMicrosPerDay;
   if (type.id == TypeId::TimestampNs) return kNanosPerDay;
   return power_of_ten(type.scale);

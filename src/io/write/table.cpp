@@ -28,7 +28,8 @@ std::string escape_for(i32 point) {
   if (point == '\r') return "\\r";
   if (point == '\t') return "\\t";
   if (point < 0) return "\\ufffd";
-  const bool reorders = (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
+  const bool reorders =
+      (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
   if (reorders) return fmt::format("\\u{:04x}", point);
   return utf8proc_category(point) == UTF8PROC_CATEGORY_CC ? fmt::format("\\x{:02x}", point) : "";
 }
@@ -84,7 +85,8 @@ Line rule_of(std::span<const size_t> widths) {
   return rule;
 }
 
-void print(const Line& line, const Schema& schema, std::span<const size_t> widths, std::ostream& out) {
+void print(const Line& line, const Schema& schema, std::span<const size_t> widths,
+           std::ostream& out) {
   for (size_t column = 0; column < line.size(); ++column) {
     const std::string padding(widths[column] - line[column].width, ' ');
     if (column != 0) out << "  ";

@@ -1,0 +1,4 @@
+# npm fetches the flights file.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - nodejs=26

@@ -1,0 +1,5 @@
+# Installed in .env-lint, because Clang's packages would contend with GCC's in one prefix.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - clang-tools=22.1
+  - ruff=0.16
