@@ -32,7 +32,8 @@ Fit measure_fit(std::string_view rows, const Dialect& dialect) {
   std::map<size_t, size_t> rows_of_width;
   Scanner scanner(rows, 0, dialect);
   for (std::vector<Cell> cells; fit.rows < kSampleRows && scanner.next(cells) == Scan::Row;) {
-    if (is_blank(cells)) continue;
+    const bool comment = fit.rows != 0 && cells.size() == 1 && cells[0].text.starts_with('#');
+    if (comment || is_blank(cells)) continue;
     if (fit.rows++ == 0) fit.first_width = cells.size();
     if (++rows_of_width[cells.size()] > fit.usual_rows) {
       fit.usual_width = cells.size();
@@ -96,7 +97,17 @@ bool is_header(std::span<const Kinds> first, std::span<const Kinds> below) {
     if (first[column] == kWords && below[column] != 0 && !text_below) return true;
     holds_a_value |= first[column] != 0 && first[column] != kWords && !text_below;
   }
-  return !holds_a_value;
+  if (holds_a_value) return false;
+  // A spreadsheet pads a title to the table's width, and the true header then makes every column
+  // text.
+  const auto unnamed = static_cast<size_t>(std::ranges::count(first, 0));
+  if (unnamed > 1 && 2 * unnamed > first.size() &&
+      std::ranges::all_of(below, [](Kinds kinds) { return (kinds & kWords) != 0; })) {
+    fail(ErrorKind::File,
+         "the first row is mostly empty, like a title; use read_csv with skip to pass over it, or "
+         "with header to keep it");
+  }
+  return true;
 }
 
 }  // namespace sluice::io::csv

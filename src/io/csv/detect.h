@@ -16,6 +16,7 @@ namespace sluice::io::csv {
 [[nodiscard]] Dialect detect_dialect(std::string_view rows, const Options& options);
 
 // Whether a first row of these kinds names the columns, given the kinds in the rows below it.
+// Throws if it looks like a title.
 [[nodiscard]] bool is_header(std::span<const Kinds> first, std::span<const Kinds> below);
 
 }  // namespace sluice::io::csv

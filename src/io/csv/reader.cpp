@@ -68,7 +68,7 @@ class CsvFile final : public DataFile {
 
     std::vector<Kinds> first_kinds;
     for (const Cell& cell : first_row) first_kinds.push_back(document_.kind_of(cell));
-    const bool header = options.header.value_or(is_header(first_kinds, survey.kinds));
+    const bool header = options.header ? *options.header : is_header(first_kinds, survey.kinds);
     if (!header) chunks_.insert(chunks_.begin(), {begin, end, 1});
     for (size_t column = 0; column < document_.width; ++column) {
       const std::string name(header ? trim(unescape(first_row[column], document_.dialect)) : "");

@@ -24,22 +24,20 @@ u64 mark(u64 word, char byte) {
   return (difference - kOnes) & ~difference & (kOnes << 7);
 }
 
-}  // namespace
-
 // Eight bytes at a time, so that a short cell's length costs no mispredicted branch.
-inline size_t Scanner::find_cell_end(size_t from) const {
-  for (u64 word = 0; from + sizeof(word) <= text_.size(); from += sizeof(word)) {
-    std::memcpy(&word, text_.data() + from, sizeof(word));
-    const u64 marks = mark(word, dialect_.delimiter) | mark(word, '\n') | mark(word, '\r');
-    if (marks != 0) return from + static_cast<size_t>(std::countr_zero(marks) / 8);
+size_t find_cell_end(std::string_view text, size_t from, char delimiter) {
+  for (u64 word = 0; from + sizeof(word) <= text.size(); from += sizeof(word)) {
+    std::memcpy(&word, text.data() + from, sizeof(word));
+    const u64 marks = mark(word, delimiter) | mark(word, '\n') | mark(word, '\r');
+    if (marks != 0) return from + (static_cast<size_t>(std::countr_zero(marks)) / 8);
   }
-  while (from < text_.size() && text_[from] != dialect_.delimiter && !is_line_end(text_[from])) {
-    ++from;
-  }
+  while (from < text.size() && text[from] != delimiter && !is_line_end(text[from])) ++from;
   return from;
 }
 
-inline size_t Scanner::skip_spaces(size_t from) const {
+}  // namespace
+
+size_t Scanner::skip_spaces(size_t from) const {
   while (from < text_.size() && text_[from] == ' ' && dialect_.delimiter != ' ') ++from;
   return from;
 }
@@ -59,7 +57,8 @@ size_t Scanner::find_closing_quote(size_t from, Cell& cell) const {
   return kNowhere;
 }
 
-Scan Scanner::read_quoted(size_t first, Cell& cell) {
+Scan Scanner::read_quoted(Cell& cell) {
+  const size_t first = skip_spaces(at_) + 1;
   const size_t close = find_closing_quote(first, cell);
   if (close == kNowhere) return Scan::UnclosedQuote;
   const size_t end = skip_spaces(close + 1);
@@ -72,24 +71,31 @@ Scan Scanner::read_quoted(size_t first, Cell& cell) {
   return Scan::Row;
 }
 
+bool Scanner::opens_quote(size_t at) const {
+  const size_t first = skip_spaces(at);
+  return first < text_.size() && text_[first] == dialect_.quote;
+}
+
 Scan Scanner::next(std::vector<Cell>& cells) {
   if (at_ >= text_.size()) return Scan::End;
   cells.clear();
-  // A local position stays in a register, where a member would be stored for every cell.
+  // Locals stay in registers, where members would be loaded again after each cell is stored.
+  const std::string_view text = text_;
+  const char delimiter = dialect_.delimiter;
+  const char quote = dialect_.quote.value_or(' ');
   for (size_t at = at_;; ++at) {
     Cell& cell = cells.emplace_back();
-    const size_t first = skip_spaces(at);
-    if (first < text_.size() && text_[first] == dialect_.quote) {
+    if (at < text.size() && (text[at] == quote || text[at] == ' ') && opens_quote(at)) {
       at_ = at;
-      if (const Scan scan = read_quoted(first + 1, cell); scan != Scan::Row) return scan;
+      if (const Scan scan = read_quoted(cell); scan != Scan::Row) return scan;
       at = at_;
     } else {
-      const size_t end = find_cell_end(at);
-      cell.text = {text_.data() + at, end - at};
+      const size_t end = find_cell_end(text, at, delimiter);
+      cell.text = {text.data() + at, end - at};
       at = end;
     }
-    if (at == text_.size() || text_[at] != dialect_.delimiter) {
-      at_ = past_line_end(text_, at);
+    if (at == text.size() || text[at] != delimiter) {
+      at_ = past_line_end(text, at);
       return Scan::Row;
     }
   }

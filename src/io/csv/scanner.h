@@ -35,10 +35,10 @@ class Scanner {
   [[nodiscard]] size_t position() const { return at_; }
 
  private:
-  [[nodiscard]] size_t find_cell_end(size_t from) const;
+  [[nodiscard]] bool opens_quote(size_t at) const;
   [[nodiscard]] size_t skip_spaces(size_t from) const;
   [[nodiscard]] size_t find_closing_quote(size_t from, Cell& cell) const;
-  Scan read_quoted(size_t first, Cell& cell);
+  Scan read_quoted(Cell& cell);
 
   std::string_view text_;
   size_t at_;
@@ -48,7 +48,8 @@ class Scanner {
 // The start of the line after the one that holds `at`, or the end of the text.
 [[nodiscard]] size_t next_line(std::string_view text, size_t at);
 [[nodiscard]] inline bool is_blank(const std::vector<Cell>& row) {
-  return row.size() == 1 && row[0].text.empty() && !row[0].quoted;
+  return row.size() == 1 && !row[0].quoted &&
+         row[0].text.find_first_not_of(' ') == std::string_view::npos;
 }
 [[nodiscard]] std::string unescape(const Cell& cell, const Dialect& dialect);
 

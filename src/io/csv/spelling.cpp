@@ -2,12 +2,11 @@
 
 #include <fast_float/fast_float.h>
 
-#include <algorithm>
 #include <optional>
 
 #include "base/error.h"
+#include "table/calendar.h"
 #include "table/catalog.h"
-#include "table/value_text.h"
 
 namespace sluice::io::csv {
 namespace {
@@ -23,36 +22,67 @@ std::optional<Number> parse_whole(std::string_view text) {
   return value;
 }
 
-// In a shape, 0 stands for any digit, and a space for a space or a T.
-bool starts_like(std::string_view text, std::string_view shape) {
-  if (text.size() < shape.size()) return false;
-  bool fits = true;
-  for (size_t at = 0; at < shape.size(); ++at) {
-    const char byte = text[at] == 'T' ? ' ' : text[at];
-    fits &= shape[at] == '0' ? is_digit(byte) : byte == shape[at];
-  }
-  return fits;
+constexpr size_t kDateLength = std::string_view("2001-02-03").size();
+
+// Negative unless both bytes are digits.
+int two_digits(std::string_view text, size_t at) {
+  if (!is_digit(text[at]) || !is_digit(text[at + 1])) return -1;
+  return ((text[at] - '0') * 10) + (text[at + 1] - '0');
 }
 
-// A zone, or a fraction finer than microseconds, would be lost in a TIMESTAMP.
-bool is_plain_time(std::string_view time) {
-  constexpr std::string_view kMinutes = " 00:00";
-  constexpr std::string_view kSeconds = " 00:00:00";
-  if (time.size() == kMinutes.size()) return starts_like(time, kMinutes);
-  if (!starts_like(time, kSeconds)) return false;
-  const std::string_view fraction = time.substr(kSeconds.size());
-  return fraction.empty() ||
-         (starts_like(fraction, ".0") && std::ranges::all_of(fraction.substr(1), is_digit) &&
-          fraction.find_first_not_of('0', 7) == std::string_view::npos);
+// Microseconds in ".123". A TIMESTAMP would lose anything finer.
+std::optional<i64> iso_fraction(std::string_view text) {
+  if (text.size() < 2 || text.front() != '.') return std::nullopt;
+  i64 micros = 0;
+  i64 unit = kMicrosPerSecond;
+  for (const char byte : text.substr(1)) {
+    unit /= 10;
+    if (!is_digit(byte) || (unit == 0 && byte != '0')) return std::nullopt;
+    micros += unit * (byte - '0');
+  }
+  return micros;
+}
+
+// Microseconds in "04:05", "04:05:06" or "04:05:06.789". A zone is refused, as it would be lost.
+std::optional<i64> iso_time(std::string_view text) {
+  const bool has_seconds = text.size() >= 8 && text[5] == ':';
+  if ((text.size() != 5 && !has_seconds) || text[2] != ':') return std::nullopt;
+  const int hour = two_digits(text, 0);
+  const int minute = two_digits(text, 3);
+  const int second = has_seconds ? two_digits(text, 6) : 0;
+  const std::optional<i64> fraction = text.size() > 8 ? iso_fraction(text.substr(8)) : 0;
+  if (!fraction || (hour | minute | second) < 0 || hour > 23 || minute > 59 || second > 59) {
+    return std::nullopt;
+  }
+  return (hour * kMicrosPerHour) + (minute * kMicrosPerMinute) + (second * kMicrosPerSecond) +
+         *fraction;
+}
+
+struct Moment {
+  CivilDate date;
+  i64 micros = 0;  // Since midnight.
+};
+
+// "2001-02-03", perhaps followed by a space or a T, and a time.
+std::optional<Moment> iso_moment(std::string_view text) {
+  if (text.size() < kDateLength || text[4] != '-' || text[7] != '-') return std::nullopt;
+  const int century = two_digits(text, 0);
+  const int year = two_digits(text, 2);
+  const CivilDate date{(century * 100) + year, two_digits(text, 5), two_digits(text, 8)};
+  if ((century | year) < 0 || date.month < 1 || date.month > 12 || date.day < 1 ||
+      (date.day > 28 && date.day > days_in_month(date.year, date.month))) {
+    return std::nullopt;
+  }
+  if (text.size() == kDateLength) return Moment{date};
+  if (text[kDateLength] != ' ' && text[kDateLength] != 'T') return std::nullopt;
+  const std::optional<i64> micros = iso_time(text.substr(kDateLength + 1));
+  if (!micros) return std::nullopt;
+  return Moment{date, *micros};
 }
 
 Kinds temporal_kind(std::string_view text) {
-  constexpr std::string_view kDateShape = "0000-00-00";
-  if (!starts_like(text, kDateShape)) return kWords;
-  if (text.size() == kDateShape.size()) return parse_integral(text, TypeId::Date) ? kDate : kWords;
-  const bool valid =
-      is_plain_time(text.substr(kDateShape.size())) && parse_integral(text, TypeId::Timestamp);
-  return valid ? kTimestamp : kWords;
+  if (!iso_moment(text)) return kWords;
+  return text.size() == kDateLength ? kDate : kTimestamp;
 }
 
 Kinds word_kind(std::string_view text) {
@@ -99,8 +129,11 @@ Type type_for(Kinds kinds) {
 i64 integral_value(std::string_view text, Type type) {
   if (type.id == TypeId::BigInt) {
     if (const std::optional<i64> value = parse_whole<i64>(text)) return *value;
-  } else if (const std::optional<i128> value = parse_integral(text, type)) {
-    return static_cast<i64>(*value);
+  } else if (type.id == TypeId::Boolean) {
+    return text.front() == 't' || text.front() == 'T' ? 1 : 0;
+  } else if (const std::optional<Moment> moment = iso_moment(text)) {
+    const i64 days = days_from_civil(moment->date);
+    return type.id == TypeId::Date ? days : (days * kMicrosPerDay) + moment->micros;
   }
   fail(ErrorKind::File, "'{}' is not a {}", text, type.name());
 }

@@ -1,0 +1,166 @@
+#include <random>
+#include <sstream>
+
+#include "io/csv/reader.h"
+#include "io/io.h"
+#include "support.h"
+
+namespace sluice::io {
+namespace {
+
+using Arguments = std::map<std::string, std::string>;
+
+struct Parsed {
+  Texts fields;
+  std::vector<Texts> columns;
+};
+
+Parsed parse(std::string_view text, const Arguments& arguments = {},
+             size_t chunk_bytes = csv::kChunkBytes) {
+  Workers workers(3);
+  Meter meter(workers, "text", text.size());
+  const auto file = csv::open({text}, csv::parse_options(arguments), workers, meter, chunk_bytes);
+  std::vector<WantedColumn> wanted;
+  for (const Field& field : file->schema()) {
+    wanted.push_back({wanted.size(), field.type.id == TypeId::Null ? TypeId::Text : field.type});
+  }
+  const std::vector<Segment> segments = file->read(wanted, workers, meter);
+  Parsed parsed{describe(file->schema())};
+  for (const WantedColumn& column : wanted)
+    parsed.columns.push_back(texts_of(segments, column.index));
+  return parsed;
+}
+
+testing::AssertionResult refuses(std::string_view text, std::string_view message,
+                                 const Arguments& arguments = {}) {
+  return fails_with(message, [&] { parse(text, arguments, 7); });
+}
+
+TEST(Csv, InfersTheNarrowestTypeThatLosesNothing) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"true\nFALSE", "BOOLEAN"},
+      {"T\nF", "VARCHAR"},
+      {"true\n1", "VARCHAR"},
+      {"0\n-9223372036854775808\n 9223372036854775807 ", "BIGINT"},
+      {"1\n9223372036854775808", "VARCHAR"},
+      {"42\n0042", "VARCHAR"},
+      {"+4930123456", "VARCHAR"},
+      {"1\n.5\n-1e-3\nNaN\n-inf", "DOUBLE"},
+      {"1.5\n01.5", "VARCHAR"},
+      {"1.5\n1e999", "VARCHAR"},
+      {"1\n-", "VARCHAR"},
+      {"2024-02-29", "DATE"},
+      {"2023-02-29", "VARCHAR"},
+      {"01/02/2024", "VARCHAR"},
+      {"2024-01-02\n2024-01-02T03:04\n2024-01-02 03:04:05.123456000", "TIMESTAMP"},
+      {"2024-01-02 03:04:05.123456789", "VARCHAR"},
+      {"2024-01-02 03:04:05+02:00", "VARCHAR"},
+  };
+  for (const auto& [values, type] : cases) {
+    EXPECT_EQ(parse("v\n" + values).fields, Texts{"v " + type}) << values;
+  }
+}
+
+TEST(Csv, ReadsTimestampsExactly) {
+  EXPECT_EQ(parse("t\n0001-12-31\n1969-12-31T23:59\n9999-02-28 01:02:03.04").columns[0],
+            (Texts{"0001-12-31 00:00:00", "1969-12-31 23:59:00", "9999-02-28 01:02:03.04"}));
+}
+
+TEST(Csv, ALateValueWidensItsColumn) {
+  const Parsed parsed = parse("a,b\n1,2\n1,2\n1,2\n1,2\n0.25,x\n", {}, 4);
+  EXPECT_EQ(parsed.columns[0], (Texts{"1.0", "1.0", "1.0", "1.0", "0.25"}));
+  EXPECT_EQ(parsed.columns[1], (Texts{"2", "2", "2", "2", "x"}));
+}
+
+TEST(Csv, DetectsEachDelimiterWithEachLineEnd) {
+  for (const char* const delimiter : {",", ";", "\t", "|"}) {
+    for (const char* const end : {"\n", "\r\n", "\r"}) {
+      std::ostringstream text;
+      text << "\xef\xbb\xbf" << "n" << delimiter << "s" << end << end << "1" << delimiter
+           << "\",;\t|\"" << end;
+      const Parsed parsed = parse(text.str());
+      EXPECT_EQ(parsed.fields, (Texts{"n BIGINT", "s VARCHAR"})) << text.str();
+      EXPECT_EQ(parsed.columns, (std::vector<Texts>{{"1"}, {",;\t|"}})) << text.str();
+    }
+  }
+}
+
+TEST(Csv, DecimalCommasAreNotDelimiters) {
+  EXPECT_EQ(parse("1,5;2,5\n3,5;4,5\n", {{"header", "false"}}).columns[0], (Texts{"1,5", "3,5"}));
+}
+
+TEST(Csv, DetectsTheHeader) {
+  EXPECT_EQ(parse("1,x\n2,y").fields, (Texts{"column0 BIGINT", "column1 VARCHAR"}));
+  EXPECT_EQ(parse("007,x\n12,y").columns[0], (Texts{"007", "12"}));
+  EXPECT_EQ(parse("a, A ,,a\nw,x,y,z").fields,
+            (Texts{"a VARCHAR", "A_1 VARCHAR", "column2 VARCHAR", "a_2 VARCHAR"}));
+  EXPECT_EQ(parse("a,b").columns, (std::vector<Texts>{{}, {}}));
+  EXPECT_EQ(parse("2020\n5", {{"header", "true"}}).fields, Texts{"2020 BIGINT"});
+}
+
+TEST(Csv, TellsNullFromTheEmptyString) {
+  const Parsed parsed = parse("s,n\n,\n\"\",\"\"\nx,1\n");
+  EXPECT_EQ(parsed.columns, (std::vector<Texts>{{"NULL", "", "x"}, {"NULL", "NULL", "1"}}));
+  EXPECT_EQ(parse("n\n1\n\n2\n").columns[0], (Texts{"1", "NULL", "2"}));
+}
+
+TEST(Csv, ObeysOptions) {
+  EXPECT_EQ(parse("title\na:b\n'x:y':1", {{"skip", "1"}, {"sep", ":"}, {"quote", "'"}}).columns[0],
+            Texts{"x:y"});
+  EXPECT_EQ(parse("s\n\"a\\\"b\\\\\"", {{"escape", "\\"}}).columns[0], Texts{"a\"b\\"});
+  EXPECT_EQ(parse("s\n\"a\"b", {{"quote", ""}}).columns[0], Texts{"\"a\"b"});
+  EXPECT_EQ(parse("n,s\nNA,\n1,NA", {{"nullstr", "NA"}}).columns,
+            (std::vector<Texts>{{"NULL", "1"}, {"", "NULL"}}));
+  EXPECT_EQ(parse("n\n1.50", {{"all_varchar", "true"}}).columns[0], Texts{"1.50"});
+  EXPECT_TRUE(refuses("a", "no option \"ignore_errors\"", {{"ignore_errors", "true"}}));
+  EXPECT_TRUE(refuses("a", "\"delim\" must be one ASCII character", {{"delim", "ab"}}));
+}
+
+TEST(Csv, NamesTheLineAtFault) {
+  EXPECT_TRUE(refuses("a,b\n\"1\n\n\",2\n3\n4,5,6\n", "line 5: expected 2 fields"));
+  EXPECT_TRUE(refuses("a,b\r\n1,2\r\n3,4,5", "line 3: expected 2 fields"));
+  EXPECT_TRUE(refuses("a,b\n1,2\n3,\"x\n4,5\n", "line 3: a quote is never closed"));
+  EXPECT_TRUE(refuses("a,b\n1,\"x\"y\n", "line 2: text follows a closing quote"));
+  EXPECT_TRUE(refuses("a,b\n1,2\n3,caf\xe9\n", "line 3: byte 0xE9 is not valid UTF-8"));
+  EXPECT_TRUE(refuses("Report\na;b\n1;2\n", "line 2: expected 1 field"));
+  EXPECT_TRUE(refuses("# x\n# y\na;b\n# z\n1;2\n# end", "line 3: expected 1 field"));
+  EXPECT_TRUE(refuses("Report,,\na,b,c\n1,2,3\n", "like a title"));
+  EXPECT_TRUE(refuses("\xff\xfe", "UTF-16"));
+  EXPECT_TRUE(refuses("\n", "no rows"));
+}
+
+// Cells that hold whole rows of CSV make a wrongly guessed start look right.
+Vector awkward_texts(size_t rows, std::mt19937& random) {
+  const Texts parts = {"a", "é", "\"", ",", "\n", "\r\n", "\r", " ", "x,y\nx,y\nx,y\nx,y\nx,y\n"};
+  Vector values(TypeId::Text, rows);
+  for (size_t row = 0; row < rows; ++row) {
+    std::string text;
+    for (auto count = random() % 4; count > 0; --count) text += parts[random() % parts.size()];
+    values.values<std::string_view>()[row] = values.store(text);
+    if (random() % 8 == 0) values.set_state(row, State::Null);
+  }
+  return values;
+}
+
+TEST(Csv, RoundTripsWhereverChunksAreCut) {
+  constexpr size_t kRows = 60;
+  for (unsigned seed = 0; seed < 30; ++seed) {
+    std::mt19937 random(seed);
+    Rows rows{.batches = {{.rows = kRows}}};
+    std::vector<Texts> expected(1 + (seed % 3));
+    for (Texts& texts : expected) {
+      rows.schema.push_back({"c" + std::to_string(rows.schema.size()), TypeId::Text});
+      const Vector& values = rows.batches[0].columns.emplace_back(awkward_texts(kRows, random));
+      for (size_t row = 0; row < kRows; ++row) texts.push_back(to_text(values, row));
+    }
+    std::ostringstream out;
+    write_rows(std::make_shared<Rows>(rows), Format::Csv, out);
+    for (const size_t chunk_bytes : {1, 5, 16, 61, 4096}) {
+      ASSERT_EQ(parse(out.str(), {}, chunk_bytes).columns, expected)
+          << "seed " << seed << ", chunks of " << chunk_bytes;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace sluice::io

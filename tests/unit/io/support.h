@@ -1,0 +1,46 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <string>
+#include <vector>
+
+#include "sluice/error.h"
+#include "table/table.h"
+#include "table/value_text.h"
+
+namespace sluice::io {
+
+using Texts = std::vector<std::string>;
+
+// One column of every segment, with "NULL" for NULL.
+inline Texts texts_of(const std::vector<Segment>& segments, size_t column) {
+  Texts texts;
+  for (const Segment& segment : segments) {
+    const Vector values = segment.columns[column]->decode(0, segment.rows);
+    for (size_t row = 0; row < values.size(); ++row) texts.push_back(to_text(values, row));
+  }
+  return texts;
+}
+
+// Each field as "name TYPE".
+inline Texts describe(const Schema& schema) {
+  Texts fields;
+  for (const Field& field : schema) fields.push_back(field.name + " " + field.type.name());
+  return fields;
+}
+
+template <typename Body>
+testing::AssertionResult fails_with(std::string_view part, Body body) {
+  try {
+    body();
+  } catch (const Error& error) {
+    if (std::string_view(error.what()).find(part) != std::string_view::npos) {
+      return testing::AssertionSuccess();
+    }
+    return testing::AssertionFailure() << "the error was: " << error.what();
+  }
+  return testing::AssertionFailure() << "there was no error";
+}
+
+}  // namespace sluice::io
