@@ -1,0 +1,271 @@
+#include "cpu/addends.h"
+
+#include <algorithm>
+
+#include "table/ordinal.h"
+
+namespace sluice::cpu {
+namespace {
+
+using plan::Measure;
+using plan::MeasureKind;
+
+u64 combined(Combine combine, u64 a, u64 b) {
+  if (combine == Combine::Add) return a + b;
+  return combine == Combine::Max ? std::max(a, b) : a | b;
+}
+
+// A minimum is the maximum of the codes counted down from the last.
+u64 mirror(const plan::GroupProgram& program, const Measure& measure) {
+  return program.operands[measure.operand.value_or(0)].encoding.max_code;
+}
+
+u32 non_finite_flags(double value) {
+  if (std::isfinite(value)) return 0;
+  if (std::isnan(value)) return plan::kSawNaN;
+  return value > 0 ? plan::kSawInfinity : plan::kSawMinusInfinity;
+}
+
+struct Lane {
+  size_t word;
+  const u32* values;
+};
+
+// Updating several words in one loop finds each row's state in the cache once.
+template <bool kCounts, size_t kAdds, size_t kMaxes>
+void scatter_lanes(u64* table, const u32* offsets, u32 count, const Lane* add_lanes,
+                   const Lane* max_lanes) {
+  std::array<Lane, kAdds> adds;
+  std::array<Lane, kMaxes> maxes;
+  std::copy_n(add_lanes, kAdds, adds.begin());
+  std::copy_n(max_lanes, kMaxes, maxes.begin());
+#pragma GCC unroll 4
+  for (size_t i = 0; i < count; ++i) {
+    u64* const state = table + offsets[i];
+    if constexpr (kCounts) ++state[0];
+    for (const Lane& lane : adds) state[lane.word] += lane.values[i];
+    // A new maximum is rare, so a branch costs less than a store.
+    for (const Lane& lane : maxes) {
+      if (lane.values[i] > state[lane.word]) [[unlikely]] {
+        state[lane.word] = lane.values[i];
+      }
+    }
+  }
+}
+
+constexpr size_t kFusedAdds = 3;
+
+template <bool kCounts, size_t kMaxes>
+constexpr std::array kScatterByAdds = {
+    scatter_lanes<kCounts, 0, kMaxes>, scatter_lanes<kCounts, 1, kMaxes>,
+    scatter_lanes<kCounts, 2, kMaxes>, scatter_lanes<kCounts, kFusedAdds, kMaxes>};
+
+auto scatter_for(bool counts, size_t adds, size_t maxes) {
+  if (counts) return maxes != 0 ? kScatterByAdds<true, 1>[adds] : kScatterByAdds<true, 0>[adds];
+  return maxes != 0 ? kScatterByAdds<false, 1>[adds] : kScatterByAdds<false, 0>[adds];
+}
+
+}  // namespace
+
+StateLayout::StateLayout(const plan::GroupProgram& program) : program(program) {
+  for (const Measure& measure : program.measures) {
+    first_word.push_back(words.size());
+    if (measure.kind == MeasureKind::Min || measure.kind == MeasureKind::Max) {
+      words.push_back(Combine::Max);
+    } else if (measure.kind == MeasureKind::NonFinite) {
+      words.push_back(Combine::Or);
+    } else {
+      words.insert(words.end(), static_cast<size_t>(measure.digits()), Combine::Add);
+    }
+  }
+  first_word.push_back(words.size());
+}
+
+void StateLayout::merge(u64* into, const u64* from) const {
+  for (size_t word = 0; word < size(); ++word)
+    into[word] = combined(words[word], into[word], from[word]);
+}
+
+plan::Groups StateLayout::no_groups() const {
+  plan::Groups groups;
+  groups.keys.resize(program.keys.size());
+  for (size_t measure = 0; measure < program.measures.size(); ++measure) {
+    groups.measures.emplace_back(first_word[measure + 1] - first_word[measure]);
+  }
+  return groups;
+}
+
+void StateLayout::append(const u64* state, plan::Groups& groups) const {
+  for (size_t index = 0; index < program.measures.size(); ++index) {
+    const Measure& measure = program.measures[index];
+    for (Buffer<u64>& digit : groups.measures[index]) {
+      digit.push_back(measure.kind == MeasureKind::Min ? mirror(program, measure) - *state
+                                                       : *state);
+      ++state;
+    }
+  }
+  ++groups.count;
+}
+
+u32* Addends::Word::own_narrow() {
+  narrow_store.resize(std::tuple_size_v<BatchArray<u32>>);
+  narrow = narrow_store.data();
+  return narrow_store.data();
+}
+
+Addends::Addends(const StateLayout& layout)
+    : layout_(layout),
+      conditions_(layout.program.conditions.size()),
+      operands_(layout.program.operands.size()),
+      words_(layout.size()) {}
+
+void Addends::compute(Cursor& cursor) {
+  const plan::GroupProgram& program = layout_.program;
+  const u32 count = cursor.live();
+  for (size_t i = 0; i < conditions_.size(); ++i)
+    cursor.test(*program.conditions[i], conditions_[i]);
+  for (size_t i = 0; i < operands_.size(); ++i) cursor.read(program.operands[i], operands_[i]);
+
+  for (size_t index = 1; index < program.measures.size(); ++index) {
+    const Measure& measure = program.measures[index];
+    const size_t first = layout_.first_word[index];
+    const auto words = std::span(words_).subspan(first, layout_.first_word[index + 1] - first);
+    switch (measure.kind) {
+      case MeasureKind::Count: std::fill_n(words[0].own_narrow(), count, 1); break;
+      case MeasureKind::Sum: compute_sum(measure, words, count); break;
+      case MeasureKind::Min:
+      case MeasureKind::Max: compute_extreme(measure, words[0], count); break;
+      default: compute_float(measure, words, count);
+    }
+    const u32* const counts = rows_that_count(measure, cursor);
+    if (counts == nullptr) continue;
+    for (Word& word : words) {
+      if (word.wide != nullptr) {
+        for (u32 i = 0; i < count; ++i)
+          word.wide_store[i] = counts[i] != 0 ? word.wide_store[i] : 0;
+      } else {
+        const u32* const values = word.narrow;
+        std::transform(values, values + count, counts, word.own_narrow(), std::bit_and{});
+      }
+    }
+  }
+}
+
+// All ones for each row that the measure takes, or null if it takes them all.
+const u32* Addends::rows_that_count(const Measure& measure, Cursor& cursor) {
+  const u32* const condition = measure.condition ? conditions_[*measure.condition].data() : nullptr;
+  if (!measure.operand) return condition;
+  const plan::Operand& operand = layout_.program.operands[*measure.operand];
+  const OperandCodes& codes = operands_[*measure.operand];
+  cursor.check(operand, codes, condition);
+  if (!operand.facts.nullable) return condition;
+  const u32 count = cursor.live();
+  for (u32 i = 0; i < count; ++i) counting_[i] = codes.states[i] == State::Valid ? ~u32{0} : 0;
+  if (condition != nullptr) {
+    std::transform(condition, condition + count, counting_.begin(), counting_.begin(),
+                   std::bit_and{});
+  }
+  return counting_.data();
+}
+
+void Addends::compute_sum(const Measure& measure, std::span<Word> words, u32 count) {
+  const OperandCodes& codes = operands_[measure.operand.value_or(0)];
+  if (!codes.wide) {
+    words[0].narrow = codes.narrow_codes.data();
+    return;
+  }
+  for (size_t digit = 0; digit < words.size(); ++digit) {
+    std::ranges::transform(
+        std::span(codes.wide_codes).first(count), words[digit].own_narrow(),
+        [shift = 32 * digit](u64 code) { return static_cast<u32>(code >> shift); });
+  }
+}
+
+void Addends::compute_float(const Measure& measure, std::span<Word> words, u32 count) {
+  const size_t operand = measure.operand.value_or(0);
+  const Encoding& encoding = layout_.program.operands[operand].encoding;
+  operands_[operand].visit([&](const auto* codes) {
+    const auto decode = [&, base = static_cast<u64>(encoding.base),
+                         stride = encoding.stride](auto at) {
+      std::transform(codes, codes + count, reals_.begin(),
+                     [=](u64 code) { return at(static_cast<i64>(base + (stride * code))); });
+    };
+    encoding.type.id == TypeId::Float ? decode([](i64 ordinal) { return float_at(ordinal); })
+                                      : decode([](i64 ordinal) { return double_at(ordinal); });
+  });
+  if (measure.kind == MeasureKind::NonFinite) {
+    std::transform(reals_.data(), reals_.data() + count, words[0].own_narrow(), non_finite_flags);
+    return;
+  }
+  std::vector<u32*> digits;
+  for (Word& word : words) digits.push_back(word.own_narrow());
+  simd::float_digits(reals_.data(), count, measure.low, digits);
+}
+
+void Addends::compute_extreme(const Measure& measure, Word& word, u32 count) {
+  const OperandCodes& codes = operands_[measure.operand.value_or(0)];
+  const bool is_min = measure.kind == MeasureKind::Min;
+  const u64 last = mirror(layout_.program, measure);
+  if (codes.wide) {
+    word.wide_store.resize(kBatchRows);
+    word.wide = word.wide_store.data();
+    std::ranges::transform(std::span(codes.wide_codes).first(count), word.wide_store.begin(),
+                           [=](u64 code) { return is_min ? last - code : code; });
+  } else if (is_min) {
+    std::ranges::transform(std::span(codes.narrow_codes).first(count), word.own_narrow(),
+                           [=](u32 code) { return static_cast<u32>(last) - code; });
+  } else {
+    word.narrow = codes.narrow_codes.data();
+  }
+}
+
+void Addends::scatter(u64* table, const u32* offsets, u32 count) const {
+  std::array<Lane, kFusedAdds> adds{};
+  Lane max{};
+  size_t add_count = 0;
+  size_t max_count = 0;
+  bool counts = true;
+  const auto flush = [&] {
+    scatter_for(counts, add_count, max_count)(table, offsets, count, adds.data(), &max);
+    counts = false;
+    add_count = max_count = 0;
+  };
+  for (size_t index = 1; index < words_.size(); ++index) {
+    const Word& word = words_[index];
+    const Combine combine = layout_.words[index];
+    if (word.wide != nullptr || combine == Combine::Or) {
+      for (u32 i = 0; i < count; ++i) {
+        u64& state = table[offsets[i] + index];
+        state = combined(combine, state, word.wide != nullptr ? word.wide[i] : word.narrow[i]);
+      }
+    } else if (combine == Combine::Add) {
+      if (add_count == kFusedAdds) flush();
+      adds[add_count++] = {index, word.narrow};
+    } else {
+      if (max_count == 1) flush();
+      max = {index, word.narrow};
+      max_count = 1;
+    }
+  }
+  flush();
+}
+
+void Addends::reduce(u64* state, u32 count) const {
+  state[0] += count;
+  for (size_t index = 1; index < words_.size(); ++index) {
+    const Word& word = words_[index];
+    const Combine combine = layout_.words[index];
+    u64 total = 0;
+    if (word.wide != nullptr) {
+      total = *std::max_element(word.wide, word.wide + count);
+    } else if (combine == Combine::Or) {
+      for (u32 i = 0; i < count; ++i) total |= word.narrow[i];
+    } else {
+      total =
+          combine == Combine::Add ? simd::sum(word.narrow, count) : simd::max(word.narrow, count);
+    }
+    state[index] = combined(combine, state[index], total);
+  }
+}
+
+}  // namespace sluice::cpu

@@ -1,0 +1,22 @@
+// Runs programs on a pool of threads. Each thread takes morsels of row groups, and for each batch:
+//
+//   Cursor      filters it with SIMD, and reads the live rows' codes
+//   Addends     turns them into what each measure gains
+//   GroupTable  adds that to the thread's own groups
+#pragma once
+
+#include <string_view>
+
+#include "base/workers.h"
+#include "plan/program.h"
+
+namespace sluice::cpu {
+
+[[nodiscard]] std::string_view strategy_of(const plan::GroupProgram& program, unsigned threads);
+[[nodiscard]] std::string_view strategy_of(const plan::SelectProgram& program, unsigned threads);
+
+// The program must outlive the task.
+Task<plan::Groups> run(const plan::GroupProgram& program, Workers& workers);
+Task<plan::Selected> run(const plan::SelectProgram& program, Workers& workers);
+
+}  // namespace sluice::cpu

@@ -1,0 +1,267 @@
+#include "cpu/cursor.h"
+
+#include <algorithm>
+
+#include "expr/evaluate.h"
+
+namespace sluice::cpu {
+namespace {
+
+// Below one live row in this many, fetching each beats compressing the batch.
+constexpr u32 kSparse = 12;
+
+Mask first_rows(u32 count) {
+  Mask mask{};
+  std::fill_n(mask.begin(), count / 64, ~u64{0});
+  if (count % 64 != 0) mask[count / 64] = (u64{1} << (count % 64)) - 1;
+  return mask;
+}
+
+template <typename Combine>
+void combine(Mask& into, const Mask& other, Combine operation) {
+  std::ranges::transform(into, other, into.begin(), operation);
+}
+
+template <typename Code>
+void set_states(const plan::Leaf& leaf, std::span<Code> codes, State* states) {
+  const bool nullable = leaf.encoding.null_code.has_value();
+  const auto null = static_cast<Code>(leaf.encoding.null_code.value_or(0));
+  std::ranges::transform(codes, states, [=](Code code) {
+    return nullable && code == null ? State::Null : State::Valid;
+  });
+  if (!leaf.facts.can_fail) return;
+  for (size_t i = 0; i < codes.size(); ++i) {
+    if (codes[i] != leaf.lookup->error_code) continue;
+    states[i] = State::Error;
+    codes[i] = 0;
+  }
+}
+
+}  // namespace
+
+PreparedScan::PreparedScan(const plan::Scan& scan)
+    : scan(scan), narrow_lookups(scan.leaves.size()) {
+  for (size_t index = 0; index < scan.leaves.size(); ++index) {
+    const plan::Leaf& leaf = scan.leaves[index];
+    if (!leaf.lookup || width_for(leaf.last_code()) > sizeof(u32)) continue;
+    narrow_lookups[index].assign(leaf.lookup->codes.begin(), leaf.lookup->codes.end());
+  }
+}
+
+Cursor::Cursor(const PreparedScan& prepared)
+    : prepared_(prepared), scan_(prepared.scan), leaf_values_(scan_.leaves.size()) {}
+
+u32 Cursor::seek(u32 first, u32 count) {
+  first_ = first;
+  count_ = count;
+  Mask mask = first_rows(count);
+  bool evaluates = false;
+  for (const ExprPtr& filter : scan_.filters) {
+    if (!is_maskable(*filter)) {
+      evaluates = true;
+      continue;
+    }
+    Mask marked;
+    mark(*filter, marked);
+    combine(mask, marked, std::bit_and{});
+  }
+  set_mask(mask);
+  if (!evaluates) return live_;
+
+  Mask errors{};
+  for (const ExprPtr& filter : scan_.filters) {
+    if (live_ != 0 && !is_maskable(*filter)) filter_by_evaluating(*filter, errors);
+  }
+  combine(errors, mask_, std::bit_and{});
+  if (simd::count_marked(errors) != 0) {
+    simd::list_marked(errors, first_, pieces_.data());
+    failed_row_ = std::min(pieces_[0], failed_row_.value_or(pieces_[0]));
+  }
+  return live_;
+}
+
+bool Cursor::is_maskable(const Expr& predicate) const {
+  if (predicate.op == Op::Input) return scan_.leaves[predicate.index].range.has_value();
+  return (predicate.op == Op::And || predicate.op == Op::Or) &&
+         std::ranges::all_of(predicate.args,
+                             [this](const ExprPtr& arg) { return is_maskable(*arg); });
+}
+
+void Cursor::mark(const Expr& predicate, Mask& out) const {
+  Mask other{};
+  if (predicate.op != Op::Input) {
+    mark(*predicate.args.front(), out);
+    for (const ExprPtr& arg : std::span(predicate.args).subspan(1)) {
+      mark(*arg, other);
+      predicate.op == Op::And ? combine(out, other, std::bit_and{})
+                              : combine(out, other, std::bit_or{});
+    }
+    return;
+  }
+  const plan::Leaf& leaf = scan_.leaves[predicate.index];
+  const plan::CodeRange& range = leaf.range.value();
+  out = {};
+  simd::mark_range(run_of(*leaf.column), range.low, range.span, out);
+  if (range.outside) std::ranges::transform(out, out.begin(), std::bit_not{});
+
+  const std::optional<u64> null = leaf.column->encoding().null_code;
+  if (!null || range.holds(*null) == range.on_null.value_or(false)) return;
+  simd::mark_range(run_of(*leaf.column), *null, 0, other);
+  combine(out, other, std::bit_xor{});
+}
+
+// A row with an Error stays live, since a later filter may yet drop it.
+void Cursor::filter_by_evaluating(const Expr& filter, Mask& errors) {
+  const Vector truths = evaluate(filter);
+  const auto values = truths.values<i64>();
+  const auto live_rows = rows();
+  Mask mask{};
+  for (size_t i = 0; i < live_rows.size(); ++i) {
+    const u32 bit = live_rows[i] - first_;
+    const State state = truths.state(i);
+    const bool stays = state == State::Error || (state == State::Valid && values[i] != 0);
+    mask[bit / 64] |= u64{stays} << (bit % 64);
+    if (state == State::Error) errors[bit / 64] |= u64{1} << (bit % 64);
+  }
+  set_mask(mask);
+}
+
+void Cursor::set_mask(const Mask& mask) {
+  mask_ = mask;
+  live_ = simd::count_marked(mask);
+  rows_listed_ = false;
+  for (auto& values : leaf_values_) values.reset();
+}
+
+std::span<const u32> Cursor::rows() {
+  if (!std::exchange(rows_listed_, true)) simd::list_marked(mask_, first_, rows_.data());
+  return {rows_.data(), live_};
+}
+
+CodeRun Cursor::run_of(const Column& column) const {
+  const Codes& codes = column.codes();
+  return {codes.data<std::byte>() + (size_t{first_} * codes.width()), codes.width(), count_};
+}
+
+void Cursor::read_column(const Column& column, u32* out) {
+  if (live_ * kSparse >= count_) {
+    simd::widen(run_of(column), live_ == count_ ? nullptr : &mask_, out);
+    return;
+  }
+  column.codes().visit([&](const auto* codes) {
+    std::ranges::transform(rows(), out, [codes](u32 row) { return static_cast<u32>(codes[row]); });
+  });
+}
+
+void Cursor::read_column(const Column& column, std::span<u64> out) {
+  live_ == count_ ? column.codes().read(first_, out) : column.codes().gather(rows(), out);
+}
+
+void Cursor::read_pieces(const plan::Leaf& leaf, u32* out) {
+  if (!leaf.lookup || leaf.lookup->edges.empty()) {
+    read_column(*leaf.column, out);
+    return;
+  }
+  read_column(*leaf.column, std::span(scratch_).first(live_));
+  simd::find_pieces(leaf.lookup->edges, scratch_.data(), live_, out);
+}
+
+void Cursor::read_wide(const plan::Leaf& leaf, std::span<u64> out) {
+  if (!leaf.lookup) {
+    read_column(*leaf.column, out);
+    return;
+  }
+  read_pieces(leaf, pieces_.data());
+  for (size_t i = 0; i < out.size(); ++i) out[i] = leaf.lookup->codes[pieces_[i]];
+}
+
+void Cursor::read_leaf(size_t index, OperandCodes& out) {
+  const plan::Leaf& leaf = scan_.leaves[index];
+  const bool has_states = leaf.facts.nullable || leaf.facts.can_fail;
+  out.wide = width_for(leaf.last_code()) > sizeof(u32);
+  if (out.wide) {
+    const auto codes = std::span(out.wide_codes).first(live_);
+    read_wide(leaf, codes);
+    if (has_states) set_states(leaf, codes, out.states.data());
+    return;
+  }
+  const auto codes = std::span(out.narrow_codes).first(live_);
+  read_pieces(leaf, codes.data());
+  if (leaf.lookup) simd::look_up(prepared_.narrow_lookups[index].data(), codes.data(), live_);
+  if (has_states) set_states(leaf, codes, out.states.data());
+}
+
+Vector Cursor::values_of(const plan::Leaf& leaf) {
+  Buffer<u64> codes(live_);
+  read_wide(leaf, codes);
+  if (!leaf.range) {
+    Vector values = leaf.encoding.decode(codes);
+    for (size_t i = 0; leaf.facts.can_fail && i < live_; ++i) {
+      if (codes[i] == leaf.lookup->error_code) values.set_state(i, State::Error);
+    }
+    return values;
+  }
+  const plan::CodeRange range = *leaf.range;
+  const std::optional<u64> null = leaf.column->encoding().null_code;
+  Vector truths(TypeId::Boolean, live_);
+  std::ranges::transform(codes, truths.values<i64>().begin(), [=](u64 code) {
+    return code == null ? range.on_null.value_or(false) : range.holds(code);
+  });
+  if (leaf.facts.nullable) {
+    std::ranges::transform(codes, truths.writable_states().begin(),
+                           [=](u64 code) { return code == null ? State::Null : State::Valid; });
+  }
+  return truths;
+}
+
+Vector Cursor::evaluate(const Expr& expr) {
+  return sluice::evaluate(expr, live_, [this](size_t leaf) -> const Vector& {
+    std::optional<Vector>& values = leaf_values_[leaf];
+    if (!values) values = values_of(scan_.leaves[leaf]);
+    return *values;
+  });
+}
+
+void Cursor::read(const plan::Operand& operand, OperandCodes& out) {
+  if (operand.leaf) {
+    read_leaf(*operand.leaf, out);
+    return;
+  }
+  const Vector values = evaluate(*operand.expr);
+  const auto codes = std::span(out.wide_codes).first(live_);
+  operand.encoding.encode(values, codes);
+  out.wide = operand.encoding.width() > sizeof(u32);
+  if (!out.wide) std::ranges::copy(codes, out.narrow_codes.begin());
+  if (values.states().empty()) out.states.fill(State::Valid);
+  std::ranges::copy(values.states(), out.states.begin());
+}
+
+void Cursor::test(const Expr& predicate, BatchArray<u32>& out) {
+  if (is_maskable(predicate)) {
+    Mask marked;
+    mark(predicate, marked);
+    std::ranges::transform(rows(), out.begin(), [&](u32 row) {
+      return -static_cast<u32>((marked[(row - first_) / 64] >> (row % 64)) & 1);
+    });
+    return;
+  }
+  const Vector truths = evaluate(predicate);
+  const auto values = truths.values<i64>();
+  for (size_t i = 0; i < live_; ++i) {
+    out[i] = -static_cast<u32>(truths.valid(i) && values[i] != 0);
+    if (truths.state(i) == State::Error) fail_at(i);
+  }
+}
+
+void Cursor::fail_at(size_t live_index) {
+  const u32 row = rows()[live_index];
+  failed_row_ = std::min(row, failed_row_.value_or(row));
+}
+
+void Cursor::check(const plan::Operand& operand, const OperandCodes& codes, const u32* applies) {
+  for (size_t i = 0; operand.facts.can_fail && i < live_; ++i) {
+    if (codes.states[i] == State::Error && (applies == nullptr || applies[i] != 0)) fail_at(i);
+  }
+}
+
+}  // namespace sluice::cpu

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cpu/simd.h"
+#include "plan/program.h"
+
+namespace sluice::cpu {
+
+// An operand's codes for a batch's live rows, in 32 bits where they fit.
+struct OperandCodes {
+  bool wide = false;
+  BatchArray<u32> narrow_codes{};
+  BatchArray<u64> wide_codes{};
+  // Filled only for an operand that can be NULL or fail. An Error's code is 0.
+  BatchArray<State> states{};
+
+  // Calls `body` with a pointer to the first code.
+  template <typename Body>
+  void visit(Body body) const {
+    wide ? body(wide_codes.data()) : body(narrow_codes.data());
+  }
+};
+
+// A scan, with what its threads share.
+struct PreparedScan {
+  explicit PreparedScan(const plan::Scan& scan);
+
+  const plan::Scan& scan;
+  std::vector<Buffer<u32>> narrow_lookups;  // By leaf; empty where the codes need 64 bits.
+};
+
+// One thread's view of the live rows of one batch. What it returns is packed: item i belongs to
+// the i-th live row.
+class Cursor {
+ public:
+  explicit Cursor(const PreparedScan& prepared);
+
+  // Filters these rows, and returns how many are live. `first` is a multiple of `kBatchRows`.
+  u32 seek(u32 first, u32 count);
+  [[nodiscard]] u32 live() const { return live_; }
+  [[nodiscard]] std::span<const u32> rows();
+
+  void read(const plan::Operand& operand, OperandCodes& out);
+  // All ones where the predicate is TRUE, else 0. An Error fails its row.
+  void test(const Expr& predicate, BatchArray<u32>& out);
+
+  void fail_at(size_t live_index);
+  // Fails the first row whose operand is an Error, among those that `applies` marks if given.
+  void check(const plan::Operand& operand, const OperandCodes& codes, const u32* applies);
+  // The first row that has failed so far.
+  [[nodiscard]] std::optional<u32> failed_row() const { return failed_row_; }
+
+ private:
+  [[nodiscard]] bool is_maskable(const Expr& predicate) const;
+  void mark(const Expr& predicate, Mask& out) const;
+  void filter_by_evaluating(const Expr& filter, Mask& errors);
+  void set_mask(const Mask& mask);
+
+  [[nodiscard]] CodeRun run_of(const Column& column) const;
+  void read_column(const Column& column, u32* out);
+  void read_column(const Column& column, std::span<u64> out);
+  void read_pieces(const plan::Leaf& leaf, u32* out);
+  void read_wide(const plan::Leaf& leaf, std::span<u64> out);
+  void read_leaf(size_t index, OperandCodes& out);
+  [[nodiscard]] Vector values_of(const plan::Leaf& leaf);
+  [[nodiscard]] Vector evaluate(const Expr& expr);
+
+  const PreparedScan& prepared_;
+  const plan::Scan& scan_;
+  u32 first_ = 0;
+  u32 count_ = 0;
+  u32 live_ = 0;
+  Mask mask_{};
+  bool rows_listed_ = false;
+  BatchArray<u32> rows_{};
+  BatchArray<u32> pieces_{};
+  BatchArray<u64> scratch_{};
+  std::vector<std::optional<Vector>> leaf_values_;
+  std::optional<u32> failed_row_;
+};
+
+}  // namespace sluice::cpu

@@ -1,0 +1,83 @@
+#include <algorithm>
+
+#include "cpu/group_table.h"
+
+namespace sluice::cpu {
+namespace {
+
+// Rows of one key in a row would each wait for the previous one's store. Neighbouring rows use
+// different copies of a small table instead, while the copies fit the L1 cache.
+constexpr u32 kMostCopies = 8;
+constexpr size_t kCopiedBytes = 16 << 10;
+constexpr u32 kPartSlots = 8192;
+
+class DirectTable final : public GroupTable {
+ public:
+  DirectTable(const StateLayout& layout, u32 slots)
+      : layout_(layout), slots_(slots), words_(static_cast<u32>(layout.size())) {
+    const size_t bytes = size_t{slots} * words_ * sizeof(u64);
+    while (slots > 1 && copies_ < kMostCopies && 2 * copies_ * bytes <= kCopiedBytes) copies_ *= 2;
+    for (u32 i = 0; i < copy_offsets_.size(); ++i) copy_offsets_[i] = i % copies_ * words_;
+    states_.resize(size_t{slots} * copies_ * words_);
+  }
+
+  void add(std::span<const OperandCodes> keys, const Addends& addends, u32 count) override {
+    if (slots_ == 1) {
+      addends.reduce(states_.data(), count);
+      return;
+    }
+    std::copy_n(keys[0].narrow_codes.begin(), count, offsets_.begin());
+    for (size_t key = 1; key < keys.size(); ++key) {
+      simd::append_digit(offsets_.data(), radix(key), keys[key].narrow_codes.data(), count);
+    }
+    simd::append_digit(offsets_.data(), copies_ * words_, copy_offsets_.data(), count);
+    addends.scatter(states_.data(), offsets_.data(), count);
+  }
+
+  [[nodiscard]] size_t part_count() const override { return ceil_div(slots_, kPartSlots); }
+
+  [[nodiscard]] plan::Groups merge(std::span<GroupTable* const> tables,
+                                   size_t part) const override {
+    const auto first = static_cast<u32>(part * kPartSlots);
+    const u32 count = std::min(kPartSlots, slots_ - first);
+    std::vector<u64> totals(size_t{count} * words_);
+    for (const GroupTable* table : tables) {
+      const u64* state =
+          &static_cast<const DirectTable*>(table)->states_[size_t{first} * copies_ * words_];
+      for (size_t slot = 0; slot < count; ++slot) {
+        for (u32 copy = 0; copy < copies_; ++copy, state += words_) {
+          if (state[0] != 0) layout_.merge(&totals[slot * words_], state);
+        }
+      }
+    }
+    plan::Groups groups = layout_.no_groups();
+    for (u32 slot = 0; slot < count; ++slot) {
+      const u64* const state = &totals[size_t{slot} * words_];
+      if (state[0] == 0) continue;
+      layout_.append(state, groups);
+      layout_.program.append_slot_keys(first + slot, groups);
+    }
+    return groups;
+  }
+
+ private:
+  [[nodiscard]] u32 radix(size_t key) const {
+    return static_cast<u32>(layout_.program.keys[key].encoding.last_code() + 1);
+  }
+
+  const StateLayout& layout_;
+  u32 slots_;
+  u32 words_;
+  u32 copies_ = 1;
+  std::vector<u64> states_;  // By slot, then copy, then word.
+  BatchArray<u32> copy_offsets_{};
+  BatchArray<u32> offsets_{};
+};
+
+}  // namespace
+
+std::unique_ptr<GroupTable> make_direct_table(const StateLayout& layout, u32 slots) {
+  return std::make_unique<DirectTable>(layout, slots);
+}
+
+}  // namespace sluice::cpu

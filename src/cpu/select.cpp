@@ -1,0 +1,161 @@
+#include <algorithm>
+
+#include "cpu/cpu.h"
+#include "cpu/cursor.h"
+#include "cpu/morsels.h"
+
+namespace sluice::cpu {
+namespace {
+
+// A rank above a row number, so that one comparison orders rows and breaks their ties.
+using Standing = u64;
+
+// One thread's best rows. Any thread that has `limit` rows knows a standing which no winner is
+// worse than, and shares it.
+class Ranker {
+ public:
+  Ranker(const plan::SelectProgram& program, const PreparedScan& scan,
+         SharedMinimum<Standing>& cutoff)
+      : program_(program), cursor_(scan), cutoff_(cutoff), prune_at_(program.limit.value_or(1)) {}
+
+  void add_batch(u32 first, u32 count) {
+    const u32 live = cursor_.seek(first, count);
+    if (live == 0) return;
+    compute_ranks(live);
+    const Standing cutoff = cutoff_.or_largest();
+    for (u32 i = 0; i < live; ++i) parts_[i] = ~ranks_[i];
+    if (((Standing{~simd::max(parts_.data(), live)} << 32) | first) > cutoff) return;
+    const auto rows = cursor_.rows();
+    for (u32 i = 0; i < live; ++i) {
+      const Standing standing = (Standing{ranks_[i]} << 32) | rows[i];
+      if (standing <= cutoff) best_.push_back(standing);
+    }
+    if (best_.size() >= prune_at_) prune();
+  }
+
+  [[nodiscard]] std::span<const Standing> best() const { return best_; }
+  [[nodiscard]] std::optional<u32> failed_row() const { return cursor_.failed_row(); }
+
+ private:
+  void compute_ranks(u32 live) {
+    for (const plan::RankPart& part : program_.rank) {
+      cursor_.read(part.operand, codes_);
+      u32* const out = &part == &program_.rank.front() ? ranks_.data() : parts_.data();
+      codes_.visit([&]<typename Code>(const Code* codes) {
+        // Descending is max_code - code, which is ~code + max_code + 1.
+        const Code flip = part.descending ? ~Code{0} : 0;
+        const auto offset =
+            static_cast<Code>(part.descending ? part.operand.encoding.max_code + 1 : 0);
+        std::transform(codes, codes + live, out,
+                       [=, first = part.first, shift = part.shift](Code code) {
+                         return first + static_cast<u32>(((code ^ flip) + offset) >> shift);
+                       });
+      });
+      for (u32 i = 0; part.operand.facts.nullable && i < live; ++i) {
+        out[i] = codes_.states[i] == State::Null ? part.null : out[i];
+      }
+      if (out != ranks_.data()) simd::append_digit(ranks_.data(), part.radix, out, live);
+    }
+  }
+
+  void prune() {
+    const auto last = best_.begin() + static_cast<std::ptrdiff_t>(program_.limit.value_or(1) - 1);
+    std::ranges::nth_element(best_, last);
+    cutoff_.offer(program_.rank_is_complete ? *last : *last | 0xffffffff);
+    std::erase_if(best_, [cutoff = cutoff_.or_largest()](Standing row) { return row > cutoff; });
+    prune_at_ = 2 * std::max<size_t>(best_.size(), program_.limit.value_or(1));
+  }
+
+  const plan::SelectProgram& program_;
+  Cursor cursor_;
+  SharedMinimum<Standing>& cutoff_;
+  size_t prune_at_;
+  std::vector<Standing> best_;
+  OperandCodes codes_;
+  BatchArray<u32> ranks_{};
+  BatchArray<u32> parts_{};
+};
+
+Task<plan::Selected> top_rows(const plan::SelectProgram& program, Workers& workers) {
+  const PreparedScan scan(program.scan);
+  const Morsels morsels(program.scan, workers.size());
+  const bool filters_can_fail = std::ranges::any_of(
+      program.scan.filters,
+      [&](const ExprPtr& filter) { return program.scan.facts_of(*filter).can_fail; });
+  SharedMinimum<Standing> cutoff;
+  std::vector<std::unique_ptr<Ranker>> rankers(workers.size());
+  const Workers::Body scan_morsel = [&](size_t morsel, unsigned thread) {
+    auto& ranker = rankers[thread];
+    if (!ranker) ranker = std::make_unique<Ranker>(program, scan, cutoff);
+    morsels.for_row_groups(morsel, [&](u32 row_group) {
+      const Standing bound =
+          (Standing{program.rank_bound(row_group)} << 32) | (u64{row_group} * kRowGroupRows);
+      // Whether an error is found must not depend on how far the other threads have come.
+      if (bound > cutoff.or_largest() && !filters_can_fail) return;
+      morsels.for_batches(row_group,
+                          [&](u32 first, u32 count) { ranker->add_batch(first, count); });
+    });
+  };
+  co_await workers.run(morsels.count(), scan_morsel);
+
+  plan::Selected selected;
+  SharedMinimum<u32> failed_row;
+  for (const auto& ranker : rankers) {
+    if (!ranker) continue;
+    failed_row.offer(ranker->failed_row());
+    for (const Standing standing : ranker->best()) {
+      if (standing <= cutoff.or_largest()) selected.rows.push_back(static_cast<u32>(standing));
+    }
+  }
+  std::ranges::sort(selected.rows);
+  selected.failed_row = failed_row.get();
+  co_return selected;
+}
+
+Task<plan::Selected> first_rows(const plan::SelectProgram& program, Workers& workers) {
+  const PreparedScan scan(program.scan);
+  const Morsels morsels(program.scan, workers.size());
+  const u32 limit = program.limit.value_or(program.scan.rows);
+  std::vector<Buffer<u32>> found(morsels.count());
+  SharedMinimum<u32> failed_row;
+  size_t done = 0;
+  const Workers::Body scan_morsel = [&](size_t index, unsigned) {
+    const auto cursor = std::make_unique<Cursor>(scan);
+    Buffer<u32>& rows = found[done + index];
+    morsels.for_row_groups(done + index, [&](u32 row_group) {
+      morsels.for_batches(row_group, [&](u32 first, u32 count) {
+        if (rows.size() >= limit || cursor->seek(first, count) == 0) return;
+        rows.insert(rows.end(), cursor->rows().begin(), cursor->rows().end());
+      });
+    });
+    failed_row.offer(cursor->failed_row());
+  };
+
+  // With a limit, morsels go out in growing waves, so the scan can stop early.
+  plan::Selected selected;
+  size_t wave = program.limit ? 1 : found.size();
+  for (; done < found.size() && selected.rows.size() < limit;
+       done += std::exchange(wave, 4 * wave)) {
+    wave = std::min(wave, found.size() - done);
+    co_await workers.run(wave, scan_morsel);
+    for (Buffer<u32>& rows : std::span(found).subspan(done, wave)) {
+      selected.rows.insert(selected.rows.end(), rows.begin(), rows.end());
+      rows = {};
+    }
+  }
+  selected.rows.resize(std::min<size_t>(selected.rows.size(), limit));
+  selected.failed_row = failed_row.get();
+  co_return selected;
+}
+
+}  // namespace
+
+std::string_view strategy_of(const plan::SelectProgram& program, unsigned /*threads*/) {
+  return program.rank.empty() ? "selection" : "top-k";
+}
+
+Task<plan::Selected> run(const plan::SelectProgram& program, Workers& workers) {
+  return program.rank.empty() ? first_rows(program, workers) : top_rows(program, workers);
+}
+
+}  // namespace sluice::cpu

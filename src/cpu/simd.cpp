@@ -1,0 +1,217 @@
+#include "cpu/simd.h"
+
+#include <bit>
+#include <cstring>
+
+// These add nothing that the loops below use, and each would be compiled in full.
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/simd.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace sluice::cpu::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <typename T>
+using Lanes64 = hn::CappedTag<T, 64>;
+
+// The hardware stops prefetching while a batch's other columns are being read, so ask ahead.
+template <typename Code>
+HWY_INLINE void prefetch_block(const Code* block) {
+  constexpr size_t kAhead = 4096;
+  for (size_t line = 0; line < 64 * sizeof(Code); line += 64) {
+    __builtin_prefetch(reinterpret_cast<const char*>(block) + kAhead + line, 0, 2);
+  }
+}
+
+template <typename Code>
+void mark_range_of(const Code* codes, u32 count, Code low, Code span, Mask& out) {
+  const Lanes64<Code> d;
+  const auto lows = hn::Set(d, low);
+  const auto spans = hn::Set(d, span);
+  for (u32 word = 0; word * 64 < count; ++word, codes += 64) {
+    prefetch_block(codes);
+    u64 above = 0;
+    for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
+      above |= hn::BitsFromMask(d, hn::Gt(hn::Sub(hn::LoadU(d, codes + i), lows), spans)) << i;
+    }
+    out[word] = ~above;
+  }
+}
+
+void mark_range(CodeRun codes, u64 low, u64 span, Mask& out) {
+  const auto run = [&]<typename Code>(Code) HWY_ATTR {
+    mark_range_of(static_cast<const Code*>(codes.first), codes.count, static_cast<Code>(low),
+                  static_cast<Code>(span), out);
+  };
+  with_code_type(codes.width, run);
+}
+
+u32 count_marked(const Mask& mask) {
+  size_t count = 0;
+  for (const u64 word : mask) count += hwy::PopCount(word);
+  return static_cast<u32>(count);
+}
+
+void list_marked(const Mask& mask, u32 first, u32* out) {
+  for (u64 word : mask) {
+    for (; word != 0; word &= word - 1) {
+      *out++ = first + static_cast<u32>(hwy::Num0BitsBelowLS1Bit_Nonzero64(word));
+    }
+    first += 64;
+  }
+}
+
+template <typename Code, typename D>
+HWY_INLINE hn::Vec<D> load_widened(D d, const Code* codes) {
+  if constexpr (sizeof(Code) == sizeof(u32)) {
+    return hn::LoadU(d, codes);
+  } else {
+    return hn::PromoteTo(d, hn::LoadU(hn::Rebind<Code, D>(), codes));
+  }
+}
+
+template <typename Code>
+void widen_of(const Code* codes, u32 count, const Mask* mask, u32* out) {
+  const Lanes64<u32> d;
+  for (u32 word = 0; word * 64 < count; ++word, codes += 64) {
+    prefetch_block(codes);
+    if (mask == nullptr) {
+      for (size_t i = 0; i < 64; i += hn::Lanes(d))
+        hn::StoreU(load_widened(d, codes + i), d, out + i);
+      out += 64;
+      continue;
+    }
+    for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
+      const u64 bits = (*mask)[word] >> i;
+      const auto marked = hn::LoadMaskBits(d, reinterpret_cast<const u8*>(&bits));
+      // Compressing straight to memory is slow on some processors.
+      hn::StoreU(hn::Compress(load_widened(d, codes + i), marked), d, out);
+      out += hn::CountTrue(d, marked);
+    }
+  }
+}
+
+void widen(CodeRun codes, const Mask* mask, u32* out) {
+  switch (codes.width) {
+    case 1: widen_of(static_cast<const u8*>(codes.first), codes.count, mask, out); break;
+    case 2: widen_of(static_cast<const u16*>(codes.first), codes.count, mask, out); break;
+    default: widen_of(static_cast<const u32*>(codes.first), codes.count, mask, out);
+  }
+}
+
+// Every search takes the same steps, so each step runs over the whole batch without a branch.
+void find_pieces(std::span<const u64> edges, const u64* HWY_RESTRICT codes, u32 count,
+                 u32* HWY_RESTRICT out) {
+  std::memset(out, 0, count * sizeof(u32));
+  for (auto length = static_cast<u32>(edges.size()); length > 1; length -= length / 2) {
+    const u32 half = length / 2;
+    const u64* const middles = edges.data() + half;
+    for (u32 i = 0; i < count; ++i) out[i] += half & -static_cast<u32>(middles[out[i]] <= codes[i]);
+  }
+}
+
+void look_up(const u32* HWY_RESTRICT table, u32* HWY_RESTRICT codes, u32 count) {
+  for (u32 i = 0; i < count; ++i) codes[i] = table[codes[i]];
+}
+
+void append_digit(u32* HWY_RESTRICT slots, u32 radix, const u32* HWY_RESTRICT codes, u32 count) {
+  const Lanes64<u32> d;
+  for (size_t i = 0; i < count; i += hn::Lanes(d)) {
+    const auto slot =
+        hn::MulAdd(hn::LoadU(d, slots + i), hn::Set(d, radix), hn::LoadU(d, codes + i));
+    hn::StoreU(slot, d, slots + i);
+  }
+}
+
+u64 sum(const u32* values, u32 count) {
+  u64 total = 0;
+  for (u32 i = 0; i < count; ++i) total += values[i];
+  return total;
+}
+
+u32 max(const u32* values, u32 count) {
+  u32 most = 0;
+  for (u32 i = 0; i < count; ++i) most = values[i] > most ? values[i] : most;
+  return most;
+}
+
+// Each digit is a window on the shifted mantissa. A negative value's digits are complemented,
+// with a carry that runs up through the zero ones.
+void float_digits(const double* values, u32 count, int low, std::span<u32* const> out) {
+  const Lanes64<u64> d;
+  const hn::RebindToSigned<decltype(d)> signed_d;
+  const hn::Rebind<u32, decltype(d)> digit_d;
+  const auto all = [&](u64 value) HWY_ATTR { return hn::Set(d, value); };
+  for (size_t i = 0; i < count; i += hn::Lanes(d)) {
+    const auto bits = hn::BitCast(d, hn::LoadU(hn::RebindToFloat<decltype(d)>(), values + i));
+    const auto biased = hn::And(hn::ShiftRight<52>(bits), all(0x7ff));
+    const auto implicit = hn::IfThenZeroElse(hn::Eq(biased, all(0)), all(u64{1} << 52));
+    const auto mantissa = hn::IfThenZeroElse(
+        hn::Eq(biased, all(0x7ff)), hn::Or(hn::And(bits, all((u64{1} << 52) - 1)), implicit));
+    auto shift =
+        hn::Sub(hn::BitCast(signed_d, hn::Max(biased, all(1))), hn::Set(signed_d, 1075 + low));
+    auto carry = hn::ShiftRight<63>(bits);
+    const auto flip = hn::And(hn::Sub(all(0), carry), all(0xffffffff));
+    const auto within = [&](auto amount) HWY_ATTR {
+      return hn::BitCast(d, hn::Clamp(amount, hn::Zero(signed_d), hn::Set(signed_d, 63)));
+    };
+    for (size_t digit = 0; digit < out.size(); ++digit) {
+      const auto window = hn::Shr(hn::Shl(mantissa, within(shift)), within(hn::Neg(shift)));
+      auto total = hn::Add(hn::Xor(hn::And(window, all(0xffffffff)), flip), carry);
+      carry = hn::ShiftRight<32>(total);
+      if (digit + 1 == out.size()) total = hn::Xor(total, all(0x80000000));
+      hn::StoreU(hn::TruncateTo(digit_d, total), digit_d, out[digit] + i);
+      shift = hn::Sub(shift, hn::Set(signed_d, 32));
+    }
+  }
+}
+
+}  // namespace sluice::cpu::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sluice::cpu::simd {
+
+HWY_EXPORT(mark_range);
+HWY_EXPORT(count_marked);
+HWY_EXPORT(list_marked);
+HWY_EXPORT(widen);
+HWY_EXPORT(find_pieces);
+HWY_EXPORT(look_up);
+HWY_EXPORT(append_digit);
+HWY_EXPORT(sum);
+HWY_EXPORT(max);
+HWY_EXPORT(float_digits);
+
+void mark_range(CodeRun codes, u64 low, u64 span, Mask& out) {
+  HWY_DYNAMIC_DISPATCH(mark_range)(codes, low, span, out);
+}
+u32 count_marked(const Mask& mask) { return HWY_DYNAMIC_DISPATCH(count_marked)(mask); }
+void list_marked(const Mask& mask, u32 first, u32* out) {
+  HWY_DYNAMIC_DISPATCH(list_marked)(mask, first, out);
+}
+void widen(CodeRun codes, const Mask* mask, u32* out) {
+  HWY_DYNAMIC_DISPATCH(widen)(codes, mask, out);
+}
+void find_pieces(std::span<const u64> edges, const u64* codes, u32 count, u32* out) {
+  HWY_DYNAMIC_DISPATCH(find_pieces)(edges, codes, count, out);
+}
+void look_up(const u32* table, u32* codes, u32 count) {
+  HWY_DYNAMIC_DISPATCH(look_up)(table, codes, count);
+}
+void append_digit(u32* slots, u32 radix, const u32* codes, u32 count) {
+  HWY_DYNAMIC_DISPATCH(append_digit)(slots, radix, codes, count);
+}
+u64 sum(const u32* values, u32 count) { return HWY_DYNAMIC_DISPATCH(sum)(values, count); }
+u32 max(const u32* values, u32 count) { return HWY_DYNAMIC_DISPATCH(max)(values, count); }
+void float_digits(const double* values, u32 count, int low, std::span<u32* const> out) {
+  HWY_DYNAMIC_DISPATCH(float_digits)(values, count, low, out);
+}
+
+}  // namespace sluice::cpu::simd
+#endif

@@ -1,0 +1,51 @@
+// Loops over one batch, compiled for each instruction set and chosen when first called.
+// `count` is at most `kBatchRows`. They work in whole blocks of 64, so every array they are given
+// must have room up to the next multiple of 64.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "plan/program.h"
+
+namespace sluice::cpu {
+
+// Small enough that a batch's arrays stay in the L1 cache.
+inline constexpr u32 kBatchRows = 1024;
+
+template <typename T>
+using BatchArray = std::array<T, kBatchRows + 64>;
+// Bit i of word w is row 64 * w + i.
+using Mask = std::array<u64, kBatchRows / 64>;
+
+// Codes in place in a column.
+struct CodeRun {
+  const void* first;
+  unsigned width;
+  u32 count;
+};
+
+namespace simd {
+
+// Marks the codes with `code - low <= span`. Bits past the last code are arbitrary.
+void mark_range(CodeRun codes, u64 low, u64 span, Mask& out);
+[[nodiscard]] u32 count_marked(const Mask& mask);
+// Writes `first + i` for each marked i.
+void list_marked(const Mask& mask, u32 first, u32* out);
+// Copies codes of up to 4 bytes: all of them, or the marked ones.
+void widen(CodeRun codes, const Mask* mask, u32* out);
+
+// Each code becomes the index of the last edge that is not above it.
+void find_pieces(std::span<const u64> edges, const u64* codes, u32 count, u32* out);
+void look_up(const u32* table, u32* codes, u32 count);
+// slots = slots * radix + codes.
+void append_digit(u32* slots, u32 radix, const u32* codes, u32 count);
+
+[[nodiscard]] u64 sum(const u32* values, u32 count);
+[[nodiscard]] u32 max(const u32* values, u32 count);
+
+// One 32-bit digit of each value's `MeasureKind::FloatSum` addend, for each of `out`'s arrays.
+void float_digits(const double* values, u32 count, int low, std::span<u32* const> out);
+
+}  // namespace simd
+}  // namespace sluice::cpu

@@ -1,0 +1,228 @@
+#include "plan/accumulator.h"
+
+#include <array>
+#include <limits>
+
+#include "base/error.h"
+#include "table/ordinal.h"
+
+namespace sluice::plan {
+namespace {
+
+using sql::AggregateKind;
+using Kind = AggregateRecipe::Kind;
+
+bool is_extreme(AggregateKind kind) {
+  return kind == AggregateKind::Min || kind == AggregateKind::Max;
+}
+
+bool is_sum(AggregateKind kind) { return kind == AggregateKind::Sum || kind == AggregateKind::Avg; }
+
+// -0.0 comes before 0.0 as it does in codes, so the answer does not depend on the segments.
+template <typename T>
+bool precedes(const T& a, const T& b) {
+  if constexpr (std::is_same_v<T, double>) {
+    return ordinal_of(a) < ordinal_of(b);
+  } else {
+    return a < b;
+  }
+}
+
+u8 non_finite_flag(double value) {
+  if (std::isnan(value)) return kSawNaN;
+  return value > 0 ? kSawInfinity : kSawMinusInfinity;
+}
+
+const Encoding& encoding_of(size_t measure, const GroupProgram& program) {
+  return program.operands[program.measures[measure].operand.value_or(0)].encoding;
+}
+
+}  // namespace
+
+Accumulator::Accumulator(const sql::Aggregate& aggregate)
+    : aggregate_(aggregate), extremes_(aggregate.type, 0) {
+  if (aggregate.distinct)
+    seen_.emplace(std::array<Type, 2>{TypeId::BigInt, aggregate.argument->type});
+}
+
+void Accumulator::resize(size_t groups) {
+  counts_.resize(groups);
+  if (is_extreme(aggregate_.kind)) {
+    extremes_.append(Vector::nulls(aggregate_.type, groups - extremes_.size()));
+  } else if (is_sum(aggregate_.kind)) {
+    sums_.resize(groups);
+    non_finite_.resize(groups);
+  }
+}
+
+void Accumulator::add(const AggregateRecipe& recipe, const Partial& partial) {
+  const std::span<const u64> counts = partial.groups.measures[recipe.count].front();
+  if (recipe.kind == Kind::Distinct) {
+    add_values(partial, first_sightings(partial));
+    return;
+  }
+  if (recipe.kind == Kind::ByValue) {
+    add_values(partial, counts);
+    return;
+  }
+  for (size_t i = 0; i < counts.size(); ++i) counts_[partial.targets[i]] += counts[i];
+  if (is_extreme(aggregate_.kind)) {
+    add_extremes(recipe, partial);
+  } else if (is_sum(aggregate_.kind) && aggregate_.argument->type.is_real()) {
+    add_float_sums(recipe, partial);
+  } else if (is_sum(aggregate_.kind)) {
+    add_integer_sums(recipe, partial);
+  }
+}
+
+void Accumulator::add_extremes(const AggregateRecipe& recipe, const Partial& partial) {
+  const size_t measure = recipe.value.value_or(0);
+  const auto& counts = partial.groups.measures[recipe.count].front();
+  const Vector found =
+      encoding_of(measure, partial.program).decode(partial.groups.measures[measure].front());
+  extremes_.keep_alive(found);
+  const auto states = extremes_.writable_states();
+  const bool is_min = aggregate_.kind == AggregateKind::Min;
+  with_storage(found.type().storage(), [&]<typename T>(T) {
+    const auto values = found.values<T>();
+    const auto best = extremes_.values<T>();
+    for (size_t i = 0; i < values.size(); ++i) {
+      if (counts[i] == 0) continue;
+      const u32 group = partial.targets[i];
+      const bool better =
+          is_min ? precedes(values[i], best[group]) : precedes(best[group], values[i]);
+      if (better || states[group] == State::Null) best[group] = values[i];
+      states[group] = State::Valid;
+    }
+  });
+}
+
+void Accumulator::add_multiple(size_t group, i128 value, u64 times) {
+  if (bits_in(magnitude(value)) <= 64) {
+    sums_.add(group, value * times, 0);
+  } else {
+    sums_.add(group, i128{static_cast<u64>(value)} * times, 0);
+    sums_.add(group, (value >> 64) * times, 64);
+  }
+}
+
+// The sum of values is count * base + stride * the sum of codes.
+void Accumulator::add_integer_sums(const AggregateRecipe& recipe, const Partial& partial) {
+  const size_t measure = recipe.value.value_or(0);
+  const Encoding& encoding = encoding_of(measure, partial.program);
+  const auto& counts = partial.groups.measures[recipe.count].front();
+  const Digits& digits = partial.groups.measures[measure];
+  sums_.cover(0,
+              bits_in(magnitude(encoding.base) | magnitude(encoding.ordinal(encoding.max_code))));
+  for (size_t i = 0; i < counts.size(); ++i) {
+    add_multiple(partial.targets[i], encoding.base, counts[i]);
+    for (size_t digit = 0; digit < digits.size(); ++digit) {
+      if (digits[digit][i] == 0) continue;
+      sums_.add(partial.targets[i], i128{encoding.stride} * digits[digit][i],
+                32 * static_cast<int>(digit));
+    }
+  }
+}
+
+void Accumulator::add_float_sums(const AggregateRecipe& recipe, const Partial& partial) {
+  const size_t index = recipe.value.value_or(0);
+  const Measure& measure = partial.program.measures[index];
+  const auto& counts = partial.groups.measures[recipe.count].front();
+  const Digits& digits = partial.groups.measures[index];
+  for (size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i] == 0) continue;
+    const u32 group = partial.targets[i];
+    int low = measure.low;
+    if (recipe.kind == Kind::ByBand) {
+      low += (32 * static_cast<int>(partial.last_key.integer(i))) + kLeastExponent;
+    }
+    sums_.cover(low, low + measure.bits);
+    sums_.add(group, -i128{counts[i]}, low + measure.bits - 1);
+    for (size_t digit = 0; digit < digits.size(); ++digit) {
+      sums_.add(group, digits[digit][i], low + (32 * static_cast<int>(digit)));
+    }
+    if (recipe.non_finite) {
+      non_finite_[group] |= static_cast<u8>(partial.groups.measures[*recipe.non_finite].front()[i]);
+    }
+  }
+}
+
+// 1 for each pair of a group and a value that no earlier segment had, else 0.
+Buffer<u64> Accumulator::first_sightings(const Partial& partial) {
+  Batch pairs{partial.targets.size(),
+              {Vector(TypeId::BigInt, partial.targets.size()), partial.last_key}};
+  std::ranges::copy(partial.targets, pairs.columns[0].values<i64>().begin());
+  RowIndex& seen = seen_.value();
+  size_t next = seen.size();
+  // Groups that differ only in a key's sign of zero share a target, so pairs may repeat.
+  const bool distinct = std::ranges::none_of(
+      partial.program.keys, [](const Operand& key) { return key.facts.window.negative_zero; });
+  Buffer<u64> times;
+  times.reserve(pairs.rows);
+  for (const u32 number : seen.insert(std::move(pairs), distinct)) {
+    times.push_back(number == next ? 1 : 0);
+    next += static_cast<size_t>(times.back());
+  }
+  return times;
+}
+
+void Accumulator::add_values(const Partial& partial, std::span<const u64> times) {
+  const Vector& values = partial.last_key;
+  for (size_t i = 0; i < times.size(); ++i) {
+    if (times[i] == 0 || !values.valid(i)) continue;
+    const u32 group = partial.targets[i];
+    counts_[group] += times[i];
+    if (!is_sum(aggregate_.kind)) continue;
+    if (!values.type().is_real()) {
+      sums_.cover(0, bits_in(magnitude(values.integer(i))));
+      add_multiple(group, values.integer(i), times[i]);
+    } else if (const double value = values.values<double>()[i]; !std::isfinite(value)) {
+      non_finite_[group] |= non_finite_flag(value);
+    } else if (value != 0) {
+      const auto [mantissa, exponent] = unpack(value);
+      sums_.cover(exponent, exponent + bits_in(mantissa));
+      sums_.add(group, (value < 0 ? -i128{mantissa} : i128{mantissa}) * times[i], exponent);
+    }
+  }
+}
+
+double Accumulator::real_result(size_t group) const {
+  using Limits = std::numeric_limits<double>;
+  switch (non_finite_[group]) {
+    case 0: break;
+    case kSawInfinity: return Limits::infinity();
+    case kSawMinusInfinity: return -Limits::infinity();
+    default: return Limits::quiet_NaN();
+  }
+  const u64 divisor = aggregate_.kind == AggregateKind::Avg ? counts_[group] : 1;
+  return sums_.quotient(group, divisor, aggregate_.argument->type.scale);
+}
+
+Vector Accumulator::finish() && {
+  if (is_extreme(aggregate_.kind)) return std::move(extremes_);
+  const Type type = aggregate_.type;
+  if (aggregate_.kind == AggregateKind::Count) {
+    Vector counts(type, counts_.size());
+    std::ranges::copy(counts_, counts.values<i64>().begin());
+    return counts;
+  }
+  Vector result = Vector::nulls(type, counts_.size());
+  const auto states = result.writable_states();
+  const Interval range = type.range();
+  for (size_t group = 0; group < counts_.size(); ++group) {
+    if (counts_[group] == 0) continue;
+    states[group] = State::Valid;
+    if (type.is_real()) {
+      result.values<double>()[group] = real_result(group);
+      continue;
+    }
+    const std::optional<i128> total = sums_.integer(group);
+    if (!total || !range.contains({*total, *total})) {
+      fail(ErrorKind::Data, "overflow: a sum does not fit {}", type.name());
+    }
+    result.set_integer(group, *total);
+  }
+  return result;
+}
+
+}  // namespace sluice::plan

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "plan/exact_sums.h"
+#include "plan/grouping.h"
+#include "plan/row_index.h"
+
+namespace sluice::plan {
+
+// What one pass over one segment found, with each of its groups' place in the whole result.
+struct Partial {
+  const GroupProgram& program;
+  const Groups& groups;
+  std::span<const u32> targets;
+  const Vector& last_key;  // Empty unless the pass has a key that the query does not.
+};
+
+// One aggregate's state for every group, in values rather than any segment's codes.
+class Accumulator {
+ public:
+  explicit Accumulator(const sql::Aggregate& aggregate);
+
+  void resize(size_t groups);
+  void add(const AggregateRecipe& recipe, const Partial& partial);
+  [[nodiscard]] Vector finish() &&;
+
+ private:
+  void add_extremes(const AggregateRecipe& recipe, const Partial& partial);
+  void add_integer_sums(const AggregateRecipe& recipe, const Partial& partial);
+  void add_float_sums(const AggregateRecipe& recipe, const Partial& partial);
+  void add_values(const Partial& partial, std::span<const u64> times);
+  [[nodiscard]] Buffer<u64> first_sightings(const Partial& partial);
+  void add_multiple(size_t group, i128 value, u64 times);
+  [[nodiscard]] double real_result(size_t group) const;
+
+  sql::Aggregate aggregate_;
+  std::vector<u64> counts_;
+  ExactSums sums_;
+  std::vector<u8> non_finite_;
+  Vector extremes_;
+  std::optional<RowIndex> seen_;  // Pairs of a group and a value, for DISTINCT.
+};
+
+}  // namespace sluice::plan

@@ -1,0 +1,128 @@
+#include "plan/exact_sums.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "table/ordinal.h"
+
+namespace sluice::plan {
+namespace {
+
+constexpr int kPrecision = 53;
+// Fraction words for a division: the largest divisor has 153 bits, and 55 must remain.
+constexpr size_t kGuardWords = 4;
+// Every double and a band's overhang, the headroom, and the guard words.
+constexpr size_t kMostWords = 48;
+
+u64 sign_word(u64 word) { return (word >> 63) != 0 ? ~u64{0} : 0; }
+
+void negate(std::span<u64> words) {
+  bool carry = true;
+  for (u64& word : words) {
+    word = ~word + (carry ? 1 : 0);
+    carry = carry && word == 0;
+  }
+}
+
+// Returns whether there was a remainder.
+bool divide(std::span<u64> words, u64 divisor) {
+  if (divisor == 1) return false;
+  u128 rest = 0;
+  for (size_t i = words.size(); i-- > 0;) {
+    rest = (rest << 64) | words[i];
+    words[i] = static_cast<u64>(rest / divisor);
+    rest -= u128{words[i]} * divisor;
+  }
+  return rest != 0;
+}
+
+// The double nearest to words * 2^exponent. `inexact` says that a little more lies below them.
+double nearest_double(std::span<const u64> words, int exponent, bool inexact) {
+  while (!words.empty() && words.back() == 0) words = words.first(words.size() - 1);
+  if (words.empty()) return 0;
+  u128 top = u128{words.back()} << 64;
+  if (words.size() > 1) top |= words[words.size() - 2];
+  for (size_t i = 0; i + 2 < words.size(); ++i) inexact |= words[i] != 0;
+  exponent += 64 * (static_cast<int>(words.size()) - 2);
+
+  const int dropped = std::max(bits_in(top) - kPrecision, kLeastExponent - exponent);
+  if (dropped > 128) return 0;
+  const u128 half = u128{1} << (dropped - 1);
+  auto mantissa = static_cast<u64>((top >> (dropped - 1)) >> 1);
+  if ((top & half) != 0 && (inexact || (top & (half - 1)) != 0 || mantissa % 2 == 1)) ++mantissa;
+  return std::ldexp(static_cast<double>(mantissa), exponent + dropped);
+}
+
+}  // namespace
+
+void ExactSums::resize(size_t groups) { words_.resize(groups * width_); }
+
+void ExactSums::cover(int low, int high) {
+  const int new_low = std::min(low_, 64 * floor_div(low, 64));
+  const auto below = static_cast<size_t>((low_ - new_low) / 64);
+  const auto needed = static_cast<size_t>(std::max(ceil_div(high + 64 - new_low, 64), 0));
+  const size_t width = std::max(below + width_, needed);
+  if (width == width_) return;
+
+  const size_t groups = words_.size() / width_;
+  std::vector<u64> widened(groups * width);
+  for (size_t group = 0; group < groups; ++group) {
+    const auto to = std::span(widened).subspan((group * width) + below, width - below);
+    std::ranges::copy(words_of(group), to.begin());
+    std::ranges::fill(to.subspan(width_), sign_word(words_of(group).back()));
+  }
+  words_ = std::move(widened);
+  width_ = width;
+  low_ = new_low;
+}
+
+void ExactSums::add(size_t group, i128 value, int exponent) {
+  const auto first = static_cast<size_t>((exponent - low_) / 64);
+  const int shift = (exponent - low_) % 64;
+  const u128 shifted = static_cast<u128>(value) << shift;
+  const std::array<u64, 4> parts = {static_cast<u64>(shifted), static_cast<u64>(shifted >> 64),
+                                    static_cast<u64>((value >> 64) >> (64 - shift)),
+                                    value < 0 ? ~u64{0} : 0};
+  u128 carry = 0;
+  for (size_t i = first; i < width_; ++i) {
+    u64& word = words_[(group * width_) + i];
+    carry += u128{word} + parts[std::min(i - first, parts.size() - 1)];
+    word = static_cast<u64>(carry);
+    carry >>= 64;
+  }
+}
+
+std::optional<i128> ExactSums::integer(size_t group) const {
+  const auto words = words_of(group);
+  for (const u64 word : words.subspan(2)) {
+    if (word != sign_word(words[1])) return std::nullopt;
+  }
+  return static_cast<i128>((u128{words[1]} << 64) | words[0]);
+}
+
+double ExactSums::quotient(size_t group, u64 count, int scale) const {
+  // IEEE division rounds correctly, when both sides are exact.
+  if (const auto total = low_ == 0 && scale == 0 ? integer(group) : std::nullopt) {
+    if (bits_in(magnitude(*total) | count) <= kPrecision) {
+      return static_cast<double>(static_cast<i64>(*total)) / static_cast<double>(count);
+    }
+  }
+  std::array<u64, kMostWords> scratch;
+  const auto words = std::span(scratch).first(kGuardWords + width_);
+  std::ranges::fill(words.first(kGuardWords), 0);
+  std::ranges::copy(words_of(group), words.subspan(kGuardWords).begin());
+  const bool negative = sign_word(words.back()) != 0;
+  if (negative) negate(words);
+
+  // 10^scale is 2^scale, which only moves the exponent, times 5^scale in two halves.
+  bool inexact = divide(words, count);
+  for (const int digits : {scale / 2, scale - (scale / 2)}) {
+    inexact |= divide(words, static_cast<u64>(power_of_ten(digits) >> digits));
+  }
+  const int exponent = low_ - (64 * static_cast<int>(kGuardWords)) - scale;
+  const double result = nearest_double(words, exponent, inexact);
+  return negative ? -result : result;
+}
+
+}  // namespace sluice::plan

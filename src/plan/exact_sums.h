@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/integers.h"
+
+namespace sluice::plan {
+
+// One fixed-point number for each group, in two's complement, as wide as its addends need.
+// Nothing rounds until a total is read, so the order of additions cannot matter.
+class ExactSums {
+ public:
+  void resize(size_t groups);
+  // Makes room for up to 2^63 values that are multiples of 2^low and smaller than 2^high.
+  void cover(int low, int high);
+  // Adds value * 2^exponent, where `exponent` is at least a covered `low`.
+  void add(size_t group, i128 value, int exponent);
+
+  // For sums of integers. Nothing when the total needs more than 128 bits.
+  [[nodiscard]] std::optional<i128> integer(size_t group) const;
+  // total / (count * 10^scale), rounded once, to nearest and ties to even.
+  [[nodiscard]] double quotient(size_t group, u64 count, int scale) const;
+
+ private:
+  [[nodiscard]] std::span<const u64> words_of(size_t group) const {
+    return std::span(words_).subspan(group * width_, width_);
+  }
+
+  int low_ = 0;  // A multiple of 64.
+  size_t width_ = 2;
+  std::vector<u64> words_;
+};
+
+}  // namespace sluice::plan

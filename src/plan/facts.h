@@ -1,0 +1,29 @@
+// Interval analysis: what an expression can evaluate to, given what its inputs can.
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "expr/expr.h"
+#include "table/column.h"
+
+namespace sluice::plan {
+
+struct Facts {
+  Interval range;      // Holds every Valid value of a Narrow or Wide type.
+  FloatWindow window;  // Holds every Valid value of a Real type.
+  bool nullable = false;
+  bool can_fail = false;
+  bool fails_itself = false;  // Whether this operator can fail on Valid arguments.
+};
+
+[[nodiscard]] Facts facts_of(const Vector& values);
+[[nodiscard]] Facts facts_of(const Column& column);
+// Of a node other than an Input, from its arguments' facts.
+[[nodiscard]] Facts derive(const Expr& expr, std::span<const Facts> args);
+[[nodiscard]] Facts analyse(const Expr& expr, const std::function<Facts(size_t input)>& input);
+
+// How many of a temporal type's units make a day.
+[[nodiscard]] i64 units_per_day(Type type);
+
+}  // namespace sluice::plan

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "plan/program.h"
+#include "sql/query.h"
+
+namespace sluice::plan {
+
+struct Grouping {
+  ExprPtr filter;
+  std::vector<ExprPtr> keys;
+  std::vector<sql::Aggregate> aggregates;
+};
+
+// How a key's values come from a program's key codes.
+struct KeyRecipe {
+  size_t key = 0;
+  Encoding encoding;
+  // For a key that is a function of another: its code, by the code of that one.
+  std::vector<u64> map;
+  // For a key with no code to spare for NULL: the key whose code is 1 where it is NULL.
+  std::optional<size_t> null_flag;
+};
+
+// How a program's measures feed an aggregate. Some need a last key that the query does not have.
+struct AggregateRecipe {
+  enum class Kind : u8 {
+    Plain,
+    Distinct,  // The last key is the argument.
+    ByValue,   // The same, for a sum too wide for codes: each value times its count.
+    ByBand,    // The last key is `Op::Band` of the argument, and the sum is of `Op::InBand`.
+  };
+
+  size_t aggregate = 0;
+  Kind kind = Kind::Plain;
+  size_t count = 0;  // This and the next two index the measures.
+  std::optional<size_t> value;
+  std::optional<size_t> non_finite;
+};
+
+struct Pass {
+  GroupProgram program;
+  std::vector<KeyRecipe> keys;
+  std::vector<AggregateRecipe> aggregates;
+};
+
+// The passes over a segment that compute a grouping: usually one. Nothing when a key or argument
+// has no encoding until it has been computed; `split_grouping` then serves.
+[[nodiscard]] std::optional<std::vector<Pass>> plan_grouping(const Grouping& grouping,
+                                                             const Segment& segment);
+
+// A grouping as two steps: the columns to compute for the live rows, and a grouping of those.
+struct SplitGrouping {
+  std::vector<ExprPtr> columns;
+  Grouping grouping;
+};
+[[nodiscard]] SplitGrouping split_grouping(const Grouping& grouping);
+
+// The aggregate's argument where its filter holds, else NULL.
+[[nodiscard]] ExprPtr filtered_argument(const sql::Aggregate& aggregate);
+
+}  // namespace sluice::plan

@@ -1,0 +1,148 @@
+#include "plan/lowering.h"
+
+#include <algorithm>
+#include <limits>
+#include <map>
+
+#include "plan/row_groups.h"
+#include "table/ordinal.h"
+
+namespace sluice::plan {
+namespace {
+
+std::optional<size_t> only_column(const ExprPtr& expr) {
+  std::vector<size_t> columns;
+  collect_inputs(expr, columns);
+  return columns.size() == 1 ? std::optional(columns.front()) : std::nullopt;
+}
+
+// Arithmetic that costs a scan less than a lookup would.
+bool is_cheap(const ExprPtr& expr) {
+  if (!expr->type.is_numeric() && !expr->type.is_temporal()) return false;
+  const bool cheap_op = expr->op <= Op::Multiply || expr->op == Op::Negate;
+  return cheap_op && std::ranges::all_of(expr->args, is_cheap);
+}
+
+std::optional<Encoding> encoding_for(Type type, const Facts& facts) {
+  if (type.id == TypeId::Text) return std::nullopt;
+  Interval ordinals = facts.range;
+  if (type.id == TypeId::Double) {
+    using Limits = std::numeric_limits<double>;
+    ordinals = {ordinal_of(-Limits::infinity()), ordinal_of(Limits::quiet_NaN())};
+  } else if (type.id == TypeId::Float) {
+    using Limits = std::numeric_limits<float>;
+    ordinals = {ordinal_of(-Limits::infinity()), ordinal_of(Limits::quiet_NaN())};
+  }
+  const u128 span = static_cast<u128>(ordinals.high) - static_cast<u128>(ordinals.low);
+  if (bits_in(span) > 64) return std::nullopt;
+  Encoding encoding{.type = type, .base = ordinals.low, .max_code = static_cast<u64>(span)};
+  if (facts.nullable && encoding.max_code != ~u64{0}) encoding.null_code = encoding.max_code + 1;
+  return encoding;
+}
+
+}  // namespace
+
+std::vector<ExprPtr> conjuncts_of(const ExprPtr& predicate) {
+  if (!predicate) return {};
+  if (predicate->op != Op::And) return {predicate};
+  std::vector<ExprPtr> all;
+  for (const ExprPtr& arg : predicate->args) {
+    for (ExprPtr& part : conjuncts_of(arg)) all.push_back(std::move(part));
+  }
+  return all;
+}
+
+Lowering::Lowering(const Segment& segment)
+    : segment_(segment), scan_{.rows = segment.rows}, column_leaves_(segment.columns.size()) {}
+
+Facts Lowering::facts_of(const Expr& expr) const {
+  return analyse(expr, [this](size_t column) { return plan::facts_of(*segment_.columns[column]); });
+}
+
+void Lowering::add_filters(std::span<const ExprPtr> conjuncts) {
+  // The two ends of a BETWEEN become one range.
+  std::map<size_t, std::vector<ExprPtr>> by_column;
+  std::vector<ExprPtr> others;
+  for (const ExprPtr& conjunct : conjuncts) {
+    const auto column = only_column(conjunct);
+    const bool mergeable = column && !facts_of(*conjunct).can_fail;
+    (mergeable ? by_column[*column] : others).push_back(conjunct);
+  }
+  for (auto& [column, parts] : by_column) {
+    const ExprPtr whole = parts.size() == 1 ? parts[0] : make_call(Op::And, TypeId::Boolean, parts);
+    if (auto table = tabulated(whole)) {
+      scan_.filters.push_back(
+          add_leaf(tabulated_leaf(std::move(*table), Use::Arithmetic), whole->type));
+    } else {
+      others.insert(others.begin(), parts.begin(), parts.end());
+    }
+  }
+  for (const ExprPtr& conjunct : others) scan_.filters.push_back(lower(conjunct));
+  skip_row_groups(scan_);
+}
+
+ExprPtr Lowering::lower(const ExprPtr& expr) {
+  if (!is_cheap(expr)) {
+    if (auto table = tabulated(expr)) {
+      return add_leaf(tabulated_leaf(std::move(*table), Use::Arithmetic), expr->type);
+    }
+  }
+  return lower_node(expr);
+}
+
+std::optional<Operand> Lowering::operand(const ExprPtr& expr, Use use) {
+  Operand result;
+  if (auto table = expr->op == Op::Input ? std::nullopt : tabulated(expr)) {
+    result.expr = add_leaf(tabulated_leaf(std::move(*table), use), expr->type);
+  } else if (expr->type.id != TypeId::Text || expr->op == Op::Input) {
+    result.expr = lower_node(expr);
+  } else {
+    std::optional<Ranked> ranked = rank_text({&expr, 1});
+    if (!ranked) return std::nullopt;
+    result.expr = ranked->exprs.front();
+    result.facts = scan_.facts_of(*result.expr);
+    result.encoding = std::move(ranked->encoding);
+    result.encoding.null_code.reset();
+    if (result.facts.nullable) result.encoding.null_code = result.encoding.max_code + 1;
+    return result;
+  }
+
+  result.facts = scan_.facts_of(*result.expr);
+  if (result.expr->op == Op::Input && !scan_.leaves[result.expr->index].range) {
+    result.leaf = result.expr->index;
+    result.encoding = scan_.leaves[result.expr->index].encoding;
+    return result;
+  }
+  std::optional<Encoding> encoding = encoding_for(expr->type, result.facts);
+  if (!encoding) return std::nullopt;
+  result.encoding = std::move(*encoding);
+  return result;
+}
+
+ExprPtr Lowering::add_leaf(Leaf leaf, Type type) {
+  scan_.leaves.push_back(std::move(leaf));
+  return make_input(scan_.leaves.size() - 1, type);
+}
+
+std::optional<Tabulation> Lowering::tabulated(const ExprPtr& expr) const {
+  const auto column = only_column(expr);
+  return column ? tabulate(expr, segment_.columns[*column]) : std::nullopt;
+}
+
+ExprPtr Lowering::lower_node(const ExprPtr& expr) {
+  if (expr->op == Op::Constant) return expr;
+  if (expr->op == Op::Input) {
+    ExprPtr& leaf = column_leaves_[expr->index];
+    if (!leaf) leaf = add_leaf(column_leaf(segment_.columns[expr->index]), expr->type);
+    return leaf;
+  }
+  if (expr->op >= Op::Equal && expr->op <= Op::IsNull && expr->args[0]->type.id == TypeId::Text) {
+    if (ExprPtr test = lower_text_test(*expr)) return test;
+  }
+  std::vector<ExprPtr> args;
+  args.reserve(expr->args.size());
+  for (const ExprPtr& arg : expr->args) args.push_back(lower(arg));
+  return with_args(*expr, std::move(args));
+}
+
+}  // namespace sluice::plan

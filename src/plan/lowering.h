@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "plan/program.h"
+#include "plan/tabulate.h"
+#include "table/table.h"
+
+namespace sluice::plan {
+
+// The parts of a predicate that must all hold. None for a null predicate.
+[[nodiscard]] std::vector<ExprPtr> conjuncts_of(const ExprPtr& predicate);
+
+// Rewrites expressions over a segment's columns as expressions over the leaves of one scan.
+class Lowering {
+ public:
+  explicit Lowering(const Segment& segment);
+
+  // Of an expression that has not been lowered.
+  [[nodiscard]] Facts facts_of(const Expr& expr) const;
+
+  void add_filters(std::span<const ExprPtr> conjuncts);
+  [[nodiscard]] ExprPtr lower(const ExprPtr& expr);
+  // Nothing when no encoding can be fixed ahead: text that the scan builds, or over 64 bits.
+  [[nodiscard]] std::optional<Operand> operand(const ExprPtr& expr, Use use);
+
+  [[nodiscard]] const Scan& scan() const { return scan_; }
+
+ private:
+  // Text expressions as BIGINT expressions: each value's code in `encoding`.
+  struct Ranked {
+    std::vector<ExprPtr> exprs;
+    Encoding encoding;
+  };
+
+  [[nodiscard]] ExprPtr add_leaf(Leaf leaf, Type type);
+  [[nodiscard]] std::optional<Tabulation> tabulated(const ExprPtr& expr) const;
+  [[nodiscard]] ExprPtr lower_node(const ExprPtr& expr);
+  [[nodiscard]] ExprPtr lower_text_test(const Expr& test);
+  [[nodiscard]] std::optional<Ranked> rank_text(std::span<const ExprPtr> exprs);
+
+  const Segment& segment_;
+  Scan scan_;
+  std::vector<ExprPtr> column_leaves_;
+};
+
+}  // namespace sluice::plan

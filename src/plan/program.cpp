@@ -1,0 +1,47 @@
+#include "plan/program.h"
+
+#include <algorithm>
+
+namespace sluice::plan {
+
+size_t Lookup::piece_of(u64 code) const {
+  if (edges.empty()) return static_cast<size_t>(code);
+  return static_cast<size_t>(std::ranges::upper_bound(edges, code) - edges.begin()) - 1;
+}
+
+u64 Leaf::last_code() const {
+  return lookup && lookup->error_code ? *lookup->error_code : encoding.last_code();
+}
+
+Facts Scan::facts_of(const Expr& expr) const {
+  return analyse(expr, [this](size_t leaf) { return leaves[leaf].facts; });
+}
+
+std::optional<u64> GroupProgram::slots(u64 limit) const {
+  u128 product = 1;
+  for (const Operand& key : keys) {
+    product *= u128{key.encoding.last_code()} + 1;
+    if (product > limit) return std::nullopt;
+  }
+  return static_cast<u64>(product);
+}
+
+void GroupProgram::append_slot_keys(u32 slot, Groups& groups) const {
+  for (size_t key = keys.size(); key-- > 0;) {
+    const auto radix = static_cast<u32>(keys[key].encoding.last_code() + 1);
+    groups.keys[key].push_back(slot % radix);
+    slot /= radix;
+  }
+}
+
+u32 SelectProgram::rank_bound(u32 row_group) const {
+  const RankPart& part = rank.front();
+  if (!part.operand.leaf || scan.leaves[*part.operand.leaf].lookup) return 0;
+  const Zone& zone = scan.leaves[*part.operand.leaf].column->zones()[row_group];
+  u32 bound = zone.min <= zone.max ? part.of(part.descending ? zone.max : zone.min) : part.null;
+  if (zone.nulls != 0) bound = std::min(bound, part.null);
+  for (size_t later = 1; later < rank.size(); ++later) bound *= rank[later].radix;
+  return bound;
+}
+
+}  // namespace sluice::plan

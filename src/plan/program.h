@@ -1,0 +1,171 @@
+// The planner turns a query into programs over one segment's codes, once for every back end:
+//
+//   WHERE delay > -2          a leaf that tests a range of `delay`'s codes
+//   GROUP BY distance // 125  a leaf that looks `distance`'s code up in a table of bin numbers
+//   avg(delay)                a count, and a sum of codes that the merge turns back into values
+//
+// A back end runs a `GroupProgram` or a `SelectProgram`. It sees no text, DISTINCT or rounding.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "expr/expr.h"
+#include "plan/facts.h"
+#include "table/column.h"
+
+namespace sluice::plan {
+
+// A predicate on one column: `(code - low <= span) != outside`, in unsigned arithmetic.
+struct CodeRange {
+  u64 low = 0;
+  u64 span = 0;
+  bool outside = false;
+  std::optional<bool> on_null;  // The answer for a NULL, if that is not NULL.
+
+  [[nodiscard]] bool holds(u64 code) const { return (code - low <= span) != outside; }
+};
+
+// An expression of one column, evaluated ahead for each piece of the column's codes.
+struct Lookup {
+  std::vector<u64> edges;  // Each piece's first code. Empty when every code is its own piece.
+  Buffer<u64> codes;       // Each piece's result, in the leaf's encoding.
+  std::optional<u64> error_code;
+
+  [[nodiscard]] size_t piece_of(u64 code) const;
+};
+
+// What a lowered expression's Input reads: a column's codes as they are, tested, or looked up.
+struct Leaf {
+  ColumnPtr column;
+  std::optional<CodeRange> range;
+  std::shared_ptr<const Lookup> lookup;
+  Encoding encoding;  // Of the result. A range has none.
+  Facts facts;
+
+  // The largest code of the result, that of an error included.
+  [[nodiscard]] u64 last_code() const;
+};
+
+// An expression delivered as codes. Where `leaf` is set they are that leaf's; elsewhere a back
+// end computes `expr` and encodes it, always with stride 1 and without a dictionary.
+struct Operand {
+  ExprPtr expr;
+  std::optional<size_t> leaf;
+  Encoding encoding;
+  Facts facts;
+};
+
+struct Scan {
+  u32 rows = 0;
+  std::vector<Leaf> leaves;
+  // A row is live unless one of these is FALSE or NULL. A live row with an Error fails the query.
+  std::vector<ExprPtr> filters;
+  // The row groups that may hold live rows, ascending. Absent when all may.
+  std::optional<std::vector<u32>> row_groups;
+
+  [[nodiscard]] u32 group_count() const {
+    return row_groups ? static_cast<u32>(row_groups->size()) : ceil_div(rows, kRowGroupRows);
+  }
+  [[nodiscard]] u32 group_at(size_t index) const {
+    return row_groups ? (*row_groups)[index] : static_cast<u32>(index);
+  }
+  [[nodiscard]] Facts facts_of(const Expr& expr) const;
+};
+
+enum class MeasureKind : u8 {
+  Count,
+  Sum,        // Of the operand's codes.
+  FloatSum,   // Of value / 2^low + 2^(bits - 1), with NaN and infinities as zero.
+  NonFinite,  // The union of `kSaw...` flags.
+  Min,
+  Max,
+};
+
+inline constexpr u32 kSawNaN = 1;
+inline constexpr u32 kSawInfinity = 2;
+inline constexpr u32 kSawMinusInfinity = 4;
+
+// One unsigned total for each group, over the live rows whose condition is TRUE and whose operand
+// is not NULL. The operand's errors count only where the condition is TRUE.
+struct Measure {
+  MeasureKind kind = MeasureKind::Count;
+  std::optional<size_t> condition;
+  std::optional<size_t> operand;
+  int bits = 1;  // Of what one row contributes.
+  int low = 0;
+
+  bool operator==(const Measure&) const = default;
+  [[nodiscard]] int digits() const { return std::max(1, ceil_div(bits, 32)); }
+};
+
+struct Groups;
+
+struct GroupProgram {
+  Scan scan;
+  // A NULL key takes its encoding's null code, or 0 if there is none.
+  std::vector<Operand> keys;
+  std::vector<ExprPtr> conditions;
+  std::vector<Operand> operands;
+  std::vector<Measure> measures;  // The first counts every live row.
+
+  // How many combinations of key codes there are, unless that is over `limit`.
+  [[nodiscard]] std::optional<u64> slots(u64 limit) const;
+  // Adds to `groups` the keys of a slot, which is their codes in mixed radix.
+  void append_slot_keys(u32 slot, Groups& groups) const;
+};
+
+// A measure's totals. A sum is the total over j of `digits[j][group] << 32 * j`, in any number of
+// digits, each below 2^63. Every other measure has one.
+using Digits = std::vector<Buffer<u64>>;
+
+// The groups that have live rows, in any order.
+struct Groups {
+  size_t count = 0;
+  std::vector<Buffer<u64>> keys;
+  std::vector<Digits> measures;
+  std::optional<u32> failed_row;  // The first live row with an Error.
+};
+
+// A sort key's share of a rank: its code, in sort order and cut to fit, with a place for NULL.
+struct RankPart {
+  Operand operand;
+  bool descending = false;
+  int shift = 0;
+  u32 first = 0;  // The part of the first value: 1 when NULL comes before it.
+  u32 null = 0;
+  u32 radix = 1;
+
+  [[nodiscard]] u32 of(u64 code) const {
+    return first +
+           static_cast<u32>((descending ? operand.encoding.max_code - code : code) >> shift);
+  }
+};
+
+struct SelectProgram {
+  Scan scan;
+  // Without a rank, the first `limit` live rows are wanted. With one, any set of live rows that
+  // holds the `limit` that sort first. A rank is its parts in mixed radix, below 2^32 - 1.
+  std::optional<u32> limit;
+  std::vector<RankPart> rank;
+  // Whether rows of equal rank are tied, so that the earlier one wins.
+  bool rank_is_complete = false;
+
+  // No row of the row group ranks lower.
+  [[nodiscard]] u32 rank_bound(u32 row_group) const;
+};
+
+struct Selected {
+  Buffer<u32> rows;  // Ascending.
+  std::optional<u32> failed_row;
+};
+
+// What routing expects of a program, and a back end picks its strategy by.
+struct Estimate {
+  double density = 1;  // The share of rows that are live.
+  double groups = 1;
+  double hottest_share = 1;  // Of rows, before the filter; an upper bound.
+};
+
+}  // namespace sluice::plan

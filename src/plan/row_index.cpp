@@ -1,0 +1,111 @@
+#include "plan/row_index.h"
+
+#include <ankerl/unordered_dense.h>
+
+#include <numeric>
+
+#include "base/error.h"
+#include "table/ordinal.h"
+
+namespace sluice::plan {
+namespace {
+
+// Returns whether there was one.
+bool clear_negative_zeros(Batch& batch) {
+  bool found = false;
+  for (Vector& column : batch.columns) {
+    if (!column.type().is_real()) continue;
+    for (double& value : column.values<double>()) {
+      if (value != 0 || !std::signbit(value)) continue;
+      value = 0;
+      found = true;
+    }
+  }
+  return found;
+}
+
+template <typename T>
+u64 hash_value(T value) {
+  if constexpr (std::is_same_v<T, double>) {
+    return hash_value(ordinal_of(value));
+  } else {
+    return ankerl::unordered_dense::hash<T>{}(value);
+  }
+}
+
+std::vector<u64> hash_rows(const Batch& batch) {
+  std::vector<u64> hashes(batch.rows);
+  for (const Vector& column : batch.columns) {
+    with_storage(column.type().storage(), [&]<typename T>(T) {
+      const auto values = column.values<T>();
+      for (size_t row = 0; row < batch.rows; ++row) {
+        hashes[row] = hash_value(hashes[row] + (column.valid(row) ? hash_value(values[row]) : 1));
+      }
+    });
+  }
+  return hashes;
+}
+
+bool same_row(const Batch& a, size_t a_row, const Batch& b, size_t b_row) {
+  for (size_t column = 0; column < a.columns.size(); ++column) {
+    if (!identical(a.columns[column], a_row, b.columns[column], b_row)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+RowIndex::RowIndex(std::span<const Type> types) {
+  for (const Type type : types) rows_.columns.emplace_back(type, 0);
+}
+
+void RowIndex::make_room(size_t rows) {
+  constexpr size_t kMostRows = size_t{1} << 30;
+  if (rows > kMostRows) fail(ErrorKind::Unsupported, "more than {} groups", kMostRows);
+  if (2 * rows <= slots_.size()) return;
+  if (hashes_.size() < size()) hashes_ = hash_rows(rows_);
+  slots_.assign(std::bit_ceil(2 * rows), 0);
+  const size_t mask = slots_.size() - 1;
+  for (u32 row = 0; row < size(); ++row) {
+    size_t slot = hashes_[row] & mask;
+    while (slots_[slot] != 0) slot = (slot + 1) & mask;
+    slots_[slot] = row + 1;
+  }
+}
+
+Buffer<u32> RowIndex::insert(Batch rows, bool distinct) {
+  Buffer<u32> numbers(rows.rows);
+  if (clear_negative_zeros(rows)) distinct = false;
+  if (distinct && size() == 0) {
+    rows_ = std::move(rows);
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return numbers;
+  }
+
+  make_room(size() + rows.rows);
+  const std::vector<u64> hashes = hash_rows(rows);
+  const size_t mask = slots_.size() - 1;
+  std::vector<u32> added;
+  for (u32 row = 0; row < rows.rows; ++row) {
+    const auto matches = [&](u32 number) {
+      if (hashes_[number] != hashes[row]) return false;
+      return number < size() ? same_row(rows_, number, rows, row)
+                             : same_row(rows, added[number - size()], rows, row);
+    };
+    size_t slot = hashes[row] & mask;
+    while (slots_[slot] != 0 && !matches(slots_[slot] - 1)) slot = (slot + 1) & mask;
+    if (slots_[slot] == 0) {
+      added.push_back(row);
+      hashes_.push_back(hashes[row]);
+      slots_[slot] = static_cast<u32>(hashes_.size());
+    }
+    numbers[row] = slots_[slot] - 1;
+  }
+  for (size_t column = 0; column < rows.columns.size(); ++column) {
+    rows_.columns[column].append(rows.columns[column].take(added));
+  }
+  rows_.rows += added.size();
+  return numbers;
+}
+
+}  // namespace sluice::plan

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "table/vector.h"
+
+namespace sluice::plan {
+
+// Numbers the distinct rows it is given, by value, in order of first appearance.
+// NULL equals NULL, NaN equals NaN, and -0.0 is stored as 0.0.
+class RowIndex {
+ public:
+  explicit RowIndex(std::span<const Type> types);
+
+  // Returns each row's number. `distinct` promises that the rows differ from each other, which
+  // spares hashing them until more arrive.
+  Buffer<u32> insert(Batch rows, bool distinct);
+
+  [[nodiscard]] size_t size() const { return rows_.rows; }
+  [[nodiscard]] Batch take_rows() && { return std::move(rows_); }
+
+ private:
+  void make_room(size_t rows);
+
+  Batch rows_;
+  std::vector<u64> hashes_;
+  std::vector<u32> slots_;  // A row's number plus one; 0 is free.
+};
+
+}  // namespace sluice::plan

@@ -1,0 +1,115 @@
+#include "plan/simplify.h"
+
+#include <algorithm>
+
+namespace sluice::plan {
+namespace {
+
+// Substituting can square an expression's size and add to its depth at each level.
+constexpr size_t kLargestFold = 512;
+
+// Calls `visit` on each expression over the source's columns. Some are null.
+template <typename Query, typename Visit>
+void for_source_exprs(Query& query, Visit visit) {
+  visit(query.filter);
+  for (auto& key : query.keys) visit(key);
+  for (auto& aggregate : query.aggregates) {
+    visit(aggregate.argument);
+    visit(aggregate.filter);
+  }
+  if (query.grouped) return;
+  for (auto& key : query.order) visit(key.expr);
+  for (auto& output : query.outputs) visit(output.expr);
+}
+
+// Nodes in the tree, where Input i counts as `inputs[i]`, or as one.
+size_t size_of(const ExprPtr& expr, std::span<const size_t> inputs) {
+  if (!expr) return 0;
+  if (expr->op == Op::Input && !inputs.empty()) return inputs[expr->index];
+  size_t size = 1;
+  for (const ExprPtr& arg : expr->args) size += size_of(arg, inputs);
+  return size;
+}
+
+bool can_fold(const sql::Query& query, const sql::Query& inner) {
+  if (inner.grouped || !inner.order.empty() || inner.limit || inner.offset != 0) return false;
+  std::vector<size_t> sizes;
+  sizes.reserve(inner.outputs.size());
+  for (const sql::Output& output : inner.outputs) sizes.push_back(size_of(output.expr, {}));
+  bool small = true;
+  for_source_exprs(query, [&](const ExprPtr& expr) {
+    small &= size_of(expr, sizes) <= std::max(kLargestFold, size_of(expr, {}));
+  });
+  return small;
+}
+
+void fold(sql::Query& query, const sql::Query& inner) {
+  std::vector<ExprPtr> columns;
+  columns.reserve(inner.outputs.size());
+  for (const sql::Output& output : inner.outputs) columns.push_back(output.expr);
+  for_source_exprs(query, [&](ExprPtr& expr) { expr = substitute(expr, columns); });
+  if (inner.filter) {
+    query.filter = query.filter ? make_call(Op::And, TypeId::Boolean, {inner.filter, query.filter})
+                                : inner.filter;
+  }
+  query.table = inner.table;
+  query.subquery = inner.subquery;
+}
+
+// Keeps the used items, and returns for each old position the Input that now reads it.
+template <typename Item, typename TypeOf>
+std::vector<ExprPtr> keep_used(std::vector<Item>& items, std::span<const size_t> used,
+                               size_t first_input, TypeOf type_of) {
+  std::vector<ExprPtr> inputs(first_input + items.size());
+  std::vector<Item> kept;
+  for (const size_t input : used) {
+    if (input < first_input) continue;
+    kept.push_back(std::move(items[input - first_input]));
+    inputs[input] = make_input(first_input + kept.size() - 1, type_of(kept.back()));
+  }
+  items = std::move(kept);
+  return inputs;
+}
+
+void drop_unused_aggregates(sql::Query& query) {
+  const auto for_result_exprs = [&query](auto visit) {
+    visit(query.having);
+    for (sql::SortKey& key : query.order) visit(key.expr);
+    for (sql::Output& output : query.outputs) visit(output.expr);
+  };
+  std::vector<size_t> used;
+  for_result_exprs([&](const ExprPtr& expr) { collect_inputs(expr, used); });
+  std::vector<ExprPtr> inputs = keep_used(query.aggregates, used, query.keys.size(),
+                                          [](const sql::Aggregate& kept) { return kept.type; });
+  for (size_t key = 0; key < query.keys.size(); ++key) {
+    inputs[key] = make_input(key, query.keys[key]->type);
+  }
+  for_result_exprs([&](ExprPtr& expr) { expr = substitute(expr, inputs); });
+}
+
+}  // namespace
+
+sql::Query simplify(sql::Query query) {
+  while (query.subquery && can_fold(query, *query.subquery)) {
+    const auto inner = query.subquery;
+    fold(query, *inner);
+  }
+  if (!query.subquery) return query;
+
+  sql::Query inner = *query.subquery;
+  const std::vector<ExprPtr> inputs =
+      keep_used(inner.outputs, source_columns(query), 0,
+                [](const sql::Output& kept) { return kept.expr->type; });
+  for_source_exprs(query, [&](ExprPtr& expr) { expr = substitute(expr, inputs); });
+  if (inner.grouped) drop_unused_aggregates(inner);
+  query.subquery = std::make_shared<sql::Query>(simplify(std::move(inner)));
+  return query;
+}
+
+std::vector<size_t> source_columns(const sql::Query& query) {
+  std::vector<size_t> columns;
+  for_source_exprs(query, [&](const ExprPtr& expr) { collect_inputs(expr, columns); });
+  return columns;
+}
+
+}  // namespace sluice::plan

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "sql/query.h"
+
+namespace sluice::plan {
+
+// Folds into the query each subquery that only filters and projects, so that one scan serves
+// both, and drops what nothing uses from the subqueries that remain.
+[[nodiscard]] sql::Query simplify(sql::Query query);
+
+// The source's columns that the query reads, ascending.
+[[nodiscard]] std::vector<size_t> source_columns(const sql::Query& query);
+
+}  // namespace sluice::plan
