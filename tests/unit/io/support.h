@@ -31,7 +31,7 @@ inline Texts describe(const Schema& schema) {
 }
 
 template <typename Body>
-testing::AssertionResult fails_with(std::string_view part, Body body) {
+testing::AssertionResult fails_with(std::string_view part, const Body& body) {
   try {
     body();
   } catch (const Error& error) {
