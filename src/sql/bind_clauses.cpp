@@ -1,0 +1,223 @@
+#include <algorithm>
+#include <ranges>
+
+#include "sql/binder.h"
+#include "sql/build.h"
+#include "sql/default_name.h"
+#include "sql/diagnostics.h"
+#include "sql/expression_binder.h"
+#include "sql/grouping.h"
+#include "table/text_cursor.h"
+
+namespace sluice::sql {
+namespace {
+
+using syntax::Kind;
+using syntax::Node;
+
+// Nothing for NULL or an absent clause.
+std::optional<u64> bind_row_count(const std::optional<Node>& node,
+                                  const ParameterValues& parameters) {
+  if (!node) return std::nullopt;
+  const Vector count =
+      constant_value(bind_constant(*node, parameters).expr, TypeId::BigInt, node->offset);
+  if (!count.valid(0)) return std::nullopt;
+  if (count.integer(0) < 0)
+    fail_at(ErrorKind::Binding, node->offset, "LIMIT and OFFSET cannot be negative");
+  return static_cast<u64>(count.integer(0));
+}
+
+void forbid_aggregate(const Term& term, const Node& node, std::string_view clause) {
+  if (term.has_aggregate)
+    fail_at(ErrorKind::Binding, node.offset, "{} cannot contain an aggregate", clause);
+}
+
+// The select list comes first, since every other clause may use its aliases.
+class ClauseBinder {
+ public:
+  ClauseBinder(const syntax::Select& select, const Scope& scope, const ParameterValues& parameters)
+      : select_(select), scope_(scope), parameters_(parameters), expressions_(scope, parameters) {}
+
+  BoundQuery bind(Query source) && {
+    bound_.query = std::move(source);
+    Query& query = bound_.query;
+    items_.reserve(select_.items.size());
+    for (const syntax::Item& item : select_.items) bind_item(item);
+    if (items_.empty())
+      fail_at(ErrorKind::Binding, select_.offset, "the select list has no columns");
+    if (select_.where) bind_where(*select_.where);
+    bind_keys();
+    if (select_.having)
+      query.having = filter_of(expressions_.bind_having(*select_.having, keys_), *select_.having);
+    for (const syntax::Ordering& ordering : select_.order_by) bind_ordering(ordering);
+    group();
+    if (select_.distinct) query = make_distinct(std::move(query), select_.offset);
+    query.limit = bind_row_count(select_.limit, parameters_);
+    query.offset = bind_row_count(select_.skip, parameters_).value_or(0);
+    return std::move(bound_);
+  }
+
+ private:
+  struct Item {
+    const Node* written;  // Null for a column of `*`.
+    std::string_view alias;
+    Term term;
+  };
+
+  static ExprPtr filter_of(const Term& term, const Node& node) {
+    return placed_at(node.offset, [&] { return as_filter(term.value.expr); });
+  }
+
+  void add_output(Item item, Field field, size_t offset) {
+    const ExprPtr& expr = item.term.value.expr;
+    bound_.query.outputs.push_back({field.name, field.unsupported.empty() ? typed(expr) : expr});
+    bound_.schema.push_back(std::move(field));
+    // An aggregate's argument is computed before the groups are, so it is no part of the extent.
+    bound_.extents.push_back(scope_.check_extent(*expr, offset));
+    if (!item.alias.empty()) expressions_.add_alias(item.alias, item.term);
+    items_.push_back(std::move(item));
+  }
+
+  void bind_star(const Node& star) {
+    if (select_.from.kind == syntax::Source::Kind::None)
+      fail_at(ErrorKind::Binding, star.offset, "* needs a FROM clause");
+    scope_.check_qualifier(star);
+    std::vector<bool> excluded(scope_.fields().size());
+    for (const Node& column : star.args) {
+      const std::optional<size_t> index = scope_.find(column);
+      if (!index) scope_.fail_unknown(column);
+      excluded[*index] = true;
+    }
+    for (size_t index = 0; index < excluded.size(); ++index) {
+      if (excluded[index]) continue;
+      add_output({nullptr, "", expressions_.pass_column(index, star.offset)},
+                 scope_.fields()[index], star.offset);
+    }
+  }
+
+  void bind_item(const syntax::Item& item) {
+    const Node& node = item.expr;
+    if (node.kind == Kind::Star) {
+      if (!item.alias.empty()) refuse_at(node.offset, "an alias for *");
+      bind_star(node);
+      return;
+    }
+    const std::optional<size_t> column =
+        node.kind == Kind::Column ? scope_.find(node) : std::nullopt;
+    Term term = column ? expressions_.pass_column(*column, node.offset) : expressions_.bind(node);
+    Field field = column ? scope_.fields()[*column] : Field{.type = term.value.type()};
+    if (!item.alias.empty()) {
+      field.name = item.alias;
+    } else if (!column) {
+      field.name = node.kind == Kind::Column ? node.text : default_name(node);
+    }
+    add_output({&node, item.alias, std::move(term)}, std::move(field), node.offset);
+  }
+
+  void bind_where(const Node& node) {
+    const Term term = expressions_.bind(node);
+    forbid_aggregate(term, node, "WHERE");
+    bound_.query.filter = filter_of(term, node);
+  }
+
+  // The item that a whole number stands for, if the node is one.
+  [[nodiscard]] const Item* item_at_position(const Node& node) const {
+    if (node.kind != Kind::Number || node.text.find_first_of(".e") != std::string::npos)
+      return nullptr;
+    const Vector position =
+        constant_value(bind_constant(node, parameters_).expr, TypeId::BigInt, node.offset);
+    if (position.integer(0) < 1 || position.integer(0) > std::ssize(items_)) {
+      fail_at(ErrorKind::Binding, node.offset, "a position must be from 1 to {}", items_.size());
+    }
+    return &items_[static_cast<size_t>(position.integer(0) - 1)];
+  }
+
+  [[nodiscard]] const Item* item_with_alias(const Node& node) const {
+    if (node.kind != Kind::Column || !node.qualifier.empty()) return nullptr;
+    for (const Item& item : std::views::reverse(items_)) {
+      if (equal_ignoring_case(item.alias, node.text)) return &item;
+    }
+    return nullptr;
+  }
+
+  void add_key(const Node* written, const Term& term) {
+    keys_.push_back({written, term.value.expr});
+    intern(bound_.query.keys, typed(term.value.expr));
+  }
+
+  void bind_key(const Node& node) {
+    const Item* item = item_at_position(node);
+    if (item == nullptr && node.kind == Kind::Column && !scope_.find(node))
+      item = item_with_alias(node);
+    const Term term = item != nullptr ? item->term : expressions_.bind(node);
+    forbid_aggregate(term, node, "GROUP BY");
+    add_key(item != nullptr ? item->written : &node, term);
+  }
+
+  void bind_keys() {
+    if (select_.group_by) {
+      for (const Node& node : *select_.group_by) bind_key(node);
+    } else if (select_.group_by_all) {
+      for (const Item& item : items_) {
+        if (item.term.has_column && !item.term.has_aggregate) add_key(item.written, item.term);
+      }
+    }
+  }
+
+  // A bare name here is an alias before it is a column.
+  Term bind_sort_key(const Node& node) {
+    if (const Item* item = item_at_position(node)) return item->term;
+    if (const Item* item = item_with_alias(node)) return item->term;
+    if (node.kind == Kind::Parameter) refuse_at(node.offset, "a parameter as a sort key");
+    if (node.kind == Kind::String || node.kind == Kind::Number) {
+      fail_at(ErrorKind::Binding, node.offset,
+              "ordering by this literal has no effect; a name goes in double quotes");
+    }
+    return expressions_.bind(node);
+  }
+
+  void bind_ordering(const syntax::Ordering& ordering) {
+    const auto add = [&](const Term& term) {
+      if (term.value.expr->op == Op::Constant) return;
+      bound_.query.order.push_back({term.value.expr, ordering.descending, ordering.nulls_first});
+    };
+    if (ordering.expr) {
+      add(bind_sort_key(*ordering.expr));
+    } else {
+      for (const Item& item : items_) add(item.term);
+    }
+  }
+
+  void group() {
+    Query& query = bound_.query;
+    query.aggregates = expressions_.take_aggregates();
+    query.grouped =
+        select_.group_by || select_.having || !query.keys.empty() || !query.aggregates.empty();
+    if (!query.grouped) return;
+    const std::span<const Field> columns = scope_.fields();
+    read_groups(query, query.keys, [&](const Expr& input) {
+      if (input.index >= columns.size())
+        return make_input(query.keys.size() + input.index - columns.size(), input.type);
+      fail_at(ErrorKind::Binding, expressions_.offset_of(input),
+              "column \"{}\" must be in GROUP BY or inside an aggregate",
+              columns[input.index].name);
+    });
+  }
+
+  const syntax::Select& select_;
+  const Scope& scope_;
+  const ParameterValues& parameters_;
+  ExpressionBinder expressions_;
+  std::vector<Item> items_;
+  std::vector<GroupKey> keys_;
+  BoundQuery bound_;
+};
+
+}  // namespace
+
+BoundQuery bind_clauses(const syntax::Select& select, const Scope& scope, Query source,
+                        const ParameterValues& parameters) {
+  return ClauseBinder(select, scope, parameters).bind(std::move(source));
+}
+
+}  // namespace sluice::sql

@@ -1,0 +1,143 @@
+#include "sql/default_name.h"
+
+#include <algorithm>
+#include <span>
+
+#include "sql/keywords.h"
+#include "sql/literals.h"
+#include "table/catalog.h"
+#include "table/text_cursor.h"
+#include "table/value_text.h"
+
+namespace sluice::sql {
+namespace {
+
+using syntax::Kind;
+using syntax::Node;
+
+bool needs_quotes(std::string_view name) {
+  const std::string folded = fold_name(name);
+  const auto is_plain = [](char c) { return (c >= 'a' && c <= 'z') || c == '_' || is_digit(c); };
+  return is_digit(folded[0]) || !std::ranges::all_of(folded, is_plain) ||
+         classify_word(folded) != Keyword::None;
+}
+
+class Speller {
+ public:
+  std::string take() && { return std::move(out_); }
+
+  Speller& operator<<(std::string_view text) {
+    out_ += text;
+    return *this;
+  }
+
+  // A simple CASE repeats its operand, so nesting it doubles the name at each level.
+  Speller& operator<<(const Node& node) {
+    constexpr size_t kLongestName = size_t{1} << 20;
+    if (out_.size() < kLongestName) spell(node);
+    return *this;
+  }
+
+ private:
+  void quote(std::string_view text, char mark) {
+    out_ += mark;
+    for (const char c : text) out_.append(c == mark ? 2 : 1, c);
+    out_ += mark;
+  }
+
+  void name(std::string_view text) {
+    if (needs_quotes(text)) {
+      quote(text, '"');
+    } else {
+      out_ += text;
+    }
+  }
+
+  void qualified_name(const Node& node) {
+    if (!node.qualifier.empty()) {
+      name(node.qualifier);
+      out_ += '.';
+    }
+    name(node.text);
+  }
+
+  Speller& join(std::span<const Node> nodes, std::string_view separator) {
+    for (const Node& node : nodes) *this << (&node == nodes.data() ? "" : separator) << node;
+    return *this;
+  }
+
+  void cases(const Node* operand, std::span<const Node> branches) {
+    *this << "CASE ";
+    for (size_t i = 0; i + 1 < branches.size(); i += 2) {
+      *this << " WHEN (";
+      if (operand != nullptr) *this << "(" << *operand << " = ";
+      *this << branches[i] << (operand != nullptr ? ")" : "") << ") THEN (" << branches[i + 1]
+            << ")";
+    }
+    *this << " ELSE " << branches.back() << " END";
+  }
+
+  void call(const Node& node) {
+    const auto args = std::span(node.args).first(node.args.size() - (node.filtered ? 1 : 0));
+    if (node.text == "if") {
+      cases(nullptr, args);
+      return;
+    }
+    if (node.text == "coalesce" || node.text == "ifnull") {
+      *this << "COALESCE";
+    } else {
+      qualified_name(node);
+    }
+    (*this << (node.distinct ? "(DISTINCT " : "(")).join(args, ", ") << ")";
+    if (node.filtered) *this << " FILTER (WHERE " << node.args.back() << ")";
+  }
+
+  void spell(const Node& node) {
+    const std::span<const Node> args = node.args;
+    const std::string_view negation = node.negated ? "NOT " : "";
+    switch (node.kind) {
+      case Kind::Null: *this << "NULL"; break;
+      case Kind::Boolean: *this << "CAST('" << node.text.substr(0, 1) << "' AS BOOLEAN)"; break;
+      case Kind::Number: append_text(out_, read_number(node.text), 0); break;
+      case Kind::String: quote(node.text, '\''); break;
+      case Kind::Parameter: *this << "$" << node.text; break;
+      case Kind::Column: qualified_name(node); break;
+      case Kind::Star: *this << "*"; break;
+      case Kind::Sign: *this << node.text << "(" << args[0] << ")"; break;
+      case Kind::Arithmetic:
+      case Kind::Comparison:
+        *this << "(" << args[0] << " " << node.text << " " << args[1] << ")";
+        break;
+      case Kind::And: (*this << "(").join(args, " AND ") << ")"; break;
+      case Kind::Or: (*this << "(").join(args, " OR ") << ")"; break;
+      case Kind::Not: *this << "(NOT " << args[0] << ")"; break;
+      case Kind::IsNull: *this << "(" << args[0] << " IS " << negation << "NULL)"; break;
+      case Kind::IsTruth:
+        *this << "(CAST(" << args[0] << " AS BOOLEAN) IS " << (node.negated ? "" : "NOT ")
+              << "DISTINCT FROM " << node.text << ")";
+        break;
+      case Kind::In:
+        (*this << "(" << args[0] << " " << negation << "IN (").join(args.subspan(1), ", ") << "))";
+        break;
+      case Kind::Between:
+        *this << "(" << args[0] << " BETWEEN " << args[1] << " AND " << args[2] << ")";
+        break;
+      case Kind::Case: cases(nullptr, args); break;
+      case Kind::SimpleCase: cases(args.data(), args.subspan(1)); break;
+      case Kind::Cast: *this << "CAST(" << args[0] << " AS " << node.text << ")"; break;
+      case Kind::Call: call(node); break;
+    }
+  }
+
+  std::string out_;
+};
+
+}  // namespace
+
+std::string default_name(const Node& expr) {
+  Speller speller;
+  speller << expr;
+  return std::move(speller).take();
+}
+
+}  // namespace sluice::sql

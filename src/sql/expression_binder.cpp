@@ -1,0 +1,198 @@
+#include "sql/expression_binder.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "expr/evaluate.h"
+#include "sql/arithmetic.h"
+#include "sql/build.h"
+#include "sql/conditions.h"
+#include "sql/diagnostics.h"
+#include "sql/functions.h"
+#include "table/catalog.h"
+#include "table/text_cursor.h"
+
+namespace sluice::sql {
+namespace {
+
+using syntax::Kind;
+using syntax::Node;
+
+// There is one table, so qualifiers make no difference.
+bool written_alike(const Node& a, const Node& b) {
+  const bool same_text =
+      a.kind == Kind::Column ? equal_ignoring_case(a.text, b.text) : a.text == b.text;
+  return a.kind == b.kind && same_text && a.negated == b.negated &&
+         std::ranges::equal(a.args, b.args, written_alike);
+}
+
+bool same_aggregate(const Aggregate& a, const Aggregate& b) {
+  return a.kind == b.kind && a.distinct == b.distinct && same_expr(a.argument, b.argument) &&
+         same_expr(a.filter, b.filter);
+}
+
+Operand literal(Vector value) {
+  const bool adapts =
+      value.valid(0) && (value.type().is_integer() || value.type().id == TypeId::Text);
+  return {make_constant(std::move(value)), adapts};
+}
+
+ExprPtr apply_sign(const Node& node, const Operand& operand) {
+  ExprPtr number = as_number(node.text, operand);
+  return node.text == "-" ? change_sign(Op::Negate, std::move(number)) : std::move(number);
+}
+
+ExprPtr apply_connective(Op op, std::span<const Operand> args) {
+  std::vector<ExprPtr> conditions;
+  conditions.reserve(args.size());
+  for (const Operand& arg : args) conditions.push_back(arg.expr);
+  return connect(op, conditions);
+}
+
+ExprPtr apply_operator(const Node& node, std::span<const Operand> args) {
+  switch (node.kind) {
+    case Kind::Sign: return apply_sign(node, args[0]);
+    case Kind::Arithmetic: return arithmetic(node.text, args[0], args[1]);
+    case Kind::Comparison: return comparison(node.text, args[0], args[1]);
+    case Kind::And: return apply_connective(Op::And, args);
+    case Kind::Or: return apply_connective(Op::Or, args);
+    case Kind::Not: return negation(args[0].expr);
+    case Kind::IsNull: return call(Op::IsNull, TypeId::Boolean, {typed(args[0].expr)});
+    case Kind::IsTruth:
+      return call(Op::NotDistinct, TypeId::Boolean,
+                  {cast_to(TypeId::Boolean, args[0].expr), truth_of(node.text == "true")});
+    case Kind::In: return in_list(args);
+    case Kind::Between: return between(args);
+    case Kind::Case: return searched_case(args);
+    case Kind::SimpleCase: return simple_case(args);
+    case Kind::Cast: return cast_to(node.type, args[0].expr);
+    case Kind::Star:
+      fail(ErrorKind::Binding, "* stands only by itself in the select list, or in count(*)");
+    default:
+      if (node.distinct || node.filtered)
+        fail(ErrorKind::Binding, "{} is not an aggregate, so it takes no DISTINCT or FILTER",
+             node.text);
+      return call_function(node.text, args);
+  }
+}
+
+}  // namespace
+
+Term ExpressionBinder::bind(const Node& node) { return bind_checked(node, {}); }
+
+Term ExpressionBinder::bind_having(const Node& node, std::span<const GroupKey> keys) {
+  return bind_checked(node, {.keys = &keys});
+}
+
+Term ExpressionBinder::pass_column(size_t index, size_t offset) {
+  const Field& field = scope_.fields()[index];
+  if (field.type.id == TypeId::Null && field.unsupported.empty())
+    return {{null_of(TypeId::Null)}, true};
+  mentions_.push_back({make_input(index, field.type), offset});
+  return {{mentions_.back().column}, true};
+}
+
+size_t ExpressionBinder::offset_of(const Expr& column) const {
+  return std::ranges::find(mentions_, &column,
+                           [](const Mention& each) { return each.column.get(); })
+      ->offset;
+}
+
+Term ExpressionBinder::bind_checked(const Node& node, Context context) {
+  Term term = bind_node(node, context);
+  scope_.check_extent(*term.value.expr, node.offset);
+  return term;
+}
+
+Term ExpressionBinder::bind_node(const Node& node, Context context) {
+  const auto is_this = [&](const GroupKey& key) {
+    return key.written != nullptr && written_alike(*key.written, node);
+  };
+  if (context.keys != nullptr && std::ranges::any_of(*context.keys, is_this))
+    context.keys = nullptr;
+  if (node.kind == Kind::Column) return bind_name(node, context);
+  if (node.kind == Kind::Call && is_aggregate(node.text)) return bind_aggregate(node, context);
+
+  Term term;
+  std::vector<Operand> args;
+  args.reserve(node.args.size());
+  for (const Node& child : node.args) {
+    Term arg = bind_node(child, context);
+    term.has_column |= arg.has_column;
+    term.has_aggregate |= arg.has_aggregate;
+    args.push_back(std::move(arg.value));
+  }
+  term.value = placed_at(node.offset, [&] { return build(node, args); });
+  return term;
+}
+
+Term ExpressionBinder::bind_name(const Node& node, Context context) {
+  const std::optional<size_t> index = scope_.find(node);
+  const auto is_column = [&](const GroupKey& key) {
+    return key.expr->op == Op::Input && key.expr->index == index;
+  };
+  const bool column_wins =
+      index && (context.keys == nullptr || std::ranges::any_of(*context.keys, is_column));
+  std::vector<std::string_view> alias_names;
+  if (!column_wins && node.qualifier.empty() && !context.in_aggregate) {
+    for (const Alias& alias : std::views::reverse(aliases_)) {
+      if (equal_ignoring_case(alias.name, node.text)) return alias.term;
+      alias_names.push_back(alias.name);
+    }
+  }
+  if (!index) scope_.fail_unknown(node, std::move(alias_names));
+  const Field& field = scope_.fields()[*index];
+  if (!field.unsupported.empty()) {
+    fail_at(ErrorKind::Unsupported, node.offset,
+            "column \"{}\" has the type {}, which is not supported", field.name, field.unsupported);
+  }
+  return pass_column(*index, node.offset);
+}
+
+Term ExpressionBinder::bind_aggregate(const Node& node, Context context) {
+  if (context.in_aggregate)
+    fail_at(ErrorKind::Binding, node.offset, "an aggregate cannot contain another");
+  std::vector<Operand> args;
+  args.reserve(node.args.size());
+  for (const Node& child : node.args)
+    args.push_back(bind_checked(child, {.in_aggregate = true}).value);
+  Aggregate aggregate = placed_at(node.offset, [&] {
+    Aggregate made = call_aggregate(
+        node.text, std::span(args).first(args.size() - (node.filtered ? 1 : 0)), node.distinct);
+    if (node.filtered) made.filter = as_filter(args.back().expr);
+    return made;
+  });
+  const Type type = aggregate.type;
+  const auto known = std::ranges::find_if(
+      aggregates_, [&](const Aggregate& each) { return same_aggregate(each, aggregate); });
+  const auto index = static_cast<size_t>(known - aggregates_.begin());
+  if (index == aggregates_.size()) aggregates_.push_back(std::move(aggregate));
+  return {.value = {make_input(scope_.fields().size() + index, type)}, .has_aggregate = true};
+}
+
+Operand ExpressionBinder::build(const Node& node, std::span<const Operand> args) const {
+  switch (node.kind) {
+    case Kind::Null: return {null_of(TypeId::Null)};
+    case Kind::Boolean: return {truth_of(node.text == "true")};
+    case Kind::Number: return literal(read_number(node.text));
+    case Kind::String: return literal(Vector::of_text(node.text));
+    case Kind::Parameter: return literal(parameters_.at(fold_name(node.text)));
+    default:
+      return {node.negated ? negation(apply_operator(node, args)) : apply_operator(node, args)};
+  }
+}
+
+Operand bind_constant(const Node& node, const ParameterValues& parameters) {
+  const Scope no_columns;
+  Term term = ExpressionBinder(no_columns, parameters).bind(node);
+  if (term.has_aggregate)
+    fail_at(ErrorKind::Binding, node.offset, "expected a constant, not an aggregate");
+  return std::move(term.value);
+}
+
+Vector constant_value(const ExprPtr& constant, Type type, size_t offset) {
+  return placed_at(offset,
+                   [&] { return evaluate_or_throw(*cast_to(type, constant), {.rows = 1}); });
+}
+
+}  // namespace sluice::sql

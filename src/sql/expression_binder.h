@@ -1,0 +1,77 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "sql/coercion.h"
+#include "sql/literals.h"
+#include "sql/query.h"
+#include "sql/scope.h"
+
+namespace sluice::sql {
+
+// Aggregate i of the query stands in `expr` as the Input that is i places past the last column.
+struct Term {
+  Operand value;
+  bool has_column = false;  // Outside its aggregates.
+  bool has_aggregate = false;
+};
+
+struct GroupKey {
+  const syntax::Node* written;  // Null for a column of `*`.
+  ExprPtr expr;
+};
+
+// Resolves the names in one query's expressions and types them. A name is a column if there is
+// one, and else an alias from the select list.
+class ExpressionBinder {
+ public:
+  ExpressionBinder(const Scope& scope, const ParameterValues& parameters)
+      : scope_(scope), parameters_(parameters) {}
+
+  [[nodiscard]] Term bind(const syntax::Node& node);
+  // Here an alias comes before a column that is not grouped.
+  [[nodiscard]] Term bind_having(const syntax::Node& node, std::span<const GroupKey> keys);
+  // A column of any type, even one that Sluice cannot read.
+  [[nodiscard]] Term pass_column(size_t index, size_t offset);
+
+  void add_alias(std::string_view name, Term term) { aliases_.push_back({name, std::move(term)}); }
+  [[nodiscard]] std::vector<Aggregate> take_aggregates() { return std::move(aggregates_); }
+  // Where the text names this Input.
+  [[nodiscard]] size_t offset_of(const Expr& column) const;
+
+ private:
+  struct Alias {
+    std::string_view name;
+    Term term;
+  };
+  struct Mention {
+    ExprPtr column;
+    size_t offset;
+  };
+  // The keys are set in HAVING alone.
+  struct Context {
+    const std::span<const GroupKey>* keys = nullptr;
+    bool in_aggregate = false;
+  };
+
+  Term bind_checked(const syntax::Node& node, Context context);
+  Term bind_node(const syntax::Node& node, Context context);
+  Term bind_name(const syntax::Node& node, Context context);
+  Term bind_aggregate(const syntax::Node& node, Context context);
+  [[nodiscard]] Operand build(const syntax::Node& node, std::span<const Operand> args) const;
+
+  const Scope& scope_;
+  const ParameterValues& parameters_;
+  std::vector<Alias> aliases_;
+  std::vector<Aggregate> aggregates_;
+  std::vector<Mention> mentions_;
+};
+
+// An expression without columns, as LIMIT, VALUES and the arguments of `read_csv` take.
+[[nodiscard]] Operand bind_constant(const syntax::Node& node, const ParameterValues& parameters);
+// Its value as that type.
+[[nodiscard]] Vector constant_value(const ExprPtr& constant, Type type, size_t offset);
+
+}  // namespace sluice::sql

@@ -1,0 +1,184 @@
+#include "sql/functions.h"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "sql/arithmetic.h"
+#include "sql/build.h"
+#include "sql/conditions.h"
+#include "sql/date_functions.h"
+#include "sql/diagnostics.h"
+#include "sql/word_list.h"
+
+namespace sluice::sql {
+namespace {
+
+using Name = std::string_view;
+using Args = std::span<const Operand>;
+
+struct Arity {
+  size_t least;
+  size_t most = least;
+};
+
+constexpr size_t kAny = std::numeric_limits<size_t>::max();
+
+struct Function {
+  WordList names;
+  Arity arity;
+  ExprPtr (*build)(Name name, Args args);
+};
+
+// SQL's order puts NaN above infinity, so each of these is one comparison.
+ExprPtr classify_real(Name name, Args args) {
+  using Limits = std::numeric_limits<double>;
+  ExprPtr value = args[0].type().is_real() ? args[0].expr : as_double(name, args[0]);
+  const Type type = value->type;
+  const bool seeks_nan = name == "isnan";
+  if (!seeks_nan) value = call(Op::Abs, type, {value});
+  const ExprPtr mark =
+      make_constant(Vector::of_real(type, seeks_nan ? Limits::quiet_NaN() : Limits::infinity()));
+  return call(name == "isfinite" ? Op::Less : Op::Equal, TypeId::Boolean, {value, mark});
+}
+
+ExprPtr null_if(Name /*name*/, Args args) {
+  return searched_case(std::array<Operand, 3>{
+      {{comparison("=", args[0], args[1])}, {null_of(TypeId::Null)}, args[0]}});
+}
+
+constexpr std::array kFunctions = {
+    Function{{"floor"}, {1}, [](Name, Args args) { return round_towards(Op::Floor, args[0]); }},
+    Function{
+        {"ceil ceiling"}, {1}, [](Name, Args args) { return round_towards(Op::Ceil, args[0]); }},
+    Function{{"round"}, {1, 2}, [](Name, Args args) { return round_nearest(args); }},
+    Function{{"abs"},
+             {1},
+             [](Name name, Args args) { return change_sign(Op::Abs, as_number(name, args[0])); }},
+    Function{{"sqrt"},
+             {1},
+             [](Name name, Args args) {
+               return call(Op::Sqrt, TypeId::Double, {as_double(name, args[0])});
+             }},
+    Function{{"ln"},
+             {1},
+             [](Name name, Args args) {
+               return call(Op::Ln, TypeId::Double, {as_double(name, args[0])});
+             }},
+    Function{
+        {"pow power"}, {2}, [](Name, Args args) { return arithmetic("**", args[0], args[1]); }},
+    Function{{"mod"}, {2}, [](Name, Args args) { return arithmetic("%", args[0], args[1]); }},
+    Function{{"isnan isinf isfinite"}, {1}, classify_real},
+    Function{{"coalesce"}, {1, kAny}, [](Name, Args args) { return choice(Op::Coalesce, args); }},
+    Function{{"ifnull"}, {2}, [](Name, Args args) { return choice(Op::Coalesce, args); }},
+    Function{{"least"}, {1, kAny}, [](Name, Args args) { return choice(Op::Least, args); }},
+    Function{{"greatest"}, {1, kAny}, [](Name, Args args) { return choice(Op::Greatest, args); }},
+    Function{{"nullif"}, {2}, null_if},
+    Function{{"if"}, {3}, [](Name, Args args) { return searched_case(args); }},
+    Function{{"date_trunc datetrunc"},
+             {2},
+             [](Name, Args args) { return date_trunc(part_name(args[0]), args[1]); }},
+    Function{{"date_part datepart"},
+             {2},
+             [](Name, Args args) { return date_part(part_name(args[0]), args[1]); }},
+    Function{
+        {"year month day hour minute second week quarter dayofweek weekday isodow dayofmonth "
+         "dayofyear weekofyear isoyear decade century millennium millisecond microsecond epoch"},
+        {1},
+        [](Name name, Args args) { return date_part(name, args[0]); }},
+};
+
+constexpr WordList kAggregates{"count_star count sum avg min max mean"};
+
+// DuckDB's better-known functions. A name that is on no list is taken for a misspelling.
+constexpr WordList kOtherFunctions{
+    "acos age any_value approx_count_distinct approx_quantile arbitrary arg_max arg_min argmax "
+    "argmin array_agg ascii asin atan atan2 bit_and bit_count bit_or bit_xor bool_and bool_or cbrt "
+    "chr concat concat_ws contains corr cos cosh cot count_if countif covar_pop covar_samp "
+    "cume_dist current_date date date_add date_diff date_sub datediff dayname degrees dense_rank "
+    "ends_with entropy epoch_ms epoch_ns epoch_us era even exists exp factorial favg first "
+    "first_value format fsum gamma gcd generate_series geomean greatest_common_divisor "
+    "group_concat grouping hash histogram instr julian kahan_sum kurtosis lag last last_day "
+    "last_value lcase lcm lead left len length levenshtein list list_value listagg log log10 log2 "
+    "lower lpad ltrim mad make_date make_timestamp max_by md5 median min_by mode monthname "
+    "nanosecond now nth_value ntile overlay percent_rank percentile_cont percentile_disc pi "
+    "position prefix printf product quantile quantile_cont quantile_disc radians random range rank "
+    "regexp_extract regexp_full_match regexp_matches regexp_replace regr_intercept regr_r2 "
+    "regr_slope repeat replace reverse right round_even row row_number rpad rtrim sem sha256 sign "
+    "sin sinh skewness split split_part starts_with stddev stddev_pop stddev_samp strftime "
+    "string_agg string_split strlen strpos strptime struct_pack substr substring suffix tan tanh "
+    "time_bucket to_days to_timestamp today trim trunc try typeof ucase unnest upper uuid var_pop "
+    "var_samp variance version xor yearweek"};
+
+const Function* find_function(Name name) {
+  const auto* const found = std::ranges::find_if(
+      kFunctions, [&](const Function& each) { return each.names.contains(name); });
+  return found == kFunctions.end() ? nullptr : found;
+}
+
+void check_arity(Name name, Arity arity, size_t count) {
+  if (count >= arity.least && count <= arity.most) return;
+  const size_t bound = count < arity.least ? arity.least : arity.most;
+  const Name side = count < arity.least ? "at least " : "at most ";
+  fail(ErrorKind::Binding, "{} takes {}{} argument{}, not {}", name,
+       arity.least == arity.most ? "" : side, bound, bound == 1 ? "" : "s", count);
+}
+
+Aggregate total(Name name, const Operand& operand, bool distinct) {
+  const bool is_sum = name == "sum";
+  if (!is_sum && operand.type().is_temporal())
+    fail(ErrorKind::Unsupported, "the average of dates or timestamps is not supported");
+  const bool counts_truths = is_sum && operand.type().id == TypeId::Boolean;
+  const ExprPtr argument =
+      counts_truths ? cast_to(TypeId::Integer, operand.expr) : as_number(name, operand);
+  Type type = TypeId::Double;
+  if (is_sum && argument->type.is_integer()) type = TypeId::HugeInt;
+  if (is_sum && argument->type.id == TypeId::Decimal)
+    type = Type::decimal(kMostDigits, argument->type.scale);
+  return {.kind = is_sum ? AggregateKind::Sum : AggregateKind::Avg,
+          .type = type,
+          .argument = argument,
+          .distinct = distinct};
+}
+
+}  // namespace
+
+void check_function_name(std::string_view name) {
+  if (is_aggregate(name) || find_function(name) != nullptr) return;
+  if (kOtherFunctions.contains(name))
+    fail(ErrorKind::Unsupported, "the function {} is not supported", name);
+  std::vector<Name> known;
+  kAggregates.append_to(known);
+  for (const Function& function : kFunctions) function.names.append_to(known);
+  const std::string hint = suggest(name, known);
+  if (hint.empty())
+    fail(ErrorKind::Unsupported, "the function {} is unknown or not supported", name);
+  fail(ErrorKind::Binding, "unknown function \"{}\"{}", name, hint);
+}
+
+bool is_aggregate(std::string_view name) { return kAggregates.contains(name); }
+
+ExprPtr call_function(std::string_view name, std::span<const Operand> args) {
+  const Function& function = *find_function(name);
+  check_arity(name, function.arity, args.size());
+  return function.build(name, args);
+}
+
+Aggregate call_aggregate(std::string_view name, std::span<const Operand> args, bool distinct) {
+  const bool is_extreme = name == "min" || name == "max";
+  if (is_extreme && args.size() == 2)
+    fail(ErrorKind::Unsupported, "{} of several values, as a list, is not supported", name);
+  check_arity(name, {name == "count_star" ? 0U : 1U}, args.size());
+  if (args.empty()) return {.kind = AggregateKind::Count, .type = TypeId::BigInt};
+  const ExprPtr argument = typed(args[0].expr);
+  if (is_extreme)
+    return {name == "min" ? AggregateKind::Min : AggregateKind::Max, argument->type, argument};
+  if (name != "count") return total(name, args[0], distinct);
+  const bool counts_rows = !distinct && argument->op == Op::Constant && !is_null_constant(argument);
+  return {.kind = AggregateKind::Count,
+          .type = TypeId::BigInt,
+          .argument = counts_rows ? nullptr : argument,
+          .distinct = distinct};
+}
+
+}  // namespace sluice::sql

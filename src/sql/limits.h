@@ -1,0 +1,16 @@
+// Every pass over a query recurses, so its size is bounded where it is first built.
+#pragma once
+
+#include "base/integers.h"
+
+namespace sluice::sql {
+
+// Parentheses, calls and subqueries inside one another, and WITH tables that read one another.
+inline constexpr unsigned kMostNesting = 200;
+// Levels of an expression as written, where `a + b + c` has three.
+inline constexpr unsigned kMostSyntaxLevels = 500;
+// Of an expression with its casts, once aliases and the columns of subqueries are written out.
+inline constexpr size_t kMostLevels = 1000;
+inline constexpr size_t kMostNodes = 500'000;
+
+}  // namespace sluice::sql

@@ -1,0 +1,168 @@
+#include "sql/diagnostics.h"
+#include "sql/parser.h"
+#include "sql/word_list.h"
+
+namespace sluice::sql {
+namespace {
+
+using syntax::Select;
+using syntax::Source;
+
+// Takes a comma, and says whether another entry follows: a list may end with one.
+bool list_continues(TokenStream& tokens) {
+  constexpr WordList kEnds{"from where group having order limit offset ) ;"};
+  return tokens.accept(",") && tokens.peek().kind != TokenKind::End &&
+         (tokens.at_name() || !kEnds.contains(tokens.peek().text));
+}
+
+void parse_with(TokenStream& tokens, Select& select) {
+  if (tokens.at("recursive") && tokens.at_name(1)) tokens.refuse("WITH RECURSIVE");
+  do {
+    syntax::Alias alias{tokens.expect_name("a name"), parse_column_names(tokens)};
+    tokens.expect("as");
+    if (!tokens.accept("materialized")) tokens.accept_all({"not", "materialized"});
+    tokens.expect("(");
+    select.with.push_back({std::move(alias), parse_query(tokens)});
+    tokens.expect(")");
+  } while (tokens.accept(",") && !tokens.at_query());
+}
+
+syntax::Item parse_item(TokenStream& tokens) {
+  if (tokens.at_name() && tokens.at(":", 1)) {
+    std::string alias = tokens.take_text().text;
+    tokens.take();
+    return {parse_expression(tokens), std::move(alias)};
+  }
+  syntax::Item item{parse_expression(tokens)};
+  if (tokens.accept("as") || tokens.at_name()) item.alias = tokens.expect_label("an alias").text;
+  return item;
+}
+
+void parse_items(TokenStream& tokens, Select& select) {
+  constexpr size_t kTypicalItems = 4;
+  select.distinct = tokens.accept("distinct");
+  if (select.distinct && tokens.at("on")) tokens.refuse("DISTINCT ON");
+  if (!select.distinct) tokens.accept("all");
+  select.items.reserve(kTypicalItems);
+  do {
+    select.items.push_back(parse_item(tokens));
+  } while (list_continues(tokens));
+}
+
+void parse_group_key(TokenStream& tokens, std::vector<syntax::Node>& keys) {
+  if (tokens.at("grouping") && tokens.at("sets", 1)) tokens.refuse("GROUPING SETS");
+  if (tokens.at("(", 1) && (tokens.at("rollup") || tokens.at("cube")))
+    tokens.refuse(upper_case(tokens.peek().text));
+  if (!tokens.accept_all({"(", ")"})) keys.push_back(parse_expression(tokens));
+}
+
+void parse_grouping(TokenStream& tokens, Select& select) {
+  if (tokens.accept("group")) {
+    tokens.expect("by");
+    select.group_by_all = tokens.accept("all") || tokens.accept("*");
+    if (!select.group_by_all) {
+      std::vector<syntax::Node>& keys = select.group_by.emplace();
+      do {
+        parse_group_key(tokens, keys);
+      } while (list_continues(tokens));
+    }
+  }
+  if (tokens.accept("having")) select.having = parse_expression(tokens);
+}
+
+// SELECT ... FROM or FROM ... SELECT, up to and including HAVING.
+void parse_core(TokenStream& tokens, Select& select) {
+  if (tokens.accept("from")) {
+    select.from = parse_source(tokens);
+    if (tokens.accept("select")) parse_items(tokens, select);
+  } else {
+    tokens.expect("select");
+    parse_items(tokens, select);
+    if (tokens.accept("from")) select.from = parse_source(tokens);
+  }
+  if (tokens.accept("where")) select.where = parse_expression(tokens);
+  parse_grouping(tokens, select);
+}
+
+Source parse_values(TokenStream& tokens) {
+  Source source{.kind = Source::Kind::Values, .name = {"valueslist", tokens.take().offset}};
+  do {
+    tokens.expect("(");
+    parse_list(tokens, ")", source.rows.emplace_back());
+  } while (list_continues(tokens));
+  return source;
+}
+
+syntax::Ordering parse_ordering(TokenStream& tokens) {
+  syntax::Ordering ordering;
+  if (!tokens.accept("all") && !tokens.accept("*")) ordering.expr = parse_expression(tokens);
+  ordering.descending = tokens.accept("desc");
+  if (!ordering.descending) tokens.accept("asc");
+  if (tokens.accept("nulls")) {
+    ordering.nulls_first = tokens.accept("first");
+    if (!ordering.nulls_first && !tokens.accept("last")) tokens.fail("FIRST or LAST");
+  }
+  return ordering;
+}
+
+syntax::Node parse_limit(TokenStream& tokens) {
+  const size_t offset = tokens.offset();
+  if (tokens.accept("all")) return {syntax::Kind::Null, offset};
+  const bool ends_in_sign = tokens.at("%", 1) && tokens.peek(2).kind != TokenKind::Number;
+  if (ends_in_sign || tokens.at("percent", 1)) tokens.refuse("LIMIT as a percentage");
+  return parse_expression(tokens);
+}
+
+void parse_order_and_slice(TokenStream& tokens, Select& select) {
+  if (tokens.accept("order")) {
+    tokens.expect("by");
+    do {
+      select.order_by.push_back(parse_ordering(tokens));
+    } while (list_continues(tokens));
+  }
+  if (tokens.accept("limit")) select.limit = parse_limit(tokens);
+  if (tokens.accept("offset")) {
+    select.skip = parse_expression(tokens);
+    if (!tokens.accept("rows")) tokens.accept("row");
+    if (!select.limit && tokens.accept("limit")) select.limit = parse_limit(tokens);
+  }
+}
+
+// Clauses after the parentheses belong to the query inside them, which must lack its own.
+std::unique_ptr<Select> parse_parenthesised(TokenStream& tokens, Select& outer) {
+  std::unique_ptr<Select> inner = parse_query(tokens);
+  tokens.expect(")");
+  const bool continues = tokens.at("order") || tokens.at("limit") || tokens.at("offset");
+  if (continues &&
+      (inner->limit || inner->skip || (tokens.at("order") && !inner->order_by.empty()))) {
+    tokens.refuse("ORDER BY or LIMIT both inside and after parentheses");
+  }
+  if (!outer.with.empty()) {
+    if (!inner->with.empty()) refuse_at(inner->offset, "WITH both before and inside parentheses");
+    inner->with = std::move(outer.with);
+  }
+  return inner;
+}
+
+}  // namespace
+
+std::unique_ptr<Select> parse_query(TokenStream& tokens) {
+  const TokenStream::Nesting nesting(tokens);
+  auto select = std::make_unique<Select>();
+  select->offset = tokens.offset();
+  if (tokens.accept("with")) parse_with(tokens, *select);
+  if (tokens.accept("(")) {
+    select = parse_parenthesised(tokens, *select);
+  } else if (tokens.at("values")) {
+    select->from = parse_values(tokens);
+  } else if (tokens.accept("table")) {
+    select->from = {.kind = Source::Kind::Table, .name = parse_table_name(tokens)};
+  } else {
+    parse_core(tokens, *select);
+  }
+  if (select->items.empty()) select->items.push_back({{syntax::Kind::Star, select->offset}});
+  parse_order_and_slice(tokens, *select);
+  return select;
+}
+
+}  // namespace sluice::sql

@@ -1,0 +1,112 @@
+#include "sql/diagnostics.h"
+#include "sql/parser.h"
+#include "sql/word_list.h"
+#include "table/catalog.h"
+
+namespace sluice::sql {
+namespace {
+
+using syntax::Source;
+
+constexpr WordList kReaders{"read_parquet parquet_scan read_csv read_csv_auto"};
+
+void check_reader_name(const syntax::Name& name) {
+  constexpr WordList kNearMisses{
+      "read_json read_json_auto read_text read_blob read_xlsx read_arrow"};
+  if (kReaders.contains(name.text)) return;
+  std::vector<std::string_view> known;
+  kReaders.append_to(known);
+  const std::string hint = suggest(name.text, known);
+  if (hint.empty() || kNearMisses.contains(name.text))
+    refuse_at(name.offset, "the table function " + name.text);
+  fail_at(ErrorKind::Binding, name.offset, "unknown table function \"{}\"{}", name.text, hint);
+}
+
+void parse_reader(TokenStream& tokens, Source& source) {
+  source.kind = Source::Kind::Function;
+  source.name = tokens.take_text();
+  source.name.text = fold_name(source.name.text);
+  check_reader_name(source.name);
+  tokens.expect("(");
+  if (tokens.accept("[")) {
+    parse_list(tokens, "]", source.paths);
+  } else {
+    source.paths.push_back(parse_expression(tokens));
+  }
+  while (tokens.accept(",") && !tokens.at(")")) {
+    syntax::Name name = tokens.expect_label("the name of an option");
+    if (!tokens.accept(":=") && !tokens.accept("=>")) tokens.expect("=");
+    if (tokens.at("[") || tokens.at("{"))
+      tokens.refuse("a list or a struct for the option " + name.text);
+    source.options.push_back({std::move(name), parse_expression(tokens)});
+  }
+  tokens.expect(")");
+}
+
+void parse_alias(TokenStream& tokens, syntax::Alias& alias) {
+  if (tokens.accept("as")) {
+    alias.name = tokens.expect_label("an alias");
+  } else if (tokens.at_name()) {
+    alias.name = tokens.take_text();
+  } else {
+    return;
+  }
+  alias.columns = parse_column_names(tokens);
+}
+
+Source parse_one_source(TokenStream& tokens) {
+  const TokenStream::Nesting nesting(tokens);
+  Source source;
+  source.name.offset = tokens.offset();
+  if (tokens.accept("(")) {
+    if (tokens.at("describe") || tokens.at("desc")) tokens.refuse("DESCRIBE as a subquery");
+    if (tokens.at_query() || tokens.at("(")) {
+      source.kind = Source::Kind::Subquery;
+      source.subquery = parse_query(tokens);
+    } else {
+      source = parse_source(tokens);
+    }
+    tokens.expect(")");
+  } else if (tokens.peek().kind == TokenKind::String) {
+    source.kind = Source::Kind::File;
+    source.name = tokens.take_text();
+  } else if (tokens.at("(", 1) && (tokens.at_name() || tokens.at("glob"))) {
+    parse_reader(tokens, source);
+  } else {
+    source.kind = Source::Kind::Table;
+    source.name = parse_table_name(tokens);
+  }
+  parse_alias(tokens, source.alias);
+  return source;
+}
+
+}  // namespace
+
+Source parse_source(TokenStream& tokens) {
+  Source source = parse_one_source(tokens);
+  if (tokens.at(",")) tokens.refuse("a JOIN of several tables in FROM");
+  return source;
+}
+
+// There is one schema. A dot stays in the name otherwise, since `flights.csv` may be a file.
+syntax::Name parse_table_name(TokenStream& tokens) {
+  tokens.accept_all({"memory", "."});
+  tokens.accept_all({"temp", "."});
+  tokens.accept_all({"main", "."});
+  syntax::Name name = tokens.expect_name("a table");
+  while (tokens.accept(".")) name.text += '.' + tokens.expect_label("a table").text;
+  return name;
+}
+
+std::vector<syntax::Name> parse_column_names(TokenStream& tokens) {
+  std::vector<syntax::Name> names;
+  if (!tokens.accept("(")) return names;
+  do {
+    names.push_back(tokens.expect_name("a column"));
+  } while (tokens.accept(",") && !tokens.at(")"));
+  if (tokens.at_name()) tokens.refuse("a column definition");
+  tokens.expect(")");
+  return names;
+}
+
+}  // namespace sluice::sql

@@ -1,0 +1,46 @@
+// The columns that a query's FROM clause offers.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "expr/expr.h"
+#include "sql/syntax.h"
+
+namespace sluice::sql {
+
+// The size of an expression as a tree, however its subtrees are shared.
+struct Extent {
+  size_t nodes = 1;
+  size_t levels = 1;
+};
+
+class Scope {
+ public:
+  Scope() = default;
+  // The schema must outlive the scope. `extents` is of a subquery's outputs, and else empty.
+  Scope(std::string table, const Schema& schema, std::vector<Extent> extents = {})
+      : table_(std::move(table)), fields_(schema), extents_(std::move(extents)) {}
+
+  [[nodiscard]] std::span<const Field> fields() const { return fields_; }
+  // Throws if a Column or Star node names another table.
+  void check_qualifier(const syntax::Node& node) const;
+  [[nodiscard]] std::optional<size_t> find(const syntax::Node& column) const;
+  // `aliases` are further names to suggest.
+  [[noreturn]] void fail_unknown(const syntax::Node& column,
+                                 std::vector<std::string_view> aliases = {}) const;
+
+  // The planner writes a subquery's outputs into its reader. Throws if that would be too large.
+  Extent check_extent(const Expr& expr, size_t offset) const;  // NOLINT(modernize-use-nodiscard)
+
+ private:
+  std::string table_;
+  std::span<const Field> fields_;
+  std::vector<Extent> extents_;
+};
+
+// Applies a list of new names to the first columns, then makes all distinct: a, a_1, a_2.
+void rename_columns(Schema& schema, std::span<const syntax::Name> names);
+
+}  // namespace sluice::sql

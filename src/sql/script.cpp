@@ -1,0 +1,88 @@
+#include "sql/script.h"
+
+#include "sql/binder.h"
+#include "sql/diagnostics.h"
+#include "sql/parser.h"
+
+namespace sluice::sql {
+namespace {
+
+using Kind = syntax::Statement::Kind;
+
+Statement bind_create(const syntax::Statement& create, const BindContext& context) {
+  const syntax::Name& name = create.table.name;
+  if (!create.or_replace && context.environment.catalog.find(name.text)) {
+    if (create.conditional) return Nothing{};
+    fail_at(ErrorKind::Binding, name.offset,
+            "table \"{}\" already exists; CREATE OR REPLACE would replace it", name.text);
+  }
+  BoundQuery bound = bind_query(*create.query, context);
+  rename_columns(bound.schema, create.table.columns);
+  for (size_t index = 0; index < bound.schema.size(); ++index) {
+    bound.query.outputs[index].name = std::move(bound.schema[index].name);
+  }
+  return CreateTable{name.text, std::move(bound.query)};
+}
+
+Statement bind_drop(const syntax::Statement& drop, const BindContext& context) {
+  if (context.environment.catalog.find(drop.table.name.text))
+    return DropTable{drop.table.name.text};
+  if (!drop.conditional) fail_unknown_table(drop.table.name, context);
+  return Nothing{};
+}
+
+Statement bind_describe(const syntax::Statement& describe, const BindContext& context) {
+  BoundQuery bound = bind_query(*describe.query, context);
+  for (size_t index = 0; index < bound.schema.size(); ++index) {
+    bound.schema[index].type = bound.query.outputs[index].expr->type;
+  }
+  return Describe{std::move(bound.schema)};
+}
+
+Statement bind_statement(const syntax::Statement& statement, const BindContext& context) {
+  switch (statement.kind) {
+    case Kind::Select: return Select{bind_query(*statement.query, context).query};
+    case Kind::Describe: return bind_describe(statement, context);
+    case Kind::CreateTable: return bind_create(statement, context);
+    case Kind::DropTable: return bind_drop(statement, context);
+    default:
+      return Explain{bind_query(*statement.query, context).query,
+                     statement.kind == Kind::ExplainAnalyze};
+  }
+}
+
+}  // namespace
+
+struct Script::Parsed {
+  std::string text;
+  std::vector<syntax::Statement> statements;
+  ParameterValues parameters;
+};
+
+Script::Script(std::string text, std::span<const Parameter> parameters)
+    : parsed_(std::make_unique<Parsed>()) {
+  parsed_->text = std::move(text);
+  try {
+    TokenStream tokens(parsed_->text);
+    parsed_->statements = parse_statements(tokens);
+    parsed_->parameters = read_parameters(tokens.parameters(), parameters);
+  } catch (const PlacedError& error) {
+    throw error.shown_in(parsed_->text);
+  }
+}
+
+Script::Script(Script&& other) noexcept = default;
+Script& Script::operator=(Script&& other) noexcept = default;
+Script::~Script() = default;
+
+size_t Script::size() const { return parsed_->statements.size(); }
+
+Statement Script::bind(size_t index, const Environment& environment) const {
+  try {
+    return bind_statement(parsed_->statements[index], {environment, parsed_->parameters});
+  } catch (const PlacedError& error) {
+    throw error.shown_in(parsed_->text);
+  }
+}
+
+}  // namespace sluice::sql

@@ -1,0 +1,118 @@
+// What the parser makes of the text. Names are as typed, and `offset` is where errors point.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "table/type.h"
+
+namespace sluice::sql::syntax {
+
+enum class Kind : u8 {
+  Null,
+  Boolean,    // `text` is "true" or "false".
+  Number,     // `text` is its digits, with any minus sign.
+  String,     // `text` is its contents.
+  Parameter,  // `text` is its name, or its number from 1.
+  Column,     // `qualifier`.`text`
+  Star,       // `qualifier`.*, with the excluded columns as arguments.
+  Sign,       // `text` is "+" or "-".
+  Arithmetic,
+  Comparison,  // `text` is the operator, or "IS [NOT] DISTINCT FROM".
+  And,
+  Or,
+  Not,
+  IsNull,      // May be `negated`, as may IsTruth and In.
+  IsTruth,     // `text` is "true" or "false".
+  In,          // The operand, then the list.
+  Between,     // The operand, then the bounds.
+  Case,        // when, then, [when, then, ...] else.
+  SimpleCase,  // The operand, then as Case.
+  Cast,        // To `type`, which `text` spells.
+  Call,        // `text` in lower case. When `filtered`, the last argument is the FILTER.
+};
+
+struct Node {
+  Kind kind = Kind::Null;
+  size_t offset = 0;
+  std::string text;
+  std::string qualifier;
+  std::vector<Node> args;
+  Type type;
+  bool negated = false;
+  bool distinct = false;
+  bool filtered = false;
+  u16 height = 1;
+};
+
+struct Name {
+  std::string text;  // Empty when absent.
+  size_t offset = 0;
+};
+
+struct Alias {
+  Name name;
+  std::vector<Name> columns;
+};
+
+struct Select;
+
+struct NamedArgument {
+  Name name;
+  Node value;
+};
+
+struct Source {
+  enum class Kind : u8 { None, Table, File, Function, Subquery, Values };
+  Kind kind = Kind::None;
+  Name name;
+  Alias alias;
+  std::vector<Node> paths;
+  std::vector<NamedArgument> options;
+  std::unique_ptr<Select> subquery;
+  std::vector<std::vector<Node>> rows;
+};
+
+struct Item {
+  Node expr;
+  std::string alias;
+};
+
+struct Ordering {
+  std::optional<Node> expr;  // Absent for ORDER BY ALL.
+  bool descending = false;
+  bool nulls_first = false;
+};
+
+struct CommonTable {
+  Alias alias;
+  std::unique_ptr<Select> query;
+};
+
+struct Select {
+  size_t offset = 0;
+  std::vector<CommonTable> with;
+  bool distinct = false;
+  std::vector<Item> items;
+  Source from;
+  std::optional<Node> where;
+  std::optional<std::vector<Node>> group_by;
+  bool group_by_all = false;
+  std::optional<Node> having;
+  std::vector<Ordering> order_by;
+  std::optional<Node> limit;
+  std::optional<Node> skip;  // OFFSET.
+};
+
+struct Statement {
+  enum class Kind : u8 { Select, Explain, ExplainAnalyze, Describe, CreateTable, DropTable };
+  Kind kind = Kind::Select;
+  std::unique_ptr<Select> query;
+  Alias table;
+  bool or_replace = false;
+  bool conditional = false;  // IF [NOT] EXISTS.
+};
+
+}  // namespace sluice::sql::syntax
