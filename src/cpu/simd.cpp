@@ -171,6 +171,8 @@ void float_digits(const double* values, u32 count, int low, std::span<u32* const
   }
 }
 
+const char* target_name() { return hwy::TargetName(HWY_TARGET); }
+
 }  // namespace sluice::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -187,6 +189,7 @@ HWY_EXPORT(append_digit);
 HWY_EXPORT(sum);
 HWY_EXPORT(max);
 HWY_EXPORT(float_digits);
+HWY_EXPORT(target_name);
 
 void mark_range(CodeRun codes, u64 low, u64 span, Mask& out) {
   HWY_DYNAMIC_DISPATCH(mark_range)(codes, low, span, out);
@@ -212,6 +215,7 @@ u32 max(const u32* values, u32 count) { return HWY_DYNAMIC_DISPATCH(max)(values,
 void float_digits(const double* values, u32 count, int low, std::span<u32* const> out) {
   HWY_DYNAMIC_DISPATCH(float_digits)(values, count, low, out);
 }
+std::string_view instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
 
 }  // namespace sluice::cpu::simd
 #endif

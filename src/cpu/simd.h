@@ -5,6 +5,7 @@
 
 #include <array>
 #include <span>
+#include <string_view>
 
 #include "plan/program.h"
 
@@ -26,6 +27,9 @@ struct CodeRun {
 };
 
 namespace simd {
+
+// The one that was chosen, such as "AVX2".
+[[nodiscard]] std::string_view instruction_set();
 
 // Marks the codes with `code - low <= span`. Bits past the last code are arbitrary.
 void mark_range(CodeRun codes, u64 low, u64 span, Mask& out);

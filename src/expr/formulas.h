@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "base/integers.h"
+#include "table/type.h"
 
 namespace sluice {
 
@@ -68,6 +68,12 @@ inline double real_to_integer(double value) { return std::nearbyint(value); }
 inline double real_to_decimal(double value, double unit, bool from_float) {
   const double rounded = std::round(value * unit);
   return from_float ? static_cast<float>(rounded) : rounded;
+}
+
+// How many digits may be zeroed. DuckDB gives 0 beyond that, even where rounding would carry.
+inline int most_zeroed_digits(Type type) {
+  if (type.id == TypeId::Decimal) return type.precision - type.scale - 1;
+  return type.storage() == Storage::Wide ? 38 : 18;
 }
 
 // `unit` is pow(10, abs(digits)). A FLOAT is rounded as a double, and then to a float.

@@ -19,12 +19,6 @@ Vector drop_decimals(Op op, Type type, const Vector& values) {
   }
 }
 
-// How many digits may be zeroed. DuckDB gives 0 beyond that, even where rounding would carry.
-int most_zeroed_digits(Type type) {
-  if (type.id == TypeId::Decimal) return type.precision - type.scale - 1;
-  return type.storage() == Storage::Wide ? 38 : 18;
-}
-
 // To tens, hundreds and so on. Digits that are not negative change nothing.
 template <typename T>
 Vector round_exact(Type type, const Vector& values, const Vector& digits) {

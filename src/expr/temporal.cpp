@@ -1,3 +1,4 @@
+#include "expr/date_parts.h"
 #include "expr/loops.h"
 #include "expr/operators.h"
 #include "table/calendar.h"
@@ -5,21 +6,7 @@
 namespace sluice::operators {
 namespace {
 
-bool is_clock_part(DatePart part) {
-  return part >= DatePart::Hour && part <= DatePart::Microsecond;
-}
-
-i64 micros_in(DatePart clock_part) {
-  switch (clock_part) {
-    case DatePart::Hour: return kMicrosPerHour;
-    case DatePart::Minute: return kMicrosPerMinute;
-    case DatePart::Second: return kMicrosPerSecond;
-    case DatePart::Millisecond: return 1000;
-    default: return 1;
-  }
-}
-
-// Milliseconds and microseconds count from the start of the minute.
+// Spelled out, so that the compiler sees constant divisors.
 i64 clock_field(DatePart part, i64 micros) {
   switch (part) {
     case DatePart::Hour: return floor_mod(micros, kMicrosPerDay) / kMicrosPerHour;

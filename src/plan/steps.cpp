@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "expr/date_parts.h"
 #include "expr/evaluate.h"
 #include "plan/facts.h"
 #include "table/ordinal.h"
@@ -71,8 +72,7 @@ class StepFinder {
       return {make_call(Op::Less, expr->type, args), make_call(Op::Greater, expr->type, args)};
     }
     if (expr->op == Op::Extract) {
-      const bool by_clock = expr->part >= DatePart::Hour && expr->part <= DatePart::Microsecond;
-      if (by_clock || !is_monotone(*args[0])) return {};
+      if (is_clock_part(expr->part) || !is_monotone(*args[0])) return {};
       Expr period{.op = Op::DateTrunc, .type = TypeId::Timestamp, .part = DatePart::Day};
       if (expr->part <= DatePart::Month) period.part = DatePart::Month;
       const bool is_date = args[0]->type.id == TypeId::Date;

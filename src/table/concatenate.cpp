@@ -64,7 +64,8 @@ ColumnPtr join(std::span<const ColumnPtr> pieces, Encoding encoding,
     const Column& piece = *pieces[stretch.piece];
     std::array<u64, 1024> scratch;
     for (u32 done = 0; done < stretch.count; done += scratch.size()) {
-      const auto part = std::span(scratch).first(std::min<u32>(scratch.size(), stretch.count - done));
+      const auto part =
+          std::span(scratch).first(std::min<u32>(scratch.size(), stretch.count - done));
       piece.codes().read(stretch.first + done, part);
       recode(part, piece.encoding(), recodings[stretch.piece], encoding.max_code + 1);
       codes.write(stretch.target + done, part);

@@ -43,7 +43,8 @@ Encoded encode_dictionary_of(const Vector& values) {
   ankerl::unordered_dense::map<Key, u32> first_rows;
   for (size_t row = 0; row < all.size(); ++row) {
     if (!values.valid(row)) continue;
-    const auto entry = first_rows.try_emplace(dictionary_key(all[row]), static_cast<u32>(row)).first;
+    const auto entry =
+        first_rows.try_emplace(dictionary_key(all[row]), static_cast<u32>(row)).first;
     result.codes[row] = static_cast<u64>(entry - first_rows.begin());
   }
   const auto& entries = first_rows.values();

@@ -39,7 +39,8 @@ std::vector<Segment> join_segments(std::vector<Segment> pieces, Workers& workers
   for (std::span<Segment> rest = pieces; !rest.empty();) {
     size_t count = 1;
     u32 rows = rest.front().rows;
-    while (count < rest.size() && rows + rest[count].rows <= kSegmentRows) rows += rest[count++].rows;
+    while (count < rest.size() && rows + rest[count].rows <= kSegmentRows)
+      rows += rest[count++].rows;
     segments.push_back(join(rest.first(count), rows, workers));
     rest = rest.subspan(count);
   }

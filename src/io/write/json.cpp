@@ -8,24 +8,6 @@
 namespace sluice::io {
 namespace {
 
-void append_string(std::string& out, std::string_view text) {
-  constexpr std::string_view kHex = "0123456789abcdef";
-  out += '"';
-  for (const char byte : text) {
-    const auto code = static_cast<u8>(byte);
-    if (byte == '"' || byte == '\\') {
-      out += {'\\', byte};
-    } else if (byte == '\n') {
-      out += "\\n";
-    } else if (code < ' ') {
-      out += {'\\', 'u', '0', '0', kHex[code / 16], kHex[code % 16]};
-    } else {
-      out += byte;
-    }
-  }
-  out += '"';
-}
-
 // The spellings that both JavaScript's Number and Python's float read back.
 std::string_view non_finite_name(double value) {
   if (std::isnan(value)) return "NaN";
@@ -45,11 +27,11 @@ void append_value(std::string& out, const Vector& values, size_t row) {
   if (!values.valid(row)) {
     out += "null";
   } else if (type.id == TypeId::Text) {
-    append_string(out, values.values<std::string_view>()[row]);
+    append_json_string(out, values.values<std::string_view>()[row]);
   } else if (type.is_temporal()) {
-    append_string(out, to_text(values, row));
+    append_json_string(out, to_text(values, row));
   } else if (type.is_real() && !std::isfinite(values.values<double>()[row])) {
-    append_string(out, non_finite_name(values.values<double>()[row]));
+    append_json_string(out, non_finite_name(values.values<double>()[row]));
   } else if (type.is_numeric()) {
     append_number(out, values, row);
   } else {
@@ -63,13 +45,31 @@ std::vector<std::string> keys_of(Schema schema) {
   std::vector<std::string> keys;
   for (const Field& field : schema) {
     std::string key = keys.empty() ? "" : ",";
-    append_string(key, field.name);
+    append_json_string(key, field.name);
     keys.push_back(key + ':');
   }
   return keys;
 }
 
 }  // namespace
+
+void append_json_string(std::string& out, std::string_view text) {
+  constexpr std::string_view kHex = "0123456789abcdef";
+  out += '"';
+  for (const char byte : text) {
+    const auto code = static_cast<u8>(byte);
+    if (byte == '"' || byte == '\\') {
+      out += {'\\', byte};
+    } else if (byte == '\n') {
+      out += "\\n";
+    } else if (code < ' ') {
+      out += {'\\', 'u', '0', '0', kHex[code / 16], kHex[code % 16]};
+    } else {
+      out += byte;
+    }
+  }
+  out += '"';
+}
 
 void write_json(const Rows& rows, std::ostream& out) {
   const std::vector<std::string> keys = keys_of(rows.schema);

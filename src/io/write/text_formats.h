@@ -13,4 +13,6 @@ void write_csv(const Rows& rows, std::ostream& out);
 // One line: an array of row objects.
 void write_json(const Rows& rows, std::ostream& out);
 
+void append_json_string(std::string& out, std::string_view text);
+
 }  // namespace sluice::io

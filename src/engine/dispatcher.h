@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+
+#include "base/workers.h"
+#include "engine/devices.h"
+#include "engine/report.h"
+
+namespace sluice::engine {
+
+enum class Mode : u8 {
+  Run,
+  Explain,  // Routes each program and returns no rows.
+  Analyze,
+};
+
+// Routes each program of a statement, runs it, and records where and why.
+class Dispatcher {
+ public:
+  // Throws if a forced back end has no device.
+  Dispatcher(Backend backend, Mode mode, Devices& devices, Workers& workers);
+
+  // The programs that follow read one table. `kept` is as in `route::reason_to_stay_on_cpu`.
+  void begin_scan(bool kept);
+  // The program must outlive the task.
+  Task<plan::Groups> run(const plan::GroupProgram& program);
+  Task<plan::Selected> run(const plan::SelectProgram& program);
+
+  [[nodiscard]] bool forces_gpu() const {
+    return backend_ != Backend::Auto && backend_ != Backend::Cpu;
+  }
+  // For work that no kernel can do. Throws if a GPU was forced.
+  void require_host(const std::string& reason);
+  // For a table that is copied without computing anything.
+  void record_copy(u64 rows);
+
+  [[nodiscard]] Report finish() &&;
+
+ private:
+  template <typename Output, typename Program>
+  Task<Output> dispatch(const Program& program);
+  template <typename Output, typename Program>
+  Task<std::optional<Output>> try_gpu(const Program& program, Stage& stage);
+  [[nodiscard]] bool wants_gpu(const plan::Scan& scan, Stage& stage) const;
+  void refuse_if_forced(const std::string& reason) const;
+
+  Backend backend_;
+  Mode mode_;
+  Devices& devices_;
+  Workers& workers_;
+  Report report_;
+  size_t scan_ = 0;
+  bool kept_ = false;
+  std::string host_reason_;
+};
+
+}  // namespace sluice::engine

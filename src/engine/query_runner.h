@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/dispatcher.h"
+#include "engine/row_list.h"
+#include "engine/tables.h"
+#include "plan/grouping.h"
+
+namespace sluice::engine {
+
+// Runs a simplified query: plans each segment, dispatches its programs, merges what they find,
+// and takes the last steps (HAVING, the final sort, the output columns) on the host.
+// A query must outlive its task.
+class QueryRunner {
+ public:
+  QueryRunner(Dispatcher& dispatcher, Tables& tables, Workers& workers)
+      : dispatcher_(dispatcher), tables_(tables), workers_(workers) {}
+
+  Task<io::Rows> to_rows(const sql::Query& query);
+  Task<std::vector<Segment>> to_segments(const sql::Query& query);
+
+ private:
+  Task<std::vector<Segment>> read_source(const sql::Query& query);
+  Task<RowList> result_rows(const sql::Query& query);
+  Task<RowList> select(ExprPtr filter, std::span<const sql::SortKey> order,
+                       std::optional<u64> wanted, std::vector<Segment> segments);
+  Task<Batch> group(const sql::Query& query, std::vector<Segment> segments);
+  Task<std::vector<Segment>> compute_columns(ExprPtr filter, std::span<const ExprPtr> columns,
+                                             Segment segment);
+
+  Dispatcher& dispatcher_;
+  Tables& tables_;
+  Workers& workers_;
+};
+
+[[nodiscard]] Schema schema_of(const sql::Query& query);
+
+}  // namespace sluice::engine

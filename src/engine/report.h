@@ -1,0 +1,42 @@
+// Where a statement ran and why: what EXPLAIN prints.
+#pragma once
+
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/io.h"
+#include "plan/program.h"
+
+namespace sluice::engine {
+
+// The programs of one scan that ran the same way.
+struct Stage {
+  size_t scan = 0;
+  std::string backend;
+  std::string strategy;
+  u64 rows = 0;
+  u64 rows_read = 0;  // After skipping row groups.
+  u64 live_rows = 0;
+  plan::Estimate estimate;
+  std::vector<std::string> reasons;
+};
+
+struct Report {
+  std::vector<Stage> stages;
+  bool analyzed = false;
+  double elapsed_ms = 0;
+  u64 kernels_compiled = 0;
+
+  void add(Stage stage);
+  // The largest stage of the first scan. There must be one.
+  [[nodiscard]] const Stage& main_stage() const;
+
+  // One row, with the reasons as lines of one cell.
+  [[nodiscard]] io::Rows as_rows() const;
+  void write_json(std::ostream& out) const;
+  void write_text(std::ostream& out) const;
+};
+
+}  // namespace sluice::engine

@@ -1,0 +1,121 @@
+#include "engine/sort.h"
+
+#include <algorithm>
+
+#include "table/encode.h"
+
+namespace sluice::engine {
+namespace {
+
+constexpr size_t kRunRows = size_t{1} << 16;
+
+// A key as numbers that sort upwards, with NULLs in their place.
+struct SortCodes {
+  Buffer<u64> codes;
+  int bits = 0;
+};
+
+SortCodes sort_codes(Vector values, const sql::SortKey& key) {
+  if (values.type().is_real()) {
+    // -0.0 ties with 0.0.
+    for (double& value : values.values<double>()) value += 0.0;
+  }
+  std::optional<Encoded> affine = encode_affine(values);
+  const bool has_room = affine && affine->encoding.max_code != ~u64{0};
+  auto [encoding, codes] = has_room ? std::move(*affine) : encode_dictionary(values);
+  const u64 first = key.nulls_first && encoding.null_code ? 1 : 0;
+  for (u64& code : codes) {
+    if (code != encoding.null_code) {
+      code = first + (key.descending ? encoding.max_code - code : code);
+    } else if (key.nulls_first) {
+      code = 0;
+    }
+  }
+  return {std::move(codes), bits_in(encoding.last_code())};
+}
+
+// Packs neighbouring keys into one number while they fit, so most comparisons read one.
+std::vector<SortCodes> packed(std::vector<SortCodes> keys) {
+  std::vector<SortCodes> words;
+  for (SortCodes& key : keys) {
+    if (words.empty() || words.back().bits + key.bits > 63) {
+      words.push_back(std::move(key));
+      continue;
+    }
+    SortCodes& word = words.back();
+    std::ranges::transform(word.codes, key.codes, word.codes.begin(),
+                           [bits = key.bits](u64 high, u64 low) { return (high << bits) | low; });
+    word.bits += key.bits;
+  }
+  return words;
+}
+
+struct Entry {
+  u64 first_word;
+  u32 row;
+};
+
+struct Precedes {
+  std::span<const SortCodes> later_words;
+
+  bool operator()(const Entry& a, const Entry& b) const {
+    if (a.first_word != b.first_word) return a.first_word < b.first_word;
+    for (const SortCodes& word : later_words) {
+      if (word.codes[a.row] != word.codes[b.row]) return word.codes[a.row] < word.codes[b.row];
+    }
+    return a.row < b.row;
+  }
+};
+
+}  // namespace
+
+// Sorts runs in parallel, then merges them in pairs. No run keeps more than `wanted` rows.
+Task<Buffer<u32>> sort_rows(Batch values, std::span<const sql::SortKey> keys, u64 wanted,
+                            Workers& workers) {
+  if (values.rows == 0) co_return Buffer<u32>();
+  std::vector<SortCodes> words(keys.size());
+  const Workers::Body encode = [&](size_t key, unsigned) {
+    words[key] = sort_codes(std::move(values.columns[key]), keys[key]);
+  };
+  if (values.rows < kRunRows) {
+    for (size_t key = 0; key < keys.size(); ++key) encode(key, 0);
+  } else {
+    co_await workers.run(keys.size(), encode);
+  }
+  words = packed(std::move(words));
+  const Precedes precedes{std::span(words).subspan(1)};
+  const auto kept = static_cast<size_t>(std::min<u64>(wanted, values.rows));
+
+  std::vector<Buffer<Entry>> runs(ceil_div(values.rows, kRunRows));
+  const Workers::Body sort_run = [&](size_t index, unsigned) {
+    Buffer<Entry>& run = runs[index];
+    for (size_t row = index * kRunRows; row < std::min((index + 1) * kRunRows, values.rows);
+         ++row) {
+      run.push_back({words.front().codes[row], static_cast<u32>(row)});
+    }
+    if (kept < run.size()) {
+      std::ranges::nth_element(run, run.begin() + static_cast<std::ptrdiff_t>(kept), precedes);
+      run.resize(kept);
+    }
+    std::ranges::sort(run, precedes);
+  };
+  co_await workers.run(runs.size(), sort_run);
+
+  size_t gap = 1;
+  const Workers::Body merge_pair = [&](size_t pair, unsigned) {
+    Buffer<Entry>& left = runs[2 * gap * pair];
+    const Buffer<Entry> right = std::move(runs[(2 * gap * pair) + gap]);
+    Buffer<Entry> merged(left.size() + right.size());
+    std::ranges::merge(left, right, merged.begin(), precedes);
+    merged.resize(std::min(merged.size(), kept));
+    left = std::move(merged);
+  };
+  for (; gap < runs.size(); gap *= 2)
+    co_await workers.run(ceil_div(runs.size(), gap) / 2, merge_pair);
+
+  Buffer<u32> places(runs.front().size());
+  std::ranges::transform(runs.front(), places.begin(), &Entry::row);
+  co_return places;
+}
+
+}  // namespace sluice::engine

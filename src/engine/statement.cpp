@@ -1,0 +1,74 @@
+#include <chrono>
+
+#include "engine/describe.h"
+#include "engine/engine.h"
+#include "engine/query_runner.h"
+#include "plan/simplify.h"
+
+namespace sluice::engine {
+namespace {
+
+Report report_without_scan() { return {.stages = {{.backend = "cpu", .strategy = "none"}}}; }
+
+Task<Result::Data> run_query(sql::Query query, Mode mode, Connection::State& connection) {
+  query = plan::simplify(std::move(query));
+  Dispatcher dispatcher(connection.backend, mode, connection.devices, connection.workers);
+  QueryRunner runner(dispatcher, connection.tables, connection.workers);
+  io::Rows rows = co_await runner.to_rows(query);
+  co_return Result::Data{std::make_shared<io::Rows>(std::move(rows)),
+                         std::move(dispatcher).finish(), mode != Mode::Run};
+}
+
+Task<Result::Data> create_table(sql::CreateTable create, Connection::State& connection) {
+  const sql::Query query = plan::simplify(std::move(create.query));
+  Dispatcher dispatcher(connection.backend, Mode::Run, connection.devices, connection.workers);
+  QueryRunner runner(dispatcher, connection.tables, connection.workers);
+  std::vector<Segment> segments = co_await runner.to_segments(query);
+  if (query.table) connection.tables.close_files(*query.table);
+  connection.tables.store(create.name, make_table(schema_of(query), std::move(segments)));
+  co_return Result::Data{.report = std::move(dispatcher).finish()};
+}
+
+Task<Result::Data> run(sql::Statement statement, Connection::State& connection) {
+  if (auto* select = std::get_if<sql::Select>(&statement)) {
+    co_return co_await run_query(std::move(select->query), Mode::Run, connection);
+  }
+  if (auto* explain = std::get_if<sql::Explain>(&statement)) {
+    const Mode mode = explain->analyze ? Mode::Analyze : Mode::Explain;
+    co_return co_await run_query(std::move(explain->query), mode, connection);
+  }
+  if (auto* create = std::get_if<sql::CreateTable>(&statement)) {
+    co_return co_await create_table(std::move(*create), connection);
+  }
+  Result::Data data{.report = report_without_scan()};
+  if (const auto* describe = std::get_if<sql::Describe>(&statement)) {
+    data.rows = std::make_shared<io::Rows>(describe_schema(describe->schema));
+  } else if (const auto* drop = std::get_if<sql::DropTable>(&statement)) {
+    connection.tables.drop(drop->name);
+  }
+  co_return data;
+}
+
+}  // namespace
+
+Task<Result> run_statement(const sql::Script& script, size_t index, Connection::State& connection) {
+  const auto start = std::chrono::steady_clock::now();
+  Tables& tables = connection.tables;
+  const sql::Environment environment{tables.catalog(), [&tables](const FileRequest& request) {
+                                       return tables.open_files(request);
+                                     }};
+  sql::Statement statement = script.bind(index, environment);
+  Result::Data data = co_await run(std::move(statement), connection);
+  connection.devices.trim();
+  data.report.elapsed_ms =
+      std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  if (data.is_explain) data.rows = std::make_shared<io::Rows>(data.report.as_rows());
+  co_return Result(std::make_shared<Result::Data>(std::move(data)));
+}
+
+Result result_of(io::Rows rows) {
+  return Result(std::make_shared<Result::Data>(
+      Result::Data{std::make_shared<io::Rows>(std::move(rows)), report_without_scan()}));
+}
+
+}  // namespace sluice::engine

@@ -1,0 +1,50 @@
+#include "engine/tables.h"
+
+#include <algorithm>
+
+namespace sluice::engine {
+
+std::vector<size_t> supported_columns(const Schema& schema) {
+  std::vector<size_t> columns;
+  for (size_t column = 0; column < schema.size(); ++column) {
+    if (schema[column].unsupported.empty()) columns.push_back(column);
+  }
+  return columns;
+}
+
+void Tables::store(const std::string& name, TablePtr table) {
+  for (const Segment& segment : table->scan({}, workers_)) {
+    for (const ColumnPtr& column : segment.columns) {
+      if (column) std::ignore = column->distribution(workers_);
+    }
+  }
+  catalog_.put(name, std::move(table));
+}
+
+void Tables::drop(std::string_view name) { catalog_.erase(name); }
+
+TablePtr Tables::open_files(const FileRequest& request) {
+  constexpr size_t kKeptFiles = 8;
+  const auto found = std::ranges::find(files_, request, &OpenFiles::request);
+  if (found != files_.end() && found->table->is_current()) {
+    files_.splice(files_.begin(), files_, found);
+  } else {
+    if (found != files_.end()) files_.erase(found);
+    files_.push_front({request, io::open_files(request, workers_)});
+    if (files_.size() > kKeptFiles) files_.pop_back();
+  }
+  return files_.front().table;
+}
+
+void Tables::close_files(const Table& table) {
+  files_.remove_if([&](const OpenFiles& files) { return files.table.get() == &table; });
+}
+
+bool Tables::note_scan(const Table& table) {
+  for (OpenFiles& files : files_) {
+    if (files.table.get() == &table) return std::exchange(files.scanned, true);
+  }
+  return true;
+}
+
+}  // namespace sluice::engine

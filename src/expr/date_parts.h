@@ -1,0 +1,29 @@
+#pragma once
+
+#include "expr/expr.h"
+#include "table/calendar.h"
+
+namespace sluice {
+
+constexpr bool is_clock_part(DatePart part) {
+  return part >= DatePart::Hour && part <= DatePart::Microsecond;
+}
+
+constexpr i64 micros_in(DatePart clock_part) {
+  switch (clock_part) {
+    case DatePart::Hour: return kMicrosPerHour;
+    case DatePart::Minute: return kMicrosPerMinute;
+    case DatePart::Second: return kMicrosPerSecond;
+    case DatePart::Millisecond: return 1000;
+    default: return 1;
+  }
+}
+
+// The microseconds after which a clock part starts again. Those under a second count from the
+// start of the minute.
+constexpr i64 clock_period(DatePart clock_part) {
+  if (clock_part == DatePart::Hour) return kMicrosPerDay;
+  return clock_part == DatePart::Minute ? kMicrosPerHour : kMicrosPerMinute;
+}
+
+}  // namespace sluice

@@ -1,0 +1,62 @@
+#include "gpu/c_syntax.h"
+
+#include <fmt/format.h>
+
+namespace sluice::gpu {
+namespace {
+
+constexpr auto kNone = std::string_view::npos;
+
+// "name: type" as C declares it.
+std::string declarator(std::string_view typed_name) {
+  constexpr std::string_view kArray = "array<";
+  const size_t colon = typed_name.find(": ");
+  const std::string_view name = typed_name.substr(0, colon);
+  std::string_view type = typed_name.substr(colon + 2);
+  if (!type.starts_with(kArray)) return fmt::format("{} {}", type, name);
+  type = type.substr(kArray.size(), type.size() - kArray.size() - 1);
+  const size_t comma = type.find(", ");
+  return fmt::format("{} {}[{}]", type.substr(0, comma), name, type.substr(comma + 2));
+}
+
+// From "name(a: T, b: U) -> R {...".
+std::string function(std::string_view line) {
+  constexpr std::string_view kArrow = ") -> ";
+  const size_t open = line.find('(');
+  const size_t close = line.find(kArrow);
+  const size_t body = line.find(" {", close);
+  std::string parameters;
+  for (std::string_view rest = line.substr(open + 1, close - open - 1); !rest.empty();) {
+    const size_t comma = rest.find(", ");
+    parameters += declarator(rest.substr(0, comma)) + (comma == kNone ? "" : ", ");
+    rest = comma == kNone ? "" : rest.substr(comma + 2);
+  }
+  const size_t result = close + kArrow.size();
+  return fmt::format("FUNCTION {} {}({}){}", line.substr(result, body - result),
+                     line.substr(0, open), parameters, line.substr(body));
+}
+
+// A line holds at most one declaration.
+std::string convert(std::string_view line) {
+  if (line.starts_with("fn ")) return function(line.substr(3));
+  const size_t keyword = std::min(line.find("let "), line.find("var "));
+  if (keyword == kNone || line.find("//") < keyword) return std::string(line);
+  const size_t name = keyword + 4;
+  const size_t end = std::min(line.find(" =", name), line.find(';', name));
+  return fmt::format("{}{}{}{}", line.substr(0, keyword), line[keyword] == 'l' ? "const " : "",
+                     declarator(line.substr(name, end - name)), line.substr(end));
+}
+
+}  // namespace
+
+std::string to_c_syntax(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
+    const size_t end = text.find('\n');
+    out += convert(text.substr(0, end)) + '\n';
+    text = end == kNone ? "" : text.substr(end + 1);
+  }
+  return out;
+}
+
+}  // namespace sluice::gpu

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace sluice::gpu {
+
+// Rewrites the kernel language's declarations for a dialect of C, which must define the macros
+// FUNCTION, to precede a function, and `unrolled`.
+[[nodiscard]] std::string to_c_syntax(std::string_view text);
+
+}  // namespace sluice::gpu

@@ -1,0 +1,86 @@
+#include <fmt/format.h>
+
+#include "gpu/c_syntax.h"
+#include "gpu/cuda/cuda.h"
+#include "gpu/kernels/library.h"
+
+namespace sluice::gpu::cuda {
+namespace {
+
+constexpr std::string_view kPrelude = R"cuda(
+typedef unsigned int u32;
+typedef int i32;
+typedef unsigned long long w64;
+typedef long long s64;
+typedef double f64;
+typedef uint2 u32x2;
+typedef uint4 u32x4;
+
+#define FUNCTION static __device__ __forceinline__
+#define unrolled _Pragma("unroll")
+#define local_index threadIdx.x
+#define group_index blockIdx.x
+#define group_count gridDim.x
+#define barrier __syncthreads
+#define popcount(x) u32(__popc(x))
+#define atomic_load(at) (*(volatile u32*)&(at))
+#define atomic_store(at, x) (*(volatile u32*)&(at) = (x))
+#define atomic_add(at, x) atomicAdd(&(at), x)
+#define atomic_max(at, x) atomicMax(&(at), x)
+#define atomic_or(at, x) atomicOr(&(at), x)
+#define atomic_cas(at, expected, x) atomicCAS(&(at), expected, x)
+#define atomic_load64(at) (*(volatile w64*)&(at))
+#define atomic_max64(at, x) atomicMax((w64*)&(at), x)
+
+template <typename T> FUNCTION T select(T if_false, T if_true, bool c) { return c ? if_true : if_false; }
+FUNCTION w64 wide(u32 low, u32 high) { return w64(high) << 32 | low; }
+FUNCTION u32 low(w64 x) { return u32(x); }
+FUNCTION u32 high(w64 x) { return u32(x >> 32); }
+FUNCTION w64 add64(w64 a, w64 b) { return a + b; }
+FUNCTION w64 sub64(w64 a, w64 b) { return a - b; }
+FUNCTION w64 mul64(w64 a, w64 b) { return a * b; }
+FUNCTION w64 xor64(w64 a, w64 b) { return a ^ b; }
+FUNCTION w64 shl64(w64 a, u32 bits) { return a << bits; }
+FUNCTION w64 shr64(w64 a, u32 bits) { return a >> bits; }
+FUNCTION bool equal64(w64 a, w64 b) { return a == b; }
+FUNCTION bool below64(w64 a, w64 b) { return a < b; }
+FUNCTION bool less64(w64 a, w64 b) { return s64(a) < s64(b); }
+FUNCTION w64 mul_high64(w64 a, w64 b) { return __mul64hi(a, b); }
+FUNCTION w64 div64(w64 a, w64 b) { return s64(a) / s64(b); }
+FUNCTION w64 rem64(w64 a, w64 b) { return s64(a) % s64(b); }
+FUNCTION f64 real_from_bits(w64 x) { return __longlong_as_double(x); }
+FUNCTION w64 real_bits(f64 x) { return __double_as_longlong(x); }
+FUNCTION f64 float_from_bits(u32 x) { return __uint_as_float(x); }
+FUNCTION u32 float_bits(f64 x) { return __float_as_uint(float(x)); }
+FUNCTION f64 to_float(f64 x) { return float(x); }
+FUNCTION f64 real_of(w64 x) { return f64(s64(x)); }
+FUNCTION f64 float_of(w64 x) { return float(s64(x)); }
+FUNCTION w64 integer_of(f64 x) { return s64(x); }
+extern __shared__ w64 workgroup_memory[];
+)cuda";
+
+}  // namespace
+
+std::string translate(const KernelSource& source) {
+  static const std::string kLibraries = to_c_syntax(kIntegerLibrary) + to_c_syntax(kRealLibrary);
+  std::string text = std::string(kPrelude) + kLibraries + "struct Parameters {";
+  for (size_t i = 0; i < source.parameter_count; ++i) text += fmt::format(" u32 v{};", i);
+  text += fmt::format(" }};\nextern \"C\" __global__ void __launch_bounds__({}) sluice_kernel(",
+                      source.threads);
+  for (const Binding& binding : source.bindings) {
+    const std::string element =
+        binding.element_words == 1 ? "u32" : fmt::format("u32x{}", binding.element_words);
+    const bool read_only = binding.access == Binding::Access::Read;
+    text +=
+        fmt::format("{}{}* __restrict__ {}, ", read_only ? "const " : "", element, binding.name);
+  }
+  text += "const Parameters p) {\n";
+  u32 offset = 0;
+  for (const WorkgroupArray& array : source.arrays) {
+    text += fmt::format("u32* const {} = (u32*)workgroup_memory + {};\n", array.name, offset);
+    offset += array.words;
+  }
+  return text + to_c_syntax(source.body) + "}\n";
+}
+
+}  // namespace sluice::gpu::cuda

@@ -1,0 +1,53 @@
+// Where a grouping keeps its totals. Every strategy has up to three levels, and each level sends
+// the next as few atomics as it can:
+//
+//   registers of a thread  ->  a table in workgroup memory  ->  the global table
+#pragma once
+
+#include <string>
+
+#include "gpu/device.h"
+#include "gpu/kernels/records.h"
+#include "plan/key_packing.h"
+
+namespace sluice::gpu {
+
+struct GroupStrategy {
+  enum class Kind : u8 {
+    Registers,     // No keys.
+    LaneCopies,    // Each lane has its own copy of every group, so no skew can contend.
+    PrivateTable,  // Every group fits workgroup memory, in fewer copies.
+    HotKeyCache,   // Workgroup memory holds the keys that come first, as hot ones do.
+    GlobalTable,   // Many groups, none hot.
+  };
+
+  Kind kind = Kind::Registers;
+  std::optional<plan::KeyPacking> packing;  // Set when keys are hashed; else they index slots.
+  u32 threads = 0;
+  u32 global_slots = 1;
+  u32 global_probes = 0;
+  u32 local_slots = 1;
+  u32 local_probes = 0;
+  u32 copies = 1;
+  RecordLayout registers;
+  RecordLayout local;
+  RecordLayout global;
+
+  // Whether a thread gathers repeats of a key in registers before any atomic.
+  [[nodiscard]] bool combines_runs() const { return kind >= Kind::PrivateTable; }
+  [[nodiscard]] u32 key_words() const { return packing ? static_cast<u32>(packing->words) : 1; }
+  [[nodiscard]] u64 table_words() const {
+    return kHeaderWords + (u64{global_slots} * global.words);
+  }
+
+  [[nodiscard]] std::string_view name() const;
+  [[nodiscard]] std::string reason() const;
+};
+
+// Pure, so it is tested without a GPU. A wrong estimate costs time, never an answer.
+[[nodiscard]] GroupStrategy choose_strategy(const plan::GroupProgram& program,
+                                            const plan::Estimate& estimate, const Limits& limits);
+// For a hash table that turned out too small.
+void grow_table(GroupStrategy& strategy, u32 rows);
+
+}  // namespace sluice::gpu

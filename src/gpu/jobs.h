@@ -1,0 +1,44 @@
+// A job is a program with its first kernel written. Preparing one touches no device, and throws a
+// `Refusal` if the device cannot run it. The program must outlive the job, and the job its task.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "gpu/gpu.h"
+#include "gpu/group_strategy.h"
+#include "plan/program.h"
+
+namespace sluice::gpu {
+
+struct GroupJob {
+  const plan::GroupProgram& program;
+  GroupStrategy strategy;
+  KernelCall kernel;
+
+  [[nodiscard]] std::string_view name() const { return strategy.name(); }
+  [[nodiscard]] std::string reason() const { return strategy.reason(); }
+};
+
+struct SelectJob {
+  const plan::SelectProgram& program;
+  u32 shares = 0;  // Of a row group, for a top-k.
+  KernelCall kernel;
+
+  [[nodiscard]] std::string_view name() const;
+  [[nodiscard]] std::string reason() const;
+};
+
+[[nodiscard]] GroupJob prepare(const plan::GroupProgram& program, const plan::Estimate& estimate,
+                               const Gpu& gpu);
+[[nodiscard]] SelectJob prepare(const plan::SelectProgram& program, const plan::Estimate& estimate,
+                                const Gpu& gpu);
+
+Task<plan::Groups> run(GroupJob& job, Gpu& gpu);
+Task<plan::Selected> run(SelectJob& job, Gpu& gpu);
+
+[[nodiscard]] inline std::optional<u32> failed_row_in(std::span<const u32> header) {
+  return header[kFailedRowWord] != 0 ? std::optional(~header[kFailedRowWord]) : std::nullopt;
+}
+
+}  // namespace sluice::gpu

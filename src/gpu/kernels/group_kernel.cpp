@@ -1,0 +1,267 @@
+#include "gpu/kernels/group_kernel.h"
+
+#include <algorithm>
+
+#include "gpu/kernels/row_record.h"
+
+namespace sluice::gpu {
+namespace {
+
+using Kind = GroupStrategy::Kind;
+// A slot number or, when hashed, the packed key.
+using Key = std::vector<std::string>;
+
+bool is_bulky(const plan::GroupProgram& program, const GroupStrategy& strategy) {
+  const auto computed = [](const plan::Operand& operand) { return !operand.leaf; };
+  return strategy.packing || strategy.global.words > 12 ||
+         std::ranges::any_of(program.keys, computed) ||
+         std::ranges::count_if(program.operands, computed) > 1;
+}
+
+std::string same_key(const Key& a, const Key& b) {
+  std::string same = "true";
+  for (size_t word = 0; word < a.size(); ++word)
+    same = both(same, fmt::format("({} == {})", a[word], b[word]));
+  return same;
+}
+
+std::string hash_of(const Key& key) {
+  std::string hash = key[0] + " * 0x9e3779b1u";
+  for (size_t word = 1; word < key.size(); ++word)
+    hash = fmt::format("(scramble({}) + {}) * 0x9e3779b1u", hash, key[word]);
+  return hash;
+}
+
+class GroupKernelWriter {
+ public:
+  GroupKernelWriter(const plan::GroupProgram& program, const GroupStrategy& strategy,
+                    const Limits& limits)
+      : program_(program),
+        strategy_(strategy),
+        out_(strategy.threads, staging_words(limits)),
+        scan_(out_, program.scan, limits, is_bulky(program, strategy)) {}
+
+  KernelCall write() && {
+    const bool has_local = strategy_.kind != Kind::GlobalTable;
+    if (has_local) clear_local();
+    out_.line("var overflowed: bool = false;");
+    held_ = declare_record(out_, strategy_.registers);
+    for (u32 word = 0; word < strategy_.key_words(); ++word) {
+      held_key_.push_back(out_.var("u32", "0u"));
+      last_key_.push_back(out_.var("u32", "0xffffffffu"));
+    }
+    scan_.write({.live_row = [this] { write_row(); }});
+    if (strategy_.kind != Kind::LaneCopies) update_unless_empty(held_key_, held_);
+    if (has_local) flush_local();
+    return std::move(out_).finish(program_.scan.group_count());
+  }
+
+ private:
+  [[nodiscard]] u32 local_records() const { return strategy_.local_slots * strategy_.copies; }
+
+  // Word by word, so that neighbouring records fall in different banks.
+  [[nodiscard]] Place local_place(const std::string& record) const {
+    return [record, records = local_records()](u32 word, bool wide) {
+      return fmt::format("local_table[{}u + {}{}]", word * records, wide ? "2u * " : "", record);
+    };
+  }
+
+  [[nodiscard]] Place global_place(const std::string& slot) const {
+    return [slot, words = strategy_.global.words](u32 word, bool) {
+      return fmt::format("table[{} * {}u + {}u]", slot, words, kHeaderWords + word);
+    };
+  }
+
+  void clear_local() {
+    const u32 words = local_records() * strategy_.local.words;
+    out_.add_workgroup_array("local_table", words);
+    out_.open_shared_loop("i", fmt::format("{}u", words));
+    out_.line("atomic_store(local_table[i], 0u);");
+    out_.close();
+    out_.line("barrier();");
+  }
+
+  Key slot_of(std::span<const Code> codes) {
+    std::string slot = codes.empty() ? "0u" : codes[0].value;
+    for (size_t key = 1; key < codes.size(); ++key) {
+      const auto radix = static_cast<u32>(program_.keys[key].encoding.last_code() + 1);
+      slot = out_.let("u32",
+                      fmt::format("{} * {} + {}", slot, out_.parameter(radix), codes[key].value));
+    }
+    return {slot};
+  }
+
+  Key pack(const plan::KeyPacking& packing, std::span<const Code> codes) {
+    Key key(packing.words, "0x80000000u");
+    for (const plan::KeyField& field : packing.fields) {
+      key[field.word] += fmt::format(" | ((low(shr64({}, {}u)) & {}u) << {}u)",
+                                     codes[field.key].as_w64(), field.from, field.mask(), field.to);
+    }
+    for (std::string& word : key) word = out_.let("u32", word);
+    return key;
+  }
+
+  void write_row() {
+    std::vector<Code> codes;
+    codes.reserve(program_.keys.size());
+    for (const plan::Operand& key : program_.keys) codes.push_back(scan_.code(key));
+    RowRecord row = write_row_record(out_, scan_, program_);
+    for (const Code& code : codes) row.error = either(row.error, code.error);
+    const Key key = strategy_.packing ? pack(*strategy_.packing, codes) : slot_of(codes);
+    scan_.fail_or(row.error, [&] {
+      if (strategy_.kind == Kind::Registers) {
+        merge_in_registers(out_, strategy_.registers, held_, row.record);
+      } else if (strategy_.combines_runs()) {
+        combine_run(key, row.record);
+      } else {
+        update(key, row.record);
+      }
+    });
+  }
+
+  // A thread holds one key in registers, and trades it for any key that it sees twice in a row.
+  // That catches runs of sorted keys, and a hot key whatever its value and whatever the filter.
+  // The trade sends out the old totals in place of the row, so lanes do not diverge over it.
+  void combine_run(const Key& key, const Record& row) {
+    out_.open("if ({})", same_key(key, held_key_));
+    merge_in_registers(out_, strategy_.registers, held_, row);
+    out_.otherwise();
+    const std::string trades = out_.let("bool", same_key(key, last_key_));
+    const auto trade = [&](const std::string& held, const std::string& fresh) {
+      std::string sent = out_.let("u32", choose(trades, held, fresh));
+      out_.line("{} = {};", held, choose(trades, fresh, held));
+      return sent;
+    };
+    Key sent_key;
+    for (size_t word = 0; word < key.size(); ++word)
+      sent_key.push_back(trade(held_key_[word], key[word]));
+    Record sent(held_.size());
+    for (size_t measure = 0; measure < held_.size(); ++measure) {
+      for (size_t word = 0; word < held_[measure].size(); ++word) {
+        sent[measure].push_back(
+            trade(held_[measure][word], word < row[measure].size() ? row[measure][word] : "0u"));
+      }
+    }
+    update_unless_empty(sent_key, sent);
+    out_.close();
+    for (size_t word = 0; word < key.size(); ++word)
+      out_.line("{} = {};", last_key_[word], key[word]);
+  }
+
+  void update_unless_empty(const Key& key, const Record& record) {
+    out_.open("if ({} != 0u)", record[0][0]);
+    update(key, record);
+    out_.close();
+  }
+
+  void update(const Key& key, const Record& record) {
+    if (strategy_.kind == Kind::GlobalTable) {
+      update_global(key, record);
+    } else if (strategy_.kind == Kind::HotKeyCache) {
+      update_cache(key, record);
+    } else {
+      const std::string at =
+          out_.let("u32", fmt::format("{0} * {1}u + local_index % {1}u", key[0], strategy_.copies));
+      merge_atomically(out_, strategy_.local, local_place(at), record);
+    }
+  }
+
+  // Moves `slot` to the key's slot, claiming a free one, and returns whether it got there.
+  // Each key word is written once, by compare-and-swap. A thread that loses any word moves on, and
+  // the winner of the last has matched them all, so nothing waits and equal keys always meet.
+  std::string claim(const Key& key, const std::string& slot, const Place& place,
+                    const std::string& mask, const std::string& probes) {
+    std::string found = out_.var("bool", "false");
+    out_.open("for (var probe: u32 = 0u; probe < {}; probe++)", probes);
+    for (u32 word = 0; word < key.size(); ++word) {
+      out_.open("if ({})", word == 0 ? "true" : found);
+      out_.line("var seen: u32 = atomic_load({});", place(word, false));
+      out_.line("if (seen == 0u) {{ seen = atomic_cas({}, 0u, {}); }}", place(word, false),
+                key[word]);
+      out_.line("{} = seen == 0u || seen == {};", found, key[word]);
+      out_.close();
+    }
+    out_.line("if ({}) {{ break; }}", found);
+    // Growing steps reach every slot of a power of two, and leave a crowded stretch quickly.
+    out_.line("{0} = ({0} + probe + 1u) & {1};", slot, mask);
+    out_.close();
+    return found;
+  }
+
+  void update_cache(const Key& key, const Record& record) {
+    const Key tag = strategy_.packing ? key : Key{out_.let("u32", key[0] + " + 1u")};
+    const std::string slot = out_.var(
+        "u32", fmt::format("({}) >> {}u", hash_of(tag), 33 - bits_in(strategy_.local_slots)));
+    const Place place = local_place(slot);
+    const std::string mask = fmt::format("{}u", strategy_.local_slots - 1);
+    out_.open("if ({})", claim(tag, slot, place, mask, out_.parameter(strategy_.local_probes)));
+    merge_atomically(out_, strategy_.local, place, record);
+    out_.otherwise();
+    update_global(key, record);
+    out_.close();
+  }
+
+  void update_global(const Key& key, const Record& record) {
+    if (!strategy_.packing) {
+      merge_atomically(out_, strategy_.global, global_place(key[0]), record);
+      return;
+    }
+    const std::string shift =
+        out_.parameter(static_cast<u32>(33 - bits_in(strategy_.global_slots)));
+    const std::string slot =
+        out_.var("u32", fmt::format("scramble({}) >> {}", hash_of(key), shift));
+    const std::string mask = out_.parameter(strategy_.global_slots - 1);
+    // After an overflow the scan runs again with a larger table, so this one stops searching.
+    const std::string probes = choose("overflowed", "0u", out_.parameter(strategy_.global_probes));
+    const Place place = global_place(slot);
+    out_.open("if ({})", claim(key, slot, place, mask, probes));
+    merge_atomically(out_, strategy_.global, place, record);
+    out_.otherwise();
+    out_.line("if (!overflowed) {{ atomic_store(table[{}u], 1u); }}", kOverflowWord);
+    out_.line("overflowed = true;");
+    out_.close();
+  }
+
+  void flush_local() {
+    const bool cached = strategy_.kind == Kind::HotKeyCache;
+    out_.line("barrier();");
+    out_.open_shared_loop("slot",
+                          out_.parameter(cached ? strategy_.local_slots : strategy_.global_slots));
+    const Record total = declare_record(out_, strategy_.global);
+    out_.open("for (var copy: u32 = 0u; copy < {}u; copy++)", strategy_.copies);
+    out_.line("let at: u32 = slot * {0}u + (copy + slot) % {0}u;", strategy_.copies);
+    merge_in_registers(out_, strategy_.global, total,
+                       load_record(out_, strategy_.local, local_place("at")));
+    out_.close();
+    Key key = {"slot"};
+    if (cached) {
+      key.clear();
+      for (u32 word = 0; word < strategy_.key_words(); ++word) {
+        key.push_back(
+            out_.let("u32", fmt::format("atomic_load({}){}", local_place("slot")(word, false),
+                                        strategy_.packing ? "" : " - 1u")));
+      }
+    }
+    out_.open("if ({} != 0u)", total[0][0]);
+    update_global(key, total);
+    out_.close();
+    out_.close();
+  }
+
+  const plan::GroupProgram& program_;
+  const GroupStrategy& strategy_;
+  KernelWriter out_;
+  ScanWriter scan_;
+  Record held_;
+  Key held_key_;
+  Key last_key_;
+};
+
+}  // namespace
+
+KernelCall write_group_kernel(const plan::GroupProgram& program, const GroupStrategy& strategy,
+                              const Limits& limits) {
+  return GroupKernelWriter(program, strategy, limits).write();
+}
+
+}  // namespace sluice::gpu

@@ -1,0 +1,129 @@
+#include "gpu/kernels/kernel_writer.h"
+
+#include <algorithm>
+#include <iterator>
+
+namespace sluice::gpu {
+
+std::string ConstantTable::at(std::string_view index) const {
+  if (width == 8) {
+    return fmt::format("wide({0}[{1} + 2u * {2}], {0}[{1} + 2u * {2} + 1u])", array, first_word,
+                       index);
+  }
+  if (width == 4) return fmt::format("{}[{} + {}]", array, first_word, index);
+  const unsigned bits = 8 * width;
+  return fmt::format("(({0}[{1} + {2} / {3}u] >> ({2} % {3}u * {4}u)) & {5}u)", array, first_word,
+                     index, 4 / width, bits, (1U << bits) - 1);
+}
+
+std::string wide_literal(i64 value) {
+  return fmt::format("wide({}u, {}u)", static_cast<u32>(value), static_cast<u32>(value >> 32));
+}
+
+std::string either(const std::string& a, const std::string& b) {
+  if (a == "false" || b == "true") return b;
+  if (b == "false" || a == "true") return a;
+  return "(" + a + " || " + b + ")";
+}
+
+std::string both(const std::string& a, const std::string& b) {
+  if (a == "true" || b == "false") return b;
+  if (b == "true" || a == "false") return a;
+  return "(" + a + " && " + b + ")";
+}
+
+std::string negated(const std::string& a) {
+  if (a == "true" || a == "false") return a == "true" ? "false" : "true";
+  return "!(" + a + ")";
+}
+
+std::string choose(const std::string& condition, const std::string& then,
+                   const std::string& otherwise) {
+  if (condition == "true" || then == otherwise) return then;
+  if (condition == "false") return otherwise;
+  return fmt::format("select({}, {}, {})", otherwise, then, condition);
+}
+
+KernelWriter::KernelWriter(u32 threads, u32 staging_words)
+    : call_{.source = {.threads = threads}}, staging_words_(staging_words) {}
+
+void KernelWriter::append(fmt::string_view text, fmt::format_args args, std::string_view end) {
+  fmt::memory_buffer buffer;
+  fmt::vformat_to(fmt::appender(buffer), text, args);
+  call_.source.body.append(buffer.data(), buffer.size()).append(end);
+}
+
+void KernelWriter::open_shared_loop(std::string_view index, std::string_view count) {
+  open("for (var {0}: u32 = local_index; {0} < {1}; {0} += {2}u)", index, count, threads());
+}
+
+std::string KernelWriter::let(std::string_view type, const std::string& value) {
+  if (value.find_first_of(" ([") == std::string::npos) return value;
+  std::string name = fmt::format("t{}", names_++);
+  line("let {}: {} = {};", name, type, value);
+  return name;
+}
+
+std::string KernelWriter::var(std::string_view type, std::string_view value) {
+  std::string name = fmt::format("t{}", names_++);
+  line("var {}: {} = {};", name, type, value);
+  return name;
+}
+
+std::string KernelWriter::parameter(u32 value) {
+  call_.parameters.push_back(value);
+  return fmt::format("p.v{}", call_.parameters.size() - 1);
+}
+
+std::string KernelWriter::wide_parameter(u64 value) {
+  const std::string low = parameter(static_cast<u32>(value));
+  return fmt::format("wide({}, {})", low, parameter(static_cast<u32>(value >> 32)));
+}
+
+ConstantTable KernelWriter::add_table(std::span<const u64> entries, unsigned width,
+                                      bool may_stage) {
+  std::vector<u32>& words = call_.constants;
+  const size_t first = words.size();
+  words.resize(first + ceil_div<size_t>(entries.size() * width, 4));
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const size_t byte = i * width;
+    words[first + (byte / 4)] |= static_cast<u32>(entries[i]) << (byte % 4 * 8);
+    if (width == 8) words[first + (byte / 4) + 1] = static_cast<u32>(entries[i] >> 32);
+  }
+  const bool staged = may_stage && words.size() <= staging_words_;
+  if (staged) staged_words_ = static_cast<u32>(words.size());
+  return {staged ? "staged" : "constants", parameter(static_cast<u32>(first)),
+          parameter(static_cast<u32>(entries.size())), width};
+}
+
+void KernelWriter::bind(Binding binding, KernelCall::Argument argument) {
+  call_.source.bindings.push_back(std::move(binding));
+  call_.arguments.push_back(std::move(argument));
+}
+
+void KernelWriter::bind(std::string name, Scratch scratch, Binding::Access access) {
+  bind({std::move(name), access}, {.scratch = scratch});
+}
+
+void KernelWriter::add_workgroup_array(std::string name, u32 words) {
+  call_.source.arrays.push_back({std::move(name), words + (words % 2)});
+}
+
+KernelCall KernelWriter::finish(u32 most_workgroups) && {
+  bind("constants", Scratch::Constants, Binding::Access::Read);
+  if (staged_words_ != 0) {
+    // The whole allowance, so that a table's size does not change the kernel.
+    call_.source.arrays.push_back({"staged", staging_words_, false});
+    const std::string body = std::exchange(call_.source.body, {});
+    open_shared_loop("i", parameter(staged_words_));
+    line("staged[i] = constants[i];");
+    close();
+    line("barrier();");
+    call_.source.body += body;
+  }
+  call_.source.parameter_count = call_.parameters.size();
+  call_.most_workgroups = most_workgroups;
+  return std::move(call_);
+}
+
+}  // namespace sluice::gpu

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpu/dialect.h"
+#include "table/column.h"
+
+namespace sluice::gpu {
+
+// Thrown while a kernel is written, for a program that this device cannot run.
+struct Refusal {
+  std::string reason;
+};
+
+// Device memory that launches share. `Constants` holds the launch's own tables.
+enum class Scratch : u8 { Constants, Table, Mask, Output };
+
+// `Scratch::Table` starts with these words, cleared before a program runs.
+inline constexpr u32 kFailedRowWord = 0;  // The first failing row, complemented.
+inline constexpr u32 kOverflowWord = 1;   // Set when a hash table is too full.
+inline constexpr u32 kCountWord = 2;      // Records in `Scratch::Output`.
+inline constexpr u32 kHeaderWords = 4;
+
+// A kernel and everything that one launch of it needs.
+struct KernelCall {
+  struct Argument {
+    ColumnPtr column;  // When null, the scratch buffer is meant.
+    Scratch scratch = Scratch::Constants;
+  };
+
+  KernelSource source;
+  std::vector<Argument> arguments;  // One for each binding.
+  std::vector<u32> parameters;
+  std::vector<u32> constants;
+  u32 most_workgroups = 1;
+};
+
+// Packed entries in the launch's constants.
+struct ConstantTable {
+  std::string_view array;
+  std::string first_word;
+  std::string size;
+  unsigned width;
+
+  // A u32, or a w64 for a width of 8.
+  [[nodiscard]] std::string at(std::string_view index) const;
+};
+
+// For a constant of the engine's own, which the compiler may then fold.
+[[nodiscard]] std::string wide_literal(i64 value);
+
+// Conditions as text, folding "true" and "false".
+[[nodiscard]] std::string either(const std::string& a, const std::string& b);
+[[nodiscard]] std::string both(const std::string& a, const std::string& b);
+[[nodiscard]] std::string negated(const std::string& a);
+[[nodiscard]] std::string choose(const std::string& condition, const std::string& then,
+                                 const std::string& otherwise);
+
+class KernelWriter {
+ public:
+  // Tables are copied to workgroup memory while they fit `staging_words`.
+  explicit KernelWriter(u32 threads, u32 staging_words = 0);
+
+  [[nodiscard]] u32 threads() const { return call_.source.threads; }
+
+  template <typename... Args>
+  void line(fmt::format_string<const Args&...> text, const Args&... args) {
+    append(text.get(), fmt::make_format_args(args...), "\n");
+  }
+  // Starts a block, which `close` ends.
+  template <typename... Args>
+  void open(fmt::format_string<const Args&...> text, const Args&... args) {
+    append(text.get(), fmt::make_format_args(args...), " {\n");
+  }
+  void otherwise() { call_.source.body += "} else {\n"; }
+  void close() { call_.source.body += "}\n"; }
+  // Starts a loop in which the workgroup's threads share the indices below `count`.
+  void open_shared_loop(std::string_view index, std::string_view count);
+
+  // Both return the new name. `let` passes a name or a literal through.
+  std::string let(std::string_view type, const std::string& value);
+  std::string var(std::string_view type, std::string_view value);
+
+  std::string parameter(u32 value);
+  std::string wide_parameter(u64 value);
+  ConstantTable add_table(std::span<const u64> entries, unsigned width, bool may_stage = true);
+
+  void bind(Binding binding, KernelCall::Argument argument);
+  void bind(std::string name, Scratch scratch, Binding::Access access);
+  void add_workgroup_array(std::string name, u32 words);
+
+  [[nodiscard]] KernelCall finish(u32 most_workgroups) &&;
+
+ private:
+  void append(fmt::string_view text, fmt::format_args args, std::string_view end);
+
+  KernelCall call_;
+  u32 staging_words_;
+  u32 staged_words_ = 0;
+  u32 names_ = 0;
+};
+
+}  // namespace sluice::gpu

@@ -1,0 +1,161 @@
+#include "gpu/kernels/records.h"
+
+namespace sluice::gpu {
+namespace {
+
+using Combine = Cell::Combine;
+using plan::MeasureKind;
+using Words = std::vector<std::string>;
+
+std::string as_w64(const Words& words) { return fmt::format("wide({}, {})", words[0], words[1]); }
+
+// Walks up the limbs. `add(limb, addend, wants_carry)` adds, and returns whether the limb wrapped.
+template <typename Add>
+void add_limbs(KernelWriter& out, u32 limbs, const Words& from, Add add) {
+  std::string carry = "false";
+  for (u32 limb = 0; limb < limbs; ++limb) {
+    std::string addend = limb < from.size() ? from[limb] : fmt::format("u32({})", carry);
+    std::string addend_wrapped = "false";
+    if (limb != 0 && limb < from.size()) {
+      addend = out.let("u32", fmt::format("{} + u32({})", addend, carry));
+      addend_wrapped = fmt::format("({} < {})", addend, from[limb]);
+    }
+    const bool last = limb + 1 == limbs;
+    const std::string wrapped = add(limb, addend, !last);
+    if (!last) carry = out.let("bool", either(addend_wrapped, wrapped));
+  }
+}
+
+void add_atomically(KernelWriter& out, const Cell& cell, const Place& into, const Words& from) {
+  add_limbs(out, cell.words, from, [&](u32 limb, const std::string& addend, bool wants_carry) {
+    const std::string add =
+        fmt::format("atomic_add({}, {})", into(cell.first + limb, false), addend);
+    // A limb that gains nothing is left alone; carries into the top ones are rare.
+    const std::string guard = limb == 0 ? "true" : fmt::format("{} != 0u", addend);
+    if (!wants_carry) {
+      out.line("if ({}) {{ {}; }}", guard, add);
+      return std::string();
+    }
+    std::string wrapped = out.var("bool", "false");
+    out.line("if ({}) {{ {} = {} > ~{}; }}", guard, wrapped, add, addend);
+    return wrapped;
+  });
+}
+
+}  // namespace
+
+RecordLayout::RecordLayout(const plan::GroupProgram& program, u32 rows, u32 key_words)
+    : words(key_words) {
+  bool aligned = false;
+  for (const plan::Measure& measure : program.measures) {
+    Cell cell{Combine::Add, words, 1};
+    if (measure.kind == MeasureKind::Min || measure.kind == MeasureKind::Max) {
+      cell = {Combine::Max, words, static_cast<u32>(measure.digits())};
+    } else if (measure.kind == MeasureKind::NonFinite) {
+      cell.combine = Combine::Or;
+    } else if (measure.kind != MeasureKind::Count) {
+      cell.words = static_cast<u32>(ceil_div(measure.bits + bits_in(rows), 32));
+    }
+    if (cell.is_wide_max()) {
+      aligned = true;
+      cell.first += cell.first % 2;
+    }
+    words = cell.first + cell.words;
+    cells.push_back(cell);
+  }
+  if (aligned) words += words % 2;
+}
+
+plan::Groups RecordLayout::no_groups(const plan::GroupProgram& program) const {
+  plan::Groups groups;
+  groups.keys.resize(program.keys.size());
+  for (const Cell& cell : cells) groups.measures.emplace_back(cell.is_wide_max() ? 1 : cell.words);
+  return groups;
+}
+
+void RecordLayout::append(const plan::GroupProgram& program, const u32* record,
+                          plan::Groups& groups) const {
+  for (size_t measure = 0; measure < cells.size(); ++measure) {
+    const Cell& cell = cells[measure];
+    const u32* word = record + cell.first;
+    if (cell.combine != Combine::Max) {
+      for (Buffer<u64>& digit : groups.measures[measure]) digit.push_back(*word++);
+      continue;
+    }
+    const u32 flip = program.measures[measure].kind == MeasureKind::Min ? ~u32{0} : 0;
+    const u64 high = cell.is_wide_max() ? word[1] ^ flip : 0;
+    groups.measures[measure].front().push_back((high << 32) | (word[0] ^ flip));
+  }
+  ++groups.count;
+}
+
+Record declare_record(KernelWriter& out, const RecordLayout& layout) {
+  Record record;
+  for (const Cell& cell : layout.cells) {
+    Words& words = record.emplace_back();
+    for (u32 word = 0; word < cell.words; ++word) words.push_back(out.var("u32", "0u"));
+  }
+  return record;
+}
+
+Record load_record(KernelWriter& out, const RecordLayout& layout, const Place& place) {
+  Record record;
+  for (const Cell& cell : layout.cells) {
+    Words& words = record.emplace_back();
+    if (cell.is_wide_max()) {
+      const std::string both_words =
+          out.let("w64", fmt::format("atomic_load64({})", place(cell.first, true)));
+      words = {"low(" + both_words + ")", "high(" + both_words + ")"};
+      continue;
+    }
+    for (u32 word = 0; word < cell.words; ++word) {
+      words.push_back(
+          out.let("u32", fmt::format("atomic_load({})", place(cell.first + word, false))));
+    }
+  }
+  return record;
+}
+
+void merge_in_registers(KernelWriter& out, const RecordLayout& layout, const Record& into,
+                        const Record& from) {
+  for (size_t measure = 0; measure < layout.cells.size(); ++measure) {
+    const Cell& cell = layout.cells[measure];
+    const Words& to = into[measure];
+    const Words& words = from[measure];
+    if (cell.is_wide_max()) {
+      out.line("if (below64({}, {})) {{ {} = {}; {} = {}; }}", as_w64(to), as_w64(words), to[0],
+               words[0], to[1], words[1]);
+    } else if (cell.combine == Combine::Max) {
+      out.line("{0} = max({0}, {1});", to[0], words[0]);
+    } else if (cell.combine == Combine::Or) {
+      out.line("{} |= {};", to[0], words[0]);
+    } else {
+      add_limbs(out, cell.words, words, [&](u32 limb, const std::string& addend, bool) {
+        out.line("{} += {};", to[limb], addend);
+        return fmt::format("({} < {})", to[limb], addend);
+      });
+    }
+  }
+}
+
+void merge_atomically(KernelWriter& out, const RecordLayout& layout, const Place& into,
+                      const Record& from) {
+  for (size_t measure = 0; measure < layout.cells.size(); ++measure) {
+    const Cell& cell = layout.cells[measure];
+    const Words& words = from[measure];
+    // A new maximum is rare, and reading the old one does not contend.
+    if (cell.is_wide_max()) {
+      out.line("if (below64(atomic_load64({0}), {1})) {{ atomic_max64({0}, {1}); }}",
+               into(cell.first, true), as_w64(words));
+    } else if (cell.combine == Combine::Max) {
+      out.line("if (atomic_load({0}) < {1}) {{ atomic_max({0}, {1}); }}", into(cell.first, false),
+               words[0]);
+    } else if (cell.combine == Combine::Or) {
+      out.line("if ({1} != 0u) {{ atomic_or({0}, {1}); }}", into(cell.first, false), words[0]);
+    } else {
+      add_atomically(out, cell, into, words);
+    }
+  }
+}
+
+}  // namespace sluice::gpu

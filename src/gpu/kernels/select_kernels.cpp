@@ -1,0 +1,170 @@
+#include "gpu/kernels/select_kernels.h"
+
+#include "gpu/kernels/scan_writer.h"
+
+namespace sluice::gpu {
+namespace {
+
+constexpr u32 kThreads = 256;
+static_assert(kMaskWords == 2 * kThreads && kMostShares <= kThreads);
+
+std::string write_rank(KernelWriter& out, ScanWriter& scan, const plan::SelectProgram& program) {
+  std::string rank;
+  for (const plan::RankPart& part : program.rank) {
+    const Code code = scan.code(part.operand);
+    const u64 max_code = part.operand.encoding.max_code;
+    std::string value = code.value;
+    if (code.wide) {
+      if (part.descending)
+        value = fmt::format("sub64({}, {})", out.wide_parameter(max_code), value);
+      value = fmt::format("low(shr64({}, {}))", value, out.parameter(static_cast<u32>(part.shift)));
+    } else {
+      if (part.descending)
+        value = fmt::format("({} - {})", out.parameter(static_cast<u32>(max_code)), value);
+      if (part.shift != 0)
+        value = fmt::format("({} >> {})", value, out.parameter(static_cast<u32>(part.shift)));
+    }
+    if (code.null != "false") {
+      const std::string first = out.parameter(part.first);
+      value = choose(code.null, out.parameter(part.null), value + " + " + first);
+    }
+    if (!rank.empty()) value = fmt::format("{} * {} + {}", rank, out.parameter(part.radix), value);
+    rank = out.let("u32", value);
+  }
+  return rank;
+}
+
+// Returns the sum of `own` over the threads before this one.
+std::string write_prefix_sum(KernelWriter& out, const std::string& own) {
+  out.add_workgroup_array("sums", kThreads);
+  out.line(R"(
+var running: u32 = {0};
+for (var distance: u32 = 1u; distance < {1}u; distance *= 2u) {{
+  atomic_store(sums[local_index], running);
+  barrier();
+  if (local_index >= distance) {{ running += atomic_load(sums[local_index - distance]); }}
+  barrier();
+}})",
+           own, kThreads);
+  return fmt::format("(running - {})", own);
+}
+
+}  // namespace
+
+KernelCall write_mark_kernel(const plan::SelectProgram& program, std::optional<u32> cutoff,
+                             const Limits& limits) {
+  KernelWriter out(kThreads, staging_words(limits));
+  ScanWriter scan(out, program.scan, limits, program.rank.size() > 2);
+  out.bind("mask", Scratch::Mask, Binding::Access::Write);
+  out.add_workgroup_array("marks", kMaskWords);
+  const std::string mask_words = fmt::format("{}u", kMaskWords);
+  const auto clear = [&] {
+    out.open_shared_loop("i", mask_words);
+    out.line("atomic_store(marks[i], 0u);");
+    out.close();
+    out.line("barrier();");
+  };
+  const auto mark = [&] {
+    std::string wanted = "true";
+    if (cutoff)
+      wanted = fmt::format("{} <= {}", write_rank(out, scan, program), out.parameter(*cutoff));
+    out.line("bits |= u32({}) << r;", wanted);
+  };
+  const auto gather = [&] {
+    out.line(
+        "if (bits != 0u) {{ atomic_or(marks[(first_row - group_row) / 32u], bits << (first_row % "
+        "32u)); }}");
+  };
+  // Each thread has read its own words by the time that the first is reused for the count.
+  const auto store = [&] {
+    out.line(R"(
+barrier();
+var count: u32 = 0u;
+for (var i: u32 = local_index; i < {0}u; i += {1}u) {{
+  let word: u32 = atomic_load(marks[i]);
+  mask[item * {0}u + i] = word;
+  count += popcount(word);
+}}
+if (local_index == 0u) {{ atomic_store(marks[0], 0u); }}
+barrier();
+if (count != 0u) {{ atomic_add(marks[0], count); }}
+barrier();
+if (local_index == 0u) {{ atomic_store(table[{2}u + item], atomic_load(marks[0])); }})",
+             kMaskWords, kThreads, kHeaderWords);
+  };
+  scan.write({clear, [&] { out.line("var bits: u32 = 0u;"); }, mark, gather, store});
+  return std::move(out).finish(program.scan.group_count());
+}
+
+KernelCall write_offsets_kernel(const plan::Scan& scan) {
+  KernelWriter out(kThreads);
+  out.bind("table", Scratch::Table, Binding::Access::Atomic);
+  out.line(R"(
+let first: u32 = {2}u + {0} * local_index / {1}u;
+let end: u32 = {2}u + {0} * (local_index + 1u) / {1}u;
+var own: u32 = 0u;
+for (var i: u32 = first; i < end; i++) {{ own += atomic_load(table[i]); }})",
+           out.parameter(scan.group_count()), kThreads, kHeaderWords);
+  out.line(R"(
+var offset: u32 = {0};
+for (var i: u32 = first; i < end; i++) {{
+  let count: u32 = atomic_load(table[i]);
+  atomic_store(table[i], offset);
+  offset += count;
+}}
+if (local_index == {1}u) {{ atomic_store(table[{2}u], offset); }})",
+           write_prefix_sum(out, "own"), kThreads - 1, kCountWord);
+  return std::move(out).finish(1);
+}
+
+KernelCall write_scatter_kernel(const plan::Scan& scan, u32 limit) {
+  KernelWriter out(kThreads);
+  out.bind("table", Scratch::Table, Binding::Access::Atomic);
+  out.bind("mask", Scratch::Mask, Binding::Access::Read);
+  out.bind("rows", Scratch::Output, Binding::Access::Write);
+  out.open("for (var item: u32 = group_index; item < {}; item += group_count)",
+           out.parameter(scan.group_count()));
+  out.line("let first_row: u32 = {} * {}u + local_index * 64u;", write_row_group(out, scan),
+           kRowGroupRows);
+  out.line("let at: u32 = item * {}u + local_index * 2u;", kMaskWords);
+  out.line("let own: u32 = popcount(mask[at]) + popcount(mask[at + 1u]);");
+  const std::string before = write_prefix_sum(out, "own");
+  out.line(R"(
+var place: u32 = atomic_load(table[{0}u + item]) + {1};
+for (var word: u32 = 0u; word < 2u; word++) {{
+  for (var bits: u32 = mask[at + word]; bits != 0u && place < {2}; bits &= bits - 1u) {{
+    rows[place] = first_row + word * 32u + popcount(~bits & (bits - 1u));
+    place++;
+  }}
+}})",
+           kHeaderWords, before, out.parameter(limit));
+  out.close();
+  return std::move(out).finish(scan.group_count());
+}
+
+KernelCall write_best_rank_kernel(const plan::SelectProgram& program, u32 shares,
+                                  const Limits& limits) {
+  KernelWriter out(kThreads, staging_words(limits));
+  ScanWriter scan(out, program.scan, limits, program.rank.size() > 2);
+  out.add_workgroup_array("bests", kMostShares);
+  const std::string count = out.parameter(shares);
+  const auto start = [&] {
+    out.line("var best: u32 = 0u;");
+    out.line("atomic_store(bests[local_index], 0u);");
+    out.line("barrier();");
+  };
+  const auto rank = [&] { out.line("best = max(best, ~{});", write_rank(out, scan, program)); };
+  const auto store = [&] {
+    out.line(R"(
+if (best != 0u) {{ atomic_max(bests[local_index & ({0} - 1u)], best); }}
+barrier();
+if (local_index < {0}) {{
+  atomic_store(table[{1}u + item * {0} + local_index], atomic_load(bests[local_index]));
+}})",
+             count, kHeaderWords);
+  };
+  scan.write({.before_row_group = start, .live_row = rank, .after_row_group = store});
+  return std::move(out).finish(program.scan.group_count());
+}
+
+}  // namespace sluice::gpu

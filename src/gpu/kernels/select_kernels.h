@@ -1,0 +1,31 @@
+// Rows come out by bitmask, prefix sum and scatter: no row costs a global atomic, input order is
+// kept, and no workgroup waits for another.
+#pragma once
+
+#include <optional>
+
+#include "gpu/device.h"
+#include "gpu/kernels/kernel_writer.h"
+#include "plan/program.h"
+
+namespace sluice::gpu {
+
+inline constexpr u32 kMaskWords = kRowGroupRows / 32;
+
+// For each row group of the scan: a bit for each live row in `Scratch::Mask`, and their count in
+// `Scratch::Table`. With a `cutoff`, only rows that rank no higher are marked.
+[[nodiscard]] KernelCall write_mark_kernel(const plan::SelectProgram& program,
+                                           std::optional<u32> cutoff, const Limits& limits);
+// Turns those counts into offsets, and leaves the total in the header.
+[[nodiscard]] KernelCall write_offsets_kernel(const plan::Scan& scan);
+// Writes the numbers of the first `limit` marked rows to `Scratch::Output`.
+[[nodiscard]] KernelCall write_scatter_kernel(const plan::Scan& scan, u32 limit);
+
+inline constexpr u32 kMostShares = 256;
+
+// Splits each row group into `shares`, a power of two, and writes the least rank of each share's
+// live rows to `Scratch::Table`, complemented, so that 0 means no row.
+[[nodiscard]] KernelCall write_best_rank_kernel(const plan::SelectProgram& program, u32 shares,
+                                                const Limits& limits);
+
+}  // namespace sluice::gpu

@@ -1,0 +1,110 @@
+#include <algorithm>
+
+#include "gpu/jobs.h"
+#include "gpu/kernels/select_kernels.h"
+
+namespace sluice::gpu {
+namespace {
+
+// Up to this many rows are scattered and read before their count is known, saving a round trip.
+constexpr u32 kHopefulRows = 4096;
+
+Task<plan::Selected> compact(const KernelCall& mark, const plan::Scan& scan, u32 limit, Gpu& gpu) {
+  gpu.reserve_zeros(Scratch::Table, kHeaderWords + scan.group_count());
+  gpu.reserve(Scratch::Mask, u64{kMaskWords} * scan.group_count());
+  co_await gpu.launch(mark);
+  const KernelCall offsets = write_offsets_kernel(scan);
+  co_await gpu.launch(offsets);
+
+  plan::Selected selected;
+  std::array<u32, kHeaderWords> header{};
+  for (u32 count = std::min(limit, kHopefulRows);;) {
+    selected.rows.resize(count);
+    gpu.reserve(Scratch::Output, count);
+    const KernelCall scatter = write_scatter_kernel(scan, count);
+    co_await gpu.launch(scatter);
+    std::vector<Gpu::Read> reads;
+    reads.push_back({Scratch::Table, 0, header});
+    reads.push_back({Scratch::Output, 0, selected.rows});
+    co_await gpu.read(std::move(reads));
+    count = std::min(limit, header[kCountWord]);
+    if (count > selected.rows.size()) continue;
+    selected.rows.resize(count);
+    selected.failed_row = failed_row_in(header);
+    co_return selected;
+  }
+}
+
+// Each best is the rank of a different row, so the limit-th of them is a rank that no winner
+// exceeds. Returns it, and narrows the scan to the row groups that can hold a winner.
+u32 narrow_to_winners(plan::SelectProgram& program, std::span<const u32> bests, u32 shares) {
+  const u32 limit = program.limit.value_or(1);
+  std::vector<u32> top(std::min<size_t>(limit, bests.size()));
+  std::ranges::partial_sort_copy(bests, top, std::greater{});
+  const u32 worst = top.size() == limit ? std::max(top.back(), 1U) : 1;
+
+  // Among rows that tie at the cutoff, only the earliest can win.
+  const auto better = std::ranges::count_if(top, [worst](u32 best) { return best > worst; });
+  std::ptrdiff_t ties_wanted = static_cast<std::ptrdiff_t>(limit) - better;
+  std::vector<u32> row_groups;
+  for (u32 item = 0; item < program.scan.group_count(); ++item) {
+    const auto own = bests.subspan(size_t{item} * shares, shares);
+    const u32 best = std::ranges::max(own);
+    if (best < worst || (best == worst && program.rank_is_complete && ties_wanted <= 0)) continue;
+    row_groups.push_back(program.scan.group_at(item));
+    ties_wanted -= std::ranges::count(own, worst);
+  }
+  program.scan.row_groups = std::move(row_groups);
+  return ~worst;
+}
+
+Task<plan::Selected> top_rows(const SelectJob& job, Gpu& gpu) {
+  Buffer<u32> table(kHeaderWords + (size_t{job.shares} * job.program.scan.group_count()));
+  gpu.reserve_zeros(Scratch::Table, table.size());
+  co_await gpu.launch(job.kernel);
+  std::vector<Gpu::Read> reads;
+  reads.push_back({Scratch::Table, 0, table});
+  co_await gpu.read(std::move(reads));
+  if (failed_row_in(table)) co_return plan::Selected{.failed_row = failed_row_in(table)};
+
+  plan::SelectProgram winners = job.program;
+  const u32 cutoff = narrow_to_winners(winners, std::span(table).subspan(kHeaderWords), job.shares);
+  const KernelCall mark = write_mark_kernel(winners, cutoff, gpu.device().limits());
+  co_return co_await compact(mark, winners.scan, winners.scan.rows, gpu);
+}
+
+}  // namespace
+
+std::string_view SelectJob::name() const { return program.rank.empty() ? "compaction" : "top-k"; }
+
+std::string SelectJob::reason() const {
+  return program.rank.empty()
+             ? "Rows are chosen by bitmask, prefix sum and scatter, and the host reads their "
+               "values."
+             : "Each row group's best ranks give a cutoff, and the host sorts the rows within it.";
+}
+
+SelectJob prepare(const plan::SelectProgram& program, const plan::Estimate& /*estimate*/,
+                  const Gpu& gpu) {
+  const Limits& limits = gpu.device().limits();
+  SelectJob job{program};
+  if (program.rank.empty()) {
+    job.kernel = write_mark_kernel(program, std::nullopt, limits);
+  } else {
+    // With several shares for each wanted row, few winners hide behind a better one.
+    const u64 wanted =
+        ceil_div<u64>(u64{8} * program.limit.value_or(1), std::max(program.scan.group_count(), 1U));
+    job.shares = static_cast<u32>(std::min<u64>(std::bit_ceil(wanted), kMostShares));
+    job.kernel = write_best_rank_kernel(program, job.shares, limits);
+  }
+  gpu.require_fit(job.kernel);
+  return job;
+}
+
+Task<plan::Selected> run(SelectJob& job, Gpu& gpu) {
+  const plan::Scan& scan = job.program.scan;
+  if (!job.program.rank.empty()) return top_rows(job, gpu);
+  return compact(job.kernel, scan, job.program.limit.value_or(scan.rows), gpu);
+}
+
+}  // namespace sluice::gpu
