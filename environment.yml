@@ -13,5 +13,4 @@ dependencies:
   - cli11=2
   - fast_float=8
   - unordered_dense=4
-  - nlohmann_json=3.12
   - libutf8proc=2.11

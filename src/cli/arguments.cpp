@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -25,7 +26,7 @@ void add_choice(CLI::App& app, const std::string& flag, const Names& names, Valu
   };
   app.add_option_function<std::string>(flag, choose, help)
       ->check(CLI::IsMember(allowed))
-      ->type_name("");
+      ->option_text(fmt::to_string(fmt::join(allowed, "|")));
 }
 
 void add_options(CLI::App& app, Arguments& arguments) {

@@ -53,13 +53,12 @@ def table():
 @pytest.mark.parametrize("name", WRITERS)
 def test_columns_are_read_as_queries_need_them(db, table, name):
     WRITERS[name](table, name)
-    db.register("t", name)
-    assert column(db, "select count(*) from t") == [5000]
+    assert column(db, f"select count(*) from '{name}'") == [5000]
     for names in (["kind", "id"], ["text", "id"]):
-        found = db.sql(f"select {', '.join(names)} from t").to_arrow()
+        found = db.sql(f"select {', '.join(names)} from '{name}'").to_arrow()
         assert found.to_pylist() == table.select(names).to_pylist()
     with pytest.raises(sluice.UnsupportedError, match="STRUCT"):
-        db.sql("select nested from t")
+        db.sql(f"select nested from '{name}'")
 
 
 @pytest.mark.parametrize("name", WRITERS)

@@ -12,6 +12,8 @@ namespace sluice::io {
 namespace {
 
 constexpr u64 kMostRows = 40;
+// A wider cell is cut short, unless it ends its line and so pushes nothing aside.
+constexpr size_t kWidest = 60;
 
 // Text that is safe to print, and the terminal columns it takes.
 struct Cell {
@@ -34,9 +36,10 @@ std::string escape_for(i32 point) {
   return utf8proc_category(point) == UTF8PROC_CATEGORY_CC ? fmt::format("\\x{:02x}", point) : "";
 }
 
-Cell make_cell(std::string_view text) {
+Cell make_cell(std::string_view text, bool ends_line = true) {
   Cell cell;
   while (!text.empty()) {
+    if (!ends_line && cell.width >= kWidest) return {cell.text + "…", cell.width + 1};
     const auto [point, bytes] = first_code_point(text);
     const std::string escape = escape_for(point);
     cell.text += escape.empty() ? text.substr(0, bytes) : escape;
@@ -53,7 +56,8 @@ void add_rows(std::vector<Line>& lines, const Rows& rows, u64 first, u64 end) {
     for (u64 row = std::max(first, start); row < std::min(end, start + batch.rows); ++row) {
       Line& line = lines.emplace_back();
       for (const Vector& values : batch.columns) {
-        line.push_back(make_cell(to_text(values, static_cast<size_t>(row - start))));
+        const bool last = &values == &batch.columns.back();
+        line.push_back(make_cell(to_text(values, static_cast<size_t>(row - start)), last));
       }
     }
     start += batch.rows;
@@ -88,7 +92,7 @@ Line rule_of(std::span<const size_t> widths) {
 void print(const Line& line, const Schema& schema, std::span<const size_t> widths,
            std::ostream& out) {
   for (size_t column = 0; column < line.size(); ++column) {
-    const std::string padding(widths[column] - line[column].width, ' ');
+    const std::string padding(widths[column] - std::min(widths[column], line[column].width), ' ');
     if (column != 0) out << "  ";
     if (schema[column].type.is_numeric()) {
       out << padding << line[column].text;
@@ -111,6 +115,7 @@ void write_table(const Rows& rows, std::ostream& out) {
       widths[column] = std::max(widths[column], line[column].width);
     }
   }
+  if (!widths.empty()) widths.back() = std::min(widths.back(), kWidest);
   lines.insert(lines.begin() + 2, rule_of(widths));
   for (const Line& line : lines) print(line, rows.schema, widths, out);
   out << '(' << count << (count == 1 ? " row" : " rows");

@@ -63,6 +63,13 @@ TEST(Table, LeavesOutTheMiddleOfALongResult) {
   EXPECT_TRUE(text.ends_with("99\n(100 rows, 40 shown)\n")) << text;
 }
 
+TEST(Table, CutsALongCellShortUnlessItEndsTheLine) {
+  const Vector text = Vector::of_text(std::string(100, 'x'));
+  const std::string line = "\n" + std::string(60, 'x') + "…  " + std::string(100, 'x') + "\n";
+  EXPECT_NE(written(rows_of({"a", "b"}, {text, text}), Format::Table).find(line),
+            std::string::npos);
+}
+
 TEST(Json, KeepsEveryDigitAndEveryColumn) {
   const auto rows =
       rows_of({"a", "a", "d", "t", "s"},
