@@ -1,5 +1,9 @@
 find_package(GTest REQUIRED)
 
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_subdirectory(emulator)
+endif()
+
 # One test program for each room that has a folder in unit/.
 file(GLOB rooms CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
 foreach(room IN LISTS rooms)

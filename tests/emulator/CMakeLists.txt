@@ -1,0 +1,15 @@
+# An emulated CUDA driver, so that machines without a GPU run the real generated kernels.
+find_file(SLUICE_NVRTC NAMES libnvrtc.so.13 libnvrtc.so.12 PATH_SUFFIXES lib lib64)
+if(NOT SLUICE_NVRTC)
+  message(WARNING "NVRTC was not found, so tests that need CUDA run only on a real GPU")
+  return()
+endif()
+
+add_library(emulated_cuda MODULE compiler.cpp driver.cpp workgroup.cpp)
+set_target_properties(emulated_cuda PROPERTIES CXX_VISIBILITY_PRESET default)
+target_link_libraries(emulated_cuda PRIVATE ${CMAKE_DL_LIBS})
+target_compile_definitions(
+  emulated_cuda PRIVATE REAL_NVRTC="${SLUICE_NVRTC}" HOST_COMPILER="${CMAKE_CXX_COMPILER}"
+                        INTRINSICS="${CMAKE_CURRENT_SOURCE_DIR}/intrinsics.inc")
+# Sanitizers do not follow its switches between stacks.
+target_compile_options(emulated_cuda PRIVATE -fno-sanitize=all)

@@ -1,0 +1,172 @@
+// Stands in for NVIDIA's driver, as a card with three multiprocessors and an H100's other limits.
+// Commands are deferred: each query of a stream runs just one. While the environment variable
+// SLUICE_EMULATOR_FAULT is set, kernels fail as they do on a lost device.
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <utility>
+
+#include "workgroup.h"
+
+namespace {
+
+constexpr int kNotReady = 600;
+constexpr int kFailed = 719;
+constexpr size_t kMemoryBytes = size_t{4} << 30;
+
+using Bytes = std::vector<char>;
+
+struct Stream {
+  std::deque<std::function<bool()>> commands;
+  bool failed = false;
+
+  int add(std::function<void()> command) {
+    commands.emplace_back([command = std::move(command)] {
+      command();
+      return true;
+    });
+    return 0;
+  }
+};
+
+Bytes copy_of(const void* from, size_t size) {
+  return {static_cast<const char*>(from), static_cast<const char*>(from) + size};
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming, readability-named-parameter): NVIDIA's interface.
+extern "C" {
+
+int cuInit(unsigned) { return 0; }
+int cuCtxSetCurrent(void*) { return 0; }
+int cuDevicePrimaryCtxRetain(void**, int) { return 0; }
+int cuDeviceGet(int*, int) { return 0; }
+int cuFuncSetAttribute(void*, int, int) { return 0; }
+
+int cuGetErrorString(int, const char** text) {
+  *text = "emulated failure";
+  return 0;
+}
+
+int cuDeviceGetName(char* name, int size, int) {
+  std::snprintf(name, static_cast<size_t>(size), "Emulated on the CPU, for tests");
+  return 0;
+}
+
+int cuDeviceTotalMem_v2(size_t* bytes, int) {
+  *bytes = kMemoryBytes;
+  return 0;
+}
+
+int cuDeviceGetAttribute(int* value, int attribute, int) {
+  switch (attribute) {
+    case 1: *value = 1024; break;
+    case 16: *value = 3; break;
+    case 75: *value = 9; break;
+    case 76: *value = 0; break;
+    case 97: *value = 227 << 10; break;
+    default: return kFailed;
+  }
+  return 0;
+}
+
+int cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, void*, int threads, size_t) {
+  *blocks = threads <= 256 ? 2 : 1;
+  return 0;
+}
+
+int cuStreamCreate(Stream** stream, unsigned) {
+  *stream = new Stream;
+  return 0;
+}
+
+int cuStreamDestroy_v2(Stream* stream) {
+  delete stream;
+  return 0;
+}
+
+int cuStreamQuery(Stream* stream) {
+  static std::mutex device;
+  const std::scoped_lock lock(device);
+  if (stream->commands.empty()) return stream->failed ? kFailed : 0;
+  stream->failed |= !stream->commands.front()();
+  stream->commands.pop_front();
+  return kNotReady;
+}
+
+int cuStreamSynchronize(Stream* stream) {
+  int status = kNotReady;
+  while (status == kNotReady) status = cuStreamQuery(stream);
+  return status;
+}
+
+int cuMemAlloc_v2(void** memory, size_t size) {
+  *memory = size <= kMemoryBytes ? std::malloc(size) : nullptr;
+  if (*memory == nullptr) return kFailed;
+  std::memset(*memory, 0xa5, size);
+  return 0;
+}
+
+int cuMemFree_v2(void* memory) {
+  std::free(memory);
+  return 0;
+}
+
+int cuMemAllocHost_v2(void** memory, size_t size) { return cuMemAlloc_v2(memory, size); }
+int cuMemFreeHost(void* memory) { return cuMemFree_v2(memory); }
+
+int cuMemcpyHtoDAsync_v2(void* to, const void* from, size_t size, Stream* stream) {
+  return stream->add(
+      [to, bytes = copy_of(from, size)] { std::memcpy(to, bytes.data(), bytes.size()); });
+}
+
+int cuMemcpyDtoHAsync_v2(void* to, const void* from, size_t size, Stream* stream) {
+  return stream->add([=] { std::memcpy(to, from, size); });
+}
+
+int cuMemsetD32Async(unsigned* to, unsigned value, size_t count, Stream* stream) {
+  return stream->add([=] { std::fill_n(to, count, value); });
+}
+
+int cuModuleLoadData(emulator::HostKernel** module, const char* source) {
+  try {
+    *module = new emulator::HostKernel(source);
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return kFailed;
+  }
+}
+
+int cuModuleUnload(emulator::HostKernel* module) {
+  delete module;
+  return 0;
+}
+
+int cuModuleGetFunction(void** function, void* module, const char*) {
+  *function = module;
+  return 0;
+}
+
+int cuLaunchKernel(emulator::HostKernel* kernel, unsigned workgroups, unsigned, unsigned,
+                   unsigned threads, unsigned, unsigned, unsigned shared_bytes, Stream* stream,
+                   void** arguments, void**) {
+  if (workgroups == 0 || threads > 1024 || shared_bytes > 227 << 10) return kFailed;
+  std::vector<Bytes> copies;
+  for (const size_t size : kernel->argument_sizes()) copies.push_back(copy_of(*arguments++, size));
+  stream->commands.emplace_back([=]() mutable {
+    std::vector<void*> pointers;
+    pointers.reserve(copies.size());
+    for (Bytes& copy : copies) pointers.push_back(copy.data());
+    return std::getenv("SLUICE_EMULATOR_FAULT") == nullptr &&
+           kernel->run({workgroups, threads, shared_bytes}, pointers.data());
+  });
+  return 0;
+}
+}
+// NOLINTEND(readability-identifier-naming, readability-named-parameter)
