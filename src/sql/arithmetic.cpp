@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "sql/build.h"
+#include "sql/conditions.h"
 
 namespace sluice::sql {
 namespace {
@@ -55,13 +56,20 @@ ExprPtr multiply_decimals(const Operand& a, const Operand& b) {
   return call(Op::Multiply, type, {factor(a), factor(b)});
 }
 
+// Decimals that no DECIMAL spans divide as doubles, but a zero divisor still gives NULL.
+ExprPtr long_remainder(const Operand& a, const Operand& b) {
+  const Operand divisor{cast_to(TypeId::Double, b.expr)};
+  return call_as(Op::Modulo, TypeId::Double, a,
+                 {null_if(divisor, {integer_of(TypeId::Integer, 0)})});
+}
+
 ExprPtr decimal_arithmetic(Op op, const Operand& a, const Operand& b) {
   if (op == Op::IntegerDivide) return call_as(op, TypeId::Double, a, b);
   if (is_null_constant(a.expr) || is_null_constant(b.expr)) return untyped_null();
   if (op == Op::Multiply) return multiply_decimals(a, b);
   const Type span = spanning_decimal(a.type(), b.type());
   if (op == Op::Modulo)
-    return call_as(op, span.precision > kMostDigits ? TypeId::Double : span, a, b);
+    return span.precision > kMostDigits ? long_remainder(a, b) : call_as(op, span, a, b);
   return call_as(
       op, Type::decimal(capped_precision(span.precision + 1, a.type(), b.type()), span.scale), a,
       b);

@@ -47,8 +47,7 @@ class ClauseBinder {
       fail_at(ErrorKind::Binding, select_.offset, "the select list has no columns");
     if (select_.where) bind_where(*select_.where);
     bind_keys();
-    if (select_.having)
-      query.having = filter_of(expressions_.bind_having(*select_.having, keys_), *select_.having);
+    if (select_.having) bind_having(*select_.having);
     for (const syntax::Ordering& ordering : select_.order_by) bind_ordering(ordering);
     group();
     if (select_.distinct) query = make_distinct(std::move(query), select_.offset);
@@ -59,7 +58,6 @@ class ClauseBinder {
 
  private:
   struct Item {
-    const Node* written;  // Null for a column of `*`.
     std::string_view alias;
     Term term;
   };
@@ -90,8 +88,8 @@ class ClauseBinder {
     }
     for (size_t index = 0; index < excluded.size(); ++index) {
       if (excluded[index]) continue;
-      add_output({nullptr, "", expressions_.pass_column(index, star.offset)},
-                 scope_.fields()[index], star.offset);
+      add_output({"", expressions_.pass_column(index, star.offset)}, scope_.fields()[index],
+                 star.offset);
     }
   }
 
@@ -111,7 +109,7 @@ class ClauseBinder {
     } else if (!column) {
       field.name = node.kind == Kind::Column ? node.text : default_name(node);
     }
-    add_output({&node, item.alias, std::move(term)}, std::move(field), node.offset);
+    add_output({item.alias, std::move(term)}, std::move(field), node.offset);
   }
 
   void bind_where(const Node& node) {
@@ -140,10 +138,7 @@ class ClauseBinder {
     return nullptr;
   }
 
-  void add_key(const Node* written, const Term& term) {
-    keys_.push_back({written, term.value.expr});
-    intern(bound_.query.keys, typed(term.value.expr));
-  }
+  void add_key(const Term& term) { intern(bound_.query.keys, typed(term.value.expr)); }
 
   void bind_key(const Node& node) {
     const Item* item = item_at_position(node);
@@ -151,7 +146,7 @@ class ClauseBinder {
       item = item_with_alias(node);
     const Term term = item != nullptr ? item->term : expressions_.bind(node);
     forbid_aggregate(term, node, "GROUP BY");
-    add_key(item != nullptr ? item->written : &node, term);
+    add_key(term);
   }
 
   void bind_keys() {
@@ -159,9 +154,16 @@ class ClauseBinder {
       for (const Node& node : *select_.group_by) bind_key(node);
     } else if (select_.group_by_all) {
       for (const Item& item : items_) {
-        if (item.term.has_column && !item.term.has_aggregate) add_key(item.written, item.term);
+        if (item.term.has_column && !item.term.has_aggregate) add_key(item.term);
       }
     }
+  }
+
+  // The keys of GROUP BY ALL hide no alias.
+  void bind_having(const Node& node) {
+    const std::span<const ExprPtr> keys = bound_.query.keys;
+    const Term term = expressions_.bind_having(node, select_.group_by_all ? keys.first(0) : keys);
+    bound_.query.having = filter_of(term, node);
   }
 
   // A bare name here is an alias before it is a column.
@@ -209,7 +211,7 @@ class ClauseBinder {
   const ParameterValues& parameters_;
   ExpressionBinder expressions_;
   std::vector<Item> items_;
-  std::vector<GroupKey> keys_;
+
   BoundQuery bound_;
 };
 

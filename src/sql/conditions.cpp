@@ -105,12 +105,21 @@ ExprPtr simple_case(std::span<const Operand> args) {
   return searched_case(searched);
 }
 
+ExprPtr null_if(const Operand& value, const Operand& unwanted) {
+  return searched_case(
+      std::array<Operand, 3>{{{comparison("=", value, unwanted)}, {null_of(TypeId::Null)}, value}});
+}
+
 ExprPtr choice(Op op, std::span<const Operand> args) {
   std::vector<ExprPtr> values = unify(args, Meeting::Choice);
   const Type type = values[0]->type;
   std::erase_if(values, is_null_constant);
   if (values.empty() || type.id == TypeId::Null) return null_of(type);
-  return values.size() == 1 ? values[0] : call(op, type, std::move(values));
+  ExprPtr chosen = values.size() == 1 ? values[0] : call(op, type, std::move(values));
+  // DuckDB's least and greatest of FLOATs never give -0.0, and adding 0 does the same.
+  const bool unsigns_zero = op != Op::Coalesce && type.id == TypeId::Float && args.size() > 1;
+  return unsigns_zero ? call(Op::Add, type, {chosen, make_constant(Vector::of_real(type, 0))})
+                      : chosen;
 }
 
 }  // namespace sluice::sql

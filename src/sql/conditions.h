@@ -19,6 +19,7 @@ namespace sluice::sql {
 [[nodiscard]] ExprPtr searched_case(std::span<const Operand> args);
 // The operand, then as above with values in place of conditions.
 [[nodiscard]] ExprPtr simple_case(std::span<const Operand> args);
+[[nodiscard]] ExprPtr null_if(const Operand& value, const Operand& unwanted);
 // Coalesce, Least or Greatest.
 [[nodiscard]] ExprPtr choice(Op op, std::span<const Operand> args);
 

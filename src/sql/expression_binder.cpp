@@ -18,23 +18,19 @@ namespace {
 using syntax::Kind;
 using syntax::Node;
 
-// There is one table, so qualifiers make no difference.
-bool written_alike(const Node& a, const Node& b) {
-  const bool same_text =
-      a.kind == Kind::Column ? equal_ignoring_case(a.text, b.text) : a.text == b.text;
-  return a.kind == b.kind && same_text && a.negated == b.negated &&
-         std::ranges::equal(a.args, b.args, written_alike);
-}
-
 bool same_aggregate(const Aggregate& a, const Aggregate& b) {
   return a.kind == b.kind && a.distinct == b.distinct && same_expr(a.argument, b.argument) &&
          same_expr(a.filter, b.filter);
 }
 
 Operand literal(Vector value) {
-  const bool adapts =
-      value.valid(0) && (value.type().is_integer() || value.type().id == TypeId::Text);
+  const bool adapts = value.type().is_integer() || value.type().id == TypeId::Text;
   return {make_constant(std::move(value)), adapts};
+}
+
+// Text adapts as a string literal does, but an integer keeps its type.
+Operand parameter(const Vector& value) {
+  return {make_constant(value), value.type().id == TypeId::Text};
 }
 
 ExprPtr apply_sign(const Node& node, const Operand& operand) {
@@ -80,7 +76,7 @@ ExprPtr apply_operator(const Node& node, std::span<const Operand> args) {
 
 Term ExpressionBinder::bind(const Node& node) { return bind_checked(node, {}); }
 
-Term ExpressionBinder::bind_having(const Node& node, std::span<const GroupKey> keys) {
+Term ExpressionBinder::bind_having(const Node& node, std::span<const ExprPtr> keys) {
   return bind_checked(node, {.keys = &keys});
 }
 
@@ -105,11 +101,6 @@ Term ExpressionBinder::bind_checked(const Node& node, Context context) {
 }
 
 Term ExpressionBinder::bind_node(const Node& node, Context context) {
-  const auto is_this = [&](const GroupKey& key) {
-    return key.written != nullptr && written_alike(*key.written, node);
-  };
-  if (context.keys != nullptr && std::ranges::any_of(*context.keys, is_this))
-    context.keys = nullptr;
   if (node.kind == Kind::Column) return bind_name(node, context);
   if (node.kind == Kind::Call && is_aggregate(node.text)) return bind_aggregate(node, context);
 
@@ -128,8 +119,8 @@ Term ExpressionBinder::bind_node(const Node& node, Context context) {
 
 Term ExpressionBinder::bind_name(const Node& node, Context context) {
   const std::optional<size_t> index = scope_.find(node);
-  const auto is_column = [&](const GroupKey& key) {
-    return key.expr->op == Op::Input && key.expr->index == index;
+  const auto is_column = [&](const ExprPtr& key) {
+    return key->op == Op::Input && key->index == index;
   };
   const bool column_wins =
       index && (context.keys == nullptr || std::ranges::any_of(*context.keys, is_column));
@@ -176,7 +167,7 @@ Operand ExpressionBinder::build(const Node& node, std::span<const Operand> args)
     case Kind::Boolean: return {truth_of(node.text == "true")};
     case Kind::Number: return literal(read_number(node.text));
     case Kind::String: return literal(Vector::of_text(node.text));
-    case Kind::Parameter: return literal(parameters_.at(fold_name(node.text)));
+    case Kind::Parameter: return parameter(parameters_.at(fold_name(node.text)));
     default:
       return {node.negated ? negation(apply_operator(node, args)) : apply_operator(node, args)};
   }

@@ -18,11 +18,6 @@ struct Term {
   bool has_aggregate = false;
 };
 
-struct GroupKey {
-  const syntax::Node* written;  // Null for a column of `*`.
-  ExprPtr expr;
-};
-
 // Resolves the names in one query's expressions and types them. A name is a column if there is
 // one, and else an alias from the select list.
 class ExpressionBinder {
@@ -31,8 +26,8 @@ class ExpressionBinder {
       : scope_(scope), parameters_(parameters) {}
 
   [[nodiscard]] Term bind(const syntax::Node& node);
-  // Here an alias comes before a column that is not grouped.
-  [[nodiscard]] Term bind_having(const syntax::Node& node, std::span<const GroupKey> keys);
+  // Here an alias comes before a column, unless the column is one of the keys.
+  [[nodiscard]] Term bind_having(const syntax::Node& node, std::span<const ExprPtr> keys);
   // A column of any type, even one that Sluice cannot read.
   [[nodiscard]] Term pass_column(size_t index, size_t offset);
 
@@ -52,7 +47,7 @@ class ExpressionBinder {
   };
   // The keys are set in HAVING alone.
   struct Context {
-    const std::span<const GroupKey>* keys = nullptr;
+    const std::span<const ExprPtr>* keys = nullptr;
     bool in_aggregate = false;
   };
 

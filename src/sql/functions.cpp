@@ -42,11 +42,6 @@ ExprPtr classify_real(Name name, Args args) {
   return call(name == "isfinite" ? Op::Less : Op::Equal, TypeId::Boolean, {value, mark});
 }
 
-ExprPtr null_if(Name /*name*/, Args args) {
-  return searched_case(std::array<Operand, 3>{
-      {{comparison("=", args[0], args[1])}, {null_of(TypeId::Null)}, args[0]}});
-}
-
 constexpr std::array kFunctions = {
     Function{{"floor"}, {1}, [](Name, Args args) { return round_towards(Op::Floor, args[0]); }},
     Function{
@@ -73,7 +68,7 @@ constexpr std::array kFunctions = {
     Function{{"ifnull"}, {2}, [](Name, Args args) { return choice(Op::Coalesce, args); }},
     Function{{"least"}, {1, kAny}, [](Name, Args args) { return choice(Op::Least, args); }},
     Function{{"greatest"}, {1, kAny}, [](Name, Args args) { return choice(Op::Greatest, args); }},
-    Function{{"nullif"}, {2}, null_if},
+    Function{{"nullif"}, {2}, [](Name, Args args) { return null_if(args[0], args[1]); }},
     Function{{"if"}, {3}, [](Name, Args args) { return searched_case(args); }},
     Function{{"date_trunc datetrunc"},
              {2},

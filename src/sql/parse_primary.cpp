@@ -71,7 +71,7 @@ void parse_arguments(TokenStream& tokens, Node& call) {
     if (!tokens.accept(",")) break;
   }
   if (tokens.at("order")) tokens.refuse("ORDER BY in a call");
-  if (tokens.at("nulls", 1)) tokens.refuse("IGNORE NULLS or RESPECT NULLS");
+  if (tokens.at("ignore") || tokens.at("respect")) tokens.refuse("IGNORE NULLS or RESPECT NULLS");
   tokens.expect(")");
   const bool counts_rows =
       call.args.empty() || (call.args.size() == 1 && call.args[0].kind == Kind::Star);

@@ -16,9 +16,9 @@ enum class AggregateKind : u8 { Count, Sum, Avg, Min, Max };
 
 struct Aggregate {
   AggregateKind kind = AggregateKind::Count;
-  Type type;         // Of the result.
-  ExprPtr argument;  // Null for count(*). For Sum and Avg: an integer, a decimal or a float.
-  ExprPtr filter;    // Null, or BOOLEAN.
+  Type type;              // Of the result.
+  ExprPtr argument;       // Null for count(*). For Sum and Avg: an integer, a decimal or a float.
+  ExprPtr filter;         // Null, or BOOLEAN.
   bool distinct = false;  // Count, Sum and Avg only.
 };
 

@@ -1,0 +1,122 @@
+-- Each line is a query that must give DuckDB's names, types and rows. The order of the rows
+-- counts, so a query whose order is open has one row or sorts.
+
+-- Literals.
+select 1, -1, - 1, -(1), -(-1), 1.50, .5, 1., 1e3, 1.5e-7, -1.5, 1_000, 00.10, -0e0
+select 2147483647, 2147483648, -2147483648, -9223372036854775808, 9223372036854775808
+select 1234567890123456789012345678901234567890, 0.12345678901234567890123456789012345678
+select 'a''b', '', 'é', true, false, null
+select date '2020-02-29', timestamp '2020-02-29 01:02:03.5', int '7', timestamp_ns '2020-01-01'
+select timestamp without time zone '2020-01-01 10:00', '2020-01-02 03:04:05+02'::timestamp
+
+-- Precedence.
+select 2 + 3 * 4, 2 ** 3 ** 2, -2 ** 2, 2 ^ -1, 7 // 2 * 2, 7 % 4 % 2, 1 - 2 - 3, -7 // 2, -1::int
+select -k ** 2, +k, - -k, k<-1, k>=-1, k*-1 from t
+select not k = 1, not k < 2, not k in (1), not k is null, not not b, not k between 1 and 2 from t
+select b or b and not b, (b and b) and (b and b), k = 1 is null, k + 1 between 2 and 3 and b from t
+select k isnull, k notnull, k not null, b is true, b is not false, b is unknown, k == 1, k != 1 from t
+select k is distinct from 1, k is not distinct from null, not k is distinct from 2 from t
+
+-- Literals adapt, and other constants do not.
+select k::tinyint + 1, k::tinyint + (1 + 1), k::tinyint + 300, k::utinyint + -1 from t
+select k::bigint + '1', x / 2, price + '1', k = '1.4', price = '1.504', d = '2020-01-31 10:00' from t
+select coalesce(k::tinyint, 1), coalesce(1, 2, k::tinyint), coalesce(null, 1, k::tinyint) from t
+select case when b then 1 else k::tinyint end, case when b then 1 when k = 2 then k::tinyint end from t
+select 1 as one, one + 1::tinyint
+select a + 1::tinyint, n + 1::tinyint, coalesce(n, 'x'), n from (select 1 a, null n)
+select null + null, -null, abs(null), sum(null), avg(null), min(null), count(null), null = null
+select price + null, price * null::int, round(price, null), abs(null::decimal), floor(null::decimal) from t
+
+-- Functions and conditions.
+select k in (1, 2), k not in (1, null), k in (null), k in (1, x), s in ('a', 'z'), k in (1.5, 2) from t
+select d in ('2020-01-31', date '1999-12-31'), x in ('nan'::double, 0), null in (1), k in (1, 2,) from t
+select k between 1 and 2, k not between 2 and null, s between 'a' and 'b', d between '2000-01-01' and ts from t
+select case k when 1 then 'one' when null then 'none' else s end, case when k then 1 end from t
+select if(b, 1, 2.5), ifnull(s, '?'), nullif(k, 2), nullif(s, 'a'), coalesce(k), least(k, null, x) from t
+select isnan(x), isinf(x), isfinite(x), isfinite(k), ceiling(x), power(k, 2), mod(k, 2), ABS(k) from t
+select round(x, k), round(price, 1), round(k * 15, -1), round(price, -1), floor(k), sqrt('4') from t
+select extract(YEARS from ts), extract('month' from d), extract(DOW from d), extract(centuries from d) from t
+select date_part('Hour', ts), datepart('yr', d), datetrunc('mon', d), DATE_TRUNC('week', ts) from t
+select year(d), month(d), day(d), hour(ts), minute(ts), second(ts), week(d), quarter(d), epoch(ts) from t
+select dayofweek(d), weekday(d), isodow(d), dayofmonth(d), dayofyear(d), weekofyear(d), isoyear(d) from t
+select d + 1, 1 + d, d - k, d - date '2000-01-01', d < ts, ts::date from t
+select k::int1, k::int2, k::int4, k::int8, k::long, k::uint8, k::real, k::float(30), k::bool from t
+select k::decimal, k::numeric(5), x::double precision, s::varchar(3), k::text, d::datetime from t
+
+-- Aggregates.
+select count(*), count(), COUNT(1), count(t.*), count(s), count(distinct k), count(distinct 1) from t
+select sum(k), sum(all k), sum(distinct k), sum(b), sum(price), sum(1), mean(k), avg(distinct k) from t
+select min(s), max(s), min(b), max(d), min(ts), max(x), min(distinct k), max('a') from t
+select sum(k) filter (where b), count(*) filter (k > 1), min(s) filter (where false) from t
+select count(*), sum(k), min(s), avg(k), 5 from t where false
+select count(*), sum(2)
+select max(k) - min(k), sum(k) / count(*), case when count(*) > 1 then max(s) end from t
+
+-- Names and aliases.
+select K, t.S, (b), "x", T."PRICE", K + 1, t.k + 1 from T
+select "a b" + 1, "Year" + 1, "select" + 1, "é" + 1, "q""q" + 1, value + 1 from (select 1 "a b", 2 "Year", 3 "select", 4 "é", 5 "q""q", 6 as value)
+select k as from, k as 'quoted', twice: k * 2, k plain, from t
+select *, u.* from t as u
+select * exclude (k, s), * exclude x from t
+select u.one, u.two, x from t u(one, two)
+select * from (select 1 a, 2 a, 3 A, 4 a_1)
+select k, k from main.t
+select k + 1 as j, j * 2, j from t where j > 2
+select k + 1 as k, k + 1 from t where k = 1
+select sum(k) as total, total + 1 from t
+select /* a /* nested */ comment */ 1 -- and another
+
+-- GROUP BY and HAVING.
+select k + 1 as j, count(*) from t group by j having j > 2 order by j + 1
+select k % 2, b, sum(k) from t group by 2, 1 order by 1, 2
+select (k + 1) * 2, count(*) from t group by k + 1 order by all
+select k // 2 as k, count(*) from t group by k order by all
+select k + 1 as k from t group by k having k = 1
+select k + 1 as k from t group by k + 1 having k + 1 = 2
+select k + 1 as k, t.k from t group by all having k = 2
+select sum(k) + 5 as k from t having k > 6
+select b, count(s) as s from t group by b having s > 1 order by b
+select count(*) from t group by s order by min(k), s
+select s, 5, count(*) from t group by all order by all desc nulls first
+select k + null, count(*) from t where false group by all
+select 5, count(*) from t where false group by all
+select 5, count(*) from t where false group by 1
+select 5 from t group by all
+select null, count(*) from t group by 1
+select count(*) from t group by ()
+select 1 from t having true
+select 1 from t order by count(*)
+select * from t group by all order by all
+
+-- ORDER BY, LIMIT and DISTINCT.
+select -k as k from t order by k
+select -k as k from t order by k + 0
+select k as a, -k as a from t order by a
+select x from t order by x desc
+select s from t order by s nulls first, 1 + 1
+select k from t order by abs(k) nulls first limit 3
+select k from t limit 2 offset 1
+select k from t offset 1 limit 1 + 1
+select k from t limit all offset null
+select k from t offset 9
+select k from t limit 9223372036854775807 offset 0
+select distinct k from t order by -k
+select distinct k % 2 as odd, 1 from t order by odd desc limit 2
+select distinct count(*) from t group by k order by count(*)
+select distinct 1 from t
+
+-- Shapes of query.
+from t
+from t select s, k where k > 1 order by 2, 1
+from t where k and x
+table t
+select 1 where false
+(select k from t) order by k desc limit 1
+select unnamed_subquery.k from ((select k from t order by k limit 2))
+select count(*) from (select * from t limit 3) where k > 1
+select max(n) from (select k, count(*) n from t group by k)
+with a as (select k from t), b(j) as materialized (select k + 1 from a) select b.j from b
+with t as (select k * 2 as k from t) select * from (with t as (select k + 1 from t) from t)
+with unused as (select missing from nowhere) select 1
+values (1, 'a'), (2.5, null)
+select * from (values (1, date '2020-01-01'), (null, '2021-02-03')) v(n)

@@ -1,0 +1,179 @@
+"""Seeded queries over the table `t`.
+
+A query is one text for both engines, except where `differently` marks a part: the oracle sums
+floats exactly, and is told how ties break.
+"""
+
+import random
+import re
+from dataclasses import dataclass, replace
+
+from oracle.expressions import COMPARISONS, Expr, Expressions
+
+_MARKED = re.compile("⟦(.*?)¦(.*?)⟧")
+
+
+def differently(ours, theirs):
+    return f"⟦{ours}¦{theirs}⟧"
+
+
+@dataclass(frozen=True)
+class Query:
+    marked: str
+    ordered: bool  # Whether the order of its rows is defined.
+    # A key, a minimum or a maximum may be either zero in DuckDB.
+    signed_zeros: bool = False
+
+    @property
+    def sql(self):
+        return _MARKED.sub(r"\1", self.marked)
+
+    @property
+    def oracle_sql(self):
+        return _MARKED.sub(r"\2", self.marked)
+
+
+class _Select:
+    """One SELECT. `table` holds the rows of `source` in the oracle."""
+
+    def __init__(self, rng, duck, source, table, *, outermost):
+        self.rng, self.source, self.outermost = rng, source, outermost
+        self.make = Expressions(rng, duck, table)
+        self.over_base_table = table == "t"
+        # An optimiser may drop the unused column of a subquery, or stop at a limit.
+        self.risky = outermost and self.over_base_table and rng.random() < 0.08
+
+    def build(self):
+        shapes = {self.totals: 5, self.groups: 10, self.rows: 2, self.top: 2, self.distinct: 1.5}
+        return self.make.choose(shapes)()
+
+    def chance(self, share):
+        return self.rng.random() < share
+
+    def several(self, make, counts):
+        return [make() for _ in range(self.rng.choice(counts))]
+
+    def from_where(self):
+        where = f" where {self.make.predicate()}" if self.chance(0.7) else ""
+        return f"from {self.source}{where}"
+
+    def one_zero(self, expr):
+        """Adding 0 turns -0.0 into 0.0, before an outer query can tell the two apart."""
+        return replace(expr, sql=f"({expr} + 0)") if expr.is_real and not self.outermost else expr
+
+    def select_list(self, exprs):
+        """Unnamed columns check the default names, but an outer query needs plain ones."""
+        named = not self.outermost or self.chance(0.7)
+        items = [f"{expr} as c{n}" if named else str(expr) for n, expr in enumerate(exprs, 1)]
+        return ", ".join(items), named
+
+    def direction(self):
+        pick = self.rng.choice
+        return pick(("", " desc", " desc", " asc")) + pick(("", "", " nulls first", " nulls last"))
+
+    def slice(self):
+        limit = f" limit {self.rng.choice((0, 1, 3, 10, 10, 100, 1025, 5000))}"
+        offset = f" offset {self.rng.choice((1, 7, 1000))}" if self.chance(0.25) else ""
+        return "" if self.risky else limit + offset
+
+    def total_order(self, first, unique):
+        """Sorts by the position `first`, and then by those that tell any two rows apart."""
+        positions = dict.fromkeys([first, *unique])
+        order = ", ".join(f"{position}{self.direction()}" for position in positions)
+        return f" order by {order}{self.slice() if self.chance(0.6) else ''}"
+
+    def total(self, name, x, distinct, condition):
+        ours = f"{name}({distinct}{x}){condition}"
+        if x.is_real:
+            theirs = f"exact_{name}(list({distinct}({x})::double){condition})"
+        elif name == "avg":
+            count = f"count({distinct}{x}){condition}"
+            theirs = f"exact_ratio((sum({distinct}{x}){condition})::varchar, {count})"
+        else:
+            return Expr(ours, "HUGEINT", x.samples)
+        return Expr(differently(ours, theirs), "DOUBLE", x.samples)
+
+    def aggregate(self):
+        name = self.make.choose({"rows": 5, "count": 3, "sum": 7, "avg": 4, "min": 2, "max": 2})
+        condition = f" filter (where {self.make.predicate(1)})" if self.chance(0.15) else ""
+        if name == "rows":
+            return Expr(f"count(*){condition}", "BIGINT", ("1", "2", "10"))
+        x = self.make.value("number" if name in ("sum", "avg") else None)
+        if name in ("sum", "avg") and x.family == "number":
+            return self.total(name, x, "distinct " if self.chance(0.04) else "", condition)
+        if name in ("min", "max"):
+            return self.one_zero(replace(x, sql=f"{name}({x}){condition}"))
+        distinct = "distinct " if self.chance(0.5) else ""
+        return Expr(f"count({distinct}{x}){condition}", "BIGINT", ("0", "1", "3"))
+
+    def aggregates(self):
+        made = self.several(self.aggregate, (1, 1, 2, 2, 3, 5))
+        if self.risky:
+            made.append(Expr(f"max(({self.make.risky_number()})::double)", "DOUBLE"))
+        if made[0].family == "number" and self.chance(0.15):
+            formula = self.rng.choice(("{} / count(*)", "round({} / 3, 2)", "coalesce({}, 0)"))
+            made.append(Expr(formula.format(made[0]), "DOUBLE"))
+        return made
+
+    def keys(self):
+        return self.several(lambda: self.one_zero(self.make.value()), (1, 1, 1, 1, 2, 2, 3))
+
+    def totals(self):
+        items, _ = self.select_list(self.aggregates())
+        return Query(f"select {items} {self.from_where()}", ordered=True)
+
+    def groups(self):
+        keys, aggregates = self.keys(), self.aggregates()
+        items, named = self.select_list(keys + aggregates)
+        positions = range(1, len(keys) + 1)
+        spellings = [keys, positions, ["all"], *([[f"c{n}" for n in positions]] if named else [])]
+        sql = f"select {items} {self.from_where()} group by "
+        sql += ", ".join(map(str, self.rng.choice(spellings)))
+        if not self.risky and self.chance(0.2):
+            tested = self.rng.choice((aggregates[0], self.aggregate()))
+            sql += f" having {tested} {self.rng.choice(COMPARISONS)} {self.make.literal(tested)}"
+        if self.chance(0.5):
+            return Query(sql, ordered=False)
+        first = self.rng.randint(1, len(keys) + len(aggregates))
+        return Query(sql + self.total_order(first, positions), ordered=True)
+
+    def distinct(self):
+        keys = self.keys()
+        sql = f"select distinct {self.select_list(keys)[0]} {self.from_where()}"
+        if self.chance(0.5):
+            return Query(sql, ordered=False)
+        return Query(sql + self.total_order(1, range(1, len(keys) + 1)), ordered=True)
+
+    def projection(self):
+        exprs = self.several(self.make.value, (1, 2, 3, 4))
+        if self.risky:
+            exprs.append(self.make.risky_number())
+        items = "*" if self.chance(0.1) else self.select_list(exprs)[0]
+        return f"select {items} {self.from_where()}"
+
+    def rows(self):
+        limit = self.slice() if self.over_base_table and self.chance(0.3) else ""
+        return Query(self.projection() + limit, self.over_base_table, signed_zeros=True)
+
+    def top(self):
+        if not self.over_base_table:
+            return Query(f"{self.projection()} order by all{self.slice()}", ordered=True)
+        keys = self.several(lambda: f"{self.make.value()}{self.direction()}", (1, 1, 2, 3))
+        order = ", ".join(keys) + differently("", ", id")
+        limit = self.slice() if self.chance(0.85) else ""
+        return Query(f"{self.projection()} order by {order}{limit}", True, signed_zeros=True)
+
+
+def make_query(seed, duck):
+    rng = random.Random(seed)
+    if rng.random() < 0.85:
+        return _Select(rng, duck, "t", "t", outermost=True).build()
+    inner = _Select(rng, duck, "t", "t", outermost=False).build()
+    # Other names, so that the outer query's aliases hide none of its columns.
+    described = duck.execute(f"describe {inner.oracle_sql}").fetchall()
+    alias = f"q({', '.join(f'x{n}' for n in range(len(described)))})"
+    duck.execute(f"create or replace table inner_rows as from ({inner.oracle_sql}) {alias}")
+    if rng.random() < 0.6:
+        return _Select(rng, duck, f"({inner.marked}) {alias}", "inner_rows", outermost=True).build()
+    outer = _Select(rng, duck, "q", "inner_rows", outermost=True).build()
+    return replace(outer, marked=f"with {alias} as ({inner.marked}) {outer.marked}")

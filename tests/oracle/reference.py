@@ -1,0 +1,65 @@
+"""DuckDB as the oracle, with exact arithmetic in place of its float sums and averages."""
+
+import math
+from fractions import Fraction
+
+import duckdb
+import pyarrow as pa
+
+# What DuckDB raises where Sluice raises DataError.
+DATA_ERRORS = (duckdb.OutOfRangeException, duckdb.ConversionException, duckdb.InvalidInputException)
+
+_LEAST_EXPONENT = 1074
+
+
+def nearest_double(fraction):
+    try:
+        return float(fraction)
+    except OverflowError:
+        return math.inf if fraction > 0 else -math.inf
+
+
+def exact_quotient(values, divisor=1):
+    """The sum of some floats over the divisor, rounded once."""
+    if not all(map(math.isfinite, values)):
+        return sum(value for value in values if not math.isfinite(value))
+    # Adding numerators over one denominator spares Fraction a gcd for each value.
+    ratios = map(float.as_integer_ratio, values)
+    total = sum(top << (_LEAST_EXPONENT + 1 - bottom.bit_length()) for top, bottom in ratios)
+    return nearest_double(Fraction(total, divisor << _LEAST_EXPONENT))
+
+
+def _over_lists(reduce):
+    def each(lists):
+        groups = ([v for v in values or () if v is not None] for values in lists.to_pylist())
+        return pa.array([reduce(values) if values else None for values in groups], pa.float64())
+
+    return each
+
+
+def _exact_ratio(totals, counts):
+    pairs = zip(totals.to_pylist(), counts.to_pylist(), strict=True)
+    return pa.array([float(Fraction(t) / n) if n else None for t, n in pairs], pa.float64())
+
+
+def connect():
+    """Adds exact_sum(list), exact_avg(list) and exact_ratio(sum as text, count)."""
+    duck = duckdb.connect(config={"threads": 1})
+    functions = {
+        "exact_sum": (_over_lists(exact_quotient), ["DOUBLE[]"]),
+        "exact_avg": (_over_lists(lambda v: exact_quotient(v, len(v))), ["DOUBLE[]"]),
+        "exact_ratio": (_exact_ratio, ["VARCHAR", "BIGINT"]),
+    }
+    for name, (function, parameters) in functions.items():
+        types = [duckdb.sqltype(parameter) for parameter in parameters]
+        duck.create_function(
+            name, function, types, duckdb.sqltype("DOUBLE"), type="arrow", null_handling="special"
+        )
+    return duck
+
+
+def load(duck, name, table):
+    """Copies the table in, since DuckDB's filters on files and Arrow scans mistreat NaN."""
+    duck.register("arrow_source", table)
+    duck.execute(f"create or replace table {name} as from arrow_source")
+    duck.unregister("arrow_source")

@@ -1,0 +1,172 @@
+"""What an error says, and where it points."""
+
+import duckdb
+import pyarrow as pa
+import pytest
+
+import sluice
+from oracle import reference
+
+FLIGHTS = pa.table({"origin": ["SFO", "JFK"], "delay": [5, -2], "d": pa.array([0, 1], pa.date32())})
+
+
+@pytest.fixture(scope="module")
+def db():
+    db = sluice.connect("cpu")
+    db.register("flights", FLIGHTS)
+    return db
+
+
+@pytest.fixture(scope="module")
+def duck():
+    duck = reference.connect()
+    reference.load(duck, "flights", FLIGHTS)
+    return duck
+
+
+def message_of(db, kind, marked):
+    """Runs SQL in which ‸ marks the place that the error must point at."""
+    with pytest.raises(kind) as caught:
+        db.sql(marked.replace("‸", ""))
+    message, line, caret = str(caught.value).rsplit("\n", 2)
+    assert message.startswith(f"line 1, column {marked.index('‸') + 1}: ")
+    assert line[len(caret) - 1 :].startswith(marked.partition("‸")[2][:20])
+    return message
+
+
+@pytest.mark.parametrize(
+    ("marked", "words"),
+    [
+        ("‸selct 1", "expected SELECT"),
+        ("select 1 +‸", "the text ends"),
+        ("select (1 ‸from flights", 'expected ")"'),
+        ("select ‸from flights", "expected an expression"),
+        ("select 'é', ‸'open", "never closed"),
+        ("select 1 ‸/* open", "never ends"),
+        ("select 1 < 2 ‸< 3", "do not chain"),
+        ("select case when true ‸1 end", "expected THEN"),
+        ("from flights group ‸origin", "expected BY"),
+        ("select 1; select 2 ‸3", "the end of the statement"),
+    ],
+)
+def test_syntax(db, duck, marked, words):
+    assert words in message_of(db, sluice.ParseError, marked)
+    with pytest.raises(duckdb.ParserException):
+        duck.execute(marked.replace("‸", ""))
+
+
+@pytest.mark.parametrize(
+    ("marked", "words"),
+    [
+        ("select ‸dealy from flights", 'did you mean "delay"?'),
+        ("select delay as late from flights order by ‸lat", 'did you mean "late"?'),
+        ("select ‸flihgts.delay from flights", 'did you mean "flights"?'),
+        ("from ‸flight", 'did you mean "flights"?'),
+        ("with recent as (from flights) from ‸recnt", 'did you mean "recent"?'),
+        ("drop table ‸fligths", 'did you mean "flights"?'),
+        ("select ‸cuont(*) from flights", 'did you mean "count"?'),
+        ("select 1::‸intger", 'did you mean "integer"?'),
+        ("select ‸date_trunc('mnth', d) from flights", 'did you mean "month"?'),
+        ("from ‸read_parqet('a')", 'did you mean "read_parquet"?'),
+        ("select origin, ‸delay + 1 from flights group by 1", '"delay" must be in GROUP BY'),
+        ("from flights where ‸sum(delay)", "WHERE cannot contain an aggregate"),
+        ("select count(*) from flights group by ‸1", "GROUP BY cannot contain an aggregate"),
+        ("select sum(‸max(delay)) from flights", "cannot contain another"),
+        ("select origin from flights order by ‸2", "from 1 to 1"),
+        ("from flights order by ‸'delay'", "no effect"),
+        ("select origin ‸+ 1 from flights", "VARCHAR + INTEGER"),
+        ("from flights where origin ‸< delay", "cannot compare VARCHAR and BIGINT"),
+        ("select ‸coalesce(d, delay) from flights", "cannot mix DATE and BIGINT"),
+        ("select d::‸integer from flights", "cannot cast DATE to INTEGER"),
+        ("select ‸sum(origin) from flights", "takes a number"),
+        ("select ‸round(1, 2, 3)", "at most 2 arguments"),
+        ("select ‸abs(distinct 1)", "not an aggregate"),
+        ("select 1::decimal(‸39, 2)", "from 1 to 38"),
+        ("from flights limit ‸-1", "negative"),
+        ("select ‸*", "FROM"),
+        ("select ‸$1", "no value was given"),
+        ("values (1, 2), (‸3)", "the first has 2"),
+        ("create table ‸flights as select 1", "already exists"),
+    ],
+)
+def test_binding(db, duck, marked, words):
+    assert words in message_of(db, sluice.BindError, marked)
+    with pytest.raises(duckdb.Error):
+        duck.execute(marked.replace("‸", "")).fetchall()
+
+
+@pytest.mark.parametrize(
+    ("marked", "feature"),
+    [
+        ("from flights a ‸join flights b using (d)", "JOIN"),
+        ("from flights a ‸left outer join flights b on true", "JOIN"),
+        ("from flights a‸, flights b", "JOIN"),
+        ("select sum(delay) ‸over () from flights", "window"),
+        ("select ‸row_number() over () from flights", "row_number"),
+        ("from flights ‸qualify true", "QUALIFY"),
+        ("select 1 ‸union all select 2", "UNION"),
+        ("from (select 1 ‸except select 2)", "EXCEPT"),
+        ("from flights where origin ‸like 'S%'", "LIKE"),
+        ("from flights where origin not ‸ilike 's%'", "ILIKE"),
+        ("select d + ‸interval 1 day from flights", "INTERVAL"),
+        ("select d::timestamp ‸- d from flights", "INTERVAL"),
+        ("select (‸select 1)", "subquery"),
+        ("from flights where delay in (‸select 1)", "subquery"),
+        ("from flights where ‸exists (select 1)", "subquery"),
+        ("from flights where delay = ‸any ([1])", "ANY"),
+        ("select origin ‸|| 'x' from flights", "||"),
+        ("select ‸[1, 2]", "list"),
+        ("select origin‸[1] from flights", "list"),
+        ("select ‸{'a': 1}", "struct"),
+        ("select ‸try_cast(1 as text)", "TRY_CAST"),
+        ("select ‸median(delay) from flights", "median"),
+        ("select ‸log(2)", "log"),
+        ("select ‸substring(origin from 1) from flights", "substring"),
+        ("select ‸current_date", "current_date"),
+        ("select 1::‸uuid", "UUID"),
+        ("select ‸time '10:00'", "TIME"),
+        ("select d::‸timestamp with time zone from flights", "TIME ZONE"),
+        ("select ‸e'a'", "prefix"),
+        ("select distinct ‸on (d) delay from flights", "DISTINCT ON"),
+        ("‸select distinct origin from flights order by delay", "ORDER BY"),
+        ("select * ‸replace (1 as d) from flights", "REPLACE"),
+        ("select sum(delay ‸order by d) from flights", "ORDER BY"),
+        ("select d from flights group by ‸rollup (d)", "ROLLUP"),
+        ("select d from flights group by ‸grouping sets ((d))", "GROUPING SETS"),
+        ("from flights ‸using sample 1", "sampling"),
+        ("from flights limit ‸10%", "percentage"),
+        ("from ‸range(3)", "range"),
+        ("with ‸recursive r as (select 1) from r", "RECURSIVE"),
+        ("‸insert into flights from flights", "INSERT"),
+        ("create ‸view v as select 1", "CREATE VIEW"),
+        ("create table u (a ‸integer)", "column definition"),
+        ("‸summarize flights", "SUMMARIZE"),
+    ],
+)
+def test_valid_sql_is_refused_by_name(db, duck, marked, feature):
+    assert feature in message_of(db, sluice.UnsupportedError, marked)
+    assert len(duck.extract_statements(marked.replace("‸", ""))) == 1
+
+
+@pytest.mark.parametrize(
+    ("expr", "words"),
+    [
+        ("delay * 9223372036854775807", "5 * 9223372036854775807 does not fit BIGINT"),
+        ("origin::integer", "cannot cast 'SFO' from VARCHAR to INTEGER"),
+        ("ln(delay)", "logarithm of -2.0"),
+        ("d > 'yesterday'", "cannot cast 'yesterday'"),
+        # DuckDB wraps these around.
+        ("-(abs(delay)::utinyint)", "does not fit UTINYINT"),
+        ("round(127::tinyint, -1)", "does not fit TINYINT"),
+        ("127.5::double::tinyint", "cannot cast 127.5"),
+    ],
+)
+def test_a_data_error_names_the_value(db, expr, words):
+    with pytest.raises(sluice.DataError) as caught:
+        db.sql(f"select {expr} from flights")
+    assert words in str(caught.value)
+
+
+def test_a_long_line_is_shown_around_the_place(db):
+    numbers = ", ".join(map(str, range(10_000)))
+    message_of(db, sluice.BindError, f"select 1 in ({numbers}, ‸nothing, {numbers})")

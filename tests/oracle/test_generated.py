@@ -1,0 +1,79 @@
+"""Generated queries over generated tables, against the oracle."""
+
+import functools
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import sluice
+from oracle import reference
+from oracle.compare import assert_same_columns, assert_same_rows
+from oracle.queries import make_query
+from oracle.tables import make_pieces
+
+QUERIES_PER_TABLE = 8
+
+
+@pytest.fixture(scope="session")
+def engines(tmp_path_factory):
+    """Gives Sluice and the oracle, each holding the table of a seed as `t`."""
+    duck = reference.connect()
+
+    @functools.cache
+    def connect(backend, threads):
+        return sluice.connect(backend, threads)
+
+    @functools.lru_cache(maxsize=1)
+    def load(backend, table_seed):
+        pieces = make_pieces(table_seed)
+        reference.load(duck, "t", pa.concat_tables(pieces))
+        db = connect(backend, (4, 1, 3, 2, 7)[table_seed % 5])
+        if len(pieces) == 1:
+            db.register("t", pieces[0])
+            return db, duck
+        folder = tmp_path_factory.mktemp(f"table{table_seed}_")
+        for index, piece in enumerate(pieces):
+            pq.write_table(piece, folder / f"{index}.parquet", row_group_size=20_000)
+        db.register("t", folder / "*.parquet")
+        return db, duck
+
+    return load
+
+
+def check(db, duck, query):
+    """Returns Sluice's result, or None if it failed just as the oracle did."""
+    assert_same_columns(db, duck, query.sql)
+    try:
+        expected = duck.execute(query.oracle_sql).to_arrow_table()
+    except reference.DATA_ERRORS as error:
+        print(f"The oracle fails: {error}")
+        with pytest.raises(sluice.DataError):
+            db.sql(query.sql)
+        return None
+    result = db.sql(query.sql)
+    assert_same_rows(
+        result.to_arrow(), expected, ordered=query.ordered, signed_zeros=query.signed_zeros
+    )
+    return result
+
+
+def test_agrees_with_the_oracle(query_seed, backend, engines, record_property):
+    print(f"Alone: pytest {__file__} --backend {backend} --seed {query_seed} --queries 1")
+    db, duck = engines(backend, query_seed // QUERIES_PER_TABLE)
+    query = make_query(query_seed, duck)
+    print(query.sql)
+    record_property("backend", backend)
+    try:
+        result = check(db, duck, query)
+    except sluice.BackendError as error:
+        if backend == "cpu" or "cannot run" not in str(error):
+            raise
+        print(error)
+        record_property("outcome", "refused")
+        return
+    if result is None:
+        record_property("outcome", "failed as DuckDB does")
+    else:
+        record_property("outcome", "ran" if result.backend == backend else "ran elsewhere")
+        record_property("strategy", result.strategy)

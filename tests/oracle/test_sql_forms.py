@@ -1,0 +1,79 @@
+"""Syntax, names, statements and parameters, against DuckDB."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+
+import sluice
+from oracle import reference
+from oracle.compare import assert_same_columns, assert_same_rows
+
+LINES = Path(__file__).with_name("forms.sql").read_text(encoding="utf-8").splitlines()
+TABLE = """
+    create table t as from (values
+        (2, 'b', 2.5e0, 1.50, true, date '2020-01-31', timestamp '2020-01-31 23:59:58.25'),
+        (1, 'a', 'nan', -12.25, false, '1999-12-31', '1969-07-20 20:17:40'),
+        (null, null, null, null, null, null, null),
+        (2, 'B', 0, 99.99, true, '2021-01-03', '2021-01-03'),
+        (3, 'é', '-inf', 0.05, false, '2024-12-30', '2000-02-29 12:00')
+    ) v(k, s, x, price, b, d, ts)
+"""
+
+
+@pytest.fixture(scope="module")
+def engines():
+    db, duck = sluice.connect("cpu"), reference.connect()
+    db.sql(TABLE)
+    duck.execute(TABLE)
+    return db, duck
+
+
+def assert_same_result(engines, sql, params=None):
+    db, duck = engines
+    actual, expected = db.sql(sql, params).to_arrow(), duck.execute(sql, params).to_arrow_table()
+    assert actual.column_names == expected.column_names
+    assert_same_rows(actual, expected)
+
+
+@pytest.mark.parametrize("sql", [line for line in LINES if line and not line.startswith("--")])
+def test_query(engines, sql):
+    assert_same_columns(*engines, sql)
+    assert_same_result(engines, sql)
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "describe t",
+        "desc select k + 1, null as nothing, sum(price) from t group by 1",
+        "create table a as select k, k, null from t; from a",
+        "create temp table b(one) as select s, k from t order by s; from B",
+        "create table c as select 1; create or replace table c as select 2 as two from c; from c",
+        "create table if not exists t as select 1; select count(*) from t",
+        "create table e as from t where false; select count(*), max(s) from e",
+        "create table f as from t; drop table F; create table f as select 1; from f;",
+        "drop table if exists g; select 1",
+    ],
+)
+def test_statements(engines, script):
+    assert_same_result(engines, script)
+
+
+@pytest.mark.parametrize(
+    ("sql", "params"),
+    [
+        ("select ?, ?, ?, ?, ?", [1, 2**40, 0.5, "it's", True]),
+        ("select ?, ?, ?", [Decimal("-1.50"), date(2020, 1, 2), datetime(2020, 1, 2, 3, 4, 5, 6)]),
+        ("select k::tinyint + ?, coalesce(?, s) from t where d > ?", [1, None, "2020-01-01"]),
+        ("select $2, $1, $2 + k from t limit $1", [2, 10]),
+        (
+            "select date_trunc($unit, ts) from t where k in ($Low, $low + 1)",
+            {"unit": "day", "low": 1},
+        ),
+        ("select k // $1, count(*) from t group by k // $1 order by 1", [2]),
+    ],
+)
+def test_parameters(engines, sql, params):
+    assert_same_result(engines, sql, params)
