@@ -1,6 +1,9 @@
 """Options and fixtures that every folder of tests shares."""
 
+import ctypes
+import os
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +12,18 @@ import sluice
 BACKENDS = ("cpu", "cuda")
 LEAST_SHARE_ON_DEVICE = 0.9
 FEWEST_QUERIES_TO_JUDGE = 100
+EMULATOR = Path(sluice.__file__).parents[2] / "tests/emulator/libemulated_cuda.so"
+
+
+def has_gpu():
+    try:
+        return ctypes.CDLL("libcuda.so.1").cuInit(0) == 0
+    except OSError:
+        return False
+
+
+def is_emulated():
+    return os.environ.get("SLUICE_CUDA_LIBRARY") == str(EMULATOR)
 
 
 def pytest_addoption(parser):
@@ -24,6 +39,9 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.pluginmanager.register(Tally())
+    if EMULATOR.exists() and not has_gpu():
+        os.environ.setdefault("SLUICE_CUDA_LIBRARY", str(EMULATOR))
+        os.environ.setdefault("SLUICE_NVRTC_LIBRARY", str(EMULATOR))
 
 
 def pytest_generate_tests(metafunc):
@@ -45,6 +63,22 @@ def backend(request):
             raise
         pytest.skip(f"{request.param} is absent: {error}")
     return request.param
+
+
+@pytest.fixture
+def cuda():
+    """For tests that are about the device itself."""
+    try:
+        sluice.connect("cuda").sql("select 1")
+    except sluice.BackendError as error:
+        pytest.skip(f"cuda is absent: {error}")
+    return "cuda"
+
+
+@pytest.fixture
+def emulator():
+    if not is_emulated():
+        pytest.skip("only the emulated driver can be made to fail")
 
 
 class Tally:
@@ -79,6 +113,8 @@ class Tally:
             return ", ".join(f"{count} {name}" for name, count in counts.most_common())
 
         write = terminalreporter.write_line
+        if is_emulated():
+            write("There is no GPU: cuda's kernels were compiled by NVRTC, and run by an emulator.")
         for name, outcomes in self.outcomes.items():
             if not outcomes:
                 continue

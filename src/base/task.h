@@ -23,7 +23,7 @@ class Pending {
 
   // True once the work is complete. Never blocks, but may do a short stretch of the work.
   virtual bool poll() = 0;
-  // Blocks for a few milliseconds at most, until polling is worthwhile.
+  // Blocks for a few milliseconds at most, until polling is worthwhile. Never throws.
   virtual void wait() = 0;
 };
 
@@ -31,18 +31,24 @@ class Pending {
 struct Suspension {
   std::coroutine_handle<> task;
   Pending* pending = nullptr;
+  std::exception_ptr* error = nullptr;  // Receives what polling throws.
 };
 
-// `co_await Until{pending}` suspends the tree until the work is complete.
+// `co_await Until{pending}` suspends the tree until the work is complete, and throws if it fails.
 struct Until {
+  explicit Until(Pending& work) : pending(work) {}
+
   Pending& pending;
+  std::exception_ptr error;
 
   [[nodiscard]] static bool await_ready() { return false; }
   template <typename Promise>
-  void await_suspend(std::coroutine_handle<Promise> task) const {
-    *task.promise().suspension = {task, &pending};
+  void await_suspend(std::coroutine_handle<Promise> task) {
+    *task.promise().suspension = {task, &pending, &error};
   }
-  static void await_resume() {}
+  void await_resume() const {
+    if (error) std::rethrow_exception(error);
+  }
 };
 
 // The result of a task that has none.
@@ -109,7 +115,11 @@ class Driver {
   // Runs until the task ends (true) or has to wait (false).
   bool resume() {
     while (suspension_.task) {
-      if (suspension_.pending != nullptr && !suspension_.pending->poll()) return false;
+      try {
+        if (suspension_.pending != nullptr && !suspension_.pending->poll()) return false;
+      } catch (...) {
+        *suspension_.error = std::current_exception();
+      }
       std::exchange(suspension_, {}).task.resume();
     }
     return true;

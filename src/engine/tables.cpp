@@ -2,7 +2,21 @@
 
 #include <algorithm>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace sluice::engine {
+namespace {
+
+// A load frees pieces that together are as large as the table, and glibc would keep them.
+void return_freed_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
+}  // namespace
 
 std::vector<size_t> supported_columns(const Schema& schema) {
   std::vector<size_t> columns;
@@ -19,9 +33,13 @@ void Tables::store(const std::string& name, TablePtr table) {
     }
   }
   catalog_.put(name, std::move(table));
+  return_freed_memory();
 }
 
-void Tables::drop(std::string_view name) { catalog_.erase(name); }
+void Tables::drop(std::string_view name) {
+  catalog_.erase(name);
+  return_freed_memory();
+}
 
 TablePtr Tables::open_files(const FileRequest& request) {
   constexpr size_t kKeptFiles = 8;

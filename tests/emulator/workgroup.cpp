@@ -82,12 +82,14 @@ HostKernel::HostKernel(const std::string& source) {
   std::ofstream(folder + "/kernel.cpp") << source << kEntryPoints;
   if (run_program({HOST_COMPILER, "-std=c++20", "-w", "-shared", "-fPIC", "-nostdlib", "-pipe",
                    "-ffp-contract=off", "-fno-exceptions", "-fno-gnu-unique", "-Wl,-Bsymbolic",
-                   "-include", INTRINSICS, folder + "/kernel.cpp", "-lm", "-o",
+                   "-include", INTRINSICS, folder + "/kernel.cpp", "-lm", "-lgcc", "-o",
                    folder + "/kernel.so"})) {
     library_ = dlopen((folder + "/kernel.so").c_str(), RTLD_NOW | RTLD_LOCAL);
   }
   std::filesystem::remove_all(folder);
-  if (library_ == nullptr) throw std::runtime_error("the kernel does not compile for the host");
+  if (library_ != nullptr) return;
+  const char* const error = dlerror();
+  throw std::runtime_error(error != nullptr ? error : "the kernel does not compile for the host");
 }
 
 HostKernel::~HostKernel() { dlclose(library_); }

@@ -129,7 +129,9 @@ class Submission final : public Pending {
   }
 
   bool poll() override {
-    if (is_running()) return false;
+    const Status now = status();
+    if (now == kNotReady) return false;
+    context_.driver.check(now, "running a kernel");
     const std::byte* arrived = staging_;
     for (const std::span<std::byte> to : std::exchange(requested_, {})) {
       std::memcpy(to.data(), arrived, to.size());
@@ -142,15 +144,12 @@ class Submission final : public Pending {
   // Most queries end sooner than a sleeping thread would wake.
   void wait() override {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
-    while (is_running() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+    while (status() == kNotReady && std::chrono::steady_clock::now() < deadline)
+      std::this_thread::yield();
   }
 
  private:
-  [[nodiscard]] bool is_running() const {
-    const Status status = context_.enter().query_stream(stream_);
-    if (status != kNotReady) context_.driver.check(status, "running a kernel");
-    return status == kNotReady;
-  }
+  [[nodiscard]] Status status() const { return context_.enter().query_stream(stream_); }
 
   void request_more() {
     size_t used = 0;

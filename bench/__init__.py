@@ -1,0 +1,1 @@
+"""Benchmarks: whole queries, timed beside DuckDB and Polars, with every answer checked."""

@@ -1,0 +1,53 @@
+import argparse
+import os
+import platform
+from pathlib import Path
+
+import duckdb
+import pyarrow
+
+import sluice
+from bench import cliff, flights
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def cuda_absence() -> str | None:
+    try:
+        sluice.connect("cuda").sql("select 1")
+    except sluice.BackendError as error:
+        return str(error)
+    return None
+
+
+def processor() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
+    return names[0] if names else platform.processor()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="bench", description="Prints its tables as Markdown.")
+    parser.add_argument("suites", nargs="*", choices=["flights", "cliff"], help="default: both")
+    parser.add_argument("--copies", type=int, default=100, help="of the 3 million flights")
+    parser.add_argument("--rows", type=int, default=2**28, help="for the cliff suite")
+    parser.add_argument("--runs", type=int, default=9, help="timed runs of each query")
+    parser.add_argument("--flights", type=Path, default=ROOT / "data/flights-3m.parquet")
+    parser.add_argument("--floor", type=Path, default=ROOT / "build/bench/read_floor")
+    options = parser.parse_args()
+    suites = options.suites or ["flights", "cliff"]
+
+    print(f"{processor()}, {os.cpu_count()} threads")
+    print(f"DuckDB {duckdb.__version__}, PyArrow {pyarrow.__version__}")
+    absent = cuda_absence()
+    if absent:
+        print(f"CUDA's times and the cliff suite are skipped: {absent}")
+    if "flights" in suites:
+        backends = ["cpu"] if absent else ["cpu", "cuda"]
+        flights.run(options.flights, options.copies, options.runs, backends)
+    if "cliff" in suites and not absent:
+        cliff.run(options.floor, options.rows, options.runs)
+
+
+main()
