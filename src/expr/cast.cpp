@@ -50,7 +50,8 @@ Vector real_to_exact(const Vector& values, Type to) {
   const Interval range = to.range();
   const auto convert = [range](double whole, bool in_domain) {
     constexpr double kLimit = std::is_same_v<Out, i64> ? 0x1p63 : 0x1p127;
-    if (!in_domain || !(whole >= -kLimit && whole < kLimit)) return Checked<Out>{0, true};
+    const bool convertible = in_domain && whole >= -kLimit && whole < kLimit;
+    if (!convertible) return Checked<Out>{0, true};
     return Bounds<Out>(range).check(static_cast<Out>(whole));
   };
   if (to.is_integer()) {

@@ -7,8 +7,9 @@ namespace {
 
 bool same_values(const Vector* a, const Vector* b) {
   if (a == b) return true;
-  if (a == nullptr || b == nullptr || a->type() != b->type() || a->size() != b->size())
+  if (a == nullptr || b == nullptr || a->type() != b->type() || a->size() != b->size()) {
     return false;
+  }
   for (size_t row = 0; row < a->size(); ++row) {
     if (!identical(*a, row, *b, row)) return false;
   }

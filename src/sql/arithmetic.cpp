@@ -68,8 +68,9 @@ ExprPtr decimal_arithmetic(Op op, const Operand& a, const Operand& b) {
   if (is_null_constant(a.expr) || is_null_constant(b.expr)) return untyped_null();
   if (op == Op::Multiply) return multiply_decimals(a, b);
   const Type span = spanning_decimal(a.type(), b.type());
-  if (op == Op::Modulo)
+  if (op == Op::Modulo) {
     return span.precision > kMostDigits ? long_remainder(a, b) : call_as(op, span, a, b);
+  }
   return call_as(
       op, Type::decimal(capped_precision(span.precision + 1, a.type(), b.type()), span.scale), a,
       b);
@@ -95,10 +96,12 @@ ExprPtr date_arithmetic(std::string_view sign, const Operand& a, const Operand& 
   const Op op = op_of(sign);
   const bool from_date = a.type().id == TypeId::Date;
   if (op == Op::Add || op == Op::Subtract) {
-    if (from_date && fits_integer(b))
+    if (from_date && fits_integer(b)) {
       return call(op, TypeId::Date, {a.expr, cast_to(TypeId::Integer, b.expr)});
-    if (op == Op::Add && b.type().id == TypeId::Date && fits_integer(a))
+    }
+    if (op == Op::Add && b.type().id == TypeId::Date && fits_integer(a)) {
       return date_arithmetic(sign, b, a);
+    }
   }
   if (op == Op::Subtract && a.type().is_temporal() && b.type().is_temporal()) {
     if (from_date && b.type().id == TypeId::Date) return call(op, TypeId::BigInt, {a.expr, b.expr});
@@ -124,8 +127,9 @@ ExprPtr round_decimal(ExprPtr number, const ExprPtr& digits) {
   const Type from = number->type;
   const auto kept = static_cast<int>(digits->values->integer(0));
   if (kept >= from.scale) return number;
-  if (kept < 0)
+  if (kept < 0) {
     return call(Op::Round, Type::decimal(from.precision, 0), {std::move(number), digits});
+  }
   return call(Op::Round, Type::decimal(from.precision, kept), {std::move(number)});
 }
 
@@ -142,8 +146,9 @@ ExprPtr arithmetic(std::string_view sign, const Operand& a, const Operand& b) {
   if (a.type().is_temporal() || b.type().is_temporal()) return date_arithmetic(sign, a, b);
   const Op op = op_of(sign);
   const bool both_strings = a.is_string_literal() && b.is_string_literal() && op != Op::Pow;
-  if (!may_be_number(a) || !may_be_number(b) || both_strings)
+  if (!may_be_number(a) || !may_be_number(b) || both_strings) {
     fail_operands(sign, a.type(), b.type());
+  }
   const Type type = op == Op::Pow ? TypeId::Double : number_type(a, b);
   if (op == Op::Divide) return call_as(op, type.is_real() ? type : TypeId::Double, a, b);
   return type.id == TypeId::Decimal ? decimal_arithmetic(op, a, b) : call_as(op, type, a, b);
@@ -151,8 +156,9 @@ ExprPtr arithmetic(std::string_view sign, const Operand& a, const Operand& b) {
 
 ExprPtr as_number(std::string_view function, const Operand& operand) {
   if (operand.type().id == TypeId::Null) return cast_to(TypeId::BigInt, operand.expr);
-  if (!operand.type().is_numeric())
+  if (!operand.type().is_numeric()) {
     fail(ErrorKind::Binding, "{} takes a number, not {}", function, operand.type().name());
+  }
   return operand.expr;
 }
 

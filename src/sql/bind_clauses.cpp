@@ -22,14 +22,16 @@ std::optional<u64> bind_row_count(const std::optional<Node>& node,
   const Vector count =
       constant_value(bind_constant(*node, parameters).expr, TypeId::BigInt, node->offset);
   if (!count.valid(0)) return std::nullopt;
-  if (count.integer(0) < 0)
+  if (count.integer(0) < 0) {
     fail_at(ErrorKind::Binding, node->offset, "LIMIT and OFFSET cannot be negative");
+  }
   return static_cast<u64>(count.integer(0));
 }
 
 void forbid_aggregate(const Term& term, const Node& node, std::string_view clause) {
-  if (term.has_aggregate)
+  if (term.has_aggregate) {
     fail_at(ErrorKind::Binding, node.offset, "{} cannot contain an aggregate", clause);
+  }
 }
 
 // The select list comes first, since every other clause may use its aliases.
@@ -43,8 +45,9 @@ class ClauseBinder {
     Query& query = bound_.query;
     items_.reserve(select_.items.size());
     for (const syntax::Item& item : select_.items) bind_item(item);
-    if (items_.empty())
+    if (items_.empty()) {
       fail_at(ErrorKind::Binding, select_.offset, "the select list has no columns");
+    }
     if (select_.where) bind_where(*select_.where);
     bind_keys();
     if (select_.having) bind_having(*select_.having);
@@ -77,8 +80,9 @@ class ClauseBinder {
   }
 
   void bind_star(const Node& star) {
-    if (select_.from.kind == syntax::Source::Kind::None)
+    if (select_.from.kind == syntax::Source::Kind::None) {
       fail_at(ErrorKind::Binding, star.offset, "* needs a FROM clause");
+    }
     scope_.check_qualifier(star);
     std::vector<bool> excluded(scope_.fields().size());
     for (const Node& column : star.args) {
@@ -120,8 +124,9 @@ class ClauseBinder {
 
   // The item that a whole number stands for, if the node is one.
   [[nodiscard]] const Item* item_at_position(const Node& node) const {
-    if (node.kind != Kind::Number || node.text.find_first_of(".e") != std::string::npos)
+    if (node.kind != Kind::Number || node.text.find_first_of(".e") != std::string::npos) {
       return nullptr;
+    }
     const Vector position =
         constant_value(bind_constant(node, parameters_).expr, TypeId::BigInt, node.offset);
     if (position.integer(0) < 1 || position.integer(0) > std::ssize(items_)) {
@@ -142,8 +147,9 @@ class ClauseBinder {
 
   void bind_key(const Node& node) {
     const Item* item = item_at_position(node);
-    if (item == nullptr && node.kind == Kind::Column && !scope_.find(node))
+    if (item == nullptr && node.kind == Kind::Column && !scope_.find(node)) {
       item = item_with_alias(node);
+    }
     const Term term = item != nullptr ? item->term : expressions_.bind(node);
     forbid_aggregate(term, node, "GROUP BY");
     add_key(term);
@@ -198,8 +204,9 @@ class ClauseBinder {
     if (!query.grouped) return;
     const std::span<const Field> columns = scope_.fields();
     read_groups(query, query.keys, [&](const Expr& input) {
-      if (input.index >= columns.size())
+      if (input.index >= columns.size()) {
         return make_input(query.keys.size() + input.index - columns.size(), input.type);
+      }
       fail_at(ErrorKind::Binding, expressions_.offset_of(input),
               "column \"{}\" must be in GROUP BY or inside an aggregate",
               columns[input.index].name);

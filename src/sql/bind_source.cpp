@@ -37,16 +37,18 @@ Relation open_path(const syntax::Name& path, const BindContext& context) {
 std::string constant_text(const syntax::Node& node, const BindContext& context) {
   const Vector text =
       constant_value(bind_constant(node, context.parameters).expr, TypeId::Text, node.offset);
-  if (!text.valid(0))
+  if (!text.valid(0)) {
     fail_at(ErrorKind::Binding, node.offset, "a path or an option cannot be NULL");
+  }
   return to_text(text, 0);
 }
 
 Relation open_reader(const Source& source, const BindContext& context) {
   FileRequest request{source.name.text.starts_with("read_csv") ? FileFormat::Csv
                                                                : FileFormat::Parquet};
-  for (const syntax::Node& path : source.paths)
+  for (const syntax::Node& path : source.paths) {
     request.patterns.push_back(constant_text(path, context));
+  }
   for (const auto& [name, value] : source.options) {
     // A name in double quotes is as good as a string here.
     std::string text =
@@ -61,8 +63,9 @@ Relation open_reader(const Source& source, const BindContext& context) {
 Vector values_column(const Source& source, size_t column, const BindContext& context) {
   std::vector<Operand> cells;
   cells.reserve(source.rows.size());
-  for (const auto& row : source.rows)
+  for (const auto& row : source.rows) {
     cells.push_back(bind_constant(row[column], context.parameters));
+  }
   Type type =
       placed_at(source.rows[0][column].offset, [&] { return common_type(cells, Meeting::Choice); });
   if (type.id == TypeId::Null) type = TypeId::Integer;
@@ -76,9 +79,10 @@ Vector values_column(const Source& source, size_t column, const BindContext& con
 Relation make_values(const Source& source, const BindContext& context) {
   const size_t width = source.rows[0].size();
   for (const auto& row : source.rows) {
-    if (row.size() != width)
+    if (row.size() != width) {
       fail_at(ErrorKind::Binding, row[0].offset, "this row has {} values, but the first has {}",
               row.size(), width);
+    }
   }
   Schema schema;
   Batch batch{.rows = source.rows.size()};
@@ -107,10 +111,12 @@ std::optional<BoundQuery> bind_common_table(std::string_view name, BindContext c
 }
 
 Relation find_relation(const syntax::Name& name, const BindContext& context) {
-  if (auto common = bind_common_table(name.text, context))
+  if (auto common = bind_common_table(name.text, context)) {
     return {name.text, nullptr, std::move(common)};
-  if (TablePtr table = context.environment.catalog.find(name.text))
+  }
+  if (TablePtr table = context.environment.catalog.find(name.text)) {
     return {name.text, std::move(table)};
+  }
   if (name.text.find_first_of("./") == std::string::npos) fail_unknown_table(name, context);
   return open_path(name, context);
 }
@@ -152,14 +158,13 @@ void fail_unknown_table(const syntax::Name& name, const BindContext& context) {
 }
 
 BoundQuery bind_query(const syntax::Select& select, BindContext context) {
-  if (++context.depth > kMostNesting)
-    refuse_at(select.offset, "nesting more than " + std::to_string(kMostNesting) + " deep");
+  if (++context.depth > kMostNesting) refuse_nesting(select.offset);
   check_distinct_names(select.with);
   const VisibleTables visible{select.with, context.with};
   context.with = &visible;
   Relation relation = bind_source(select.from, context);
   const syntax::Alias& alias = select.from.alias;
-  std::string name = alias.name.text.empty() ? std::move(relation.name) : alias.name.text;
+  std::string name = alias.name.text.empty() ? relation.name : alias.name.text;
 
   Query source{.table = relation.table};
   // A table's schema is not copied unless it must change, since it may be wide.

@@ -39,8 +39,9 @@ bool is_truth(const ExprPtr& expr, bool value) {
 }
 
 ExprPtr fold(Expr expr) {
-  if (propagates_null(expr.op) && std::ranges::any_of(expr.args, is_null_constant))
+  if (propagates_null(expr.op) && std::ranges::any_of(expr.args, is_null_constant)) {
     return null_of(expr.type);
+  }
   if (std::ranges::all_of(expr.args, is_constant)) {
     Vector value = evaluate(expr, {.rows = 1});
     if (value.state(0) != State::Error) return make_constant(std::move(value));

@@ -100,8 +100,9 @@ ExprPtr searched_case(std::span<const Operand> args) {
 
 ExprPtr simple_case(std::span<const Operand> args) {
   std::vector<Operand> searched(args.begin() + 1, args.end());
-  for (size_t i = 0; i + 1 < searched.size(); i += 2)
+  for (size_t i = 0; i + 1 < searched.size(); i += 2) {
     searched[i] = {comparison("=", args[0], searched[i])};
+  }
   return searched_case(searched);
 }
 

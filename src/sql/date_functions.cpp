@@ -43,8 +43,9 @@ DatePart find_part(std::string_view name) {
   for (const auto& [part, names] : kParts) {
     if (names.contains(name)) return part;
   }
-  if (kOtherParts.contains(name))
+  if (kOtherParts.contains(name)) {
     fail(ErrorKind::Unsupported, "the date part {} is not supported here", name);
+  }
   std::vector<std::string_view> known;
   for (const auto& [part, names] : kParts) names.append_to(known);
   fail(ErrorKind::Binding, "unknown date part \"{}\"{}", name, suggest(name, known));
@@ -72,8 +73,9 @@ ExprPtr times(ExprPtr count, i64 unit) {
 ExprPtr epoch(const ExprPtr& moment) {
   const ExprPtr days = call(Op::Subtract, TypeId::BigInt,
                             {cast_to(TypeId::Date, moment), integer_of(TypeId::Date, 0)});
-  if (moment->type.id == TypeId::Date)
+  if (moment->type.id == TypeId::Date) {
     return cast_to(TypeId::Double, times(days, kMicrosPerDay / kMicrosPerSecond));
+  }
   ExprPtr micros = times(days, kMicrosPerDay);
   for (const ExprPtr& field : {times(extract(DatePart::Hour, moment), kMicrosPerHour),
                                times(extract(DatePart::Minute, moment), kMicrosPerMinute),
@@ -87,8 +89,9 @@ ExprPtr epoch(const ExprPtr& moment) {
 }  // namespace
 
 std::string part_name(const Operand& part) {
-  if (part.type().id != TypeId::Text)
+  if (part.type().id != TypeId::Text) {
     fail(ErrorKind::Binding, "a date part is a string such as 'month', not {}", part.type().name());
+  }
   if (part.expr->op != Op::Constant || is_null_constant(part.expr)) {
     fail(ErrorKind::Unsupported, "a date part that is not a constant string is not supported");
   }
@@ -101,8 +104,9 @@ ExprPtr date_part(std::string_view part, const Operand& moment) {
 
 ExprPtr date_trunc(std::string_view part, const Operand& moment) {
   const DatePart unit = find_part(part);
-  if (unit >= DatePart::DayOfWeek)
+  if (unit >= DatePart::DayOfWeek) {
     fail(ErrorKind::Unsupported, "date_trunc by {} is not supported", part);
+  }
   return fold({.op = Op::DateTrunc,
                .type = TypeId::Timestamp,
                .args = {cast_to(TypeId::Timestamp, as_moment(moment))},

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <vector>
 
+#include "sql/limits.h"
 #include "table/catalog.h"
 
 namespace sluice::sql {
@@ -67,6 +68,10 @@ void refuse_at(size_t offset, std::string_view feature) {
   fail_at(ErrorKind::Unsupported, offset, "{} is not supported", feature);
 }
 
+void refuse_nesting(size_t offset) {
+  refuse_at(offset, fmt::format("nesting more than {} deep", kMostNesting));
+}
+
 std::string suggest(std::string_view name, std::span<const std::string_view> candidates) {
   constexpr size_t kLongestCompared = 64;
   const std::string wanted = fold_name(name.substr(0, kLongestCompared));
@@ -77,8 +82,9 @@ std::string suggest(std::string_view name, std::span<const std::string_view> can
     const std::string folded = fold_name(candidate.substr(0, kLongestCompared));
     size_t distance = edit_distance(wanted, folded);
     // A part of a name, such as "delay" for "arrival_delay", is near whatever the rest costs.
-    if (wanted.size() >= 3 && folded.find(wanted) != std::string::npos)
+    if (wanted.size() >= 3 && folded.find(wanted) != std::string::npos) {
       distance = std::min(distance, tolerated);
+    }
     if (distance < least) {
       least = distance;
       nearest = candidate;

@@ -65,9 +65,10 @@ ExprPtr apply_operator(const Node& node, std::span<const Operand> args) {
     case Kind::Star:
       fail(ErrorKind::Binding, "* stands only by itself in the select list, or in count(*)");
     default:
-      if (node.distinct || node.filtered)
+      if (node.distinct || node.filtered) {
         fail(ErrorKind::Binding, "{} is not an aggregate, so it takes no DISTINCT or FILTER",
              node.text);
+      }
       return call_function(node.text, args);
   }
 }
@@ -82,8 +83,9 @@ Term ExpressionBinder::bind_having(const Node& node, std::span<const ExprPtr> ke
 
 Term ExpressionBinder::pass_column(size_t index, size_t offset) {
   const Field& field = scope_.fields()[index];
-  if (field.type.id == TypeId::Null && field.unsupported.empty())
+  if (field.type.id == TypeId::Null && field.unsupported.empty()) {
     return {{null_of(TypeId::Null)}, true};
+  }
   mentions_.push_back({make_input(index, field.type), offset});
   return {{mentions_.back().column}, true};
 }
@@ -141,12 +143,14 @@ Term ExpressionBinder::bind_name(const Node& node, Context context) {
 }
 
 Term ExpressionBinder::bind_aggregate(const Node& node, Context context) {
-  if (context.in_aggregate)
+  if (context.in_aggregate) {
     fail_at(ErrorKind::Binding, node.offset, "an aggregate cannot contain another");
+  }
   std::vector<Operand> args;
   args.reserve(node.args.size());
-  for (const Node& child : node.args)
+  for (const Node& child : node.args) {
     args.push_back(bind_checked(child, {.in_aggregate = true}).value);
+  }
   Aggregate aggregate = placed_at(node.offset, [&] {
     Aggregate made = call_aggregate(
         node.text, std::span(args).first(args.size() - (node.filtered ? 1 : 0)), node.distinct);
@@ -176,8 +180,9 @@ Operand ExpressionBinder::build(const Node& node, std::span<const Operand> args)
 Operand bind_constant(const Node& node, const ParameterValues& parameters) {
   const Scope no_columns;
   Term term = ExpressionBinder(no_columns, parameters).bind(node);
-  if (term.has_aggregate)
+  if (term.has_aggregate) {
     fail_at(ErrorKind::Binding, node.offset, "expected a constant, not an aggregate");
+  }
   return std::move(term.value);
 }
 

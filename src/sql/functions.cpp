@@ -121,15 +121,17 @@ void check_arity(Name name, Arity arity, size_t count) {
 
 Aggregate total(Name name, const Operand& operand, bool distinct) {
   const bool is_sum = name == "sum";
-  if (!is_sum && operand.type().is_temporal())
+  if (!is_sum && operand.type().is_temporal()) {
     fail(ErrorKind::Unsupported, "the average of dates or timestamps is not supported");
+  }
   const bool counts_truths = is_sum && operand.type().id == TypeId::Boolean;
   const ExprPtr argument =
       counts_truths ? cast_to(TypeId::Integer, operand.expr) : as_number(name, operand);
   Type type = TypeId::Double;
   if (is_sum && argument->type.is_integer()) type = TypeId::HugeInt;
-  if (is_sum && argument->type.id == TypeId::Decimal)
+  if (is_sum && argument->type.id == TypeId::Decimal) {
     type = Type::decimal(kMostDigits, argument->type.scale);
+  }
   return {.kind = is_sum ? AggregateKind::Sum : AggregateKind::Avg,
           .type = type,
           .argument = argument,
@@ -140,14 +142,16 @@ Aggregate total(Name name, const Operand& operand, bool distinct) {
 
 void check_function_name(std::string_view name) {
   if (is_aggregate(name) || find_function(name) != nullptr) return;
-  if (kOtherFunctions.contains(name))
+  if (kOtherFunctions.contains(name)) {
     fail(ErrorKind::Unsupported, "the function {} is not supported", name);
+  }
   std::vector<Name> known;
   kAggregates.append_to(known);
   for (const Function& function : kFunctions) function.names.append_to(known);
   const std::string hint = suggest(name, known);
-  if (hint.empty())
+  if (hint.empty()) {
     fail(ErrorKind::Unsupported, "the function {} is unknown or not supported", name);
+  }
   fail(ErrorKind::Binding, "unknown function \"{}\"{}", name, hint);
 }
 
@@ -161,13 +165,15 @@ ExprPtr call_function(std::string_view name, std::span<const Operand> args) {
 
 Aggregate call_aggregate(std::string_view name, std::span<const Operand> args, bool distinct) {
   const bool is_extreme = name == "min" || name == "max";
-  if (is_extreme && args.size() == 2)
+  if (is_extreme && args.size() == 2) {
     fail(ErrorKind::Unsupported, "{} of several values, as a list, is not supported", name);
+  }
   check_arity(name, {name == "count_star" ? 0U : 1U}, args.size());
   if (args.empty()) return {.kind = AggregateKind::Count, .type = TypeId::BigInt};
   const ExprPtr argument = typed(args[0].expr);
-  if (is_extreme)
+  if (is_extreme) {
     return {name == "min" ? AggregateKind::Min : AggregateKind::Max, argument->type, argument};
+  }
   if (name != "count") return total(name, args[0], distinct);
   const bool counts_rows = !distinct && argument->op == Op::Constant && !is_null_constant(argument);
   return {.kind = AggregateKind::Count,

@@ -16,8 +16,9 @@ size_t position_in(std::span<const ExprPtr> list, const ExprPtr& expr) {
 ExprPtr over_groups(const ExprPtr& expr, std::span<const ExprPtr> keys,
                     const UngroupedInput& other) {
   if (!expr || expr->op == Op::Constant) return expr;
-  if (const size_t key = position_in(keys, expr); key < keys.size())
+  if (const size_t key = position_in(keys, expr); key < keys.size()) {
     return make_input(key, expr->type);
+  }
   if (expr->op == Op::Input) return other(*expr);
   std::vector<ExprPtr> args;
   args.reserve(expr->args.size());

@@ -23,8 +23,9 @@ class Lexer {
     const size_t start = at_;
     TokenKind kind = scan();
     const std::string_view text = text_.substr(start, at_ - start);
-    if (kind == TokenKind::Word && classify_word(text) == Keyword::Reserved)
+    if (kind == TokenKind::Word && classify_word(text) == Keyword::Reserved) {
       kind = TokenKind::Reserved;
+    }
     return {kind, start, text};
   }
 
@@ -109,8 +110,9 @@ class Lexer {
     const size_t start = at_;
     do {
       at_ = text_.find(quote, at_ + 1);
-      if (at_ == std::string_view::npos)
+      if (at_ == std::string_view::npos) {
         fail_at(ErrorKind::Syntax, start, "this quote is never closed");
+      }
       ++at_;
     } while (peek() == quote);
     if (quote == '\'') return TokenKind::String;

@@ -31,8 +31,9 @@ std::optional<Vector> read_decimal(std::string_view text, size_t point) {
 }
 
 Vector read_parameter(const Parameter& parameter) {
-  if (parameter.type.empty() || equal_ignoring_case(parameter.type, "null"))
+  if (parameter.type.empty() || equal_ignoring_case(parameter.type, "null")) {
     return Vector::nulls(TypeId::Null, 1);
+  }
   TokenStream tokens(parameter.type);
   const Type type = parse_type(tokens).type;
   if (tokens.peek().kind != TokenKind::End) tokens.fail("the end of the type");
@@ -48,12 +49,14 @@ Vector read_number(std::string_view text) {
   const bool is_exact = text.find('e') == std::string_view::npos;
   const bool is_whole = is_exact && point == std::string_view::npos;
   if (is_exact) {
-    if (auto value = is_whole ? read_whole(text) : read_decimal(text, point))
+    if (auto value = is_whole ? read_whole(text) : read_decimal(text, point)) {
       return std::move(*value);
+    }
   }
   const double value = parse_real(text, TypeId::Double).value_or(0);
-  if (is_whole && value > 0 && value <= 0x1p128)
+  if (is_whole && value > 0 && value <= 0x1p128) {
     fail(ErrorKind::Unsupported, "the type UHUGEINT is not supported");
+  }
   return Vector::of_real(TypeId::Double, value);
 }
 
@@ -77,8 +80,9 @@ ParameterValues read_parameters(std::span<const syntax::Name> used,
     }
   }
   for (const auto& [name, value] : values) {
-    if (!wanted.contains(name))
+    if (!wanted.contains(name)) {
       fail(ErrorKind::Binding, "the SQL has no parameter ${}, but a value was given for it", name);
+    }
   }
   return values;
 }

@@ -109,8 +109,9 @@ Node parse_star(TokenStream& tokens, std::string qualifier) {
       adopt(star, leaf(Kind::Column, std::move(name)));
     }
   }
-  if (tokens.at("replace") || tokens.at("rename"))
+  if (tokens.at("replace") || tokens.at("rename")) {
     tokens.refuse("* " + upper_case(tokens.peek().text));
+  }
   return star;
 }
 

@@ -17,8 +17,9 @@ void check_reader_name(const syntax::Name& name) {
   std::vector<std::string_view> known;
   kReaders.append_to(known);
   const std::string hint = suggest(name.text, known);
-  if (hint.empty() || kNearMisses.contains(name.text))
+  if (hint.empty() || kNearMisses.contains(name.text)) {
     refuse_at(name.offset, "the table function " + name.text);
+  }
   fail_at(ErrorKind::Binding, name.offset, "unknown table function \"{}\"{}", name.text, hint);
 }
 
@@ -36,8 +37,9 @@ void parse_reader(TokenStream& tokens, Source& source) {
   while (tokens.accept(",") && !tokens.at(")")) {
     syntax::Name name = tokens.expect_label("the name of an option");
     if (!tokens.accept(":=") && !tokens.accept("=>")) tokens.expect("=");
-    if (tokens.at("[") || tokens.at("{"))
+    if (tokens.at("[") || tokens.at("{")) {
       tokens.refuse("a list or a struct for the option " + name.text);
+    }
     source.options.push_back({std::move(name), parse_expression(tokens)});
   }
   tokens.expect(")");

@@ -18,16 +18,18 @@ constexpr WordList kOtherStatements{
 void expect_table(TokenStream& tokens, std::string_view verb) {
   constexpr WordList kOtherObjects{
       "function index macro materialized persistent schema secret sequence type unique view"};
-  if (kOtherObjects.contains(tokens.peek().text))
+  if (kOtherObjects.contains(tokens.peek().text)) {
     tokens.refuse(std::string(verb) + ' ' + upper_case(tokens.peek().text));
+  }
   tokens.expect("table");
 }
 
 syntax::Name parse_own_table(TokenStream& tokens) {
   const bool quoted = tokens.peek().kind == TokenKind::QuotedName && !tokens.at(".", 1);
   syntax::Name name = parse_table_name(tokens);
-  if (!quoted && name.text.find('.') != std::string::npos)
+  if (!quoted && name.text.find('.') != std::string::npos) {
     refuse_at(name.offset, "a schema other than main");
+  }
   return name;
 }
 
@@ -89,8 +91,9 @@ std::vector<Statement> parse_statements(TokenStream& tokens) {
   while (tokens.peek().kind != TokenKind::End) {
     if (tokens.accept(";")) continue;
     statements.push_back(parse_statement(tokens));
-    if (!tokens.at(";") && tokens.peek().kind != TokenKind::End)
+    if (!tokens.at(";") && tokens.peek().kind != TokenKind::End) {
       tokens.fail("the end of the statement");
+    }
   }
   return statements;
 }

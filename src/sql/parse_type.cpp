@@ -100,8 +100,9 @@ syntax::Node parse_type(TokenStream& tokens) {
   if (found.id == TypeId::Text) tokens.accept("varying");
   if (tokens.accept("(")) parse_modifiers(tokens, cast);
   if (found.id == TypeId::Timestamp) {
-    if (tokens.accept_all({"with", "time", "zone"}))
+    if (tokens.accept_all({"with", "time", "zone"})) {
       refuse_at(name.offset, "TIMESTAMP WITH TIME ZONE");
+    }
     tokens.accept_all({"without", "time", "zone"});
   }
   return cast;

@@ -46,8 +46,9 @@ std::optional<size_t> Scope::find(const syntax::Node& column) const {
 
 void Scope::fail_unknown(const syntax::Node& column, std::vector<std::string_view> aliases) const {
   const std::string folded = fold_name(column.text);
-  if (folded == "current_date" || folded == "current_timestamp" || folded == "rowid")
+  if (folded == "current_date" || folded == "current_timestamp" || folded == "rowid") {
     refuse_at(column.offset, folded);
+  }
   for (const Field& field : fields_) aliases.push_back(field.name);
   fail_at(ErrorKind::Binding, column.offset, "unknown column \"{}\"{}", column.text,
           suggest(column.text, aliases));

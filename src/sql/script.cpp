@@ -25,8 +25,9 @@ Statement bind_create(const syntax::Statement& create, const BindContext& contex
 }
 
 Statement bind_drop(const syntax::Statement& drop, const BindContext& context) {
-  if (context.environment.catalog.find(drop.table.name.text))
+  if (context.environment.catalog.find(drop.table.name.text)) {
     return DropTable{drop.table.name.text};
+  }
   if (!drop.conditional) fail_unknown_table(drop.table.name, context);
   return Nothing{};
 }

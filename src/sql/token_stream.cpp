@@ -104,8 +104,9 @@ void TokenStream::fail(std::string_view expected) const {
   }
   if (kOtherOperators.contains(token.text)) refuse("the operator " + std::string(token.text));
   for (const auto& [tokens, feature] : kRefusals) {
-    if (tokens.contains(token.text))
+    if (tokens.contains(token.text)) {
       refuse(feature.empty() ? upper_case(token.text) : std::string(feature));
+    }
   }
   constexpr size_t kLongestShown = 40;
   const bool show = token.text.size() <= kLongestShown;
@@ -116,8 +117,7 @@ void TokenStream::fail(std::string_view expected) const {
 void TokenStream::refuse(std::string_view feature) const { refuse_at(offset(), feature); }
 
 TokenStream::Nesting::Nesting(TokenStream& tokens) : depth_(tokens.depth_) {
-  if (depth_ == kMostNesting)
-    tokens.refuse("nesting more than " + std::to_string(kMostNesting) + " deep");
+  if (depth_ == kMostNesting) refuse_nesting(tokens.offset());
   ++depth_;
 }
 

@@ -47,8 +47,9 @@ void append_time(std::string& out, i64 nanos) {
 int read_number(TextCursor& text, int most) {
   if (!is_digit(text.peek())) return -1;
   int value = 0;
-  for (int i = 0; i < most && is_digit(text.peek()); ++i)
+  for (int i = 0; i < most && is_digit(text.peek()); ++i) {
     value = (value * 10) + (text.next() - '0');
+  }
   return value;
 }
 

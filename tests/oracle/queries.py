@@ -21,7 +21,7 @@ def differently(ours, theirs):
 class Query:
     marked: str
     ordered: bool  # Whether the order of its rows is defined.
-    # A key, a minimum or a maximum may be either zero in DuckDB.
+    # DuckDB may give either zero for a group key, a sort key, a minimum or a maximum.
     signed_zeros: bool = False
 
     @property
@@ -161,7 +161,7 @@ class _Select:
         keys = self.several(lambda: f"{self.make.value()}{self.direction()}", (1, 1, 2, 3))
         order = ", ".join(keys) + differently("", ", id")
         limit = self.slice() if self.chance(0.85) else ""
-        return Query(f"{self.projection()} order by {order}{limit}", True, signed_zeros=True)
+        return Query(f"{self.projection()} order by {order}{limit}", ordered=True)
 
 
 def make_query(seed, duck):

@@ -45,6 +45,8 @@ def _exact_ratio(totals, counts):
 def connect():
     """Adds exact_sum(list), exact_avg(list) and exact_ratio(sum as text, count)."""
     duck = duckdb.connect(config={"threads": 1})
+    # Its rewrites hide failures, and one gets `date_trunc('hour', a_date) > a_midnight` wrong.
+    duck.execute("pragma disable_optimizer")
     functions = {
         "exact_sum": (_over_lists(exact_quotient), ["DOUBLE[]"]),
         "exact_avg": (_over_lists(lambda v: exact_quotient(v, len(v))), ["DOUBLE[]"]),

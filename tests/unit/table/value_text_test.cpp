@@ -14,8 +14,9 @@ void expect_round_trips(Type type, Spellings spellings) {
   for (const auto& [text, expected] : spellings) {
     std::string actual;
     if (type.is_real()) {
-      if (const auto value = parse_real(text, type))
+      if (const auto value = parse_real(text, type)) {
         actual = to_text(Vector::of_real(type, *value), 0);
+      }
     } else if (const auto value = parse_integral(text, type)) {
       actual = to_text(Vector::of_integer(type, *value), 0);
     }
