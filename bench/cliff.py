@@ -65,9 +65,9 @@ class Subject:
         self.oracle.register("t", table)
 
     def time(self, sql: Callable[[int], str], floor_ms: float) -> str:
-        ms, answers = median_ms(lambda run: self.db.sql(sql(run)).to_arrow(), self.runs)
-        expected = rows_of(self.oracle.execute(sql(0)).to_arrow_table())
-        require_same(sql(0), rows_of(answers[0]), expected)
+        ms, answer = median_ms(lambda run: self.db.sql(sql(run)).to_arrow(), self.runs)
+        last = sql(self.runs - 1)
+        require_same(last, rows_of(answer), rows_of(self.oracle.execute(last).to_arrow_table()))
         return f"{figure(ms)} ({ms / floor_ms:.2f}x)"
 
 

@@ -3,8 +3,9 @@
 import resource
 import statistics
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import Literal
 
 import duckdb
 import polars as pl
@@ -16,6 +17,9 @@ from bench.flight_queries import HEADLINE, OTHERS, Query
 from bench.measure import Row, figure, median_ms, print_table, require_same, rows_of
 
 Engine = Callable[[Query, int], pyarrow.Table]
+PolarsEngine = Literal["streaming", "in-memory"]
+
+POLARS_ENGINES: list[PolarsEngine] = ["streaming", "in-memory"]
 
 
 def resident_bytes() -> int | None:
@@ -47,21 +51,26 @@ def load_duckdb(table: pyarrow.Table, copies: int) -> Engine:
     return lambda query, run: db.execute(query.sql(run)).to_arrow_table()
 
 
-def load_polars(table: pyarrow.Table, copies: int) -> dict[str, Engine]:
+def load_polars(table: pyarrow.Table, copies: int) -> Engine:
+    """Each query gets the engine of Polars that answers it sooner on a tenth of the rows."""
     one = pl.DataFrame(table)
     airport = pl.Enum(pl.concat([one["origin"], one["destination"]]).unique().sort())
     one = one.cast(
         {"delay": pl.Int16, "distance": pl.Int16, "origin": airport, "destination": airport}
     )
-    frame = pl.concat([one] * copies, rechunk=True).lazy()
-    return {
-        "streaming": lambda query, run: (
-            query.polars(frame, run).collect(engine="streaming").to_arrow()
-        ),
-        "in-memory": lambda query, run: (
-            query.polars(frame, run).collect(engine="in-memory").to_arrow()
-        ),
-    }
+    frame = pl.concat([one] * copies, rechunk=True)
+    tenth = frame.head(len(frame) // 10).lazy()
+
+    @cache
+    def best_engine(query: Query) -> PolarsEngine:
+        def time_of(engine: PolarsEngine) -> float:
+            return median_ms(lambda run: query.polars(tenth, run).collect(engine=engine), 1)[0]
+
+        return min(POLARS_ENGINES, key=time_of)
+
+    return lambda query, run: (
+        query.polars(frame.lazy(), run).collect(engine=best_engine(query)).to_arrow()
+    )
 
 
 def compared_rows(query: Query, answer: pyarrow.Table) -> list[Row]:
@@ -71,19 +80,12 @@ def compared_rows(query: Query, answer: pyarrow.Table) -> list[Row]:
 def time_query(query: Query, engines: dict[str, Engine], runs: int) -> dict[str, float]:
     """The first engine is DuckDB, whose answers the others must give."""
     times: dict[str, float] = {}
-    expected: list[list[Row]] = []
+    expected: list[Row] | None = None
     for name, engine in engines.items():
-        # One run shows when Polars' second engine is far behind its first.
-        if name == "in-memory":
-            once, _ = median_ms(partial(engine, query), 1)
-            if once > 2 * times["streaming"]:
-                times[name] = once
-                continue
-        times[name], answers = median_ms(partial(engine, query), runs)
-        found = [compared_rows(query, answer) for answer in answers]
-        expected = expected or found
-        for rows, wanted in zip(found, expected, strict=True):
-            require_same(f"{query.name} on {name}", rows, wanted)
+        times[name], answer = median_ms(partial(engine, query), runs)
+        found = compared_rows(query, answer)
+        expected = found if expected is None else expected
+        require_same(f"{query.name} on {name}", found, expected)
     return times
 
 
@@ -94,7 +96,7 @@ def report(
     speedups: dict[str, list[float]] = {backend: [] for backend in backends}
     for query in queries:
         times = time_query(query, engines, runs)
-        peers = [times["duckdb"], min(times["streaming"], times["in-memory"])]
+        peers = [times["duckdb"], times["polars"]]
         cells = [query.name, *map(figure, peers)]
         for backend in backends:
             speedups[backend].append(min(peers) / times[backend])
@@ -111,6 +113,6 @@ def run(path: Path, copies: int, runs: int, backends: list[str]) -> None:
     table = pyarrow.parquet.read_table(path)
     print(f"Polars {pl.__version__}; {len(table) * copies:,} rows")
     ours = {backend: load_sluice(table, copies, backend) for backend in backends}
-    engines = {"duckdb": load_duckdb(table, copies), **load_polars(table, copies), **ours}
+    engines = {"duckdb": load_duckdb(table, copies), "polars": load_polars(table, copies), **ours}
     report("Flights, median ms", HEADLINE, engines, runs, backends)
     report("Other shapes, median ms", OTHERS, engines, min(runs, 3), backends)

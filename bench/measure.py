@@ -10,18 +10,25 @@ import pyarrow
 
 Row = tuple[Any, ...]
 
+WARM_UP_S = 0.1
 
-def median_ms(
-    query: Callable[[int], pyarrow.Table], runs: int
-) -> tuple[float, list[pyarrow.Table]]:
-    """Times `query(run)` for each run, after one more that uploads, compiles and warms up."""
-    query(runs)
-    times, answers = [], []
+
+def median_ms(query: Callable[[int], pyarrow.Table], runs: int) -> tuple[float, pyarrow.Table]:
+    """Times `query(run)` for each run, and returns the last one's answer too.
+
+    Untimed queries come first: one that uploads and compiles, then more for a tenth of a second,
+    so that clocks and caches are as they are while a slider moves.
+    """
+    answer = query(runs)
+    warm_until = time.perf_counter() + WARM_UP_S
+    while time.perf_counter() < warm_until:
+        query(runs)
+    times = []
     for run in range(runs):
         start = time.perf_counter()
-        answers.append(query(run))
+        answer = query(run)
         times.append(1000 * (time.perf_counter() - start))
-    return statistics.median(times), answers
+    return statistics.median(times), answer
 
 
 def rows_of(table: pyarrow.Table) -> list[Row]:

@@ -6,7 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 # The package is put together in the build folder, where PYTHONPATH finds it.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/sluice)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS native/module.cpp native/shared_connection.cpp)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOSTRIP native/module.cpp native/shared_connection.cpp)
 target_link_libraries(_native PRIVATE sluice::sluice)
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 

@@ -86,25 +86,19 @@ void StateLayout::merge(u64* into, const u64* from) const {
     into[word] = combined(words[word], into[word], from[word]);
 }
 
-plan::Groups StateLayout::no_groups() const {
-  plan::Groups groups;
-  groups.keys.resize(program.keys.size());
-  for (size_t measure = 0; measure < program.measures.size(); ++measure) {
-    groups.measures.emplace_back(first_word[measure + 1] - first_word[measure]);
-  }
-  return groups;
-}
-
-void StateLayout::append(const u64* state, plan::Groups& groups) const {
-  for (size_t index = 0; index < program.measures.size(); ++index) {
+std::vector<plan::Digits> StateLayout::measures_of(std::span<const u64* const> records,
+                                                   size_t key_words) const {
+  std::vector<plan::Digits> measures(program.measures.size());
+  for (size_t index = 0; index < measures.size(); ++index) {
     const Measure& measure = program.measures[index];
-    for (Buffer<u64>& digit : groups.measures[index]) {
-      digit.push_back(measure.kind == MeasureKind::Min ? mirror(program, measure) - *state
-                                                       : *state);
-      ++state;
+    for (size_t word = first_word[index]; word < first_word[index + 1]; ++word) {
+      measures[index].push_back(plan::column_of(
+          records, [at = key_words + word](const u64* record) { return record[at]; }));
     }
+    if (measure.kind != MeasureKind::Min) continue;
+    for (u64& code : measures[index].front()) code = mirror(program, measure) - code;
   }
-  ++groups.count;
+  return measures;
 }
 
 u32* Addends::Word::own_narrow() {

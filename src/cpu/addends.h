@@ -16,9 +16,9 @@ struct StateLayout {
 
   [[nodiscard]] size_t size() const { return words.size(); }
   void merge(u64* into, const u64* from) const;
-  // Adds a group's measures to `groups`.
-  void append(const u64* state, plan::Groups& groups) const;
-  [[nodiscard]] plan::Groups no_groups() const;
+  // Each record holds its state after `key_words` others.
+  [[nodiscard]] std::vector<plan::Digits> measures_of(std::span<const u64* const> records,
+                                                      size_t key_words) const;
 
   const plan::GroupProgram& program;
   std::vector<Combine> words;      // The first counts the live rows.

@@ -50,14 +50,16 @@ class DirectTable final : public GroupTable {
         }
       }
     }
-    plan::Groups groups = layout_.no_groups();
+    Buffer<u32> slots;
+    Buffer<const u64*> records;
     for (u32 slot = 0; slot < count; ++slot) {
       const u64* const state = &totals[size_t{slot} * words_];
       if (state[0] == 0) continue;
-      layout_.append(state, groups);
-      layout_.program.append_slot_keys(first + slot, groups);
+      slots.push_back(first + slot);
+      records.push_back(state);
     }
-    return groups;
+    return {records.size(), layout_.program.keys_of(std::move(slots)),
+            layout_.measures_of(records, 0)};
   }
 
  private:

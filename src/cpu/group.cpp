@@ -55,18 +55,32 @@ std::vector<Buffer<u64>*> arrays_of(plan::Groups& groups) {
   return arrays;
 }
 
-void append(plan::Groups& groups, plan::Groups part) {
+Task<plan::Groups> concatenate(std::vector<plan::Groups> parts, Workers& workers) {
+  // Fewer are copied sooner than other threads would start.
+  constexpr size_t kParallelGroups = size_t{1} << 16;
+  std::vector<size_t> starts;
+  size_t total = 0;
+  for (const plan::Groups& part : parts) starts.push_back(std::exchange(total, total + part.count));
+  plan::Groups groups = std::move(parts.front());
+  groups.count = total;
   const auto to = arrays_of(groups);
-  const auto from = arrays_of(part);
-  for (size_t i = 0; i < to.size(); ++i)
-    to[i]->insert(to[i]->end(), from[i]->begin(), from[i]->end());
-  groups.count += part.count;
+  for (Buffer<u64>* array : to) array->resize(total);
+  const Workers::Body copy = [&](size_t index, unsigned) {
+    plan::Groups part = std::move(parts[index + 1]);
+    const auto from = arrays_of(part);
+    for (size_t i = 0; i < to.size(); ++i)
+      std::ranges::copy(*from[i], to[i]->data() + starts[index + 1]);
+  };
+  if (total >= kParallelGroups) {
+    co_await workers.run(parts.size() - 1, copy);
+  } else {
+    for (size_t index = 0; index + 1 < parts.size(); ++index) copy(index, 0);
+  }
+  co_return groups;
 }
 
-Task<plan::Groups> merge_tables(std::span<GroupTable* const> tables, const StateLayout& layout,
-                                Workers& workers) {
-  plan::Groups groups = layout.no_groups();
-  if (tables.empty()) co_return groups;
+Task<plan::Groups> merge_tables(std::span<GroupTable* const> tables, Workers& workers) {
+  if (tables.empty()) co_return plan::Groups{};
   const Workers::Body seal = [&](size_t index, unsigned) { tables[index]->seal(); };
   std::vector<plan::Groups> parts(tables.front()->part_count());
   const Workers::Body merge = [&](size_t part, unsigned) {
@@ -74,12 +88,7 @@ Task<plan::Groups> merge_tables(std::span<GroupTable* const> tables, const State
   };
   if (parts.size() > 1) co_await workers.run(tables.size(), seal);
   co_await workers.run(parts.size(), merge);
-
-  size_t total = 0;
-  for (const plan::Groups& part : parts) total += part.count;
-  for (Buffer<u64>* array : arrays_of(groups)) array->reserve(total);
-  for (plan::Groups& part : parts) append(groups, std::move(part));
-  co_return groups;
+  co_return co_await concatenate(std::move(parts), workers);
 }
 
 }  // namespace
@@ -114,7 +123,7 @@ Task<plan::Groups> run(const plan::GroupProgram& program, Workers& workers) {
   for (const auto& scanner : scanners) {
     if (scanner) tables.push_back(&scanner->table());
   }
-  co_return co_await merge_tables(tables, layout, workers);
+  co_return co_await merge_tables(tables, workers);
 }
 
 }  // namespace sluice::cpu

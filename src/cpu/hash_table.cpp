@@ -107,13 +107,10 @@ class HashTable final : public GroupTable {
     for (GroupTable* table : tables) {
       absorb(std::exchange(static_cast<HashTable*>(table)->partitions_[part].words, {}), merged);
     }
-    plan::Groups groups = layout_.no_groups();
-    for (size_t start = 0; start < merged.words().size(); start += merged.stride()) {
-      const u64* const entry = &merged.words()[start];
-      packing_.append_keys(entry, groups);
-      layout_.append(entry + packing_.words, groups);
-    }
-    return groups;
+    Buffer<const u64*> records(merged.words().size() / merged.stride());
+    for (size_t i = 0; i < records.size(); ++i) records[i] = &merged.words()[i * merged.stride()];
+    return {records.size(), packing_.unpack<u64>(records),
+            layout_.measures_of(records, packing_.words)};
   }
 
  private:

@@ -52,13 +52,14 @@ Task<Table> scan_into_table(const GroupJob& job, Gpu& gpu) {
 plan::Groups groups_in(const Table& table, const GroupJob& job) {
   const GroupStrategy& strategy = job.strategy;
   const RecordLayout& layout = strategy.global;
-  plan::Groups groups = layout.no_groups(job.program);
-  groups.failed_row = failed_row_in(table.words);
-  const auto add = [&](u32 slot, const u32* record) {
-    if (record[layout.cells.front().first] == 0) return;
-    layout.append(job.program, record, groups);
-    strategy.packing ? strategy.packing->append_keys(record, groups)
-                     : job.program.append_slot_keys(slot, groups);
+  Buffer<u32> slots;
+  Buffer<const u32*> records;
+  slots.reserve((table.words.size() + table.collected.size()) / layout.words);
+  records.reserve(slots.capacity());
+  const auto add = [&, count = layout.cells.front().first](u32 slot, const u32* record) {
+    if (record[count] == 0) return;
+    slots.push_back(slot);
+    records.push_back(record);
   };
   u32 slot = 0;
   for (size_t at = kHeaderWords; at < table.words.size(); at += layout.words)
@@ -66,7 +67,10 @@ plan::Groups groups_in(const Table& table, const GroupJob& job) {
   for (size_t at = 0; at < table.collected.size(); at += layout.words + 1) {
     add(table.collected[at], &table.collected[at + 1]);
   }
-  return groups;
+  return {records.size(),
+          strategy.packing ? strategy.packing->unpack<u32>(records)
+                           : job.program.keys_of(std::move(slots)),
+          layout.measures_of(job.program, records), failed_row_in(table.words)};
 }
 
 }  // namespace

@@ -50,8 +50,6 @@ void fit_cache(GroupStrategy& strategy, const plan::GroupProgram& program,
   strategy.local = RecordLayout(program, rows, strategy.key_words());
   strategy.local_slots = std::bit_floor(room / strategy.local.words);
   if (strategy.local_slots < 2) throw Refusal{"a group's totals do not fit workgroup memory"};
-  // A full cache makes every cold row pay for every probe.
-  strategy.local_probes = estimate.groups <= 8.0 * strategy.local_slots ? 8 : 2;
   // Statistics describe the whole table, and a filter can make any key hot.
   const bool uniform = program.scan.filters.empty() &&
                        estimate.groups > 16.0 * strategy.local_slots &&

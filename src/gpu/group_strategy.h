@@ -27,7 +27,7 @@ struct GroupStrategy {
   u32 global_slots = 1;
   u32 global_probes = 0;
   u32 local_slots = 1;
-  u32 local_probes = 0;
+
   u32 copies = 1;
   RecordLayout registers;
   RecordLayout local;

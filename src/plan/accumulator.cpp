@@ -112,14 +112,23 @@ void Accumulator::add_integer_sums(const AggregateRecipe& recipe, const Partial&
   const Encoding& encoding = encoding_of(measure, partial.program);
   const auto& counts = partial.groups.measures[recipe.count].front();
   const Digits& digits = partial.groups.measures[measure];
-  sums_.cover(0,
-              bits_in(magnitude(encoding.base) | magnitude(encoding.ordinal(encoding.max_code))));
+  const int bits =
+      bits_in(magnitude(encoding.base) | magnitude(encoding.ordinal(encoding.max_code)));
+  sums_.cover(0, bits);
+  // A segment's total fits 128 bits unless its values are nearly that long themselves.
+  const bool in_one = bits + bits_in(kSegmentRows) < 128;
   for (size_t i = 0; i < counts.size(); ++i) {
-    add_multiple(partial.targets[i], encoding.base, counts[i]);
-    for (size_t digit = 0; digit < digits.size(); ++digit) {
-      if (digits[digit][i] == 0) continue;
-      sums_.add(partial.targets[i], i128{encoding.stride} * digits[digit][i],
-                32 * static_cast<int>(digit));
+    u128 codes = 0;
+    for (size_t digit = digits.size(); digit-- > 0;) codes = (codes << 32) + digits[digit][i];
+    const u32 group = partial.targets[i];
+    if (in_one) {
+      const u128 total = (static_cast<u128>(encoding.base) * counts[i]) + (codes * encoding.stride);
+      sums_.add(group, static_cast<i128>(total), 0);
+      continue;
+    }
+    add_multiple(group, encoding.base, counts[i]);
+    for (int shift = 0; shift < 96; shift += 32) {
+      sums_.add(group, i128{encoding.stride} * static_cast<u32>(codes >> shift), shift);
     }
   }
 }
@@ -209,18 +218,20 @@ Vector Accumulator::finish() && {
   Vector result = Vector::nulls(type, counts_.size());
   const auto states = result.writable_states();
   const Interval range = type.range();
+  const auto reals = type.is_real() ? result.values<double>() : std::span<double>();
+  const auto integers = type.is_real() ? std::span<i128>() : result.values<i128>();
   for (size_t group = 0; group < counts_.size(); ++group) {
     if (counts_[group] == 0) continue;
     states[group] = State::Valid;
     if (type.is_real()) {
-      result.values<double>()[group] = real_result(group);
+      reals[group] = real_result(group);
       continue;
     }
     const std::optional<i128> total = sums_.integer(group);
     if (!total || !range.contains({*total, *total})) {
       fail(ErrorKind::Data, "overflow: a sum does not fit {}", type.name());
     }
-    result.set_integer(group, *total);
+    integers[group] = *total;
   }
   return result;
 }

@@ -77,7 +77,7 @@ void ExactSums::cover(int low, int high) {
   low_ = new_low;
 }
 
-void ExactSums::add(size_t group, i128 value, int exponent) {
+void ExactSums::add_wide(size_t group, i128 value, int exponent) {
   const auto first = static_cast<size_t>((exponent - low_) / 64);
   const int shift = (exponent - low_) % 64;
   const u128 shifted = static_cast<u128>(value) << shift;
@@ -93,12 +93,10 @@ void ExactSums::add(size_t group, i128 value, int exponent) {
   }
 }
 
-std::optional<i128> ExactSums::integer(size_t group) const {
+bool ExactSums::fits_two_words(size_t group) const {
   const auto words = words_of(group);
-  for (const u64 word : words.subspan(2)) {
-    if (word != sign_word(words[1])) return std::nullopt;
-  }
-  return static_cast<i128>((u128{words[1]} << 64) | words[0]);
+  return std::ranges::all_of(words.subspan(2),
+                             [&](u64 word) { return word == sign_word(words[1]); });
 }
 
 double ExactSums::quotient(size_t group, u64 count, int scale) const {

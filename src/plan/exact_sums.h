@@ -16,14 +16,30 @@ class ExactSums {
   // Makes room for up to 2^63 values that are multiples of 2^low and smaller than 2^high.
   void cover(int low, int high);
   // Adds value * 2^exponent, where `exponent` is at least a covered `low`.
-  void add(size_t group, i128 value, int exponent);
+  void add(size_t group, i128 value, int exponent) {
+    if (width_ != 2) {
+      add_wide(group, value, exponent);
+    } else if (exponent - low_ < 128) {
+      const u128 total = two_words(group) + (static_cast<u128>(value) << (exponent - low_));
+      words_[2 * group] = static_cast<u64>(total);
+      words_[(2 * group) + 1] = static_cast<u64>(total >> 64);
+    }
+  }
 
   // For sums of integers. Nothing when the total needs more than 128 bits.
-  [[nodiscard]] std::optional<i128> integer(size_t group) const;
+  [[nodiscard]] std::optional<i128> integer(size_t group) const {
+    if (width_ != 2 && !fits_two_words(group)) return std::nullopt;
+    return static_cast<i128>(two_words(group));
+  }
   // total / (count * 10^scale), rounded once, to nearest and ties to even.
   [[nodiscard]] double quotient(size_t group, u64 count, int scale) const;
 
  private:
+  void add_wide(size_t group, i128 value, int exponent);
+  [[nodiscard]] bool fits_two_words(size_t group) const;
+  [[nodiscard]] u128 two_words(size_t group) const {
+    return (u128{words_[(group * width_) + 1]} << 64) | words_[group * width_];
+  }
   [[nodiscard]] std::span<const u64> words_of(size_t group) const {
     return std::span(words_).subspan(group * width_, width_);
   }

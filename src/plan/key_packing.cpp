@@ -2,7 +2,7 @@
 
 namespace sluice::plan {
 
-KeyPacking::KeyPacking(std::span<const Operand> keys, int word_bits) {
+KeyPacking::KeyPacking(std::span<const Operand> keys, int word_bits) : key_count(keys.size()) {
   int used = 0;
   for (size_t key = 0; key < keys.size(); ++key) {
     const int key_bits = bits_in(keys[key].encoding.last_code());

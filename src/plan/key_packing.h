@@ -23,16 +23,19 @@ struct KeyField {
 struct KeyPacking {
   KeyPacking(std::span<const Operand> keys, int word_bits);
 
-  // Adds a group's keys to `groups`.
+  // The codes of each key, from records that start with their packed keys.
   template <typename Word>
-  void append_keys(const Word* packed, Groups& groups) const {
-    for (Buffer<u64>& key : groups.keys) key.push_back(0);
-    for (const KeyField& field : fields) {
-      groups.keys[field.key].back() |= ((u64{packed[field.word]} >> field.to) & field.mask())
-                                       << field.from;
+  [[nodiscard]] std::vector<Buffer<u64>> unpack(std::span<const Word* const> records) const {
+    std::vector<Buffer<u64>> codes(key_count, Buffer<u64>(records.size(), 0));
+    for (const KeyField field : fields) {
+      u64* out = codes[field.key].data();
+      for (const Word* record : records)
+        *out++ |= ((u64{record[field.word]} >> field.to) & field.mask()) << field.from;
     }
+    return codes;
   }
 
+  size_t key_count;
   std::vector<KeyField> fields;
   size_t words = 1;
 };

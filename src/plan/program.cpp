@@ -1,6 +1,7 @@
 #include "plan/program.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace sluice::plan {
 
@@ -26,12 +27,17 @@ std::optional<u64> GroupProgram::slots(u64 limit) const {
   return static_cast<u64>(product);
 }
 
-void GroupProgram::append_slot_keys(u32 slot, Groups& groups) const {
-  for (size_t key = keys.size(); key-- > 0;) {
+std::vector<Buffer<u64>> GroupProgram::keys_of(Buffer<u32> slots) const {
+  std::vector<Buffer<u64>> codes(keys.size());
+  if (keys.empty()) return codes;
+  for (size_t key = keys.size() - 1; key > 0; --key) {
     const auto radix = static_cast<u32>(keys[key].encoding.last_code() + 1);
-    groups.keys[key].push_back(slot % radix);
-    slot /= radix;
+    codes[key].resize(slots.size());
+    for (size_t i = 0; i < slots.size(); ++i)
+      codes[key][i] = std::exchange(slots[i], slots[i] / radix) % radix;
   }
+  codes.front().assign(slots.begin(), slots.end());
+  return codes;
 }
 
 u32 SelectProgram::rank_bound(u32 row_group) const {

@@ -7,6 +7,7 @@
 // A back end runs a `GroupProgram` or a `SelectProgram`. It sees no text, DISTINCT or rounding.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -100,8 +101,6 @@ struct Measure {
   [[nodiscard]] int digits() const { return std::max(1, ceil_div(bits, 32)); }
 };
 
-struct Groups;
-
 struct GroupProgram {
   Scan scan;
   // A NULL key takes its encoding's null code, or 0 if there is none.
@@ -112,8 +111,8 @@ struct GroupProgram {
 
   // How many combinations of key codes there are, unless that is over `limit`.
   [[nodiscard]] std::optional<u64> slots(u64 limit) const;
-  // Adds to `groups` the keys of a slot, which is their codes in mixed radix.
-  void append_slot_keys(u32 slot, Groups& groups) const;
+  // The codes of each key for these slots. A slot is its keys' codes in mixed radix.
+  [[nodiscard]] std::vector<Buffer<u64>> keys_of(Buffer<u32> slots) const;
 };
 
 // A measure's totals. A sum is the total over j of `digits[j][group] << 32 * j`, in any number of
@@ -127,6 +126,14 @@ struct Groups {
   std::vector<Digits> measures;
   std::optional<u32> failed_row;  // The first live row with an Error.
 };
+
+// `read(record)` for each record.
+template <typename Word, typename Read>
+Buffer<u64> column_of(std::span<const Word* const> records, Read read) {
+  Buffer<u64> column(records.size());
+  std::ranges::transform(records, column.begin(), read);
+  return column;
+}
 
 // A sort key's share of a rank: its code, in sort order and cut to fit, with a place for NULL.
 struct RankPart {

@@ -43,6 +43,7 @@ class StepFinder {
     if (expr->op == Op::Constant) return std::vector<u64>{0};
     if (expr->op == Op::Input) return std::nullopt;
     if (expr->op == Op::IsNull && expr->args[0]->op == Op::Input) return std::vector<u64>{0};
+    if (Edges found = literal_edges(*expr)) return found;
     if (Edges found = united(expr->args, &StepFinder::edges)) return found;
     const std::vector<ExprPtr> steps = monotone_steps(expr);
     return steps.empty() ? std::nullopt : united(steps, &StepFinder::bisect);
@@ -60,6 +61,30 @@ class StepFinder {
     std::ranges::sort(all);
     all.erase(std::unique(all.begin(), all.end()), all.end());
     return all.size() <= kMostPieces ? Edges(std::move(all)) : std::nullopt;
+  }
+
+  // The first code whose ordinal is at least this, or one past the last code.
+  [[nodiscard]] i128 first_code_from(i128 ordinal) const {
+    const i128 code = ceil_div<i128>(std::max<i128>(ordinal - values_.base, 0), values_.stride);
+    return std::min<i128>(code, i128{values_.max_code} + 1);
+  }
+
+  void add_edge_at(i128 ordinal, std::vector<u64>& edges) const {
+    const i128 code = first_code_from(ordinal);
+    if (code <= values_.max_code) edges.push_back(static_cast<u64>(code));
+  }
+
+  // The commonest predicate, a column of integers against a literal, needs no search.
+  [[nodiscard]] Edges literal_edges(const Expr& test) const {
+    if (!is_comparison(test.op) || values_.type.storage() != Storage::Narrow) return std::nullopt;
+    const Expr& literal = *test.args[1];
+    if (test.args[0]->op != Op::Input || literal.op != Op::Constant || values_.dictionary)
+      return std::nullopt;
+    std::vector<u64> edges{0};
+    add_edge_at(literal.values->integer(0), edges);
+    add_edge_at(literal.values->integer(0) + 1, edges);
+    edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+    return edges;
   }
 
   // Monotone expressions, with few values, that change wherever `expr` does.
@@ -134,15 +159,11 @@ class StepFinder {
     const i64 infinity = values_.type.id == TypeId::Float
                              ? ordinal_of(std::numeric_limits<float>::infinity())
                              : ordinal_of(std::numeric_limits<double>::infinity());
-    const auto first_code_from = [this](i128 ordinal) {
-      const i128 code = ceil_div<i128>(std::max<i128>(ordinal - values_.base, 0), values_.stride);
-      return static_cast<u64>(std::min<i128>(code, i128{values_.max_code} + 1));
-    };
-    const u64 first = first_code_from(-infinity);
-    const u64 end = first_code_from(infinity);
-    for (const u64 code : {first, end, first_code_from(i128{infinity} + 1)}) {
-      if (code <= values_.max_code) edges.push_back(code);
+    for (const i128 ordinal : {-i128{infinity}, i128{infinity}, i128{infinity} + 1}) {
+      add_edge_at(ordinal, edges);
     }
+    const auto first = static_cast<u64>(first_code_from(-infinity));
+    const auto end = static_cast<u64>(first_code_from(infinity));
     return first < end ? std::optional(Stretch{first, end - 1}) : std::nullopt;
   }
 

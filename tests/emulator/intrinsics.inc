@@ -4,7 +4,7 @@
 #define __global__
 #define __shared__
 #define __forceinline__ inline
-#define __launch_bounds__(threads)
+#define __launch_bounds__(threads, blocks)
 
 struct uint2 { unsigned x, y; };
 struct uint4 { unsigned x, y, z, w; };

@@ -65,7 +65,7 @@ std::string translate(const KernelSource& source) {
   static const std::string kLibraries = to_c_syntax(kIntegerLibrary) + to_c_syntax(kRealLibrary);
   std::string text = std::string(kPrelude) + kLibraries + "struct Parameters {";
   for (size_t i = 0; i < source.parameter_count; ++i) text += fmt::format(" u32 v{};", i);
-  text += fmt::format(" }};\nextern \"C\" __global__ void __launch_bounds__({}) sluice_kernel(",
+  text += fmt::format(" }};\nextern \"C\" __global__ void __launch_bounds__({}, 1) sluice_kernel(",
                       source.threads);
   for (const Binding& binding : source.bindings) {
     const std::string element =

@@ -166,39 +166,61 @@ class GroupKernelWriter {
     }
   }
 
-  // Moves `slot` to the key's slot, claiming a free one, and returns whether it got there.
-  // Each key word is written once, by compare-and-swap. A thread that loses any word moves on, and
-  // the winner of the last has matched them all, so nothing waits and equal keys always meet.
-  std::string claim(const Key& key, const std::string& slot, const Place& place,
-                    const std::string& mask, const std::string& probes) {
-    std::string found = out_.var("bool", "false");
-    out_.open("for (var probe: u32 = 0u; probe < {}; probe++)", probes);
-    for (u32 word = 0; word < key.size(); ++word) {
-      out_.open("if ({})", word == 0 ? "true" : found);
-      out_.line("var seen: u32 = atomic_load({});", place(word, false));
-      out_.line("if (seen == 0u) {{ seen = atomic_cas({}, 0u, {}); }}", place(word, false),
-                key[word]);
-      out_.line("{} = seen == 0u || seen == {};", found, key[word]);
-      out_.close();
-    }
-    out_.line("if ({}) {{ break; }}", found);
-    // Growing steps reach every slot of a power of two, and leave a crowded stretch quickly.
-    out_.line("{0} = ({0} + probe + 1u) & {1};", slot, mask);
-    out_.close();
-    return found;
-  }
-
+  // A key may sit in any of three slots. They are all read before any branch, because a loop
+  // would leave a subgroup's lanes to update the cache apart, at several times the cost. A miss
+  // takes a free slot if there is one. Whatever the cache holds, the totals reach the global table.
   void update_cache(const Key& key, const Record& record) {
     const Key tag = strategy_.packing ? key : Key{out_.let("u32", key[0] + " + 1u")};
-    const std::string slot = out_.var(
-        "u32", fmt::format("({}) >> {}u", hash_of(tag), 33 - bits_in(strategy_.local_slots)));
+    const std::string hash = out_.let("u32", hash_of(tag));
+    std::string found = "false";
+    std::string free = "false";
+    std::string found_at;
+    std::string free_at;
+    for (const std::string_view factor : {"0xc2b2ae35u", "0x27d4eb2fu", "1u"}) {
+      const std::string at = out_.let("u32", fmt::format("({} * {}) >> {}u", hash, factor,
+                                                         33 - bits_in(strategy_.local_slots)));
+      const Key seen = load_key(local_place(at));
+      const std::string matches = out_.let("bool", same_key(seen, tag));
+      const std::string is_free = fmt::format("({} == 0u)", seen[0]);
+      found_at = found_at.empty() ? at : choose(matches, at, found_at);
+      free_at = free_at.empty() ? at : choose(is_free, at, free_at);
+      found = either(found, matches);
+      free = either(free, is_free);
+    }
+    const std::string slot = out_.var("u32", found_at);
+    const std::string cached = out_.var("bool", found);
     const Place place = local_place(slot);
-    const std::string mask = fmt::format("{}u", strategy_.local_slots - 1);
-    out_.open("if ({})", claim(tag, slot, place, mask, out_.parameter(strategy_.local_probes)));
+    out_.open("if (!{} && {})", cached, free);
+    out_.line("{} = {};", slot, free_at);
+    claim(tag, place, cached);
+    out_.close();
+    out_.open("if ({})", cached);
     merge_atomically(out_, strategy_.local, place, record);
     out_.otherwise();
     update_global(key, record);
     out_.close();
+  }
+
+  Key load_key(const Place& place) {
+    Key key;
+    for (u32 word = 0; word < strategy_.key_words(); ++word) {
+      key.push_back(out_.let("u32", fmt::format("atomic_load({})", place(word, false))));
+    }
+    return key;
+  }
+
+  // Sets `owned` to whether the slot holds the key, or now does. Each word is written once, by
+  // compare-and-swap. A thread that loses any word gives up, and the winner of the last has
+  // matched them all, so nothing waits and a slot never holds a mixture of keys.
+  void claim(const Key& key, const Place& place, const std::string& owned) {
+    for (u32 word = 0; word < key.size(); ++word) {
+      out_.open("if ({})", word == 0 ? "true" : owned);
+      out_.line("var seen: u32 = atomic_load({});", place(word, false));
+      out_.line("if (seen == 0u) {{ seen = atomic_cas({}, 0u, {}); }}", place(word, false),
+                key[word]);
+      out_.line("{} = seen == 0u || seen == {};", owned, key[word]);
+      out_.close();
+    }
   }
 
   void update_global(const Key& key, const Record& record) {
@@ -210,11 +232,16 @@ class GroupKernelWriter {
         out_.parameter(static_cast<u32>(33 - bits_in(strategy_.global_slots)));
     const std::string slot =
         out_.var("u32", fmt::format("scramble({}) >> {}", hash_of(key), shift));
-    const std::string mask = out_.parameter(strategy_.global_slots - 1);
-    // After an overflow the scan runs again with a larger table, so this one stops searching.
-    const std::string probes = choose("overflowed", "0u", out_.parameter(strategy_.global_probes));
+    const std::string found = out_.var("bool", "false");
     const Place place = global_place(slot);
-    out_.open("if ({})", claim(key, slot, place, mask, probes));
+    // After an overflow the scan runs again with a larger table, so this one stops searching.
+    out_.open("for (var probe: u32 = 0u; probe < {} && !{} && !overflowed; probe++)",
+              out_.parameter(strategy_.global_probes), found);
+    // Growing steps reach every slot of a power of two, and leave a crowded stretch quickly.
+    out_.line("{0} = ({0} + probe) & {1};", slot, out_.parameter(strategy_.global_slots - 1));
+    claim(key, place, found);
+    out_.close();
+    out_.open("if ({})", found);
     merge_atomically(out_, strategy_.global, place, record);
     out_.otherwise();
     out_.line("if (!overflowed) {{ atomic_store(table[{}u], 1u); }}", kOverflowWord);
@@ -233,15 +260,8 @@ class GroupKernelWriter {
     merge_in_registers(out_, strategy_.global, total,
                        load_record(out_, strategy_.local, local_place("at")));
     out_.close();
-    Key key = {"slot"};
-    if (cached) {
-      key.clear();
-      for (u32 word = 0; word < strategy_.key_words(); ++word) {
-        key.push_back(
-            out_.let("u32", fmt::format("atomic_load({}){}", local_place("slot")(word, false),
-                                        strategy_.packing ? "" : " - 1u")));
-      }
-    }
+    Key key = cached ? load_key(local_place("slot")) : Key{"slot"};
+    if (cached && !strategy_.packing) key[0] = out_.let("u32", key[0] + " - 1u");
     out_.open("if ({} != 0u)", total[0][0]);
     update_global(key, total);
     out_.close();

@@ -66,27 +66,22 @@ RecordLayout::RecordLayout(const plan::GroupProgram& program, u32 rows, u32 key_
   if (aligned) words += words % 2;
 }
 
-plan::Groups RecordLayout::no_groups(const plan::GroupProgram& program) const {
-  plan::Groups groups;
-  groups.keys.resize(program.keys.size());
-  for (const Cell& cell : cells) groups.measures.emplace_back(cell.is_wide_max() ? 1 : cell.words);
-  return groups;
-}
-
-void RecordLayout::append(const plan::GroupProgram& program, const u32* record,
-                          plan::Groups& groups) const {
+std::vector<plan::Digits> RecordLayout::measures_of(const plan::GroupProgram& program,
+                                                    std::span<const u32* const> records) const {
+  std::vector<plan::Digits> measures(cells.size());
   for (size_t measure = 0; measure < cells.size(); ++measure) {
     const Cell& cell = cells[measure];
-    const u32* word = record + cell.first;
-    if (cell.combine != Combine::Max) {
-      for (Buffer<u64>& digit : groups.measures[measure]) digit.push_back(*word++);
-      continue;
-    }
     const u32 flip = program.measures[measure].kind == MeasureKind::Min ? ~u32{0} : 0;
-    const u64 high = cell.is_wide_max() ? word[1] ^ flip : 0;
-    groups.measures[measure].front().push_back((high << 32) | (word[0] ^ flip));
+    for (u32 word = cell.first; word < cell.first + cell.words; ++word) {
+      measures[measure].push_back(
+          plan::column_of(records, [=](const u32* record) { return record[word] ^ flip; }));
+    }
+    if (!cell.is_wide_max()) continue;
+    plan::Digits& halves = measures[measure];
+    for (size_t i = 0; i < records.size(); ++i) halves[0][i] |= halves[1][i] << 32;
+    halves.pop_back();
   }
-  ++groups.count;
+  return measures;
 }
 
 Record declare_record(KernelWriter& out, const RecordLayout& layout) {

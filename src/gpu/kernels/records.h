@@ -28,9 +28,8 @@ struct RecordLayout {
   RecordLayout() = default;
   RecordLayout(const plan::GroupProgram& program, u32 rows, u32 key_words);
 
-  // Adds a record's measures to `groups`.
-  void append(const plan::GroupProgram& program, const u32* record, plan::Groups& groups) const;
-  [[nodiscard]] plan::Groups no_groups(const plan::GroupProgram& program) const;
+  [[nodiscard]] std::vector<plan::Digits> measures_of(const plan::GroupProgram& program,
+                                                      std::span<const u32* const> records) const;
 
   std::vector<Cell> cells;  // One for each measure. The first is one word: the count of rows.
   u32 words = 0;            // With the key words, which come first.
