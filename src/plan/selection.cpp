@@ -13,8 +13,7 @@ constexpr u32 kLargestTopShare = 2;
 // end, whichever candidates that back end returns.
 ExprPtr succeeds(const ExprPtr& expr) {
   const ExprPtr is_null = make_call(Op::IsNull, TypeId::Boolean, {expr});
-  return make_call(Op::Or, TypeId::Boolean,
-                   {is_null, make_call(Op::Not, TypeId::Boolean, {is_null})});
+  return make_call(Op::Not, TypeId::Boolean, {make_call(Op::IsNull, TypeId::Boolean, {is_null})});
 }
 
 // -0.0 has a code of its own but ties with 0.0, and adding zero removes it.

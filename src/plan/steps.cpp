@@ -18,12 +18,21 @@ constexpr size_t kMostPieces = 4096;
 // An evaluation costs about as much to start as this many rows cost to run.
 constexpr size_t kProbesPerRound = 32;
 
+// Every level of a deeper expression would be bisected in turn, each time through all below it.
+constexpr int kMostLevels = 16;
+
 struct Stretch {
   u64 first;
   u64 last;
 };
 
 bool is_comparison(Op op) { return op >= Op::Equal && op <= Op::NotDistinct; }
+
+bool is_deeper_than(const Expr& expr, int levels) {
+  return levels == 0 || std::ranges::any_of(expr.args, [levels](const ExprPtr& arg) {
+           return is_deeper_than(*arg, levels - 1);
+         });
+}
 
 // Zero and the infinities could turn an infinity into NaN.
 bool is_safe_constant(const Expr& expr, bool zero_allowed) {
@@ -89,6 +98,7 @@ class StepFinder {
 
   // Monotone expressions, with few values, that change wherever `expr` does.
   [[nodiscard]] std::vector<ExprPtr> monotone_steps(const ExprPtr& expr) const {
+    if (is_deeper_than(*expr, kMostLevels)) return {};
     const auto& args = expr->args;
     if (is_comparison(expr->op)) {
       const size_t moving = args[0]->op == Op::Constant ? 1 : 0;
@@ -146,10 +156,13 @@ class StepFinder {
     const Type from = cast.args[0]->type;
     if (from.is_temporal()) return cast.type.is_temporal();
     if (!from.is_numeric() || !cast.type.is_numeric()) return false;
-    if (!cast.type.is_real() || (from.scale == 0 && from.storage() != Storage::Wide)) return true;
+    if (!cast.type.is_real()) return true;
+    const Facts facts = analyse(*cast.args[0], [this](size_t) { return facts_of(column_); });
+    // A large double is no FLOAT but infinity is, so an overflow puts errors between the ends.
+    if (from.is_real()) return cast.type.id == TypeId::Double || !facts.window.non_finite;
+    if (from.scale == 0 && from.storage() != Storage::Wide) return true;
     // Past what the float holds exactly, these convert in two roundings.
     const i128 exact = i128{1} << (cast.type.id == TypeId::Float ? 24 : 53);
-    const Facts facts = analyse(*cast.args[0], [this](size_t) { return facts_of(column_); });
     return Interval{-exact, exact}.contains(facts.range);
   }
 
