@@ -1,5 +1,6 @@
 #include "engine/dispatcher.h"
 
+#include <chrono>
 #include <numeric>
 
 #include "base/error.h"
@@ -10,8 +11,6 @@
 
 namespace sluice::engine {
 namespace {
-
-u64 live_rows(const plan::Selected& selected) { return selected.rows.size(); }
 
 u64 live_rows(const plan::Groups& groups) {
   if (groups.count == 0) return 0;
@@ -85,10 +84,23 @@ Task<std::optional<Output>> Dispatcher::try_gpu(const Program& program, Stage& s
   co_return std::nullopt;
 }
 
+// A limit hides how many rows the filter keeps, so they are counted apart, off the query's clock.
+Task<u64> Dispatcher::count_live_rows(const plan::SelectProgram& program,
+                                      const plan::Selected& selected) {
+  if (!program.limit) co_return selected.rows.size();
+  if (program.scan.filters.empty()) co_return program.scan.rows;
+  const auto start = std::chrono::steady_clock::now();
+  plan::GroupProgram count{.scan = program.scan};
+  count.measures.emplace_back();
+  const plan::Groups groups = co_await cpu::run(count, workers_);
+  report_.elapsed_ms -= milliseconds_since(start);
+  co_return groups.failed_row ? selected.rows.size() : live_rows(groups);
+}
+
 template <typename Output, typename Program>
-Task<Output> Dispatcher::dispatch(const Program& program) {
+Task<Output> Dispatcher::dispatch(const Program& program, size_t pass) {
   const plan::Scan& scan = program.scan;
-  Stage stage{.scan = scan_, .rows = scan.rows};
+  Stage stage{.scan = scan_, .rows = scan.rows, .pass = pass};
   stage.rows_read = std::min<u64>(scan.rows, u64{scan.group_count()} * kRowGroupRows);
   std::optional<Output> output;
   if (wants_gpu(scan, stage)) output = co_await try_gpu<Output>(program, stage);
@@ -100,17 +112,23 @@ Task<Output> Dispatcher::dispatch(const Program& program) {
     output.emplace();
     if (mode_ != Mode::Explain) output = co_await cpu::run(program, workers_);
   }
-  if (mode_ == Mode::Analyze) stage.live_rows = live_rows(*output);
+  if (mode_ == Mode::Analyze) {
+    if constexpr (std::is_same_v<Output, plan::Groups>) {
+      stage.live_rows = live_rows(*output);
+    } else {
+      stage.live_rows = co_await count_live_rows(program, *output);
+    }
+  }
   report_.add(std::move(stage));
   co_return std::move(*output);
 }
 
-Task<plan::Groups> Dispatcher::run(const plan::GroupProgram& program) {
-  return dispatch<plan::Groups>(program);
+Task<plan::Groups> Dispatcher::run(const plan::GroupProgram& program, size_t pass) {
+  return dispatch<plan::Groups>(program, pass);
 }
 
 Task<plan::Selected> Dispatcher::run(const plan::SelectProgram& program) {
-  return dispatch<plan::Selected>(program);
+  return dispatch<plan::Selected>(program, 0);
 }
 
 Report Dispatcher::finish() && {

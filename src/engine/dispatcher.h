@@ -23,9 +23,11 @@ class Dispatcher {
   // The programs that follow read one table. `kept` is as in `route::reason_to_stay_on_cpu`.
   void begin_scan(bool kept);
   // The program must outlive the task.
-  Task<plan::Groups> run(const plan::GroupProgram& program);
+  Task<plan::Groups> run(const plan::GroupProgram& program, size_t pass);
   Task<plan::Selected> run(const plan::SelectProgram& program);
 
+  // If so, programs find nothing, and nothing should be computed from that.
+  [[nodiscard]] bool only_explains() const { return mode_ == Mode::Explain; }
   [[nodiscard]] bool forces_gpu() const {
     return backend_ != Backend::Auto && backend_ != Backend::Cpu;
   }
@@ -38,7 +40,8 @@ class Dispatcher {
 
  private:
   template <typename Output, typename Program>
-  Task<Output> dispatch(const Program& program);
+  Task<Output> dispatch(const Program& program, size_t pass);
+  Task<u64> count_live_rows(const plan::SelectProgram& program, const plan::Selected& selected);
   template <typename Output, typename Program>
   Task<std::optional<Output>> try_gpu(const Program& program, Stage& stage);
   [[nodiscard]] bool wants_gpu(const plan::Scan& scan, Stage& stage) const;

@@ -176,6 +176,7 @@ Task<RowList> QueryRunner::select(ExprPtr filter, std::span<const sql::SortKey> 
     if (wanted && order.empty()) *wanted -= selected.rows.size();
     part.rows = std::move(selected.rows);
   }
+  if (dispatcher_.only_explains()) parts.clear();
   co_return RowList(std::move(parts));
 }
 
@@ -203,7 +204,7 @@ Task<Batch> QueryRunner::group(const sql::Query& query, std::vector<Segment> seg
       passes = plan::plan_grouping(split.grouping, computed.front());
     }
     for (const plan::Pass& pass : passes.value()) {
-      const plan::Groups groups = co_await dispatcher_.run(pass.program);
+      const plan::Groups groups = co_await dispatcher_.run(pass.program, &pass - passes->data());
       if (groups.failed_row) {
         throw_row_error(segment, *groups.failed_row, query.filter,
                         plan::split_grouping(grouping).columns);
@@ -211,7 +212,7 @@ Task<Batch> QueryRunner::group(const sql::Query& query, std::vector<Segment> seg
       merger.add(pass, groups);
     }
   }
-  co_return std::move(merger).finish();
+  co_return dispatcher_.only_explains() ? Batch() : std::move(merger).finish();
 }
 
 }  // namespace sluice::engine

@@ -48,7 +48,7 @@ std::vector<std::string> reasons_of(const Report& report) {
   return reasons;
 }
 
-std::string quoted(std::string_view text) {
+std::string json_string(std::string_view text) {
   std::string out;
   io::append_json_string(out, text);
   return out;
@@ -56,9 +56,14 @@ std::string quoted(std::string_view text) {
 
 }  // namespace
 
+double milliseconds_since(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
 void Report::add(Stage stage) {
   const auto same = std::ranges::find_if(stages, [&](const Stage& other) {
-    return other.scan == stage.scan && other.backend == stage.backend &&
+    return other.scan == stage.scan && other.pass == stage.pass && other.backend == stage.backend &&
            other.strategy == stage.strategy;
   });
   if (same == stages.end()) {
@@ -91,12 +96,12 @@ io::Rows Report::as_rows() const {
 }
 
 void Report::write_json(std::ostream& out) const {
-  out << fmt::format(R"({{"backend":{},"strategy":{})", quoted(main_stage().backend),
-                     quoted(main_stage().strategy));
+  out << fmt::format(R"({{"backend":{},"strategy":{})", json_string(main_stage().backend),
+                     json_string(main_stage().strategy));
   for (const Figure& figure : figures_of(*this))
     out << fmt::format(R"(,"{}":{})", figure.name, figure.value);
   std::vector<std::string> reasons = reasons_of(*this);
-  for (std::string& reason : reasons) reason = quoted(reason);
+  for (std::string& reason : reasons) reason = json_string(reason);
   out << fmt::format(",\"reasons\":[{}]}}\n", fmt::join(reasons, ","));
 }
 

@@ -1,6 +1,7 @@
 // Where a statement ran and why: what EXPLAIN prints.
 #pragma once
 
+#include <chrono>
 #include <iosfwd>
 #include <optional>
 #include <string>
@@ -21,6 +22,7 @@ struct Stage {
   u64 live_rows = 0;
   plan::Estimate estimate;
   std::vector<std::string> reasons;
+  size_t pass = 0;  // Each pass reads the same rows again.
 };
 
 struct Report {
@@ -38,5 +40,7 @@ struct Report {
   void write_json(std::ostream& out) const;
   void write_text(std::ostream& out) const;
 };
+
+[[nodiscard]] double milliseconds_since(std::chrono::steady_clock::time_point start);
 
 }  // namespace sluice::engine

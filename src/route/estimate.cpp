@@ -37,6 +37,36 @@ double share_of_code(const Distribution& distribution, double values_share, u64 
   return others == 0 ? 0 : std::max(rest, 0.0) / static_cast<double>(others);
 }
 
+// Of all rows: those whose code is a value's, from `low` to `high`.
+double share_of_codes(const Column& column, const Distribution& distribution, u64 low, u64 high) {
+  const double values = 1 - null_share(column);
+  return low == high ? share_of_code(distribution, values, low)
+                     : values * share_between(distribution, low, high);
+}
+
+bool is_true(const plan::Leaf& leaf, u64 result) {
+  return result <= leaf.encoding.max_code && leaf.encoding.ordinal(result) != 0;
+}
+
+// A lookup that holds for few pieces, as an IN list does, would slip between the quantiles.
+std::optional<double> share_of_few_pieces(const plan::Leaf& leaf,
+                                          const Distribution& distribution) {
+  const auto& [edges, results, error_code] = *leaf.lookup;
+  const Encoding& encoding = leaf.column->encoding();
+  double share = 0;
+  size_t pieces = 0;
+  for (size_t piece = 0; piece < results.size(); ++piece) {
+    if (!is_true(leaf, results[piece])) continue;
+    if (++pieces > Distribution::kBuckets) return std::nullopt;
+    const u64 low = edges.empty() ? piece : edges[piece];
+    u64 high = low;
+    if (!edges.empty()) high = piece + 1 < edges.size() ? edges[piece + 1] - 1 : encoding.max_code;
+    share += low == encoding.null_code ? null_share(*leaf.column)
+                                       : share_of_codes(*leaf.column, distribution, low, high);
+  }
+  return std::min(share, 1.0);
+}
+
 class Estimator {
  public:
   Estimator(const plan::Scan& scan, Workers& workers) : scan_(scan), workers_(workers) {}
@@ -74,6 +104,7 @@ class Estimator {
     if (predicate.op == Op::Constant) {
       return predicate.values->valid(0) && predicate.values->integer(0) != 0 ? 1 : 0;
     }
+    if (predicate.op == Op::IsNull && !scan_.facts_of(*predicate.args[0]).nullable) return 0;
     if (predicate.op != Op::And && predicate.op != Op::Or) return kUnknownShare;
     double share = predicate.op == Op::And ? 1 : 0;
     for (const ExprPtr& arg : predicate.args) {
@@ -88,16 +119,17 @@ class Estimator {
     const double nulls = null_share(*leaf.column);
     if (leaf.range) {
       const plan::CodeRange& range = *leaf.range;
-      const double inside = range.span == 0 ? share_of_code(distribution, 1 - nulls, range.low)
-                                            : (1 - nulls) * share_between(distribution, range.low,
-                                                                          range.low + range.span);
+      const double inside =
+          share_of_codes(*leaf.column, distribution, range.low, range.low + range.span);
       const double values = range.outside ? 1 - nulls - inside : inside;
       return std::clamp(values + (range.on_null == true ? nulls : 0), 0.0, 1.0);
     }
+    if (const auto share = leaf.lookup ? share_of_few_pieces(leaf, distribution) : std::nullopt) {
+      return *share;
+    }
     // The quantiles serve as a sample.
     const auto holds = std::ranges::count_if(distribution.quantiles, [&](u64 code) {
-      if (leaf.lookup) code = leaf.lookup->codes[leaf.lookup->piece_of(code)];
-      return code <= leaf.encoding.max_code && leaf.encoding.ordinal(code) != 0;
+      return is_true(leaf, leaf.lookup ? leaf.lookup->codes[leaf.lookup->piece_of(code)] : code);
     });
     return (1 - nulls) * static_cast<double>(holds) / (Distribution::kBuckets + 1);
   }
