@@ -10,7 +10,15 @@ foreach(room IN LISTS rooms)
   file(GLOB sources CONFIGURE_DEPENDS unit/${room}/*.cpp)
   add_executable(test_${room} ${sources})
   target_link_libraries(test_${room} PRIVATE sluice_${room} GTest::gtest_main)
+  target_include_directories(test_${room} PRIVATE .)
   target_compile_options(test_${room} PRIVATE -O0)
   add_test(NAME ${room} COMMAND test_${room} --gtest_brief=1
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+target_link_libraries(test_cpu PRIVATE hwy::hwy)
+if(TARGET emulated_cuda)
+  add_dependencies(test_engine emulated_cuda)
+endif()
+target_compile_definitions(
+  test_engine PRIVATE SLUICE_EMULATOR="${CMAKE_CURRENT_BINARY_DIR}/emulator/libemulated_cuda.so")

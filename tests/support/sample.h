@@ -1,0 +1,48 @@
+#pragma once
+
+#include "plan/grouping.h"
+#include "plan/selection.h"
+#include "sql/script.h"
+#include "support/vectors.h"
+
+namespace sluice {
+
+// A table `t` of one segment, and what the binder and the planner make of SQL over it.
+struct Sample {
+  explicit Sample(const std::vector<std::pair<std::string, Vector>>& columns) {
+    Schema schema;
+    for (const auto& [name, values] : columns) {
+      schema.push_back({name, values.type()});
+      batch.rows = values.size();
+      batch.columns.push_back(values);
+    }
+    segment = encode_segment(batch, workers);
+    catalog.put("t", make_table(schema, {segment}));
+  }
+
+  [[nodiscard]] sql::Query query(const std::string& text) const {
+    return std::get<sql::Select>(sql::Script(text, {}).bind(0, {catalog, {}})).query;
+  }
+
+  [[nodiscard]] ExprPtr expr(const std::string& text) const {
+    return query("select " + text + " from t").outputs.front().expr;
+  }
+
+  [[nodiscard]] plan::GroupProgram grouping(const std::string& text) const {
+    const sql::Query bound = query(text);
+    const plan::Grouping all{bound.filter, bound.keys, bound.aggregates};
+    return plan::plan_grouping(all, segment).value().front().program;
+  }
+
+  [[nodiscard]] plan::SelectProgram selection(const std::string& text) const {
+    const sql::Query bound = query(text);
+    return plan::plan_selection(bound.filter, bound.order, bound.limit, segment);
+  }
+
+  Workers workers{1};
+  Batch batch;
+  Segment segment;
+  Catalog catalog;
+};
+
+}  // namespace sluice

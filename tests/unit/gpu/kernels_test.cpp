@@ -1,0 +1,116 @@
+#include <gtest/gtest.h>
+
+#include "gpu/kernels/group_kernel.h"
+#include "gpu/kernels/select_kernels.h"
+#include "support/sample.h"
+
+namespace sluice::gpu {
+namespace {
+
+// What WebGPU promises of every adapter.
+constexpr Limits kPortable{
+    .compute_units = 8, .workgroup_threads = 256, .workgroup_bytes = 16 << 10};
+constexpr Limits kLarge{.compute_units = 132,
+                        .workgroup_threads = 1024,
+                        .workgroup_bytes = 227 << 10,
+                        .f64 = true,
+                        .wide_atomics = true};
+
+const Sample& sample() {
+  const auto up_to = [](i128 last) { return integers(TypeId::BigInt, {0, 1, last}); };
+  static const Sample kSample({{"few", up_to(9)},
+                               {"some_more", up_to(300)},
+                               {"many", up_to(100'000)},
+                               {"wide", up_to(i128{1} << 50)},
+                               {"x", reals(TypeId::Double, {-0.1, 0.5, 77.7})},
+                               {"secret", Vector::of_text("hidden").repeat(0, 3)}});
+  return kSample;
+}
+
+KernelCall group_kernel(const std::string& sql, const Limits& limits) {
+  const plan::GroupProgram program = sample().grouping(sql);
+  return write_group_kernel(program, choose_strategy(program, {}, limits), limits);
+}
+
+bool mentions(const KernelCall& call, std::string_view word) {
+  return call.source.body.find(word) != std::string::npos;
+}
+
+void expect_portable(const KernelCall& call) {
+  EXPECT_LE(call.source.threads, kPortable.workgroup_threads);
+  EXPECT_LE(4 * call.source.workgroup_words(), kPortable.workgroup_bytes);
+  for (const char* word : {"f64", "real_", "double_", "atomic_max64", "atomic_load64"}) {
+    EXPECT_FALSE(mentions(call, word)) << word;
+  }
+}
+
+std::string refusal_of(const std::string& sql) {
+  try {
+    group_kernel(sql, kPortable);
+  } catch (const Refusal& refusal) {
+    return refusal.reason;
+  }
+  return "none";
+}
+
+TEST(Strategy, FollowsTheKeysAndTheirSkew) {
+  const auto name = [](const std::string& rest, const plan::Estimate& estimate = {}) {
+    return choose_strategy(sample().grouping("select sum(few) from t " + rest), estimate, kPortable)
+        .name();
+  };
+  constexpr plan::Estimate kUniform{.groups = 1e5, .hottest_share = 1e-5};
+  EXPECT_EQ(name(""), "registers");
+  EXPECT_EQ(name("group by few"), "lane-copies");
+  EXPECT_EQ(name("group by some_more"), "private-table");
+  EXPECT_EQ(name("group by wide"), "hash-table");
+  EXPECT_EQ(name("group by many", kUniform), "global-table");
+  EXPECT_EQ(name("group by many", {.groups = 1e5, .hottest_share = 0.5}), "hot-key-cache");
+  EXPECT_EQ(name("where x > 0 group by many", kUniform), "hot-key-cache");
+}
+
+TEST(Kernels, SumAndBinStoredFloatsWithinPortableLimits) {
+  for (const char* keys : {"all", "few", "some_more", "many", "wide, x", "floor((x - 1) / 0.7)"}) {
+    SCOPED_TRACE(keys);
+    expect_portable(group_kernel(
+        fmt::format("select sum(x), avg(wide), min(many) from t where x > 0.2 group by {}", keys),
+        kPortable));
+  }
+}
+
+TEST(Kernels, SelectWithinPortableLimits) {
+  const plan::SelectProgram program =
+      sample().selection("select * from t where few <> 1 order by x desc limit 1");
+  ASSERT_FALSE(program.rank.empty());
+  expect_portable(write_best_rank_kernel(program, kMostShares, kPortable));
+  expect_portable(write_mark_kernel(program, 5, kPortable));
+  expect_portable(write_offsets_kernel(program.scan));
+  expect_portable(write_scatter_kernel(program.scan, 1));
+}
+
+TEST(Kernels, AreRefusedWithAReason) {
+  EXPECT_EQ(refusal_of("select sum(x * few) from t"), "the device has no 64-bit floats");
+  EXPECT_EQ(refusal_of("select max(wide) from t"),
+            "min and max of 64-bit codes need 64-bit atomics");
+  EXPECT_EQ(refusal_of("select count(*) from t where wide::varchar = '1'"),
+            "text is built or parsed row by row");
+}
+
+TEST(Kernels, HoldNoNameOrLiteralOfTheQuery) {
+  const auto kernel = [](const char* text, int number) {
+    return group_kernel(
+        fmt::format("select sum(x * few + {1}) as alias from t where secret = '{0}' "
+                    "and many + few < {1} group by secret",
+                    text, number),
+        kLarge);
+  };
+  const KernelCall call = kernel("hidden", 987'653);
+  for (const char* word : {"secret", "hidden", "alias", "987653"}) {
+    EXPECT_FALSE(mentions(call, word)) << word;
+  }
+  const KernelCall other = kernel("*/ }", 987'001);
+  EXPECT_TRUE(call.source == other.source);
+  EXPECT_NE(call.parameters, other.parameters);
+}
+
+}  // namespace
+}  // namespace sluice::gpu

@@ -1,0 +1,77 @@
+#include "route/estimate.h"
+
+#include <gtest/gtest.h>
+
+#include "route/rule.h"
+#include "support/sample.h"
+
+namespace sluice::route {
+namespace {
+
+class Estimates : public testing::Test {
+ protected:
+  static constexpr size_t kRows = 10'000;
+
+  double density(const std::string& clause) {
+    return estimate(sample_.selection("select 1 from t " + clause), sample_.workers).density;
+  }
+  plan::Estimate grouped(const std::string& keys) {
+    return estimate(sample_.grouping("select count(*) from t group by " + keys), sample_.workers);
+  }
+
+ private:
+  Sample sample_{{{"even", integers(TypeId::BigInt, kRows, [](size_t row) { return row % 1000; })},
+                  {"wide", integers(TypeId::BigInt, kRows, [](size_t row) { return row * row; })},
+                  {"hot", integers(TypeId::BigInt, kRows,
+                                   [](size_t row) { return row % 10 == 0 ? row / 10 % 20 : 77; })},
+                  {"gaps", integers(TypeId::BigInt, kRows, [](size_t row) {
+                     return row % 4 == 0 ? std::nullopt : std::optional(row % 3);
+                   })}}};
+};
+
+TEST_F(Estimates, InterpolateARange) {
+  EXPECT_NEAR(density("where even between 100 and 349"), 0.25, 0.01);
+  EXPECT_NEAR(density("where wide < 25000000"), 0.5, 0.01);
+  EXPECT_EQ(density("where even > 999"), 0);
+}
+
+TEST_F(Estimates, UseKnownFrequenciesAndNulls) {
+  EXPECT_NEAR(density("where hot = 77"), 0.9, 1e-9);
+  EXPECT_NEAR(density("where hot = 15"), 0.005, 1e-9);
+  EXPECT_NEAR(density("where gaps is null"), 0.25, 1e-9);
+  EXPECT_NEAR(density("where gaps <> 1"), 0.5, 1e-9);
+}
+
+TEST_F(Estimates, AddUpAShortList) {
+  EXPECT_NEAR(density("where even in (3, 40, 900)"), 0.003, 1e-9);
+  EXPECT_NEAR(
+      density("where wide < 1000000 or wide between 16000000 and 25000000 or wide > 81000000"), 0.3,
+      0.01);
+}
+
+TEST_F(Estimates, TakeColumnsAsIndependent) {
+  EXPECT_NEAR(density("where hot = 77 and gaps is null"), 0.225, 1e-9);
+  EXPECT_NEAR(density("where hot = 77 or gaps is null"), 0.925, 1e-9);
+}
+
+TEST_F(Estimates, KeepEveryRowOfASortKeyThatMayFail) {
+  EXPECT_EQ(density("order by sqrt(even + wide) limit 1"), 1);
+}
+
+TEST_F(Estimates, CountGroupsAndTheHottest) {
+  EXPECT_EQ(grouped("hot").groups, 21);
+  EXPECT_EQ(grouped("hot").hottest_share, 0.9);
+  EXPECT_EQ(grouped("gaps, even // 100").groups, 40);
+  EXPECT_EQ(grouped("wide, even").groups, kRows);
+}
+
+TEST(Rule, SendsOnlyLargeScansOfKeptTablesToAGpu) {
+  plan::Scan scan{.rows = 1 << 24};
+  EXPECT_FALSE(reason_to_stay_on_cpu(scan, true));
+  EXPECT_TRUE(reason_to_stay_on_cpu(scan, false));
+  scan.row_groups = {{3}};
+  EXPECT_EQ(reason_to_stay_on_cpu(scan, true), "Reading 16384 rows is too little work for a GPU.");
+}
+
+}  // namespace
+}  // namespace sluice::route

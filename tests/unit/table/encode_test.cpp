@@ -1,0 +1,118 @@
+#include "table/encode.h"
+
+#include <gtest/gtest.h>
+
+#include <limits>
+
+#include "support/vectors.h"
+
+namespace sluice {
+namespace {
+
+constexpr Type kBigInt = TypeId::BigInt;
+constexpr auto kNull = std::nullopt;
+using Limits = std::numeric_limits<double>;
+
+ColumnPtr encoded(const Vector& values) {
+  Workers workers(1);
+  return encode_column(values, workers);
+}
+
+Vector texts(std::initializer_list<const char*> words) {
+  Vector result(TypeId::Text, 0);
+  for (const char* word : words) {
+    result.append(word != nullptr ? Vector::of_text(word) : Vector::nulls(TypeId::Text, 1));
+  }
+  return result;
+}
+
+void expect_holds(const Column& column, const Vector& values) {
+  ASSERT_EQ(column.rows(), values.size());
+  const Vector decoded = column.decode(0, column.rows());
+  for (size_t row = 0; row < values.size(); ++row) {
+    EXPECT_TRUE(identical(decoded, row, values, row)) << values.type().name() << " row " << row;
+  }
+}
+
+TEST(Encode, KeepsEveryValueWhereverThePiecesAreCut) {
+  Workers workers(3);
+  for (const Vector& values :
+       {integers(kBigInt, {kNull, kNull, 70, 10, 40, 41, -1000, kNull}),
+        integers(kBigInt, {INT64_MAX, INT64_MIN, INT64_MIN + 1, kNull, INT64_MIN + 2, 0}),
+        integers(TypeId::UBigInt, {UINT64_MAX, 0, 1, kNull}),
+        integers(TypeId::HugeInt, {5, 6, kMaxI128, kNull, kMinI128, 5}),
+        reals(TypeId::Double, {0.0, -0.0, Limits::quiet_NaN(), -Limits::infinity(), 5e-324}),
+        reals(TypeId::Float, {1.5, 3.0, -0.0, Limits::infinity(), Limits::quiet_NaN()}),
+        texts({nullptr, "b", "", "a", nullptr, "é", "b"})}) {
+    expect_holds(*encoded(values), values);
+    for (size_t cut = 1; cut < values.size(); ++cut) {
+      const std::vector pieces = {encoded(values.slice(0, cut)),
+                                  encoded(values.slice(cut, values.size() - cut))};
+      expect_holds(*concatenate(pieces, workers), values);
+    }
+  }
+}
+
+TEST(Encode, TakesTheNarrowestWidthWithRoomForNull) {
+  for (const unsigned width : {1, 2, 4}) {
+    const i128 last = (i128{1} << (8 * width)) - 8;
+    EXPECT_EQ(encoded(integers(kBigInt, {-7, -6, last}))->codes().width(), width);
+    EXPECT_EQ(encoded(integers(kBigInt, {-7, -6, last + 1}))->codes().width(), 2 * width);
+    EXPECT_EQ(encoded(integers(kBigInt, {-7, -6, last, kNull}))->codes().width(), 2 * width);
+  }
+}
+
+TEST(Encode, FindsTheStrideThatAllPiecesShare) {
+  Workers workers(1);
+  const std::vector pieces = {encoded(integers(kBigInt, {1005, 6005, 3005})),
+                              encoded(integers(kBigInt, {-595}))};
+  EXPECT_EQ(pieces[0]->encoding().stride, 1000);
+  const ColumnPtr joined = concatenate(pieces, workers);
+  EXPECT_EQ(joined->encoding().stride, 200);
+  EXPECT_EQ(joined->encoding().max_code, 33);
+}
+
+TEST(Encode, SortsADictionaryAndDropsEntriesThatNoRowUses) {
+  Workers workers(1);
+  const std::vector<i32> indices = {3, -1, 0, 2, 4};
+  const ColumnPtr column =
+      encode_column(texts({"z", "unused", nullptr, "a", "z"}), indices, workers);
+  expect_holds(*column, texts({"a", nullptr, "z", nullptr, "z"}));
+  EXPECT_EQ(column->encoding().max_code, 1);
+  EXPECT_EQ(column->codes().data<u8>()[0], 0);
+}
+
+TEST(Statistics, ZonesLeaveOutNulls) {
+  const ColumnPtr column = encoded(integers(kBigInt, (2 * kRowGroupRows) + 2, [](size_t row) {
+    return row == 0 || row / kRowGroupRows == 1 ? kNull : std::optional(row);
+  }));
+  const auto zones = column->zones();
+  ASSERT_EQ(zones.size(), 3);
+  EXPECT_EQ(std::tie(zones[0].min, zones[0].max, zones[0].nulls), std::tuple(0, 16382, 1));
+  EXPECT_GT(zones[1].min, zones[1].max);
+  EXPECT_EQ(std::tie(zones[2].min, zones[2].max, zones[2].nulls), std::tuple(32767, 32768, 0));
+  EXPECT_EQ(column->nulls(), kRowGroupRows + 1);
+}
+
+TEST(Statistics, TheWindowSpansTheBitsInUse) {
+  const FloatWindow window = encoded(reals(TypeId::Double, {0.375, -8, -0.0}))->window();
+  EXPECT_EQ(std::tie(window.low, window.high), std::tuple(-3, 4));
+  EXPECT_TRUE(window.negative_zero);
+  EXPECT_FALSE(window.non_finite);
+}
+
+TEST(Statistics, TheDistributionFindsAHotValueAndTheMedian) {
+  Workers workers(2);
+  const ColumnPtr column =
+      encoded(integers(kBigInt, 1000, [](size_t row) { return row < 250 ? 0 : row; }));
+  const Distribution& distribution = column->distribution(workers);
+  EXPECT_EQ(distribution.distinct, 751);
+  EXPECT_EQ(distribution.frequent.front().code, 0);
+  EXPECT_EQ(distribution.frequent.front().share, 0.25);
+  EXPECT_EQ(distribution.quantiles.at(Distribution::kBuckets / 2), 499);
+  EXPECT_EQ(distribution.quantiles.back(), 999);
+  EXPECT_EQ(distribution.mean_run_length, 1000.0 / 751);
+}
+
+}  // namespace
+}  // namespace sluice
