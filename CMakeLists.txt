@@ -11,10 +11,13 @@ include(cmake/settings.cmake)
 include(cmake/rooms.cmake)
 
 find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
-find_package(FastFloat REQUIRED)
-find_package(unordered_dense REQUIRED)
+if(EMSCRIPTEN)
+  include(cmake/webassembly.cmake)
+else()
+  foreach(package IN ITEMS fmt hwy FastFloat unordered_dense utf8proc)
+    find_package(${package} REQUIRED)
+  endforeach()
+endif()
 
 # Each room may use only those before it.
 sluice_room(base PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

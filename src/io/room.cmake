@@ -1,5 +1,3 @@
-find_package(utf8proc REQUIRED)
-
 file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
 if(SLUICE_ARROW)
   list(FILTER io_sources EXCLUDE REGEX "/src/io/files/without_arrow\\.cpp$")

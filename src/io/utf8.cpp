@@ -1,6 +1,14 @@
 #include "io/utf8.h"
 
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#ifdef __EMSCRIPTEN__
+#include <cwchar>
+#else
 #include <utf8proc.h>
+#endif
 
 namespace sluice::io {
 namespace {
@@ -14,11 +22,29 @@ bool is_ascii(std::string_view text) {
 }  // namespace
 
 CodePoint first_code_point(std::string_view text) {
-  if (static_cast<u8>(text.front()) < 0x80) return {static_cast<u8>(text.front()), 1};
-  i32 value = 0;
-  const auto bytes = utf8proc_iterate(reinterpret_cast<const u8*>(text.data()),
-                                      static_cast<utf8proc_ssize_t>(text.size()), &value);
-  return bytes < 0 ? CodePoint{-1, 1} : CodePoint{value, static_cast<size_t>(bytes)};
+  constexpr CodePoint kInvalid{-1, 1};
+  constexpr std::array kLeastByLength = {0x80, 0x800, 0x10000};
+  const auto lead = static_cast<u8>(text.front());
+  if (lead < 0x80) return {lead, 1};
+  const auto bytes = static_cast<size_t>(std::countl_one(lead));
+  if (bytes < 2 || bytes > std::min<size_t>(4, text.size())) return kInvalid;
+  i32 value = lead & (0x7f >> bytes);
+  for (const char byte : text.substr(1, bytes - 1)) {
+    if ((byte & 0xc0) != 0x80) return kInvalid;
+    value = (value << 6) | (byte & 0x3f);
+  }
+  const bool surrogate = value >= 0xd800 && value <= 0xdfff;
+  if (value < kLeastByLength[bytes - 2] || value > 0x10ffff || surrogate) return kInvalid;
+  return {value, bytes};
+}
+
+size_t terminal_columns(i32 point) {
+#ifdef __EMSCRIPTEN__
+  // This C library, unlike others, gives the same answer in every locale.
+  return static_cast<size_t>(std::max(wcwidth(static_cast<wchar_t>(point)), 0));
+#else
+  return static_cast<size_t>(utf8proc_charwidth(point));
+#endif
 }
 
 std::optional<size_t> find_invalid_utf8(std::string_view text) {

@@ -14,6 +14,7 @@ struct CodePoint {
 
 // The text is not empty.
 [[nodiscard]] CodePoint first_code_point(std::string_view text);
+[[nodiscard]] size_t terminal_columns(i32 point);
 // The offset of the first byte that is not UTF-8.
 [[nodiscard]] std::optional<size_t> find_invalid_utf8(std::string_view text);
 

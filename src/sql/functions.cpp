@@ -106,7 +106,7 @@ constexpr WordList kOtherFunctions{
     "var_samp variance version xor yearweek"};
 
 const Function* find_function(Name name) {
-  const auto* const found = std::ranges::find_if(
+  const auto found = std::ranges::find_if(
       kFunctions, [&](const Function& each) { return each.names.contains(name); });
   return found == kFunctions.end() ? nullptr : found;
 }

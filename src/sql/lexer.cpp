@@ -138,8 +138,7 @@ class Lexer {
     static constexpr std::array<std::string_view, 20> kLongestFirst = {
         "<->", "<=>", "->>", "::", ":=", "=>", "<=", ">=", "<>", "!=",
         "==",  "//",  "**",  "||", "<<", ">>", "->", "^@", "<@", "!~"};
-    const auto* const symbol =
-        std::ranges::find_if(kLongestFirst, [&](auto each) { return at(each); });
+    const auto symbol = std::ranges::find_if(kLongestFirst, [&](auto each) { return at(each); });
     at_ += symbol == kLongestFirst.end() ? 1 : symbol->size();
     return TokenKind::Symbol;
   }

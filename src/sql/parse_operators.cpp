@@ -46,7 +46,7 @@ constexpr std::array kInfixes = {
 
 Power power_of_next(const TokenStream& tokens) {
   if (tokens.at("not") && tokens.at("null", 1)) return Power::Is;
-  const auto* const infix = std::ranges::find(kInfixes, tokens.peek().text, &Infix::token);
+  const auto infix = std::ranges::find(kInfixes, tokens.peek().text, &Infix::token);
   return infix == kInfixes.end() ? Power::None : infix->power;
 }
 

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <utf8proc.h>
 
 #include <algorithm>
 #include <ostream>
@@ -33,7 +32,8 @@ std::string escape_for(i32 point) {
   const bool reorders =
       (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
   if (reorders) return fmt::format("\\u{:04x}", point);
-  return utf8proc_category(point) == UTF8PROC_CATEGORY_CC ? fmt::format("\\x{:02x}", point) : "";
+  const bool is_control = point < 0x20 || (point >= 0x7f && point <= 0x9f);
+  return is_control ? fmt::format("\\x{:02x}", point) : "";
 }
 
 Cell make_cell(std::string_view text, bool ends_line = true) {
@@ -43,7 +43,7 @@ Cell make_cell(std::string_view text, bool ends_line = true) {
     const auto [point, bytes] = first_code_point(text);
     const std::string escape = escape_for(point);
     cell.text += escape.empty() ? text.substr(0, bytes) : escape;
-    cell.width += escape.empty() ? static_cast<size_t>(utf8proc_charwidth(point)) : escape.size();
+    cell.width += escape.empty() ? terminal_columns(point) : escape.size();
     text.remove_prefix(bytes);
   }
   return cell;
