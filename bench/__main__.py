@@ -32,7 +32,9 @@ def main() -> None:
     parser.add_argument("suites", nargs="*", choices=["flights", "cliff"], help="default: both")
     parser.add_argument("--copies", type=int, default=100, help="of the 3 million flights")
     parser.add_argument("--rows", type=int, default=2**28, help="for the cliff suite")
-    parser.add_argument("--runs", type=int, default=9, help="timed runs of each query")
+    parser.add_argument(
+        "--runs", type=int, default=9, help="timed runs; five times as many for cliff"
+    )
     parser.add_argument("--flights", type=Path, default=ROOT / "data/flights-3m.parquet")
     parser.add_argument("--floor", type=Path, default=ROOT / "build/bench/read_floor")
     options = parser.parse_args()
@@ -47,7 +49,7 @@ def main() -> None:
         backends = ["cpu"] if absent else ["cpu", "cuda"]
         flights.run(options.flights, options.copies, options.runs, backends)
     if "cliff" in suites and not absent:
-        cliff.run(options.floor, options.rows, options.runs)
+        cliff.run(options.floor, options.rows, 5 * options.runs)
 
 
 main()

@@ -71,8 +71,8 @@ class Subject:
         return f"{figure(ms)} ({ms / floor_ms:.2f}x)"
 
 
-def count_sql(density: float, run: int) -> str:
-    return f"select count(*) from t where v < {int(density * 2**32) - run}"
+def count_sql(bits: int, density: float, run: int) -> str:
+    return f"select count(*) from t where v{bits} < {int(density * 2**bits) - run % 3}"
 
 
 def sum_sql(key: str, _run: int) -> str:
@@ -86,11 +86,15 @@ def run(floor_program: Path, rows: int, runs: int) -> None:
     print(f"\n{device}, {rows:,} rows: one u32 column reads in {one:.3f} ms, two in {two:.3f}")
 
     values = generate(rows, random_values)
-    subject = Subject(pyarrow.table({"v": values}), runs)
+    narrow = generate(rows, lambda first, count: random_values(first, count) >> 16)
+    subject = Subject(pyarrow.table({"v32": values, "v16": narrow}), runs)
     print_table(
         "Filtered count, median ms (times the floor)",
-        [f"{100 * density:g}%" for density in DENSITIES],
-        [[subject.time(partial(count_sql, density), one) for density in DENSITIES]],
+        ["Bits in use", *(f"{100 * density:g}%" for density in DENSITIES)],
+        [
+            [str(bits), *(subject.time(partial(count_sql, bits, d), one) for d in DENSITIES)]
+            for bits in (32, 16)
+        ],
     )
 
     lines = []

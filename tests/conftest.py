@@ -49,30 +49,34 @@ def pytest_generate_tests(metafunc):
     if "query_seed" in metafunc.fixturenames:
         first = option("seed")
         metafunc.parametrize("query_seed", range(first, first + option("queries")))
+    if "operator_seed" in metafunc.fixturenames:
+        first = option("seed")
+        metafunc.parametrize("operator_seed", range(first, first + option("queries") // 4))
     if "backend" in metafunc.fixturenames:
         metafunc.parametrize("backend", option("backend") or BACKENDS, indirect=True)
 
 
+def require(name, config):
+    """Skips where a back end is absent, unless it was asked for by name. A broken one fails."""
+    try:
+        sluice.connect(name).sql("select 1")
+    except sluice.BackendError as error:
+        if name in (config.getoption("backend") or ()) or "is unavailable" not in str(error):
+            raise
+        pytest.skip(str(error))
+    return name
+
+
 @pytest.fixture(scope="session")
 def backend(request):
-    """The name of each back end in turn. One that was asked for by name is never skipped."""
-    try:
-        sluice.connect(request.param).sql("select 1")
-    except sluice.BackendError as error:
-        if request.config.getoption("backend"):
-            raise
-        pytest.skip(f"{request.param} is absent: {error}")
-    return request.param
+    """The name of each back end in turn."""
+    return require(request.param, request.config)
 
 
-@pytest.fixture
-def cuda():
+@pytest.fixture(scope="session")
+def cuda(request):
     """For tests that are about the device itself."""
-    try:
-        sluice.connect("cuda").sql("select 1")
-    except sluice.BackendError as error:
-        pytest.skip(f"cuda is absent: {error}")
-    return "cuda"
+    return require("cuda", request.config)
 
 
 @pytest.fixture
@@ -97,7 +101,8 @@ class Tally:
 
     def share_on(self, backend):
         outcomes = self.outcomes[backend]
-        return 1 - (outcomes["refused"] + outcomes["ran elsewhere"]) / outcomes.total()
+        with_rows = max(outcomes.total() - outcomes["had no rows"], 1)
+        return 1 - (outcomes["refused"] + outcomes["ran elsewhere"]) / with_rows
 
     def falls_short(self, backend):
         judged = self.outcomes[backend].total() >= FEWEST_QUERIES_TO_JUDGE

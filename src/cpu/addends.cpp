@@ -181,8 +181,11 @@ void Addends::compute_float(const Measure& measure, std::span<Word> words, u32 c
   operands_[operand].visit([&](const auto* codes) {
     const auto decode = [&, base = static_cast<u64>(encoding.base),
                          stride = encoding.stride](auto at) {
-      std::transform(codes, codes + count, reals_.begin(),
-                     [=](u64 code) { return at(static_cast<i64>(base + (stride * code))); });
+      const auto each = [&](auto offset) {
+        std::transform(codes, codes + count, reals_.begin(),
+                       [=](u64 code) { return at(static_cast<i64>(base + offset(code))); });
+      };
+      stride == 1 ? each(std::identity{}) : each([stride](u64 code) { return stride * code; });
     };
     encoding.type.id == TypeId::Float ? decode([](i64 ordinal) { return float_at(ordinal); })
                                       : decode([](i64 ordinal) { return double_at(ordinal); });

@@ -114,15 +114,20 @@ void Cursor::mark(const Expr& predicate, Mask& out) const {
 void Cursor::filter_by_evaluating(const Expr& filter, Mask& errors) {
   const Vector truths = evaluate(filter);
   const auto values = truths.values<i64>();
-  const auto live_rows = rows();
-  Mask mask{};
-  for (size_t i = 0; i < live_rows.size(); ++i) {
-    const u32 bit = live_rows[i] - first_;
-    const State state = truths.state(i);
-    const bool stays = state == State::Error || (state == State::Valid && values[i] != 0);
-    mask[bit / 64] |= u64{stays} << (bit % 64);
-    if (state == State::Error) errors[bit / 64] |= u64{1} << (bit % 64);
+  BatchArray<u8> stays{};
+  std::ranges::transform(values, stays.begin(), [](i64 truth) { return static_cast<u8>(truth); });
+  for (size_t i = 0; i < truths.states().size(); ++i) {
+    const State state = truths.states()[i];
+    stays[i] = state == State::Valid ? stays[i] : static_cast<u8>(state == State::Error);
+    if (state == State::Error) errors[(rows()[i] - first_) / 64] |= u64{1} << (rows()[i] % 64);
   }
+  BatchArray<u8> by_row{};
+  if (live_ != count_) {
+    const auto live_rows = rows();
+    for (size_t i = 0; i < live_rows.size(); ++i) by_row[live_rows[i] - first_] = stays[i];
+  }
+  Mask mask{};
+  simd::mark_range({live_ == count_ ? stays.data() : by_row.data(), 1, count_}, 1, 0, mask);
   set_mask(mask);
 }
 
@@ -160,10 +165,13 @@ void Cursor::read_column(const Column& column, std::span<u64> out) {
 void Cursor::read_pieces(const plan::Leaf& leaf, u32* out) {
   if (!leaf.lookup || leaf.lookup->edges.empty()) {
     read_column(*leaf.column, out);
-    return;
+  } else if (leaf.column->codes().width() <= sizeof(u32)) {
+    read_column(*leaf.column, narrow_scratch_.data());
+    simd::find_pieces(leaf.lookup->edges, narrow_scratch_.data(), live_, out);
+  } else {
+    read_column(*leaf.column, std::span(wide_scratch_).first(live_));
+    simd::find_pieces(leaf.lookup->edges, wide_scratch_.data(), live_, out);
   }
-  read_column(*leaf.column, std::span(scratch_).first(live_));
-  simd::find_pieces(leaf.lookup->edges, scratch_.data(), live_, out);
 }
 
 void Cursor::read_wide(const plan::Leaf& leaf, std::span<u64> out) {

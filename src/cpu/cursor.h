@@ -76,7 +76,8 @@ class Cursor {
   bool rows_listed_ = false;
   BatchArray<u32> rows_{};
   BatchArray<u32> pieces_{};
-  BatchArray<u64> scratch_{};
+  BatchArray<u32> narrow_scratch_{};
+  BatchArray<u64> wide_scratch_{};
   std::vector<std::optional<Vector>> leaf_values_;
   std::optional<u32> failed_row_;
 };

@@ -104,15 +104,43 @@ void widen(CodeRun codes, const Mask* mask, u32* out) {
   }
 }
 
-// Every search takes the same steps, so each step runs over the whole batch without a branch.
-void find_pieces(std::span<const u64> edges, const u64* HWY_RESTRICT codes, u32 count,
-                 u32* HWY_RESTRICT out) {
+// Few edges are counted off with one comparison each. More are searched, and every search takes
+// the same steps, so each step runs over the whole batch without a branch.
+template <typename Code>
+void find_pieces_of(std::span<const u64> edges, const Code* HWY_RESTRICT codes, u32 count,
+                    u32* HWY_RESTRICT out) {
+  const Lanes64<Code> d;
+  if (edges.size() <= 4 * hn::Lanes(d)) {
+    const hn::Rebind<u32, decltype(d)> piece_d;
+    for (size_t i = 0; i < count; i += hn::Lanes(d)) {
+      const auto code = hn::LoadU(d, codes + i);
+      auto piece = hn::Set(d, static_cast<Code>(edges.size() - 1));
+      for (const u64 edge : edges.subspan(1)) {
+        piece =
+            hn::Add(piece, hn::VecFromMask(d, hn::Lt(code, hn::Set(d, static_cast<Code>(edge)))));
+      }
+      if constexpr (sizeof(Code) == sizeof(u32)) {
+        hn::StoreU(piece, d, out + i);
+      } else {
+        hn::StoreU(hn::TruncateTo(piece_d, piece), piece_d, out + i);
+      }
+    }
+    return;
+  }
   std::memset(out, 0, count * sizeof(u32));
   for (auto length = static_cast<u32>(edges.size()); length > 1; length -= length / 2) {
     const u32 half = length / 2;
     const u64* const middles = edges.data() + half;
     for (u32 i = 0; i < count; ++i) out[i] += half & -static_cast<u32>(middles[out[i]] <= codes[i]);
   }
+}
+
+void find_narrow_pieces(std::span<const u64> edges, const u32* codes, u32 count, u32* out) {
+  find_pieces_of(edges, codes, count, out);
+}
+
+void find_wide_pieces(std::span<const u64> edges, const u64* codes, u32 count, u32* out) {
+  find_pieces_of(edges, codes, count, out);
 }
 
 void look_up(const u32* HWY_RESTRICT table, u32* HWY_RESTRICT codes, u32 count) {
@@ -183,7 +211,8 @@ HWY_EXPORT(mark_range);
 HWY_EXPORT(count_marked);
 HWY_EXPORT(list_marked);
 HWY_EXPORT(widen);
-HWY_EXPORT(find_pieces);
+HWY_EXPORT(find_narrow_pieces);
+HWY_EXPORT(find_wide_pieces);
 HWY_EXPORT(look_up);
 HWY_EXPORT(append_digit);
 HWY_EXPORT(sum);
@@ -202,7 +231,10 @@ void widen(CodeRun codes, const Mask* mask, u32* out) {
   HWY_DYNAMIC_DISPATCH(widen)(codes, mask, out);
 }
 void find_pieces(std::span<const u64> edges, const u64* codes, u32 count, u32* out) {
-  HWY_DYNAMIC_DISPATCH(find_pieces)(edges, codes, count, out);
+  HWY_DYNAMIC_DISPATCH(find_wide_pieces)(edges, codes, count, out);
+}
+void find_pieces(std::span<const u64> edges, const u32* codes, u32 count, u32* out) {
+  HWY_DYNAMIC_DISPATCH(find_narrow_pieces)(edges, codes, count, out);
 }
 void look_up(const u32* table, u32* codes, u32 count) {
   HWY_DYNAMIC_DISPATCH(look_up)(table, codes, count);

@@ -40,6 +40,7 @@ void list_marked(const Mask& mask, u32 first, u32* out);
 void widen(CodeRun codes, const Mask* mask, u32* out);
 
 // Each code becomes the index of the last edge that is not above it.
+void find_pieces(std::span<const u64> edges, const u32* codes, u32 count, u32* out);
 void find_pieces(std::span<const u64> edges, const u64* codes, u32 count, u32* out);
 void look_up(const u32* table, u32* codes, u32 count);
 // slots = slots * radix + codes.

@@ -12,7 +12,7 @@ namespace sluice::operators {
 template <typename T>
 struct Checked {
   T value;
-  bool failed;
+  u64 failed;  // 0 or 1. As a bool, GCC assembles the pair in memory and stalls on reading it.
 };
 
 // A type's range in its storage.
@@ -25,7 +25,7 @@ struct Bounds {
       : low(static_cast<T>(range.low)), high(static_cast<T>(range.high)) {}
   template <typename Result = T>
   [[nodiscard]] Checked<Result> check(T value, bool overflowed = false) const {
-    return {static_cast<Result>(value), overflowed || value < low || value > high};
+    return {static_cast<Result>(value), u64{overflowed} | u64{value < low} | u64{value > high}};
   }
 };
 
@@ -62,14 +62,14 @@ void fill_rows(Vector& result, At at) {
   if constexpr (std::is_same_v<Out, decltype(at(0))>) {
     for (size_t row = 0; row < rows; ++row) out[row] = at(row);
   } else {
-    bool any_failed = false;
+    u64 any_failed = 0;
     for (size_t row = 0; row < rows; ++row) {
       const auto [value, failed] = at(row);
       out[row] = value;
       any_failed |= failed;
     }
-    for (size_t row = 0; any_failed && row < rows; ++row) {
-      if (result.valid(row) && at(row).failed) result.set_state(row, State::Error);
+    for (size_t row = 0; any_failed != 0 && row < rows; ++row) {
+      if (result.valid(row) && at(row).failed != 0) result.set_state(row, State::Error);
     }
   }
 }

@@ -84,9 +84,10 @@ Task<Done> Gpu::launch(const KernelCall& call) {
     buffers.push_back(column ? &residency_.buffer_of(*column) : space(scratch).buffer.get());
   }
   // Sums have limbs for the rows that a workgroup sees when each compute unit has one.
-  const u32 workgroups = std::max(kernel.resident_workgroups(), device_->limits().compute_units);
-  device_->launch(kernel,
-                  {std::clamp(call.most_workgroups, 1U, workgroups), buffers, call.parameters});
+  const u32 resident = std::max(kernel.resident_workgroups(), device_->limits().compute_units);
+  // Equal shares end together. A few workgroups with one more would run on alone.
+  const u32 shares = std::max(call.most_workgroups, 1U);
+  device_->launch(kernel, {ceil_div(shares, ceil_div(shares, resident)), buffers, call.parameters});
   co_return Done{};
 }
 

@@ -13,7 +13,8 @@ namespace sluice {
 // Negative floats sort backwards. Flipping their magnitude mends that, and is its own inverse.
 template <typename Bits>
 constexpr Bits flip_negative(Bits bits) {
-  return bits < 0 ? bits ^ std::numeric_limits<Bits>::max() : bits;
+  // Signs are often random, so this must not branch.
+  return bits ^ ((bits >> std::numeric_limits<Bits>::digits) & std::numeric_limits<Bits>::max());
 }
 
 inline i64 ordinal_of(double value) {

@@ -1,9 +1,9 @@
 import duckdb
 import numpy as np
 import pyarrow as pa
-from oracle.compare import assert_same_rows
 
 import sluice
+from oracle.compare import assert_same_rows
 
 SKEWS = ["uniform", "zipf", "sorted", "hot"]
 

@@ -170,3 +170,18 @@ def test_a_data_error_names_the_value(db, expr, words):
 def test_a_long_line_is_shown_around_the_place(db):
     numbers = ", ".join(map(str, range(10_000)))
     message_of(db, sluice.BindError, f"select 1 in ({numbers}, ‸nothing, {numbers})")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select ln(x) from t",
+        "select ln(count(*)) from t",
+        "select count(*) from t group by (ln(x) + id)::varchar",
+        "select count(*) from t having ln(count(*)) > 0",
+    ],
+)
+def test_explain_evaluates_no_row(query):
+    db = sluice.connect("cpu")
+    db.sql("create table t as from (values (1, 0), (2, -1)) v(id, x)")
+    assert db.sql(f"explain {query}").to_arrow()["backend"].to_pylist() == ["cpu"]

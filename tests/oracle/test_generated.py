@@ -1,6 +1,7 @@
 """Generated queries over generated tables, against the oracle."""
 
 import functools
+import re
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -13,6 +14,18 @@ from oracle.queries import make_query
 from oracle.tables import make_pieces
 
 QUERIES_PER_TABLE = 8
+
+
+class OverFiles:
+    """Reads `t` from the files themselves, so that each is a segment with its own encodings."""
+
+    def __init__(self, db, pattern):
+        self.db, self.table = db, f"with t as (from '{pattern}')"
+
+    def sql(self, text):
+        describe, query = re.fullmatch("(describe )?(.*)", text, re.DOTALL).groups("")
+        rest = f", {query.removeprefix('with ')}" if query.startswith("with ") else f" {query}"
+        return self.db.sql(describe + self.table + rest)
 
 
 @pytest.fixture(scope="session")
@@ -35,6 +48,8 @@ def engines(tmp_path_factory):
         folder = tmp_path_factory.mktemp(f"table{table_seed}_")
         for index, piece in enumerate(pieces):
             pq.write_table(piece, folder / f"{index}.parquet", row_group_size=20_000)
+        if table_seed % 4 != 0:
+            return OverFiles(db, folder / "*.parquet"), duck
         db.register("t", folder / "*.parquet")
         return db, duck
 
@@ -75,5 +90,6 @@ def test_agrees_with_the_oracle(query_seed, backend, engines, record_property):
     if result is None:
         record_property("outcome", "failed as DuckDB does")
     else:
-        record_property("outcome", "ran" if result.backend == backend else "ran elsewhere")
+        outcome = "ran" if result.backend == backend else "ran elsewhere"
+        record_property("outcome", "had no rows" if result.strategy == "none" else outcome)
         record_property("strategy", result.strategy)

@@ -3,7 +3,6 @@
 #include <chrono>
 #include <cstring>
 #include <future>
-#include <thread>
 
 #include "gpu/cuda/cuda.h"
 #include "gpu/cuda/driver.h"
@@ -143,9 +142,10 @@ class Submission final : public Pending {
 
   // Most queries end sooner than a sleeping thread would wake.
   void wait() override {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(2);
-    while (status() == kNotReady && std::chrono::steady_clock::now() < deadline)
-      std::this_thread::yield();
+    const auto now = std::chrono::steady_clock::now;
+    const auto deadline = now() + std::chrono::milliseconds(2);
+    while (status() == kNotReady && now() < deadline) {
+    }
   }
 
  private:
