@@ -31,7 +31,6 @@ class Dispatcher {
   [[nodiscard]] bool forces_gpu() const {
     return backend_ != Backend::Auto && backend_ != Backend::Cpu;
   }
-  [[nodiscard]] bool only_explains() const { return mode_ == Mode::Explain; }
   // For work that no kernel can do. Throws if a GPU was forced.
   void require_host(const std::string& reason);
   // For a table that is copied without computing anything.

@@ -136,7 +136,6 @@ Task<RowList> QueryRunner::result_rows(const sql::Query& query) {
   std::optional<RowList> rows;
   if (query.grouped) {
     Batch groups = co_await group(query, std::move(segments));
-    if (dispatcher_.only_explains()) co_return RowList(Batch{});
     std::optional<Buffer<u32>> kept;
     if (query.having) kept = rows_where(query.having, groups);
     rows.emplace(std::move(groups));
@@ -164,7 +163,6 @@ Task<RowList> QueryRunner::select(ExprPtr filter, std::span<const sql::SortKey> 
     SegmentRows& part = parts.emplace_back(SegmentRows{std::move(segment)});
     if (!filter && !program.limit && !dispatcher_.forces_gpu()) {
       dispatcher_.record_copy(part.segment.rows);
-      if (dispatcher_.only_explains()) part.rows.emplace();
       continue;
     }
     plan::Selected selected = co_await dispatcher_.run(program);
