@@ -13,7 +13,7 @@ Row = tuple[Any, ...]
 WARM_UP_S = 0.1
 
 
-def median_ms(query: Callable[[int], pyarrow.Table], runs: int) -> tuple[float, pyarrow.Table]:
+def median_ms[Answer](query: Callable[[int], Answer], runs: int) -> tuple[float, Answer]:
     """Times `query(run)` for each run, and returns the last one's answer too.
 
     Untimed queries come first: one that uploads and compiles, then more for a tenth of a second,

@@ -169,7 +169,7 @@ Task<RowList> QueryRunner::select(ExprPtr filter, std::span<const sql::SortKey> 
     // A row after the last one wanted was never needed, whether or not a back end looked at it.
     const bool enough =
         program.rank.empty() && program.limit && selected.rows.size() == *program.limit;
-    if (selected.failed_row && !(enough && *selected.failed_row > selected.rows.back())) {
+    if (selected.failed_row && (!enough || *selected.failed_row <= selected.rows.back())) {
       throw_row_error(part.segment, *selected.failed_row, filter,
                       exprs_of<sql::SortKey>({order.begin(), order.end()}));
     }
@@ -185,7 +185,8 @@ Task<std::vector<Segment>> QueryRunner::compute_columns(ExprPtr filter,
                                                         Segment segment) {
   dispatcher_.require_host(
       "a key or an aggregate's argument is text built row by row, or may need more than 64 bits");
-  std::vector<Segment> one(1, std::move(segment));
+  std::vector<Segment> one;
+  one.push_back(std::move(segment));
   const RowList rows = co_await select(std::move(filter), {}, std::nullopt, std::move(one));
   co_return co_await evaluate_to_segments(rows, columns, workers_);
 }

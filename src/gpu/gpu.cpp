@@ -49,6 +49,8 @@ void Gpu::reserve(Scratch scratch, u64 words) {
   own = {};
   words = std::max(words + (words / 4), kLeastWords);
   own = {device_->allocate(4 * words), words};
+  // The start of the output is read before its length is known, so it must be defined.
+  if (scratch == Scratch::Output) device_->clear(*own.buffer, 4 * kLeastWords);
 }
 
 void Gpu::reserve_zeros(Scratch scratch, u64 words) {

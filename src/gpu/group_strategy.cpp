@@ -116,27 +116,22 @@ std::string_view GroupStrategy::name() const {
 }
 
 std::string GroupStrategy::reason() const {
+  if (kind == Kind::Registers)
+    return "Each thread totals its rows in registers, so no row costs an atomic.";
+  if (kind == Kind::LaneCopies) {
+    return fmt::format("{} slots fit workgroup memory once for each lane, so no skew can contend.",
+                       global_slots);
+  }
+  const std::string_view runs =
+      combines_runs() ? ", and a repeated key is combined in registers first" : "";
+  if (kind == Kind::PrivateTable) {
+    return fmt::format("{} slots fit workgroup memory in {} copies{}.", global_slots, copies, runs);
+  }
   const std::string table = packing ? "The keys' range is too wide to index, so they are hashed"
                                     : fmt::format("{} slots exceed workgroup memory", global_slots);
-  switch (kind) {
-    case Kind::Registers:
-      return "Each thread totals its rows in registers, so no row costs an atomic.";
-    case Kind::LaneCopies:
-      return fmt::format(
-          "{} slots fit workgroup memory once for each lane, so no skew can contend.",
-          global_slots);
-    case Kind::PrivateTable:
-      return fmt::format(
-          "{} slots fit workgroup memory in {} copies, and a repeated key is combined in registers "
-          "first.",
-          global_slots, copies);
-    case Kind::HotKeyCache:
-      return fmt::format(
-          "{}; workgroup memory caches {} keys, and a repeated key is combined in registers first.",
-          table, local_slots);
-    default:
-      return fmt::format("{}; no key is hot, so rows update the global table directly.", table);
-  }
+  if (kind == Kind::HotKeyCache)
+    return fmt::format("{}; workgroup memory caches {} keys{}.", table, local_slots, runs);
+  return fmt::format("{}; no key is hot, so rows update the global table directly.", table);
 }
 
 }  // namespace sluice::gpu

@@ -34,7 +34,8 @@ struct GroupStrategy {
   RecordLayout global;
 
   // Whether a thread gathers repeats of a key in registers before any atomic.
-  [[nodiscard]] bool combines_runs() const { return kind >= Kind::PrivateTable; }
+  // With eight copies, the four lanes that can meet on a word cost less than that does.
+  [[nodiscard]] bool combines_runs() const { return copies < 8; }
   [[nodiscard]] u32 key_words() const { return packing ? static_cast<u32>(packing->words) : 1; }
   [[nodiscard]] u64 table_words() const {
     return kHeaderWords + (u64{global_slots} * global.words);

@@ -8,18 +8,35 @@ namespace {
 // For the inner zone, whose ends may cross: whether every row group may match.
 bool values_may_match(const CodeRange& range, const Zone& zone) {
   const u64 high = range.low + range.span;
-  if (!range.outside) return zone.min <= high && zone.max >= range.low;
-  return zone.min < range.low || zone.max > high;
+  if (!range.outside) return std::min(zone.min <= high, zone.max >= range.low);
+  return std::max(zone.min<range.low, zone.max> high);
 }
 
+// Listing a large table's row groups takes as long as a GPU needs to read a tenth of them.
+template <typename Keep>
+bool is_worth_listing(const Scan& scan, Keep keep) {
+  constexpr u32 kSample = 256;
+  const u32 count = scan.group_count();
+  if (count < 16 * kSample) return true;
+  u32 kept = 0;
+  for (u32 i = 0; i < kSample; ++i) kept += keep(scan.group_at(count * i / kSample)) ? 1 : 0;
+  return kept < kSample * 2 / 3;
+}
+
+// Which row groups stay is often random, so the loop does not branch on it.
 template <typename Keep>
 void keep_row_groups(Scan& scan, Keep keep) {
-  std::vector<u32> kept;
-  const u32 count = scan.group_count();
-  for (u32 index = 0; index < count; ++index) {
-    if (keep(scan.group_at(index))) kept.push_back(scan.group_at(index));
+  if (!is_worth_listing(scan, keep)) return;
+  std::vector<u32> kept(scan.group_count());
+  size_t count = 0;
+  for (u32 index = 0; index < kept.size(); ++index) {
+    const u32 group = scan.group_at(index);
+    kept[count] = group;
+    count += keep(group) ? 1 : 0;
   }
-  if (kept.size() < count) scan.row_groups = std::move(kept);
+  if (count == kept.size()) return;
+  kept.resize(count);
+  scan.row_groups = std::move(kept);
 }
 
 }  // namespace
@@ -31,7 +48,7 @@ void skip_row_groups(Scan& scan) {
     if (!leaf.range || values_may_match(*leaf.range, leaf.column->inner_zone())) continue;
     keep_row_groups(scan, [&, zones = leaf.column->zones(), range = *leaf.range](u32 group) {
       const Zone& zone = zones[group];
-      return values_may_match(range, zone) || (zone.nulls != 0 && range.on_null == true);
+      return std::max(values_may_match(range, zone), range.on_null == true && zone.nulls != 0);
     });
   }
 }

@@ -44,14 +44,16 @@ class GroupKernelWriter {
   KernelCall write() && {
     const bool has_local = strategy_.kind != Kind::GlobalTable;
     if (has_local) clear_local();
-    out_.line("var overflowed: bool = false;");
-    held_ = declare_record(out_, strategy_.registers);
-    for (u32 word = 0; word < strategy_.key_words(); ++word) {
+    if (strategy_.packing) out_.line("var overflowed: bool = false;");
+    const bool holds_rows = strategy_.kind == Kind::Registers || strategy_.combines_runs();
+    if (holds_rows) held_ = declare_record(out_, strategy_.registers);
+    for (u32 word = 0; strategy_.combines_runs() && word < strategy_.key_words(); ++word) {
       held_key_.push_back(out_.var("u32", "0u"));
       last_key_.push_back(out_.var("u32", "0xffffffffu"));
     }
+    if (!strategy_.combines_runs()) held_key_ = {"0u"};
     scan_.write({.live_row = [this] { write_row(); }});
-    if (strategy_.kind != Kind::LaneCopies) update_unless_empty(held_key_, held_);
+    if (holds_rows) update_unless_empty(held_key_, held_);
     if (has_local) flush_local();
     return std::move(out_).finish(program_.scan.group_count());
   }

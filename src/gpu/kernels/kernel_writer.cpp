@@ -45,7 +45,11 @@ std::string choose(const std::string& condition, const std::string& then,
 }
 
 KernelWriter::KernelWriter(u32 threads, u32 staging_words)
-    : call_{.source = {.threads = threads}}, staging_words_(staging_words) {}
+    : call_{.source = {.threads = threads}}, staging_words_(staging_words) {
+  // Even a cached kernel is written afresh, on the path of a query that takes microseconds.
+  call_.source.body.reserve(8192);
+  call_.parameters.reserve(64);
+}
 
 void KernelWriter::append(fmt::string_view text, fmt::format_args args, std::string_view end) {
   fmt::memory_buffer buffer;
@@ -59,20 +63,20 @@ void KernelWriter::open_shared_loop(std::string_view index, std::string_view cou
 
 std::string KernelWriter::let(std::string_view type, const std::string& value) {
   if (value.find_first_of(" ([") == std::string::npos) return value;
-  std::string name = fmt::format("t{}", names_++);
+  std::string name = "t" + std::to_string(names_++);
   line("let {}: {} = {};", name, type, value);
   return name;
 }
 
 std::string KernelWriter::var(std::string_view type, std::string_view value) {
-  std::string name = fmt::format("t{}", names_++);
+  std::string name = "t" + std::to_string(names_++);
   line("var {}: {} = {};", name, type, value);
   return name;
 }
 
 std::string KernelWriter::parameter(u32 value) {
   call_.parameters.push_back(value);
-  return fmt::format("p.v{}", call_.parameters.size() - 1);
+  return "p.v" + std::to_string(call_.parameters.size() - 1);
 }
 
 std::string KernelWriter::wide_parameter(u64 value) {
@@ -80,8 +84,7 @@ std::string KernelWriter::wide_parameter(u64 value) {
   return fmt::format("wide({}, {})", low, parameter(static_cast<u32>(value >> 32)));
 }
 
-ConstantTable KernelWriter::add_table(std::span<const u64> entries, unsigned width,
-                                      bool may_stage) {
+ConstantTable KernelWriter::add_table(std::span<const u64> entries, unsigned width) {
   std::vector<u32>& words = call_.constants;
   const size_t first = words.size();
   words.resize(first + ceil_div<size_t>(entries.size() * width, 4));
@@ -90,10 +93,16 @@ ConstantTable KernelWriter::add_table(std::span<const u64> entries, unsigned wid
     words[first + (byte / 4)] |= static_cast<u32>(entries[i]) << (byte % 4 * 8);
     if (width == 8) words[first + (byte / 4) + 1] = static_cast<u32>(entries[i] >> 32);
   }
-  const bool staged = may_stage && words.size() <= staging_words_;
+  const bool staged = words.size() <= staging_words_;
   if (staged) staged_words_ = static_cast<u32>(words.size());
   return {staged ? "staged" : "constants", parameter(static_cast<u32>(first)),
           parameter(static_cast<u32>(entries.size())), width};
+}
+
+ConstantTable KernelWriter::add_words(std::span<const u32> words) {
+  const std::string first = parameter(static_cast<u32>(call_.constants.size()));
+  call_.constants.insert(call_.constants.end(), words.begin(), words.end());
+  return {"constants", first, parameter(static_cast<u32>(words.size())), sizeof(u32)};
 }
 
 void KernelWriter::bind(Binding binding, KernelCall::Argument argument) {

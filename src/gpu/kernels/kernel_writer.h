@@ -88,7 +88,9 @@ class KernelWriter {
 
   std::string parameter(u32 value);
   std::string wide_parameter(u64 value);
-  ConstantTable add_table(std::span<const u64> entries, unsigned width, bool may_stage = true);
+  ConstantTable add_table(std::span<const u64> entries, unsigned width);
+  // For words that are read too seldom to be worth staging.
+  ConstantTable add_words(std::span<const u32> words);
 
   void bind(Binding binding, KernelCall::Argument argument);
   void bind(std::string name, Scratch scratch, Binding::Access access);

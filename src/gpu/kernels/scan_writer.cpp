@@ -15,11 +15,10 @@ bool is_computed(const ExprPtr& expr) { return expr->op != Op::Input; }
 
 u32 staging_words(const Limits& limits) { return std::min(limits.workgroup_bytes / 32, 4096U); }
 
+// Whether there is a list is a parameter, since a moving literal may start or stop skipping.
 std::string write_row_group(KernelWriter& out, const plan::Scan& scan) {
-  std::vector<u64> listed;
-  if (scan.row_groups) listed.assign(scan.row_groups->begin(), scan.row_groups->end());
-  // The list is a matter of parameters, since a moving literal may start or stop skipping.
-  const ConstantTable list = out.add_table(listed, 4, false);
+  const ConstantTable list =
+      out.add_words(scan.row_groups ? std::span(*scan.row_groups) : std::span<const u32>());
   std::string row_group = out.var("u32", "item");
   out.line("if ({} != 0u) {{ {} = {}; }}", list.size, row_group, list.at("item"));
   return row_group;

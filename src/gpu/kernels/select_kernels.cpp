@@ -26,7 +26,7 @@ std::string write_rank(KernelWriter& out, ScanWriter& scan, const plan::SelectPr
     }
     if (code.null != "false") {
       const std::string first = out.parameter(part.first);
-      value = choose(code.null, out.parameter(part.null), value + " + " + first);
+      value = choose(code.null, out.parameter(part.null), fmt::format("{} + {}", value, first));
     }
     if (!rank.empty()) value = fmt::format("{} * {} + {}", rank, out.parameter(part.radix), value);
     rank = out.let("u32", value);
