@@ -88,7 +88,7 @@ def run(floor_program: Path, rows: int, runs: int) -> None:
     print(f"\n{device}, {rows:,} rows: one u32 column reads in {one:.3f} ms, two in {two:.3f}")
 
     values = generate(rows, random_values)
-    narrow = generate(rows, lambda first, count: random_values(first, count) >> 16)
+    narrow = generate(rows, lambda first, count: random_values(first, count) >> np.uint32(16))
     subject = Subject(pyarrow.table({"v32": values, "v16": narrow}), runs)
     print_table(
         "Filtered count, median ms (times the floor)",
