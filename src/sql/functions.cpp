@@ -108,7 +108,7 @@ constexpr WordList kOtherFunctions{
 const Function* find_function(Name name) {
   const auto found = std::ranges::find_if(
       kFunctions, [&](const Function& each) { return each.names.contains(name); });
-  return found == kFunctions.end() ? nullptr : found;
+  return found == kFunctions.end() ? nullptr : &*found;
 }
 
 void check_arity(Name name, Arity arity, size_t count) {

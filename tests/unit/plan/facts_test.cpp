@@ -7,7 +7,6 @@
 #include <random>
 
 #include "expr/evaluate.h"
-#include "sluice/error.h"
 #include "support/sample.h"
 #include "table/value_text.h"
 
@@ -113,7 +112,6 @@ void expect_facts_hold(const Sample& sample, const std::string& text) {
 }
 
 TEST(Facts, HoldForNumbers) {
-  int refused = 0;
   for (unsigned seed = 0; seed < 200; ++seed) {
     SCOPED_TRACE(fmt::format("seed {}", seed));
     Draw draw(seed);
@@ -125,14 +123,9 @@ TEST(Facts, HoldForNumbers) {
                          {"d", draw.real(TypeId::Double)},
                          {"e", draw.real(TypeId::Double)}});
     for (int round = 0; round < 30; ++round) {
-      try {
-        expect_facts_hold(sample, draw.expression(1 + (round % 3)));
-      } catch (const Error&) {
-        ++refused;
-      }
+      expect_facts_hold(sample, draw.expression(1 + (round % 3)));
     }
   }
-  EXPECT_LT(refused, 300) << "the binder refuses too many expressions";
 }
 
 TEST(Facts, HoldForDatesAndTimes) {
