@@ -3,7 +3,8 @@
 find_path(SLUICE_HEADERS hwy/highway.h NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 add_compile_options(-idirafter${SLUICE_HEADERS} -msimd128 -fwasm-exceptions)
 add_link_options(-fwasm-exceptions)
-add_compile_definitions(FMT_HEADER_ONLY HWY_COMPILE_ONLY_STATIC)
+# Highway's assertions would call into its library.
+add_compile_definitions(FMT_HEADER_ONLY HWY_COMPILE_ONLY_STATIC HWY_IS_DEBUG_BUILD=0)
 
 foreach(library IN ITEMS fmt::fmt hwy::hwy FastFloat::fast_float unordered_dense::unordered_dense
                          utf8proc::utf8proc)

@@ -89,8 +89,7 @@ TEST_P(Simd, ListsAndWidensMarkedRows) {
 
 TEST_P(Simd, FindsPiecesAndLooksThemUp) {
   const auto table = draw<u32>();
-  for (const u32 count : kCounts) {
-    auto codes = draw<u64>();
+  const auto check = [&](const auto& codes, u32 count) {
     std::vector<u64> edges(codes.data(), codes.data() + (count / 2) + 1);
     edges[0] = 0;
     std::ranges::sort(edges);
@@ -100,6 +99,10 @@ TEST_P(Simd, FindsPiecesAndLooksThemUp) {
     for (u32 row = 0; row < count; ++row) {
       ASSERT_EQ(out[row], table[std::ranges::upper_bound(edges, codes[row]) - edges.begin() - 1]);
     }
+  };
+  for (const u32 count : kCounts) {
+    check(draw<u32>(), count);
+    check(draw<u64>(), count);
   }
 }
 
