@@ -20,12 +20,6 @@ u64 mirror(const plan::GroupProgram& program, const Measure& measure) {
   return program.operands[measure.operand.value_or(0)].encoding.max_code;
 }
 
-u32 non_finite_flags(double value) {
-  if (std::isfinite(value)) return 0;
-  if (std::isnan(value)) return plan::kSawNaN;
-  return value > 0 ? plan::kSawInfinity : plan::kSawMinusInfinity;
-}
-
 struct Lane {
   size_t word;
   const u32* values;
@@ -191,7 +185,8 @@ void Addends::compute_float(const Measure& measure, std::span<Word> words, u32 c
                                       : decode([](i64 ordinal) { return double_at(ordinal); });
   });
   if (measure.kind == MeasureKind::NonFinite) {
-    std::transform(reals_.data(), reals_.data() + count, words[0].own_narrow(), non_finite_flags);
+    std::transform(reals_.data(), reals_.data() + count, words[0].own_narrow(),
+                   [](double value) { return plan::non_finite_flags(value); });
     return;
   }
   std::vector<u32*> digits;

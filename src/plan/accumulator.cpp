@@ -28,11 +28,6 @@ bool precedes(const T& a, const T& b) {
   }
 }
 
-u8 non_finite_flag(double value) {
-  if (std::isnan(value)) return kSawNaN;
-  return value > 0 ? kSawInfinity : kSawMinusInfinity;
-}
-
 const Encoding& encoding_of(size_t measure, const GroupProgram& program) {
   return program.operands[program.measures[measure].operand.value_or(0)].encoding;
 }
@@ -186,7 +181,7 @@ void Accumulator::add_values(const Partial& partial, std::span<const u64> times)
       sums_.cover(0, bits_in(magnitude(values.integer(i))));
       add_multiple(group, values.integer(i), times[i]);
     } else if (const double value = values.values<double>()[i]; !std::isfinite(value)) {
-      non_finite_[group] |= non_finite_flag(value);
+      non_finite_[group] |= static_cast<u8>(non_finite_flags(value));
     } else if (value != 0) {
       const auto [mantissa, exponent] = unpack(value);
       sums_.cover(exponent, exponent + bits_in(mantissa));

@@ -115,16 +115,12 @@ Bounds rounding_bounds(const Expr& expr, const Interval& a) {
   return product(*scaled, {0, 2});
 }
 
-bool is_choice(Op op) {
-  return op == Op::Case || op == Op::Coalesce || op == Op::Least || op == Op::Greatest;
-}
-
 // The hull of the arguments that may be the result.
 Facts choice_facts(const Expr& expr, std::span<const Facts> args) {
   Facts result{.range = {kMaxI128, kMinI128}, .nullable = expr.op != Op::Case};
   for (size_t i = 0; i < args.size(); ++i) {
     result.can_fail |= args[i].can_fail;
-    if (expr.op == Op::Case && i % 2 == 0 && i + 1 < args.size()) continue;
+    if (is_condition(expr, i)) continue;
     result.range = hull(result.range, args[i].range);
     result.window.include(args[i].window);
     result.nullable = expr.op == Op::Case ? result.nullable || args[i].nullable
@@ -209,7 +205,7 @@ Facts facts_of(const Column& column) {
 
 Facts derive(const Expr& expr, std::span<const Facts> args) {
   if (expr.op == Op::Constant) return facts_of(*expr.values);
-  if (is_choice(expr.op)) return choice_facts(expr, args);
+  if (is_choice(expr)) return choice_facts(expr, args);
 
   Facts result;
   if (expr.type.is_real()) {

@@ -23,6 +23,12 @@ struct Facts {
 [[nodiscard]] Facts derive(const Expr& expr, std::span<const Facts> args);
 [[nodiscard]] Facts analyse(const Expr& expr, const std::function<Facts(size_t input)>& input);
 
+// Whether the result is one of the arguments, and whether an argument only decides which.
+inline bool is_choice(const Expr& expr) { return expr.op >= Op::Case && expr.op <= Op::Greatest; }
+inline bool is_condition(const Expr& choice, size_t arg) {
+  return choice.op == Op::Case && arg % 2 == 0 && arg + 1 < choice.args.size();
+}
+
 // How many of a temporal type's units make a day.
 [[nodiscard]] i64 units_per_day(Type type);
 

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -87,6 +88,12 @@ enum class MeasureKind : u8 {
 inline constexpr u32 kSawNaN = 1;
 inline constexpr u32 kSawInfinity = 2;
 inline constexpr u32 kSawMinusInfinity = 4;
+
+inline u32 non_finite_flags(double value) {
+  if (std::isfinite(value)) return 0;
+  if (std::isnan(value)) return kSawNaN;
+  return value > 0 ? kSawInfinity : kSawMinusInfinity;
+}
 
 // One unsigned total for each group, over the live rows whose condition is TRUE and whose operand
 // is not NULL. The operand's errors count only where the condition is TRUE.

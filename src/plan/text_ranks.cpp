@@ -9,12 +9,6 @@
 namespace sluice::plan {
 namespace {
 
-bool is_condition(const Expr& choice, size_t arg) {
-  return choice.op == Op::Case && arg % 2 == 0 && arg + 1 < choice.args.size();
-}
-
-bool is_choice(const Expr& expr) { return expr.op >= Op::Case && expr.op <= Op::Greatest; }
-
 std::optional<i64> rank_in(const Encoding& encoding, std::string_view text) {
   const auto entries = encoding.dictionary->values<std::string_view>();
   const auto place = std::ranges::lower_bound(entries, text);
