@@ -2,4 +2,5 @@
 channels: [conda-forge, nodefaults]
 dependencies:
   - clang-tools=22.1
+  - clang=22.1  # Holds the headers that clang-tidy needs, such as stddef.h.
   - ruff=0.16
