@@ -2,5 +2,6 @@
 channels: [conda-forge, nodefaults]
 dependencies:
   - clang-tools=22.1
-  - clang=22.1  # Holds the headers that clang-tidy needs, such as stddef.h.
+  # For the headers that clang-tidy needs, such as stddef.h.
+  - clang=22.1
   - ruff=0.16
