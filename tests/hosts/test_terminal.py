@@ -31,13 +31,19 @@ class Terminal:
         return before.decode()
 
 
+def hear_ctrl_c():
+    """A background job ignores SIGINT, and so would its children, unlike those of a terminal."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.fixture
 def terminal(program, tmp_path):
     @contextmanager
     def start(*arguments):
         ours, theirs = pty.openpty()
         streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
-        with subprocess.Popen([program, *arguments], cwd=tmp_path, **streams) as child:
+        command = [program, *arguments]
+        with subprocess.Popen(command, cwd=tmp_path, preexec_fn=hear_ctrl_c, **streams) as child:
             try:
                 yield Terminal(child, ours)
             finally:
