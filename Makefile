@@ -13,17 +13,20 @@ FLIGHTS := data/flights-3m.parquet
 
 # A stamp in .env/.layers records that a file of environments/ is installed.
 LAYERS := .env/.layers
-CUDA := $(if $(filter Linux,$(shell uname -s)),$(LAYERS)/cuda)
+LINUX := $(filter Linux,$(shell uname -s))
+CUDA := $(if $(LINUX),$(LAYERS)/cuda)
+VULKAN := $(if $(LINUX),$(LAYERS)/vulkan)
+TEST_DEVICES := $(CUDA) $(VULKAN) $(if $(LINUX),.env-pocl/.installed)
 CUDA_IF_GPU := $(if $(shell command -v nvidia-smi),$(CUDA))
 
-all: $(LAYERS)/base $(CUDA_IF_GPU)
+all: $(LAYERS)/base $(VULKAN) $(CUDA_IF_GPU)
 	$(CMAKE) --preset release --log-level=WARNING
 	$(CMAKE) --build build --target sluice
 
 demo: all $(FLIGHTS)
 	@build/sluice shell --echo --timer < demo/flights.sql 2>&1
 
-build-tests: $(LAYERS)/test $(CUDA)
+build-tests: $(LAYERS)/test $(TEST_DEVICES)
 	$(CMAKE) --preset test --log-level=WARNING
 	$(CMAKE) --build build
 
@@ -34,7 +37,7 @@ test: build-tests
 test-full: PYTEST_FLAGS += --queries 2000
 test-full: test sanitize-asan sanitize-tsan
 
-sanitize-%: $(LAYERS)/test $(CUDA)
+sanitize-%: $(LAYERS)/test $(TEST_DEVICES)
 	$(CMAKE) --preset $* --log-level=WARNING
 	$(CMAKE) --build build/$*
 	$(CTEST) --test-dir build/$*
@@ -61,4 +64,11 @@ $(LAYERS)/%: environments/%.yml $(LAYERS)/base
 
 .env-lint/.installed: environments/lint.yml
 	@environments/install.sh .env-lint $<
+	@touch $@
+
+# The loader in .env looks only in its own folder, so the machine's drivers are linked there too.
+.env-pocl/.installed: environments/pocl.yml $(LAYERS)/adapters
+	@environments/install.sh .env-pocl $<
+	@for driver in $(wildcard /etc/OpenCL/vendors/*.icd) "$(CURDIR)"/.env-pocl/etc/OpenCL/vendors/*.icd; \
+	  do ln -sf "$$driver" .env/etc/OpenCL/vendors/; done
 	@touch $@

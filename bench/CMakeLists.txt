@@ -1,2 +1,4 @@
-add_executable(read_floor read_floor.cpp)
-target_link_libraries(read_floor PRIVATE sluice_gpu)
+foreach(program IN ITEMS read_floor submit_latency)
+  add_executable(${program} ${program}.cpp)
+  target_link_libraries(${program} PRIVATE sluice_gpu)
+endforeach()

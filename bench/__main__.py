@@ -6,18 +6,10 @@ from pathlib import Path
 import duckdb
 import pyarrow
 
-import sluice
 from bench import cliff, flights
+from bench.devices import find_devices
 
 ROOT = Path(__file__).resolve().parent.parent
-
-
-def cuda_absence() -> str | None:
-    try:
-        sluice.connect("cuda").sql("select 1")
-    except sluice.BackendError as error:
-        return str(error)
-    return None
 
 
 def processor() -> str:
@@ -36,20 +28,19 @@ def main() -> None:
         "--runs", type=int, default=9, help="timed runs; five times as many for cliff"
     )
     parser.add_argument("--flights", type=Path, default=ROOT / "data/flights-3m.parquet")
-    parser.add_argument("--floor", type=Path, default=ROOT / "build/bench/read_floor")
+    parser.add_argument("--programs", type=Path, default=ROOT / "build/bench", help="its C++ parts")
     options = parser.parse_args()
     suites = options.suites or ["flights", "cliff"]
 
     print(f"{processor()}, {os.cpu_count()} threads")
     print(f"DuckDB {duckdb.__version__}, PyArrow {pyarrow.__version__}")
-    absent = cuda_absence()
-    if absent:
-        print(f"CUDA's times and the cliff suite are skipped: {absent}")
+    devices = find_devices(options.programs / "submit_latency")
     if "flights" in suites:
-        backends = ["cpu"] if absent else ["cpu", "cuda"]
-        flights.run(options.flights, options.copies, options.runs, backends)
-    if "cliff" in suites and not absent:
-        cliff.run(options.floor, options.rows, 5 * options.runs)
+        flights.run(options.flights, options.copies, options.runs, devices)
+    if "cliff" in suites and any(device.backend == "cuda" for device in devices):
+        cliff.run(options.programs / "read_floor", options.rows, 5 * options.runs, devices)
+    elif "cliff" in suites:
+        print("The cliff suite is skipped: its floor is measured through CUDA")
 
 
 main()

@@ -1,9 +1,9 @@
-"""Whether density or skew slows CUDA down, against the time the card takes to read the columns."""
+"""Whether density or skew slows a GPU down, against the time the card takes to read the columns."""
 
 import subprocess
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import duckdb
@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow
 from numpy.typing import NDArray
 
-import sluice
-from bench.measure import figure, median_ms, print_table, require_same, rows_of
+from bench.devices import Device
+from bench.measure import Row, figure, median_ms, print_table, require_same, rows_of
 
 Column = NDArray[np.uint32]
 
@@ -55,21 +55,26 @@ def keys(rows: int, groups: int, skew: str) -> pyarrow.ChunkedArray:
 
 
 class Subject:
-    """One table in Sluice on CUDA, and in DuckDB to check the answers."""
+    """One table on each device, and in DuckDB to check the answers."""
 
-    def __init__(self, table: pyarrow.Table, runs: int) -> None:
+    def __init__(self, devices: list[Device], runs: int) -> None:
         self.runs = runs
-        self.db = sluice.connect("cuda")
-        self.db.register("t", table)
-        self.oracle = duckdb.connect()
-        self.oracle.register("t", table)
+        self.dbs = {device: device.connect() for device in devices}
 
-    def time(self, sql: Callable[[int], str], floor_ms: float) -> str:
+    def load(self, table: pyarrow.Table) -> None:
+        oracle = duckdb.connect()
+        oracle.register("t", table)
+        self.expected: Callable[[str], list[Row]] = cache(
+            lambda sql: rows_of(oracle.execute(sql).to_arrow_table())
+        )
+        for db in self.dbs.values():
+            db.register("t", table)
+
+    def time(self, device: Device, sql: Callable[[int], str], floor_ms: float) -> str:
         # A result's values are on the host by the time that `sql` returns.
-        ms, result = median_ms(lambda run: self.db.sql(sql(run)), self.runs)
-        answer = result.to_arrow()
+        ms, result = median_ms(lambda run: self.dbs[device].sql(sql(run)), self.runs)
         last = sql(self.runs - 1)
-        require_same(last, rows_of(answer), rows_of(self.oracle.execute(last).to_arrow_table()))
+        require_same(f"{last} on {device.name}", rows_of(result.to_arrow()), self.expected(last))
         return f"{figure(ms)} ({ms / floor_ms:.2f}x)"
 
 
@@ -81,28 +86,37 @@ def sum_sql(key: str, _run: int) -> str:
     return f"select {key}, sum(v) from t group by {key}"
 
 
-def run(floor_program: Path, rows: int, runs: int) -> None:
+def run(floor_program: Path, rows: int, runs: int, devices: list[Device]) -> None:
     output = subprocess.run([floor_program, str(rows)], capture_output=True, text=True, check=True)
-    device, *floors = output.stdout.splitlines()
+    card, *floors = output.stdout.splitlines()
     one, two = map(float, floors)
-    print(f"\n{device}, {rows:,} rows: one u32 column reads in {one:.3f} ms, two in {two:.3f}")
+    print(f"\n{card}, {rows:,} rows: one u32 column reads in {one:.3f} ms, two in {two:.3f}")
 
     values = generate(rows, random_values)
     narrow = generate(rows, lambda first, count: random_values(first, count) >> np.uint32(16))
-    subject = Subject(pyarrow.table({"v32": values, "v16": narrow}), runs)
+    subject = Subject(devices, runs)
+    subject.load(pyarrow.table({"v32": values, "v16": narrow}))
     print_table(
         "Filtered count, median ms (times the floor)",
-        ["Bits in use", *(f"{100 * density:g}%" for density in DENSITIES)],
+        ["Back end", "Bits in use", *(f"{100 * density:g}%" for density in DENSITIES)],
         [
-            [str(bits), *(subject.time(partial(count_sql, bits, d), one) for d in DENSITIES)]
+            [
+                device.name,
+                str(bits),
+                *(subject.time(device, partial(count_sql, bits, d), one) for d in DENSITIES),
+            ]
+            for device in devices
             for bits in (32, 16)
         ],
     )
 
-    lines = []
+    lines: dict[Device, list[list[str]]] = {device: [] for device in devices}
     for groups in GROUPS:
         columns = {skew: keys(rows, groups, skew) for skew in SKEWS}
-        subject = Subject(pyarrow.table({"v": values, **columns}), runs)
-        cells = [subject.time(partial(sum_sql, skew), two) for skew in SKEWS]
-        lines.append([f"{groups:,}", subject.db.sql(sum_sql("hot", 0)).strategy, *cells])
-    print_table("Grouped sum, median ms (times the floor)", ["Groups", "Strategy", *SKEWS], lines)
+        subject.load(pyarrow.table({"v": values, **columns}))
+        for device, db in subject.dbs.items():
+            cells = [subject.time(device, partial(sum_sql, skew), two) for skew in SKEWS]
+            lines[device].append([f"{groups:,}", db.sql(sum_sql("hot", 0)).strategy, *cells])
+    for device in devices:
+        title = f"Grouped sum on {device.name}, median ms (times the floor)"
+        print_table(title, ["Groups", "Strategy", *SKEWS], lines[device])

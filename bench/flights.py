@@ -2,7 +2,7 @@
 
 import resource
 import statistics
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from typing import Literal
@@ -13,10 +13,12 @@ import pyarrow
 import pyarrow.parquet
 
 import sluice
+from bench.devices import Device
 from bench.flight_queries import HEADLINE, OTHERS, Query
 from bench.measure import Row, figure, median_ms, print_table, require_same, rows_of
 
 Engine = Callable[[Query, int], pyarrow.Table]
+Times = dict[Query, dict[str, float]]
 PolarsEngine = Literal["streaming", "in-memory"]
 
 POLARS_ENGINES: list[PolarsEngine] = ["streaming", "in-memory"]
@@ -27,14 +29,8 @@ def resident_bytes() -> int | None:
     return int(statm.read_text().split()[1]) * resource.getpagesize() if statm.exists() else None
 
 
-def load_sluice(table: pyarrow.Table, copies: int, backend: str) -> Engine:
-    before = resident_bytes()
-    db = sluice.connect(backend)
+def load_sluice(table: pyarrow.Table, copies: int, db: sluice.Connection) -> Engine:
     db.register("flights", pyarrow.concat_tables([table] * copies))
-    after = resident_bytes()
-    if before and after and backend == "cpu":
-        each = (after - before) / (len(table) * copies)
-        print(f"Loading into Sluice grew the process by {each:.2f} bytes a row")
     return lambda query, run: db.sql(query.sql(run)).to_arrow()
 
 
@@ -89,18 +85,15 @@ def time_query(query: Query, engines: dict[str, Engine], runs: int) -> dict[str,
     return times
 
 
-def report(
-    title: str, queries: Sequence[Query], engines: dict[str, Engine], runs: int, backends: list[str]
-) -> None:
+def report_speedups(title: str, times: Times, backends: list[str]) -> None:
     rows = []
     speedups: dict[str, list[float]] = {backend: [] for backend in backends}
-    for query in queries:
-        times = time_query(query, engines, runs)
-        peers = [times["duckdb"], times["polars"]]
+    for query, ms in times.items():
+        peers = [ms["duckdb"], ms["polars"]]
         cells = [query.name, *map(figure, peers)]
         for backend in backends:
-            speedups[backend].append(min(peers) / times[backend])
-            cells += [figure(times[backend]), f"{figure(speedups[backend][-1])}x"]
+            speedups[backend].append(min(peers) / ms[backend])
+            cells += [figure(ms[backend]), f"{figure(speedups[backend][-1])}x"]
         rows.append(cells)
     header, means = ["Query", "DuckDB", "Polars"], ["Geometric mean", "", ""]
     for backend in backends:
@@ -109,10 +102,55 @@ def report(
     print_table(title, header, [*rows, means])
 
 
-def run(path: Path, copies: int, runs: int, backends: list[str]) -> None:
+def report_against_cuda(times: Times, others: list[Device]) -> None:
+    def cell(ms: dict[str, float], device: Device) -> str:
+        return (
+            f"{figure(ms[device.name])} ({(ms[device.name] - device.latency_ms) / ms['cuda']:.2f}x)"
+        )
+
+    print_table(
+        "Other APIs, median ms (times CUDA's, without one submit latency)",
+        ["Query", "cuda", *(device.name for device in others)],
+        [
+            [query.name, figure(ms["cuda"]), *(cell(ms, device) for device in others)]
+            for query, ms in times.items()
+        ],
+    )
+
+
+def report_streaming(
+    table: pyarrow.Table, copies: int, runs: int, devices: list[Device], oracle: Engine
+) -> None:
+    """The query by route reads 6 bytes a row, and the limit is a quarter of that."""
+    query, limit = HEADLINE[3], len(table) * copies * 6 // 4
+    rows = []
+    for device in devices:
+        engine = load_sluice(table, copies, device.connect(limit))
+        ms, answer = median_ms(partial(engine, query), min(runs, 3))
+        require_same(f"Streaming on {device.name}", rows_of(answer), rows_of(oracle(query, 0)))
+        rows.append([device.name, figure(ms)])
+    if rows:
+        print_table(
+            f"{query.name}, at four times the memory limit", ["Back end", "Median ms"], rows
+        )
+
+
+def run(path: Path, copies: int, runs: int, devices: list[Device]) -> None:
     table = pyarrow.parquet.read_table(path)
-    print(f"Polars {pl.__version__}; {len(table) * copies:,} rows")
-    ours = {backend: load_sluice(table, copies, backend) for backend in backends}
+    rows = len(table) * copies
+    print(f"Polars {pl.__version__}; {rows:,} rows")
+    before = resident_bytes()
+    ours = {"cpu": load_sluice(table, copies, sluice.connect("cpu"))}
+    after = resident_bytes()
+    if before and after:
+        print(f"Loading into Sluice grew the process by {(after - before) / rows:.2f} bytes a row")
+    ours |= {device.name: load_sluice(table, copies, device.connect()) for device in devices}
     engines = {"duckdb": load_duckdb(table, copies), "polars": load_polars(table, copies), **ours}
-    report("Flights, median ms", HEADLINE, engines, runs, backends)
-    report("Other shapes, median ms", OTHERS, engines, min(runs, 3), backends)
+
+    headline = {query: time_query(query, engines, runs) for query in HEADLINE}
+    others = {query: time_query(query, engines, min(runs, 3)) for query in OTHERS}
+    report_speedups("Flights, median ms", headline, list(ours))
+    report_speedups("Other shapes, median ms", others, list(ours))
+    if "cuda" in ours and len(devices) > 1:
+        report_against_cuda(headline | others, [d for d in devices if d.backend != "cuda"])
+    report_streaming(table, copies, runs, devices, engines["duckdb"])

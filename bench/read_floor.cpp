@@ -8,15 +8,12 @@
 #include <exception>
 #include <random>
 
-#include "gpu/cuda/cuda.h"
+#include "finish.h"
+#include "gpu/adapters.h"
 
 namespace {
 
 using namespace sluice;  // NOLINT(google-build-using-namespace)
-
-void finish(Pending& work) {
-  while (!work.poll()) work.wait();
-}
 
 double read_ms(gpu::Device& device, gpu::DeviceBuffer& data, u32 words, u32 threads, u32 waves) {
   constexpr int kLaunches = 20;
@@ -49,9 +46,11 @@ if (total == 1u) {{ sink[0] = total; }})",
 }
 
 void print_floors(u32 rows) {
-  const auto device = gpu::cuda::open_device();
-  fmt::println("{}", device->name());
+  const gpu::Adapter adapter = gpu::find_adapters(Backend::Cuda).front();
+  const auto device = adapter.open();
+  fmt::println("{}", adapter.name);
   const auto data = device->allocate(u64{8} * rows);
+  if (!data) throw std::runtime_error("the device has no room for two columns");
   std::vector<u32> noise(std::min(rows, u32{1} << 22));
   std::ranges::generate(noise, std::mt19937(rows));
   for (u64 word = 0; word + noise.size() <= u64{2} * rows; word += noise.size()) {

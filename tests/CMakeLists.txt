@@ -17,8 +17,13 @@ foreach(room IN LISTS rooms)
 endforeach()
 
 target_link_libraries(test_cpu PRIVATE hwy::hwy)
-if(TARGET emulated_cuda)
-  add_dependencies(test_engine emulated_cuda)
+foreach(test IN ITEMS test_engine test_gpu)
+  if(TARGET emulated_cuda)
+    add_dependencies(${test} emulated_cuda)
+  endif()
+  target_compile_definitions(
+    ${test} PRIVATE SLUICE_EMULATOR="${CMAKE_CURRENT_BINARY_DIR}/emulator/libemulated_cuda.so")
+endforeach()
+if(SLUICE_SANITIZE MATCHES "thread")
+  target_compile_definitions(test_gpu PRIVATE SLUICE_THREAD_SANITIZER)
 endif()
-target_compile_definitions(
-  test_engine PRIVATE SLUICE_EMULATOR="${CMAKE_CURRENT_BINARY_DIR}/emulator/libemulated_cuda.so")

@@ -9,8 +9,10 @@ import pytest
 
 import sluice
 
-BACKENDS = ("cpu", "cuda")
+DEVICES = ("cuda", "webgpu", "opencl")
+BACKENDS = ("cpu", *DEVICES)
 LEAST_SHARE_ON_DEVICE = 0.9
+LEAST_SHARE_OF_CUDA = 0.9
 FEWEST_QUERIES_TO_JUDGE = 100
 EMULATOR = Path(sluice.__file__).parents[2] / "tests/emulator/libemulated_cuda.so"
 
@@ -28,6 +30,7 @@ def is_emulated():
 
 def pytest_addoption(parser):
     parser.addoption("--queries", type=int, default=300, help="how many queries to generate")
+    parser.addoption("--rows", type=int, default=1_200_001, help="of the largest table")
     parser.addoption("--seed", type=int, default=0, help="the seed of the first generated query")
     parser.addoption(
         "--backend",
@@ -39,6 +42,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     config.pluginmanager.register(Tally())
+    os.environ.setdefault("SLUICE_WEBGPU_LIMITS", "default")
     if EMULATOR.exists() and not has_gpu():
         os.environ.setdefault("SLUICE_CUDA_LIBRARY", str(EMULATOR))
         os.environ.setdefault("SLUICE_NVRTC_LIBRARY", str(EMULATOR))
@@ -52,8 +56,11 @@ def pytest_generate_tests(metafunc):
     if "operator_seed" in metafunc.fixturenames:
         first = option("seed")
         metafunc.parametrize("operator_seed", range(first, first + option("queries") // 4))
+    chosen = option("backend") or BACKENDS
     if "backend" in metafunc.fixturenames:
-        metafunc.parametrize("backend", option("backend") or BACKENDS, indirect=True)
+        metafunc.parametrize("backend", chosen, indirect=True)
+    if "device" in metafunc.fixturenames:
+        metafunc.parametrize("device", [name for name in chosen if name in DEVICES], indirect=True)
 
 
 def require(name, config):
@@ -74,9 +81,19 @@ def backend(request):
 
 
 @pytest.fixture(scope="session")
+def device(request):
+    """The name of each GPU back end in turn."""
+    return require(request.param, request.config)
+
+
+@pytest.fixture(scope="session")
 def cuda(request):
-    """For tests that are about the device itself."""
     return require("cuda", request.config)
+
+
+@pytest.fixture(scope="session")
+def webgpu(request):
+    return require("webgpu", request.config)
 
 
 @pytest.fixture
@@ -91,22 +108,30 @@ class Tally:
     def __init__(self):
         self.outcomes = {name: Counter() for name in BACKENDS}
         self.strategies = {name: Counter() for name in BACKENDS}
+        self.seeds_run = {name: set() for name in BACKENDS}
 
     def pytest_runtest_logreport(self, report):
         facts = dict(report.user_properties)
         if report.when == "call" and "outcome" in facts:
             self.outcomes[facts["backend"]][facts["outcome"]] += 1
+            if facts["outcome"] in ("ran", "failed as DuckDB does"):
+                self.seeds_run[facts["backend"]].add(facts["seed"])
             if "strategy" in facts:
                 self.strategies[facts["backend"]][facts["strategy"]] += 1
 
     def share_on(self, backend):
-        outcomes = self.outcomes[backend]
-        with_rows = max(outcomes.total() - outcomes["had no rows"], 1)
-        return 1 - (outcomes["refused"] + outcomes["ran elsewhere"]) / with_rows
+        with_rows = self.outcomes[backend].total() - self.outcomes[backend]["had no rows"]
+        return len(self.seeds_run[backend]) / max(with_rows, 1)
+
+    def share_of_cuda(self, backend):
+        on_cuda = self.seeds_run["cuda"]
+        return len(self.seeds_run[backend] & on_cuda) / len(on_cuda) if on_cuda else 1
 
     def falls_short(self, backend):
-        judged = self.outcomes[backend].total() >= FEWEST_QUERIES_TO_JUDGE
-        return judged and self.share_on(backend) < LEAST_SHARE_ON_DEVICE
+        least = LEAST_SHARE_ON_DEVICE * (1 if backend in ("cpu", "cuda") else LEAST_SHARE_OF_CUDA)
+        return self.outcomes[backend].total() >= FEWEST_QUERIES_TO_JUDGE and (
+            self.share_on(backend) < least or self.share_of_cuda(backend) < LEAST_SHARE_OF_CUDA
+        )
 
     def pytest_sessionfinish(self, session):
         is_worker = hasattr(session.config, "workerinput")
@@ -125,5 +150,7 @@ class Tally:
                 continue
             write(f"{name} took {self.share_on(name):.1%} of the queries: {listed(outcomes)}")
             write(f"{name} strategies: {listed(self.strategies[name])}")
+            if name in ("webgpu", "opencl") and self.seeds_run["cuda"]:
+                write(f"{name} ran {self.share_of_cuda(name):.1%} of those that cuda ran")
             if self.falls_short(name):
-                write(f"FAILED: {name} must take {LEAST_SHARE_ON_DEVICE:.0%}", red=True)
+                write(f"FAILED: {name} took too few of the queries", red=True)

@@ -108,7 +108,7 @@ class Connection {
 
   // The statistics that routing uses, one row for each column of the file or glob.
   [[nodiscard]] Result profile(const std::string& path);
-  // One row for each back end: what was found, or why nothing was.
+  // One row for each device, with its limits, and one for each back end that has none, with why.
   [[nodiscard]] Result devices();
 
  private:

@@ -115,7 +115,7 @@ void Connection::interrupt() noexcept { state_->workers.set_cancelled(true); }
 void Connection::register_arrow(const std::string& name, ArrowArrayStream* stream) {
   const Turn turn(state_);
   turn->tables.store(name, io::import_arrow(stream, turn->workers));
-  turn->devices.trim();
+  turn->devices.end_statement();
 }
 
 void Connection::register_file(const std::string& name, const std::string& path) {
@@ -125,7 +125,7 @@ void Connection::register_file(const std::string& name, const std::string& path)
       files->scan(engine::supported_columns(files->schema()), turn->workers);
   turn->tables.store(name,
                      make_table(files->schema(), join_segments(std::move(pieces), turn->workers)));
-  turn->devices.trim();
+  turn->devices.end_statement();
 }
 
 Result Connection::profile(const std::string& path) {

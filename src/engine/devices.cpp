@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "cpu/simd.h"
 #include "engine/listing.h"
-#include "gpu/cuda/cuda.h"
+#include "gpu/adapters.h"
 #include "sluice/names.h"
 
 namespace sluice::engine {
@@ -15,24 +15,49 @@ std::string_view name_of(Backend backend) {
       ->first;
 }
 
-gpu::Gpu& Devices::open(Backend backend) {
-  if (backend != Backend::Cuda) {
-    fail(ErrorKind::Backend, "{} is unavailable: this version of Sluice has no such back end",
-         name_of(backend));
+bool Devices::has_adapter(Api& api) {
+  try {
+    if (api.adapters.empty() && api.missing.empty()) api.adapters = gpu::find_adapters(api.backend);
+  } catch (const Error& error) {
+    api.missing = error.what();
   }
-  if (!cuda_ && cuda_missing_.empty()) {
-    try {
-      cuda_ = std::make_unique<gpu::Gpu>(gpu::cuda::open_device(), memory_limit_);
-    } catch (const Error& error) {
-      cuda_missing_ = error.what();
-    }
-  }
-  if (!cuda_) fail(ErrorKind::Backend, "cuda is unavailable: {}", cuda_missing_);
-  return *cuda_;
+  return api.missing.empty();
 }
 
-void Devices::trim() {
-  if (cuda_) cuda_->trim();
+bool Devices::has_device(Api& api) {
+  try {
+    if (!api.gpu && has_adapter(api))
+      api.gpu = std::make_unique<gpu::Gpu>(api.adapters.front(), memory_limit_);
+  } catch (const Error& error) {
+    api.missing = error.what();
+  }
+  return api.gpu != nullptr;
+}
+
+Backend Devices::preferred() {
+  for (Api& api : apis_) {
+    if (has_adapter(api) && api.adapters.front().kind != gpu::Adapter::Kind::Software &&
+        has_device(api))
+      return api.backend;
+  }
+  fail(ErrorKind::Backend, "no GPU was found (`sluice devices` says why)");
+}
+
+gpu::Gpu& Devices::open(Backend backend) {
+  Api& api = *std::ranges::find(apis_, backend, &Api::backend);
+  if (!has_device(api))
+    fail(ErrorKind::Backend, "{} is unavailable: {}", name_of(backend), api.missing);
+  return *api.gpu;
+}
+
+void Devices::reset() {
+  for (Api& api : apis_) api.gpu.reset();
+}
+
+void Devices::end_statement() {
+  for (Api& api : apis_) {
+    if (api.gpu) api.gpu->end_statement();
+  }
 }
 
 io::Rows Devices::describe(unsigned threads) {
@@ -40,17 +65,14 @@ io::Rows Devices::describe(unsigned threads) {
       {{"backend", TypeId::Text}, {"available", TypeId::Boolean}, {"detail", TypeId::Text}});
   listing.text("cpu").integer(1).text(
       fmt::format("{} threads, {}", threads, cpu::simd::instruction_set()));
-  for (const Backend backend : {Backend::Cuda, Backend::WebGpu, Backend::OpenCl}) {
-    listing.text(name_of(backend));
-    try {
-      const gpu::Device& device = open(backend).device();
-      const gpu::Limits& limits = device.limits();
-      listing.integer(1).text(fmt::format("{}: {} compute units, {} MiB, {} KiB for a workgroup",
-                                          device.name(), limits.compute_units,
-                                          limits.memory_bytes >> 20, limits.workgroup_bytes >> 10));
-    } catch (const Error& error) {
-      listing.integer(0).text(error.what());
+  for (Api& api : apis_) {
+    const std::string_view name = name_of(api.backend);
+    if (!has_adapter(api)) {
+      listing.text(name).integer(0).text(fmt::format("{} is unavailable: {}", name, api.missing));
+      continue;
     }
+    for (const gpu::Adapter& adapter : api.adapters)
+      listing.text(name).integer(1).text(gpu::describe(adapter));
   }
   return std::move(listing).finish();
 }

@@ -25,8 +25,9 @@ Dispatcher::Dispatcher(Backend backend, Mode mode, Devices& devices, Workers& wo
   if (forces_gpu()) std::ignore = devices.open(backend);
 }
 
-void Dispatcher::begin_scan(bool kept) {
+void Dispatcher::begin_scan(Schema columns, bool kept) {
   ++scan_;
+  columns_ = std::move(columns);
   kept_ = kept;
   host_reason_.clear();
 }
@@ -36,7 +37,8 @@ void Dispatcher::refuse_if_forced(const std::string& reason) const {
     fail(ErrorKind::Backend, "{} cannot run this query: {}", name_of(backend_), reason);
 }
 
-void Dispatcher::require_host(const std::string& reason) {
+void Dispatcher::require_host(const plan::Refusal& refusal) {
+  const std::string reason = refusal.describe(columns_);
   refuse_if_forced(reason);
   host_reason_ = fmt::format("No kernel can run this: {}.", reason);
 }
@@ -58,8 +60,9 @@ bool Dispatcher::wants_gpu(const plan::Scan& scan, Stage& stage) const {
 
 template <typename Output, typename Program>
 Task<std::optional<Output>> Dispatcher::try_gpu(const Program& program, Stage& stage) {
-  const Backend backend = forces_gpu() ? backend_ : Backend::Cuda;
+  Backend backend = backend_;
   try {
+    if (!forces_gpu()) backend = devices_.preferred();
     gpu::Gpu& gpu = devices_.open(backend);
     stage.estimate = route::estimate(program, workers_);
     auto job = gpu::prepare(program, stage.estimate, gpu);
@@ -71,10 +74,10 @@ Task<std::optional<Output>> Dispatcher::try_gpu(const Program& program, Stage& s
     stage.strategy = job.name();
     stage.reasons.push_back(job.reason());
     co_return output;
-  } catch (const gpu::Refusal& refusal) {
-    refuse_if_forced(refusal.reason);
-    stage.reasons.push_back(
-        fmt::format("But {} cannot run it: {}.", name_of(backend), refusal.reason));
+  } catch (const plan::Refusal& refusal) {
+    const std::string reason = refusal.describe(columns_);
+    refuse_if_forced(reason);
+    stage.reasons.push_back(fmt::format("But {} cannot run it: {}.", name_of(backend), reason));
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::Backend) throw;
     devices_.reset();
@@ -101,7 +104,7 @@ template <typename Output, typename Program>
 Task<Output> Dispatcher::dispatch(const Program& program, size_t pass) {
   const plan::Scan& scan = program.scan;
   Stage stage{.scan = scan_, .rows = scan.rows, .pass = pass};
-  stage.rows_read = std::min<u64>(scan.rows, u64{scan.group_count()} * kRowGroupRows);
+  stage.rows_read = scan.rows_read();
   std::optional<Output> output;
   if (wants_gpu(scan, stage)) output = co_await try_gpu<Output>(program, stage);
   if (!output) {

@@ -21,7 +21,7 @@ class Dispatcher {
   Dispatcher(Backend backend, Mode mode, Devices& devices, Workers& workers);
 
   // The programs that follow read one table. `kept` is as in `route::reason_to_stay_on_cpu`.
-  void begin_scan(bool kept);
+  void begin_scan(Schema columns, bool kept);
   // The program must outlive the task.
   Task<plan::Groups> run(const plan::GroupProgram& program, size_t pass);
   Task<plan::Selected> run(const plan::SelectProgram& program);
@@ -32,7 +32,7 @@ class Dispatcher {
     return backend_ != Backend::Auto && backend_ != Backend::Cpu;
   }
   // For work that no kernel can do. Throws if a GPU was forced.
-  void require_host(const std::string& reason);
+  void require_host(const plan::Refusal& refusal);
   // For a table that is copied without computing anything.
   void record_copy(u64 rows);
 
@@ -53,6 +53,7 @@ class Dispatcher {
   Workers& workers_;
   Report report_;
   size_t scan_ = 0;
+  Schema columns_;
   bool kept_ = false;
   std::string host_reason_;
 };

@@ -115,11 +115,16 @@ Task<std::vector<Segment>> QueryRunner::to_segments(const sql::Query& query) {
 
 Task<std::vector<Segment>> QueryRunner::read_source(const sql::Query& query) {
   std::vector<Segment> segments(1, Segment{.rows = 1});
-  if (query.subquery) segments = co_await to_segments(*query.subquery);
+  Schema schema;
+  if (query.subquery) {
+    segments = co_await to_segments(*query.subquery);
+    schema = schema_of(*query.subquery);
+  }
   if (query.table) {
+    schema = query.table->schema();
     const std::vector<size_t> columns = plan::source_columns(query);
     for (const size_t column : columns) {
-      const Field& field = query.table->schema()[column];
+      const Field& field = schema[column];
       if (field.unsupported.empty()) continue;
       fail(ErrorKind::Unsupported,
            "column \"{}\" has the type {}, which is not supported; queries that leave it out work",
@@ -127,7 +132,7 @@ Task<std::vector<Segment>> QueryRunner::read_source(const sql::Query& query) {
     }
     segments = query.table->scan(columns, workers_);
   }
-  dispatcher_.begin_scan(query.table && tables_.note_scan(*query.table));
+  dispatcher_.begin_scan(std::move(schema), query.table && tables_.note_scan(*query.table));
   co_return segments;
 }
 
@@ -183,8 +188,6 @@ Task<RowList> QueryRunner::select(ExprPtr filter, std::span<const sql::SortKey> 
 Task<std::vector<Segment>> QueryRunner::compute_columns(ExprPtr filter,
                                                         std::span<const ExprPtr> columns,
                                                         Segment segment) {
-  dispatcher_.require_host(
-      "a key or an aggregate's argument is text built row by row, or may need more than 64 bits");
   std::vector<Segment> one;
   one.push_back(std::move(segment));
   const RowList rows = co_await select(std::move(filter), {}, std::nullopt, std::move(one));
@@ -197,6 +200,7 @@ Task<Batch> QueryRunner::group(const sql::Query& query, std::vector<Segment> seg
   for (const Segment& segment : segments) {
     std::optional<std::vector<plan::Pass>> passes = plan::plan_grouping(grouping, segment);
     if (!passes) {
+      dispatcher_.require_host(plan::why_not_codable(grouping, segment));
       const plan::SplitGrouping split = plan::split_grouping(grouping);
       const std::vector<Segment> computed =
           co_await compute_columns(query.filter, split.columns, segment);

@@ -59,7 +59,7 @@ Task<Result> run_statement(const sql::Script& script, size_t index, Connection::
                                      }};
   sql::Statement statement = script.bind(index, environment);
   Result::Data data = co_await run(std::move(statement), connection);
-  connection.devices.trim();
+  connection.devices.end_statement();
   data.report.elapsed_ms += milliseconds_since(start);
   if (data.is_explain) data.rows = std::make_shared<io::Rows>(data.report.as_rows());
   co_return Result(std::make_shared<Result::Data>(std::move(data)));

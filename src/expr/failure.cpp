@@ -3,27 +3,11 @@
 #include <fmt/format.h>
 
 #include "expr/evaluate.h"
+#include "expr/spelling.h"
 #include "table/value_text.h"
 
 namespace sluice {
 namespace {
-
-std::string spell(Op op, std::span<const std::string> args) {
-  const auto infix = [&](std::string_view sign) {
-    return fmt::format("{} {} {}", args[0], sign, args[1]);
-  };
-  switch (op) {
-    case Op::Add: return infix("+");
-    case Op::Subtract: return infix("-");
-    case Op::Multiply: return infix("*");
-    case Op::IntegerDivide: return infix("//");
-    case Op::Modulo: return infix("%");
-    case Op::Negate: return fmt::format("-({})", args[0]);
-    case Op::Abs: return fmt::format("abs({})", args[0]);
-    case Op::Round: return fmt::format("round({}, {})", args[0], args.back());
-    default: return fmt::format("date_trunc of {}", args[0]);
-  }
-}
 
 // The arguments are all Valid.
 std::string own_failure(const Expr& expr, std::span<const std::string> args) {
@@ -40,7 +24,7 @@ std::string own_failure(const Expr& expr, std::span<const std::string> args) {
                          expr.type.name());
     }
     default:
-      return fmt::format("overflow: {} does not fit {}", spell(expr.op, args), expr.type.name());
+      return fmt::format("overflow: {} does not fit {}", spell_call(expr, args), expr.type.name());
   }
 }
 

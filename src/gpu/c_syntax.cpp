@@ -59,4 +59,10 @@ std::string to_c_syntax(std::string_view text) {
   return out;
 }
 
+std::string c_parameters(const KernelSource& source) {
+  std::string text = "typedef struct {";
+  for (size_t i = 0; i < source.parameter_count; ++i) text += fmt::format(" u32 v{};", i);
+  return text + " } Parameters;\n";
+}
+
 }  // namespace sluice::gpu

@@ -3,10 +3,15 @@
 #include <string>
 #include <string_view>
 
+#include "gpu/dialect.h"
+
 namespace sluice::gpu {
 
 // Rewrites the kernel language's declarations for a dialect of C, which must define the macros
 // FUNCTION, to precede a function, and `unrolled`.
 [[nodiscard]] std::string to_c_syntax(std::string_view text);
+
+// Declares `Parameters`, the type of `p`.
+[[nodiscard]] std::string c_parameters(const KernelSource& source);
 
 }  // namespace sluice::gpu

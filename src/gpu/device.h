@@ -2,6 +2,7 @@
 // the device: completion is a `Pending`. Failures throw `ErrorKind::Backend`.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -12,28 +13,26 @@
 
 namespace sluice::gpu {
 
-struct Limits {
-  u32 compute_units = 1;
-  u32 workgroup_threads = 256;
-  u32 workgroup_bytes = 16 << 10;
-  size_t argument_bytes = 0;  // For a launch's parameters, and 8 for each buffer.
-  u64 memory_bytes = 0;
-  bool f64 = false;
-  bool wide_atomics = false;
-};
-
 class DeviceBuffer {
  public:
   DeviceBuffer() = default;
   DeviceBuffer(const DeviceBuffer&) = delete;
   DeviceBuffer& operator=(const DeviceBuffer&) = delete;
+  // Commands already given may still use it.
   virtual ~DeviceBuffer() = default;
+};
+
+// Bytes of a buffer, in whole words.
+struct Extent {
+  const DeviceBuffer* buffer;
+  u64 offset;
+  u64 bytes;
 };
 
 // Pending until it has compiled.
 class Kernel : public Pending {
  public:
-  // How many of its workgroups the device runs at once.
+  // How many of its workgroups keep the device busy.
   [[nodiscard]] virtual u32 resident_workgroups() const = 0;
 };
 
@@ -51,24 +50,45 @@ struct Readback {
 
 class Device {
  public:
+  // The most that one `send` reads back.
+  static constexpr size_t kStagingBytes = size_t{8} << 20;
+
   Device() = default;
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   virtual ~Device() = default;
 
-  [[nodiscard]] virtual const std::string& name() const = 0;
-  [[nodiscard]] virtual const Limits& limits() const = 0;
-
+  // Null when the device's memory is full.
   [[nodiscard]] virtual std::unique_ptr<DeviceBuffer> allocate(u64 bytes) = 0;
   [[nodiscard]] virtual std::unique_ptr<Kernel> compile(const KernelSource& source) = 0;
 
   // `bytes` may be reused as soon as this returns.
   virtual void write(DeviceBuffer& to, u64 offset, std::span<const std::byte> bytes) = 0;
+  virtual void copy(DeviceBuffer& to, u64 offset, const Extent& from) = 0;
   virtual void clear(DeviceBuffer& buffer, u64 bytes) = 0;
   virtual void launch(Kernel& kernel, const Launch& launch) = 0;
-  // Pending until every command so far is done and the reads have arrived. Destroying it first
-  // abandons the reads. One is in flight at a time.
-  [[nodiscard]] virtual std::unique_ptr<Pending> submit(std::vector<Readback> reads) = 0;
+
+  // Starts the commands so far, followed by copies of these extents to staging memory, back to
+  // back. An earlier `send` may not have been waited for.
+  virtual void send(std::span<const Extent> reads) = 0;
+  // Whether the last `send` has ended, well or badly.
+  [[nodiscard]] virtual bool is_done() noexcept = 0;
+  // Once it has: the staging memory, unless a command failed.
+  [[nodiscard]] virtual const std::byte* receive() = 0;
+
+  // Made of the three above. Pending until every command so far is done and the reads have arrived.
+  // Destroying it first abandons the reads. One is in flight at a time.
+  [[nodiscard]] std::unique_ptr<Pending> submit(std::vector<Readback> reads);
+};
+
+// A device that an API has found, before it is opened.
+struct Adapter {
+  enum class Kind : u8 { Discrete, Integrated, Software };  // The likely fastest first.
+
+  std::string name;
+  Kind kind = Kind::Discrete;
+  Limits limits;
+  std::function<std::unique_ptr<Device>()> open;
 };
 
 }  // namespace sluice::gpu

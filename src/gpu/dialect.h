@@ -1,28 +1,53 @@
 // Kernels are written once, in a small language that C and WGSL can both be made from.
 //
 //   Declarations  let x: u32 = 1u;   var a: array<u32, 4>;   fn f(x: u32) -> bool { ... }
-//   Statements    if, for, break and return, always with braces. `unrolled for` asks to unroll.
+//   Statements    if, for, break and return, always with braces. An `unrolled for` counts from 0
+//                 to a literal.
 //   Types         bool, u32, i32, u32x2 and u32x4 have the usual operators; u32(x) and i32(x)
-//                 convert. w64 is 64 bits and has only the functions below, so a dialect may make
-//                 it a pair of words. f64 appears only if the device's limits allow it.
+//                 convert. w64 and f64 are 64 bits and have only functions, so a dialect may make
+//                 them pairs of words. As in WGSL, unlike operators need brackets between them.
 //   Built-ins     local_index, group_index, group_count, barrier(), and parameters p.v0, p.v1, ...
 //   Atomics       atomic_load, _store, _add, _max, _or and _cas take an element of an array.
-//                 atomic_load64 and atomic_max64 take an even one, if the limits allow them.
 //
-// A dialect also defines select(if_false, if_true, condition), min, max and popcount, and
-//   w64: wide(low, high) low high add64 sub64 mul64 xor64 shl64 shr64 equal64 below64 (unsigned),
-//        and signed: less64 mul_high64 div64 rem64
-//   f64: real_from_bits real_bits float_from_bits float_bits to_float real_of float_of integer_of,
-//        and fabs floor ceil round rint sqrt fmod
-// `kernels/library.cpp` builds everything else from those.
+// A dialect also defines select(if_false, if_true, condition), min, max and popcount, and for w64:
+//   wide(low, high) low high add64 sub64 mul64 xor64 shl64 shr64 equal64 leading_zeros64,
+//   below64 (unsigned), and signed: less64 mul_high64 div64 rem64
+// and whichever of these its `Limits` promise:
+//   f64           operators, fabs floor ceil round rint sqrt fmod, and real_from_bits real_bits
+//                 float_from_bits float_bits real_of float_of integer_of
+//   wide_atomics  atomic_load64 and atomic_max64, of an even element
+//   subgroups     subgroup_sum and subgroup_max, over subgroups of any size
+// `kernels/library.h` builds everything else from those.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
 #include "base/integers.h"
 
 namespace sluice::gpu {
+
+// Kernels other than a grouping's have this many threads.
+inline constexpr u32 kLeastThreads = 256;
+
+// The defaults are WebGPU's, and the least that the engine works within.
+struct Limits {
+  u32 compute_units = 1;
+  u32 workgroup_threads = kLeastThreads;
+  u32 workgroup_bytes = 16 << 10;
+  u32 workgroups = 65535;  // Of one launch.
+  u32 bindings = 8;
+  u64 buffer_bytes = u64{128} << 20;
+  size_t argument_bytes = 4096;  // For a launch's parameters, and 8 for each buffer.
+  u64 memory_bytes = 0;
+  bool f64 = false;
+  bool wide_atomics = false;
+  bool subgroups = false;
+
+  // Kernels index with 32 bits.
+  [[nodiscard]] u64 buffer_words() const { return std::min<u64>(buffer_bytes / 4, ~u32{0}); }
+};
 
 struct Binding {
   enum class Access : u8 { Read, Write, Atomic };
@@ -32,6 +57,9 @@ struct Binding {
   u32 element_words = 1;  // 1, 2 or 4.
 
   bool operator==(const Binding&) const = default;
+  [[nodiscard]] std::string element() const {
+    return element_words == 1 ? "u32" : "u32x" + std::to_string(element_words);
+  }
 };
 
 // Workgroup memory. It starts undefined.

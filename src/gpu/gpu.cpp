@@ -1,8 +1,10 @@
 #include "gpu/gpu.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "base/error.h"
+#include "gpu/feed.h"
 
 namespace sluice::gpu {
 namespace {
@@ -10,45 +12,40 @@ namespace {
 constexpr size_t kCachedKernels = 256;
 constexpr u64 kKeptScratchWords = u64{128} << 20;
 
-std::vector<ColumnPtr> columns_of(const KernelCall& call) {
-  std::vector<ColumnPtr> columns;
-  for (const KernelCall::Argument& argument : call.arguments) {
-    if (argument.column) columns.push_back(argument.column);
-  }
-  return columns;
-}
-
 }  // namespace
 
 // By default a quarter of the device stays free for tables of groups and for other programs.
-Gpu::Gpu(std::unique_ptr<Device> device, std::optional<u64> memory_limit)
-    : device_(std::move(device)),
-      residency_(*device_, memory_limit.value_or(device_->limits().memory_bytes / 4 * 3)) {}
+Gpu::Gpu(const Adapter& adapter, std::optional<u64> memory_limit)
+    : limits_(adapter.limits),
+      device_(adapter.open()),
+      residency_(*device_, memory_limit.value_or(limits_.memory_bytes / 4 * 3),
+                 limits_.buffer_bytes) {}
 
 void Gpu::require_fit(const KernelCall& call) const {
-  if ((4 * call.parameters.size()) + (8 * call.arguments.size()) >
-      device_->limits().argument_bytes) {
-    throw Refusal{"the query has too many columns and literals for one kernel"};
+  const u64 least = Feed::least_bytes(call);
+  if ((4 * call.parameters.size()) + (8 * call.scratch.size()) > limits_.argument_bytes ||
+      std::max<u64>(4 * call.constants.size(), least) > limits_.buffer_bytes) {
+    throw Refusal{Guard::Capacity, "the query has too many columns and literals for one kernel"};
   }
-  u64 bytes = 0;
-  for (const ColumnPtr& column : columns_of(call)) bytes += column->codes().padded_bytes().size();
-  if (bytes > residency_.limit()) {
-    throw Refusal{fmt::format("its columns take {} bytes, and the memory limit is {}", bytes,
-                              residency_.limit())};
+  if (least > residency_.limit()) {
+    throw Refusal{
+        Guard::Capacity,
+        fmt::format("one row group of its columns takes {} bytes, and the memory limit is {}",
+                    least, residency_.limit())};
   }
 }
 
 void Gpu::reserve(Scratch scratch, u64 words) {
   constexpr u64 kLeastWords = u64{1} << 16;
-  if (bits_in(words) > 32) {
-    fail(ErrorKind::Backend, "the query needs a device buffer of {} bytes; kernels address 16 GiB",
-         4 * words);
+  if (words > limits_.buffer_words()) {
+    fail(ErrorKind::Backend, "the query needs a buffer of {} bytes, and the device's hold {}",
+         4 * words, limits_.buffer_bytes);
   }
   Space& own = space(scratch);
   if (own.buffer && words <= own.words) return;
   own = {};
-  words = std::max(words + (words / 4), kLeastWords);
-  own = {device_->allocate(4 * words), words};
+  words = std::min(std::max(words + (words / 4), kLeastWords), limits_.buffer_words());
+  own = {residency_.allocate(4 * words), words};
   // The start of the output is read before its length is known, so it must be defined.
   if (scratch == Scratch::Output) device_->clear(*own.buffer, 4 * kLeastWords);
 }
@@ -58,7 +55,12 @@ void Gpu::reserve_zeros(Scratch scratch, u64 words) {
   device_->clear(*space(scratch).buffer, 4 * words);
 }
 
-Kernel& Gpu::kernel_for(const KernelSource& source) {
+void Gpu::copy(Scratch to, Scratch from, u64 words) {
+  reserve(to, words);
+  device_->copy(*space(to).buffer, 0, {space(from).buffer.get(), 0, 4 * words});
+}
+
+Gpu::CachedKernel& Gpu::kernel_for(const KernelSource& source) {
   const auto found = std::ranges::find(kernels_, source, &CachedKernel::source);
   if (found != kernels_.end()) {
     kernels_.splice(kernels_.begin(), kernels_, found);
@@ -67,29 +69,54 @@ Kernel& Gpu::kernel_for(const KernelSource& source) {
     kernels_.push_front({source, device_->compile(source)});
     ++kernels_compiled_;
   }
-  return *kernels_.front().kernel;
+  return kernels_.front();
+}
+
+u32 Gpu::workgroups_for(const KernelCall& call, const Kernel& kernel, u32 items) const {
+  items = std::max(items, 1U);
+  const u32 resident = kernel.resident_workgroups();
+  const u32 waves = ceil_div(ceil_div(items, call.most_items_each), resident);
+  // Equal shares end together. A few workgroups with one more would run on alone.
+  return ceil_div(items, ceil_div(items, std::min(waves * resident, limits_.workgroups)));
 }
 
 Task<Done> Gpu::launch(const KernelCall& call) {
-  Kernel& kernel = kernel_for(call.source);
-  const std::vector<ColumnPtr> columns = columns_of(call);
-  co_await residency_.upload(columns);
-  co_await Until{kernel};
+  CachedKernel& cached = kernel_for(call.source);
+  co_await Until{*cached.kernel};
 
   reserve(Scratch::Constants, call.constants.size());
   if (!call.constants.empty()) {
     device_->write(*space(Scratch::Constants).buffer, 0, std::as_bytes(std::span(call.constants)));
   }
   std::vector<DeviceBuffer*> buffers;
-  buffers.reserve(call.arguments.size());
-  for (const auto& [column, scratch] : call.arguments) {
-    buffers.push_back(column ? &residency_.buffer_of(*column) : space(scratch).buffer.get());
+  buffers.reserve(call.scratch.size());
+  for (const std::optional<Scratch> scratch : call.scratch)
+    buffers.push_back(scratch ? space(*scratch).buffer.get() : nullptr);
+  if (call.scan != nullptr) co_return co_await launch_slices(call, cached, buffers);
+  device_->launch(*cached.kernel,
+                  {workgroups_for(call, *cached.kernel, call.items), buffers, call.parameters});
+  co_return Done{};
+}
+
+Task<Done> Gpu::launch_slices(const KernelCall& call, CachedKernel& cached,
+                              std::span<DeviceBuffer*> buffers) {
+  using Clock = std::chrono::steady_clock;
+  std::vector<u32> parameters = call.parameters;
+  Clock::time_point start;
+  u32 queued = 0;
+  for (Feed feed(call, *device_, residency_); !feed.done();) {
+    const Feed::Slice slice =
+        co_await feed.next(cached.pace.row_groups() - queued, buffers, parameters);
+    if (queued == 0) start = Clock::now();
+    device_->launch(*cached.kernel,
+                    {workgroups_for(call, *cached.kernel, slice.row_groups), buffers, parameters});
+    queued += slice.row_groups;
+    // An API holds a copy of what is streamed until it has run.
+    if (feed.done() || (queued < cached.pace.row_groups() && !slice.streamed)) continue;
+    co_await read({});
+    const std::chrono::duration<double, std::milli> elapsed = Clock::now() - start;
+    cached.pace.record(std::exchange(queued, 0), elapsed.count());
   }
-  // Sums have limbs for the rows that a workgroup sees when each compute unit has one.
-  const u32 resident = std::max(kernel.resident_workgroups(), device_->limits().compute_units);
-  // Equal shares end together. A few workgroups with one more would run on alone.
-  const u32 shares = std::max(call.most_workgroups, 1U);
-  device_->launch(kernel, {ceil_div(shares, ceil_div(shares, resident)), buffers, call.parameters});
   co_return Done{};
 }
 
@@ -105,8 +132,8 @@ Task<Done> Gpu::read(std::vector<Read> reads) {
   co_return Done{};
 }
 
-void Gpu::trim() {
-  residency_.drop_unreachable();
+void Gpu::end_statement() {
+  residency_.end_statement();
   for (Space& own : scratch_) {
     if (own.words > kKeptScratchWords) own = {};
   }

@@ -1,10 +1,11 @@
 // Turns programs into kernels and runs them, the same way on any device:
 //
-//   group_strategy   picks where totals live            pure
-//   kernels/         write one fused kernel a shape     pure; see dialect.h for the language
-//   jobs             launch kernels and read results
-//   Gpu              keeps columns, kernels and scratch memory on one device
-//   cuda/            a dialect and a device
+//   group_strategy           picks where totals live         pure
+//   kernels/                 write one fused kernel a shape  pure; dialect.h has the language
+//   jobs                     launch kernels and read results
+//   Gpu                      keeps kernels and scratch memory on one device
+//   Residency, Feed          keep columns there, and hand them to a scan in slices
+//   cuda/, webgpu/, opencl/  a dialect and a device each
 #pragma once
 
 #include <array>
@@ -14,15 +15,16 @@
 
 #include "gpu/device.h"
 #include "gpu/kernels/kernel_writer.h"
+#include "gpu/pace.h"
 #include "gpu/residency.h"
 
 namespace sluice::gpu {
 
 class Gpu {
  public:
-  Gpu(std::unique_ptr<Device> device, std::optional<u64> memory_limit);
+  Gpu(const Adapter& adapter, std::optional<u64> memory_limit);
 
-  [[nodiscard]] const Device& device() const { return *device_; }
+  [[nodiscard]] const Limits& limits() const { return limits_; }
   [[nodiscard]] u64 kernels_compiled() const { return kernels_compiled_; }
   // Throws a `Refusal` for a call that exceeds the device or the memory limit.
   void require_fit(const KernelCall& call) const;
@@ -30,7 +32,8 @@ class Gpu {
   // The buffer's contents are lost if it has to grow.
   void reserve(Scratch scratch, u64 words);
   void reserve_zeros(Scratch scratch, u64 words);
-  // Compiles and uploads what the call needs, then queues it.
+  void copy(Scratch to, Scratch from, u64 words);
+  // Compiles and uploads what the call needs, then queues it. A long scan waits between slices.
   Task<Done> launch(const KernelCall& call);
 
   struct Read {
@@ -42,7 +45,7 @@ class Gpu {
   Task<Done> read(std::vector<Read> reads);
 
   // Frees the columns of tables that are gone, and scratch memory that one large query left.
-  void trim();
+  void end_statement();
 
  private:
   struct Space {
@@ -52,11 +55,16 @@ class Gpu {
   struct CachedKernel {
     KernelSource source;
     std::unique_ptr<Kernel> kernel;
+    Pace pace;
   };
 
-  [[nodiscard]] Kernel& kernel_for(const KernelSource& source);
+  [[nodiscard]] CachedKernel& kernel_for(const KernelSource& source);
   [[nodiscard]] Space& space(Scratch scratch) { return scratch_[static_cast<size_t>(scratch)]; }
+  [[nodiscard]] u32 workgroups_for(const KernelCall& call, const Kernel& kernel, u32 items) const;
+  Task<Done> launch_slices(const KernelCall& call, CachedKernel& cached,
+                           std::span<DeviceBuffer*> buffers);
 
+  Limits limits_;
   std::unique_ptr<Device> device_;
   Residency residency_;
   std::list<CachedKernel> kernels_;  // Most recently used first.

@@ -14,12 +14,21 @@ struct Table {
   Buffer<u32> collected;  // A slot number before each record.
 };
 
-Task<Table> scan_into_table(const GroupJob& job, Gpu& gpu) {
+Task<Done> scan(const GroupJob& job, Gpu& gpu) {
+  const GroupStrategy& strategy = job.strategy;
+  gpu.reserve_zeros(Scratch::Table, strategy.table_words());
+  co_await gpu.launch(job.kernel);
+  if (job.low_words) {
+    gpu.copy(Scratch::Mask, Scratch::Table, strategy.table_words());
+    co_await gpu.launch(*job.low_words);
+  }
+  co_return Done{};
+}
+
+Task<Table> read_table(const GroupJob& job, Gpu& gpu) {
   const GroupStrategy& strategy = job.strategy;
   Table table;
   std::vector<Gpu::Read> reads;
-  gpu.reserve_zeros(Scratch::Table, strategy.table_words());
-  co_await gpu.launch(job.kernel);
   if (strategy.table_words() <= kCheapReadWords) {
     table.words.resize(static_cast<size_t>(strategy.table_words()));
     reads.push_back({Scratch::Table, 0, table.words});
@@ -31,7 +40,7 @@ Task<Table> scan_into_table(const GroupJob& job, Gpu& gpu) {
   gpu.reserve(
       Scratch::Output,
       std::max(stride * std::min(strategy.global_slots, job.program.scan.rows), kCheapReadWords));
-  const KernelCall collect = write_collect_kernel(strategy);
+  const KernelCall collect = write_collect_kernel(strategy, gpu.limits());
   co_await gpu.launch(collect);
   table.words.resize(kHeaderWords);
   table.collected.resize(kCheapReadWords);
@@ -49,48 +58,68 @@ Task<Table> scan_into_table(const GroupJob& job, Gpu& gpu) {
   co_return table;
 }
 
-plan::Groups groups_in(const Table& table, const GroupJob& job) {
+plan::Groups groups_in(std::span<const Table> tables, const GroupJob& job) {
   const GroupStrategy& strategy = job.strategy;
   const RecordLayout& layout = strategy.global;
   Buffer<u32> slots;
   Buffer<const u32*> records;
-  slots.reserve((table.words.size() + table.collected.size()) / layout.words);
+  slots.reserve(tables.size() * (tables[0].words.size() + tables[0].collected.size()) /
+                layout.words);
   records.reserve(slots.capacity());
   const auto add = [&, count = layout.cells.front().first](u32 slot, const u32* record) {
     if (record[count] == 0) return;
     slots.push_back(slot);
     records.push_back(record);
   };
-  u32 slot = 0;
-  for (size_t at = kHeaderWords; at < table.words.size(); at += layout.words)
-    add(slot++, &table.words[at]);
-  for (size_t at = 0; at < table.collected.size(); at += layout.words + 1) {
-    add(table.collected[at], &table.collected[at + 1]);
+  for (const Table& table : tables) {
+    u32 slot = 0;
+    for (size_t at = kHeaderWords; at < table.words.size(); at += layout.words)
+      add(slot++, &table.words[at]);
+    for (size_t at = 0; at < table.collected.size(); at += layout.words + 1) {
+      add(table.collected[at], &table.collected[at + 1]);
+    }
   }
   return {records.size(),
           strategy.packing ? strategy.packing->unpack<u32>(records)
                            : job.program.keys_of(std::move(slots)),
-          layout.measures_of(job.program, records), failed_row_in(table.words)};
+          layout.measures_of(job.program, records)};
+}
+
+void write_kernels(GroupJob& job, const Gpu& gpu) {
+  job.kernel = write_group_kernel(job.program, job.strategy, gpu.limits());
+  gpu.require_fit(job.kernel);
+  const std::vector<Cell>& cells = job.strategy.global.cells;
+  if (std::ranges::find(cells, Cell::Combine::TopWordMax, &Cell::combine) == cells.end()) return;
+  job.low_words = write_low_word_kernel(job.program, job.strategy, gpu.limits());
+  gpu.require_fit(*job.low_words);
 }
 
 }  // namespace
 
 GroupJob prepare(const plan::GroupProgram& program, const plan::Estimate& estimate,
                  const Gpu& gpu) {
-  const Limits& limits = gpu.device().limits();
-  GroupJob job{program, choose_strategy(program, estimate, limits)};
-  job.kernel = write_group_kernel(program, job.strategy, limits);
-  gpu.require_fit(job.kernel);
+  GroupJob job{program, choose_strategy(program, estimate, gpu.limits())};
+  write_kernels(job, gpu);
   return job;
 }
 
 Task<plan::Groups> run(GroupJob& job, Gpu& gpu) {
+  std::vector<Table> tables;
+  std::vector<GroupStrategy> waiting;
   while (true) {
-    const Table table = co_await scan_into_table(job, gpu);
-    if (table.words[kOverflowWord] == 0 || failed_row_in(table.words))
-      co_return groups_in(table, job);
-    grow_table(job.strategy, job.program.scan.rows);
-    job.kernel = write_group_kernel(job.program, job.strategy, gpu.device().limits());
+    co_await scan(job, gpu);
+    Table table = co_await read_table(job, gpu);
+    if (const auto row = failed_row_in(table.words)) co_return plan::Groups{.failed_row = row};
+    if (table.words[kOverflowWord] == 0) {
+      tables.push_back(std::move(table));
+    } else {
+      std::ranges::move(after_overflow(job.strategy, job.program.scan.rows, gpu.limits()),
+                        std::back_inserter(waiting));
+    }
+    if (waiting.empty()) co_return groups_in(tables, job);
+    job.strategy = std::move(waiting.back());
+    waiting.pop_back();
+    write_kernels(job, gpu);
   }
 }
 

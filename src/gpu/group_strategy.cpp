@@ -12,28 +12,39 @@ using Kind = GroupStrategy::Kind;
 // One for each bank of workgroup memory.
 constexpr u32 kLaneCopies = 32;
 constexpr u32 kWidestRecord = 512;
+// In fewer row groups than this, filling and flushing a cache takes much of the time.
+constexpr u32 kBriefestCache = 16;
 // A key word's top bit is set, so that zero can mean a free slot.
 constexpr int kKeyWordBits = 31;
+
+// Collecting puts a slot number before each record, and that too must fit a buffer.
+u64 most_slots(const RecordLayout& layout, const Limits& limits) {
+  return (limits.buffer_words() - kHeaderWords) / (layout.words + 1);
+}
 
 // The table is cleared and searched in full, which must stay small beside the scan.
 u64 most_direct_slots(u32 rows) { return std::min(u64{1} << 26, (u64{4} * rows) + (u64{1} << 17)); }
 
-u32 rows_per_workgroup(u32 rows, const Limits& limits) {
-  return ceil_div(ceil_div(rows, kRowGroupRows), limits.compute_units) * kRowGroupRows;
-}
-
 // At half full or less, a hash table can always take every row's key.
-void size_hash_table(GroupStrategy& strategy, u64 slots, u32 rows) {
+void size_hash_table(GroupStrategy& strategy, u64 slots, u32 rows, const Limits& limits) {
   const u64 enough = std::bit_ceil(2 * u64{std::max(rows, 2U)});
-  strategy.global_slots = static_cast<u32>(std::min(std::bit_ceil(slots), enough));
+  strategy.global_slots = static_cast<u32>(std::min(
+      {std::bit_ceil(slots), enough, std::bit_floor(most_slots(strategy.global, limits))}));
   strategy.global_probes = strategy.global_slots == enough ? strategy.global_slots : 128;
 }
 
+u32 local_rows(const GroupStrategy& strategy) { return strategy.row_groups_each * kRowGroupRows; }
+
+u32 local_words(const plan::GroupProgram& program, const Limits& limits) {
+  return (limits.workgroup_bytes / 4) - staging_words(program.scan, limits);
+}
+
 // Sizes are powers of two where they can be, so that a few more groups reuse the kernel.
-bool fit_private_table(GroupStrategy& strategy, const plan::GroupProgram& program, u32 rows,
-                       u32 room) {
+bool fit_private_table(GroupStrategy& strategy, const plan::GroupProgram& program,
+                       const Limits& limits) {
+  const u32 room = local_words(program, limits);
   for (u32 copies = kLaneCopies; copies != 0; copies /= 2) {
-    const RecordLayout layout(program, rows / copies, 0);
+    const RecordLayout layout(program, local_rows(strategy) / copies, 0, limits);
     const u32 fitting = (room / (layout.words * copies)) & ~1U;
     if (strategy.global_slots > fitting) continue;
     strategy.kind = copies == kLaneCopies ? Kind::LaneCopies : Kind::PrivateTable;
@@ -46,10 +57,21 @@ bool fit_private_table(GroupStrategy& strategy, const plan::GroupProgram& progra
 }
 
 void fit_cache(GroupStrategy& strategy, const plan::GroupProgram& program,
-               const plan::Estimate& estimate, u32 rows, u32 room) {
-  strategy.local = RecordLayout(program, rows, strategy.key_words());
-  strategy.local_slots = std::bit_floor(room / strategy.local.words);
-  if (strategy.local_slots < 2) throw Refusal{"a group's totals do not fit workgroup memory"};
+               const plan::Estimate& estimate, const Limits& limits) {
+  const u32 room = local_words(program, limits);
+  strategy.local = RecordLayout(program, local_rows(strategy), strategy.key_words(), limits);
+  // Where slots are short, a workgroup takes fewer rows if that saves each record a limb.
+  for (u32 fewer = kBriefestCache * 4; fewer >= kBriefestCache; fewer /= 2) {
+    if (fewer > strategy.row_groups_each || 2 * estimate.groups * strategy.local.words < room)
+      continue;
+    RecordLayout layout(program, (fewer - 1) * kRowGroupRows, strategy.key_words(), limits);
+    if (layout.words == strategy.local.words) continue;
+    strategy.local = std::move(layout);
+    strategy.row_groups_each = fewer - 1;
+  }
+  strategy.local_slots = (room / strategy.local.words) & ~1U;
+  if (strategy.local_slots < 2)
+    throw Refusal{Guard::Capacity, "a group's totals do not fit workgroup memory"};
   // Statistics describe the whole table, and a filter can make any key hot.
   const bool uniform = program.scan.filters.empty() &&
                        estimate.groups > 16.0 * strategy.local_slots &&
@@ -66,7 +88,7 @@ u32 threads_for(const GroupStrategy& strategy, const Limits& limits) {
   if (strategy.global.words > 48 || strategy.kind == Kind::Registers ||
       strategy.kind == Kind::GlobalTable)
     threads = 256;
-  return std::min(threads, limits.workgroup_threads);
+  return std::min(threads, std::bit_floor(limits.workgroup_threads));
 }
 
 }  // namespace
@@ -75,33 +97,44 @@ GroupStrategy choose_strategy(const plan::GroupProgram& program, const plan::Est
                               const Limits& limits) {
   const u32 rows = program.scan.rows;
   GroupStrategy strategy;
-  if (const auto slots = program.slots(most_direct_slots(rows))) {
+  strategy.global = RecordLayout(program, rows, 0, limits);
+  if (strategy.global.words > kWidestRecord)
+    throw Refusal{Guard::Capacity, "the query has too many aggregates for one kernel"};
+  if (const auto slots =
+          program.slots(std::min(most_direct_slots(rows), most_slots(strategy.global, limits)))) {
     strategy.global_slots = static_cast<u32>(*slots);
   } else {
     strategy.packing.emplace(program.keys, kKeyWordBits);
-    size_hash_table(strategy, std::max<u64>(static_cast<u64>(2 * estimate.groups), 1024), rows);
-  }
-  strategy.global = RecordLayout(program, rows, strategy.packing ? strategy.key_words() : 0);
-  if (strategy.global.words > kWidestRecord)
-    throw Refusal{"the query has too many aggregates for one kernel"};
-  if (!limits.wide_atomics && std::ranges::any_of(strategy.global.cells, &Cell::is_wide_max)) {
-    throw Refusal{"min and max of 64-bit codes need 64-bit atomics"};
+    strategy.global = RecordLayout(program, rows, strategy.key_words(), limits);
+    size_hash_table(strategy, std::max<u64>(static_cast<u64>(2 * estimate.groups), 1024), rows,
+                    limits);
   }
 
-  const u32 local_rows = rows_per_workgroup(rows, limits);
-  const u32 room = (limits.workgroup_bytes / 4) - staging_words(limits);
-  if (strategy.packing || !fit_private_table(strategy, program, local_rows, room)) {
-    fit_cache(strategy, program, estimate, local_rows, room);
+  strategy.row_groups_each = ceil_div(ceil_div(rows, kRowGroupRows), limits.compute_units);
+  if (strategy.packing || !fit_private_table(strategy, program, limits)) {
+    fit_cache(strategy, program, estimate, limits);
   } else if (program.keys.empty()) {
     strategy.kind = Kind::Registers;
   }
   strategy.threads = threads_for(strategy, limits);
-  strategy.registers = RecordLayout(program, local_rows / strategy.threads, 0);
+  strategy.registers = RecordLayout(program, local_rows(strategy) / strategy.threads, 0, limits);
   return strategy;
 }
 
-void grow_table(GroupStrategy& strategy, u32 rows) {
-  size_hash_table(strategy, u64{16} * strategy.global_slots, rows);
+std::vector<GroupStrategy> after_overflow(GroupStrategy strategy, u32 rows, const Limits& limits) {
+  constexpr u32 kWays = 4;
+  const u32 slots = strategy.global_slots;
+  size_hash_table(strategy, u64{16} * slots, rows, limits);
+  if (strategy.global_slots > slots) return {strategy};
+
+  // With a partition for each row, only keys of one hash are left together.
+  const auto [index, count] = strategy.partition;
+  if (count >= rows)
+    throw Refusal{Guard::Capacity, "too many keys share a hash for the device's table"};
+  std::vector<GroupStrategy> parts(kWays, strategy);
+  for (u32 way = 0; way < kWays; ++way)
+    parts[way].partition = {index + (way * count), kWays * count};
+  return parts;
 }
 
 std::string_view GroupStrategy::name() const {

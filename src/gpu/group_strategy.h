@@ -6,7 +6,6 @@
 
 #include <string>
 
-#include "gpu/device.h"
 #include "gpu/kernels/records.h"
 #include "plan/key_packing.h"
 
@@ -27,8 +26,14 @@ struct GroupStrategy {
   u32 global_slots = 1;
   u32 global_probes = 0;
   u32 local_slots = 1;
-
   u32 copies = 1;
+  u32 row_groups_each = 1;  // The most that a workgroup's limbs are wide enough for.
+
+  // Keys that outgrow one buffer take several scans, which share them by their hashes.
+  struct Partition {
+    u32 index = 0;
+    u32 count = 1;  // A power of two.
+  } partition;
   RecordLayout registers;
   RecordLayout local;
   RecordLayout global;
@@ -48,7 +53,8 @@ struct GroupStrategy {
 // Pure, so it is tested without a GPU. A wrong estimate costs time, never an answer.
 [[nodiscard]] GroupStrategy choose_strategy(const plan::GroupProgram& program,
                                             const plan::Estimate& estimate, const Limits& limits);
-// For a hash table that turned out too small.
-void grow_table(GroupStrategy& strategy, u32 rows);
+// The scans to try in place of one whose hash table turned out too small.
+[[nodiscard]] std::vector<GroupStrategy> after_overflow(GroupStrategy strategy, u32 rows,
+                                                        const Limits& limits);
 
 }  // namespace sluice::gpu

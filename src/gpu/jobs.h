@@ -15,6 +15,7 @@ struct GroupJob {
   const plan::GroupProgram& program;
   GroupStrategy strategy;
   KernelCall kernel;
+  std::optional<KernelCall> low_words;
 
   [[nodiscard]] std::string_view name() const { return strategy.name(); }
   [[nodiscard]] std::string reason() const { return strategy.reason(); }

@@ -2,40 +2,63 @@
 
 #include <map>
 #include <memory>
-#include <span>
 
 #include "gpu/device.h"
 #include "table/column.h"
 
 namespace sluice::gpu {
 
-// Columns upload once and stay until their table goes or the least recently used must make room.
+// Keeps columns on a device, in pieces that each fit a buffer. A piece uploads once, and stays
+// until its table goes or a later statement needs the room. A statement never evicts its own
+// pieces for more of them, so a table that is too large keeps its start resident.
 class Residency {
  public:
-  Residency(Device& device, u64 limit) : device_(device), limit_(limit) {}
+  using BufferPtr = std::shared_ptr<DeviceBuffer>;
+
+  Residency(Device& device, u64 limit, u64 buffer_bytes);
 
   [[nodiscard]] u64 limit() const { return limit_; }
-  // The columns must fit the limit together. Their buffers stay valid until the next call.
-  Task<Done> upload(std::span<const ColumnPtr> columns);
-  [[nodiscard]] DeviceBuffer& buffer_of(const Column& column) {
-    return *entries_.at(&column).buffer;
-  }
-  void drop_unreachable();
+  [[nodiscard]] u64 piece_bytes() const { return piece_bytes_; }
+  // A whole number of row groups.
+  [[nodiscard]] u32 piece_rows(const Column& column) const;
+
+  // Marks what is resident of the column as the statement's own.
+  void claim(const Column& column);
+  // The piece that starts at this row. Null if there is no room for it.
+  Task<BufferPtr> piece(ColumnPtr column, u32 first_row);
+  // A buffer of at least this size for rows that pass through. It counts towards the limit.
+  [[nodiscard]] BufferPtr window(u64 bytes);
+  // Memory outside the limit. Pieces give way to it if the device is full.
+  [[nodiscard]] std::unique_ptr<DeviceBuffer> allocate(u64 bytes);
+
+  // Also frees the columns of tables that are gone.
+  void end_statement();
 
  private:
+  using Key = std::pair<const Column*, u32>;  // The window's is empty.
   struct Entry {
     std::weak_ptr<const Column> column;
-    std::unique_ptr<DeviceBuffer> buffer;
+    BufferPtr buffer;
     u64 bytes;
-    u64 last_use;
+    u64 statement;  // The last to use it.
+    u64 arrival;
   };
+  enum class Victims : u8 { OfEarlierStatements, Any };
 
-  void make_room(u64 bytes);
+  [[nodiscard]] u64 used() const;
+  bool evict_one(Victims victims);
+  [[nodiscard]] BufferPtr allocate_within_limit(u64 bytes, Victims victims);
+  void drop_unreachable();
 
   Device& device_;
   u64 limit_;
-  u64 uses_ = 0;
-  std::map<const Column*, Entry> entries_;
+  u64 piece_bytes_;
+  u64 statement_ = 0;
+  u64 arrivals_ = 0;
+  std::map<Key, Entry> entries_;
 };
+
+// A column's codes for some rows, from the start of a row group, with their padding.
+[[nodiscard]] std::span<const std::byte> bytes_of(const Column& column, u32 first_row, u32 rows);
 
 }  // namespace sluice::gpu

@@ -13,26 +13,29 @@ Task<plan::Selected> compact(const KernelCall& mark, const plan::Scan& scan, u32
   gpu.reserve_zeros(Scratch::Table, kHeaderWords + scan.group_count());
   gpu.reserve(Scratch::Mask, u64{kMaskWords} * scan.group_count());
   co_await gpu.launch(mark);
-  const KernelCall offsets = write_offsets_kernel(scan);
+  const KernelCall offsets = write_offsets_kernel(scan, gpu.limits());
   co_await gpu.launch(offsets);
 
   plan::Selected selected;
   std::array<u32, kHeaderWords> header{};
-  for (u32 count = std::min(limit, kHopefulRows);;) {
-    selected.rows.resize(count);
-    gpu.reserve(Scratch::Output, count);
-    const KernelCall scatter = write_scatter_kernel(scan, count);
+  u32 count = std::min(limit, kHopefulRows);
+  selected.rows.resize(count);
+  for (u32 done = 0;;) {
+    const auto part = static_cast<u32>(std::min<u64>(count - done, gpu.limits().buffer_words()));
+    gpu.reserve(Scratch::Output, part);
+    const KernelCall scatter = write_scatter_kernel(scan, done, done + part, gpu.limits());
     co_await gpu.launch(scatter);
     std::vector<Gpu::Read> reads;
     reads.push_back({Scratch::Table, 0, header});
-    reads.push_back({Scratch::Output, 0, selected.rows});
+    reads.push_back({Scratch::Output, 0, std::span(selected.rows).subspan(done, part)});
     co_await gpu.read(std::move(reads));
+    done += part;
     count = std::min(limit, header[kCountWord]);
-    if (count > selected.rows.size()) continue;
     selected.rows.resize(count);
-    selected.failed_row = failed_row_in(header);
-    co_return selected;
+    if (done >= count) break;
   }
+  selected.failed_row = failed_row_in(header);
+  co_return selected;
 }
 
 // Each best is the rank of a different row, so the limit-th of them is a rank that no winner
@@ -69,7 +72,7 @@ Task<plan::Selected> top_rows(const SelectJob& job, Gpu& gpu) {
 
   plan::SelectProgram winners = job.program;
   const u32 cutoff = narrow_to_winners(winners, std::span(table).subspan(kHeaderWords), job.shares);
-  const KernelCall mark = write_mark_kernel(winners, cutoff, gpu.device().limits());
+  const KernelCall mark = write_mark_kernel(winners, cutoff, gpu.limits());
   co_return co_await compact(mark, winners.scan, winners.scan.rows, gpu);
 }
 
@@ -86,7 +89,7 @@ std::string SelectJob::reason() const {
 
 SelectJob prepare(const plan::SelectProgram& program, const plan::Estimate& /*estimate*/,
                   const Gpu& gpu) {
-  const Limits& limits = gpu.device().limits();
+  const Limits& limits = gpu.limits();
   SelectJob job{program};
   if (program.rank.empty()) {
     job.kernel = write_mark_kernel(program, std::nullopt, limits);

@@ -26,4 +26,7 @@ class SharedLibrary {
   void* handle_ = nullptr;
 };
 
+// Declares a member for a function of `library`, with the name and type that its header gives it.
+#define SLUICE_IMPORT(function) decltype(&::function) function = library[#function]
+
 }  // namespace sluice::gpu

@@ -231,6 +231,17 @@ SplitGrouping split_grouping(const Grouping& grouping) {
   return split;
 }
 
+Refusal why_not_codable(const Grouping& grouping, const Segment& segment) {
+  Lowering lowering(segment);
+  for (const ExprPtr& column : split_grouping(grouping).columns) {
+    if (lowering.operand(column, Use::Key)) continue;
+    Refusal refusal = without_codes(column->type);
+    refusal.culprit = column;
+    return refusal;
+  }
+  return {Guard::Precision, "an aggregate's argument may need more than 64 bits"};
+}
+
 ExprPtr filtered_argument(const sql::Aggregate& aggregate) {
   return only_where(aggregate.filter, aggregate.argument);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "plan/program.h"
+#include "plan/refusal.h"
 #include "sql/query.h"
 
 namespace sluice::plan {
@@ -57,5 +58,8 @@ struct SplitGrouping {
 
 // The aggregate's argument where its filter holds, else NULL.
 [[nodiscard]] ExprPtr filtered_argument(const sql::Aggregate& aggregate);
+
+// Why `plan_grouping` gave nothing.
+[[nodiscard]] Refusal why_not_codable(const Grouping& grouping, const Segment& segment);
 
 }  // namespace sluice::plan

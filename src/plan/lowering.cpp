@@ -71,8 +71,7 @@ void Lowering::add_filters(std::span<const ExprPtr> conjuncts) {
   for (auto& [column, parts] : by_column) {
     const ExprPtr whole = parts.size() == 1 ? parts[0] : make_call(Op::And, TypeId::Boolean, parts);
     if (auto table = tabulated(whole)) {
-      scan_.filters.push_back(
-          add_leaf(tabulated_leaf(std::move(*table), Use::Arithmetic), whole->type));
+      scan_.filters.push_back(add_leaf(tabulated_leaf(std::move(*table), Use::Arithmetic), whole));
     } else {
       others.insert(others.begin(), parts.begin(), parts.end());
     }
@@ -84,7 +83,7 @@ void Lowering::add_filters(std::span<const ExprPtr> conjuncts) {
 ExprPtr Lowering::lower(const ExprPtr& expr) {
   if (!is_cheap(expr)) {
     if (auto table = tabulated(expr)) {
-      return add_leaf(tabulated_leaf(std::move(*table), Use::Arithmetic), expr->type);
+      return add_leaf(tabulated_leaf(std::move(*table), Use::Arithmetic), expr);
     }
   }
   return lower_node(expr);
@@ -93,7 +92,7 @@ ExprPtr Lowering::lower(const ExprPtr& expr) {
 std::optional<Operand> Lowering::operand(const ExprPtr& expr, Use use) {
   Operand result;
   if (auto table = expr->op == Op::Input ? std::nullopt : tabulated(expr)) {
-    result.expr = add_leaf(tabulated_leaf(std::move(*table), use), expr->type);
+    result.expr = add_leaf(tabulated_leaf(std::move(*table), use), expr);
   } else if (expr->type.id != TypeId::Text || expr->op == Op::Input) {
     result.expr = lower_node(expr);
   } else {
@@ -119,9 +118,10 @@ std::optional<Operand> Lowering::operand(const ExprPtr& expr, Use use) {
   return result;
 }
 
-ExprPtr Lowering::add_leaf(Leaf leaf, Type type) {
+ExprPtr Lowering::add_leaf(Leaf leaf, const ExprPtr& source) {
+  leaf.source = source;
   scan_.leaves.push_back(std::move(leaf));
-  return make_input(scan_.leaves.size() - 1, type);
+  return make_input(scan_.leaves.size() - 1, source->type);
 }
 
 std::optional<Tabulation> Lowering::tabulated(const ExprPtr& expr) const {
@@ -133,7 +133,7 @@ ExprPtr Lowering::lower_node(const ExprPtr& expr) {
   if (expr->op == Op::Constant) return expr;
   if (expr->op == Op::Input) {
     ExprPtr& leaf = column_leaves_[expr->index];
-    if (!leaf) leaf = add_leaf(column_leaf(segment_.columns[expr->index]), expr->type);
+    if (!leaf) leaf = add_leaf(column_leaf(segment_.columns[expr->index]), expr);
     return leaf;
   }
   if (expr->op >= Op::Equal && expr->op <= Op::IsNull && expr->args[0]->type.id == TypeId::Text) {

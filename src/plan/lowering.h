@@ -34,7 +34,7 @@ class Lowering {
     Encoding encoding;
   };
 
-  [[nodiscard]] ExprPtr add_leaf(Leaf leaf, Type type);
+  [[nodiscard]] ExprPtr add_leaf(Leaf leaf, const ExprPtr& source);
   [[nodiscard]] std::optional<Tabulation> tabulated(const ExprPtr& expr) const;
   [[nodiscard]] ExprPtr lower_node(const ExprPtr& expr);
   [[nodiscard]] ExprPtr lower_text_test(const Expr& test);

@@ -18,6 +18,12 @@ Facts Scan::facts_of(const Expr& expr) const {
   return analyse(expr, [this](size_t leaf) { return leaves[leaf].facts; });
 }
 
+ExprPtr Scan::source_of(const Expr& expr) const {
+  std::vector<ExprPtr> sources;
+  for (const Leaf& leaf : leaves) sources.push_back(leaf.source);
+  return substitute(std::make_shared<Expr>(expr), sources);
+}
+
 std::optional<u64> GroupProgram::slots(u64 limit) const {
   u128 product = 1;
   for (const Operand& key : keys) {

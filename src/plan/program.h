@@ -45,6 +45,7 @@ struct Leaf {
   std::shared_ptr<const Lookup> lookup;
   Encoding encoding;  // Of the result. A range has none.
   Facts facts;
+  ExprPtr source;  // What it stands for, over the segment's columns.
 
   // The largest code of the result, that of an error included.
   [[nodiscard]] u64 last_code() const;
@@ -73,7 +74,10 @@ struct Scan {
   [[nodiscard]] u32 group_at(size_t index) const {
     return row_groups ? (*row_groups)[index] : static_cast<u32>(index);
   }
+  [[nodiscard]] u32 rows_read() const { return std::min(rows, group_count() * kRowGroupRows); }
   [[nodiscard]] Facts facts_of(const Expr& expr) const;
+  // A lowered expression over the segment's columns again, for a message.
+  [[nodiscard]] ExprPtr source_of(const Expr& expr) const;
 };
 
 enum class MeasureKind : u8 {

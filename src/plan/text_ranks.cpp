@@ -56,7 +56,8 @@ std::optional<Lowering::Ranked> Lowering::rank_text(std::span<const ExprPtr> exp
     if (const auto found = tables.find(expr.get()); found != tables.end()) {
       Tabulation table = found->second;
       table.values = ranks_of(table.values, ranked.encoding);
-      return add_leaf(tabulated_leaf(std::move(table), Use::Arithmetic), TypeId::BigInt);
+      const ExprPtr leaf = add_leaf(tabulated_leaf(std::move(table), Use::Arithmetic), expr);
+      return make_input(leaf->index, TypeId::BigInt);
     }
     std::vector<ExprPtr> args;
     for (size_t i = 0; i < expr->args.size(); ++i) {

@@ -7,7 +7,7 @@ namespace sluice::route {
 std::optional<std::string> reason_to_stay_on_cpu(const plan::Scan& scan, bool kept) {
   // The CPU answers fewer in about a millisecond, and a new kernel takes hundreds to compile.
   constexpr u64 kLeastGpuRows = u64{1} << 22;
-  const u64 rows = std::min<u64>(scan.rows, u64{scan.group_count()} * kRowGroupRows);
+  const u64 rows = scan.rows_read();
   if (rows < kLeastGpuRows)
     return fmt::format("Reading {} rows is too little work for a GPU.", rows);
   if (!kept) return "These rows may be read only once, which would not repay uploading them.";

@@ -14,6 +14,7 @@
 
 namespace {
 
+constexpr int kOutOfMemory = 2;
 constexpr int kNotReady = 600;
 constexpr int kFailed = 719;
 constexpr size_t kMemoryBytes = size_t{4} << 30;
@@ -46,6 +47,10 @@ int cuInit(unsigned) { return 0; }
 int cuCtxSetCurrent(void*) { return 0; }
 int cuDevicePrimaryCtxRetain(void**, int) { return 0; }
 int cuDeviceGet(int*, int) { return 0; }
+int cuDeviceGetCount(int* count) {
+  *count = 1;
+  return 0;
+}
 int cuFuncSetAttribute(void*, int, int) { return 0; }
 
 int cuGetErrorString(int, const char** text) {
@@ -67,6 +72,7 @@ int cuDeviceGetAttribute(int* value, int attribute, int) {
   switch (attribute) {
     case 1: *value = 1024; break;
     case 16: *value = 3; break;
+    case 18: *value = 0; break;
     case 75: *value = 9; break;
     case 76: *value = 0; break;
     case 97: *value = 227 << 10; break;
@@ -107,7 +113,7 @@ int cuStreamSynchronize(Stream* stream) {
 
 int cuMemAlloc_v2(void** memory, size_t size) {
   *memory = size <= kMemoryBytes ? std::malloc(size) : nullptr;
-  if (*memory == nullptr) return kFailed;
+  if (*memory == nullptr) return kOutOfMemory;
   std::memset(*memory, 0xa5, size);
   return 0;
 }
@@ -127,6 +133,10 @@ int cuMemcpyHtoDAsync_v2(void* to, const void* from, size_t size, Stream* stream
 
 int cuMemcpyDtoHAsync_v2(void* to, const void* from, size_t size, Stream* stream) {
   return stream->add([=] { std::memcpy(to, from, size); });
+}
+
+int cuMemcpyDtoDAsync_v2(void* to, const void* from, size_t size, Stream* stream) {
+  return cuMemcpyDtoHAsync_v2(to, from, size, stream);
 }
 
 int cuMemsetD32Async(unsigned* to, unsigned value, size_t count, Stream* stream) {

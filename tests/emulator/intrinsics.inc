@@ -26,7 +26,12 @@ template <typename T> T atomicMax(T* at, T x) {
   return exchange(at, max(*at, x));
 }
 
+// Each thread is a subgroup of its own.
+#define __reduce_add_sync(mask, x) (x)
+#define __reduce_max_sync(mask, x) (x)
+
 #define __popc __builtin_popcount
+#define __clzll(x) ((x) == 0 ? 64 : __builtin_clzll(x))
 #define __mul64hi(a, b) (((__int128)(long long)(a) * (long long)(b)) >> 64)
 #define __longlong_as_double(x) __builtin_bit_cast(double, x)
 #define __double_as_longlong(x) __builtin_bit_cast(long long, x)

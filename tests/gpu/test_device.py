@@ -1,42 +1,50 @@
-"""Compiling, residency, refusals and falling back."""
+"""Compiling, refusals, choosing a device and falling back."""
+
+import json
+import subprocess
+from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import sluice
 from gpu.support import Pair, explain
 
 LARGE = 2**22
+COMMAND = Path(sluice.__file__).parents[2] / "sluice"
+LIBRARIES = {
+    "cuda": "SLUICE_CUDA_LIBRARY",
+    "webgpu": "SLUICE_WGPU_LIBRARY",
+    "opencl": "SLUICE_OPENCL_LIBRARY",
+}
 
 
 def kernels_compiled(db, sql):
     return db.sql(f"explain analyze {sql}").to_arrow()["kernels_compiled"][0].as_py()
 
 
-def test_moving_a_literal_compiles_nothing(cuda):
+def command_rows(*arguments):
+    """A process of its own, because a library that has loaded stays loaded."""
+    command = [COMMAND, *arguments, "--format", "json"]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def test_moving_a_literal_compiles_nothing(device):
     rng = np.random.default_rng(0)
     rows = 70_000
-    pair = Pair(cuda).load(
+    pair = Pair(device).load(
         x=rng.random(rows) * 1000, time=np.arange(rows), s=rng.choice(["a", "b", "c"], rows)
     )
     shape = (
         "select {0} + {1} * floor((x - {0}) / {1}::double), count(*) from t "
         "where time between {2} and {3} and s = '{4}' group by all"
     )
-    assert kernels_compiled(pair.db, shape.format(0, 10, 0, 70_000, "a")) == 1
-    for literals in [(5, 11, 20_000, 30_000, "b"), (-3, 9, 9, 8, "c"), (1, 12, -5, 99, "none")]:
+    assert kernels_compiled(pair.db, shape.format(0, 60, 0, 70_000, "a")) == 1
+    for literals in [(5, 51, 20_000, 30_000, "b"), (-3, 49, 9, 8, "c"), (1, 52, -5, 99, "none")]:
         assert kernels_compiled(pair.db, shape.format(*literals)) == 0
         pair.check(shape.format(*literals))
-
-
-def test_columns_take_turns_under_a_memory_limit(cuda):
-    rng = np.random.default_rng(1)
-    columns = {name: rng.integers(0, 2**32, 50_000) for name in "abc"}
-    pair = Pair(cuda, memory_limit=450_000).load(**columns)
-    for first, second in ["ab", "bc", "ca", "ab"]:
-        assert pair.check(f"select sum({first}), max({second}) from t").backend == "cuda"
-    with pytest.raises(sluice.BackendError, match=r"cannot run.*memory limit is 450000"):
-        pair.db.sql("select sum(a), sum(b), sum(c) from t")
 
 
 def test_auto_sends_large_tables_to_the_device_and_says_why_not(cuda):
@@ -45,13 +53,62 @@ def test_auto_sends_large_tables_to_the_device_and_says_why_not(cuda):
     assert "too little work" in explain(pair.db, "select sum(v) from t where v < 9")["reasons"]
     refused = "select max(ln(v + 1)) from t"
     assert pair.check(refused).backend == "cpu"
-    assert "ln and pow" in explain(pair.db, refused)["reasons"]
+    assert "precision guard: ln(" in explain(pair.db, refused)["reasons"]
 
 
-def test_a_forced_device_refuses_rather_than_use_the_cpu(cuda):
-    db = Pair(cuda).load(v=np.arange(100_000)).db
-    with pytest.raises(sluice.BackendError, match=r"cuda cannot run this query: ln and pow"):
-        db.sql("select max(ln(v + 1)) from t")
+@pytest.mark.parametrize(
+    ("sql", "refusal"),
+    [
+        ("max(1 + ln(x)) from t", "precision guard: ln(x) has too many distinct values"),
+        ("max(pow(y, 2)) from (select x as y from t)", "precision guard: pow("),
+        ("sum(v::hugeint * v) from t", "precision guard: CAST(v AS HUGEINT) * CAST(v AS HUGEINT)"),
+        ("1 from t where v::varchar = '1'", "divergence guard: CAST(v AS VARCHAR) builds"),
+        ("1 from t group by x::varchar", "divergence guard: CAST(x AS VARCHAR) builds"),
+        (", ".join(f"sum(v // {n})" for n in range(1, 200)) + " from t", "capacity guard: the"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_forced_device_refuses_by_a_named_guard(device, sql, refusal):
+    rng = np.random.default_rng(1)
+    db = Pair(device).load(v=rng.integers(0, 2**62, 1000), x=rng.random(1000)).db
+    with pytest.raises(sluice.BackendError) as caught:
+        db.sql(f"select {sql}")
+    assert str(caught.value).startswith(f"{device} cannot run this query: {refusal}")
+
+
+@pytest.mark.parametrize("expression", ["sqrt(x * y)", "x % y"])
+def test_the_precision_guard_names_what_needs_f64(webgpu, expression):
+    rng = np.random.default_rng(2)
+    db = Pair(webgpu).load(x=rng.random(1000), y=rng.random(1000)).db
+    with pytest.raises(sluice.BackendError) as caught:
+        db.sql(f"select count(*) from t where x > 0.5 and abs({expression}) + y > 1")
+    assert f"precision guard: {expression} needs f64" in str(caught.value)
+
+
+def test_devices_lists_limits_or_says_what_is_missing(device, monkeypatch):
+    def listed():
+        return [row for row in command_rows("devices") if row["backend"] == device]
+
+    assert all(row["available"] and "workgroups of" in row["detail"] for row in listed())
+    monkeypatch.setenv(LIBRARIES[device], "/no/such/library")
+    [row] = listed()
+    assert not row["available"]
+    assert "/no/such/library" in row["detail"]
+
+
+def test_auto_takes_any_real_gpu_and_no_software_one(device, monkeypatch, tmp_path):
+    for other, variable in LIBRARIES.items():
+        if other != device:
+            monkeypatch.setenv(variable, "/no/such/library")
+    first = next(row for row in command_rows("devices") if row["backend"] == device)
+    pq.write_table(pa.table({"v": np.arange(LARGE) % 7}), tmp_path / "t.parquet")
+    sql = f"create table t as from '{tmp_path}/t.parquet'; explain analyze select sum(v) from t"
+    plan = command_rows("query", sql)
+    if "software" in first["detail"]:
+        assert plan["backend"] == "cpu"
+        assert "no GPU was found" in " ".join(plan["reasons"])
+    else:
+        assert plan["backend"] == device
 
 
 def test_a_failing_device_costs_no_answer(emulator, monkeypatch):

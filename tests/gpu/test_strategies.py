@@ -23,33 +23,33 @@ def values(rng, rows):
 
 
 @pytest.mark.parametrize(
-    ("groups", "spread", "on_cuda", "on_cpu"),
+    ("groups", "spread", "on_gpu", "on_cpu"),
     [
-        (7, 1, "lane-copies", "thread-arrays"),
-        (1500, 1, "private-table", "thread-arrays"),
+        (5, 1, "lane-copies", "thread-arrays"),
+        (230, 1, "private-table", "thread-arrays"),
         (20_000, 1, "hot-key-cache", "thread-arrays"),
         (50, 2**40, "hash-table", "thread-hash-tables"),
         (200_000, 2**40, "hash-table", "thread-hash-tables"),
     ],
 )
-def test_groups_at_every_skew(backend, groups, spread, on_cuda, on_cpu):
+def test_groups_at_every_skew(backend, groups, spread, on_gpu, on_cpu):
     rng = np.random.default_rng(groups)
     pair = Pair(backend, threads=3)
     names = np.arange(groups) * spread + (rng.integers(0, spread, groups))
     for skew in SKEWS:
         pair.load(k=names[draw_keys(rng, ROWS, groups, skew)], **values(rng, ROWS))
         result = pair.check(f"select k, {TOTALS} from t where v % 5 <> 0 group by k")
-        assert result.strategy == (on_cuda if backend == "cuda" else on_cpu)
+        assert result.strategy == (on_cpu if backend == "cpu" else on_gpu)
 
 
-def test_no_groups_use_registers(cuda):
-    pair = Pair(cuda).load(**values(np.random.default_rng(1), ROWS))
+def test_no_groups_use_registers(device):
+    pair = Pair(device).load(**values(np.random.default_rng(1), ROWS))
     assert pair.check(f"select {TOTALS} from t").strategy == "registers"
 
 
-def test_many_cold_groups_skip_the_cache_unless_a_filter_could_heat_one(cuda):
+def test_many_cold_groups_skip_the_cache_unless_a_filter_could_heat_one(device):
     rng = np.random.default_rng(2)
-    pair = Pair(cuda).load(k=draw_keys(rng, ROWS, 200_000, "uniform"), **values(rng, ROWS))
+    pair = Pair(device).load(k=draw_keys(rng, ROWS, 200_000, "uniform"), **values(rng, ROWS))
     assert pair.check(f"select k, {TOTALS} from t group by k").strategy == "global-table"
     filtered = pair.check(f"select k, {TOTALS} from t where v > 0 group by k")
     assert filtered.strategy == "hot-key-cache"
@@ -74,7 +74,7 @@ def test_both_sides_of_every_threshold(backend):
         return [high] if middle == low else thresholds(low, middle) + thresholds(middle, high)
 
     found = thresholds(3, 2**21)
-    assert len(found) >= (4 if backend == "cuda" else 1)
+    assert len(found) >= (1 if backend == "cpu" else 4)
     for threshold in found:
         for groups in (threshold - 1, threshold):
             for skew in ("uniform", "hot"):
@@ -110,7 +110,7 @@ def test_rows_come_out_in_order(backend, share):
     pair = Pair(backend).load(id=np.arange(ROWS), u=np.random.default_rng(5).random(ROWS))
     for tail in ("", "limit 4096", "limit 4097 offset 9"):
         result = pair.check(f"select id from t where u < {share} {tail}", ordered=True)
-        assert result.strategy == ("compaction" if backend == "cuda" else "selection")
+        assert result.strategy == ("selection" if backend == "cpu" else "compaction")
 
 
 @pytest.mark.parametrize("limit", [1, 18, 19, 20, 700, 5000, 150_000])

@@ -1,5 +1,7 @@
 """Comparisons of Sluice's results with the oracle's."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -54,3 +56,9 @@ def assert_same_columns(db, duck, sql):
 def rows_of(db, sql, params=None):
     columns = db.sql(sql, params).to_arrow().columns
     return list(zip(*(column.to_pylist() for column in columns), strict=True))
+
+
+def guard_of(error):
+    """The guard that a forced back end names when it refuses a query, or None."""
+    refusal = re.match(r"\w+ cannot run this query: (\w+) guard: ", str(error))
+    return refusal and refusal[1]

@@ -9,7 +9,7 @@ import pytest
 
 import sluice
 from oracle import reference
-from oracle.compare import assert_same_columns, assert_same_rows
+from oracle.compare import assert_same_columns, assert_same_rows, guard_of
 from oracle.queries import make_query
 from oracle.tables import make_pieces
 
@@ -79,13 +79,14 @@ def test_agrees_with_the_oracle(query_seed, backend, engines, record_property):
     query = make_query(query_seed, duck)
     print(query.sql)
     record_property("backend", backend)
+    record_property("seed", query_seed)
     try:
         result = check(db, duck, query)
     except sluice.BackendError as error:
-        if backend == "cpu" or "cannot run" not in str(error):
+        if not (guard := guard_of(error)):
             raise
         print(error)
-        record_property("outcome", "refused")
+        record_property("outcome", f"refused by the {guard} guard")
         return
     if result is None:
         record_property("outcome", "failed as DuckDB does")

@@ -31,6 +31,8 @@ typedef uint4 u32x4;
 #define atomic_cas(at, expected, x) atomicCAS(&(at), expected, x)
 #define atomic_load64(at) (*(volatile w64*)&(at))
 #define atomic_max64(at, x) atomicMax((w64*)&(at), x)
+#define subgroup_sum(x) __reduce_add_sync(~0u, x)
+#define subgroup_max(x) __reduce_max_sync(~0u, x)
 
 template <typename T> FUNCTION T select(T if_false, T if_true, bool c) { return c ? if_true : if_false; }
 FUNCTION w64 wide(u32 low, u32 high) { return w64(high) << 32 | low; }
@@ -43,6 +45,7 @@ FUNCTION w64 xor64(w64 a, w64 b) { return a ^ b; }
 FUNCTION w64 shl64(w64 a, u32 bits) { return a << bits; }
 FUNCTION w64 shr64(w64 a, u32 bits) { return a >> bits; }
 FUNCTION bool equal64(w64 a, w64 b) { return a == b; }
+FUNCTION u32 leading_zeros64(w64 x) { return __clzll(x); }
 FUNCTION bool below64(w64 a, w64 b) { return a < b; }
 FUNCTION bool less64(w64 a, w64 b) { return s64(a) < s64(b); }
 FUNCTION w64 mul_high64(w64 a, w64 b) { return __mul64hi(a, b); }
@@ -52,7 +55,6 @@ FUNCTION f64 real_from_bits(w64 x) { return __longlong_as_double(x); }
 FUNCTION w64 real_bits(f64 x) { return __double_as_longlong(x); }
 FUNCTION f64 float_from_bits(u32 x) { return __uint_as_float(x); }
 FUNCTION u32 float_bits(f64 x) { return __float_as_uint(float(x)); }
-FUNCTION f64 to_float(f64 x) { return float(x); }
 FUNCTION f64 real_of(w64 x) { return f64(s64(x)); }
 FUNCTION f64 float_of(w64 x) { return float(s64(x)); }
 FUNCTION w64 integer_of(f64 x) { return s64(x); }
@@ -62,17 +64,14 @@ extern __shared__ w64 workgroup_memory[];
 }  // namespace
 
 std::string translate(const KernelSource& source) {
-  static const std::string kLibraries = to_c_syntax(kIntegerLibrary) + to_c_syntax(kRealLibrary);
-  std::string text = std::string(kPrelude) + kLibraries + "struct Parameters {";
-  for (size_t i = 0; i < source.parameter_count; ++i) text += fmt::format(" u32 v{};", i);
-  text += fmt::format(" }};\nextern \"C\" __global__ void __launch_bounds__({}, 1) sluice_kernel(",
+  static const std::string kLibraries = to_c_syntax(library_for(true));
+  std::string text = std::string(kPrelude) + kLibraries + c_parameters(source);
+  text += fmt::format("extern \"C\" __global__ void __launch_bounds__({}, 1) sluice_kernel(",
                       source.threads);
   for (const Binding& binding : source.bindings) {
-    const std::string element =
-        binding.element_words == 1 ? "u32" : fmt::format("u32x{}", binding.element_words);
     const bool read_only = binding.access == Binding::Access::Read;
-    text +=
-        fmt::format("{}{}* __restrict__ {}, ", read_only ? "const " : "", element, binding.name);
+    text += fmt::format("{}{}* __restrict__ {}, ", read_only ? "const " : "", binding.element(),
+                        binding.name);
   }
   text += "const Parameters p) {\n";
   u32 offset = 0;

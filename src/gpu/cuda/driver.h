@@ -14,11 +14,13 @@ using Status = int;
 using Handle = void*;
 using Address = u64;
 
+inline constexpr Status kOutOfMemory = 2;
 inline constexpr Status kNotReady = 600;
 
 enum DeviceAttribute : u8 {
   kMostThreadsPerBlock = 1,
   kMultiprocessors = 16,
+  kIntegrated = 18,
   kCapabilityMajor = 75,
   kCapabilityMinor = 76,
   kMostSharedBytesPerBlock = 97,
@@ -29,6 +31,7 @@ struct Driver {
 
   Status (*init)(unsigned) = library["cuInit"];
   Status (*error_string)(Status, const char**) = library["cuGetErrorString"];
+  Status (*count_devices)(int*) = library["cuDeviceGetCount"];
   Status (*get_device)(int*, int) = library["cuDeviceGet"];
   Status (*device_name)(char*, int, int) = library["cuDeviceGetName"];
   Status (*device_attribute)(int*, int, int) = library["cuDeviceGetAttribute"];
@@ -45,6 +48,7 @@ struct Driver {
   Status (*release_pinned)(void*) = library["cuMemFreeHost"];
   Status (*copy_in)(Address, const void*, size_t, Handle) = library["cuMemcpyHtoDAsync_v2"];
   Status (*copy_out)(void*, Address, size_t, Handle) = library["cuMemcpyDtoHAsync_v2"];
+  Status (*copy)(Address, Address, size_t, Handle) = library["cuMemcpyDtoDAsync_v2"];
   Status (*fill)(Address, unsigned, size_t, Handle) = library["cuMemsetD32Async"];
   Status (*load_module)(Handle*, const void*) = library["cuModuleLoadData"];
   Status (*unload_module)(Handle) = library["cuModuleUnload"];

@@ -12,39 +12,52 @@ std::string call(std::string_view function, const std::string& a, const std::str
 
 i64 constant_digits(const Expr& round) {
   const Expr& digits = *round.args[1];
-  if (digits.op != Op::Constant) throw Refusal{"round's number of digits varies by row"};
+  if (digits.op != Op::Constant)
+    throw Refusal{Guard::Divergence, "rounds each row to its own number of digits"};
   return digits.values->values<i64>()[0];
 }
 
 Formula round_real(KernelWriter& out, const Expr& expr, const std::string& x) {
-  if (expr.args.size() == 1) return {fmt::format("round({})", x)};
+  if (expr.args.size() == 1) return {fmt::format("real_round({})", x)};
   const i64 digits = constant_digits(expr);
   const std::string unit =
       real_parameter(out, std::pow(10.0, std::abs(static_cast<double>(digits))));
-  if (digits < 0) return {fmt::format("finite_or(round({0} / {1}) * {1}, 0.0)", x, unit)};
-  return {fmt::format("finite_or(round({0} * {1}) / {1}, {0})", x, unit)};
+  if (digits < 0) {
+    const std::string units = fmt::format("real_round({})", call("real_divide", x, unit));
+    return {call("finite_or", call("real_multiply", units, unit), "real_zero()")};
+  }
+  const std::string units = fmt::format("real_round({})", call("real_multiply", x, unit));
+  return {call("finite_or", call("real_divide", units, unit), x)};
+}
+
+// For what the library does not compute on bits, because each row would take a long loop.
+void require_f64(const KernelWriter& out) {
+  if (!out.limits().f64) throw Refusal{Guard::Precision, "needs f64, which the device lacks"};
 }
 
 Formula real_formula(KernelWriter& out, const Expr& expr, const std::string& a,
                      const std::string& b) {
   switch (expr.op) {
-    case Op::Add: return {a + " + " + b};
-    case Op::Subtract: return {a + " - " + b};
-    case Op::Multiply: return {a + " * " + b};
-    case Op::Divide: return {a + " / " + b};
-    case Op::IntegerDivide: return {.value = a + " / " + b, .null = fmt::format("({} == 0.0)", b)};
-    case Op::Modulo: return {call("fmod", a, b)};
-    case Op::Negate: return {fmt::format("-({})", a)};
-    case Op::Abs: return {fmt::format("fabs({})", a)};
-    case Op::Floor: return {fmt::format("floor({})", a)};
-    case Op::Ceil: return {fmt::format("ceil({})", a)};
+    case Op::Add: return {call("real_add", a, b)};
+    case Op::Subtract: return {call("real_subtract", a, b)};
+    case Op::Multiply: return {call("real_multiply", a, b)};
+    case Op::Divide: return {call("real_divide", a, b)};
+    case Op::IntegerDivide:
+      return {.value = call("real_divide", a, b), .null = call("real_equal", b, "real_zero()")};
+    case Op::Negate: return {fmt::format("real_negate({})", a)};
+    case Op::Abs: return {fmt::format("real_abs({})", a)};
+    case Op::Floor: return {fmt::format("real_floor({})", a)};
+    case Op::Ceil: return {fmt::format("real_ceil({})", a)};
     case Op::Round: return round_real(out, expr, a);
-    case Op::Sqrt: return {fmt::format("sqrt({})", a), fmt::format("({} < 0.0)", a)};
     case Op::InBand: return {fmt::format("within_band({})", a)};
+    case Op::Modulo: require_f64(out); return {call("fmod", a, b)};
+    case Op::Sqrt:
+      require_f64(out);
+      return {fmt::format("sqrt({})", a), call("real_less", a, "real_zero()")};
     default:
-      throw Refusal{
-          "ln and pow of many distinct values stay on the host, because a device's maths "
-          "library rounds them differently"};
+      throw Refusal{Guard::Precision,
+                    "has too many distinct values to tabulate, and a device's maths library "
+                    "would round it differently"};
   }
 }
 

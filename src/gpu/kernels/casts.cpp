@@ -16,21 +16,22 @@ Formula scale_up(const std::string& value, const std::string& factor) {
 
 Formula from_real(KernelWriter& out, Type to, const Value& from) {
   const std::string& x = from.value;
-  if (to.id == TypeId::Boolean) return {fmt::format("({} != 0.0)", x)};
+  if (to.id == TypeId::Boolean) return {fmt::format("!real_equal({}, real_zero())", x)};
   if (to.is_real()) {
     const std::string rounded = rounded_to(to, x);
     return {rounded, fmt::format("(is_finite({}) && !is_finite({}))", x, rounded)};
   }
-  std::string whole = fmt::format("rint({})", x);
+  std::string whole = fmt::format("real_round_to_even({})", x);
   std::string too_low = "false";
   if (to.is_integer()) {
-    too_low = fmt::format("({} < {})", x, real_parameter(out, static_cast<double>(to.range().low)));
+    too_low = fmt::format("real_less({}, {})", x,
+                          real_parameter(out, static_cast<double>(to.range().low)));
   } else {
     const std::string unit = real_parameter(out, real_power_of_ten(to.scale));
-    whole = rounded_to(from.type, fmt::format("round({} * {})", x, unit));
+    whole = rounded_to(from.type, fmt::format("real_round(real_multiply({}, {}))", x, unit));
   }
   whole = out.let("f64", whole);
-  return {fmt::format("integer_of(select(0.0, {0}, fits_integer({0})))", whole),
+  return {fmt::format("integer_of(select(real_zero(), {0}, fits_integer({0})))", whole),
           either(too_low, fmt::format("!fits_integer({})", whole))};
 }
 
@@ -46,14 +47,14 @@ std::string exact_to_real(KernelWriter& out, Type to, const Value& from) {
   const std::string real_unit =
       rounded_to(to, real_parameter(out, real_power_of_ten(from.type.scale)));
   const auto scaled = [&](const std::string& integer) {
-    return rounded_to(to, convert(integer) + " / " + real_unit);
+    return rounded_to(to, fmt::format("real_divide({}, {})", convert(integer), real_unit));
   };
   const i64 exact = i64{1} << (to.id == TypeId::Float ? 24 : 53);
   if (Interval{-exact, exact}.contains(from.facts.range)) return scaled(x);
   const std::string unit = unit_parameter(out, from.type.scale);
   const std::string in_parts =
-      rounded_to(to, convert(fmt::format("div64({}, {})", x, unit)) + " + " +
-                         scaled(fmt::format("rem64({}, {})", x, unit)));
+      rounded_to(to, fmt::format("real_add({}, {})", convert(fmt::format("div64({}, {})", x, unit)),
+                                 scaled(fmt::format("rem64({}, {})", x, unit))));
   const std::string limit = out.wide_parameter(static_cast<u64>(exact));
   return choose(fmt::format("(less64({0}, {1}) || less64({1}, negate64({0})))", limit, x), in_parts,
                 scaled(x));
@@ -77,7 +78,8 @@ Formula between_temporals(KernelWriter& out, Type to, const Value& from) {
 Formula write_cast(KernelWriter& out, Type to, const Value& from) {
   if (from.type == to) return {from.value};
   if (from.type.is_temporal() != to.is_temporal() && from.type.id != TypeId::Null) {
-    throw Refusal{fmt::format("no {} converts to {}", from.type.name(), to.name())};
+    throw Refusal{Guard::Divergence,
+                  "fails for any row that is not NULL, which is left to the host"};
   }
   if (from.type.is_temporal()) return between_temporals(out, to, from);
   if (from.type.is_real()) return from_real(out, to, from);

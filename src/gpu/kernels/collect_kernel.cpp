@@ -3,9 +3,9 @@
 namespace sluice::gpu {
 
 // A workgroup counts its records first, and reserves their space with one global atomic.
-KernelCall write_collect_kernel(const GroupStrategy& strategy) {
-  constexpr u32 kThreads = 256;
-  KernelWriter out(kThreads);
+KernelCall write_collect_kernel(const GroupStrategy& strategy, const Limits& limits) {
+  constexpr u32 kThreads = kLeastThreads;
+  KernelWriter out(kThreads, limits);
   out.bind("table", Scratch::Table, Binding::Access::Atomic);
   out.bind("records", Scratch::Output, Binding::Access::Write);
   out.add_workgroup_array("tally", 2);

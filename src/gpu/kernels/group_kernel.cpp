@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
+#include "gpu/kernels/keys.h"
 #include "gpu/kernels/row_record.h"
 
 namespace sluice::gpu {
 namespace {
 
 using Kind = GroupStrategy::Kind;
-// A slot number or, when hashed, the packed key.
-using Key = std::vector<std::string>;
 
 bool is_bulky(const plan::GroupProgram& program, const GroupStrategy& strategy) {
   const auto computed = [](const plan::Operand& operand) { return !operand.leaf; };
@@ -18,28 +17,14 @@ bool is_bulky(const plan::GroupProgram& program, const GroupStrategy& strategy) 
          std::ranges::count_if(program.operands, computed) > 1;
 }
 
-std::string same_key(const Key& a, const Key& b) {
-  std::string same = "true";
-  for (size_t word = 0; word < a.size(); ++word)
-    same = both(same, fmt::format("({} == {})", a[word], b[word]));
-  return same;
-}
-
-std::string hash_of(const Key& key) {
-  std::string hash = key[0] + " * 0x9e3779b1u";
-  for (size_t word = 1; word < key.size(); ++word)
-    hash = fmt::format("(scramble({}) + {}) * 0x9e3779b1u", hash, key[word]);
-  return hash;
-}
-
 class GroupKernelWriter {
  public:
   GroupKernelWriter(const plan::GroupProgram& program, const GroupStrategy& strategy,
                     const Limits& limits)
       : program_(program),
         strategy_(strategy),
-        out_(strategy.threads, staging_words(limits)),
-        scan_(out_, program.scan, limits, is_bulky(program, strategy)) {}
+        out_(strategy.threads, limits, staging_words(program.scan, limits)),
+        scan_(out_, program.scan, is_bulky(program, strategy)) {}
 
   KernelCall write() && {
     const bool has_local = strategy_.kind != Kind::GlobalTable;
@@ -53,9 +38,15 @@ class GroupKernelWriter {
     }
     if (!strategy_.combines_runs()) held_key_ = {"0u"};
     scan_.write({.live_row = [this] { write_row(); }});
-    if (holds_rows) update_unless_empty(held_key_, held_);
+    if (strategy_.kind == Kind::Registers && out_.limits().subgroups) {
+      flush_by_subgroup();
+    } else if (holds_rows) {
+      update_unless_empty(held_key_, held_);
+    }
     if (has_local) flush_local();
-    return std::move(out_).finish(program_.scan.group_count());
+    KernelCall call = std::move(out_).finish();
+    call.most_items_each = strategy_.row_groups_each;
+    return call;
   }
 
  private:
@@ -68,12 +59,6 @@ class GroupKernelWriter {
     };
   }
 
-  [[nodiscard]] Place global_place(const std::string& slot) const {
-    return [slot, words = strategy_.global.words](u32 word, bool) {
-      return fmt::format("table[{} * {}u + {}u]", slot, words, kHeaderWords + word);
-    };
-  }
-
   void clear_local() {
     const u32 words = local_records() * strategy_.local.words;
     out_.add_workgroup_array("local_table", words);
@@ -83,42 +68,28 @@ class GroupKernelWriter {
     out_.line("barrier();");
   }
 
-  Key slot_of(std::span<const Code> codes) {
-    std::string slot = codes.empty() ? "0u" : codes[0].value;
-    for (size_t key = 1; key < codes.size(); ++key) {
-      const auto radix = static_cast<u32>(program_.keys[key].encoding.last_code() + 1);
-      slot = out_.let("u32",
-                      fmt::format("{} * {} + {}", slot, out_.parameter(radix), codes[key].value));
-    }
-    return {slot};
-  }
-
-  Key pack(const plan::KeyPacking& packing, std::span<const Code> codes) {
-    Key key(packing.words, "0x80000000u");
-    for (const plan::KeyField& field : packing.fields) {
-      key[field.word] += fmt::format(" | ((low(shr64({}, {}u)) & {}u) << {}u)",
-                                     codes[field.key].as_w64(), field.from, field.mask(), field.to);
-    }
-    for (std::string& word : key) word = out_.let("u32", word);
-    return key;
-  }
-
   void write_row() {
-    std::vector<Code> codes;
-    codes.reserve(program_.keys.size());
-    for (const plan::Operand& key : program_.keys) codes.push_back(scan_.code(key));
-    RowRecord row = write_row_record(out_, scan_, program_);
-    for (const Code& code : codes) row.error = either(row.error, code.error);
-    const Key key = strategy_.packing ? pack(*strategy_.packing, codes) : slot_of(codes);
-    scan_.fail_or(row.error, [&] {
+    const RowKey key = write_row_key(out_, scan_, program_, strategy_);
+    const RowRecord row = write_row_record(out_, scan_, program_);
+    scan_.fail_or(either(row.error, key.error), [&] {
+      out_.open("if ({})", key.in_partition);
       if (strategy_.kind == Kind::Registers) {
         merge_in_registers(out_, strategy_.registers, held_, row.record);
       } else if (strategy_.combines_runs()) {
-        combine_run(key, row.record);
+        combine_run(key.key, row.record);
       } else {
-        update(key, row.record);
+        update(key.key, row.record);
       }
+      out_.close();
     });
+  }
+
+  void flush_by_subgroup() {
+    out_.line("barrier();");
+    const Record total = merge_in_subgroup(out_, strategy_.local, held_);
+    out_.open("if (subgroup_max(local_index) == local_index)");
+    update_unless_empty(held_key_, total);
+    out_.close();
   }
 
   // A thread holds one key in registers, and trades it for any key that it sees twice in a row.
@@ -179,8 +150,8 @@ class GroupKernelWriter {
     std::string found_at;
     std::string free_at;
     for (const std::string_view factor : {"0xc2b2ae35u", "0x27d4eb2fu", "1u"}) {
-      const std::string at = out_.let("u32", fmt::format("({} * {}) >> {}u", hash, factor,
-                                                         33 - bits_in(strategy_.local_slots)));
+      const std::string at = out_.let("u32", fmt::format("((({} * {}) >> 16u) * {}u) >> 16u", hash,
+                                                         factor, strategy_.local_slots));
       const Key seen = load_key(local_place(at));
       const std::string matches = out_.let("bool", same_key(seen, tag));
       const std::string is_free = fmt::format("({} == 0u)", seen[0]);
@@ -227,20 +198,13 @@ class GroupKernelWriter {
 
   void update_global(const Key& key, const Record& record) {
     if (!strategy_.packing) {
-      merge_atomically(out_, strategy_.global, global_place(key[0]), record);
+      merge_atomically(out_, strategy_.global, global_place("table", strategy_, key[0]), record);
       return;
     }
-    const std::string shift =
-        out_.parameter(static_cast<u32>(33 - bits_in(strategy_.global_slots)));
-    const std::string slot =
-        out_.var("u32", fmt::format("scramble({}) >> {}", hash_of(key), shift));
     const std::string found = out_.var("bool", "false");
-    const Place place = global_place(slot);
     // After an overflow the scan runs again with a larger table, so this one stops searching.
-    out_.open("for (var probe: u32 = 0u; probe < {} && !{} && !overflowed; probe++)",
-              out_.parameter(strategy_.global_probes), found);
-    // Growing steps reach every slot of a power of two, and leave a crowded stretch quickly.
-    out_.line("{0} = ({0} + probe) & {1};", slot, out_.parameter(strategy_.global_slots - 1));
+    const std::string slot = open_probe_loop(out_, strategy_, key, "!" + found + " && !overflowed");
+    const Place place = global_place("table", strategy_, slot);
     claim(key, place, found);
     out_.close();
     out_.open("if ({})", found);

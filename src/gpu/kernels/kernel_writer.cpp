@@ -44,8 +44,8 @@ std::string choose(const std::string& condition, const std::string& then,
   return fmt::format("select({}, {}, {})", otherwise, then, condition);
 }
 
-KernelWriter::KernelWriter(u32 threads, u32 staging_words)
-    : call_{.source = {.threads = threads}}, staging_words_(staging_words) {
+KernelWriter::KernelWriter(u32 threads, const Limits& limits, u32 staging_words)
+    : call_{.source = {.threads = threads}}, limits_(limits), staging_words_(staging_words) {
   // Even a cached kernel is written afresh, on the path of a query that takes microseconds.
   call_.source.body.reserve(8192);
   call_.parameters.reserve(64);
@@ -105,20 +105,32 @@ ConstantTable KernelWriter::add_words(std::span<const u32> words) {
   return {"constants", first, parameter(static_cast<u32>(words.size())), sizeof(u32)};
 }
 
-void KernelWriter::bind(Binding binding, KernelCall::Argument argument) {
-  call_.source.bindings.push_back(std::move(binding));
-  call_.arguments.push_back(std::move(argument));
+void KernelWriter::bind(std::string name, Scratch scratch, Binding::Access access) {
+  call_.source.bindings.push_back({std::move(name), access});
+  call_.scratch.emplace_back(scratch);
 }
 
-void KernelWriter::bind(std::string name, Scratch scratch, Binding::Access access) {
-  bind({std::move(name), access}, {.scratch = scratch});
+size_t KernelWriter::bind_columns(std::string name, u32 element_words) {
+  call_.source.bindings.push_back({std::move(name), Binding::Access::Read, element_words});
+  call_.scratch.emplace_back();
+  return call_.scratch.size() - 1;
+}
+
+std::vector<std::string> KernelWriter::take_slices_of(const plan::Scan& scan,
+                                                      std::vector<ScanColumn> columns) {
+  call_.scan = &scan;
+  call_.columns = std::move(columns);
+  call_.slice_parameters = call_.parameters.size();
+  std::vector<std::string> names(2 + call_.columns.size());
+  for (std::string& name : names) name = parameter(0);
+  return names;
 }
 
 void KernelWriter::add_workgroup_array(std::string name, u32 words) {
   call_.source.arrays.push_back({std::move(name), words + (words % 2)});
 }
 
-KernelCall KernelWriter::finish(u32 most_workgroups) && {
+KernelCall KernelWriter::finish(u32 items) && {
   bind("constants", Scratch::Constants, Binding::Access::Read);
   if (staged_words_ != 0) {
     // The whole allowance, so that a table's size does not change the kernel.
@@ -131,7 +143,7 @@ KernelCall KernelWriter::finish(u32 most_workgroups) && {
     call_.source.body += body;
   }
   call_.source.parameter_count = call_.parameters.size();
-  call_.most_workgroups = most_workgroups;
+  call_.items = items;
   return std::move(call_);
 }
 

@@ -8,14 +8,13 @@
 #include <vector>
 
 #include "gpu/dialect.h"
-#include "table/column.h"
+#include "plan/program.h"
+#include "plan/refusal.h"
 
 namespace sluice::gpu {
 
-// Thrown while a kernel is written, for a program that this device cannot run.
-struct Refusal {
-  std::string reason;
-};
+using plan::Guard;
+using plan::Refusal;
 
 // Device memory that launches share. `Constants` holds the launch's own tables.
 enum class Scratch : u8 { Constants, Table, Mask, Output };
@@ -26,18 +25,27 @@ inline constexpr u32 kOverflowWord = 1;   // Set when a hash table is too full.
 inline constexpr u32 kCountWord = 2;      // Records in `Scratch::Output`.
 inline constexpr u32 kHeaderWords = 4;
 
-// A kernel and everything that one launch of it needs.
-struct KernelCall {
-  struct Argument {
-    ColumnPtr column;  // When null, the scratch buffer is meant.
-    Scratch scratch = Scratch::Constants;
-  };
+struct ScanColumn {
+  ColumnPtr column;
+  size_t binding;
+  bool packed;  // Whether other columns share the binding.
+};
 
+// A kernel and everything that launching it needs.
+struct KernelCall {
   KernelSource source;
-  std::vector<Argument> arguments;  // One for each binding.
+  std::vector<std::optional<Scratch>> scratch;  // One for each binding; none where it has columns.
   std::vector<u32> parameters;
   std::vector<u32> constants;
-  u32 most_workgroups = 1;
+  // Workgroups share the items of work. A scan's are its row groups.
+  u32 items = 1;
+  u32 most_items_each = u32{1} << 30;
+
+  // A scan is launched in slices. Each sets the parameters from `slice_parameters` on: its first
+  // item, how many it has, and for each column the element of its binding where row 0 would be.
+  const plan::Scan* scan = nullptr;
+  std::vector<ScanColumn> columns;
+  size_t slice_parameters = 0;
 };
 
 // Packed entries in the launch's constants.
@@ -64,9 +72,12 @@ struct ConstantTable {
 class KernelWriter {
  public:
   // Tables are copied to workgroup memory while they fit `staging_words`.
-  explicit KernelWriter(u32 threads, u32 staging_words = 0);
+  KernelWriter(u32 threads, const Limits& limits, u32 staging_words = 0);
 
   [[nodiscard]] u32 threads() const { return call_.source.threads; }
+  [[nodiscard]] const Limits& limits() const { return limits_; }
+  // One is kept for the constants.
+  [[nodiscard]] size_t free_bindings() const { return limits_.bindings - 1 - call_.scratch.size(); }
 
   template <typename... Args>
   void line(fmt::format_string<const Args&...> text, const Args&... args) {
@@ -92,16 +103,20 @@ class KernelWriter {
   // For words that are read too seldom to be worth staging.
   ConstantTable add_words(std::span<const u32> words);
 
-  void bind(Binding binding, KernelCall::Argument argument);
   void bind(std::string name, Scratch scratch, Binding::Access access);
+  // Returns the binding's number.
+  size_t bind_columns(std::string name, u32 element_words);
+  // Returns the parameters that each slice sets.
+  std::vector<std::string> take_slices_of(const plan::Scan& scan, std::vector<ScanColumn> columns);
   void add_workgroup_array(std::string name, u32 words);
 
-  [[nodiscard]] KernelCall finish(u32 most_workgroups) &&;
+  [[nodiscard]] KernelCall finish(u32 items = 1) &&;
 
  private:
   void append(fmt::string_view text, fmt::format_args args, std::string_view end);
 
   KernelCall call_;
+  const Limits& limits_;
   u32 staging_words_;
   u32 staged_words_ = 0;
   u32 names_ = 0;

@@ -42,7 +42,8 @@ std::string write_in(KernelWriter& out, const Vector& list, Value needle) {
       entries.push_back(static_cast<u64>(ordinal) ^ kTopBit);
   }
   if (entries.empty()) return "false";
-  if (needle.type.is_real()) needle = {TypeId::Double, fmt::format("({} + 0.0)", needle.value)};
+  if (needle.type.is_real())
+    needle = {TypeId::Double, fmt::format("without_negative_zero({})", needle.value)};
   const ConstantTable table = out.add_table(entries, 8);
   const std::string key =
       out.let("w64", fmt::format("xor64({}, wide(0u, 0x80000000u))", needle.ordinal()));
@@ -178,11 +179,8 @@ std::string_view kernel_type(Type type) {
 }
 
 void require_kernel_value(Type type, const plan::Facts& facts) {
-  if (type.id == TypeId::Text) throw Refusal{"text is built or parsed row by row"};
-  if (!type.is_real() && !w64_range().contains(facts.range)) {
-    throw Refusal{
-        fmt::format("a {} value in an expression may need more than 64 bits", type.name())};
-  }
+  if (type.id == TypeId::Text || (!type.is_real() && !w64_range().contains(facts.range)))
+    throw plan::without_codes(type);
 }
 
 std::string real_parameter(KernelWriter& out, double value) {
@@ -190,7 +188,8 @@ std::string real_parameter(KernelWriter& out, double value) {
 }
 
 std::string unit_parameter(KernelWriter& out, int digits) {
-  if (digits > 18) throw Refusal{"a decimal is scaled by more than 64 bits can hold"};
+  if (digits > 18)
+    throw Refusal{Guard::Precision, "scales a decimal by more than 64 bits can hold"};
   return out.wide_parameter(static_cast<u64>(power_of_ten(digits)));
 }
 

@@ -42,21 +42,43 @@ void add_atomically(KernelWriter& out, const Cell& cell, const Place& into, cons
   });
 }
 
+// Half a limb at a time, which leaves room for the carries of any subgroup.
+Words add_in_subgroup(KernelWriter& out, u32 limbs, const Words& from) {
+  Words total;
+  std::string carry = "0u";
+  for (u32 limb = 0; limb < limbs; ++limb) {
+    if (limb >= from.size()) {
+      total.push_back(std::exchange(carry, "0u"));
+      continue;
+    }
+    const std::string low =
+        out.let("u32", fmt::format("subgroup_sum({} & 0xffffu) + {}", from[limb], carry));
+    const std::string high =
+        out.let("u32", fmt::format("subgroup_sum({} >> 16u) + ({} >> 16u)", from[limb], low));
+    total.push_back(out.let("u32", fmt::format("({} & 0xffffu) | ({} << 16u)", low, high)));
+    carry = out.let("u32", high + " >> 16u");
+  }
+  return total;
+}
+
 }  // namespace
 
-RecordLayout::RecordLayout(const plan::GroupProgram& program, u32 rows, u32 key_words)
+RecordLayout::RecordLayout(const plan::GroupProgram& program, u32 rows, u32 key_words,
+                           const Limits& limits)
     : words(key_words) {
   bool aligned = false;
   for (const plan::Measure& measure : program.measures) {
     Cell cell{Combine::Add, words, 1};
     if (measure.kind == MeasureKind::Min || measure.kind == MeasureKind::Max) {
-      cell = {Combine::Max, words, static_cast<u32>(measure.digits())};
+      cell.combine = Combine::Max;
+      if (measure.digits() == 2)
+        cell = {limits.wide_atomics ? Combine::WideMax : Combine::TopWordMax, words, 2};
     } else if (measure.kind == MeasureKind::NonFinite) {
       cell.combine = Combine::Or;
     } else if (measure.kind != MeasureKind::Count) {
       cell.words = static_cast<u32>(ceil_div(measure.bits + bits_in(rows), 32));
     }
-    if (cell.is_wide_max()) {
+    if (cell.combine == Combine::WideMax) {
       aligned = true;
       cell.first += cell.first % 2;
     }
@@ -76,9 +98,10 @@ std::vector<plan::Digits> RecordLayout::measures_of(const plan::GroupProgram& pr
       measures[measure].push_back(
           plan::column_of(records, [=](const u32* record) { return record[word] ^ flip; }));
     }
-    if (!cell.is_wide_max()) continue;
+    if (!cell.is_pair()) continue;
+    const int shift = top_word_shift(program.measures[measure]);
     plan::Digits& halves = measures[measure];
-    for (size_t i = 0; i < records.size(); ++i) halves[0][i] |= halves[1][i] << 32;
+    for (size_t i = 0; i < records.size(); ++i) halves[0][i] |= halves[1][i] << shift;
     halves.pop_back();
   }
   return measures;
@@ -97,7 +120,7 @@ Record load_record(KernelWriter& out, const RecordLayout& layout, const Place& p
   Record record;
   for (const Cell& cell : layout.cells) {
     Words& words = record.emplace_back();
-    if (cell.is_wide_max()) {
+    if (cell.combine == Combine::WideMax) {
       const std::string both_words =
           out.let("w64", fmt::format("atomic_load64({})", place(cell.first, true)));
       words = {"low(" + both_words + ")", "high(" + both_words + ")"};
@@ -117,7 +140,7 @@ void merge_in_registers(KernelWriter& out, const RecordLayout& layout, const Rec
     const Cell& cell = layout.cells[measure];
     const Words& to = into[measure];
     const Words& words = from[measure];
-    if (cell.is_wide_max()) {
+    if (cell.is_pair()) {
       out.line("if (below64({}, {})) {{ {} = {}; {} = {}; }}", as_w64(to), as_w64(words), to[0],
                words[0], to[1], words[1]);
     } else if (cell.combine == Combine::Max) {
@@ -133,18 +156,47 @@ void merge_in_registers(KernelWriter& out, const RecordLayout& layout, const Rec
   }
 }
 
+Record merge_in_subgroup(KernelWriter& out, const RecordLayout& layout, const Record& from) {
+  const auto greatest = [&](const std::string& word) {
+    return out.let("u32", fmt::format("subgroup_max({})", word));
+  };
+  Record total;
+  for (size_t measure = 0; measure < layout.cells.size(); ++measure) {
+    const Cell& cell = layout.cells[measure];
+    const Words& words = from[measure];
+    if (cell.is_pair()) {
+      const std::string top = greatest(words[1]);
+      total.push_back({greatest(choose(words[1] + " == " + top, words[0], "0u")), top});
+    } else if (cell.combine == Combine::Max) {
+      total.push_back({greatest(words[0])});
+    } else if (cell.combine == Combine::Or) {
+      // Flags have three bits.
+      total.push_back({out.let(
+          "u32",
+          fmt::format("subgroup_max({0} & 1u) | subgroup_max({0} & 2u) | subgroup_max({0} & 4u)",
+                      words[0]))});
+    } else {
+      total.push_back(add_in_subgroup(out, cell.words, words));
+    }
+  }
+  return total;
+}
+
+// A new maximum is rare, and reading the old one does not contend.
+void write_atomic_max(KernelWriter& out, const std::string& element, const std::string& value) {
+  out.line("if (atomic_load({0}) < {1}) {{ atomic_max({0}, {1}); }}", element, value);
+}
+
 void merge_atomically(KernelWriter& out, const RecordLayout& layout, const Place& into,
                       const Record& from) {
   for (size_t measure = 0; measure < layout.cells.size(); ++measure) {
     const Cell& cell = layout.cells[measure];
     const Words& words = from[measure];
-    // A new maximum is rare, and reading the old one does not contend.
-    if (cell.is_wide_max()) {
+    if (cell.combine == Combine::WideMax) {
       out.line("if (below64(atomic_load64({0}), {1})) {{ atomic_max64({0}, {1}); }}",
                into(cell.first, true), as_w64(words));
-    } else if (cell.combine == Combine::Max) {
-      out.line("if (atomic_load({0}) < {1}) {{ atomic_max({0}, {1}); }}", into(cell.first, false),
-               words[0]);
+    } else if (cell.combine == Combine::Max || cell.combine == Combine::TopWordMax) {
+      write_atomic_max(out, into(cell.first + cell.words - 1, false), words.back());
     } else if (cell.combine == Combine::Or) {
       out.line("if ({1} != 0u) {{ atomic_or({0}, {1}); }}", into(cell.first, false), words[0]);
     } else {

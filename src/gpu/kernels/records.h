@@ -13,20 +13,29 @@
 namespace sluice::gpu {
 
 struct Cell {
-  enum class Combine : u8 { Add, Max, Or };
+  enum class Combine : u8 {
+    Add,
+    Or,
+    Max,
+    WideMax,     // Of one aligned 64-bit word.
+    TopWordMax,  // The same without 64-bit atomics. A second scan finds the low word.
+  };
 
   Combine combine;
   u32 first;
   u32 words;
 
-  // Such a cell is one aligned 64-bit word.
-  [[nodiscard]] bool is_wide_max() const { return combine == Combine::Max && words == 2; }
+  [[nodiscard]] bool is_pair() const { return combine >= Combine::WideMax; }
 };
+
+// The words of a pair are a code's lowest 32 bits and its highest 32. They overlap, so that the
+// second alone tells most codes apart.
+inline int top_word_shift(const plan::Measure& measure) { return measure.bits - 32; }
 
 // Records have as few limbs as the rows that can reach them need.
 struct RecordLayout {
   RecordLayout() = default;
-  RecordLayout(const plan::GroupProgram& program, u32 rows, u32 key_words);
+  RecordLayout(const plan::GroupProgram& program, u32 rows, u32 key_words, const Limits& limits);
 
   [[nodiscard]] std::vector<plan::Digits> measures_of(const plan::GroupProgram& program,
                                                       std::span<const u32* const> records) const;
@@ -46,5 +55,10 @@ void merge_in_registers(KernelWriter& out, const RecordLayout& layout, const Rec
                         const Record& from);
 void merge_atomically(KernelWriter& out, const RecordLayout& layout, const Place& into,
                       const Record& from);
+
+// The totals of each thread's subgroup, in the wider layout. Every thread must reach it together.
+[[nodiscard]] Record merge_in_subgroup(KernelWriter& out, const RecordLayout& layout,
+                                       const Record& from);
+void write_atomic_max(KernelWriter& out, const std::string& element, const std::string& value);
 
 }  // namespace sluice::gpu

@@ -43,7 +43,7 @@ Words write_float_digits(KernelWriter& out, const Measure& measure, const FloatP
   Words digits;
   for (int digit = 0; digit < measure.digits(); ++digit) {
     const std::string window =
-        out.let("u32", fmt::format("float_digit({}, {} - {})", mantissa, shift, 32 * digit));
+        out.let("u32", fmt::format("low(shift_by({}, {} - {}))", mantissa, shift, 32 * digit));
     digits.push_back(fmt::format("(({} ^ {}) + u32({}))", window, flip, carry));
     carry = out.let("bool", fmt::format("{} && {} == 0u", carry, window));
   }
@@ -68,9 +68,11 @@ Words write_addend(KernelWriter& out, const Measure& measure, const Encoding& en
   }
   if (measure.kind == MeasureKind::NonFinite)
     return {non_finite_flags(write_float_parts(out, encoding, code))};
-  Words words =
-      code.wide ? Words{"low(" + code.value + ")", "high(" + code.value + ")"} : Words{code.value};
-  words.resize(static_cast<size_t>(measure.digits()));
+  Words words = {code.wide ? "low(" + code.value + ")" : code.value};
+  if (measure.digits() == 2) {
+    const int shift = measure.kind == MeasureKind::Sum ? 32 : top_word_shift(measure);
+    words.push_back(fmt::format("low(shr64({}, {}u))", code.value, shift));
+  }
   if (measure.kind == MeasureKind::Min) {
     for (std::string& word : words) word = fmt::format("(~{})", word);
   }

@@ -13,7 +13,11 @@ bool is_computed(const ExprPtr& expr) { return expr->op != Op::Input; }
 
 }  // namespace
 
-u32 staging_words(const Limits& limits) { return std::min(limits.workgroup_bytes / 32, 4096U); }
+u32 staging_words(const plan::Scan& scan, const Limits& limits) {
+  const auto looks_up = [](const plan::Leaf& leaf) { return leaf.lookup != nullptr; };
+  return std::ranges::any_of(scan.leaves, looks_up) ? std::min(limits.workgroup_bytes / 32, 4096U)
+                                                    : 0;
+}
 
 // Whether there is a list is a parameter, since a moving literal may start or stop skipping.
 std::string write_row_group(KernelWriter& out, const plan::Scan& scan) {
@@ -32,14 +36,16 @@ std::string write_ordinal(KernelWriter& out, const Encoding& encoding, const Cod
                                     out.wide_parameter(static_cast<u64>(encoding.base))));
 }
 
-ScanWriter::ScanWriter(KernelWriter& out, const plan::Scan& scan, const Limits& limits, bool bulky)
-    : out_(out), scan_(scan), limits_(limits), leaf_codes_(scan.leaves.size()) {
+ScanWriter::ScanWriter(KernelWriter& out, const plan::Scan& scan, bool bulky)
+    : out_(out), scan_(scan), leaf_codes_(scan.leaves.size()) {
   unsigned row_bytes = 0;
   for (const plan::Leaf& leaf : scan.leaves) {
     if (std::ranges::find(columns_, leaf.column) != columns_.end()) continue;
     columns_.push_back(leaf.column);
     row_bytes += leaf.column->codes().width();
   }
+  std::ranges::stable_sort(columns_, std::greater{},
+                           [](const ColumnPtr& column) { return column->codes().width(); });
   // About 48 bytes in flight for each thread keep an H100's memory busy.
   bulky |= row_bytes > 16 || std::ranges::count_if(scan.filters, is_computed) > 1;
   rows_per_load_ = row_bytes <= 3 ? 16 : 8;
@@ -49,9 +55,10 @@ ScanWriter::ScanWriter(KernelWriter& out, const plan::Scan& scan, const Limits& 
 void ScanWriter::write(const Hooks& hooks) {
   out_.bind("table", Scratch::Table, Binding::Access::Atomic);
   out_.line("var failed: u32 = 0u;");
-  const std::string items = out_.parameter(scan_.group_count());
-  out_.line("let end_item: u32 = {} * (group_index + 1u) / group_count;", items);
-  out_.open("for (var item: u32 = {} * group_index / group_count; item < end_item; item++)", items);
+  const auto [first_item, items] = bind_columns();
+  out_.line("let end_item: u32 = {} + {} * (group_index + 1u) / group_count;", first_item, items);
+  out_.open("for (var item: u32 = {} + {} * group_index / group_count; item < end_item; item++)",
+            first_item, items);
   out_.line("let group_row: u32 = {} * {}u;", write_row_group(out_, scan_), kRowGroupRows);
   out_.line("let end_row: u32 = min(group_row + {}u, {});", kRowGroupRows,
             out_.parameter(scan_.rows));
@@ -73,16 +80,39 @@ void ScanWriter::write(const Hooks& hooks) {
   out_.line("if (failed != 0u) {{ atomic_max(table[{}u], failed); }}", kFailedRowWord);
 }
 
+u32 ScanWriter::words_per_load(size_t column) const {
+  return rows_per_load_ * columns_[column]->codes().width() / 4;
+}
+
+// Where bindings run out, the narrowest columns share the last, since they are copied into it.
+std::pair<std::string, std::string> ScanWriter::bind_columns() {
+  const size_t free = out_.free_bindings();
+  const size_t alone = columns_.size() <= free ? columns_.size() : free - 1;
+  std::vector<ScanColumn> inputs;
+  size_t binding = 0;
+  for (size_t index = 0; index < columns_.size(); ++index) {
+    const bool packed = index >= alone;
+    const Source source{fmt::format("column{}", std::min(index, alone)),
+                        std::min(words_per_load(packed ? columns_.size() - 1 : index), 4U)};
+    if (index <= alone) binding = out_.bind_columns(source.array, source.element_words);
+    sources_.push_back(source);
+    inputs.push_back({columns_[index], binding, packed});
+  }
+  const std::vector<std::string> slice = out_.take_slices_of(scan_, std::move(inputs));
+  for (size_t index = 0; index < columns_.size(); ++index)
+    sources_[index].origin = slice[2 + index];
+  return {slice[0], slice[1]};
+}
+
 void ScanWriter::write_loads() {
   for (size_t index = 0; index < columns_.size(); ++index) {
-    const u32 words = rows_per_load_ * columns_[index]->codes().width() / 4;
-    const u32 each = std::min(words, 4U);
-    out_.bind({fmt::format("column{}", index), Binding::Access::Read, each}, {columns_[index]});
+    const auto& [array, each, origin] = sources_[index];
+    const u32 words = words_per_load(index);
     out_.line("var words{}: array<u32, {}>;", index, words);
     for (u32 load = 0; load < words / each; ++load) {
       const std::string loaded = out_.let(each == 1 ? "u32" : fmt::format("u32x{}", each),
-                                          fmt::format("column{}[first_row / {}u * {}u + {}u]",
-                                                      index, rows_per_load_, words / each, load));
+                                          fmt::format("{}[{} + first_row / {}u * {}u + {}u]", array,
+                                                      origin, rows_per_load_, words / each, load));
       for (u32 lane = 0; lane < each; ++lane) {
         const std::string part = each == 1 ? "" : std::string{'.', "xyzw"[lane]};
         out_.line("words{}[{}] = {}{};", index, (load * each) + lane, loaded, part);
@@ -187,8 +217,7 @@ Value ScanWriter::leaf_value(size_t index, Type type) {
   const plan::Leaf& leaf = scan_.leaves[index];
   if (leaf.range) return range_value(leaf);
   require_kernel_value(type, leaf.facts);
-  if (leaf.encoding.dictionary)
-    throw Refusal{"a value in an expression may need more than 64 bits"};
+  if (leaf.encoding.dictionary) throw plan::without_codes(type);
   const Code& code = leaf_code(index);
   std::string value = write_ordinal(out_, leaf.encoding, code);
   if (type.id == TypeId::Boolean) value = fmt::format("!is_zero({})", value);
@@ -197,13 +226,17 @@ Value ScanWriter::leaf_value(size_t index, Type type) {
   return {type, out_.let(kernel_type(type), value), code.null, code.error, leaf.facts};
 }
 
-Value ScanWriter::value(const Expr& expr) {
-  if (expr.type.is_real() && !limits_.f64) throw Refusal{"the device has no 64-bit floats"};
+Value ScanWriter::value(const Expr& expr) try {
   if (expr.op == Op::Input) return leaf_value(expr.index, expr.type);
   std::vector<Value> args;
   args.reserve(expr.args.size());
   for (const ExprPtr& arg : expr.args) args.push_back(value(*arg));
   return write_operator(out_, expr, args);
+} catch (Refusal& refusal) {
+  // Text as it is stored is not at fault, but what is done with it.
+  const bool is_operand = expr.type.id == TypeId::Text && expr.args.empty();
+  if (!refusal.culprit && !is_operand) refusal.culprit = scan_.source_of(expr);
+  throw;
 }
 
 Code ScanWriter::code(const plan::Operand& operand) {

@@ -3,7 +3,6 @@
 #include <functional>
 #include <optional>
 
-#include "gpu/device.h"
 #include "gpu/kernels/operators.h"
 #include "plan/program.h"
 
@@ -21,7 +20,7 @@ struct Code {
 };
 
 // Workgroup memory that a scan's lookup tables may take.
-[[nodiscard]] u32 staging_words(const Limits& limits);
+[[nodiscard]] u32 staging_words(const plan::Scan& scan, const Limits& limits);
 
 // Writes the loop that every strategy shares. A workgroup takes a contiguous run of row groups
 // (`item` counts them), and a thread loads a few neighbouring rows at a time, from `first_row`.
@@ -36,7 +35,7 @@ class ScanWriter {
   };
 
   // A `bulky` row body is unrolled less, which keeps compiling quick and registers free.
-  ScanWriter(KernelWriter& out, const plan::Scan& scan, const Limits& limits, bool bulky);
+  ScanWriter(KernelWriter& out, const plan::Scan& scan, bool bulky);
 
   void write(const Hooks& hooks);
 
@@ -47,6 +46,16 @@ class ScanWriter {
   void fail_or(const std::string& condition, const std::function<void()>& then);
 
  private:
+  // Where a column's codes are read from.
+  struct Source {
+    std::string array;
+    u32 element_words;
+    std::string origin;  // The element where row 0 would be.
+  };
+
+  [[nodiscard]] u32 words_per_load(size_t column) const;
+  // Returns the parameters that hold a slice's first item and its count.
+  std::pair<std::string, std::string> bind_columns();
   void write_loads();
   void write_row(const Hooks& hooks);
   [[nodiscard]] Code column_code(const ColumnPtr& column);
@@ -57,8 +66,8 @@ class ScanWriter {
 
   KernelWriter& out_;
   const plan::Scan& scan_;
-  const Limits& limits_;
-  std::vector<ColumnPtr> columns_;
+  std::vector<ColumnPtr> columns_;  // The widest first.
+  std::vector<Source> sources_;
   u32 rows_per_load_;
   std::vector<std::optional<Code>> leaf_codes_;
 };

@@ -5,7 +5,7 @@
 namespace sluice::gpu {
 namespace {
 
-constexpr u32 kThreads = 256;
+constexpr u32 kThreads = kLeastThreads;
 static_assert(kMaskWords == 2 * kThreads && kMostShares <= kThreads);
 
 std::string write_rank(KernelWriter& out, ScanWriter& scan, const plan::SelectProgram& program) {
@@ -53,8 +53,8 @@ for (var distance: u32 = 1u; distance < {1}u; distance *= 2u) {{
 
 KernelCall write_mark_kernel(const plan::SelectProgram& program, std::optional<u32> cutoff,
                              const Limits& limits) {
-  KernelWriter out(kThreads, staging_words(limits));
-  ScanWriter scan(out, program.scan, limits, program.rank.size() > 2);
+  KernelWriter out(kThreads, limits, staging_words(program.scan, limits));
+  ScanWriter scan(out, program.scan, program.rank.size() > 2);
   out.bind("mask", Scratch::Mask, Binding::Access::Write);
   out.add_workgroup_array("marks", kMaskWords);
   const std::string mask_words = fmt::format("{}u", kMaskWords);
@@ -93,11 +93,11 @@ if (local_index == 0u) {{ atomic_store(table[{2}u + item], atomic_load(marks[0])
              kMaskWords, kThreads, kHeaderWords);
   };
   scan.write({clear, [&] { out.line("var bits: u32 = 0u;"); }, mark, gather, store});
-  return std::move(out).finish(program.scan.group_count());
+  return std::move(out).finish();
 }
 
-KernelCall write_offsets_kernel(const plan::Scan& scan) {
-  KernelWriter out(kThreads);
+KernelCall write_offsets_kernel(const plan::Scan& scan, const Limits& limits) {
+  KernelWriter out(kThreads, limits);
   out.bind("table", Scratch::Table, Binding::Access::Atomic);
   out.line(R"(
 let first: u32 = {2}u + {0} * local_index / {1}u;
@@ -114,11 +114,11 @@ for (var i: u32 = first; i < end; i++) {{
 }}
 if (local_index == {1}u) {{ atomic_store(table[{2}u], offset); }})",
            write_prefix_sum(out, "own"), kThreads - 1, kCountWord);
-  return std::move(out).finish(1);
+  return std::move(out).finish();
 }
 
-KernelCall write_scatter_kernel(const plan::Scan& scan, u32 limit) {
-  KernelWriter out(kThreads);
+KernelCall write_scatter_kernel(const plan::Scan& scan, u32 first, u32 end, const Limits& limits) {
+  KernelWriter out(kThreads, limits);
   out.bind("table", Scratch::Table, Binding::Access::Atomic);
   out.bind("mask", Scratch::Mask, Binding::Access::Read);
   out.bind("rows", Scratch::Output, Binding::Access::Write);
@@ -129,23 +129,24 @@ KernelCall write_scatter_kernel(const plan::Scan& scan, u32 limit) {
   out.line("let at: u32 = item * {}u + local_index * 2u;", kMaskWords);
   out.line("let own: u32 = popcount(mask[at]) + popcount(mask[at + 1u]);");
   const std::string before = write_prefix_sum(out, "own");
+  const std::string end_place = out.parameter(end);
   out.line(R"(
 var place: u32 = atomic_load(table[{0}u + item]) + {1};
 for (var word: u32 = 0u; word < 2u; word++) {{
   for (var bits: u32 = mask[at + word]; bits != 0u && place < {2}; bits &= bits - 1u) {{
-    rows[place] = first_row + word * 32u + popcount(~bits & (bits - 1u));
+    if (place >= {3}) {{ rows[place - {3}] = first_row + word * 32u + popcount(~bits & (bits - 1u)); }}
     place++;
   }}
 }})",
-           kHeaderWords, before, out.parameter(limit));
+           kHeaderWords, before, end_place, out.parameter(first));
   out.close();
   return std::move(out).finish(scan.group_count());
 }
 
 KernelCall write_best_rank_kernel(const plan::SelectProgram& program, u32 shares,
                                   const Limits& limits) {
-  KernelWriter out(kThreads, staging_words(limits));
-  ScanWriter scan(out, program.scan, limits, program.rank.size() > 2);
+  KernelWriter out(kThreads, limits, staging_words(program.scan, limits));
+  ScanWriter scan(out, program.scan, program.rank.size() > 2);
   out.add_workgroup_array("bests", kMostShares);
   const std::string count = out.parameter(shares);
   const auto start = [&] {
@@ -164,7 +165,7 @@ if (local_index < {0}) {{
              count, kHeaderWords);
   };
   scan.write({.before_row_group = start, .live_row = rank, .after_row_group = store});
-  return std::move(out).finish(program.scan.group_count());
+  return std::move(out).finish();
 }
 
 }  // namespace sluice::gpu

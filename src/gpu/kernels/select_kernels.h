@@ -4,7 +4,6 @@
 
 #include <optional>
 
-#include "gpu/device.h"
 #include "gpu/kernels/kernel_writer.h"
 #include "plan/program.h"
 
@@ -17,9 +16,10 @@ inline constexpr u32 kMaskWords = kRowGroupRows / 32;
 [[nodiscard]] KernelCall write_mark_kernel(const plan::SelectProgram& program,
                                            std::optional<u32> cutoff, const Limits& limits);
 // Turns those counts into offsets, and leaves the total in the header.
-[[nodiscard]] KernelCall write_offsets_kernel(const plan::Scan& scan);
-// Writes the numbers of the first `limit` marked rows to `Scratch::Output`.
-[[nodiscard]] KernelCall write_scatter_kernel(const plan::Scan& scan, u32 limit);
+[[nodiscard]] KernelCall write_offsets_kernel(const plan::Scan& scan, const Limits& limits);
+// Writes the numbers of marked rows to `Scratch::Output`, from the `first` of them up to `end`.
+[[nodiscard]] KernelCall write_scatter_kernel(const plan::Scan& scan, u32 first, u32 end,
+                                              const Limits& limits);
 
 inline constexpr u32 kMostShares = 256;
 

@@ -8,8 +8,7 @@ namespace sluice::gpu {
 namespace {
 
 // What WebGPU promises of every adapter.
-constexpr Limits kPortable{
-    .compute_units = 8, .workgroup_threads = 256, .workgroup_bytes = 16 << 10};
+constexpr Limits kPortable{.compute_units = 8};
 constexpr Limits kLarge{.compute_units = 132,
                         .workgroup_threads = 1024,
                         .workgroup_bytes = 227 << 10,
@@ -39,18 +38,10 @@ bool mentions(const KernelCall& call, std::string_view word) {
 void expect_portable(const KernelCall& call) {
   EXPECT_LE(call.source.threads, kPortable.workgroup_threads);
   EXPECT_LE(4 * call.source.workgroup_words(), kPortable.workgroup_bytes);
-  for (const char* word : {"f64", "real_", "double_", "atomic_max64", "atomic_load64"}) {
+  EXPECT_LE(call.source.bindings.size(), kPortable.bindings);
+  for (const char* word : {"sqrt", "fmod", "subgroup_", "atomic_max64", "atomic_load64"}) {
     EXPECT_FALSE(mentions(call, word)) << word;
   }
-}
-
-std::string refusal_of(const std::string& sql) {
-  try {
-    group_kernel(sql, kPortable);
-  } catch (const Refusal& refusal) {
-    return refusal.reason;
-  }
-  return "none";
 }
 
 TEST(Strategy, FollowsTheKeysAndTheirSkew) {
@@ -68,6 +59,19 @@ TEST(Strategy, FollowsTheKeysAndTheirSkew) {
   EXPECT_EQ(name("where x > 0 group by many", kUniform), "hot-key-cache");
 }
 
+TEST(Strategy, SplitsAHashTableThatOutgrowsABuffer) {
+  constexpr u32 kRows = u32{1} << 30;
+  GroupStrategy strategy =
+      choose_strategy(sample().grouping("select count(*) from t group by wide"), {}, kPortable);
+  std::vector<GroupStrategy> next = {strategy};
+  while (next.size() == 1) next = after_overflow(next.front(), kRows, kPortable);
+  for (u32 index = 0; index < next.size(); ++index) {
+    EXPECT_LE(4 * next[index].table_words(), kPortable.buffer_bytes);
+    EXPECT_EQ(next[index].partition.index, index);
+    EXPECT_EQ(next[index].partition.count, next.size());
+  }
+}
+
 TEST(Kernels, SumAndBinStoredFloatsWithinPortableLimits) {
   for (const char* keys : {"all", "few", "some_more", "many", "wide, x", "floor((x - 1) / 0.7)"}) {
     SCOPED_TRACE(keys);
@@ -83,16 +87,15 @@ TEST(Kernels, SelectWithinPortableLimits) {
   ASSERT_FALSE(program.rank.empty());
   expect_portable(write_best_rank_kernel(program, kMostShares, kPortable));
   expect_portable(write_mark_kernel(program, 5, kPortable));
-  expect_portable(write_offsets_kernel(program.scan));
-  expect_portable(write_scatter_kernel(program.scan, 1));
+  expect_portable(write_offsets_kernel(program.scan, kPortable));
+  expect_portable(write_scatter_kernel(program.scan, 0, 1, kPortable));
 }
 
-TEST(Kernels, AreRefusedWithAReason) {
-  EXPECT_EQ(refusal_of("select sum(x * few) from t"), "the device has no 64-bit floats");
-  EXPECT_EQ(refusal_of("select max(wide) from t"),
-            "min and max of 64-bit codes need 64-bit atomics");
-  EXPECT_EQ(refusal_of("select count(*) from t where wide::varchar = '1'"),
-            "text is built or parsed row by row");
+// A stored float is compared and binned by its code, so no row pays for arithmetic on bits.
+TEST(Kernels, BinStoredFloatsWithoutFloatArithmetic) {
+  const KernelCall call =
+      group_kernel("select sum(x) from t where x > 0.2 group by floor((x - 1) / 0.7)", kPortable);
+  EXPECT_FALSE(mentions(call, "real_"));
 }
 
 TEST(Kernels, HoldNoNameOrLiteralOfTheQuery) {

@@ -1,0 +1,202 @@
+#include <map>
+#include <mutex>
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "gpu/background_build.h"
+#include "gpu/opencl/api.h"
+#include "gpu/opencl/opencl.h"
+
+namespace sluice::gpu::opencl {
+namespace {
+
+struct OpenClBuffer final : DeviceBuffer {
+  explicit OpenClBuffer(Owned<cl_mem> owned) : handle(std::move(owned)) {}
+
+  Owned<cl_mem> handle;
+};
+
+cl_mem handle_of(const DeviceBuffer& buffer) {
+  return static_cast<const OpenClBuffer&>(buffer).handle.get();
+}
+
+// Kept to the end of the process. Making one is slow, and PoCL 7.1 crashes when it compiles in a
+// context made after the last was released.
+cl_context context_of(const Api& api, cl_device_id id) {
+  static std::mutex mutex;
+  static auto& contexts = *new std::map<cl_device_id, cl_context>;
+  const std::scoped_lock lock(mutex);
+  cl_context& context = contexts[id];
+  cl_int status = CL_SUCCESS;
+  if (context == nullptr) context = api.clCreateContext(nullptr, 1, &id, nullptr, nullptr, &status);
+  check(status, "opening the device");
+  return context;
+}
+
+Owned<cl_kernel> build_kernel(const Api& api, cl_context context, cl_device_id id,
+                              const std::string& text) {
+  cl_int status = CL_SUCCESS;
+  const char* source = text.c_str();
+  const Owned<cl_program> program{
+      api.clCreateProgramWithSource(context, 1, &source, nullptr, &status), api.clReleaseProgram};
+  check(status, "compiling a kernel");
+  if (api.clBuildProgram(program.get(), 1, &id, "-w", nullptr, nullptr) != CL_SUCCESS) {
+    size_t size = 0;
+    api.clGetProgramBuildInfo(program.get(), id, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
+    std::vector<char> log(size + 1);
+    api.clGetProgramBuildInfo(program.get(), id, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
+    fail(ErrorKind::Backend, "OpenCL could not compile a kernel: {}", log.data());
+  }
+  Owned<cl_kernel> kernel{api.clCreateKernel(program.get(), "sluice_kernel", &status),
+                          api.clReleaseKernel};
+  check(status, "loading a kernel");
+  return kernel;
+}
+
+class OpenClKernel final : public BackgroundBuild<Owned<cl_kernel>> {
+ public:
+  template <typename Build>
+  OpenClKernel(Build build, u32 threads, u32 compute_units)
+      : BackgroundBuild(std::move(build)), threads_(threads), compute_units_(compute_units) {}
+
+  [[nodiscard]] u32 threads() const { return threads_; }
+  // OpenCL does not tell how many threads a compute unit holds. Few hold more than 2,048.
+  [[nodiscard]] u32 resident_workgroups() const override {
+    return compute_units_ * (2048 / threads_);
+  }
+
+ private:
+  u32 threads_;
+  u32 compute_units_;
+};
+
+class OpenClDevice final : public Device {
+ public:
+  OpenClDevice(cl_device_id id, const Limits& limits, bool software)
+      : id_(id), limits_(limits), software_(software) {
+    cl_int status = CL_SUCCESS;
+    queue_.reset(api_.clCreateCommandQueue(context_, id, 0, &status));
+    check(status, "opening the device");
+    // Mapping such a buffer is OpenCL's way to pinned memory.
+    pinned_.reset(
+        api_.clCreateBuffer(context_, CL_MEM_ALLOC_HOST_PTR, kStagingBytes, nullptr, &status));
+    check(status, "opening the device");
+    staging_ = static_cast<std::byte*>(
+        api_.clEnqueueMapBuffer(queue_.get(), pinned_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                kStagingBytes, 0, nullptr, nullptr, &status));
+    check(status, "opening the device");
+  }
+  ~OpenClDevice() override {
+    api_.clEnqueueUnmapMemObject(queue_.get(), pinned_.get(), staging_, 0, nullptr, nullptr);
+    api_.clFinish(queue_.get());
+  }
+
+  std::unique_ptr<DeviceBuffer> allocate(u64 bytes) override {
+    cl_int status = CL_SUCCESS;
+    Owned<cl_mem> memory{api_.clCreateBuffer(context_, CL_MEM_READ_WRITE,
+                                             static_cast<size_t>(bytes), nullptr, &status),
+                         api_.clReleaseMemObject};
+    // A driver may find the memory only when it is first used.
+    if (status == CL_SUCCESS) status = fill(memory.get(), 4);
+    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE) return nullptr;
+    check(status, "allocating device memory");
+    return std::make_unique<OpenClBuffer>(std::move(memory));
+  }
+  // A software device gains little from unrolling, and takes several times as long to compile it.
+  std::unique_ptr<Kernel> compile(const KernelSource& source) override {
+    const auto build = [this, source] {
+      return build_kernel(api_, context_, id_, translate(source, limits_.f64, !software_));
+    };
+    return std::make_unique<OpenClKernel>(build, source.threads, limits_.compute_units);
+  }
+
+  // A write that does not block reads its bytes later, so they are copied.
+  void write(DeviceBuffer& to, u64 offset, std::span<const std::byte> bytes) override {
+    const Buffer<std::byte>& kept = writes_.emplace_back(bytes.begin(), bytes.end());
+    check(api_.clEnqueueWriteBuffer(queue_.get(), handle_of(to), CL_FALSE, offset, kept.size(),
+                                    kept.data(), 0, nullptr, nullptr),
+          "uploading");
+  }
+  void copy(DeviceBuffer& to, u64 offset, const Extent& from) override {
+    check(api_.clEnqueueCopyBuffer(queue_.get(), handle_of(*from.buffer), handle_of(to),
+                                   from.offset, offset, from.bytes, 0, nullptr, nullptr),
+          "copying");
+  }
+  void clear(DeviceBuffer& buffer, u64 bytes) override {
+    check(fill(handle_of(buffer), bytes), "clearing memory");
+  }
+
+  void launch(Kernel& kernel, const Launch& launch) override {
+    const auto& own = static_cast<const OpenClKernel&>(kernel);
+    cl_kernel handle = own.built().get();
+    cl_uint index = 0;
+    for (const DeviceBuffer* buffer : launch.buffers) {
+      cl_mem memory = handle_of(*buffer);
+      check(api_.clSetKernelArg(handle, index++, sizeof(cl_mem), static_cast<const void*>(&memory)),
+            "launching a kernel");
+    }
+    check(api_.clSetKernelArg(handle, index, launch.parameters.size_bytes(),
+                              launch.parameters.data()),
+          "launching a kernel");
+    const size_t threads = own.threads();
+    const size_t all_threads = threads * launch.workgroups;
+    check(api_.clEnqueueNDRangeKernel(queue_.get(), handle, 1, nullptr, &all_threads, &threads, 0,
+                                      nullptr, nullptr),
+          "launching a kernel");
+  }
+
+  void send(std::span<const Extent> reads) override {
+    std::byte* to = staging_;
+    for (const auto& [buffer, offset, bytes] : reads) {
+      check(api_.clEnqueueReadBuffer(queue_.get(), handle_of(*buffer), CL_FALSE, offset, bytes, to,
+                                     0, nullptr, nullptr),
+            "reading results");
+      to += bytes;
+    }
+    cl_event end = nullptr;
+    check(api_.clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &end), "submitting commands");
+    end_.reset(end);
+    status_ = CL_QUEUED;
+    check(api_.clFlush(queue_.get()), "submitting commands");
+  }
+  // The states of a command count down to complete, and errors are below that.
+  bool is_done() noexcept override {
+    if (status_ <= CL_COMPLETE) return true;
+    const cl_int asked = api_.clGetEventInfo(end_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                             sizeof status_, &status_, nullptr);
+    if (asked != CL_SUCCESS) status_ = asked;
+    return status_ <= CL_COMPLETE;
+  }
+  const std::byte* receive() override {
+    check(status_, "running a kernel");
+    writes_.clear();
+    return staging_;
+  }
+
+ private:
+  cl_int fill(cl_mem memory, u64 bytes) {
+    constexpr u32 kZero = 0;
+    return api_.clEnqueueFillBuffer(queue_.get(), memory, &kZero, sizeof kZero, 0, bytes, 0,
+                                    nullptr, nullptr);
+  }
+
+  const Api& api_ = Api::get();
+  cl_device_id id_;
+  Limits limits_;
+  bool software_;
+  cl_context context_ = context_of(api_, id_);
+  Owned<cl_command_queue> queue_{nullptr, api_.clReleaseCommandQueue};
+  Owned<cl_mem> pinned_{nullptr, api_.clReleaseMemObject};
+  Owned<cl_event> end_{nullptr, api_.clReleaseEvent};
+  std::byte* staging_ = nullptr;
+  std::vector<Buffer<std::byte>> writes_;
+  cl_int status_ = CL_COMPLETE;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_device(cl_device_id id, const Limits& limits, bool software) {
+  return std::make_unique<OpenClDevice>(id, limits, software);
+}
+
+}  // namespace sluice::gpu::opencl

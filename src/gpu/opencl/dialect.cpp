@@ -1,0 +1,98 @@
+#include <fmt/format.h>
+
+#include "gpu/c_syntax.h"
+#include "gpu/kernels/library.h"
+#include "gpu/opencl/opencl.h"
+#include "gpu/rewrite.h"
+
+namespace sluice::gpu::opencl {
+namespace {
+
+constexpr std::string_view kPrelude = R"opencl(
+typedef uint u32;
+typedef int i32;
+typedef ulong w64;
+typedef uint2 u32x2;
+typedef uint4 u32x4;
+
+#define FUNCTION static inline
+#define u32(x) ((uint)(x))
+#define i32(x) ((int)(x))
+#define local_index u32(get_local_id(0))
+#define group_index u32(get_group_id(0))
+#define group_count u32(get_num_groups(0))
+#define SELECT(if_false, if_true, c) ((c) ? (if_true) : (if_false))
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define atomic_load_of(at) (at)
+#define atomic_store_to(at, x) ((at) = (x))
+#define atomic_add_to(at, x) atomic_add(&(at), x)
+#define atomic_max_to(at, x) atomic_max(&(at), x)
+#define atomic_or_to(at, x) atomic_or(&(at), x)
+#define atomic_cas(at, expected, x) atomic_cmpxchg(&(at), expected, x)
+
+FUNCTION w64 wide(u32 low, u32 high) { return upsample(high, low); }
+FUNCTION u32 low(w64 x) { return u32(x); }
+FUNCTION u32 high(w64 x) { return u32(x >> 32); }
+FUNCTION w64 add64(w64 a, w64 b) { return a + b; }
+FUNCTION w64 sub64(w64 a, w64 b) { return a - b; }
+FUNCTION w64 mul64(w64 a, w64 b) { return a * b; }
+FUNCTION w64 xor64(w64 a, w64 b) { return a ^ b; }
+FUNCTION w64 shl64(w64 a, u32 bits) { return a << bits; }
+FUNCTION w64 shr64(w64 a, u32 bits) { return a >> bits; }
+FUNCTION u32 leading_zeros64(w64 x) { return u32(clz(x)); }
+FUNCTION bool equal64(w64 a, w64 b) { return a == b; }
+FUNCTION bool below64(w64 a, w64 b) { return a < b; }
+FUNCTION bool less64(w64 a, w64 b) { return as_long(a) < as_long(b); }
+FUNCTION w64 mul_high64(w64 a, w64 b) { return mul_hi(as_long(a), as_long(b)); }
+FUNCTION w64 div64(w64 a, w64 b) { return as_long(a) / as_long(b); }
+FUNCTION w64 rem64(w64 a, w64 b) { return as_long(a) % as_long(b); }
+)opencl";
+
+// A fused multiply-add would round differently from the other back ends.
+constexpr std::string_view kDoubles = R"opencl(
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL FP_CONTRACT OFF
+typedef double f64;
+FUNCTION f64 real_from_bits(w64 x) { return as_double(x); }
+FUNCTION w64 real_bits(f64 x) { return as_ulong(x); }
+FUNCTION f64 float_from_bits(u32 x) { return as_float(x); }
+FUNCTION u32 float_bits(f64 x) { return as_uint((float)x); }
+FUNCTION f64 real_of(w64 x) { return (double)as_long(x); }
+FUNCTION f64 float_of(w64 x) { return (float)as_long(x); }
+FUNCTION w64 integer_of(f64 x) { return (long)x; }
+)opencl";
+
+// OpenCL has its own meanings for these names, and a driver may have made them macros.
+std::string to_opencl(std::string_view text, bool unrolled) {
+  return rename(to_c_syntax(text), {{"unrolled", unrolled ? "\n#pragma unroll\n" : ""},
+                                    {"select", "SELECT"},
+                                    {"barrier", "BARRIER"},
+                                    {"atomic_load", "atomic_load_of"},
+                                    {"atomic_store", "atomic_store_to"},
+                                    {"atomic_add", "atomic_add_to"},
+                                    {"atomic_max", "atomic_max_to"},
+                                    {"atomic_or", "atomic_or_to"}});
+}
+
+}  // namespace
+
+std::string translate(const KernelSource& source, bool f64, bool unrolled) {
+  std::string text = fmt::format(
+      "{}{}{}{}__kernel __attribute__((reqd_work_group_size({}, 1, 1))) void sluice_kernel(",
+      kPrelude, f64 ? kDoubles : "typedef ulong f64;\n", to_opencl(library_for(f64), unrolled),
+      c_parameters(source), source.threads);
+  for (const Binding& binding : source.bindings) {
+    const std::string_view qualifier =
+        binding.access == Binding::Access::Read ? "const " : "volatile ";
+    text += fmt::format("{}__global {}* restrict {}, ",
+                        binding.access == Binding::Access::Write ? "" : qualifier,
+                        binding.element(), binding.name);
+  }
+  text += "const Parameters p) {\n";
+  for (const WorkgroupArray& array : source.arrays)
+    text += fmt::format("{}__local u32 {}[{}];\n", array.atomic ? "volatile " : "", array.name,
+                        array.words);
+  return text + to_opencl(source.body, unrolled) + "}\n";
+}
+
+}  // namespace sluice::gpu::opencl

@@ -1,0 +1,80 @@
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/error.h"
+#include "gpu/webgpu/api.h"
+#include "gpu/webgpu/webgpu.h"
+
+namespace sluice::gpu::webgpu {
+namespace {
+
+// Kept to the end of the process. OpenGL is left out, because its adapters repeat the others.
+WGPUInstance instance(const Api& api) {
+  static const auto kInstance = [&api] {
+    const WGPUInstanceExtras extras{
+        .chain = {.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras)},
+        .backends = WGPUInstanceBackend_Primary,
+        .flags = WGPUInstanceFlag_DiscardHalLabels};
+    const WGPUInstanceDescriptor descriptor{.nextInChain = &extras.chain};
+    return api.wgpuCreateInstance(&descriptor);
+  }();
+  return kInstance;
+}
+
+bool holds_to_default_limits() {
+  const char* const chosen = std::getenv("SLUICE_WEBGPU_LIMITS");
+  const std::string_view value = chosen != nullptr ? chosen : "adapter";
+  if (value != "adapter" && value != "default")
+    fail(ErrorKind::Backend, "SLUICE_WEBGPU_LIMITS is '{}'; it may be 'adapter' or 'default'",
+         value);
+  return value == "default";
+}
+
+Limits offered_limits(const Api& api, WGPUAdapter handle) {
+  WGPULimits offered{};
+  api.wgpuAdapterGetLimits(handle, &offered);
+  const auto subgroups = static_cast<WGPUFeatureName>(WGPUNativeFeature_Subgroup);
+  return {.workgroup_threads =
+              std::min(offered.maxComputeInvocationsPerWorkgroup, offered.maxComputeWorkgroupSizeX),
+          .workgroup_bytes = offered.maxComputeWorkgroupStorageSize,
+          .bindings = std::min(offered.maxStorageBuffersPerShaderStage, 256U),
+          .buffer_bytes =
+              std::min(offered.maxStorageBufferBindingSize, offered.maxBufferSize) & ~u64{15},
+          .subgroups = api.wgpuAdapterHasFeature(handle, subgroups) != 0};
+}
+
+Adapter adapter_for(const Api& api, const std::shared_ptr<WGPUAdapterImpl>& handle) {
+  Adapter adapter;
+  WGPUAdapterInfo info{};
+  api.wgpuAdapterGetInfo(handle.get(), &info);
+  adapter.name = text_of(info.device);
+  if (info.adapterType != WGPUAdapterType_DiscreteGPU) adapter.kind = Adapter::Kind::Integrated;
+  if (info.adapterType == WGPUAdapterType_CPU) adapter.kind = Adapter::Kind::Software;
+  api.wgpuAdapterInfoFreeMembers(info);
+
+  Limits& limits = adapter.limits;
+  if (!holds_to_default_limits()) limits = offered_limits(api, handle.get());
+  // WebGPU tells neither figure. A device with less memory says so when it is full.
+  const bool discrete = adapter.kind == Adapter::Kind::Discrete;
+  limits.memory_bytes = u64{discrete ? 16U : 4U} << 30;
+  limits.compute_units = discrete ? 1024 : 256;
+  const bool software = adapter.kind == Adapter::Kind::Software;
+  if (software) limits.compute_units = limits.workgroups;
+  adapter.open = [handle, limits, software] { return open_device(handle.get(), limits, software); };
+  return adapter;
+}
+
+}  // namespace
+
+std::vector<Adapter> find_adapters() {
+  const Api& api = Api::get();
+  std::vector<WGPUAdapter> handles(
+      api.wgpuInstanceEnumerateAdapters(instance(api), nullptr, nullptr));
+  api.wgpuInstanceEnumerateAdapters(instance(api), nullptr, handles.data());
+  std::vector<Adapter> adapters;
+  for (WGPUAdapter handle : handles)
+    adapters.push_back(adapter_for(api, {handle, api.wgpuAdapterRelease}));
+  return adapters;
+}
+
+}  // namespace sluice::gpu::webgpu

@@ -1,0 +1,291 @@
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "base/error.h"
+#include "gpu/background_build.h"
+#include "gpu/webgpu/api.h"
+#include "gpu/webgpu/webgpu.h"
+
+namespace sluice::gpu::webgpu {
+namespace {
+
+// Each launch of a batch has its parameters at an aligned place in one uniform buffer.
+constexpr size_t kParameterBytes = 64 << 10;
+constexpr size_t kParameterAlignment = 256;
+
+WGPUStringView view_of(std::string_view text) { return {text.data(), text.size()}; }
+
+struct WebGpuBuffer final : DeviceBuffer {
+  explicit WebGpuBuffer(Owned<WGPUBuffer> owned) : handle(std::move(owned)) {}
+
+  Owned<WGPUBuffer> handle;
+  mutable u64 batch = 0;  // The last to use it.
+};
+
+struct Pipeline {
+  Owned<WGPUBindGroupLayout> layout;
+  Owned<WGPUComputePipeline> handle;
+};
+
+// The layout is spelled out, because one that is inferred leaves out the bindings not in use.
+Pipeline build_pipeline(const Api& api, WGPUDevice device, const KernelSource& source,
+                        bool unrolled) {
+  std::vector<WGPUBindGroupLayoutEntry> entries;
+  const auto add = [&entries](WGPUBufferBindingType type) {
+    entries.push_back({.binding = static_cast<u32>(entries.size()),
+                       .visibility = WGPUShaderStage_Compute,
+                       .buffer = {.type = type}});
+  };
+  for (const Binding& binding : source.bindings) {
+    add(binding.access == Binding::Access::Read ? WGPUBufferBindingType_ReadOnlyStorage
+                                                : WGPUBufferBindingType_Storage);
+  }
+  add(WGPUBufferBindingType_Uniform);
+  const WGPUBindGroupLayoutDescriptor group{.entryCount = entries.size(),
+                                            .entries = entries.data()};
+  Owned<WGPUBindGroupLayout> group_layout{api.wgpuDeviceCreateBindGroupLayout(device, &group),
+                                          api.wgpuBindGroupLayoutRelease};
+  WGPUBindGroupLayout only = group_layout.get();
+  const WGPUPipelineLayoutDescriptor groups{.bindGroupLayoutCount = 1, .bindGroupLayouts = &only};
+  const Owned<WGPUPipelineLayout> layout{api.wgpuDeviceCreatePipelineLayout(device, &groups),
+                                         api.wgpuPipelineLayoutRelease};
+
+  const std::string text = translate(source, unrolled);
+  const WGPUShaderSourceWGSL wgsl{{.sType = WGPUSType_ShaderSourceWGSL}, view_of(text)};
+  const WGPUShaderModuleDescriptor shader{.nextInChain = &wgsl.chain};
+  const Owned<WGPUShaderModule> module{api.wgpuDeviceCreateShaderModule(device, &shader),
+                                       api.wgpuShaderModuleRelease};
+  check("compiling a kernel");
+  const WGPUComputePipelineDescriptor compute{
+      .layout = layout.get(),
+      .compute = {.module = module.get(), .entryPoint = view_of("sluice_kernel")}};
+  Pipeline pipeline{
+      std::move(group_layout),
+      {api.wgpuDeviceCreateComputePipeline(device, &compute), api.wgpuComputePipelineRelease}};
+  check("compiling a kernel");
+  return pipeline;
+}
+
+class WebGpuKernel final : public BackgroundBuild<Pipeline> {
+ public:
+  template <typename Build>
+  WebGpuKernel(Build build, u32 resident)
+      : BackgroundBuild(std::move(build)), resident_(resident) {}
+
+  [[nodiscard]] u32 resident_workgroups() const override { return resident_; }
+
+ private:
+  u32 resident_;
+};
+
+// The device gets these limits and no more, so that exceeding one fails on any adapter.
+Owned<WGPUDevice> request_device(const Api& api, WGPUAdapter adapter, const Limits& limits) {
+  WGPULimits required;
+  std::memset(&required, 0xff, sizeof required);  // Undefined, and so the default.
+  required.nextInChain = nullptr;
+  required.maxComputeInvocationsPerWorkgroup = limits.workgroup_threads;
+  required.maxComputeWorkgroupSizeX = limits.workgroup_threads;
+  required.maxComputeWorkgroupStorageSize = limits.workgroup_bytes;
+  required.maxStorageBuffersPerShaderStage = limits.bindings;
+  required.maxStorageBufferBindingSize = limits.buffer_bytes;
+  required.maxBufferSize = limits.buffer_bytes;
+  const auto subgroups = static_cast<WGPUFeatureName>(WGPUNativeFeature_Subgroup);
+  const WGPUDeviceDescriptor descriptor{
+      .requiredFeatureCount = limits.subgroups ? 1U : 0U,
+      .requiredFeatures = &subgroups,
+      .requiredLimits = &required,
+      .deviceLostCallbackInfo = {.mode = WGPUCallbackMode_AllowSpontaneous,
+                                 .callback =
+                                     [](const WGPUDevice* device, WGPUDeviceLostReason,
+                                        WGPUStringView message, void*, void*) {
+                                       note_error(device, WGPUErrorType_Unknown, message, nullptr,
+                                                  nullptr);
+                                     }},
+      .uncapturedErrorCallbackInfo = {.callback = note_error}};
+
+  // wgpu answers before it returns.
+  WGPUDevice device = nullptr;
+  const auto answer = [](WGPURequestDeviceStatus, WGPUDevice found, WGPUStringView message,
+                         void* out, void*) {
+    *static_cast<WGPUDevice*>(out) = found;
+    if (found == nullptr) note_error(nullptr, WGPUErrorType_Unknown, message, nullptr, nullptr);
+  };
+  api.wgpuAdapterRequestDevice(
+      adapter, &descriptor,
+      {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = answer, .userdata1 = &device});
+  check("opening the device");
+  return {device, api.wgpuDeviceRelease};
+}
+
+// Commands gather in one encoder, a batch, until something needs them to start.
+class WebGpuDevice final : public Device {
+ public:
+  WebGpuDevice(WGPUAdapter adapter, const Limits& limits, bool software)
+      : limits_(limits),
+        software_(software),
+        device_(request_device(api_, adapter, limits)),
+        queue_(api_.wgpuDeviceGetQueue(device_.get()), api_.wgpuQueueRelease),
+        uniform_(make_buffer(WGPUBufferUsage_Uniform, kParameterBytes)) {
+    check("opening the device");
+  }
+
+  std::unique_ptr<DeviceBuffer> allocate(u64 bytes) override {
+    // Buffers that were released are freed only when the device is polled.
+    api_.wgpuDevicePoll(device_.get(), false, nullptr);
+    Owned<WGPUBuffer> buffer =
+        make_buffer(WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc, bytes);
+    if (ran_out_of_memory()) return nullptr;
+    check("allocating device memory");
+    return std::make_unique<WebGpuBuffer>(std::move(buffer));
+  }
+  // A software device gains little from unrolling, and takes several times as long to compile it.
+  std::unique_ptr<Kernel> compile(const KernelSource& source) override {
+    return std::make_unique<WebGpuKernel>(
+        [this, source] { return build_pipeline(api_, device_.get(), source, !software_); },
+        limits_.compute_units);
+  }
+
+  // A write runs ahead of the open batch, so the batch goes first if it uses the buffer.
+  void write(DeviceBuffer& to, u64 offset, std::span<const std::byte> bytes) override {
+    const auto& own = static_cast<const WebGpuBuffer&>(to);
+    if (own.batch == batch_) start_batch();
+    api_.wgpuQueueWriteBuffer(queue_.get(), own.handle.get(), offset, bytes.data(), bytes.size());
+    check("uploading");
+  }
+  void copy(DeviceBuffer& to, u64 offset, const Extent& from) override {
+    api_.wgpuCommandEncoderCopyBufferToBuffer(encoder(), use(*from.buffer), from.offset, use(to),
+                                              offset, from.bytes);
+    check("copying");
+  }
+  void clear(DeviceBuffer& buffer, u64 bytes) override {
+    api_.wgpuCommandEncoderClearBuffer(encoder(), use(buffer), 0, bytes);
+    check("clearing memory");
+  }
+
+  void launch(Kernel& kernel, const Launch& launch) override {
+    const size_t bytes =
+        ceil_div(launch.parameters.size_bytes(), kParameterAlignment) * kParameterAlignment;
+    if (parameters_.size() + bytes > kParameterBytes) start_batch();
+    const size_t place = parameters_.size();
+    parameters_.resize(place + bytes);
+    std::memcpy(&parameters_[place], launch.parameters.data(), launch.parameters.size_bytes());
+
+    std::vector<WGPUBindGroupEntry> entries;
+    for (const DeviceBuffer* buffer : launch.buffers)
+      entries.push_back({.binding = static_cast<u32>(entries.size()),
+                         .buffer = use(*buffer),
+                         .size = WGPU_WHOLE_SIZE});
+    entries.push_back({.binding = static_cast<u32>(entries.size()),
+                       .buffer = uniform_.get(),
+                       .offset = place,
+                       .size = bytes});
+    const Pipeline& pipeline = static_cast<WebGpuKernel&>(kernel).built();
+    const WGPUBindGroupDescriptor descriptor{
+        .layout = pipeline.layout.get(), .entryCount = entries.size(), .entries = entries.data()};
+    const Owned<WGPUBindGroup> group{api_.wgpuDeviceCreateBindGroup(device_.get(), &descriptor),
+                                     api_.wgpuBindGroupRelease};
+
+    const Owned<WGPUComputePassEncoder> pass{
+        api_.wgpuCommandEncoderBeginComputePass(encoder(), nullptr),
+        api_.wgpuComputePassEncoderRelease};
+    api_.wgpuComputePassEncoderSetPipeline(pass.get(), pipeline.handle.get());
+    api_.wgpuComputePassEncoderSetBindGroup(pass.get(), 0, group.get(), 0, nullptr);
+    api_.wgpuComputePassEncoderDispatchWorkgroups(pass.get(), launch.workgroups, 1, 1);
+    api_.wgpuComputePassEncoderEnd(pass.get());
+    check("launching a kernel");
+  }
+
+  void send(std::span<const Extent> reads) override {
+    if (map_status_ && *map_status_ == WGPUMapAsyncStatus_Success) {
+      api_.wgpuBufferUnmap(staging_.get());
+    } else {
+      // An abandoned mapping keeps the old buffer.
+      staging_ = make_buffer(WGPUBufferUsage_MapRead, kStagingBytes);
+    }
+    map_status_ = std::make_shared<std::atomic<int>>(0);
+    // Without reads, a word is touched so that the mapping still waits for the batch.
+    if (reads.empty()) api_.wgpuCommandEncoderClearBuffer(encoder(), staging_.get(), 0, 4);
+    staged_bytes_ = reads.empty() ? 4 : 0;
+    for (const auto& [buffer, offset, bytes] : reads) {
+      api_.wgpuCommandEncoderCopyBufferToBuffer(encoder(), use(*buffer), offset, staging_.get(),
+                                                staged_bytes_, bytes);
+      staged_bytes_ += bytes;
+    }
+    start_batch();
+    const auto mapped = [](WGPUMapAsyncStatus status, WGPUStringView, void* owner, void*) {
+      **std::unique_ptr<MapStatus>(static_cast<MapStatus*>(owner)) = status;
+    };
+    api_.wgpuBufferMapAsync(staging_.get(), WGPUMapMode_Read, 0, staged_bytes_,
+                            {.mode = WGPUCallbackMode_AllowSpontaneous,
+                             .callback = mapped,
+                             .userdata1 = new MapStatus(map_status_)});
+    check("reading results");
+  }
+  bool is_done() noexcept override {
+    if (*map_status_ == 0) api_.wgpuDevicePoll(device_.get(), false, nullptr);
+    return *map_status_ != 0;
+  }
+  const std::byte* receive() override {
+    if (*map_status_ != WGPUMapAsyncStatus_Success)
+      fail(ErrorKind::Backend, "WebGPU failed while running a kernel: the device was lost");
+    return static_cast<const std::byte*>(
+        api_.wgpuBufferGetConstMappedRange(staging_.get(), 0, staged_bytes_));
+  }
+
+ private:
+  // Zero until the staging buffer is mapped, or cannot be. The callback may outlive the device.
+  using MapStatus = std::shared_ptr<std::atomic<int>>;
+
+  [[nodiscard]] Owned<WGPUBuffer> make_buffer(WGPUBufferUsage usage, u64 bytes) const {
+    const WGPUBufferDescriptor descriptor{.usage = usage | WGPUBufferUsage_CopyDst, .size = bytes};
+    return {api_.wgpuDeviceCreateBuffer(device_.get(), &descriptor), api_.wgpuBufferRelease};
+  }
+
+  [[nodiscard]] WGPUBuffer use(const DeviceBuffer& buffer) const {
+    const auto& own = static_cast<const WebGpuBuffer&>(buffer);
+    own.batch = batch_;
+    return own.handle.get();
+  }
+
+  WGPUCommandEncoder encoder() {
+    if (!encoder_) encoder_.reset(api_.wgpuDeviceCreateCommandEncoder(device_.get(), nullptr));
+    return encoder_.get();
+  }
+
+  // wgpu ends the process if it is given commands that failed, so they are checked first.
+  void start_batch() {
+    if (!parameters_.empty())
+      api_.wgpuQueueWriteBuffer(queue_.get(), uniform_.get(), 0, parameters_.data(),
+                                parameters_.size());
+    const Owned<WGPUCommandBuffer> commands{api_.wgpuCommandEncoderFinish(encoder(), nullptr),
+                                            api_.wgpuCommandBufferRelease};
+    encoder_.reset();
+    parameters_.clear();
+    ++batch_;
+    check("preparing commands");
+    WGPUCommandBuffer only = commands.get();
+    api_.wgpuQueueSubmit(queue_.get(), 1, &only);
+  }
+
+  const Api& api_ = Api::get();
+  Limits limits_;
+  bool software_;
+  Owned<WGPUDevice> device_;
+  Owned<WGPUQueue> queue_;
+  Owned<WGPUBuffer> uniform_;
+  Owned<WGPUBuffer> staging_{nullptr, api_.wgpuBufferRelease};
+  Owned<WGPUCommandEncoder> encoder_{nullptr, api_.wgpuCommandEncoderRelease};
+  u64 batch_ = 1;
+  std::vector<std::byte> parameters_;
+  size_t staged_bytes_ = 0;
+  MapStatus map_status_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_device(WGPUAdapter handle, const Limits& limits, bool software) {
+  return std::make_unique<WebGpuDevice>(handle, limits, software);
+}
+
+}  // namespace sluice::gpu::webgpu

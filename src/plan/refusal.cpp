@@ -1,0 +1,22 @@
+#include "plan/refusal.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "expr/spelling.h"
+
+namespace sluice::plan {
+
+std::string Refusal::describe(const Schema& columns) const {
+  constexpr std::array kNames = {"precision", "divergence", "capacity"};
+  return fmt::format("{} guard: {}{}", kNames[static_cast<size_t>(guard)],
+                     culprit ? spell(*culprit, columns) + " " : "", reason);
+}
+
+Refusal without_codes(Type type) {
+  if (type.id == TypeId::Text) return {Guard::Divergence, "builds or parses text row by row"};
+  return {Guard::Precision, fmt::format("may need more than 64 bits, as a {}", type.name())};
+}
+
+}  // namespace sluice::plan

@@ -1,0 +1,172 @@
+// Real devices, held to limits small enough for a test to exceed, and watched.
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <map>
+#include <random>
+
+#include "base/error.h"
+#include "gpu/adapters.h"
+#include "gpu/jobs.h"
+#include "support/sample.h"
+#include "support/watched_device.h"
+
+namespace sluice::gpu {
+namespace {
+
+constexpr u32 kRows = 400'001;
+constexpr u64 kColumnBytes = u64{kRows} * 8;
+
+// Codes are then the values themselves.
+std::vector<u64> draw_keys() {
+  std::mt19937_64 random(kRows);
+  std::vector<u64> keys = {0, 1};
+  while (keys.size() < kRows)
+    keys.push_back(random() % 3 == 0 ? keys[random() % keys.size()] : random() >> 14);
+  return keys;
+}
+
+const std::vector<u64> kKeys = draw_keys();
+
+Sample make_sample() {
+  Vector keys(TypeId::BigInt, kRows);
+  std::ranges::copy(kKeys, keys.values<i64>().begin());
+  return Sample({{"k", keys}, {"twin", keys}});
+}
+
+class SmallDevice : public testing::TestWithParam<Backend> {
+ protected:
+  void SetUp() override {
+    if (std::filesystem::exists(SLUICE_EMULATOR)) {
+      setenv("SLUICE_CUDA_LIBRARY", SLUICE_EMULATOR, 1);
+      setenv("SLUICE_NVRTC_LIBRARY", SLUICE_EMULATOR, 1);
+    }
+#ifdef SLUICE_THREAD_SANITIZER
+    if (GetParam() != Backend::Cuda) GTEST_SKIP() << "TSan cannot follow this API's driver";
+#endif
+    try {
+      adapter = find_adapters(GetParam()).front();
+    } catch (const Error& error) {
+      GTEST_SKIP() << error.what();
+    }
+    adapter.limits.buffer_bytes = 1 << 20;
+    adapter.open = [this, open = adapter.open] {
+      return std::make_unique<WatchedDevice>(open(), usage);
+    };
+  }
+
+  template <typename Program>
+  static auto run_statement(const Program& program, Gpu& gpu) {
+    auto job = prepare(program, {}, gpu);
+    auto output = run_to_end(run(job, gpu));
+    gpu.end_statement();
+    return output;
+  }
+
+  // Returns the bytes that it uploaded.
+  u64 count_below(const std::string& column, u64 bound, Gpu& gpu) {
+    const u64 before = usage.written;
+    const plan::Groups groups = run_statement(
+        sample.grouping(fmt::format("select count(*) from t where {} < {}", column, bound)), gpu);
+    EXPECT_EQ(groups.measures.at(0).at(0).at(0),
+              std::ranges::count_if(kKeys, [bound](u64 key) { return key < bound; }));
+    return usage.written - before;
+  }
+
+  Sample sample = make_sample();
+  Usage usage;
+  Adapter adapter;
+};
+
+constexpr u64 kHalf = u64{1} << 49;
+
+TEST_P(SmallDevice, GroupsMoreKeysThanABufferHolds) {
+  Gpu gpu(adapter, {});
+  const plan::Groups groups =
+      run_statement(sample.grouping("select max(twin) from t group by k"), gpu);
+  std::map<u64, u64> expected;
+  for (const u64 key : kKeys) ++expected[key];
+  ASSERT_EQ(groups.count, expected.size());
+  std::map<u64, u64> found;
+  for (size_t group = 0; group < groups.count; ++group)
+    found[groups.keys[0][group]] = groups.measures[0][0][group];
+  EXPECT_TRUE(found == expected);
+  EXPECT_TRUE(groups.measures[1][0] == groups.keys[0]);
+  EXPECT_LE(usage.largest_buffer, adapter.limits.buffer_bytes);
+}
+
+TEST_P(SmallDevice, SelectsMoreRowsThanABufferHolds) {
+  Gpu gpu(adapter, {});
+  Buffer<u32> expected;
+  for (u32 row = 0; row < kRows; ++row) {
+    if (kKeys[row] > kHalf / 8) expected.push_back(row);
+  }
+  ASSERT_GT(expected.size(), adapter.limits.buffer_words());
+  const std::string sql = fmt::format("select k from t where k > {}", kHalf / 8);
+  EXPECT_TRUE(run_statement(sample.selection(sql), gpu).rows == expected);
+  EXPECT_LE(usage.largest_buffer, adapter.limits.buffer_bytes);
+}
+
+TEST_P(SmallDevice, UploadsAColumnOnceUntilAnotherNeedsItsRoom) {
+  Gpu gpu(adapter, kColumnBytes + 1000);
+  EXPECT_GE(count_below("k", kHalf, gpu), kColumnBytes);
+  EXPECT_EQ(count_below("k", kHalf + 1, gpu), 0);
+  EXPECT_GE(count_below("twin", kHalf, gpu), kColumnBytes);
+  EXPECT_EQ(count_below("twin", kHalf, gpu), 0);
+  EXPECT_GE(count_below("k", kHalf, gpu), kColumnBytes);
+}
+
+TEST_P(SmallDevice, StreamsOnlyWhatTheLimitCannotKeep) {
+  constexpr u64 kLimit = kColumnBytes / 2;
+  // The least sizes of the table and the constants.
+  constexpr u64 kScratchBytes = 2 << 18;
+  Gpu gpu(adapter, kLimit);
+  count_below("k", kHalf, gpu);
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    const u64 uploaded = count_below("k", kHalf, gpu);
+    EXPECT_GT(uploaded, kColumnBytes - kLimit);
+    EXPECT_LT(uploaded, kColumnBytes - (kLimit * 2 / 3));
+  }
+  EXPECT_LE(usage.peak, kLimit + kScratchBytes);
+}
+
+TEST_P(SmallDevice, StreamsWhenTheDeviceIsSmallerThanItSaid) {
+  usage.capacity = kColumnBytes - 1;
+  Gpu gpu(adapter, {});
+  count_below("k", kHalf, gpu);
+  count_below("twin", kHalf, gpu);
+  EXPECT_GT(count_below("twin", kHalf, gpu), 0);
+}
+
+TEST_P(SmallDevice, CanBeAbandonedWhileAReadIsInFlight) {
+  Gpu gpu(adapter, {});
+  count_below("k", kHalf, gpu);
+  const plan::GroupProgram program =
+      sample.grouping("select count(*) from t where k < 5000000000000");
+  for (int steps = 1; steps < 4; ++steps) {
+    GroupJob job = prepare(program, {}, gpu);
+    {
+      Driver driver(run(job, gpu));
+      for (int step = 0; step < steps && !driver.resume(); ++step) {
+      }
+    }
+    count_below("k", kHalf + steps, gpu);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(EachApi, SmallDevice,
+                         testing::Values(Backend::Cuda, Backend::WebGpu, Backend::OpenCl));
+
+TEST(Pace, GrowsOnAFastDeviceAndShrinksOnASlowOne) {
+  const auto settled_ms = [](double ms_each) {
+    Pace pace;
+    for (int i = 0; i < 4; ++i)
+      pace.record(pace.row_groups(), 0.05 + (pace.row_groups() * ms_each));
+    return std::pair(pace.row_groups(), pace.row_groups() * ms_each);
+  };
+  EXPECT_EQ(settled_ms(1e-5).first, kSegmentRows / kRowGroupRows);
+  for (const double ms_each : {1e-3, 0.1, 1.0}) EXPECT_NEAR(settled_ms(ms_each).second, 20, 2);
+}
+
+}  // namespace
+}  // namespace sluice::gpu
