@@ -67,8 +67,9 @@ $(LAYERS)/%: environments/%.yml $(LAYERS)/base
 	@touch $@
 
 # The loader in .env looks only in its own folder, so the machine's drivers are linked there too.
-.env-pocl/.installed: environments/pocl.yml $(LAYERS)/adapters
+.env-pocl/.installed: environments/pocl.yml $(LAYERS)/adapters $(LAYERS)/test
 	@environments/install.sh .env-pocl $<
+	@.env/bin/python environments/isolate_llvm.py .env-pocl/lib/lib*LLVM*.so.* .env-pocl/lib/libclang-cpp.so.*
 	@for driver in $(wildcard /etc/OpenCL/vendors/*.icd) "$(CURDIR)"/.env-pocl/etc/OpenCL/vendors/*.icd; \
 	  do ln -sf "$$driver" .env/etc/OpenCL/vendors/; done
 	@touch $@

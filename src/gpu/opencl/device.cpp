@@ -20,8 +20,7 @@ cl_mem handle_of(const DeviceBuffer& buffer) {
   return static_cast<const OpenClBuffer&>(buffer).handle.get();
 }
 
-// Kept to the end of the process. Making one is slow, and PoCL 7.1 crashes when it compiles in a
-// context made after the last was released.
+// Kept to the end of the process, because making one is slow and takes device memory.
 cl_context context_of(const Api& api, cl_device_id id) {
   static std::mutex mutex;
   static auto& contexts = *new std::map<cl_device_id, cl_context>;
