@@ -1,20 +1,22 @@
 // Kernels are written once, in a small language that C and WGSL can both be made from.
 //
 //   Declarations  let x: u32 = 1u;   var a: array<u32, 4>;   fn f(x: u32) -> bool { ... }
-//   Statements    if, for, break and return, always with braces. An `unrolled for` counts from 0
-//                 to a literal.
+//   Statements    if, for, while, break and return, always with braces. An `unrolled for` counts
+//                 from 0 to a literal.
 //   Types         bool, u32, i32, u32x2 and u32x4 have the usual operators; u32(x) and i32(x)
 //                 convert. w64 and f64 are 64 bits and have only functions, so a dialect may make
 //                 them pairs of words. As in WGSL, unlike operators need brackets between them.
 //   Built-ins     local_index, group_index, group_count, barrier(), and parameters p.v0, p.v1, ...
-//   Atomics       atomic_load, _store, _add, _max, _or and _cas take an element of an array.
+//   Atomics       atomic_load, _store, _add, _max and _or take an element of an array. atomic_claim
+//                 sets one that is 0, and returns what it then holds. It may fail, and return 0.
 //
 // A dialect also defines select(if_false, if_true, condition), min, max and popcount, and for w64:
 //   wide(low, high) low high add64 sub64 mul64 xor64 shl64 shr64 equal64 leading_zeros64,
 //   below64 (unsigned), and signed: less64 mul_high64 div64 rem64
 // and whichever of these its `Limits` promise:
 //   f64           operators, fabs floor ceil round rint sqrt fmod, and real_from_bits real_bits
-//                 float_from_bits float_bits real_of float_of integer_of
+//                 float_from_bits float_bits real_of float_of integer_of, and unfused, which
+//                 keeps a product from being fused with an addition
 //   wide_atomics  atomic_load64 and atomic_max64, of an even element
 //   subgroups     subgroup_sum and subgroup_max, over subgroups of any size
 // `kernels/library.h` builds everything else from those.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "table/table.h"
+
 namespace sluice::gpu {
 namespace {
 
@@ -52,8 +54,8 @@ Task<Feed::Slice> Feed::next(u32 most_row_groups, std::span<DeviceBuffer*> buffe
   if (row_bytes != 0 && !window_) {
     // Making room for it may evict the pieces just found.
     pieces_.clear();
-    const u64 wanted =
-        std::min({residency_.piece_bytes(), kLargestWindow, bytes_for(call_, scan_.rows)});
+    const u64 wanted = std::min(
+        {std::bit_floor(residency_.piece_bytes()), kLargestWindow, bytes_for(call_, kSegmentRows)});
     window_bytes_ = std::max(wanted, least_bytes(call_));
     window_ = residency_.window(window_bytes_);
     row_bytes = co_await find_pieces(first_row);

@@ -80,14 +80,23 @@ u32 Gpu::workgroups_for(const KernelCall& call, const Kernel& kernel, u32 items)
   return ceil_div(items, ceil_div(items, std::min(waves * resident, limits_.workgroups)));
 }
 
+// The kernels of one selection start with the same list of row groups.
+void Gpu::write_constants(const std::vector<u32>& words) {
+  const bool present = space(Scratch::Constants).buffer &&
+                       std::ranges::mismatch(words, constants_).in1 == words.end();
+  if (present) return;
+  constants_.clear();
+  reserve(Scratch::Constants, words.size());
+  if (!words.empty())
+    device_->write(*space(Scratch::Constants).buffer, 0, std::as_bytes(std::span(words)));
+  constants_ = words;
+}
+
 Task<Done> Gpu::launch(const KernelCall& call) {
   CachedKernel& cached = kernel_for(call.source);
   co_await Until{*cached.kernel};
 
-  reserve(Scratch::Constants, call.constants.size());
-  if (!call.constants.empty()) {
-    device_->write(*space(Scratch::Constants).buffer, 0, std::as_bytes(std::span(call.constants)));
-  }
+  write_constants(call.constants);
   std::vector<DeviceBuffer*> buffers;
   buffers.reserve(call.scratch.size());
   for (const std::optional<Scratch> scratch : call.scratch)

@@ -61,6 +61,7 @@ class Gpu {
   [[nodiscard]] CachedKernel& kernel_for(const KernelSource& source);
   [[nodiscard]] Space& space(Scratch scratch) { return scratch_[static_cast<size_t>(scratch)]; }
   [[nodiscard]] u32 workgroups_for(const KernelCall& call, const Kernel& kernel, u32 items) const;
+  void write_constants(const std::vector<u32>& words);
   Task<Done> launch_slices(const KernelCall& call, CachedKernel& cached,
                            std::span<DeviceBuffer*> buffers);
 
@@ -70,6 +71,7 @@ class Gpu {
   std::list<CachedKernel> kernels_;  // Most recently used first.
   u64 kernels_compiled_ = 0;
   std::array<Space, 4> scratch_;
+  std::vector<u32> constants_;  // What `Scratch::Constants` holds, if it has a buffer.
 };
 
 }  // namespace sluice::gpu

@@ -59,12 +59,15 @@ bool fit_private_table(GroupStrategy& strategy, const plan::GroupProgram& progra
 void fit_cache(GroupStrategy& strategy, const plan::GroupProgram& program,
                const plan::Estimate& estimate, const Limits& limits) {
   const u32 room = local_words(program, limits);
-  strategy.local = RecordLayout(program, local_rows(strategy), strategy.key_words(), limits);
+  const int spare_bits = strategy.packing ? 0 : 32 - bits_in(strategy.global_slots);
+  strategy.local =
+      RecordLayout(program, local_rows(strategy), strategy.key_words(), limits, spare_bits);
   // Where slots are short, a workgroup takes fewer rows if that saves each record a limb.
   for (u32 fewer = kBriefestCache * 4; fewer >= kBriefestCache; fewer /= 2) {
     if (fewer > strategy.row_groups_each || 2 * estimate.groups * strategy.local.words < room)
       continue;
-    RecordLayout layout(program, (fewer - 1) * kRowGroupRows, strategy.key_words(), limits);
+    RecordLayout layout(program, (fewer - 1) * kRowGroupRows, strategy.key_words(), limits,
+                        spare_bits);
     if (layout.words == strategy.local.words) continue;
     strategy.local = std::move(layout);
     strategy.row_groups_each = fewer - 1;

@@ -52,6 +52,7 @@ CASES = {
     "a - b": lambda c: c["a"] - c["b"],
     "a * b": lambda c: c["a"] * c["b"],
     "a / b": lambda c: c["a"] / c["b"],
+    "a * b + a": lambda c: c["a"] * c["b"] + c["a"],
     "f * g + f": lambda c: c["f"] * c["g"] + c["f"],
     "f / g": lambda c: c["f"] / c["g"],
     "a < b": lambda c: (c["a"] < c["b"]) | (np.isnan(c["b"]) & ~np.isnan(c["a"])),

@@ -125,3 +125,14 @@ def test_top_k_gives_ties_to_the_earlier_row(backend, order, limit):
         sql = f"select id from t {where} order by {order}"
         result = pair.check(f"{sql} limit {limit}", f"{sql}, id limit {limit}", ordered=True)
         assert result.strategy == "top-k"
+
+
+@pytest.mark.parametrize("total", ["min(gap)", "max(gap)", "min(few) filter (v > 0)", "max(wide)"])
+def test_a_narrow_extreme_shares_the_word_of_a_cached_key(device, total):
+    """A key of 17 bits leaves 15."""
+    rng = np.random.default_rng(6)
+    columns = {"few": rng.integers(0, 2**15, ROWS), "wide": rng.integers(0, 2**16, ROWS)}
+    pair = Pair(device).load(
+        k=draw_keys(rng, ROWS, 100_000, "zipf"), **columns, **values(rng, ROWS)
+    )
+    assert pair.check(f"select k, {total}, sum(v) from t group by k").strategy == "hot-key-cache"

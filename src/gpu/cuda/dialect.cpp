@@ -28,13 +28,14 @@ typedef uint4 u32x4;
 #define atomic_add(at, x) atomicAdd(&(at), x)
 #define atomic_max(at, x) atomicMax(&(at), x)
 #define atomic_or(at, x) atomicOr(&(at), x)
-#define atomic_cas(at, expected, x) atomicCAS(&(at), expected, x)
+#define atomic_claim(at, x) held_after(atomicCAS(&(at), 0u, x), x)
 #define atomic_load64(at) (*(volatile w64*)&(at))
 #define atomic_max64(at, x) atomicMax((w64*)&(at), x)
 #define subgroup_sum(x) __reduce_add_sync(~0u, x)
 #define subgroup_max(x) __reduce_max_sync(~0u, x)
 
 template <typename T> FUNCTION T select(T if_false, T if_true, bool c) { return c ? if_true : if_false; }
+FUNCTION u32 held_after(u32 before, u32 x) { return before == 0u ? x : before; }
 FUNCTION w64 wide(u32 low, u32 high) { return w64(high) << 32 | low; }
 FUNCTION u32 low(w64 x) { return u32(x); }
 FUNCTION u32 high(w64 x) { return u32(x >> 32); }
@@ -51,6 +52,7 @@ FUNCTION bool less64(w64 a, w64 b) { return s64(a) < s64(b); }
 FUNCTION w64 mul_high64(w64 a, w64 b) { return __mul64hi(a, b); }
 FUNCTION w64 div64(w64 a, w64 b) { return s64(a) / s64(b); }
 FUNCTION w64 rem64(w64 a, w64 b) { return s64(a) % s64(b); }
+FUNCTION f64 unfused(f64 x) { return x; }
 FUNCTION f64 real_from_bits(w64 x) { return __longlong_as_double(x); }
 FUNCTION w64 real_bits(f64 x) { return __double_as_longlong(x); }
 FUNCTION f64 float_from_bits(u32 x) { return __uint_as_float(x); }

@@ -9,6 +9,7 @@ namespace sluice::gpu {
 namespace {
 
 using Kind = GroupStrategy::Kind;
+enum class Table : u8 { Cache, Global };
 
 bool is_bulky(const plan::GroupProgram& program, const GroupStrategy& strategy) {
   const auto computed = [](const plan::Operand& operand) { return !operand.leaf; };
@@ -152,7 +153,7 @@ class GroupKernelWriter {
     for (const std::string_view factor : {"0xc2b2ae35u", "0x27d4eb2fu", "1u"}) {
       const std::string at = out_.let("u32", fmt::format("((({} * {}) >> 16u) * {}u) >> 16u", hash,
                                                          factor, strategy_.local_slots));
-      const Key seen = load_key(local_place(at));
+      const Key seen = load_tag(local_place(at));
       const std::string matches = out_.let("bool", same_key(seen, tag));
       const std::string is_free = fmt::format("({} == 0u)", seen[0]);
       found_at = found_at.empty() ? at : choose(matches, at, found_at);
@@ -165,50 +166,62 @@ class GroupKernelWriter {
     const Place place = local_place(slot);
     out_.open("if (!{} && {})", cached, free);
     out_.line("{} = {};", slot, free_at);
-    claim(tag, place, cached);
+    claim(tag, place, cached, Table::Cache);
     out_.close();
     out_.open("if ({})", cached);
-    merge_atomically(out_, strategy_.local, place, record);
+    Record stored = record;
+    if (const auto measure = strategy_.local.measure_in_key) {
+      stored[*measure][0] =
+          out_.let("u32", fmt::format("({} << {}u) | ({} & {}u)", tag[0], strategy_.local.key_shift,
+                                      record[*measure][0], below_key()));
+    }
+    merge_atomically(out_, strategy_.local, place, stored);
     out_.otherwise();
-    update_global(key, record);
+    update_global(key, record, Maximum::SendAtOnce);
     out_.close();
   }
 
-  Key load_key(const Place& place) {
-    Key key;
+  [[nodiscard]] u32 below_key() const { return (u32{1} << strategy_.local.key_shift) - 1; }
+
+  Key load_tag(const Place& place) {
+    Key tag;
     for (u32 word = 0; word < strategy_.key_words(); ++word) {
-      key.push_back(out_.let("u32", fmt::format("atomic_load({})", place(word, false))));
+      tag.push_back(out_.let("u32", fmt::format("atomic_load({}) >> {}u", place(word, false),
+                                                strategy_.local.key_shift)));
     }
-    return key;
+    return tag;
   }
 
   // Sets `owned` to whether the slot holds the key, or now does. Each word is written once, by
   // compare-and-swap. A thread that loses any word gives up, and the winner of the last has
-  // matched them all, so nothing waits and a slot never holds a mixture of keys.
-  void claim(const Key& key, const Place& place, const std::string& owned) {
+  // matched them all, so nothing waits and a slot never holds a mixture of keys. A claim that fails
+  // for no reason is a miss in the cache, but in the global table it would give a key two slots.
+  void claim(const Key& key, const Place& place, const std::string& owned, Table table) {
+    const int shift = table == Table::Cache ? strategy_.local.key_shift : 0;
     for (u32 word = 0; word < key.size(); ++word) {
       out_.open("if ({})", word == 0 ? "true" : owned);
       out_.line("var seen: u32 = atomic_load({});", place(word, false));
-      out_.line("if (seen == 0u) {{ seen = atomic_cas({}, 0u, {}); }}", place(word, false),
-                key[word]);
-      out_.line("{} = seen == 0u || seen == {};", owned, key[word]);
+      out_.line("{} (seen == 0u) {{ seen = atomic_claim({}, {} << {}u); }}",
+                table == Table::Cache ? "if" : "while", place(word, false), key[word], shift);
+      out_.line("{} = (seen >> {}u) == {};", owned, shift, key[word]);
       out_.close();
     }
   }
 
-  void update_global(const Key& key, const Record& record) {
+  void update_global(const Key& key, const Record& record, Maximum maximum = Maximum::LookFirst) {
     if (!strategy_.packing) {
-      merge_atomically(out_, strategy_.global, global_place("table", strategy_, key[0]), record);
+      merge_atomically(out_, strategy_.global, global_place("table", strategy_, key[0]), record,
+                       maximum);
       return;
     }
     const std::string found = out_.var("bool", "false");
     // After an overflow the scan runs again with a larger table, so this one stops searching.
     const std::string slot = open_probe_loop(out_, strategy_, key, "!" + found + " && !overflowed");
     const Place place = global_place("table", strategy_, slot);
-    claim(key, place, found);
+    claim(key, place, found, Table::Global);
     out_.close();
     out_.open("if ({})", found);
-    merge_atomically(out_, strategy_.global, place, record);
+    merge_atomically(out_, strategy_.global, place, record, maximum);
     out_.otherwise();
     out_.line("if (!overflowed) {{ atomic_store(table[{}u], 1u); }}", kOverflowWord);
     out_.line("overflowed = true;");
@@ -223,10 +236,17 @@ class GroupKernelWriter {
     const Record total = declare_record(out_, strategy_.global);
     out_.open("for (var copy: u32 = 0u; copy < {}u; copy++)", strategy_.copies);
     out_.line("let at: u32 = slot * {0}u + (copy + slot) % {0}u;", strategy_.copies);
-    merge_in_registers(out_, strategy_.global, total,
-                       load_record(out_, strategy_.local, local_place("at")));
+    Record found = load_record(out_, strategy_.local, local_place("at"));
+    if (const auto measure = strategy_.local.measure_in_key) {
+      // A complemented code has ones above its own bits.
+      const bool complemented = program_.measures[*measure].kind == plan::MeasureKind::Min;
+      found[*measure][0] =
+          out_.let("u32", fmt::format("({} & {}u) | {}u", found[*measure][0], below_key(),
+                                      complemented ? ~below_key() : 0));
+    }
+    merge_in_registers(out_, strategy_.global, total, found);
     out_.close();
-    Key key = cached ? load_key(local_place("slot")) : Key{"slot"};
+    Key key = cached ? load_tag(local_place("slot")) : Key{"slot"};
     if (cached && !strategy_.packing) key[0] = out_.let("u32", key[0] + " - 1u");
     out_.open("if ({} != 0u)", total[0][0]);
     update_global(key, total);

@@ -11,7 +11,7 @@ fn real_equal(a: f64, b: f64) -> bool { return a == b || (is_nan(a) && is_nan(b)
 fn real_negate(x: f64) -> f64 { return -x; }
 fn real_abs(x: f64) -> f64 { return fabs(x); }
 fn real_add(a: f64, b: f64) -> f64 { return a + b; }
-fn real_multiply(a: f64, b: f64) -> f64 { return a * b; }
+fn real_multiply(a: f64, b: f64) -> f64 { return unfused(a * b); }
 fn real_divide(a: f64, b: f64) -> f64 { return a / b; }
 fn real_floor(x: f64) -> f64 { return floor(x); }
 fn real_ceil(x: f64) -> f64 { return ceil(x); }

@@ -64,7 +64,7 @@ Words add_in_subgroup(KernelWriter& out, u32 limbs, const Words& from) {
 }  // namespace
 
 RecordLayout::RecordLayout(const plan::GroupProgram& program, u32 rows, u32 key_words,
-                           const Limits& limits)
+                           const Limits& limits, int spare_bits)
     : words(key_words) {
   bool aligned = false;
   for (const plan::Measure& measure : program.measures) {
@@ -82,7 +82,13 @@ RecordLayout::RecordLayout(const plan::GroupProgram& program, u32 rows, u32 key_
       aligned = true;
       cell.first += cell.first % 2;
     }
-    words = cell.first + cell.words;
+    if (cell.combine == Combine::Max && !measure_in_key && spare_bits != 0 &&
+        measure.bits <= spare_bits) {
+      measure_in_key = cells.size();
+      key_shift = measure.bits;
+      cell.first = 0;
+    }
+    words = std::max(words, cell.first + cell.words);
     cells.push_back(cell);
   }
   if (aligned) words += words % 2;
@@ -182,17 +188,18 @@ Record merge_in_subgroup(KernelWriter& out, const RecordLayout& layout, const Re
   return total;
 }
 
-// A new maximum is rare, and reading the old one does not contend.
 void write_atomic_max(KernelWriter& out, const std::string& element, const std::string& value) {
   out.line("if (atomic_load({0}) < {1}) {{ atomic_max({0}, {1}); }}", element, value);
 }
 
 void merge_atomically(KernelWriter& out, const RecordLayout& layout, const Place& into,
-                      const Record& from) {
+                      const Record& from, Maximum maximum) {
   for (size_t measure = 0; measure < layout.cells.size(); ++measure) {
     const Cell& cell = layout.cells[measure];
     const Words& words = from[measure];
-    if (cell.combine == Combine::WideMax) {
+    if (cell.combine == Combine::Max && maximum == Maximum::SendAtOnce) {
+      out.line("atomic_max({}, {});", into(cell.first, false), words[0]);
+    } else if (cell.combine == Combine::WideMax) {
       out.line("if (below64(atomic_load64({0}), {1})) {{ atomic_max64({0}, {1}); }}",
                into(cell.first, true), as_w64(words));
     } else if (cell.combine == Combine::Max || cell.combine == Combine::TopWordMax) {

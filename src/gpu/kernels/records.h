@@ -35,13 +35,17 @@ inline int top_word_shift(const plan::Measure& measure) { return measure.bits - 
 // Records have as few limbs as the rows that can reach them need.
 struct RecordLayout {
   RecordLayout() = default;
-  RecordLayout(const plan::GroupProgram& program, u32 rows, u32 key_words, const Limits& limits);
+  // A minimum or maximum that fits the `spare_bits` of a one-word key is kept below it.
+  RecordLayout(const plan::GroupProgram& program, u32 rows, u32 key_words, const Limits& limits,
+               int spare_bits = 0);
 
   [[nodiscard]] std::vector<plan::Digits> measures_of(const plan::GroupProgram& program,
                                                       std::span<const u32* const> records) const;
 
   std::vector<Cell> cells;  // One for each measure. The first is one word: the count of rows.
   u32 words = 0;            // With the key words, which come first.
+  std::optional<size_t> measure_in_key;
+  int key_shift = 0;  // That measure's bits.
 };
 
 // A record in kernel variables: each measure's words, lowest first. A sum may lack its top ones.
@@ -53,8 +57,10 @@ using Place = std::function<std::string(u32 word, bool wide)>;
 [[nodiscard]] Record load_record(KernelWriter& out, const RecordLayout& layout, const Place& place);
 void merge_in_registers(KernelWriter& out, const RecordLayout& layout, const Record& into,
                         const Record& from);
+// A new maximum is rare, so it pays to look first, unless waiting for the old one holds others up.
+enum class Maximum : u8 { LookFirst, SendAtOnce };
 void merge_atomically(KernelWriter& out, const RecordLayout& layout, const Place& into,
-                      const Record& from);
+                      const Record& from, Maximum maximum = Maximum::LookFirst);
 
 // The totals of each thread's subgroup, in the wider layout. Every thread must reach it together.
 [[nodiscard]] Record merge_in_subgroup(KernelWriter& out, const RecordLayout& layout,

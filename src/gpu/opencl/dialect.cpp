@@ -28,8 +28,9 @@ typedef uint4 u32x4;
 #define atomic_add_to(at, x) atomic_add(&(at), x)
 #define atomic_max_to(at, x) atomic_max(&(at), x)
 #define atomic_or_to(at, x) atomic_or(&(at), x)
-#define atomic_cas(at, expected, x) atomic_cmpxchg(&(at), expected, x)
+#define atomic_claim(at, x) held_after(atomic_cmpxchg(&(at), 0u, x), x)
 
+FUNCTION u32 held_after(u32 before, u32 x) { return before == 0u ? x : before; }
 FUNCTION w64 wide(u32 low, u32 high) { return upsample(high, low); }
 FUNCTION u32 low(w64 x) { return u32(x); }
 FUNCTION u32 high(w64 x) { return u32(x >> 32); }
@@ -48,17 +49,20 @@ FUNCTION w64 div64(w64 a, w64 b) { return as_long(a) / as_long(b); }
 FUNCTION w64 rem64(w64 a, w64 b) { return as_long(a) % as_long(b); }
 )opencl";
 
-// A fused multiply-add would round differently from the other back ends.
+// A compiler may fuse a multiply with an add, or see that a division of widened floats could be a
+// float's, which OpenCL does not round exactly. So it is made to lose sight of where a value came
+// from: the second dimension of a launch is always 0, but it cannot know that.
 constexpr std::string_view kDoubles = R"opencl(
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
 typedef double f64;
+FUNCTION f64 unfused(f64 x) { return as_double(as_ulong(x) ^ u32(get_group_id(1))); }
 FUNCTION f64 real_from_bits(w64 x) { return as_double(x); }
 FUNCTION w64 real_bits(f64 x) { return as_ulong(x); }
-FUNCTION f64 float_from_bits(u32 x) { return as_float(x); }
+FUNCTION f64 float_from_bits(u32 x) { return unfused(as_float(x)); }
 FUNCTION u32 float_bits(f64 x) { return as_uint((float)x); }
 FUNCTION f64 real_of(w64 x) { return (double)as_long(x); }
-FUNCTION f64 float_of(w64 x) { return (float)as_long(x); }
+FUNCTION f64 float_of(w64 x) { return unfused((float)as_long(x)); }
 FUNCTION w64 integer_of(f64 x) { return (long)x; }
 )opencl";
 

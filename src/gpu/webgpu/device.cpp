@@ -10,9 +10,9 @@
 namespace sluice::gpu::webgpu {
 namespace {
 
-// Each launch of a batch has its parameters at an aligned place in one uniform buffer.
-constexpr size_t kParameterBytes = 64 << 10;
-constexpr size_t kParameterAlignment = 256;
+// Every write to the queue has a cost, so a batch's parameters and small writes travel together.
+constexpr size_t kParcelBytes = 256 << 10;
+constexpr size_t kUniformAlignment = 256;
 
 WGPUStringView view_of(std::string_view text) { return {text.data(), text.size()}; }
 
@@ -126,7 +126,7 @@ class WebGpuDevice final : public Device {
         software_(software),
         device_(request_device(api_, adapter, limits)),
         queue_(api_.wgpuDeviceGetQueue(device_.get()), api_.wgpuQueueRelease),
-        uniform_(make_buffer(WGPUBufferUsage_Uniform, kParameterBytes)) {
+        parcel_(make_buffer(WGPUBufferUsage_Uniform | WGPUBufferUsage_CopySrc, kParcelBytes)) {
     check("opening the device");
   }
 
@@ -146,11 +146,17 @@ class WebGpuDevice final : public Device {
         limits_.compute_units);
   }
 
-  // A write runs ahead of the open batch, so the batch goes first if it uses the buffer.
   void write(DeviceBuffer& to, u64 offset, std::span<const std::byte> bytes) override {
-    const auto& own = static_cast<const WebGpuBuffer&>(to);
-    if (own.batch == batch_) start_batch();
-    api_.wgpuQueueWriteBuffer(queue_.get(), own.handle.get(), offset, bytes.data(), bytes.size());
+    if (bytes.size() <= kParcelBytes / 4) {
+      const size_t place = add_to_parcel(bytes);
+      api_.wgpuCommandEncoderCopyBufferToBuffer(encoder(), parcel_.get(), place, use(to), offset,
+                                                bytes.size());
+    } else {
+      // A write to the queue runs ahead of the open batch.
+      const auto& own = static_cast<const WebGpuBuffer&>(to);
+      if (own.batch == batch_) start_batch();
+      api_.wgpuQueueWriteBuffer(queue_.get(), own.handle.get(), offset, bytes.data(), bytes.size());
+    }
     check("uploading");
   }
   void copy(DeviceBuffer& to, u64 offset, const Extent& from) override {
@@ -164,35 +170,26 @@ class WebGpuDevice final : public Device {
   }
 
   void launch(Kernel& kernel, const Launch& launch) override {
-    const size_t bytes =
-        ceil_div(launch.parameters.size_bytes(), kParameterAlignment) * kParameterAlignment;
-    if (parameters_.size() + bytes > kParameterBytes) start_batch();
-    const size_t place = parameters_.size();
-    parameters_.resize(place + bytes);
-    std::memcpy(&parameters_[place], launch.parameters.data(), launch.parameters.size_bytes());
-
+    const size_t place = add_to_parcel(std::as_bytes(launch.parameters));
     std::vector<WGPUBindGroupEntry> entries;
     for (const DeviceBuffer* buffer : launch.buffers)
       entries.push_back({.binding = static_cast<u32>(entries.size()),
                          .buffer = use(*buffer),
                          .size = WGPU_WHOLE_SIZE});
     entries.push_back({.binding = static_cast<u32>(entries.size()),
-                       .buffer = uniform_.get(),
+                       .buffer = parcel_.get(),
                        .offset = place,
-                       .size = bytes});
+                       .size = parcel_bytes_.size() - place});
     const Pipeline& pipeline = static_cast<WebGpuKernel&>(kernel).built();
     const WGPUBindGroupDescriptor descriptor{
         .layout = pipeline.layout.get(), .entryCount = entries.size(), .entries = entries.data()};
     const Owned<WGPUBindGroup> group{api_.wgpuDeviceCreateBindGroup(device_.get(), &descriptor),
                                      api_.wgpuBindGroupRelease};
 
-    const Owned<WGPUComputePassEncoder> pass{
-        api_.wgpuCommandEncoderBeginComputePass(encoder(), nullptr),
-        api_.wgpuComputePassEncoderRelease};
-    api_.wgpuComputePassEncoderSetPipeline(pass.get(), pipeline.handle.get());
-    api_.wgpuComputePassEncoderSetBindGroup(pass.get(), 0, group.get(), 0, nullptr);
-    api_.wgpuComputePassEncoderDispatchWorkgroups(pass.get(), launch.workgroups, 1, 1);
-    api_.wgpuComputePassEncoderEnd(pass.get());
+    if (!pass_) pass_.reset(api_.wgpuCommandEncoderBeginComputePass(encoder(), nullptr));
+    api_.wgpuComputePassEncoderSetPipeline(pass_.get(), pipeline.handle.get());
+    api_.wgpuComputePassEncoderSetBindGroup(pass_.get(), 0, group.get(), 0, nullptr);
+    api_.wgpuComputePassEncoderDispatchWorkgroups(pass_.get(), launch.workgroups, 1, 1);
     check("launching a kernel");
   }
 
@@ -248,20 +245,33 @@ class WebGpuDevice final : public Device {
     return own.handle.get();
   }
 
+  // Returns their place.
+  size_t add_to_parcel(std::span<const std::byte> bytes) {
+    const size_t padded = ceil_div(bytes.size(), kUniformAlignment) * kUniformAlignment;
+    if (parcel_bytes_.size() + padded > kParcelBytes) start_batch();
+    const size_t place = parcel_bytes_.size();
+    parcel_bytes_.resize(place + padded);
+    std::ranges::copy(bytes, &parcel_bytes_[place]);
+    return place;
+  }
+
+  // Launches in a row share a pass, which any other command ends.
   WGPUCommandEncoder encoder() {
+    if (pass_) api_.wgpuComputePassEncoderEnd(pass_.get());
+    pass_.reset();
     if (!encoder_) encoder_.reset(api_.wgpuDeviceCreateCommandEncoder(device_.get(), nullptr));
     return encoder_.get();
   }
 
   // wgpu ends the process if it is given commands that failed, so they are checked first.
   void start_batch() {
-    if (!parameters_.empty())
-      api_.wgpuQueueWriteBuffer(queue_.get(), uniform_.get(), 0, parameters_.data(),
-                                parameters_.size());
+    if (!parcel_bytes_.empty())
+      api_.wgpuQueueWriteBuffer(queue_.get(), parcel_.get(), 0, parcel_bytes_.data(),
+                                parcel_bytes_.size());
     const Owned<WGPUCommandBuffer> commands{api_.wgpuCommandEncoderFinish(encoder(), nullptr),
                                             api_.wgpuCommandBufferRelease};
     encoder_.reset();
-    parameters_.clear();
+    parcel_bytes_.clear();
     ++batch_;
     check("preparing commands");
     WGPUCommandBuffer only = commands.get();
@@ -273,11 +283,12 @@ class WebGpuDevice final : public Device {
   bool software_;
   Owned<WGPUDevice> device_;
   Owned<WGPUQueue> queue_;
-  Owned<WGPUBuffer> uniform_;
+  Owned<WGPUBuffer> parcel_;
   Owned<WGPUBuffer> staging_{nullptr, api_.wgpuBufferRelease};
   Owned<WGPUCommandEncoder> encoder_{nullptr, api_.wgpuCommandEncoderRelease};
+  Owned<WGPUComputePassEncoder> pass_{nullptr, api_.wgpuComputePassEncoderRelease};
   u64 batch_ = 1;
-  std::vector<std::byte> parameters_;
+  std::vector<std::byte> parcel_bytes_;
   size_t staged_bytes_ = 0;
   MapStatus map_status_;
 };

@@ -87,35 +87,33 @@ const Renames kBuiltIns = {
     {"atomic_or", "atomicOr"},
 };
 
-// WGSL's exchange may fail for no reason, and a function cannot take a pointer to its element.
-std::string exchange_function(std::string_view array) {
-  return fmt::format(R"wgsl(fn cas_{0}(at: u32, expected: u32, x: u32) -> u32 {{
-  var result = atomicCompareExchangeWeak(&{0}[at], expected, x);
-  while (!result.exchanged && result.old_value == expected) {{
-    result = atomicCompareExchangeWeak(&{0}[at], expected, x);
-  }}
-  return result.old_value;
+// A function cannot take a pointer to an element, so each array has its own.
+std::string claim_function(std::string_view array) {
+  return fmt::format(R"wgsl(fn claim_in_{0}(at: u32, x: u32) -> u32 {{
+  let result = atomicCompareExchangeWeak(&{0}[at], 0u, x);
+  return select(result.old_value, x, result.exchanged);
 }}
 )wgsl",
                      array);
 }
 
-// `atomic_add(a[i], x)` takes `&a[i]`, and `atomic_cas(a[i], ...)` becomes `cas_a(i, ...)`.
+// `atomic_add(a[i], x)` takes `&a[i]`, and `atomic_claim(a[i], x)` becomes `claim_in_a(i, x)`.
 std::string with_pointers(std::string_view text) {
-  constexpr std::string_view kExchange = "atomic_cas(";
+  constexpr std::string_view kClaim = "atomic_claim(";
   std::string out;
   for (size_t call = text.find("atomic_"); call != std::string_view::npos;
        call = text.find("atomic_")) {
     const size_t element = text.find('(', call) + 1;
-    if (!text.substr(call).starts_with(kExchange)) {
+    if (!text.substr(call).starts_with(kClaim)) {
       out.append(text.substr(0, element)).append("&");
       text.remove_prefix(element);
       continue;
     }
     const size_t open = text.find('[', element);
     const size_t close = closing_of(text, open);
-    out += fmt::format("{}cas_{}({}", text.substr(0, call), text.substr(element, open - element),
-                       text.substr(open + 1, close - open - 1));
+    out +=
+        fmt::format("{}claim_in_{}({}", text.substr(0, call), text.substr(element, open - element),
+                    text.substr(open + 1, close - open - 1));
     text.remove_prefix(close + 1);
   }
   return out.append(text);
@@ -131,13 +129,13 @@ std::string declarations(const KernelSource& source) {
     text += fmt::format("@group(0) @binding({}) var<storage, {}> {}: array<{}>;\n", index++,
                         binding.access == Binding::Access::Read ? "read" : "read_write",
                         binding.name, atomic ? "atomic<u32>" : binding.element());
-    if (atomic) text += exchange_function(binding.name);
+    if (atomic) text += claim_function(binding.name);
   }
   text += fmt::format("@group(0) @binding({}) var<uniform> p: Parameters;\n", index);
   for (const WorkgroupArray& array : source.arrays) {
     text += fmt::format("var<workgroup> {}: array<{}, {}>;\n", array.name,
                         array.atomic ? "atomic<u32>" : "u32", array.words);
-    if (array.atomic) text += exchange_function(array.name);
+    if (array.atomic) text += claim_function(array.name);
   }
   return text;
 }
