@@ -82,6 +82,22 @@ void fit_cache(GroupStrategy& strategy, const plan::GroupProgram& program,
   strategy.kind = uniform ? Kind::GlobalTable : Kind::HotKeyCache;
 }
 
+// Rather than miss the cache often, read the rows a few times. On an H100, sending every row to the
+// global table costs more than ten scans do.
+void split_table_if_cheaper(GroupStrategy& strategy, const plan::GroupProgram& program,
+                            const plan::Estimate& estimate, const Limits& limits) {
+  constexpr double kScansForAllMisses = 10;
+  constexpr u32 kMostScans = 6;
+  const RecordLayout layout(program, local_rows(strategy), 0, limits);
+  const u32 slots = (local_words(program, limits) / layout.words) & ~1U;
+  const u32 scans = ceil_div(strategy.global_slots, slots);
+  const double misses = estimate.density * (1 - (strategy.local_slots / estimate.groups));
+  if (scans > kMostScans || scans >= 1 + (kScansForAllMisses * misses)) return;
+  strategy.kind = Kind::SplitTable;
+  strategy.local = layout;
+  strategy.local_slots = slots;
+}
+
 // One large table leaves room for one workgroup, which should then be large; wide records need
 // the registers of fewer threads.
 u32 threads_for(const GroupStrategy& strategy, const Limits& limits) {
@@ -116,6 +132,7 @@ GroupStrategy choose_strategy(const plan::GroupProgram& program, const plan::Est
   strategy.row_groups_each = ceil_div(ceil_div(rows, kRowGroupRows), limits.compute_units);
   if (strategy.packing || !fit_private_table(strategy, program, limits)) {
     fit_cache(strategy, program, estimate, limits);
+    if (!strategy.packing) split_table_if_cheaper(strategy, program, estimate, limits);
   } else if (program.keys.empty()) {
     strategy.kind = Kind::Registers;
   }
@@ -146,6 +163,7 @@ std::string_view GroupStrategy::name() const {
     case Kind::Registers: return "registers";
     case Kind::LaneCopies: return "lane-copies";
     case Kind::PrivateTable: return "private-table";
+    case Kind::SplitTable: return "split-table";
     case Kind::HotKeyCache: return "hot-key-cache";
     default: return "global-table";
   }
@@ -162,6 +180,10 @@ std::string GroupStrategy::reason() const {
       combines_runs() ? ", and a repeated key is combined in registers first" : "";
   if (kind == Kind::PrivateTable) {
     return fmt::format("{} slots fit workgroup memory in {} copies{}.", global_slots, copies, runs);
+  }
+  if (kind == Kind::SplitTable) {
+    return fmt::format("{} slots take {} scans, each with a range of them in workgroup memory{}.",
+                       global_slots, ceil_div(global_slots, local_slots), runs);
   }
   const std::string table = packing ? "The keys' range is too wide to index, so they are hashed"
                                     : fmt::format("{} slots exceed workgroup memory", global_slots);

@@ -16,6 +16,7 @@ struct GroupStrategy {
     Registers,     // No keys.
     LaneCopies,    // Each lane has its own copy of every group, so no skew can contend.
     PrivateTable,  // Every group fits workgroup memory, in fewer copies.
+    SplitTable,    // They fit a range at a time, and the rows are read once for each range.
     HotKeyCache,   // Workgroup memory holds the keys that come first, as hot ones do.
     GlobalTable,   // Many groups, none hot.
   };

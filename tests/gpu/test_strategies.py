@@ -27,7 +27,7 @@ def values(rng, rows):
     [
         (5, 1, "lane-copies", "thread-arrays"),
         (230, 1, "private-table", "thread-arrays"),
-        (20_000, 1, "hot-key-cache", "thread-arrays"),
+        (60_000, 1, "hot-key-cache", "thread-arrays"),
         (50, 2**40, "hash-table", "thread-hash-tables"),
         (200_000, 2**40, "hash-table", "thread-hash-tables"),
     ],
@@ -53,6 +53,19 @@ def test_many_cold_groups_skip_the_cache_unless_a_filter_could_heat_one(device):
     assert pair.check(f"select k, {TOTALS} from t group by k").strategy == "global-table"
     filtered = pair.check(f"select k, {TOTALS} from t where v > 0 group by k")
     assert filtered.strategy == "hot-key-cache"
+
+
+@pytest.mark.parametrize("skew", SKEWS)
+def test_a_few_too_many_groups_take_several_scans(device, skew):
+    """Doubles the groups until they no longer fit, whatever the device's limits."""
+    rng = np.random.default_rng(7)
+    sql = f"select k, {TOTALS} from t group by k"
+    pair, columns = Pair(device), values(rng, ROWS)
+    for groups in (2**bits + 1 for bits in range(8, 16)):
+        pair.load(k=draw_keys(rng, ROWS, groups, skew), **columns)
+        if explain(pair.db, sql)["strategy"] not in ("lane-copies", "private-table"):
+            break
+    assert pair.check(sql).strategy == "split-table"
 
 
 def test_both_sides_of_every_threshold(backend):

@@ -29,6 +29,10 @@ class GroupKernelWriter {
 
   KernelCall write() && {
     const bool has_local = strategy_.kind != Kind::GlobalTable;
+    if (is_split()) {
+      out_.open("for (var first_slot: u32 = 0u; first_slot < {}; first_slot += {}u)",
+                out_.parameter(strategy_.global_slots), strategy_.local_slots);
+    }
     if (has_local) clear_local();
     if (strategy_.packing) out_.line("var overflowed: bool = false;");
     const bool holds_rows = strategy_.kind == Kind::Registers || strategy_.combines_runs();
@@ -45,12 +49,17 @@ class GroupKernelWriter {
       update_unless_empty(held_key_, held_);
     }
     if (has_local) flush_local();
+    if (is_split()) {
+      out_.line("barrier();");
+      out_.close();
+    }
     KernelCall call = std::move(out_).finish();
     call.most_items_each = strategy_.row_groups_each;
     return call;
   }
 
  private:
+  [[nodiscard]] bool is_split() const { return strategy_.kind == Kind::SplitTable; }
   [[nodiscard]] u32 local_records() const { return strategy_.local_slots * strategy_.copies; }
 
   // Word by word, so that neighbouring records fall in different banks.
@@ -70,7 +79,11 @@ class GroupKernelWriter {
   }
 
   void write_row() {
-    const RowKey key = write_row_key(out_, scan_, program_, strategy_);
+    RowKey key = write_row_key(out_, scan_, program_, strategy_);
+    if (is_split()) {
+      key.key[0] = out_.let("u32", key.key[0] + " - first_slot");
+      key.in_partition = fmt::format("{} < {}u", key.key[0], strategy_.local_slots);
+    }
     const RowRecord row = write_row_record(out_, scan_, program_);
     scan_.fail_or(either(row.error, key.error), [&] {
       out_.open("if ({})", key.in_partition);
@@ -231,8 +244,8 @@ class GroupKernelWriter {
   void flush_local() {
     const bool cached = strategy_.kind == Kind::HotKeyCache;
     out_.line("barrier();");
-    out_.open_shared_loop("slot",
-                          out_.parameter(cached ? strategy_.local_slots : strategy_.global_slots));
+    out_.open_shared_loop("slot", out_.parameter(cached || is_split() ? strategy_.local_slots
+                                                                      : strategy_.global_slots));
     const Record total = declare_record(out_, strategy_.global);
     out_.open("for (var copy: u32 = 0u; copy < {}u; copy++)", strategy_.copies);
     out_.line("let at: u32 = slot * {0}u + (copy + slot) % {0}u;", strategy_.copies);
@@ -246,7 +259,8 @@ class GroupKernelWriter {
     }
     merge_in_registers(out_, strategy_.global, total, found);
     out_.close();
-    Key key = cached ? load_tag(local_place("slot")) : Key{"slot"};
+    Key key =
+        cached ? load_tag(local_place("slot")) : Key{is_split() ? "(first_slot + slot)" : "slot"};
     if (cached && !strategy_.packing) key[0] = out_.let("u32", key[0] + " - 1u");
     out_.open("if ({} != 0u)", total[0][0]);
     update_global(key, total);
