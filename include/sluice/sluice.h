@@ -29,7 +29,7 @@ struct Progress {
 struct Options {
   Backend backend = Backend::Auto;
   unsigned threads = 0;  // 0 uses every core.
-  // Bytes of device memory that resident columns may take.
+  // Bytes of device memory that columns may take. The rest stream through it.
   std::optional<std::uint64_t> memory_limit;
   // Called from any thread, but never from two at once.
   std::function<void(const Progress&)> on_progress;

@@ -1,4 +1,4 @@
-"""SQL over columns, on CPU SIMD and on CUDA.
+"""SQL over columns, on CPU SIMD and on GPUs.
 
 >>> db = sluice.connect()
 >>> db.register("flights", "flights.parquet")

@@ -76,9 +76,9 @@ def connect(
     """Opens a connection with no tables.
 
     Args:
-        backend: "auto" chooses for each query; "cpu" or "cuda" forces one.
+        backend: "auto" chooses for each query; "cpu", "cuda", "webgpu" or "opencl" forces one.
         threads: CPU threads; every core by default.
-        memory_limit: Bytes of device memory that resident columns may take.
+        memory_limit: Bytes of device memory that columns may take. The rest stream through it.
     """
     if threads is not None and threads < 1:
         raise ValueError(f"threads must be at least 1, not {threads}")

@@ -34,11 +34,13 @@ bool Devices::has_device(Api& api) {
   return api.gpu != nullptr;
 }
 
+// Looking at an API starts its drivers, so the search ends at the first discrete GPU.
 Backend Devices::preferred() {
-  for (Api& api : apis_) {
-    if (has_adapter(api) && api.adapters.front().kind != gpu::Adapter::Kind::Software &&
-        has_device(api))
-      return api.backend;
+  for (const auto kind : {gpu::Adapter::Kind::Discrete, gpu::Adapter::Kind::Integrated}) {
+    for (Api& api : apis_) {
+      if (has_adapter(api) && api.adapters.front().kind == kind && has_device(api))
+        return api.backend;
+    }
   }
   fail(ErrorKind::Backend, "no GPU was found (`sluice devices` says why)");
 }

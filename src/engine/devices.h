@@ -20,7 +20,8 @@ class Devices {
  public:
   explicit Devices(std::optional<u64> memory_limit) : memory_limit_(memory_limit) {}
 
-  // The first API that has a real GPU. Throws `ErrorKind::Backend` if none has.
+  // The API that is likely fastest, of those with a real GPU. Throws `ErrorKind::Backend` if none
+  // has.
   [[nodiscard]] Backend preferred();
   // Throws `ErrorKind::Backend`, saying why, if that back end has no device.
   [[nodiscard]] gpu::Gpu& open(Backend backend);
@@ -44,7 +45,7 @@ class Devices {
   bool has_device(Api& api);
 
   std::optional<u64> memory_limit_;
-  // In order of preference. A browser has only WebGPU, so that is the better tested of the others.
+  // In order of preference.
   std::array<Api, 3> apis_{{{Backend::Cuda}, {Backend::WebGpu}, {Backend::OpenCl}}};
 };
 

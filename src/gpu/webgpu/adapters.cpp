@@ -59,6 +59,7 @@ Adapter adapter_for(const Api& api, const std::shared_ptr<WGPUAdapterImpl>& hand
   limits.memory_bytes = u64{discrete ? 16U : 4U} << 30;
   limits.compute_units = discrete ? 1024 : 256;
   const bool software = adapter.kind == Adapter::Kind::Software;
+  // One row group each, because older lavapipe silently ends a thread's loops after 65,535 turns.
   if (software) limits.compute_units = limits.workgroups;
   adapter.open = [handle, limits, software] { return open_device(handle.get(), limits, software); };
   return adapter;
