@@ -53,6 +53,8 @@ Task<Result::Data> run(sql::Statement statement, Connection::State& connection) 
 
 Task<Result> run_statement(const sql::Script& script, size_t index, Connection::State& connection) {
   const auto start = std::chrono::steady_clock::now();
+  // The last statement may have failed before it could do this.
+  connection.devices.end_statement();
   Tables& tables = connection.tables;
   const sql::Environment environment{tables.catalog(), [&tables](const FileRequest& request) {
                                        return tables.open_files(request);

@@ -38,6 +38,8 @@ std::string_view sign_of(Op op) {
   }
 }
 
+bool needs_brackets(Op op) { return !sign_of(op).empty() || op == Op::IsNull || op == Op::In; }
+
 std::string_view function_of(Op op) {
   switch (op) {
     case Op::Negate: return "-";
@@ -93,12 +95,14 @@ std::string spell_call(const Expr& expr, std::span<const std::string> args) {
   return fmt::format("{}({})", function_of(expr.op), fmt::join(args, ", "));
 }
 
-std::string spell(const Expr& expr, const Schema& inputs) {
+std::string spell(const Expr& expr, const Schema& inputs, int depth) {
   if (expr.op == Op::Input) return inputs.at(expr.index).name;
+  if (depth == 0 && !expr.args.empty()) return "...";
   std::vector<std::string> args;
   for (const ExprPtr& arg : expr.args) {
-    const bool nested = !sign_of(expr.op).empty() && !sign_of(arg->op).empty();
-    args.push_back(nested ? "(" + spell(*arg, inputs) + ")" : spell(*arg, inputs));
+    const bool nested = needs_brackets(expr.op) && needs_brackets(arg->op);
+    const std::string text = spell(*arg, inputs, depth - 1);
+    args.push_back(nested ? "(" + text + ")" : text);
   }
   return spell_call(expr, args);
 }

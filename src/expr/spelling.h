@@ -10,7 +10,7 @@ namespace sluice {
 
 // One operator over arguments that are already text.
 [[nodiscard]] std::string spell_call(const Expr& expr, std::span<const std::string> args);
-// A whole expression over these columns.
-[[nodiscard]] std::string spell(const Expr& expr, const Schema& inputs);
+// An expression over these columns, with "..." for the operators deeper than `depth`.
+[[nodiscard]] std::string spell(const Expr& expr, const Schema& inputs, int depth = 6);
 
 }  // namespace sluice

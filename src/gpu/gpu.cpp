@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include "base/error.h"
 #include "gpu/feed.h"
 
 namespace sluice::gpu {
@@ -38,8 +37,9 @@ void Gpu::require_fit(const KernelCall& call) const {
 void Gpu::reserve(Scratch scratch, u64 words) {
   constexpr u64 kLeastWords = u64{1} << 16;
   if (words > limits_.buffer_words()) {
-    fail(ErrorKind::Backend, "the query needs a buffer of {} bytes, and the device's hold {}",
-         4 * words, limits_.buffer_bytes);
+    throw Refusal{Guard::Capacity,
+                  fmt::format("the query needs a buffer of {} bytes, and the device's hold {}",
+                              4 * words, limits_.buffer_bytes)};
   }
   Space& own = space(scratch);
   if (own.buffer && words <= own.words) return;

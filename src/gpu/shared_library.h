@@ -27,6 +27,7 @@ class SharedLibrary {
 };
 
 // Declares a member for a function of `library`, with the name and type that its header gives it.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name.
 #define SLUICE_IMPORT(function) decltype(&::function) function = library[#function]
 
 }  // namespace sluice::gpu

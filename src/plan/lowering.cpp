@@ -137,7 +137,8 @@ ExprPtr Lowering::lower_node(const ExprPtr& expr) {
     return leaf;
   }
   if (expr->op >= Op::Equal && expr->op <= Op::IsNull && expr->args[0]->type.id == TypeId::Text) {
-    if (ExprPtr test = lower_text_test(*expr)) return test;
+    if (const ExprPtr test = lower_text_test(*expr))
+      return scan_.text_tests.emplace_back(test, expr).first;
   }
   std::vector<ExprPtr> args;
   args.reserve(expr->args.size());

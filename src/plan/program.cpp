@@ -19,9 +19,13 @@ Facts Scan::facts_of(const Expr& expr) const {
 }
 
 ExprPtr Scan::source_of(const Expr& expr) const {
-  std::vector<ExprPtr> sources;
-  for (const Leaf& leaf : leaves) sources.push_back(leaf.source);
-  return substitute(std::make_shared<Expr>(expr), sources);
+  if (expr.op == Op::Input) return leaves[expr.index].source;
+  for (const auto& [lowered, source] : text_tests) {
+    if (lowered.get() == &expr) return source;
+  }
+  std::vector<ExprPtr> args;
+  for (const ExprPtr& arg : expr.args) args.push_back(source_of(*arg));
+  return with_args(expr, std::move(args));
 }
 
 std::optional<u64> GroupProgram::slots(u64 limit) const {

@@ -67,6 +67,8 @@ struct Scan {
   std::vector<ExprPtr> filters;
   // The row groups that may hold live rows, ascending. Absent when all may.
   std::optional<std::vector<u32>> row_groups;
+  // Each comparison of ranks, and the comparison of text that it stands for.
+  std::vector<std::pair<ExprPtr, ExprPtr>> text_tests;
 
   [[nodiscard]] u32 group_count() const {
     return row_groups ? static_cast<u32>(row_groups->size()) : ceil_div(rows, kRowGroupRows);

@@ -13,7 +13,7 @@ enum class Guard : u8 {
   Capacity,    // It exceeds a limit of the device, or the memory limit.
 };
 
-// Thrown before anything runs.
+// Thrown for a program that a device cannot run. The device stays usable.
 struct Refusal {
   Guard guard;
   std::string reason;  // Where there is a culprit, what follows it in a sentence.

@@ -62,6 +62,10 @@ def test_auto_sends_large_tables_to_the_device_and_says_why_not(cuda):
         ("max(1 + ln(x)) from t", "precision guard: ln(x) has too many distinct values"),
         ("max(pow(y, 2)) from (select x as y from t)", "precision guard: pow("),
         ("sum(v::hugeint * v) from t", "precision guard: CAST(v AS HUGEINT) * CAST(v AS HUGEINT)"),
+        (
+            "max(ln(if(coalesce(s, u) > 'it''s', x, 2 * x))) from t",
+            "precision guard: ln(CASE WHEN coalesce(s, u) > 'it''s' THEN x ELSE",
+        ),
         ("1 from t where v::varchar = '1'", "divergence guard: CAST(v AS VARCHAR) builds"),
         ("1 from t group by x::varchar", "divergence guard: CAST(x AS VARCHAR) builds"),
         (", ".join(f"sum(v // {n})" for n in range(1, 200)) + " from t", "capacity guard: the"),
@@ -70,7 +74,8 @@ def test_auto_sends_large_tables_to_the_device_and_says_why_not(cuda):
 )
 def test_a_forced_device_refuses_by_a_named_guard(device, sql, refusal):
     rng = np.random.default_rng(1)
-    db = Pair(device).load(v=rng.integers(0, 2**62, 1000), x=rng.random(1000)).db
+    s, u = rng.choice(["a", "z", None], (2, 1000))
+    db = Pair(device).load(v=rng.integers(0, 2**62, 1000), x=rng.random(1000), s=s, u=u).db
     with pytest.raises(sluice.BackendError) as caught:
         db.sql(f"select {sql}")
     assert str(caught.value).startswith(f"{device} cannot run this query: {refusal}")

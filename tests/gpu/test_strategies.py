@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+import sluice
 from gpu.support import SKEWS, Pair, draw_keys, explain
 
 ROWS = 300_001
@@ -149,3 +150,11 @@ def test_a_narrow_extreme_shares_the_word_of_a_cached_key(device, total):
         k=draw_keys(rng, ROWS, 100_000, "zipf"), **columns, **values(rng, ROWS)
     )
     assert pair.check(f"select k, {total}, sum(v) from t group by k").strategy == "hot-key-cache"
+
+
+def test_a_failed_key_indexes_nothing_in_the_scan_for_low_words(backend):
+    rng = np.random.default_rng(8)
+    columns = values(rng, ROWS)
+    db = Pair(backend).load(w=rng.integers(0, 2**31, ROWS), **columns).db
+    with pytest.raises(sluice.DataError, match="cannot cast"):
+        db.sql("select (v + w)::tinyint as k, max(big) from t group by k")

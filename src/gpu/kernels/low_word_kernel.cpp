@@ -5,7 +5,7 @@
 namespace sluice::gpu {
 namespace {
 
-// Sets `found`. Every key is there, unless the first scan overflowed.
+// Returns the key's slot, and sets `found`.
 std::string write_lookup(KernelWriter& out, const GroupStrategy& strategy, const Key& key,
                          const std::string& found) {
   if (!strategy.packing) return key[0];
@@ -37,7 +37,9 @@ KernelCall write_low_word_kernel(const plan::GroupProgram& program, const GroupS
   const auto offer_low_words = [&] {
     const RowKey key = write_row_key(out, scan, program, strategy);
     const Record row = write_row_record(out, scan, program).record;
-    out.open("if ({})", both(key.in_partition, fmt::format("known[{}u] == 0u", kOverflowWord)));
+    // A failed row's key may be any word, and after an overflow some keys have no slot.
+    out.open("if ({} && (known[{}u] | known[{}u]) == 0u)", key.in_partition, kFailedRowWord,
+             kOverflowWord);
     const std::string found = out.var("bool", strategy.packing ? "false" : "true");
     const std::string slot = write_lookup(out, strategy, key.key, found);
     for (size_t measure = 0; measure < cells.size(); ++measure) {

@@ -97,7 +97,7 @@ class OpenClDevice final : public Device {
                          api_.clReleaseMemObject};
     // A driver may find the memory only when it is first used.
     if (status == CL_SUCCESS) status = fill(memory.get(), 4);
-    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE) return nullptr;
+    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES) return nullptr;
     check(status, "allocating device memory");
     return std::make_unique<OpenClBuffer>(std::move(memory));
   }

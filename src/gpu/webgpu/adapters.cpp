@@ -45,7 +45,7 @@ Limits offered_limits(const Api& api, WGPUAdapter handle) {
 
 Adapter adapter_for(const Api& api, const std::shared_ptr<WGPUAdapterImpl>& handle) {
   Adapter adapter;
-  WGPUAdapterInfo info{};
+  WGPUAdapterInfo info{.adapterType = WGPUAdapterType_Unknown};
   api.wgpuAdapterGetInfo(handle.get(), &info);
   adapter.name = text_of(info.device);
   if (info.adapterType != WGPUAdapterType_DiscreteGPU) adapter.kind = Adapter::Kind::Integrated;

@@ -111,9 +111,10 @@ Owned<WGPUDevice> request_device(const Api& api, WGPUAdapter adapter, const Limi
     *static_cast<WGPUDevice*>(out) = found;
     if (found == nullptr) note_error(nullptr, WGPUErrorType_Unknown, message, nullptr, nullptr);
   };
-  api.wgpuAdapterRequestDevice(
-      adapter, &descriptor,
-      {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = answer, .userdata1 = &device});
+  api.wgpuAdapterRequestDevice(adapter, &descriptor,
+                               {.mode = WGPUCallbackMode_AllowSpontaneous,
+                                .callback = answer,
+                                .userdata1 = static_cast<void*>(&device)});
   check("opening the device");
   return {device, api.wgpuDeviceRelease};
 }

@@ -18,15 +18,15 @@ constexpr u32 kRows = 400'001;
 constexpr u64 kColumnBytes = u64{kRows} * 8;
 
 // Codes are then the values themselves.
-std::vector<u64> draw_keys() {
-  std::mt19937_64 random(kRows);
+std::vector<u64> draw_keys(u64 seed) {
+  std::mt19937_64 random(seed);
   std::vector<u64> keys = {0, 1};
   while (keys.size() < kRows)
     keys.push_back(random() % 3 == 0 ? keys[random() % keys.size()] : random() >> 14);
   return keys;
 }
 
-const std::vector<u64> kKeys = draw_keys();
+const std::vector<u64> kKeys = draw_keys(1);
 
 Sample make_sample() {
   Vector keys(TypeId::BigInt, kRows);
