@@ -1,6 +1,7 @@
 #include "gpu/group_strategy.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "gpu/kernels/scan_writer.h"
 
@@ -91,7 +92,10 @@ void split_table_if_cheaper(GroupStrategy& strategy, const plan::GroupProgram& p
   const RecordLayout layout(program, local_rows(strategy), 0, limits);
   const u32 slots = (local_words(program, limits) / layout.words) & ~1U;
   const u32 scans = ceil_div(strategy.global_slots, slots);
-  const double misses = estimate.density * (1 - (strategy.local_slots / estimate.groups));
+  // A subgroup waits for any lane that misses, so a hot key saves less time than it does misses.
+  const double cold = std::sqrt(1 - std::min(estimate.hottest_share, 0.9));
+  const double misses = estimate.density * cold * (1 - (strategy.local_slots / estimate.groups)) /
+                        estimate.run_length;
   if (scans > kMostScans || scans >= 1 + (kScansForAllMisses * misses)) return;
   strategy.kind = Kind::SplitTable;
   strategy.local = layout;

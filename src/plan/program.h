@@ -186,6 +186,7 @@ struct Estimate {
   double density = 1;  // The share of rows that are live.
   double groups = 1;
   double hottest_share = 1;  // Of rows, before the filter; an upper bound.
+  double run_length = 1;     // How many neighbouring rows share a key.
 };
 
 }  // namespace sluice::plan

@@ -138,6 +138,17 @@ class Estimator {
   Workers& workers_;
 };
 
+std::vector<ColumnPtr> key_columns(const plan::GroupProgram& program) {
+  std::vector<size_t> leaves;
+  for (const plan::Operand& key : program.keys) collect_inputs(key.expr, leaves);
+  std::vector<ColumnPtr> columns;
+  for (const size_t leaf : leaves) {
+    const ColumnPtr& column = program.scan.leaves[leaf].column;
+    if (std::ranges::find(columns, column) == columns.end()) columns.push_back(column);
+  }
+  return columns;
+}
+
 }  // namespace
 
 plan::Estimate estimate(const plan::GroupProgram& program, Workers& workers) {
@@ -148,6 +159,15 @@ plan::Estimate estimate(const plan::GroupProgram& program, Workers& workers) {
     result.groups = std::min(result.groups * estimator.distinct(key), live_rows);
     result.hottest_share = std::min(result.hottest_share, estimator.hottest_share(key));
   }
+  const std::vector<ColumnPtr> columns = key_columns(program);
+  if (columns.size() > 1) {
+    result.groups =
+        std::min(result.groups, columns[0]->combinations_with(std::span(columns).subspan(1)));
+  }
+  double run_ends = 0;
+  for (const ColumnPtr& column : columns)
+    run_ends += 1 / column->distribution(workers).mean_run_length;
+  if (run_ends != 0) result.run_length = std::max(1.0, 1 / run_ends);
   return result;
 }
 

@@ -64,6 +64,20 @@ const Distribution& Column::distribution(Workers& workers) const {
   return *distribution_;
 }
 
+double Column::combinations_with(std::span<const ColumnPtr> others) const {
+  constexpr size_t kRemembered = 64;
+  const std::scoped_lock lock(distribution_mutex_);
+  for (const Combinations& known : combinations_) {
+    if (std::ranges::equal(known.others, others, {}, &std::weak_ptr<const Column>::lock))
+      return known.count;
+  }
+  std::vector<const Codes*> all = {&codes_};
+  for (const ColumnPtr& other : others) all.push_back(&other->codes());
+  if (combinations_.size() == kRemembered) combinations_.erase(combinations_.begin());
+  combinations_.push_back({{others.begin(), others.end()}, count_combinations(all)});
+  return combinations_.back().count;
+}
+
 Vector Column::decode(u32 first, u32 count) const {
   Buffer<u64> codes(count);
   codes_.read(first, codes);

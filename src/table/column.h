@@ -40,10 +40,19 @@ class Column {
   // Computed on first use, so a one-off scan does not pay for it.
   [[nodiscard]] const Distribution& distribution(Workers& workers) const;
 
+  // How many combinations it makes with other columns of its segment. Estimated once for each list.
+  [[nodiscard]] double combinations_with(
+      std::span<const std::shared_ptr<const Column>> others) const;
+
   [[nodiscard]] Vector decode(u32 first, u32 count) const;
   [[nodiscard]] Vector decode(std::span<const u32> rows) const;
 
  private:
+  struct Combinations {
+    std::vector<std::weak_ptr<const Column>> others;
+    double count;
+  };
+
   Encoding encoding_;
   Codes codes_;
   FloatWindow window_;
@@ -52,6 +61,7 @@ class Column {
   Zone inner_zone_;
   mutable std::mutex distribution_mutex_;
   mutable std::optional<Distribution> distribution_;
+  mutable std::vector<Combinations> combinations_;
 };
 
 using ColumnPtr = std::shared_ptr<const Column>;

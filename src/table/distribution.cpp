@@ -50,9 +50,13 @@ std::vector<u32> sample_rows(u32 rows, u32 size) {
   return sample;
 }
 
-std::vector<Tally> count_sample(const Codes& codes, std::span<const u32> rows) {
+std::vector<u64> codes_at(const Codes& codes, std::span<const u32> rows) {
   std::vector<u64> sample(rows.size());
   codes.gather(rows, sample);
+  return sample;
+}
+
+std::vector<Tally> count_sample(std::vector<u64> sample) {
   std::ranges::sort(sample);
   std::vector<Tally> tallies;
   for (const u64 code : sample) {
@@ -92,6 +96,22 @@ double mean_run_length(const Codes& codes, std::span<const u32> rows) {
 
 }  // namespace
 
+double count_combinations(std::span<const Codes* const> columns) {
+  // A query waits for this, the first time that it groups by these columns.
+  constexpr u32 kRows = u32{1} << 14;
+  const u32 rows = columns.front()->size();
+  const std::vector<u32> sample = sample_rows(rows, std::min(rows, kRows));
+  std::vector<u64> hashes(sample.size());
+  for (const Codes* const column : columns) {
+    std::ranges::transform(
+        hashes, codes_at(*column, sample), hashes.begin(),
+        [](u64 hash, u64 code) { return std::rotl((hash ^ code) * 0x9e3779b97f4a7c15, 32); });
+  }
+  const std::vector<Tally> tallies = count_sample(std::move(hashes));
+  if (sample.size() == rows) return static_cast<double>(tallies.size());
+  return std::min<double>(rows, std::round(estimate_distinct(tallies)));
+}
+
 Distribution measure_distribution(const Codes& codes, const Encoding& encoding, Workers& workers) {
   Distribution result;
   if (codes.size() == 0) return result;
@@ -101,7 +121,7 @@ Distribution measure_distribution(const Codes& codes, const Encoding& encoding, 
   const bool counted = encoding.last_code() < kCountedCodes;
   result.sampled = !counted && sample.size() < codes.size();
   std::vector<Tally> tallies = counted ? count_every_code(codes, encoding.last_code(), workers)
-                                       : count_sample(codes, sample);
+                                       : count_sample(codes_at(codes, sample));
   std::erase_if(tallies, [&](const Tally& tally) { return tally.code == encoding.null_code; });
   u64 values = 0;
   for (const Tally& tally : tallies) values += tally.rows;

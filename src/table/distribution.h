@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "base/workers.h"
@@ -28,5 +29,8 @@ struct Distribution {
 
 [[nodiscard]] Distribution measure_distribution(const Codes& codes, const Encoding& encoding,
                                                 Workers& workers);
+
+// How many combinations of codes the rows of some columns hold, estimated from a sample.
+[[nodiscard]] double count_combinations(std::span<const Codes* const> columns);
 
 }  // namespace sluice

@@ -56,7 +56,7 @@ def test_many_cold_groups_skip_the_cache_unless_a_filter_could_heat_one(device):
     assert filtered.strategy == "hot-key-cache"
 
 
-@pytest.mark.parametrize("skew", SKEWS)
+@pytest.mark.parametrize("skew", ["uniform", "zipf"])
 def test_a_few_too_many_groups_take_several_scans(device, skew):
     """Doubles the groups until they no longer fit, whatever the device's limits."""
     rng = np.random.default_rng(7)

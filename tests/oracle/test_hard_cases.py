@@ -180,7 +180,8 @@ def test_long_chains_and_cases(run):
 
 def test_only_a_live_row_raises(run):
     columns = {"v": pa.array([4, -1, 2**31 - 1], pa.int32()), "w": [0, 1, 2]}
-    assert run("select sum(sqrt(v)) from t where w = 0", **columns) == [(2.0,)]
+    assert run("select sum(v::utinyint) from t where w = 0", **columns) == [(4,)]
+    assert run("select sum(sqrt(w - 2)) from t where v > 4") == [(0.0,)]
     assert run("select sum(v + 1) filter (where w < 2) from t") == [(5,)]
     assert run("select sum(case when w < 2 then v + 1 end) from t") == [(5,)]
     assert run("select count(*) from t where v + 1 > 0 and w < 2") == [(1,)]

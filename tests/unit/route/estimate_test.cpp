@@ -65,6 +65,23 @@ TEST_F(Estimates, CountGroupsAndTheHottest) {
   EXPECT_EQ(grouped("wide, even").groups, kRows);
 }
 
+double combinations(size_t rows, const std::function<size_t(size_t)>& group_of) {
+  Sample sample(
+      {{"a", integers(TypeId::BigInt, rows, [&](size_t row) { return group_of(row) % 701; })},
+       {"b", integers(TypeId::BigInt, rows, [&](size_t row) { return group_of(row) % 709; })}});
+  return estimate(sample.grouping("select count(*) from t group by a, b"), sample.workers).groups;
+}
+
+// Each column has about 700 values, so their product says nothing.
+TEST(Chao1, FindsKnownCountsOfCombinations) {
+  constexpr size_t kRows = 400'000;
+  for (const size_t groups : {900, 20'000, 100'000}) {
+    const double found = combinations(kRows, [groups](size_t row) { return row * 7919 % groups; });
+    EXPECT_NEAR(found / static_cast<double>(groups), 1, 0.3) << groups;
+  }
+  EXPECT_EQ(combinations(5000, [](size_t row) { return row / 2; }), 2500);
+}
+
 TEST(Rule, SendsOnlyLargeScansOfKeptTablesToAGpu) {
   plan::Scan scan{.rows = 1 << 24};
   EXPECT_FALSE(reason_to_stay_on_cpu(scan, true));
