@@ -142,11 +142,9 @@ class WebGpuDevice final : public Device {
   }
   // A software device gains little from unrolling, and takes several times as long to compile it.
   std::unique_ptr<Kernel> compile(const KernelSource& source) override {
-    // Each workgroup flushes its table, and few with a large one are resident at once.
-    const u32 resident = limits_.compute_units / (source.workgroup_words() > 1024 ? 2 : 1);
     return std::make_unique<WebGpuKernel>(
         [this, source] { return build_pipeline(api_, device_.get(), source, !software_); },
-        resident);
+        limits_.compute_units);
   }
 
   void write(DeviceBuffer& to, u64 offset, std::span<const std::byte> bytes) override {
