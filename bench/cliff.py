@@ -116,7 +116,8 @@ def run(floor_program: Path, rows: int, runs: int, devices: list[Device]) -> Non
         subject.load(pyarrow.table({"v": values, **columns}))
         for device, db in subject.dbs.items():
             cells = [subject.time(device, partial(sum_sql, skew), two) for skew in SKEWS]
-            lines[device].append([f"{groups:,}", db.sql(sum_sql("hot", 0)).strategy, *cells])
+            strategies = dict.fromkeys(db.sql(sum_sql(skew, 0)).strategy for skew in SKEWS)
+            lines[device].append([f"{groups:,}", ", ".join(strategies), *cells])
     for device in devices:
         title = f"Grouped sum on {device.name}, median ms (times the floor)"
         print_table(title, ["Groups", "Strategy", *SKEWS], lines[device])
