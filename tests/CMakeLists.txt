@@ -27,3 +27,5 @@ endforeach()
 if(SLUICE_SANITIZE MATCHES "thread")
   target_compile_definitions(test_gpu PRIVATE SLUICE_THREAD_SANITIZER)
 endif()
+set_tests_properties(
+  gpu PROPERTIES ENVIRONMENT "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp'")
