@@ -44,6 +44,9 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.pluginmanager.register(Tally())
     os.environ.setdefault("SLUICE_WEBGPU_LIMITS", "default")
+    # The software devices spend most of a test compiling, and these two shorten that.
+    os.environ.setdefault("LP_NATIVE_VECTOR_WIDTH", "128")
+    os.environ.setdefault("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable")
     if EMULATOR.exists() and not has_gpu():
         os.environ.setdefault("SLUICE_CUDA_LIBRARY", str(EMULATOR))
         os.environ.setdefault("SLUICE_NVRTC_LIBRARY", str(EMULATOR))
