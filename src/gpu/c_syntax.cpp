@@ -49,6 +49,20 @@ std::string convert(std::string_view line) {
 
 }  // namespace
 
+const std::string_view kCPrimitives = R"(
+FUNCTION u32 held_after(u32 before, u32 x) { return before == 0u ? x : before; }
+FUNCTION u32 low(w64 x) { return u32(x); }
+FUNCTION u32 high(w64 x) { return u32(x >> 32); }
+FUNCTION w64 add64(w64 a, w64 b) { return a + b; }
+FUNCTION w64 sub64(w64 a, w64 b) { return a - b; }
+FUNCTION w64 mul64(w64 a, w64 b) { return a * b; }
+FUNCTION w64 xor64(w64 a, w64 b) { return a ^ b; }
+FUNCTION w64 shl64(w64 a, u32 bits) { return a << bits; }
+FUNCTION w64 shr64(w64 a, u32 bits) { return a >> bits; }
+FUNCTION bool equal64(w64 a, w64 b) { return a == b; }
+FUNCTION bool below64(w64 a, w64 b) { return a < b; }
+)";
+
 std::string to_c_syntax(std::string_view text) {
   std::string out;
   while (!text.empty()) {

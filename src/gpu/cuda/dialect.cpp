@@ -35,19 +35,8 @@ typedef uint4 u32x4;
 #define subgroup_max(x) __reduce_max_sync(~0u, x)
 
 template <typename T> FUNCTION T select(T if_false, T if_true, bool c) { return c ? if_true : if_false; }
-FUNCTION u32 held_after(u32 before, u32 x) { return before == 0u ? x : before; }
 FUNCTION w64 wide(u32 low, u32 high) { return w64(high) << 32 | low; }
-FUNCTION u32 low(w64 x) { return u32(x); }
-FUNCTION u32 high(w64 x) { return u32(x >> 32); }
-FUNCTION w64 add64(w64 a, w64 b) { return a + b; }
-FUNCTION w64 sub64(w64 a, w64 b) { return a - b; }
-FUNCTION w64 mul64(w64 a, w64 b) { return a * b; }
-FUNCTION w64 xor64(w64 a, w64 b) { return a ^ b; }
-FUNCTION w64 shl64(w64 a, u32 bits) { return a << bits; }
-FUNCTION w64 shr64(w64 a, u32 bits) { return a >> bits; }
-FUNCTION bool equal64(w64 a, w64 b) { return a == b; }
 FUNCTION u32 leading_zeros64(w64 x) { return __clzll(x); }
-FUNCTION bool below64(w64 a, w64 b) { return a < b; }
 FUNCTION bool less64(w64 a, w64 b) { return s64(a) < s64(b); }
 FUNCTION w64 mul_high64(w64 a, w64 b) { return __mul64hi(a, b); }
 FUNCTION w64 div64(w64 a, w64 b) { return s64(a) / s64(b); }
@@ -67,7 +56,7 @@ extern __shared__ w64 workgroup_memory[];
 
 std::string translate(const KernelSource& source) {
   static const std::string kLibraries = to_c_syntax(library_for(true));
-  std::string text = std::string(kPrelude) + kLibraries + c_parameters(source);
+  std::string text = std::string(kPrelude).append(kCPrimitives) + kLibraries + c_parameters(source);
   text += fmt::format("extern \"C\" __global__ void __launch_bounds__({}, 1) sluice_kernel(",
                       source.threads);
   for (const Binding& binding : source.bindings) {

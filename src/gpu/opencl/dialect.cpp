@@ -30,19 +30,8 @@ typedef uint4 u32x4;
 #define atomic_or_to(at, x) atomic_or(&(at), x)
 #define atomic_claim(at, x) held_after(atomic_cmpxchg(&(at), 0u, x), x)
 
-FUNCTION u32 held_after(u32 before, u32 x) { return before == 0u ? x : before; }
 FUNCTION w64 wide(u32 low, u32 high) { return upsample(high, low); }
-FUNCTION u32 low(w64 x) { return u32(x); }
-FUNCTION u32 high(w64 x) { return u32(x >> 32); }
-FUNCTION w64 add64(w64 a, w64 b) { return a + b; }
-FUNCTION w64 sub64(w64 a, w64 b) { return a - b; }
-FUNCTION w64 mul64(w64 a, w64 b) { return a * b; }
-FUNCTION w64 xor64(w64 a, w64 b) { return a ^ b; }
-FUNCTION w64 shl64(w64 a, u32 bits) { return a << bits; }
-FUNCTION w64 shr64(w64 a, u32 bits) { return a >> bits; }
 FUNCTION u32 leading_zeros64(w64 x) { return u32(clz(x)); }
-FUNCTION bool equal64(w64 a, w64 b) { return a == b; }
-FUNCTION bool below64(w64 a, w64 b) { return a < b; }
 FUNCTION bool less64(w64 a, w64 b) { return as_long(a) < as_long(b); }
 FUNCTION w64 mul_high64(w64 a, w64 b) { return mul_hi(as_long(a), as_long(b)); }
 FUNCTION w64 div64(w64 a, w64 b) { return as_long(a) / as_long(b); }
@@ -82,9 +71,9 @@ std::string to_opencl(std::string_view text, bool unrolled) {
 
 std::string translate(const KernelSource& source, bool f64, bool unrolled) {
   std::string text = fmt::format(
-      "{}{}{}{}__kernel __attribute__((reqd_work_group_size({}, 1, 1))) void sluice_kernel(",
-      kPrelude, f64 ? kDoubles : "typedef ulong f64;\n", to_opencl(library_for(f64), unrolled),
-      c_parameters(source), source.threads);
+      "{}{}{}{}{}__kernel __attribute__((reqd_work_group_size({}, 1, 1))) void sluice_kernel(",
+      kPrelude, kCPrimitives, f64 ? kDoubles : "typedef ulong f64;\n",
+      to_opencl(library_for(f64), unrolled), c_parameters(source), source.threads);
   for (const Binding& binding : source.bindings) {
     const std::string_view qualifier =
         binding.access == Binding::Access::Read ? "const " : "volatile ";
