@@ -1,0 +1,46 @@
+// For the dashboard, the benchmarks and the tests. The package does not export this.
+import type { Sluice } from "./sluice.ts";
+import type { LoadedTable } from "./types.ts";
+
+/** One count of the lab's million-row experiment. */
+export interface CliffPoint {
+  processor: "gpu" | "cpu";
+  /** "no atomics", "global atomic", "block reduction", "thread-local counters" and so on. */
+  variant: string;
+  /** The share of rows that match. */
+  density: number;
+  rows: number;
+  /** The median time of one count. */
+  ms: number;
+  /** Empty when the count was right. */
+  mistake: string;
+}
+
+export interface CliffOptions {
+  /** Hears of each point as it is measured, and of how many there will be. */
+  onPoint: (point: CliffPoint, total: number) => void;
+  signal?: AbortSignal;
+}
+
+/** Makes the table `name` of real copies of the rows of `from`. */
+export function repeatTable(
+  db: Sluice,
+  name: string,
+  from: string,
+  copies: number,
+): Promise<LoadedTable> {
+  return db.channel.call("repeat", { name, from, copies });
+}
+
+/** Returns the GPU that was measured. Unlike queries, this takes a software adapter too. */
+export function measureCliff(
+  db: Sluice,
+  { onPoint, signal }: CliffOptions,
+): Promise<{ gpu: { name: string; software: boolean } | null }> {
+  return db.channel.call("cliff", {}, { signal, onEvent: (e) => onPoint(e.point, e.total) });
+}
+
+/** Bytes: of the core's live allocations, of its whole memory, and of its GPU buffers. */
+export function memoryOf(db: Sluice): Promise<{ used: number; reserved: number; gpu: number }> {
+  return db.channel.call("memory", {});
+}

@@ -1,0 +1,119 @@
+/** A cell of a result. `docs/browser.md` says which SQL type gives which. */
+export type Value = null | boolean | number | bigint | string | Date;
+export type Row = Record<string, Value>;
+/** A list fills `?` or `$1`, and an object fills `$name`. */
+export type Parameters = readonly Value[] | Readonly<Record<string, Value>>;
+
+export interface Column {
+  name: string;
+  /** As SQL spells it, such as "DECIMAL(5,2)". */
+  type: string;
+}
+
+export interface Options {
+  /** "auto" chooses for each query. The others force a processor. */
+  backend?: "auto" | "cpu" | "webgpu";
+  /** How "auto" chooses: "calibrated" predicts times, and "threshold" is a published rule. */
+  policy?: "calibrated" | "threshold";
+  /** Every core by default, up to 16. Always one without cross-origin isolation. */
+  threads?: number;
+  /** Bytes of GPU memory that columns may take. The rest stream through it. */
+  memoryLimit?: number;
+  /** Hears of what costs time but no answer, such as a lost GPU. `console.warn` by default. */
+  onNotice?: (message: string) => void;
+}
+
+/** What the engine found when it started. */
+export interface Info {
+  threads: number;
+  /** The GPU that queries may use. */
+  gpu: string | null;
+  /** Why threads or a GPU are missing, if they are. */
+  notes: string[];
+}
+
+/** A table of Apache Arrow JS or Flechette. */
+export interface ArrowTable {
+  readonly schema: { readonly fields: readonly { readonly name: string }[] };
+  readonly numRows: number;
+}
+
+/** A string is a URL, or in Node a path. */
+export type Source =
+  | string
+  | URL
+  | Blob
+  | ArrayBuffer
+  | ArrayBufferView
+  | ArrowTable
+  | readonly object[];
+
+export type Format = "csv" | "parquet" | "arrow";
+
+/** The options of SQL's `read_csv`. What is left out is detected. */
+export interface CsvOptions {
+  delim?: string;
+  header?: boolean;
+  quote?: string;
+  escape?: string;
+  nullstr?: string;
+  skip?: number;
+  all_varchar?: boolean;
+}
+
+export interface Progress {
+  phase: "download" | "decode";
+  done: number;
+  /** Null while a server has not told the size. A phase's last report has `done === total`. */
+  total: number | null;
+}
+
+export interface QueryOptions {
+  signal?: AbortSignal;
+}
+
+export interface ExplainOptions extends QueryOptions {
+  /** Runs the query too, and adds what happened. */
+  analyze?: boolean;
+}
+
+export interface LoadOptions extends QueryOptions {
+  /** Told from the first bytes by default. */
+  format?: Format;
+  csv?: CsvOptions;
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface LoadedTable {
+  rows: number;
+  /** `supported` is false for a column that no query can use, such as a list. */
+  columns: (Column & { supported: boolean })[];
+}
+
+/** Where a statement's main scan ran, and why. */
+export interface Route {
+  backend: "cpu" | "webgpu";
+  tier: "calling-thread" | "pool" | "gpu";
+  strategy: string;
+  /** The estimated share of rows that pass the filter. */
+  density: number;
+  /** That, over the estimated number of groups. */
+  contentionDensity: number;
+  reason: string;
+  /** Above 1 if the scan also served queries that arrived with this one. */
+  queriesInScan: number;
+  /** In the engine, without the trip to and from its worker. */
+  elapsedMs: number;
+}
+
+/** The object that `EXPLAIN` prints as JSON. `docs/routing.md` lists its other fields. */
+export interface Explanation {
+  backend: "cpu" | "webgpu";
+  strategy: string;
+  estimated_density: number;
+  contention_density: number;
+  reasons: string[];
+  actual_density?: number;
+  elapsed_ms?: number;
+  [field: string]: unknown;
+}

@@ -1,0 +1,40 @@
+// What a reader of files sees of the core.
+import type { Format, Progress } from "../types.ts";
+
+/** The core's memory. Pointers are unsigned, up to 4 GiB. */
+export interface Heap {
+  /** Aligned to 8 bytes, and not zeroed. Throws a "memory" error. */
+  allocate(bytes: number): number;
+  free(pointer: number): void;
+  /** All of it, perhaps over a SharedArrayBuffer. Any call into the core may outdate the view. */
+  bytes(): Uint8Array;
+}
+
+/** Builds one table. Every call must give the same columns. */
+export interface TableSink {
+  readonly heap: Heap;
+  /**
+   * Encodes record batches of the Arrow C data interface: an `ArrowSchema*` of a struct, and an
+   * `ArrowArray*` for each batch, of which there may be none. The caller keeps the memory, and
+   * leaves every `release` null. Each 131,072 rows of a column go to one thread.
+   */
+  addArrow(schema: number, batches: readonly number[]): void;
+  /** Reads a whole CSV file. The caller keeps the memory. */
+  addCsv(
+    file: { name: string; pointer: number; length: number },
+    options: Readonly<Record<string, string>>,
+    onProgress: (done: number, total: number) => void,
+  ): void;
+}
+
+export interface LoadContext {
+  sink: TableSink;
+  format: Format | undefined;
+  csv: Readonly<Record<string, string>>;
+  signal: AbortSignal;
+  report(progress: Progress): void;
+  /** Lets queries and messages in, and throws if the load was aborted. Await it before each add. */
+  pause(): Promise<void>;
+  /** Where the bundle of `load/parquet.ts` is, for `import()`. */
+  parquetUrl: string;
+}
