@@ -1,0 +1,118 @@
+// Turns the values of a result into JavaScript's, without losing digits.
+import { SluiceError } from "./error.ts";
+import type { Value } from "./types.ts";
+import { decimalOf, type WireColumn } from "./wire_rows.ts";
+
+const MS_PER_DAY = 86_400_000;
+const FARTHEST_DAY = 100_000_000; // Of a Date, from 1970.
+const DAYS_IN_400_YEARS = 146_097;
+// A double tells apart all decimals of 15 digits, and holds the powers of ten up to the 22nd.
+const LIMIT_OF_15_DIGITS = 1e15;
+const EXACT_POWERS_OF_TEN = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+
+const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+
+/** The function must be given only rows that are not NULL. */
+export function cellReader(
+  format: string,
+  buffer: ArrayBuffer,
+  column: WireColumn,
+): (row: number) => Value {
+  const view = new DataView(buffer, ...column.values);
+  if (column.text) return textReader(view, new Uint8Array(buffer, ...column.text));
+  const decimal = decimalOf(format);
+  if (decimal) return (row) => decimalAt(view, 16 * row, decimal.scale);
+  switch (format) {
+    case "b":
+      return (row) => ((view.getUint8(row >>> 3) >> (row & 7)) & 1) === 1;
+    case "c":
+      return (row) => view.getInt8(row);
+    case "C":
+      return (row) => view.getUint8(row);
+    case "s":
+      return (row) => view.getInt16(2 * row, true);
+    case "S":
+      return (row) => view.getUint16(2 * row, true);
+    case "i":
+      return (row) => view.getInt32(4 * row, true);
+    case "I":
+      return (row) => view.getUint32(4 * row, true);
+    case "l":
+      return (row) => int64At(view, 8 * row);
+    case "L":
+      return (row) => numberIfSafe(view.getBigUint64(8 * row, true));
+    case "f":
+      return (row) => view.getFloat32(4 * row, true);
+    case "g":
+      return (row) => view.getFloat64(8 * row, true);
+    case "tdD":
+      return (row) => dateOf(view.getInt32(4 * row, true), 0);
+    case "tsu:":
+      return (row) => timestampOf(view.getBigInt64(8 * row, true), 1000n);
+    case "tsn:":
+      return (row) => timestampOf(view.getBigInt64(8 * row, true), 1_000_000n);
+    default:
+      throw new SluiceError("internal", `a result has the Arrow format "${format}"`);
+  }
+}
+
+function textReader(offsets: DataView, bytes: Uint8Array): (row: number) => string {
+  const offset = (row: number) => offsets.getInt32(4 * row, true);
+  // In ASCII, bytes and letters have the same offsets, and one call decodes the whole column.
+  const LONGEST_WHOLE = 1 << 27;
+  const whole = bytes.length <= LONGEST_WHOLE ? decoder.decode(bytes) : "";
+  if (whole.length === bytes.length) return (row) => whole.slice(offset(row), offset(row + 1));
+  return (row) => decoder.decode(bytes.subarray(offset(row), offset(row + 1)));
+}
+
+function numberIfSafe(value: bigint): number | bigint {
+  const number = Number(value);
+  return Number.isSafeInteger(number) ? number : value;
+}
+
+function int64At(view: DataView, at: number): number | bigint {
+  const number = view.getInt32(at + 4, true) * 2 ** 32 + view.getUint32(at, true);
+  return Number.isSafeInteger(number) ? number : view.getBigInt64(at, true);
+}
+
+function int128At(view: DataView, at: number): number | bigint {
+  const sign = view.getInt32(at + 4, true) >> 31;
+  const fits = view.getInt32(at + 8, true) === sign && view.getInt32(at + 12, true) === sign;
+  if (fits) return int64At(view, at);
+  return (view.getBigInt64(at + 8, true) << 64n) | view.getBigUint64(at, true);
+}
+
+/** A number if its shortest text is the exact value, and otherwise that text. */
+function decimalAt(view: DataView, at: number, scale: number): Value {
+  const unscaled = int128At(view, at);
+  if (scale === 0) return unscaled;
+  const unit = EXACT_POWERS_OF_TEN[scale];
+  if (unit && typeof unscaled === "number" && Math.abs(unscaled) < LIMIT_OF_15_DIGITS) {
+    return unscaled / unit;
+  }
+  const digits = String(unscaled)
+    .replace("-", "")
+    .padStart(scale + 1, "0");
+  const text = `${unscaled < 0 ? "-" : ""}${digits.slice(0, -scale)}.${digits.slice(-scale)}`;
+  const number = Number(text);
+  return significant(number.toExponential()) === significant(digits) ? number : text;
+}
+
+function significant(text: string): string {
+  return text.replace(/e.*|\D/g, "").replace(/^0+|0+$/g, "");
+}
+
+function timestampOf(ticks: bigint, ticksPerMs: bigint): Value {
+  const ms = ticks / ticksPerMs - (ticks % ticksPerMs < 0n ? 1n : 0n);
+  return dateOf(Number(ms / BigInt(MS_PER_DAY)), Number(ms % BigInt(MS_PER_DAY)));
+}
+
+/** Beyond the range of a Date, the ISO text that one would have. */
+function dateOf(days: number, ms: number): Date | string {
+  const time = days * MS_PER_DAY + ms;
+  if (Math.abs(time) <= FARTHEST_DAY * MS_PER_DAY) return new Date(time);
+  const cycles = Math.floor(days / DAYS_IN_400_YEARS);
+  const near = new Date((days - cycles * DAYS_IN_400_YEARS) * MS_PER_DAY + ms);
+  const year = near.getUTCFullYear() + 400 * cycles;
+  return `${year > 0 ? "+" : ""}${year}${near.toISOString().slice(4)}`;
+}

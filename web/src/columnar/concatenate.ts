@@ -1,0 +1,120 @@
+// Copies pieces of one column into one piece, whose buffers are its own and start at its first row.
+import { SluiceError } from "../error.ts";
+import { type Bits, bitAt, joinBits } from "./bits.ts";
+import {
+  type BitsPiece,
+  countRows,
+  type FixedPiece,
+  fixedPiece,
+  type IndexedPiece,
+  type Piece,
+  type PlainPiece,
+  type TextPiece,
+  textPiece,
+} from "./piece.ts";
+
+const MOST_TEXT_BYTES = 2 ** 31 - 1;
+
+export function isIndexed(piece: Piece): piece is IndexedPiece {
+  return piece.layout === "indexed";
+}
+
+export function concatenate(pieces: readonly Piece[], indexed = pieces.some(isIndexed)): Piece {
+  return indexed ? joinIndexed(pieces) : joinPlain(pieces as readonly PlainPiece[]);
+}
+
+export function allocateText(bytes: number): Uint8Array {
+  if (bytes > MOST_TEXT_BYTES) throw new SluiceError("memory", "its text passes 2 GiB");
+  return new Uint8Array(bytes);
+}
+
+export function joinTexts(texts: readonly Uint8Array[]): TextPiece {
+  const bytes = allocateText(countRows(texts));
+  const offsets = new Int32Array(texts.length + 1);
+  let done = 0;
+  texts.forEach((text, row) => {
+    bytes.set(text, done);
+    offsets[row + 1] = done += text.length;
+  });
+  return textPiece(offsets, bytes);
+}
+
+function joinValidity(pieces: readonly Piece[]): Bits | null {
+  if (!pieces.some((piece) => piece.validity)) return null;
+  return joinBits(pieces.map(({ length, validity }) => ({ length, bits: validity })));
+}
+
+function joinPlain(pieces: readonly PlainPiece[]): PlainPiece {
+  const validity = joinValidity(pieces);
+  const first = pieces[0];
+  switch (first?.layout) {
+    case "bits": {
+      const runs = (pieces as BitsPiece[]).map(({ length, values }) => ({ length, bits: values }));
+      return { layout: "bits", length: countRows(pieces), validity, values: joinBits(runs) };
+    }
+    case "fixed":
+      return { ...joinFixed(pieces as FixedPiece[], first.width), validity };
+    default: // An empty dictionary too, since text has every buffer that any layout needs.
+      return { ...joinTextPieces(pieces as TextPiece[]), validity };
+  }
+}
+
+function joinFixed(pieces: readonly FixedPiece[], width: number): FixedPiece {
+  const bytes = new Uint8Array(countRows(pieces) * width);
+  let done = 0;
+  for (const piece of pieces) {
+    bytes.set(piece.bytes, done);
+    done += piece.length * width;
+  }
+  return fixedPiece(bytes, width);
+}
+
+function joinTextPieces(pieces: readonly TextPiece[]): TextPiece {
+  const texts = pieces.map(({ bytes, offsets }) => bytes.subarray(offsets[0], offsets.at(-1)));
+  const bytes = allocateText(countRows(texts));
+  const joined = new Int32Array(countRows(pieces) + 1);
+  let row = 0;
+  pieces.forEach(({ length, offsets }, index) => {
+    const start = joined[row] ?? 0;
+    const shift = start - (offsets[0] ?? 0);
+    bytes.set(texts[index] ?? [], start);
+    for (let at = 1; at <= length; at++) joined[row + at] = (offsets[at] ?? 0) + shift;
+    row += length;
+  });
+  return textPiece(joined, bytes);
+}
+
+function joinIndexed(pieces: readonly Piece[]): IndexedPiece {
+  const indices = new Int32Array(countRows(pieces));
+  const entries: PlainPiece[] = [];
+  let latest: readonly PlainPiece[] = [];
+  let base = 0;
+  let row = 0;
+  for (const piece of pieces) {
+    const dictionary = isIndexed(piece) ? piece.dictionary : [piece];
+    // Neighbours mostly share a dictionary, or add to it.
+    if (!latest.every((part, index) => part === dictionary[index])) {
+      base += countRows(latest);
+      latest = [];
+    }
+    for (const part of dictionary.slice(latest.length)) entries.push(part);
+    latest = dictionary;
+    const into = indices.subarray(row, (row += piece.length));
+    if (isIndexed(piece)) shiftIndices(piece, base, into);
+    else for (let at = 0; at < into.length; at++) into[at] = base + at;
+  }
+  const validity = joinValidity(pieces);
+  return { layout: "indexed", length: row, validity, indices, dictionary: [joinPlain(entries)] };
+}
+
+function shiftIndices(piece: IndexedPiece, base: number, into: Int32Array): void {
+  const { indices, validity } = piece;
+  const entries = countRows(piece.dictionary);
+  for (let row = 0; row < into.length; row++) {
+    const index = indices[row] ?? -1;
+    if (index >= 0 && index < entries) into[row] = base + index;
+    else if (!validity || bitAt(validity, row)) {
+      throw new Error("an index lies outside its dictionary");
+    }
+  }
+}

@@ -1,0 +1,98 @@
+// The two forms that a result is given in.
+import * as arrow from "@uwdata/flechette";
+import { cellReader } from "./cells.ts";
+import { bitAt } from "./columnar/bits.ts";
+import { SluiceError } from "./error.ts";
+import type { Row } from "./types.ts";
+import { decimalOf, type WireBatch, type WireColumn, type WireRows } from "./wire_rows.ts";
+
+export type { WireRows };
+
+export function rowsToObjects({ fields, batches }: WireRows, limit = Infinity): Row[] {
+  const keys = distinctKeys(fields.map(({ name }) => name));
+  // Copies of it own even a key named __proto__, so assigning to that sets no prototype.
+  const blank: Row = Object.fromEntries(keys.map((key) => [key, null]));
+  const rows: Row[] = [];
+  for (const batch of batches) {
+    if (rows.length >= limit) break;
+    const columns = fields.map(({ format }, index) => {
+      const column = columnOf(batch, index);
+      const bytes = new Uint8Array(batch.buffer, ...column.validity);
+      const validity = column.nullCount === 0 ? null : { bytes, offset: 0 };
+      return { key: keys[index] ?? "", validity, read: cellReader(format, batch.buffer, column) };
+    });
+    for (let index = 0; index < batch.length && rows.length < limit; index++) {
+      const row = { ...blank };
+      for (const { key, validity, read } of columns) {
+        if (!validity || bitAt(validity, index)) row[key] = read(index);
+      }
+      rows.push(row);
+    }
+  }
+  return rows;
+}
+
+/** A repeated name gets the first free suffix: a, a_1, a_2. */
+function distinctKeys(names: readonly string[]): string[] {
+  const taken = new Set(names);
+  if (taken.size === names.length) return [...names];
+  return names.map((name, index) => {
+    if (names.indexOf(name) === index) return name;
+    let suffix = 1;
+    while (taken.has(`${name}_${suffix}`)) suffix++;
+    taken.add(`${name}_${suffix}`);
+    return `${name}_${suffix}`;
+  });
+}
+
+/** In the stream format. */
+export function rowsToIPC({ fields, batches }: WireRows): Uint8Array {
+  const typed = fields.map(({ name, format }) => arrow.field(name, arrowTypeOf(format)));
+  const columns = typed.map(({ type }, index) => {
+    const parts = batches.map((batch) => arrowBatchOf(batch, columnOf(batch, index), type));
+    return new arrow.Column(parts, type);
+  });
+  const table = new arrow.Table({ fields: typed }, columns);
+  return arrow.tableToIPC(table, { format: "stream" }) as Uint8Array;
+}
+
+function columnOf(batch: WireBatch, index: number): WireColumn {
+  return batch.columns[index] as WireColumn;
+}
+
+function arrowBatchOf({ length, buffer }: WireBatch, column: WireColumn, type: arrow.DataType) {
+  const { nullCount, text, values } = column;
+  return new arrow.Batch({
+    length,
+    nullCount,
+    type,
+    validity: new Uint8Array(buffer, ...column.validity),
+    values: new Uint8Array(buffer, ...(text ?? values)),
+    offsets: text ? new Int32Array(buffer, values[0], length + 1) : undefined,
+  });
+}
+
+function arrowTypeOf(format: string): arrow.DataType {
+  const decimal = decimalOf(format);
+  if (decimal) return arrow.decimal(decimal.precision, decimal.scale);
+  const types: Record<string, () => arrow.DataType> = {
+    b: arrow.bool,
+    c: arrow.int8,
+    s: arrow.int16,
+    i: arrow.int32,
+    l: arrow.int64,
+    C: arrow.uint8,
+    S: arrow.uint16,
+    I: arrow.uint32,
+    L: arrow.uint64,
+    f: arrow.float32,
+    g: arrow.float64,
+    u: arrow.utf8,
+    tdD: arrow.dateDay,
+    "tsu:": () => arrow.timestamp(arrow.TimeUnit.MICROSECOND),
+    "tsn:": () => arrow.timestamp(arrow.TimeUnit.NANOSECOND),
+  };
+  const make = types[format];
+  if (!make) throw new SluiceError("internal", `a result has the Arrow format "${format}"`);
+  return make();
+}

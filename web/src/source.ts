@@ -1,0 +1,101 @@
+// Makes a source fit to send to the worker. What is transferred is always a copy.
+import { isLibraryTable, type LibraryTable, piecesOfTable } from "./columnar/arrow_table.ts";
+import { concatenate, isIndexed } from "./columnar/concatenate.ts";
+import { within } from "./columnar/faults.ts";
+import { piecesOfObjects } from "./columnar/objects.ts";
+import { type Pace, pacer } from "./columnar/pace.ts";
+import { buffersOf, bytesOf, type Piece, type PiecedTable, regroup } from "./columnar/piece.ts";
+import { SluiceError } from "./error.ts";
+import type { Source } from "./types.ts";
+
+export type WireFile =
+  | { kind: "url"; url: string }
+  | { kind: "path"; path: string }
+  | { kind: "blob"; name: string | null; blob: Blob }
+  | { kind: "bytes"; bytes: Uint8Array };
+
+export type WireSource = WireFile | { kind: "table"; table: PiecedTable };
+
+const BYTES_PER_COPY = 1 << 22;
+
+/** Without a base, as in Node, a location without a scheme is a path. */
+export function wireForLocation(location: string, base: string | undefined): WireSource {
+  // One letter before a colon is a Windows drive.
+  const hasScheme = /^([a-z][a-z\d+.-]+:\/\/|(blob|data|file):)/i.test(location);
+  if (base === undefined && !hasScheme) return { kind: "path", path: location };
+  if (!URL.canParse(location, base)) throw new SluiceError("file", `"${location}" is not a URL`);
+  return { kind: "url", url: new URL(location, base).href };
+}
+
+export async function toWire(
+  source: Source,
+  signal?: AbortSignal,
+): Promise<{ wire: WireSource; transfer: Transferable[] }> {
+  signal?.throwIfAborted();
+  const wire = await describe(source, pacer(signal));
+  return { wire, transfer: ownedBuffers(wire).map((view) => view.buffer as ArrayBuffer) };
+}
+
+async function describe(source: unknown, pace: Pace): Promise<WireSource> {
+  if (typeof source === "string") return wireForLocation(source, baseOfPage());
+  if (source instanceof URL) return { kind: "url", url: source.href };
+  if (source instanceof Blob) {
+    return { kind: "blob", name: source instanceof File ? source.name : null, blob: source };
+  }
+  if (ArrayBuffer.isView(source)) return copyBytes(bytesOf(source), pace);
+  if (isBuffer(source)) return copyBytes(new Uint8Array(source), pace);
+  if (Array.isArray(source)) return { kind: "table", table: await piecesOfObjects(source, pace) };
+  if (typeof source === "object" && source !== null && isLibraryTable(source)) {
+    return { kind: "table", table: await copyTable(source, pace) };
+  }
+  throw new SluiceError(
+    "unsupported",
+    "a source must be a URL, a File or Blob, a buffer, an Arrow table or an array of objects",
+  );
+}
+
+function baseOfPage(): string | undefined {
+  const scope = globalThis as { document?: Document; location?: Location };
+  return scope.document?.baseURI ?? scope.location?.href;
+}
+
+// By tag, since a buffer may come from another frame, and SharedArrayBuffer may be undefined.
+function isBuffer(source: unknown): source is ArrayBufferLike {
+  return /^\[object (Shared)?ArrayBuffer]$/.test(Object.prototype.toString.call(source));
+}
+
+async function copyBytes(source: Uint8Array, pace: Pace): Promise<WireSource> {
+  const bytes = within("the buffer", "memory", () => new Uint8Array(source.length));
+  for (let done = 0; done < bytes.length; done += BYTES_PER_COPY) {
+    await pace();
+    bytes.set(source.subarray(done, done + BYTES_PER_COPY), done);
+  }
+  return { kind: "bytes", bytes };
+}
+
+async function copyTable(source: LibraryTable, pace: Pace): Promise<PiecedTable> {
+  const table = piecesOfTable(source);
+  for (const column of table.columns) {
+    if (!column.pieces) continue;
+    const runs = regroup(column.pieces);
+    const copyNext = () => {
+      const run = runs.next().value;
+      return run && concatenate(run);
+    };
+    const copies: Piece[] = [];
+    for (let copy; (copy = within(`column "${column.name}"`, "data", copyNext)); await pace()) {
+      copies.push(copy);
+    }
+    column.pieces = copies;
+  }
+  return table;
+}
+
+function ownedBuffers(wire: WireSource): ArrayBufferView[] {
+  if (wire.kind === "bytes") return [wire.bytes];
+  if (wire.kind !== "table") return [];
+  return wire.table.columns
+    .flatMap((column) => [...(column.pieces ?? [])])
+    .flatMap((piece) => (isIndexed(piece) ? [piece, ...piece.dictionary] : [piece]))
+    .flatMap(buffersOf);
+}

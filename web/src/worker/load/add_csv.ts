@@ -1,0 +1,32 @@
+import { SluiceError } from "../../error.ts";
+import type { LoadContext } from "../sink.ts";
+import type { Contents } from "./contents.ts";
+
+const BYTES_PER_COPY = 1 << 24;
+
+export async function addCsv(
+  name: string,
+  contents: Contents,
+  context: LoadContext,
+): Promise<void> {
+  const { sink } = context;
+  const length = contents.size;
+  if (length >= 2 ** 32) throw new SluiceError("memory", "it is 4 GiB or larger");
+  const pointer = sink.heap.allocate(Math.max(length, 1));
+  try {
+    context.report({ phase: "decode", done: 0, total: length });
+    for (let done = 0; done < length; done += BYTES_PER_COPY) {
+      const bytes = await contents.read(done, Math.min(done + BYTES_PER_COPY, length));
+      sink.heap.bytes().set(bytes, pointer + done);
+      context.signal.throwIfAborted();
+    }
+    await context.pause();
+    sink.addCsv({ name, pointer, length }, context.csv, (done, total) => {
+      if (done >= total) return;
+      context.report({ phase: "decode", done: Math.floor((done / total) * length), total: length });
+    });
+    context.report({ phase: "decode", done: length, total: length });
+  } finally {
+    sink.heap.free(pointer);
+  }
+}

@@ -1,0 +1,46 @@
+// Bundled apart, and fetched only for Parquet or compressed Arrow.
+//
+// hyparquet reads the footer and the page headers, and decompresses. Its rows would be an object
+// for each value, with decimals as floats, so pages are decoded here, straight to Arrow's layouts.
+import { parquetMetadata } from "hyparquet/src/metadata.js";
+import { decompressZstd } from "hyparquet-compressors";
+import type { Piece, PiecedTable } from "../../columnar/piece.ts";
+import { faultAt } from "../../columnar/faults.ts";
+import { decompressLz4Frame } from "./ipc/lz4_frame.ts";
+import type { IpcCodecs } from "./ipc/open.ts";
+import { readChunk } from "./parquet/pages.ts";
+import { fieldsOf, type Leaf } from "./parquet/schema.ts";
+
+export const ipcCodecs: IpcCodecs = {
+  lz4: decompressLz4Frame,
+  zstd: (bytes) => decompressZstd(bytes),
+};
+
+/** Pages are decoded as the pieces are taken. */
+export function openParquet(bytes: Uint8Array): PiecedTable {
+  const metadata = parquetMetadata(bytes, { geoparquet: false });
+  const groups = metadata.row_groups.map(({ columns, num_rows }) => ({
+    columns,
+    rows: Number(num_rows),
+  }));
+  if (!groups.every(({ rows }) => rows >= 0 && rows < 2 ** 31)) {
+    throw new Error("a row group has an impossible number of rows");
+  }
+  function* piecesOf(leaf: Leaf): Generator<Piece> {
+    for (const [index, { columns, rows }] of groups.entries()) {
+      try {
+        if (rows > 0) yield* readChunk(bytes, columns[leaf.index], leaf, rows);
+      } catch (error) {
+        throw faultAt(`row group ${index}`, error, "file");
+      }
+    }
+  }
+  return {
+    rows: groups.reduce((total, { rows }) => total + rows, 0),
+    columns: fieldsOf(metadata).map(({ name, format, leaf }) => ({
+      name,
+      format,
+      pieces: leaf && piecesOf(leaf),
+    })),
+  };
+}

@@ -1,0 +1,126 @@
+// Turns the pages of one column in one row group into pieces.
+import type { ColumnChunk, CompressionCodec, Encoding, PageHeader } from "hyparquet";
+import { parquetHeader } from "hyparquet/src/column.js";
+import { decompressPage } from "hyparquet/src/datapage.js";
+import { compressors } from "hyparquet-compressors";
+import { setBit, zeroBits } from "../../../columnar/bits.ts";
+import type { IndexedPiece, Piece, PlainPiece } from "../../../columnar/piece.ts";
+import { SluiceError } from "../../../error.ts";
+import { Cursor } from "../cursor.ts";
+import { readHybrid } from "./hybrid.ts";
+import type { Leaf } from "./schema.ts";
+import { readValues } from "./values.ts";
+
+interface DataPage {
+  rows: number;
+  encoding: Encoding;
+  /** Null where the column has no NULLs by its schema. */
+  levels: Uint8Array | null;
+  /** Not called for a page of NULLs, which may hold nothing that a codec accepts. */
+  values(): Uint8Array;
+}
+
+export function* readChunk(
+  file: Uint8Array,
+  chunk: ColumnChunk | undefined,
+  leaf: Leaf,
+  rows: number,
+): Generator<Piece> {
+  const { input, codec } = openChunk(file, chunk, leaf);
+  let dictionary: PlainPiece[] = [];
+  while (rows > 0) {
+    const header = parquetHeader(input);
+    const body = input.take(header.compressed_page_size);
+    if (header.type === "DICTIONARY_PAGE") {
+      const bytes = decompress(body, header.uncompressed_page_size, codec);
+      const entries = header.dictionary_page_header?.num_values ?? 0;
+      dictionary = [leaf.convert(readValues(bytes, "PLAIN", leaf, entries))];
+    } else if (header.type !== "INDEX_PAGE") {
+      const page = openPage(header, body, codec, leaf.nullable);
+      if (!(page.rows >= 0 && page.rows <= rows)) throw new Error("a page has too many rows");
+      rows -= page.rows;
+      yield readPage(page, leaf, dictionary);
+    }
+  }
+}
+
+function openChunk(file: Uint8Array, chunk: ColumnChunk | undefined, leaf: Leaf) {
+  if (chunk?.crypto_metadata) throw new SluiceError("unsupported", "it is encrypted");
+  if (chunk?.file_path) throw new SluiceError("unsupported", "its data is in another file");
+  if (chunk?.meta_data?.type !== leaf.type) throw new Error("it does not match the schema");
+  const { codec, data_page_offset, dictionary_page_offset } = chunk.meta_data;
+  if (codec === "LZO") throw new SluiceError("unsupported", "the codec LZO is not supported");
+  // Some writers give 0 for no dictionary. Others understate the chunk's size, so rows end it.
+  const start = Math.min(Number(data_page_offset), Number(dictionary_page_offset) || Infinity);
+  const input = new Cursor(file);
+  input.take(start);
+  return { input, codec };
+}
+
+function decompress(bytes: Uint8Array, length: number, codec: CompressionCodec): Uint8Array {
+  return length === 0 ? new Uint8Array() : decompressPage(bytes, length, codec, compressors);
+}
+
+function openPage(
+  header: PageHeader,
+  body: Uint8Array,
+  codec: CompressionCodec,
+  nullable: boolean,
+): DataPage {
+  const { data_page_header: first, data_page_header_v2: second } = header;
+  if (header.type === "DATA_PAGE" && first) {
+    if (nullable && first.definition_level_encoding !== "RLE") {
+      throw new SluiceError("unsupported", "only RLE is supported for definition levels");
+    }
+    const input = new Cursor(decompress(body, header.uncompressed_page_size, codec));
+    const levels = nullable ? input.take(input.uint32()) : null;
+    const values = () => input.take(input.remaining);
+    return { rows: first.num_values, encoding: first.encoding, levels, values };
+  }
+  if (header.type !== "DATA_PAGE_V2" || !second) throw new Error("a page's header is malformed");
+  const input = new Cursor(body);
+  input.take(second.repetition_levels_byte_length);
+  const levels = input.take(second.definition_levels_byte_length);
+  const length = header.uncompressed_page_size - input.offset;
+  const values = () =>
+    decompress(input.take(input.remaining), length, second.is_compressed ? codec : "UNCOMPRESSED");
+  const { num_values: rows, encoding } = second;
+  return { rows, encoding, levels: nullable ? levels : null, values };
+}
+
+function readPage(page: DataPage, leaf: Leaf, dictionary: readonly PlainPiece[]): Piece {
+  const levels = page.levels && readHybrid(page.levels, 1, page.rows);
+  const present = levels?.includes(0) ? countPresent(levels) : page.rows;
+  let indices: Int32Array = new Int32Array();
+  if (present > 0 && page.encoding.endsWith("_DICTIONARY")) {
+    const input = new Cursor(page.values());
+    const width = input.byte();
+    indices = readHybrid(input.take(input.remaining), width, present);
+  } else if (present > 0) {
+    const values = leaf.convert(readValues(page.values(), page.encoding, leaf, present));
+    if (present === page.rows) return values;
+    // Indices make room for the NULLs, whatever the layout of the values.
+    dictionary = [values];
+    indices = new Int32Array(present).map((_, index) => index);
+  }
+  const piece = { layout: "indexed", length: page.rows, dictionary } as const;
+  if (!levels || present === page.rows) return { ...piece, validity: null, indices };
+  return { ...piece, ...spread(indices, levels) };
+}
+
+function countPresent(levels: Int32Array): number {
+  let present = 0;
+  for (let row = 0; row < levels.length; row++) if (levels[row] !== 0) present++;
+  return present;
+}
+
+function spread(dense: Int32Array, levels: Int32Array): Pick<IndexedPiece, "validity" | "indices"> {
+  const validity = zeroBits(levels.length);
+  const indices = new Int32Array(levels.length);
+  for (let row = 0, next = 0; row < levels.length; row++) {
+    if (levels[row] === 0) continue;
+    setBit(validity, row);
+    indices[row] = dense[next++] ?? -1;
+  }
+  return { validity, indices };
+}
