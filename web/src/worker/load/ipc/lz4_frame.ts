@@ -6,13 +6,14 @@ const MARK = 0x184d2204;
 const FLAGS = { dictionary: 1, contentSize: 8, blockChecksum: 16 };
 const STORED_BLOCK = 2 ** 31;
 const SHORTEST_MATCH = 4;
+const BEST_RATIO = 255;
 
 export function decompressLz4Frame(bytes: Uint8Array, length: number): Uint8Array {
   const input = new Cursor(bytes);
   if (input.uint32() !== MARK) throw new Error("a buffer is not an LZ4 frame");
   const flags = input.byte();
   input.take(2 + (flags & FLAGS.contentSize ? 8 : 0) + (flags & FLAGS.dictionary ? 4 : 0));
-  const output = new Uint8Array(length);
+  const output = new Uint8Array(Math.min(length, BEST_RATIO * bytes.length));
   let done = 0;
   for (let header; (header = input.uint32()) !== 0;) {
     const block = input.take(header % STORED_BLOCK);

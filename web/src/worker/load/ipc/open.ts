@@ -1,5 +1,5 @@
 import { CompressionType, Endianness, setCompressionCodec, tableFromIPC } from "@uwdata/flechette";
-import { type LibraryTable, piecesOfTable } from "../../../columnar/arrow_table.ts";
+import { piecesOfTable } from "../../../columnar/arrow_table.ts";
 import type { PiecedTable } from "../../../columnar/piece.ts";
 import { SluiceError } from "../../../error.ts";
 
@@ -22,7 +22,7 @@ export function openIpc(bytes: Uint8Array, codecs: IpcCodecs | null): PiecedTabl
   if (table.schema.endianness === Endianness.Big) {
     throw new SluiceError("unsupported", "big-endian Arrow is not supported");
   }
-  return piecesOfTable(table as LibraryTable);
+  return piecesOfTable(table);
 }
 
 function decodeOnly(decompress: Decompress) {
@@ -30,7 +30,8 @@ function decodeOnly(decompress: Decompress) {
     decode(bytes: Uint8Array, length: number): Uint8Array {
       const decoded = decompress(bytes, length);
       if (decoded.length !== length) throw new Error("a compressed buffer has the wrong length");
-      return decoded;
+      // Flechette views the bytes as wider numbers, so they must be aligned.
+      return decoded.byteOffset % 8 === 0 ? decoded : decoded.slice();
     },
     encode(): never {
       throw new SluiceError("internal", "results are never compressed");

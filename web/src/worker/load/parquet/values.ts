@@ -2,6 +2,7 @@
 import type { Encoding } from "hyparquet";
 import { alpDecode } from "hyparquet/src/alp.js";
 import { deltaBinaryUnpack } from "hyparquet/src/delta.js";
+import { readVarInt } from "hyparquet/src/thrift.js";
 import { packBits } from "../../../columnar/bits.ts";
 import { allocateText } from "../../../columnar/concatenate.ts";
 import { fixedPiece, type PlainPiece, type TextPiece, textPiece } from "../../../columnar/piece.ts";
@@ -81,6 +82,12 @@ function interleave(streams: Uint8Array, width: number): Uint8Array {
 }
 
 function readDeltas<T extends Int32Array | BigInt64Array>(input: Cursor, values: T): T {
+  // hyparquet believes the header, and a damaged one can make it loop.
+  const header = { view: input.view, offset: input.offset };
+  const [block = 0, miniblocks = 0, count] = [0, 1, 2].map(() => readVarInt(header));
+  if (!(block > 0 && miniblocks > 0 && block % miniblocks === 0 && count === values.length)) {
+    throw new Error("the header of its deltas is malformed");
+  }
   deltaBinaryUnpack(input, values.length, values);
   return values;
 }
