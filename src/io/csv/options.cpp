@@ -51,6 +51,11 @@ void apply(Options& options, std::string_view name, std::string_view value) {
     options.skip = line_count(name, value);
   } else if (name == "all_varchar") {
     options.all_varchar = flag(name, value);
+  } else if (name == "auto_detect") {
+    if (!flag(name, value)) fail(ErrorKind::Unsupported, "read_csv always detects the columns");
+  } else if (name == "sample_size") {
+    // Types come from every row, whatever is asked.
+    if (value != "-1") line_count(name, value);
   } else {
     fail(ErrorKind::Unsupported,
          "read_csv has no option \"{}\"; it takes delim, sep, header, quote, escape, nullstr, skip "

@@ -112,6 +112,8 @@ TEST(Csv, ObeysOptions) {
   EXPECT_EQ(parse("n,s\nNA,\n1,NA", {{"nullstr", "NA"}}).columns,
             (std::vector<Texts>{{"NULL", "1"}, {"", "NULL"}}));
   EXPECT_EQ(parse("n\n1.50", {{"all_varchar", "true"}}).columns[0], Texts{"1.50"});
+  EXPECT_EQ(parse("n\n1", {{"auto_detect", "true"}, {"sample_size", "-1"}}).columns[0], Texts{"1"});
+  EXPECT_TRUE(refuses("a", "always detects", {{"auto_detect", "false"}}));
   EXPECT_TRUE(refuses("a", "no option \"ignore_errors\"", {{"ignore_errors", "true"}}));
   EXPECT_TRUE(refuses("a", "\"delim\" must be one ASCII character", {{"delim", "ab"}}));
 }
