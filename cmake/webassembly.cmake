@@ -1,12 +1,43 @@
 # No library is compiled for WebAssembly, so the core takes just their headers from the native
 # prefix. That folder is searched last, where it cannot hide a header of Emscripten's.
 find_path(SLUICE_HEADERS hwy/highway.h NO_CMAKE_FIND_ROOT_PATH REQUIRED)
-add_compile_options(-idirafter${SLUICE_HEADERS} -msimd128 -fwasm-exceptions)
+add_compile_options(-idirafter${SLUICE_HEADERS} -msimd128 -fwasm-exceptions -pthread)
 add_link_options(-fwasm-exceptions)
 # Highway's assertions would call into its library.
-add_compile_definitions(FMT_HEADER_ONLY HWY_COMPILE_ONLY_STATIC HWY_IS_DEBUG_BUILD=0)
+add_compile_definitions(HWY_COMPILE_ONLY_STATIC HWY_IS_DEBUG_BUILD=0)
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 
-foreach(library IN ITEMS fmt::fmt hwy::hwy FastFloat::fast_float unordered_dense::unordered_dense
-                         utf8proc::utf8proc nlohmann_json::nlohmann_json)
+foreach(library IN ITEMS Threads::Threads hwy::hwy FastFloat::fast_float
+                         unordered_dense::unordered_dense utf8proc::utf8proc
+                         nlohmann_json::nlohmann_json)
   add_library(${library} INTERFACE IMPORTED)
 endforeach()
+
+# fmt ships its definitions in a header too. Compiled once here, they spare every other file.
+file(CONFIGURE OUTPUT fmt.cpp CONTENT "#include <fmt/format-inl.h>
+template auto fmt::detail::dragonbox::to_decimal(float) noexcept -> decimal_fp<float>;
+template auto fmt::detail::dragonbox::to_decimal(double) noexcept -> decimal_fp<double>;
+template auto fmt::detail::thousands_sep_impl(locale_ref) -> thousands_sep_result<char>;
+template auto fmt::detail::decimal_point_impl(locale_ref) -> char;
+")
+add_library(fmt STATIC ${CMAKE_BINARY_DIR}/fmt.cpp)
+target_compile_definitions(fmt PUBLIC FMT_USE_LOCALE=0)
+add_library(fmt::fmt ALIAS fmt)
+
+# The download stays small if only the rooms that touch every row are compiled for speed.
+function(sluice_tune_for_webassembly)
+  foreach(room IN ITEMS base sql gpu route lab engine web)
+    target_compile_options(sluice_${room} PRIVATE -Os)
+  endforeach()
+  # Parsing these again is most of the time that a file takes.
+  set(headers <algorithm> <functional> <map> <memory> <mutex> <optional> <span> <string> <thread>
+              <vector> <fmt/format.h>)
+  target_precompile_headers(sluice_base PRIVATE ${headers})
+  target_precompile_headers(sluice_table PRIVATE ${headers})
+  foreach(room IN ITEMS sql gpu route lab engine web)
+    target_precompile_headers(sluice_${room} REUSE_FROM sluice_base)
+  endforeach()
+  foreach(room IN ITEMS io expr plan cpu)
+    target_precompile_headers(sluice_${room} REUSE_FROM sluice_table)
+  endforeach()
+endfunction()

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/stopwatch.h"
 #include "gpu/adapters.h"
 #include "sluice/arrow_abi.h"
 
@@ -32,7 +33,7 @@ double median(std::vector<double> values) {
   return values[(values.size() - 1) / 2];
 }
 
-Contender::Contender(const Options& options) : state_(options, gpu::find_adapters) {}
+Contender::Contender(const Options& options) : state_(options, engine::native_host()) {}
 
 void Contender::load(const Case& subject) {
   wait_for_warm_ups();
@@ -53,10 +54,10 @@ void Contender::unload() {
 
 double Contender::run(const std::string& sql) {
   last_ = Result(nullptr);
-  const auto start = Clock::now();
+  const Stopwatch watch;
   const sql::Script script(sql, {});
   last_ = run_to_end(engine::run_statement(script, 0, state_));
-  return engine::milliseconds_since(start);
+  return watch.ms();
 }
 
 u64 Contender::digest() const {
@@ -77,11 +78,11 @@ u64 Contender::digest() const {
 double Contender::decision_us(const lab::SyntheticTable::Program& program) {
   std::vector<double> times(21);
   for (double& us : times) {
-    const auto start = Clock::now();
+    const Stopwatch watch;
     const double prepare_ms = std::visit(
         [this](const auto& each) { return state_.router.route(each, {.kept = true}).prepare_ms; },
         program);
-    us = 1e3 * (engine::milliseconds_since(start) - prepare_ms);
+    us = 1e3 * (watch.ms() - prepare_ms);
   }
   return median(times);
 }

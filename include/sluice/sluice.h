@@ -6,6 +6,7 @@
 #include <iosfwd>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -47,6 +48,12 @@ struct Parameter {
   std::optional<std::string> text;  // What CAST reads as that type; NULL when absent.
 };
 
+// One or more statements, with their parameters.
+struct Statements {
+  std::string sql;
+  std::vector<Parameter> parameters;
+};
+
 class Result {
  public:
   struct Data;
@@ -62,10 +69,15 @@ class Result {
   [[nodiscard]] const std::string& backend() const;
   [[nodiscard]] const std::string& strategy() const;
   [[nodiscard]] double elapsed_ms() const;
+  // Above 1 if that scan also served neighbouring queries. The time then includes theirs.
+  [[nodiscard]] unsigned queries_in_scan() const;
 
   // The stream stays valid after the result and its connection are gone.
   void export_arrow(ArrowArrayStream* out) const;
   void write(Format format, std::ostream& out) const;
+
+  // Opaque, except to Sluice's own hosts.
+  [[nodiscard]] const Data& data() const { return *data_; }
 
  private:
   std::shared_ptr<const Data> data_;
@@ -101,10 +113,14 @@ class Connection {
   Connection& operator=(Connection&& other) noexcept;
   ~Connection();
 
-  // Runs one or more statements and returns the last one's result.
+  // Runs one or more statements and returns the last one's result. Neighbouring queries over one
+  // table share a scan.
   Result sql(std::string_view statements, std::vector<Parameter> parameters = {});
   [[nodiscard]] Execution start(std::string_view statements,
                                 std::vector<Parameter> parameters = {});
+  // The same for the statements of several requests, in order, with a result for each statement.
+  std::vector<Result> sql_all(std::span<const Statements> requests);
+  [[nodiscard]] Execution start_all(std::span<const Statements> requests);
   // Makes the running statement fail with `ErrorKind::Cancelled`. Safe in a signal handler.
   void interrupt() noexcept;
 

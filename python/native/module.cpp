@@ -80,16 +80,33 @@ void register_stream(SharedConnection& shared, const std::string& name, nb::hand
   shared.use([&](Connection& connection) { connection.register_arrow(name, stream); });
 }
 
-Result run_sql(SharedConnection& shared, std::string_view text,
-               std::vector<ParameterTuple> tuples) {
+std::vector<Parameter> parameters_of(std::vector<ParameterTuple> tuples) {
   std::vector<Parameter> parameters;
   parameters.reserve(tuples.size());
   for (auto& [name, type, value] : tuples) {
     parameters.push_back({std::move(name), std::move(type), std::move(value)});
   }
+  return parameters;
+}
+
+Result run_sql(SharedConnection& shared, std::string_view text,
+               std::vector<ParameterTuple> tuples) {
   Result result(nullptr);
-  shared.use([&](Connection& connection) { result = connection.sql(text, std::move(parameters)); });
+  shared.use([&](Connection& connection) {
+    result = connection.sql(text, parameters_of(std::move(tuples)));
+  });
   return result;
+}
+
+std::vector<Result> run_all(SharedConnection& shared,
+                            std::vector<std::tuple<std::string, std::vector<ParameterTuple>>> all) {
+  std::vector<Statements> requests;
+  requests.reserve(all.size());
+  for (auto& [text, tuples] : all)
+    requests.push_back({std::move(text), parameters_of(std::move(tuples))});
+  std::vector<Result> results;
+  shared.use([&](Connection& connection) { results = connection.sql_all(requests); });
+  return results;
 }
 
 nb::capsule export_stream(const Result& result) {
@@ -111,13 +128,15 @@ void define(nb::module_& module) {
       .def_prop_ro("backend", &Result::backend)
       .def_prop_ro("strategy", &Result::strategy)
       .def_prop_ro("elapsed_ms", &Result::elapsed_ms)
+      .def_prop_ro("queries_in_scan", &Result::queries_in_scan)
       .def("export_stream", export_stream);
   nb::class_<SharedConnection>(module, "Connection")
       .def("__init__", construct, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
       .def("take_notices", take_notices)
       .def("register_file", register_file)
       .def("register_stream", register_stream)
-      .def("sql", run_sql);
+      .def("sql", run_sql)
+      .def("sql_all", run_all);
 }
 
 }  // namespace

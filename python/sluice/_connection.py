@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import os
 import warnings
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Protocol
 
 from sluice import _native
@@ -38,6 +39,11 @@ class Result:
         """The time that the whole statement took."""
         return self._native.elapsed_ms
 
+    @property
+    def queries_in_scan(self) -> int:
+        """Above 1 if that scan also served other queries. The time then includes theirs."""
+        return self._native.queries_in_scan
+
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._native.export_stream()
 
@@ -71,6 +77,15 @@ class Connection:
         result = self._native.sql(text, () if params is None else encode(params))
         _pass_on_notices(self._native)
         return Result(result)
+
+    def sql_all(self, queries: Iterable[str | tuple[str, Parameters]]) -> list[Result]:
+        """Returns a result for each statement. Neighbouring queries over a table share one scan."""
+        if isinstance(queries, str):
+            raise TypeError("queries must be a list of SQL strings or (SQL, params) pairs, not str")
+        requests = [(q, []) if isinstance(q, str) else (q[0], encode(q[1])) for q in queries]
+        results = self._native.sql_all(requests)
+        _pass_on_notices(self._native)
+        return [Result(result) for result in results]
 
 
 def _pass_on_notices(native: _native.Connection) -> None:

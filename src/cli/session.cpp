@@ -40,7 +40,9 @@ void Session::print(const Result& result) {
   if (!arguments_.timer) return;
   const std::string how = result.strategy().empty() ? "" : " (" + result.strategy() + ")";
   const std::string where = result.backend().empty() ? "" : " on " + result.backend() + how;
-  std::cerr << fmt::format("{:.2f} ms{}\n", result.elapsed_ms(), where);
+  const unsigned sharing = result.queries_in_scan();
+  const std::string shared = sharing > 1 ? fmt::format(", one scan for {} queries", sharing) : "";
+  std::cerr << fmt::format("{:.2f} ms{}{}\n", result.elapsed_ms(), where, shared);
 }
 
 void Session::write(const Result& result) {

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/workers.h"
+#include "cpu/shared_scan.h"
 #include "plan/program.h"
 
 namespace sluice::cpu {
@@ -20,8 +21,15 @@ namespace sluice::cpu {
 [[nodiscard]] std::string_view strategy_of(const plan::GroupProgram& program, unsigned threads);
 [[nodiscard]] std::string_view strategy_of(const plan::SelectProgram& program, unsigned threads);
 
-// The program must outlive the task.
-Task<plan::Groups> run(const plan::GroupProgram& program, Workers& workers);
-Task<plan::Selected> run(const plan::SelectProgram& program, Workers& workers);
+// Whether it would use a seat. A selection without a rank stops early, or is bound by its output.
+[[nodiscard]] inline bool can_share(const plan::GroupProgram& /*program*/) { return true; }
+[[nodiscard]] inline bool can_share(const plan::SelectProgram& program) {
+  return !program.rank.empty();
+}
+
+// The program must outlive the task. With a seat, the workers are those of its shared scan.
+Task<plan::Groups> run(const plan::GroupProgram& program, Workers& workers, Seat* seat = nullptr);
+Task<plan::Selected> run(const plan::SelectProgram& program, Workers& workers,
+                         Seat* seat = nullptr);
 
 }  // namespace sluice::cpu

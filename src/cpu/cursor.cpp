@@ -51,7 +51,8 @@ PreparedScan::PreparedScan(const plan::Scan& scan)
 Cursor::Cursor(const PreparedScan& prepared)
     : prepared_(prepared), scan_(prepared.scan), leaf_values_(scan_.leaves.size()) {}
 
-u32 Cursor::seek(u32 first, u32 count) {
+u32 Cursor::seek(u32 first, u32 count, RangeCache* shared) {
+  shared_ = shared;
   first_ = first;
   count_ = count;
   Mask mask = first_rows(count);
@@ -101,13 +102,24 @@ void Cursor::mark(const Expr& predicate, Mask& out) const {
   const plan::Leaf& leaf = scan_.leaves[predicate.index];
   const plan::CodeRange& range = leaf.range.value();
   out = {};
-  simd::mark_range(run_of(*leaf.column), range.low, range.span, out);
+  mark_range({leaf.column.get(), range.low, range.span}, out);
   if (range.outside) std::ranges::transform(out, out.begin(), std::bit_not{});
 
   const std::optional<u64> null = leaf.column->encoding().null_code;
   if (!null || range.holds(*null) == range.on_null.value_or(false)) return;
-  simd::mark_range(run_of(*leaf.column), *null, 0, other);
+  mark_range({leaf.column.get(), *null, 0}, other);
   combine(out, other, std::bit_xor{});
+}
+
+void Cursor::mark_range(const RangeCache::Range& range, Mask& out) const {
+  const auto make = [&](Mask& mask) {
+    simd::mark_range(run_of(*range.column), range.low, range.span, mask);
+  };
+  if (shared_ == nullptr) {
+    make(out);
+  } else {
+    out = shared_->mask_of(range, first_, make);
+  }
 }
 
 // A row with an Error stays live, since a later filter may yet drop it.

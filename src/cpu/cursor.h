@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "cpu/range_cache.h"
 #include "cpu/simd.h"
 #include "plan/program.h"
 
@@ -38,7 +39,7 @@ class Cursor {
   explicit Cursor(const PreparedScan& prepared);
 
   // Filters these rows, and returns how many are live. `first` is a multiple of `kBatchRows`.
-  u32 seek(u32 first, u32 count);
+  u32 seek(u32 first, u32 count, RangeCache* shared = nullptr);
   [[nodiscard]] u32 live() const { return live_; }
   [[nodiscard]] std::span<const u32> rows();
 
@@ -55,6 +56,7 @@ class Cursor {
  private:
   [[nodiscard]] bool is_maskable(const Expr& predicate) const;
   void mark(const Expr& predicate, Mask& out) const;
+  void mark_range(const RangeCache::Range& range, Mask& out) const;
   void filter_by_evaluating(const Expr& filter, Mask& errors);
   void set_mask(const Mask& mask);
 
@@ -69,6 +71,7 @@ class Cursor {
 
   const PreparedScan& prepared_;
   const plan::Scan& scan_;
+  RangeCache* shared_ = nullptr;
   u32 first_ = 0;
   u32 count_ = 0;
   u32 live_ = 0;

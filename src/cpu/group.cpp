@@ -14,8 +14,8 @@ class GroupScanner {
         addends_(layout),
         table_(slots ? make_direct_table(layout, *slots) : make_hash_table(layout)) {}
 
-  void add_batch(u32 first, u32 count) {
-    if (cursor_.seek(first, count) == 0) return;
+  void add_batch(u32 first, u32 count, RangeCache* ranges) {
+    if (cursor_.seek(first, count, ranges) == 0) return;
     for (size_t key = 0; key < keys_.size(); ++key) {
       cursor_.read(program_.keys[key], keys_[key]);
       cursor_.check(program_.keys[key], keys_[key], nullptr);
@@ -102,25 +102,23 @@ std::string_view strategy_of(const plan::GroupProgram& program, unsigned threads
   return direct_slots(program, threads) ? "thread-arrays" : "thread-hash-tables";
 }
 
-Task<plan::Groups> run(const plan::GroupProgram& program, Workers& workers) {
+Task<plan::Groups> run(const plan::GroupProgram& program, Workers& workers, Seat* seat) {
   const PreparedScan scan(program.scan);
   const StateLayout layout(program);
-  const Morsels morsels(program.scan, workers.size());
   const std::optional<u32> slots = direct_slots(program, workers.size());
   std::vector<std::unique_ptr<GroupScanner>> scanners(workers.size());
   SharedMinimum<u32> failed_row;
 
-  const Workers::Body scan_morsel = [&](size_t morsel, unsigned thread) {
+  const auto add_row_group = [&](u32 row_group, unsigned thread, RangeCache* ranges) {
+    if (row_group * kRowGroupRows > failed_row.or_largest()) return;
     auto& scanner = scanners[thread];
     if (!scanner) scanner = std::make_unique<GroupScanner>(scan, layout, slots);
-    morsels.for_row_groups(morsel, [&](u32 row_group) {
-      if (row_group * kRowGroupRows > failed_row.or_largest()) return;
-      morsels.for_batches(row_group,
-                          [&](u32 first, u32 count) { scanner->add_batch(first, count); });
-      failed_row.offer(scanner->failed_row());
-    });
+    for_batches(program.scan, row_group,
+                [&](u32 first, u32 count) { scanner->add_batch(first, count, ranges); });
+    failed_row.offer(scanner->failed_row());
   };
-  co_await workers.run(morsels.count(), scan_morsel);
+  const Visit visit{program.scan, add_row_group};
+  co_await sweep(visit, workers, seat);
   if (failed_row.get()) co_return plan::Groups{.failed_row = failed_row.get()};
 
   std::vector<GroupTable*> tables;

@@ -24,19 +24,18 @@ class Morsels {
     for (size_t index = morsel * size_; index < end; ++index) body(scan_.group_at(index));
   }
 
-  // Calls `body(first, count)` for each batch of a row group.
-  template <typename Body>
-  void for_batches(u32 row_group, Body body) const {
-    const u32 end = std::min((row_group + 1) * kRowGroupRows, scan_.rows);
-    for (u32 first = row_group * kRowGroupRows; first < end; first += kBatchRows) {
-      body(first, std::min(kBatchRows, end - first));
-    }
-  }
-
  private:
   const plan::Scan& scan_;
   u32 size_;
 };
+
+// Calls `body(first, count)` for each batch of a row group.
+template <typename Body>
+void for_batches(const plan::Scan& scan, u32 row_group, Body body) {
+  const u32 end = std::min((row_group + 1) * kRowGroupRows, scan.rows);
+  for (u32 first = row_group * kRowGroupRows; first < end; first += kBatchRows)
+    body(first, std::min(kBatchRows, end - first));
+}
 
 // The least of the values that any thread has offered.
 template <typename T>

@@ -18,8 +18,8 @@ class Ranker {
          SharedMinimum<Standing>& cutoff)
       : program_(program), cursor_(scan), cutoff_(cutoff), prune_at_(program.limit.value_or(1)) {}
 
-  void add_batch(u32 first, u32 count) {
-    const u32 live = cursor_.seek(first, count);
+  void add_batch(u32 first, u32 count, RangeCache* ranges) {
+    const u32 live = cursor_.seek(first, count, ranges);
     if (live == 0) return;
     compute_ranks(live);
     const Standing cutoff = cutoff_.or_largest();
@@ -76,27 +76,25 @@ class Ranker {
   BatchArray<u32> parts_{};
 };
 
-Task<plan::Selected> top_rows(const plan::SelectProgram& program, Workers& workers) {
+Task<plan::Selected> top_rows(const plan::SelectProgram& program, Workers& workers, Seat* seat) {
   const PreparedScan scan(program.scan);
-  const Morsels morsels(program.scan, workers.size());
   const bool filters_can_fail = std::ranges::any_of(
       program.scan.filters,
       [&](const ExprPtr& filter) { return program.scan.facts_of(*filter).can_fail; });
   SharedMinimum<Standing> cutoff;
   std::vector<std::unique_ptr<Ranker>> rankers(workers.size());
-  const Workers::Body scan_morsel = [&](size_t morsel, unsigned thread) {
+  const auto add_row_group = [&](u32 row_group, unsigned thread, RangeCache* ranges) {
+    const Standing bound =
+        (Standing{program.rank_bound(row_group)} << 32) | (u64{row_group} * kRowGroupRows);
+    // Whether an error is found must not depend on how far the other threads have come.
+    if (bound > cutoff.or_largest() && !filters_can_fail) return;
     auto& ranker = rankers[thread];
     if (!ranker) ranker = std::make_unique<Ranker>(program, scan, cutoff);
-    morsels.for_row_groups(morsel, [&](u32 row_group) {
-      const Standing bound =
-          (Standing{program.rank_bound(row_group)} << 32) | (u64{row_group} * kRowGroupRows);
-      // Whether an error is found must not depend on how far the other threads have come.
-      if (bound > cutoff.or_largest() && !filters_can_fail) return;
-      morsels.for_batches(row_group,
-                          [&](u32 first, u32 count) { ranker->add_batch(first, count); });
-    });
+    for_batches(program.scan, row_group,
+                [&](u32 first, u32 count) { ranker->add_batch(first, count, ranges); });
   };
-  co_await workers.run(morsels.count(), scan_morsel);
+  const Visit visit{program.scan, add_row_group};
+  co_await sweep(visit, workers, seat);
 
   plan::Selected selected;
   SharedMinimum<u32> failed_row;
@@ -123,7 +121,7 @@ Task<plan::Selected> first_rows(const plan::SelectProgram& program, Workers& wor
     const auto cursor = std::make_unique<Cursor>(scan);
     Buffer<u32>& rows = found[done + index];
     morsels.for_row_groups(done + index, [&](u32 row_group) {
-      morsels.for_batches(row_group, [&](u32 first, u32 count) {
+      for_batches(program.scan, row_group, [&](u32 first, u32 count) {
         if (rows.size() >= limit || cursor->seek(first, count) == 0) return;
         rows.insert(rows.end(), cursor->rows().begin(), cursor->rows().end());
       });
@@ -154,8 +152,8 @@ std::string_view strategy_of(const plan::SelectProgram& program, unsigned /*thre
   return program.rank.empty() ? "selection" : "top-k";
 }
 
-Task<plan::Selected> run(const plan::SelectProgram& program, Workers& workers) {
-  return program.rank.empty() ? first_rows(program, workers) : top_rows(program, workers);
+Task<plan::Selected> run(const plan::SelectProgram& program, Workers& workers, Seat* seat) {
+  return program.rank.empty() ? first_rows(program, workers) : top_rows(program, workers, seat);
 }
 
 }  // namespace sluice::cpu

@@ -1,7 +1,6 @@
 #include "base/error.h"
 #include "engine/describe.h"
-#include "engine/engine.h"
-#include "gpu/adapters.h"
+#include "engine/statement_queue.h"
 
 namespace sluice {
 namespace {
@@ -34,23 +33,31 @@ class Turn {
   std::shared_ptr<Connection::State> connection_;
 };
 
+void for_each_result(Execution execution, const std::function<void(Result)>& take) {
+  while (!execution.done()) {
+    if (std::optional<Result> result = execution.resume()) {
+      take(std::move(*result));
+    } else {
+      execution.wait();
+    }
+  }
+}
+
 }  // namespace
 
-Connection::State::State(Options options, engine::Devices::Finder find_adapters)
-    : workers(options.threads, progress_sink(std::move(options.on_progress))),
+Connection::State::State(Options options, engine::Host own_host)
+    : host(std::move(own_host)),
+      workers(options.threads, progress_sink(std::move(options.on_progress))),
       tables(workers),
-      router(std::move(options), workers, std::move(find_adapters)) {}
+      router(std::move(options), workers, host) {}
 
 struct Execution::State {
-  explicit State(sql::Script parsed) : script(std::move(parsed)) {}
-
-  sql::Script script;
-  size_t next = 0;
-  std::optional<Turn> turn;  // Until the last statement ends or one fails.
-  std::optional<Driver<Result>> driver;
+  // Both last until the last statement ends or one fails.
+  std::optional<Turn> turn;
+  std::optional<engine::StatementQueue> queue;
 
   void stop() {
-    driver.reset();
+    queue.reset();
     turn.reset();
   }
 };
@@ -63,16 +70,13 @@ Execution::~Execution() = default;
 std::optional<Result> Execution::resume() {
   State& state = *state_;
   if (!state.turn) return std::nullopt;
-  Connection::State& connection = **state.turn;
   try {
-    connection.workers.throw_if_cancelled();
-    if (!state.driver)
-      state.driver.emplace(engine::run_statement(state.script, state.next++, connection));
-    if (!state.driver->resume()) return std::nullopt;
-    Result result = state.driver->take();
-    state.driver.reset();
-    if (state.next == state.script.size()) state.stop();
-    return result;
+    (*state.turn)->workers.throw_if_cancelled();
+    std::optional<engine::StatementQueue::Outcome> outcome = state.queue->resume();
+    if (!outcome) return std::nullopt;
+    if (outcome->error) std::rethrow_exception(outcome->error);
+    if (state.queue->empty()) state.stop();
+    return std::move(outcome->result);
   } catch (...) {
     state.stop();
     throw;
@@ -80,35 +84,44 @@ std::optional<Result> Execution::resume() {
 }
 
 void Execution::wait() {
-  if (state_->driver) state_->driver->wait();
+  if (state_->queue) state_->queue->wait();
 }
 
 bool Execution::done() const { return !state_->turn; }
 
 Connection::Connection(Options options)
-    : state_(std::make_shared<State>(std::move(options), gpu::find_adapters)) {}
+    : state_(std::make_shared<State>(std::move(options), engine::native_host())) {}
 Connection::Connection(Connection&& other) noexcept = default;
 Connection& Connection::operator=(Connection&& other) noexcept = default;
 Connection::~Connection() = default;
 
 Execution Connection::start(std::string_view statements, std::vector<Parameter> parameters) {
-  auto state = std::make_unique<Execution::State>(sql::Script(std::string(statements), parameters));
-  if (state->script.size() != 0) state->turn.emplace(state_);
+  const Statements request{std::string(statements), std::move(parameters)};
+  return start_all({&request, 1});
+}
+
+Execution Connection::start_all(std::span<const Statements> requests) {
+  auto state = std::make_unique<Execution::State>();
+  state->queue.emplace(*state_);
+  for (const Statements& request : requests)
+    state->queue->add(0, {request.sql, request.parameters});
+  if (!state->queue->empty()) state->turn.emplace(state_);
   return Execution(std::move(state));
 }
 
 Result Connection::sql(std::string_view statements, std::vector<Parameter> parameters) {
-  Execution execution = start(statements, std::move(parameters));
   std::optional<Result> last;
-  while (!execution.done()) {
-    if (std::optional<Result> result = execution.resume()) {
-      last = std::move(result);
-    } else {
-      execution.wait();
-    }
-  }
+  for_each_result(start(statements, std::move(parameters)),
+                  [&last](Result result) { last = std::move(result); });
   if (!last) fail(ErrorKind::Syntax, "there is no statement to run");
   return std::move(*last);
+}
+
+std::vector<Result> Connection::sql_all(std::span<const Statements> requests) {
+  std::vector<Result> results;
+  for_each_result(start_all(requests),
+                  [&results](Result result) { results.push_back(std::move(result)); });
+  return results;
 }
 
 void Connection::interrupt() noexcept { state_->workers.set_cancelled(true); }

@@ -6,6 +6,7 @@
 #include "base/fork.h"
 #include "cpu/simd.h"
 #include "engine/listing.h"
+#include "route/explanation.h"
 
 namespace sluice::engine {
 
@@ -66,7 +67,7 @@ OpenGpu& Devices::open() {
   if (gpu_) return *gpu_;
   if (wanted_ == Backend::Auto) {
     absent_ = !open_a_real_gpu();
-    if (absent_) fail(ErrorKind::Backend, "no GPU was found (`sluice devices` says why)");
+    if (absent_) fail(ErrorKind::Backend, "{}", route::kNoGpu);
   } else if (Api& api = api_of(wanted_); !try_to_open(api)) {
     fail(ErrorKind::Backend, "{} is unavailable: {}", name_of(wanted_), api.missing);
   }
@@ -78,6 +79,13 @@ void Devices::close() {
   const std::scoped_lock lock(mutex_);
   opened_ = nullptr;
   gpu_.reset();
+}
+
+void Devices::forget() {
+  close();
+  const std::scoped_lock lock(mutex_);
+  absent_ = false;
+  for (Api& api : apis_) api = {api.backend};
 }
 
 io::Rows Devices::describe(unsigned threads) {

@@ -42,6 +42,8 @@ class Devices {
   [[nodiscard]] bool is_absent() const { return absent_; }
   // Drops the device, as after it has failed, with all that it held. It can be opened afresh.
   void close();
+  // Closes it, and forgets what was found and what was not, as when adapters have changed.
+  void forget();
 
   // One row for each adapter, or for each API that has none.
   [[nodiscard]] io::Rows describe(unsigned threads);

@@ -1,9 +1,9 @@
 #include "engine/dispatcher.h"
 
-#include <chrono>
 #include <numeric>
 
 #include "base/error.h"
+#include "base/stopwatch.h"
 #include "cpu/cpu.h"
 
 namespace sluice::engine {
@@ -22,18 +22,19 @@ u64 live_rows(const plan::Groups& groups) {
 
 }  // namespace
 
-Dispatcher::Dispatcher(Mode mode, Router& router, Workers& workers)
-    : mode_(mode), router_(router), workers_(workers) {
+Dispatcher::Dispatcher(Mode mode, Router& router, Workers& workers, cpu::Seat* seat)
+    : mode_(mode), router_(router), workers_(workers), seat_(seat) {
   if (forces_gpu()) router.devices().open();
   if (mode == Mode::Run || router.backend() != Backend::Auto) return;
   // The guards' verdicts are about the real device. The query itself would not wait for it.
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   router.look_for_gpu();
-  report_.elapsed_ms -= milliseconds_since(start);
+  report_.elapsed_ms -= watch.ms();
 }
 
-void Dispatcher::begin_scan(Schema columns, bool kept) {
+void Dispatcher::begin_scan(const Table* table, Schema columns, bool kept) {
   ++scan_;
+  table_ = table;
   columns_ = std::move(columns);
   facts_ = {.kept = kept, .explains = mode_ != Mode::Run};
 }
@@ -80,6 +81,23 @@ Task<std::optional<Output>> Dispatcher::try_gpu(Route<Program>& route, Stage& st
   co_return std::nullopt;
 }
 
+template <typename Output, typename Program>
+Task<Output> Dispatcher::run_on_cpu(const Program& program, Route<Program>& route, Stage& stage) {
+  route::Decision& decision = route.decision;
+  cpu::Seat* const seat = table_ != nullptr && cpu::can_share(program) ? seat_ : nullptr;
+  if (seat != nullptr) {
+    router_.join_company(program, route);
+    seat->prepare(table_, decision.of(decision.tier)->ms());
+  }
+  const Stopwatch watch;
+  Workers& threads = seat != nullptr ? workers_ : router_.threads_of(decision.tier);
+  Output output = co_await cpu::run(program, threads, seat);
+  const cpu::Seat::Bill bill = seat != nullptr ? seat->bill() : cpu::Seat::Bill();
+  stage.actual_ms = watch.ms() - bill.others_ms;
+  stage.queries_in_scan = bill.queries;
+  co_return output;
+}
+
 template <typename Program>
 void Dispatcher::record(const Route<Program>& route, Stage& stage) const {
   const route::Situation& situation = route.situation;
@@ -89,7 +107,7 @@ void Dispatcher::record(const Route<Program>& route, Stage& stage) const {
   const std::string_view gpu_name = route.gpu_backend ? name_of(*route.gpu_backend) : "gpu";
   stage.backend = on_gpu ? gpu_name : name_of(Backend::Cpu);
   stage.strategy = on_gpu ? situation.gpu->plans.front().strategy : cpu.strategy;
-  if (mode_ == Mode::Run) return;
+  if (mode_ == Mode::Run && !router_.wants_reasons()) return;
 
   stage.estimate = situation.work.estimate;
   stage.predicted_ms = route.decision.of(stage.tier)->ms();
@@ -108,11 +126,11 @@ Task<u64> Dispatcher::count_live_rows(const plan::SelectProgram& program,
                                       const plan::Selected& selected) {
   if (!program.limit) co_return selected.rows.size();
   if (program.scan.filters.empty()) co_return program.scan.rows;
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   plan::GroupProgram count{.scan = program.scan};
   count.measures.emplace_back();
   const plan::Groups groups = co_await cpu::run(count, workers_);
-  report_.elapsed_ms -= milliseconds_since(start);
+  report_.elapsed_ms -= watch.ms();
   co_return groups.failed_row ? selected.rows.size() : live_rows(groups);
 }
 
@@ -124,14 +142,12 @@ Task<Output> Dispatcher::dispatch(const Program& program, size_t pass) {
               .pass = pass};
   Route<Program> route = router_.route(program, facts_);
 
-  auto run_start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   std::optional<Output> output;
   if (route.decision.tier == Tier::Gpu) output = co_await try_gpu<Output>(route, stage);
-  if (!output && mode_ != Mode::Explain) {
-    run_start = std::chrono::steady_clock::now();
-    output = co_await cpu::run(program, router_.threads_of(route.decision.tier));
-  }
-  stage.actual_ms = milliseconds_since(run_start);
+  stage.actual_ms = watch.ms();
+  if (!output && mode_ != Mode::Explain)
+    output = co_await run_on_cpu<Output>(program, route, stage);
   record(route, stage);
   if (mode_ != Mode::Explain) router_.learn(program, route, stage.actual_ms);
 

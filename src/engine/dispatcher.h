@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/workers.h"
+#include "cpu/shared_scan.h"
 #include "engine/report.h"
 #include "engine/router.h"
 
@@ -17,11 +18,12 @@ enum class Mode : u8 {
 // Runs each program of a statement where the router says, and records where and why.
 class Dispatcher {
  public:
-  // Throws if a forced back end has no device.
-  Dispatcher(Mode mode, Router& router, Workers& workers);
+  // Throws if a forced back end has no device. With a seat, scans on the CPU are shared.
+  Dispatcher(Mode mode, Router& router, Workers& workers, cpu::Seat* seat = nullptr);
 
-  // The programs that follow read one table. `kept` is as in `route::Situation`.
-  void begin_scan(Schema columns, bool kept);
+  // The programs that follow read one table, or if that is null, a subquery's rows. `kept` is as in
+  // `route::Situation`.
+  void begin_scan(const Table* table, Schema columns, bool kept);
   // The program must outlive the task.
   Task<plan::Groups> run(const plan::GroupProgram& program, size_t pass);
   Task<plan::Selected> run(const plan::SelectProgram& program);
@@ -41,6 +43,8 @@ class Dispatcher {
   Task<Output> dispatch(const Program& program, size_t pass);
   template <typename Output, typename Program>
   Task<std::optional<Output>> try_gpu(Route<Program>& route, Stage& stage);
+  template <typename Output, typename Program>
+  Task<Output> run_on_cpu(const Program& program, Route<Program>& route, Stage& stage);
   template <typename Program>
   void record(const Route<Program>& route, Stage& stage) const;
   Task<u64> count_live_rows(const plan::SelectProgram& program, const plan::Selected& selected);
@@ -49,8 +53,10 @@ class Dispatcher {
   Mode mode_;
   Router& router_;
   Workers& workers_;
+  cpu::Seat* seat_;
   Report report_;
   size_t scan_ = 0;
+  const Table* table_ = nullptr;
   Schema columns_;
   ScanFacts facts_;
 };

@@ -4,9 +4,10 @@
 //                                     plans each      runs each program where the `Router`
 //                                     segment         says, and falls back
 //
-// all as one tree of tasks, which an `Execution` resumes.
+// all as one tree of tasks, which a `StatementQueue` resumes.
 #pragma once
 
+#include "cpu/shared_scan.h"
 #include "engine/report.h"
 #include "engine/router.h"
 #include "engine/tables.h"
@@ -22,7 +23,8 @@ struct Result::Data {
 };
 
 struct Connection::State {
-  State(Options options, engine::Devices::Finder find_adapters);
+  State(Options options, engine::Host own_host);
+  const engine::Host host;
   Workers workers;
   engine::Tables tables;
   engine::Router router;
@@ -31,8 +33,32 @@ struct Connection::State {
 
 namespace engine {
 
-// The script and the connection must outlive the task.
-Task<Result> run_statement(const sql::Script& script, size_t index, Connection::State& connection);
+// A query whose result may be as large as its table waits here for those ahead of it to end.
+class Rear final : public Pending {
+ public:
+  void admit() { admitted_ = true; }
+  [[nodiscard]] bool is_waiting() const { return arrived_ && !admitted_; }
+
+  bool poll() override {
+    arrived_ = true;
+    return admitted_;
+  }
+  void wait() override {}
+
+ private:
+  bool arrived_ = false;
+  bool admitted_ = false;
+};
+
+// Where a query waits for those that arrived with it.
+struct Company {
+  cpu::Seat seat;
+  Rear rear;
+};
+
+// The arguments must outlive the task.
+Task<Result> run_statement(const sql::Script& script, size_t index, Connection::State& connection,
+                           Company* company = nullptr);
 
 // A result that no query made.
 [[nodiscard]] Result result_of(io::Rows rows);

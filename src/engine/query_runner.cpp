@@ -132,7 +132,8 @@ Task<std::vector<Segment>> QueryRunner::read_source(const sql::Query& query) {
     }
     segments = query.table->scan(columns, workers_);
   }
-  dispatcher_.begin_scan(std::move(schema), query.table && tables_.note_scan(*query.table));
+  dispatcher_.begin_scan(query.table.get(), std::move(schema),
+                         query.table && tables_.note_scan(*query.table));
   co_return segments;
 }
 

@@ -122,6 +122,7 @@ void Report::add(Stage stage) {
   same->predicted_ms += stage.predicted_ms;
   same->actual_ms += stage.actual_ms;
   same->groups = std::max(same->groups, stage.groups);
+  same->queries_in_scan = std::max(same->queries_in_scan, stage.queries_in_scan);
   same->estimate.density +=
       (stage.estimate.density - same->estimate.density) * share(stage.rows, same->rows);
   same->estimate.groups = std::max(same->estimate.groups, stage.estimate.groups);

@@ -29,6 +29,7 @@ struct Stage {
   double actual_ms = 0;
   u64 groups = 1;
   u64 hottest_rows = 0;
+  u32 queries_in_scan = 1;
 };
 
 struct Report {

@@ -40,6 +40,8 @@ const std::string& Result::strategy() const { return data_->report.main_stage().
 
 double Result::elapsed_ms() const { return data_->report.elapsed_ms; }
 
+unsigned Result::queries_in_scan() const { return data_->report.main_stage().queries_in_scan; }
+
 void Result::export_arrow(ArrowArrayStream* out) const { io::export_arrow(rows_in(*data_), out); }
 
 void Result::write(Format format, std::ostream& out) const {

@@ -3,7 +3,8 @@
 #include <bit>
 
 #include "base/error.h"
-#include "engine/stored_profile.h"
+#include "base/stopwatch.h"
+#include "cpu/cpu.h"
 #include "gpu/refusals.h"
 #include "route/estimate.h"
 
@@ -46,18 +47,16 @@ Task<Done> rehearse(const Program& program, route::Rates rates, gpu::Gpu& gpu) {
 
 }  // namespace
 
-double milliseconds_since(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-      .count();
-}
-
-Router::Router(Options options, Workers& workers, Devices::Finder find_adapters)
-    : backend_(options.backend),
+Router::Router(Options options, Workers& workers, const Host& host)
+    : host_(host),
+      backend_(options.backend),
       policy_(options.policy),
       on_notice_(std::move(options.on_notice)),
       workers_(workers),
-      profile_(load_profile([this](std::string_view notice) { notify(notice); })),
-      devices_(backend_, options.memory_limit, std::move(find_adapters)) {}
+      profile_(host.load_profile
+                   ? host.load_profile([this](std::string_view notice) { notify(notice); })
+                   : std::nullopt),
+      devices_(backend_, options.memory_limit, host.find_adapters) {}
 
 void Router::notify(std::string_view notice) const {
   if (on_notice_) on_notice_(notice);
@@ -73,15 +72,15 @@ bool Router::look_for_gpu() try {
 route::Rates Router::rates_for(const OpenGpu* open) const {
   route::Rates rates;
   if (profile_) rates.cpu = profile_->cpu;
-  if (open == nullptr) {
-    if (profile_ && !profile_->gpus.empty()) rates.gpu = profile_->gpus.front().rates;
-    return rates;
+  if (open != nullptr) {
+    const route::GpuRates* const measured =
+        profile_ ? profile_->measured(open->backend, open->adapter.name) : nullptr;
+    rates.gpu =
+        measured != nullptr ? *measured : route::built_in_rates(open->backend, open->adapter.kind);
+  } else if (profile_ && !profile_->gpus.empty()) {
+    rates.gpu = profile_->gpus.front().rates;
   }
-  const route::GpuRates* const measured =
-      profile_ ? profile_->measured(open->backend, open->adapter.name) : nullptr;
-  rates.gpu =
-      measured != nullptr ? *measured : route::built_in_rates(open->backend, open->adapter.kind);
-  return rates;
+  return host_.adjust_rates ? host_.adjust_rates(rates) : rates;
 }
 
 void Router::check_profile_against(const OpenGpu& open) {
@@ -160,7 +159,7 @@ void Router::write_job(const Program& program, const ScanFacts& facts,
                        Route<Program>& route) const {
   route::GpuOffer& offer = *route.situation.gpu;
   if (offer.plans.empty()) return;
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   const gpu::Limits& limits = limits_of(route.gpu);
   try {
     route.job.emplace(prepare(program, offer.plans.front(), limits));
@@ -170,7 +169,7 @@ void Router::write_job(const Program& program, const ScanFacts& facts,
     if (facts.explains) offer.refusals = gpu::every_refusal(program, limits);
     offer.refusals.insert(offer.refusals.begin(), std::move(refusal));
   }
-  route.prepare_ms = milliseconds_since(start);
+  route.prepare_ms = watch.ms();
 }
 
 template <typename Program>
@@ -216,6 +215,17 @@ void Router::fall_back(Route<Program>& route) const {
 }
 
 template <typename Program>
+void Router::join_company(const Program& program, Route<Program>& route) const {
+  const unsigned threads = cpu::busy_threads(program.scan, workers_.size());
+  if (route.decision.tier == Tier::Pool || threads == 1) return;
+  route.situation.pool.threads = threads;
+  constexpr auto kPool = static_cast<size_t>(Tier::Pool);
+  route.decision.predictions[kPool] = route::predict(route.situation, history_).of(Tier::Pool);
+  route.decision.tier = Tier::Pool;
+  if (route.decision.why != Why::Failed) route.decision.why = Why::Company;
+}
+
+template <typename Program>
 void Router::learn(const Program& program, const Route<Program>& route, double ms) {
   const route::Decision& decision = route.decision;
   const route::Situation& situation = route.situation;
@@ -245,6 +255,8 @@ template Route<plan::GroupProgram> Router::route(const plan::GroupProgram&, cons
 template Route<plan::SelectProgram> Router::route(const plan::SelectProgram&, const ScanFacts&);
 template void Router::fall_back(Route<plan::GroupProgram>&) const;
 template void Router::fall_back(Route<plan::SelectProgram>&) const;
+template void Router::join_company(const plan::GroupProgram&, Route<plan::GroupProgram>&) const;
+template void Router::join_company(const plan::SelectProgram&, Route<plan::SelectProgram>&) const;
 template void Router::learn(const plan::GroupProgram&, const Route<plan::GroupProgram>&, double);
 template void Router::learn(const plan::SelectProgram&, const Route<plan::SelectProgram>&, double);
 

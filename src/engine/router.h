@@ -1,10 +1,10 @@
 // Gathers what `src/route` decides by: estimates, the profile, observed times and the GPU's state.
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <type_traits>
 
+#include "engine/host.h"
 #include "engine/warm_ups.h"
 #include "gpu/jobs.h"
 #include "route/decision.h"
@@ -36,12 +36,14 @@ struct Route {
 
 class Router {
  public:
-  Router(Options options, Workers& workers, Devices::Finder find_adapters);
+  // The host must outlive it.
+  Router(Options options, Workers& workers, const Host& host);
 
   [[nodiscard]] Backend backend() const { return backend_; }
   [[nodiscard]] bool forces_gpu() const {
     return backend_ != Backend::Auto && backend_ != Backend::Cpu;
   }
+  [[nodiscard]] bool wants_reasons() const { return host_.wants_reasons; }
   [[nodiscard]] Devices& devices() { return devices_; }
   [[nodiscard]] WarmUps& warm_ups() { return warm_ups_; }
   [[nodiscard]] Workers& threads_of(route::Tier tier) {
@@ -54,6 +56,9 @@ class Router {
   // Moves a route off the GPU, which has refused or failed.
   template <typename Program>
   void fall_back(Route<Program>& route) const;
+  // Moves a route on the CPU to the pool, which wakes once for all that share a scan.
+  template <typename Program>
+  void join_company(const Program& program, Route<Program>& route) const;
   // Takes in how long a route took, and starts any warm-up that it has earned.
   template <typename Program>
   void learn(const Program& program, const Route<Program>& route, double ms);
@@ -75,6 +80,7 @@ class Router {
   [[nodiscard]] route::Rates rates_for(const OpenGpu* open) const;
   void check_profile_against(const OpenGpu& open);
 
+  const Host& host_;
   Backend backend_;
   Policy policy_;
   std::function<void(std::string_view)> on_notice_;
@@ -84,9 +90,7 @@ class Router {
   bool profile_checked_ = false;
   route::History history_;
   Devices devices_;
-  WarmUps warm_ups_{devices_};
+  WarmUps warm_ups_{devices_, host_.has_warm_up_thread};
 };
-
-[[nodiscard]] double milliseconds_since(std::chrono::steady_clock::time_point start);
 
 }  // namespace sluice::engine

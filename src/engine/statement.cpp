@@ -1,5 +1,4 @@
-#include <chrono>
-
+#include "base/stopwatch.h"
 #include "engine/describe.h"
 #include "engine/engine.h"
 #include "engine/query_runner.h"
@@ -10,9 +9,15 @@ namespace {
 
 Report report_without_scan() { return {.stages = {{.backend = "cpu", .strategy = "none"}}}; }
 
-Task<Result::Data> run_query(sql::Query query, Mode mode, Connection::State& connection) {
+Task<Result::Data> run_query(sql::Query query, Mode mode, Connection::State& connection,
+                             Company* company = nullptr) {
   query = plan::simplify(std::move(query));
-  Dispatcher dispatcher(mode, connection.router, connection.workers);
+  if (company != nullptr && !query.grouped && !query.limit) {
+    co_await Until{company->rear};
+    company = nullptr;
+  }
+  Dispatcher dispatcher(mode, connection.router, connection.workers,
+                        company != nullptr ? &company->seat : nullptr);
   QueryRunner runner(dispatcher, connection.tables, connection.workers);
   io::Rows rows = co_await runner.to_rows(query);
   co_return Result::Data{std::make_shared<io::Rows>(std::move(rows)),
@@ -29,9 +34,9 @@ Task<Result::Data> create_table(sql::CreateTable create, Connection::State& conn
   co_return Result::Data{.report = std::move(dispatcher).finish()};
 }
 
-Task<Result::Data> run(sql::Statement statement, Connection::State& connection) {
+Task<Result::Data> run(sql::Statement statement, Connection::State& connection, Company* company) {
   if (auto* select = std::get_if<sql::Select>(&statement)) {
-    co_return co_await run_query(std::move(select->query), Mode::Run, connection);
+    co_return co_await run_query(std::move(select->query), Mode::Run, connection, company);
   }
   if (auto* explain = std::get_if<sql::Explain>(&statement)) {
     const Mode mode = explain->analyze ? Mode::Analyze : Mode::Explain;
@@ -49,20 +54,35 @@ Task<Result::Data> run(sql::Statement statement, Connection::State& connection) 
   co_return data;
 }
 
+Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index,
+                                       Connection::State& connection) {
+  const auto open_files = [&connection](const FileRequest& request) {
+    return connection.host.open_files ? connection.host.open_files(request)
+                                      : connection.tables.open_files(request);
+  };
+  const sql::Environment environment{connection.tables.catalog(), open_files};
+  std::vector<std::shared_ptr<Pending>> files;
+  while (true) {
+    try {
+      co_return script.bind(index, environment);
+    } catch (const NotArrived& wanted) {
+      files.push_back(wanted.files);
+    }
+    co_await Until{*files.back()};
+  }
+}
+
 }  // namespace
 
-Task<Result> run_statement(const sql::Script& script, size_t index, Connection::State& connection) {
-  const auto start = std::chrono::steady_clock::now();
+Task<Result> run_statement(const sql::Script& script, size_t index, Connection::State& connection,
+                           Company* company) {
+  const Stopwatch watch;
   // The last statement may have failed before it could do this.
   connection.router.end_statement();
-  Tables& tables = connection.tables;
-  const sql::Environment environment{tables.catalog(), [&tables](const FileRequest& request) {
-                                       return tables.open_files(request);
-                                     }};
-  sql::Statement statement = script.bind(index, environment);
-  Result::Data data = co_await run(std::move(statement), connection);
+  sql::Statement statement = co_await bind_when_arrived(script, index, connection);
+  Result::Data data = co_await run(std::move(statement), connection, company);
   connection.router.end_statement();
-  data.report.elapsed_ms += milliseconds_since(start);
+  data.report.elapsed_ms += watch.ms();
   if (data.is_explain) data.rows = std::make_shared<io::Rows>(data.report.as_rows());
   co_return Result(std::make_shared<Result::Data>(std::move(data)));
 }

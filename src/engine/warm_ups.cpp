@@ -22,7 +22,7 @@ Registry& registry() {
 
 }  // namespace
 
-WarmUps::WarmUps(Devices& devices) : devices_(devices) {
+WarmUps::WarmUps(Devices& devices, bool has_thread) : devices_(devices), has_thread_(has_thread) {
   after_fork(this, [this] {
     abandon(thread_, mutex_, changed_, requests_, driver_, started_, stepping_);
   });
@@ -89,7 +89,7 @@ void WarmUps::end_statement() {
     open->gpu.end_statement();
   if (started_ == requests_.size() || stopping_) return;
   try {
-    if (!thread_.joinable()) thread_ = std::thread(&WarmUps::serve, this);
+    if (has_thread_ && !thread_.joinable()) thread_ = std::thread(&WarmUps::serve, this);
   } catch (const std::system_error&) {
     requests_.clear();  // Without a thread, queries stay on the CPU.
   }
@@ -154,30 +154,39 @@ WarmUps::Step WarmUps::step(Request& request) try {
   return Step::Ended;
 }
 
+WarmUps::Step WarmUps::advance(std::unique_lock<std::mutex>& lock) {
+  Request& request = requests_.front();
+  stepping_ = std::exchange(request.measured, true);
+  const bool has_device = stepping_;
+  lock.unlock();
+  Step outcome = Step::Progressed;
+  if (has_device) {
+    outcome = step(request);
+  } else if (!measure_and_open(request)) {
+    outcome = Step::Ended;
+  }
+  lock.lock();
+  stepping_ = false;
+  if (outcome == Step::Ended) {
+    requests_.pop_front();
+    --started_;
+  }
+  changed_.notify_all();
+  return outcome;
+}
+
+std::optional<WarmUps::Step> WarmUps::step_once() {
+  std::unique_lock lock(mutex_);
+  return started_ == 0 ? std::nullopt : std::optional(advance(lock));
+}
+
 void WarmUps::serve() {
   std::unique_lock lock(mutex_);
   while (true) {
     changed_.wait(lock, [this] { return stopping_ || (started_ != 0 && !leased_); });
     if (stopping_) return;
-    Request& request = requests_.front();
-    stepping_ = std::exchange(request.measured, true);
-    const bool has_device = stepping_;
-    lock.unlock();
-    Step outcome = Step::Progressed;
-    if (has_device) {
-      outcome = step(request);
-    } else if (!measure_and_open(request)) {
-      outcome = Step::Ended;
-    }
-    lock.lock();
-    stepping_ = false;
-    if (outcome == Step::Ended) {
-      requests_.pop_front();
-      --started_;
-    }
-    changed_.notify_all();
     // Waiting on the device itself would keep a query from it.
-    if (outcome == Step::Waits) changed_.wait_for(lock, std::chrono::microseconds(200));
+    if (advance(lock) == Step::Waits) changed_.wait_for(lock, std::chrono::microseconds(200));
   }
 }
 

@@ -2,7 +2,7 @@
 // it on the GPU, which opens the device, uploads the columns and compiles the kernels.
 //
 // That thread and the connection's own take turns at the device. A rehearsal runs in short steps,
-// and a query's `Lease` stops it between two of them.
+// and a query's `Lease` stops it between two of them. A host may take those steps itself instead.
 #pragma once
 
 #include <condition_variable>
@@ -29,7 +29,9 @@ class WarmUps {
   };
   using Lease = std::unique_ptr<WarmUps, Release>;
 
-  explicit WarmUps(Devices& devices);
+  enum class Step : u8 { Progressed, Waits, Ended };
+
+  WarmUps(Devices& devices, bool has_thread);
   WarmUps(const WarmUps&) = delete;
   WarmUps& operator=(const WarmUps&) = delete;
   ~WarmUps();
@@ -44,6 +46,8 @@ class WarmUps {
   // Starts what was requested, and lets the device free what the statement left.
   void end_statement();
   void wait_until_idle();
+  // In place of the thread, and only between statements. Nothing if no rehearsal is due.
+  [[nodiscard]] std::optional<Step> step_once();
 
   // The sole use of the device. Null if a step of a rehearsal outlasts the patience.
   [[nodiscard]] Lease lease(double patience_ms);
@@ -66,15 +70,16 @@ class WarmUps {
     double cpu_ms = 0;
     double price_ms = 2;
   };
-  enum class Step : u8 { Progressed, Waits, Ended };
 
   void release();
   void stop();
   void serve();
+  Step advance(std::unique_lock<std::mutex>& lock);
   bool measure_and_open(const Request& request);
   Step step(Request& request);
 
   Devices& devices_;
+  bool has_thread_;
   Workers workers_{1};
   std::unordered_map<u64, Account> accounts_;
   std::optional<Driver<Done>> driver_;  // Belongs to whoever has the device.

@@ -26,8 +26,7 @@ struct CpuMemory {
 
 class CpuRig final : public Rig {
  public:
-  // 0 uses every core.
-  explicit CpuRig(unsigned threads) : workers_(threads) {}
+  explicit CpuRig(Workers& workers) : workers_(workers) {}
 
   [[nodiscard]] u32 threads() const override { return workers_.size(); }
   [[nodiscard]] u64 most_rows() const override { return u64{1} << 26; }
@@ -46,7 +45,7 @@ class CpuRig final : public Rig {
   double run_together(u32 threads, const std::function<void(u32 thread)>& body);
 
  private:
-  Workers workers_;
+  Workers& workers_;
   std::vector<u32> column_;
   std::vector<std::atomic<u32>> totals_;
   std::vector<u32> listed_;

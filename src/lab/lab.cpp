@@ -54,7 +54,8 @@ std::optional<gpu::Adapter> choose_adapter(Backend backend, bool forced, Report&
 }  // namespace
 
 DeviceReport measure_cpu(unsigned threads, const Effort& effort, const Announce& announce) {
-  CpuRig rig(threads);
+  Workers workers(threads);
+  CpuRig rig(workers);
   DeviceReport device{std::string(gpu::name_of(Backend::Cpu)),
                       fmt::format("{} thread{}", rig.threads(), rig.threads() == 1 ? "" : "s")};
   run_experiments({.cpu = &rig}, effort, announce, device);

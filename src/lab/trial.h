@@ -1,10 +1,10 @@
 // A trial is one point of a chart: work that can be run at any size, and a check of its result.
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <string>
 
+#include "base/stopwatch.h"
 #include "lab/report.h"
 
 namespace sluice::lab {
@@ -36,16 +36,5 @@ inline constexpr Effort kQuickEffort{
 [[nodiscard]] Point measure_whole(const Trial& trial, const Effort& effort);
 // An idle GPU lowers its clock.
 void warm_up(const Trial& trial, double ms);
-
-class Stopwatch {
- public:
-  [[nodiscard]] double ms() const {
-    return std::chrono::duration<double, std::milli>(Clock::now() - start_).count();
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
 
 }  // namespace sluice::lab

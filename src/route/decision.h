@@ -79,6 +79,7 @@ struct Decision {
     Failed,
     TooDense,
     Score,
+    Company,  // It shares a scan with other queries.
   };
 
   Tier tier = Tier::CallingThread;

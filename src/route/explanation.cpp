@@ -69,7 +69,8 @@ class Explainer {
       case Why::Refused:
         return fmt::format("the {} guard vetoes the GPU",
                            plan::name_of(situation_.gpu->refusals.front().guard));
-      case Why::NoGpu: return "no GPU was found (`sluice devices` says why)";
+      case Why::Company: return "the queries that arrived with it can then share a scan";
+      case Why::NoGpu: return std::string(kNoGpu);
       case Why::Failed: return fmt::format("{} failed", gpu_name_);
       case Why::TooDense:
         return fmt::format("a contention density of {} is above {}",

@@ -8,6 +8,12 @@
 
 namespace sluice::route {
 
+#ifdef __EMSCRIPTEN__
+inline constexpr std::string_view kNoGpu = "no GPU was found (`info.notes` says why)";
+#else
+inline constexpr std::string_view kNoGpu = "no GPU was found (`sluice devices` says why)";
+#endif
+
 struct Candidate {
   Tier tier;
   std::string_view strategy;

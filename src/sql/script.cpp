@@ -78,6 +78,10 @@ Script::~Script() = default;
 
 size_t Script::size() const { return parsed_->statements.size(); }
 
+bool Script::is_query(size_t index) const {
+  return parsed_->statements[index].kind == Kind::Select;
+}
+
 Statement Script::bind(size_t index, const Environment& environment) const {
   try {
     return bind_statement(parsed_->statements[index], {environment, parsed_->parameters});

@@ -29,6 +29,8 @@ class Script {
   ~Script();
 
   [[nodiscard]] size_t size() const;
+  // Whether the statement only returns rows of a query, and so may run beside others.
+  [[nodiscard]] bool is_query(size_t index) const;
   [[nodiscard]] Statement bind(size_t index, const Environment& environment) const;
 
  private:

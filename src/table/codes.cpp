@@ -1,5 +1,6 @@
 #include "table/codes.h"
 
+#include <cstdint>
 #include <cstring>
 #include <new>
 
@@ -9,6 +10,12 @@
 
 namespace sluice {
 namespace {
+
+// Checked, because WebAssembly's sizes have 32 bits.
+size_t size_of(u64 bytes) {
+  if (bytes > PTRDIFF_MAX) throw std::bad_alloc();
+  return static_cast<size_t>(bytes);
+}
 
 std::byte* allocate(size_t bytes) {
   constexpr size_t kHugePage = size_t{2} << 20;
@@ -28,7 +35,7 @@ std::byte* allocate(size_t bytes) {
 Codes::Codes(unsigned width, u32 size)
     : width_(width),
       size_(size),
-      padded_(size_t{ceil_div(size, kPadding)} * kPadding * width),
+      padded_(size_of(u64{ceil_div(size, kPadding)} * kPadding * width)),
       bytes_(allocate(padded_)) {
   const size_t used = size_t{size} * width;
   std::memset(bytes_.get() + used, 0, padded_ - used);

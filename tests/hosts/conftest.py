@@ -1,12 +1,9 @@
-import os
 import subprocess
 from pathlib import Path
 
 import pytest
 
 import sluice
-
-ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture
@@ -36,11 +33,3 @@ def command(program, tmp_path):
         )
 
     return run
-
-
-@pytest.fixture(scope="session")
-def outside_data():
-    folder = Path(os.environ.get("SLUICE_TEST_DATA", ROOT.parent / "shared" / "data"))
-    if not folder.is_dir():
-        pytest.skip(f"{folder} is absent; set SLUICE_TEST_DATA to the folder of outside test files")
-    return folder

@@ -40,13 +40,7 @@ export interface ArrowTable {
 
 /** A string is a URL, or in Node a path. */
 export type Source =
-  | string
-  | URL
-  | Blob
-  | ArrayBuffer
-  | ArrayBufferView
-  | ArrowTable
-  | readonly object[];
+  string | URL | Blob | ArrayBuffer | ArrayBufferView | ArrowTable | readonly object[];
 
 export type Format = "csv" | "parquet" | "arrow";
 

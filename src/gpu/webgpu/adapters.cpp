@@ -52,16 +52,12 @@ Adapter adapter_for(const Api& api, const std::shared_ptr<WGPUAdapterImpl>& hand
   if (info.adapterType == WGPUAdapterType_CPU) adapter.kind = Adapter::Kind::Software;
   api.wgpuAdapterInfoFreeMembers(info);
 
-  Limits& limits = adapter.limits;
-  if (!holds_to_default_limits()) limits = offered_limits(api, handle.get());
-  // WebGPU tells neither figure. A device with less memory says so when it is full.
-  const bool discrete = adapter.kind == Adapter::Kind::Discrete;
-  limits.memory_bytes = u64{discrete ? 16U : 4U} << 30;
-  limits.compute_units = discrete ? 1024 : 256;
-  const bool software = adapter.kind == Adapter::Kind::Software;
-  // One row group each, because older lavapipe silently ends a thread's loops after 65,535 turns.
-  if (software) limits.compute_units = limits.workgroups;
-  adapter.open = [handle, limits, software] { return open_device(handle.get(), limits, software); };
+  adapter.limits = with_untold_limits(
+      holds_to_default_limits() ? Limits() : offered_limits(api, handle.get()), adapter.kind);
+  adapter.open = [handle, limits = adapter.limits,
+                  software = adapter.kind == Adapter::Kind::Software] {
+    return open_device(handle.get(), limits, software);
+  };
   return adapter;
 }
 

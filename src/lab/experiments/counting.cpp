@@ -1,11 +1,17 @@
 #include "lab/experiments/counting.h"
 
+#include <array>
 #include <numeric>
 
 #include "lab/column.h"
 
 namespace sluice::lab {
-namespace {
+
+std::string_view name_of(Counter counter) {
+  constexpr std::array kNames = {"no atomics",       "global atomic",   "global, computed address",
+                                 "workgroup atomic", "block reduction", "thread-local counters"};
+  return kNames[static_cast<size_t>(counter)];
+}
 
 // A compiler that can see a warp adding to one word makes that a single add. `Computed` hides the
 // word behind `zero`, as a key that comes from the data would.
@@ -36,6 +42,8 @@ barrier();
   atomic_add(totals[0], count);
 })"));
 }
+
+namespace {
 
 Timer gpu_timer(GpuRig& gpu, Counter counter, u32 bound) {
   return gpu.timer(counting_kernel(), [&gpu, counter, bound](u64 rows) {
@@ -82,19 +90,17 @@ u64 counted(const Bench& bench, Counter counter, u64 rows) {
 }
 
 std::vector<Variant> counting_variants(const Bench& bench, u64 most_rows) {
-  const auto with = [&](Counter counter) {
-    return [=](u32 per_mille) {
+  std::vector<Variant> variants;
+  for (const Counter counter : {Counter::NoAtomics, Counter::Global, Counter::Computed,
+                                Counter::Workgroup, Counter::Reduction, Counter::ThreadLocal}) {
+    const auto trial_at = [=](u32 per_mille) {
       Trial trial = counting_trial(bench, counter, per_mille);
       trial.most = most_rows;
       return trial;
     };
-  };
-  return {{"no atomics", with(Counter::NoAtomics), true},
-          {"global atomic", with(Counter::Global)},
-          {"global, computed address", with(Counter::Computed)},
-          {"workgroup atomic", with(Counter::Workgroup)},
-          {"block reduction", with(Counter::Reduction)},
-          {"thread-local counters", with(Counter::ThreadLocal)}};
+    variants.push_back({std::string(name_of(counter)), trial_at, counter == Counter::NoAtomics});
+  }
+  return variants;
 }
 
 }  // namespace

@@ -48,7 +48,9 @@ class Routing : public testing::Test {
     store_profile({kSlowCpu, {{Backend::Cuda, gpu().find(Backend::Cuda).front().name, rates}}});
     options.threads = 2;
     options.on_notice = [this](std::string_view notice) { notices.emplace_back(notice); };
-    db.emplace(options, [](Backend backend) { return gpu().find(backend); });
+    Host host = native_host([](Backend backend) { return gpu().find(backend); });
+    host.has_warm_up_thread = has_warm_up_thread;
+    db.emplace(options, std::move(host));
     if (table_) return db->tables.store("t", table_);
     run(over_files("create table t as select id, k, x, wide from @"));
     table_ = db->tables.catalog().find("t");
@@ -76,6 +78,7 @@ class Routing : public testing::Test {
 
   std::optional<Connection::State> db;
   std::vector<std::string> notices;
+  bool has_warm_up_thread = true;
 
  private:
   TablePtr table_;

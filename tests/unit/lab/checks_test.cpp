@@ -20,13 +20,15 @@ class Checks : public testing::Test {
     return compaction_experiments(bench)[0].variants[variant].trial(500);
   }
 
-  CpuRig rig{1};
+  Workers workers{1};
+  CpuRig rig{workers};
   Bench bench{.cpu = &rig};
   CpuMemory memory{};
 };
 
 TEST(Column, ItsReferenceRepeatsAsItDoes) {
-  CpuRig rig(1);
+  Workers workers(1);
+  CpuRig rig(workers);
   const u64 rows = (2 * kPeriod) + 77;
   const u32 bound = bound_for(100);
   const auto matches = static_cast<u64>(std::ranges::count_if(

@@ -1,0 +1,64 @@
+// Runs a connection's statements in the order that they arrive. Neighbouring queries form a
+// company: each runs until it wants a scan on the CPU, one scan serves them all, and each goes on.
+// Only one of them is at work at any moment, so they take turns at the threads and the device.
+#pragma once
+
+#include <exception>
+#include <list>
+#include <memory>
+#include <optional>
+
+#include "engine/engine.h"
+
+namespace sluice::engine {
+
+class StatementQueue {
+ public:
+  // How one statement ended. An error also drops the rest of its ticket's statements.
+  struct Outcome {
+    u64 ticket = 0;
+    bool is_last = false;  // Of its ticket.
+    std::optional<Result> result;
+    std::exception_ptr error;
+  };
+
+  explicit StatementQueue(Connection::State& connection) : connection_(connection) {}
+
+  // Outcomes come in order within a ticket, and otherwise as they are ready.
+  void add(u64 ticket, sql::Script script);
+  // The ticket has no further outcome.
+  void cancel(u64 ticket);
+
+  // Does a short stretch of work.
+  [[nodiscard]] std::optional<Outcome> resume();
+  // Blocks for a few milliseconds at most, until `resume` has something to do.
+  void wait() const;
+  [[nodiscard]] bool empty() const { return company_.empty() && waiting_.empty(); }
+  [[nodiscard]] bool is_between_statements() const { return company_.empty(); }
+
+ private:
+  struct Entry {
+    u64 ticket = 0;
+    std::shared_ptr<const sql::Script> script;
+    size_t index = 0;
+    bool cancelled = false;
+    Company company;
+    std::optional<Driver<Result>> driver;
+
+    [[nodiscard]] bool is_at_work() const {
+      return !driver->done() && !company.seat.is_waiting() && !company.rear.is_waiting();
+    }
+  };
+  using Entries = std::list<Entry>;
+
+  void form_company();
+  [[nodiscard]] bool resume_scan();
+  [[nodiscard]] Outcome finish(Entries::iterator entry);
+
+  Connection::State& connection_;
+  Entries waiting_;
+  Entries company_;
+  std::optional<Driver<Done>> scan_;  // It uses the company, so it is destroyed first.
+};
+
+}  // namespace sluice::engine

@@ -1,0 +1,34 @@
+// Makes a table of what a host has in memory, as it arrives.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "io/csv/options.h"
+#include "io/io.h"
+#include "sluice/arrow_abi.h"
+
+namespace sluice::io {
+
+// Each addition is encoded at once and stays the caller's. All must have the same columns.
+class TableBuilder {
+ public:
+  explicit TableBuilder(Workers& workers) : workers_(workers) {}
+
+  void add_arrow(const ArrowSchema& schema, std::span<const ArrowArray* const> batches);
+  void add_csv(const std::string& name, std::string_view text, const csv::Options& options);
+  // Of a table that is held in memory.
+  void add_table(Table& table);
+
+  [[nodiscard]] TablePtr finish() &&;
+
+ private:
+  void add(const Schema& schema, std::vector<Segment> segments);
+
+  Workers& workers_;
+  std::optional<Schema> schema_;
+  std::vector<Segment> pieces_;
+};
+
+}  // namespace sluice::io

@@ -1,0 +1,205 @@
+// The functions that `web/src/worker/core.ts` calls. One that fails calls `host_fail`, and
+// returns zero. Text is a pointer to its length in a word, followed by its UTF-8 and a zero.
+#include <malloc.h>
+
+#include <cstring>
+
+#include "base/error.h"
+#include "events.h"
+#include "imports.h"
+#include "instance.h"
+#include "io/c_data/owned.h"
+#include "io/table_builder.h"
+#include "sluice/names.h"
+
+namespace sluice::web {
+namespace {
+
+// A result on its way out, a batch at a time.
+struct Export {
+  io::Owned<ArrowArrayStream> stream;
+  io::Owned<ArrowSchema> schema;
+  io::Owned<ArrowArray> batch;
+};
+
+std::optional<Instance> the_instance;
+std::optional<Export> the_export;
+
+Instance& instance() { return the_instance.value(); }
+
+template <typename Body>
+auto guarded(Body body) noexcept -> decltype(body()) try {
+  return body();
+} catch (...) {
+  const Failure failure = failure_of(std::current_exception());
+  host_fail(failure.kind, failure.message);
+  return decltype(body())();
+}
+
+std::string_view text_at(const u32* text) {
+  return {reinterpret_cast<const char*>(text + 1), *text};
+}
+
+template <typename Names>
+auto choice_named(const u32* wanted, const Names& names) {
+  for (const auto& [name, choice] : names) {
+    if (name == text_at(wanted)) return choice;
+  }
+  throw std::invalid_argument("an unknown option");
+}
+
+u64 rows_of(Table& table) {
+  u64 rows = 0;
+  for (const Segment& segment : table.scan({}, instance().connection().workers))
+    rows += segment.rows;
+  return rows;
+}
+
+// Exporting can fail only for want of memory.
+void require_exported(int code) {
+  if (code != 0) throw std::bad_alloc();
+}
+
+}  // namespace
+
+#define SLUICE_EXPORT extern "C" __attribute__((used, visibility("default")))
+
+// `memory_limit` is negative for none.
+SLUICE_EXPORT void sluice_open(const u32* backend, const u32* policy, u32 threads,
+                               double memory_limit) {
+  guarded([&] {
+    the_instance.emplace(Options{
+        .backend = choice_named(backend, kBackendNames),
+        .threads = threads,
+        .memory_limit =
+            memory_limit < 0 ? std::nullopt : std::optional(static_cast<u64>(memory_limit)),
+        // Only the worker's own thread may call TypeScript. It takes its share of every load.
+        .on_progress =
+            [own = std::this_thread::get_id()](const Progress& progress) {
+              if (std::this_thread::get_id() == own) tell::progress(progress);
+            },
+        .policy = choice_named(policy, kPolicyNames),
+        .on_notice = tell::notice});
+  });
+}
+
+// `texts` has three for each parameter: its name, its type, and its value or null.
+SLUICE_EXPORT void sluice_submit(u32 ticket, const u32* sql, const u32* const* texts, size_t count,
+                                 bool single) {
+  guarded([&] {
+    std::vector<Parameter> parameters;
+    for (size_t at = 0; at < count; at += 3) {
+      parameters.push_back({std::string(text_at(texts[at])), std::string(text_at(texts[at + 1]))});
+      if (texts[at + 2] != nullptr) parameters.back().text = text_at(texts[at + 2]);
+    }
+    sql::Script script(std::string(text_at(sql)), parameters);
+    if (single && script.size() > 1)
+      fail(ErrorKind::Syntax, "explain takes one query, not {} statements", script.size());
+    instance().submit(ticket, std::move(script));
+  });
+}
+
+SLUICE_EXPORT void sluice_start_lab(u32 ticket) {
+  guarded([&] { instance().start_lab(ticket); });
+}
+
+SLUICE_EXPORT void sluice_cancel(u32 ticket) {
+  guarded([&] { instance().cancel(ticket); });
+}
+
+SLUICE_EXPORT u32 sluice_step() {
+  return guarded([] {
+    the_export.reset();
+    return static_cast<u32>(instance().step());
+  });
+}
+
+SLUICE_EXPORT void sluice_wait() {
+  guarded([] { instance().wait(); });
+}
+
+SLUICE_EXPORT const ArrowSchema* sluice_result_schema() {
+  return guarded([] {
+    Export& out = the_export.emplace();
+    instance().told().export_arrow(out.stream.get());
+    require_exported(out.stream->get_schema(out.stream.get(), out.schema.get()));
+    return &*out.schema;
+  });
+}
+
+// Null after the last.
+SLUICE_EXPORT const ArrowArray* sluice_result_batch() {
+  return guarded([] {
+    Export& out = the_export.value();
+    out.batch = {};
+    require_exported(out.stream->get_next(out.stream.get(), out.batch.get()));
+    return out.batch ? &*out.batch : nullptr;
+  });
+}
+
+SLUICE_EXPORT io::TableBuilder* sluice_builder_new() {
+  return guarded([] { return new io::TableBuilder(instance().connection().workers); });
+}
+
+SLUICE_EXPORT void sluice_builder_delete(io::TableBuilder* builder) { delete builder; }
+
+SLUICE_EXPORT void sluice_add_arrow(io::TableBuilder* builder, const ArrowSchema* schema,
+                                    const ArrowArray* const* batches, size_t count) {
+  guarded([&] { builder->add_arrow(*schema, {batches, count}); });
+}
+
+// `texts` has each option's name and value.
+SLUICE_EXPORT void sluice_add_csv(io::TableBuilder* builder, const u32* name, const char* bytes,
+                                  size_t length, const u32* const* texts, size_t count) {
+  guarded([&] {
+    std::map<std::string, std::string> options;
+    for (size_t at = 0; at < count; at += 2)
+      options.emplace(text_at(texts[at]), text_at(texts[at + 1]));
+    builder->add_csv(std::string(text_at(name)), {bytes, length}, io::csv::parse_options(options));
+  });
+}
+
+SLUICE_EXPORT void sluice_add_table(io::TableBuilder* builder, const u32* name) {
+  guarded([&] {
+    const TablePtr table = instance().connection().tables.catalog().find(text_at(name));
+    if (!table) fail(ErrorKind::Binding, "unknown table \"{}\"", text_at(name));
+    builder->add_table(*table);
+  });
+}
+
+SLUICE_EXPORT void sluice_store(io::TableBuilder* builder, const u32* name) {
+  guarded([&] {
+    const TablePtr table = std::move(*builder).finish();
+    instance().store(std::string(text_at(name)), table);
+    tell::table(table->schema(), rows_of(*table));
+  });
+}
+
+SLUICE_EXPORT u32 sluice_awaited_fetch() {
+  return guarded([] { return instance().fetches().awaited(); });
+}
+
+SLUICE_EXPORT void sluice_deliver(io::TableBuilder* builder) {
+  guarded([&] { instance().fetches().deliver(std::move(*builder).finish(), nullptr); });
+}
+
+SLUICE_EXPORT void sluice_deliver_error(const u32* kind, const u32* message) {
+  guarded([&] {
+    instance().fetches().deliver(nullptr,
+                                 error_of({text_at(kind).data(), text_at(message).data()}));
+  });
+}
+
+SLUICE_EXPORT u32 sluice_forget_gpu() {
+  return guarded([] { return instance().forget_gpu() ? 1U : 0U; });
+}
+
+SLUICE_EXPORT void sluice_look_for_gpu() {
+  guarded([] { instance().connection().router.look_for_gpu(); });
+}
+
+#ifdef __EMSCRIPTEN__
+SLUICE_EXPORT size_t sluice_bytes_in_use() { return mallinfo().uordblks; }
+#endif
+
+}  // namespace sluice::web

@@ -1,0 +1,31 @@
+// The files that a FROM clause names. The worker fetches them while the statement waits, and they
+// are kept for that statement alone, so none is ever stale.
+#pragma once
+
+#include <exception>
+#include <map>
+#include <memory>
+
+#include "table/file_request.h"
+#include "table/table.h"
+
+namespace sluice::web {
+
+class Fetches {
+ public:
+  // A `Host::open_files`.
+  [[nodiscard]] TablePtr open(const FileRequest& request);
+  // A statement waits for one fetch at a time. This is its number, or 0.
+  [[nodiscard]] u32 awaited() const;
+  // Gives that one its table, or its error.
+  void deliver(TablePtr table, const std::exception_ptr& error);
+
+ private:
+  class Fetch;
+
+  std::map<FileRequest, std::weak_ptr<Fetch>> fetches_;
+  std::weak_ptr<Fetch> awaited_;
+  u32 last_id_ = 0;
+};
+
+}  // namespace sluice::web

@@ -1,0 +1,22 @@
+// An Emscripten library. Each function of `imports.h` calls the one of its name in `Module.host`,
+// with every argument unsigned, since a pointer may be above 2 GiB.
+/* global addToLibrary */
+for (const name of [
+  "host_event",
+  "host_fail",
+  "gpu_describe",
+  "gpu_text",
+  "gpu_allocate",
+  "gpu_compile",
+  "gpu_release",
+  "gpu_kernel_status",
+  "gpu_write",
+  "gpu_copy",
+  "gpu_clear",
+  "gpu_launch",
+  "gpu_send",
+  "gpu_send_status",
+  "gpu_receive",
+]) {
+  addToLibrary({ [name]: `(...words) => Module["host"]["${name}"](...words.map((w) => w >>> 0))` });
+}

@@ -1,0 +1,93 @@
+#include "instance.h"
+
+#include "base/error.h"
+#include "browser_gpu.h"
+#include "events.h"
+
+namespace sluice::web {
+
+Instance::Instance(Options options) : connection_(std::move(options), host()) {
+  if (connection_.router.forces_gpu()) connection_.router.devices().open();
+  // The worker has opened the device already, so the router need not count on waiting for it.
+  if (connection_.router.backend() == Backend::Auto) connection_.router.look_for_gpu();
+}
+
+engine::Host Instance::host() {
+  return {.find_adapters = find_adapters,
+          .adjust_rates = in_browser,
+          .open_files = [this](const FileRequest& request) { return fetches_.open(request); },
+          .has_warm_up_thread = false,
+          .wants_reasons = true};
+}
+
+void Instance::submit(u32 ticket, sql::Script script) {
+  if (script.size() == 0) fail(ErrorKind::Syntax, "there is no statement to run");
+  queue_.add(ticket, std::move(script));
+}
+
+void Instance::start_lab(u32 ticket) {
+  if (lab_) fail(ErrorKind::Unsupported, "the lab is running already");
+  try {
+    lab_adapter_ = find_adapters(Backend::WebGpu).front();
+  } catch (const Error&) {
+    lab_adapter_.reset();
+  }
+  lab_ticket_ = ticket;
+  lab_.emplace(lab::count_million_rows(
+      lab_adapter_ ? &*lab_adapter_ : nullptr, connection_.workers,
+      [ticket](const lab::MillionRowCount& count) { tell::lab_count(ticket, count); }));
+}
+
+void Instance::cancel(u32 ticket) {
+  queue_.cancel(ticket);
+  if (ticket == lab_ticket_) lab_.reset();
+}
+
+Instance::Step Instance::step_queue() {
+  std::optional<engine::StatementQueue::Outcome> outcome = queue_.resume();
+  if (!outcome) return Step::Waits;
+  const auto ticket = static_cast<u32>(outcome->ticket);
+  if (outcome->error) {
+    tell::failed(ticket, outcome->error);
+  } else if (outcome->is_last) {
+    told_ = std::move(outcome->result);
+    tell::result(ticket, told());
+  }
+  return Step::Worked;
+}
+
+Instance::Step Instance::step_lab() try {
+  if (!lab_->resume()) return Step::Waits;
+  lab_->take();
+  lab_.reset();
+  tell::lab_ended(lab_ticket_);
+  return Step::Worked;
+} catch (...) {
+  lab_.reset();
+  tell::failed(lab_ticket_, std::current_exception());
+  return Step::Worked;
+}
+
+Instance::Step Instance::step() {
+  told_.reset();
+  if (!queue_.empty()) return step_queue();
+  if (lab_) return step_lab();
+  const std::optional<engine::WarmUps::Step> step = connection_.router.warm_ups().step_once();
+  if (!step) return Step::Idle;
+  return step == engine::WarmUps::Step::Waits ? Step::Waits : Step::Worked;
+}
+
+void Instance::store(const std::string& name, const TablePtr& table) {
+  connection_.tables.store(name, table);
+  // This frees the device's copy of a table that was replaced. A statement does so as it ends.
+  if (queue_.is_between_statements()) connection_.router.end_statement();
+}
+
+bool Instance::forget_gpu() {
+  if (!queue_.is_between_statements() || lab_) return false;
+  connection_.router.warm_ups().interrupt();
+  connection_.router.devices().forget();
+  return true;
+}
+
+}  // namespace sluice::web

@@ -1,0 +1,50 @@
+// The one connection of a WebAssembly instance, and the work that it has in hand. Nothing here
+// waits on a device or a download: `step` returns, and the worker calls it again.
+#pragma once
+
+#include <optional>
+
+#include "engine/statement_queue.h"
+#include "fetches.h"
+
+namespace sluice::web {
+
+class Instance {
+ public:
+  enum class Step : u8 { Idle, Worked, Waits };
+
+  explicit Instance(Options options);
+
+  void submit(u32 ticket, sql::Script script);
+  void start_lab(u32 ticket);
+  void cancel(u32 ticket);
+
+  // Statements come first, then the lab, then warm-ups. Outcomes are told as events.
+  [[nodiscard]] Step step();
+  // Blocks until the pool's threads have caught up, for a few milliseconds at most.
+  void wait() const { queue_.wait(); }
+  // The result that the last step told of.
+  [[nodiscard]] const Result& told() const { return told_.value(); }
+
+  void store(const std::string& name, const TablePtr& table);
+  // Lets go of the device, so that another can take its place. False while it may be in use.
+  [[nodiscard]] bool forget_gpu();
+
+  [[nodiscard]] Connection::State& connection() { return connection_; }
+  [[nodiscard]] Fetches& fetches() { return fetches_; }
+
+ private:
+  [[nodiscard]] engine::Host host();
+  [[nodiscard]] Step step_queue();
+  [[nodiscard]] Step step_lab();
+
+  Fetches fetches_;
+  Connection::State connection_;
+  engine::StatementQueue queue_{connection_};
+  std::optional<Result> told_;
+  u32 lab_ticket_ = 0;
+  std::optional<gpu::Adapter> lab_adapter_;
+  std::optional<Driver<Done>> lab_;
+};
+
+}  // namespace sluice::web

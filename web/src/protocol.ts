@@ -1,0 +1,80 @@
+// The messages between a page and the engine's worker.
+import type { ErrorKind } from "./error.ts";
+import type { CliffPoint } from "./internals.ts";
+import type { WireRows } from "./rows.ts";
+import type { WireSource } from "./source.ts";
+import type { Column, Explanation, Format, Info, LoadedTable, Progress, Route } from "./types.ts";
+
+/** A bundler renames the package's files, so the page tells the worker where they are. */
+export interface Assets {
+  script: string;
+  wasm: string;
+  parquet: string;
+}
+
+export interface Settings {
+  backend: "auto" | "cpu" | "webgpu";
+  policy: "calibrated" | "threshold";
+  threads: number;
+  memoryLimit: number | null;
+  assets: Assets;
+  /** What relative URLs start from. Absent in Node. */
+  base: string | undefined;
+}
+
+/** A name, which is empty for a positional one; a SQL type; and text that casts to the value. */
+export type WireParameter = [name: string, type: string, text: string | null];
+
+export interface WireResult {
+  columns: Column[];
+  numRows: number;
+  route: Route;
+  explanation: Explanation | null;
+  rows: WireRows;
+}
+
+export interface Calls {
+  open: { args: Settings; value: { gpu: Info["gpu"]; whyNoGpu: string | null }; event: never };
+  query: {
+    /** `single` refuses more than one statement. */
+    args: { sql: string; parameters: WireParameter[]; single: boolean };
+    value: WireResult;
+    event: never;
+  };
+  load: {
+    args: {
+      name: string;
+      source: WireSource;
+      format: Format | undefined;
+      csv: Record<string, string>;
+    };
+    value: LoadedTable;
+    event: Progress;
+  };
+  repeat: {
+    args: { name: string; from: string; copies: number };
+    value: LoadedTable;
+    event: never;
+  };
+  cliff: {
+    args: object;
+    value: { gpu: { name: string; software: boolean } | null };
+    event: { point: CliffPoint; total: number };
+  };
+  memory: { args: object; value: { used: number; reserved: number; gpu: number }; event: never };
+  close: { args: object; value: null; event: never };
+}
+
+export type Method = keyof Calls;
+export type Call = { [M in Method]: { id: number; method: M; args: Calls[M]["args"] } }[Method];
+
+/** A page posts a list of these: all that it has sent in one tick. */
+export type ToWorker = Call | { id: number; method: "abort" };
+
+export type ToPage =
+  | { type: "value"; id: number; value: unknown }
+  | { type: "event"; id: number; event: unknown }
+  | { type: "error"; id: number; kind: ErrorKind; message: string }
+  | { type: "notice"; message: string }
+  /** The worker can do nothing more. */
+  | { type: "crash"; message: string };

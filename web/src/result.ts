@@ -1,0 +1,30 @@
+import type { WireResult } from "./protocol.ts";
+import { rowsToIPC, rowsToObjects, type WireRows } from "./rows.ts";
+import type { Column, Route, Row } from "./types.ts";
+
+/** A statement's rows. They belong to the page, and stay valid after `close`. */
+export class Result {
+  readonly columns: readonly Column[];
+  readonly numRows: number;
+  readonly route: Route;
+  readonly #rows: WireRows;
+
+  /** @internal */
+  constructor({ columns, numRows, route, rows }: WireResult) {
+    this.columns = columns;
+    this.numRows = numRows;
+    this.route = route;
+    this.#rows = rows;
+  }
+
+  /** An object of plain values for each row, or for each of the first `limit`. */
+  toArray(limit: number = this.numRows): Row[] {
+    if (!(limit >= 0)) throw new RangeError(`limit must not be negative, and is ${limit}`);
+    return rowsToObjects(this.#rows, Math.floor(limit));
+  }
+
+  /** The rows as an Arrow IPC stream, with every value exact. */
+  toIPC(): Uint8Array {
+    return rowsToIPC(this.#rows);
+  }
+}

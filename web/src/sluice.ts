@@ -1,0 +1,102 @@
+import { Channel } from "./channel.ts";
+import { SluiceError } from "./error.ts";
+import { encodeParameters, requireText } from "./parameters.ts";
+import type { WireResult } from "./protocol.ts";
+import { Result } from "./result.ts";
+import { oneOf, settle } from "./settings.ts";
+import { toWire } from "./source.ts";
+import type {
+  ExplainOptions,
+  Explanation,
+  Info,
+  LoadedTable,
+  LoadOptions,
+  Options,
+  Parameters,
+  QueryOptions,
+  Source,
+} from "./types.ts";
+
+function tableName(name: string): string {
+  if (requireText(name, "a table's name") !== "") return name;
+  throw new TypeError("a table's name must not be empty");
+}
+
+/** A set of tables, and the worker, threads and GPU that query them. */
+export class Sluice {
+  readonly info: Readonly<Info>;
+  /** @internal */
+  readonly channel: Channel;
+
+  private constructor(channel: Channel, info: Info) {
+    this.channel = channel;
+    this.info = info;
+  }
+
+  static async create(options: Options = {}): Promise<Sluice> {
+    const { settings, whyOneThread } = settle(options);
+    const notify = options.onNotice ?? ((message: string) => console.warn(message));
+    const channel = new Channel(notify);
+    try {
+      const { gpu, whyNoGpu } = await channel.call("open", settings);
+      if (whyOneThread !== null) notify(whyOneThread);
+      const notes = [whyOneThread, whyNoGpu].filter((note) => note !== null);
+      return new Sluice(channel, { threads: settings.threads, gpu, notes });
+    } catch (error) {
+      await channel.close();
+      throw error;
+    }
+  }
+
+  /** Makes a table of a copy of the source. It replaces one of that name once it is complete. */
+  async load(name: string, source: Source, options: LoadOptions = {}): Promise<LoadedTable> {
+    const { signal, onProgress } = options;
+    const format = options.format && oneOf("format", options.format, ["csv", "parquet", "arrow"]);
+    const given = Object.entries(options.csv ?? {}).filter(([, value]) => value !== undefined);
+    const csv = Object.fromEntries(given.map(([option, value]) => [option, String(value)]));
+    const args = { name: tableName(name), format, csv };
+    const { wire, transfer } = await toWire(source, signal);
+    return this.channel.call(
+      "load",
+      { ...args, source: wire },
+      { signal, transfer, onEvent: onProgress },
+    );
+  }
+
+  /** Runs statements and returns the last one's result. Queries sent together share a scan. */
+  async query(sql: string, params?: Parameters, options: QueryOptions = {}): Promise<Result> {
+    return new Result(await this.#run(requireText(sql, "sql"), params, options));
+  }
+
+  /** Where a query would run, and why. */
+  async explain(
+    sql: string,
+    params?: Parameters,
+    options: ExplainOptions = {},
+  ): Promise<Explanation> {
+    const text = `${options.analyze ? "EXPLAIN ANALYZE" : "EXPLAIN"} ${requireText(sql, "sql")}`;
+    const { explanation } = await this.#run(text, params, options, true);
+    if (explanation === null) throw new SluiceError("internal", "EXPLAIN gave no explanation");
+    return explanation;
+  }
+
+  /** Frees a table, once the queries sent before have ended. */
+  async drop(name: string): Promise<void> {
+    await this.#run(`DROP TABLE "${tableName(name).replaceAll('"', '""')}"`, undefined, {});
+  }
+
+  /** Ends the worker and frees everything. Calls that are still open reject. */
+  close(): Promise<void> {
+    return this.channel.close();
+  }
+
+  #run(
+    sql: string,
+    params: Parameters | undefined,
+    { signal }: QueryOptions,
+    single = false,
+  ): Promise<WireResult> {
+    const parameters = encodeParameters(params);
+    return this.channel.call("query", { sql, parameters, single }, { signal });
+  }
+}

@@ -1,0 +1,60 @@
+// Starts the engine's worker, in a browser or in Node.
+import { messageOf } from "./error.ts";
+import { nodeThreads } from "./platform.ts";
+import type { Assets, ToPage, ToWorker } from "./protocol.ts";
+
+export interface WorkerPort {
+  post(messages: ToWorker[], transfer: Transferable[]): void;
+  /** Whether Node should stay alive for this worker. */
+  hold(held: boolean): void;
+  terminate(): Promise<void>;
+}
+
+// Each file is complete, and bundlers copy what is named this way. One that saw
+// `new Worker(new URL(...))` would build the worker again.
+const workerUrl = (): URL => new URL("./worker.js", import.meta.url);
+
+export function findAssets(threaded: boolean): Assets {
+  const parquet = new URL("./parquet.js", import.meta.url).href;
+  return threaded
+    ? {
+        script: new URL("./core-threads.js", import.meta.url).href,
+        wasm: new URL("./core-threads.wasm", import.meta.url).href,
+        parquet,
+      }
+    : {
+        script: new URL("./core-single.js", import.meta.url).href,
+        wasm: new URL("./core-single.wasm", import.meta.url).href,
+        parquet,
+      };
+}
+
+function spawnInBrowser(receive: (message: ToPage) => void): WorkerPort {
+  const url = workerUrl();
+  const worker = new Worker(url, { type: "module", name: "sluice" });
+  worker.onmessage = (event: MessageEvent<ToPage>) => receive(event.data);
+  worker.onerror = (event) => {
+    event.preventDefault();
+    const unloaded = `${url.href} did not load; it must come from the page's origin, and with the page's Cross-Origin-Embedder-Policy header`;
+    receive({ type: "crash", message: event.message || unloaded });
+  };
+  return {
+    post: (messages, transfer) => worker.postMessage(messages, transfer),
+    hold: () => undefined,
+    terminate: () => Promise.resolve(worker.terminate()),
+  };
+}
+
+export function spawnWorker(receive: (message: ToPage) => void): WorkerPort {
+  const threads = nodeThreads();
+  if (threads === undefined) return spawnInBrowser(receive);
+  // The program's own flags, such as `--input-type`, may not suit a worker.
+  const worker = new threads.Worker(workerUrl(), { execArgv: [] });
+  worker.on("message", receive);
+  worker.on("error", (error) => receive({ type: "crash", message: messageOf(error) }));
+  return {
+    post: (messages, transfer) => worker.postMessage(messages, transfer as ArrayBuffer[]),
+    hold: (held) => (held ? worker.ref() : worker.unref()),
+    terminate: async () => void (await worker.terminate()),
+  };
+}

@@ -1,0 +1,166 @@
+// The C++ core: `web/native/exports.cpp` as functions that take values and throw errors.
+import { type ErrorKind, messageOf, SluiceError } from "../error.ts";
+import type { CliffPoint } from "../internals.ts";
+import { nodeThreads } from "../platform.ts";
+import type { Settings, WireResult } from "../protocol.ts";
+import type { Format, LoadedTable } from "../types.ts";
+import type { Heap } from "./sink.ts";
+
+export type CoreEvent =
+  | { type: "notice"; message: string }
+  | { type: "progress"; done: number; total: number }
+  | ({ type: "result"; ticket: number } & Omit<WireResult, "rows">)
+  | { type: "failed"; ticket: number; kind: ErrorKind; message: string }
+  | ({ type: "table" } & LoadedTable)
+  | {
+      type: "fetch";
+      id: number;
+      format: Format | null;
+      locations: string[];
+      options: Record<string, string>;
+    }
+  | { type: "labCount"; ticket: number; total: number; point: CliffPoint }
+  | { type: "labEnded"; ticket: number };
+
+type Export =
+  | "open"
+  | "submit"
+  | "start_lab"
+  | "cancel"
+  | "step"
+  | "wait"
+  | "result_schema"
+  | "result_batch"
+  | "builder_new"
+  | "builder_delete"
+  | "add_arrow"
+  | "add_csv"
+  | "add_table"
+  | "store"
+  | "awaited_fetch"
+  | "deliver"
+  | "deliver_error"
+  | "forget_gpu"
+  | "look_for_gpu"
+  | "bytes_in_use";
+
+/** A string goes as text. A list goes as two arguments: its address and its length. */
+type Argument = number | string | readonly (number | string | null)[];
+export type Imports = Record<string, (...words: number[]) => number | boolean | undefined | void>;
+
+type Module = Record<`_sluice_${Export}`, (...args: number[]) => number> & {
+  wasmMemory: WebAssembly.Memory;
+  _malloc(bytes: number): number;
+  _free(pointer: number): void;
+};
+
+const encoder = new TextEncoder();
+const decoder = new TextDecoder();
+
+export class Core implements Heap {
+  /** Hears progress at once. Other events wait for `takeEvents`, as the core is not reentrant. */
+  onProgress: ((done: number, total: number) => void) | null = null;
+  #module!: Module;
+  #view = new Uint8Array(0);
+  #events: CoreEvent[] = [];
+  #failure: SluiceError | null = null;
+
+  async start({ assets, threads }: Settings, imports: Imports): Promise<void> {
+    try {
+      const glue = (await import(/* @vite-ignore */ assets.script)) as {
+        default(settings: object): Promise<Module>;
+      };
+      this.#module = await glue.default({
+        host: { ...imports, ...this.#ownImports() },
+        poolSize: threads - 1,
+        locateFile: () => assets.wasm,
+        // Node finds the script by itself, and would take a URL for a path.
+        mainScriptUrlOrBlob: nodeThreads() === undefined ? assets.script : undefined,
+      });
+    } catch (error) {
+      throw new SluiceError("file", `${assets.wasm} did not start: ${messageOf(error)}`);
+    }
+  }
+
+  call(name: Export, ...args: Argument[]): number {
+    const held: number[] = [];
+    try {
+      const value = this.#module[`_sluice_${name}`](...args.flatMap((a) => this.#pass(a, held)));
+      const failure = this.#failure;
+      this.#failure = null;
+      if (failure !== null) throw failure;
+      return value >>> 0;
+    } finally {
+      for (const pointer of held) this.free(pointer);
+    }
+  }
+
+  takeEvents(): CoreEvent[] {
+    return this.#events.splice(0);
+  }
+
+  allocate(bytes: number): number {
+    const pointer = bytes < 2 ** 32 ? this.#module._malloc(Math.max(bytes, 1)) >>> 0 : 0;
+    if (pointer !== 0) return pointer;
+    throw new SluiceError("memory", `out of memory: there is no room for ${bytes} more bytes`);
+  }
+
+  free(pointer: number): void {
+    this.#module._free(pointer);
+  }
+
+  bytes(): Uint8Array {
+    const { buffer } = this.#module.wasmMemory;
+    if (this.#view.buffer !== buffer) this.#view = new Uint8Array(buffer);
+    return this.#view;
+  }
+
+  /** A copy, since many browser functions refuse a view of shared memory. */
+  read(pointer: number, length: number): Uint8Array<ArrayBuffer> {
+    return this.bytes().slice(pointer, pointer + length);
+  }
+
+  readText(pointer: number, length: number): string {
+    return decoder.decode(this.read(pointer, length));
+  }
+
+  words(pointer: number, count: number): Uint32Array {
+    return new Uint32Array(this.bytes().buffer, pointer, count);
+  }
+
+  #ownImports(): Imports {
+    const terminated = (at: number): string => this.readText(at, this.bytes().indexOf(0, at) - at);
+    return {
+      host_event: (json, length) => {
+        const event = JSON.parse(this.readText(json, length)) as CoreEvent;
+        if (event.type === "progress") this.onProgress?.(event.done, event.total);
+        else this.#events.push(event);
+      },
+      host_fail: (kind, message) => {
+        this.#failure = new SluiceError(terminated(kind) as ErrorKind, terminated(message));
+      },
+    };
+  }
+
+  #pass(argument: Argument, held: number[]): number[] {
+    if (typeof argument === "number") return [argument];
+    if (typeof argument === "string") return [this.#passText(argument, held)];
+    const words = argument.map((item) =>
+      typeof item === "string" ? this.#passText(item, held) : (item ?? 0),
+    );
+    const pointer = this.allocate(4 * words.length);
+    held.push(pointer);
+    this.words(pointer, words.length).set(words);
+    return [pointer, words.length];
+  }
+
+  #passText(text: string, held: number[]): number {
+    const utf8 = encoder.encode(text);
+    const pointer = this.allocate(4 + utf8.length + 1);
+    held.push(pointer);
+    this.words(pointer, 1)[0] = utf8.length;
+    this.bytes().set(utf8, pointer + 4);
+    this.bytes()[pointer + 4 + utf8.length] = 0;
+    return pointer;
+  }
+}

@@ -1,0 +1,132 @@
+// Keeps a device open for the core, and opens another when it fails.
+import { messageOf } from "../../error.ts";
+import type { Calls, Settings } from "../../protocol.ts";
+import type { Core, Imports } from "../core.ts";
+import { findAdapter, openDevice } from "./adapter.ts";
+import { gpuImports, type GpuState } from "./imports.ts";
+import { Session } from "./session.ts";
+
+// A driver that has just been reset may offer no adapter for a while.
+const RETRY_DELAYS_MS = [0, 100, 1000, 3000];
+const LEAST_MEMORY_MIB = 64;
+
+interface Hooks {
+  wake(): void;
+  notify(message: string): void;
+}
+
+export class Gpu {
+  readonly #core: Core;
+  readonly #backend: Settings["backend"];
+  readonly #hooks: Hooks;
+  readonly #state: GpuState = { session: null, whyNone: "", mostMemoryMib: 0, isAwaited: false };
+  #recovering: Promise<void> | null = null;
+  /** Takes the place of the session as soon as the core can let go of that. */
+  #successor: Session | string | null = null;
+
+  constructor(core: Core, backend: Settings["backend"], hooks: Hooks) {
+    this.#core = core;
+    this.#backend = backend;
+    this.#hooks = hooks;
+  }
+
+  /** Whether the last step ended in a wait for the device, which will wake the pump. */
+  get isAwaited(): boolean {
+    return this.#state.isAwaited;
+  }
+
+  get bytesInUse(): number {
+    return this.#state.session?.bytesInUse ?? 0;
+  }
+
+  get identity(): Calls["cliff"]["value"]["gpu"] {
+    const offer = this.#state.session?.offer;
+    return offer === undefined ? null : { name: offer.name, software: offer.kind === "software" };
+  }
+
+  imports(): Imports {
+    return gpuImports(this.#core, this.#state);
+  }
+
+  async start(): Promise<Calls["open"]["value"]> {
+    if (this.#backend === "cpu") return { gpu: null, whyNoGpu: null };
+    this.#adopt(await this.#open(this.#backend === "webgpu"));
+    const gpu = this.identity?.name ?? null;
+    return { gpu, whyNoGpu: gpu === null ? `Sluice uses no GPU: ${this.#state.whyNone}.` : null };
+  }
+
+  /** For the lab, which also measures a device that queries leave alone. */
+  async openAny(): Promise<void> {
+    await this.#recovering;
+    if (this.#state.session === null) this.#successor ??= await this.#open(true);
+    this.#takeSuccessor();
+  }
+
+  /** False while a forced back end is being reopened, which statements wait for. */
+  beginStep(): boolean {
+    this.#state.isAwaited = false;
+    this.#takeSuccessor();
+    return this.#backend !== "webgpu" || this.#recovering === null;
+  }
+
+  close(): void {
+    this.#state.session?.close();
+  }
+
+  // A string says why there is none.
+  async #open(takesSoftware: boolean): Promise<Session | string> {
+    try {
+      const { adapter, offer } = await findAdapter();
+      if (offer.kind === "software" && !takesSoftware) {
+        return `${offer.name} is software, which only backend: "webgpu" uses`;
+      }
+      let opened = false;
+      const session: Session = new Session(await openDevice(adapter, offer), offer, {
+        onSettled: () => this.#hooks.wake(),
+        onFailure: (why, outOfMemory) => opened && this.#onFailure(session, why, outOfMemory),
+      });
+      await session.measureRoundTrip();
+      opened = true;
+      return session.failure ?? session;
+    } catch (error) {
+      return messageOf(error);
+    }
+  }
+
+  #adopt(opened: Session | string): void {
+    this.#state.session = typeof opened === "string" ? null : opened;
+    this.#state.whyNone = typeof opened === "string" ? opened : "";
+  }
+
+  #takeSuccessor(): void {
+    if (this.#successor === null || this.#core.call("forget_gpu") === 0) return;
+    this.#adopt(this.#successor);
+    this.#successor = null;
+    if (this.#backend !== "cpu") this.#core.call("look_for_gpu");
+  }
+
+  #onFailure(session: Session, why: string, outOfMemory: boolean): void {
+    if (outOfMemory) {
+      this.#state.mostMemoryMib = Math.max(
+        Math.floor(session.bytesInUse / 2 ** 21),
+        LEAST_MEMORY_MIB,
+      );
+    }
+    this.#hooks.notify(`WebGPU failed: ${why}; Sluice is opening the device again`);
+    this.#recovering = this.#reopen(session.offer.kind === "software");
+    this.#hooks.wake();
+  }
+
+  async #reopen(takesSoftware: boolean): Promise<void> {
+    let opened: Session | string = "";
+    for (const delay of RETRY_DELAYS_MS) {
+      await new Promise((resolve) => setTimeout(resolve, delay));
+      opened = await this.#open(takesSoftware);
+      if (typeof opened !== "string") break;
+    }
+    if (typeof opened === "string") this.#hooks.notify(`WebGPU could not be reopened: ${opened}`);
+    this.#successor = opened;
+    this.#recovering = null;
+    this.#hooks.wake();
+  }
+}
