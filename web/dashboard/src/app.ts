@@ -1,0 +1,83 @@
+import { EnginePanel } from "./engine-panel.ts";
+import { explore } from "./explore/explorer.ts";
+import { Filters } from "./explore/filters.ts";
+import { SqlBox } from "./sql-box.ts";
+import { byId, messageOf } from "./ui/dom.ts";
+import { segments } from "./ui/segments.ts";
+import { Workspace, type Backend, type Choice } from "./workspace.ts";
+
+const COPIES = { "3M": 1, "30M": 10, "90M": 30 };
+const BACKENDS: Record<string, Backend> = { Auto: "auto", CPU: "cpu", WebGPU: "webgpu" };
+
+function showLoading(step: string, share?: number): void {
+  const loading = byId("loading");
+  loading.hidden = false;
+  loading.querySelector("span")?.replaceChildren(step);
+  const bar = loading.querySelector("progress");
+  if (share === undefined) bar?.removeAttribute("value");
+  else bar?.setAttribute("value", String(share));
+}
+
+function showProblem(message: string): void {
+  byId("problem").textContent = message;
+  byId("problem").hidden = message === "";
+}
+
+const hasSameColumns = ({ source: a }: Choice, { source: b }: Choice) =>
+  a === b || (typeof a === "number" && typeof b === "number");
+
+/** Follows the visitor's choice of data and back end. If one fails, it returns to the last. */
+export class App {
+  readonly #panel = new EnginePanel();
+  readonly #workspace = new Workspace(this.#panel);
+  readonly #sqlBox = new SqlBox(this.#panel);
+  readonly #markCopies = segments(byId("sizes"), COPIES, (source) => this.choose({ source }));
+  readonly #markBackend = segments(byId("backends"), BACKENDS, (backend) =>
+    this.choose({ backend }),
+  );
+  #wanted: Choice = { backend: "auto", source: 1 };
+  #shown: Choice | null = null;
+  #filters = new Filters();
+  #current = new AbortController();
+  #opening = Promise.resolve();
+
+  choose(change: Partial<Choice>): void {
+    showProblem("");
+    this.#switchTo({ ...this.#wanted, ...change });
+  }
+
+  #switchTo(choice: Choice): void {
+    this.#wanted = choice;
+    this.#markCopies(choice.source instanceof File ? undefined : choice.source);
+    this.#markBackend(choice.backend);
+    this.#current.abort();
+    this.#sqlBox.detach();
+    this.#panel.clearRoutes();
+    const { signal } = (this.#current = new AbortController());
+    this.#opening = this.#opening
+      .then(() => this.#open(choice, signal))
+      .catch((error) => {
+        if (!signal.aborted) this.#recover(choice, error);
+      });
+  }
+
+  async #open(choice: Choice, signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    const [db, dataset] = await this.#workspace.open(choice, { signal, report: showLoading });
+    signal.throwIfAborted();
+    if (this.#shown && !hasSameColumns(this.#shown, choice)) this.#filters = new Filters();
+    this.#shown = choice;
+    byId("loading").hidden = true;
+    byId("title").textContent = dataset.title;
+    byId("subtitle").textContent = dataset.subtitle;
+    this.#sqlBox.attach(db, dataset.examples);
+    explore(db, { dataset, filters: this.#filters, panel: this.#panel, signal });
+  }
+
+  #recover(failed: Choice, error: unknown): void {
+    const subject = failed.source instanceof File ? failed.source.name : "the flights";
+    showProblem(`Could not open ${subject}: ${messageOf(error)}`);
+    byId("loading").hidden = true;
+    if (this.#shown && this.#shown !== failed) this.#switchTo(this.#shown);
+  }
+}

@@ -1,0 +1,66 @@
+import type { Sluice } from "sluice";
+import { repeatTable } from "sluice/internals";
+
+import { formatCount } from "../ui/format.ts";
+import type { Dataset, Dimension, Loading } from "./dataset.ts";
+import { loadTable } from "./load.ts";
+import { numberBins } from "./number-bins.ts";
+import { sql } from "./sql.ts";
+import { timeBins } from "./time-bins.ts";
+
+const FILE = new URL("../../../../data/flights-3m.parquet", import.meta.url);
+
+const EXAMPLES = {
+  "Slowest routes": `select origin, destination, count(*) as flights, round(avg(delay), 1) as mean_delay
+from flights
+group by all
+having count(*) > 1000
+order by mean_delay desc
+limit 10`,
+  "Late, by hour": `select hour(date) as hour,
+       round(100 * count(*) filter (where delay > 15) / count(*), 1) as percent_late
+from flights
+group by all
+order by hour`,
+  Explain: `explain analyze
+select origin, avg(delay) from flights where distance > 500 group by all`,
+};
+
+function dimensions(): Dimension[] {
+  const whole = { divisor: 1, isWhole: true };
+  const delays = { offset: -12, count: 48, multiplier: 5, isOpenBelow: true, isOpenAbove: true };
+  const distances = { offset: 0, count: 60, multiplier: 50, isOpenAbove: true };
+  const hours = { offset: 0, count: 24, multiplier: 1 };
+  const days = timeBins(sql`date`, new Date("2001-01-01"), new Date("2001-07-01"));
+  return [
+    { title: "Delay", unit: "minutes", bins: numberBins(sql`delay`, { ...whole, ...delays }) },
+    { title: "Hour of day", bins: numberBins(sql`hour(date)`, { ...whole, ...hours }) },
+    {
+      title: "Distance",
+      unit: "miles",
+      bins: numberBins(sql`distance`, { ...whole, ...distances }),
+    },
+    ...(days ? [{ title: "Date", bins: days }] : []),
+  ];
+}
+
+export async function loadFlights(db: Sluice, copies: number, loading: Loading): Promise<Dataset> {
+  // The original is read once, and stays for the next change of size.
+  await db
+    .query("describe flights_original")
+    .catch(() => loadTable(db, "flights_original", FILE, loading));
+  if (copies > 1) loading.report(`Making ${copies} copies`);
+  const { rows, columns } = await repeatTable(db, "flights", "flights_original", copies);
+  const real = `${formatCount(rows / copies)} real flights`;
+  return {
+    table: "flights",
+    title: "US flights, January to June 2001",
+    subtitle: copies === 1 ? real : `${copies} copies of ${real}, each stored and scanned`,
+    rows,
+    columns,
+    dimensions: dimensions(),
+    measure: columns.find(({ name }) => name === "delay") ?? null,
+    omissions: [],
+    examples: EXAMPLES,
+  };
+}

@@ -1,0 +1,73 @@
+import * as d3 from "d3";
+
+import type { Bins } from "./bins.ts";
+import { sql, type Sql } from "./sql.ts";
+
+interface Unit {
+  /** As `date_trunc` spells it. */
+  name: Sql;
+  interval: d3.TimeInterval | null;
+  format: string;
+}
+
+const UNITS: Unit[] = [
+  { name: sql`'second'`, interval: d3.utcSecond, format: "%H:%M:%S" },
+  { name: sql`'minute'`, interval: d3.utcMinute, format: "%b %-d %H:%M" },
+  { name: sql`'hour'`, interval: d3.utcHour, format: "%b %-d %H:%M" },
+  { name: sql`'day'`, interval: d3.utcDay, format: "%b %-d, %Y" },
+  { name: sql`'week'`, interval: d3.utcMonday, format: "%b %-d, %Y" },
+  { name: sql`'month'`, interval: d3.utcMonth, format: "%b %Y" },
+  { name: sql`'year'`, interval: d3.utcYear, format: "%Y" },
+  { name: sql`'decade'`, interval: d3.utcYear.every(10), format: "%Y" },
+  { name: sql`'century'`, interval: d3.utcYear.every(100), format: "%Y" },
+];
+
+const MOST_BINS = 200;
+
+/** Null if the unit is too fine. */
+function edgesOf(interval: d3.TimeInterval, least: Date, greatest: Date): Date[] | null {
+  const edges = [interval.floor(least)];
+  for (let edge = edges[0] ?? least; edge <= greatest; edges.push(edge)) {
+    if (edges.length > MOST_BINS) return null;
+    edge = interval.ceil(new Date(edge.getTime() + 1));
+  }
+  return edges;
+}
+
+function binsOf(column: Sql, unit: Unit, edges: Date[]): Bins {
+  const edge = (index: number) => edges[index] ?? new Date(NaN);
+  const count = edges.length - 1;
+  const format = d3.utcFormat(unit.format);
+  return {
+    count,
+    key: sql`date_trunc(${unit.name}, ${column})`,
+    indexOf: (key) => d3.bisectLeft(edges, key as Date),
+    condition: ({ first, last }) =>
+      sql`${column} >= ${edge(first)} and ${column} < ${edge(last + 1)}`,
+    describe({ first, last }) {
+      const [from, to] = [format(edge(first)), format(new Date(edge(last + 1).getTime() - 1))];
+      return from === to ? from : `${from} to ${to}`;
+    },
+    ticks(most) {
+      const scale = d3.scaleUtc(edges, d3.range(edges.length));
+      // Months are cut to three letters.
+      const label = (time: Date) =>
+        scale
+          .tickFormat()(time)
+          .replace(/^([A-Z]\w\w)\w+$/, "$1");
+      return scale.ticks(most - 1).map((time) => ({ position: scale(time), label: label(time) }));
+    },
+  };
+}
+
+/** Takes the finest calendar unit that fits. Null outside the years 1 to 9999. */
+export function timeBins(column: Sql, least: Date, greatest: Date): Bins | null {
+  if (!(least.getUTCFullYear() >= 1 && greatest.getUTCFullYear() <= 9999)) return null;
+  const isWholeDays = [least, greatest].every((time) => +d3.utcDay.floor(time) === +time);
+  const units = UNITS.slice(isWholeDays ? UNITS.findIndex((u) => u.interval === d3.utcDay) : 0);
+  for (const unit of units) {
+    const edges = unit.interval && edgesOf(unit.interval, least, greatest);
+    if (edges) return binsOf(column, unit, edges);
+  }
+  return null;
+}

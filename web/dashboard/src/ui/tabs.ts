@@ -1,0 +1,17 @@
+import { byId } from "./dom.ts";
+
+/** Shows the elements whose `data-views` names the address's fragment. */
+export function startTabs(): void {
+  const links = [...byId("tabs").querySelectorAll("a")];
+  function show() {
+    const current = links.find((link) => link.hash === location.hash) ?? links[0];
+    for (const link of links) link.ariaCurrent = link === current ? "page" : null;
+    for (const part of document.querySelectorAll<HTMLElement>("[data-views]")) {
+      const isShown = part.dataset.views?.split(" ").includes(current?.hash.slice(1) ?? "");
+      part.classList.toggle("elsewhere", !isShown);
+    }
+    scrollTo(0, 0);
+  }
+  addEventListener("hashchange", show);
+  show();
+}
