@@ -113,4 +113,18 @@ ExprPtr date_trunc(std::string_view part, const Operand& moment) {
                .part = unit});
 }
 
+ExprPtr epoch_ms(const Operand& milliseconds) {
+  const ExprPtr& count = milliseconds.expr;
+  if (count->op != Op::Constant || !milliseconds.widens_to(TypeId::BigInt)) {
+    fail(ErrorKind::Unsupported, "epoch_ms of anything but a constant BIGINT is not supported");
+  }
+  if (is_null_constant(count)) return null_of(TypeId::Timestamp);
+  const Type type = TypeId::Timestamp;
+  const i128 micros = count->values->integer(0) * (kMicrosPerSecond / 1000);
+  if (micros < type.range().low || micros > type.range().high) {
+    fail(ErrorKind::Data, "the argument of epoch_ms is out of range for TIMESTAMP");
+  }
+  return integer_of(type, micros);
+}
+
 }  // namespace sluice::sql

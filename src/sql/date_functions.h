@@ -11,5 +11,7 @@ namespace sluice::sql {
 
 [[nodiscard]] ExprPtr date_part(std::string_view part, const Operand& moment);
 [[nodiscard]] ExprPtr date_trunc(std::string_view part, const Operand& moment);
+// Of a constant only, which is how Mosaic writes the ends of a brush over time.
+[[nodiscard]] ExprPtr epoch_ms(const Operand& milliseconds);
 
 }  // namespace sluice::sql

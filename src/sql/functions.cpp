@@ -76,6 +76,7 @@ constexpr std::array kFunctions = {
     Function{{"date_part datepart"},
              {2},
              [](Name, Args args) { return date_part(part_name(args[0]), args[1]); }},
+    Function{{"epoch_ms"}, {1}, [](Name, Args args) { return epoch_ms(args[0]); }},
     Function{
         {"year month day hour minute second week quarter dayofweek weekday isodow dayofmonth "
          "dayofyear weekofyear isoyear decade century millennium millisecond microsecond epoch"},
@@ -91,7 +92,7 @@ constexpr WordList kOtherFunctions{
     "argmin array_agg ascii asin atan atan2 bit_and bit_count bit_or bit_xor bool_and bool_or cbrt "
     "chr concat concat_ws contains corr cos cosh cot count_if countif covar_pop covar_samp "
     "cume_dist current_date date date_add date_diff date_sub datediff dayname degrees dense_rank "
-    "ends_with entropy epoch_ms epoch_ns epoch_us era even exists exp factorial favg first "
+    "ends_with entropy epoch_ns epoch_us era even exists exp factorial favg first "
     "first_value format fsum gamma gcd generate_series geomean greatest_common_divisor "
     "group_concat grouping hash histogram instr julian kahan_sum kurtosis lag last last_day "
     "last_value lcase lcm lead left len length levenshtein list list_value listagg log log10 log2 "

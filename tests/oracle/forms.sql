@@ -38,6 +38,8 @@ select round(x, k), round(price, 1), round(k * 15, -1), round(price, -1), floor(
 select extract(YEARS from ts), extract('month' from d), extract(DOW from d), extract(centuries from d) from t
 select date_part('Hour', ts), datepart('yr', d), datetrunc('mon', d), DATE_TRUNC('week', ts) from t
 select year(d), month(d), day(d), hour(ts), minute(ts), second(ts), week(d), quarter(d), epoch(ts) from t
+select epoch_ms(-1), epoch_ms(null::int), d between date '2000-01-01' and epoch_ms(1609632000001) from t
+select count(*) from t where ts between epoch_ms(-14182940000) and epoch_ms(1580515198250)
 select dayofweek(d), weekday(d), isodow(d), dayofmonth(d), dayofyear(d), weekofyear(d), isoyear(d) from t
 select d + 1, 1 + d, d - k, d - date '2000-01-01', d < ts, ts::date from t
 select k::int1, k::int2, k::int4, k::int8, k::long, k::uint8, k::real, k::float(30), k::bool from t

@@ -1,0 +1,137 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+
+import type { Page } from "@playwright/test";
+import * as arrow from "@uwdata/flechette";
+import { build } from "esbuild";
+import { parquetRead } from "hyparquet";
+import { compressors } from "hyparquet-compressors";
+
+import { expect, type Site, test } from "./support/fixtures.ts";
+import { FLIGHTS, WEB } from "./support/server.ts";
+
+declare global {
+  var app: typeof import("./support/mosaic_page.ts");
+}
+
+const ROWS = 3_000_000;
+
+// Most of the time goes to DuckDB-WASM, and to giving it the flights.
+test.describe.configure({ timeout: 300_000 });
+
+let bundle: Uint8Array;
+let flightsAsArrow: Uint8Array;
+
+/** By hyparquet's own decoding, which the package does not use. */
+async function readFlights(): Promise<Uint8Array> {
+  const file = new Uint8Array(await readFile(FLIGHTS)).buffer;
+  const types = {
+    date: arrow.timestamp(arrow.TimeUnit.MILLISECOND),
+    delay: arrow.int64(),
+    distance: arrow.int64(),
+    origin: arrow.utf8(),
+  };
+  const columns: Record<string, unknown[]> = {};
+  for (const name of Object.keys(types)) columns[name] = new Array(ROWS);
+  await parquetRead({
+    file,
+    compressors,
+    columns: Object.keys(types),
+    onChunk({ columnName, columnData, rowStart }) {
+      const column = columns[columnName] ?? [];
+      for (let row = 0; row < columnData.length; row++) column[rowStart + row] = columnData[row];
+    },
+  });
+  const table = arrow.tableFromArrays(columns, { types, maxBatchRows: 100_000 });
+  return arrow.tableToIPC(table, { format: "stream" }) as Uint8Array;
+}
+
+test.beforeAll(async () => {
+  const { outputFiles } = await build({
+    entryPoints: [join(WEB, "tests/support/mosaic_page.ts")],
+    bundle: true,
+    format: "esm",
+    external: ["sluice/mosaic"],
+    write: false,
+  });
+  bundle = outputFiles[0]?.contents ?? new Uint8Array();
+  flightsAsArrow = await readFlights();
+});
+
+async function openApp({ page, server }: Site): Promise<Page> {
+  await page.evaluate(`import("${server.route("/app.js", bundle)}").then((m) => { app = m; })`);
+  return page;
+}
+
+/** Takes each step on both engines. Returns what the clients held after each, once it agrees. */
+async function compare(
+  ours: Site,
+  theirs: Site,
+  steps: ((page: Page) => Promise<unknown>)[],
+): Promise<string[][][]> {
+  await (await openApp(ours)).evaluate(() => app.startSluice("/data/flights-3m.parquet"));
+  const url = theirs.server.route("/flights.arrows", flightsAsArrow);
+  await (await openApp(theirs)).evaluate((url) => app.startDuckDB(url), url);
+  const states: string[][][] = [];
+  for (const step of steps) {
+    const after = async ({ page }: Site) => {
+      await step(page);
+      const state = await page.evaluate(() => app.settle());
+      expect(await page.evaluate(() => app.traffic.errors)).toEqual([]);
+      return state;
+    };
+    const state = await after(ours);
+    expect(state).toEqual(await after(theirs));
+    expect(state).not.toEqual(states.at(-1));
+    states.push(state);
+  }
+  return states;
+}
+
+function brush(chart: number, from: number, to: number) {
+  return async (page: Page) => {
+    const box = await page.locator(".plot svg .overlay").nth(chart).boundingBox();
+    if (!box) throw new Error(`chart ${chart} has no brush`);
+    await page.mouse.move(box.x + from, box.y + 50);
+    await page.mouse.down();
+    await page.mouse.move(box.x + to, box.y + 50);
+    await page.mouse.up();
+  };
+}
+
+test("the flights cross-filter gives DuckDB-WASM's counts", async ({ isolated, plain }) => {
+  const states = await compare(isolated, plain, [
+    (page) => page.evaluate(() => app.showCrossFilter()),
+    brush(0, 150, 330),
+    brush(1, 200, 411),
+    brush(2, 17, 123),
+  ]);
+  const total = (bars: string[]) => bars.reduce((sum, bar) => sum + JSON.parse(bar).y, 0);
+  const [unfiltered, brushed] = states.map((charts) => charts.map(total));
+  expect(unfiltered).toEqual([ROWS, ROWS, ROWS]);
+  expect(brushed?.map((rows) => rows > 0 && rows < ROWS)).toEqual([false, true, true]);
+
+  const sent = await isolated.page.evaluate(() => app.traffic.sent);
+  expect(sent.filter((sql) => /^DESC/.test(sql)).length).toBeGreaterThan(0);
+  expect(sent.filter((sql) => /preagg/.test(sql))).toEqual([]);
+});
+
+test("other marks and inputs hold DuckDB-WASM's rows", async ({ isolated, plain }) => {
+  const states = await compare(plain, isolated, [
+    (page) => page.evaluate(() => app.showMarksAndInputs()),
+    (page) => page.locator('.plot [aria-label="bar"] rect').first().click(),
+    (page) => page.locator("input[type=range]").fill("1021"),
+    (page) => page.locator("select").selectOption("SFO"),
+  ]);
+  expect(states[0]?.map((rows) => rows.length > 0)).toEqual(new Array(6).fill(true));
+});
+
+test("loadCSV works, and a refused query reaches the app", async ({ plain }) => {
+  const page = await openApp(plain);
+  plain.server.route("/few.csv", "n,s\n1,a\n2,b\n");
+  await page.evaluate(() => app.useSluice());
+  expect(await page.evaluate(() => app.loadCsv("a", "/few.csv"))).toEqual([{ n: 2, s: "b" }]);
+  expect(await page.evaluate(() => app.traffic.errors)).toEqual([]);
+  await expect(page.evaluate(() => app.loadCsv("b", "/absent.csv"))).rejects.toThrow(/404/);
+  expect(await page.evaluate(() => app.traffic.errors)).toHaveLength(1);
+});

@@ -1,0 +1,127 @@
+// A vgplot app that runs on either engine. The Mosaic tests bundle it and import it in a page.
+import * as duckdb from "@duckdb/duckdb-wasm";
+import * as vg from "@uwdata/vgplot";
+import { connectSluice } from "sluice/mosaic";
+
+const DUCKDB = "/node_modules/@duckdb/duckdb-wasm/dist";
+const COLUMNS = [
+  "greatest(-60, least(delay, 180))::DOUBLE AS delay",
+  "hour(date) + minute(date) / 60 AS time",
+  "distance",
+  "origin",
+];
+
+const coordinator = vg.coordinator();
+
+/** Mosaic swallows some failures, so they are caught at the connector. */
+export const traffic = { sent: [] as string[], errors: [] as string[] };
+
+function watchConnector(): void {
+  const connector = coordinator.databaseConnector();
+  const query = connector.query.bind(connector);
+  connector.query = (request: { sql: string }, options: object) => {
+    traffic.sent.push(request.sql);
+    return query(request, options).catch((error: Error) => {
+      traffic.errors.push(`${error.message} in ${request.sql}`);
+      throw error;
+    });
+  };
+}
+
+export function useSluice(): void {
+  connectSluice(vg.coordinator());
+  watchConnector();
+}
+
+export async function startSluice(parquetUrl: string): Promise<void> {
+  useSluice();
+  await coordinator.exec([vg.loadParquet("flights", parquetUrl, { select: COLUMNS })]);
+}
+
+export async function startDuckDB(arrowUrl: string): Promise<void> {
+  const worker = new Worker(`${DUCKDB}/duckdb-browser-eh.worker.js`);
+  const db = new duckdb.AsyncDuckDB(new duckdb.VoidLogger(), worker);
+  await db.instantiate(new URL(`${DUCKDB}/duckdb-eh.wasm`, location.href).href);
+  const connection = await db.connect();
+  const bytes = new Uint8Array(await (await fetch(arrowUrl)).arrayBuffer());
+  await connection.insertArrowFromIPCStream(bytes, { name: "raw" });
+  coordinator.databaseConnector(new vg.DuckDBWASMConnector({ duckdb: db, connection }));
+  // Pre-aggregation rounds a brush to pixels.
+  coordinator.preaggregator.enabled = false;
+  watchConnector();
+  await coordinator.exec(`CREATE TABLE flights AS SELECT ${COLUMNS.join(", ")} FROM raw`);
+}
+
+export function showCrossFilter(): void {
+  const brush = vg.Selection.crossfilter();
+  const histogram = (column: string) =>
+    vg.plot(
+      vg.rectY(vg.from("flights", { filterBy: brush }), { x: vg.bin(column), y: vg.count() }),
+      vg.intervalX({ as: brush }),
+      vg.xDomain(vg.Fixed),
+      vg.width(600),
+      vg.height(200),
+    );
+  document.body.append(vg.vconcat(...["delay", "time", "distance"].map(histogram)));
+}
+
+export function showMarksAndInputs(): void {
+  const filter = vg.Selection.crossfilter();
+  const flights = (options = {}) => vg.from("flights", { filterBy: filter, ...options });
+  const plot = (...parts: unknown[]) => vg.plot(...parts, vg.width(600), vg.height(120));
+  const input = { from: "flights", as: filter };
+  document.body.append(
+    vg.vconcat(
+      vg.menu({ ...input, column: "origin", label: "Origin" }),
+      vg.slider({ ...input, column: "distance", select: "interval", label: "Distance" }),
+      plot(
+        vg.barX(flights(), { x: vg.count(), y: "origin", sort: { y: "-x", limit: 4 } }),
+        vg.toggleY({ as: filter }),
+      ),
+      plot(vg.dot(flights(), { x: vg.bin("time"), y: vg.bin("delay"), r: vg.count() })),
+      // Thinning a line to its pixels takes UNNEST and arg_min, which Sluice lacks.
+      plot(
+        vg.lineY(flights({ optimize: false }), { x: vg.sql`floor(time)`, y: vg.sum("distance") }),
+      ),
+      vg.table({ from: "flights", filterBy: filter, height: 100 }),
+    ),
+  );
+}
+
+export async function loadCsv(name: string, url: string): Promise<object[]> {
+  await coordinator.exec([vg.loadCSV("whole", url), vg.loadCSV(name, url, { where: "n > 1" })]);
+  return (await coordinator.query(`FROM ${name}`)).toArray();
+}
+
+/** The rows that each client holds, as sorted text, once Mosaic has nothing left to ask. */
+export async function settle(): Promise<string[][]> {
+  const frame = () => new Promise(requestAnimationFrame);
+  for (let seen = -1; seen !== traffic.sent.length;) {
+    seen = traffic.sent.length;
+    await Promise.all([...coordinator.clients].map((client) => client.pending));
+    for (let frames = 0; frames < 5; frames++) await frame();
+  }
+  return [...coordinator.clients].map((client) =>
+    rowsOf(client)
+      .map((row) => JSON.stringify(row))
+      .sort(),
+  );
+}
+
+interface Client {
+  data?: object[] | { numRows: number; columns: Record<string, ArrayLike<unknown>> };
+  min?: number;
+  max?: number;
+}
+
+function rowsOf({ data, min, max }: Client): object[] {
+  if (!data) return [{ min, max }];
+  const batches = (Array.isArray(data) ? data : [data]) as NonNullable<Client["data"]>[];
+  return batches.flatMap((batch) => {
+    if (!("columns" in batch)) return [batch];
+    const columns = Object.entries(batch.columns);
+    return Array.from({ length: batch.numRows }, (_, row) =>
+      Object.fromEntries(columns.map(([name, values]) => [name, values[row]])),
+    );
+  });
+}
