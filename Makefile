@@ -1,5 +1,5 @@
-# Every target installs what it needs into .env, from conda-forge, and nothing else.
-.PHONY: all demo test test-full bench lint build-tests
+# Every target installs what it needs inside the checkout, from conda-forge and npm.
+.PHONY: all demo test test-full bench bench-web lint build-tests web dist dashboard
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -10,6 +10,9 @@ CMAKE := .env/bin/cmake
 CTEST := .env/bin/ctest --output-on-failure --no-tests=error
 PYTHON := PYTHONPATH="$(CURDIR)/build/python" .env/bin/python
 FLIGHTS := data/flights-3m.parquet
+NODE_MODULES := web/node_modules/.package-lock.json
+WEB_BIN := cd web && node_modules/.bin
+EMSCRIPTEN := environments/emscripten.sh
 
 # A stamp in .env/.layers records that a file of environments/ is installed.
 LAYERS := .env/.layers
@@ -30,12 +33,26 @@ build-tests: $(LAYERS)/test $(TEST_DEVICES)
 	$(CMAKE) --preset test --log-level=WARNING
 	$(CMAKE) --build build
 
-test: build-tests
+web: $(LAYERS)/base .env-emscripten/.installed .env-binaryen/.installed $(NODE_MODULES)
+	$(EMSCRIPTEN) emcmake $(CMAKE) --preset wasm --log-level=WARNING
+	$(EMSCRIPTEN) $(CMAKE) --build build/wasm
+	node web/scripts/bundle.ts
+	$(WEB_BIN)/tsc
+
+dist: web $(FLIGHTS)
+	$(WEB_BIN)/vite build dashboard --logLevel warn
+	npm pack ./web --pack-destination dist --silent
+
+dashboard: dist
+	$(WEB_BIN)/vite preview dashboard
+
+test: build-tests dist
 	$(CTEST) --test-dir build
 	$(PYTHON) -m pytest -n 2 $(PYTEST_FLAGS)
+	$(WEB_BIN)/playwright test $(PLAYWRIGHT_FLAGS)
 
 test-full: PYTEST_FLAGS += --queries 2000
-test-full: $(FLIGHTS) test sanitize-asan sanitize-tsan
+test-full: test sanitize-asan sanitize-tsan
 
 sanitize-%: $(LAYERS)/test $(TEST_DEVICES)
 	$(CMAKE) --preset $* --log-level=WARNING
@@ -45,11 +62,14 @@ sanitize-%: $(LAYERS)/test $(TEST_DEVICES)
 bench: build-tests $(FLIGHTS)
 	$(PYTHON) -m bench $(BENCH_FLAGS)
 
-lint: $(LAYERS)/test $(LAYERS)/typing .env-lint/.installed
+bench-web: web $(FLIGHTS)
+	node web/bench/browser.ts $(BENCH_FLAGS)
+
+lint: $(LAYERS)/test $(LAYERS)/typing .env-lint/.installed $(NODE_MODULES)
 	$(CMAKE) --preset test --log-level=WARNING
 	.ci/lint
 
-$(FLIGHTS): | $(LAYERS)/demo
+$(FLIGHTS): | $(LAYERS)/node
 	demo/fetch-flights.sh $@
 
 $(LAYERS)/base: environment.yml
@@ -62,8 +82,11 @@ $(LAYERS)/%: environments/%.yml $(LAYERS)/base
 	@environments/install.sh .env environment.yml $<
 	@touch $@
 
-.env-lint/.installed: environments/lint.yml
-	@environments/install.sh .env-lint $<
+$(NODE_MODULES): web/package-lock.json | $(LAYERS)/node
+	cd web && npm ci --no-audit --no-fund
+
+.env-%/.installed: environments/%.yml
+	@environments/install.sh $(@D) $<
 	@touch $@
 
 # The loader in .env looks only in its own folder, so the machine's drivers are linked there too.

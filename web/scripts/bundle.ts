@@ -1,8 +1,10 @@
 // Puts the package's scripts and the core's modules in dist/.
-import { copyFileSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { build, type BuildOptions, type Metafile } from "esbuild";
+
+import { licences } from "./licences.ts";
 
 const web = join(import.meta.dirname, "..");
 const dist = join(web, "dist");
@@ -20,20 +22,6 @@ async function bundle(entryPoints: Record<string, string>, more: BuildOptions): 
     ...more,
   });
   return metafile as Metafile;
-}
-
-// The licences of what is bundled ask that their text go along.
-function licences({ inputs }: Metafile): string {
-  const folders = Object.keys(inputs).flatMap(
-    (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
-  );
-  const sections = [...new Set(folders)].sort().map((folder) => {
-    const read = (name: string): string => readFileSync(join(web, folder, name), "utf8");
-    const { name, license } = JSON.parse(read("package.json")) as Record<string, string>;
-    const file = readdirSync(join(web, folder)).find((each) => /^licen[cs]e/i.test(each));
-    return `${name} (${license})\n\n${file === undefined ? "" : read(file)}`;
-  });
-  return sections.join("\n\n");
 }
 
 mkdirSync(dist, { recursive: true });
@@ -63,5 +51,5 @@ for (const name of ["core-single", "core-threads"]) {
   for (const file of [`${name}.js`, `${name}.wasm`])
     copyFileSync(join(cores, file), join(dist, file));
 }
-writeFileSync(join(dist, "THIRD_PARTY_LICENSES.txt"), licences(assets));
+writeFileSync(join(dist, "THIRD_PARTY_LICENSES.txt"), licences(Object.keys(assets.inputs)));
 copyFileSync(join(web, "../LICENSE"), join(dist, "LICENSE"));

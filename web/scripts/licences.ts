@@ -1,0 +1,45 @@
+// The licences of what is bundled or linked in ask that their text go along.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+const web = join(import.meta.dirname, "..");
+
+const LINKED = {
+  ".env": ["fast_float", "fmt", "libhwy", "nlohmann_json", "unordered_dense"],
+  ".env-emscripten": ["emscripten"],
+};
+
+interface Manifest {
+  name: string;
+  license: string;
+  extracted_package_dir?: string;
+}
+
+const readManifest = (path: string) => JSON.parse(readFileSync(path, "utf8")) as Manifest;
+
+function section({ name, license }: Manifest, folder: string): string {
+  const files = existsSync(folder) ? readdirSync(folder) : [];
+  const file = files.find((each) => /^licen[cs]e/i.test(each));
+  if (file === undefined) console.warn(`${folder} has no licence text for ${name}`);
+  return `${name} (${license})\n\n${file ? readFileSync(join(folder, file), "utf8") : ""}`;
+}
+
+function condaSections(prefix: string, names: string[]): string[] {
+  const records = join(web, "..", prefix, "conda-meta");
+  return readdirSync(records)
+    .filter((file) => names.includes(file.split("-").slice(0, -2).join("-")))
+    .map((file) => readManifest(join(records, file)))
+    .map((record) => section(record, join(record.extracted_package_dir ?? "", "info/licenses")));
+}
+
+/** `inputs` are the bundled files, relative to `web/`. */
+export function licences(inputs: string[]): string {
+  const folders = inputs.flatMap(
+    (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
+  );
+  const bundled = [...new Set(folders)]
+    .sort()
+    .map((folder) => section(readManifest(join(web, folder, "package.json")), join(web, folder)));
+  const linked = Object.entries(LINKED).flatMap(([prefix, names]) => condaSections(prefix, names));
+  return [...bundled, ...linked].join("\n\n");
+}
