@@ -9,8 +9,11 @@ import pytest
 
 import sluice
 
+ROOT = Path(__file__).parents[1]
 DEVICES = ("cuda", "webgpu", "opencl")
 BACKENDS = ("cpu", *DEVICES)
+BROWSER_TIERS = ("chromium-threads", "chromium-single", "chromium-webgpu")
+TALLIED = (*BACKENDS, *BROWSER_TIERS)
 LEAST_SHARE_ON_DEVICE = 0.9
 LEAST_SHARE_OF_CUDA = 0.9
 FEWEST_QUERIES_TO_JUDGE = 100
@@ -106,13 +109,21 @@ def emulator():
         pytest.skip("only the emulated driver can be made to fail")
 
 
+@pytest.fixture(scope="session")
+def outside_data():
+    folder = Path(os.environ.get("SLUICE_TEST_DATA", ROOT.parent / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip(f"{folder} is absent; set SLUICE_TEST_DATA to the folder of outside test files")
+    return folder
+
+
 class Tally:
     """Counts how generated queries ended. Reports carry the counts, so workers add up."""
 
     def __init__(self):
-        self.outcomes = {name: Counter() for name in BACKENDS}
-        self.strategies = {name: Counter() for name in BACKENDS}
-        self.seeds_run = {name: set() for name in BACKENDS}
+        self.outcomes = {name: Counter() for name in TALLIED}
+        self.strategies = {name: Counter() for name in TALLIED}
+        self.seeds_run = {name: set() for name in TALLIED}
 
     def pytest_runtest_logreport(self, report):
         facts = dict(report.user_properties)
@@ -129,17 +140,20 @@ class Tally:
 
     def share_of_cuda(self, backend):
         on_cuda = self.seeds_run["cuda"]
-        return len(self.seeds_run[backend] & on_cuda) / len(on_cuda) if on_cuda else 1
+        if not on_cuda or backend in BROWSER_TIERS:  # The browser runs fewer seeds.
+            return 1
+        return len(self.seeds_run[backend] & on_cuda) / len(on_cuda)
 
     def falls_short(self, backend):
-        least = LEAST_SHARE_ON_DEVICE * (1 if backend in ("cpu", "cuda") else LEAST_SHARE_OF_CUDA)
+        portable = backend.endswith(("webgpu", "opencl"))
+        least = LEAST_SHARE_ON_DEVICE * (LEAST_SHARE_OF_CUDA if portable else 1)
         return self.outcomes[backend].total() >= FEWEST_QUERIES_TO_JUDGE and (
             self.share_on(backend) < least or self.share_of_cuda(backend) < LEAST_SHARE_OF_CUDA
         )
 
     def pytest_sessionfinish(self, session):
         is_worker = hasattr(session.config, "workerinput")
-        if not is_worker and any(map(self.falls_short, BACKENDS)):
+        if not is_worker and any(map(self.falls_short, TALLIED)):
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter):

@@ -73,13 +73,11 @@ def check(db, duck, query):
     return result
 
 
-def test_agrees_with_the_oracle(query_seed, backend, engines, record_property):
-    print(f"Alone: pytest {__file__} --backend {backend} --seed {query_seed} --queries 1")
-    db, duck = engines(backend, query_seed // QUERIES_PER_TABLE)
-    query = make_query(query_seed, duck)
+def check_seed(db, duck, seed, backend, record_property):
+    """Checks a seed's query, and records how it ended for the tally."""
+    query = make_query(seed, duck)
     print(query.sql)
-    record_property("backend", backend)
-    record_property("seed", query_seed)
+    record_property("seed", seed)
     try:
         result = check(db, duck, query)
     except sluice.BackendError as error:
@@ -94,3 +92,10 @@ def test_agrees_with_the_oracle(query_seed, backend, engines, record_property):
         outcome = "ran" if result.backend == backend else "ran elsewhere"
         record_property("outcome", "had no rows" if result.strategy == "none" else outcome)
         record_property("strategy", result.strategy)
+
+
+def test_agrees_with_the_oracle(query_seed, backend, engines, record_property):
+    print(f"Alone: pytest {__file__} --backend {backend} --seed {query_seed} --queries 1")
+    db, duck = engines(backend, query_seed // QUERIES_PER_TABLE)
+    record_property("backend", backend)
+    check_seed(db, duck, query_seed, backend, record_property)
