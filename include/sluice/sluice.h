@@ -76,9 +76,6 @@ class Result {
   void export_arrow(ArrowArrayStream* out) const;
   void write(Format format, std::ostream& out) const;
 
-  // Opaque, except to Sluice's own hosts.
-  [[nodiscard]] const Data& data() const { return *data_; }
-
  private:
   std::shared_ptr<const Data> data_;
 };

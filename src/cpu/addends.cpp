@@ -1,6 +1,8 @@
 #include "cpu/addends.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 #include "table/ordinal.h"
 
@@ -25,19 +27,34 @@ struct Lane {
   const u32* values;
 };
 
+// A state's count and the word after it, which one instruction adds to.
+using Pair = u64 __attribute__((vector_size(16)));
+using PairHalves = u32 __attribute__((vector_size(16)));
+
+// How a loop counts its rows: not at all, alone, or along with a first sum that is in word 1.
+enum class Counts : u8 { No, Alone, Paired };
+
 // Updating several words in one loop finds each row's state in the cache once.
-template <bool kCounts, size_t kAdds, size_t kMaxes>
+template <Counts kCounts, size_t kAdds, size_t kMaxes>
 void scatter_lanes(u64* table, const u32* offsets, u32 count, const Lane* add_lanes,
                    const Lane* max_lanes) {
+  constexpr size_t kPaired = kCounts == Counts::Paired && kAdds != 0 ? 1 : 0;
   std::array<Lane, kAdds> adds;
   std::array<Lane, kMaxes> maxes;
   std::copy_n(add_lanes, kAdds, adds.begin());
   std::copy_n(max_lanes, kMaxes, maxes.begin());
-#pragma GCC unroll 4
+#pragma GCC unroll 8
   for (size_t i = 0; i < count; ++i) {
     u64* const state = table + offsets[i];
-    if constexpr (kCounts) ++state[0];
-    for (const Lane& lane : adds) state[lane.word] += lane.values[i];
+    if constexpr (kPaired != 0) {
+      Pair pair;
+      std::memcpy(&pair, state, sizeof pair);
+      pair += std::bit_cast<Pair>(PairHalves{1, 0, adds[0].values[i], 0});
+      std::memcpy(state, &pair, sizeof pair);
+    } else if constexpr (kCounts != Counts::No) {
+      ++state[0];
+    }
+    for (size_t add = kPaired; add < kAdds; ++add) state[adds[add].word] += adds[add].values[i];
     // A new maximum is rare, so a branch costs less than a store.
     for (const Lane& lane : maxes) {
       if (lane.values[i] > state[lane.word]) [[unlikely]] {
@@ -49,15 +66,16 @@ void scatter_lanes(u64* table, const u32* offsets, u32 count, const Lane* add_la
 
 constexpr size_t kFusedAdds = 3;
 
-template <bool kCounts, size_t kMaxes>
+template <Counts kCounts, size_t kMaxes>
 constexpr std::array kScatterByAdds = {
     scatter_lanes<kCounts, 0, kMaxes>, scatter_lanes<kCounts, 1, kMaxes>,
     scatter_lanes<kCounts, 2, kMaxes>, scatter_lanes<kCounts, kFusedAdds, kMaxes>};
 
-auto scatter_for(bool counts, size_t adds, size_t maxes) {
-  if (counts) return maxes != 0 ? kScatterByAdds<true, 1>[adds] : kScatterByAdds<true, 0>[adds];
-  return maxes != 0 ? kScatterByAdds<false, 1>[adds] : kScatterByAdds<false, 0>[adds];
-}
+template <Counts kCounts>
+constexpr std::array kScatterByMaxes = {kScatterByAdds<kCounts, 0>, kScatterByAdds<kCounts, 1>};
+
+constexpr std::array kScatterByCounts = {
+    kScatterByMaxes<Counts::No>, kScatterByMaxes<Counts::Alone>, kScatterByMaxes<Counts::Paired>};
 
 }  // namespace
 
@@ -218,7 +236,10 @@ void Addends::scatter(u64* table, const u32* offsets, u32 count) const {
   size_t max_count = 0;
   bool counts = true;
   const auto flush = [&] {
-    scatter_for(counts, add_count, max_count)(table, offsets, count, adds.data(), &max);
+    const bool pairs = add_count != 0 && adds[0].word == 1;
+    const Counts how = !counts ? Counts::No : pairs ? Counts::Paired : Counts::Alone;
+    kScatterByCounts[static_cast<size_t>(how)][max_count][add_count](table, offsets, count,
+                                                                     adds.data(), &max);
     counts = false;
     add_count = max_count = 0;
   };

@@ -26,11 +26,12 @@ class DirectTable final : public GroupTable {
       addends.reduce(states_.data(), count);
       return;
     }
-    std::copy_n(keys[0].narrow_codes.begin(), count, offsets_.begin());
+    const u32* slots = keys[0].narrow_codes.data();
     for (size_t key = 1; key < keys.size(); ++key) {
-      simd::append_digit(offsets_.data(), radix(key), keys[key].narrow_codes.data(), count);
+      simd::append_digit(slots, radix(key), keys[key].narrow_codes.data(), count, offsets_.data());
+      slots = offsets_.data();
     }
-    simd::append_digit(offsets_.data(), copies_ * words_, copy_offsets_.data(), count);
+    simd::append_digit(slots, copies_ * words_, copy_offsets_.data(), count, offsets_.data());
     addends.scatter(states_.data(), offsets_.data(), count);
   }
 

@@ -54,7 +54,8 @@ class Ranker {
       for (u32 i = 0; part.operand.facts.nullable && i < live; ++i) {
         out[i] = codes_.states[i] == State::Null ? part.null : out[i];
       }
-      if (out != ranks_.data()) simd::append_digit(ranks_.data(), part.radix, out, live);
+      if (out != ranks_.data())
+        simd::append_digit(ranks_.data(), part.radix, out, live, ranks_.data());
     }
   }
 

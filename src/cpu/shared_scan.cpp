@@ -1,7 +1,6 @@
 #include "cpu/shared_scan.h"
 
 #include <algorithm>
-#include <atomic>
 
 #include "base/stopwatch.h"
 #include "cpu/morsels.h"
@@ -18,7 +17,7 @@ bool reads(const plan::Scan& scan, u32 row_group) {
 // One walk over a segment, for the seats that read it.
 class Seat::Pass {
  public:
-  explicit Pass(std::vector<Seat*> seats) : seats_(std::move(seats)), failed_(seats_.size()) {}
+  explicit Pass(std::vector<Seat*> seats) : seats_(std::move(seats)) {}
 
   Task<Done> run(Workers& workers) {
     const Stopwatch watch;
@@ -56,25 +55,23 @@ class Seat::Pass {
     std::vector<RangeCache> ranges(workers.size());
     const Workers::Body scan_morsel = [&](size_t morsel, unsigned thread) {
       morsels.for_row_groups(morsel, [&](u32 row_group) {
-        for (size_t index = 0; index < seats_.size(); ++index)
-          visit(index, row_group, thread, seats_.size() > 1 ? &ranges[thread] : nullptr);
+        for (Seat* const seat : seats_)
+          visit(*seat, row_group, thread, seats_.size() > 1 ? &ranges[thread] : nullptr);
       });
     };
     co_return co_await workers.run(morsels.count(), scan_morsel);
   }
 
-  void visit(size_t index, u32 row_group, unsigned thread, RangeCache* ranges) {
-    Seat& seat = *seats_[index];
-    if (failed_[index] || !reads(seat.visit_->scan, row_group)) return;
+  static void visit(Seat& seat, u32 row_group, unsigned thread, RangeCache* ranges) {
+    if (seat.stopped_ || !reads(seat.visit_->scan, row_group)) return;
     try {
       seat.visit_->body(row_group, thread, ranges);
     } catch (...) {
-      if (!failed_[index].exchange(true)) seat.error_ = std::current_exception();
+      if (!seat.stopped_.exchange(true)) seat.error_ = std::current_exception();
     }
   }
 
   std::vector<Seat*> seats_;
-  std::vector<std::atomic<bool>> failed_;
 };
 
 void Seat::prepare(const void* table, double weight) {
@@ -87,10 +84,15 @@ void Seat::prepare(const void* table, double weight) {
 Task<Done> Seat::wait_for_scan(const Visit& visit) {
   const Stopwatch watch;
   visit_ = &visit;
+  stopped_ = false;
   co_await Until{*this};
   bill_.others_ms = watch.ms() - own_ms_;
   if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
   co_return Done{};
+}
+
+void Seat::fail(const std::exception_ptr& error) {
+  if (std::exchange(visit_, nullptr) != nullptr) error_ = error;
 }
 
 Task<Done> scan_together(std::vector<Seat*> seats, Workers& workers) {

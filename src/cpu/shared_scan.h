@@ -5,6 +5,7 @@
 // calls `scan_together` once all of them wait.
 #pragma once
 
+#include <atomic>
 #include <exception>
 #include <functional>
 #include <vector>
@@ -31,6 +32,10 @@ class Seat final : public Pending {
   // Only seats that name the same table share. They split the scan's time by their weights.
   void prepare(const void* table, double weight);
   Task<Done> wait_for_scan(const Visit& visit);
+  // A scan that is under way does no more for this seat. Its query must not be resumed.
+  void leave() { stopped_ = true; }
+  // Ends the wait, if there is one. No scan may be under way.
+  void fail(const std::exception_ptr& error);
   [[nodiscard]] bool is_waiting() const { return visit_ != nullptr; }
   [[nodiscard]] const Bill& bill() const { return bill_; }
 
@@ -44,6 +49,7 @@ class Seat final : public Pending {
   const void* table_ = nullptr;
   double weight_ = 1;
   const Visit* visit_ = nullptr;
+  std::atomic<bool> stopped_ = false;
   std::exception_ptr error_;
   Bill bill_;
   double own_ms_ = 0;

@@ -28,17 +28,51 @@ HWY_INLINE void prefetch_block(const Code* block) {
   }
 }
 
+// With vectors this narrow, as in WebAssembly, moving bits between masks and words is most of the
+// cost, so the loops below do it for as many rows at once as they can.
+constexpr bool kNarrowVectors = HWY_MAX_BYTES == 16 && HWY_TARGET != HWY_SCALAR;
+
+// Lanes of all ones for the codes outside a range, from as many vectors as it takes to fill one.
+template <typename Lane, typename Code, typename Test>
+HWY_INLINE auto outside_range(const Code* codes, Test test) {
+  if constexpr (sizeof(Lane) == sizeof(Code)) {
+    return test(codes);
+  } else {
+    using Wide = hwy::MakeWide<Lane>;
+    return hn::OrderedDemote2To(Lanes64<Lane>(), outside_range<Wide>(codes, test),
+                                outside_range<Wide>(codes + hn::Lanes(Lanes64<Wide>()), test));
+  }
+}
+
+// A bit for each lane, all of which are zero or all ones.
+template <typename D>
+HWY_INLINE u64 bits_of(D d, hn::Vec<D> lanes) {
+#if HWY_TARGET == HWY_WASM
+  // Highway multiplies here, where one instruction does it.
+  if constexpr (sizeof(hn::TFromD<D>) == 1) return wasm_i8x16_bitmask(lanes.raw);
+#endif
+  return hn::BitsFromMask(d, hn::MaskFromVec(lanes));
+}
+
 template <typename Code>
 void mark_range_of(const Code* codes, u32 count, Code low, Code span, Mask& out) {
-  const Lanes64<Code> d;
-  const auto lows = hn::Set(d, low);
-  const auto spans = hn::Set(d, span);
+  // Signed, because few processors compare unsigned lanes.
+  using Signed = hwy::MakeSigned<Code>;
+  using Lane = std::conditional_t<kNarrowVectors && sizeof(Code) <= 4, int8_t, Signed>;
+  const Lanes64<Signed> d;
+  const Lanes64<Lane> bits_d;
+  const auto lows = hn::Set(d, static_cast<Signed>(low ^ hwy::SignMask<Code>()));
+  const auto spans = hn::Set(d, static_cast<Signed>(span ^ hwy::SignMask<Code>()));
+  const auto test = [&](const Code* at) HWY_ATTR {
+    const auto offsets = hn::Sub(hn::BitCast(d, hn::LoadU(Lanes64<Code>(), at)), lows);
+    return hn::VecFromMask(d, hn::Gt(offsets, spans));
+  };
   for (u32 word = 0; word * 64 < count; ++word, codes += 64) {
     prefetch_block(codes);
     u64 above = 0;
-    for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
-      above |= hn::BitsFromMask(d, hn::Gt(hn::Sub(hn::LoadU(d, codes + i), lows), spans)) << i;
-    }
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < 64; i += hn::Lanes(bits_d))
+      above |= bits_of(bits_d, outside_range<Lane>(codes + i, test)) << i;
     out[word] = ~above;
   }
 }
@@ -68,7 +102,7 @@ void list_marked(const Mask& mask, u32 first, u32* out) {
 
 template <typename Code, typename D>
 HWY_INLINE hn::Vec<D> load_widened(D d, const Code* codes) {
-  if constexpr (sizeof(Code) == sizeof(u32)) {
+  if constexpr (sizeof(Code) == sizeof(hn::TFromD<D>)) {
     return hn::LoadU(d, codes);
   } else {
     return hn::PromoteTo(d, hn::LoadU(hn::Rebind<Code, D>(), codes));
@@ -96,10 +130,62 @@ void widen_of(const Code* codes, u32 count, const Mask* mask, u32* out) {
   }
 }
 
+// For each mask of eight rows, the shuffle that packs the marked codes and widens them.
+template <typename Code>
+constexpr auto kPackingShuffles = [] {
+  std::array<std::array<u8, 32>, 256> shuffles{};
+  for (size_t bits = 0; bits < shuffles.size(); ++bits) {
+    shuffles[bits].fill(0x80);
+    for (size_t row = 0, lane = 0; row < 8; lane += (bits >> row++) & 1) {
+      for (size_t byte = 0; byte < sizeof(Code); ++byte)
+        shuffles[bits][(4 * lane) + byte] = static_cast<u8>((sizeof(Code) * row) + byte);
+    }
+  }
+  return shuffles;
+}();
+
+// For codes of one or two bytes.
+template <typename Code>
+void widen_short_of(const Code* codes, u32 count, const Mask* mask, u32* out) {
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (kNarrowVectors) {
+    const hn::Full128<u8> d;
+    const hn::Full128<u32> wide_d;
+    for (u32 word = 0; word * 64 < count; ++word, codes += 64) {
+      prefetch_block(codes);
+      if (mask == nullptr) {
+        HWY_UNROLL(8)
+        for (size_t i = 0; i < 64; i += 8, out += 8) {
+          const auto eight = load_widened(hn::Full128<u16>(), codes + i);
+          hn::StoreU(hn::PromoteLowerTo(wide_d, eight), wide_d, out);
+          hn::StoreU(hn::PromoteUpperTo(wide_d, eight), wide_d, out + 4);
+        }
+        continue;
+      }
+      const u64 marked = (*mask)[word];
+      HWY_UNROLL(8)
+      for (size_t i = 0; i < 64; i += 8) {
+        const auto bits = static_cast<u8>(marked >> i);
+        const auto eight = hn::ResizeBitCast(d, hn::LoadU(hn::FixedTag<Code, 8>(), codes + i));
+        HWY_UNROLL(2)
+        for (size_t half = 0; half < 2; ++half) {
+          const auto shuffle = hn::LoadU(d, kPackingShuffles<Code>[bits].data() + (16 * half));
+          hn::StoreU(hn::BitCast(wide_d, hn::TableLookupBytesOr0(eight, shuffle)), wide_d,
+                     out + (4 * half));
+        }
+        out += std::popcount(bits);
+      }
+    }
+    return;
+  }
+#endif
+  widen_of(codes, count, mask, out);
+}
+
 void widen(CodeRun codes, const Mask* mask, u32* out) {
   switch (codes.width) {
-    case 1: widen_of(static_cast<const u8*>(codes.first), codes.count, mask, out); break;
-    case 2: widen_of(static_cast<const u16*>(codes.first), codes.count, mask, out); break;
+    case 1: widen_short_of(static_cast<const u8*>(codes.first), codes.count, mask, out); break;
+    case 2: widen_short_of(static_cast<const u16*>(codes.first), codes.count, mask, out); break;
     default: widen_of(static_cast<const u32*>(codes.first), codes.count, mask, out);
   }
 }
@@ -144,15 +230,17 @@ void find_wide_pieces(std::span<const u64> edges, const u64* codes, u32 count, u
 }
 
 void look_up(const u32* HWY_RESTRICT table, u32* HWY_RESTRICT codes, u32 count) {
+  HWY_UNROLL(8)
   for (u32 i = 0; i < count; ++i) codes[i] = table[codes[i]];
 }
 
-void append_digit(u32* HWY_RESTRICT slots, u32 radix, const u32* HWY_RESTRICT codes, u32 count) {
+void append_digit(const u32* slots, u32 radix, const u32* codes, u32 count, u32* out) {
   const Lanes64<u32> d;
-  for (size_t i = 0; i < count; i += hn::Lanes(d)) {
-    const auto slot =
-        hn::MulAdd(hn::LoadU(d, slots + i), hn::Set(d, radix), hn::LoadU(d, codes + i));
-    hn::StoreU(slot, d, slots + i);
+  const auto radixes = hn::Set(d, radix);
+  for (size_t block = 0; block < count; block += 64, slots += 64, codes += 64, out += 64) {
+    HWY_UNROLL(16)
+    for (size_t i = 0; i < 64; i += hn::Lanes(d))
+      hn::StoreU(hn::MulAdd(hn::LoadU(d, slots + i), radixes, hn::LoadU(d, codes + i)), d, out + i);
   }
 }
 
@@ -239,8 +327,8 @@ void find_pieces(std::span<const u64> edges, const u32* codes, u32 count, u32* o
 void look_up(const u32* table, u32* codes, u32 count) {
   HWY_DYNAMIC_DISPATCH(look_up)(table, codes, count);
 }
-void append_digit(u32* slots, u32 radix, const u32* codes, u32 count) {
-  HWY_DYNAMIC_DISPATCH(append_digit)(slots, radix, codes, count);
+void append_digit(const u32* slots, u32 radix, const u32* codes, u32 count, u32* out) {
+  HWY_DYNAMIC_DISPATCH(append_digit)(slots, radix, codes, count, out);
 }
 u64 sum(const u32* values, u32 count) { return HWY_DYNAMIC_DISPATCH(sum)(values, count); }
 u32 max(const u32* values, u32 count) { return HWY_DYNAMIC_DISPATCH(max)(values, count); }

@@ -43,8 +43,8 @@ void widen(CodeRun codes, const Mask* mask, u32* out);
 void find_pieces(std::span<const u64> edges, const u32* codes, u32 count, u32* out);
 void find_pieces(std::span<const u64> edges, const u64* codes, u32 count, u32* out);
 void look_up(const u32* table, u32* codes, u32 count);
-// slots = slots * radix + codes.
-void append_digit(u32* slots, u32 radix, const u32* codes, u32 count);
+// out = slots * radix + codes. `out` may be `slots`.
+void append_digit(const u32* slots, u32 radix, const u32* codes, u32 count, u32* out);
 
 [[nodiscard]] u64 sum(const u32* values, u32 count);
 [[nodiscard]] u32 max(const u32* values, u32 count);

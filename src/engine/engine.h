@@ -20,6 +20,8 @@ struct Result::Data {
   std::shared_ptr<const io::Rows> rows;  // Null for a statement that returns none.
   engine::Report report;
   bool is_explain = false;
+
+  [[nodiscard]] static const Data& of(const Result& result) { return *result.data_; }
 };
 
 struct Connection::State {
@@ -33,7 +35,8 @@ struct Connection::State {
 
 namespace engine {
 
-// A query whose result may be as large as its table waits here for those ahead of it to end.
+// A query waits here for those ahead of it to end, if it needs a download, or if its result may be
+// as large as its table.
 class Rear final : public Pending {
  public:
   void admit() { admitted_ = true; }

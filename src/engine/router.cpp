@@ -216,7 +216,8 @@ void Router::fall_back(Route<Program>& route) const {
 
 template <typename Program>
 void Router::join_company(const Program& program, Route<Program>& route) const {
-  const unsigned threads = cpu::busy_threads(program.scan, workers_.size());
+  // The others may read row groups that this program skips.
+  const unsigned threads = cpu::busy_threads({.rows = program.scan.rows}, workers_.size());
   if (route.decision.tier == Tier::Pool || threads == 1) return;
   route.situation.pool.threads = threads;
   constexpr auto kPool = static_cast<size_t>(Tier::Pool);

@@ -55,10 +55,13 @@ Task<Result::Data> run(sql::Statement statement, Connection::State& connection, 
 }
 
 Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index,
-                                       Connection::State& connection) {
-  const auto open_files = [&connection](const FileRequest& request) {
-    return connection.host.open_files ? connection.host.open_files(request)
-                                      : connection.tables.open_files(request);
+                                       Connection::State& connection, Company* company) {
+  const auto open_files = [&](const FileRequest& request) {
+    if (!connection.host.open_files) return connection.tables.open_files(request);
+    // Those ahead must not wait for a download.
+    if (company != nullptr && !company->rear.poll())
+      throw NotArrived{{std::shared_ptr<void>(), &company->rear}};
+    return connection.host.open_files(request);
   };
   const sql::Environment environment{connection.tables.catalog(), open_files};
   std::vector<std::shared_ptr<Pending>> files;
@@ -79,7 +82,7 @@ Task<Result> run_statement(const sql::Script& script, size_t index, Connection::
   const Stopwatch watch;
   // The last statement may have failed before it could do this.
   connection.router.end_statement();
-  sql::Statement statement = co_await bind_when_arrived(script, index, connection);
+  sql::Statement statement = co_await bind_when_arrived(script, index, connection, company);
   Result::Data data = co_await run(std::move(statement), connection, company);
   connection.router.end_statement();
   data.report.elapsed_ms += watch.ms();

@@ -18,7 +18,11 @@ void StatementQueue::add(u64 ticket, sql::Script script) {
 // A scan under way uses every member's state, so a member outlives it unless all are cancelled.
 void StatementQueue::cancel(u64 ticket) {
   waiting_.remove_if([ticket](const Entry& entry) { return entry.ticket == ticket; });
-  for (Entry& entry : company_) entry.cancelled |= entry.ticket == ticket;
+  for (Entry& entry : company_) {
+    if (entry.ticket != ticket) continue;
+    entry.cancelled = true;
+    entry.company.seat.leave();
+  }
   if (std::ranges::all_of(company_, &Entry::cancelled)) scan_.reset();
   if (!scan_) company_.remove_if([](const Entry& entry) { return entry.cancelled; });
 }
@@ -30,16 +34,44 @@ void StatementQueue::form_company() {
   const auto last = std::ranges::next(waiting_.begin(), kLargestCompany, waiting_.end());
   auto end = std::find_if_not(waiting_.begin(), last, is_query);
   if (end == waiting_.begin()) ++end;
-  const bool alone = std::next(waiting_.begin()) == end;
-  for (Entry& entry : std::ranges::subrange(waiting_.begin(), end)) {
-    entry.driver.emplace(
-        run_statement(*entry.script, entry.index, connection_, alone ? nullptr : &entry.company));
-  }
   company_.splice(company_.end(), waiting_, waiting_.begin(), end);
+}
+
+void StatementQueue::advance(Entry& entry) {
+  if (!entry.driver) {
+    try {
+      Company* const company = company_.size() > 1 ? &entry.company : nullptr;
+      entry.driver.emplace(run_statement(*entry.script, entry.index, connection_, company));
+    } catch (...) {
+      entry.failure_to_start = std::current_exception();
+      return;
+    }
+  }
+  entry.driver->resume();
+  entry.has_turn = entry.is_at_work();
+}
+
+void StatementQueue::fail_seats(const std::exception_ptr& error) {
+  for (Entry& entry : company_) entry.company.seat.fail(error);
+}
+
+void StatementQueue::start_scan() try {
+  std::vector<cpu::Seat*> seats;
+  for (Entry& entry : company_) {
+    if (entry.company.seat.is_waiting()) seats.push_back(&entry.company.seat);
+  }
+  scan_.emplace(cpu::scan_together(std::move(seats), connection_.workers));
+} catch (...) {
+  fail_seats(std::current_exception());
 }
 
 bool StatementQueue::resume_scan() {
   if (!scan_->resume()) return false;
+  try {
+    scan_->take();
+  } catch (...) {
+    fail_seats(std::current_exception());
+  }
   scan_.reset();
   company_.remove_if([](const Entry& entry) { return entry.cancelled; });
   return true;
@@ -48,6 +80,7 @@ bool StatementQueue::resume_scan() {
 StatementQueue::Outcome StatementQueue::finish(Entries::iterator entry) {
   Outcome outcome{entry->ticket, entry->index + 1 == entry->script->size()};
   try {
+    if (entry->failure_to_start) std::rethrow_exception(entry->failure_to_start);
     outcome.result = entry->driver->take();
   } catch (...) {
     outcome.error = std::current_exception();
@@ -62,17 +95,20 @@ std::optional<StatementQueue::Outcome> StatementQueue::resume() {
   if (scan_ && !resume_scan()) return std::nullopt;
   if (empty()) return std::nullopt;
   if (company_.empty()) form_company();
-  std::vector<cpu::Seat*> seats;
+  // It may be in the middle of a job on the device, so no other may start before it stops.
+  if (const auto holder = std::ranges::find_if(company_, &Entry::has_turn);
+      holder != company_.end()) {
+    advance(*holder);
+    if (holder->has_turn) return std::nullopt;
+  }
+  company_.front().company.rear.admit();
   for (auto entry = company_.begin(); entry != company_.end(); ++entry) {
-    if (entry == company_.begin()) entry->company.rear.admit();
-    if (entry->is_at_work()) entry->driver->resume();
-    if (entry->is_at_work()) return std::nullopt;
-    if (entry->company.seat.is_waiting()) seats.push_back(&entry->company.seat);
-    if (entry->driver->done() &&
-        std::ranges::find(company_, entry->ticket, &Entry::ticket) == entry)
+    if (entry->is_at_work()) advance(*entry);
+    if (entry->has_turn) return std::nullopt;
+    if (entry->is_done() && std::ranges::find(company_, entry->ticket, &Entry::ticket) == entry)
       return finish(entry);
   }
-  scan_.emplace(cpu::scan_together(std::move(seats), connection_.workers));
+  start_scan();
   return std::nullopt;
 }
 
@@ -81,8 +117,8 @@ void StatementQueue::wait() const {
     scan_->wait();
     return;
   }
-  const auto working = std::ranges::find_if(company_, &Entry::is_at_work);
-  if (working != company_.end()) working->driver->wait();
+  const auto holder = std::ranges::find_if(company_, &Entry::has_turn);
+  if (holder != company_.end()) holder->driver->wait();
 }
 
 }  // namespace sluice::engine

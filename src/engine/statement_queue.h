@@ -29,7 +29,7 @@ class StatementQueue {
   // The ticket has no further outcome.
   void cancel(u64 ticket);
 
-  // Does a short stretch of work.
+  // Does a short stretch of work. A full memory fails statements, and never this call.
   [[nodiscard]] std::optional<Outcome> resume();
   // Blocks for a few milliseconds at most, until `resume` has something to do.
   void wait() const;
@@ -42,16 +42,22 @@ class StatementQueue {
     std::shared_ptr<const sql::Script> script;
     size_t index = 0;
     bool cancelled = false;
+    bool has_turn = false;
     Company company;
     std::optional<Driver<Result>> driver;
+    std::exception_ptr failure_to_start;
 
+    [[nodiscard]] bool is_done() const { return failure_to_start || (driver && driver->done()); }
     [[nodiscard]] bool is_at_work() const {
-      return !driver->done() && !company.seat.is_waiting() && !company.rear.is_waiting();
+      return !is_done() && !company.seat.is_waiting() && !company.rear.is_waiting();
     }
   };
   using Entries = std::list<Entry>;
 
   void form_company();
+  void advance(Entry& entry);
+  void fail_seats(const std::exception_ptr& error);
+  void start_scan();
   [[nodiscard]] bool resume_scan();
   [[nodiscard]] Outcome finish(Entries::iterator entry);
 

@@ -1,5 +1,7 @@
 #include "io/table_builder.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "io/c_data/format.h"

@@ -85,7 +85,7 @@ void progress(const Progress& progress) {
 }
 
 void result(u32 ticket, const Result& result) {
-  const Result::Data& data = result.data();
+  const Result::Data& data = Result::Data::of(result);
   const std::string columns = joined(data.rows ? data.rows->schema : Schema(), [](const Field& f) {
     return fmt::format(R"({{"name":{},"type":{}}})", quoted(f.name), quoted(f.type.name()));
   });
@@ -98,8 +98,7 @@ void result(u32 ticket, const Result& result) {
 
 void failed(u32 ticket, const std::exception_ptr& error) {
   const Failure failure = failure_of(error);
-  send("failed", R"("ticket":{},"kind":"{}","message":{})", ticket, failure.kind,
-       quoted(failure.message));
+  host_reject(ticket, failure.kind, failure.message);
 }
 
 void table(const Schema& schema, u64 rows) {

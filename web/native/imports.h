@@ -34,6 +34,8 @@ extern "C" {
 void host_event(const char* json, size_t bytes);
 // The export that is running ends in this error. Neither string needs memory to be allocated.
 void host_fail(const char* kind, const char* message);
+// The same for a ticket. Unlike an event, it needs no memory.
+void host_reject(u32 ticket, const char* kind, const char* message);
 
 // False if there is none. `gpu_text` then says why, and otherwise gives its name.
 bool gpu_describe(OfferedGpu* out);

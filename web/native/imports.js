@@ -4,6 +4,7 @@
 for (const name of [
   "host_event",
   "host_fail",
+  "host_reject",
   "gpu_describe",
   "gpu_text",
   "gpu_allocate",

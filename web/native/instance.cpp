@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "browser_gpu.h"
 #include "events.h"
+#include "reserve.h"
 
 namespace sluice::web {
 
@@ -51,7 +52,11 @@ Instance::Step Instance::step_queue() {
     tell::failed(ticket, outcome->error);
   } else if (outcome->is_last) {
     told_ = std::move(outcome->result);
-    tell::result(ticket, told());
+    try {
+      tell::result(ticket, told());
+    } catch (...) {
+      tell::failed(ticket, std::current_exception());
+    }
   }
   return Step::Worked;
 }
@@ -68,13 +73,19 @@ Instance::Step Instance::step_lab() try {
   return Step::Worked;
 }
 
-Instance::Step Instance::step() {
-  told_.reset();
-  if (!queue_.empty()) return step_queue();
-  if (lab_) return step_lab();
+Instance::Step Instance::step_warm_up() try {
   const std::optional<engine::WarmUps::Step> step = connection_.router.warm_ups().step_once();
   if (!step) return Step::Idle;
   return step == engine::WarmUps::Step::Waits ? Step::Waits : Step::Worked;
+} catch (const std::bad_alloc&) {
+  return Step::Idle;
+}
+
+Instance::Step Instance::step() {
+  told_.reset();
+  hold_reserve();
+  if (!queue_.empty()) return step_queue();
+  return lab_ ? step_lab() : step_warm_up();
 }
 
 void Instance::store(const std::string& name, const TablePtr& table) {

@@ -37,6 +37,7 @@ class Instance {
   [[nodiscard]] engine::Host host();
   [[nodiscard]] Step step_queue();
   [[nodiscard]] Step step_lab();
+  [[nodiscard]] Step step_warm_up();
 
   Fetches fetches_;
   Connection::State connection_;

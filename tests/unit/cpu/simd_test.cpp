@@ -114,7 +114,7 @@ TEST_P(Simd, CombinesWords) {
     EXPECT_EQ(simd::max(words.data(), count), std::ranges::max(first(words, count)));
     const auto digits = draw<u32>(0xff);
     auto slots = words;
-    simd::append_digit(slots.data(), 257, digits.data(), count);
+    simd::append_digit(slots.data(), 257, digits.data(), count, slots.data());
     for (u32 row = 0; row < count; ++row) ASSERT_EQ(slots[row], (words[row] * 257) + digits[row]);
   }
 }

@@ -1,7 +1,8 @@
 // Warm-ups and fallback, on the emulated device. Stored profiles steer the router.
+#include <map>
 #include <set>
 
-#include "engine/engine.h"
+#include "engine/statement_queue.h"
 #include "engine/stored_profile.h"
 #include "failing_device.h"
 #include "support.h"
@@ -85,6 +86,45 @@ class Routing : public testing::Test {
   std::filesystem::path profile_ =
       std::filesystem::temp_directory_path() / fmt::format("sluice-profile-{}.json", getpid());
 };
+
+TEST_F(Routing, WarmsUpInStepsThatTheHostTakes) {
+  const std::string expected = answer_on_cpu(kGroups);
+  has_warm_up_thread = false;
+  connect(kSlowToWarm);
+  WarmUps& warm_ups = db->router.warm_ups();
+  for (int runs = 0; !warm_ups.step_once(); ++runs) {
+    ASSERT_LT(runs, 10'000);
+    ASSERT_EQ(run(kGroups).backend(), "cpu");
+  }
+  // A query may come between any two steps.
+  while (warm_ups.step_once()) ASSERT_EQ(rows_of(run("select count(*) from t")), "120000 ");
+  const Result result = run(kGroups);
+  EXPECT_EQ(result.backend(), "cuda");
+  EXPECT_EQ(rows_of(result), expected);
+}
+
+TEST_F(Routing, LetsNoQueryStartWhileAnotherIsOnTheDevice) {
+  const std::array sql = {"select sum(ln(1 + x * id)) from t",
+                          "select id from t where id < 9000 and k = 3", kGroups};
+  const std::map<u64, std::string> expected = {{1, answer_on_cpu(sql[1])},
+                                               {2, answer_on_cpu(sql[2])}};
+  connect(kInstant);
+  run_until_on_gpu(sql[1]);
+  run_until_on_gpu(sql[2]);
+  StatementQueue queue(*db);
+  for (u64 ticket = 0; ticket < sql.size(); ++ticket) queue.add(ticket, {sql[ticket], {}});
+  // The first now waits at its seat, the second for the first, and the third for the device.
+  ASSERT_FALSE(queue.resume());
+  queue.cancel(0);
+  std::map<u64, std::string> seen;
+  for (; !queue.empty(); queue.wait()) {
+    const std::optional<StatementQueue::Outcome> outcome = queue.resume();
+    if (!outcome) continue;
+    EXPECT_EQ(outcome->result.value().backend(), "cuda");
+    seen[outcome->ticket] = rows_of(*outcome->result);
+  }
+  EXPECT_EQ(seen, expected);
+}
 
 TEST_F(Routing, AnswersOnTheCpuWhicheverDeviceCallFails) {
   std::set<std::string> failed;
