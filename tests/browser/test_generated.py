@@ -12,7 +12,7 @@ from oracle.tables import make_pieces
 from oracle.test_generated import QUERIES_PER_TABLE, check_seed
 
 # Of `--queries`. A software adapter takes long to compile each query's kernels.
-SHARES = {THREADS: 1 / 3, SINGLE: 1 / 3, WEBGPU: 1 / 3}
+SHARES = {THREADS: 1 / 3, SINGLE: 1 / 3, WEBGPU: 1 / 6}
 
 
 def pytest_generate_tests(metafunc):

@@ -1,7 +1,8 @@
-"""The oracle's forms and statements, on each tier of the browser."""
+"""The oracle's forms and statements, in both builds of the core."""
 
 import pytest
 
+from browser.bridge import SINGLE, THREADS
 from oracle import reference
 from oracle import test_sql_forms as forms
 
@@ -9,9 +10,9 @@ test_query = forms.test_query
 test_statements = forms.test_statements
 
 
-@pytest.fixture(scope="module")
-def engines(tier, connect):
-    db, duck = connect(tier), reference.connect()
+@pytest.fixture(scope="module", params=[THREADS, SINGLE], ids=lambda tier: tier.name)
+def engines(request, connect):
+    db, duck = connect(request.param), reference.connect()
     db.sql(forms.TABLE)
     duck.execute(forms.TABLE)
     return db, duck

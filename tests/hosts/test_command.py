@@ -112,6 +112,13 @@ def test_the_timer_goes_to_standard_error(command):
     assert " ms on cpu" in finished.stderr
 
 
+def test_neighbouring_queries_share_a_scan(command):
+    sql = "select max(n) as m from 't.csv'; select min(n) as m from 't.csv'"
+    finished = command("query", "--timer", "--backend=cpu", "--format=json", sql)
+    assert json_lines(finished) == [[{"m": 2}], [{"m": 1}]]
+    assert finished.stderr.count("one scan for 2 queries") == 2
+
+
 def test_profile_devices_and_version(command):
     [columns] = json_lines(command("profile", "--format=json", "t.csv"))
     assert [next(iter(column.values())) for column in columns] == ["n", "s", "day"]

@@ -121,3 +121,17 @@ def test_ctrl_c_stops_a_call_and_keeps_the_connection(db):
         signal.signal(signal.SIGINT, previous)
     assert heard
     assert value(db.sql("select 1")) == 1
+
+
+def test_queries_sent_together_share_a_scan(db):
+    db.register("t", pa.table({"n": range(100_000)}))
+    results = db.sql_all(
+        ["select sum(n) from t", ("select count(*) from t where n < ?", [10]), "select 1; select 2"]
+    )
+    found = [(value(result), result.queries_in_scan) for result in results]
+    assert found == [(4_999_950_000, 2), (10, 2), (1, 1), (2, 1)]
+    assert db.sql_all([]) == []
+    with pytest.raises(sluice.BindError, match="nothing"):
+        db.sql_all(["select sum(n) from t", "select nothing from t"])
+    with pytest.raises(TypeError, match="list"):
+        db.sql_all("select 1")

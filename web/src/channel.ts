@@ -13,6 +13,7 @@ interface OpenCall {
   resolve(value: unknown): void;
   reject(reason: unknown): void;
   onEvent?: (event: never) => void;
+  signal?: AbortSignal;
   stopListening(): void;
 }
 
@@ -39,12 +40,13 @@ export class Channel {
       signal?.throwIfAborted();
       const id = ++this.#lastId;
       const abort = (): void => {
-        this.#take(id)?.reject(signal?.reason);
+        // A load may have replaced its table already, so only the worker can say how it ended.
+        if (method !== "load") this.#take(id)?.reject(signal?.reason);
         this.#send({ id, method: "abort" }, []);
       };
       signal?.addEventListener("abort", abort);
       const stopListening = (): void => signal?.removeEventListener("abort", abort);
-      this.#open.set(id, { resolve, reject, onEvent, stopListening });
+      this.#open.set(id, { resolve, reject, onEvent, signal, stopListening });
       this.#port.hold(true);
       this.#send({ id, method, args } as Call, transfer);
     });
@@ -96,10 +98,17 @@ export class Channel {
     switch (message.type) {
       case "value":
         return this.#take(message.id)?.resolve(message.value);
-      case "error":
-        return this.#take(message.id)?.reject(new SluiceError(message.kind, message.message));
-      case "event":
-        return this.#open.get(message.id)?.onEvent?.(message.event as never);
+      case "error": {
+        const call = this.#take(message.id);
+        const { kind, message: text } = message;
+        return call?.reject(
+          call.signal?.aborted ? call.signal.reason : new SluiceError(kind, text),
+        );
+      }
+      case "event": {
+        const call = this.#open.get(message.id);
+        return call?.signal?.aborted ? undefined : call?.onEvent?.(message.event as never);
+      }
       case "notice":
         return this.#onNotice(message.message);
       case "crash":

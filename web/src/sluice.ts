@@ -1,3 +1,4 @@
+import { CallOrder } from "./call_order.ts";
 import { Channel } from "./channel.ts";
 import { SluiceError } from "./error.ts";
 import { encodeParameters, requireText } from "./parameters.ts";
@@ -27,6 +28,7 @@ export class Sluice {
   readonly info: Readonly<Info>;
   /** @internal */
   readonly channel: Channel;
+  readonly #order = new CallOrder();
 
   private constructor(channel: Channel, info: Info) {
     this.channel = channel;
@@ -55,12 +57,13 @@ export class Sluice {
     const given = Object.entries(options.csv ?? {}).filter(([, value]) => value !== undefined);
     const csv = Object.fromEntries(given.map(([option, value]) => [option, String(value)]));
     const args = { name: tableName(name), format, csv };
-    const { wire, transfer } = await toWire(source, signal);
-    return this.channel.call(
-      "load",
-      { ...args, source: wire },
-      { signal, transfer, onEvent: onProgress },
-    );
+    const ahead = this.#order.ahead(name, signal);
+    const loading = toWire(source, signal).then(async ({ wire, transfer }) => {
+      await ahead;
+      const call = { signal, transfer, onEvent: onProgress };
+      return this.channel.call("load", { ...args, source: wire }, call);
+    });
+    return this.#order.add(name, loading);
   }
 
   /** Runs statements and returns the last one's result. Queries sent together share a scan. */
@@ -97,6 +100,7 @@ export class Sluice {
     single = false,
   ): Promise<WireResult> {
     const parameters = encodeParameters(params);
-    return this.channel.call("query", { sql, parameters, single }, { signal });
+    const call = this.channel.call("query", { sql, parameters, single }, { signal });
+    return this.#order.add(null, call);
   }
 }

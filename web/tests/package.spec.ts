@@ -1,7 +1,11 @@
 import { spawnSync } from "node:child_process";
-import { copyFile, mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+
+import type { Page } from "@playwright/test";
+import { build } from "esbuild";
+import { createServer } from "vite";
 
 import manifest from "../package.json" with { type: "json" };
 import { expect, test } from "./support/fixtures.ts";
@@ -113,6 +117,45 @@ for (const isolated of [true, false]) {
     }
   });
 }
+
+async function expectAnswers(page: Page, url: string): Promise<void> {
+  await page.goto(url);
+  await expect(page.locator("#csv")).toContainText('"total":3');
+  await page.getByRole("button").click();
+  expect(JSON.parse(await page.locator("#parquet").innerText())).toEqual(expected);
+}
+
+test("Vite's development server needs no configuration", async ({ page }) => {
+  const server = await createServer({ root: project, logLevel: "error" });
+  try {
+    await server.listen();
+    await expectAnswers(page, server.resolvedUrls?.local[0] ?? "");
+  } finally {
+    await server.close();
+  }
+});
+
+test("esbuild needs the files beside its bundle, and no eval", async ({ page }) => {
+  const { outputFiles } = await build({
+    entryPoints: [join(project, "main.ts")],
+    bundle: true,
+    format: "esm",
+    write: false,
+  });
+  const server = await startServer({
+    isolated: true,
+    folders: { "/": join(project, "node_modules/sluice/dist") },
+    headers: { "Content-Security-Policy": "script-src 'self' 'wasm-unsafe-eval'" },
+  });
+  try {
+    server.route("/main.js", outputFiles[0]?.text ?? "");
+    server.route("/flights.parquet", await readFile(FLIGHTS));
+    const html = APPLICATION["index.html"].replace("main.ts", "main.js");
+    await expectAnswers(page, server.route("/index.html", html));
+  } finally {
+    await server.close();
+  }
+});
 
 test("its types pass a strict check", () => {
   expect(run("npm", "exec", "--no", "--", "tsc")).toBe("");

@@ -76,7 +76,9 @@ export class App {
 
   #recover(failed: Choice, error: unknown): void {
     const subject = failed.source instanceof File ? failed.source.name : "the flights";
-    showProblem(`Could not open ${subject}: ${messageOf(error)}`);
+    const isNewBackend = failed.backend !== (this.#shown?.backend ?? "auto");
+    const action = isNewBackend ? "change the back end" : `open ${subject}`;
+    showProblem(`Could not ${action}: ${messageOf(error)}`);
     byId("loading").hidden = true;
     if (this.#shown && this.#shown !== failed) this.#switchTo(this.#shown);
   }

@@ -97,7 +97,7 @@ function joinIndexed(pieces: readonly Piece[]): IndexedPiece {
       base += countRows(latest);
       latest = [];
     }
-    for (const part of dictionary.slice(latest.length)) entries.push(part);
+    for (const part of dictionary.slice(latest.length)) if (part.length > 0) entries.push(part);
     latest = dictionary;
     const into = indices.subarray(row, (row += piece.length));
     if (isIndexed(piece)) shiftIndices(piece, base, into);

@@ -54,6 +54,30 @@ type Module = Record<`_sluice_${Export}`, (...args: number[]) => number> & {
   _free(pointer: number): void;
 };
 
+interface Glue {
+  default(settings: object): Promise<Module>;
+}
+type Instantiated = (instance: WebAssembly.Instance, module: WebAssembly.Module) => void;
+
+function named<T>(url: string, loading: Promise<T>): Promise<T> {
+  return loading.catch((error: unknown) => {
+    throw new SluiceError("file", `${url} did not load: ${messageOf(error)}`);
+  });
+}
+
+async function compile(url: string): Promise<WebAssembly.Module> {
+  if (nodeThreads() !== undefined) {
+    const files = process.getBuiltinModule("node:fs/promises");
+    return WebAssembly.compile(await files.readFile(new URL(url)));
+  }
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`the server answered ${response.status}`);
+  // Only a streamed module is cached compiled, but streaming insists on this type.
+  return response.headers.get("Content-Type") === "application/wasm"
+    ? WebAssembly.compileStreaming(response)
+    : WebAssembly.compile(await response.arrayBuffer());
+}
+
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
@@ -66,20 +90,19 @@ export class Core implements Heap {
   #failure: SluiceError | null = null;
 
   async start({ assets, threads }: Settings, imports: Imports): Promise<void> {
-    try {
-      const glue = (await import(/* @vite-ignore */ assets.script)) as {
-        default(settings: object): Promise<Module>;
-      };
-      this.#module = await glue.default({
-        host: { ...imports, ...this.#ownImports() },
-        poolSize: threads - 1,
-        locateFile: () => assets.wasm,
-        // Node finds the script by itself, and would take a URL for a path.
-        mainScriptUrlOrBlob: nodeThreads() === undefined ? assets.script : undefined,
-      });
-    } catch (error) {
-      throw new SluiceError("file", `${assets.wasm} did not start: ${messageOf(error)}`);
-    }
+    const [glue, compiled] = await Promise.all([
+      named(assets.script, import(/* @vite-ignore */ assets.script) as Promise<Glue>),
+      named(assets.wasm, compile(assets.wasm)),
+    ]);
+    const started = glue.default({
+      host: { ...imports, ...this.#ownImports() },
+      poolSize: threads - 1,
+      instantiateWasm: (given: WebAssembly.Imports, done: Instantiated) =>
+        done(new WebAssembly.Instance(compiled, given), compiled),
+      // Node finds the script by itself, and would take a URL for a path.
+      mainScriptUrlOrBlob: nodeThreads() === undefined ? assets.script : undefined,
+    });
+    this.#module = await named(assets.wasm, started);
   }
 
   call(name: Export, ...args: Argument[]): number {
@@ -135,6 +158,10 @@ export class Core implements Heap {
         const event = JSON.parse(this.readText(json, length)) as CoreEvent;
         if (event.type === "progress") this.onProgress?.(event.done, event.total);
         else this.#events.push(event);
+      },
+      host_reject: (ticket, kind, message) => {
+        const failure = { kind: terminated(kind) as ErrorKind, message: terminated(message) };
+        this.#events.push({ type: "failed", ticket, ...failure });
       },
       host_fail: (kind, message) => {
         this.#failure = new SluiceError(terminated(kind) as ErrorKind, terminated(message));

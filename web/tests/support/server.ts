@@ -17,6 +17,8 @@ export interface ServerOptions {
   isolated: boolean;
   /** Folders by URL prefix. The first prefix that fits is taken. */
   folders?: Record<string, string>;
+  /** Further ones, for every response. */
+  headers?: Record<string, string>;
 }
 
 export interface Server {
@@ -56,6 +58,7 @@ async function sendFile(folders: Record<string, string>, path: string, response:
 export async function startServer({
   isolated,
   folders = { "/data/": DATA, "/": WEB },
+  headers = {},
 }: ServerOptions): Promise<Server> {
   const routes = new Map<string, Route>();
   const requests: string[] = [];
@@ -65,6 +68,7 @@ export async function startServer({
     const path = posix.normalize(decodeURIComponent(pathname)).replace(/\/$/, "/index.html");
     requests.push(path);
     response.setHeader("Content-Type", CONTENT_TYPES[extname(path)] ?? "application/octet-stream");
+    response.setHeaders(new Headers(headers));
     if (isolated) {
       response.setHeader("Cross-Origin-Opener-Policy", "same-origin");
       response.setHeader("Cross-Origin-Embedder-Policy", "require-corp");

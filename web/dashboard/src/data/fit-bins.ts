@@ -39,7 +39,8 @@ async function zoomed(select: Select, value: Sql, grid: Grid): Promise<Grid | nu
 
 /** Chooses bins from a numeric or temporal column's values, or says why it cannot. */
 export async function fitBins(select: Select, { name, type }: Column): Promise<Bins | string> {
-  const column = identifier(name);
+  // `date_trunc` rounds nanoseconds first, so a brush must compare the rounded values too.
+  const column = type === "TIMESTAMP_NS" ? sql`${identifier(name)}::timestamp` : identifier(name);
   const value = isTemporal(type) ? column : sql`${column}::double`;
   const [extent] = await select(
     sql`min(${value}) as least, max(${value}) as greatest`,

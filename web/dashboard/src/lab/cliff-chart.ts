@@ -2,7 +2,7 @@ import * as Plot from "@observablehq/plot";
 import { extent, range } from "d3";
 
 import { element } from "../ui/dom.ts";
-import { formatMs, formatRounded, formatShare } from "../ui/format.ts";
+import { formatRounded, formatShare } from "../ui/format.ts";
 import type { Series } from "./series.ts";
 
 const DENSITIES = [0.001, 0.01, 0.1, 1];
@@ -32,16 +32,15 @@ export function drawCliff(series: Series[], width: number): Element {
       labelAnchor: "center",
       labelArrow: false,
     },
-    y: {
-      type: "log",
-      domain: [low, high],
-      ticks: times,
-      tickFormat: formatRounded,
-      tickSize: 0,
-      label: "Milliseconds; lower is better",
-      labelArrow: false,
-    },
+    y: { type: "log", domain: [low, high] },
     marks: [
+      // Given as `text`, since a log scale leaves some of its ticks blank.
+      Plot.axisY(times, {
+        text: formatRounded,
+        tickSize: 0,
+        label: "Milliseconds; lower is better",
+        labelArrow: false,
+      }),
       Plot.gridY(times, { stroke: "var(--line)", strokeOpacity: 1 }),
       series.map((one) => [
         Plot.line(drawable(one), {
@@ -56,7 +55,7 @@ export function drawCliff(series: Series[], width: number): Element {
           r: 3.5,
           stroke: one.colour,
           fill: one.isDashed ? "var(--card)" : one.colour,
-          title: ({ ms }: { ms: number }) => `${one.name}: ${formatMs(ms)}`,
+          title: ({ ms }: { ms: number }) => `${one.name}: ${formatRounded(ms)} ms`,
         }),
       ]),
     ],

@@ -15,7 +15,7 @@ const formatTenths = formatter({ minimumFractionDigits: 1, maximumFractionDigits
 const isExtreme = (value: number) =>
   value !== 0 && (Math.abs(value) >= 1e15 || Math.abs(value) < 1e-6);
 
-export const formatMs = (ms: number) => `${formatRounded(ms)} ms`;
+export const formatMs = (ms: number) => `${ms < 1 ? ms.toFixed(2) : formatRounded(ms)} ms`;
 export const formatRows = (rows: number) => `${formatCount(rows)} ${rows === 1 ? "row" : "rows"}`;
 export const formatNumber = (value: number) =>
   isExtreme(value) ? String(value) : formatFully(value + 0);

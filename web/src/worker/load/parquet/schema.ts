@@ -41,7 +41,7 @@ export function fieldsOf(
     const index = leaves;
     leaves += countLeaves(node);
     if (!type || node.children.length > 0 || repetition_type === "REPEATED") {
-      return { name, format: nestedFormat(node.element), leaf: null };
+      return { name, format: nestedFormat(node), leaf: null };
     }
     // Only Arrow's own schema tells a duration from an integer.
     if (writtenTypes[position] === TYPE_IDS.duration) return { name, format: "tDu", leaf: null };
@@ -63,10 +63,12 @@ function countLeaves({ element, children }: SchemaTree): number {
   return children.reduce((leaves, child) => leaves + countLeaves(child), 0);
 }
 
-function nestedFormat(element: SchemaElement): string {
+function nestedFormat({ element, children }: SchemaTree): string {
   const kind = element.logical_type?.type ?? element.converted_type;
   if (kind === "LIST" || element.repetition_type === "REPEATED") return "+l";
-  return kind === "MAP" || kind === "MAP_KEY_VALUE" ? "+m" : "+s";
+  if (kind !== "MAP" && kind !== "MAP_KEY_VALUE") return "+s";
+  const hasValues = children[0]?.children.length === 2;
+  return hasValues ? "+m" : "+l";
 }
 
 /** Older writers give only a converted type. */
