@@ -152,7 +152,7 @@ def test_more_rows_than_one_round_takes(db, tmp_path, writer):
 def test_an_old_writers_timestamps_are_in_utc(db, tmp_path):
     path = tmp_path / "t.parquet"
     pq.write_table(make_table(9).select(["time_ms", "int8"]), path, store_schema=False)
-    # The converted type TIMESTAMP_MILLIS stays, and the logical type gets an unknown field's number.
+    # The converted type TIMESTAMP_MILLIS stays, and the logical type's field gets a new number.
     converted, logical, unknown = b"\x25\x12", b"\x4c", b"\x9c"
     path.write_bytes(path.read_bytes().replace(converted + logical, converted + unknown))
     assert assert_loads_as_natively(db, path) == 1
