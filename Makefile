@@ -33,7 +33,7 @@ build-tests: $(LAYERS)/test $(TEST_DEVICES)
 	$(CMAKE) --preset test --log-level=WARNING
 	$(CMAKE) --build build
 
-web: $(LAYERS)/base .env-emscripten/.installed .env-binaryen/.installed $(NODE_MODULES)
+web: $(LAYERS)/base .env-emscripten/.installed .env-binaryen/.installed .env-re2/.installed $(NODE_MODULES)
 	$(EMSCRIPTEN) emcmake $(CMAKE) --preset wasm --log-level=WARNING
 	$(EMSCRIPTEN) $(CMAKE) --build build/wasm
 	node web/scripts/bundle.ts
@@ -67,6 +67,7 @@ bench-web: web $(FLIGHTS)
 
 lint: $(LAYERS)/test $(LAYERS)/typing .env-lint/.installed $(NODE_MODULES)
 	$(CMAKE) --preset test --log-level=WARNING
+	$(CMAKE) --build build --target letters
 	.ci/lint
 
 $(FLIGHTS): | $(LAYERS)/node
@@ -84,6 +85,10 @@ $(LAYERS)/%: environments/%.yml $(LAYERS)/base
 
 $(NODE_MODULES): web/package-lock.json | $(LAYERS)/node
 	cd web && npm ci --no-audit --no-fund
+
+.env-re2/.installed: environments/fetch-re2.sh | $(LAYERS)/node
+	@$< $(@D)
+	@touch $@
 
 .env-%/.installed: environments/%.yml
 	@environments/install.sh $(@D) $<

@@ -15,6 +15,7 @@ dependencies:
   - fast_float=8
   - unordered_dense=4
   - libutf8proc=2.11
+  - re2=2025.11
   - wgpu-native=27.0
   - webgpu-headers=0.0.0.2024.11.12
   - opencl-headers=2025

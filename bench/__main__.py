@@ -8,11 +8,11 @@ from pathlib import Path
 import duckdb
 import pyarrow
 
-from bench import cliff, flights
+from bench import cliff, flights, text
 from bench.devices import find_devices
 
 ROOT = Path(__file__).resolve().parent.parent
-SUITES = ["flights", "cliff", "routing"]
+SUITES = ["flights", "text", "cliff", "routing"]
 
 
 def processor() -> str:
@@ -34,6 +34,8 @@ def main() -> None:
     parser.add_argument("--most-rows", type=int, default=10**9, help="of a routing case")
     parser.add_argument("--seed", type=int, default=2, help="of the routing cases")
     parser.add_argument("--flights", type=Path, default=ROOT / "data/flights-3m.parquet")
+    parser.add_argument("--corpus", type=Path, help="a Parquet file with a column `text`")
+    parser.add_argument("--text-bytes", type=int, default=10**9, help="at least, after copying")
     parser.add_argument("--programs", type=Path, default=ROOT / "build/bench", help="its C++ parts")
     options = parser.parse_args()
     suites = options.suites or SUITES
@@ -43,6 +45,10 @@ def main() -> None:
     devices = find_devices(options.programs / "submit_latency")
     if "flights" in suites:
         flights.run(options.flights, options.copies, options.runs, devices)
+    if "text" in suites and options.corpus:
+        text.run(options.corpus, options.text_bytes, options.runs, devices)
+    elif "text" in suites:
+        print("The text suite is skipped: it needs --corpus")
     if "cliff" in suites and any(device.backend == "cuda" for device in devices):
         cliff.run(options.programs / "read_floor", options.rows, 5 * options.runs, devices)
     elif "cliff" in suites:

@@ -31,6 +31,12 @@ def median_ms[Answer](query: Callable[[int], Answer], runs: int) -> tuple[float,
     return statistics.median(times), answer
 
 
+def time_once(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
 def rows_of(table: pyarrow.Table) -> list[Row]:
     return sorted(zip(*(column.to_pylist() for column in table.columns), strict=True))
 

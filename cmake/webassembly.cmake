@@ -1,5 +1,5 @@
-# No library is compiled for WebAssembly, so the core takes just their headers from the native
-# prefix. That folder is searched last, where it cannot hide a header of Emscripten's.
+# Of every library but RE2, the core takes just the headers, from the native prefix. That folder
+# is searched last, where it cannot hide a header of Emscripten's.
 find_path(SLUICE_HEADERS hwy/highway.h NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 add_compile_options(-idirafter${SLUICE_HEADERS} -msimd128 -fwasm-exceptions -pthread)
 add_link_options(-fwasm-exceptions)
@@ -23,6 +23,8 @@ template auto fmt::detail::decimal_point_impl(locale_ref) -> char;
 add_library(fmt STATIC ${CMAKE_BINARY_DIR}/fmt.cpp)
 target_compile_definitions(fmt PUBLIC FMT_USE_LOCALE=0)
 add_library(fmt::fmt ALIAS fmt)
+
+include(${CMAKE_CURRENT_LIST_DIR}/re2.cmake)
 
 # The download stays small if only the rooms that touch every row are compiled for speed.
 function(sluice_tune_for_webassembly)

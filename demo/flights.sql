@@ -37,3 +37,7 @@ SELECT extract(hour FROM date) AS hour, count(*) AS flights,
        round(100 * count(*) FILTER (WHERE delay > 15) / count(*), 1) AS percent_late
 FROM flights WHERE origin = 'ORD' AND date >= DATE '2001-06-01'
 GROUP BY hour HAVING count(*) > 100 ORDER BY percent_late DESC LIMIT 5;
+
+-- A search box: airports with "la" in their code, in any case.
+SELECT origin, count(*) AS flights
+FROM flights WHERE origin ILIKE '%la%' GROUP BY origin ORDER BY flights DESC LIMIT 5;

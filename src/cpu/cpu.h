@@ -9,12 +9,13 @@
 
 #include "base/workers.h"
 #include "cpu/shared_scan.h"
-#include "plan/program.h"
+#include "plan/search.h"
 
 namespace sluice::cpu {
 
 // How many of the threads would get a share of the scan.
 [[nodiscard]] unsigned busy_threads(const plan::Scan& scan, unsigned threads);
+[[nodiscard]] unsigned busy_threads(const plan::SearchProgram& program, unsigned threads);
 // The size of each thread's array of groups, unless keys are hashed.
 [[nodiscard]] std::optional<u32> direct_slots(const plan::GroupProgram& program, unsigned threads);
 
@@ -31,5 +32,6 @@ namespace sluice::cpu {
 Task<plan::Groups> run(const plan::GroupProgram& program, Workers& workers, Seat* seat = nullptr);
 Task<plan::Selected> run(const plan::SelectProgram& program, Workers& workers,
                          Seat* seat = nullptr);
+Task<plan::Searched> run(const plan::SearchProgram& program, Workers& workers);
 
 }  // namespace sluice::cpu

@@ -22,6 +22,12 @@ void combine(Mask& into, const Mask& other, Combine operation) {
   std::ranges::transform(into, other, into.begin(), operation);
 }
 
+bool holds(const plan::Leaf& test, u64 code) {
+  return test.set ? test.set->holds(code) : test.range->holds(code);
+}
+
+bool holds_for_null(const plan::Leaf& test) { return test.range && test.range->on_null == true; }
+
 template <typename Code>
 void set_states(const plan::Leaf& leaf, std::span<Code> codes, State* states) {
   const bool nullable = leaf.encoding.null_code.has_value();
@@ -82,7 +88,7 @@ u32 Cursor::seek(u32 first, u32 count, RangeCache* shared) {
 }
 
 bool Cursor::is_maskable(const Expr& predicate) const {
-  if (predicate.op == Op::Input) return scan_.leaves[predicate.index].range.has_value();
+  if (predicate.op == Op::Input) return scan_.leaves[predicate.index].is_test();
   return (predicate.op == Op::And || predicate.op == Op::Or) &&
          std::ranges::all_of(predicate.args,
                              [this](const ExprPtr& arg) { return is_maskable(*arg); });
@@ -100,13 +106,16 @@ void Cursor::mark(const Expr& predicate, Mask& out) const {
     return;
   }
   const plan::Leaf& leaf = scan_.leaves[predicate.index];
-  const plan::CodeRange& range = leaf.range.value();
   out = {};
-  mark_range({leaf.column.get(), range.low, range.span}, out);
-  if (range.outside) std::ranges::transform(out, out.begin(), std::bit_not{});
-
+  if (leaf.set) {
+    simd::mark_members(run_of(*leaf.column), leaf.set->codes->words.data(), out);
+  } else {
+    mark_range({leaf.column.get(), leaf.range->low, leaf.range->span}, out);
+  }
+  if (leaf.set ? leaf.set->outside : leaf.range->outside)
+    std::ranges::transform(out, out.begin(), std::bit_not{});
   const std::optional<u64> null = leaf.column->encoding().null_code;
-  if (!null || range.holds(*null) == range.on_null.value_or(false)) return;
+  if (!null || holds(leaf, *null) == holds_for_null(leaf)) return;
   mark_range({leaf.column.get(), *null, 0}, other);
   combine(out, other, std::bit_xor{});
 }
@@ -214,19 +223,20 @@ void Cursor::read_leaf(size_t index, OperandCodes& out) {
 Vector Cursor::values_of(const plan::Leaf& leaf) {
   Buffer<u64> codes(live_);
   read_wide(leaf, codes);
-  if (!leaf.range) {
+  if (!leaf.is_test()) {
     Vector values = leaf.encoding.decode(codes);
     for (size_t i = 0; leaf.facts.can_fail && i < live_; ++i) {
       if (codes[i] == leaf.lookup->error_code) values.set_state(i, State::Error);
     }
     return values;
   }
-  const plan::CodeRange range = *leaf.range;
   const std::optional<u64> null = leaf.column->encoding().null_code;
   Vector truths(TypeId::Boolean, live_);
-  std::ranges::transform(codes, truths.values<i64>().begin(), [=](u64 code) {
-    return code == null ? range.on_null.value_or(false) : range.holds(code);
-  });
+  const auto fill = [&, for_null = holds_for_null(leaf)](const auto& test) {
+    std::ranges::transform(codes, truths.values<i64>().begin(),
+                           [&](u64 code) { return code == null ? for_null : test.holds(code); });
+  };
+  leaf.set ? fill(*leaf.set) : fill(plan::CodeRange(*leaf.range));
   if (leaf.facts.nullable) {
     std::ranges::transform(codes, truths.writable_states().begin(),
                            [=](u64 code) { return code == null ? State::Null : State::Valid; });

@@ -287,6 +287,35 @@ void float_digits(const double* values, u32 count, int low, std::span<u32* const
   }
 }
 
+template <typename Code>
+void mark_members_of(const Code* codes, u32 count, const u32* words, Mask& out) {
+  const Lanes64<u32> d;
+  for (u32 word = 0; word * 64 < count; ++word, codes += 64) {
+    prefetch_block(codes);
+    u64 members = 0;
+    if constexpr (kNarrowVectors) {
+      for (size_t i = 0; i < 64; ++i)
+        members |= u64{(words[codes[i] / 32] >> (codes[i] % 32)) & 1} << i;
+    } else {
+      for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
+        const auto own = load_widened(d, codes + i);
+        const auto places = hn::BitCast(hn::RebindToSigned<decltype(d)>(), hn::ShiftRight<5>(own));
+        const auto bit = hn::Shl(hn::Set(d, 1), hn::And(own, hn::Set(d, 31)));
+        members |= hn::BitsFromMask(d, hn::TestBit(hn::GatherIndex(d, words, places), bit)) << i;
+      }
+    }
+    out[word] = members;
+  }
+}
+
+void mark_members(CodeRun codes, const u32* words, Mask& out) {
+  switch (codes.width) {
+    case 1: return mark_members_of(static_cast<const u8*>(codes.first), codes.count, words, out);
+    case 2: return mark_members_of(static_cast<const u16*>(codes.first), codes.count, words, out);
+    default: return mark_members_of(static_cast<const u32*>(codes.first), codes.count, words, out);
+  }
+}
+
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
 
 }  // namespace sluice::cpu::simd::HWY_NAMESPACE
@@ -296,6 +325,7 @@ HWY_AFTER_NAMESPACE();
 namespace sluice::cpu::simd {
 
 HWY_EXPORT(mark_range);
+HWY_EXPORT(mark_members);
 HWY_EXPORT(count_marked);
 HWY_EXPORT(list_marked);
 HWY_EXPORT(widen);
@@ -310,6 +340,9 @@ HWY_EXPORT(target_name);
 
 void mark_range(CodeRun codes, u64 low, u64 span, Mask& out) {
   HWY_DYNAMIC_DISPATCH(mark_range)(codes, low, span, out);
+}
+void mark_members(CodeRun codes, const u32* words, Mask& out) {
+  HWY_DYNAMIC_DISPATCH(mark_members)(codes, words, out);
 }
 u32 count_marked(const Mask& mask) { return HWY_DYNAMIC_DISPATCH(count_marked)(mask); }
 void list_marked(const Mask& mask, u32 first, u32* out) {

@@ -33,6 +33,8 @@ namespace simd {
 
 // Marks the codes with `code - low <= span`. Bits past the last code are arbitrary.
 void mark_range(CodeRun codes, u64 low, u64 span, Mask& out);
+// Marks the codes, of up to 4 bytes, whose bits are set in `words`.
+void mark_members(CodeRun codes, const u32* words, Mask& out);
 [[nodiscard]] u32 count_marked(const Mask& mask);
 // Writes `first + i` for each marked i.
 void list_marked(const Mask& mask, u32 first, u32* out);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/stopwatch.h"
 #include "cpu/cpu.h"
+#include "expr/spelling.h"
 
 namespace sluice::engine {
 namespace {
@@ -172,6 +173,48 @@ Task<plan::Groups> Dispatcher::run(const plan::GroupProgram& program, size_t pas
 
 Task<plan::Selected> Dispatcher::run(const plan::SelectProgram& program) {
   return dispatch<plan::Selected>(program, 0);
+}
+
+void Dispatcher::announce_if_forced(std::string_view what) const {
+  if (!forces_gpu() || only_explains()) return;
+  router_.notify(
+      fmt::format("{} leaves part of a search to the CPU: {}", name_of(router_.backend()), what));
+}
+
+Task<plan::Searched> Dispatcher::run(const plan::SearchProgram& program, Stage& stage) {
+  using Phase = plan::SearchProgram::Phase;
+  // Signatures are built once, so there is nothing to warm up for.
+  const ScanFacts facts{.kept = facts_.kept && program.phase != Phase::Sign,
+                        .explains = facts_.explains};
+  Route<plan::SearchProgram> route = router_.route(program, facts);
+  if (forces_gpu() && !route.situation.gpu->refusals.empty()) {
+    const plan::Refusal& refusal = route.situation.gpu->refusals.front();
+    if (refusal.guard == plan::Guard::Divergence) {
+      if (program.phase == Phase::Verify) announce_if_forced(refusal.describe(columns_));
+      router_.fall_back(route);
+    }
+  }
+  Stopwatch watch;
+  std::optional<plan::Searched> output;
+  if (route.decision.tier == Tier::Gpu) output = co_await try_gpu<plan::Searched>(route, stage);
+  if (output && program.phase == Phase::Verify && !program.corpus->long_documents.empty())
+    announce_if_forced(fmt::format("values over {} bytes", text::Corpus::kLongestOnGpu));
+  if (only_explains() ? program.phase != Phase::Verify : !output) {
+    watch = {};
+    output = co_await cpu::run(
+        program, only_explains() ? workers_ : router_.threads_of(route.decision.tier));
+  }
+  stage.actual_ms = watch.ms();
+  record(route, stage);
+  if (!only_explains()) router_.learn(program, route, stage.actual_ms);
+  co_return std::move(output).value_or(plan::Searched{});
+}
+
+void Dispatcher::record_search(const plan::Search& search, SearchReport found) {
+  if (!explains()) return;
+  found.scan = scan_;
+  found.predicate = spell(*search.source, columns_);
+  report_.add(std::move(found));
 }
 
 Report Dispatcher::finish() && {

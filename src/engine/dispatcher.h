@@ -27,9 +27,18 @@ class Dispatcher {
   // The program must outlive the task.
   Task<plan::Groups> run(const plan::GroupProgram& program, size_t pass);
   Task<plan::Selected> run(const plan::SelectProgram& program);
+  // Says in `stage` where it ran. Under EXPLAIN, only phase 2 finds nothing: its route needs the
+  // rest.
+  Task<plan::Searched> run(const plan::SearchProgram& program, Stage& stage);
+  void record_search(const plan::Search& search, SearchReport found);
 
   // If so, programs find nothing, and nothing should be computed from that.
   [[nodiscard]] bool only_explains() const { return mode_ == Mode::Explain; }
+  [[nodiscard]] bool explains() const { return mode_ != Mode::Run; }
+  // Whether the first search of a column is worth its signatures. Otherwise the second is.
+  [[nodiscard]] bool signs_at_once() const {
+    return explains() || (facts_.kept && (forces_gpu() || router_.policy() == Policy::Threshold));
+  }
   [[nodiscard]] bool forces_gpu() const { return router_.forces_gpu(); }
   // For work that no kernel can do. Throws if a GPU was forced.
   void require_host(const plan::Refusal& refusal);
@@ -48,6 +57,7 @@ class Dispatcher {
   template <typename Program>
   void record(const Route<Program>& route, Stage& stage) const;
   Task<u64> count_live_rows(const plan::SelectProgram& program, const plan::Selected& selected);
+  void announce_if_forced(std::string_view what) const;
   void refuse_if_forced(const plan::Refusal& refusal) const;
 
   Mode mode_;

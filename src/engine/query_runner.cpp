@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "base/error.h"
+#include "engine/search.h"
 #include "engine/sort.h"
 #include "expr/evaluate.h"
 #include "plan/lowering.h"
@@ -160,12 +161,27 @@ Task<RowList> QueryRunner::result_rows(const sql::Query& query) {
   co_return std::move(*rows);
 }
 
+Task<plan::Groundwork> QueryRunner::lay_groundwork(const plan::SearchExtractor& extractor,
+                                                   const Segment& segment) {
+  plan::Groundwork groundwork{.workers = &workers_};
+  for (const plan::Search& search : extractor.searches()) {
+    text::Index& index = segment.columns[search.column]->text_index(workers_);
+    text::DocumentSetPtr matches = co_await find_matches(search, index, dispatcher_);
+    groundwork.found.push_back(plan::found_leaf(search, segment, std::move(matches)));
+  }
+  co_return groundwork;
+}
+
 Task<RowList> QueryRunner::select(ExprPtr filter, std::span<const sql::SortKey> order,
                                   std::optional<u64> wanted, std::vector<Segment> segments) {
   std::vector<SegmentRows> parts;
   for (Segment& segment : segments) {
     if (wanted == 0) break;
-    const plan::SelectProgram program = plan::plan_selection(filter, order, wanted, segment);
+    plan::SearchExtractor extractor(segment);
+    const ExprPtr searched = extractor.extract(filter);
+    const plan::Groundwork groundwork = co_await lay_groundwork(extractor, segment);
+    const plan::SelectProgram program =
+        plan::plan_selection(searched, order, wanted, segment, groundwork);
     SegmentRows& part = parts.emplace_back(SegmentRows{std::move(segment)});
     if (!filter && !program.limit && !dispatcher_.forces_gpu()) {
       dispatcher_.record_copy(part.segment.rows);
@@ -199,7 +215,11 @@ Task<Batch> QueryRunner::group(const sql::Query& query, std::vector<Segment> seg
   const plan::Grouping grouping{query.filter, query.keys, query.aggregates};
   plan::Merger merger(grouping);
   for (const Segment& segment : segments) {
-    std::optional<std::vector<plan::Pass>> passes = plan::plan_grouping(grouping, segment);
+    plan::SearchExtractor extractor(segment);
+    const plan::Grouping searched = extractor.extract(grouping);
+    const plan::Groundwork groundwork = co_await lay_groundwork(extractor, segment);
+    std::optional<std::vector<plan::Pass>> passes =
+        plan::plan_grouping(searched, segment, groundwork);
     if (!passes) {
       dispatcher_.require_host(plan::why_not_codable(grouping, segment));
       const plan::SplitGrouping split = plan::split_grouping(grouping);

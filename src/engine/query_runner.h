@@ -23,6 +23,8 @@ class QueryRunner {
   Task<RowList> result_rows(const sql::Query& query);
   Task<RowList> select(ExprPtr filter, std::span<const sql::SortKey> order,
                        std::optional<u64> wanted, std::vector<Segment> segments);
+  Task<plan::Groundwork> lay_groundwork(const plan::SearchExtractor& extractor,
+                                        const Segment& segment);
   Task<Batch> group(const sql::Query& query, std::vector<Segment> segments);
   Task<std::vector<Segment>> compute_columns(ExprPtr filter, std::span<const ExprPtr> columns,
                                              Segment segment);

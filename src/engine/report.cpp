@@ -84,7 +84,15 @@ std::vector<std::string> reasons_of(const Report& report) {
     reasons.push_back(fmt::format("Another pass, over {} rows, uses {} on {}. {}", stage.rows,
                                   stage.strategy, stage.backend, fmt::join(stage.reasons, " ")));
   }
+  for (const SearchReport& search : report.searches)
+    std::ranges::move(search.sentences(), std::back_inserter(reasons));
   return reasons;
+}
+
+std::string searches_json(const Report& report) {
+  std::vector<std::string> searches;
+  for (const SearchReport& search : report.searches) searches.push_back(search.json());
+  return fmt::format("[{}]", fmt::join(searches, ","));
 }
 
 std::string json_string(std::string_view text) {
@@ -128,6 +136,12 @@ void Report::add(Stage stage) {
   same->estimate.groups = std::max(same->estimate.groups, stage.estimate.groups);
 }
 
+void Report::add(SearchReport search) {
+  const auto same = std::ranges::find_if(
+      searches, [&](const SearchReport& other) { return other.ran_like(search); });
+  same == searches.end() ? searches.push_back(std::move(search)) : same->include(search);
+}
+
 const Stage& Report::main_stage() const {
   return *std::ranges::min_element(
       stages, {}, [](const Stage& stage) { return std::pair(stage.scan, ~stage.rows); });
@@ -142,6 +156,7 @@ io::Rows Report::as_rows() const {
   schema.insert(schema.end(),
                 {{"reasons", TypeId::Text}, {"tier", TypeId::Text}, {"candidates", TypeId::Text}});
   for (const Figure& figure : further) schema.push_back({std::string(figure.name), TypeId::Double});
+  if (!searches.empty()) schema.push_back({"searches", TypeId::Text});
   Listing listing(std::move(schema));
   listing.text(stage.backend).text(stage.strategy);
   for (const Figure& figure : figures) listing.real(figure.value);
@@ -149,6 +164,7 @@ io::Rows Report::as_rows() const {
   listing.text(route::name_of(stage.tier))
       .text(fmt::to_string(fmt::join(candidate_lines(stage), "\n")));
   for (const Figure& figure : further) listing.real(figure.value);
+  if (!searches.empty()) listing.text(searches_json(*this));
   return std::move(listing).finish();
 }
 
@@ -166,8 +182,9 @@ void Report::write_json(std::ostream& out) const {
     candidates.push_back(json_of(candidate, stage));
   std::vector<std::string> reasons = reasons_of(*this);
   for (std::string& reason : reasons) reason = json_string(reason);
-  out << fmt::format(R"(,"guards":{{{}}},"candidates":[{}],"reasons":[{}]}})",
-                     fmt::join(guards, ","), fmt::join(candidates, ","), fmt::join(reasons, ","))
+  out << fmt::format(R"(,"guards":{{{}}},"candidates":[{}],"reasons":[{}],"searches":{}}})",
+                     fmt::join(guards, ","), fmt::join(candidates, ","), fmt::join(reasons, ","),
+                     searches_json(*this))
       << '\n';
 }
 

@@ -7,6 +7,7 @@
 #include "cpu/cpu.h"
 #include "gpu/refusals.h"
 #include "route/estimate.h"
+#include "route/search.h"
 
 namespace sluice::engine {
 namespace {
@@ -20,9 +21,24 @@ gpu::GroupJob prepare(const plan::GroupProgram& program, const route::GpuPlan& p
   return gpu::prepare(program, *plan.grouping, limits);
 }
 
-gpu::SelectJob prepare(const plan::SelectProgram& program, const route::GpuPlan& /*plan*/,
-                       const gpu::Limits& limits) {
+template <typename Program>
+auto prepare(const Program& program, const route::GpuPlan& /*plan*/, const gpu::Limits& limits) {
   return gpu::prepare(program, limits);
+}
+
+template <typename Program>
+const plan::Scan& input_of(const Program& program) {
+  return program.scan;
+}
+
+gpu::Shelf input_of(const plan::SearchProgram& program) { return gpu::shelf_of(program); }
+
+double stored_bytes(const plan::Scan& scan, const route::Workload& work) {
+  return work.bytes() * scan.rows;
+}
+
+double stored_bytes(const gpu::Shelf& shelf, const route::Workload& /*work*/) {
+  return static_cast<double>(shelf.bytes_before(shelf.size));
 }
 
 const gpu::Limits& limits_of(const OpenGpu* open) {
@@ -34,6 +50,11 @@ u64 warm_up_key(const plan::Scan& scan, const route::Workload& work) {
   for (const plan::Leaf& leaf : scan.leaves)
     key = std::rotl(key, 17) ^ std::hash<ColumnPtr>()(leaf.column);
   return key;
+}
+
+// One kernel serves every search, so its shape does not count.
+u64 warm_up_key(const gpu::Shelf& shelf, const route::Workload& /*work*/) {
+  return std::hash<const void*>()(shelf.owner.get());
 }
 
 template <typename Program>
@@ -133,17 +154,17 @@ void Router::consult_gpu(const Program& program, const ScanFacts& facts, Route<P
     check_profile_against(*route.gpu);
     route.gpu_backend = route.gpu->backend;
     situation.rates = rates_for(route.gpu);
-    const gpu::Residency::Absent absent = route.gpu->gpu.residency().absent_from(program.scan);
+    const gpu::Residency::Absent absent = route.gpu->gpu.residency().absent_from(input_of(program));
     offer.upload_bytes = static_cast<double>(absent.bytes);
     offer.streamed_bytes = static_cast<double>(absent.streamed_bytes);
   } else {
     offer.state = devices_.is_absent() ? State::Absent : State::Unopened;
     offer.compiled = offer.state == State::Absent;
     if (offer.state == State::Unopened)
-      offer.upload_bytes = situation.work.bytes() * program.scan.rows;
+      offer.upload_bytes = stored_bytes(input_of(program), situation.work);
   }
   if (offer.state != State::Absent &&
-      (!route.lease || warm_ups_.is_pending(warm_up_key(program.scan, situation.work))))
+      (!route.lease || warm_ups_.is_pending(warm_up_key(input_of(program), situation.work))))
     offer.state = State::WarmingUp;
   try {
     offer.plans = route::plan_gpu(program, situation.work, limits_of(route.gpu), situation.rates);
@@ -166,7 +187,9 @@ void Router::write_job(const Program& program, const ScanFacts& facts,
     if (route.gpu != nullptr)
       offer.compiled = route.gpu->gpu.has_compiled(route.job->kernel.source);
   } catch (plan::Refusal& refusal) {
-    if (facts.explains) offer.refusals = gpu::every_refusal(program, limits);
+    if constexpr (!std::is_same_v<Program, plan::SearchProgram>) {
+      if (facts.explains) offer.refusals = gpu::every_refusal(program, limits);
+    }
     offer.refusals.insert(offer.refusals.begin(), std::move(refusal));
   }
   route.prepare_ms = watch.ms();
@@ -237,7 +260,7 @@ void Router::learn(const Program& program, const Route<Program>& route, double m
                      ms + (on_gpu ? route.prepare_ms : 0));
   }
   if (!situation.gpu || !situation.gpu->refusals.empty()) return;
-  const u64 key = warm_up_key(program.scan, situation.work);
+  const u64 key = warm_up_key(input_of(program), situation.work);
   if (on_gpu) {
     warm_ups_.note_success(key);
     return;
@@ -254,11 +277,14 @@ void Router::learn(const Program& program, const Route<Program>& route, double m
 
 template Route<plan::GroupProgram> Router::route(const plan::GroupProgram&, const ScanFacts&);
 template Route<plan::SelectProgram> Router::route(const plan::SelectProgram&, const ScanFacts&);
+template Route<plan::SearchProgram> Router::route(const plan::SearchProgram&, const ScanFacts&);
+template void Router::fall_back(Route<plan::SearchProgram>&) const;
 template void Router::fall_back(Route<plan::GroupProgram>&) const;
 template void Router::fall_back(Route<plan::SelectProgram>&) const;
 template void Router::join_company(const plan::GroupProgram&, Route<plan::GroupProgram>&) const;
 template void Router::join_company(const plan::SelectProgram&, Route<plan::SelectProgram>&) const;
 template void Router::learn(const plan::GroupProgram&, const Route<plan::GroupProgram>&, double);
 template void Router::learn(const plan::SelectProgram&, const Route<plan::SelectProgram>&, double);
+template void Router::learn(const plan::SearchProgram&, const Route<plan::SearchProgram>&, double);
 
 }  // namespace sluice::engine

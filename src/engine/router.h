@@ -21,7 +21,8 @@ struct ScanFacts {
 template <typename Program>
 struct Route {
   using Job = std::conditional_t<std::is_same_v<Program, plan::GroupProgram>, gpu::GroupJob,
-                                 gpu::SelectJob>;
+                                 std::conditional_t<std::is_same_v<Program, plan::SelectProgram>,
+                                                    gpu::SelectJob, gpu::SearchJob>>;
 
   route::Situation situation;
   route::Decision decision;
@@ -40,6 +41,7 @@ class Router {
   Router(Options options, Workers& workers, const Host& host);
 
   [[nodiscard]] Backend backend() const { return backend_; }
+  [[nodiscard]] Policy policy() const { return policy_; }
   [[nodiscard]] bool forces_gpu() const {
     return backend_ != Backend::Auto && backend_ != Backend::Cpu;
   }

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "expr/failure.h"
 #include "expr/operators.h"
+#include "expr/text_tests.h"
 
 namespace sluice {
 namespace {
@@ -34,6 +35,13 @@ Vector apply_unary(const Expr& expr, const Vector& values) {
     case Op::Not: return operators::logical_not(values);
     case Op::DateTrunc: return operators::date_trunc(expr.part, values);
     case Op::Extract: return operators::extract(expr.part, values);
+    case Op::Lower:
+    case Op::Upper: return operators::change_case(expr.op, values);
+    case Op::Length:
+    case Op::Strlen: return operators::length(expr.op, values);
+    case Op::Trim:
+    case Op::TrimStart:
+    case Op::TrimEnd: return operators::trim(expr.op, values);
     case Op::And:
     case Op::Or:
     case Op::Coalesce:
@@ -44,6 +52,7 @@ Vector apply_unary(const Expr& expr, const Vector& values) {
 }
 
 Vector apply_binary(const Expr& expr, const Vector& a, const Vector& b) {
+  if (is_text_test(expr.op)) return operators::test_text(expr, a, b);
   switch (expr.op) {
     case Op::Round: return operators::round_to_digits(expr.type, a, b);
     case Op::Equal:
@@ -58,6 +67,11 @@ Vector apply_binary(const Expr& expr, const Vector& a, const Vector& b) {
     case Op::Coalesce: return operators::coalesce(a, b);
     case Op::Least:
     case Op::Greatest: return operators::extreme(expr.op, a, b);
+    case Op::Levenshtein: return operators::levenshtein(a, b);
+    case Op::Concat: return operators::concat(a, b);
+    case Op::Trim:
+    case Op::TrimStart:
+    case Op::TrimEnd: return operators::trim(expr.op, a, b);
     default: return operators::arithmetic(expr.op, expr.type, a, b);
   }
 }
@@ -67,6 +81,8 @@ Operand compute(const Expr& expr, const InputReader& input) {
   if (expr.op == Op::Input) return Operand(&input(expr.index));
   if (expr.op == Op::Constant) return Operand(expr.values.get());
   const auto argument = [&](size_t index) { return compute(*expr.args[index], input); };
+  if (expr.op == Op::Substring)
+    return Operand(operators::substring(*argument(0), *argument(1), *argument(2)));
   if (expr.op == Op::Case) {
     size_t next = expr.args.size() - 1;
     Operand result = argument(next);

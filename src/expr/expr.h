@@ -66,12 +66,33 @@ enum class Op : u8 {
   DateTrunc,  // TIMESTAMP to TIMESTAMP, by `part`.
   Extract,    // TIMESTAMP or DATE to BIGINT, by `part`.
 
+  // Of text and a pattern. `values` may hold an escape character, or a regular expression's
+  // options.
+  Like,
+  ILike,
+  Contains,
+  StartsWith,
+  EndsWith,
+  RegexpMatches,
+  Levenshtein,
+  Lower,
+  Upper,
+  Length,  // In characters.
+  Strlen,  // In bytes.
+  Concat,
+  Substring,  // Text, a BIGINT position from 1, and a BIGINT length, both in `kSubstringReach`.
+  Trim,       // These three take an optional second argument: the characters to remove.
+  TrimStart,
+  TrimEnd,
+
   // The planner splits a DOUBLE of extreme range with these, so as to sum it band by band:
   // x = InBand(x) * 2^(32 * Band(x) - 1074). Band is the INTEGER (unpack(x).exponent + 1074) / 32.
   // NaN and the infinities are in band 0, unchanged.
   Band,
   InBand,
 };
+
+inline constexpr Interval kSubstringReach{-(i128{1} << 32), (i128{1} << 32) - 1};
 
 enum class DatePart : u8 {
   Millennium,

@@ -4,6 +4,7 @@
 
 #include "expr/evaluate.h"
 #include "expr/spelling.h"
+#include "expr/text_tests.h"
 #include "table/value_text.h"
 
 namespace sluice {
@@ -11,12 +12,16 @@ namespace {
 
 // The arguments are all Valid.
 std::string own_failure(const Expr& expr, std::span<const std::string> args) {
+  if (is_text_test(expr.op)) return fault_in(expr, args[1]);
   switch (expr.op) {
     case Op::Input:
     case Op::Constant:
       return fmt::format("a value of type {} could not be computed", expr.type.name());
     case Op::Sqrt: return fmt::format("cannot take the square root of {}", args[0]);
     case Op::Ln: return fmt::format("cannot take the logarithm of {}", args[0]);
+    case Op::Substring:
+      return fmt::format("substring takes a position and a length from {} to {}, not {} and {}",
+                         kSubstringReach.low, kSubstringReach.high, args[1], args[2]);
     case Op::Cast: {
       const Type from = expr.args[0]->type;
       const std::string_view quote = from.id == TypeId::Text ? "'" : "";

@@ -34,4 +34,15 @@ namespace sluice::operators {
 [[nodiscard]] Vector date_trunc(DatePart part, const Vector& timestamps);
 [[nodiscard]] Vector extract(DatePart part, const Vector& values);
 
+// Like to RegexpMatches.
+[[nodiscard]] Vector test_text(const Expr& test, const Vector& values, const Vector& patterns);
+[[nodiscard]] Vector levenshtein(const Vector& a, const Vector& b);
+[[nodiscard]] Vector change_case(Op op, const Vector& values);
+[[nodiscard]] Vector length(Op op, const Vector& values);
+[[nodiscard]] Vector concat(const Vector& a, const Vector& b);
+[[nodiscard]] Vector substring(const Vector& values, const Vector& positions,
+                               const Vector& lengths);
+[[nodiscard]] Vector trim(Op op, const Vector& values);
+[[nodiscard]] Vector trim(Op op, const Vector& values, const Vector& characters);
+
 }  // namespace sluice::operators

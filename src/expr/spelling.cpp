@@ -34,6 +34,9 @@ std::string_view sign_of(Op op) {
     case Op::NotDistinct: return " IS NOT DISTINCT FROM ";
     case Op::And: return " AND ";
     case Op::Or: return " OR ";
+    case Op::Like: return " LIKE ";
+    case Op::ILike: return " ILIKE ";
+    case Op::Concat: return " || ";
     default: return "";
   }
 }
@@ -54,6 +57,19 @@ std::string_view function_of(Op op) {
     case Op::Coalesce: return "coalesce";
     case Op::Least: return "least";
     case Op::Greatest: return "greatest";
+    case Op::Contains: return "contains";
+    case Op::StartsWith: return "starts_with";
+    case Op::EndsWith: return "ends_with";
+    case Op::RegexpMatches: return "regexp_matches";
+    case Op::Levenshtein: return "levenshtein";
+    case Op::Lower: return "lower";
+    case Op::Upper: return "upper";
+    case Op::Length: return "length";
+    case Op::Strlen: return "strlen";
+    case Op::Substring: return "substring";
+    case Op::Trim: return "trim";
+    case Op::TrimStart: return "ltrim";
+    case Op::TrimEnd: return "rtrim";
     default: return "";
   }
 }
@@ -91,8 +107,10 @@ std::string spell_call(const Expr& expr, std::span<const std::string> args) {
     default: break;
   }
   const std::string_view sign = sign_of(expr.op);
-  if (!sign.empty()) return fmt::to_string(fmt::join(args, sign));
-  return fmt::format("{}({})", function_of(expr.op), fmt::join(args, ", "));
+  const std::string setting =
+      expr.values ? (sign.empty() ? ", " : " ESCAPE ") + literal(*expr.values, 0) : "";
+  if (!sign.empty()) return fmt::format("{}{}", fmt::join(args, sign), setting);
+  return fmt::format("{}({}{})", function_of(expr.op), fmt::join(args, ", "), setting);
 }
 
 std::string spell(const Expr& expr, const Schema& inputs, int depth) {

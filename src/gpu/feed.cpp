@@ -20,7 +20,7 @@ u64 bytes_for(const KernelCall& call, u32 rows) {
 
 Feed::Feed(const KernelCall& call, Device& device, Residency& residency)
     : call_(call), scan_(*call.scan), device_(device), residency_(residency) {
-  for (const ScanColumn& input : call.columns) residency.claim(*input.column);
+  for (const ScanColumn& input : call.columns) residency.claim(input.column.get());
 }
 
 u64 Feed::least_bytes(const KernelCall& call) { return bytes_for(call, kRowGroupRows); }

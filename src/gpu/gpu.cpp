@@ -101,16 +101,56 @@ void Gpu::write_constants(const std::vector<u32>& words) {
   constants_ = words;
 }
 
-Task<Done> Gpu::launch(const KernelCall& call) {
-  CachedKernel& cached = kernel_for(call.source);
-  co_await Until{*cached.kernel};
-  cached.compiled = true;
+void Gpu::write_sets(std::span<const text::DocumentSetPtr> sets) {
+  using Held = std::weak_ptr<const text::DocumentSet>;
+  if (sets.empty() ||
+      (space(Scratch::Sets).buffer && std::ranges::equal(sets_, sets, {}, &Held::lock)))
+    return;
+  sets_.clear();
+  u64 words = 0;
+  for (const text::DocumentSetPtr& set : sets) words += set->words.size();
+  reserve(Scratch::Sets, words);
+  u64 offset = 0;
+  for (const text::DocumentSetPtr& set : sets) {
+    device_->write(*space(Scratch::Sets).buffer, offset, std::as_bytes(std::span(set->words)));
+    offset += 4 * set->words.size();
+  }
+  sets_.assign(sets.begin(), sets.end());
+}
 
+void Gpu::overwrite_sets(u64 words, const text::DocumentSetPtr& start) {
+  if (start) write_sets({&start, 1});
+  sets_.clear();
+  reserve(Scratch::Sets, words);
+}
+
+std::vector<DeviceBuffer*> Gpu::buffers_for(const KernelCall& call) {
   write_constants(call.constants);
+  write_sets(call.sets);
   std::vector<DeviceBuffer*> buffers;
   buffers.reserve(call.scratch.size());
   for (const std::optional<Scratch> scratch : call.scratch)
     buffers.push_back(scratch ? space(*scratch).buffer.get() : nullptr);
+  return buffers;
+}
+
+Task<Done> Gpu::launch(const KernelCall& call, const Parcel& parcel) {
+  CachedKernel& cached = kernel_for(call.source);
+  co_await Until{*cached.kernel};
+  cached.compiled = true;
+  std::vector<DeviceBuffer*> buffers = buffers_for(call);
+  const Residency::BufferPtr contents = co_await residency_.parcel(parcel);
+  std::ranges::replace(buffers, nullptr, contents.get());
+  device_->launch(*cached.kernel,
+                  {workgroups_for(call, *cached.kernel, call.items), buffers, call.parameters});
+  co_return Done{};
+}
+
+Task<Done> Gpu::launch(const KernelCall& call) {
+  CachedKernel& cached = kernel_for(call.source);
+  co_await Until{*cached.kernel};
+  cached.compiled = true;
+  std::vector<DeviceBuffer*> buffers = buffers_for(call);
   if (call.scan != nullptr) co_return co_await launch_slices(call, cached, buffers);
   device_->launch(*cached.kernel,
                   {workgroups_for(call, *cached.kernel, call.items), buffers, call.parameters});

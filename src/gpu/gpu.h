@@ -5,6 +5,7 @@
 //   jobs                     launch kernels and read results
 //   Gpu                      keeps kernels and scratch memory on one device
 //   Residency, Feed          keep columns there, and hand them to a scan in slices
+//   Shelf                    lays out text and signatures for a search
 //   cuda/, webgpu/, opencl/  a dialect and a device each
 #pragma once
 
@@ -40,6 +41,14 @@ class Gpu {
   // Compiles and uploads what the call needs, then queues it. A long scan waits between slices.
   Task<Done> launch(const KernelCall& call);
 
+  // The same for a kernel whose first bindings are all one parcel.
+  Task<Done> launch(const KernelCall& call, const Parcel& parcel);
+
+  // `Scratch::Sets` is remembered, so that a set which the device made is not sent back to it.
+  // Prepares it for kernels that write these words, and may first read a set there.
+  void overwrite_sets(u64 words, const text::DocumentSetPtr& start);
+  void note_sets(const text::DocumentSetPtr& held) { sets_ = {held}; }
+
   struct Read {
     Scratch from;
     u64 first_word;
@@ -67,6 +76,9 @@ class Gpu {
   [[nodiscard]] Space& space(Scratch scratch) { return scratch_[static_cast<size_t>(scratch)]; }
   [[nodiscard]] u32 workgroups_for(const KernelCall& call, const Kernel& kernel, u32 items) const;
   void write_constants(const std::vector<u32>& words);
+  void write_sets(std::span<const text::DocumentSetPtr> sets);
+  // Returns what a launch binds, without its columns or its parcel.
+  [[nodiscard]] std::vector<DeviceBuffer*> buffers_for(const KernelCall& call);
   Task<Done> launch_slices(const KernelCall& call, CachedKernel& cached,
                            std::span<DeviceBuffer*> buffers);
 
@@ -75,8 +87,9 @@ class Gpu {
   Residency residency_;
   std::list<CachedKernel> kernels_;  // Most recently used first.
   u64 kernels_compiled_ = 0;
-  std::array<Space, 4> scratch_;
+  std::array<Space, 5> scratch_;
   std::vector<u32> constants_;  // What `Scratch::Constants` holds, if it has a buffer.
+  std::vector<std::weak_ptr<const text::DocumentSet>> sets_;  // Likewise.
 };
 
 }  // namespace sluice::gpu

@@ -6,7 +6,7 @@
 
 #include "gpu/gpu.h"
 #include "gpu/group_strategy.h"
-#include "plan/program.h"
+#include "plan/search.h"
 
 namespace sluice::gpu {
 
@@ -27,10 +27,23 @@ struct SelectJob {
   [[nodiscard]] std::string reason() const;
 };
 
+struct SearchJob {
+  const plan::SearchProgram& program;
+  Shelf shelf;
+  KernelCall kernel;
+
+  [[nodiscard]] std::string reason() const;
+};
+
+// Throws a `Refusal` for a step of a search that no device takes.
+void require_lockstep(const plan::SearchProgram& program);
+
+[[nodiscard]] SearchJob prepare(const plan::SearchProgram& program, const Limits& limits);
 [[nodiscard]] GroupJob prepare(const plan::GroupProgram& program, GroupStrategy strategy,
                                const Limits& limits);
 [[nodiscard]] SelectJob prepare(const plan::SelectProgram& program, const Limits& limits);
 
+Task<plan::Searched> run(SearchJob& job, Gpu& gpu);
 Task<plan::Groups> run(GroupJob& job, Gpu& gpu);
 Task<plan::Selected> run(SelectJob& job, Gpu& gpu);
 

@@ -8,6 +8,9 @@
 namespace sluice::gpu {
 namespace {
 
+// A query that wants the device waits for one such write of a warm-up.
+constexpr u64 kWriteBytes = u64{4} << 20;
+
 [[noreturn]] void fail_for_memory(u64 bytes) {
   fail(ErrorKind::Backend, "the device has no room for a buffer of {} bytes", bytes);
 }
@@ -68,6 +71,16 @@ std::unique_ptr<DeviceBuffer> Residency::allocate(u64 bytes) {
   }
 }
 
+u64 Residency::filled(const Key& key) const {
+  const auto found = entries_.find(key);
+  return found != entries_.end() && !found->second.owner.expired() ? found->second.filled : 0;
+}
+
+// The window and a piece that does not fit may each cost an eighth of the limit.
+Residency::Absent Residency::absent(u64 total, u64 present) const {
+  return {total - present, total > limit_ ? total - (limit_ / 4 * 3) : 0};
+}
+
 Residency::Absent Residency::absent_from(const plan::Scan& scan) const {
   u64 total = 0;
   u64 present = 0;
@@ -79,37 +92,62 @@ Residency::Absent Residency::absent_from(const plan::Scan& scan) const {
     for (u32 first = 0; first < scan.rows; first += rows) {
       if (!reads_any(scan, first / kRowGroupRows, rows / kRowGroupRows)) continue;
       total += bytes_of(column, first, rows).size();
-      const auto found = entries_.find({&column, first});
-      if (found != entries_.end() && !found->second.column.expired())
-        present += found->second.filled;
+      present += filled({&column, first});
     }
   }
-  // The window and a piece that does not fit may each cost an eighth of the limit.
-  return {total - present, total > limit_ ? total - (limit_ / 4 * 3) : 0};
+  return absent(total, present);
 }
 
-void Residency::claim(const Column& column) {
-  // A new column may have the address of one that is gone.
+Residency::Absent Residency::absent_from(const Shelf& shelf) const {
+  u64 total = 0;
+  u64 present = 0;
+  for (const Parcel& parcel : shelf.parcels(piece_bytes_)) {
+    total += parcel.bytes();
+    present += filled({shelf.owner.get(), parcel.first});
+  }
+  return absent(total, present);
+}
+
+void Residency::claim(const void* owner) {
+  // A new owner may have the address of one that is gone.
   drop_unreachable();
-  for (auto at = entries_.lower_bound({&column, 0});
-       at != entries_.end() && at->first.first == &column; ++at)
+  for (auto at = entries_.lower_bound({owner, 0}); at != entries_.end() && at->first.first == owner;
+       ++at)
     at->second.statement = statement_;
 }
 
-Task<Residency::BufferPtr> Residency::piece(ColumnPtr column, u32 first_row) {
-  // A query that wants the device waits for one such write of a warm-up.
-  constexpr u64 kWriteBytes = u64{4} << 20;
-  const std::span<const std::byte> bytes = bytes_of(*column, first_row, piece_rows(*column));
-  auto found = entries_.find({column.get(), first_row});
-  if (found == entries_.end()) {
-    BufferPtr buffer = allocate_within_limit(bytes.size(), Victims::OfEarlierStatements);
-    if (!buffer) co_return nullptr;
-    found = entries_
-                .emplace(Key{column.get(), first_row},
-                         Entry{column, std::move(buffer), bytes.size(), statement_, ++arrivals_})
-                .first;
+Residency::Entry* Residency::entry_for(const std::shared_ptr<const void>& owner, u32 first,
+                                       u64 bytes) {
+  const Key key{owner.get(), first};
+  if (const auto found = entries_.find(key); found != entries_.end()) return &found->second;
+  BufferPtr buffer = allocate_within_limit(bytes, Victims::OfEarlierStatements);
+  if (!buffer) return nullptr;
+  const Entry entry{owner, std::move(buffer), bytes, statement_, ++arrivals_};
+  return &entries_.emplace(key, entry).first->second;
+}
+
+Task<Residency::BufferPtr> Residency::parcel(const Parcel& parcel) {
+  claim(parcel.shelf.owner.get());
+  Entry* const resident = entry_for(parcel.shelf.owner, parcel.first, parcel.bytes());
+  const BufferPtr buffer = resident != nullptr ? resident->buffer : window(parcel.bytes());
+  u64 streamed = 0;
+  u64& done = resident != nullptr ? resident->filled : streamed;
+  Buffer<std::byte> part;
+  while (done < parcel.bytes()) {
+    parcel.read(done, kWriteBytes, part);
+    device_.write(*buffer, done, part);
+    done += part.size();
+    const std::unique_ptr<Pending> written = device_.submit({});
+    co_await Until{*written};
   }
-  Entry& entry = found->second;
+  co_return buffer;
+}
+
+Task<Residency::BufferPtr> Residency::piece(ColumnPtr column, u32 first_row) {
+  const std::span<const std::byte> bytes = bytes_of(*column, first_row, piece_rows(*column));
+  Entry* const resident = entry_for(column, first_row, bytes.size());
+  if (resident == nullptr) co_return nullptr;
+  Entry& entry = *resident;
   while (entry.filled < entry.bytes) {
     const auto part =
         bytes.subspan(entry.filled, std::min(kWriteBytes, entry.bytes - entry.filled));
@@ -136,7 +174,7 @@ Residency::BufferPtr Residency::window(u64 bytes) {
 
 void Residency::drop_unreachable() {
   std::erase_if(entries_, [](const auto& entry) {
-    return entry.first != Key{} && entry.second.column.expired();
+    return entry.first != Key{} && entry.second.owner.expired();
   });
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "gpu/device.h"
+#include "gpu/shelf.h"
 #include "plan/program.h"
 
 namespace sluice::gpu {
@@ -27,11 +28,14 @@ class Residency {
     u64 streamed_bytes = 0;
   };
   [[nodiscard]] Absent absent_from(const plan::Scan& scan) const;
+  [[nodiscard]] Absent absent_from(const Shelf& shelf) const;
 
-  // Marks what is resident of the column as the statement's own.
-  void claim(const Column& column);
+  // Marks what is resident of a column, or of a shelf's owner, as the statement's own.
+  void claim(const void* owner);
   // The piece that starts at this row. Null if there is no room for it.
   Task<BufferPtr> piece(ColumnPtr column, u32 first_row);
+  // The buffer that holds it: its own, or if there is no room for that, the window.
+  Task<BufferPtr> parcel(const Parcel& parcel);
   // A buffer of at least this size for rows that pass through. It counts towards the limit.
   [[nodiscard]] BufferPtr window(u64 bytes);
   // Memory outside the limit. Pieces give way to it if the device is full.
@@ -41,9 +45,9 @@ class Residency {
   void end_statement();
 
  private:
-  using Key = std::pair<const Column*, u32>;  // The window's is empty.
+  using Key = std::pair<const void*, u32>;  // The window's is empty.
   struct Entry {
-    std::weak_ptr<const Column> column;
+    std::weak_ptr<const void> owner;
     BufferPtr buffer;
     u64 bytes;
     u64 statement;  // The last to use it.
@@ -53,6 +57,10 @@ class Residency {
   enum class Victims : u8 { OfEarlierStatements, Any };
 
   [[nodiscard]] u64 used() const;
+  [[nodiscard]] u64 filled(const Key& key) const;
+  [[nodiscard]] Absent absent(u64 total, u64 present) const;
+  // Null if there is no room.
+  [[nodiscard]] Entry* entry_for(const std::shared_ptr<const void>& owner, u32 first, u64 bytes);
   bool evict_one(Victims victims);
   [[nodiscard]] BufferPtr allocate_within_limit(u64 bytes, Victims victims);
   void drop_unreachable();

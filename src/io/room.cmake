@@ -5,7 +5,7 @@ else()
   list(FILTER io_sources EXCLUDE REGEX "/src/io/arrow/[^/]+$")
 endif()
 add_library(sluice_io STATIC ${io_sources})
-target_link_libraries(sluice_io PUBLIC sluice_table PRIVATE utf8proc::utf8proc)
+target_link_libraries(sluice_io PUBLIC sluice_table)
 
 if(SLUICE_ARROW)
   # Found as plain files, so that the copy inside PyArrow serves too: it has no CMake package.

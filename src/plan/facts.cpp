@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "expr/text_tests.h"
 #include "plan/window_facts.h"
 #include "table/calendar.h"
 
@@ -149,6 +150,9 @@ Bounds integer_bounds(const Expr& expr, std::span<const Facts> args) {
     case Op::Round: return rounding_bounds(expr, a);
     case Op::DateTrunc: return truncation_bounds(expr.part, a);
     case Op::Extract: return extract_bounds(expr.part, expr.args[0]->type, a);
+    case Op::Levenshtein:
+    case Op::Length:
+    case Op::Strlen: return Interval{0, i128{1} << 48};
     case Op::Band: return band_bounds(args[0].window);
     default: return Interval{0, 1};
   }
@@ -218,6 +222,9 @@ Facts derive(const Expr& expr, std::span<const Facts> args) {
                            : Interval{std::clamp(bounds->low, whole.low, whole.high),
                                       std::clamp(bounds->high, whole.low, whole.high)};
   }
+  if (is_text_test(expr.op)) result.fails_itself = pattern_can_fail(expr);
+  if (expr.op == Op::Substring)
+    result.fails_itself = !kSubstringReach.contains(hull(args[1].range, args[2].range));
   result.can_fail = result.fails_itself || std::ranges::any_of(args, &Facts::can_fail);
   result.nullable =
       expr.op != Op::IsNull && expr.op != Op::NotDistinct &&

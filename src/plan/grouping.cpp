@@ -40,7 +40,8 @@ class PassBuilder {
  public:
   enum class Outcome : u8 { Added, NotCodable, NeedsValues, NeedsBands };
 
-  PassBuilder(const Grouping& grouping, const Segment& segment) : lowering_(segment) {
+  PassBuilder(const Grouping& grouping, const Segment& segment, const Groundwork& groundwork)
+      : lowering_(segment, groundwork) {
     lowering_.add_filters(conjuncts_of(grouping.filter));
     pass_.program.measures.emplace_back();
   }
@@ -165,7 +166,7 @@ class PassBuilder {
 
 // The pass of an aggregate that needs a key of its own.
 std::optional<Pass> plan_extra_pass(const Grouping& grouping, size_t index, Kind kind,
-                                    const Segment& segment) {
+                                    const Segment& segment, const Groundwork& groundwork) {
   Aggregate aggregate = grouping.aggregates[index];
   std::vector<ExprPtr> keys = grouping.keys;
   if (kind == Kind::ByBand) {
@@ -176,7 +177,7 @@ std::optional<Pass> plan_extra_pass(const Grouping& grouping, size_t index, Kind
   } else {
     keys.push_back(filtered_argument(aggregate));
   }
-  PassBuilder builder(grouping, segment);
+  PassBuilder builder(grouping, segment, groundwork);
   if (!builder.add_keys(keys)) return std::nullopt;
   if (kind == Kind::ByBand) {
     builder.add_aggregate(index, aggregate, kind);
@@ -188,9 +189,10 @@ std::optional<Pass> plan_extra_pass(const Grouping& grouping, size_t index, Kind
 
 }  // namespace
 
-std::optional<std::vector<Pass>> plan_grouping(const Grouping& grouping, const Segment& segment) {
+std::optional<std::vector<Pass>> plan_grouping(const Grouping& grouping, const Segment& segment,
+                                               const Groundwork& groundwork) {
   using Outcome = PassBuilder::Outcome;
-  PassBuilder main(grouping, segment);
+  PassBuilder main(grouping, segment, groundwork);
   if (!main.add_keys(grouping.keys)) return std::nullopt;
   std::vector<Pass> passes;
   for (size_t index = 0; index < grouping.aggregates.size(); ++index) {
@@ -201,7 +203,7 @@ std::optional<std::vector<Pass>> plan_grouping(const Grouping& grouping, const S
       if (outcome == Outcome::NotCodable) return std::nullopt;
       kind = outcome == Outcome::NeedsBands ? Kind::ByBand : Kind::ByValue;
     }
-    std::optional<Pass> pass = plan_extra_pass(grouping, index, kind, segment);
+    std::optional<Pass> pass = plan_extra_pass(grouping, index, kind, segment, groundwork);
     if (!pass) return std::nullopt;
     passes.push_back(std::move(*pass));
   }
@@ -232,7 +234,8 @@ SplitGrouping split_grouping(const Grouping& grouping) {
 }
 
 Refusal why_not_codable(const Grouping& grouping, const Segment& segment) {
-  Lowering lowering(segment);
+  const Groundwork none;
+  Lowering lowering(segment, none);
   for (const ExprPtr& column : split_grouping(grouping).columns) {
     if (lowering.operand(column, Use::Key)) continue;
     Refusal refusal = without_codes(column->type);

@@ -47,7 +47,8 @@ struct Pass {
 // The passes over a segment that compute a grouping: usually one. Nothing when a key or argument
 // has no encoding until it has been computed; `split_grouping` then serves.
 [[nodiscard]] std::optional<std::vector<Pass>> plan_grouping(const Grouping& grouping,
-                                                             const Segment& segment);
+                                                             const Segment& segment,
+                                                             const Groundwork& groundwork = {});
 
 // A grouping as two steps: the columns to compute for the live rows, and a grouping of those.
 struct SplitGrouping {

@@ -52,11 +52,31 @@ std::vector<ExprPtr> conjuncts_of(const ExprPtr& predicate) {
   return all;
 }
 
-Lowering::Lowering(const Segment& segment)
-    : segment_(segment), scan_{.rows = segment.rows}, column_leaves_(segment.columns.size()) {}
+Lowering::Lowering(const Segment& segment, const Groundwork& groundwork)
+    : segment_(segment),
+      groundwork_(groundwork),
+      scan_{.rows = segment.rows},
+      column_leaves_(segment.columns.size() + groundwork.found.size()) {}
+
+const Leaf* Lowering::found_at(size_t input) const {
+  const size_t columns = segment_.columns.size();
+  return input < columns ? nullptr : &groundwork_.found[input - columns];
+}
+
+ExprPtr Lowering::as_written(const ExprPtr& expr) const {
+  if (groundwork_.found.empty()) return expr;
+  if (expr->op == Op::Input && found_at(expr->index) != nullptr)
+    return found_at(expr->index)->source;
+  std::vector<ExprPtr> args;
+  for (const ExprPtr& arg : expr->args) args.push_back(as_written(arg));
+  return with_args(*expr, std::move(args));
+}
 
 Facts Lowering::facts_of(const Expr& expr) const {
-  return analyse(expr, [this](size_t column) { return plan::facts_of(*segment_.columns[column]); });
+  return analyse(expr, [this](size_t input) {
+    const Leaf* const found = found_at(input);
+    return found != nullptr ? found->facts : plan::facts_of(*segment_.columns[input]);
+  });
 }
 
 void Lowering::add_filters(std::span<const ExprPtr> conjuncts) {
@@ -107,7 +127,7 @@ std::optional<Operand> Lowering::operand(const ExprPtr& expr, Use use) {
   }
 
   result.facts = scan_.facts_of(*result.expr);
-  if (result.expr->op == Op::Input && !scan_.leaves[result.expr->index].range) {
+  if (result.expr->op == Op::Input && !scan_.leaves[result.expr->index].is_test()) {
     result.leaf = result.expr->index;
     result.encoding = scan_.leaves[result.expr->index].encoding;
     return result;
@@ -126,19 +146,22 @@ ExprPtr Lowering::add_leaf(Leaf leaf, const ExprPtr& source) {
 
 std::optional<Tabulation> Lowering::tabulated(const ExprPtr& expr) const {
   const auto column = only_column(expr);
-  return column ? tabulate(expr, segment_.columns[*column]) : std::nullopt;
+  if (!column || found_at(*column) != nullptr) return std::nullopt;
+  return tabulate(expr, segment_.columns[*column], groundwork_.workers);
 }
 
 ExprPtr Lowering::lower_node(const ExprPtr& expr) {
   if (expr->op == Op::Constant) return expr;
   if (expr->op == Op::Input) {
     ExprPtr& leaf = column_leaves_[expr->index];
-    if (!leaf) leaf = add_leaf(column_leaf(segment_.columns[expr->index]), expr);
-    return leaf;
+    if (leaf) return leaf;
+    const Leaf* const found = found_at(expr->index);
+    return leaf = found != nullptr ? add_leaf(*found, found->source)
+                                   : add_leaf(column_leaf(segment_.columns[expr->index]), expr);
   }
   if (expr->op >= Op::Equal && expr->op <= Op::IsNull && expr->args[0]->type.id == TypeId::Text) {
     if (const ExprPtr test = lower_text_test(*expr))
-      return scan_.text_tests.emplace_back(test, expr).first;
+      return scan_.text_tests.emplace_back(test, as_written(expr)).first;
   }
   std::vector<ExprPtr> args;
   args.reserve(expr->args.size());

@@ -15,7 +15,8 @@ namespace sluice::plan {
 // Rewrites expressions over a segment's columns as expressions over the leaves of one scan.
 class Lowering {
  public:
-  explicit Lowering(const Segment& segment);
+  // Both must outlive it.
+  Lowering(const Segment& segment, const Groundwork& groundwork);
 
   // Of an expression that has not been lowered.
   [[nodiscard]] Facts facts_of(const Expr& expr) const;
@@ -36,11 +37,15 @@ class Lowering {
 
   [[nodiscard]] ExprPtr add_leaf(Leaf leaf, const ExprPtr& source);
   [[nodiscard]] std::optional<Tabulation> tabulated(const ExprPtr& expr) const;
+  [[nodiscard]] const Leaf* found_at(size_t input) const;
+  // Puts the searches back.
+  [[nodiscard]] ExprPtr as_written(const ExprPtr& expr) const;
   [[nodiscard]] ExprPtr lower_node(const ExprPtr& expr);
   [[nodiscard]] ExprPtr lower_text_test(const Expr& test);
   [[nodiscard]] std::optional<Ranked> rank_text(std::span<const ExprPtr> exprs);
 
   const Segment& segment_;
+  const Groundwork& groundwork_;
   Scan scan_;
   std::vector<ExprPtr> column_leaves_;
 };

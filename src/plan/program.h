@@ -16,6 +16,7 @@
 #include "expr/expr.h"
 #include "plan/facts.h"
 #include "table/column.h"
+#include "text/corpus.h"
 
 namespace sluice::plan {
 
@@ -27,6 +28,14 @@ struct CodeRange {
   std::optional<bool> on_null;  // The answer for a NULL, if that is not NULL.
 
   [[nodiscard]] bool holds(u64 code) const { return (code - low <= span) != outside; }
+};
+
+// A predicate on one column, which a search has answered. It is NULL for NULL.
+struct CodeSet {
+  text::DocumentSetPtr codes;
+  bool outside = false;
+
+  [[nodiscard]] bool holds(u64 code) const { return codes->has(static_cast<u32>(code)) != outside; }
 };
 
 // An expression of one column, evaluated ahead for each piece of the column's codes.
@@ -42,11 +51,13 @@ struct Lookup {
 struct Leaf {
   ColumnPtr column;
   std::optional<CodeRange> range;
+  std::optional<CodeSet> set;
   std::shared_ptr<const Lookup> lookup;
-  Encoding encoding;  // Of the result. A range has none.
+  Encoding encoding;  // Of the result. A test has none.
   Facts facts;
   ExprPtr source;  // What it stands for, over the segment's columns.
 
+  [[nodiscard]] bool is_test() const { return range || set; }
   // The largest code of the result, that of an error included.
   [[nodiscard]] u64 last_code() const;
 };
@@ -58,6 +69,12 @@ struct Operand {
   std::optional<size_t> leaf;
   Encoding encoding;
   Facts facts;
+};
+
+// What a segment is planned with, besides its columns.
+struct Groundwork {
+  std::vector<Leaf> found;     // Inputs after the columns stand for these. See search.h.
+  Workers* workers = nullptr;  // For the lookup tables of large dictionaries.
 };
 
 struct Scan {

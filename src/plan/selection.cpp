@@ -46,8 +46,9 @@ bool add_rank(std::span<const sql::SortKey> order, Lowering& lowering,
 }  // namespace
 
 SelectProgram plan_selection(const ExprPtr& filter, std::span<const sql::SortKey> order,
-                             std::optional<u64> wanted, const Segment& segment) {
-  Lowering lowering(segment);
+                             std::optional<u64> wanted, const Segment& segment,
+                             const Groundwork& groundwork) {
+  Lowering lowering(segment, groundwork);
   SelectProgram program;
   std::vector<ExprPtr> conjuncts = conjuncts_of(filter);
   if (wanted && order.empty()) {

@@ -9,6 +9,7 @@ namespace sluice::plan {
 // `wanted` is how many rows the query needs from the start of its order.
 [[nodiscard]] SelectProgram plan_selection(const ExprPtr& filter,
                                            std::span<const sql::SortKey> order,
-                                           std::optional<u64> wanted, const Segment& segment);
+                                           std::optional<u64> wanted, const Segment& segment,
+                                           const Groundwork& groundwork = {});
 
 }  // namespace sluice::plan

@@ -57,9 +57,24 @@ Encoded encode_results(const Vector& values, Use use, bool can_fail) {
   return sparse || no_spare_code ? encode_dictionary(values) : std::move(*affine);
 }
 
+// A large dictionary is taken in parts, so that text built on the way is soon freed.
+Vector evaluate_everywhere(const Expr& expr, const Encoding& encoding, Workers* workers) {
+  const auto count = static_cast<size_t>(encoding.last_code()) + 1;
+  const size_t each = workers != nullptr && encoding.dictionary ? 4096 : count;
+  std::vector<Vector> parts(ceil_div(count, each));
+  const auto evaluate_part = [&](size_t part, unsigned) {
+    Buffer<u64> codes(std::min(each, count - (part * each)));
+    std::iota(codes.begin(), codes.end(), u64{part * each});
+    parts[part] = evaluate_at(expr, encoding, codes);
+  };
+  parts.size() == 1 ? evaluate_part(0, 0) : workers->for_each(parts.size(), evaluate_part);
+  for (const Vector& part : std::span(parts).subspan(1)) parts.front().append(part);
+  return std::move(parts.front());
+}
+
 }  // namespace
 
-std::optional<Tabulation> tabulate(const ExprPtr& expr, const ColumnPtr& column) {
+std::optional<Tabulation> tabulate(const ExprPtr& expr, const ColumnPtr& column, Workers* workers) {
   const Encoding& encoding = column->encoding();
   const bool few = encoding.max_code < kFewCodes || encoding.dictionary;
   // A comparison's edge is found in a few dozen evaluations, however many codes there are.
@@ -72,9 +87,7 @@ std::optional<Tabulation> tabulate(const ExprPtr& expr, const ColumnPtr& column)
     }
   }
   if (!few) return std::nullopt;
-  Buffer<u64> codes(static_cast<size_t>(encoding.last_code()) + 1);
-  std::iota(codes.begin(), codes.end(), u64{0});
-  return Tabulation{.column = column, .values = evaluate_at(*expr, encoding, codes)};
+  return Tabulation{.column = column, .values = evaluate_everywhere(*expr, encoding, workers)};
 }
 
 Leaf column_leaf(const ColumnPtr& column) {

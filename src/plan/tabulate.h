@@ -16,7 +16,8 @@ struct Tabulation {
 enum class Use : u8 { Key, Arithmetic };
 
 // Nothing when the column has many codes and the expression is no step function of them.
-[[nodiscard]] std::optional<Tabulation> tabulate(const ExprPtr& expr, const ColumnPtr& column);
+[[nodiscard]] std::optional<Tabulation> tabulate(const ExprPtr& expr, const ColumnPtr& column,
+                                                 Workers* workers);
 
 [[nodiscard]] Leaf column_leaf(const ColumnPtr& column);
 // A range if the values are a predicate that holds on one, else a lookup.

@@ -3,6 +3,7 @@
 //   estimate            statistics  ->  density, groups, the hottest key's share
 //   workload            a program   ->  what its time depends on
 //   cpu_cost, gpu_cost  a profile   ->  each strategy's time, and the contention guard's vetoes
+//   search              the same for the steps of a text search, and the choice of a signature
 //   calibrated          those times, corrected by `History`  ->  a `Decision`
 //   threshold           the published tree                   ->  a `Decision`
 //   explanation         a decision  ->  what EXPLAIN prints

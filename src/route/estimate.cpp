@@ -88,6 +88,23 @@ std::optional<double> share_of_few_pieces(const plan::Leaf& leaf,
   return std::min(share, 1.0);
 }
 
+// Of all rows. Only the frequent values are known to have more rows than the rest.
+double share_of_set(const plan::CodeSet& set, const Distribution& distribution,
+                    double values_share) {
+  double members = set.codes->count;
+  double inside = 0;
+  double rest = values_share;
+  for (const auto& frequent : distribution.frequent) {
+    rest -= frequent.share;
+    if (!set.codes->has(static_cast<u32>(frequent.code))) continue;
+    inside += frequent.share;
+    --members;
+  }
+  const auto others = static_cast<double>(distribution.distinct - distribution.frequent.size());
+  inside += rest * std::min(members / std::max(others, 1.0), 1.0);
+  return std::clamp(set.outside ? values_share - inside : inside, 0.0, 1.0);
+}
+
 // Every code as likely as any other.
 Distribution guess_distribution(const Column& column) {
   const u64 max_code = column.encoding().max_code;
@@ -235,6 +252,7 @@ class Estimator {
   [[nodiscard]] double leaf_share(const plan::Leaf& leaf) {
     const Distribution& distribution = this->distribution(*leaf.column);
     const double nulls = null_share(*leaf.column);
+    if (leaf.set) return share_of_set(*leaf.set, distribution, 1 - nulls);
     if (leaf.range) {
       const plan::CodeRange& range = *leaf.range;
       const double inside =

@@ -46,7 +46,8 @@ class Surveyor {
 
   void add_leaf(const plan::Leaf& leaf, Workload::RowWork& to) {
     const Column* const column = leaf.column.get();
-    mix(column->codes().width() + (leaf.lookup ? 16 : 0));
+    mix(column->codes().width() + (leaf.lookup ? 16 : 0) + (leaf.set ? 32 : 0));
+    if (leaf.set) ++to.lookups;
     if (leaf.lookup) {
       to.lookups += 1 + static_cast<double>(std::bit_width(leaf.lookup->edges.size()));
       work.table_entries += static_cast<double>(leaf.lookup->codes.size());

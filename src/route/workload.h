@@ -6,7 +6,7 @@ namespace sluice::route {
 
 // What a program's time depends on, on any processor.
 struct Workload {
-  enum class Kind : u8 { Reduce, Group, Select, TopK };
+  enum class Kind : u8 { Reduce, Group, Select, TopK, Search };
 
   // What each row of one kind costs.
   struct RowWork {

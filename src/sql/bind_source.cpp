@@ -35,8 +35,12 @@ Relation open_path(const syntax::Name& path, const BindContext& context) {
 }
 
 std::string constant_text(const syntax::Node& node, const BindContext& context) {
-  const Vector text =
-      constant_value(bind_constant(node, context.parameters).expr, TypeId::Text, node.offset);
+  // A path need not be UTF-8, as other text must.
+  if (node.kind == syntax::Kind::String) return node.text;
+  const ExprPtr constant = node.kind == syntax::Kind::Parameter
+                               ? make_constant(context.parameters.at(fold_name(node.text)))
+                               : bind_constant(node, context.parameters).expr;
+  const Vector text = constant_value(constant, TypeId::Text, node.offset);
   if (!text.valid(0)) {
     fail_at(ErrorKind::Binding, node.offset, "a path or an option cannot be NULL");
   }

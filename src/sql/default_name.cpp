@@ -105,6 +105,7 @@ class Speller {
       case Kind::Star: *this << "*"; break;
       case Kind::Sign: *this << node.text << "(" << args[0] << ")"; break;
       case Kind::Arithmetic:
+      case Kind::Infix:
       case Kind::Comparison:
         *this << "(" << args[0] << " " << node.text << " " << args[1] << ")";
         break;

@@ -11,6 +11,7 @@
 #include "sql/functions.h"
 #include "table/catalog.h"
 #include "table/text_cursor.h"
+#include "text/utf8.h"
 
 namespace sluice::sql {
 namespace {
@@ -26,6 +27,14 @@ bool same_aggregate(const Aggregate& a, const Aggregate& b) {
 Operand literal(Vector value) {
   const bool adapts = value.type().is_integer() || value.type().id == TypeId::Text;
   return {make_constant(std::move(value)), adapts};
+}
+
+// Text from files is checked as it is read.
+Operand checked(Operand constant) {
+  if (constant.type().id != TypeId::Text || is_null_constant(constant.expr)) return constant;
+  if (const auto at = text::find_invalid_utf8(constant.expr->values->values<std::string_view>()[0]))
+    fail(ErrorKind::Binding, "this text is not UTF-8, from its byte {} on", *at + 1);
+  return constant;
 }
 
 // Text adapts as a string literal does, but an integer keeps its type.
@@ -170,8 +179,8 @@ Operand ExpressionBinder::build(const Node& node, std::span<const Operand> args)
     case Kind::Null: return {null_of(TypeId::Null)};
     case Kind::Boolean: return {truth_of(node.text == "true")};
     case Kind::Number: return literal(read_number(node.text));
-    case Kind::String: return literal(Vector::of_text(node.text));
-    case Kind::Parameter: return parameter(parameters_.at(fold_name(node.text)));
+    case Kind::String: return checked(literal(Vector::of_text(node.text)));
+    case Kind::Parameter: return checked(parameter(parameters_.at(fold_name(node.text))));
     default:
       return {node.negated ? negation(apply_operator(node, args)) : apply_operator(node, args)};
   }

@@ -9,6 +9,7 @@
 #include "sql/conditions.h"
 #include "sql/date_functions.h"
 #include "sql/diagnostics.h"
+#include "sql/text_functions.h"
 #include "sql/word_list.h"
 
 namespace sluice::sql {
@@ -40,6 +41,16 @@ ExprPtr classify_real(Name name, Args args) {
   const ExprPtr mark =
       make_constant(Vector::of_real(type, seeks_nan ? Limits::quiet_NaN() : Limits::infinity()));
   return call(name == "isfinite" ? Op::Less : Op::Equal, TypeId::Boolean, {value, mark});
+}
+
+template <Op kOp, TypeId kResult>
+ExprPtr of_text(Name name, Args args) {
+  return text_call(name, kOp, kResult, args);
+}
+
+template <Op kOp>
+ExprPtr test_of_text(Name name, Args args) {
+  return text_test(name, kOp, args);
 }
 
 constexpr std::array kFunctions = {
@@ -76,6 +87,22 @@ constexpr std::array kFunctions = {
     Function{{"date_part datepart"},
              {2},
              [](Name, Args args) { return date_part(part_name(args[0]), args[1]); }},
+    Function{{"~~ !~~ ~~* !~~*"}, {2}, like},
+    Function{{"like_escape not_like_escape ilike_escape not_ilike_escape"}, {3}, like},
+    Function{{"contains"}, {2}, test_of_text<Op::Contains>},
+    Function{{"starts_with prefix"}, {2}, test_of_text<Op::StartsWith>},
+    Function{{"ends_with suffix"}, {2}, test_of_text<Op::EndsWith>},
+    Function{{"regexp_matches"}, {2, 3}, test_of_text<Op::RegexpMatches>},
+    Function{{"levenshtein editdist3"}, {2}, of_text<Op::Levenshtein, TypeId::BigInt>},
+    Function{{"lower lcase"}, {1}, of_text<Op::Lower, TypeId::Text>},
+    Function{{"upper ucase"}, {1}, of_text<Op::Upper, TypeId::Text>},
+    Function{{"length len char_length character_length"}, {1}, of_text<Op::Length, TypeId::BigInt>},
+    Function{{"strlen"}, {1}, of_text<Op::Strlen, TypeId::BigInt>},
+    Function{{"substring substr"}, {2, 3}, substring},
+    Function{{"trim"}, {1, 2}, of_text<Op::Trim, TypeId::Text>},
+    Function{{"ltrim"}, {1, 2}, of_text<Op::TrimStart, TypeId::Text>},
+    Function{{"rtrim"}, {1, 2}, of_text<Op::TrimEnd, TypeId::Text>},
+    Function{{"||"}, {2}, [](Name, Args args) { return concat(args[0], args[1]); }},
     Function{{"epoch_ms"}, {1}, [](Name, Args args) { return epoch_ms(args[0]); }},
     Function{
         {"year month day hour minute second week quarter dayofweek weekday isodow dayofmonth "
@@ -89,22 +116,20 @@ constexpr WordList kAggregates{"count_star count sum avg min max mean"};
 // DuckDB's better-known functions. A name that is on no list is taken for a misspelling.
 constexpr WordList kOtherFunctions{
     "acos age any_value approx_count_distinct approx_quantile arbitrary arg_max arg_min argmax "
-    "argmin array_agg ascii asin atan atan2 bit_and bit_count bit_or bit_xor bool_and bool_or cbrt "
-    "chr concat concat_ws contains corr cos cosh cot count_if countif covar_pop covar_samp "
-    "cume_dist current_date date date_add date_diff date_sub datediff dayname degrees dense_rank "
-    "ends_with entropy epoch_ns epoch_us era even exists exp factorial favg first "
-    "first_value format fsum gamma gcd generate_series geomean greatest_common_divisor "
-    "group_concat grouping hash histogram instr julian kahan_sum kurtosis lag last last_day "
-    "last_value lcase lcm lead left len length levenshtein list list_value listagg log log10 log2 "
-    "lower lpad ltrim mad make_date make_timestamp max_by md5 median min_by mode monthname "
+    "argmin array_agg ascii asin atan atan2 bit_and bit_count bit_or bit_xor bool_and bool_or "
+    "cbrt chr concat concat_ws corr cos cosh cot count_if countif covar_pop covar_samp cume_dist "
+    "current_date date date_add date_diff date_sub datediff dayname degrees dense_rank entropy "
+    "epoch_ns epoch_us era even exists exp factorial favg first first_value format fsum gamma gcd "
+    "generate_series geomean greatest_common_divisor group_concat grouping hash histogram instr "
+    "julian kahan_sum kurtosis lag last last_day last_value lcm lead left list list_value listagg "
+    "log log10 log2 lpad mad make_date make_timestamp max_by md5 median min_by mode monthname "
     "nanosecond now nth_value ntile overlay percent_rank percentile_cont percentile_disc pi "
-    "position prefix printf product quantile quantile_cont quantile_disc radians random range rank "
-    "regexp_extract regexp_full_match regexp_matches regexp_replace regr_intercept regr_r2 "
-    "regr_slope repeat replace reverse right round_even row row_number rpad rtrim sem sha256 sign "
-    "sin sinh skewness split split_part starts_with stddev stddev_pop stddev_samp strftime "
-    "string_agg string_split strlen strpos strptime struct_pack substr substring suffix tan tanh "
-    "time_bucket to_days to_timestamp today trim trunc try typeof ucase unnest upper uuid var_pop "
-    "var_samp variance version xor yearweek"};
+    "position printf product quantile quantile_cont quantile_disc radians random range rank "
+    "regexp_extract regexp_full_match regexp_replace regr_intercept regr_r2 regr_slope repeat "
+    "replace reverse right round_even row row_number rpad sem sha256 sign sin sinh skewness split "
+    "split_part stddev stddev_pop stddev_samp strftime string_agg string_split strpos strptime "
+    "struct_pack tan tanh time_bucket to_days to_timestamp today trunc try typeof unnest uuid "
+    "var_pop var_samp variance version xor yearweek"};
 
 const Function* find_function(Name name) {
   const auto found = std::ranges::find_if(

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -20,6 +22,7 @@ enum class Power : u8 {
   Is,
   Comparison,
   Range,
+  Concat,
   Sum,
   Product,
   Exponent,
@@ -41,7 +44,8 @@ constexpr std::array kInfixes = {
     Infix{"not", Power::Range},     Infix{"+", Power::Sum},         Infix{"-", Power::Sum},
     Infix{"*", Power::Product},     Infix{"/", Power::Product},     Infix{"//", Power::Product},
     Infix{"%", Power::Product},     Infix{"**", Power::Exponent},   Infix{"^", Power::Exponent},
-    Infix{"::", Power::Cast},
+    Infix{"::", Power::Cast},       Infix{"like", Power::Range},    Infix{"ilike", Power::Range},
+    Infix{"||", Power::Concat},
 };
 
 Power power_of_next(const TokenStream& tokens) {
@@ -130,14 +134,33 @@ void parse_in_list(TokenStream& tokens, Node& test) {
   for (Node& item : list) adopt(test, std::move(item));
 }
 
+Node parse_like(TokenStream& tokens, Node left, size_t offset, bool negated) {
+  const bool ignores_case = tokens.take().text == "ilike";
+  Node test = wrap({Kind::Infix, offset}, std::move(left));
+  adopt(test, parse_above(tokens, Power::Range));
+  if (tokens.accept("escape")) {
+    adopt(test, parse_above(tokens, Power::Range));
+    test.kind = Kind::Call;
+    test.qualifier = "main";
+    test.text = fmt::format("{}{}like_escape", negated ? "not_" : "", ignores_case ? "i" : "");
+  } else {
+    test.text = fmt::format("{}~~{}", negated ? "!" : "", ignores_case ? "*" : "");
+  }
+  if (tokens.at("like") || tokens.at("ilike"))
+    fail_at(ErrorKind::Syntax, tokens.offset(), "LIKE does not chain; join the tests with AND");
+  return test;
+}
+
 Node parse_range(TokenStream& tokens, Node left) {
   const size_t offset = tokens.offset();
   const bool negated = tokens.accept("not");
+  if (tokens.at("like") || tokens.at("ilike"))
+    return parse_like(tokens, std::move(left), offset, negated);
   Node test = wrap({Kind::In, offset}, std::move(left));
   if (tokens.accept("in")) {
     parse_in_list(tokens, test);
   } else {
-    if (!tokens.accept("between")) tokens.fail("IN or BETWEEN");
+    if (!tokens.accept("between")) tokens.fail("IN, BETWEEN or LIKE");
     test.kind = Kind::Between;
     adopt(test, parse_above(tokens, Power::Range));
     tokens.expect("and");
@@ -150,6 +173,7 @@ Node parse_binary(TokenStream& tokens, Node left, Power power) {
   const Token& sign = tokens.take();
   Node node{power == Power::Comparison ? Kind::Comparison : Kind::Arithmetic, sign.offset,
             std::string(sign.text)};
+  if (power == Power::Concat) node.kind = Kind::Infix;
   if (sign.text == "==") node.text = "=";
   if (sign.text == "<>") node.text = "!=";
   node.args.reserve(2);

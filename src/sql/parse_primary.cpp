@@ -85,6 +85,14 @@ void parse_arguments(TokenStream& tokens, Node& call) {
 Node parse_call(TokenStream& tokens) {
   Node call = leaf(Kind::Call, tokens.take_text());
   call.text = fold_name(call.text);
+  if (call.text == "substring" || call.text == "trim") {
+    call.qualifier = "main";
+    tokens.expect("(");
+    call.text == "trim" ? parse_trim_arguments(tokens, call)
+                        : parse_substring_arguments(tokens, call);
+    tokens.expect(")");
+    return call;
+  }
   if (tokens.at_query(1)) refuse_at(call.offset, "a subquery in an expression");
   placed_at(call.offset, [&] { check_function_name(call.text); });
   tokens.expect("(");

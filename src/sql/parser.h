@@ -21,6 +21,10 @@ namespace sluice::sql {
 // Appends expressions separated by commas, and takes the closing symbol.
 void parse_list(TokenStream& tokens, std::string_view close, std::vector<syntax::Node>& list);
 
+// Between the parentheses.
+void parse_substring_arguments(TokenStream& tokens, syntax::Node& call);
+void parse_trim_arguments(TokenStream& tokens, syntax::Node& call);
+
 // A Cast node that lacks its argument.
 [[nodiscard]] syntax::Node parse_type(TokenStream& tokens);
 // Whether a literal such as DATE '2001-02-03' starts here.

@@ -20,6 +20,7 @@ enum class Kind : u8 {
   Star,       // `qualifier`.*, with the excluded columns as arguments.
   Sign,       // `text` is "+" or "-".
   Arithmetic,
+  Infix,       // A function that stands between its arguments: ||, or LIKE as DuckDB names it.
   Comparison,  // `text` is the operator, or "IS [NOT] DISTINCT FROM".
   And,
   Or,

@@ -32,11 +32,11 @@ constexpr std::array kRefusals = {
     Refusal{{"#"}, "a column's position (#)"},
     Refusal{{":= =>"}, "a named argument"},
     Refusal{
-        {"union except intersect like ilike glob collate pivot unpivot pivot_wider pivot_longer "
+        {"union except intersect glob collate pivot unpivot pivot_wider pivot_longer "
          "lateral fetch any some try_cast lambda map columns summarize show overlaps symmetric"}},
 };
 
-constexpr WordList kOtherOperators{"|| & | << >> ~ !~ ! @ -> ->> <-> <=> ^@ <@"};
+constexpr WordList kOtherOperators{"& | << >> ~ !~ ! @ -> ->> <-> <=> ^@ <@"};
 
 }  // namespace
 

@@ -1,5 +1,7 @@
 #include "table/column.h"
 
+#include "text/index.h"
+
 #include <limits>
 
 namespace sluice {
@@ -92,6 +94,15 @@ Combinations Column::combinations_with(std::span<const ColumnPtr> others) const 
   if (combinations_.size() == kRemembered) combinations_.erase(combinations_.begin());
   combinations_.push_back({{others.begin(), others.end()}, counted});
   return counted;
+}
+
+text::Index& Column::text_index(Workers& workers) const {
+  if (!text_index_) {
+    const auto& dictionary = encoding_.dictionary;
+    text_index_ = std::make_shared<text::Index>(text::Index{std::make_shared<text::Corpus>(
+        dictionary->values<std::string_view>(), dictionary, workers)});
+  }
+  return *text_index_;
 }
 
 Vector Column::decode(u32 first, u32 count) const {

@@ -8,6 +8,10 @@
 #include "base/workers.h"
 #include "table/codes.h"
 #include "table/distribution.h"
+
+namespace sluice::text {
+struct Index;
+}
 #include "table/encoding.h"
 
 namespace sluice {
@@ -49,6 +53,9 @@ class Column {
   [[nodiscard]] std::optional<Combinations> known_combinations_with(
       std::span<const std::shared_ptr<const Column>> others) const;
 
+  // Of a text column's dictionary, which is measured on first use.
+  [[nodiscard]] text::Index& text_index(Workers& workers) const;
+
   [[nodiscard]] Vector decode(u32 first, u32 count) const;
   [[nodiscard]] Vector decode(std::span<const u32> rows) const;
 
@@ -67,6 +74,7 @@ class Column {
   mutable std::mutex distribution_mutex_;
   mutable std::optional<Distribution> distribution_;
   mutable std::vector<Remembered> combinations_;
+  mutable std::shared_ptr<text::Index> text_index_;
 };
 
 using ColumnPtr = std::shared_ptr<const Column>;

@@ -122,3 +122,13 @@ with t as (select k * 2 as k from t) select * from (with t as (select k + 1 from
 with unused as (select missing from nowhere) select 1
 values (1, 'a'), (2.5, null)
 select * from (values (1, date '2020-01-01'), (null, '2021-02-03')) v(n)
+
+-- Text
+select s like 'b%', s not like '_', s ilike 'B', s not ilike '%É', not s like 'a' from t
+select s like 'x!%' escape '!', s not ilike '%' escape '', s like 'a' escape null, null like s from t
+select s || k || d, 'a' || 1 + 2, s || 'x' like '_x', s || 'a' between 'a' and 'c', null || null from t
+select substring('abcde' from 2), substring('abcde' for 2), substring('abcde' for 2 from 3), substr(s, '1') from t
+select trim(both 'x' from 'xax'), trim(from ' a '), trim(leading from ' a '), trim('xay', 'xy'), rtrim('a ')
+select len(s), char_length(s), character_length(null), lcase(s), ucase(s), lower(null), prefix(s, '') from t
+select regexp_matches(s, 'B', 'i'), regexp_matches(s, null), regexp_matches('a.c', '.', 'l') from t
+select lower(s), count(*) from t where contains(lower(s), lower('B')) group by lower(s)

@@ -187,3 +187,21 @@ def test_only_a_live_row_raises(run):
     assert run("select count(*) from t where v + 1 > 0 and w < 2") == [(1,)]
     with pytest.raises(sluice.DataError, match=r"2147483647 \+ 1"):
         run("select sum(v + 1) from t where w > 0")
+
+
+@pytest.mark.parametrize(
+    ("texts", "predicate", "expected"),
+    [
+        (["ÿa", "ÿ", "za"], "s like 'ÿ%'", 2),
+        (["año", "ano", "a日o", "ao"], "s like 'a_o'", 3),
+        (["x_y", "xzy"], r"s like 'x\_y'", 0),
+        (["x_y", "xzy"], r"s like 'x\_y' escape '\'", 1),
+        (
+            ["\U0010ffffa", "\ud7ffa", "\x7fa", "\x80"],
+            "prefix(s, '\U0010ffff') or s like '\x7f%'",
+            2,
+        ),
+    ],
+)
+def test_like_reads_characters_and_has_no_escape_of_its_own(run, texts, predicate, expected):
+    assert run(f"select count(*) from t where {predicate}", s=texts) == [(expected,)]

@@ -5,7 +5,16 @@ import { join } from "node:path";
 const web = join(import.meta.dirname, "..");
 
 const LINKED = {
-  ".env": ["fast_float", "fmt", "libhwy", "nlohmann_json", "unordered_dense"],
+  ".env": [
+    "fast_float",
+    "fmt",
+    "libhwy",
+    "libabseil",
+    "libutf8proc",
+    "nlohmann_json",
+    "re2",
+    "unordered_dense",
+  ],
   ".env-emscripten": ["emscripten"],
 };
 

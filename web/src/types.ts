@@ -100,6 +100,26 @@ export interface Route {
   elapsedMs: number;
 }
 
+/** One step of a text search: where it ran, and with `analyze`, for how long. */
+export interface SearchStep {
+  backend: "cpu" | "webgpu";
+  tier: Route["tier"];
+  ms?: number;
+}
+
+/** A text predicate, answered over a column's distinct values. See `docs/search.md`. */
+export interface Search {
+  predicate: string;
+  method: "frequency" | "trigram" | "direct";
+  documents: number;
+  candidates: number;
+  matches?: number;
+  /** Null for a direct scan. */
+  phase1: SearchStep | null;
+  phase2: SearchStep;
+  [field: string]: unknown;
+}
+
 /** The object that `EXPLAIN` prints as JSON. `docs/routing.md` lists its other fields. */
 export interface Explanation {
   backend: "cpu" | "webgpu";
@@ -109,5 +129,6 @@ export interface Explanation {
   reasons: string[];
   actual_density?: number;
   elapsed_ms?: number;
+  searches: Search[];
   [field: string]: unknown;
 }

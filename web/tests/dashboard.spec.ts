@@ -114,6 +114,26 @@ function largestOrigins({ origin, delay }: Flights, rows: number[]): string[][] 
     });
 }
 
+test("the search box is one more filter", async ({ dashboard, flights }) => {
+  const box = dashboard.page.getByRole("searchbox");
+  const holds =
+    (word: string): Test =>
+    (row) =>
+      `${flights.origin[row]} ${flights.destination[row]}`.includes(word);
+  await box.pressSequentially("sf  La");
+  await dashboard.drag("Delay", "30 to 34", "175 or more");
+  const Delay = between(flights.delay, 30, Infinity);
+  await expectCounts(dashboard, flights, { Delay, first: holds("SF"), second: holds("LA") });
+
+  for (const text of ["%", "'", '"sfo lax"']) {
+    await box.fill(text);
+    expect(await dashboard.matches()).toBe(0);
+  }
+  await dashboard.page.getByTitle("Clear the filter on Search").click();
+  await expect(box).toHaveValue("");
+  expect(await dashboard.matches()).toBe(rowsWhere(flights, Delay).length);
+});
+
 test("brushes and picked groups filter the other views", async ({ dashboard, flights }) => {
   await expectCounts(dashboard, flights, {});
 

@@ -122,8 +122,9 @@ test("other marks and inputs hold DuckDB-WASM's rows", async ({ isolated, plain 
     (page) => page.locator('.plot [aria-label="bar"] rect').first().click(),
     (page) => page.locator("input[type=range]").fill("1021"),
     (page) => page.locator("select").selectOption("SFO"),
+    (page) => page.locator("input[type=text]").fill("la"),
   ]);
-  expect(states[0]?.map((rows) => rows.length > 0)).toEqual(new Array(6).fill(true));
+  expect(states[0]?.map((rows) => rows.length > 0)).toEqual(new Array(7).fill(true));
 });
 
 test("loadCSV works, and a refused query reaches the app", async ({ plain }) => {

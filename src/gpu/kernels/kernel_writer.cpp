@@ -105,6 +105,13 @@ ConstantTable KernelWriter::add_words(std::span<const u32> words) {
   return {"constants", first, parameter(static_cast<u32>(words.size())), sizeof(u32)};
 }
 
+std::string KernelWriter::add_set(text::DocumentSetPtr set) {
+  size_t first = 0;
+  for (const text::DocumentSetPtr& earlier : call_.sets) first += earlier->words.size();
+  call_.sets.push_back(std::move(set));
+  return parameter(static_cast<u32>(first));
+}
+
 void KernelWriter::bind(std::string name, Scratch scratch, Binding::Access access) {
   call_.source.bindings.push_back({std::move(name), access});
   call_.scratch.emplace_back(scratch);

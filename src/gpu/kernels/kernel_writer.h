@@ -16,8 +16,9 @@ namespace sluice::gpu {
 using plan::Guard;
 using plan::Refusal;
 
-// Device memory that launches share. `Constants` holds the launch's own tables.
-enum class Scratch : u8 { Constants, Table, Mask, Output };
+// Device memory that launches share. `Constants` holds the launch's own tables, and `Sets` the
+// candidates and matches of searches.
+enum class Scratch : u8 { Constants, Table, Mask, Output, Sets };
 
 // `Scratch::Table` starts with these words, cleared before a program runs.
 inline constexpr u32 kFailedRowWord = 0;  // The first failing row, complemented.
@@ -37,6 +38,7 @@ struct KernelCall {
   std::vector<std::optional<Scratch>> scratch;  // One for each binding; none where it has columns.
   std::vector<u32> parameters;
   std::vector<u32> constants;
+  std::vector<text::DocumentSetPtr> sets;  // What `Scratch::Sets` must hold, back to back.
   // Workgroups share the items of work. A scan's are its row groups.
   u32 items = 1;
   u32 most_items_each = u32{1} << 30;
@@ -103,6 +105,8 @@ class KernelWriter {
   // For words that are read too seldom to be worth staging.
   ConstantTable add_words(std::span<const u32> words);
 
+  // Returns the word of `Scratch::Sets` where it starts.
+  std::string add_set(text::DocumentSetPtr set);
   void bind(std::string name, Scratch scratch, Binding::Access access);
   // Returns the binding's number.
   size_t bind_columns(std::string name, u32 element_words);

@@ -54,6 +54,10 @@ ScanWriter::ScanWriter(KernelWriter& out, const plan::Scan& scan, bool bulky)
 
 void ScanWriter::write(const Hooks& hooks) {
   out_.bind("table", Scratch::Table, Binding::Access::Atomic);
+  for (const plan::Leaf& leaf : scan_.leaves)
+    set_starts_.push_back(leaf.set ? out_.add_set(leaf.set->codes) : "");
+  if (!std::ranges::all_of(set_starts_, std::ranges::empty))
+    out_.bind("sets", Scratch::Sets, Binding::Access::Read);
   out_.line("var failed: u32 = 0u;");
   const auto [first_item, items] = bind_columns();
   out_.line("let end_item: u32 = {} + {} * (group_index + 1u) / group_count;", first_item, items);
@@ -213,9 +217,19 @@ Value ScanWriter::range_value(const plan::Leaf& leaf) {
           leaf.facts};
 }
 
+Value ScanWriter::set_value(size_t index) {
+  const plan::Leaf& leaf = scan_.leaves[index];
+  const Code code = column_code(leaf.column);
+  const std::string truth =
+      fmt::format("((sets[{0} + {1} / 32u] >> ({1} % 32u)) & 1u) != {2}", set_starts_[index],
+                  code.value, out_.parameter(leaf.set->outside ? 1 : 0));
+  return {TypeId::Boolean, out_.let("bool", truth), code.null, "false", leaf.facts};
+}
+
 Value ScanWriter::leaf_value(size_t index, Type type) {
   const plan::Leaf& leaf = scan_.leaves[index];
   if (leaf.range) return range_value(leaf);
+  if (leaf.set) return set_value(index);
   require_kernel_value(type, leaf.facts);
   if (leaf.encoding.dictionary) throw plan::without_codes(type);
   const Code& code = leaf_code(index);

@@ -62,6 +62,7 @@ class ScanWriter {
   [[nodiscard]] std::string is_code(const Code& code, std::optional<u64> wanted);
   [[nodiscard]] const Code& leaf_code(size_t index);
   [[nodiscard]] Value range_value(const plan::Leaf& leaf);
+  [[nodiscard]] Value set_value(size_t index);
   [[nodiscard]] Value leaf_value(size_t index, Type type);
 
   KernelWriter& out_;
@@ -70,6 +71,7 @@ class ScanWriter {
   std::vector<Source> sources_;
   u32 rows_per_load_;
   std::vector<std::optional<Code>> leaf_codes_;
+  std::vector<std::string> set_starts_;  // By leaf.
 };
 
 // The number of the row group that `item` stands for.

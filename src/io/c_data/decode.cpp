@@ -5,8 +5,8 @@
 #include <limits>
 
 #include "base/error.h"
-#include "io/utf8.h"
 #include "table/encode.h"
+#include "text/utf8.h"
 
 namespace sluice::io {
 namespace {
@@ -220,7 +220,7 @@ ColumnPtr encode_indexed(const ArrowType& type, Layout index_layout,
 // After encoding, so that a repeated string is checked once.
 void require_utf8(const Column& column) {
   for (const std::string_view text : column.encoding().dictionary->values<std::string_view>()) {
-    if (find_invalid_utf8(text)) fail(ErrorKind::Data, "a string is not valid UTF-8");
+    if (text::find_invalid_utf8(text)) fail(ErrorKind::Data, "a string is not valid UTF-8");
   }
 }
 

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
-#include "io/utf8.h"
+#include "text/utf8.h"
 
 namespace sluice::io::csv {
 namespace {
@@ -50,7 +50,7 @@ Fault ragged_fault(const Document& document, size_t width, size_t offset) {
 }
 
 std::optional<Fault> encoding_fault(std::string_view text, size_t begin, size_t end) {
-  const std::optional<size_t> invalid = find_invalid_utf8(text.substr(begin, end - begin));
+  const std::optional<size_t> invalid = text::find_invalid_utf8(text.substr(begin, end - begin));
   if (!invalid) return std::nullopt;
   const size_t offset = begin + *invalid;
   return Fault{offset, fmt::format("byte 0x{:02X} is not valid UTF-8; save the file as UTF-8",

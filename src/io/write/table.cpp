@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <ostream>
 
-#include "io/utf8.h"
 #include "io/write/text_formats.h"
 #include "table/value_text.h"
+#include "text/utf8.h"
 
 namespace sluice::io {
 namespace {
@@ -40,10 +40,10 @@ Cell make_cell(std::string_view text, bool ends_line = true) {
   Cell cell;
   while (!text.empty()) {
     if (!ends_line && cell.width >= kWidest) return {cell.text + "…", cell.width + 1};
-    const auto [point, bytes] = first_code_point(text);
+    const auto [point, bytes] = text::first_code_point(text);
     const std::string escape = escape_for(point);
     cell.text += escape.empty() ? text.substr(0, bytes) : escape;
-    cell.width += escape.empty() ? terminal_columns(point) : escape.size();
+    cell.width += escape.empty() ? text::terminal_columns(point) : escape.size();
     text.remove_prefix(bytes);
   }
   return cell;

@@ -65,6 +65,19 @@ TEST_P(Simd, MarksARangeOfCodes) {
   }
 }
 
+TEST_P(Simd, MarksTheMembersOfASet) {
+  const auto words = draw<u32>();
+  for (const unsigned width : {1, 2, 4}) {
+    with_code_type(width, [&]<typename Code>(Code) {
+      const auto codes = draw<Code>((32 * kBatchRows) - 1);
+      Mask mask{};
+      simd::mark_members({codes.data(), width, kBatchRows - 1}, words.data(), mask);
+      for (u32 row = 0; row < kBatchRows - 1; ++row)
+        ASSERT_EQ(is_marked(mask, row), ((words[codes[row] / 32] >> (codes[row] % 32)) & 1) != 0);
+    });
+  }
+}
+
 TEST_P(Simd, ListsAndWidensMarkedRows) {
   for (const u32 count : kCounts) {
     const Mask mask = draw_mask(count);

@@ -77,6 +77,16 @@ class Routing : public testing::Test {
     throw std::runtime_error("the query never reached the GPU");
   }
 
+  // A new table, without the signatures of earlier searches, made without a call to the device.
+  TablePtr texts_of(const char* create) {
+    Connection::State plain({.backend = Backend::Cpu, .threads = 1},
+                            native_host(gpu::find_adapters));
+    plain.tables.store("t", table_);
+    const sql::Script script(create, {});
+    run_to_end(run_statement(script, 0, plain));
+    return plain.tables.catalog().find("texts");
+  }
+
   std::optional<Connection::State> db;
   std::vector<std::string> notices;
   bool has_warm_up_thread = true;
@@ -156,6 +166,42 @@ TEST_F(Routing, AnswersOnTheCpuWhicheverDeviceCallFails) {
   }
   EXPECT_EQ(failed, (std::set<std::string>{"allocate", "clear", "compile", "copy", "launch", "load",
                                            "open", "receive", "send", "write"}));
+}
+
+constexpr const char* kTexts =
+    "create table texts as select wide || ' ' || id as s from t where id < 6000";
+constexpr const char* kSearch =
+    "select count(*), min(s) from texts where s like '%123%' or s like '%77%'";
+
+TEST_F(Routing, SearchesOnTheCpuWhicheverDeviceCallFails) {
+  connect({}, {.backend = Backend::Cpu});
+  run(kTexts);
+  const std::string expected = rows_of(run(kSearch));
+  int call = 0;
+  for (bool has_failed = true; has_failed; ++call) {
+    connect(kInstant);
+    db->tables.store("texts", texts_of(kTexts));
+    gpu().fail_from(call, call % 2 == 0 ? Fault::Lost : Fault::OutOfMemory);
+    for (int turn = 0; turn < 2; ++turn) ASSERT_EQ(rows_of(run(kSearch)), expected) << call;
+    has_failed = !gpu().first_failure().empty();
+    db.reset();
+    gpu().repair();
+  }
+  EXPECT_GT(call, 30);
+}
+
+TEST_F(Routing, WarmsUpBothPhasesOfASearchBehindOthers) {
+  connect(kSlowToWarm);
+  run(kTexts);
+  const std::string expected = rows_of(run(kSearch));
+  for (int turn = 0;; ++turn) {
+    ASSERT_LT(turn, 10'000);
+    ASSERT_EQ(rows_of(run(kSearch)), expected);
+    if (turn % 3 == 0) db->router.warm_ups().wait_until_idle();
+    const Result plan = run(std::string("explain analyze ") + kSearch);
+    const SearchReport& search = Result::Data::of(plan).report.searches.at(0);
+    if (search.phase1.value().backend == "cuda" && search.phase2.backend == "cuda") break;
+  }
 }
 
 TEST_F(Routing, SaysInExplainThatTheDeviceFailed) {

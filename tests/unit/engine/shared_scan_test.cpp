@@ -24,7 +24,8 @@ std::string random_query(std::mt19937& random) {
   for (unsigned term = random() % 3; term-- != 0;) {
     filter += pick({" and ", " or "});
     filter += pick({"k < 3", "k >= 3", "id between 20000 and 50000", "id > 110000", "s = 'all'",
-                    "s <> 'all'", "s is null", "x * id > 1000", "wide < 0"});
+                    "s <> 'all'", "s is null", "x * id > 1000", "wide < 0", "s like '%l_'",
+                    "s not like '%l_'"});
   }
   const std::string from = pick({"t", "t", "t", "u", "(from t limit 70000)"});
   return fmt::format(

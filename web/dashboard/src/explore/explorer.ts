@@ -10,6 +10,7 @@ import { GroupTable } from "./group-table.ts";
 import { Histogram } from "./histogram.ts";
 import { matchingRows } from "./matching-rows.ts";
 import { Refresher } from "./refresher.ts";
+import { searchBox } from "./search-box.ts";
 import { Summary } from "./summary.ts";
 import type { View } from "./view.ts";
 
@@ -47,8 +48,11 @@ export function explore(db: Sluice, { dataset, filters, panel, signal }: Explora
   const grid = (className: string, views: View[]) =>
     element("div", { className }, ...views.map((view) => view.element));
 
+  const texts = dataset.columns.filter(({ type }) => type === "VARCHAR");
+
   const root = byId("explore");
   root.replaceChildren(
+    ...(texts.length > 0 ? [searchBox(texts, filters, signal)] : []),
     summary.element,
     ...remarks(dataset),
     grid("charts", charts),

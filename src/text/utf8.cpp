@@ -1,4 +1,4 @@
-#include "io/utf8.h"
+#include "text/utf8.h"
 
 #include <algorithm>
 #include <array>
@@ -10,7 +10,7 @@
 #include <utf8proc.h>
 #endif
 
-namespace sluice::io {
+namespace sluice::text {
 namespace {
 
 bool is_ascii(std::string_view text) {
@@ -62,4 +62,4 @@ std::optional<size_t> find_invalid_utf8(std::string_view text) {
   return std::nullopt;
 }
 
-}  // namespace sluice::io
+}  // namespace sluice::text

@@ -1,8 +1,8 @@
-#include "io/utf8.h"
+#include "text/utf8.h"
 
 #include <gtest/gtest.h>
 
-namespace sluice::io {
+namespace sluice::text {
 namespace {
 
 TEST(Utf8, DecodesTheEndsOfEachLength) {
@@ -25,4 +25,4 @@ TEST(Utf8, RefusesStrayShortOverlongAndForbiddenSequences) {
 }
 
 }  // namespace
-}  // namespace sluice::io
+}  // namespace sluice::text

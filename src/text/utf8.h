@@ -5,7 +5,7 @@
 
 #include "base/integers.h"
 
-namespace sluice::io {
+namespace sluice::text {
 
 struct CodePoint {
   i32 value;  // Negative for a byte that starts no valid sequence.
@@ -18,4 +18,4 @@ struct CodePoint {
 // The offset of the first byte that is not UTF-8.
 [[nodiscard]] std::optional<size_t> find_invalid_utf8(std::string_view text);
 
-}  // namespace sluice::io
+}  // namespace sluice::text

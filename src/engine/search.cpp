@@ -1,0 +1,105 @@
+#include "engine/search.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/error.h"
+#include "route/search.h"
+
+namespace sluice::engine {
+namespace {
+
+using Phase = plan::SearchProgram::Phase;
+using text::Method;
+
+// For tests and benchmarks.
+std::optional<Method> forced_method() {
+  const char* const name = std::getenv("SLUICE_SEARCH");
+  if (name == nullptr || *name == '\0') return std::nullopt;
+  const auto known = std::ranges::find(text::kMethodNames, name);
+  if (known == text::kMethodNames.end()) {
+    fail(ErrorKind::Unsupported, "SLUICE_SEARCH is \"{}\", and not frequency, trigram or direct",
+         name);
+  }
+  return static_cast<Method>(known - text::kMethodNames.begin());
+}
+
+route::Prospect choose(const plan::SearchProgram& program, const text::Index& index,
+                       bool may_build) {
+  const auto prospect_of = [&](Method method) {
+    route::Prospect prospect{method, text::sieve_for(program.needs, method)};
+    if (prospect.sieve.keys.empty()) return route::Prospect();
+    if (const auto& signatures = index.signatures[static_cast<size_t>(method)])
+      prospect.passing = text::sample(*index.corpus, *signatures, prospect.sieve);
+    return prospect;
+  };
+  if (const std::optional<Method> forced = forced_method()) return prospect_of(*forced);
+  std::vector<route::Prospect> prospects = {prospect_of(Method::Trigram)};
+  // A second sample would take longer than any better method could save.
+  const std::optional<text::Passing> by_trigrams = prospects.front().passing;
+  if (!by_trigrams || by_trigrams->bytes > 0.2) prospects.push_back(prospect_of(Method::Frequency));
+  return route::choose_method(std::move(prospects), *index.corpus, program.query, may_build);
+}
+
+text::DocumentSetPtr answer_in_use(text::Index& index, const text::Query& query) {
+  std::erase_if(index.in_use, [](const auto& answer) { return answer.second.expired(); });
+  for (const auto& [asked, answer] : index.in_use) {
+    if (asked == query) return answer.lock();
+  }
+  return nullptr;
+}
+
+text::DocumentSetPtr every_document(const text::Corpus& corpus) {
+  const auto all = std::make_shared<text::DocumentSet>(corpus.stripes());
+  std::ranges::fill(all->stripe_words(), ~u32{0});
+  all->count = corpus.size();
+  return all;
+}
+
+}  // namespace
+
+Task<text::DocumentSetPtr> find_matches(const plan::Search& search, text::Index& index,
+                                        Dispatcher& dispatcher) {
+  if (!dispatcher.explains()) {
+    if (text::DocumentSetPtr known = answer_in_use(index, search.query)) co_return known;
+  }
+  const text::Corpus& corpus = *index.corpus;
+  SearchReport report{.documents = corpus.size(), .text_bytes = corpus.memory_bytes()};
+  plan::SearchProgram program{.corpus = index.corpus,
+                              .query = search.query,
+                              .needs = text::needs_of(search.query),
+                              .source = search.source};
+  const bool may_build = std::exchange(index.was_searched, true) || dispatcher.signs_at_once();
+  route::Prospect chosen = choose(program, index, may_build);
+  if (chosen.method != Method::Direct && !chosen.passing) {
+    program.phase = Phase::Sign;
+    program.method = chosen.method;
+    index.signatures[static_cast<size_t>(chosen.method)] =
+        (co_await dispatcher.run(program, report.build.emplace())).signatures;
+    chosen = choose(program, index, false);
+  }
+  report.method = program.method = chosen.method;
+  if (chosen.method != Method::Direct) {
+    program.phase = Phase::Sift;
+    program.signatures = index.signatures[static_cast<size_t>(chosen.method)];
+    program.sieve = std::move(chosen.sieve);
+    program.passing = chosen.passing.value();
+    program.candidates = (co_await dispatcher.run(program, report.phase1.emplace())).documents;
+    // The sample tells only how much longer than the rest the candidates are.
+    const auto [documents, bytes] = program.passing;
+    const double share = static_cast<double>(program.candidates->count) / corpus.size();
+    program.passing = {share, std::min(1.0, documents > 0 ? share * bytes / documents : share)};
+  }
+  program.phase = Phase::Verify;
+  text::DocumentSetPtr matches = (co_await dispatcher.run(program, report.phase2)).documents;
+
+  report.candidates = program.candidates ? program.candidates->count : corpus.size();
+  if (matches) report.matches = matches->count;
+  for (const auto& kept : index.signatures) report.signature_bytes += kept ? kept->bytes() : 0;
+  dispatcher.record_search(search, std::move(report));
+  if (!matches) co_return program.candidates ? program.candidates : every_document(corpus);
+  if (!dispatcher.explains()) index.in_use.emplace_back(search.query, matches);
+  co_return matches;
+}
+
+}  // namespace sluice::engine

@@ -1,0 +1,21 @@
+// Each kernel reads one parcel of a shelf. Its first two parameters are the parcel's first item and
+// its count, and `KernelCall::items` is the work of one item. No user's text is in any of them.
+#pragma once
+
+#include "gpu/kernels/kernel_writer.h"
+#include "plan/search.h"
+#include "text/automaton.h"
+
+namespace sluice::gpu {
+
+// Writes each stripe's matrix of frequencies to `Scratch::Output`.
+[[nodiscard]] KernelCall write_sign_kernel(const text::Corpus& corpus, const Limits& limits);
+// Writes the candidates to `Scratch::Sets`.
+[[nodiscard]] KernelCall write_sift_kernel(const plan::SearchProgram& program,
+                                           const Limits& limits);
+// Replaces the candidates there with the matches.
+[[nodiscard]] KernelCall write_verify_kernel(const plan::SearchProgram& program,
+                                             const text::Automaton& automaton,
+                                             const Limits& limits);
+
+}  // namespace sluice::gpu
