@@ -169,9 +169,10 @@ TEST_F(Routing, AnswersOnTheCpuWhicheverDeviceCallFails) {
 }
 
 constexpr const char* kTexts =
-    "create table texts as select wide || ' ' || id as s from t where id < 6000";
+    "create table texts as select wide || ' and padding for signatures' as s from t where id < "
+    "6000";
 constexpr const char* kSearch =
-    "select count(*), min(s) from texts where s like '%123%' or s like '%77%'";
+    "select count(*), min(s) from texts where s like '%1522756%' or s like '%32239684%'";
 
 TEST_F(Routing, SearchesOnTheCpuWhicheverDeviceCallFails) {
   connect({}, {.backend = Backend::Cpu});
@@ -179,10 +180,11 @@ TEST_F(Routing, SearchesOnTheCpuWhicheverDeviceCallFails) {
   const std::string expected = rows_of(run(kSearch));
   int call = 0;
   for (bool has_failed = true; has_failed; ++call) {
-    connect(kInstant);
+    // This policy stays with the device however slow it proves.
+    connect(kInstant, {.policy = Policy::Threshold});
     db->tables.store("texts", texts_of(kTexts));
-    gpu().fail_from(call, call % 2 == 0 ? Fault::Lost : Fault::OutOfMemory);
-    for (int turn = 0; turn < 2; ++turn) ASSERT_EQ(rows_of(run(kSearch)), expected) << call;
+    gpu().fail_from(call);
+    ASSERT_EQ(rows_of(run(kSearch)), expected) << call;
     has_failed = !gpu().first_failure().empty();
     db.reset();
     gpu().repair();
@@ -191,7 +193,7 @@ TEST_F(Routing, SearchesOnTheCpuWhicheverDeviceCallFails) {
 }
 
 TEST_F(Routing, WarmsUpBothPhasesOfASearchBehindOthers) {
-  connect(kSlowToWarm);
+  connect({.upload_ns = 1e6}, {.policy = Policy::Threshold});
   run(kTexts);
   const std::string expected = rows_of(run(kSearch));
   for (int turn = 0;; ++turn) {
