@@ -49,11 +49,13 @@ text::DocumentSetPtr answer_in_use(text::Index& index, const text::Query& query)
   return nullptr;
 }
 
-text::DocumentSetPtr every_document(const text::Corpus& corpus) {
-  const auto all = std::make_shared<text::DocumentSet>(corpus.stripes());
-  std::ranges::fill(all->stripe_words(), ~u32{0});
-  all->count = corpus.size();
-  return all;
+// For EXPLAIN: the set that lets the most rows through.
+text::DocumentSetPtr loosest_answer(const plan::SearchProgram& program, bool negated) {
+  if (program.candidates && !negated) return program.candidates;
+  const auto set = std::make_shared<text::DocumentSet>(program.corpus->stripes());
+  std::ranges::fill(set->stripe_words(), negated ? 0 : ~u32{0});
+  set->count = negated ? 0 : program.corpus->size();
+  return set;
 }
 
 }  // namespace
@@ -97,7 +99,7 @@ Task<text::DocumentSetPtr> find_matches(const plan::Search& search, text::Index&
   if (matches) report.matches = matches->count;
   for (const auto& kept : index.signatures) report.signature_bytes += kept ? kept->bytes() : 0;
   dispatcher.record_search(search, std::move(report));
-  if (!matches) co_return program.candidates ? program.candidates : every_document(corpus);
+  if (!matches) co_return loosest_answer(program, search.negated);
   if (!dispatcher.explains()) index.in_use.emplace_back(search.query, matches);
   co_return matches;
 }

@@ -20,8 +20,8 @@ std::string own_failure(const Expr& expr, std::span<const std::string> args) {
     case Op::Sqrt: return fmt::format("cannot take the square root of {}", args[0]);
     case Op::Ln: return fmt::format("cannot take the logarithm of {}", args[0]);
     case Op::Substring:
-      return fmt::format("substring takes a position and a length from {} to {}, not {} and {}",
-                         kSubstringReach.low, kSubstringReach.high, args[1], args[2]);
+      return fmt::format("substring takes a position and a length from {} to {}",
+                         kSubstringReach.low, kSubstringReach.high);
     case Op::Cast: {
       const Type from = expr.args[0]->type;
       const std::string_view quote = from.id == TypeId::Text ? "'" : "";

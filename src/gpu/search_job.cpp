@@ -19,12 +19,6 @@ KernelCall write_kernel(const plan::SearchProgram& program, const Limits& limits
 }
 
 Task<Done> launch(SearchJob& job, const Parcel& parcel, u32 work_of_item, Gpu& gpu) {
-  if (parcel.bytes() > std::min(gpu.limits().buffer_bytes, gpu.limits().memory_bytes)) {
-    throw Refusal{Guard::Capacity,
-                  fmt::format("a search reads {} bytes at once, which is more than a buffer of the "
-                              "device or the memory limit",
-                              parcel.bytes())};
-  }
   job.kernel.parameters[0] = parcel.first;
   job.kernel.parameters[1] = parcel.count;
   job.kernel.items = parcel.count * work_of_item;
@@ -121,7 +115,17 @@ void require_lockstep(const plan::SearchProgram& program) {
 
 SearchJob prepare(const plan::SearchProgram& program, const Limits& limits) {
   require_lockstep(program);
-  return {program, shelf_of(program), write_kernel(program, limits)};
+  Shelf shelf = shelf_of(program);
+  const u64 most = std::min(limits.buffer_bytes, limits.memory_bytes);
+  for (const Parcel& parcel : shelf.parcels(most)) {
+    if (parcel.bytes() <= most) continue;
+    throw Refusal{
+        Guard::Capacity,
+        fmt::format("needs {} bytes of its column at once, and {} {}", parcel.bytes(),
+                    most == limits.memory_bytes ? "the memory limit is" : "a buffer holds", most),
+        program.source};
+  }
+  return {program, std::move(shelf), write_kernel(program, limits)};
 }
 
 Task<plan::Searched> run(SearchJob& job, Gpu& gpu) {

@@ -22,7 +22,7 @@ enum class Power : u8 {
   Is,
   Comparison,
   Range,
-  Concat,
+  Concat,  // And LIKE as an operator.
   Sum,
   Product,
   Exponent,
@@ -45,7 +45,8 @@ constexpr std::array kInfixes = {
     Infix{"*", Power::Product},     Infix{"/", Power::Product},     Infix{"//", Power::Product},
     Infix{"%", Power::Product},     Infix{"**", Power::Exponent},   Infix{"^", Power::Exponent},
     Infix{"::", Power::Cast},       Infix{"like", Power::Range},    Infix{"ilike", Power::Range},
-    Infix{"||", Power::Concat},
+    Infix{"||", Power::Concat},     Infix{"~~", Power::Concat},     Infix{"~~*", Power::Concat},
+    Infix{"!~~", Power::Concat},    Infix{"!~~*", Power::Concat},
 };
 
 Power power_of_next(const TokenStream& tokens) {

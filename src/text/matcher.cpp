@@ -11,12 +11,14 @@ namespace {
 std::vector<PatternMatcher> words_of(const Needs& needs) {
   constexpr size_t kMostWords = 6;
   constexpr size_t kShortestWord = 3;
+  constexpr size_t kLongestWord = 8;
   if (needs.alternatives.size() > kMostWords) return {};
   std::vector<PatternMatcher> words;
   for (const Needs::Runs& runs : needs.alternatives) {
     std::u32string word;
     for (const std::u32string& run : runs) word = run.size() > word.size() ? run : word;
     if (word.size() < kShortestWord) return {};
+    word.resize(std::min(word.size(), kLongestWord));
     std::ranges::transform(word, word.begin(), std::cref(CaseMap::to(Case::Folded)));
     words.emplace_back(Pattern{{{}, word, {}}}, Case::Folded);
   }

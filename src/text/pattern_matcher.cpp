@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
+#include <utility>
 
 #include "text/characters.h"
 
@@ -114,7 +116,10 @@ bool PatternMatcher::skip_past(const Piece& piece, std::string_view& text) const
   if (text.size() <= piece.reach) return false;
   const size_t places = text.size() - piece.reach;
   const std::u32string_view characters = piece.characters;
-  for (size_t place = 0;; ++place) {
+  for (size_t place = 0, misses = 0;; ++place, ++misses) {
+    // In periodic text, a long piece may nearly match everywhere.
+    if (misses > 64 && u64{misses} * characters.size() > u64{16} * text.size())
+      return skip_past_steadily(characters, text);
     place = simd::find(text.data(), place, places, piece.probes);
     if (place == places) return false;
     size_t start = place;
@@ -130,6 +135,36 @@ bool PatternMatcher::skip_past(const Piece& piece, std::string_view& text) const
     text.remove_prefix(end);
     return true;
   }
+}
+
+// Shift-and: bit i of `reached` is set where the first i + 1 characters have just matched.
+bool PatternMatcher::skip_past_steadily(std::u32string_view characters,
+                                        std::string_view& text) const {
+  using Bits = std::vector<u64>;
+  const auto set = [](Bits& bits, size_t index) { bits[index / 64] |= u64{1} << (index % 64); };
+  Bits reached(ceil_div<size_t>(characters.size(), 64));
+  Bits for_others = reached;
+  for (size_t index = 0; index < characters.size(); ++index) {
+    if (characters[index] == Pattern::kAny) set(for_others, index);
+  }
+  std::unordered_map<char32_t, Bits> places;
+  for (size_t index = 0; index < characters.size(); ++index)
+    set(places.try_emplace(characters[index], for_others).first->second, index);
+
+  const u64 last = u64{1} << ((characters.size() - 1) % 64);
+  for (size_t at = 0; at < text.size();) {
+    const auto own = places.find(map_(next_character(text, at)));
+    const Bits& allowed = own == places.end() ? for_others : own->second;
+    u64 carry = 1;
+    for (size_t word = 0; word < reached.size(); ++word) {
+      const u64 before = reached[word];
+      reached[word] = ((before << 1) | std::exchange(carry, before >> 63)) & allowed[word];
+    }
+    if ((reached.back() & last) == 0) continue;
+    text.remove_prefix(at);
+    return true;
+  }
+  return false;
 }
 
 bool PatternMatcher::matches(std::string_view text) const {

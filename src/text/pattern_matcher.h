@@ -32,6 +32,7 @@ class PatternMatcher {
   bool skip_backwards(std::u32string_view characters, std::string_view text, size_t& at) const;
   // Drops the text up to the end of the first match.
   bool skip_past(const Piece& piece, std::string_view& text) const;
+  bool skip_past_steadily(std::u32string_view characters, std::string_view& text) const;
 
   const CaseMap& map_;
   bool is_whole_;

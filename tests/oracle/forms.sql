@@ -125,6 +125,7 @@ select * from (values (1, date '2020-01-01'), (null, '2021-02-03')) v(n)
 
 -- Text
 select s like 'b%', s not like '_', s ilike 'B', s not ilike '%É', not s like 'a' from t
+select s ~~ 'b%', s ~~* 'B', s !~~ 'a' = true, s !~~* 'A' from t
 select s like 'x!%' escape '!', s not ilike '%' escape '', s like 'a' escape null, null like s from t
 select s || k || d, 'a' || 1 + 2, s || 'x' like '_x', s || 'a' between 'a' and 'c', null || null from t
 select substring('abcde' from 2), substring('abcde' for 2), substring('abcde' for 2 from 3), substr(s, '1') from t

@@ -40,6 +40,15 @@ def test_explain_alone_counts_the_candidates_and_verifies_nothing(table):
     [search] = table.searches(RARE, "explain")
     assert search["candidates"] == table.searches(RARE)[0]["candidates"]
     assert "matches" not in search
+    plan = table.db.sql("explain from t where s not like '%e%'").to_arrow()
+    assert plan["estimated_density"][0].as_py() == 1
+
+
+@pytest.mark.parametrize("prefix", ["explain", "explain analyze"])
+def test_the_capacity_guard_names_the_limit(device, prefix):
+    table = Documents(sluice.connect(device, memory_limit=50_000), DOCUMENTS)
+    with pytest.raises(sluice.BackendError, match=r"capacity guard: .* memory limit is 50000"):
+        table.searches("s like '%_%'", prefix)
 
 
 @pytest.mark.parametrize(

@@ -117,6 +117,7 @@ def test_patterns_that_make_others_backtrack_end(backend, method):
         "s like '%a%a%a%a%a%a%b'",
         "s ilike '%A%A_%A%A%A%A%B%'",
         "regexp_matches(s, '(a+)+b')",
+        f"regexp_matches(s, 'a{{900}}b') and contains(lower(s), '{'a' * 2000}b')",
         "(s || '') like '%a%a%a%a%a%a%b'",
     ):
         assert (

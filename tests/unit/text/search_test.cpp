@@ -18,6 +18,8 @@ constexpr std::u32string_view kAlphabet = U"aabbA kK\u212aiİßẞσςΣsſжЖ�
 
 class Random {
  public:
+  explicit Random(unsigned seed) : engine_(seed) {}
+
   size_t below(size_t bound) { return engine_() % bound; }
 
   std::u32string text(size_t length) {
@@ -53,7 +55,7 @@ class Random {
   }
 
  private:
-  std::mt19937 engine_{1};
+  std::mt19937 engine_;
 };
 
 // Tracks every length of the text that the pattern so far can cover.
@@ -84,7 +86,7 @@ bool accepts(const Automaton& automaton, std::string text) {
 }
 
 TEST(Pattern, MatchesOnEveryInstructionSetAndAsATable) {
-  Random random;
+  Random random(1);
   size_t matches = 0;
   for (const i64 target : hwy::SupportedAndGeneratedTargets()) {
     hwy::SetSupportedTargetsForTest(target);
@@ -107,8 +109,26 @@ TEST(Pattern, MatchesOnEveryInstructionSetAndAsATable) {
   EXPECT_GT(matches, 400U);
 }
 
+// The probes pass at nearly every place here, so the matcher changes its method.
+TEST(Pattern, MatchesLongPiecesInPeriodicText) {
+  Random random(2);
+  size_t matches = 0;
+  for (int round = 0; round < 200; ++round) {
+    std::u32string document;
+    while (document.size() < 900) document += random.below(150) == 0 ? U"ЖЖ" : U"aЖ";
+    std::u32string like = document.substr(300 + random.below(400), 60 + random.below(90));
+    like[random.below(like.size())] = U"_aЖ"[random.below(3)];
+    const Query query{parse_like(encode(U"%" + like + U"%" + document.substr(850)), {}).value()};
+    const bool expected = is_like(document, query);
+    matches += expected ? 1 : 0;
+    ASSERT_EQ(Matcher(query).matches(encode(document)), expected) << round;
+  }
+  EXPECT_GT(matches, 50U);
+  EXPECT_LT(matches, 190U);
+}
+
 TEST(EditDistance, AgreesWithTheWholeTable) {
-  Random random;
+  Random random(1);
   for (int round = 0; round < 300; ++round) {
     const std::string a = encode(random.text(random.below(100)));
     const std::string b =
@@ -127,7 +147,7 @@ TEST(EditDistance, AgreesWithTheWholeTable) {
 }
 
 TEST(Signatures, NeverDropAMatch) {
-  Random random;
+  Random random(1);
   std::vector<std::string> texts(1300);
   for (std::string& text : texts)
     text = encode(random.text(random.below(random.below(3) == 0 ? 600 : 30)));

@@ -24,7 +24,7 @@ const VERBS: Record<string, (flights: ColumnTable, run: number) => ColumnTable> 
 function repeated(original: Table, copies: number): ColumnTable {
   const columns = original.children.map(({ data }) => new Column(Array(copies).fill(data).flat()));
   const arrow = new Table(original.schema, columns);
-  const airports = fromArrow(arrow as Parameters<typeof fromArrow>[0], {
+  const airports = fromArrow(arrow as unknown as Parameters<typeof fromArrow>[0], {
     columns: ["origin", "destination"],
   });
   const numbers = ["date", "delay", "distance"].map((name) => [

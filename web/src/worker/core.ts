@@ -46,7 +46,7 @@ type Export =
 
 /** A string goes as text. A list goes as two arguments: its address and its length. */
 type Argument = number | string | readonly (number | string | null)[];
-export type Imports = Record<string, (...words: number[]) => number | boolean | undefined | void>;
+export type Imports = Record<string, (...words: number[]) => unknown>;
 
 type Module = Record<`_sluice_${Export}`, (...args: number[]) => number> & {
   wasmMemory: WebAssembly.Memory;
