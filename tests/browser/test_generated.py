@@ -13,14 +13,18 @@ from oracle.test_generated import QUERIES_PER_TABLE, check_seed
 
 # Of `--queries`. A software adapter takes long to compile each query's kernels.
 SHARES = {THREADS: 1 / 3, SINGLE: 1 / 3, WEBGPU: 1 / 6}
+# For some later seeds, such as 159, it takes over five minutes. The native devices run them all.
+MOST_ON_WEBGPU = 100
 
 
 def pytest_generate_tests(metafunc):
     first, queries = map(metafunc.config.getoption, ("seed", "queries"))
+    counts = {tier: max(1, round(queries * share)) for tier, share in SHARES.items()}
+    counts[WEBGPU] = min(counts[WEBGPU], MOST_ON_WEBGPU)
     cases = [
         pytest.param(tier, seed, id=f"{tier.name}-{seed}")
-        for tier, share in SHARES.items()
-        for seed in range(first, first + max(1, round(queries * share)))
+        for tier, count in counts.items()
+        for seed in range(first, first + count)
     ]
     metafunc.parametrize(("on_tier", "seed"), cases)
 
