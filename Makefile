@@ -1,5 +1,5 @@
 # Every target installs what it needs inside the checkout, from conda-forge and npm.
-.PHONY: all demo test test-full bench bench-web lint build-tests web dist dashboard
+.PHONY: all demo test test-full bench bench-web lint build-tests web web-dist wheel dist dashboard
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -39,11 +39,16 @@ web: $(LAYERS)/base .env-emscripten/.installed .env-binaryen/.installed .env-re2
 	node web/scripts/bundle.ts
 	$(WEB_BIN)/tsc
 
-dist: web $(FLIGHTS)
+dist: wheel web-dist
+
+wheel: $(LAYERS)/base .env-wheel/.installed
+	environments/build-wheel.sh
+
+web-dist: web $(FLIGHTS)
 	$(WEB_BIN)/vite build dashboard --logLevel warn
 	npm pack ./web --pack-destination dist --silent
 
-dashboard: dist
+dashboard: web-dist
 	$(WEB_BIN)/vite preview dashboard
 
 test: build-tests dist
@@ -51,7 +56,7 @@ test: build-tests dist
 	$(PYTHON) -m pytest -n 2 $(PYTEST_FLAGS)
 	$(WEB_BIN)/playwright test $(PLAYWRIGHT_FLAGS)
 
-test-full: PYTEST_FLAGS += --queries 2000
+test-full: PYTEST_FLAGS += --queries 2000 --full
 test-full: test sanitize-asan sanitize-tsan
 
 sanitize-%: $(LAYERS)/test $(TEST_DEVICES)

@@ -8,11 +8,11 @@ from pathlib import Path
 import duckdb
 import pyarrow
 
-from bench import cliff, flights, text
+from bench import cliff, cluster, flights, text
 from bench.devices import find_devices
 
 ROOT = Path(__file__).resolve().parent.parent
-SUITES = ["flights", "text", "cliff", "routing"]
+SUITES = ["flights", "text", "cliff", "routing", "cluster"]
 
 
 def processor() -> str:
@@ -59,6 +59,9 @@ def main() -> None:
         subprocess.run([options.programs / "route_quality", *cases], check=True)
     elif "routing" in suites:
         print("The routing suite is skipped: there is no GPU")
+    if "cluster" in suites:
+        cluster.run(options.flights, options.copies, options.runs)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -13,7 +13,9 @@ Row = tuple[Any, ...]
 WARM_UP_S = 0.1
 
 
-def median_ms[Answer](query: Callable[[int], Answer], runs: int) -> tuple[float, Answer]:
+def median_ms[Answer](
+    query: Callable[[int], Answer], runs: int, pause_s: float = 0
+) -> tuple[float, Answer]:
     """Times `query(run)` for each run, and returns the last one's answer too.
 
     Untimed queries come first: one that uploads and compiles, then more for a tenth of a second,
@@ -25,6 +27,8 @@ def median_ms[Answer](query: Callable[[int], Answer], runs: int) -> tuple[float,
         query(runs)
     times = []
     for run in range(runs):
+        if pause_s:
+            time.sleep(pause_s)
         start = time.perf_counter()
         answer = query(run)
         times.append(1000 * (time.perf_counter() - start))

@@ -8,6 +8,8 @@ dependencies:
   - polars=1.44
   - pandas=3.0
   - numpy=2
+  - dask-core=2026.8
+  - distributed=2026.8
   - pytest=9
   - pytest-xdist=3
   - gtest=1

@@ -6,12 +6,26 @@ find_package(nanobind CONFIG REQUIRED)
 # The package is put together in the build folder, where PYTHONPATH finds it.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/sluice)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOSTRIP native/module.cpp native/shared_connection.cpp)
-target_link_libraries(_native PRIVATE sluice::sluice)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOSTRIP native/module.cpp native/partitions.cpp
+                    native/shared_connection.cpp)
+target_link_libraries(_native PRIVATE sluice_cli)
+target_compile_definitions(_native PRIVATE SLUICE_VERSION="${PROJECT_VERSION}")
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
 
-file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/sluice
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/sluice
      sluice/*.py sluice/*.pyi sluice/py.typed)
 foreach(file IN LISTS files)
   configure_file(sluice/${file} ${package}/${file} COPYONLY)
 endforeach()
+
+if(SKBUILD)
+  # Beside PyArrow's wheel first, and else wherever the libraries were at the build.
+  if(APPLE)
+    set(origin @loader_path)
+  else()
+    set(origin $ORIGIN)
+  endif()
+  set_target_properties(_native PROPERTIES INSTALL_RPATH ${origin}/../pyarrow
+                                           INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS _native DESTINATION sluice)
+endif()

@@ -4,6 +4,10 @@
 #include <stdexcept>
 #include <string>
 
+// What the shared library exports.
+#define SLUICE_API [[gnu::visibility("default")]]
+#define SLUICE_PRIVATE [[gnu::visibility("hidden")]]
+
 namespace sluice {
 
 enum class ErrorKind : std::uint8_t {
@@ -17,7 +21,7 @@ enum class ErrorKind : std::uint8_t {
 };
 
 // Everything Sluice throws. `what()` names the cause and the place.
-class Error : public std::runtime_error {
+class SLUICE_API Error : public std::runtime_error {
  public:
   Error(ErrorKind kind, const std::string& message);
   [[nodiscard]] ErrorKind kind() const { return kind_; }

@@ -54,9 +54,9 @@ struct Statements {
   std::vector<Parameter> parameters;
 };
 
-class Result {
+class SLUICE_API Result {
  public:
-  struct Data;
+  struct SLUICE_PRIVATE Data;
   explicit Result(std::shared_ptr<const Data> data);
 
   // False for a statement such as CREATE or DROP.
@@ -81,9 +81,9 @@ class Result {
 };
 
 // Statements in flight, for a host that may not block. Destroying it cancels them.
-class Execution {
+class SLUICE_API Execution {
  public:
-  struct State;
+  struct SLUICE_PRIVATE State;
   explicit Execution(std::unique_ptr<State> state);
   Execution(Execution&& other) noexcept;
   Execution& operator=(Execution&& other) noexcept;
@@ -102,9 +102,9 @@ class Execution {
 // A set of tables, and the threads and devices that query them. One thread uses it at a time,
 // and it runs one execution at a time. Only `interrupt` may be called from elsewhere.
 // Destroy it before the process exits: a thread of its own may be inside a GPU driver.
-class Connection {
+class SLUICE_API Connection {
  public:
-  struct State;
+  struct SLUICE_PRIVATE State;
   explicit Connection(Options options = {});
   Connection(Connection&& other) noexcept;
   Connection& operator=(Connection&& other) noexcept;

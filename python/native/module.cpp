@@ -1,24 +1,22 @@
 // The private half of the `sluice` package. `_native.pyi` declares what it defines.
 #include <nanobind/nanobind.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
-#include <nanobind/stl/tuple.h>
-#include <nanobind/stl/vector.h>
 
-#include "engine/warm_ups.h"
+#include <sstream>
+
+#include "arguments.h"
+#include "cli/command_line.h"
+#include "engine/describe.h"
+#include "engine/engine.h"
+#include "partitions.h"
 #include "shared_connection.h"
-#include "sluice/arrow_abi.h"
 #include "sluice/names.h"
+#include "table/value_text.h"
 
 namespace nb = nanobind;
 
 namespace sluice::python {
 namespace {
-
-constexpr const char* kStreamCapsule = "arrow_array_stream";
-
-using ParameterTuple = std::tuple<std::string, std::string, std::optional<std::string>>;
 
 const char* class_name(ErrorKind kind) {
   switch (kind) {
@@ -74,29 +72,34 @@ void register_file(SharedConnection& shared, const std::string& name, const std:
 }
 
 void register_stream(SharedConnection& shared, const std::string& name, nb::handle capsule) {
-  auto* const stream =
-      static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule));
-  if (stream == nullptr) throw nb::python_error();
+  ArrowArrayStream* const stream = stream_in(capsule);
   shared.use([&](Connection& connection) { connection.register_arrow(name, stream); });
-}
-
-std::vector<Parameter> parameters_of(std::vector<ParameterTuple> tuples) {
-  std::vector<Parameter> parameters;
-  parameters.reserve(tuples.size());
-  for (auto& [name, type, value] : tuples) {
-    parameters.push_back({std::move(name), std::move(type), std::move(value)});
-  }
-  return parameters;
 }
 
 Result run_sql(SharedConnection& shared, std::string_view text,
                std::vector<ParameterTuple> tuples) {
-  Result result(nullptr);
-  shared.use([&](Connection& connection) {
-    result = connection.sql(text, parameters_of(std::move(tuples)));
+  return shared.result_of([&](Connection& connection) {
+    return connection.sql(text, parameters_of(std::move(tuples)));
   });
-  return result;
 }
+
+Result explain(SharedConnection& shared, std::string text, std::vector<ParameterTuple> tuples,
+               bool analyze) {
+  const Statements request{std::move(text), parameters_of(std::move(tuples))};
+  return shared.result_within([&](Connection::State& state) {
+    return run_to_end(engine::explain_query(request, analyze, state));
+  });
+}
+
+Result profile(SharedConnection& shared, const std::string& source) {
+  return shared.result_within([&](Connection::State& state) {
+    TablePtr table = state.tables.catalog().find(source);
+    if (!table) table = state.tables.open_files({.patterns = {source}});
+    return engine::result_of(engine::profile_table(*table, state.workers));
+  });
+}
+
+Result devices(SharedConnection& shared) { return shared.result_of(&Connection::devices); }
 
 std::vector<Result> run_all(SharedConnection& shared,
                             std::vector<std::tuple<std::string, std::vector<ParameterTuple>>> all) {
@@ -118,6 +121,43 @@ nb::capsule export_stream(const Result& result) {
           }};
 }
 
+// These three are for a result that has columns.
+Result head(const Result& result, size_t count) {
+  const io::Rows& all = *Result::Data::of(result).rows;
+  io::Rows first{all.schema};
+  for (auto batch = all.batches.begin(); batch != all.batches.end() && count > 0; ++batch) {
+    Batch& own = first.batches.emplace_back(Batch{std::min(batch->rows, count)});
+    for (const Vector& column : batch->columns) own.columns.push_back(column.slice(0, own.rows));
+    count -= own.rows;
+  }
+  return engine::result_of(std::move(first));
+}
+
+std::vector<std::vector<std::optional<std::string>>> cells(const Result& result) {
+  std::vector<std::vector<std::optional<std::string>>> rows;
+  for (const Batch& batch : Result::Data::of(result).rows->batches) {
+    for (size_t row = 0; row < batch.rows; ++row) {
+      auto& line = rows.emplace_back();
+      for (const Vector& column : batch.columns)
+        line.push_back(column.valid(row) ? std::optional(to_text(column, row)) : std::nullopt);
+    }
+  }
+  return rows;
+}
+
+nb::object write(const Result& result, std::string_view format) {
+  std::ostringstream out;
+  result.write(choice_named(format, kFormatNames, "format"), out);
+  const std::string text = out.str();
+  return nb::bytes(text.data(), text.size()).attr("decode")("utf-8", "replace");
+}
+
+int run_command(const std::vector<nb::bytes>& arguments) {
+  std::vector<const char*> texts;
+  for (const nb::bytes& argument : arguments) texts.push_back(argument.c_str());
+  return cli::run_command_line(static_cast<int>(texts.size()), texts.data());
+}
+
 void define(nb::module_& module) {
   SharedConnection::find_main_thread();
   nb::register_exception_translator(translate);
@@ -129,6 +169,14 @@ void define(nb::module_& module) {
       .def_prop_ro("strategy", &Result::strategy)
       .def_prop_ro("elapsed_ms", &Result::elapsed_ms)
       .def_prop_ro("queries_in_scan", &Result::queries_in_scan)
+      .def_prop_ro("column_names", &Result::column_names)
+      .def_prop_ro("column_types", &Result::column_types)
+      .def_prop_ro("row_count", &Result::row_count)
+      .def_prop_ro("is_explain",
+                   [](const Result& result) { return Result::Data::of(result).is_explain; })
+      .def("head", head)
+      .def("cells", cells)
+      .def("write", write)
       .def("export_stream", export_stream);
   nb::class_<SharedConnection>(module, "Connection")
       .def("__init__", construct, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
@@ -136,7 +184,15 @@ void define(nb::module_& module) {
       .def("register_file", register_file)
       .def("register_stream", register_stream)
       .def("sql", run_sql)
-      .def("sql_all", run_all);
+      .def("sql_all", run_all)
+      .def("explain", explain)
+      .def("profile", profile)
+      .def("devices", devices)
+      .def("interrupt", &SharedConnection::interrupt);
+
+  module.def("run_command", run_command);
+  module.attr("version") = SLUICE_VERSION;
+  define_partitions(module);
 }
 
 }  // namespace

@@ -2,9 +2,12 @@
 
 #include <nanobind/nanobind.h>
 
+#include <chrono>
 #include <csignal>
 #include <optional>
 #include <utility>
+
+#include "engine/engine.h"
 
 namespace nb = nanobind;
 
@@ -84,9 +87,28 @@ void SharedConnection::use(const std::function<void(Connection&)>& body) {
   }
 }
 
+Result SharedConnection::result_of(const std::function<Result(Connection&)>& body) {
+  Result result(nullptr);
+  use([&](Connection& connection) { result = body(connection); });
+  return result;
+}
+
+Result SharedConnection::result_within(const std::function<Result(Connection::State&)>& body) {
+  return result_of([&](Connection& connection) {
+    const engine::Turn turn(Connection::State::of(connection));
+    return body(*turn);
+  });
+}
+
 void SharedConnection::take_turn(const std::function<void(Connection&)>& body, bool hears_signals) {
   const nb::gil_scoped_release release;
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_, std::defer_lock);
+  // Ctrl-C must also end the wait for another thread's call.
+  while (!lock.try_lock_for(std::chrono::milliseconds(50))) {
+    if (!hears_signals) continue;
+    const nb::gil_scoped_acquire acquire;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  }
   std::optional<InterruptRelay> relay;
   if (hears_signals) relay.emplace(connection_);
   user_ = std::this_thread::get_id();

@@ -20,6 +20,10 @@ class SharedConnection {
   // Runs `body` without the GIL, after other threads' calls. Ctrl-C cancels the main thread's.
   void use(const std::function<void(Connection&)>& body);
 
+  [[nodiscard]] Result result_of(const std::function<Result(Connection&)>& body);
+  // The same, for what the public interface lacks.
+  [[nodiscard]] Result result_within(const std::function<Result(Connection::State&)>& body);
+  void interrupt() { connection_.interrupt(); }
   // A notice becomes a warning, which needs the GIL and may raise, so it waits for the call's end.
   [[nodiscard]] std::vector<std::string> take_notices();
 
@@ -30,7 +34,7 @@ class SharedConnection {
   std::mutex notices_mutex_;
   std::vector<std::string> notices_;
   Connection connection_;
-  std::mutex mutex_;
+  std::timed_mutex mutex_;
   std::atomic<std::thread::id> user_;
 };
 

@@ -5,7 +5,16 @@
 >>> db.sql("select count(*) from flights where delay > ?", [60]).to_arrow()
 """
 
-from sluice._connection import Connection, Result, connect
+import importlib
+
+try:
+    importlib.import_module("sluice._native")
+except ImportError:
+    # The wheel uses PyArrow's copy of the Arrow libraries. This loads it, wherever it lies.
+    importlib.import_module("pyarrow.parquet")
+
+from sluice import _native
+from sluice._connection import Connection, connect
 from sluice._errors import (
     BackendError,
     BindError,
@@ -16,7 +25,10 @@ from sluice._errors import (
     ParseError,
     UnsupportedError,
 )
+from sluice._plan import Plan
+from sluice._result import Result
 
+__version__: str = _native.version
 __all__ = [
     "BackendError",
     "BindError",
@@ -26,6 +38,7 @@ __all__ = [
     "Error",
     "FileError",
     "ParseError",
+    "Plan",
     "Result",
     "UnsupportedError",
     "connect",

@@ -3,79 +3,50 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Protocol
+from typing import Self
 
 from sluice import _native
+from sluice._errors import Error
+from sluice._frames import Data, stream_of
 from sluice._parameters import Parameters, encode
-
-if TYPE_CHECKING:
-    import pyarrow
-
-
-class ArrowStream(Protocol):
-    def __arrow_c_stream__(self) -> object: ...
-
-
-class Result:
-    """A statement's rows. They stay valid after the connection is gone."""
-
-    __slots__ = ("_native",)
-
-    def __init__(self, native: _native.Result) -> None:
-        self._native = native
-
-    @property
-    def backend(self) -> str:
-        """Where the statement's main scan ran, such as "cpu" or "cuda"."""
-        return self._native.backend
-
-    @property
-    def strategy(self) -> str:
-        """How that scan ran."""
-        return self._native.strategy
-
-    @property
-    def elapsed_ms(self) -> float:
-        """The time that the whole statement took."""
-        return self._native.elapsed_ms
-
-    @property
-    def queries_in_scan(self) -> int:
-        """Above 1 if that scan also served other queries. The time then includes theirs."""
-        return self._native.queries_in_scan
-
-    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._native.export_stream()
-
-    def to_arrow(self) -> pyarrow.Table:
-        """The rows as a PyArrow table. Nothing else in Sluice needs PyArrow."""
-        import pyarrow
-
-        return pyarrow.RecordBatchReader.from_stream(self).read_all()
+from sluice._plan import Plan
+from sluice._result import Result
 
 
 class Connection:
     """Tables, and the threads and devices that query them. Calls from threads take turns."""
 
-    __slots__ = ("_native",)
+    __slots__ = ("_open",)
 
     def __init__(self, native: _native.Connection) -> None:
-        self._native = native
+        self._open: _native.Connection | None = native
 
-    def register(self, name: str, data: ArrowStream | str | os.PathLike[str]) -> None:
-        """Makes a table of a path, a glob, or a copy of a pandas, Polars or Arrow table."""
+    @property
+    def _native(self) -> _native.Connection:
+        if (native := self._open) is None:
+            raise Error("the connection is closed")
+        return native
+
+    def register(self, name: str, data: Data | str | os.PathLike[str]) -> None:
+        """Makes a table of a path or a glob, or of a copy of data in memory.
+
+        That is a pandas, Polars or Arrow table, a dict of NumPy or other columns, or a structured
+        array. A table of the same name is replaced.
+        """
         if isinstance(data, str | os.PathLike):
             self._native.register_file(name, os.fspath(data))
-        elif hasattr(data, "__arrow_c_stream__"):
-            self._native.register_stream(name, data.__arrow_c_stream__())
         else:
-            kind = type(data).__name__
-            raise TypeError(f"data must be a path or have __arrow_c_stream__, and {kind} does not")
+            self._native.register_stream(name, stream_of(data))
+
+    def unregister(self, name: str) -> None:
+        """Frees a table."""
+        self.sql(f"drop table {quoted(name)}")
 
     def sql(self, text: str, params: Parameters | None = None) -> Result:
         """Runs statements and returns the last result. A list fills `?`, and a dict `$name`."""
-        result = self._native.sql(text, () if params is None else encode(params))
-        _pass_on_notices(self._native)
+        native = self._native
+        result = native.sql(text, () if params is None else encode(params))
+        pass_on_notices(native.take_notices())
         return Result(result)
 
     def sql_all(self, queries: Iterable[str | tuple[str, Parameters]]) -> list[Result]:
@@ -83,14 +54,57 @@ class Connection:
         if isinstance(queries, str):
             raise TypeError("queries must be a list of SQL strings or (SQL, params) pairs, not str")
         requests = [(q, []) if isinstance(q, str) else (q[0], encode(q[1])) for q in queries]
-        results = self._native.sql_all(requests)
-        _pass_on_notices(self._native)
+        native = self._native
+        results = native.sql_all(requests)
+        pass_on_notices(native.take_notices())
         return [Result(result) for result in results]
 
+    def explain(
+        self, query: str, params: Parameters | None = None, *, analyze: bool = False
+    ) -> Plan:
+        """Says where one query would run and why. With `analyze`, it also runs the query."""
+        native = self._native
+        result = native.explain(query, () if params is None else encode(params), analyze)
+        pass_on_notices(native.take_notices())
+        return Plan(result)
 
-def _pass_on_notices(native: _native.Connection) -> None:
-    for notice in native.take_notices():
+    def profile(self, source: str | os.PathLike[str]) -> Result:
+        """Routing's statistics for each column of a table, or else of a path or glob."""
+        return Result(self._native.profile(os.fspath(source)))
+
+    def devices(self) -> Result:
+        """Each device that was found, and why any back end has none."""
+        return Result(self._native.devices())
+
+    def interrupt(self) -> None:
+        """Makes the statement that another thread is running raise `CancelledError`."""
+        self._native.interrupt()
+
+    def close(self) -> None:
+        """Frees the tables, threads and devices, once any call in progress has ended."""
+        self._open = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def pass_on_notices(notices: Iterable[bytes]) -> None:
+    for notice in notices:
         warnings.warn(notice.decode(errors="replace"), RuntimeWarning, stacklevel=3)
+
+
+def check_options(threads: int | None, memory_limit: int | None) -> None:
+    if threads is not None and threads < 1:
+        raise ValueError(f"threads must be at least 1, not {threads}")
+    if memory_limit is not None and memory_limit < 0:
+        raise ValueError(f"memory_limit must not be negative, and is {memory_limit}")
 
 
 def connect(
@@ -107,10 +121,7 @@ def connect(
         memory_limit: Bytes of device memory that columns may take. The rest stream through it.
         policy: How "auto" chooses: "calibrated" predicts times, "threshold" is a published rule.
     """
-    if threads is not None and threads < 1:
-        raise ValueError(f"threads must be at least 1, not {threads}")
-    if memory_limit is not None and memory_limit < 0:
-        raise ValueError(f"memory_limit must not be negative, and is {memory_limit}")
+    check_options(threads, memory_limit)
     native = _native.Connection(backend, threads or 0, memory_limit, policy)
-    _pass_on_notices(native)
+    pass_on_notices(native.take_notices())
     return Connection(native)

@@ -38,7 +38,7 @@ def _typed_text(value: object) -> tuple[str, str | None]:
             return "VARCHAR", value
         case float():
             return "DOUBLE", repr(float(value))
-        case int() | Integral():
+        case int() | Integral() if type(value).__name__ != "timedelta64":
             return _integer(int(value))
         case Decimal():
             return _decimal(value)
@@ -46,7 +46,25 @@ def _typed_text(value: object) -> tuple[str, str | None]:
             return _timestamp(value)
         case date():
             return "DATE", value.isoformat()
+    if type(value).__module__ == "numpy" and (scalar := _numpy_scalar(value)):
+        return scalar
     raise UnsupportedError(f"a parameter of type {type(value).__name__} is not supported")
+
+
+def _numpy_scalar(value: object) -> tuple[str, str | None] | None:
+    import numpy
+
+    if isinstance(value, numpy.datetime64):
+        if numpy.isnat(value):
+            return "TIMESTAMP", None
+        unit = numpy.datetime_data(value.dtype)[0]
+        if unit == "ns":
+            return "TIMESTAMP_NS", str(value)
+        # Python has neither the finer units nor the years past 9999, and NumPy then gives an int.
+        return _typed_text(value.item()) if isinstance(value.item(), date) else None
+    if isinstance(value, numpy.float32):
+        return "FLOAT", repr(float(value))
+    return _typed_text(value.item()) if isinstance(value, numpy.bool_ | numpy.float16) else None
 
 
 def _integer(value: int) -> tuple[str, str]:
@@ -67,7 +85,9 @@ def _decimal(value: Decimal) -> tuple[str, str]:
     return f"DECIMAL({precision},{scale})", f"{value:f}"
 
 
-def _timestamp(value: datetime) -> tuple[str, str]:
+def _timestamp(value: datetime) -> tuple[str, str | None]:
     if value.tzinfo is not None:
         raise UnsupportedError("a datetime parameter with a time zone is not supported")
-    return "TIMESTAMP", value.isoformat(" ")
+    if value != value:  # That is pandas' NaT.
+        return "TIMESTAMP", None
+    return "TIMESTAMP_NS" if getattr(value, "nanosecond", 0) else "TIMESTAMP", value.isoformat(" ")

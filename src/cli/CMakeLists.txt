@@ -1,8 +1,12 @@
 find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(sluice ${sources})
-target_link_libraries(sluice PRIVATE sluice::sluice CLI11::CLI11)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+# The Python module holds the command too.
+add_library(sluice_cli STATIC ${sources})
+target_link_libraries(sluice_cli PUBLIC sluice::sluice PRIVATE CLI11::CLI11)
+add_executable(sluice main.cpp)
+target_link_libraries(sluice PRIVATE sluice_cli)
 set_target_properties(sluice PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Optimising the argument parser would double its compile time, for no gain.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0

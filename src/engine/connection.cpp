@@ -5,33 +5,14 @@
 namespace sluice {
 namespace {
 
+using engine::Turn;
+
 Workers::ProgressSink progress_sink(std::function<void(const Progress&)> on_progress) {
   if (!on_progress) return {};
   return [report = std::move(on_progress)](std::string_view what, u64 done, u64 total) {
     report({what, done, total});
   };
 }
-
-// The sole use of a connection, for one call or one execution.
-class Turn {
- public:
-  explicit Turn(std::shared_ptr<Connection::State> connection)
-      : connection_(std::move(connection)) {
-    if (connection_->busy)
-      fail(ErrorKind::Unsupported, "the connection is still running an earlier statement");
-    connection_->busy = true;
-    connection_->workers.set_cancelled(false);
-  }
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  ~Turn() { connection_->busy = false; }
-
-  Connection::State* operator->() const { return connection_.get(); }
-  Connection::State& operator*() const { return *connection_; }
-
- private:
-  std::shared_ptr<Connection::State> connection_;
-};
 
 void for_each_result(Execution execution, const std::function<void(Result)>& take) {
   while (!execution.done()) {

@@ -7,6 +7,8 @@
 // all as one tree of tasks, which a `StatementQueue` resumes.
 #pragma once
 
+#include "base/error.h"
+#include "base/stopwatch.h"
 #include "cpu/shared_scan.h"
 #include "engine/report.h"
 #include "engine/router.h"
@@ -26,6 +28,10 @@ struct Result::Data {
 
 struct Connection::State {
   State(Options options, engine::Host own_host);
+  [[nodiscard]] static const std::shared_ptr<State>& of(Connection& connection) {
+    return connection.state_;
+  }
+
   const engine::Host host;
   Workers workers;
   engine::Tables tables;
@@ -34,6 +40,27 @@ struct Connection::State {
 };
 
 namespace engine {
+
+// The sole use of a connection, for one call or one execution.
+class Turn {
+ public:
+  explicit Turn(std::shared_ptr<Connection::State> connection)
+      : connection_(std::move(connection)) {
+    if (connection_->busy)
+      fail(ErrorKind::Unsupported, "the connection is still running an earlier statement");
+    connection_->busy = true;
+    connection_->workers.set_cancelled(false);
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() { connection_->busy = false; }
+
+  Connection::State* operator->() const { return connection_.get(); }
+  Connection::State& operator*() const { return *connection_; }
+
+ private:
+  std::shared_ptr<Connection::State> connection_;
+};
 
 // A query waits here for those ahead of it to end, if it needs a download, or if its result may be
 // as large as its table.
@@ -62,6 +89,12 @@ struct Company {
 // The arguments must outlive the task.
 Task<Result> run_statement(const sql::Script& script, size_t index, Connection::State& connection,
                            Company* company = nullptr);
+
+Task<Result> run_bound(sql::Statement statement, Connection::State& connection,
+                       Company* company = nullptr, Stopwatch watch = {});
+
+// The request must be one query.
+Task<Result> explain_query(Statements request, bool analyze, Connection::State& connection);
 
 // A result that no query made.
 [[nodiscard]] Result result_of(io::Rows rows);

@@ -4,8 +4,8 @@
 #include <stdexcept>
 
 #include "base/error.h"
+#include "engine/arrange.h"
 #include "engine/search.h"
-#include "engine/sort.h"
 #include "expr/evaluate.h"
 #include "plan/lowering.h"
 #include "plan/merger.h"
@@ -14,14 +14,6 @@
 
 namespace sluice::engine {
 namespace {
-
-template <typename Item>
-std::vector<ExprPtr> exprs_of(const std::vector<Item>& items) {
-  std::vector<ExprPtr> exprs;
-  exprs.reserve(items.size());
-  for (const Item& item : items) exprs.push_back(item.expr);
-  return exprs;
-}
 
 // A back end reports only the row. Evaluating it again on the host gives the message.
 [[noreturn]] void throw_row_error(const Segment& segment, u32 row, const ExprPtr& filter,
@@ -42,45 +34,6 @@ bool is_plain_copy(const sql::Query& query) {
          });
 }
 
-// How many rows the query needs from the start of its order.
-std::optional<u64> rows_wanted(const sql::Query& query) {
-  if (!query.limit || *query.limit > ~query.offset) return std::nullopt;
-  return *query.limit + query.offset;
-}
-
-// Groups arrive in an order that depends on the back end, so their keys break any tie.
-std::vector<sql::SortKey> total_order(const sql::Query& query) {
-  std::vector<sql::SortKey> order = query.order;
-  if (order.empty() && !query.limit && query.offset == 0) return order;
-  for (size_t key = 0; key < query.keys.size(); ++key) {
-    const ExprPtr input = make_input(key, query.keys[key]->type);
-    const auto same = [&](const sql::SortKey& other) { return same_expr(other.expr, input); };
-    if (std::ranges::none_of(order, same)) order.push_back({input});
-  }
-  return order;
-}
-
-// As in WHERE, an Error counts only in a row that no other conjunct drops.
-Buffer<u32> rows_where(const ExprPtr& predicate, const Batch& batch) {
-  std::vector<Vector> truths;
-  for (const ExprPtr& conjunct : plan::conjuncts_of(predicate))
-    truths.push_back(evaluate(*conjunct, batch));
-  Buffer<u32> rows;
-  for (u32 row = 0; row < batch.rows; ++row) {
-    const auto fails = [row](const Vector& truth) { return truth.state(row) == State::Error; };
-    const auto keeps = [&](const Vector& truth) {
-      return fails(truth) || (truth.valid(row) && truth.integer(row) != 0);
-    };
-    if (!std::ranges::all_of(truths, keeps)) continue;
-    rows.push_back(row);
-    if (std::ranges::none_of(truths, fails)) continue;
-    Batch one{.rows = 1};
-    for (const Vector& column : batch.columns) one.columns.push_back(column.slice(row, 1));
-    std::ignore = evaluate_or_throw(*predicate, one);
-  }
-  return rows;
-}
-
 }  // namespace
 
 Schema schema_of(const sql::Query& query) {
@@ -90,8 +43,18 @@ Schema schema_of(const sql::Query& query) {
   return schema;
 }
 
+void require_supported(const sql::Query& query) {
+  for (const size_t column : plan::source_columns(query)) {
+    const Field& field = query.table->schema()[column];
+    if (field.unsupported.empty()) continue;
+    fail(ErrorKind::Unsupported,
+         "column \"{}\" has the type {}, which is not supported; queries that leave it out work",
+         field.name, field.unsupported);
+  }
+}
+
 Task<io::Rows> QueryRunner::to_rows(const sql::Query& query) {
-  const RowList rows = co_await result_rows(query);
+  const RowList rows = co_await to_row_list(query);
   const std::vector<ExprPtr> outputs = exprs_of(query.outputs);
   std::vector<Batch> batches = co_await evaluate_to_batches(rows, outputs, workers_);
   co_return io::Rows{schema_of(query), std::move(batches)};
@@ -100,7 +63,7 @@ Task<io::Rows> QueryRunner::to_rows(const sql::Query& query) {
 Task<std::vector<Segment>> QueryRunner::to_segments(const sql::Query& query) {
   const std::vector<ExprPtr> outputs = exprs_of(query.outputs);
   if (!is_plain_copy(query)) {
-    const RowList rows = co_await result_rows(query);
+    const RowList rows = co_await to_row_list(query);
     co_return co_await evaluate_to_segments(rows, outputs, workers_);
   }
   std::vector<Segment> segments = co_await read_source(query);
@@ -123,42 +86,31 @@ Task<std::vector<Segment>> QueryRunner::read_source(const sql::Query& query) {
   }
   if (query.table) {
     schema = query.table->schema();
-    const std::vector<size_t> columns = plan::source_columns(query);
-    for (const size_t column : columns) {
-      const Field& field = schema[column];
-      if (field.unsupported.empty()) continue;
-      fail(ErrorKind::Unsupported,
-           "column \"{}\" has the type {}, which is not supported; queries that leave it out work",
-           field.name, field.unsupported);
-    }
-    segments = query.table->scan(columns, workers_);
+    require_supported(query);
+    segments = query.table->scan(plan::source_columns(query), workers_);
   }
   dispatcher_.begin_scan(query.table.get(), std::move(schema),
                          query.table && tables_.note_scan(*query.table));
   co_return segments;
 }
 
-Task<RowList> QueryRunner::result_rows(const sql::Query& query) {
+Task<RowList> QueryRunner::to_row_list(const sql::Query& query) {
   std::vector<Segment> segments = co_await read_source(query);
   std::optional<RowList> rows;
   if (query.grouped) {
-    Batch groups = co_await group(query, std::move(segments));
-    std::optional<Buffer<u32>> kept;
-    if (query.having) kept = rows_where(query.having, groups);
-    rows.emplace(std::move(groups));
-    if (kept) rows->reorder(std::move(*kept));
+    plan::Merger merger = co_await group(query, std::move(segments));
+    rows = groups_kept_by(query.having,
+                          dispatcher_.only_explains() ? Batch() : std::move(merger).finish());
   } else {
     rows = co_await select(query.filter, query.order, rows_wanted(query), std::move(segments));
   }
-  const std::vector<sql::SortKey> order = total_order(query);
-  if (!order.empty() && rows_wanted(query) != 0) {
-    const std::vector<ExprPtr> keys = exprs_of(order);
-    Batch values = co_await evaluate_whole(*rows, keys, workers_);
-    rows->reorder(co_await sort_rows(std::move(values), order,
-                                     rows_wanted(query).value_or(rows->size()), workers_));
-  }
-  rows->slice(query.offset, query.limit);
+  co_await arrange(query, *rows, workers_);
   co_return std::move(*rows);
+}
+
+Task<plan::Merger> QueryRunner::to_groups(const sql::Query& query) {
+  std::vector<Segment> segments = co_await read_source(query);
+  co_return co_await group(query, std::move(segments));
 }
 
 Task<plan::Groundwork> QueryRunner::lay_groundwork(const plan::SearchExtractor& extractor,
@@ -211,7 +163,7 @@ Task<std::vector<Segment>> QueryRunner::compute_columns(ExprPtr filter,
   co_return co_await evaluate_to_segments(rows, columns, workers_);
 }
 
-Task<Batch> QueryRunner::group(const sql::Query& query, std::vector<Segment> segments) {
+Task<plan::Merger> QueryRunner::group(const sql::Query& query, std::vector<Segment> segments) {
   const plan::Grouping grouping{query.filter, query.keys, query.aggregates};
   plan::Merger merger(grouping);
   for (const Segment& segment : segments) {
@@ -238,7 +190,7 @@ Task<Batch> QueryRunner::group(const sql::Query& query, std::vector<Segment> seg
       merger.add(pass, groups);
     }
   }
-  co_return dispatcher_.only_explains() ? Batch() : std::move(merger).finish();
+  co_return merger;
 }
 
 }  // namespace sluice::engine

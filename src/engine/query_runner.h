@@ -4,6 +4,7 @@
 #include "engine/row_list.h"
 #include "engine/tables.h"
 #include "plan/grouping.h"
+#include "plan/merger.h"
 
 namespace sluice::engine {
 
@@ -17,15 +18,18 @@ class QueryRunner {
 
   Task<io::Rows> to_rows(const sql::Query& query);
   Task<std::vector<Segment>> to_segments(const sql::Query& query);
+  // Before the output columns are computed.
+  Task<RowList> to_row_list(const sql::Query& query);
+  // Before HAVING.
+  Task<plan::Merger> to_groups(const sql::Query& query);
 
  private:
   Task<std::vector<Segment>> read_source(const sql::Query& query);
-  Task<RowList> result_rows(const sql::Query& query);
   Task<RowList> select(ExprPtr filter, std::span<const sql::SortKey> order,
                        std::optional<u64> wanted, std::vector<Segment> segments);
   Task<plan::Groundwork> lay_groundwork(const plan::SearchExtractor& extractor,
                                         const Segment& segment);
-  Task<Batch> group(const sql::Query& query, std::vector<Segment> segments);
+  Task<plan::Merger> group(const sql::Query& query, std::vector<Segment> segments);
   Task<std::vector<Segment>> compute_columns(ExprPtr filter, std::span<const ExprPtr> columns,
                                              Segment segment);
 
@@ -35,5 +39,7 @@ class QueryRunner {
 };
 
 [[nodiscard]] Schema schema_of(const sql::Query& query);
+// Throws if it reads a column of its table that has an unsupported type.
+void require_supported(const sql::Query& query);
 
 }  // namespace sluice::engine

@@ -19,6 +19,10 @@ struct Report {
 
   u64 kernels_compiled = 0;
 
+  [[nodiscard]] static Report without_scan() {
+    return {.stages = {{.backend = "cpu", .strategy = "none"}}};
+  }
+
   void add(Stage stage);
   void add(SearchReport search);
   // The largest stage of the first scan. There must be one.

@@ -7,8 +7,6 @@
 namespace sluice::engine {
 namespace {
 
-Report report_without_scan() { return {.stages = {{.backend = "cpu", .strategy = "none"}}}; }
-
 Task<Result::Data> run_query(sql::Query query, Mode mode, Connection::State& connection,
                              Company* company = nullptr) {
   query = plan::simplify(std::move(query));
@@ -45,7 +43,7 @@ Task<Result::Data> run(sql::Statement statement, Connection::State& connection, 
   if (auto* create = std::get_if<sql::CreateTable>(&statement)) {
     co_return co_await create_table(std::move(*create), connection);
   }
-  Result::Data data{.report = report_without_scan()};
+  Result::Data data{.report = Report::without_scan()};
   if (const auto* describe = std::get_if<sql::Describe>(&statement)) {
     data.rows = std::make_shared<io::Rows>(describe_schema(describe->schema));
   } else if (const auto* drop = std::get_if<sql::DropTable>(&statement)) {
@@ -83,6 +81,11 @@ Task<Result> run_statement(const sql::Script& script, size_t index, Connection::
   // The last statement may have failed before it could do this.
   connection.router.end_statement();
   sql::Statement statement = co_await bind_when_arrived(script, index, connection, company);
+  co_return co_await run_bound(std::move(statement), connection, company, watch);
+}
+
+Task<Result> run_bound(sql::Statement statement, Connection::State& connection, Company* company,
+                       Stopwatch watch) {
   Result::Data data = co_await run(std::move(statement), connection, company);
   connection.router.end_statement();
   data.report.elapsed_ms += watch.ms();
@@ -90,9 +93,19 @@ Task<Result> run_statement(const sql::Script& script, size_t index, Connection::
   co_return Result(std::make_shared<Result::Data>(std::move(data)));
 }
 
+Task<Result> explain_query(Statements request, bool analyze, Connection::State& connection) {
+  const sql::Script script(std::move(request.sql), request.parameters);
+  if (script.size() != 1 || !script.is_query(0))
+    fail(ErrorKind::Unsupported, "only one query can be explained, and no other statement");
+  connection.router.end_statement();
+  sql::Statement select = co_await bind_when_arrived(script, 0, connection, nullptr);
+  sql::Statement explain = sql::Explain{std::move(std::get<sql::Select>(select).query), analyze};
+  co_return co_await run_bound(std::move(explain), connection);
+}
+
 Result result_of(io::Rows rows) {
   return Result(std::make_shared<Result::Data>(
-      Result::Data{std::make_shared<io::Rows>(std::move(rows)), report_without_scan()}));
+      Result::Data{std::make_shared<io::Rows>(std::move(rows)), Report::without_scan()}));
 }
 
 }  // namespace sluice::engine

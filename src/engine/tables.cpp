@@ -7,16 +7,11 @@
 #endif
 
 namespace sluice::engine {
-namespace {
-
-// A load frees pieces that together are as large as the table, and glibc would keep them.
 void return_freed_memory() {
 #ifdef __GLIBC__
   malloc_trim(0);
 #endif
 }
-
-}  // namespace
 
 std::vector<size_t> supported_columns(const Schema& schema) {
   std::vector<size_t> columns;
@@ -26,12 +21,16 @@ std::vector<size_t> supported_columns(const Schema& schema) {
   return columns;
 }
 
-void Tables::store(const std::string& name, TablePtr table) {
-  for (const Segment& segment : table->scan({}, workers_)) {
+void measure_distributions(Table& table, Workers& workers) {
+  for (const Segment& segment : table.scan({}, workers)) {
     for (const ColumnPtr& column : segment.columns) {
-      if (column) std::ignore = column->distribution(workers_);
+      if (column) std::ignore = column->distribution(workers);
     }
   }
+}
+
+void Tables::store(const std::string& name, TablePtr table) {
+  measure_distributions(*table, workers_);
   catalog_.put(name, std::move(table));
   return_freed_memory();
 }

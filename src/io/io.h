@@ -25,6 +25,10 @@ class FileTable : public Table {
 // Reads the stream to its end and releases it. The table holds none of the stream's memory.
 [[nodiscard]] TablePtr import_arrow(ArrowArrayStream* stream, Workers& workers);
 
+using NamedTable = std::pair<std::string, TablePtr>;
+// Tables in memory as one, whose columns and types match as those of files must.
+[[nodiscard]] TablePtr join_tables(std::span<const NamedTable> pieces, Workers& workers);
+
 // A statement's rows. No value is `State::Error`.
 struct Rows {
   Schema schema;

@@ -58,7 +58,7 @@ void TableBuilder::add_csv(const std::string& name, std::string_view text,
     Meter meter(workers_, name, u64{2} * text.size());
     const std::unique_ptr<DataFile> file = csv::open({text}, options, workers_, meter);
     CommonSchema common;
-    common.include(*file, name);
+    common.include(file->schema(), file->infers_types(), name);
     const Schema schema = common.finish();
     std::vector<WantedColumn> columns;
     for (const Field& field : schema) columns.push_back({columns.size(), field.type});

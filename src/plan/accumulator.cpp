@@ -12,12 +12,6 @@ namespace {
 using sql::AggregateKind;
 using Kind = AggregateRecipe::Kind;
 
-bool is_extreme(AggregateKind kind) {
-  return kind == AggregateKind::Min || kind == AggregateKind::Max;
-}
-
-bool is_sum(AggregateKind kind) { return kind == AggregateKind::Sum || kind == AggregateKind::Avg; }
-
 // -0.0 comes before 0.0 as it does in codes, so the answer does not depend on the segments.
 template <typename T>
 bool precedes(const T& a, const T& b) {
@@ -40,11 +34,19 @@ Accumulator::Accumulator(const sql::Aggregate& aggregate)
     seen_.emplace(std::array<Type, 2>{TypeId::BigInt, aggregate.argument->type});
 }
 
+bool Accumulator::is_extreme() const {
+  return aggregate_.kind == AggregateKind::Min || aggregate_.kind == AggregateKind::Max;
+}
+
+bool Accumulator::is_sum() const {
+  return aggregate_.kind == AggregateKind::Sum || aggregate_.kind == AggregateKind::Avg;
+}
+
 void Accumulator::resize(size_t groups) {
   counts_.resize(groups);
-  if (is_extreme(aggregate_.kind)) {
+  if (is_extreme()) {
     extremes_.append(Vector::nulls(aggregate_.type, groups - extremes_.size()));
-  } else if (is_sum(aggregate_.kind)) {
+  } else if (is_sum()) {
     sums_.resize(groups);
     non_finite_.resize(groups);
   }
@@ -53,28 +55,33 @@ void Accumulator::resize(size_t groups) {
 void Accumulator::add(const AggregateRecipe& recipe, const Partial& partial) {
   const std::span<const u64> counts = partial.groups.measures[recipe.count].front();
   if (recipe.kind == Kind::Distinct) {
-    add_values(partial, first_sightings(partial));
+    // Groups that differ only in a key's sign of zero share a target, so pairs may repeat.
+    const bool are_distinct = std::ranges::none_of(
+        partial.program.keys, [](const Operand& key) { return key.facts.window.negative_zero; });
+    add_values(partial.last_key, partial.targets,
+               first_sightings(partial.last_key, partial.targets, are_distinct));
     return;
   }
   if (recipe.kind == Kind::ByValue) {
-    add_values(partial, counts);
+    add_values(partial.last_key, partial.targets, counts);
     return;
   }
   for (size_t i = 0; i < counts.size(); ++i) counts_[partial.targets[i]] += counts[i];
-  if (is_extreme(aggregate_.kind)) {
-    add_extremes(recipe, partial);
-  } else if (is_sum(aggregate_.kind) && aggregate_.argument->type.is_real()) {
+  if (is_extreme()) {
+    const size_t measure = recipe.value.value_or(0);
+    Vector found =
+        encoding_of(measure, partial.program).decode(partial.groups.measures[measure].front());
+    std::ranges::transform(counts, found.writable_states().begin(),
+                           [](u64 count) { return count == 0 ? State::Null : State::Valid; });
+    add_extremes(found, partial.targets);
+  } else if (is_sum() && aggregate_.argument->type.is_real()) {
     add_float_sums(recipe, partial);
-  } else if (is_sum(aggregate_.kind)) {
+  } else if (is_sum()) {
     add_integer_sums(recipe, partial);
   }
 }
 
-void Accumulator::add_extremes(const AggregateRecipe& recipe, const Partial& partial) {
-  const size_t measure = recipe.value.value_or(0);
-  const auto& counts = partial.groups.measures[recipe.count].front();
-  const Vector found =
-      encoding_of(measure, partial.program).decode(partial.groups.measures[measure].front());
+void Accumulator::add_extremes(const Vector& found, std::span<const u32> targets) {
   extremes_.keep_alive(found);
   const auto states = extremes_.writable_states();
   const bool is_min = aggregate_.kind == AggregateKind::Min;
@@ -82,8 +89,8 @@ void Accumulator::add_extremes(const AggregateRecipe& recipe, const Partial& par
     const auto values = found.values<T>();
     const auto best = extremes_.values<T>();
     for (size_t i = 0; i < values.size(); ++i) {
-      if (counts[i] == 0) continue;
-      const u32 group = partial.targets[i];
+      if (!found.valid(i)) continue;
+      const u32 group = targets[i];
       const bool better =
           is_min ? precedes(values[i], best[group]) : precedes(best[group], values[i]);
       if (better || states[group] == State::Null) best[group] = values[i];
@@ -152,31 +159,28 @@ void Accumulator::add_float_sums(const AggregateRecipe& recipe, const Partial& p
 }
 
 // 1 for each pair of a group and a value that no earlier segment had, else 0.
-Buffer<u64> Accumulator::first_sightings(const Partial& partial) {
-  Batch pairs{partial.targets.size(),
-              {Vector(TypeId::BigInt, partial.targets.size()), partial.last_key}};
-  std::ranges::copy(partial.targets, pairs.columns[0].values<i64>().begin());
+Buffer<u64> Accumulator::first_sightings(const Vector& values, std::span<const u32> targets,
+                                         bool are_distinct) {
+  Batch pairs{targets.size(), {Vector(TypeId::BigInt, targets.size()), values}};
+  std::ranges::copy(targets, pairs.columns[0].values<i64>().begin());
   RowIndex& seen = seen_.value();
   size_t next = seen.size();
-  // Groups that differ only in a key's sign of zero share a target, so pairs may repeat.
-  const bool distinct = std::ranges::none_of(
-      partial.program.keys, [](const Operand& key) { return key.facts.window.negative_zero; });
   Buffer<u64> times;
   times.reserve(pairs.rows);
-  for (const u32 number : seen.insert(std::move(pairs), distinct)) {
+  for (const u32 number : seen.insert(std::move(pairs), are_distinct)) {
     times.push_back(number == next ? 1 : 0);
     next += static_cast<size_t>(times.back());
   }
   return times;
 }
 
-void Accumulator::add_values(const Partial& partial, std::span<const u64> times) {
-  const Vector& values = partial.last_key;
+void Accumulator::add_values(const Vector& values, std::span<const u32> targets,
+                             std::span<const u64> times) {
   for (size_t i = 0; i < times.size(); ++i) {
     if (times[i] == 0 || !values.valid(i)) continue;
-    const u32 group = partial.targets[i];
+    const u32 group = targets[i];
     counts_[group] += times[i];
-    if (!is_sum(aggregate_.kind)) continue;
+    if (!is_sum()) continue;
     if (!values.type().is_real()) {
       sums_.cover(0, bits_in(magnitude(values.integer(i))));
       add_multiple(group, values.integer(i), times[i]);
@@ -203,7 +207,7 @@ double Accumulator::real_result(size_t group) const {
 }
 
 Vector Accumulator::finish() && {
-  if (is_extreme(aggregate_.kind)) return std::move(extremes_);
+  if (is_extreme()) return std::move(extremes_);
   const Type type = aggregate_.type;
   if (aggregate_.kind == AggregateKind::Count) {
     Vector counts(type, counts_.size());

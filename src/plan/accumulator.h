@@ -3,6 +3,7 @@
 #include "plan/exact_sums.h"
 #include "plan/grouping.h"
 #include "plan/row_index.h"
+#include "plan/wire.h"
 
 namespace sluice::plan {
 
@@ -23,12 +24,21 @@ class Accumulator {
   void add(const AggregateRecipe& recipe, const Partial& partial);
   [[nodiscard]] Vector finish() &&;
 
+  // For partial groups. The first gives each group's number and value, or no columns without
+  // DISTINCT.
+  [[nodiscard]] Batch take_pairs();
+  void write_state(const std::string& prefix, Wire& out) &&;
+  void add_state(const std::string& prefix, const Wire& in, std::span<const u32> targets);
+
  private:
-  void add_extremes(const AggregateRecipe& recipe, const Partial& partial);
+  [[nodiscard]] bool is_extreme() const;
+  [[nodiscard]] bool is_sum() const;
+  void add_extremes(const Vector& found, std::span<const u32> targets);
   void add_integer_sums(const AggregateRecipe& recipe, const Partial& partial);
   void add_float_sums(const AggregateRecipe& recipe, const Partial& partial);
-  void add_values(const Partial& partial, std::span<const u64> times);
-  [[nodiscard]] Buffer<u64> first_sightings(const Partial& partial);
+  void add_values(const Vector& values, std::span<const u32> targets, std::span<const u64> times);
+  [[nodiscard]] Buffer<u64> first_sightings(const Vector& values, std::span<const u32> targets,
+                                            bool are_distinct);
   void add_multiple(size_t group, i128 value, u64 times);
   [[nodiscard]] double real_result(size_t group) const;
 

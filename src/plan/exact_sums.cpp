@@ -93,6 +93,22 @@ void ExactSums::add_wide(size_t group, i128 value, int exponent) {
   }
 }
 
+std::vector<std::pair<int, std::vector<u64>>> ExactSums::significant_words() const {
+  size_t needed = 1;
+  for (size_t first = 0; first < words_.size(); first += width_) {
+    size_t own = width_;
+    while (own > needed && words_[first + own - 1] == sign_word(words_[first + own - 2])) --own;
+    needed = own;
+  }
+  std::vector<std::pair<int, std::vector<u64>>> places(needed);
+  for (size_t place = 0; place < needed; ++place) {
+    places[place].first = low_ + (64 * static_cast<int>(place));
+    for (size_t at = place; at < words_.size(); at += width_)
+      places[place].second.push_back(words_[at]);
+  }
+  return places;
+}
+
 bool ExactSums::fits_two_words(size_t group) const {
   const auto words = words_of(group);
   return std::ranges::all_of(words.subspan(2),

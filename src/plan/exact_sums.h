@@ -34,6 +34,10 @@ class ExactSums {
   // total / (count * 10^scale), rounded once, to nearest and ties to even.
   [[nodiscard]] double quotient(size_t group, u64 count, int scale) const;
 
+  // Each place's exponent and every group's word there, from the lowest, without the places that
+  // only repeat the sign.
+  [[nodiscard]] std::vector<std::pair<int, std::vector<u64>>> significant_words() const;
+
  private:
   void add_wide(size_t group, i128 value, int exponent);
   [[nodiscard]] bool fits_two_words(size_t group) const;

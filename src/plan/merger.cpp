@@ -27,20 +27,20 @@ Vector decode_key(const KeyRecipe& recipe, const Groups& groups) {
 }  // namespace
 
 Merger::Merger(const Grouping& grouping)
-    : key_count_(grouping.keys.size()),
-      index_(types_of(grouping.keys)),
+    : key_types_(types_of(grouping.keys)),
+      index_(key_types_),
       accumulators_(grouping.aggregates.begin(), grouping.aggregates.end()) {}
 
 void Merger::add(const Pass& pass, const Groups& groups) {
   if (groups.count == 0) return;
   Batch keys{.rows = groups.count};
-  for (size_t key = 0; key < key_count_; ++key) {
+  for (size_t key = 0; key < key_types_.size(); ++key) {
     keys.columns.push_back(decode_key(pass.keys[key], groups));
   }
-  const bool has_last_key = pass.keys.size() > key_count_;
+  const bool has_last_key = pass.keys.size() > key_types_.size();
   const Vector last_key = has_last_key ? decode_key(pass.keys.back(), groups) : Vector();
-  const Buffer<u32> targets = key_count_ == 0 ? Buffer<u32>(groups.count, 0)
-                                              : index_.insert(std::move(keys), !has_last_key);
+  const Buffer<u32> targets = key_types_.empty() ? Buffer<u32>(groups.count, 0)
+                                                 : index_.insert(std::move(keys), !has_last_key);
   for (const AggregateRecipe& recipe : pass.aggregates) {
     Accumulator& accumulator = accumulators_[recipe.aggregate];
     accumulator.resize(std::max<size_t>(index_.size(), 1));
@@ -50,7 +50,7 @@ void Merger::add(const Pass& pass, const Groups& groups) {
 
 Batch Merger::finish() && {
   Batch result = std::move(index_).take_rows();
-  if (key_count_ == 0) result.rows = 1;
+  if (key_types_.empty()) result.rows = 1;
   for (Accumulator& accumulator : accumulators_) {
     accumulator.resize(result.rows);
     result.columns.push_back(std::move(accumulator).finish());

@@ -10,13 +10,21 @@ class Merger {
   explicit Merger(const Grouping& grouping);
 
   void add(const Pass& pass, const Groups& groups);
+  // Of another merger of the same grouping.
+  void add(const Wire& partial);
+  // A row for each group, and for DISTINCT one for each of a group's values. Those can be settled
+  // into totals once no other merger can have them too.
+  [[nodiscard]] Wire to_partial(bool settles_distinct) &&;
   // The keys, then the aggregates. Without keys there is one row, even for no input.
   [[nodiscard]] Batch finish() &&;
 
  private:
-  size_t key_count_;
+  std::vector<Type> key_types_;
   RowIndex index_;
   std::vector<Accumulator> accumulators_;
 };
+
+// Rows with equal keys, and if asked equal DISTINCT values, go to one bucket in every process.
+[[nodiscard]] std::vector<Wire> split_partial(const Wire& partial, u32 buckets, bool by_value);
 
 }  // namespace sluice::plan

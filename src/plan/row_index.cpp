@@ -33,6 +33,15 @@ u64 hash_value(T value) {
   }
 }
 
+bool same_row(const Batch& a, size_t a_row, const Batch& b, size_t b_row) {
+  for (size_t column = 0; column < a.columns.size(); ++column) {
+    if (!identical(a.columns[column], a_row, b.columns[column], b_row)) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
 std::vector<u64> hash_rows(const Batch& batch) {
   std::vector<u64> hashes(batch.rows);
   for (const Vector& column : batch.columns) {
@@ -45,15 +54,6 @@ std::vector<u64> hash_rows(const Batch& batch) {
   }
   return hashes;
 }
-
-bool same_row(const Batch& a, size_t a_row, const Batch& b, size_t b_row) {
-  for (size_t column = 0; column < a.columns.size(); ++column) {
-    if (!identical(a.columns[column], a_row, b.columns[column], b_row)) return false;
-  }
-  return true;
-}
-
-}  // namespace
 
 RowIndex::RowIndex(std::span<const Type> types) {
   for (const Type type : types) rows_.columns.emplace_back(type, 0);

@@ -7,6 +7,8 @@
 
 namespace sluice::plan {
 
+[[nodiscard]] std::vector<u64> hash_rows(const Batch& batch);
+
 // Numbers the distinct rows it is given, by value, in order of first appearance.
 // NULL equals NULL, NaN equals NaN, and -0.0 is stored as 0.0.
 class RowIndex {

@@ -87,12 +87,17 @@ void drop_unused_aggregates(sql::Query& query) {
   for_result_exprs([&](ExprPtr& expr) { expr = substitute(expr, inputs); });
 }
 
-}  // namespace
-
-sql::Query simplify(sql::Query query) {
+// `order_matters` if a query around it sorts or cuts its rows, so that their order decides ties.
+sql::Query simplify(sql::Query query, bool order_matters) {
   while (query.subquery && can_fold(query, *query.subquery)) {
     const auto inner = query.subquery;
     fold(query, *inner);
+  }
+  const bool arranges = !query.order.empty() || query.limit || query.offset != 0;
+  // Groups come in an order that depends on the back end and on the partitions.
+  if (order_matters && !arranges) {
+    for (size_t key = 0; key < query.keys.size(); ++key)
+      query.order.push_back({make_input(key, query.keys[key]->type)});
   }
   if (!query.subquery) return query;
 
@@ -102,9 +107,14 @@ sql::Query simplify(sql::Query query) {
                 [](const sql::Output& kept) { return kept.expr->type; });
   for_source_exprs(query, [&](ExprPtr& expr) { expr = substitute(expr, inputs); });
   if (inner.grouped) drop_unused_aggregates(inner);
-  query.subquery = std::make_shared<sql::Query>(simplify(std::move(inner)));
+  query.subquery = std::make_shared<sql::Query>(
+      simplify(std::move(inner), !query.grouped && (order_matters || arranges)));
   return query;
 }
+
+}  // namespace
+
+sql::Query simplify(sql::Query query) { return simplify(std::move(query), false); }
 
 std::vector<size_t> source_columns(const sql::Query& query) {
   std::vector<size_t> columns;

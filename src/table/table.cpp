@@ -55,6 +55,14 @@ Segment encode_segment(const Batch& batch, Workers& workers) {
   return segment;
 }
 
+u64 bytes_of(std::span<const Segment> segments) {
+  u64 bytes = 0;
+  for (const Segment& segment : segments) {
+    for (const ColumnPtr& column : segment.columns) bytes += column ? column->bytes() : 0;
+  }
+  return bytes;
+}
+
 TablePtr make_table(Schema schema, std::vector<Segment> segments) {
   return std::make_shared<StoredTable>(std::move(schema), std::move(segments));
 }

@@ -46,6 +46,8 @@ using TablePtr = std::shared_ptr<Table>;
 
 [[nodiscard]] Segment encode_segment(const Batch& batch, Workers& workers);
 
+[[nodiscard]] u64 bytes_of(std::span<const Segment> segments);
+
 // A table held in memory.
 [[nodiscard]] TablePtr make_table(Schema schema, std::vector<Segment> segments);
 

@@ -72,8 +72,8 @@ def test_misuse_raises_ordinary_exceptions(db):
         sluice.connect("gpu")
     with pytest.raises(ValueError, match="threads"):
         sluice.connect(threads=0)
-    with pytest.raises(TypeError, match="dict does not"):
-        db.register("t", {"n": [1]})
+    with pytest.raises(TypeError, match="list does not"):
+        db.register("t", [1])
     with pytest.raises(TypeError, match="list or a dict"):
         db.sql("select ?", "x")
 

@@ -1,6 +1,7 @@
 #include "io/files/common_schema.h"
 
 #include <map>
+#include <utility>
 
 #include "base/error.h"
 #include "io/files/widen.h"
@@ -8,13 +9,13 @@
 
 namespace sluice::io {
 
-std::vector<size_t> CommonSchema::include(const DataFile& file, const std::string& path) {
-  const Schema& own = file.schema();
-  if (first_path_.empty()) {
+std::vector<size_t> CommonSchema::include(const Schema& own, bool is_inferred,
+                                          const std::string& path) {
+  if (std::exchange(is_first_, false)) {
     first_path_ = path;
     schema_ = own;
   }
-  all_inferred_ &= file.infers_types();
+  all_inferred_ &= is_inferred;
   std::map<std::string, size_t> unmatched;
   for (size_t index = 0; index < own.size(); ++index) unmatched[fold_name(own[index].name)] = index;
 

@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "io/data_file.h"
+#include "base/integers.h"
+#include "table/type.h"
 
 namespace sluice::io {
 
@@ -11,7 +12,7 @@ namespace sluice::io {
 class CommonSchema {
  public:
   // Returns where the file keeps each of the table's columns. Throws if it does not fit the rest.
-  std::vector<size_t> include(const DataFile& file, const std::string& path);
+  std::vector<size_t> include(const Schema& own, bool is_inferred, const std::string& path);
   [[nodiscard]] Schema finish() const;
 
  private:
@@ -19,6 +20,7 @@ class CommonSchema {
 
   Schema schema_;
   std::string first_path_;
+  bool is_first_ = true;
   bool all_inferred_ = true;
 };
 

@@ -21,7 +21,9 @@ class Files final : public FileTable {
     for (size_t index = 0; index < members_.size(); ++index) {
       const std::string& path = stamps_[index].path;
       Member& member = members_[index];
-      member.places = within("file", path, [&] { return common.include(*member.file, path); });
+      member.places = within("file", path, [&] {
+        return common.include(member.file->schema(), member.file->infers_types(), path);
+      });
     }
     schema_ = common.finish();
     loaded_.resize(schema_.size());

@@ -1,0 +1,9 @@
+# Builds the wheel, and copies into it the libraries that PyArrow does not bring.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - nanobind=2.12
+  - pip
+  - scikit-build-core=1
+  - auditwheel=6
+  - patchelf

@@ -1,0 +1,159 @@
+#include "partitions.h"
+
+#include <nanobind/stl/pair.h>
+
+#include "arguments.h"
+#include "engine/arrange.h"
+#include "engine/split_query.h"
+#include "io/files/glob.h"
+#include "plan/merger.h"
+#include "shared_connection.h"
+#include "table/image.h"
+
+namespace nb = nanobind;
+
+namespace sluice::python {
+namespace {
+
+using engine::SplitQuery;
+using Capsules = std::vector<nb::handle>;
+
+struct Partition {
+  TablePtr table;
+  u64 rows = 0;
+  u64 bytes = 0;
+};
+
+using NamedPartitions = std::vector<std::pair<std::string, Partition>>;
+
+// A scheduler runs one task on each of its threads, so these need no pool.
+template <typename Work>
+auto on_this_thread(Work work) {
+  const nb::gil_scoped_release release;
+  Workers workers(1);
+  return work(workers);
+}
+
+Partition partition_of(TablePtr table, Workers& workers) {
+  const std::vector<Segment> segments = table->scan({}, workers);
+  Partition partition{std::move(table), 0, bytes_of(segments)};
+  for (const Segment& segment : segments) partition.rows += segment.rows;
+  // A worker is paused or restarted by the memory that its process holds.
+  engine::return_freed_memory();
+  return partition;
+}
+
+Partition from_stream(nb::handle capsule) {
+  ArrowArrayStream* const stream = stream_in(capsule);
+  return on_this_thread(
+      [&](Workers& workers) { return partition_of(io::import_arrow(stream, workers), workers); });
+}
+
+Partition join(const NamedPartitions& pieces) {
+  std::vector<io::NamedTable> tables;
+  for (const auto& [name, piece] : pieces) tables.emplace_back(name, piece.table);
+  return on_this_thread([&](Workers& workers) {
+    TablePtr joined = io::join_tables(tables, workers);
+    engine::measure_distributions(*joined, workers);
+    return partition_of(std::move(joined), workers);
+  });
+}
+
+nb::bytes to_image(const Partition& partition) {
+  const std::string image =
+      on_this_thread([&](Workers& workers) { return write_image(*partition.table, workers); });
+  return nb::bytes(image.data(), image.size());
+}
+
+void from_image(Partition* place, const nb::bytes& image) {
+  const std::string_view bytes(image.c_str(), image.size());
+  new (place) Partition(on_this_thread(
+      [&](Workers& workers) { return partition_of(read_image(bytes, workers), workers); }));
+}
+
+void construct(SplitQuery* place, std::string text, std::vector<ParameterTuple> parameters,
+               const NamedPartitions& tables) {
+  Catalog catalog;
+  for (const auto& [name, partition] : tables) catalog.put(name, partition.table);
+  new (place) SplitQuery({std::move(text), parameters_of(std::move(parameters))}, catalog);
+}
+
+std::vector<plan::Wire> wires_in(const Capsules& capsules) {
+  std::vector<plan::Wire> wires;
+  for (const nb::handle capsule : capsules) {
+    ArrowArrayStream* const stream = stream_in(capsule);
+    wires.push_back(
+        on_this_thread([&](Workers& workers) { return engine::read_wire(stream, workers); }));
+  }
+  return wires;
+}
+
+Result run_whole(const SplitQuery& query, SharedConnection& shared) {
+  return shared.result_within([&](Connection::State& state) { return query.run_whole(state); });
+}
+
+Result scan(const SplitQuery& query, SharedConnection& shared, u64 rows_before) {
+  return shared.result_within(
+      [&](Connection::State& state) { return query.scan(rows_before, state); });
+}
+
+Result merge(const SplitQuery& query, const Capsules& partials, bool settles_distinct) {
+  const std::vector<plan::Wire> wires = wires_in(partials);
+  return on_this_thread([&](Workers&) { return query.merge(wires, settles_distinct); });
+}
+
+Result conclude(const SplitQuery& query, const Capsules& partials) {
+  const std::vector<plan::Wire> wires = wires_in(partials);
+  return on_this_thread([&](Workers& workers) { return query.conclude(wires, workers); });
+}
+
+Result finish(const SplitQuery& query, SharedConnection& shared, const Capsules& parts) {
+  const std::vector<plan::Wire> wires = wires_in(parts);
+  return shared.result_within([&](Connection::State& state) { return query.finish(wires, state); });
+}
+
+std::vector<Result> split_partial(nb::handle partial, u32 buckets, bool by_value) {
+  const std::vector<plan::Wire> wires = wires_in({partial});
+  return on_this_thread([&](Workers&) {
+    std::vector<Result> parts;
+    for (plan::Wire& part : plan::split_partial(wires.front(), buckets, by_value))
+      parts.push_back(engine::result_of(std::move(part)));
+    return parts;
+  });
+}
+
+std::optional<u64> first_rows_wanted(const SplitQuery& query) {
+  const sql::Query& inner = query.inner();
+  return inner.grouped || !inner.order.empty() ? std::nullopt : engine::rows_wanted(inner);
+}
+
+}  // namespace
+
+void define_partitions(nb::module_& module) {
+  nb::class_<Partition>(module, "Partition")
+      .def_static("from_stream", from_stream)
+      .def_static("join", join)
+      .def_ro("rows", &Partition::rows)
+      .def("without_rows",
+           [](const Partition& own) { return Partition{make_table(own.table->schema(), {})}; })
+      .def("__sizeof__", [](const Partition& own) { return own.bytes; })
+      .def("__getstate__", to_image)
+      .def("__setstate__", from_image);
+
+  nb::class_<SplitQuery>(module, "SplitQuery")
+      .def("__init__", construct)
+      .def_prop_ro("table", &SplitQuery::table)
+      .def_prop_ro("is_explain", &SplitQuery::is_explain)
+      .def_prop_ro("has_outer_query", &SplitQuery::has_outer_query)
+      .def_prop_ro("is_grouped", [](const SplitQuery& query) { return query.inner().grouped; })
+      .def_prop_ro("first_rows_wanted", first_rows_wanted)
+      .def("run_whole", run_whole)
+      .def("scan", scan)
+      .def("merge", merge)
+      .def("conclude", conclude)
+      .def("finish", finish);
+  module.def("split_partial", split_partial);
+  module.def("expand_glob", io::expand_glob);
+}
+
+}  // namespace sluice::python

@@ -1,0 +1,153 @@
+"""Other libraries' data, in and out. Each library is imported only by a call that needs it."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable, Mapping, Sequence, Set
+from datetime import date, datetime, time
+from typing import TYPE_CHECKING, Any, Protocol
+
+from sluice._errors import DataError
+
+if TYPE_CHECKING:
+    import numpy.typing
+    import pandas
+    import pyarrow
+
+
+class ArrowStream(Protocol):
+    def __arrow_c_stream__(self) -> object: ...
+
+
+type Data = ArrowStream | Mapping[str, Any] | numpy.typing.NDArray[Any]
+
+
+def _plain_array(values: numpy.typing.NDArray[Any]) -> numpy.typing.NDArray[Any]:
+    """PyArrow refuses a foreign byte order, and misreads units such as 10s and text with a NUL."""
+    import numpy
+
+    if values.dtype.kind == "U":
+        return values.astype(object)
+    if values.dtype.kind == "M":
+        unit = numpy.datetime_data(values.dtype)[0]
+        unit = {"Y": "D", "M": "D", "W": "D", "h": "s", "m": "s"}.get(unit, unit)
+        return values.astype(f"datetime64[{unit}]", copy=False)
+    return values.astype(values.dtype.newbyteorder("="), copy=False)
+
+
+def _array_of_objects(values: Iterable[object]) -> pyarrow.Array:
+    """PyArrow takes the type of time from the first value, and cuts the others to fit."""
+    import pyarrow
+
+    plain = [None if type(each).__name__ in ("NaTType", "NAType") else each for each in values]
+    if not any(isinstance(each, datetime) for each in plain):
+        return pyarrow.array(plain)
+    plain = [datetime.combine(each, time()) if type(each) is date else each for each in plain]
+    array = pyarrow.array(plain)
+    if any(getattr(each, "nanosecond", 0) for each in plain):
+        return pyarrow.array(plain, pyarrow.timestamp("ns", array.type.tz))
+    return array
+
+
+def _column(name: object, values: Any) -> pyarrow.Array:  # noqa: ANN401 - PyArrow decides.
+    import pyarrow
+
+    if not isinstance(name, str):
+        raise TypeError(f"a column's name must be a str, not {type(name).__name__}")
+    if isinstance(values, str | bytes | Mapping | Set) or not hasattr(values, "__len__"):
+        raise TypeError(f'column "{name}" must be an array or a list, not {type(values).__name__}')
+    try:
+        if hasattr(values, "__arrow_c_stream__"):
+            return pyarrow.chunked_array(values)
+        if type(values).__module__.startswith("numpy"):
+            values = _plain_array(values)
+            values = values.tolist() if values.dtype.kind == "O" else values
+        return _array_of_objects(values) if isinstance(values, Sequence) else pyarrow.array(values)
+    except (pyarrow.ArrowException, OverflowError, ValueError) as error:
+        raise DataError(f'column "{name}": {error}') from None
+
+
+def _table_of(columns: Mapping[str, Any]) -> pyarrow.Table:
+    import pyarrow
+
+    arrays = {name: _column(name, values) for name, values in columns.items()}
+    first = next(iter(arrays), None)
+    if first is None:
+        raise DataError("a table needs at least one column")
+    for name, array in arrays.items():
+        if len(array) != len(arrays[first]):
+            raise DataError(
+                f'column "{name}" has {len(array)} rows, and "{first}" has {len(arrays[first])}'
+            )
+    return pyarrow.table(arrays)
+
+
+def stream_of(data: Any) -> object:  # noqa: ANN401 - any `Data`, and anything else is refused.
+    """A PyCapsule that holds an Arrow stream."""
+    if not hasattr(data, "__arrow_c_stream__"):
+        if names := getattr(getattr(data, "dtype", None), "names", None):
+            data = {name: data[name] for name in names}
+        if not isinstance(data, Mapping):
+            raise TypeError(
+                "data must be a path, a dict of columns, a structured array or have "
+                f"__arrow_c_stream__, and {type(data).__name__} does not"
+            )
+        data = _table_of(data)
+    return data.__arrow_c_stream__()
+
+
+def with_plain_integers(table: pyarrow.Table, types: Sequence[str]) -> pyarrow.Table:
+    """A sum of integers is a HUGEINT, a decimal to Arrow, but it nearly always fits 64 bits."""
+    import pyarrow
+
+    for index, name in enumerate(types):
+        if name == "HUGEINT":
+            with contextlib.suppress(pyarrow.ArrowInvalid):
+                narrow = table.column(index).cast(pyarrow.int64())
+                table = table.set_column(index, table.column_names[index], narrow)
+    return table
+
+
+def to_pandas(table: pyarrow.Table) -> pandas.DataFrame:
+    """Integers and booleans with NULLs get nullable types, since floats would round them."""
+    import pandas
+    import pyarrow
+
+    def convert(column: pyarrow.ChunkedArray) -> Any:  # noqa: ANN401 - PyArrow has no types.
+        nullable = None
+        if column.null_count and pyarrow.types.is_boolean(column.type):
+            nullable = pandas.BooleanDtype()
+        elif column.null_count and pyarrow.types.is_integer(column.type):
+            nullable = pandas.api.types.pandas_dtype(
+                str(column.type).replace("int", "Int").replace("uI", "UI")
+            )
+        return column.to_pandas(date_as_object=False, types_mapper=lambda _: nullable)
+
+    frame = pandas.DataFrame(dict(enumerate(map(convert, table.columns))), copy=True)
+    frame.columns = pandas.Index(table.column_names)
+    return frame
+
+
+def to_numpy(column: pyarrow.ChunkedArray) -> numpy.typing.NDArray[Any]:
+    import numpy
+    import pyarrow
+
+    if column.null_count == 0:
+        return numpy.require(column.to_numpy(), requirements="W")
+    mask = column.is_null().to_numpy()
+    if pyarrow.types.is_integer(column.type) or pyarrow.types.is_boolean(column.type):
+        column = column.fill_null(pyarrow.scalar(0).cast(column.type))
+    return numpy.ma.MaskedArray(column.to_numpy(), mask, copy=True)
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """A repeat of `a` becomes `a_1`."""
+    taken = set(names)
+    seen: dict[str, None] = {}
+    for name in names:
+        own, number = name, 0
+        while own in seen or (number > 0 and own in taken):
+            number += 1
+            own = f"{name}_{number}"
+        seen[own] = None
+    return list(seen)

@@ -1,0 +1,149 @@
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Self
+
+from distributed import Client, default_client
+
+from sluice import _native
+from sluice._connection import check_options, pass_on_notices
+from sluice._errors import BindError, Error
+from sluice._parameters import Parameters, encode
+from sluice._result import Result
+from sluice.dask import _tasks
+from sluice.dask._query import Query
+from sluice.dask._sources import Path
+from sluice.dask._tables import Table, load
+
+if TYPE_CHECKING:
+    import dask.dataframe
+
+
+class _ClusterResult(Result):
+    __slots__ = ("_elapsed_ms", "_remarks")
+
+    def __init__(
+        self, native: _native.Result, remarks: dict[str, list[str]], elapsed_ms: float
+    ) -> None:
+        super().__init__(native)
+        self._remarks = remarks
+        self._elapsed_ms = elapsed_ms
+
+    @property
+    def backend(self) -> str:
+        return "+".join(self._remarks["backends"])
+
+    @property
+    def strategy(self) -> str:
+        return "+".join(self._remarks["strategies"])
+
+    @property
+    def elapsed_ms(self) -> float:
+        return self._elapsed_ms
+
+
+def _folded(name: str) -> bytes:
+    """Names match without regard to ASCII case."""
+    return name.encode().lower()
+
+
+class Connection:
+    """Tables whose partitions are on a cluster's workers. Threads may query it at once."""
+
+    def __init__(self, client: Client, backend: str, memory_limit: int | None, policy: str) -> None:
+        self._client = client
+        self._options = (backend, policy, memory_limit)
+        self._tables: dict[bytes, tuple[str, Table]] = {}
+        # For the last steps of a query. This machine may well lack the workers' devices.
+        self._local: _native.Connection | None = _native.Connection("cpu", 0, None, policy)
+
+    def _require_open(self) -> _native.Connection:
+        if (local := self._local) is None:
+            raise Error("the connection is closed")
+        return local
+
+    def register(
+        self,
+        name: str,
+        data: Path | Sequence[Path] | dask.dataframe.DataFrame,
+        npartitions: int | None = None,
+    ) -> None:
+        """Loads a Parquet dataset or a Dask DataFrame onto the workers, where it stays.
+
+        Args:
+            name: A table of this name is replaced.
+            data: A DataFrame, or a folder, glob or list of Parquet files that workers can read.
+            npartitions: One for each worker by default. There are more if they would be too large
+                for a worker's memory, and fewer if the data has too few row groups or partitions.
+        """
+        self._require_open()
+        if npartitions is not None and npartitions < 1:
+            raise ValueError(f"npartitions must be at least 1, not {npartitions}")
+        is_frame = hasattr(data, "to_delayed") and hasattr(data, "columns")
+        if not is_frame and not isinstance(data, str | os.PathLike | list | tuple):
+            kind = f"{type(data).__module__}.{type(data).__name__}"
+            raise TypeError(f"data must be a path or a Dask DataFrame, not {kind}")
+        with self._client.as_current():
+            self._tables[_folded(name)] = (name, load(self._client, data, npartitions))
+
+    def unregister(self, name: str) -> None:
+        """Frees a table on the workers."""
+        if self._tables.pop(_folded(name), None) is None:
+            raise BindError(f'unknown table "{name}"')
+
+    def sql(self, text: str, params: Parameters | None = None) -> Result:
+        """Runs one query, DESCRIBE or EXPLAIN. EXPLAIN gives a row for each partition."""
+        start = time.perf_counter()
+        local = self._require_open()
+        tables = dict(self._tables.values())
+        schemas = [(name, table.schema) for name, table in tables.items()]
+        request = _tasks.Request(
+            text, [] if params is None else encode(params), schemas, *self._options
+        )
+        bound = request.bind()
+        if not bound.table:
+            result = bound.run_whole(local)
+            if request.backend not in ("auto", "cpu") and result.strategy != "none":
+                pass_on_notices([b"a query without a table runs on the client's CPU"])
+            return Result(result)
+        query = Query(self._client, request, bound, tables[bound.table])
+        with self._client.as_current():
+            parts = [query.explain()] if bound.is_explain else query.rows()
+        if bound.is_explain:
+            plans = _native.Partition.from_stream(parts[0].__arrow_c_stream__())
+            return Result(_native.SplitQuery("from plans", [], [("plans", plans)]).run_whole(local))
+        result = bound.finish(local, _tasks.streams_of(parts))
+        remarks = _tasks.remarks_of(parts)
+        if bound.has_outer_query and request.backend not in ("auto", "cpu"):
+            remarks["notices"].append("the query around a subquery runs on the client's CPU")
+        pass_on_notices(notice.encode() for notice in remarks["notices"])
+        return _ClusterResult(result, remarks, 1000 * (time.perf_counter() - start))
+
+    def close(self) -> None:
+        """Frees the tables. The client stays open."""
+        self._tables.clear()
+        self._local = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def connect(
+    client: Client | None = None,
+    backend: str = "auto",
+    memory_limit: int | None = None,
+    policy: str = "calibrated",
+) -> Connection:
+    """Opens a connection with no tables, on the client or else on Dask's current one.
+
+    The other arguments are those of `sluice.connect`, and apply to each worker. A worker's queries
+    use as many threads as it has.
+    """
+    check_options(None, memory_limit)
+    _native.Connection(backend, 1, memory_limit, policy)  # Checks the names, and opens no device.
+    return Connection(client or default_client(), backend, memory_limit, policy)

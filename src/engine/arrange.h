@@ -1,0 +1,26 @@
+// A query's last steps on the host: HAVING, the final sort, OFFSET and LIMIT.
+#pragma once
+
+#include "engine/row_list.h"
+#include "sql/query.h"
+
+namespace sluice::engine {
+
+template <typename Item>
+std::vector<ExprPtr> exprs_of(const std::vector<Item>& items) {
+  std::vector<ExprPtr> exprs;
+  exprs.reserve(items.size());
+  for (const Item& item : items) exprs.push_back(item.expr);
+  return exprs;
+}
+
+// How many rows the query needs from the start of its order.
+[[nodiscard]] std::optional<u64> rows_wanted(const sql::Query& query);
+// Groups arrive in an order that depends on the back end, so their keys break any tie.
+[[nodiscard]] std::vector<sql::SortKey> total_order(const sql::Query& query);
+
+// `having` may be null.
+[[nodiscard]] RowList groups_kept_by(const ExprPtr& having, Batch groups);
+Task<Done> arrange(const sql::Query& query, RowList& rows, Workers& workers);
+
+}  // namespace sluice::engine

@@ -1,0 +1,160 @@
+#include "engine/split_query.h"
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "engine/arrange.h"
+#include "engine/query_runner.h"
+#include "plan/simplify.h"
+
+namespace sluice::engine {
+namespace {
+
+std::string column_name(size_t input) { return fmt::format("column{}", input); }
+
+// What the last steps read: columns of the table, or keys and aggregates.
+std::vector<ExprPtr> inputs_of_last_steps(const sql::Query& query) {
+  std::vector<size_t> used;
+  for (const sql::SortKey& key : total_order(query)) collect_inputs(key.expr, used);
+  for (const sql::Output& output : query.outputs) collect_inputs(output.expr, used);
+  const auto type_of = [&](size_t input) {
+    if (!query.grouped) return query.table->schema()[input].type;
+    const size_t keys = query.keys.size();
+    return input < keys ? query.keys[input]->type : query.aggregates[input - keys].type;
+  };
+  std::vector<ExprPtr> inputs;
+  for (const size_t input : used) inputs.push_back(make_input(input, type_of(input)));
+  return inputs;
+}
+
+// Keeps whatever rows the whole query may want. Without a limit, sorting them would be in vain.
+sql::Query for_one_part(sql::Query query, u64 rows_before) {
+  query.limit = rows_wanted(query);
+  query.offset = 0;
+  if (query.limit) *query.limit -= std::min(*query.limit, rows_before);
+  if (!query.limit) query.order.clear();
+  return query;
+}
+
+plan::Wire wire_of(const RowList& rows, std::span<const ExprPtr> inputs, Workers& workers) {
+  Batch values = run_to_end(evaluate_whole(rows, inputs, workers));
+  plan::Wire wire{.batch = {.rows = values.rows}};
+  for (size_t index = 0; index < inputs.size(); ++index)
+    wire.add(column_name(inputs[index]->index), std::move(values.columns[index]));
+  // Arrow IPC does not keep the length of a table without columns.
+  if (inputs.empty()) wire.add("row", Vector::nulls(TypeId::BigInt, values.rows));
+  return wire;
+}
+
+plan::Merger merged(const sql::Query& query, std::span<const plan::Wire> partials) {
+  plan::Merger merger({query.filter, query.keys, query.aggregates});
+  for (const plan::Wire& partial : partials) merger.add(partial);
+  return merger;
+}
+
+}  // namespace
+
+SplitQuery::SplitQuery(const Statements& request, const Catalog& catalog) {
+  const sql::Script script(request.sql, request.parameters);
+  if (script.size() != 1)
+    fail(ErrorKind::Unsupported, "a cluster runs one statement at a time, not {}", script.size());
+  const auto refuse_files = [](const FileRequest&) -> TablePtr {
+    fail(ErrorKind::Unsupported, "a cluster reads files only as a table that has been registered");
+  };
+  statement_ = script.bind(0, {catalog, refuse_files});
+  if (std::holds_alternative<sql::Describe>(statement_)) return;
+  const auto* const select = std::get_if<sql::Select>(&statement_);
+  if (select == nullptr && !is_explain())
+    fail(ErrorKind::Unsupported, "on a cluster, use register and unregister for CREATE and DROP");
+  levels_ = {
+      plan::simplify(select != nullptr ? select->query : std::get<sql::Explain>(statement_).query)};
+  while (const auto below = levels_.back().subquery) levels_.push_back(*below);
+  for (const std::string& name : catalog.names()) {
+    if (catalog.find(name) == inner().table) table_ = name;
+  }
+  if (inner().table) require_supported(inner());
+}
+
+Result SplitQuery::run_whole(Connection::State& connection) const {
+  return run_to_end(run_bound(statement_, connection));
+}
+
+Result SplitQuery::scan(u64 rows_before, Connection::State& connection) const {
+  connection.router.end_statement();
+  Dispatcher dispatcher(Mode::Run, connection.router, connection.workers);
+  QueryRunner runner(dispatcher, connection.tables, connection.workers);
+  const sql::Query part = for_one_part(inner(), rows_before);
+  plan::Wire wire = part.grouped ? run_to_end(runner.to_groups(part)).to_partial(false)
+                                 : wire_of(run_to_end(runner.to_row_list(part)),
+                                           inputs_of_last_steps(inner()), connection.workers);
+  connection.router.end_statement();
+  return result_of(std::move(wire), std::move(dispatcher).finish());
+}
+
+Result SplitQuery::merge(std::span<const plan::Wire> partials, bool settles_distinct) const {
+  return result_of(merged(inner(), partials).to_partial(settles_distinct));
+}
+
+Result SplitQuery::conclude(std::span<const plan::Wire> partials, Workers& workers) const {
+  const sql::Query part = for_one_part(inner(), 0);
+  RowList rows = groups_kept_by(part.having, merged(part, partials).finish());
+  run_to_end(arrange(part, rows, workers));
+  return result_of(wire_of(rows, inputs_of_last_steps(inner()), workers));
+}
+
+Result SplitQuery::finish(std::span<const plan::Wire> parts, Connection::State& connection) const {
+  Batch all;
+  for (const plan::Wire& part : parts) all.rows += part.batch.rows;
+  for (const ExprPtr& input : inputs_of_last_steps(inner())) {
+    all.columns.resize(input->index + 1);
+    Vector& column = all.columns.back() = Vector(input->type, 0);
+    for (const plan::Wire& part : parts)
+      column.append(part.get(column_name(input->index), input->type));
+  }
+  RowList rows(std::move(all));
+  Workers& workers = connection.workers;
+  run_to_end(arrange(inner(), rows, workers));
+  const std::vector<ExprPtr> outputs = exprs_of(inner().outputs);
+  if (!has_outer_query())
+    return result_of(
+        io::Rows{schema_of(inner()), run_to_end(evaluate_to_batches(rows, outputs, workers))});
+
+  sql::Query outer = levels_[levels_.size() - 2];
+  outer.subquery = nullptr;
+  outer.table =
+      make_table(schema_of(inner()), run_to_end(evaluate_to_segments(rows, outputs, workers)));
+  for (size_t level = levels_.size() - 2; level-- > 0;) {
+    auto below = std::make_shared<const sql::Query>(std::exchange(outer, levels_[level]));
+    outer.subquery = std::move(below);
+  }
+  return run_to_end(run_bound(sql::Select{std::move(outer)}, connection));
+}
+
+plan::Wire read_wire(ArrowArrayStream* stream, Workers& workers) {
+  const TablePtr table = io::import_arrow(stream, workers);
+  plan::Wire wire{table->schema()};
+  for (const Field& field : wire.schema) wire.batch.columns.emplace_back(field.type, 0);
+  for (const Segment& segment : table->scan({}, workers)) {
+    wire.batch.rows += segment.rows;
+    for (size_t column = 0; column < segment.columns.size(); ++column) {
+      if (segment.columns[column])
+        wire.batch.columns[column].append(segment.columns[column]->decode(0, segment.rows));
+    }
+  }
+  return wire;
+}
+
+Result result_of(plan::Wire wire, Report report) {
+  // In pieces, because the text of one Arrow array must stay under 2 GiB.
+  constexpr size_t kBatchRows = size_t{1} << 15;
+  io::Rows rows{std::move(wire.schema)};
+  for (size_t first = 0; first < wire.batch.rows; first += kBatchRows) {
+    Batch& batch = rows.batches.emplace_back(Batch{std::min(kBatchRows, wire.batch.rows - first)});
+    for (const Vector& column : wire.batch.columns)
+      batch.columns.push_back(column.slice(first, batch.rows));
+  }
+  return Result(std::make_shared<Result::Data>(
+      Result::Data{std::make_shared<io::Rows>(std::move(rows)), std::move(report)}));
+}
+
+}  // namespace sluice::engine

@@ -1,0 +1,154 @@
+// A merger's state as a table, so that it can go on in another process. docs/scaling.md lists the
+// columns.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+
+#include "base/error.h"
+#include "plan/merger.h"
+
+namespace sluice::plan {
+namespace {
+
+constexpr const char* kIsPair = "is_pair";
+
+std::string key_name(size_t key) { return fmt::format("key{}", key); }
+std::string prefix_of(size_t aggregate) { return fmt::format("aggregate{}.", aggregate); }
+
+template <typename Integers>
+Vector big_integers(const Integers& integers) {
+  Vector values(TypeId::BigInt, integers.size());
+  std::ranges::copy(integers, values.values<i64>().begin());
+  return values;
+}
+
+// The sum of the words times two to their exponents. Only the last word has a sign.
+void add_sum_words(const Wire& in, const std::string& prefix, std::span<const u32> targets,
+                   ExactSums& sums) {
+  constexpr int kFarthestExponent = 1152;
+  std::vector<std::pair<int, std::span<const i64>>> words;
+  for (size_t column = 0; column < in.schema.size(); ++column) {
+    const std::string& name = in.schema[column].name;
+    if (!name.starts_with(prefix)) continue;
+    int exponent = kFarthestExponent + 1;
+    std::from_chars(name.data() + prefix.size(), name.data() + name.size(), exponent);
+    if (std::abs(exponent) > kFarthestExponent || in.schema[column].type != TypeId::BigInt)
+      fail(ErrorKind::Data, "a partial result has the unknown column \"{}\"", name);
+    words.emplace_back(exponent, in.batch.columns[column].values<i64>());
+  }
+  for (const auto& [exponent, own] : words) {
+    const bool is_last = exponent == words.back().first;
+    sums.cover(exponent, exponent + 64);
+    for (size_t row = 0; row < own.size(); ++row)
+      sums.add(targets[row], is_last ? i128{own[row]} : i128{static_cast<u64>(own[row])}, exponent);
+  }
+}
+
+}  // namespace
+
+Batch Accumulator::take_pairs() {
+  if (!seen_) return {};
+  const Batch all = std::move(*seen_).take_rows();
+  Buffer<u32> rows;
+  for (u32 row = 0; row < all.rows; ++row) {
+    if (all.columns[1].valid(row)) rows.push_back(row);
+  }
+  return {rows.size(), {all.columns[0].take(rows), all.columns[1].take(rows)}};
+}
+
+void Accumulator::write_state(const std::string& prefix, Wire& out) && {
+  resize(out.batch.rows);
+  if (is_extreme()) return out.add(prefix + "extreme", std::move(extremes_));
+  out.add(prefix + "count", big_integers(counts_));
+  if (!is_sum()) return;
+  out.add(prefix + "non_finite", big_integers(non_finite_));
+  for (const auto& [exponent, words] : sums_.significant_words())
+    out.add(fmt::format("{}sum@{}", prefix, exponent), big_integers(words));
+}
+
+void Accumulator::add_state(const std::string& prefix, const Wire& in,
+                            std::span<const u32> targets) {
+  if (is_extreme()) return add_extremes(in.get(prefix + "extreme", aggregate_.type), targets);
+  if (seen_ && in.has(prefix + "value")) {
+    const Vector values = in.get(prefix + "value", aggregate_.argument->type);
+    return add_values(values, targets, first_sightings(values, targets, false));
+  }
+  seen_.reset();  // DISTINCT values that were settled stay so.
+  const Vector counts = in.get(prefix + "count", TypeId::BigInt);
+  for (size_t row = 0; row < targets.size(); ++row)
+    counts_[targets[row]] += counts.values<i64>()[row];
+  if (!is_sum()) return;
+  const Vector flags = in.get(prefix + "non_finite", TypeId::BigInt);
+  for (size_t row = 0; row < targets.size(); ++row)
+    non_finite_[targets[row]] |= static_cast<u8>(flags.values<i64>()[row]);
+  add_sum_words(in, prefix + "sum@", targets, sums_);
+}
+
+Wire Merger::to_partial(bool settles_distinct) && {
+  const Batch keys = std::move(index_).take_rows();
+  Buffer<u32> groups(key_types_.empty() ? 1 : keys.rows);
+  std::iota(groups.begin(), groups.end(), 0);
+  std::vector<u8> is_pair(groups.size(), 0);
+  std::vector<std::optional<Vector>> values(accumulators_.size());
+  for (size_t index = 0; index < accumulators_.size() && !settles_distinct; ++index) {
+    const Batch pairs = accumulators_[index].take_pairs();
+    if (pairs.columns.empty()) continue;
+    values[index] = Vector::nulls(pairs.columns[1].type(), groups.size());
+    values[index]->append(pairs.columns[1]);
+    for (const i64 group : pairs.columns[0].values<i64>())
+      groups.push_back(static_cast<u32>(group));
+  }
+  is_pair.resize(groups.size(), 1);
+
+  Wire out{.batch = {.rows = groups.size()}};
+  out.add(kIsPair, big_integers(is_pair));
+  for (size_t key = 0; key < keys.columns.size(); ++key)
+    out.add(key_name(key), keys.columns[key].take(groups));
+  for (size_t index = 0; index < accumulators_.size(); ++index) {
+    if (std::optional<Vector>& own = values[index]) {
+      own->append(Vector::nulls(own->type(), groups.size() - own->size()));
+      out.add(prefix_of(index) + "value", std::move(*own));
+    } else {
+      std::move(accumulators_[index]).write_state(prefix_of(index), out);
+    }
+  }
+  return out;
+}
+
+void Merger::add(const Wire& partial) {
+  Batch keys{.rows = partial.batch.rows};
+  if (keys.rows == 0) return;
+  for (size_t key = 0; key < key_types_.size(); ++key)
+    keys.columns.push_back(partial.get(key_name(key), key_types_[key]));
+  const Buffer<u32> targets =
+      key_types_.empty() ? Buffer<u32>(keys.rows, 0) : index_.insert(std::move(keys), false);
+  for (size_t index = 0; index < accumulators_.size(); ++index) {
+    accumulators_[index].resize(std::max<size_t>(index_.size(), 1));
+    accumulators_[index].add_state(prefix_of(index), partial, targets);
+  }
+}
+
+std::vector<Wire> split_partial(const Wire& partial, u32 buckets, bool by_value) {
+  Batch hashed{.rows = partial.batch.rows};
+  for (size_t column = 0; column < partial.schema.size(); ++column) {
+    const std::string& name = partial.schema[column].name;
+    if (name.starts_with("key") || (by_value && name.find(".value") != std::string::npos))
+      hashed.columns.push_back(partial.batch.columns[column]);
+  }
+  // By the high bits, because the merge that follows places rows by the low ones.
+  std::vector<Buffer<u32>> rows(buckets);
+  u32 row = 0;
+  for (const u64 hash : hash_rows(hashed)) rows[((hash >> 32) * buckets) >> 32].push_back(row++);
+  std::vector<Wire> parts;
+  for (const Buffer<u32>& own : rows) {
+    Wire& part = parts.emplace_back(Wire{partial.schema, {.rows = own.size()}});
+    for (const Vector& column : partial.batch.columns)
+      part.batch.columns.push_back(column.take(own));
+  }
+  return parts;
+}
+
+}  // namespace sluice::plan
