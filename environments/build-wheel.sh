@@ -12,6 +12,7 @@ mkdir -p dist
 if [ "$(uname -s)" != Linux ]; then
   exec cp build-wheel/plain/*.whl dist/
 fi
-.env-wheel/bin/auditwheel repair build-wheel/plain/*.whl --wheel-dir dist \
+# A manylinux tag would stand for the C++ runtime, and so shut out conda environments that have it.
+.env-wheel/bin/auditwheel repair build-wheel/plain/*.whl --wheel-dir dist --no-update-tags \
   --exclude 'libarrow.so.*' --exclude 'libparquet.so.*' 2>build-wheel/repair.log ||
   { cat build-wheel/repair.log >&2; exit 1; }
