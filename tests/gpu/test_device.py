@@ -1,9 +1,11 @@
 """Compiling, refusals, choosing a device and falling back."""
 
 import json
+import re
 import subprocess
 import sys
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -164,11 +166,18 @@ def test_a_failing_device_costs_no_answer(emulator, monkeypatch):
     # This policy stays with the emulator, however slow it proves.
     auto = Pair("auto", policy="threshold").load(k=np.arange(LARGE) % 50, v=np.arange(LARGE))
     forced = Pair("cuda").load(k=np.arange(9), v=np.arange(9))
-    run_until_on_a_gpu(auto, GROUPED)
-    with monkeypatch.context() as fault:
-        fault.setenv("SLUICE_EMULATOR_FAULT", "1")
-        with pytest.warns(RuntimeWarning, match="CUDA failed .* runs again on the CPU"):
+    # A warm-up that is still going may meet the fault before the query does, and says nothing.
+    for _ in range(20):
+        run_until_on_a_gpu(auto, GROUPED)
+        with monkeypatch.context() as fault, warnings.catch_warnings(record=True) as notices:
+            warnings.simplefilter("always")
+            fault.setenv("SLUICE_EMULATOR_FAULT", "1")
             assert auto.check(GROUPED).backend == "cpu"
-        with pytest.raises(sluice.BackendError, match="CUDA failed while running a kernel"):
-            forced.db.sql(GROUPED)
+            with pytest.raises(sluice.BackendError, match="CUDA failed while running a kernel"):
+                forced.db.sql(GROUPED)
+        if notices:
+            break
+    [notice] = notices
+    assert notice.category is RuntimeWarning
+    assert re.match("CUDA failed .* runs again on the CPU", str(notice.message))
     assert run_until_on_a_gpu(auto, GROUPED).backend == forced.check(GROUPED).backend == "cuda"

@@ -119,10 +119,10 @@ test("the flights cross-filter gives DuckDB-WASM's counts", async ({ isolated, p
 test("other marks and inputs hold DuckDB-WASM's rows", async ({ isolated, plain }) => {
   const states = await compare(plain, isolated, [
     (page) => page.evaluate(() => app.showMarksAndInputs()),
+    (page) => page.locator("input[type=text]").fill("o"),
     (page) => page.locator('.plot [aria-label="bar"] rect').first().click(),
     (page) => page.locator("input[type=range]").fill("1021"),
     (page) => page.locator("select").selectOption("SFO"),
-    (page) => page.locator("input[type=text]").fill("la"),
   ]);
   expect(states[0]?.map((rows) => rows.length > 0)).toEqual(new Array(7).fill(true));
 });

@@ -73,7 +73,7 @@ export function showMarksAndInputs(): void {
   document.body.append(
     vg.vconcat(
       vg.menu({ ...input, column: "origin", label: "Origin" }),
-      vg.search({ ...input, column: "destination", label: "Destination" }),
+      vg.search({ ...input, column: "origin", label: "Search" }),
       vg.slider({ ...input, column: "distance", select: "interval", label: "Distance" }),
       plot(
         vg.barX(flights(), { x: vg.count(), y: "origin", sort: { y: "-x", limit: 4 } }),
