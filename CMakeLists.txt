@@ -54,4 +54,7 @@ if(SLUICE_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+  # The example is a project of its own. This enters it in the compilation database, for the linter.
+  add_library(example OBJECT EXCLUDE_FROM_ALL examples/cpp/late_flights.cpp)
+  target_include_directories(example PRIVATE include)
 endif()

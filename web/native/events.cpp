@@ -15,7 +15,7 @@ namespace {
 constexpr std::array kKinds = {"syntax", "binding", "unsupported", "data",
                                "file",   "backend", "closed"};
 
-std::string quoted(std::string_view text) {
+std::string json_string(std::string_view text) {
   std::string json;
   io::append_json_string(json, text);
   return json;
@@ -42,7 +42,7 @@ std::string route_of(const engine::Report& report) {
       R"("reason":{},"queriesInScan":{},"elapsedMs":{}}})",
       stage.backend, route::name_of(stage.tier), stage.strategy, stage.estimate.density,
       stage.estimate.density / stage.estimate.groups,
-      quoted(stage.reasons.empty() ? "No table is read." : stage.reasons.front()),
+      json_string(stage.reasons.empty() ? "No table is read." : stage.reasons.front()),
       stage.queries_in_scan, report.elapsed_ms);
 }
 
@@ -78,7 +78,7 @@ std::exception_ptr error_of(const Failure& failure) {
 
 namespace tell {
 
-void notice(std::string_view message) { send("notice", R"("message":{})", quoted(message)); }
+void notice(std::string_view message) { send("notice", R"("message":{})", json_string(message)); }
 
 void progress(const Progress& progress) {
   send("progress", R"("done":{},"total":{})", progress.done, progress.total);
@@ -87,7 +87,8 @@ void progress(const Progress& progress) {
 void result(u32 ticket, const Result& result) {
   const Result::Data& data = Result::Data::of(result);
   const std::string columns = joined(data.rows ? data.rows->schema : Schema(), [](const Field& f) {
-    return fmt::format(R"({{"name":{},"type":{}}})", quoted(f.name), quoted(f.type.name()));
+    return fmt::format(R"({{"name":{},"type":{}}})", json_string(f.name),
+                       json_string(f.type.name()));
   });
   std::ostringstream explanation;
   if (data.is_explain) data.report.write_json(explanation);
@@ -104,17 +105,18 @@ void failed(u32 ticket, const std::exception_ptr& error) {
 void table(const Schema& schema, u64 rows) {
   send("table", R"("rows":{},"columns":[{}])", rows, joined(schema, [](const Field& field) {
          const bool supported = field.unsupported.empty();
-         return fmt::format(R"({{"name":{},"type":{},"supported":{}}})", quoted(field.name),
-                            quoted(supported ? field.type.name() : field.unsupported), supported);
+         return fmt::format(R"({{"name":{},"type":{},"supported":{}}})", json_string(field.name),
+                            json_string(supported ? field.type.name() : field.unsupported),
+                            supported);
        }));
 }
 
 void fetch(u32 id, const FileRequest& request) {
   constexpr std::array kFormats = {"null", R"("csv")", R"("parquet")"};
   send("fetch", R"("id":{},"format":{},"locations":[{}],"options":{{{}}})", id,
-       kFormats.at(static_cast<size_t>(request.format)), joined(request.patterns, quoted),
+       kFormats.at(static_cast<size_t>(request.format)), joined(request.patterns, json_string),
        joined(request.options, [](const auto& option) {
-         return quoted(option.first) + ":" + quoted(option.second);
+         return json_string(option.first) + ":" + json_string(option.second);
        }));
 }
 
@@ -123,7 +125,7 @@ void lab_count(u32 ticket, const lab::MillionRowCount& count) {
        R"("ticket":{},"total":{},"point":{{"processor":"{}","variant":"{}","density":{},)"
        R"("rows":{},"ms":{},"mistake":{}}})",
        ticket, count.total, count.on_gpu ? "gpu" : "cpu", count.variant, count.density,
-       count.point.verdict.items, count.point.ms, quoted(count.point.verdict.mistake));
+       count.point.verdict.items, count.point.ms, json_string(count.point.verdict.mistake));
 }
 
 void lab_ended(u32 ticket) { send("labEnded", R"("ticket":{})", ticket); }

@@ -99,6 +99,13 @@ function brush(chart: number, from: number, to: number) {
   };
 }
 
+/** The bars' order in the page is that of the groups, which each engine chooses. */
+async function clickTopBar(page: Page): Promise<void> {
+  const bars = page.locator('.plot [aria-label="bar"] rect');
+  const tops = await bars.evaluateAll((all) => all.map((bar) => Number(bar.getAttribute("y"))));
+  await bars.nth(tops.indexOf(Math.min(...tops))).click();
+}
+
 test("the flights cross-filter gives DuckDB-WASM's counts", async ({ isolated, plain }) => {
   const states = await compare(isolated, plain, [
     (page) => page.evaluate(() => app.showCrossFilter()),
@@ -120,7 +127,7 @@ test("other marks and inputs hold DuckDB-WASM's rows", async ({ isolated, plain 
   const states = await compare(plain, isolated, [
     (page) => page.evaluate(() => app.showMarksAndInputs()),
     (page) => page.locator("input[type=text]").fill("o"),
-    (page) => page.locator('.plot [aria-label="bar"] rect').first().click(),
+    clickTopBar,
     (page) => page.locator("input[type=range]").fill("1021"),
     (page) => page.locator("select").selectOption("SFO"),
   ]);

@@ -119,6 +119,7 @@ function rowsOf({ data, min, max }: Client): object[] {
   if (!data) return [{ min, max }];
   const batches = (Array.isArray(data) ? data : [data]) as NonNullable<Client["data"]>[];
   return batches.flatMap((batch) => {
+    if ("toArray" in batch) return (batch.toArray as () => object[])();
     if (!("columns" in batch)) return [batch];
     const columns = Object.entries(batch.columns);
     return Array.from({ length: batch.numRows }, (_, row) =>
