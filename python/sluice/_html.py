@@ -6,7 +6,7 @@ from html import escape
 _LONGEST_CELL = 200
 
 
-def _cell(tag: str, text: str | None, is_number: bool = False) -> str:
+def _cell(tag: str, text: str | None, is_number: bool) -> str:
     if text is not None and len(text) > _LONGEST_CELL:
         text = text[:_LONGEST_CELL] + "…"
     # Jupyter reads text between dollar signs as mathematics, unless its class says otherwise.

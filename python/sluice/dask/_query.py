@@ -11,6 +11,7 @@ from distributed import Client, Future, wait
 
 from sluice import _native
 from sluice.dask import _tasks
+from sluice.dask._shuffle import shuffle
 from sluice.dask._tables import Table, wait_for_all
 
 type Futures = list[Future[pyarrow.Table]]
@@ -72,8 +73,6 @@ class Query:
         wait_for_all(partials)
         sizes = self._client.nbytes([each.key for each in partials], summary=False)
         if len(partials) > 1 and sum(sizes.values()) > MOST_TREE_BYTES:
-            from sluice.dask._shuffle import shuffle
-
             # Few groups with many DISTINCT values would leave most of the workers idle.
             groups = self._client.gather(
                 self._client.map(_tasks.count_groups, partials, pure=False)

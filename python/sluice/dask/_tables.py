@@ -95,7 +95,8 @@ def load(client: Client, data: Any, npartitions: int | None) -> Table:  # noqa: 
             "pure": False,
         }
 
-    if hasattr(data, "to_delayed"):
+    is_frame = hasattr(data, "to_delayed")
+    if is_frame:
         pieces = client.compute([dask.delayed(encode_frame)(part) for part in data.to_delayed()])
         names = [f"partition {index}" for index in range(len(pieces))]
     else:
@@ -110,11 +111,7 @@ def load(client: Client, data: Any, npartitions: int | None) -> Table:  # noqa: 
     wait_for_all(summarised)
     summaries: list[_Summary] = client.gather(summarised)
     schemas = [(name, each.schema) for name, each in zip(names, summaries, strict=True)]
-    schema = (
-        _frame_schema(data, schemas)
-        if hasattr(data, "to_delayed")
-        else _native.Partition.join(schemas)
-    )
+    schema = _frame_schema(data, schemas) if is_frame else _native.Partition.join(schemas)
 
     shares = _shares([each.rows for each in summaries], count)
     limits = [
