@@ -83,11 +83,9 @@ def time_frame(
     return times
 
 
-def time_sluice(
-    client: Client, backend: str, files: Path, runs: int, check: Callable[..., None]
-) -> list[float]:
+def time_sluice(client: Client, files: Path, runs: int, check: Callable[..., None]) -> list[float]:
     times = []
-    with sluice.dask.connect(client, backend) as db:
+    with sluice.dask.connect(client, "cpu") as db:
         db.register("flights", files)
         for query in HEADLINE:
             ms, answer = median_ms(partial(ask, db, query), runs)
@@ -115,7 +113,7 @@ def run(path: Path, copies: int, runs: int) -> None:
         for workers in reversed(WORKERS):
             options = {"n_workers": workers, "threads_per_worker": threads, "memory_limit": 0}
             with Client(dashboard_address=None, **options) as client:
-                ours = time_sluice(client, "cpu", files, 3 * runs, check)
+                ours = time_sluice(client, files, 3 * runs, check)
                 theirs = time_frame(client, path, copies, min(runs, 3), check)
                 empty = median_ms(
                     partial(empty_tasks, client, workers),
