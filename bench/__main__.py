@@ -1,18 +1,25 @@
-import argparse
+import io
 import os
 import platform
 import subprocess
 import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 
 import duckdb
+import polars as pl
 import pyarrow
 
-from bench import cliff, cluster, flights, text
-from bench.devices import find_devices
-
-ROOT = Path(__file__).resolve().parent.parent
-SUITES = ["flights", "text", "cliff", "routing", "cluster"]
+from bench import cliff, flights, groupby, text, tpch, weblog
+from bench.contest import Contest
+from bench.devices import Device, find_devices, is_available
+from bench.engines import PEERS
+from bench.measure import Budget
+from bench.options import parse_options
+from bench.tables import TITLES
+from bench.workload import Workload
 
 
 def processor() -> str:
@@ -22,45 +29,78 @@ def processor() -> str:
     return names[0] if names else platform.processor()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(prog="bench", description="Prints its tables as Markdown.")
-    parser.add_argument("suites", nargs="*", choices=SUITES, help="default: all")
-    parser.add_argument("--copies", type=int, default=100, help="of the 3 million flights")
-    parser.add_argument("--rows", type=int, default=2**28, help="for the cliff suite")
-    parser.add_argument(
-        "--runs", type=int, default=9, help="timed runs; five times as many for cliff"
-    )
-    parser.add_argument("--cases", type=int, default=204, help="for the routing suite")
-    parser.add_argument("--most-rows", type=int, default=10**9, help="of a routing case")
-    parser.add_argument("--seed", type=int, default=2, help="of the routing cases")
-    parser.add_argument("--flights", type=Path, default=ROOT / "data/flights-3m.parquet")
-    parser.add_argument("--corpus", type=Path, help="a Parquet file with a column `text`")
-    parser.add_argument("--text-bytes", type=int, default=10**9, help="at least, after copying")
-    parser.add_argument("--programs", type=Path, default=ROOT / "build/bench", help="its C++ parts")
-    options = parser.parse_args()
-    suites = options.suites or SUITES
+@cache
+def devices(programs: Path) -> list[Device]:
+    return find_devices(programs / "submit_latency")
 
-    print(f"{processor()}, {os.cpu_count()} threads")
-    print(f"DuckDB {duckdb.__version__}, PyArrow {pyarrow.__version__}")
-    devices = find_devices(options.programs / "submit_latency")
-    if "flights" in suites:
-        flights.run(options.flights, options.copies, options.runs, devices)
-    if "text" in suites and options.corpus:
-        text.run(options.corpus, options.text_bytes, options.runs, devices)
-    elif "text" in suites:
+
+def backends(options: Namespace) -> list[str]:
+    asked = (name for name in TITLES if name in options.engines and name not in PEERS)
+    return [name for name in asked if is_available(name)]
+
+
+def run_contest(options: Namespace, workloads: Iterable[Workload]) -> None:
+    Contest(
+        engines=[*(peer for peer in PEERS if peer in options.engines), *backends(options)],
+        questions=options.queries,
+        budget=Budget(options.runs, options.budget),
+        checks=not options.no_check,
+        save_to=options.save,
+        bandwidth_bytes=options.bandwidth_bytes,
+        floor_program=options.programs / "read_floor",
+    ).run(workloads)
+
+
+def run_text(options: Namespace) -> None:
+    if not options.corpus:
         print("The text suite is skipped: it needs --corpus")
-    if "cliff" in suites and any(device.backend == "cuda" for device in devices):
-        cliff.run(options.programs / "read_floor", options.rows, 5 * options.runs, devices)
-    elif "cliff" in suites:
+        return
+    text.run(options.corpus, options.text_bytes, options.runs, devices(options.programs))
+
+
+def run_cliff(options: Namespace) -> None:
+    gpus = devices(options.programs)
+    if not any(device.backend == "cuda" for device in gpus):
         print("The cliff suite is skipped: its floor is measured through CUDA")
-    if "routing" in suites and devices:
-        sys.stdout.flush()
-        cases = [str(options.cases), str(options.most_rows), str(options.seed)]
-        subprocess.run([options.programs / "route_quality", *cases], check=True)
-    elif "routing" in suites:
+        return
+    for rows in options.rows or [cliff.ROWS]:
+        cliff.run(options.programs / "read_floor", rows, 5 * options.runs, gpus)
+
+
+def run_routing(options: Namespace) -> None:
+    if not devices(options.programs):
         print("The routing suite is skipped: there is no GPU")
-    if "cluster" in suites:
-        cluster.run(options.flights, options.copies, options.runs)
+        return
+    cases = [str(options.cases), str(options.most_rows), str(options.seed)]
+    subprocess.run([options.programs / "route_quality", *cases], check=True)
+
+
+def run_cluster(options: Namespace) -> None:
+    from bench import cluster  # No other suite needs Dask.
+
+    cluster.run(options.flights, options.copies, options.runs)
+
+
+SUITES: dict[str, Callable[[Namespace], None]] = {
+    "flights": lambda o: flights.run(o.flights, o.copies, o.runs, devices(o.programs)),
+    "groupby": lambda o: run_contest(o, groupby.workloads(o.rows, o.variants)),
+    "tpch": lambda o: run_contest(o, tpch.workloads(o.rows)),
+    "weblog": lambda o: run_contest(o, weblog.workloads(o.rows)),
+    "text": run_text,
+    "cliff": run_cliff,
+    "routing": run_routing,
+    "cluster": run_cluster,
+}
+
+
+def main() -> None:
+    options = parse_options(SUITES)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True)
+    print(f"{processor()}, {os.cpu_count()} threads")
+    print(f"DuckDB {duckdb.__version__}, Polars {pl.__version__}, PyArrow {pyarrow.__version__}")
+    for suite in options.suites or SUITES:
+        SUITES[suite](options)
 
 
 if __name__ == "__main__":

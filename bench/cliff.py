@@ -1,8 +1,6 @@
 """Whether density or skew slows a GPU down, against the time the card takes to read the columns."""
 
-import subprocess
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 
@@ -11,12 +9,14 @@ import numpy as np
 import pyarrow
 from numpy.typing import NDArray
 
+from bench.bandwidth import read_floors_ms
 from bench.devices import Device
+from bench.generate import in_chunks
 from bench.measure import Row, figure, median_ms, print_table, require_same, rows_of
 
 Column = NDArray[np.uint32]
 
-CHUNK = 2**22
+ROWS = 2**28
 DENSITIES = [0.00003, 0.0001, 0.001, 0.01, 0.1, 0.5, 0.9, 1.0]
 GROUPS = [1, 2, 16, 128, 129, 256, 512, 1024, 2048, 4096, 65536]
 SKEWS = ["uniform", "zipf", "sorted", "hot"]
@@ -24,12 +24,7 @@ HOT_SHARE = 0.9
 
 
 def generate(rows: int, chunk: Callable[[int, int], Column]) -> pyarrow.ChunkedArray:
-    """Calls `chunk(first, count)` on every core."""
-    with ThreadPoolExecutor() as pool:
-        parts = pool.map(
-            lambda first: chunk(first, min(CHUNK, rows - first)), range(0, rows, CHUNK)
-        )
-        return pyarrow.chunked_array(list(parts))
+    return pyarrow.chunked_array(in_chunks(rows, chunk))
 
 
 def random_values(first: int, count: int) -> Column:
@@ -87,9 +82,7 @@ def sum_sql(key: str, _run: int) -> str:
 
 
 def run(floor_program: Path, rows: int, runs: int, devices: list[Device]) -> None:
-    output = subprocess.run([floor_program, str(rows)], capture_output=True, text=True, check=True)
-    card, *floors = output.stdout.splitlines()
-    one, two = map(float, floors)
+    card, one, two = read_floors_ms(floor_program, rows)
     print(f"\n{card}, {rows:,} rows: one u32 column reads in {one:.3f} ms, two in {two:.3f}")
 
     values = generate(rows, random_values)

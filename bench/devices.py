@@ -3,6 +3,7 @@
 import os
 import subprocess
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from unittest import mock
 
@@ -38,3 +39,13 @@ def find_devices(latency_program: Path) -> list[Device]:
         if backend == "webgpu":
             devices.append(Device(backend, float(latency), default_limits=True))
     return devices
+
+
+@cache
+def is_available(backend: str) -> bool:
+    try:
+        sluice.connect(backend).sql("select 1")
+    except sluice.BackendError as error:
+        print(f"{backend} is skipped: {error}")
+        return False
+    return True

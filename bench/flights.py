@@ -5,7 +5,6 @@ import statistics
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import Literal
 
 import duckdb
 import polars as pl
@@ -14,14 +13,12 @@ import pyarrow.parquet
 
 import sluice
 from bench.devices import Device
+from bench.engines import POLARS_ENGINES, PolarsEngine
 from bench.flight_queries import HEADLINE, OTHERS, Query
 from bench.measure import Row, figure, median_ms, print_table, require_same, rows_of
 
 Engine = Callable[[Query, int], pyarrow.Table]
 Times = dict[Query, dict[str, float]]
-PolarsEngine = Literal["streaming", "in-memory"]
-
-POLARS_ENGINES: list[PolarsEngine] = ["streaming", "in-memory"]
 
 
 def resident_bytes() -> int | None:
@@ -138,7 +135,7 @@ def report_streaming(
 def run(path: Path, copies: int, runs: int, devices: list[Device]) -> None:
     table = pyarrow.parquet.read_table(path)
     rows = len(table) * copies
-    print(f"Polars {pl.__version__}; {rows:,} rows")
+    print(f"{rows:,} rows")
     before = resident_bytes()
     ours = {"cpu": load_sluice(table, copies, sluice.connect("cpu"))}
     after = resident_bytes()

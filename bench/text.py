@@ -19,8 +19,8 @@ import pyarrow.parquet
 
 import sluice
 from bench.devices import Device
-from bench.flights import POLARS_ENGINES, PolarsEngine
-from bench.measure import figure, median_ms, print_table, require_same, time_once
+from bench.engines import POLARS_ENGINES, PolarsEngine
+from bench.measure import figure, median_ms, print_table, require_same, run_once
 from bench.text_queries import HEADLINE, OTHERS, Search
 
 Count = Callable[[], int]
@@ -72,7 +72,7 @@ class Peers:
 
     def at_their_best(self, search: Search) -> dict[str, Count]:
         def fastest(ways: Iterable[Count]) -> Count:
-            return min(ways, key=time_once)
+            return min(ways, key=lambda way: run_once(way).ms)
 
         spellings = (search.sql, *search.other_sql)
         best = {"duckdb": fastest(partial(self._count_in_duckdb, sql) for sql in spellings)}
@@ -172,7 +172,7 @@ def report_long_runs(runs: int) -> None:
 def run(corpus: Path, least_bytes: int, runs: int, devices: list[Device]) -> None:
     warnings.filterwarnings("ignore", ".* leaves part of a search to the CPU")
     table = make_table(corpus, least_bytes)
-    print(f"Polars {pl.__version__}; {len(table):,} rows, {table.nbytes - 4 * len(table):,} bytes")
+    print(f"{len(table):,} rows, {table.nbytes - 4 * len(table):,} bytes")
     ours = {"cpu": sluice.connect("cpu")}
     ours |= {device.name: device.connect() for device in devices if not device.default_limits}
     for db in ours.values():

@@ -1,0 +1,49 @@
+"""The command line of `python -m bench`."""
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+
+from bench.groupby import VARIANTS
+from bench.tables import TITLES
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def count(text: str) -> int:
+    """Also reads 1e8."""
+    if (value := int(float(text))) < 1:
+        raise argparse.ArgumentTypeError(f"{text} is not at least 1")
+    return value
+
+
+def parse_options(suites: Iterable[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="bench", description="Prints its tables as Markdown.")
+    add = parser.add_argument
+    add("suites", nargs="*", choices=list(suites), help="default: all")
+    add("--rows", type=count, nargs="+", help="sizes of generated tables, if not each suite's own")
+    add("--runs", type=count, default=9, help="timed runs; five times as many for cliff")
+    add("--programs", type=Path, default=ROOT / "build/bench", help="its C++ parts")
+
+    add = parser.add_argument_group("groupby, tpch and weblog").add_argument
+    add("--engines", nargs="+", choices=TITLES, default=["duckdb", "polars", "cpu", "cuda"])
+    add("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS), help="of groupby")
+    add("--queries", nargs="+", metavar="NAME", help="such as q10 or w3; default: all")
+    add("--budget", type=float, default=0.4, help="seconds of timed runs for a query and engine")
+    add("--no-check", action="store_true", help="as it also is without duckdb")
+    add("--save", type=Path, help="appends JSON lines, for `python -m bench.report`")
+    add("--bandwidth-bytes", type=count, default=2**31, help="read to measure memory's speed")
+
+    add = parser.add_argument_group("flights and cluster").add_argument
+    add("--flights", type=Path, default=ROOT / "data/flights-3m.parquet")
+    add("--copies", type=count, default=100, help="of the 3 million flights")
+
+    add = parser.add_argument_group("text").add_argument
+    add("--corpus", type=Path, help="a Parquet file with a column `text`")
+    add("--text-bytes", type=count, default=10**9, help="at least, after copying")
+
+    add = parser.add_argument_group("routing").add_argument
+    add("--cases", type=count, default=204)
+    add("--most-rows", type=count, default=10**9, help="of a case")
+    add("--seed", type=int, default=2)
+    return parser.parse_args()
