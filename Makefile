@@ -9,6 +9,7 @@ export CXX := c++
 CMAKE := .env/bin/cmake
 CTEST := .env/bin/ctest --output-on-failure --no-tests=error
 PYTHON := PYTHONPATH="$(CURDIR)/build/python" .env/bin/python
+DUCKDB_CLI := .env-duckdb/.installed
 FLIGHTS := data/flights-3m.parquet
 NODE_MODULES := web/node_modules/.package-lock.json
 WEB_BIN := cd web && node_modules/.bin
@@ -51,7 +52,7 @@ web-dist: web $(FLIGHTS)
 dashboard: web-dist
 	$(WEB_BIN)/vite preview dashboard
 
-test: build-tests dist
+test: build-tests dist $(DUCKDB_CLI)
 	$(CTEST) --test-dir build
 	$(PYTHON) -m pytest -n 2 $(PYTEST_FLAGS)
 	$(WEB_BIN)/playwright test $(PLAYWRIGHT_FLAGS)
@@ -64,7 +65,7 @@ sanitize-%: $(LAYERS)/test $(TEST_DEVICES)
 	$(CMAKE) --build build/$*
 	$(CTEST) --test-dir build/$*
 
-bench: build-tests $(FLIGHTS)
+bench: build-tests $(FLIGHTS) $(DUCKDB_CLI)
 	$(PYTHON) -m bench $(BENCH_FLAGS)
 
 bench-web: web $(FLIGHTS)

@@ -6,3 +6,6 @@ endforeach()
 file(GLOB routing_sources CONFIGURE_DEPENDS routing/*.cpp)
 add_executable(route_quality ${routing_sources})
 target_link_libraries(route_quality PRIVATE sluice_engine)
+
+add_executable(compaction compaction.cpp)
+target_link_libraries(compaction PRIVATE sluice_engine)

@@ -1,6 +1,7 @@
 import io
 import os
 import platform
+import shutil
 import subprocess
 import sys
 from argparse import Namespace
@@ -12,14 +13,14 @@ import duckdb
 import polars as pl
 import pyarrow
 
-from bench import cliff, flights, groupby, text, tpch, weblog
+from bench import cliff, cold, crossfilter, cub, flights, groupby, skew, text, tpch, weblog
 from bench.contest import Contest
 from bench.devices import Device, find_devices, is_available
 from bench.engines import PEERS
 from bench.measure import Budget
 from bench.options import parse_options
 from bench.tables import TITLES
-from bench.workload import Workload
+from bench.workload import Workload, chosen
 
 
 def processor() -> str:
@@ -49,6 +50,38 @@ def run_contest(options: Namespace, workloads: Iterable[Workload]) -> None:
         bandwidth_bytes=options.bandwidth_bytes,
         floor_program=options.programs / "read_floor",
     ).run(workloads)
+
+
+def run_skew(options: Namespace) -> None:
+    budget = Budget(options.runs, options.budget / 8)  # It has about a thousand cells.
+    for rows in options.rows or [skew.ROWS]:
+        skew.run(rows, options.groups or skew.GROUPS, options.skews, backends(options), budget)
+
+
+def run_crossfilter(options: Namespace) -> None:
+    gpus = [backend for backend in backends(options) if backend != "cpu"]
+    if not gpus:
+        print("The crossfilter suite is skipped: it needs a GPU")
+        return
+    for rows in options.rows or [crossfilter.ROWS]:
+        crossfilter.run(options.flights, rows, 5 * options.runs, gpus)
+
+
+def run_cub(options: Namespace) -> None:
+    if not (shutil.which("nvcc") and is_available("cuda")):
+        print("The cub suite is skipped: it needs CUDA, and nvcc on PATH")
+        return
+    program, budget = options.programs / "compaction", Budget(options.runs, options.budget)
+    for rows in options.rows or [cub.ROWS]:
+        cub.run(program, rows, options.groups or cub.BINS, options.skews, budget)
+
+
+def run_cold(options: Namespace) -> None:
+    if not options.duckdb.exists():
+        print(f"The cold suite is skipped: there is no {options.duckdb}; see --duckdb")
+        return
+    sizes, questions = options.rows or cold.SIZES, chosen(cold.QUESTIONS, options.queries)
+    cold.run(options.sluice, options.duckdb, sizes, questions, min(options.runs, 3))
 
 
 def run_text(options: Namespace) -> None:
@@ -86,8 +119,12 @@ SUITES: dict[str, Callable[[Namespace], None]] = {
     "groupby": lambda o: run_contest(o, groupby.workloads(o.rows, o.variants)),
     "tpch": lambda o: run_contest(o, tpch.workloads(o.rows)),
     "weblog": lambda o: run_contest(o, weblog.workloads(o.rows)),
+    "cold": run_cold,
     "text": run_text,
     "cliff": run_cliff,
+    "skew": run_skew,
+    "cub": run_cub,
+    "crossfilter": run_crossfilter,
     "routing": run_routing,
     "cluster": run_cluster,
 }

@@ -7,46 +7,15 @@ from pathlib import Path
 import duckdb
 import numpy as np
 import pyarrow
-from numpy.typing import NDArray
 
 from bench.bandwidth import read_floors_ms
 from bench.devices import Device
-from bench.generate import in_chunks
+from bench.keys import SKEWS, generate, keys, random_values
 from bench.measure import Row, figure, median_ms, print_table, require_same, rows_of
-
-Column = NDArray[np.uint32]
 
 ROWS = 2**28
 DENSITIES = [0.00003, 0.0001, 0.001, 0.01, 0.1, 0.5, 0.9, 1.0]
 GROUPS = [1, 2, 16, 128, 129, 256, 512, 1024, 2048, 4096, 65536]
-SKEWS = ["uniform", "zipf", "sorted", "hot"]
-HOT_SHARE = 0.9
-
-
-def generate(rows: int, chunk: Callable[[int, int], Column]) -> pyarrow.ChunkedArray:
-    return pyarrow.chunked_array(in_chunks(rows, chunk))
-
-
-def random_values(first: int, count: int) -> Column:
-    return np.random.default_rng([0, first]).integers(0, 2**32, count, dtype=np.uint32)
-
-
-def keys(rows: int, groups: int, skew: str) -> pyarrow.ChunkedArray:
-    """Keys are drawn from an urn that holds each in proportion; which are frequent is random."""
-    if skew == "sorted":
-        return generate(
-            rows, lambda first, n: (np.arange(first, first + n) * groups // rows).astype(np.uint32)
-        )
-    weights = 1 / np.arange(1, groups + 1) if skew == "zipf" else np.ones(groups)
-    weights /= weights.sum()
-    if skew == "hot":
-        weights *= 1 - HOT_SHARE
-        weights[0] += HOT_SHARE
-    ranks = np.searchsorted(np.cumsum(weights), (np.arange(2**21) + 0.5) / 2**21)
-    urn = np.random.default_rng(groups).permutation(groups).astype(np.uint32)[ranks]
-    return generate(
-        rows, lambda first, n: urn[np.random.default_rng([groups, first]).integers(0, len(urn), n)]
-    )
 
 
 class Subject:

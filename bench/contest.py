@@ -1,5 +1,6 @@
 """Runs workloads on every engine: one table in all of them, each question timed and checked."""
 
+import operator
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,12 +11,13 @@ import polars as pl
 
 import sluice
 from bench.bandwidth import bytes_per_ms
-from bench.engines import PEERS, DuckDb, Engine, Sluice, load
+from bench.engines import PEERS, Answer, DuckDb, Engine, Sluice, load
+from bench.generate import in_parallel
 from bench.measure import Budget, WrongAnswerError
 from bench.oracle import Oracle
-from bench.outcome import Outcome
+from bench.outcome import Outcome, table_name
 from bench.tables import print_outcomes, print_summary
-from bench.workload import Question, Workload
+from bench.workload import Question, Workload, chosen
 
 REFUSALS = (sluice.Error, duckdb.Error, pl.exceptions.PolarsError)
 
@@ -23,7 +25,7 @@ REFUSALS = (sluice.Error, duckdb.Error, pl.exceptions.PolarsError)
 @dataclass(frozen=True)
 class Contest:
     engines: list[str]  # DuckDB comes first, since the others must give its answers.
-    questions: list[str] | None  # The first words of their names.
+    questions: list[str] | None
     budget: Budget
     checks: bool
     save_to: Path | None
@@ -37,11 +39,7 @@ class Contest:
             raise SystemExit(f"{wrong} WRONG ANSWERS")
 
     def _run_workload(self, workload: Workload) -> list[Outcome]:
-        questions = [
-            question
-            for question in workload.questions
-            if not self.questions or question.name.split()[0] in self.questions
-        ]
+        questions = chosen(workload.questions, self.questions)
         if not questions:
             return []
         print()
@@ -64,7 +62,7 @@ class Contest:
                     outcome.append_to(self.save_to)
                 yield outcome
 
-        title = f"{workload.suite}, {workload.variant}, {workload.rows:,} rows"
+        title = table_name(workload.suite, workload.variant, workload.rows)
         return print_outcomes(title, self.engines, outcomes())
 
     def _load(self, workload: Workload, questions: list[Question]) -> dict[str, Engine]:
@@ -77,23 +75,33 @@ class Contest:
         return engines
 
     def _ask(self, workload: Workload, question: Question, engines: dict[str, Engine]) -> Outcome:
-        outcome = Outcome(workload.suite, workload.variant, workload.rows, question.name, False)
-        oracle = None
+        outcome = Outcome(workload.suite, workload.variant, workload.rows, question.name)
+        judge = engines.get("duckdb") if self.checks else None
+        answers = {}
         for name, engine in engines.items():
             try:
                 timing = self.budget.time(engine.ways(question), needs_warm_up=name not in PEERS)
             except REFUSALS as error:
                 outcome.refusals[name] = str(error).splitlines()[0]
                 continue
-            try:
-                if self.checks and isinstance(engine, DuckDb):
-                    oracle = Oracle(engine.db, question, timing.answer())
-                elif oracle:
-                    # In Polars, the sum of no values is 0.
-                    oracle.require(name, timing.answer(), ignores_nulls=name == "polars")
-                outcome.ms[name], outcome.runs[name] = timing.ms, timing.runs
-            except WrongAnswerError as error:
-                outcome.wrong[name] = str(error)
-            del timing  # An answer can be as large as the table.
-        outcome.checked = oracle is not None
+            outcome.ms[name], outcome.runs[name] = timing.ms, timing.runs
+            answers[name] = timing.answer
+        if isinstance(judge, DuckDb) and "duckdb" in answers:
+            outcome.checked = True
+            outcome.wrong = wrong_answers(judge, question, answers)
+            outcome.ms = {name: ms for name, ms in outcome.ms.items() if name not in outcome.wrong}
         return outcome
+
+
+def wrong_answers(judge: DuckDb, question: Question, answers: dict[str, Answer]) -> dict[str, str]:
+    # An export to Arrow may use only one core.
+    rows = dict(zip(answers, in_parallel(operator.call, answers.values()), strict=True))
+    oracle = Oracle(judge.db, question, rows.pop("duckdb"))
+    wrong = {}
+    for name, found in rows.items():
+        try:
+            # In Polars, the sum of no values is 0.
+            oracle.require(name, found, ignores_nulls=name == "polars")
+        except WrongAnswerError as error:
+            wrong[name] = str(error)
+    return wrong

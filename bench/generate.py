@@ -42,3 +42,12 @@ def dictionary(size: int, spell: Callable[[NDArray[np.int64]], pyarrow.Array]) -
 
 def text(indices: object, strings: pyarrow.Array) -> pyarrow.DictionaryArray:
     return pyarrow.DictionaryArray.from_arrays(indices, strings, safe=False)
+
+
+def scrambled(numbers: NDArray[np.integer], salt: int) -> NDArray[np.int64]:
+    """One to one, with every bit of the result depending on every bit of the number."""
+    bits = numbers.astype(np.uint64) + np.uint64(salt << 40)
+    for multiplier in (0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93):
+        bits *= np.uint64(multiplier)
+        bits ^= bits >> np.uint64(32)
+    return bits.view(np.int64)

@@ -1,5 +1,6 @@
 """Timing, checking answers and printing tables."""
 
+import itertools
 import math
 import statistics
 import time
@@ -106,10 +107,10 @@ class WrongAnswerError(Exception):
 
 def require_same(what: str, found: Sequence[Row], expected: Sequence[Row]) -> None:
     if len(found) != len(expected):
-        raise WrongAnswerError(f"{what}: {len(found)} rows, and DuckDB has {len(expected)}")
+        raise WrongAnswerError(f"{what}: {len(found)} rows, and should have {len(expected)}")
     for row, wanted in zip(found, expected, strict=True):
         if not same_row(row, wanted):
-            raise WrongAnswerError(f"{what}: {row}, and DuckDB has {wanted}")
+            raise WrongAnswerError(f"{what}: {row}, and should be {wanted}")
 
 
 def figure(value: float) -> str:
@@ -122,5 +123,5 @@ def print_row(cells: Sequence[str]) -> None:
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     print(f"\n{title}\n")
-    for cells in [header, ["---"] * len(header), *rows]:
+    for cells in itertools.chain([header, ["---"] * len(header)], rows):
         print_row(cells)

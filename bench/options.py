@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bench.groupby import VARIANTS
+from bench.keys import SKEWS
 from bench.tables import TITLES
 
 ROOT = Path(__file__).resolve().parent.parent
+DUCKDB_CLI = ROOT / ".env-duckdb/bin/duckdb"
 
 
 def count(text: str) -> int:
@@ -22,21 +24,47 @@ def parse_options(suites: Iterable[str]) -> argparse.Namespace:
     add = parser.add_argument
     add("suites", nargs="*", choices=list(suites), help="default: all")
     add("--rows", type=count, nargs="+", help="sizes of generated tables, if not each suite's own")
-    add("--runs", type=count, default=9, help="timed runs; five times as many for cliff")
+    add(
+        "--runs",
+        type=count,
+        default=9,
+        help="timed runs; five times as many for cliff and crossfilter",
+    )
     add("--programs", type=Path, default=ROOT / "build/bench", help="its C++ parts")
 
-    add = parser.add_argument_group("groupby, tpch and weblog").add_argument
-    add("--engines", nargs="+", choices=TITLES, default=["duckdb", "polars", "cpu", "cuda"])
-    add("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS), help="of groupby")
+    engines = ["duckdb", "polars", "cpu", "cuda"]
+    add(
+        "--engines",
+        nargs="+",
+        choices=TITLES,
+        default=engines,
+        help="of groupby, tpch, weblog, skew and crossfilter",
+    )
     add("--queries", nargs="+", metavar="NAME", help="such as q10 or w3; default: all")
     add("--budget", type=float, default=0.4, help="seconds of timed runs for a query and engine")
+
+    add = parser.add_argument_group("groupby, tpch and weblog").add_argument
+    add("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS), help="of groupby")
     add("--no-check", action="store_true", help="as it also is without duckdb")
     add("--save", type=Path, help="appends JSON lines, for `python -m bench.report`")
     add("--bandwidth-bytes", type=count, default=2**31, help="read to measure memory's speed")
 
-    add = parser.add_argument_group("flights and cluster").add_argument
+    add = parser.add_argument_group("skew and cub").add_argument
+    add("--groups", type=count, nargs="+", help="skew adds each n + 1, and the edges between them")
+    add("--skews", nargs="+", choices=SKEWS, default=SKEWS)
+
+    add = parser.add_argument_group("cold").add_argument
+    add("--sluice", type=Path, default=ROOT / "build/sluice", help="the command")
+    add("--duckdb", type=Path, default=DUCKDB_CLI, help="its command line")
+
+    add = parser.add_argument_group("flights, crossfilter and cluster").add_argument
     add("--flights", type=Path, default=ROOT / "data/flights-3m.parquet")
-    add("--copies", type=count, default=100, help="of the 3 million flights")
+    add(
+        "--copies",
+        type=count,
+        default=100,
+        help="of the 3 million flights; crossfilter takes --rows",
+    )
 
     add = parser.add_argument_group("text").add_argument
     add("--corpus", type=Path, help="a Parquet file with a column `text`")

@@ -8,6 +8,10 @@ from pathlib import Path
 from bench.engines import PEERS
 
 
+def table_name(suite: str, variant: str, rows: int) -> str:
+    return f"{suite}, {variant}, {rows:,} rows"
+
+
 @dataclass
 class Outcome:
     """One question on every engine. Each mapping is by engine."""
@@ -16,7 +20,7 @@ class Outcome:
     variant: str
     rows: int
     question: str
-    checked: bool
+    checked: bool = False
     ms: dict[str, float] = field(default_factory=dict)
     runs: dict[str, int] = field(default_factory=dict)
     # The time to read the question's encoded columns at the measured bandwidth.
@@ -26,7 +30,7 @@ class Outcome:
 
     @property
     def table(self) -> str:
-        return f"{self.suite}, {self.variant}, {self.rows:,} rows"
+        return table_name(self.suite, self.variant, self.rows)
 
     @property
     def engines(self) -> list[str]:

@@ -9,7 +9,7 @@ import pyarrow
 import pyarrow.compute
 from numpy.typing import NDArray
 
-from bench.generate import dictionary, random_table, text
+from bench.generate import dictionary, random_table, scrambled, text
 from bench.weblog_queries import FIRST_DAY, QUESTIONS, RARE_WORD
 from bench.workload import Workload
 
@@ -21,15 +21,6 @@ WORD_BITS = 12
 WIDTHS = np.array([1920, 1366, 1280, 1536, 1440, 1600, 1024, 2560, 1680, 390], np.int16)
 # The values to draw from, for each row. About 17%, 6% and 18% of the rows end up distinct.
 USERS, PHRASES, URLS = 0.37, 0.09, 0.22
-
-
-def scrambled(numbers: Integers, salt: int) -> Integers:
-    """One to one, with every bit of the result depending on every bit of the number."""
-    bits = numbers.astype(np.uint64) + np.uint64(salt << 40)
-    for multiplier in (0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93):
-        bits *= np.uint64(multiplier)
-        bits ^= bits >> np.uint64(32)
-    return bits.view(np.int64)
 
 
 def skewed(fractions: NDArray[np.float64], size: int, flat_head: float) -> Integers:

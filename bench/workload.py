@@ -56,3 +56,8 @@ class Workload:
     questions: list[Question]
     # Columns whose characters are read. Polars has each twice: as a category, and as `name_text`.
     free_text: tuple[str, ...] = ()
+
+
+def chosen(questions: list[Question], names: list[str] | None) -> list[Question]:
+    """By the first words of their names, or all of them."""
+    return [question for question in questions if not names or question.name.split()[0] in names]
