@@ -77,7 +77,7 @@ class DuckDb:
         self.db.unregister("source")
 
     def fetch(self, sql: str) -> Answer:
-        rows = self.db.execute(sql).to_arrow_table()
+        rows = self.db.sql(sql).to_arrow_table()  # After `execute`, one thread would convert them.
         return lambda: rows
 
     def store(self, sql: str) -> Answer:
