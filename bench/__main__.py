@@ -4,6 +4,7 @@ import platform
 import shutil
 import subprocess
 import sys
+import traceback
 from argparse import Namespace
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -136,8 +137,15 @@ def main() -> None:
         sys.stdout.reconfigure(line_buffering=True)
     print(f"{processor()}, {os.cpu_count()} threads")
     print(f"DuckDB {duckdb.__version__}, Polars {pl.__version__}, PyArrow {pyarrow.__version__}")
+    failed = []
     for suite in options.suites or SUITES:
-        SUITES[suite](options)
+        try:
+            SUITES[suite](options)
+        except Exception:  # A long run goes on to the other suites.
+            traceback.print_exc()
+            failed.append(suite)
+    if failed:
+        raise SystemExit(f"FAILED: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ class Contest:
         outcomes = [outcome for workload in workloads for outcome in self._run_workload(workload)]
         print_summary(outcomes)
         if wrong := sum(len(outcome.wrong) for outcome in outcomes):
-            raise SystemExit(f"{wrong} WRONG ANSWERS")
+            raise WrongAnswerError(f"{wrong} answers differ from DuckDB's")
 
     def _run_workload(self, workload: Workload) -> list[Outcome]:
         questions = chosen(workload.questions, self.questions)
