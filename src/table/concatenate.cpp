@@ -2,6 +2,7 @@
 #include <array>
 
 #include "table/affine_fit.h"
+#include "table/dictionary_union.h"
 #include "table/encode.h"
 
 namespace sluice {
@@ -9,7 +10,7 @@ namespace {
 
 // Takes a piece's codes to the joined column's: by `table` if there is one, else linearly.
 struct Recoding {
-  std::span<const u64> table;
+  std::span<const u32> table;
   u64 offset = 0;
   u64 factor = 1;
 };
@@ -44,7 +45,7 @@ void recode(std::span<u64> codes, const Encoding& from, const Recoding& recoding
   if (recoding.table.empty()) {
     apply([recoding](u64 code) { return recoding.offset + (recoding.factor * code); });
   } else {
-    apply([recoding](u64 code) { return recoding.table[static_cast<size_t>(code)]; });
+    apply([recoding](u64 code) { return u64{recoding.table[static_cast<size_t>(code)]}; });
   }
 }
 
@@ -98,19 +99,18 @@ ColumnPtr join_affine(std::span<const ColumnPtr> pieces, Workers& workers) {
 }
 
 ColumnPtr join_dictionaries(std::span<const ColumnPtr> pieces, Workers& workers) {
-  Vector entries(pieces.front()->encoding().type, 0);
+  std::vector<SortedTexts> parts;
   for (const ColumnPtr& piece : pieces) {
-    if (has_values(piece)) entries.append(*piece->encoding().dictionary);
+    const SortedTexts own = piece->encoding().dictionary->values<std::string_view>();
+    parts.push_back(has_values(piece) ? own : SortedTexts());
   }
-  const Encoded joined = encode_dictionary(entries);
+  DictionaryUnion united = unite_dictionaries(parts, workers);
+  Encoding encoding{.type = united.dictionary.type(), .max_code = united.dictionary.size() - 1};
+  encoding.dictionary = std::make_shared<Vector>(std::move(united.dictionary));
   std::vector<Recoding> recodings;
-  std::span<const u64> rest = joined.codes;
-  for (const ColumnPtr& piece : pieces) {
-    const size_t size = has_values(piece) ? piece->encoding().dictionary->size() : 0;
-    recodings.push_back({.table = rest.first(size)});
-    rest = rest.subspan(size);
-  }
-  return join(pieces, joined.encoding, recodings, workers);
+  recodings.reserve(pieces.size());
+  for (const Buffer<u32>& codes : united.codes) recodings.push_back({.table = codes});
+  return join(pieces, std::move(encoding), recodings, workers);
 }
 
 }  // namespace

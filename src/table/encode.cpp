@@ -7,6 +7,7 @@
 
 #include "table/affine_fit.h"
 #include "table/ordinal.h"
+#include "table/rank_texts.h"
 
 namespace sluice {
 namespace {
@@ -56,9 +57,7 @@ Encoded encode_dictionary_of(const Vector& values) {
   dictionary.values<T>()[0] = T{};
   std::vector<u32> code_of_entry(order.size());
   for (u32 code = 0; code < order.size(); ++code) {
-    T value = all[entries[order[code]].second];
-    if constexpr (std::is_same_v<T, std::string_view>) value = dictionary.store(value);
-    dictionary.values<T>()[code] = value;
+    dictionary.values<T>()[code] = all[entries[order[code]].second];
     code_of_entry[order[code]] = code;
   }
   const u64 null_code = dictionary.size();
@@ -68,6 +67,24 @@ Encoded encode_dictionary_of(const Vector& values) {
   }
   result.encoding.max_code = null_code - 1;
   if (has_nulls(values)) result.encoding.null_code = null_code;
+  result.encoding.dictionary = std::make_shared<Vector>(std::move(dictionary));
+  return result;
+}
+
+template <>
+Encoded encode_dictionary_of<std::string_view>(const Vector& values) {
+  const RankedTexts ranked = rank_texts(values.values<std::string_view>(), values.states());
+  Vector dictionary(values.type(), std::max<size_t>(ranked.distinct.size(), 1));
+  const auto entries = dictionary.values<std::string_view>();
+  entries[0] = {};
+  std::ranges::copy(ranked.distinct, entries.begin());
+  dictionary.keep_alive(pack_texts(entries));
+
+  Encoded result{.encoding = {.type = values.type(), .max_code = entries.size() - 1},
+                 .codes = {ranked.ranks.begin(), ranked.ranks.end()}};
+  if (has_nulls(values)) result.encoding.null_code = entries.size();
+  // The dictionary of no values still has an entry, which NULL follows.
+  if (ranked.distinct.empty()) std::ranges::fill(result.codes, entries.size());
   result.encoding.dictionary = std::make_shared<Vector>(std::move(dictionary));
   return result;
 }

@@ -66,6 +66,18 @@ def test_many_batches_with_their_own_dictionaries(db):
     assert round_trip(db, pa.table({"v": given}))[0].to_pylist() == given.to_pylist()
 
 
+def test_dictionaries_far_larger_than_their_batches(db):
+    words = [pa.array([None, *(f"{letter}{n}" for n in range(100))]) for letter in "ab"]
+    words[1] = words[1][1:]
+    picks = ([99, None, 0, 7], [], [None], [3, 3])
+    given = pa.chunked_array(
+        pa.DictionaryArray.from_arrays(pa.array(rows, pa.int8()), entries)
+        for entries in (*words, words[0])
+        for rows in picks
+    )
+    assert round_trip(db, pa.table({"v": given}))[0].to_pylist() == given.to_pylist()
+
+
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
 def test_data_frames(db, frame):
     data = {"n": [1, 2, 3], "s": ["a", None, "a string that is not inline"]}

@@ -198,6 +198,25 @@ void read_indices(Layout layout, const ArraySlice& slice, size_t base, i32* out)
   });
 }
 
+// An entry for each row that has one, to which `indices` then point.
+std::vector<ArraySlice> entries_of_rows(std::span<const ArraySlice> dictionaries,
+                                        std::span<i32> indices) {
+  std::vector<ArraySlice> entries;
+  // Rows use the dictionaries in order.
+  size_t base = 0;
+  for (i32& index : indices) {
+    if (index < 0) continue;
+    const auto entry = static_cast<size_t>(index);
+    while (entry - base >= dictionaries.front().rows) {
+      base += dictionaries.front().rows;
+      dictionaries = dictionaries.subspan(1);
+    }
+    index = static_cast<i32>(entries.size());
+    entries.push_back({dictionaries.front().array, dictionaries.front().first + entry - base, 1});
+  }
+  return entries;
+}
+
 ColumnPtr encode_indexed(const ArrowType& type, Layout index_layout,
                          std::span<const ArraySlice> slices, Workers& workers) {
   std::vector<ArraySlice> dictionaries;
@@ -213,6 +232,10 @@ ColumnPtr encode_indexed(const ArrowType& type, Layout index_layout,
     }
     read_indices(index_layout, slice, base, indices.data() + done);
     done += slice.rows;
+  }
+  // Every piece of a column may share one huge dictionary, and must not pay for all of it.
+  if (total_rows(dictionaries) > 4 * indices.size()) {
+    dictionaries = entries_of_rows(dictionaries, indices);
   }
   return encode_column(decode(type, dictionaries), indices, workers);
 }

@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include <limits>
+#include <random>
+#include <set>
 
 #include "support/vectors.h"
 
@@ -49,6 +51,41 @@ TEST(Encode, KeepsEveryValueWhereverThePiecesAreCut) {
       const std::vector pieces = {encoded(values.slice(0, cut)),
                                   encoded(values.slice(cut, values.size() - cut))};
       expect_holds(*concatenate(pieces, workers), values);
+    }
+  }
+}
+
+// Few letters and a shared start make long ties, and zeros look like a key's padding.
+Vector tied_texts(size_t rows, size_t longest) {
+  std::mt19937 random(1);
+  Vector values(TypeId::Text, rows);
+  for (size_t row = 0; row < rows; ++row) {
+    std::string text(random() % 3 * 7, 'a');
+    for (size_t left = random() % (longest + 1); left != 0; --left) text += "\0a\xff"[random() % 3];
+    values.values<std::string_view>()[row] = values.store(text);
+    if (random() % 50 == 0) values.set_state(row, State::Null);
+  }
+  return values;
+}
+
+TEST(Encode, JoinsLargeDictionariesInOrder) {
+  Workers workers(3);
+  for (const size_t longest : {2, 20}) {
+    const Vector values = tied_texts(60'000, longest);
+    std::set<std::string_view> distinct;
+    for (size_t row = 0; row < values.size(); ++row) {
+      if (values.valid(row)) distinct.insert(values.values<std::string_view>()[row]);
+    }
+    for (const size_t rows : {20, 20'000, 60'000}) {
+      std::vector<ColumnPtr> pieces;
+      for (size_t first = 0; first < values.size(); first += rows) {
+        pieces.push_back(encoded(values.slice(first, rows)));
+      }
+      const ColumnPtr joined = concatenate(pieces, workers);
+      pieces.clear();
+      expect_holds(*joined, values);
+      EXPECT_TRUE(
+          std::ranges::equal(joined->encoding().dictionary->values<std::string_view>(), distinct));
     }
   }
 }

@@ -1,0 +1,163 @@
+#include "table/rank_texts.h"
+
+#include <ankerl/unordered_dense.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <utility>
+
+namespace sluice {
+namespace {
+
+// Numbers texts in the order that they first appear.
+class TextNumbers {
+ public:
+  u32 number_of(std::string_view text) {
+    const auto hash = static_cast<u32>(ankerl::unordered_dense::hash<std::string_view>{}(text));
+    const size_t mask = slots_.size() - 1;
+    size_t at = hash & mask;
+    for (; slots_[at].number != kFree; at = (at + 1) & mask) {
+      if (slots_[at].hash == hash && texts_[slots_[at].number] == text) return slots_[at].number;
+    }
+    const auto number = static_cast<u32>(texts_.size());
+    slots_[at] = {hash, number};
+    texts_.push_back(text);
+    // A small table is kept sparse, since a second probe is a mispredicted branch.
+    if (texts_.size() * (slots_.size() <= kSmallTable ? 8 : 2) > slots_.size()) grow();
+    return number;
+  }
+
+  [[nodiscard]] std::span<const std::string_view> texts() const { return texts_; }
+
+ private:
+  static constexpr u32 kFree = ~u32{0};
+  static constexpr size_t kSmallTable = size_t{1} << 15;
+
+  struct Slot {
+    u32 hash = 0;
+    u32 number = kFree;
+  };
+
+  void grow() {
+    std::vector<Slot> larger(slots_.size() * (slots_.size() <= kSmallTable ? 8 : 2));
+    const size_t mask = larger.size() - 1;
+    for (const Slot slot : slots_) {
+      if (slot.number == kFree) continue;
+      size_t at = slot.hash & mask;
+      while (larger[at].number != kFree) at = (at + 1) & mask;
+      larger[at] = slot;
+    }
+    slots_ = std::move(larger);
+  }
+
+  std::vector<Slot> slots_ = std::vector<Slot>(64);
+  std::vector<std::string_view> texts_;
+};
+
+struct Item {
+  u64 key;
+  u32 number;
+};
+
+constexpr size_t kKeyBytes = 7;
+
+// Seven bytes from `depth` on, padded with zeros, then how many are left, up to eight. Distinct
+// texts with one key therefore both go on past it.
+u64 key_of(std::string_view text, size_t depth) {
+  static_assert(std::endian::native == std::endian::little);
+  const size_t left = text.size() - depth;
+  u64 word = 0;
+  if (text.size() < sizeof(word)) {
+    for (size_t at = 0; at < left; ++at) word |= u64{static_cast<u8>(text[depth + at])} << (8 * at);
+  } else if (left != 0) {
+    const size_t from = std::min(depth, text.size() - sizeof(word));
+    std::memcpy(&word, text.data() + from, sizeof(word));
+    word >>= 8 * (depth - from);
+  }
+  return (__builtin_bswap64(word) & ~u64{0xff}) | std::min(left, kKeyBytes + 1);
+}
+
+// A radix sort on the bytes in which the keys differ.
+void sort_by_key(std::span<Item> items, std::span<Item> scratch) {
+  constexpr size_t kFewItems = 96;
+  if (items.size() <= kFewItems) {
+    std::ranges::sort(items, {}, &Item::key);
+    return;
+  }
+  u64 varying = 0;
+  for (const Item& item : items) varying |= item.key ^ items.front().key;
+  std::span<Item> from = items;
+  std::span<Item> to = scratch.first(items.size());
+  for (int shift = 0; shift < 64; shift += 8) {
+    const auto digit = [shift](u64 key) { return static_cast<u8>(key >> shift); };
+    if (digit(varying) == 0) continue;
+    std::array<u32, 256> places{};
+    for (const Item& item : from) ++places[digit(item.key)];
+    u32 total = 0;
+    for (u32& place : places) total += std::exchange(place, total);
+    for (const Item& item : from) to[places[digit(item.key)]++] = item;
+    std::swap(from, to);
+  }
+  if (from.data() != items.data()) std::ranges::copy(from, items.begin());
+}
+
+// Sorts by a key at a time, so that no comparison follows a pointer.
+Buffer<Item> sort_distinct(std::span<const std::string_view> texts) {
+  struct Tie {
+    std::span<Item> items;
+    size_t depth;
+  };
+  Buffer<Item> items(texts.size());
+  Buffer<Item> scratch(texts.size());
+  for (u32 number = 0; number < items.size(); ++number) items[number].number = number;
+  std::vector<Tie> ties = {{items, 0}};
+  while (!ties.empty()) {
+    const auto [tied, depth] = ties.back();
+    ties.pop_back();
+    for (Item& item : tied) item.key = key_of(texts[item.number], depth);
+    sort_by_key(tied, scratch);
+    for (size_t first = 0, end = 0; first < tied.size(); first = end) {
+      while (end < tied.size() && tied[end].key == tied[first].key) ++end;
+      if (end - first > 1) ties.push_back({tied.subspan(first, end - first), depth + kKeyBytes});
+    }
+  }
+  return items;
+}
+
+}  // namespace
+
+RankedTexts rank_texts(std::span<const std::string_view> texts, std::span<const State> states) {
+  RankedTexts ranked{.ranks = Buffer<u32>(texts.size())};
+  TextNumbers numbers;
+  // Until the last loop, a rank is 0 for NULL, or else a text's number plus one.
+  for (size_t row = 0; row < texts.size(); ++row) {
+    const bool valid = states.empty() || states[row] == State::Valid;
+    ranked.ranks[row] = valid ? numbers.number_of(texts[row]) + 1 : 0;
+  }
+  const Buffer<Item> sorted = sort_distinct(numbers.texts());
+  Buffer<u32> rank_of(sorted.size() + 1);
+  rank_of[0] = static_cast<u32>(sorted.size());
+  ranked.distinct.reserve(sorted.size());
+  for (const Item& item : sorted) {
+    rank_of[item.number + 1] = static_cast<u32>(ranked.distinct.size());
+    ranked.distinct.push_back(numbers.texts()[item.number]);
+  }
+  for (u32& rank : ranked.ranks) rank = rank_of[rank];
+  return ranked;
+}
+
+std::shared_ptr<const void> pack_texts(std::span<std::string_view> texts) {
+  size_t bytes = 0;
+  for (const std::string_view text : texts) bytes += text.size();
+  auto block = std::make_shared<Buffer<char>>(bytes);
+  char* place = block->data();
+  for (std::string_view& text : texts) {
+    std::copy_n(text.data(), text.size(), place);
+    text = {place, text.size()};
+    place += text.size();
+  }
+  return block;
+}
+
+}  // namespace sluice
