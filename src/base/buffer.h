@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/recycler.h"
+
 namespace sluice {
 
 template <typename T>
@@ -12,6 +14,16 @@ struct UninitializedAllocator : std::allocator<T> {
   struct rebind {  // NOLINT(readability-identifier-naming): the standard fixes the name.
     using other = UninitializedAllocator<U>;
   };
+  [[nodiscard]] T* allocate(std::size_t count) {
+    if (count * sizeof(T) < recycler::kLeastBytes) return std::allocator<T>::allocate(count);
+    return static_cast<T*>(recycler::take(count * sizeof(T)));
+  }
+  void deallocate(T* items, std::size_t count) noexcept {
+    if (count * sizeof(T) < recycler::kLeastBytes)
+      return std::allocator<T>::deallocate(items, count);
+    recycler::give_back(static_cast<void*>(items), count * sizeof(T));
+  }
+
   template <typename U>
   void construct(U* place) noexcept {
     ::new (static_cast<void*>(place)) U;

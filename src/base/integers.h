@@ -40,6 +40,12 @@ constexpr int bits_in(u128 value) {
                                     : std::bit_width(static_cast<u64>(value)));
 }
 
+// Folds a word into a hash, every bit of which then depends on it.
+constexpr u64 mix_hash(u64 hash, u64 word) {
+  const u128 product = u128{hash ^ word ^ 0x2545f4914f6cdd1d} * 0x9e3779b97f4a7c15;
+  return static_cast<u64>(product) ^ static_cast<u64>(product >> 64);
+}
+
 // For exponents up to 38.
 constexpr i128 power_of_ten(int exponent) {
   i128 power = 1;

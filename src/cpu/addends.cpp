@@ -79,11 +79,36 @@ constexpr std::array kScatterByCounts = {
 
 }  // namespace
 
+RowCodes::RowCodes(const plan::GroupProgram& program)
+    : keys(program.keys.size()),
+      operands(program.operands.size()),
+      conditions(program.conditions.size() +
+                 static_cast<size_t>(std::ranges::count(program.measures, MeasureKind::Distinct,
+                                                        &Measure::kind))) {}
+
+const u32* slots_of(std::span<const plan::Operand> keys, std::span<const OperandCodes* const> codes,
+                    u32 count, BatchArray<u32>& scratch) {
+  const u32* slots = codes[0]->narrow_codes.data();
+  for (size_t key = 1; key < keys.size(); ++key) {
+    const auto radix = static_cast<u32>(keys[key].encoding.last_code() + 1);
+    simd::append_digit(slots, radix, codes[key]->narrow_codes.data(), count, scratch.data());
+    slots = scratch.data();
+  }
+  return slots;
+}
+
+std::vector<const OperandCodes*> pointers_to(std::span<const OperandCodes> codes) {
+  std::vector<const OperandCodes*> pointers;
+  for (const OperandCodes& each : codes) pointers.push_back(&each);
+  return pointers;
+}
+
 StateLayout::StateLayout(const plan::GroupProgram& program) : program(program) {
   for (const Measure& measure : program.measures) {
     first_word.push_back(words.size());
-    if (measure.kind == MeasureKind::Min || measure.kind == MeasureKind::Max) {
+    if (measure.is_extreme()) {
       words.push_back(Combine::Max);
+      words.insert(words.end(), measure.places - 1, Combine::RunnerUp);
     } else if (measure.kind == MeasureKind::NonFinite) {
       words.push_back(Combine::Or);
     } else {
@@ -94,8 +119,23 @@ StateLayout::StateLayout(const plan::GroupProgram& program) : program(program) {
 }
 
 void StateLayout::merge(u64* into, const u64* from) const {
-  for (size_t word = 0; word < size(); ++word)
-    into[word] = combined(words[word], into[word], from[word]);
+  for (size_t word = 0, first_place = 0; word < size(); ++word) {
+    if (words[word] == Combine::Max) first_place = word;
+    if (words[word] == Combine::Max || words[word] == Combine::RunnerUp) {
+      offer(into, first_place, from[word]);
+    } else {
+      into[word] = combined(words[word], into[word], from[word]);
+    }
+  }
+}
+
+// Whether a value wins a place is often a toss-up, so this does not branch on it.
+void StateLayout::offer(u64* state, size_t word, u64 value) const {
+  do {
+    const u64 held = state[word];
+    state[word] = std::max(held, value);
+    value = std::min(held, value);
+  } while (++word < size() && words[word] == Combine::RunnerUp);
 }
 
 std::vector<plan::Digits> StateLayout::measures_of(std::span<const u64* const> records,
@@ -108,7 +148,9 @@ std::vector<plan::Digits> StateLayout::measures_of(std::span<const u64* const> r
           records, [at = key_words + word](const u64* record) { return record[at]; }));
     }
     if (measure.kind != MeasureKind::Min) continue;
-    for (u64& code : measures[index].front()) code = mirror(program, measure) - code;
+    for (Buffer<u64>& place : measures[index]) {
+      for (u64& code : place) code = mirror(program, measure) - code;
+    }
   }
   return measures;
 }
@@ -119,31 +161,30 @@ u32* Addends::Word::own_narrow() {
   return narrow_store.data();
 }
 
-Addends::Addends(const StateLayout& layout)
-    : layout_(layout),
-      conditions_(layout.program.conditions.size()),
-      operands_(layout.program.operands.size()),
-      words_(layout.size()) {}
+Addends::Addends(const StateLayout& layout) : layout_(layout), words_(layout.size()) {}
 
-void Addends::compute(Cursor& cursor) {
+void Addends::compute(const RowCodes& rows) {
   const plan::GroupProgram& program = layout_.program;
-  const u32 count = cursor.live();
-  for (size_t i = 0; i < conditions_.size(); ++i)
-    cursor.test(*program.conditions[i], conditions_[i]);
-  for (size_t i = 0; i < operands_.size(); ++i) cursor.read(program.operands[i], operands_[i]);
-
+  const u32 count = rows.count;
+  size_t next_distinct = program.conditions.size();
   for (size_t index = 1; index < program.measures.size(); ++index) {
     const Measure& measure = program.measures[index];
     const size_t first = layout_.first_word[index];
-    const auto words = std::span(words_).subspan(first, layout_.first_word[index + 1] - first);
+    const auto words = std::span(words_).subspan(
+        first, measure.is_extreme() ? 1 : layout_.first_word[index + 1] - first);
     switch (measure.kind) {
-      case MeasureKind::Count: std::fill_n(words[0].own_narrow(), count, 1); break;
-      case MeasureKind::Sum: compute_sum(measure, words, count); break;
+      case MeasureKind::Count:
+      case MeasureKind::Distinct: std::fill_n(words[0].own_narrow(), count, 1); break;
+      case MeasureKind::Sum:
+        compute_sum(rows.operands[measure.operand.value_or(0)], words, count);
+        break;
       case MeasureKind::Min:
-      case MeasureKind::Max: compute_extreme(measure, words[0], count); break;
-      default: compute_float(measure, words, count);
+      case MeasureKind::Max: compute_extreme(measure, words[0], rows); break;
+      default: compute_float(measure, words, rows);
     }
-    const u32* const counts = rows_that_count(measure, cursor);
+    const u32* const counts = measure.kind == MeasureKind::Distinct
+                                  ? rows.conditions[next_distinct++].data()
+                                  : rows_that_count(measure, rows);
     if (counts == nullptr) continue;
     for (Word& word : words) {
       if (word.wide != nullptr) {
@@ -158,14 +199,13 @@ void Addends::compute(Cursor& cursor) {
 }
 
 // All ones for each row that the measure takes, or null if it takes them all.
-const u32* Addends::rows_that_count(const Measure& measure, Cursor& cursor) {
-  const u32* const condition = measure.condition ? conditions_[*measure.condition].data() : nullptr;
-  if (!measure.operand) return condition;
-  const plan::Operand& operand = layout_.program.operands[*measure.operand];
-  const OperandCodes& codes = operands_[*measure.operand];
-  cursor.check(operand, codes, condition);
-  if (!operand.facts.nullable) return condition;
-  const u32 count = cursor.live();
+const u32* Addends::rows_that_count(const Measure& measure, const RowCodes& rows) {
+  const u32* const condition =
+      measure.condition ? rows.conditions[*measure.condition].data() : nullptr;
+  if (!measure.operand || !layout_.program.operands[*measure.operand].facts.nullable)
+    return condition;
+  const OperandCodes& codes = rows.operands[*measure.operand];
+  const u32 count = rows.count;
   for (u32 i = 0; i < count; ++i) counting_[i] = codes.states[i] == State::Valid ? ~u32{0} : 0;
   if (condition != nullptr) {
     std::transform(condition, condition + count, counting_.begin(), counting_.begin(),
@@ -174,34 +214,25 @@ const u32* Addends::rows_that_count(const Measure& measure, Cursor& cursor) {
   return counting_.data();
 }
 
-void Addends::compute_sum(const Measure& measure, std::span<Word> words, u32 count) {
-  const OperandCodes& codes = operands_[measure.operand.value_or(0)];
+void Addends::compute_sum(const OperandCodes& codes, std::span<Word> words, u32 count) {
   if (!codes.wide) {
     words[0].narrow = codes.narrow_codes.data();
     return;
   }
-  for (size_t digit = 0; digit < words.size(); ++digit) {
-    std::ranges::transform(
-        std::span(codes.wide_codes).first(count), words[digit].own_narrow(),
-        [shift = 32 * digit](u64 code) { return static_cast<u32>(code >> shift); });
+  for (int shift = 0; Word& word : words) {
+    simd::extract(codes.wide_codes.data(), count, {.bits = 32, .to = shift}, word.own_narrow());
+    shift += 32;
   }
 }
 
-void Addends::compute_float(const Measure& measure, std::span<Word> words, u32 count) {
-  const size_t operand = measure.operand.value_or(0);
-  const Encoding& encoding = layout_.program.operands[operand].encoding;
-  operands_[operand].visit([&](const auto* codes) {
-    const auto decode = [&, base = static_cast<u64>(encoding.base),
-                         stride = encoding.stride](auto at) {
-      const auto each = [&](auto offset) {
-        std::transform(codes, codes + count, reals_.begin(),
-                       [=](u64 code) { return at(static_cast<i64>(base + offset(code))); });
-      };
-      stride == 1 ? each(std::identity{}) : each([stride](u64 code) { return stride * code; });
-    };
-    encoding.type.id == TypeId::Float ? decode([](i64 ordinal) { return float_at(ordinal); })
-                                      : decode([](i64 ordinal) { return double_at(ordinal); });
-  });
+void Addends::compute_float(const Measure& measure, std::span<Word> words, const RowCodes& rows) {
+  const u32 count = rows.count;
+  const auto decode = [&](size_t operand, BatchArray<double>& out) {
+    rows.operands[operand].visit([&](const auto* codes) {
+      simd::reals_of(codes, count, layout_.program.operands[operand].encoding, out.data());
+    });
+  };
+  decode(measure.operand.value_or(0), reals_);
   if (measure.kind == MeasureKind::NonFinite) {
     std::transform(reals_.data(), reals_.data() + count, words[0].own_narrow(),
                    [](double value) { return plan::non_finite_flags(value); });
@@ -209,11 +240,14 @@ void Addends::compute_float(const Measure& measure, std::span<Word> words, u32 c
   }
   std::vector<u32*> digits;
   for (Word& word : words) digits.push_back(word.own_narrow());
-  simd::float_digits(reals_.data(), count, measure.low, digits);
+  if (!measure.factor) return simd::float_digits(reals_.data(), count, measure.low, digits);
+  decode(*measure.factor, factors_);
+  simd::product_digits(reals_.data(), factors_.data(), count, measure.low, digits);
 }
 
-void Addends::compute_extreme(const Measure& measure, Word& word, u32 count) {
-  const OperandCodes& codes = operands_[measure.operand.value_or(0)];
+void Addends::compute_extreme(const Measure& measure, Word& word, const RowCodes& rows) {
+  const OperandCodes& codes = rows.operands[measure.operand.value_or(0)];
+  const u32 count = rows.count;
   const bool is_min = measure.kind == MeasureKind::Min;
   const u64 last = mirror(layout_.program, measure);
   if (codes.wide) {
@@ -227,6 +261,10 @@ void Addends::compute_extreme(const Measure& measure, Word& word, u32 count) {
   } else {
     word.narrow = codes.narrow_codes.data();
   }
+}
+
+bool Addends::has_places(size_t word) const {
+  return word + 1 < words_.size() && layout_.words[word + 1] == Combine::RunnerUp;
 }
 
 void Addends::scatter(u64* table, const u32* offsets, u32 count) const {
@@ -246,10 +284,13 @@ void Addends::scatter(u64* table, const u32* offsets, u32 count) const {
   for (size_t index = 1; index < words_.size(); ++index) {
     const Word& word = words_[index];
     const Combine combine = layout_.words[index];
-    if (word.wide != nullptr || combine == Combine::Or) {
+    if (combine == Combine::RunnerUp) continue;
+    if (has_places(index)) {
+      for (u32 i = 0; i < count; ++i) layout_.offer(table + offsets[i], index, word.at(i));
+    } else if (word.wide != nullptr || combine == Combine::Or) {
       for (u32 i = 0; i < count; ++i) {
         u64& state = table[offsets[i] + index];
-        state = combined(combine, state, word.wide != nullptr ? word.wide[i] : word.narrow[i]);
+        state = combined(combine, state, word.at(i));
       }
     } else if (combine == Combine::Add) {
       if (add_count == kFusedAdds) flush();
@@ -268,6 +309,11 @@ void Addends::reduce(u64* state, u32 count) const {
   for (size_t index = 1; index < words_.size(); ++index) {
     const Word& word = words_[index];
     const Combine combine = layout_.words[index];
+    if (combine == Combine::RunnerUp) continue;
+    if (has_places(index)) {
+      for (u32 i = 0; i < count; ++i) layout_.offer(state, index, word.at(i));
+      continue;
+    }
     u64 total = 0;
     if (word.wide != nullptr) {
       total = *std::max_element(word.wide, word.wide + count);

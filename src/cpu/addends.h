@@ -6,16 +6,41 @@
 #include <vector>
 
 #include "cpu/cursor.h"
+#include "plan/groups.h"
 
 namespace sluice::cpu {
 
-enum class Combine : u8 { Add, Max, Or };
+enum class Combine : u8 {
+  Add,
+  Max,
+  Or,
+  RunnerUp,  // The next greatest after the word before, whose addends it shares.
+};
+
+// What a grouping reads of a batch's live rows.
+struct RowCodes {
+  explicit RowCodes(const plan::GroupProgram& program);
+
+  u32 count = 0;
+  std::vector<OperandCodes> keys;
+  std::vector<OperandCodes> operands;
+  // All ones or 0. After the program's conditions, each Distinct measure has one for new pairs.
+  std::vector<BatchArray<u32>> conditions;
+};
+
+// The slot that these keys' codes make. It is in `scratch`, unless there is one key.
+[[nodiscard]] const u32* slots_of(std::span<const plan::Operand> keys,
+                                  std::span<const OperandCodes* const> codes, u32 count,
+                                  BatchArray<u32>& scratch);
+[[nodiscard]] std::vector<const OperandCodes*> pointers_to(std::span<const OperandCodes> codes);
 
 struct StateLayout {
   explicit StateLayout(const plan::GroupProgram& program);
 
   [[nodiscard]] size_t size() const { return words.size(); }
   void merge(u64* into, const u64* from) const;
+  // Offers a value to the places that start at this word.
+  void offer(u64* state, size_t word, u64 value) const;
   // Each record holds its state after `key_words` others.
   [[nodiscard]] std::vector<plan::Digits> measures_of(std::span<const u64* const> records,
                                                       size_t key_words) const;
@@ -25,12 +50,13 @@ struct StateLayout {
   std::vector<size_t> first_word;  // Of each measure, and then the end.
 };
 
-// One thread's addends for the batch under its cursor.
+// One thread's addends for a batch.
 class Addends {
  public:
   explicit Addends(const StateLayout& layout);
 
-  void compute(Cursor& cursor);
+  // The rows must stay as they are while their addends are in use.
+  void compute(const RowCodes& rows);
   // Adds live row i to the state at `table + offsets[i]`.
   void scatter(u64* table, const u32* offsets, u32 count) const;
   // Adds every live row to one state.
@@ -44,19 +70,20 @@ class Addends {
     std::vector<u64> wide_store;
 
     u32* own_narrow();
+    [[nodiscard]] u64 at(u32 row) const { return wide != nullptr ? wide[row] : narrow[row]; }
   };
 
-  const u32* rows_that_count(const plan::Measure& measure, Cursor& cursor);
-  void compute_sum(const plan::Measure& measure, std::span<Word> words, u32 count);
-  void compute_float(const plan::Measure& measure, std::span<Word> words, u32 count);
-  void compute_extreme(const plan::Measure& measure, Word& word, u32 count);
+  const u32* rows_that_count(const plan::Measure& measure, const RowCodes& rows);
+  static void compute_sum(const OperandCodes& codes, std::span<Word> words, u32 count);
+  void compute_float(const plan::Measure& measure, std::span<Word> words, const RowCodes& rows);
+  void compute_extreme(const plan::Measure& measure, Word& word, const RowCodes& rows);
+  [[nodiscard]] bool has_places(size_t word) const;
 
   const StateLayout& layout_;
-  std::vector<BatchArray<u32>> conditions_;
-  std::vector<OperandCodes> operands_;
   std::vector<Word> words_;
   BatchArray<u32> counting_{};
   BatchArray<double> reals_{};
+  BatchArray<double> factors_{};
 };
 
 }  // namespace sluice::cpu

@@ -9,6 +9,7 @@
 
 #include "base/workers.h"
 #include "cpu/shared_scan.h"
+#include "plan/groups.h"
 #include "plan/search.h"
 
 namespace sluice::cpu {
@@ -29,7 +30,9 @@ namespace sluice::cpu {
 }
 
 // The program must outlive the task. With a seat, the workers are those of its shared scan.
-Task<plan::Groups> run(const plan::GroupProgram& program, Workers& workers, Seat* seat = nullptr);
+// `density` is the share of rows that are expected to be live. The parts need the program too.
+Task<plan::GroupParts> run(const plan::GroupProgram& program, Workers& workers,
+                           Seat* seat = nullptr, double density = 1);
 Task<plan::Selected> run(const plan::SelectProgram& program, Workers& workers,
                          Seat* seat = nullptr);
 Task<plan::Searched> run(const plan::SearchProgram& program, Workers& workers);

@@ -142,6 +142,16 @@ void Cursor::filter_by_evaluating(const Expr& filter, Mask& errors) {
     stays[i] = state == State::Valid ? stays[i] : static_cast<u8>(state == State::Error);
     if (state == State::Error) errors[(rows()[i] - first_) / 64] |= u64{1} << (rows()[i] % 64);
   }
+  keep_where(stays);
+}
+
+void Cursor::keep_members(const u32* places, const u32* words) {
+  BatchArray<u8> stays{};
+  for (size_t i = 0; i < live_; ++i) stays[i] = (words[places[i] / 32] >> (places[i] % 32)) & 1;
+  keep_where(stays);
+}
+
+void Cursor::keep_where(const BatchArray<u8>& stays) {
   BatchArray<u8> by_row{};
   if (live_ != count_) {
     const auto live_rows = rows();
@@ -257,13 +267,57 @@ void Cursor::read(const plan::Operand& operand, OperandCodes& out) {
     read_leaf(*operand.leaf, out);
     return;
   }
-  const Vector values = evaluate(*operand.expr);
   const auto codes = std::span(out.wide_codes).first(live_);
-  operand.encoding.encode(values, codes);
+  if (const std::optional<Polynomial>& polynomial = polynomial_of(operand)) {
+    compute(*polynomial, operand, out);
+  } else {
+    const Vector values = evaluate(*operand.expr);
+    operand.encoding.encode(values, codes);
+    if (values.states().empty()) out.states.fill(State::Valid);
+    std::ranges::copy(values.states(), out.states.begin());
+  }
   out.wide = operand.encoding.width() > sizeof(u32);
-  if (!out.wide) std::ranges::copy(codes, out.narrow_codes.begin());
-  if (values.states().empty()) out.states.fill(State::Valid);
-  std::ranges::copy(values.states(), out.states.begin());
+  if (!out.wide) simd::extract(codes.data(), live_, {.bits = 32}, out.narrow_codes.data());
+}
+
+const std::optional<Polynomial>& Cursor::polynomial_of(const plan::Operand& operand) {
+  for (const auto& [known, polynomial] : polynomials_) {
+    if (known == &operand) return polynomial;
+  }
+  return polynomials_.emplace_back(&operand, Polynomial::of(operand, scan_)).second;
+}
+
+void Cursor::compute(const Polynomial& polynomial, const plan::Operand& operand,
+                     OperandCodes& out) {
+  using Kind = Polynomial::Step::Kind;
+  const auto at = [&](size_t depth) {
+    if (depth > stack_.size()) stack_.resize(depth);
+    return depth == 0 ? out.wide_codes.data() : stack_[depth - 1].data();
+  };
+  if (operand.facts.nullable) out.states.fill(State::Valid);
+  size_t depth = 0;
+  for (const auto& [kind, leaf_index, offset, factor] : polynomial.steps) {
+    if (kind == Kind::Leaf) {
+      const plan::Leaf& leaf = scan_.leaves[leaf_index];
+      u64* const codes = at(depth++);
+      if (leaf.lookup || leaf.column->codes().width() > sizeof(u32)) {
+        read_wide(leaf, {codes, live_});
+      } else {
+        read_column(*leaf.column, narrow_scratch_.data());
+        simd::deposit(narrow_scratch_.data(), live_, {.bits = 32}, codes);
+      }
+      for (size_t i = 0; leaf.facts.nullable && i < live_; ++i)
+        out.states[i] = codes[i] == leaf.encoding.null_code ? State::Null : out.states[i];
+    } else {
+      --depth;
+      (kind == Kind::Add ? simd::add : simd::multiply)(at(depth), live_, at(depth - 1));
+    }
+    if (offset != 0 || factor != 1)
+      simd::scale(at(depth - 1), live_, offset, factor, at(depth - 1));
+  }
+  const u64 null = operand.encoding.null_code.value_or(0);
+  for (size_t i = 0; operand.facts.nullable && i < live_; ++i)
+    out.wide_codes[i] = out.states[i] == State::Null ? null : out.wide_codes[i];
 }
 
 void Cursor::test(const Expr& predicate, BatchArray<u32>& out) {

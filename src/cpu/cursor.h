@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "cpu/polynomial.h"
 #include "cpu/range_cache.h"
 #include "cpu/simd.h"
 #include "plan/program.h"
@@ -43,6 +44,9 @@ class Cursor {
   [[nodiscard]] u32 live() const { return live_; }
   [[nodiscard]] std::span<const u32> rows();
 
+  // Drops the live rows that have no bit in `words` at their place.
+  void keep_members(const u32* places, const u32* words);
+
   void read(const plan::Operand& operand, OperandCodes& out);
   // All ones where the predicate is TRUE, else 0. An Error fails its row.
   void test(const Expr& predicate, BatchArray<u32>& out);
@@ -58,6 +62,7 @@ class Cursor {
   void mark(const Expr& predicate, Mask& out) const;
   void mark_range(const RangeCache::Range& range, Mask& out) const;
   void filter_by_evaluating(const Expr& filter, Mask& errors);
+  void keep_where(const BatchArray<u8>& stays);
   void set_mask(const Mask& mask);
 
   [[nodiscard]] CodeRun run_of(const Column& column) const;
@@ -66,6 +71,8 @@ class Cursor {
   void read_pieces(const plan::Leaf& leaf, u32* out);
   void read_wide(const plan::Leaf& leaf, std::span<u64> out);
   void read_leaf(size_t index, OperandCodes& out);
+  void compute(const Polynomial& polynomial, const plan::Operand& operand, OperandCodes& out);
+  [[nodiscard]] const std::optional<Polynomial>& polynomial_of(const plan::Operand& operand);
   [[nodiscard]] Vector values_of(const plan::Leaf& leaf);
   [[nodiscard]] Vector evaluate(const Expr& expr);
 
@@ -82,6 +89,8 @@ class Cursor {
   BatchArray<u32> narrow_scratch_{};
   BatchArray<u64> wide_scratch_{};
   std::vector<std::optional<Vector>> leaf_values_;
+  std::vector<std::pair<const plan::Operand*, std::optional<Polynomial>>> polynomials_;
+  std::vector<BatchArray<u64>> stack_;
   std::optional<u32> failed_row_;
 };
 

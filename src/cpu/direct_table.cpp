@@ -9,39 +9,44 @@ namespace {
 // different copies of a small table instead, while the copies fit the L1 cache.
 constexpr u32 kMostCopies = 8;
 constexpr size_t kCopiedBytes = 16 << 10;
-constexpr u32 kPartSlots = 8192;
+// Merging this many words of each table is worth a thread.
+constexpr u32 kPartWords = 8192;
 
 class DirectTable final : public GroupTable {
  public:
   DirectTable(const StateLayout& layout, u32 slots)
-      : layout_(layout), slots_(slots), words_(static_cast<u32>(layout.size())) {
+      : layout_(layout), addends_(layout), slots_(slots), words_(static_cast<u32>(layout.size())) {
     const size_t bytes = size_t{slots} * words_ * sizeof(u64);
     while (slots > 1 && copies_ < kMostCopies && 2 * copies_ * bytes <= kCopiedBytes) copies_ *= 2;
     for (u32 i = 0; i < copy_offsets_.size(); ++i) copy_offsets_[i] = i % copies_ * words_;
-    states_.resize(size_t{slots} * copies_ * words_);
+    states_.assign(size_t{slots} * copies_ * words_, 0);
   }
 
-  void add(std::span<const OperandCodes> keys, const Addends& addends, u32 count) override {
+  void add(const RowCodes& rows) override {
+    addends_.compute(rows);
     if (slots_ == 1) {
-      addends.reduce(states_.data(), count);
+      addends_.reduce(states_.data(), rows.count);
       return;
     }
-    const u32* slots = keys[0].narrow_codes.data();
-    for (size_t key = 1; key < keys.size(); ++key) {
-      simd::append_digit(slots, radix(key), keys[key].narrow_codes.data(), count, offsets_.data());
-      slots = offsets_.data();
-    }
-    simd::append_digit(slots, copies_ * words_, copy_offsets_.data(), count, offsets_.data());
-    addends.scatter(states_.data(), offsets_.data(), count);
+    if (keys_.empty()) keys_ = pointers_to(rows.keys);
+    simd::append_digit(slots_of(layout_.program.keys, keys_, rows.count, offsets_),
+                       copies_ * words_, copy_offsets_.data(), rows.count, offsets_.data());
+    addends_.scatter(states_.data(), offsets_.data(), rows.count);
   }
 
-  [[nodiscard]] size_t part_count() const override { return ceil_div(slots_, kPartSlots); }
+  [[nodiscard]] plan::GroupParts merge(std::vector<GroupTable*> tables) const override {
+    const u32 each = ceil_div(kPartWords, words_);
+    const auto make = [this, each, tables = std::move(tables)](size_t part, const auto& emit) {
+      const auto first = static_cast<u32>(part * each);
+      emit_slots(layout_, totals_of(tables, first, std::min(each, slots_ - first)), first, emit);
+    };
+    return {ceil_div(slots_, each), make};
+  }
 
-  [[nodiscard]] plan::Groups merge(std::span<GroupTable* const> tables,
-                                   size_t part) const override {
-    const auto first = static_cast<u32>(part * kPartSlots);
-    const u32 count = std::min(kPartSlots, slots_ - first);
-    std::vector<u64> totals(size_t{count} * words_);
+ private:
+  [[nodiscard]] Buffer<u64> totals_of(std::span<GroupTable* const> tables, u32 first,
+                                      u32 count) const {
+    Buffer<u64> totals(size_t{count} * words_, 0);
     for (const GroupTable* table : tables) {
       const u64* state =
           &static_cast<const DirectTable*>(table)->states_[size_t{first} * copies_ * words_];
@@ -51,33 +56,42 @@ class DirectTable final : public GroupTable {
         }
       }
     }
-    Buffer<u32> slots;
-    Buffer<const u64*> records;
-    for (u32 slot = 0; slot < count; ++slot) {
-      const u64* const state = &totals[size_t{slot} * words_];
-      if (state[0] == 0) continue;
-      slots.push_back(first + slot);
-      records.push_back(state);
-    }
-    return {records.size(), layout_.program.keys_of(std::move(slots)),
-            layout_.measures_of(records, 0)};
-  }
-
- private:
-  [[nodiscard]] u32 radix(size_t key) const {
-    return static_cast<u32>(layout_.program.keys[key].encoding.last_code() + 1);
+    return totals;
   }
 
   const StateLayout& layout_;
+  Addends addends_;
+  std::vector<const OperandCodes*> keys_;
   u32 slots_;
   u32 words_;
   u32 copies_ = 1;
-  std::vector<u64> states_;  // By slot, then copy, then word.
+  Buffer<u64> states_;  // By slot, then copy, then word.
   BatchArray<u32> copy_offsets_{};
   BatchArray<u32> offsets_{};
 };
 
 }  // namespace
+
+void emit_slots(const StateLayout& layout, std::span<const u64> states, u32 first_slot,
+                const plan::GroupParts::Emit& emit) {
+  const size_t words = layout.size();
+  const size_t size = states.size() / words;
+  for (size_t slot = 0; slot < size;) {
+    const size_t room = std::min(plan::Groups::kSlice, size - slot);
+    Buffer<u32> slots(room);
+    Buffer<const u64*> records(room);
+    size_t count = 0;
+    for (; slot < size && count < room; ++slot) {
+      slots[count] = first_slot + static_cast<u32>(slot);
+      records[count] = &states[slot * words];
+      count += *records[count] != 0 ? 1 : 0;
+    }
+    if (count == 0) return;
+    slots.resize(count);
+    records.resize(count);
+    emit({count, layout.program.keys_of(std::move(slots)), layout.measures_of(records, 0)});
+  }
+}
 
 std::unique_ptr<GroupTable> make_direct_table(const StateLayout& layout, u32 slots) {
   return std::make_unique<DirectTable>(layout, slots);

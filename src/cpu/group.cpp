@@ -1,83 +1,102 @@
+#include <deque>
+
 #include "cpu/cpu.h"
 #include "cpu/group_table.h"
 #include "cpu/morsels.h"
+#include "cpu/seen_pairs.h"
 
 namespace sluice::cpu {
 namespace {
 
 class GroupScanner {
  public:
-  GroupScanner(const PreparedScan& scan, const StateLayout& layout, std::optional<u32> slots)
+  GroupScanner(const PreparedScan& scan, const StateLayout& layout, std::optional<u32> slots,
+               std::deque<SeenPairs>& seen)
       : program_(layout.program),
         cursor_(scan),
-        keys_(program_.keys.size()),
-        addends_(layout),
-        table_(slots ? make_direct_table(layout, *slots) : make_hash_table(layout)) {}
+        rows_(program_),
+        seen_(seen),
+        table_(slots ? make_direct_table(layout, *slots) : make_partitioned_table(layout)) {}
 
   void add_batch(u32 first, u32 count, RangeCache* ranges) {
     if (cursor_.seek(first, count, ranges) == 0) return;
-    for (size_t key = 0; key < keys_.size(); ++key) {
-      cursor_.read(program_.keys[key], keys_[key]);
-      cursor_.check(program_.keys[key], keys_[key], nullptr);
+    if (program_.sieve) sift(*program_.sieve);
+    rows_.count = cursor_.live();
+    if (rows_.count == 0) return;
+    read_keys(rows_.keys.size());
+    for (size_t i = 0; i < program_.conditions.size(); ++i)
+      cursor_.test(*program_.conditions[i], rows_.conditions[i]);
+    for (size_t i = 0; i < rows_.operands.size(); ++i)
+      cursor_.read(program_.operands[i], rows_.operands[i]);
+    for (const plan::Measure& measure : program_.measures) {
+      if (!measure.operand) continue;
+      cursor_.check(program_.operands[*measure.operand], rows_.operands[*measure.operand],
+                    measure.condition ? rows_.conditions[*measure.condition].data() : nullptr);
     }
-    addends_.compute(cursor_);
-    table_->add(keys_, addends_, cursor_.live());
+    for (size_t i = 0; i < seen_.size(); ++i)
+      seen_[i].add(rows_, rows_.conditions[program_.conditions.size() + i]);
+    table_->add(rows_);
   }
 
   [[nodiscard]] std::optional<u32> failed_row() const { return cursor_.failed_row(); }
   [[nodiscard]] GroupTable& table() { return *table_; }
 
  private:
+  void read_keys(size_t count) {
+    for (size_t key = 0; key < count; ++key) {
+      cursor_.read(program_.keys[key], rows_.keys[key]);
+      cursor_.check(program_.keys[key], rows_.keys[key], nullptr);
+    }
+  }
+
+  void sift(const plan::Sieve& sieve) {
+    read_keys(sieve.keys);
+    BatchArray<u32> scratch;
+    cursor_.keep_members(slots_of(std::span(program_.keys).first(sieve.keys),
+                                  pointers_to(rows_.keys), cursor_.live(), scratch),
+                         sieve.slots->words.data());
+  }
+
   const plan::GroupProgram& program_;
   Cursor cursor_;
-  std::vector<OperandCodes> keys_;
-  Addends addends_;
+  RowCodes rows_;
+  std::deque<SeenPairs>& seen_;
   std::unique_ptr<GroupTable> table_;
 };
 
-std::vector<Buffer<u64>*> arrays_of(plan::Groups& groups) {
-  std::vector<Buffer<u64>*> arrays;
-  for (Buffer<u64>& key : groups.keys) arrays.push_back(&key);
-  for (plan::Digits& digits : groups.measures) {
-    for (Buffer<u64>& digit : digits) arrays.push_back(&digit);
-  }
-  return arrays;
-}
+// What a scan leaves for its parts.
+struct Scanned {
+  explicit Scanned(const plan::GroupProgram& program) : scan(program.scan), layout(program) {}
 
-Task<plan::Groups> concatenate(std::vector<plan::Groups> parts, Workers& workers) {
-  // Fewer are copied sooner than other threads would start.
-  constexpr size_t kParallelGroups = size_t{1} << 16;
-  std::vector<size_t> starts;
-  size_t total = 0;
-  for (const plan::Groups& part : parts) starts.push_back(std::exchange(total, total + part.count));
-  plan::Groups groups = std::move(parts.front());
-  groups.count = total;
-  const auto to = arrays_of(groups);
-  for (Buffer<u64>* array : to) array->resize(total);
-  const Workers::Body copy = [&](size_t index, unsigned) {
-    plan::Groups part = std::move(parts[index + 1]);
-    const auto from = arrays_of(part);
-    for (size_t i = 0; i < to.size(); ++i)
-      std::ranges::copy(*from[i], to[i]->data() + starts[index + 1]);
-  };
-  if (total >= kParallelGroups) {
-    co_await workers.run(parts.size() - 1, copy);
-  } else {
-    for (size_t index = 0; index + 1 < parts.size(); ++index) copy(index, 0);
-  }
-  co_return groups;
-}
+  PreparedScan scan;
+  StateLayout layout;
+  std::deque<SeenPairs> seen;
+  std::vector<std::unique_ptr<GroupScanner>> scanners;  // By thread; null for one that had no rows.
 
-Task<plan::Groups> merge_tables(std::span<GroupTable* const> tables, Workers& workers) {
-  if (tables.empty()) co_return plan::Groups{};
-  const Workers::Body seal = [&](size_t index, unsigned) { tables[index]->seal(); };
-  std::vector<plan::Groups> parts(tables.front()->part_count());
-  const Workers::Body merge = [&](size_t part, unsigned) {
-    parts[part] = tables.front()->merge(tables, part);
+  [[nodiscard]] bool has_overflowed() const {
+    return std::ranges::any_of(seen, &SeenPairs::has_overflowed);
+  }
+};
+
+// Returns the first row that failed.
+Task<std::optional<u32>> scan_rows(Scanned& to, Workers& workers, Seat* seat) {
+  const plan::GroupProgram& program = to.layout.program;
+  const std::optional<u32> slots = direct_slots(program, workers.size());
+  for (SeenPairs& pairs : to.seen) co_await pairs.clear(workers);
+  to.scanners.clear();
+  to.scanners.resize(workers.size());
+  SharedMinimum<u32> failed_row;
+  const auto add_row_group = [&](u32 row_group, unsigned thread, RangeCache* ranges) {
+    if (row_group * kRowGroupRows > failed_row.or_largest() || to.has_overflowed()) return;
+    auto& scanner = to.scanners[thread];
+    if (!scanner) scanner = std::make_unique<GroupScanner>(to.scan, to.layout, slots, to.seen);
+    for_batches(program.scan, row_group,
+                [&](u32 first, u32 count) { scanner->add_batch(first, count, ranges); });
+    failed_row.offer(scanner->failed_row());
   };
-  if (parts.size() > 1) co_await workers.run(tables.size(), seal);
-  co_await workers.run(parts.size(), merge);
-  co_return co_await concatenate(std::move(parts), workers);
+  const Visit visit{program.scan, add_row_group};
+  co_await sweep(visit, workers, seat);
+  co_return failed_row.get();
 }
 
 }  // namespace
@@ -86,11 +105,14 @@ unsigned busy_threads(const plan::Scan& scan, unsigned threads) {
   return static_cast<unsigned>(std::clamp<size_t>(Morsels(scan, threads).count(), 1, threads));
 }
 
-// Each thread clears its array and the merge reads it, which must stay small beside the scan.
+// Each thread clears its array and the merge reads it, which must stay small beside the scan. One
+// that is far larger than the cache loses to partitioning.
 std::optional<u32> direct_slots(const plan::GroupProgram& program, unsigned threads) {
-  constexpr u64 kLargestBytes = u64{64} << 20;
+  constexpr u64 kLargestBytes = u64{4} << 20;
   constexpr u64 kAlwaysDirect = 4096;
-  const u64 rows_each = u64{program.scan.group_count()} * kRowGroupRows / threads;
+  const u64 rows =
+      program.sieve ? program.sieve->rows : u64{program.scan.group_count()} * kRowGroupRows;
+  const u64 rows_each = rows / threads;
   const u64 fitting = kLargestBytes / (StateLayout(program).size() * sizeof(u64));
   const auto slots =
       program.slots(std::clamp(std::max(rows_each, kAlwaysDirect), u64{1}, fitting + 1));
@@ -102,30 +124,30 @@ std::string_view strategy_of(const plan::GroupProgram& program, unsigned threads
   return direct_slots(program, threads) ? "thread-arrays" : "thread-hash-tables";
 }
 
-Task<plan::Groups> run(const plan::GroupProgram& program, Workers& workers, Seat* seat) {
-  const PreparedScan scan(program.scan);
-  const StateLayout layout(program);
-  const std::optional<u32> slots = direct_slots(program, workers.size());
-  std::vector<std::unique_ptr<GroupScanner>> scanners(workers.size());
-  SharedMinimum<u32> failed_row;
-
-  const auto add_row_group = [&](u32 row_group, unsigned thread, RangeCache* ranges) {
-    if (row_group * kRowGroupRows > failed_row.or_largest()) return;
-    auto& scanner = scanners[thread];
-    if (!scanner) scanner = std::make_unique<GroupScanner>(scan, layout, slots);
-    for_batches(program.scan, row_group,
-                [&](u32 first, u32 count) { scanner->add_batch(first, count, ranges); });
-    failed_row.offer(scanner->failed_row());
-  };
-  const Visit visit{program.scan, add_row_group};
-  co_await sweep(visit, workers, seat);
-  if (failed_row.get()) co_return plan::Groups{.failed_row = failed_row.get()};
+Task<plan::GroupParts> run(const plan::GroupProgram& program, Workers& workers, Seat* seat,
+                           double density) {
+  const auto scanned = std::make_shared<Scanned>(program);
+  for (const plan::Measure& measure : program.measures) {
+    if (measure.kind == plan::MeasureKind::Distinct)
+      scanned->seen.emplace_back(program, measure, density);
+  }
+  std::optional<u32> failed_row;
+  do {
+    failed_row = co_await scan_rows(*scanned, workers, seat);
+  } while (scanned->has_overflowed());
 
   std::vector<GroupTable*> tables;
-  for (const auto& scanner : scanners) {
+  for (const auto& scanner : scanned->scanners) {
     if (scanner) tables.push_back(&scanner->table());
   }
-  co_return co_await merge_tables(tables, workers);
+  if (failed_row || tables.empty()) co_return plan::GroupParts{.failed_row = failed_row};
+  const Workers::Body seal = [&](size_t index, unsigned) { tables[index]->seal(); };
+  if (!direct_slots(program, workers.size())) co_await workers.run(tables.size(), seal);
+  plan::GroupParts parts = tables.front()->merge(tables);
+  parts.make = [scanned, make = std::move(parts.make)](size_t part, const auto& emit) {
+    make(part, emit);
+  };
+  co_return parts;
 }
 
 }  // namespace sluice::cpu

@@ -17,20 +17,20 @@ class GroupTable {
   GroupTable& operator=(const GroupTable&) = delete;
   virtual ~GroupTable() = default;
 
-  // Adds a batch's live rows.
-  virtual void add(std::span<const OperandCodes> keys, const Addends& addends, u32 count) = 0;
+  virtual void add(const RowCodes& rows) = 0;
   // Called once, after the last batch.
   virtual void seal() {}
-
-  [[nodiscard]] virtual size_t part_count() const = 0;
-  // One part of the groups of all these tables, which are of this one's kind.
-  [[nodiscard]] virtual plan::Groups merge(std::span<GroupTable* const> tables,
-                                           size_t part) const = 0;
+  // The groups of all these tables, which are of this one's kind and must outlive the parts.
+  [[nodiscard]] virtual plan::GroupParts merge(std::vector<GroupTable*> tables) const = 0;
 };
 
 // Key codes index an array of this many slots.
 [[nodiscard]] std::unique_ptr<GroupTable> make_direct_table(const StateLayout& layout, u32 slots);
-// Keys are hashed into a table that fits the cache and spills into radix partitions.
-[[nodiscard]] std::unique_ptr<GroupTable> make_hash_table(const StateLayout& layout);
+// Frequent keys are totalled in a small hash table, and other rows go to radix partitions.
+[[nodiscard]] std::unique_ptr<GroupTable> make_partitioned_table(const StateLayout& layout);
+
+// Gives the groups of an array of states, whose first is that of `first_slot`.
+void emit_slots(const StateLayout& layout, std::span<const u64> states, u32 first_slot,
+                const plan::GroupParts::Emit& emit);
 
 }  // namespace sluice::cpu

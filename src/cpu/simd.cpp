@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstring>
 
+#include "table/ordinal.h"
+
 // These add nothing that the loops below use, and each would be compiled in full.
 #define HWY_DISABLED_TARGETS \
   (HWY_SSSE3 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE)
@@ -256,35 +258,162 @@ u32 max(const u32* values, u32 count) {
   return most;
 }
 
-// Each digit is a window on the shifted mantissa. A negative value's digits are complemented,
+using Words = hn::Vec<Lanes64<u64>>;
+using Shifts = hn::Vec<Lanes64<i64>>;
+
+HWY_INLINE Words all(u64 value) { return hn::Set(Lanes64<u64>(), value); }
+HWY_INLINE Shifts shifts(int amount) { return hn::Set(Lanes64<i64>(), amount); }
+
+// A finite double is mantissa * 2^(biased - 1075). Any other has the mantissa 0.
+HWY_INLINE void unpack_reals(const double* values, Words& sign, Words& mantissa, Shifts& biased) {
+  const Words bits = hn::BitCast(Lanes64<u64>(), hn::LoadU(Lanes64<double>(), values));
+  const Words field = hn::And(hn::ShiftRight<52>(bits), all(0x7ff));
+  const Words implicit = hn::IfThenZeroElse(hn::Eq(field, all(0)), all(u64{1} << 52));
+  sign = hn::ShiftRight<63>(bits);
+  mantissa = hn::IfThenZeroElse(hn::Eq(field, all(0x7ff)),
+                                hn::Or(hn::And(bits, all((u64{1} << 52) - 1)), implicit));
+  biased = hn::BitCast(Lanes64<i64>(), hn::Max(field, all(1)));
+}
+
+HWY_INLINE Words shift_by(Words value, Shifts shift) {
+  const auto within = [](Shifts amount) HWY_ATTR {
+    return hn::BitCast(Lanes64<u64>(), hn::Clamp(amount, shifts(0), shifts(63)));
+  };
+  return hn::Shr(hn::Shl(value, within(shift)), within(hn::Neg(shift)));
+}
+
+// Each digit is a window on the shifted magnitude. A negative value's digits are complemented,
 // with a carry that runs up through the zero ones.
-void float_digits(const double* values, u32 count, int low, std::span<u32* const> out) {
-  const Lanes64<u64> d;
-  const hn::RebindToSigned<decltype(d)> signed_d;
-  const hn::Rebind<u32, decltype(d)> digit_d;
-  const auto all = [&](u64 value) HWY_ATTR { return hn::Set(d, value); };
-  for (size_t i = 0; i < count; i += hn::Lanes(d)) {
-    const auto bits = hn::BitCast(d, hn::LoadU(hn::RebindToFloat<decltype(d)>(), values + i));
-    const auto biased = hn::And(hn::ShiftRight<52>(bits), all(0x7ff));
-    const auto implicit = hn::IfThenZeroElse(hn::Eq(biased, all(0)), all(u64{1} << 52));
-    const auto mantissa = hn::IfThenZeroElse(
-        hn::Eq(biased, all(0x7ff)), hn::Or(hn::And(bits, all((u64{1} << 52) - 1)), implicit));
-    auto shift =
-        hn::Sub(hn::BitCast(signed_d, hn::Max(biased, all(1))), hn::Set(signed_d, 1075 + low));
-    auto carry = hn::ShiftRight<63>(bits);
-    const auto flip = hn::And(hn::Sub(all(0), carry), all(0xffffffff));
-    const auto within = [&](auto amount) HWY_ATTR {
-      return hn::BitCast(d, hn::Clamp(amount, hn::Zero(signed_d), hn::Set(signed_d, 63)));
-    };
-    for (size_t digit = 0; digit < out.size(); ++digit) {
-      const auto window = hn::Shr(hn::Shl(mantissa, within(shift)), within(hn::Neg(shift)));
-      auto total = hn::Add(hn::Xor(hn::And(window, all(0xffffffff)), flip), carry);
-      carry = hn::ShiftRight<32>(total);
-      if (digit + 1 == out.size()) total = hn::Xor(total, all(0x80000000));
-      hn::StoreU(hn::TruncateTo(digit_d, total), digit_d, out[digit] + i);
-      shift = hn::Sub(shift, hn::Set(signed_d, 32));
-    }
+template <typename Window>
+HWY_INLINE void store_digits(Words sign, Shifts shift, Window window, std::span<u32* const> out,
+                             size_t at) {
+  const hn::Rebind<u32, Lanes64<u64>> digit_d;
+  const Words flip = hn::And(hn::Sub(all(0), sign), all(0xffffffff));
+  Words carry = sign;
+  for (size_t digit = 0; digit < out.size(); ++digit) {
+    Words total = hn::Add(hn::Xor(hn::And(window(shift), all(0xffffffff)), flip), carry);
+    carry = hn::ShiftRight<32>(total);
+    if (digit + 1 == out.size()) total = hn::Xor(total, all(0x80000000));
+    hn::StoreU(hn::TruncateTo(digit_d, total), digit_d, out[digit] + at);
+    shift = hn::Sub(shift, shifts(32));
   }
+}
+
+void float_digits(const double* values, u32 count, int low, std::span<u32* const> out) {
+  for (size_t i = 0; i < count; i += hn::Lanes(Lanes64<u64>())) {
+    Words sign = all(0);
+    Words mantissa = sign;
+    Shifts biased = shifts(0);
+    unpack_reals(values + i, sign, mantissa, biased);
+    const auto window = [&](Shifts shift) HWY_ATTR { return shift_by(mantissa, shift); };
+    store_digits(sign, hn::Sub(biased, shifts(1075 + low)), window, out, i);
+  }
+}
+
+// Mantissas are multiplied in halves of 27 bits, for a product in two parts of 54.
+void product_digits(const double* a, const double* b, u32 count, int low,
+                    std::span<u32* const> out) {
+  const auto times = [](Words x, Words y) HWY_ATTR {
+    const hn::Repartition<u32, Lanes64<u64>> halves_d;
+    return hn::MulEven(hn::BitCast(halves_d, x), hn::BitCast(halves_d, y));
+  };
+  const Words half = all((u64{1} << 27) - 1);
+  for (size_t i = 0; i < count; i += hn::Lanes(Lanes64<u64>())) {
+    Words x_sign = half;
+    Words y_sign = half;
+    Words x = half;
+    Words y = half;
+    Shifts x_biased = shifts(0);
+    Shifts y_biased = x_biased;
+    unpack_reals(a + i, x_sign, x, x_biased);
+    unpack_reals(b + i, y_sign, y, y_biased);
+    const Words x_high = hn::ShiftRight<27>(x);
+    const Words y_high = hn::ShiftRight<27>(y);
+    x = hn::And(x, half);
+    y = hn::And(y, half);
+    const Words middle = hn::Add(times(x, y_high), times(x_high, y));
+    const Words bottom = hn::Add(times(x, y), hn::ShiftLeft<27>(hn::And(middle, half)));
+    const Words upper = hn::Add(hn::Add(times(x_high, y_high), hn::ShiftRight<27>(middle)),
+                                hn::ShiftRight<54>(bottom));
+    const Words lower = hn::And(bottom, all((u64{1} << 54) - 1));
+    const auto window = [&](Shifts shift) HWY_ATTR {
+      return hn::Or(shift_by(lower, shift), shift_by(upper, hn::Add(shift, shifts(54))));
+    };
+    store_digits(hn::Xor(x_sign, y_sign),
+                 hn::Sub(hn::Add(x_biased, y_biased), shifts((2 * 1075) + low)), window, out, i);
+  }
+}
+
+// The compiler vectorises the plain loops from here on.
+template <typename Code>
+void reals_from(const Code* HWY_RESTRICT codes, u32 count, const Encoding& encoding,
+                double* HWY_RESTRICT out) {
+  const auto base = static_cast<u64>(encoding.base);
+  const u64 stride = encoding.stride;
+  if (encoding.type.id == TypeId::Float) {
+    for (size_t i = 0; i < count; ++i)
+      out[i] = float_at(static_cast<i64>(base + (stride * codes[i])));
+  } else if (stride == 1) {
+    for (size_t i = 0; i < count; ++i) out[i] = double_at(static_cast<i64>(base + codes[i]));
+  } else {
+    for (size_t i = 0; i < count; ++i)
+      out[i] = double_at(static_cast<i64>(base + (stride * codes[i])));
+  }
+}
+
+template <typename Code>
+void deposit_from(const Code* HWY_RESTRICT codes, u32 count, plan::KeyField field,
+                  u64* HWY_RESTRICT words) {
+  if (field.to == 0) {
+    for (size_t i = 0; i < count; ++i) words[i] = field.pack(codes[i]);
+  } else {
+    for (size_t i = 0; i < count; ++i) words[i] |= field.pack(codes[i]);
+  }
+}
+
+template <typename Code>
+void extract_to(const u64* HWY_RESTRICT words, u32 count, plan::KeyField field,
+                Code* HWY_RESTRICT codes) {
+  if (field.from == 0) {
+    for (size_t i = 0; i < count; ++i) codes[i] = static_cast<Code>(field.unpack(words[i]));
+  } else {
+    for (size_t i = 0; i < count; ++i) codes[i] |= static_cast<Code>(field.unpack(words[i]));
+  }
+}
+
+void narrow_reals(const u32* codes, u32 count, const Encoding& encoding, double* out) {
+  reals_from(codes, count, encoding, out);
+}
+void wide_reals(const u64* codes, u32 count, const Encoding& encoding, double* out) {
+  reals_from(codes, count, encoding, out);
+}
+void deposit_narrow(const u32* codes, u32 count, const plan::KeyField& field, u64* words) {
+  deposit_from(codes, count, field, words);
+}
+void deposit_wide(const u64* codes, u32 count, const plan::KeyField& field, u64* words) {
+  deposit_from(codes, count, field, words);
+}
+void extract_narrow(const u64* words, u32 count, const plan::KeyField& field, u32* codes) {
+  extract_to(words, count, field, codes);
+}
+void extract_wide(const u64* words, u32 count, const plan::KeyField& field, u64* codes) {
+  extract_to(words, count, field, codes);
+}
+
+void scale(const u64* codes, u32 count, u64 offset, u64 factor, u64* out) {
+  if (factor == 1) {
+    for (size_t i = 0; i < count; ++i) out[i] = offset + codes[i];
+  } else {
+    for (size_t i = 0; i < count; ++i) out[i] = offset + (factor * codes[i]);
+  }
+}
+
+void add(const u64* HWY_RESTRICT other, u32 count, u64* HWY_RESTRICT out) {
+  for (size_t i = 0; i < count; ++i) out[i] += other[i];
+}
+
+void multiply(const u64* HWY_RESTRICT other, u32 count, u64* HWY_RESTRICT out) {
+  for (size_t i = 0; i < count; ++i) out[i] *= other[i];
 }
 
 template <typename Code>
@@ -336,6 +465,16 @@ HWY_EXPORT(append_digit);
 HWY_EXPORT(sum);
 HWY_EXPORT(max);
 HWY_EXPORT(float_digits);
+HWY_EXPORT(product_digits);
+HWY_EXPORT(narrow_reals);
+HWY_EXPORT(wide_reals);
+HWY_EXPORT(deposit_narrow);
+HWY_EXPORT(deposit_wide);
+HWY_EXPORT(extract_narrow);
+HWY_EXPORT(extract_wide);
+HWY_EXPORT(scale);
+HWY_EXPORT(add);
+HWY_EXPORT(multiply);
 HWY_EXPORT(target_name);
 
 void mark_range(CodeRun codes, u64 low, u64 span, Mask& out) {
@@ -367,6 +506,35 @@ u64 sum(const u32* values, u32 count) { return HWY_DYNAMIC_DISPATCH(sum)(values,
 u32 max(const u32* values, u32 count) { return HWY_DYNAMIC_DISPATCH(max)(values, count); }
 void float_digits(const double* values, u32 count, int low, std::span<u32* const> out) {
   HWY_DYNAMIC_DISPATCH(float_digits)(values, count, low, out);
+}
+void product_digits(const double* a, const double* b, u32 count, int low,
+                    std::span<u32* const> out) {
+  HWY_DYNAMIC_DISPATCH(product_digits)(a, b, count, low, out);
+}
+void reals_of(const u32* codes, u32 count, const Encoding& encoding, double* out) {
+  HWY_DYNAMIC_DISPATCH(narrow_reals)(codes, count, encoding, out);
+}
+void reals_of(const u64* codes, u32 count, const Encoding& encoding, double* out) {
+  HWY_DYNAMIC_DISPATCH(wide_reals)(codes, count, encoding, out);
+}
+void deposit(const u32* codes, u32 count, const plan::KeyField& field, u64* words) {
+  HWY_DYNAMIC_DISPATCH(deposit_narrow)(codes, count, field, words);
+}
+void deposit(const u64* codes, u32 count, const plan::KeyField& field, u64* words) {
+  HWY_DYNAMIC_DISPATCH(deposit_wide)(codes, count, field, words);
+}
+void extract(const u64* words, u32 count, const plan::KeyField& field, u32* codes) {
+  HWY_DYNAMIC_DISPATCH(extract_narrow)(words, count, field, codes);
+}
+void extract(const u64* words, u32 count, const plan::KeyField& field, u64* codes) {
+  HWY_DYNAMIC_DISPATCH(extract_wide)(words, count, field, codes);
+}
+void scale(const u64* codes, u32 count, u64 offset, u64 factor, u64* out) {
+  HWY_DYNAMIC_DISPATCH(scale)(codes, count, offset, factor, out);
+}
+void add(const u64* other, u32 count, u64* out) { HWY_DYNAMIC_DISPATCH(add)(other, count, out); }
+void multiply(const u64* other, u32 count, u64* out) {
+  HWY_DYNAMIC_DISPATCH(multiply)(other, count, out);
 }
 std::string_view instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "plan/program.h"
+#include "plan/key_packing.h"
 
 namespace sluice::cpu {
 
@@ -53,6 +53,24 @@ void append_digit(const u32* slots, u32 radix, const u32* codes, u32 count, u32*
 
 // One 32-bit digit of each value's `MeasureKind::FloatSum` addend, for each of `out`'s arrays.
 void float_digits(const double* values, u32 count, int low, std::span<u32* const> out);
+// The same for `MeasureKind::FloatProduct`.
+void product_digits(const double* a, const double* b, u32 count, int low,
+                    std::span<u32* const> out);
+// Decodes the floats of an affine encoding.
+void reals_of(const u32* codes, u32 count, const Encoding& encoding, double* out);
+void reals_of(const u64* codes, u32 count, const Encoding& encoding, double* out);
+
+// Adds a field's bits of each code to `words`, and takes them out again. The field that holds a
+// code's lowest bits must be extracted first.
+void deposit(const u32* codes, u32 count, const plan::KeyField& field, u64* words);
+void deposit(const u64* codes, u32 count, const plan::KeyField& field, u64* words);
+void extract(const u64* words, u32 count, const plan::KeyField& field, u32* codes);
+void extract(const u64* words, u32 count, const plan::KeyField& field, u64* codes);
+
+// out = offset + factor * codes, out += other and out *= other, all wrapping.
+void scale(const u64* codes, u32 count, u64 offset, u64 factor, u64* out);
+void add(const u64* other, u32 count, u64* out);
+void multiply(const u64* other, u32 count, u64* out);
 
 }  // namespace simd
 }  // namespace sluice::cpu

@@ -48,12 +48,20 @@ std::vector<sql::SortKey> total_order(const sql::Query& query) {
   return order;
 }
 
-RowList groups_kept_by(const ExprPtr& having, Batch groups) {
-  std::optional<Buffer<u32>> kept;
-  if (having) kept = rows_where(having, groups);
-  RowList rows(std::move(groups));
-  if (kept) rows.reorder(std::move(*kept));
-  return rows;
+Batch candidates_among(Batch groups, const sql::Query& query) {
+  if (query.having) groups = groups.take(rows_where(query.having, groups));
+  const std::optional<u64> wanted = rows_wanted(query);
+  if (!wanted || *wanted == 0 || *wanted > groups.rows / 4) return groups;
+  const std::vector<sql::SortKey> order = total_order(query);
+  if (order.empty()) return groups;
+  Batch values{.rows = groups.rows};
+  for (const sql::SortKey& key : order)
+    values.columns.push_back(evaluate_or_throw(*key.expr, groups));
+  Workers this_thread(1);
+  Buffer<u32> first = run_to_end(sort_rows(std::move(values), order, *wanted, this_thread));
+  // A list's items stay in their order.
+  std::ranges::sort(first);
+  return groups.take(first);
 }
 
 Task<Done> arrange(const sql::Query& query, RowList& rows, Workers& workers) {

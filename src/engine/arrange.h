@@ -19,8 +19,9 @@ std::vector<ExprPtr> exprs_of(const std::vector<Item>& items) {
 // Groups arrive in an order that depends on the back end, so their keys break any tie.
 [[nodiscard]] std::vector<sql::SortKey> total_order(const sql::Query& query);
 
-// `having` may be null.
-[[nodiscard]] RowList groups_kept_by(const ExprPtr& having, Batch groups);
+// The groups that HAVING keeps. If they are far more than a LIMIT wants, just those that sort
+// first.
+[[nodiscard]] Batch candidates_among(Batch groups, const sql::Query& query);
 Task<Done> arrange(const sql::Query& query, RowList& rows, Workers& workers);
 
 }  // namespace sluice::engine

@@ -12,14 +12,59 @@ namespace {
 
 using route::Tier;
 
-std::span<const u64> rows_in(const plan::Groups& groups) {
-  return groups.count == 0 ? std::span<const u64>() : groups.measures.front().front();
+template <typename Job>
+auto run_job(Job& job, gpu::Gpu& gpu, Workers& workers) {
+  if constexpr (std::is_same_v<Job, gpu::GroupJob>) {
+    return gpu::run(job, gpu, &workers);
+  } else {
+    return gpu::run(job, gpu);
+  }
 }
 
-u64 live_rows(const plan::Groups& groups) {
-  const std::span<const u64> counts = rows_in(groups);
-  return std::reduce(counts.begin(), counts.end());
+template <typename Program>
+auto run_program(const Program& program, const route::Workload& work, Workers& workers,
+                 cpu::Seat* seat) {
+  if constexpr (std::is_same_v<Program, plan::GroupProgram>) {
+    return cpu::run(program, workers, seat, work.estimate.density);
+  } else {
+    return cpu::run(program, workers, seat);
+  }
 }
+
+void add_reasons(const plan::GroupProgram& program, std::vector<std::string>& reasons) {
+  const auto is_distinct = [](const plan::Measure& measure) {
+    return measure.kind == plan::MeasureKind::Distinct;
+  };
+  if (std::ranges::any_of(program.measures, is_distinct))
+    reasons.emplace_back("DISTINCT values go into one shared set, where a repeat is only read.");
+  if (program.sieve)
+    reasons.emplace_back("A first scan has found the buckets of values that hold each quantile.");
+  if (program.leaders) {
+    reasons.push_back(fmt::format("Groups that cannot be among the first {} are dropped as codes.",
+                                  program.leaders->groups));
+  }
+}
+
+// What EXPLAIN ANALYZE says of groups. Threads may add to it together.
+class Tally {
+ public:
+  explicit Tally(Stage& stage) : stage_(stage) {
+    stage.live_rows = stage.groups = stage.hottest_rows = 0;
+  }
+
+  void add(const plan::Groups& groups) {
+    const u64 rows = std::reduce(groups.rows().begin(), groups.rows().end());
+    const u64 hottest = std::ranges::max(groups.rows());
+    const std::scoped_lock lock(mutex_);
+    stage_.live_rows += rows;
+    stage_.groups += groups.count;
+    stage_.hottest_rows = std::max(stage_.hottest_rows, hottest);
+  }
+
+ private:
+  Stage& stage_;
+  std::mutex mutex_;
+};
 
 }  // namespace
 
@@ -46,6 +91,13 @@ void Dispatcher::refuse_if_forced(const plan::Refusal& refusal) const {
        refusal.describe(columns_));
 }
 
+void Dispatcher::narrow(plan::Groundwork& groundwork) const {
+  if (!forces_gpu()) return;
+  const gpu::Limits& limits = router_.devices().open().gpu.limits();
+  groundwork.has_wide_atomics = limits.wide_atomics;
+  groundwork.buffer_words = limits.buffer_words();
+}
+
 void Dispatcher::require_host(const plan::Refusal& refusal) {
   refuse_if_forced(refusal);
   facts_.refusal = refusal;
@@ -64,7 +116,7 @@ Task<std::optional<Output>> Dispatcher::try_gpu(Route<Program>& route, Stage& st
   try {
     router_.warm_ups().interrupt();
     const u64 compiled = gpu.kernels_compiled();
-    Output output = co_await gpu::run(*route.job, gpu);
+    Output output = co_await run_job(*route.job, gpu, workers_);
     report_.kernels_compiled += gpu.kernels_compiled() - compiled;
     if (gpu.kernels_compiled() != compiled) route.situation.gpu->compiled = false;
     co_return output;
@@ -92,7 +144,7 @@ Task<Output> Dispatcher::run_on_cpu(const Program& program, Route<Program>& rout
   }
   const Stopwatch watch;
   Workers& threads = seat != nullptr ? workers_ : router_.threads_of(decision.tier);
-  Output output = co_await cpu::run(program, threads, seat);
+  Output output = co_await run_program(program, route.situation.work, threads, seat);
   const cpu::Seat::Bill bill = seat != nullptr ? seat->bill() : cpu::Seat::Bill();
   stage.actual_ms = watch.ms() - bill.others_ms;
   stage.queries_in_scan = bill.queries;
@@ -122,57 +174,92 @@ void Dispatcher::record(const Route<Program>& route, Stage& stage) const {
                                  : "Each thread keeps its own state, so none contends.");
 }
 
-// A limit hides how many rows the filter keeps, so they are counted apart, off the query's clock.
+// A limit hides rows and groups from a back end, so they are counted apart, off the query's clock.
+Task<Done> Dispatcher::count_groups(plan::GroupProgram program, Stage& stage) {
+  const Stopwatch watch;
+  program.leaders.reset();
+  program.measures.resize(1);
+  const plan::GroupParts parts = co_await cpu::run(program, workers_);
+  Tally tally(stage);
+  const Workers::Body count = [&](size_t part, unsigned) {
+    parts.make(part, [&](const plan::Groups& slice) { tally.add(slice); });
+  };
+  co_await workers_.run(parts.count, count);
+  report_.elapsed_ms -= watch.ms();
+  co_return Done{};
+}
+
 Task<u64> Dispatcher::count_live_rows(const plan::SelectProgram& program,
                                       const plan::Selected& selected) {
   if (!program.limit) co_return selected.rows.size();
   if (program.scan.filters.empty()) co_return program.scan.rows;
-  const Stopwatch watch;
+  Stage counted;
   plan::GroupProgram count{.scan = program.scan};
-  count.measures.emplace_back();
-  const plan::Groups groups = co_await cpu::run(count, workers_);
-  report_.elapsed_ms -= watch.ms();
-  co_return groups.failed_row ? selected.rows.size() : live_rows(groups);
+  co_await count_groups(std::move(count), counted);
+  // It finds nothing if a row fails.
+  co_return std::max<u64>(counted.live_rows, selected.rows.size());
+}
+
+Stage Dispatcher::stage_of(const plan::Scan& scan, size_t pass) const {
+  return {.scan = scan_, .rows = scan.rows, .rows_read = scan.rows_read(), .pass = pass};
 }
 
 template <typename Output, typename Program>
-Task<Output> Dispatcher::dispatch(const Program& program, size_t pass) {
-  Stage stage{.scan = scan_,
-              .rows = program.scan.rows,
-              .rows_read = program.scan.rows_read(),
-              .pass = pass};
-  Route<Program> route = router_.route(program, facts_);
-
+Task<Output> Dispatcher::dispatch(const Program& program, Route<Program>& route, Stage& stage) {
   const Stopwatch watch;
   std::optional<Output> output;
   if (route.decision.tier == Tier::Gpu) output = co_await try_gpu<Output>(route, stage);
   stage.actual_ms = watch.ms();
   if (!output && mode_ != Mode::Explain)
     output = co_await run_on_cpu<Output>(program, route, stage);
-  record(route, stage);
-  if (mode_ != Mode::Explain) router_.learn(program, route, stage.actual_ms);
-
-  if (mode_ == Mode::Analyze) {
-    if constexpr (std::is_same_v<Output, plan::Groups>) {
-      stage.live_rows = live_rows(*output);
-      stage.groups = output->count;
-      for (const u64 rows : rows_in(*output))
-        stage.hottest_rows = std::max(stage.hottest_rows, rows);
-    } else {
-      stage.hottest_rows = stage.live_rows = co_await count_live_rows(program, *output);
-      stage.groups = std::min<u64>(stage.live_rows, 1);
-    }
-  }
-  report_.add(std::move(stage));
   co_return std::move(output).value_or(Output{});
 }
 
-Task<plan::Groups> Dispatcher::run(const plan::GroupProgram& program, size_t pass) {
-  return dispatch<plan::Groups>(program, pass);
+template <typename Program>
+void Dispatcher::conclude(const Program& program, const Route<Program>& route, Stage& stage) {
+  record(route, stage);
+  if (mode_ != Mode::Explain) router_.learn(program, route, stage.actual_ms);
+}
+
+Task<std::optional<u32>> Dispatcher::run(const plan::GroupProgram& program, size_t pass,
+                                         const GroupReceiver& receiver) {
+  Stage stage = stage_of(program.scan, pass);
+  Route<plan::GroupProgram> route = router_.route(program, facts_);
+  const plan::GroupParts parts = co_await dispatch<plan::GroupParts>(program, route, stage);
+
+  const Stopwatch watch;
+  std::optional<Tally> tally;
+  if (mode_ == Mode::Analyze) tally.emplace(stage);
+  receiver.expect(parts.count);
+  const Workers::Body deliver = [&](size_t part, unsigned) {
+    parts.make(part, [&](plan::Groups slice) {
+      if (tally) tally->add(slice);
+      receiver.take(part, std::move(slice));
+    });
+  };
+  // A few thousand groups from a device are taken sooner than sleeping threads would wake.
+  const Tier tier = route.decision.tier;
+  const bool shares = tier == Tier::Pool || (tier == Tier::Gpu && parts.count > 2);
+  co_await router_.threads_of(shares ? Tier::Pool : Tier::CallingThread).run(parts.count, deliver);
+  stage.actual_ms += watch.ms();
+  conclude(program, route, stage);
+  if (explains()) add_reasons(program, stage.reasons);
+  if (tally && program.leaders && tier == Tier::Gpu) co_await count_groups(program, stage);
+  report_.add(std::move(stage));
+  co_return parts.failed_row;
 }
 
 Task<plan::Selected> Dispatcher::run(const plan::SelectProgram& program) {
-  return dispatch<plan::Selected>(program, 0);
+  Stage stage = stage_of(program.scan, 0);
+  Route<plan::SelectProgram> route = router_.route(program, facts_);
+  plan::Selected selected = co_await dispatch<plan::Selected>(program, route, stage);
+  conclude(program, route, stage);
+  if (mode_ == Mode::Analyze) {
+    stage.hottest_rows = stage.live_rows = co_await count_live_rows(program, selected);
+    stage.groups = std::min<u64>(stage.live_rows, 1);
+  }
+  report_.add(std::move(stage));
+  co_return selected;
 }
 
 void Dispatcher::announce_if_forced(std::string_view what) const {

@@ -15,6 +15,12 @@ enum class Mode : u8 {
   Analyze,
 };
 
+// Takes a program's groups as threads make them. A part's slices come in turn, from one thread.
+struct GroupReceiver {
+  std::function<void(size_t parts)> expect;
+  std::function<void(size_t part, plan::Groups slice)> take;
+};
+
 // Runs each program of a statement where the router says, and records where and why.
 class Dispatcher {
  public:
@@ -25,7 +31,9 @@ class Dispatcher {
   // `route::Situation`.
   void begin_scan(const Table* table, Schema columns, bool kept);
   // The program must outlive the task.
-  Task<plan::Groups> run(const plan::GroupProgram& program, size_t pass);
+  // This one returns the first row that failed, and then the receiver gets nothing.
+  Task<std::optional<u32>> run(const plan::GroupProgram& program, size_t pass,
+                               const GroupReceiver& receiver);
   Task<plan::Selected> run(const plan::SelectProgram& program);
   // Says in `stage` where it ran. Under EXPLAIN, only phase 2 finds nothing: its route needs the
   // rest.
@@ -40,6 +48,8 @@ class Dispatcher {
     return explains() || (facts_.kept && (forces_gpu() || router_.policy() == Policy::Threshold));
   }
   [[nodiscard]] bool forces_gpu() const { return router_.forces_gpu(); }
+  // Notes what a forced device lacks.
+  void narrow(plan::Groundwork& groundwork) const;
   // For work that no kernel can do. Throws if a GPU was forced.
   void require_host(const plan::Refusal& refusal);
   // For a table that is copied without computing anything.
@@ -48,8 +58,11 @@ class Dispatcher {
   [[nodiscard]] Report finish() &&;
 
  private:
+  [[nodiscard]] Stage stage_of(const plan::Scan& scan, size_t pass) const;
   template <typename Output, typename Program>
-  Task<Output> dispatch(const Program& program, size_t pass);
+  Task<Output> dispatch(const Program& program, Route<Program>& route, Stage& stage);
+  template <typename Program>
+  void conclude(const Program& program, const Route<Program>& route, Stage& stage);
   template <typename Output, typename Program>
   Task<std::optional<Output>> try_gpu(Route<Program>& route, Stage& stage);
   template <typename Output, typename Program>
@@ -57,6 +70,7 @@ class Dispatcher {
   template <typename Program>
   void record(const Route<Program>& route, Stage& stage) const;
   Task<u64> count_live_rows(const plan::SelectProgram& program, const plan::Selected& selected);
+  Task<Done> count_groups(plan::GroupProgram program, Stage& stage);
   void announce_if_forced(std::string_view what) const;
   void refuse_if_forced(const plan::Refusal& refusal) const;
 

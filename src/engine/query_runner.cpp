@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "engine/arrange.h"
+#include "engine/row_error.h"
 #include "engine/search.h"
 #include "expr/evaluate.h"
 #include "plan/lowering.h"
@@ -15,23 +16,14 @@
 namespace sluice::engine {
 namespace {
 
-// A back end reports only the row. Evaluating it again on the host gives the message.
-[[noreturn]] void throw_row_error(const Segment& segment, u32 row, const ExprPtr& filter,
-                                  std::span<const ExprPtr> others) {
-  Batch batch{.rows = 1};
-  for (const ColumnPtr& column : segment.columns)
-    batch.columns.push_back(column ? column->decode(row, 1) : Vector());
-  for (const ExprPtr& expr : plan::conjuncts_of(filter))
-    std::ignore = evaluate_or_throw(*expr, batch);
-  for (const ExprPtr& expr : others) std::ignore = evaluate_or_throw(*expr, batch);
-  throw std::logic_error(fmt::format("row {} was reported to fail, but does not", row));
+bool arranges(const sql::Query& query) {
+  return !query.order.empty() || query.limit || query.offset != 0;
 }
 
 bool is_plain_copy(const sql::Query& query) {
-  return !query.filter && !query.grouped && query.order.empty() && !query.limit &&
-         query.offset == 0 && std::ranges::all_of(query.outputs, [](const sql::Output& output) {
-           return output.expr->op == Op::Input;
-         });
+  return !query.filter && !query.grouped && !arranges(query) &&
+         std::ranges::all_of(
+             query.outputs, [](const sql::Output& output) { return output.expr->op == Op::Input; });
 }
 
 }  // namespace
@@ -54,8 +46,13 @@ void require_supported(const sql::Query& query) {
 }
 
 Task<io::Rows> QueryRunner::to_rows(const sql::Query& query) {
-  const RowList rows = co_await to_row_list(query);
   const std::vector<ExprPtr> outputs = exprs_of(query.outputs);
+  if (query.grouped && !arranges(query)) {
+    std::vector<Batch> pieces = co_await group_rows(query);
+    co_await evaluate_in_place(pieces, outputs, workers_);
+    co_return io::Rows{schema_of(query), std::move(pieces)};
+  }
+  const RowList rows = co_await to_row_list(query);
   std::vector<Batch> batches = co_await evaluate_to_batches(rows, outputs, workers_);
   co_return io::Rows{schema_of(query), std::move(batches)};
 }
@@ -95,22 +92,31 @@ Task<std::vector<Segment>> QueryRunner::read_source(const sql::Query& query) {
 }
 
 Task<RowList> QueryRunner::to_row_list(const sql::Query& query) {
-  std::vector<Segment> segments = co_await read_source(query);
   std::optional<RowList> rows;
   if (query.grouped) {
-    plan::Merger merger = co_await group(query, std::move(segments));
-    rows = groups_kept_by(query.having,
-                          dispatcher_.only_explains() ? Batch() : std::move(merger).finish());
+    std::vector<Batch> pieces = co_await group_rows(query);
+    rows.emplace(co_await join_batches(std::move(pieces), workers_));
   } else {
+    std::vector<Segment> segments = co_await read_source(query);
     rows = co_await select(query.filter, query.order, rows_wanted(query), std::move(segments));
   }
   co_await arrange(query, *rows, workers_);
   co_return std::move(*rows);
 }
 
+Task<std::vector<Batch>> QueryRunner::group_rows(const sql::Query& query) {
+  const std::vector<Segment> segments = co_await read_source(query);
+  GroupRunner runner(query, GroupRunner::Goal::Rows, dispatcher_, workers_);
+  for (const Segment& segment : segments) co_await group(segment, segments.size() == 1, runner);
+  if (dispatcher_.only_explains()) co_return std::vector<Batch>(1);
+  co_return co_await runner.take_rows();
+}
+
 Task<plan::Merger> QueryRunner::to_groups(const sql::Query& query) {
-  std::vector<Segment> segments = co_await read_source(query);
-  co_return co_await group(query, std::move(segments));
+  const std::vector<Segment> segments = co_await read_source(query);
+  GroupRunner runner(query, GroupRunner::Goal::PartialGroups, dispatcher_, workers_);
+  for (const Segment& segment : segments) co_await group(segment, false, runner);
+  co_return runner.take_partial_groups();
 }
 
 Task<plan::Groundwork> QueryRunner::lay_groundwork(const plan::SearchExtractor& extractor,
@@ -163,34 +169,28 @@ Task<std::vector<Segment>> QueryRunner::compute_columns(ExprPtr filter,
   co_return co_await evaluate_to_segments(rows, columns, workers_);
 }
 
-Task<plan::Merger> QueryRunner::group(const sql::Query& query, std::vector<Segment> segments) {
-  const plan::Grouping grouping{query.filter, query.keys, query.aggregates};
-  plan::Merger merger(grouping);
-  for (const Segment& segment : segments) {
-    plan::SearchExtractor extractor(segment);
-    const plan::Grouping searched = extractor.extract(grouping);
-    const plan::Groundwork groundwork = co_await lay_groundwork(extractor, segment);
-    std::optional<std::vector<plan::Pass>> passes =
-        plan::plan_grouping(searched, segment, groundwork);
-    if (!passes) {
-      dispatcher_.require_host(plan::why_not_codable(grouping, segment));
-      const plan::SplitGrouping split = plan::split_grouping(grouping);
-      const std::vector<Segment> computed =
-          co_await compute_columns(query.filter, split.columns, segment);
-      // One segment's rows make at most one, and stored columns always have an encoding.
-      if (computed.empty()) continue;
-      passes = plan::plan_grouping(split.grouping, computed.front());
-    }
-    for (const plan::Pass& pass : passes.value()) {
-      const plan::Groups groups = co_await dispatcher_.run(pass.program, &pass - passes->data());
-      if (groups.failed_row) {
-        throw_row_error(segment, *groups.failed_row, query.filter,
-                        plan::split_grouping(grouping).columns);
-      }
-      merger.add(pass, groups);
-    }
+Task<Done> QueryRunner::group(const Segment& segment, bool is_only_segment, GroupRunner& runner) {
+  const plan::Grouping& grouping = runner.grouping();
+  plan::SearchExtractor extractor(segment);
+  const plan::Grouping searched = extractor.extract(grouping);
+  plan::Groundwork groundwork = co_await lay_groundwork(extractor, segment);
+  groundwork.is_only_segment = is_only_segment;
+  dispatcher_.narrow(groundwork);
+  std::optional<std::vector<plan::Pass>> passes =
+      plan::plan_grouping(searched, segment, groundwork);
+  if (!passes) {
+    dispatcher_.require_host(plan::why_not_codable(grouping, segment));
+    const plan::SplitGrouping split = plan::split_grouping(grouping);
+    const std::vector<Segment> computed =
+        co_await compute_columns(grouping.filter, split.columns, segment);
+    // One segment's rows make at most one, and stored columns always have an encoding.
+    if (computed.empty()) co_return Done{};
+    groundwork.found.clear();
+    passes = plan::plan_grouping(split.grouping, computed.front(), groundwork);
   }
-  co_return merger;
+  if (const auto failed_row = co_await runner.add(passes.value(), is_only_segment))
+    throw_row_error(segment, *failed_row, grouping.filter, plan::split_grouping(grouping).columns);
+  co_return Done{};
 }
 
 }  // namespace sluice::engine

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/dispatcher.h"
+#include "engine/group_runner.h"
 #include "engine/row_list.h"
 #include "engine/tables.h"
 #include "plan/grouping.h"
@@ -29,7 +29,8 @@ class QueryRunner {
                        std::optional<u64> wanted, std::vector<Segment> segments);
   Task<plan::Groundwork> lay_groundwork(const plan::SearchExtractor& extractor,
                                         const Segment& segment);
-  Task<plan::Merger> group(const sql::Query& query, std::vector<Segment> segments);
+  Task<std::vector<Batch>> group_rows(const sql::Query& query);
+  Task<Done> group(const Segment& segment, bool is_only_segment, GroupRunner& runner);
   Task<std::vector<Segment>> compute_columns(ExprPtr filter, std::span<const ExprPtr> columns,
                                              Segment segment);
 

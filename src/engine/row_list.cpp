@@ -127,6 +127,67 @@ Task<Done> RowList::evaluate(std::span<const ExprPtr> exprs, Take take, Workers&
   co_return co_await workers.run(chunk_count(), evaluate_chunk);
 }
 
+Task<Batch> join_batches(std::vector<Batch> pieces, Workers& workers) {
+  if (pieces.size() == 1) co_return std::move(pieces.front());
+  Batch whole;
+  std::vector<size_t> starts;
+  for (const Batch& piece : pieces)
+    starts.push_back(std::exchange(whole.rows, whole.rows + piece.rows));
+  for (size_t column = 0; column < pieces.front().columns.size(); ++column) {
+    Vector& joined = whole.columns.emplace_back(pieces.front().columns[column].type(), whole.rows);
+    for (const Batch& piece : pieces) {
+      joined.keep_alive(piece.columns[column]);
+      if (!piece.columns[column].states().empty()) std::ignore = joined.writable_states();
+    }
+  }
+  const Workers::Body copy = [&](size_t index, unsigned) {
+    const Batch piece = std::move(pieces[index]);
+    for (size_t column = 0; column < piece.columns.size(); ++column) {
+      const Vector& from = piece.columns[column];
+      Vector& to = whole.columns[column];
+      with_storage(to.type().storage(), [&]<typename T>(T) {
+        std::ranges::copy(from.values<T>(), to.values<T>().subspan(starts[index]).begin());
+      });
+      if (!from.states().empty())
+        std::ranges::copy(from.states(), to.writable_states().subspan(starts[index]).begin());
+    }
+  };
+  if (whole.rows > kChunkRows) {
+    co_await workers.run(pieces.size(), copy);
+  } else {
+    for (size_t index = 0; index < pieces.size(); ++index) copy(index, 0);
+  }
+  co_return whole;
+}
+
+Task<Done> evaluate_in_place(std::vector<Batch>& pieces, std::span<const ExprPtr> exprs,
+                             Workers& workers) {
+  std::erase_if(pieces, [](const Batch& piece) { return piece.rows == 0; });
+  // A column that is wanted as it is moves, at its last mention.
+  std::vector<bool> moves(exprs.size());
+  for (size_t index = 0; index < exprs.size(); ++index) {
+    const auto same = [&](const ExprPtr& later) { return same_expr(later, exprs[index]); };
+    moves[index] =
+        exprs[index]->op == Op::Input && std::ranges::none_of(exprs.subspan(index + 1), same);
+  }
+  const Workers::Body evaluate_piece = [&](size_t index, unsigned) {
+    Batch& piece = pieces[index];
+    std::vector<Vector> values(exprs.size());
+    for (size_t column = 0; column < exprs.size(); ++column) {
+      if (!moves[column]) values[column] = evaluate_or_throw(*exprs[column], piece);
+    }
+    for (size_t column = 0; column < exprs.size(); ++column) {
+      if (moves[column]) values[column] = std::move(piece.columns[exprs[column]->index]);
+    }
+    piece.columns = std::move(values);
+  };
+  size_t rows = 0;
+  for (const Batch& piece : pieces) rows += piece.rows;
+  if (rows > kChunkRows) co_return co_await workers.run(pieces.size(), evaluate_piece);
+  for (size_t index = 0; index < pieces.size(); ++index) evaluate_piece(index, 0);
+  co_return Done{};
+}
+
 Task<std::vector<Batch>> evaluate_to_batches(const RowList& rows, std::span<const ExprPtr> exprs,
                                              Workers& workers) {
   std::vector<Batch> batches(rows.chunk_count());
@@ -140,15 +201,10 @@ Task<std::vector<Batch>> evaluate_to_batches(const RowList& rows, std::span<cons
 Task<Batch> evaluate_whole(const RowList& rows, std::span<const ExprPtr> exprs, Workers& workers) {
   if (rows.size() > ~u32{0}) fail(ErrorKind::Unsupported, "sorting more than {} rows", ~u32{0});
   std::vector<Batch> batches = co_await evaluate_to_batches(rows, exprs, workers);
-  if (batches.size() == 1) co_return std::move(batches.front());
-  Batch whole{.rows = static_cast<size_t>(rows.size())};
-  for (const ExprPtr& expr : exprs) whole.columns.emplace_back(expr->type, 0);
-  for (Batch& batch : batches) {
-    for (size_t column = 0; column < exprs.size(); ++column)
-      whole.columns[column].append(batch.columns[column]);
-    batch = {};
-  }
-  co_return whole;
+  if (!batches.empty()) co_return co_await join_batches(std::move(batches), workers);
+  Batch none;
+  for (const ExprPtr& expr : exprs) none.columns.emplace_back(expr->type, 0);
+  co_return none;
 }
 
 Task<std::vector<Segment>> evaluate_to_segments(const RowList& rows, std::span<const ExprPtr> exprs,

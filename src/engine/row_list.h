@@ -46,6 +46,12 @@ class RowList {
   u64 count_ = 0;
 };
 
+// At least one piece, all with the same columns.
+Task<Batch> join_batches(std::vector<Batch> pieces, Workers& workers);
+// Each piece becomes the expressions' values for its rows. Empty ones are dropped.
+Task<Done> evaluate_in_place(std::vector<Batch>& pieces, std::span<const ExprPtr> exprs,
+                             Workers& workers);
+
 // Each expression's values for all the rows.
 Task<Batch> evaluate_whole(const RowList& rows, std::span<const ExprPtr> exprs, Workers& workers);
 Task<std::vector<Batch>> evaluate_to_batches(const RowList& rows, std::span<const ExprPtr> exprs,

@@ -67,12 +67,33 @@ struct Precedes {
   }
 };
 
+// The rows that the first key alone does not put after `wanted` others.
+Buffer<u32> contenders(const SortCodes& first_key, size_t wanted) {
+  Buffer<u64> best(wanted);
+  std::ranges::partial_sort_copy(first_key.codes, best);
+  Buffer<u32> rows;
+  for (u32 row = 0; row < first_key.codes.size(); ++row) {
+    if (first_key.codes[row] <= best.back()) rows.push_back(row);
+  }
+  return rows;
+}
+
 }  // namespace
 
 // Sorts runs in parallel, then merges them in pairs. No run keeps more than `wanted` rows.
 Task<Buffer<u32>> sort_rows(Batch values, std::span<const sql::SortKey> keys, u64 wanted,
                             Workers& workers) {
   if (values.rows == 0) co_return Buffer<u32>();
+  // Coding text means sorting it, so later keys are coded only for the rows that they can decide.
+  if (keys.size() > 1 && wanted != 0 && wanted < values.rows / 16) {
+    const Buffer<u32> rows =
+        contenders(sort_codes(values.columns[0], keys[0]), static_cast<size_t>(wanted));
+    if (rows.size() < values.rows / 2) {
+      Buffer<u32> places = co_await sort_rows(values.take(rows), keys, wanted, workers);
+      for (u32& place : places) place = rows[place];
+      co_return places;
+    }
+  }
   std::vector<SortCodes> words(keys.size());
   const Workers::Body encode = [&](size_t key, unsigned) {
     words[key] = sort_codes(std::move(values.columns[key]), keys[key]);

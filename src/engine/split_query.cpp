@@ -47,7 +47,7 @@ plan::Wire wire_of(const RowList& rows, std::span<const ExprPtr> inputs, Workers
 }
 
 plan::Merger merged(const sql::Query& query, std::span<const plan::Wire> partials) {
-  plan::Merger merger({query.filter, query.keys, query.aggregates});
+  plan::Merger merger(plan::grouping_of(query));
   for (const plan::Wire& partial : partials) merger.add(partial);
   return merger;
 }
@@ -97,7 +97,7 @@ Result SplitQuery::merge(std::span<const plan::Wire> partials, bool settles_dist
 
 Result SplitQuery::conclude(std::span<const plan::Wire> partials, Workers& workers) const {
   const sql::Query part = for_one_part(inner(), 0);
-  RowList rows = groups_kept_by(part.having, merged(part, partials).finish());
+  RowList rows(candidates_among(merged(part, partials).finish(), part));
   run_to_end(arrange(part, rows, workers));
   return result_of(wire_of(rows, inputs_of_last_steps(inner()), workers));
 }

@@ -12,8 +12,8 @@ namespace {
 // `poll`. So an abandoned read writes nothing to memory that its owner has freed.
 class Submission final : public Pending {
  public:
-  Submission(Device& device, std::vector<Readback> reads)
-      : device_(device), reads_(std::move(reads)) {
+  Submission(Device& device, std::vector<Readback> reads, Workers* copiers)
+      : device_(device), copiers_(copiers), reads_(std::move(reads)) {
     send_more();
   }
 
@@ -21,7 +21,7 @@ class Submission final : public Pending {
     if (!device_.is_done()) return false;
     const std::byte* arrived = device_.receive();
     for (const std::span<std::byte> to : std::exchange(requested_, {})) {
-      std::memcpy(to.data(), arrived, to.size());
+      copy(arrived, to);
       arrived += to.size();
     }
     if (std::ranges::all_of(reads_, [](const Readback& read) { return read.to.empty(); }))
@@ -42,6 +42,20 @@ class Submission final : public Pending {
  private:
   using Clock = std::chrono::steady_clock;
 
+  // One thread copies several times slower than the bus delivers.
+  void copy(const std::byte* from, std::span<std::byte> to) const {
+    constexpr size_t kShare = size_t{256} << 10;
+    const Workers::Body copy_share = [&](size_t share, unsigned) {
+      const size_t first = share * kShare;
+      std::memcpy(to.data() + first, from + first, std::min(kShare, to.size() - first));
+    };
+    if (copiers_ != nullptr && to.size() > 4 * kShare) {
+      copiers_->for_each(ceil_div(to.size(), kShare), copy_share);
+    } else {
+      std::memcpy(to.data(), from, to.size());
+    }
+  }
+
   void send_more() {
     std::vector<Extent> extents;
     size_t room = Device::kStagingBytes;
@@ -58,6 +72,7 @@ class Submission final : public Pending {
   }
 
   Device& device_;
+  Workers* copiers_;
   std::vector<Readback> reads_;  // What has yet to be requested.
   std::vector<std::span<std::byte>> requested_;
   Clock::time_point spin_until_;
@@ -65,8 +80,8 @@ class Submission final : public Pending {
 
 }  // namespace
 
-std::unique_ptr<Pending> Device::submit(std::vector<Readback> reads) {
-  return std::make_unique<Submission>(*this, std::move(reads));
+std::unique_ptr<Pending> Device::submit(std::vector<Readback> reads, Workers* copiers) {
+  return std::make_unique<Submission>(*this, std::move(reads), copiers);
 }
 
 }  // namespace sluice::gpu

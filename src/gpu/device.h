@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "base/task.h"
+#include "base/workers.h"
 #include "gpu/dialect.h"
 
 namespace sluice::gpu {
@@ -78,7 +78,8 @@ class Device {
 
   // Made of the three above. Pending until every command so far is done and the reads have arrived.
   // Destroying it first abandons the reads. One is in flight at a time.
-  [[nodiscard]] std::unique_ptr<Pending> submit(std::vector<Readback> reads);
+  [[nodiscard]] std::unique_ptr<Pending> submit(std::vector<Readback> reads,
+                                                Workers* copiers = nullptr);
 };
 
 // A device that an API has found, before it is opened.

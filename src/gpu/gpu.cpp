@@ -9,6 +9,7 @@ namespace sluice::gpu {
 namespace {
 
 constexpr size_t kCachedKernels = 256;
+constexpr u32 kIdleStatements = 8;
 constexpr u64 kKeptScratchWords = u64{128} << 20;
 
 // By default a quarter of the device stays free for tables of groups and for other programs.
@@ -51,6 +52,7 @@ void Gpu::reserve(Scratch scratch, u64 words) {
                               4 * words, limits_.buffer_bytes)};
   }
   Space& own = space(scratch);
+  if (8 * words >= own.words) own.idle_statements = 0;
   if (own.buffer && words <= own.words) return;
   own = {};
   words = std::min(std::max(words + (words / 4), kLeastWords), limits_.buffer_words());
@@ -179,14 +181,14 @@ Task<Done> Gpu::launch_slices(const KernelCall& call, CachedKernel& cached,
   co_return Done{};
 }
 
-Task<Done> Gpu::read(std::vector<Read> reads) {
+Task<Done> Gpu::read(std::vector<Read> reads, Workers* copiers) {
   std::vector<Readback> readbacks;
   readbacks.reserve(reads.size());
   for (const Read& read : reads) {
     readbacks.push_back(
         {space(read.from).buffer.get(), 4 * read.first_word, std::as_writable_bytes(read.to)});
   }
-  const std::unique_ptr<Pending> done = device_->submit(std::move(readbacks));
+  const std::unique_ptr<Pending> done = device_->submit(std::move(readbacks), copiers);
   co_await Until{*done};
   co_return Done{};
 }
@@ -194,7 +196,10 @@ Task<Done> Gpu::read(std::vector<Read> reads) {
 void Gpu::end_statement() {
   residency_.end_statement();
   for (Space& own : scratch_) {
-    if (own.words > kKeptScratchWords) own = {};
+    // Getting gigabytes again takes longer than the query that needs them.
+    const bool worth_keeping =
+        ++own.idle_statements <= kIdleStatements && 4 * own.words <= limits_.memory_bytes / 4;
+    if (own.words > kKeptScratchWords && !worth_keeping) own = {};
   }
 }
 

@@ -55,15 +55,16 @@ class Gpu {
     std::span<u32> to;
   };
   // Ends when every launch so far has, and these words have arrived.
-  Task<Done> read(std::vector<Read> reads);
+  Task<Done> read(std::vector<Read> reads, Workers* copiers = nullptr);
 
-  // Frees the columns of tables that are gone, and scratch memory that one large query left.
+  // Frees the columns of tables that are gone, and scratch memory that earlier large queries left.
   void end_statement();
 
  private:
   struct Space {
     std::unique_ptr<DeviceBuffer> buffer;
     u64 words = 0;
+    u32 idle_statements = 0;  // Since one needed much of it.
   };
   struct CachedKernel {
     KernelSource source;
@@ -87,7 +88,7 @@ class Gpu {
   Residency residency_;
   std::list<CachedKernel> kernels_;  // Most recently used first.
   u64 kernels_compiled_ = 0;
-  std::array<Space, 5> scratch_;
+  std::array<Space, 6> scratch_;
   std::vector<u32> constants_;  // What `Scratch::Constants` holds, if it has a buffer.
   std::vector<std::weak_ptr<const text::DocumentSet>> sets_;  // Likewise.
 };

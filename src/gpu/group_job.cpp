@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 
 #include "gpu/jobs.h"
 #include "gpu/kernels/group_kernel.h"
@@ -17,6 +18,7 @@ struct Table {
 Task<Done> scan(const GroupJob& job, Gpu& gpu) {
   const GroupStrategy& strategy = job.strategy;
   gpu.reserve_zeros(Scratch::Table, strategy.table_words());
+  if (!strategy.pair_sets.empty()) gpu.reserve_zeros(Scratch::Seen, strategy.seen_words());
   co_await gpu.launch(job.kernel);
   if (job.low_words) {
     gpu.copy(Scratch::Mask, Scratch::Table, strategy.table_words());
@@ -25,7 +27,32 @@ Task<Done> scan(const GroupJob& job, Gpu& gpu) {
   co_return Done{};
 }
 
-Task<Table> read_table(const GroupJob& job, Gpu& gpu) {
+// Some group of each share attains its best standing. So as many groups as there are leaders stand
+// at least as high as that many of the shares' best.
+Task<u64> find_cutoff(const GroupJob& job, Gpu& gpu) {
+  constexpr u32 kLeastShares = 2048;
+  if (!job.program.leaders) co_return 0;
+  const u32 wanted = job.program.leaders->groups;
+  const u32 shares =
+      std::min(std::max(4 * wanted, kLeastShares), job.strategy.global_slots / kLeastThreads);
+  if (shares < wanted) co_return 0;
+  const KernelCall standings =
+      write_standings_kernel(job.program, job.strategy, shares, gpu.limits());
+  co_await gpu.launch(standings);
+  Buffer<u32> words(size_t{2} * shares);
+  std::vector<Gpu::Read> reads(1, {Scratch::Output, 0, words});
+  co_await gpu.read(std::move(reads));
+  Buffer<u64> best(shares);
+  std::memcpy(best.data(), words.data(), sizeof(u64) * shares);
+  std::ranges::nth_element(best, best.begin() + (wanted - 1), std::greater{});
+  co_return best[wanted - 1];
+}
+
+bool is_complete(std::span<const u32> header) {
+  return (header[kOverflowWord] | header[kSeenOverflowWord] | header[kFailedRowWord]) == 0;
+}
+
+Task<Table> read_table(const GroupJob& job, Gpu& gpu, Workers* workers) {
   const GroupStrategy& strategy = job.strategy;
   Table table;
   std::vector<Gpu::Read> reads;
@@ -40,7 +67,8 @@ Task<Table> read_table(const GroupJob& job, Gpu& gpu) {
   gpu.reserve(
       Scratch::Output,
       std::max(stride * std::min(strategy.global_slots, job.program.scan.rows), kCheapReadWords));
-  const KernelCall collect = write_collect_kernel(strategy, gpu.limits());
+  const u64 cutoff = co_await find_cutoff(job, gpu);
+  const KernelCall collect = write_collect_kernel(job.program, strategy, cutoff, gpu.limits());
   co_await gpu.launch(collect);
   table.words.resize(kHeaderWords);
   table.collected.resize(kCheapReadWords);
@@ -48,41 +76,68 @@ Task<Table> read_table(const GroupJob& job, Gpu& gpu) {
   reads.push_back({Scratch::Output, 0, table.collected});
   co_await gpu.read(std::exchange(reads, {}));
 
-  const bool wanted = table.words[kOverflowWord] == 0 && !failed_row_in(table.words);
+  const bool wanted = is_complete(table.words);
   table.collected.resize(wanted ? static_cast<size_t>(stride * table.words[kCountWord]) : 0);
   if (table.collected.size() > kCheapReadWords) {
     reads.push_back(
         {Scratch::Output, kCheapReadWords, std::span(table.collected).subspan(kCheapReadWords)});
-    co_await gpu.read(std::move(reads));
+    co_await gpu.read(std::move(reads), workers);
   }
   co_return table;
 }
 
-plan::Groups groups_in(std::span<const Table> tables, const GroupJob& job) {
-  const GroupStrategy& strategy = job.strategy;
+// Records that lie together: a table's own, or collected ones.
+struct Stretch {
+  std::span<const u32> words;
+  std::optional<u32> first_slot;
+};
+
+plan::Groups groups_in(const Stretch& stretch, const plan::GroupProgram& program,
+                       const GroupStrategy& strategy) {
   const RecordLayout& layout = strategy.global;
-  Buffer<u32> slots;
-  Buffer<const u32*> records;
-  slots.reserve(tables.size() * (tables[0].words.size() + tables[0].collected.size()) /
-                layout.words);
-  records.reserve(slots.capacity());
-  const auto add = [&, count = layout.cells.front().first](u32 slot, const u32* record) {
-    if (record[count] == 0) return;
-    slots.push_back(slot);
-    records.push_back(record);
-  };
-  for (const Table& table : tables) {
-    u32 slot = 0;
-    for (size_t at = kHeaderWords; at < table.words.size(); at += layout.words)
-      add(slot++, &table.words[at]);
-    for (size_t at = 0; at < table.collected.size(); at += layout.words + 1) {
-      add(table.collected[at], &table.collected[at + 1]);
-    }
+  const size_t before = stretch.first_slot ? 0 : 1;
+  Buffer<u32> slots(stretch.words.size() / (before + layout.words));
+  Buffer<const u32*> records(slots.size());
+  size_t count = 0;
+  for (u32 index = 0; index < slots.size(); ++index) {
+    const u32* const start = &stretch.words[index * (before + layout.words)];
+    slots[count] = stretch.first_slot ? *stretch.first_slot + index : *start;
+    records[count] = start + before;
+    count += records[count][layout.cells.front().first] != 0 ? 1 : 0;
   }
-  return {records.size(),
-          strategy.packing ? strategy.packing->unpack<u32>(records)
-                           : job.program.keys_of(std::move(slots)),
-          layout.measures_of(job.program, records)};
+  slots.resize(count);
+  records.resize(count);
+  return {
+      count,
+      strategy.packing ? strategy.packing->unpack<u32>(records) : program.keys_of(std::move(slots)),
+      layout.measures_of(program, records)};
+}
+
+plan::GroupParts parts_of(std::vector<Table> read, const GroupJob& job) {
+  const auto tables = std::make_shared<const std::vector<Table>>(std::move(read));
+  const u32 words = job.strategy.global.words;
+  // Small enough that a few thousand wide groups are shared among threads too.
+  const size_t each =
+      std::clamp<size_t>(2 * plan::Groups::kSlice / words, 256, plan::Groups::kSlice);
+  std::vector<Stretch> stretches;
+  const auto cut = [&](std::span<const u32> all, bool collected) {
+    const size_t stride = words + (collected ? 1 : 0);
+    for (size_t first = 0; first * stride < all.size(); first += each) {
+      const auto rest = all.subspan(first * stride);
+      stretches.push_back({rest.first(std::min(rest.size(), each * stride)),
+                           collected ? std::nullopt : std::optional(static_cast<u32>(first))});
+    }
+  };
+  for (const Table& table : *tables) {
+    cut(std::span(table.words).subspan(kHeaderWords), false);
+    cut(table.collected, true);
+  }
+  const size_t count = stretches.size();
+  return {count, [tables, stretches = std::move(stretches), &program = job.program,
+                  strategy = job.strategy](size_t part, const plan::GroupParts::Emit& emit) {
+            plan::Groups groups = groups_in(stretches[part], program, strategy);
+            if (groups.count != 0) emit(std::move(groups));
+          }};
 }
 
 void write_kernels(GroupJob& job, const Limits& limits) {
@@ -102,20 +157,22 @@ GroupJob prepare(const plan::GroupProgram& program, GroupStrategy strategy, cons
   return job;
 }
 
-Task<plan::Groups> run(GroupJob& job, Gpu& gpu) {
+Task<plan::GroupParts> run(GroupJob& job, Gpu& gpu, Workers* workers) {
   std::vector<Table> tables;
   std::vector<GroupStrategy> waiting;
   while (true) {
     co_await scan(job, gpu);
-    Table table = co_await read_table(job, gpu);
-    if (const auto row = failed_row_in(table.words)) co_return plan::Groups{.failed_row = row};
-    if (table.words[kOverflowWord] == 0) {
+    Table table = co_await read_table(job, gpu, workers);
+    if (const auto row = failed_row_in(table.words)) co_return plan::GroupParts{.failed_row = row};
+    if (is_complete(table.words)) {
       tables.push_back(std::move(table));
+    } else if (table.words[kSeenOverflowWord] != 0) {
+      for (plan::PairSet& set : waiting.emplace_back(job.strategy).pair_sets) set.grow();
     } else {
       std::ranges::move(after_overflow(job.strategy, job.program.scan.rows, gpu.limits()),
                         std::back_inserter(waiting));
     }
-    if (waiting.empty()) co_return groups_in(tables, job);
+    if (waiting.empty()) co_return parts_of(std::move(tables), job);
     job.strategy = std::move(waiting.back());
     waiting.pop_back();
     write_kernels(job, gpu.limits());

@@ -103,6 +103,18 @@ u32 threads_for(const GroupStrategy& strategy, const Limits& limits) {
 
 }  // namespace
 
+// A slot's words are padded to share a sector of the cache.
+u64 words_of(const plan::PairSet& set) {
+  return set.is_bitmap ? 8 * ceil_div<u64>(set.slots, 256)
+                       : set.slots * std::bit_ceil(set.packing.words);
+}
+
+u64 GroupStrategy::seen_words() const {
+  u64 words = 0;
+  for (const plan::PairSet& set : pair_sets) words += words_of(set);
+  return words;
+}
+
 std::vector<GroupStrategy> strategies_for(const plan::GroupProgram& program,
                                           const plan::Estimate& estimate, const Limits& limits) {
   const u32 rows = program.scan.rows;
@@ -110,6 +122,12 @@ std::vector<GroupStrategy> strategies_for(const plan::GroupProgram& program,
   strategy.global = RecordLayout(program, rows, 0, limits);
   if (strategy.global.words > kWidestRecord)
     throw Refusal{Guard::Capacity, "the query has too many aggregates for one kernel"};
+  for (const plan::Measure& measure : program.measures) {
+    if (measure.kind == plan::MeasureKind::Distinct)
+      strategy.pair_sets.emplace_back(program, measure, estimate.density, 32);
+  }
+  if (strategy.seen_words() > limits.buffer_words())
+    throw Refusal{Guard::Capacity, "the values that DISTINCT counts do not fit a buffer"};
   if (const auto slots =
           program.slots(std::min(most_direct_slots(rows), most_slots(strategy.global, limits)))) {
     strategy.global_slots = static_cast<u32>(*slots);

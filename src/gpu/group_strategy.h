@@ -7,7 +7,7 @@
 #include <string>
 
 #include "gpu/kernels/records.h"
-#include "plan/key_packing.h"
+#include "plan/pair_set.h"
 
 namespace sluice::gpu {
 
@@ -35,6 +35,7 @@ struct GroupStrategy {
     u32 index = 0;
     u32 count = 1;  // A power of two.
   } partition;
+  std::vector<plan::PairSet> pair_sets;  // One for each Distinct measure.
   RecordLayout registers;
   RecordLayout local;
   RecordLayout global;
@@ -50,9 +51,12 @@ struct GroupStrategy {
     return kHeaderWords + (u64{global_slots} * global.words);
   }
 
+  [[nodiscard]] u64 seen_words() const;
   [[nodiscard]] std::string_view name() const;
   [[nodiscard]] std::string reason() const;
 };
+
+[[nodiscard]] u64 words_of(const plan::PairSet& set);
 
 // Those that the device can run, for the router to choose from. The first is safe at any skew.
 // A wrong estimate costs time, never an answer.

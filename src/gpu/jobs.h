@@ -44,7 +44,8 @@ void require_lockstep(const plan::SearchProgram& program);
 [[nodiscard]] SelectJob prepare(const plan::SelectProgram& program, const Limits& limits);
 
 Task<plan::Searched> run(SearchJob& job, Gpu& gpu);
-Task<plan::Groups> run(GroupJob& job, Gpu& gpu);
+// Any workers help to copy a large result. Its parts need the program, but not the job.
+Task<plan::GroupParts> run(GroupJob& job, Gpu& gpu, Workers* workers = nullptr);
 Task<plan::Selected> run(SelectJob& job, Gpu& gpu);
 
 [[nodiscard]] inline std::optional<u32> failed_row_in(std::span<const u32> header) {

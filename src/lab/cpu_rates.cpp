@@ -27,7 +27,9 @@ double median_ms(const plan::GroupProgram& program, Workers& workers) {
   std::vector<double> times;
   for (const Stopwatch all; times.size() < 3 || all.ms() < kEnoughMs;) {
     const Stopwatch watch;
-    run_to_end(cpu::run(program, workers));
+    const plan::GroupParts parts = run_to_end(cpu::run(program, workers));
+    workers.for_each(parts.count,
+                     [&](size_t part, unsigned) { parts.make(part, [](const plan::Groups&) {}); });
     times.push_back(watch.ms());
   }
   std::ranges::sort(times);

@@ -32,6 +32,7 @@ Accumulator::Accumulator(const sql::Aggregate& aggregate)
     : aggregate_(aggregate), extremes_(aggregate.type, 0) {
   if (aggregate.distinct)
     seen_.emplace(std::array<Type, 2>{TypeId::BigInt, aggregate.argument->type});
+  if (aggregate.needs_values()) bags_.emplace(aggregate.argument->type);
 }
 
 bool Accumulator::is_extreme() const {
@@ -39,7 +40,7 @@ bool Accumulator::is_extreme() const {
 }
 
 bool Accumulator::is_sum() const {
-  return aggregate_.kind == AggregateKind::Sum || aggregate_.kind == AggregateKind::Avg;
+  return aggregate_.kind != AggregateKind::Count && !is_extreme() && !bags_;
 }
 
 void Accumulator::resize(size_t groups) {
@@ -56,8 +57,7 @@ void Accumulator::add(const AggregateRecipe& recipe, const Partial& partial) {
   const std::span<const u64> counts = partial.groups.measures[recipe.count].front();
   if (recipe.kind == Kind::Distinct) {
     // Groups that differ only in a key's sign of zero share a target, so pairs may repeat.
-    const bool are_distinct = std::ranges::none_of(
-        partial.program.keys, [](const Operand& key) { return key.facts.window.negative_zero; });
+    const bool are_distinct = codes_tell_apart(partial.program.keys);
     add_values(partial.last_key, partial.targets,
                first_sightings(partial.last_key, partial.targets, are_distinct));
     return;
@@ -74,7 +74,9 @@ void Accumulator::add(const AggregateRecipe& recipe, const Partial& partial) {
     std::ranges::transform(counts, found.writable_states().begin(),
                            [](u64 count) { return count == 0 ? State::Null : State::Valid; });
     add_extremes(found, partial.targets);
-  } else if (is_sum() && aggregate_.argument->type.is_real()) {
+  } else if (bags_) {
+    add_places(recipe, partial);
+  } else if (is_sum() && encoding_of(recipe.value.value_or(0), partial.program).type.is_real()) {
     add_float_sums(recipe, partial);
   } else if (is_sum()) {
     add_integer_sums(recipe, partial);
@@ -97,6 +99,17 @@ void Accumulator::add_extremes(const Vector& found, std::span<const u32> targets
       states[group] = State::Valid;
     }
   });
+}
+
+void Accumulator::add_places(const AggregateRecipe& recipe, const Partial& partial) {
+  const size_t measure = recipe.value.value_or(0);
+  const Buffer<u64>& counts = partial.groups.measures[recipe.count].front();
+  Buffer<u64> times(counts.size());
+  for (u64 place = 0; const Buffer<u64>& codes : partial.groups.measures[measure]) {
+    std::ranges::transform(counts, times.begin(), [place](u64 count) { return count > place; });
+    bags_.value().add(encoding_of(measure, partial.program).decode(codes), partial.targets, times);
+    ++place;
+  }
 }
 
 void Accumulator::add_multiple(size_t group, i128 value, u64 times) {
@@ -145,7 +158,8 @@ void Accumulator::add_float_sums(const AggregateRecipe& recipe, const Partial& p
     const u32 group = partial.targets[i];
     int low = measure.low;
     if (recipe.kind == Kind::ByBand) {
-      low += (32 * static_cast<int>(partial.last_key.integer(i))) + kLeastExponent;
+      low += (32 * static_cast<int>(partial.last_key.integer(i))) +
+             ((measure.factor ? 2 : 1) * kLeastExponent);
     }
     sums_.cover(low, low + measure.bits);
     sums_.add(group, -i128{counts[i]}, low + measure.bits - 1);
@@ -176,6 +190,13 @@ Buffer<u64> Accumulator::first_sightings(const Vector& values, std::span<const u
 
 void Accumulator::add_values(const Vector& values, std::span<const u32> targets,
                              std::span<const u64> times) {
+  if (bags_ && seen_ && values.type().is_real()) {
+    // Which zero came first must not show.
+    Vector unsigned_zeros = values;
+    for (double& value : unsigned_zeros.values<double>()) value += 0.0;
+    return bags_->add(unsigned_zeros, targets, times);
+  }
+  if (bags_) return bags_->add(values, targets, times);
   for (size_t i = 0; i < times.size(); ++i) {
     if (times[i] == 0 || !values.valid(i)) continue;
     const u32 group = targets[i];
@@ -186,6 +207,11 @@ void Accumulator::add_values(const Vector& values, std::span<const u32> targets,
       add_multiple(group, values.integer(i), times[i]);
     } else if (const double value = values.values<double>()[i]; !std::isfinite(value)) {
       non_finite_[group] |= static_cast<u8>(non_finite_flags(value));
+    } else if (value != 0 && aggregate_.kind == AggregateKind::Squares) {
+      // Squares come here only for DISTINCT, so once each.
+      const auto [mantissa, exponent] = unpack(value);
+      sums_.cover(2 * exponent, 2 * (exponent + bits_in(mantissa)));
+      sums_.add(group, i128{mantissa} * mantissa, 2 * exponent);
     } else if (value != 0) {
       const auto [mantissa, exponent] = unpack(value);
       sums_.cover(exponent, exponent + bits_in(mantissa));
@@ -206,14 +232,18 @@ double Accumulator::real_result(size_t group) const {
   return sums_.quotient(group, divisor, aggregate_.argument->type.scale);
 }
 
-Vector Accumulator::finish() && {
-  if (is_extreme()) return std::move(extremes_);
+Results Accumulator::finish() && {
+  if (is_extreme()) return {std::move(extremes_)};
+  if (bags_ && aggregate_.is_list()) return bags_->extremes(aggregate_, counts_.size());
+  if (bags_) return {bags_->quantiles(aggregate_, counts_.size())};
+  if (is_sum()) return {finish_sums()};
+  Vector counts(aggregate_.type, counts_.size());
+  std::ranges::copy(counts_, counts.values<i64>().begin());
+  return {std::move(counts)};
+}
+
+Vector Accumulator::finish_sums() const {
   const Type type = aggregate_.type;
-  if (aggregate_.kind == AggregateKind::Count) {
-    Vector counts(type, counts_.size());
-    std::ranges::copy(counts_, counts.values<i64>().begin());
-    return counts;
-  }
   Vector result = Vector::nulls(type, counts_.size());
   const auto states = result.writable_states();
   const Interval range = type.range();

@@ -2,7 +2,9 @@
 
 #include "plan/exact_sums.h"
 #include "plan/grouping.h"
+#include "plan/groups.h"
 #include "plan/row_index.h"
+#include "plan/value_bags.h"
 #include "plan/wire.h"
 
 namespace sluice::plan {
@@ -22,11 +24,16 @@ class Accumulator {
 
   void resize(size_t groups);
   void add(const AggregateRecipe& recipe, const Partial& partial);
-  [[nodiscard]] Vector finish() &&;
+  [[nodiscard]] Results finish() &&;
 
-  // For partial groups. The first gives each group's number and value, or no columns without
-  // DISTINCT.
-  [[nodiscard]] Batch take_pairs();
+  // Of a sum, for the statistics.
+  [[nodiscard]] u64 count(size_t group) const { return counts_[group]; }
+  [[nodiscard]] bool is_finite(size_t group) const { return non_finite_[group] == 0; }
+  [[nodiscard]] LongNumber exact_sum(size_t group) const { return sums_.exact(group); }
+
+  // For partial groups. The first gives the values that must travel as they are: a group's number,
+  // a value and, for a bag, how often it came. It has no columns if totals will do.
+  [[nodiscard]] Batch take_pairs(bool settles_distinct);
   void write_state(const std::string& prefix, Wire& out) &&;
   void add_state(const std::string& prefix, const Wire& in, std::span<const u32> targets);
 
@@ -34,12 +41,14 @@ class Accumulator {
   [[nodiscard]] bool is_extreme() const;
   [[nodiscard]] bool is_sum() const;
   void add_extremes(const Vector& found, std::span<const u32> targets);
+  void add_places(const AggregateRecipe& recipe, const Partial& partial);
   void add_integer_sums(const AggregateRecipe& recipe, const Partial& partial);
   void add_float_sums(const AggregateRecipe& recipe, const Partial& partial);
   void add_values(const Vector& values, std::span<const u32> targets, std::span<const u64> times);
   [[nodiscard]] Buffer<u64> first_sightings(const Vector& values, std::span<const u32> targets,
                                             bool are_distinct);
   void add_multiple(size_t group, i128 value, u64 times);
+  [[nodiscard]] Vector finish_sums() const;
   [[nodiscard]] double real_result(size_t group) const;
 
   sql::Aggregate aggregate_;
@@ -47,6 +56,7 @@ class Accumulator {
   ExactSums sums_;
   std::vector<u8> non_finite_;
   Vector extremes_;
+  std::optional<ValueBags> bags_;
   std::optional<RowIndex> seen_;  // Pairs of a group and a value, for DISTINCT.
 };
 

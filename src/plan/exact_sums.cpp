@@ -17,43 +17,6 @@ constexpr size_t kMostWords = 48;
 
 u64 sign_word(u64 word) { return (word >> 63) != 0 ? ~u64{0} : 0; }
 
-void negate(std::span<u64> words) {
-  bool carry = true;
-  for (u64& word : words) {
-    word = ~word + (carry ? 1 : 0);
-    carry = carry && word == 0;
-  }
-}
-
-// Returns whether there was a remainder.
-bool divide(std::span<u64> words, u64 divisor) {
-  if (divisor == 1) return false;
-  u128 rest = 0;
-  for (size_t i = words.size(); i-- > 0;) {
-    rest = (rest << 64) | words[i];
-    words[i] = static_cast<u64>(rest / divisor);
-    rest -= u128{words[i]} * divisor;
-  }
-  return rest != 0;
-}
-
-// The double nearest to words * 2^exponent. `inexact` says that a little more lies below them.
-double nearest_double(std::span<const u64> words, int exponent, bool inexact) {
-  while (!words.empty() && words.back() == 0) words = words.first(words.size() - 1);
-  if (words.empty()) return 0;
-  u128 top = u128{words.back()} << 64;
-  if (words.size() > 1) top |= words[words.size() - 2];
-  for (size_t i = 0; i + 2 < words.size(); ++i) inexact |= words[i] != 0;
-  exponent += 64 * (static_cast<int>(words.size()) - 2);
-
-  const int dropped = std::max(bits_in(top) - kPrecision, kLeastExponent - exponent);
-  if (dropped > 128) return 0;
-  const u128 half = u128{1} << (dropped - 1);
-  auto mantissa = static_cast<u64>((top >> (dropped - 1)) >> 1);
-  if ((top & half) != 0 && (inexact || (top & (half - 1)) != 0 || mantissa % 2 == 1)) ++mantissa;
-  return std::ldexp(static_cast<double>(mantissa), exponent + dropped);
-}
-
 }  // namespace
 
 void ExactSums::resize(size_t groups) { words_.resize(groups * width_); }

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "base/integers.h"
+#include "plan/long_number.h"
 
 namespace sluice::plan {
 
@@ -34,6 +34,9 @@ class ExactSums {
   // total / (count * 10^scale), rounded once, to nearest and ties to even.
   [[nodiscard]] double quotient(size_t group, u64 count, int scale) const;
 
+  [[nodiscard]] LongNumber exact(size_t group) const {
+    return LongNumber::from_twos_complement(words_of(group), low_);
+  }
   // Each place's exponent and every group's word there, from the lowest, without the places that
   // only repeat the sign.
   [[nodiscard]] std::vector<std::pair<int, std::vector<u64>>> significant_words() const;

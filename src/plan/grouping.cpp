@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "plan/lowering.h"
+#include "plan/pair_set.h"
+#include "plan/statistics.h"
 
 namespace sluice::plan {
 namespace {
@@ -13,6 +15,11 @@ using Kind = AggregateRecipe::Kind;
 
 // A wider window costs more in limbs than a second key does.
 constexpr int kWidestWindow = 191;
+constexpr int kWidestProduct = 223;
+// Each place that a group keeps costs every merge a step.
+constexpr u32 kMostPlaces = 8;
+// With no more pairs of a group and a value than this, counting each beats a set of them.
+constexpr u64 kFewPairs = u64{1} << 17;
 
 ExprPtr only_where(const ExprPtr& condition, const ExprPtr& value) {
   if (!condition) return value;
@@ -21,6 +28,20 @@ ExprPtr only_where(const ExprPtr& condition, const ExprPtr& value) {
 }
 
 ExprPtr is_null(const ExprPtr& expr) { return make_call(Op::IsNull, TypeId::Boolean, {expr}); }
+
+ExprPtr is_present(const ExprPtr& expr) {
+  return make_call(Op::Not, TypeId::Boolean, {is_null(expr)});
+}
+
+// What a sum's argument is multiplied by, if anything.
+ExprPtr factor_of(const Aggregate& sum) {
+  if (sum.kind == AggregateKind::Squares) return sum.argument;
+  return sum.kind == AggregateKind::Products ? sum.second : nullptr;
+}
+
+ExprPtr as_type(Type type, const ExprPtr& expr) {
+  return expr->type == type ? expr : make_call(Op::Cast, type, {expr});
+}
 
 // `to`'s codes by `from`'s, if they follow from them, as a bar's two ends do.
 std::vector<u64> derive_codes(const Leaf& from, const Leaf& to) {
@@ -41,7 +62,7 @@ class PassBuilder {
   enum class Outcome : u8 { Added, NotCodable, NeedsValues, NeedsBands };
 
   PassBuilder(const Grouping& grouping, const Segment& segment, const Groundwork& groundwork)
-      : lowering_(segment, groundwork) {
+      : groundwork_(groundwork), lowering_(segment, groundwork) {
     lowering_.add_filters(conjuncts_of(grouping.filter));
     pass_.program.measures.emplace_back();
   }
@@ -53,41 +74,67 @@ class PassBuilder {
   // An aggregate that reads the last key and the row count.
   void add_by_key(size_t index, Kind kind) { pass_.aggregates.push_back({index, kind}); }
 
-  Outcome add_aggregate(size_t index, const Aggregate& aggregate, Kind kind) {
-    AggregateRecipe recipe{index, kind};
+  Outcome add_aggregate(size_t index, const Aggregate& aggregate) {
     if (aggregate.kind == AggregateKind::Count) {
-      recipe.count = add_measure({.condition = add_condition(counted_rows(aggregate))});
-      pass_.aggregates.push_back(recipe);
+      const ExprPtr counted = where_present(aggregate.filter, aggregate.argument);
+      pass_.aggregates.push_back(
+          {index, Kind::Plain, add_measure({.condition = add_condition(counted)})});
       return Outcome::Added;
     }
-    const std::optional<size_t> operand_index = add_operand(aggregate.argument);
-    if (!operand_index) return Outcome::NotCodable;
-    const Operand& operand = pass_.program.operands[*operand_index];
-    Measure value{.operand = operand_index, .bits = bits_in(operand.encoding.max_code)};
-    if (aggregate.kind == AggregateKind::Min || aggregate.kind == AggregateKind::Max) {
-      value.kind = aggregate.kind == AggregateKind::Min ? MeasureKind::Min : MeasureKind::Max;
-    } else if (operand.encoding.dictionary) {
+    if (aggregate.kind == AggregateKind::Quantile || aggregate.places > kMostPlaces)
       return Outcome::NeedsValues;
-    } else if (operand.encoding.type.is_real()) {
-      const FloatWindow& window = operand.facts.window;
-      const int width = std::max(window.high - window.low, 0);
-      if (width > kWidestWindow) return Outcome::NeedsBands;
-      value.kind = MeasureKind::FloatSum;
-      value.bits = 32 * ceil_div(width + 1, 32);
-      value.low = width == 0 ? 0 : window.low;
-    } else {
-      value.kind = MeasureKind::Sum;
-    }
+    const bool is_extreme =
+        aggregate.kind >= AggregateKind::Min && aggregate.kind <= AggregateKind::Greatest;
+    if (is_extreme) return add_extreme(index, aggregate);
+    return add_sum({index}, aggregate, aggregate.argument, factor_of(aggregate));
+  }
 
-    value.condition = add_condition(aggregate.filter);
-    recipe.value = add_measure(value);
-    recipe.count = add_measure({.condition = value.condition,
-                                .operand = operand.facts.nullable ? operand_index : std::nullopt});
-    if (value.kind == MeasureKind::FloatSum && operand.facts.window.non_finite) {
-      recipe.non_finite = add_measure({MeasureKind::NonFinite, value.condition, operand_index, 3});
+  // Of `argument`, times `factor` if there is one.
+  Outcome add_sum(AggregateRecipe recipe, const Aggregate& sum, ExprPtr argument, ExprPtr factor) {
+    const ExprPtr integer = small_integer_in(argument);
+    if (integer && !factor) {
+      argument = integer;
+    } else if (const ExprPtr other = integer ? small_integer_in(factor) : nullptr) {
+      argument = make_call(Op::Multiply, TypeId::BigInt,
+                           {as_type(TypeId::BigInt, integer), as_type(TypeId::BigInt, other)});
+      factor = nullptr;
     }
-    pass_.aggregates.push_back(recipe);
-    return Outcome::Added;
+    Measure value{.kind = MeasureKind::Sum, .operand = add_operand(argument)};
+    if (factor) value.factor = add_operand(factor);
+    if (!value.operand || (factor && !value.factor)) return Outcome::NotCodable;
+    const Operand& operand = pass_.program.operands[*value.operand];
+    if (operand.encoding.dictionary) return Outcome::NeedsValues;
+    value.bits = bits_in(operand.encoding.max_code);
+    const bool is_real = operand.encoding.type.is_real();
+    if (is_real && !fit_window(value)) return Outcome::NeedsBands;
+    value.condition = add_condition(where_present(sum.filter, sum.second));
+    if (is_real && !factor && operand.facts.window.non_finite)
+      recipe.non_finite = add_measure({MeasureKind::NonFinite, value.condition, value.operand, 3});
+    return add_with_count(recipe, value);
+  }
+
+  // Counts a DISTINCT in this pass, if that is possible and pays.
+  bool add_distinct_count(size_t index, const Aggregate& count) {
+    if (!groundwork_.is_only_segment || count.kind != AggregateKind::Count) return false;
+    Lowering trial = lowering_;
+    const std::optional<Operand> counted = trial.operand(count.argument, Use::Key);
+    if (!counted) return false;
+    std::vector<Operand> parts = pass_.program.keys;
+    parts.push_back(*counted);
+    if (!codes_tell_apart(parts) || slots_of(parts, kFewPairs)) return false;
+    const u32 pairs = expected_pairs(parts, trial.scan());
+    const u64 words = pair_set_words(parts, pairs);
+    if (set_words_ + words > groundwork_.buffer_words) return false;
+    set_words_ += words;
+
+    pass_.program.operands.push_back(lowering_.operand(count.argument, Use::Key).value());
+    operands_.emplace_back();
+    const Measure measure{.kind = MeasureKind::Distinct,
+                          .condition = add_condition(count.filter),
+                          .operand = operands_.size() - 1,
+                          .pairs = pairs};
+    pass_.aggregates.push_back({index, Kind::Plain, add_measure(measure)});
+    return true;
   }
 
   Pass finish() && {
@@ -121,11 +168,71 @@ class PassBuilder {
     return true;
   }
 
-  [[nodiscard]] ExprPtr counted_rows(const Aggregate& count) const {
-    if (!count.argument) return count.filter;
-    const Facts facts = lowering_.facts_of(*count.argument);
-    if (!facts.nullable && !facts.can_fail) return count.filter;
-    return only_where(count.filter, make_call(Op::Not, TypeId::Boolean, {is_null(count.argument)}));
+  Outcome add_extreme(size_t index, const Aggregate& aggregate) {
+    const bool is_min =
+        aggregate.kind == AggregateKind::Min || aggregate.kind == AggregateKind::Least;
+    Measure value{.kind = is_min ? MeasureKind::Min : MeasureKind::Max,
+                  .operand = add_operand(aggregate.argument),
+                  .places = aggregate.places};
+    if (!value.operand) return Outcome::NotCodable;
+    value.bits = bits_in(pass_.program.operands[*value.operand].encoding.max_code);
+    if (value.places > 1 && value.bits > 32 && !groundwork_.has_wide_atomics)
+      return Outcome::NeedsValues;
+    value.condition = add_condition(aggregate.filter);
+    return add_with_count({index}, value);
+  }
+
+  Outcome add_with_count(AggregateRecipe recipe, const Measure& value) {
+    const bool nullable = pass_.program.operands[value.operand.value_or(0)].facts.nullable;
+    recipe.value = add_measure(value);
+    recipe.count = add_measure(
+        {.condition = value.condition, .operand = nullable ? value.operand : std::nullopt});
+    pass_.aggregates.push_back(recipe);
+    return Outcome::Added;
+  }
+
+  // Makes it a sum of floats, unless their window is too wide.
+  [[nodiscard]] bool fit_window(Measure& sum) const {
+    int width = 0;
+    for (const std::optional<size_t> operand : {sum.operand, sum.factor}) {
+      if (!operand) continue;
+      const FloatWindow& window = pass_.program.operands[*operand].facts.window;
+      if (window.high <= window.low) continue;
+      width += window.high - window.low;
+      sum.low += window.low;
+    }
+    sum.kind = sum.factor ? MeasureKind::FloatProduct : MeasureKind::FloatSum;
+    sum.bits = 32 * ceil_div(width + 1, 32);
+    return width <= (sum.factor ? kWidestProduct : kWidestWindow);
+  }
+
+  // The integer that a DOUBLE was cast from, if 64 bits hold the product of two such.
+  [[nodiscard]] ExprPtr small_integer_in(const ExprPtr& real) const {
+    constexpr Interval kSmall{-(i128{1} << 31), i128{1} << 31};
+    if (real->op != Op::Cast || real->type.id != TypeId::Double) return nullptr;
+    const ExprPtr& integer = real->args[0];
+    const bool fits =
+        integer->type.is_integer() && kSmall.contains(lowering_.facts_of(*integer).range);
+    return fits ? integer : nullptr;
+  }
+
+  [[nodiscard]] u32 expected_pairs(std::span<const Operand> parts, const Scan& scan) const {
+    // Up to these, the most that there can be makes a set small enough.
+    if (const auto slots = slots_of(parts, u64{4} * scan.rows))
+      return static_cast<u32>(std::min<u64>(*slots, scan.rows));
+    const std::vector<ColumnPtr> columns = scan.columns_of(parts);
+    if (scan.rows <= kFewPairs || columns.empty()) return scan.rows;
+    return static_cast<u32>(
+        columns[0]
+            ->cardinality_with(std::span(columns).subspan(1), groundwork_.workers)
+            .value_or(scan.rows));
+  }
+
+  // The filter, and that `value` is not NULL. Either may be null.
+  [[nodiscard]] ExprPtr where_present(const ExprPtr& filter, const ExprPtr& value) const {
+    if (!value) return filter;
+    const Facts facts = lowering_.facts_of(*value);
+    return facts.nullable || facts.can_fail ? only_where(filter, is_present(value)) : filter;
   }
 
   static std::optional<size_t> find(std::span<const ExprPtr> known, const ExprPtr& expr) {
@@ -158,8 +265,10 @@ class PassBuilder {
     return index;
   }
 
+  const Groundwork& groundwork_;
   Lowering lowering_;
   Pass pass_;
+  u64 set_words_ = 0;
   std::vector<ExprPtr> conditions_;  // As they were before lowering.
   std::vector<ExprPtr> operands_;
 };
@@ -167,27 +276,49 @@ class PassBuilder {
 // The pass of an aggregate that needs a key of its own.
 std::optional<Pass> plan_extra_pass(const Grouping& grouping, size_t index, Kind kind,
                                     const Segment& segment, const Groundwork& groundwork) {
-  Aggregate aggregate = grouping.aggregates[index];
+  const Aggregate& aggregate = grouping.aggregates[index];
   std::vector<ExprPtr> keys = grouping.keys;
-  if (kind == Kind::ByBand) {
-    ExprPtr value = aggregate.argument;
-    if (value->type.id == TypeId::Float) value = make_call(Op::Cast, TypeId::Double, {value});
-    keys.push_back(only_where(aggregate.filter, make_call(Op::Band, TypeId::Integer, {value})));
-    aggregate.argument = make_call(Op::InBand, TypeId::Double, {value});
-  } else {
-    keys.push_back(filtered_argument(aggregate));
-  }
   PassBuilder builder(grouping, segment, groundwork);
-  if (!builder.add_keys(keys)) return std::nullopt;
-  if (kind == Kind::ByBand) {
-    builder.add_aggregate(index, aggregate, kind);
-  } else {
+  if (kind != Kind::ByBand) {
+    keys.push_back(filtered_argument(aggregate));
+    if (!builder.add_keys(keys)) return std::nullopt;
     builder.add_by_key(index, kind);
+    return std::move(builder).finish();
   }
+  const auto of_double = [](Op op, Type type, const ExprPtr& value) {
+    return value ? make_call(op, type, {as_type(TypeId::Double, value)}) : nullptr;
+  };
+  const ExprPtr factor = factor_of(aggregate);
+  ExprPtr band = of_double(Op::Band, TypeId::Integer, aggregate.argument);
+  if (factor)
+    band = make_call(Op::Add, band->type, {band, of_double(Op::Band, band->type, factor)});
+  keys.push_back(only_where(aggregate.filter, band));
+  if (!builder.add_keys(keys)) return std::nullopt;
+  builder.add_sum({index, kind}, aggregate,
+                  of_double(Op::InBand, TypeId::Double, aggregate.argument),
+                  of_double(Op::InBand, TypeId::Double, factor));
   return std::move(builder).finish();
 }
 
 }  // namespace
+
+Grouping grouping_of(const sql::Query& query) {
+  Grouping grouping{.filter = query.filter, .keys = query.keys, .results = query.aggregates};
+  for (const Aggregate& aggregate : query.aggregates) {
+    if (is_statistic(aggregate)) {
+      std::ranges::move(sums_for(aggregate), std::back_inserter(grouping.aggregates));
+    } else {
+      grouping.aggregates.push_back(aggregate);
+    }
+  }
+  return grouping;
+}
+
+bool codes_tell_apart(std::span<const Operand> operands) {
+  return std::ranges::none_of(operands, [](const Operand& operand) {
+    return operand.encoding.type.is_real() && operand.facts.window.negative_zero;
+  });
+}
 
 std::optional<std::vector<Pass>> plan_grouping(const Grouping& grouping, const Segment& segment,
                                                const Groundwork& groundwork) {
@@ -197,8 +328,11 @@ std::optional<std::vector<Pass>> plan_grouping(const Grouping& grouping, const S
   std::vector<Pass> passes;
   for (size_t index = 0; index < grouping.aggregates.size(); ++index) {
     Kind kind = Kind::Distinct;
-    if (!grouping.aggregates[index].distinct) {
-      const Outcome outcome = main.add_aggregate(index, grouping.aggregates[index], Kind::Plain);
+    const Aggregate& aggregate = grouping.aggregates[index];
+    if (aggregate.distinct) {
+      if (main.add_distinct_count(index, aggregate)) continue;
+    } else {
+      const Outcome outcome = main.add_aggregate(index, aggregate);
       if (outcome == Outcome::Added) continue;
       if (outcome == Outcome::NotCodable) return std::nullopt;
       kind = outcome == Outcome::NeedsBands ? Kind::ByBand : Kind::ByValue;
@@ -224,6 +358,8 @@ SplitGrouping split_grouping(const Grouping& grouping) {
   for (Aggregate aggregate : grouping.aggregates) {
     if (aggregate.argument) {
       aggregate.argument = column(filtered_argument(aggregate));
+      if (aggregate.second)
+        aggregate.second = column(only_where(aggregate.filter, aggregate.second));
       aggregate.filter = nullptr;
     } else if (aggregate.filter) {
       aggregate.filter = column(aggregate.filter);

@@ -9,8 +9,12 @@ namespace sluice::plan {
 struct Grouping {
   ExprPtr filter;
   std::vector<ExprPtr> keys;
+  // The query's, with each statistic replaced by the sums that it is made of.
   std::vector<sql::Aggregate> aggregates;
+  std::vector<sql::Aggregate> results;  // The query's.
 };
+
+[[nodiscard]] Grouping grouping_of(const sql::Query& query);
 
 // How a key's values come from a program's key codes.
 struct KeyRecipe {
@@ -27,7 +31,7 @@ struct AggregateRecipe {
   enum class Kind : u8 {
     Plain,
     Distinct,  // The last key is the argument.
-    ByValue,   // The same, for a sum too wide for codes: each value times its count.
+    ByValue,   // The same, with each value's count. For a quantile, or a sum too wide for codes.
     ByBand,    // The last key is `Op::Band` of the argument, and the sum is of `Op::InBand`.
   };
 
@@ -43,6 +47,9 @@ struct Pass {
   std::vector<KeyRecipe> keys;
   std::vector<AggregateRecipe> aggregates;
 };
+
+// Whether different codes are different values. Those of -0.0 and 0.0 are not.
+[[nodiscard]] bool codes_tell_apart(std::span<const Operand> operands);
 
 // The passes over a segment that compute a grouping: usually one. Nothing when a key or argument
 // has no encoding until it has been computed; `split_grouping` then serves.

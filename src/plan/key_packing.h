@@ -17,20 +17,24 @@ struct KeyField {
 
   [[nodiscard]] u64 mask() const { return ~u64{0} >> (64 - bits); }
   [[nodiscard]] u64 pack(u64 code) const { return ((code >> from) & mask()) << to; }
+  [[nodiscard]] u64 unpack(u64 word) const { return ((word >> to) & mask()) << from; }
 };
+
+[[nodiscard]] std::vector<int> bits_of(std::span<const Operand> keys);
 
 // Packs the codes of all keys into as few words as hold them, for hashing and comparing.
 struct KeyPacking {
+  KeyPacking(std::span<const int> key_bits, int word_bits);
   KeyPacking(std::span<const Operand> keys, int word_bits);
 
   // The codes of each key, from records that start with their packed keys.
   template <typename Word>
   [[nodiscard]] std::vector<Buffer<u64>> unpack(std::span<const Word* const> records) const {
-    std::vector<Buffer<u64>> codes(key_count, Buffer<u64>(records.size(), 0));
+    std::vector<Buffer<u64>> codes(key_count);
+    for (Buffer<u64>& key : codes) key.assign(records.size(), 0);
     for (const KeyField field : fields) {
       u64* out = codes[field.key].data();
-      for (const Word* record : records)
-        *out++ |= ((u64{record[field.word]} >> field.to) & field.mask()) << field.from;
+      for (const Word* record : records) *out++ |= field.unpack(record[field.word]);
     }
     return codes;
   }

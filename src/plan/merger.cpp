@@ -1,5 +1,7 @@
 #include "plan/merger.h"
 
+#include "plan/statistics.h"
+
 namespace sluice::plan {
 namespace {
 
@@ -26,17 +28,40 @@ Vector decode_key(const KeyRecipe& recipe, const Groups& groups) {
 
 }  // namespace
 
+Batch decode_keys(const Pass& pass, const Groups& groups, size_t count) {
+  Batch keys{.rows = groups.count};
+  for (const KeyRecipe& key : std::span(pass.keys).first(count))
+    keys.columns.push_back(decode_key(key, groups));
+  return keys;
+}
+
+std::vector<Results> gather_results(
+    std::span<const sql::Aggregate> results, size_t groups,
+    const std::function<Results(size_t index)>& take,
+    const std::function<std::vector<Accumulator>(size_t first, size_t count)>& sums) {
+  std::vector<Results> gathered;
+  size_t next = 0;
+  for (const sql::Aggregate& aggregate : results) {
+    if (!is_statistic(aggregate)) {
+      gathered.push_back(take(next++));
+      continue;
+    }
+    const size_t count = sums_for(aggregate).size();
+    gathered.push_back({compute_statistic(aggregate, sums(next, count), groups)});
+    next += count;
+  }
+  return gathered;
+}
+
 Merger::Merger(const Grouping& grouping)
-    : key_types_(types_of(grouping.keys)),
+    : results_(grouping.results),
+      key_types_(types_of(grouping.keys)),
       index_(key_types_),
       accumulators_(grouping.aggregates.begin(), grouping.aggregates.end()) {}
 
 void Merger::add(const Pass& pass, const Groups& groups) {
   if (groups.count == 0) return;
-  Batch keys{.rows = groups.count};
-  for (size_t key = 0; key < key_types_.size(); ++key) {
-    keys.columns.push_back(decode_key(pass.keys[key], groups));
-  }
+  Batch keys = decode_keys(pass, groups, key_types_.size());
   const bool has_last_key = pass.keys.size() > key_types_.size();
   const Vector last_key = has_last_key ? decode_key(pass.keys.back(), groups) : Vector();
   const Buffer<u32> targets = key_types_.empty() ? Buffer<u32>(groups.count, 0)
@@ -51,11 +76,14 @@ void Merger::add(const Pass& pass, const Groups& groups) {
 Batch Merger::finish() && {
   Batch result = std::move(index_).take_rows();
   if (key_types_.empty()) result.rows = 1;
-  for (Accumulator& accumulator : accumulators_) {
-    accumulator.resize(result.rows);
-    result.columns.push_back(std::move(accumulator).finish());
-  }
-  return result;
+  for (Accumulator& accumulator : accumulators_) accumulator.resize(result.rows);
+  const auto take = [this](size_t index) { return std::move(accumulators_[index]).finish(); };
+  const auto sums = [this](size_t first, size_t count) {
+    const auto own = std::span(accumulators_).subspan(first, count);
+    return std::vector(std::move_iterator(own.begin()), std::move_iterator(own.end()));
+  };
+  std::vector<Results> aggregates = gather_results(results_, result.rows, take, sums);
+  return unnest(std::move(result), std::move(aggregates));
 }
 
 }  // namespace sluice::plan

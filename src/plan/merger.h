@@ -19,10 +19,21 @@ class Merger {
   [[nodiscard]] Batch finish() &&;
 
  private:
+  std::vector<sql::Aggregate> results_;
   std::vector<Type> key_types_;
   RowIndex index_;
   std::vector<Accumulator> accumulators_;
 };
+
+// The first `count` of the pass's keys.
+[[nodiscard]] Batch decode_keys(const Pass& pass, const Groups& groups, size_t count);
+
+// The query's aggregates. `take(index)` gives the results of one of the grouping's own, and
+// `sums(first, count)` the accumulators of a statistic.
+[[nodiscard]] std::vector<Results> gather_results(
+    std::span<const sql::Aggregate> results, size_t groups,
+    const std::function<Results(size_t index)>& take,
+    const std::function<std::vector<Accumulator>(size_t first, size_t count)>& sums);
 
 // Rows with equal keys, and if asked equal DISTINCT values, go to one bucket in every process.
 [[nodiscard]] std::vector<Wire> split_partial(const Wire& partial, u32 buckets, bool by_value);

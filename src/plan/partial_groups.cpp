@@ -28,7 +28,7 @@ Vector big_integers(const Integers& integers) {
 // The sum of the words times two to their exponents. Only the last word has a sign.
 void add_sum_words(const Wire& in, const std::string& prefix, std::span<const u32> targets,
                    ExactSums& sums) {
-  constexpr int kFarthestExponent = 1152;
+  constexpr int kFarthestExponent = 2304;
   std::vector<std::pair<int, std::span<const i64>>> words;
   for (size_t column = 0; column < in.schema.size(); ++column) {
     const std::string& name = in.schema[column].name;
@@ -49,8 +49,12 @@ void add_sum_words(const Wire& in, const std::string& prefix, std::span<const u3
 
 }  // namespace
 
-Batch Accumulator::take_pairs() {
-  if (!seen_) return {};
+Batch Accumulator::take_pairs(bool settles_distinct) {
+  if (bags_) {
+    return {bags_->groups.size(),
+            {big_integers(bags_->groups), std::move(bags_->values), big_integers(bags_->times)}};
+  }
+  if (!seen_ || settles_distinct) return {};
   const Batch all = std::move(*seen_).take_rows();
   Buffer<u32> rows;
   for (u32 row = 0; row < all.rows; ++row) {
@@ -72,8 +76,14 @@ void Accumulator::write_state(const std::string& prefix, Wire& out) && {
 void Accumulator::add_state(const std::string& prefix, const Wire& in,
                             std::span<const u32> targets) {
   if (is_extreme()) return add_extremes(in.get(prefix + "extreme", aggregate_.type), targets);
-  if (seen_ && in.has(prefix + "value")) {
-    const Vector values = in.get(prefix + "value", aggregate_.argument->type);
+  if (bags_ && !seen_) {
+    const Vector given = in.get(prefix + "times", TypeId::BigInt);
+    const Buffer<u64> times(given.values<i64>().begin(), given.values<i64>().end());
+    return add_values(in.get(prefix + "item", aggregate_.argument->type), targets, times);
+  }
+  if (const std::string name = prefix + (bags_ ? "item" : "value");
+      bags_ || (seen_ && in.has(name))) {
+    const Vector values = in.get(name, aggregate_.argument->type);
     return add_values(values, targets, first_sightings(values, targets, false));
   }
   seen_.reset();  // DISTINCT values that were settled stay so.
@@ -92,12 +102,12 @@ Wire Merger::to_partial(bool settles_distinct) && {
   Buffer<u32> groups(key_types_.empty() ? 1 : keys.rows);
   std::iota(groups.begin(), groups.end(), 0);
   std::vector<u8> is_pair(groups.size(), 0);
-  std::vector<std::optional<Vector>> values(accumulators_.size());
-  for (size_t index = 0; index < accumulators_.size() && !settles_distinct; ++index) {
-    const Batch pairs = accumulators_[index].take_pairs();
+  std::vector<std::vector<Vector>> carried(accumulators_.size());
+  for (size_t index = 0; index < accumulators_.size(); ++index) {
+    const Batch pairs = accumulators_[index].take_pairs(settles_distinct);
     if (pairs.columns.empty()) continue;
-    values[index] = Vector::nulls(pairs.columns[1].type(), groups.size());
-    values[index]->append(pairs.columns[1]);
+    for (const Vector& column : std::span(pairs.columns).subspan(1))
+      carried[index].emplace_back(Vector::nulls(column.type(), groups.size())).append(column);
     for (const i64 group : pairs.columns[0].values<i64>())
       groups.push_back(static_cast<u32>(group));
   }
@@ -108,11 +118,17 @@ Wire Merger::to_partial(bool settles_distinct) && {
   for (size_t key = 0; key < keys.columns.size(); ++key)
     out.add(key_name(key), keys.columns[key].take(groups));
   for (size_t index = 0; index < accumulators_.size(); ++index) {
-    if (std::optional<Vector>& own = values[index]) {
-      own->append(Vector::nulls(own->type(), groups.size() - own->size()));
-      out.add(prefix_of(index) + "value", std::move(*own));
+    const std::string prefix = prefix_of(index);
+    std::vector<Vector>& own = carried[index];
+    for (Vector& column : own)
+      column.append(Vector::nulls(column.type(), groups.size() - column.size()));
+    if (own.empty()) {
+      std::move(accumulators_[index]).write_state(prefix, out);
+    } else if (own.size() == 1) {
+      out.add(prefix + "value", std::move(own[0]));
     } else {
-      std::move(accumulators_[index]).write_state(prefix_of(index), out);
+      out.add(prefix + "item", std::move(own[0]));
+      out.add(prefix + "times", std::move(own[1]));
     }
   }
   return out;
@@ -138,16 +154,9 @@ std::vector<Wire> split_partial(const Wire& partial, u32 buckets, bool by_value)
     if (name.starts_with("key") || (by_value && name.find(".value") != std::string::npos))
       hashed.columns.push_back(partial.batch.columns[column]);
   }
-  // By the high bits, because the merge that follows places rows by the low ones.
-  std::vector<Buffer<u32>> rows(buckets);
-  u32 row = 0;
-  for (const u64 hash : hash_rows(hashed)) rows[((hash >> 32) * buckets) >> 32].push_back(row++);
   std::vector<Wire> parts;
-  for (const Buffer<u32>& own : rows) {
-    Wire& part = parts.emplace_back(Wire{partial.schema, {.rows = own.size()}});
-    for (const Vector& column : partial.batch.columns)
-      part.batch.columns.push_back(column.take(own));
-  }
+  for (const Buffer<u32>& own : rows_by_hash(hashed, buckets))
+    parts.push_back({partial.schema, partial.batch.take(own)});
   return parts;
 }
 

@@ -28,7 +28,20 @@ ExprPtr Scan::source_of(const Expr& expr) const {
   return with_args(expr, std::move(args));
 }
 
-std::optional<u64> GroupProgram::slots(u64 limit) const {
+std::vector<ColumnPtr> Scan::columns_of(std::span<const Operand> operands) const {
+  std::vector<size_t> used;
+  for (const Operand& operand : operands) collect_inputs(operand.expr, used);
+  std::vector<ColumnPtr> columns;
+  for (const size_t leaf : used) {
+    const ColumnPtr& column = leaves[leaf].column;
+    if (std::ranges::find(columns, column) == columns.end()) columns.push_back(column);
+  }
+  return columns;
+}
+
+std::optional<u64> GroupProgram::slots(u64 limit) const { return slots_of(keys, limit); }
+
+std::optional<u64> slots_of(std::span<const Operand> keys, u64 limit) {
   u128 product = 1;
   for (const Operand& key : keys) {
     product *= u128{key.encoding.last_code()} + 1;

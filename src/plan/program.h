@@ -4,7 +4,7 @@
 //   GROUP BY distance // 125  a leaf that looks `distance`'s code up in a table of bin numbers
 //   avg(delay)                a count, and a sum of codes that the merge turns back into values
 //
-// A back end runs a `GroupProgram` or a `SelectProgram`. It sees no text, DISTINCT or rounding.
+// A back end runs a `GroupProgram` or a `SelectProgram`. It sees no text or rounding.
 #pragma once
 
 #include <algorithm>
@@ -74,7 +74,12 @@ struct Operand {
 // What a segment is planned with, besides its columns.
 struct Groundwork {
   std::vector<Leaf> found;     // Inputs after the columns stand for these. See search.h.
-  Workers* workers = nullptr;  // For the lookup tables of large dictionaries.
+  Workers* workers = nullptr;  // For the lookup tables of large dictionaries, and for statistics.
+  // Whether its groups are final. If so, a DISTINCT count need not hand over its values.
+  bool is_only_segment = false;
+  // These two narrow the plan to what a forced device can run.
+  bool has_wide_atomics = true;
+  u64 buffer_words = ~u64{0};
 };
 
 struct Scan {
@@ -95,15 +100,18 @@ struct Scan {
   }
   [[nodiscard]] u32 rows_read() const { return std::min(rows, group_count() * kRowGroupRows); }
   [[nodiscard]] Facts facts_of(const Expr& expr) const;
+  [[nodiscard]] std::vector<ColumnPtr> columns_of(std::span<const Operand> operands) const;
   // A lowered expression over the segment's columns again, for a message.
   [[nodiscard]] ExprPtr source_of(const Expr& expr) const;
 };
 
 enum class MeasureKind : u8 {
   Count,
-  Sum,        // Of the operand's codes.
-  FloatSum,   // Of value / 2^low + 2^(bits - 1), with NaN and infinities as zero.
-  NonFinite,  // The union of `kSaw...` flags.
+  Distinct,      // Counts the operand's different codes.
+  Sum,           // Of the operand's codes.
+  FloatSum,      // Of value / 2^low + 2^(bits - 1), with NaN and infinities as zero.
+  FloatProduct,  // The same, of the exact product of two operands.
+  NonFinite,     // The union of `kSaw...` flags.
   Min,
   Max,
 };
@@ -126,9 +134,27 @@ struct Measure {
   std::optional<size_t> operand;
   int bits = 1;  // Of what one row contributes.
   int low = 0;
+  std::optional<size_t> factor;  // A product's other operand. The condition leaves out its NULLs.
+  u32 places = 1;                // How many of its most extreme codes a Min or Max keeps.
+  u32 pairs = 0;  // Of a group and a code, about as many as a Distinct would find with no filter.
 
   bool operator==(const Measure&) const = default;
+  [[nodiscard]] bool is_extreme() const { return kind >= MeasureKind::Min; }
   [[nodiscard]] int digits() const { return std::max(1, ceil_div(bits, 32)); }
+};
+
+// A last filter, on the slot that the first `keys` keys make.
+struct Sieve {
+  size_t keys;
+  text::DocumentSetPtr slots;
+  u32 rows;  // That pass.
+};
+
+// Says that only the `groups` with the greatest count are wanted. A back end may return more.
+struct Leaders {
+  size_t measure;
+  u32 groups;
+  bool by_keys;  // Whether lesser codes win a tie.
 };
 
 struct GroupProgram {
@@ -138,6 +164,8 @@ struct GroupProgram {
   std::vector<ExprPtr> conditions;
   std::vector<Operand> operands;
   std::vector<Measure> measures;  // The first counts every live row.
+  std::optional<Sieve> sieve;
+  std::optional<Leaders> leaders;
 
   // How many combinations of key codes there are, unless that is over `limit`.
   [[nodiscard]] std::optional<u64> slots(u64 limit) const;
@@ -145,25 +173,7 @@ struct GroupProgram {
   [[nodiscard]] std::vector<Buffer<u64>> keys_of(Buffer<u32> slots) const;
 };
 
-// A measure's totals. A sum is the total over j of `digits[j][group] << 32 * j`, in any number of
-// digits, each below 2^63. Every other measure has one.
-using Digits = std::vector<Buffer<u64>>;
-
-// The groups that have live rows, in any order.
-struct Groups {
-  size_t count = 0;
-  std::vector<Buffer<u64>> keys;
-  std::vector<Digits> measures;
-  std::optional<u32> failed_row;  // The first live row with an Error.
-};
-
-// `read(record)` for each record.
-template <typename Word, typename Read>
-Buffer<u64> column_of(std::span<const Word* const> records, Read read) {
-  Buffer<u64> column(records.size());
-  std::ranges::transform(records, column.begin(), read);
-  return column;
-}
+[[nodiscard]] std::optional<u64> slots_of(std::span<const Operand> keys, u64 limit);
 
 // A sort key's share of a rank: its code, in sort order and cut to fit, with a place for NULL.
 struct RankPart {

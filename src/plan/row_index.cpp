@@ -10,20 +10,6 @@
 namespace sluice::plan {
 namespace {
 
-// Returns whether there was one.
-bool clear_negative_zeros(Batch& batch) {
-  bool found = false;
-  for (Vector& column : batch.columns) {
-    if (!column.type().is_real()) continue;
-    for (double& value : column.values<double>()) {
-      if (value != 0 || !std::signbit(value)) continue;
-      value = 0;
-      found = true;
-    }
-  }
-  return found;
-}
-
 template <typename T>
 u64 hash_value(T value) {
   if constexpr (std::is_same_v<T, double>) {
@@ -40,8 +26,6 @@ bool same_row(const Batch& a, size_t a_row, const Batch& b, size_t b_row) {
   return true;
 }
 
-}  // namespace
-
 std::vector<u64> hash_rows(const Batch& batch) {
   std::vector<u64> hashes(batch.rows);
   for (const Vector& column : batch.columns) {
@@ -53,6 +37,29 @@ std::vector<u64> hash_rows(const Batch& batch) {
     });
   }
   return hashes;
+}
+
+}  // namespace
+
+bool clear_negative_zeros(Batch& batch) {
+  bool found = false;
+  for (Vector& column : batch.columns) {
+    if (!column.type().is_real()) continue;
+    for (double& value : column.values<double>()) {
+      if (value != 0 || !std::signbit(value)) continue;
+      value = 0;
+      found = true;
+    }
+  }
+  return found;
+}
+
+std::vector<Buffer<u32>> rows_by_hash(const Batch& batch, u32 buckets) {
+  // By the high bits, because the merge that follows places rows by the low ones.
+  std::vector<Buffer<u32>> rows(buckets);
+  u32 row = 0;
+  for (const u64 hash : hash_rows(batch)) rows[((hash >> 32) * buckets) >> 32].push_back(row++);
+  return rows;
 }
 
 RowIndex::RowIndex(std::span<const Type> types) {

@@ -7,7 +7,10 @@
 
 namespace sluice::plan {
 
-[[nodiscard]] std::vector<u64> hash_rows(const Batch& batch);
+// Returns whether there was one.
+bool clear_negative_zeros(Batch& batch);
+// The rows of each bucket. Equal rows go to one bucket in every process.
+[[nodiscard]] std::vector<Buffer<u32>> rows_by_hash(const Batch& batch, u32 buckets);
 
 // Numbers the distinct rows it is given, by value, in order of first appearance.
 // NULL equals NULL, NaN equals NaN, and -0.0 is stored as 0.0.

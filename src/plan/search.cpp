@@ -107,6 +107,7 @@ Grouping SearchExtractor::extract(Grouping grouping) {
   for (ExprPtr& key : grouping.keys) key = extract(key);
   for (sql::Aggregate& aggregate : grouping.aggregates) {
     aggregate.argument = extract(aggregate.argument);
+    aggregate.second = extract(aggregate.second);
     aggregate.filter = extract(aggregate.filter);
   }
   return grouping;

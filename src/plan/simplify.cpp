@@ -15,6 +15,7 @@ void for_source_exprs(Query& query, Visit visit) {
   for (auto& key : query.keys) visit(key);
   for (auto& aggregate : query.aggregates) {
     visit(aggregate.argument);
+    visit(aggregate.second);
     visit(aggregate.filter);
   }
   if (query.grouped) return;
@@ -79,6 +80,12 @@ void drop_unused_aggregates(sql::Query& query) {
   };
   std::vector<size_t> used;
   for_result_exprs([&](const ExprPtr& expr) { collect_inputs(expr, used); });
+  // A list decides how many rows there are, whether or not its items are read.
+  for (size_t index = 0; index < query.aggregates.size(); ++index) {
+    const sql::Aggregate& aggregate = query.aggregates[index];
+    if (aggregate.is_list())
+      collect_inputs(make_input(query.keys.size() + index, aggregate.type), used);
+  }
   std::vector<ExprPtr> inputs = keep_used(query.aggregates, used, query.keys.size(),
                                           [](const sql::Aggregate& kept) { return kept.type; });
   for (size_t key = 0; key < query.keys.size(); ++key) {

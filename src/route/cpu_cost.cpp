@@ -57,6 +57,7 @@ CpuPlan plan_cpu(const plan::GroupProgram& program, const Workload& work, unsign
                  const CpuRates& rates) {
   const unsigned busy = cpu::busy_threads(program.scan, threads);
   Effort effort = scan_effort(work, 1, rates);
+  effort.shared += work.live_rows * work.pair_sets * (rates.hash_ns + rates.miss_ns);
   if (work.kind == Workload::Kind::Reduce) {
     effort.shared += work.live_rows * (work.words - 1) * rates.reduce_ns;
   } else {

@@ -128,17 +128,6 @@ double fullest_bin(const plan::Lookup& lookup, const Distribution& distribution)
   return static_cast<double>(longest) / Distribution::kBuckets;
 }
 
-std::vector<ColumnPtr> key_columns(const plan::GroupProgram& program) {
-  std::vector<size_t> leaves;
-  for (const plan::Operand& key : program.keys) collect_inputs(key.expr, leaves);
-  std::vector<ColumnPtr> columns;
-  for (const size_t leaf : leaves) {
-    const ColumnPtr& column = program.scan.leaves[leaf].column;
-    if (std::ranges::find(columns, column) == columns.end()) columns.push_back(column);
-  }
-  return columns;
-}
-
 class Estimator {
  public:
   Estimator(const plan::Scan& scan, Workers* workers) : scan_(scan), workers_(workers) {}
@@ -158,21 +147,23 @@ class Estimator {
       result.groups = std::min(result.groups * distinct(key), rows);
       result.hottest_share = std::min(result.hottest_share, hottest_share(key));
     }
-    const std::vector<ColumnPtr> columns = key_columns(program);
+    const std::vector<ColumnPtr> columns = scan_.columns_of(program.keys);
     if (columns.size() > 1) {
       const Combinations sampled = combinations(columns);
       result.groups = std::min(result.groups, sampled.count);
       // A key that is computed may join combinations.
-      const auto is_column = [this](const plan::Operand& key) {
-        return key.leaf && !scan_.leaves[*key.leaf].lookup;
-      };
-      if (std::ranges::all_of(program.keys, is_column))
+      if (are_columns(program.keys))
         result.hottest_share = std::min(result.hottest_share, sampled.hottest_share);
     }
+    if (const auto measured = hashed_groups(program, columns)) result.groups = *measured;
     result.hottest_share = std::max(result.hottest_share, 1 / result.groups);
     // A group is left if the filter keeps any of its rows.
     const double left = 1 - std::pow(1 - result.density, rows / result.groups);
     result.groups = std::max(1.0, result.groups * left);
+    if (program.sieve) {
+      result.density = program.sieve->rows / rows;
+      result.groups = std::clamp<double>(program.sieve->rows, 1, result.groups);
+    }
 
     double run_ends = 0;
     for (const ColumnPtr& column : columns) run_ends += 1 / distribution(*column).mean_run_length;
@@ -194,6 +185,23 @@ class Estimator {
     const auto known = columns[0]->known_combinations_with(columns.subspan(1));
     guessed_ |= !known;
     return known.value_or(Combinations{static_cast<double>(scan_.rows), 1});
+  }
+
+  // A device's hash table is sized by this, and one that is too small costs another scan.
+  [[nodiscard]] std::optional<double> hashed_groups(const plan::GroupProgram& program,
+                                                    std::span<const ColumnPtr> columns) {
+    constexpr u32 kSampleSuffices = u32{1} << 20;
+    if (scan_.rows <= kSampleSuffices || program.slots(u64{1} << 26) || !are_columns(program.keys))
+      return std::nullopt;
+    const auto measured = columns[0]->cardinality_with(columns.subspan(1), workers_);
+    guessed_ |= !measured;
+    return measured;
+  }
+
+  [[nodiscard]] bool are_columns(std::span<const plan::Operand> keys) const {
+    return std::ranges::all_of(keys, [this](const plan::Operand& key) {
+      return key.leaf && !scan_.leaves[*key.leaf].lookup;
+    });
   }
 
   [[nodiscard]] double distinct(const plan::Operand& key) {

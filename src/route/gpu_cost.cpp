@@ -87,6 +87,7 @@ std::vector<GpuPlan> plan_gpu(const plan::GroupProgram& program, const Workload&
     const double words_out = work.rows_out * (strategy.global.words + 1);
     const double table_bytes = 4 * static_cast<double>(strategy.table_words());
     const double ns = (rows_waited_for(work) * grouping_ns(strategy, work, limits, rates.gpu)) +
+                      (work.live_rows * work.pair_sets * 3 * rates.gpu.global_atomic_ns) +
                       (2 * table_bytes * rates.gpu.read_ns) +
                       ((words_out + (work.table_entries / 2)) * rates.cpu.group_ns);
     const double reading_ms = read_back_ms(4 * words_out, rates.gpu);

@@ -72,8 +72,10 @@ Workload workload_of(const plan::GroupProgram& program, const plan::Estimate& es
   for (const plan::Operand& operand : program.operands) survey.add(*operand.expr, work.payload);
   for (const plan::Measure& measure : program.measures) {
     survey.mix(static_cast<u64>(measure.kind));
-    work.words += measure.digits();
+    work.words += measure.digits() * static_cast<double>(measure.places);
     if (measure.kind == plan::MeasureKind::FloatSum) ++work.payload.operators;
+    if (measure.kind == plan::MeasureKind::FloatProduct) work.payload.operators += 2;
+    if (measure.kind == plan::MeasureKind::Distinct) ++work.pair_sets;
   }
   work.keys = static_cast<double>(program.keys.size());
   work.rows_out = estimate.groups;

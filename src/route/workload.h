@@ -19,6 +19,7 @@ struct Workload {
   plan::Estimate estimate;
   double rows = 0;       // Of the row groups that are not skipped.
   double live_rows = 0;  // Of those.
+  double pair_sets = 0;  // That each live row is looked up in.
   double rows_out = 1;   // Groups, or rows selected.
   bool filtered = false;
   RowWork filter;            // For every row.

@@ -169,6 +169,7 @@ class ClauseBinder {
   void bind_having(const Node& node) {
     const std::span<const ExprPtr> keys = bound_.query.keys;
     const Term term = expressions_.bind_having(node, select_.group_by_all ? keys.first(0) : keys);
+    if (term.has_list) fail_at(ErrorKind::Binding, node.offset, "HAVING cannot contain unnest");
     bound_.query.having = filter_of(term, node);
   }
 

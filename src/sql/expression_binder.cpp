@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "expr/evaluate.h"
+#include "sql/aggregates.h"
 #include "sql/arithmetic.h"
 #include "sql/build.h"
 #include "sql/conditions.h"
@@ -19,9 +20,8 @@ namespace {
 using syntax::Kind;
 using syntax::Node;
 
-bool same_aggregate(const Aggregate& a, const Aggregate& b) {
-  return a.kind == b.kind && a.distinct == b.distinct && same_expr(a.argument, b.argument) &&
-         same_expr(a.filter, b.filter);
+bool is_aggregate(const Node& node) {
+  return node.kind == Kind::Call && kAggregates.contains(node.text);
 }
 
 Operand literal(Vector value) {
@@ -113,7 +113,12 @@ Term ExpressionBinder::bind_checked(const Node& node, Context context) {
 
 Term ExpressionBinder::bind_node(const Node& node, Context context) {
   if (node.kind == Kind::Column) return bind_name(node, context);
-  if (node.kind == Kind::Call && is_aggregate(node.text)) return bind_aggregate(node, context);
+  if (node.kind == Kind::Call && node.text == "unnest") return bind_unnest(node, context);
+  if (is_aggregate(node)) {
+    Term term = bind_aggregate(node, context);
+    if (term.has_list) refuse_at(node.offset, "a list of values that is not inside unnest");
+    return term;
+  }
 
   Term term;
   std::vector<Operand> args;
@@ -122,6 +127,7 @@ Term ExpressionBinder::bind_node(const Node& node, Context context) {
     Term arg = bind_node(child, context);
     term.has_column |= arg.has_column;
     term.has_aggregate |= arg.has_aggregate;
+    term.has_list |= arg.has_list;
     args.push_back(std::move(arg.value));
   }
   term.value = placed_at(node.offset, [&] { return build(node, args); });
@@ -151,6 +157,15 @@ Term ExpressionBinder::bind_name(const Node& node, Context context) {
   return pass_column(*index, node.offset);
 }
 
+// A list is no value of its own. Its aggregate gives a row for each item.
+Term ExpressionBinder::bind_unnest(const Node& node, Context context) {
+  if (node.args.size() == 1 && is_aggregate(node.args[0]) && !node.distinct && !node.filtered) {
+    Term term = bind_aggregate(node.args[0], context);
+    if (term.has_list) return term;
+  }
+  refuse_at(node.offset, "unnest of anything but min(x, n) or max(x, n)");
+}
+
 Term ExpressionBinder::bind_aggregate(const Node& node, Context context) {
   if (context.in_aggregate) {
     fail_at(ErrorKind::Binding, node.offset, "an aggregate cannot contain another");
@@ -167,11 +182,14 @@ Term ExpressionBinder::bind_aggregate(const Node& node, Context context) {
     return made;
   });
   const Type type = aggregate.type;
+  const bool is_list = aggregate.is_list();
   const auto known = std::ranges::find_if(
       aggregates_, [&](const Aggregate& each) { return same_aggregate(each, aggregate); });
   const auto index = static_cast<size_t>(known - aggregates_.begin());
   if (index == aggregates_.size()) aggregates_.push_back(std::move(aggregate));
-  return {.value = {make_input(scope_.fields().size() + index, type)}, .has_aggregate = true};
+  return {.value = {make_input(scope_.fields().size() + index, type)},
+          .has_aggregate = true,
+          .has_list = is_list};
 }
 
 Operand ExpressionBinder::build(const Node& node, std::span<const Operand> args) const {

@@ -16,6 +16,7 @@ struct Term {
   Operand value;
   bool has_column = false;  // Outside its aggregates.
   bool has_aggregate = false;
+  bool has_list = false;  // Whether it unnests one.
 };
 
 // Resolves the names in one query's expressions and types them. A name is a column if there is
@@ -54,6 +55,7 @@ class ExpressionBinder {
   Term bind_checked(const syntax::Node& node, Context context);
   Term bind_node(const syntax::Node& node, Context context);
   Term bind_name(const syntax::Node& node, Context context);
+  Term bind_unnest(const syntax::Node& node, Context context);
   Term bind_aggregate(const syntax::Node& node, Context context);
   [[nodiscard]] Operand build(const syntax::Node& node, std::span<const Operand> args) const;
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "sql/aggregates.h"
 #include "sql/arithmetic.h"
 #include "sql/build.h"
 #include "sql/conditions.h"
@@ -17,11 +18,6 @@ namespace {
 
 using Name = std::string_view;
 using Args = std::span<const Operand>;
-
-struct Arity {
-  size_t least;
-  size_t most = least;
-};
 
 constexpr size_t kAny = std::numeric_limits<size_t>::max();
 
@@ -111,25 +107,22 @@ constexpr std::array kFunctions = {
         [](Name name, Args args) { return date_part(name, args[0]); }},
 };
 
-constexpr WordList kAggregates{"count_star count sum avg min max mean"};
-
 // DuckDB's better-known functions. A name that is on no list is taken for a misspelling.
 constexpr WordList kOtherFunctions{
     "acos age any_value approx_count_distinct approx_quantile arbitrary arg_max arg_min argmax "
     "argmin array_agg ascii asin atan atan2 bit_and bit_count bit_or bit_xor bool_and bool_or "
-    "cbrt chr concat concat_ws corr cos cosh cot count_if countif covar_pop covar_samp cume_dist "
-    "current_date date date_add date_diff date_sub datediff dayname degrees dense_rank entropy "
-    "epoch_ns epoch_us era even exists exp factorial favg first first_value format fsum gamma gcd "
-    "generate_series geomean greatest_common_divisor group_concat grouping hash histogram instr "
-    "julian kahan_sum kurtosis lag last last_day last_value lcm lead left list list_value listagg "
-    "log log10 log2 lpad mad make_date make_timestamp max_by md5 median min_by mode monthname "
-    "nanosecond now nth_value ntile overlay percent_rank percentile_cont percentile_disc pi "
-    "position printf product quantile quantile_cont quantile_disc radians random range rank "
-    "regexp_extract regexp_full_match regexp_replace regr_intercept regr_r2 regr_slope repeat "
-    "replace reverse right round_even row row_number rpad sem sha256 sign sin sinh skewness split "
-    "split_part stddev stddev_pop stddev_samp strftime string_agg string_split strpos strptime "
-    "struct_pack tan tanh time_bucket to_days to_timestamp today trunc try typeof unnest uuid "
-    "var_pop var_samp variance version xor yearweek"};
+    "cbrt chr concat concat_ws cos cosh cot count_if countif cume_dist current_date date date_add "
+    "date_diff date_sub datediff dayname degrees dense_rank entropy epoch_ns epoch_us era even "
+    "exists exp factorial favg first first_value format fsum gamma gcd generate_series geomean "
+    "greatest_common_divisor group_concat grouping hash histogram instr julian kahan_sum kurtosis "
+    "lag last last_day last_value lcm lead left list list_value listagg log log10 log2 lpad mad "
+    "make_date make_timestamp max_by md5 min_by mode monthname nanosecond now nth_value ntile "
+    "overlay percent_rank percentile_cont percentile_disc pi position printf product quantile "
+    "quantile_disc radians random range rank regexp_extract regexp_full_match regexp_replace "
+    "regr_intercept regr_r2 regr_slope repeat replace reverse right round_even row row_number "
+    "rpad sem sha256 sign sin sinh skewness split split_part strftime string_agg string_split "
+    "strpos strptime struct_pack tan tanh time_bucket to_days to_timestamp today trunc try typeof "
+    "uuid version xor yearweek"};
 
 const Function* find_function(Name name) {
   const auto found = std::ranges::find_if(
@@ -137,7 +130,9 @@ const Function* find_function(Name name) {
   return found == kFunctions.end() ? nullptr : &*found;
 }
 
-void check_arity(Name name, Arity arity, size_t count) {
+}  // namespace
+
+void check_arity(std::string_view name, Arity arity, size_t count) {
   if (count >= arity.least && count <= arity.most) return;
   const size_t bound = count < arity.least ? arity.least : arity.most;
   const Name side = count < arity.least ? "at least " : "at most ";
@@ -145,29 +140,8 @@ void check_arity(Name name, Arity arity, size_t count) {
        arity.least == arity.most ? "" : side, bound, bound == 1 ? "" : "s", count);
 }
 
-Aggregate total(Name name, const Operand& operand, bool distinct) {
-  const bool is_sum = name == "sum";
-  if (!is_sum && operand.type().is_temporal()) {
-    fail(ErrorKind::Unsupported, "the average of dates or timestamps is not supported");
-  }
-  const bool counts_truths = is_sum && operand.type().id == TypeId::Boolean;
-  const ExprPtr argument =
-      counts_truths ? cast_to(TypeId::Integer, operand.expr) : as_number(name, operand);
-  Type type = TypeId::Double;
-  if (is_sum && argument->type.is_integer()) type = TypeId::HugeInt;
-  if (is_sum && argument->type.id == TypeId::Decimal) {
-    type = Type::decimal(kMostDigits, argument->type.scale);
-  }
-  return {.kind = is_sum ? AggregateKind::Sum : AggregateKind::Avg,
-          .type = type,
-          .argument = argument,
-          .distinct = distinct};
-}
-
-}  // namespace
-
 void check_function_name(std::string_view name) {
-  if (is_aggregate(name) || find_function(name) != nullptr) return;
+  if (kAggregates.contains(name) || name == "unnest" || find_function(name) != nullptr) return;
   if (kOtherFunctions.contains(name)) {
     fail(ErrorKind::Unsupported, "the function {} is not supported", name);
   }
@@ -181,31 +155,10 @@ void check_function_name(std::string_view name) {
   fail(ErrorKind::Binding, "unknown function \"{}\"{}", name, hint);
 }
 
-bool is_aggregate(std::string_view name) { return kAggregates.contains(name); }
-
 ExprPtr call_function(std::string_view name, std::span<const Operand> args) {
   const Function& function = *find_function(name);
   check_arity(name, function.arity, args.size());
   return function.build(name, args);
-}
-
-Aggregate call_aggregate(std::string_view name, std::span<const Operand> args, bool distinct) {
-  const bool is_extreme = name == "min" || name == "max";
-  if (is_extreme && args.size() == 2) {
-    fail(ErrorKind::Unsupported, "{} of several values, as a list, is not supported", name);
-  }
-  check_arity(name, {name == "count_star" ? 0U : 1U}, args.size());
-  if (args.empty()) return {.kind = AggregateKind::Count, .type = TypeId::BigInt};
-  const ExprPtr argument = typed(args[0].expr);
-  if (is_extreme) {
-    return {name == "min" ? AggregateKind::Min : AggregateKind::Max, argument->type, argument};
-  }
-  if (name != "count") return total(name, args[0], distinct);
-  const bool counts_rows = !distinct && argument->op == Op::Constant && !is_null_constant(argument);
-  return {.kind = AggregateKind::Count,
-          .type = TypeId::BigInt,
-          .argument = counts_rows ? nullptr : argument,
-          .distinct = distinct};
 }
 
 }  // namespace sluice::sql

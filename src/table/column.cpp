@@ -1,8 +1,9 @@
 #include "table/column.h"
 
-#include "text/index.h"
-
 #include <limits>
+
+#include "table/cardinality.h"
+#include "text/index.h"
 
 namespace sluice {
 namespace {
@@ -23,6 +24,30 @@ Zone zone_of(std::span<const Code> codes, std::optional<u64> null_code) {
   }
   if (nulls == codes.size()) return {.nulls = nulls};
   return {min, max, nulls};
+}
+
+template <typename Remembered>
+auto recall(const Remembered& remembered, std::span<const ColumnPtr> others)
+    -> std::optional<typename Remembered::value_type::second_type> {
+  for (const auto& [columns, measured] : remembered) {
+    if (std::ranges::equal(columns, others, {}, &std::weak_ptr<const Column>::lock))
+      return measured;
+  }
+  return std::nullopt;
+}
+
+template <typename Remembered, typename Measured>
+Measured remember(Remembered& remembered, std::span<const ColumnPtr> others, Measured measured) {
+  constexpr size_t kRemembered = 64;
+  if (remembered.size() == kRemembered) remembered.erase(remembered.begin());
+  remembered.push_back({{others.begin(), others.end()}, measured});
+  return measured;
+}
+
+std::vector<const Codes*> codes_of(const Column& first, std::span<const ColumnPtr> others) {
+  std::vector<const Codes*> all = {&first.codes()};
+  for (const ColumnPtr& other : others) all.push_back(&other->codes());
+  return all;
 }
 
 }  // namespace
@@ -77,23 +102,25 @@ const Distribution* Column::known_distribution() const {
 std::optional<Combinations> Column::known_combinations_with(
     std::span<const ColumnPtr> others) const {
   const std::scoped_lock lock(distribution_mutex_);
-  for (const Remembered& known : combinations_) {
-    if (std::ranges::equal(known.others, others, {}, &std::weak_ptr<const Column>::lock))
-      return known.combinations;
-  }
-  return std::nullopt;
+  return recall(combinations_, others);
 }
 
 Combinations Column::combinations_with(std::span<const ColumnPtr> others) const {
-  constexpr size_t kRemembered = 64;
   if (const auto known = known_combinations_with(others)) return *known;
-  std::vector<const Codes*> all = {&codes_};
-  for (const ColumnPtr& other : others) all.push_back(&other->codes());
-  const Combinations counted = count_combinations(all);
+  const Combinations counted = count_combinations(codes_of(*this, others));
   const std::scoped_lock lock(distribution_mutex_);
-  if (combinations_.size() == kRemembered) combinations_.erase(combinations_.begin());
-  combinations_.push_back({{others.begin(), others.end()}, counted});
-  return counted;
+  return remember(combinations_, others, counted);
+}
+
+std::optional<double> Column::cardinality_with(std::span<const ColumnPtr> others,
+                                               Workers* workers) const {
+  std::unique_lock lock(distribution_mutex_);
+  const std::optional<double> known = recall(cardinalities_, others);
+  if (known || workers == nullptr) return known;
+  lock.unlock();
+  const double counted = measure_cardinality(codes_of(*this, others), *workers);
+  lock.lock();
+  return remember(cardinalities_, others, counted);
 }
 
 text::Index& Column::text_index(Workers& workers) const {

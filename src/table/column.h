@@ -48,7 +48,10 @@ class Column {
   [[nodiscard]] Combinations combinations_with(
       std::span<const std::shared_ptr<const Column>> others) const;
 
-  // The same two, unless they have yet to be measured.
+  // The same count from every row. Nothing if it has yet to be measured and there are no workers.
+  [[nodiscard]] std::optional<double> cardinality_with(
+      std::span<const std::shared_ptr<const Column>> others, Workers* workers) const;
+  // The first two, unless they have yet to be measured.
   [[nodiscard]] const Distribution* known_distribution() const;
   [[nodiscard]] std::optional<Combinations> known_combinations_with(
       std::span<const std::shared_ptr<const Column>> others) const;
@@ -60,10 +63,9 @@ class Column {
   [[nodiscard]] Vector decode(std::span<const u32> rows) const;
 
  private:
-  struct Remembered {
-    std::vector<std::weak_ptr<const Column>> others;
-    Combinations combinations;
-  };
+  // What has been measured of this column along with each list of others.
+  template <typename Measured>
+  using Remembered = std::vector<std::pair<std::vector<std::weak_ptr<const Column>>, Measured>>;
 
   Encoding encoding_;
   Codes codes_;
@@ -73,7 +75,8 @@ class Column {
   Zone inner_zone_;
   mutable std::mutex distribution_mutex_;
   mutable std::optional<Distribution> distribution_;
-  mutable std::vector<Remembered> combinations_;
+  mutable Remembered<Combinations> combinations_;
+  mutable Remembered<double> cardinalities_;
   mutable std::shared_ptr<text::Index> text_index_;
 };
 

@@ -130,6 +130,12 @@ void Vector::append(const Vector& other) {
   keep_alive(other);
 }
 
+Batch Batch::take(std::span<const u32> wanted) const {
+  Batch taken{.rows = wanted.size()};
+  for (const Vector& column : columns) taken.columns.push_back(column.take(wanted));
+  return taken;
+}
+
 bool identical(const Vector& a, size_t a_row, const Vector& b, size_t b_row) {
   if (a.state(a_row) != b.state(b_row)) return false;
   if (!a.valid(a_row)) return true;

@@ -107,6 +107,8 @@ class Vector {
 struct Batch {
   size_t rows = 0;
   std::vector<Vector> columns;
+
+  [[nodiscard]] Batch take(std::span<const u32> wanted) const;
 };
 
 }  // namespace sluice

@@ -37,8 +37,8 @@ class Pair:
         self.duck.register("t", table)
         return self
 
-    def check(self, sql, oracle_sql=None, ordered=False):
+    def check(self, sql, oracle_sql=None, ordered=False, signed_zeros=True):
         result = self.db.sql(sql)
         expected = self.duck.execute(oracle_sql or sql).to_arrow_table()
-        assert_same_rows(result.to_arrow(), expected, ordered=ordered)
+        assert_same_rows(result.to_arrow(), expected, ordered=ordered, signed_zeros=signed_zeros)
         return result

@@ -164,6 +164,53 @@ class _Select:
         return Query(f"{self.projection()} order by {order}{limit}", ordered=True)
 
 
+class _Statistics(_Select):
+    """Groupings whose aggregates are mostly statistics, quantiles and lists."""
+
+    def build(self):
+        self.risky = False
+        return self.make.choose({self.totals: 1, self.groups: 3, self.lists: 2})()
+
+    def condition(self):
+        return f" filter (where {self.make.predicate(1)})" if self.chance(0.15) else ""
+
+    def aggregate(self):
+        x, y = self.make.value("number"), self.make.value("number")
+        if x.family != "number" or y.family != "number" or self.chance(0.2):
+            return super().aggregate()
+        kind, condition = self.rng.choice(("samp", "pop")), self.condition()
+        distinct = "distinct " if self.chance(0.1) else ""
+        variance = f"exact_var_{kind}(list({distinct}({x})::double){condition})"
+        pairs = f"list([({x})::double, ({y})::double]){condition}"
+        fraction = self.rng.choice((0, 0.1, 0.25, 0.5, 0.999, 1, -0.3))
+        forms = [
+            differently(f"var_{kind}({distinct}{x}){condition}", variance),
+            differently(f"stddev_{kind}({distinct}{x}){condition}", f"sqrt({variance})"),
+            differently(f"covar_{kind}({x}, {y}){condition}", f"exact_covar_{kind}({pairs})"),
+            f"median({distinct}{x}){condition}",
+            f"quantile_cont({distinct}{x}, {fraction}){condition}",
+        ]
+        return Expr(self.rng.choice(forms), "DOUBLE", x.samples)
+
+    def one_list(self):
+        name, places = self.rng.choice(("min", "max")), self.rng.choice((1, 2, 2, 3, 8, 9, 40))
+        distinct = "distinct " if self.chance(0.1) else ""
+        return f"unnest({name}({distinct}{self.make.value()}, {places}){self.condition()})"
+
+    def lists(self):
+        keys = self.keys() if self.chance(0.8) else []
+        others = self.several(super().aggregate, (0, 0, 1))
+        items, _ = self.select_list([*keys, *self.several(self.one_list, (1, 1, 2)), *others])
+        sql = f"select {items} {self.from_where()} group by all"
+        if self.chance(0.6):
+            return Query(sql, ordered=False)
+        return Query(f"{sql} order by all{self.slice()}", ordered=True)
+
+
+def make_statistics_query(seed, duck):
+    return _Statistics(random.Random(seed), duck, "t", "t", outermost=True).build()
+
+
 def make_query(seed, duck):
     rng = random.Random(seed)
     if rng.random() < 0.85:

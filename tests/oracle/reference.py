@@ -37,19 +37,53 @@ def _over_lists(reduce):
     return each
 
 
+def exact_covariance(xs, ys, lost):
+    """Two passes over the values, as a Fraction. A sample has lost one degree of freedom."""
+    xs, ys = ([int(Fraction(v) * 2**_LEAST_EXPONENT) for v in values] for values in (xs, ys))
+    n, x_sum, y_sum = len(xs), sum(xs), sum(ys)
+    scatter = sum((n * x - x_sum) * (n * y - y_sum) for x, y in zip(xs, ys, strict=True))
+    return Fraction(scatter, n * n * (n - lost) << 2 * _LEAST_EXPONENT)
+
+
+def _variance(values, lost):
+    if len(values) == 1:
+        return None if lost else 0.0
+    # Both calls raise where DuckDB does: for a value, or a result, that is not finite.
+    return float(exact_covariance(values, values, lost))
+
+
+def _covariances(lost):
+    def of(pairs):
+        xs, ys = zip(*pairs, strict=True) if pairs else ((), ())
+        if len(xs) <= lost:
+            return None
+        finite = all(map(math.isfinite, xs + ys))
+        return nearest_double(exact_covariance(xs, ys, lost)) if finite else math.nan
+
+    def each(lists):
+        groups = ([pair for pair in pairs or () if None not in pair] for pairs in lists.to_pylist())
+        return pa.array(map(of, groups), pa.float64())
+
+    return each
+
+
 def _exact_ratio(totals, counts):
     pairs = zip(totals.to_pylist(), counts.to_pylist(), strict=True)
     return pa.array([float(Fraction(t) / n) if n else None for t, n in pairs], pa.float64())
 
 
 def connect():
-    """Adds exact_sum(list), exact_avg(list) and exact_ratio(sum as text, count)."""
+    """Adds exact_ratio(sum as text, count), and exact forms of aggregates that take a list."""
     duck = duckdb.connect(config={"threads": 1})
     # Its rewrites hide failures, and one gets `date_trunc('hour', a_date) > a_midnight` wrong.
     duck.execute("pragma disable_optimizer")
     functions = {
         "exact_sum": (_over_lists(exact_quotient), ["DOUBLE[]"]),
         "exact_avg": (_over_lists(lambda v: exact_quotient(v, len(v))), ["DOUBLE[]"]),
+        "exact_var_samp": (_over_lists(lambda v: _variance(v, 1)), ["DOUBLE[]"]),
+        "exact_var_pop": (_over_lists(lambda v: _variance(v, 0)), ["DOUBLE[]"]),
+        "exact_covar_samp": (_covariances(1), ["DOUBLE[][]"]),
+        "exact_covar_pop": (_covariances(0), ["DOUBLE[][]"]),
         "exact_ratio": (_exact_ratio, ["VARCHAR", "BIGINT"]),
     }
     for name, (function, parameters) in functions.items():

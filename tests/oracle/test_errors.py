@@ -127,7 +127,7 @@ def test_binding(db, duck, marked, words):
         ("select origin‸[1] from flights", "list"),
         ("select ‸{'a': 1}", "struct"),
         ("select ‸try_cast(1 as text)", "TRY_CAST"),
-        ("select ‸median(delay) from flights", "median"),
+        ("select ‸mode(delay) from flights", "mode"),
         ("select ‸log(2)", "log"),
         ("select ‸position('S' in origin) from flights", "position"),
         ("select ‸current_date", "current_date"),

@@ -10,7 +10,7 @@ import pytest
 import sluice
 from oracle import reference
 from oracle.compare import assert_same_columns, assert_same_rows, guard_of
-from oracle.queries import make_query
+from oracle.queries import make_query, make_statistics_query
 from oracle.tables import make_pieces
 
 QUERIES_PER_TABLE = 8
@@ -99,3 +99,14 @@ def test_agrees_with_the_oracle(query_seed, backend, engines, record_property):
     db, duck = engines(backend, query_seed // QUERIES_PER_TABLE)
     record_property("backend", backend)
     check_seed(db, duck, query_seed, backend, record_property)
+
+
+def test_statistics_agree_with_the_oracle(operator_seed, backend, engines):
+    db, duck = engines(backend, operator_seed // (QUERIES_PER_TABLE // 2))
+    query = make_statistics_query(operator_seed, duck)
+    print(query.sql)
+    try:
+        check(db, duck, query)
+    except sluice.BackendError as error:
+        if not guard_of(error):
+            raise

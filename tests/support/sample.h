@@ -29,9 +29,7 @@ struct Sample {
   }
 
   [[nodiscard]] plan::GroupProgram grouping(const std::string& text) const {
-    const sql::Query bound = query(text);
-    const plan::Grouping all{bound.filter, bound.keys, bound.aggregates};
-    return plan::plan_grouping(all, segment).value().front().program;
+    return plan::plan_grouping(plan::grouping_of(query(text)), segment).value().front().program;
   }
 
   [[nodiscard]] plan::SelectProgram selection(const std::string& text) const {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "gpu/kernels/keys.h"
-#include "gpu/kernels/row_record.h"
+#include "gpu/kernels/seen_pairs.h"
 
 namespace sluice::gpu {
 namespace {
@@ -13,7 +13,7 @@ enum class Table : u8 { Cache, Global };
 
 bool is_bulky(const plan::GroupProgram& program, const GroupStrategy& strategy) {
   const auto computed = [](const plan::Operand& operand) { return !operand.leaf; };
-  return strategy.packing || strategy.global.words > 12 ||
+  return strategy.packing || !strategy.pair_sets.empty() || strategy.global.words > 12 ||
          std::ranges::any_of(program.keys, computed) ||
          std::ranges::count_if(program.operands, computed) > 1;
 }
@@ -25,7 +25,10 @@ class GroupKernelWriter {
       : program_(program),
         strategy_(strategy),
         out_(strategy.threads, limits, staging_words(program.scan, limits)),
-        scan_(out_, program.scan, is_bulky(program, strategy)) {}
+        scan_(out_, program.scan, is_bulky(program, strategy)),
+        seen_(out_, program, strategy) {
+    if (program.sieve) scan_.expect_set();
+  }
 
   KernelCall write() && {
     const bool has_local = strategy_.kind != Kind::GlobalTable;
@@ -43,7 +46,9 @@ class GroupKernelWriter {
     }
     if (!strategy_.combines_runs()) held_key_ = {"0u"};
     scan_.write({.live_row = [this] { write_row(); }});
-    if (strategy_.kind == Kind::Registers && out_.limits().subgroups) {
+    const auto has_places = [](const Cell& cell) { return cell.places > 1; };
+    if (strategy_.kind == Kind::Registers && out_.limits().subgroups &&
+        std::ranges::none_of(strategy_.local.cells, has_places)) {
       flush_by_subgroup();
     } else if (holds_rows) {
       update_unless_empty(held_key_, held_);
@@ -82,17 +87,19 @@ class GroupKernelWriter {
     RowKey key = write_row_key(out_, scan_, program_, strategy_);
     if (is_split()) {
       key.key[0] = out_.let("u32", key.key[0] + " - first_slot");
-      key.in_partition = fmt::format("{} < {}u", key.key[0], strategy_.local_slots);
+      key.in_partition =
+          both(key.in_partition, fmt::format("({} < {}u)", key.key[0], strategy_.local_slots));
     }
     const RowRecord row = write_row_record(out_, scan_, program_);
     scan_.fail_or(either(row.error, key.error), [&] {
       out_.open("if ({})", key.in_partition);
+      const Record record = seen_.count_new_pairs(key, row);
       if (strategy_.kind == Kind::Registers) {
-        merge_in_registers(out_, strategy_.registers, held_, row.record);
+        merge_in_registers(out_, strategy_.registers, held_, record);
       } else if (strategy_.combines_runs()) {
-        combine_run(key.key, row.record);
+        combine_run(key.key, record);
       } else {
-        update(key.key, row.record);
+        update(key.key, record);
       }
       out_.close();
     });
@@ -272,6 +279,7 @@ class GroupKernelWriter {
   const GroupStrategy& strategy_;
   KernelWriter out_;
   ScanWriter scan_;
+  SeenPairsWriter seen_;
   Record held_;
   Key held_key_;
   Key last_key_;

@@ -107,8 +107,10 @@ ConstantTable KernelWriter::add_words(std::span<const u32> words) {
 
 std::string KernelWriter::add_set(text::DocumentSetPtr set) {
   size_t first = 0;
-  for (const text::DocumentSetPtr& earlier : call_.sets) first += earlier->words.size();
-  call_.sets.push_back(std::move(set));
+  const auto known = std::ranges::find(call_.sets, set);
+  for (const text::DocumentSetPtr& earlier : std::span(call_.sets.begin(), known))
+    first += earlier->words.size();
+  if (known == call_.sets.end()) call_.sets.push_back(std::move(set));
   return parameter(static_cast<u32>(first));
 }
 

@@ -16,14 +16,15 @@ namespace sluice::gpu {
 using plan::Guard;
 using plan::Refusal;
 
-// Device memory that launches share. `Constants` holds the launch's own tables, and `Sets` the
-// candidates and matches of searches.
-enum class Scratch : u8 { Constants, Table, Mask, Output, Sets };
+// Device memory that launches share. `Constants` holds the launch's own tables, `Sets` the
+// candidates and matches of searches, and `Seen` the pairs that Distinct measures have met.
+enum class Scratch : u8 { Constants, Table, Mask, Output, Sets, Seen };
 
 // `Scratch::Table` starts with these words, cleared before a program runs.
-inline constexpr u32 kFailedRowWord = 0;  // The first failing row, complemented.
-inline constexpr u32 kOverflowWord = 1;   // Set when a hash table is too full.
-inline constexpr u32 kCountWord = 2;      // Records in `Scratch::Output`.
+inline constexpr u32 kFailedRowWord = 0;     // The first failing row, complemented.
+inline constexpr u32 kOverflowWord = 1;      // Set when a hash table is too full.
+inline constexpr u32 kCountWord = 2;         // Records in `Scratch::Output`.
+inline constexpr u32 kSeenOverflowWord = 3;  // Set when a set of pairs is too full.
 inline constexpr u32 kHeaderWords = 4;
 
 struct ScanColumn {

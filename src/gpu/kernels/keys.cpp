@@ -1,12 +1,10 @@
 #include "gpu/kernels/keys.h"
 
 namespace sluice::gpu {
-namespace {
-
-Key slot_of(KernelWriter& out, const plan::GroupProgram& program, std::span<const Code> codes) {
+Key slot_of(KernelWriter& out, std::span<const plan::Operand> keys, std::span<const Code> codes) {
   std::string slot = codes.empty() ? "0u" : codes[0].value;
-  for (size_t key = 1; key < codes.size(); ++key) {
-    const auto radix = static_cast<u32>(program.keys[key].encoding.last_code() + 1);
+  for (size_t key = 1; key < keys.size(); ++key) {
+    const auto radix = static_cast<u32>(keys[key].encoding.last_code() + 1);
     slot =
         out.let("u32", fmt::format("{} * {} + {}", slot, out.parameter(radix), codes[key].value));
   }
@@ -23,23 +21,26 @@ Key pack(KernelWriter& out, const plan::KeyPacking& packing, std::span<const Cod
   return key;
 }
 
-}  // namespace
-
 RowKey write_row_key(KernelWriter& out, ScanWriter& scan, const plan::GroupProgram& program,
                      const GroupStrategy& strategy) {
   RowKey row;
-  std::vector<Code> codes;
+  std::vector<Code>& codes = row.codes;
   codes.reserve(program.keys.size());
   for (const plan::Operand& key : program.keys) {
     codes.push_back(scan.code(key));
     row.error = either(row.error, codes.back().error);
   }
-  row.key = strategy.packing ? pack(out, *strategy.packing, codes) : slot_of(out, program, codes);
+  row.key =
+      strategy.packing ? pack(out, *strategy.packing, codes) : slot_of(out, program.keys, codes);
   if (strategy.partition.count > 1) {
     // Scrambled once more than for the slot, so that a partition's keys use the whole table.
     const std::string mask = out.parameter(strategy.partition.count - 1);
     row.in_partition = fmt::format("(scramble(scramble({})) & {}) == {}", hash_of(row.key), mask,
                                    out.parameter(strategy.partition.index));
+  }
+  if (program.sieve) {
+    const Key slot = slot_of(out, std::span(program.keys).first(program.sieve->keys), codes);
+    row.in_partition = both(row.in_partition, scan.write_membership(program.sieve->slots, slot[0]));
   }
   return row;
 }

@@ -11,6 +11,7 @@ using Key = std::vector<std::string>;
 
 struct RowKey {
   Key key;
+  std::vector<Code> codes;
   std::string error = "false";
   std::string in_partition = "true";  // Whether this scan is the one that takes the key.
 };
@@ -18,6 +19,12 @@ struct RowKey {
 [[nodiscard]] RowKey write_row_key(KernelWriter& out, ScanWriter& scan,
                                    const plan::GroupProgram& program,
                                    const GroupStrategy& strategy);
+
+// The two ways to make a key of codes.
+[[nodiscard]] Key slot_of(KernelWriter& out, std::span<const plan::Operand> keys,
+                          std::span<const Code> codes);
+[[nodiscard]] Key pack(KernelWriter& out, const plan::KeyPacking& packing,
+                       std::span<const Code> codes);
 
 [[nodiscard]] std::string same_key(const Key& a, const Key& b);
 [[nodiscard]] std::string hash_of(const Key& key);

@@ -42,6 +42,55 @@ void add_atomically(KernelWriter& out, const Cell& cell, const Place& into, cons
   });
 }
 
+// The value of one of a maximum's places: a u32, or a w64 for a pair.
+std::string value_at(const Cell& cell, const Words& words, size_t word) {
+  return cell.is_pair() ? as_w64({words[word], words[word + 1]}) : words[word];
+}
+
+std::string below(const Cell& cell, const std::string& a, const std::string& b) {
+  return cell.is_pair() ? fmt::format("below64({}, {})", a, b) : fmt::format("({} < {})", a, b);
+}
+
+// Each place keeps the greater of its value and the offer, and offers the next place the other.
+void offer_in_registers(KernelWriter& out, const Cell& cell, const Words& to, const Words& from) {
+  const u32 step = cell.words / cell.places;
+  const std::string_view type = cell.is_pair() ? "w64" : "u32";
+  for (u32 offered = 0; offered < from.size(); offered += step) {
+    const std::string offer = out.var(type, value_at(cell, from, offered));
+    for (u32 word = offered; word < cell.words; word += step) {
+      const std::string held = out.var(type, value_at(cell, to, word));
+      out.open("if ({})", below(cell, held, offer));
+      if (cell.is_pair()) {
+        out.line("{0} = low({2}); {1} = high({2});", to[word], to[word + 1], offer);
+      } else {
+        out.line("{} = {};", to[word], offer);
+      }
+      out.line("{} = {};", offer, held);
+      out.close();
+    }
+  }
+}
+
+// The same with atomics, which need no order among the threads: no value is lost or doubled on the
+// way down. An offer that the last place already beats goes no further.
+void offer_atomically(KernelWriter& out, const Cell& cell, const Place& into, const Words& from) {
+  const bool wide = cell.is_pair();
+  const u32 step = cell.words / cell.places;
+  const std::string_view type = wide ? "w64" : "u32";
+  const std::string_view suffix = wide ? "64" : "";
+  for (u32 offered = 0; offered < from.size(); offered += step) {
+    const std::string offer = out.var(type, value_at(cell, from, offered));
+    const std::string last = into(cell.first + cell.words - step, wide);
+    out.open("if ({})", below(cell, fmt::format("atomic_load{}({})", suffix, last), offer));
+    for (u32 word = 0; word < cell.words; word += step) {
+      const std::string held = out.let(
+          type, fmt::format("atomic_max{}({}, {})", suffix, into(cell.first + word, wide), offer));
+      out.line("{} = {};", offer, choose(below(cell, held, offer), held, offer));
+    }
+    out.close();
+  }
+}
+
 // Half a limb at a time, which leaves room for the carries of any subgroup.
 Words add_in_subgroup(KernelWriter& out, u32 limbs, const Words& from) {
   Words total;
@@ -69,20 +118,24 @@ RecordLayout::RecordLayout(const plan::GroupProgram& program, u32 rows, u32 key_
   bool aligned = false;
   for (const plan::Measure& measure : program.measures) {
     Cell cell{Combine::Add, words, 1};
-    if (measure.kind == MeasureKind::Min || measure.kind == MeasureKind::Max) {
+    if (measure.is_extreme()) {
       cell.combine = Combine::Max;
       if (measure.digits() == 2)
         cell = {limits.wide_atomics ? Combine::WideMax : Combine::TopWordMax, words, 2};
+      cell.places = measure.places;
+      cell.words *= cell.places;
+      if (cell.combine == Combine::TopWordMax && cell.places > 1)
+        throw Refusal{Guard::Capacity, "several extremes of 64-bit values need 64-bit atomics"};
     } else if (measure.kind == MeasureKind::NonFinite) {
       cell.combine = Combine::Or;
-    } else if (measure.kind != MeasureKind::Count) {
+    } else if (measure.kind > MeasureKind::Distinct) {
       cell.words = static_cast<u32>(ceil_div(measure.bits + bits_in(rows), 32));
     }
     if (cell.combine == Combine::WideMax) {
       aligned = true;
       cell.first += cell.first % 2;
     }
-    if (cell.combine == Combine::Max && !measure_in_key && spare_bits != 0 &&
+    if (cell.combine == Combine::Max && cell.places == 1 && !measure_in_key && spare_bits != 0 &&
         measure.bits <= spare_bits) {
       measure_in_key = cells.size();
       key_shift = measure.bits;
@@ -107,8 +160,11 @@ std::vector<plan::Digits> RecordLayout::measures_of(const plan::GroupProgram& pr
     if (!cell.is_pair()) continue;
     const int shift = top_word_shift(program.measures[measure]);
     plan::Digits& halves = measures[measure];
-    for (size_t i = 0; i < records.size(); ++i) halves[0][i] |= halves[1][i] << shift;
-    halves.pop_back();
+    for (size_t place = 0; place < cell.places; ++place) {
+      std::ranges::transform(halves[2 * place], halves[(2 * place) + 1], halves[place].begin(),
+                             [shift](u64 low, u64 top) { return low | (top << shift); });
+    }
+    halves.resize(cell.places);
   }
   return measures;
 }
@@ -127,9 +183,11 @@ Record load_record(KernelWriter& out, const RecordLayout& layout, const Place& p
   for (const Cell& cell : layout.cells) {
     Words& words = record.emplace_back();
     if (cell.combine == Combine::WideMax) {
-      const std::string both_words =
-          out.let("w64", fmt::format("atomic_load64({})", place(cell.first, true)));
-      words = {"low(" + both_words + ")", "high(" + both_words + ")"};
+      for (u32 word = 0; word < cell.words; word += 2) {
+        const std::string pair =
+            out.let("w64", fmt::format("atomic_load64({})", place(cell.first + word, true)));
+        words.insert(words.end(), {"low(" + pair + ")", "high(" + pair + ")"});
+      }
       continue;
     }
     for (u32 word = 0; word < cell.words; ++word) {
@@ -146,7 +204,9 @@ void merge_in_registers(KernelWriter& out, const RecordLayout& layout, const Rec
     const Cell& cell = layout.cells[measure];
     const Words& to = into[measure];
     const Words& words = from[measure];
-    if (cell.is_pair()) {
+    if (cell.places > 1) {
+      offer_in_registers(out, cell, to, words);
+    } else if (cell.is_pair()) {
       out.line("if (below64({}, {})) {{ {} = {}; {} = {}; }}", as_w64(to), as_w64(words), to[0],
                words[0], to[1], words[1]);
     } else if (cell.combine == Combine::Max) {
@@ -197,7 +257,9 @@ void merge_atomically(KernelWriter& out, const RecordLayout& layout, const Place
   for (size_t measure = 0; measure < layout.cells.size(); ++measure) {
     const Cell& cell = layout.cells[measure];
     const Words& words = from[measure];
-    if (cell.combine == Combine::Max && maximum == Maximum::SendAtOnce) {
+    if (cell.places > 1) {
+      offer_atomically(out, cell, into, words);
+    } else if (cell.combine == Combine::Max && maximum == Maximum::SendAtOnce) {
       out.line("atomic_max({}, {});", into(cell.first, false), words[0]);
     } else if (cell.combine == Combine::WideMax) {
       out.line("if (below64(atomic_load64({0}), {1})) {{ atomic_max64({0}, {1}); }}",

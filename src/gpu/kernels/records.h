@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "gpu/kernels/kernel_writer.h"
-#include "plan/program.h"
+#include "plan/groups.h"
 
 namespace sluice::gpu {
 
@@ -24,6 +24,7 @@ struct Cell {
   Combine combine;
   u32 first;
   u32 words;
+  u32 places = 1;  // A maximum may keep its runners-up, which share its words equally.
 
   [[nodiscard]] bool is_pair() const { return combine >= Combine::WideMax; }
 };

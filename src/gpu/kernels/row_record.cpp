@@ -32,18 +32,56 @@ FloatParts write_float_parts(KernelWriter& out, const Encoding& encoding, const 
   return parts;
 }
 
+std::string finite_mantissa(KernelWriter& out, const FloatParts& parts) {
+  return out.let("w64", choose(parts.finite, parts.mantissa, "widen(0u)"));
+}
+
+// A magnitude in pieces, the lowest first, times 2^(exponent - bias).
+struct Scaled {
+  static constexpr int kPieceBits = 54;
+
+  std::string negative;
+  Words pieces;
+  std::string exponent;
+  int bias;
+};
+
+// Mantissas are multiplied in halves of 27 bits.
+Scaled write_product(KernelWriter& out, const FloatParts& a, const FloatParts& b) {
+  const auto halves = [&](const std::string& whole) {
+    return Words{out.let("w64", fmt::format("widen(low({}) & 0x7ffffffu)", whole)),
+                 out.let("w64", fmt::format("shr64({}, 27u)", whole))};
+  };
+  const Words x = halves(finite_mantissa(out, a));
+  const Words y = halves(finite_mantissa(out, b));
+  const Words middle = halves(
+      out.let("w64", fmt::format("add64(mul64({}, {}), mul64({}, {}))", x[0], y[1], x[1], y[0])));
+  const std::string bottom =
+      out.let("w64", fmt::format("add64(mul64({}, {}), shl64({}, 27u))", x[0], y[0], middle[0]));
+  return {out.let("bool", fmt::format("{} != {}", a.negative, b.negative)),
+          {out.let("w64", fmt::format("wide(low({0}), high({0}) & 0x3fffffu)", bottom)),
+           out.let("w64", fmt::format("add64(add64(mul64({}, {}), {}), shr64({}, 54u))", x[1], y[1],
+                                      middle[1], bottom))},
+          fmt::format("{} + {}", a.exponent, b.exponent),
+          a.bias + b.bias};
+}
+
 // A negative value's digits are complemented, with a carry that runs up through the zero ones.
-Words write_float_digits(KernelWriter& out, const Measure& measure, const FloatParts& parts) {
-  const std::string mantissa = out.let("w64", choose(parts.finite, parts.mantissa, "widen(0u)"));
+Words write_float_digits(KernelWriter& out, const Measure& measure, const Scaled& value) {
   const std::string shift =
-      out.let("i32", fmt::format("i32({}) - i32({})", parts.exponent,
-                                 out.parameter(static_cast<u32>(parts.bias + measure.low))));
-  const std::string flip = out.let("u32", choose(parts.negative, "0xffffffffu", "0u"));
-  std::string carry = parts.negative;
+      out.let("i32", fmt::format("i32({}) - i32({})", value.exponent,
+                                 out.parameter(static_cast<u32>(value.bias + measure.low))));
+  const std::string flip = out.let("u32", choose(value.negative, "0xffffffffu", "0u"));
+  std::string carry = value.negative;
   Words digits;
   for (int digit = 0; digit < measure.digits(); ++digit) {
-    const std::string window =
-        out.let("u32", fmt::format("low(shift_by({}, {} - {}))", mantissa, shift, 32 * digit));
+    std::string window =
+        fmt::format("low(shift_by({}, {} - {}))", value.pieces[0], shift, 32 * digit);
+    if (value.pieces.size() > 1) {
+      window += fmt::format(" | low(shift_by({}, {} + {} - {}))", value.pieces[1], shift,
+                            Scaled::kPieceBits, 32 * digit);
+    }
+    window = out.let("u32", window);
     digits.push_back(fmt::format("(({} ^ {}) + u32({}))", window, flip, carry));
     carry = out.let("bool", fmt::format("{} && {} == 0u", carry, window));
   }
@@ -60,14 +98,23 @@ std::string non_finite_flags(const FloatParts& parts) {
   return choose(parts.finite, "0u", choose(infinite, infinity, flag(plan::kSawNaN)));
 }
 
-Words write_addend(KernelWriter& out, const Measure& measure, const Encoding& encoding,
-                   const Code& code) {
-  if (measure.kind == MeasureKind::Count) return {"1u"};
-  if (measure.kind == MeasureKind::FloatSum) {
-    return write_float_digits(out, measure, write_float_parts(out, encoding, code));
+Words write_addend(KernelWriter& out, const Measure& measure, const plan::GroupProgram& program,
+                   std::span<const Code> codes) {
+  if (measure.kind <= MeasureKind::Distinct) return {"1u"};
+  const size_t operand = measure.operand.value_or(0);
+  const auto parts_of = [&](size_t index) {
+    return write_float_parts(out, program.operands[index].encoding, codes[index]);
+  };
+  if (measure.kind == MeasureKind::NonFinite) return {non_finite_flags(parts_of(operand))};
+  if (measure.kind == MeasureKind::FloatSum || measure.factor) {
+    const FloatParts parts = parts_of(operand);
+    return write_float_digits(
+        out, measure,
+        measure.factor
+            ? write_product(out, parts, parts_of(*measure.factor))
+            : Scaled{parts.negative, {finite_mantissa(out, parts)}, parts.exponent, parts.bias});
   }
-  if (measure.kind == MeasureKind::NonFinite)
-    return {non_finite_flags(write_float_parts(out, encoding, code))};
+  const Code& code = codes[operand];
   Words words = {code.wide ? "low(" + code.value + ")" : code.value};
   if (measure.digits() == 2) {
     const int shift = measure.kind == MeasureKind::Sum ? 32 : top_word_shift(measure);
@@ -89,7 +136,7 @@ RowRecord write_row_record(KernelWriter& out, ScanWriter& scan, const plan::Grou
     conditions.push_back(out.let("bool", truth.is_true()));
     row.error = out.let("bool", either(row.error, truth.error));
   }
-  std::vector<Code> codes;
+  std::vector<Code>& codes = row.operands;
   codes.reserve(program.operands.size());
   for (const plan::Operand& operand : program.operands) codes.push_back(scan.code(operand));
 
@@ -100,7 +147,7 @@ RowRecord write_row_record(KernelWriter& out, ScanWriter& scan, const plan::Grou
       const Code& code = codes[*measure.operand];
       row.error = out.let("bool", either(row.error, both(counts, code.error)));
       counts = out.let("bool", both(counts, negated(code.null)));
-      words = write_addend(out, measure, program.operands[*measure.operand].encoding, code);
+      words = write_addend(out, measure, program, codes);
     }
     for (std::string& word : words) word = out.let("u32", choose(counts, word, "0u"));
     row.record.push_back(std::move(words));

@@ -40,6 +40,7 @@ ScanWriter::ScanWriter(KernelWriter& out, const plan::Scan& scan, bool bulky)
     : out_(out), scan_(scan), leaf_codes_(scan.leaves.size()) {
   unsigned row_bytes = 0;
   for (const plan::Leaf& leaf : scan.leaves) {
+    has_sets_ |= leaf.set.has_value();
     if (std::ranges::find(columns_, leaf.column) != columns_.end()) continue;
     columns_.push_back(leaf.column);
     row_bytes += leaf.column->codes().width();
@@ -54,10 +55,7 @@ ScanWriter::ScanWriter(KernelWriter& out, const plan::Scan& scan, bool bulky)
 
 void ScanWriter::write(const Hooks& hooks) {
   out_.bind("table", Scratch::Table, Binding::Access::Atomic);
-  for (const plan::Leaf& leaf : scan_.leaves)
-    set_starts_.push_back(leaf.set ? out_.add_set(leaf.set->codes) : "");
-  if (!std::ranges::all_of(set_starts_, std::ranges::empty))
-    out_.bind("sets", Scratch::Sets, Binding::Access::Read);
+  if (has_sets_) out_.bind("sets", Scratch::Sets, Binding::Access::Read);
   out_.line("var failed: u32 = 0u;");
   const auto [first_item, items] = bind_columns();
   out_.line("let end_item: u32 = {} + {} * (group_index + 1u) / group_count;", first_item, items);
@@ -217,12 +215,18 @@ Value ScanWriter::range_value(const plan::Leaf& leaf) {
           leaf.facts};
 }
 
+std::string ScanWriter::write_membership(const text::DocumentSetPtr& set,
+                                         const std::string& member) {
+  return fmt::format("(((sets[{0} + {1} / 32u] >> ({1} % 32u)) & 1u) != 0u)", out_.add_set(set),
+                     member);
+}
+
 Value ScanWriter::set_value(size_t index) {
   const plan::Leaf& leaf = scan_.leaves[index];
   const Code code = column_code(leaf.column);
+  const std::string member = write_membership(leaf.set->codes, code.value);
   const std::string truth =
-      fmt::format("((sets[{0} + {1} / 32u] >> ({1} % 32u)) & 1u) != {2}", set_starts_[index],
-                  code.value, out_.parameter(leaf.set->outside ? 1 : 0));
+      fmt::format("{} != ({} != 0u)", member, out_.parameter(leaf.set->outside ? 1 : 0));
   return {TypeId::Boolean, out_.let("bool", truth), code.null, "false", leaf.facts};
 }
 

@@ -37,11 +37,16 @@ class ScanWriter {
   // A `bulky` row body is unrolled less, which keeps compiling quick and registers free.
   ScanWriter(KernelWriter& out, const plan::Scan& scan, bool bulky);
 
+  // For a kernel whose hooks test a set of their own. Call it before `write`.
+  void expect_set() { has_sets_ = true; }
+
   void write(const Hooks& hooks);
 
   // For `live_row`. Call them outside any block that it opens: a leaf is declared only once.
   [[nodiscard]] Value value(const Expr& expr);
   [[nodiscard]] Code code(const plan::Operand& operand);
+  [[nodiscard]] std::string write_membership(const text::DocumentSetPtr& set,
+                                             const std::string& member);
   // Fails the query if the condition holds, and otherwise writes `then`.
   void fail_or(const std::string& condition, const std::function<void()>& then);
 
@@ -71,7 +76,7 @@ class ScanWriter {
   std::vector<Source> sources_;
   u32 rows_per_load_;
   std::vector<std::optional<Code>> leaf_codes_;
-  std::vector<std::string> set_starts_;  // By leaf.
+  bool has_sets_ = false;
 };
 
 // The number of the row group that `item` stands for.

@@ -57,7 +57,11 @@ class SmallDevice : public DeviceTest {
     auto job = job_for(program, gpu);
     auto output = run_to_end(run(job, gpu));
     gpu.end_statement();
-    return output;
+    if constexpr (std::is_same_v<Program, plan::GroupProgram>) {
+      return output.whole();
+    } else {
+      return output;
+    }
   }
 
   // Returns the bytes that it uploaded.

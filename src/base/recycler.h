@@ -1,0 +1,18 @@
+// A grouping of millions of keys needs its memory for a few milliseconds, and the system takes
+// longer than that to hand out fresh pages. So large blocks are kept for the next query. A thread
+// gives back those that have lain unused for a few seconds, and ends when none is left.
+#pragma once
+
+#include <cstddef>
+
+namespace sluice::recycler {
+
+inline constexpr std::size_t kLeastBytes = std::size_t{32} << 10;
+
+// For sizes from `kLeastBytes`. A block is given back with the size that it was taken with.
+[[nodiscard]] void* take(std::size_t bytes);
+void give_back(void* block, std::size_t bytes) noexcept;
+
+void release_all() noexcept;
+
+}  // namespace sluice::recycler

@@ -1,0 +1,23 @@
+#include "engine/row_error.h"
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+#include "expr/evaluate.h"
+#include "plan/lowering.h"
+
+namespace sluice::engine {
+
+void throw_row_error(const Segment& segment, u32 row, const ExprPtr& filter,
+                     std::span<const ExprPtr> others) {
+  Batch batch{.rows = 1};
+  for (const ColumnPtr& column : segment.columns)
+    batch.columns.push_back(column ? column->decode(row, 1) : Vector());
+  for (const ExprPtr& expr : plan::conjuncts_of(filter))
+    std::ignore = evaluate_or_throw(*expr, batch);
+  for (const ExprPtr& expr : others) std::ignore = evaluate_or_throw(*expr, batch);
+  throw std::logic_error(fmt::format("row {} was reported to fail, but does not", row));
+}
+
+}  // namespace sluice::engine
