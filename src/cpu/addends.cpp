@@ -304,24 +304,24 @@ void Addends::scatter(u64* table, const u32* offsets, u32 count) const {
   flush();
 }
 
-void Addends::reduce(u64* state, u32 count) const {
+void Addends::reduce(u64* state, u32 first, u32 count) const {
   state[0] += count;
   for (size_t index = 1; index < words_.size(); ++index) {
     const Word& word = words_[index];
     const Combine combine = layout_.words[index];
     if (combine == Combine::RunnerUp) continue;
     if (has_places(index)) {
-      for (u32 i = 0; i < count; ++i) layout_.offer(state, index, word.at(i));
+      for (u32 i = 0; i < count; ++i) layout_.offer(state, index, word.at(first + i));
       continue;
     }
     u64 total = 0;
     if (word.wide != nullptr) {
-      total = *std::max_element(word.wide, word.wide + count);
+      total = *std::max_element(word.wide + first, word.wide + first + count);
     } else if (combine == Combine::Or) {
-      for (u32 i = 0; i < count; ++i) total |= word.narrow[i];
+      for (u32 i = 0; i < count; ++i) total |= word.narrow[first + i];
     } else {
-      total =
-          combine == Combine::Add ? simd::sum(word.narrow, count) : simd::max(word.narrow, count);
+      total = combine == Combine::Add ? simd::sum(word.narrow + first, count)
+                                      : simd::max(word.narrow + first, count);
     }
     state[index] = combined(combine, state[index], total);
   }

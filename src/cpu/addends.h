@@ -59,8 +59,8 @@ class Addends {
   void compute(const RowCodes& rows);
   // Adds live row i to the state at `table + offsets[i]`.
   void scatter(u64* table, const u32* offsets, u32 count) const;
-  // Adds every live row to one state.
-  void reduce(u64* state, u32 count) const;
+  // Adds these live rows to one state.
+  void reduce(u64* state, u32 first, u32 count) const;
 
  private:
   struct Word {

@@ -17,6 +17,9 @@ namespace sluice::cpu {
 // How many of the threads would get a share of the scan.
 [[nodiscard]] unsigned busy_threads(const plan::Scan& scan, unsigned threads);
 [[nodiscard]] unsigned busy_threads(const plan::SearchProgram& program, unsigned threads);
+// Past this many, a partition's share of the slots no longer fits the cache, and keys are hashed.
+inline constexpr u64 kMostPartitionedSlots = u64{1} << 27;
+
 // The size of each thread's array of groups, unless keys are hashed.
 [[nodiscard]] std::optional<u32> direct_slots(const plan::GroupProgram& program, unsigned threads);
 

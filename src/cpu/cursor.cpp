@@ -45,17 +45,7 @@ void set_states(const plan::Leaf& leaf, std::span<Code> codes, State* states) {
 
 }  // namespace
 
-PreparedScan::PreparedScan(const plan::Scan& scan)
-    : scan(scan), narrow_lookups(scan.leaves.size()) {
-  for (size_t index = 0; index < scan.leaves.size(); ++index) {
-    const plan::Leaf& leaf = scan.leaves[index];
-    if (!leaf.lookup || width_for(leaf.last_code()) > sizeof(u32)) continue;
-    narrow_lookups[index].assign(leaf.lookup->codes.begin(), leaf.lookup->codes.end());
-  }
-}
-
-Cursor::Cursor(const PreparedScan& prepared)
-    : prepared_(prepared), scan_(prepared.scan), leaf_values_(scan_.leaves.size()) {}
+Cursor::Cursor(const plan::Scan& scan) : scan_(scan), leaf_values_(scan.leaves.size()) {}
 
 u32 Cursor::seek(u32 first, u32 count, RangeCache* shared) {
   shared_ = shared;
@@ -211,7 +201,7 @@ void Cursor::read_wide(const plan::Leaf& leaf, std::span<u64> out) {
     return;
   }
   read_pieces(leaf, pieces_.data());
-  for (size_t i = 0; i < out.size(); ++i) out[i] = leaf.lookup->codes[pieces_[i]];
+  leaf.lookup->codes.gather(std::span(pieces_).first(out.size()), out);
 }
 
 void Cursor::read_leaf(size_t index, OperandCodes& out) {
@@ -226,7 +216,7 @@ void Cursor::read_leaf(size_t index, OperandCodes& out) {
   }
   const auto codes = std::span(out.narrow_codes).first(live_);
   read_pieces(leaf, codes.data());
-  if (leaf.lookup) simd::look_up(prepared_.narrow_lookups[index].data(), codes.data(), live_);
+  if (leaf.lookup) simd::look_up(leaf.lookup->codes, codes.data(), live_);
   if (has_states) set_states(leaf, codes, out.states.data());
 }
 

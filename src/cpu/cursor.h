@@ -25,19 +25,11 @@ struct OperandCodes {
   }
 };
 
-// A scan, with what its threads share.
-struct PreparedScan {
-  explicit PreparedScan(const plan::Scan& scan);
-
-  const plan::Scan& scan;
-  std::vector<Buffer<u32>> narrow_lookups;  // By leaf; empty where the codes need 64 bits.
-};
-
 // One thread's view of the live rows of one batch. What it returns is packed: item i belongs to
 // the i-th live row.
 class Cursor {
  public:
-  explicit Cursor(const PreparedScan& prepared);
+  explicit Cursor(const plan::Scan& scan);
 
   // Filters these rows, and returns how many are live. `first` is a multiple of `kBatchRows`.
   u32 seek(u32 first, u32 count, RangeCache* shared = nullptr);
@@ -76,7 +68,6 @@ class Cursor {
   [[nodiscard]] Vector values_of(const plan::Leaf& leaf);
   [[nodiscard]] Vector evaluate(const Expr& expr);
 
-  const PreparedScan& prepared_;
   const plan::Scan& scan_;
   RangeCache* shared_ = nullptr;
   u32 first_ = 0;

@@ -9,6 +9,8 @@ namespace {
 // different copies of a small table instead, while the copies fit the L1 cache.
 constexpr u32 kMostCopies = 8;
 constexpr size_t kCopiedBytes = 16 << 10;
+// From this long, a run of one key is totalled before it touches the table.
+constexpr u32 kLongRun = 48;
 // Merging this many words of each table is worth a thread.
 constexpr u32 kPartWords = 8192;
 
@@ -19,19 +21,31 @@ class DirectTable final : public GroupTable {
     const size_t bytes = size_t{slots} * words_ * sizeof(u64);
     while (slots > 1 && copies_ < kMostCopies && 2 * copies_ * bytes <= kCopiedBytes) copies_ *= 2;
     for (u32 i = 0; i < copy_offsets_.size(); ++i) copy_offsets_[i] = i % copies_ * words_;
-    states_.assign(size_t{slots} * copies_ * words_, 0);
+    for (u32 i = 0; i < spare_offsets_.size(); ++i)
+      spare_offsets_[i] = ((slots * copies_) + (i % kMostCopies)) * words_;
+    states_.assign(((size_t{slots} * copies_) + kMostCopies) * words_, 0);
   }
 
   void add(const RowCodes& rows) override {
     addends_.compute(rows);
     if (slots_ == 1) {
-      addends_.reduce(states_.data(), rows.count);
+      addends_.reduce(states_.data(), 0, rows.count);
       return;
     }
     if (keys_.empty()) keys_ = pointers_to(rows.keys);
-    simd::append_digit(slots_of(layout_.program.keys, keys_, rows.count, offsets_),
-                       copies_ * words_, copy_offsets_.data(), rows.count, offsets_.data());
+    const u32* const slots = slots_of(layout_.program.keys, keys_, rows.count, slots_of_rows_);
+    if (add_runs(slots, rows.count)) return;
+    simd::append_digit(slots, copies_ * words_, copy_offsets_.data(), rows.count, offsets_.data());
+    const std::optional<u32> hot =
+        copies_ < kMostCopies ? hot_slot(slots, rows.count) : std::nullopt;
+    if (hot) simd::replace_where(slots, *hot, spare_offsets_.data(), rows.count, offsets_.data());
     addends_.scatter(states_.data(), offsets_.data(), rows.count);
+    if (!hot) return;
+    for (u32 copy = 0; copy < kMostCopies; ++copy) {
+      u64* const spare = &states_[spare_offsets_[copy]];
+      layout_.merge(state_of(*hot), spare);
+      std::fill_n(spare, words_, 0);
+    }
   }
 
   [[nodiscard]] plan::GroupParts merge(std::vector<GroupTable*> tables) const override {
@@ -44,6 +58,33 @@ class DirectTable final : public GroupTable {
   }
 
  private:
+  [[nodiscard]] u64* state_of(u32 slot) { return &states_[size_t{slot} * copies_ * words_]; }
+
+  // Does nothing, and returns false, unless the batch is made of long runs.
+  bool add_runs(const u32* slots, u32 count) {
+    if (count < kLongRun || (slots[0] != slots[8] && slots[count - 9] != slots[count - 1]))
+      return false;
+    Mask starts;
+    simd::mark_changes(slots, count, starts);
+    const u32 runs = simd::count_marked(starts) + 1;
+    if (runs * kLongRun > count) return false;
+    simd::list_marked(starts, 0, offsets_.data());
+    offsets_[runs - 1] = count;
+    for (u32 run = 0, first = 0; run < runs; first = offsets_[run++])
+      addends_.reduce(state_of(slots[first]), first, offsets_[run] - first);
+    return true;
+  }
+
+  // A key that has most of a batch gets spare copies for as long as the batch lasts.
+  [[nodiscard]] static std::optional<u32> hot_slot(const u32* slots, u32 count) {
+    if (count < kLongRun) return std::nullopt;
+    const std::array sample = {slots[0], slots[count / 4], slots[count / 2], slots[count - 1]};
+    for (const u32 slot : sample) {
+      if (std::ranges::count(sample, slot) > 1) return slot;
+    }
+    return std::nullopt;
+  }
+
   [[nodiscard]] Buffer<u64> totals_of(std::span<GroupTable* const> tables, u32 first,
                                       u32 count) const {
     Buffer<u64> totals(size_t{count} * words_, 0);
@@ -65,8 +106,10 @@ class DirectTable final : public GroupTable {
   u32 slots_;
   u32 words_;
   u32 copies_ = 1;
-  Buffer<u64> states_;  // By slot, then copy, then word.
+  Buffer<u64> states_;  // By slot, then copy, then word. The spare copies follow.
   BatchArray<u32> copy_offsets_{};
+  BatchArray<u32> spare_offsets_{};
+  BatchArray<u32> slots_of_rows_{};
   BatchArray<u32> offsets_{};
 };
 

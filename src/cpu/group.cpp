@@ -10,10 +10,9 @@ namespace {
 
 class GroupScanner {
  public:
-  GroupScanner(const PreparedScan& scan, const StateLayout& layout, std::optional<u32> slots,
-               std::deque<SeenPairs>& seen)
+  GroupScanner(const StateLayout& layout, std::optional<u32> slots, std::deque<SeenPairs>& seen)
       : program_(layout.program),
-        cursor_(scan),
+        cursor_(program_.scan),
         rows_(program_),
         seen_(seen),
         table_(slots ? make_direct_table(layout, *slots) : make_partitioned_table(layout)) {}
@@ -66,9 +65,8 @@ class GroupScanner {
 
 // What a scan leaves for its parts.
 struct Scanned {
-  explicit Scanned(const plan::GroupProgram& program) : scan(program.scan), layout(program) {}
+  explicit Scanned(const plan::GroupProgram& program) : layout(program) {}
 
-  PreparedScan scan;
   StateLayout layout;
   std::deque<SeenPairs> seen;
   std::vector<std::unique_ptr<GroupScanner>> scanners;  // By thread; null for one that had no rows.
@@ -89,7 +87,7 @@ Task<std::optional<u32>> scan_rows(Scanned& to, Workers& workers, Seat* seat) {
   const auto add_row_group = [&](u32 row_group, unsigned thread, RangeCache* ranges) {
     if (row_group * kRowGroupRows > failed_row.or_largest() || to.has_overflowed()) return;
     auto& scanner = to.scanners[thread];
-    if (!scanner) scanner = std::make_unique<GroupScanner>(to.scan, to.layout, slots, to.seen);
+    if (!scanner) scanner = std::make_unique<GroupScanner>(to.layout, slots, to.seen);
     for_batches(program.scan, row_group,
                 [&](u32 first, u32 count) { scanner->add_batch(first, count, ranges); });
     failed_row.offer(scanner->failed_row());

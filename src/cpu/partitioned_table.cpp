@@ -18,7 +18,7 @@ constexpr size_t kMostSlotPartitions = 1024;
 constexpr size_t kEnoughSlotPartitions = 128;
 constexpr size_t kCachedWords = size_t{1} << 15;
 // A thread that holds more than this tries totalling its own rows.
-constexpr size_t kFirstBudgetWords = size_t{1} << 22;
+constexpr size_t kFirstBudgetWords = size_t{1} << (sizeof(size_t) == 4 ? 22 : 24);
 // When few rows repeat a key, only one batch in this many looks for any that do.
 constexpr u32 kBatchesBetweenLooks = 16;
 constexpr u32 kWarmUpBatches = 16;

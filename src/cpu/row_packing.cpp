@@ -1,18 +1,14 @@
 #include "cpu/row_packing.h"
 
+#include "cpu/cpu.h"
+
 namespace sluice::cpu {
-namespace {
 
 using plan::MeasureKind;
 
-// Past this, a partition's share of the slots no longer fits the cache.
-constexpr u64 kMostSlots = u64{1} << 27;
-
-}  // namespace
-
 RowPacking::RowPacking(const plan::GroupProgram& program)
     : program_(program),
-      slots_(program.slots(kMostSlots)),
+      slots_(program.slots(kMostPartitionedSlots)),
       items_(items_of(program, slots_)),
       key_(packing_of(Item::Kind::Key)),
       all_(packing_of(Item::Kind::Condition)) {

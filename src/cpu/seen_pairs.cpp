@@ -7,7 +7,9 @@ namespace {
 
 constexpr u64 kTopBit = u64{1} << 63;
 // The rows whose misses of the cache overlap.
-constexpr u32 kAhead = 24;
+constexpr u32 kAhead = 32;
+// A search starts with these slots, which share a cache line or two.
+constexpr size_t kBucketSlots = 4;
 
 u64 load(const u64* word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
 
@@ -26,6 +28,18 @@ Claim claim(u64* slot, const BatchArray<u64>* packed, size_t row, Count words) {
     if (!won && held != wanted) return Claim::Other;
   }
   return won ? Claim::New : Claim::Known;
+}
+
+template <typename Count>
+bool is_in_bucket(const u64* bucket, const BatchArray<u64>* packed, size_t row, Count words) {
+  bool found = false;
+  for (size_t slot = 0; slot < kBucketSlots; ++slot) {
+    u64 difference = 0;
+    for (size_t word = 0; word < words; ++word)
+      difference |= load(bucket + (slot * words) + word) ^ (packed[word][row] | kTopBit);
+    found |= difference == 0;
+  }
+  return found;
 }
 
 }  // namespace
@@ -90,23 +104,34 @@ void SeenPairs::add_hashed(std::span<const OperandCodes* const> parts, u32 count
         [&](const auto* codes) { simd::deposit(codes, count, field, packed[field.word].data()); });
   }
   const auto mask = static_cast<size_t>(set_.slots - 1);
-  const u32 probes = set_.probes();
+  const u64 probes = u64{kBucketSlots} * set_.probes();
   u64* const table = words_.data();
   with_small_count<2>(packed.size(), [&](auto words) {
     BatchArray<size_t> homes;
     for (u32 row = 0; row < count; ++row) {
       u64 hash = 0;
       for (size_t word = 0; word < words; ++word) hash = mix_hash(hash, packed[word][row]);
-      homes[row] = static_cast<size_t>(hash) & mask;
+      homes[row] = static_cast<size_t>(hash) & mask & ~(kBucketSlots - 1);
+      if (row < kAhead) __builtin_prefetch(table + (homes[row] * words));
     }
+    // The pairs that are in their first bucket are found without a branch.
+    BatchArray<u32> unseen;
+    u32 listed = 0;
     for (u32 row = 0; row < count; ++row) {
-      if (row + kAhead < count) __builtin_prefetch(table + (homes[row + kAhead] * words));
-      if (marks[row] == 0) continue;
+      __builtin_prefetch(table + (homes[std::min(row + kAhead, count - 1)] * words));
+      const u64* const bucket = table + (homes[row] * words);
+      unseen[listed] = row;
+      listed += marks[row] & (is_in_bucket(bucket, packed.data(), row, words) ? 0 : 1);
+      marks[row] = 0;
+    }
+    for (const u32 row : std::span(unseen).first(listed)) {
+      const bool spills = load(table + ((homes[row] + kBucketSlots - 1) * words)) != 0;
+      __builtin_prefetch(table + (((homes[row] + (spills ? kBucketSlots : 0)) & mask) * words));
+    }
+    for (const u32 row : std::span(unseen).first(listed)) {
       Claim result = Claim::Other;
-      size_t slot = homes[row];
-      // Growing steps reach every slot of a power of two.
-      for (u32 probe = 0; probe < probes && result == Claim::Other; slot = (slot + ++probe) & mask)
-        result = claim(table + (slot * words), packed.data(), row, words);
+      for (u64 probe = 0; probe < probes && result == Claim::Other; ++probe)
+        result = claim(table + (((homes[row] + probe) & mask) * words), packed.data(), row, words);
       if (result == Claim::Other) {
         overflowed_ = true;
         return;

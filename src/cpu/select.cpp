@@ -14,9 +14,11 @@ using Standing = u64;
 // worse than, and shares it.
 class Ranker {
  public:
-  Ranker(const plan::SelectProgram& program, const PreparedScan& scan,
-         SharedMinimum<Standing>& cutoff)
-      : program_(program), cursor_(scan), cutoff_(cutoff), prune_at_(program.limit.value_or(1)) {}
+  Ranker(const plan::SelectProgram& program, SharedMinimum<Standing>& cutoff)
+      : program_(program),
+        cursor_(program.scan),
+        cutoff_(cutoff),
+        prune_at_(program.limit.value_or(1)) {}
 
   void add_batch(u32 first, u32 count, RangeCache* ranges) {
     const u32 live = cursor_.seek(first, count, ranges);
@@ -78,7 +80,6 @@ class Ranker {
 };
 
 Task<plan::Selected> top_rows(const plan::SelectProgram& program, Workers& workers, Seat* seat) {
-  const PreparedScan scan(program.scan);
   const bool filters_can_fail = std::ranges::any_of(
       program.scan.filters,
       [&](const ExprPtr& filter) { return program.scan.facts_of(*filter).can_fail; });
@@ -90,7 +91,7 @@ Task<plan::Selected> top_rows(const plan::SelectProgram& program, Workers& worke
     // Whether an error is found must not depend on how far the other threads have come.
     if (bound > cutoff.or_largest() && !filters_can_fail) return;
     auto& ranker = rankers[thread];
-    if (!ranker) ranker = std::make_unique<Ranker>(program, scan, cutoff);
+    if (!ranker) ranker = std::make_unique<Ranker>(program, cutoff);
     for_batches(program.scan, row_group,
                 [&](u32 first, u32 count) { ranker->add_batch(first, count, ranges); });
   };
@@ -112,14 +113,13 @@ Task<plan::Selected> top_rows(const plan::SelectProgram& program, Workers& worke
 }
 
 Task<plan::Selected> first_rows(const plan::SelectProgram& program, Workers& workers) {
-  const PreparedScan scan(program.scan);
   const Morsels morsels(program.scan, workers.size());
   const u32 limit = program.limit.value_or(program.scan.rows);
   std::vector<Buffer<u32>> found(morsels.count());
   SharedMinimum<u32> failed_row;
   size_t done = 0;
   const Workers::Body scan_morsel = [&](size_t index, unsigned) {
-    const auto cursor = std::make_unique<Cursor>(scan);
+    const auto cursor = std::make_unique<Cursor>(program.scan);
     Buffer<u32>& rows = found[done + index];
     morsels.for_row_groups(done + index, [&](u32 row_group) {
       for_batches(program.scan, row_group, [&](u32 first, u32 count) {

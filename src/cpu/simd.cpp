@@ -2,12 +2,12 @@
 
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "table/ordinal.h"
 
-// These add nothing that the loops below use, and each would be compiled in full.
-#define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE)
+#include "text/simd_targets.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/simd.cpp"
 #include <hwy/foreach_target.h>
@@ -231,9 +231,18 @@ void find_wide_pieces(std::span<const u64> edges, const u64* codes, u32 count, u
   find_pieces_of(edges, codes, count, out);
 }
 
-void look_up(const u32* HWY_RESTRICT table, u32* HWY_RESTRICT codes, u32 count) {
+template <typename Code>
+void look_up_in(const Code* HWY_RESTRICT table, u32* HWY_RESTRICT codes, u32 count) {
   HWY_UNROLL(8)
   for (u32 i = 0; i < count; ++i) codes[i] = table[codes[i]];
+}
+
+void look_up(const Codes& table, u32* codes, u32 count) {
+  switch (table.width()) {
+    case 1: return look_up_in(table.data<u8>(), codes, count);
+    case 2: return look_up_in(table.data<u16>(), codes, count);
+    default: return look_up_in(table.data<u32>(), codes, count);
+  }
 }
 
 void append_digit(const u32* slots, u32 radix, const u32* codes, u32 count, u32* out) {
@@ -244,6 +253,29 @@ void append_digit(const u32* slots, u32 radix, const u32* codes, u32 count, u32*
     for (size_t i = 0; i < 64; i += hn::Lanes(d))
       hn::StoreU(hn::MulAdd(hn::LoadU(d, slots + i), radixes, hn::LoadU(d, codes + i)), d, out + i);
   }
+}
+
+void replace_where(const u32* codes, u32 wanted, const u32* instead, u32 count, u32* out) {
+  const Lanes64<u32> d;
+  for (size_t i = 0; i < count; i += hn::Lanes(d)) {
+    const auto matches = hn::Eq(hn::LoadU(d, codes + i), hn::Set(d, wanted));
+    hn::StoreU(hn::IfThenElse(matches, hn::LoadU(d, instead + i), hn::LoadU(d, out + i)), d,
+               out + i);
+  }
+}
+
+void mark_changes(const u32* codes, u32 count, Mask& out) {
+  const Lanes64<u32> d;
+  out = {};
+  u64 carry = 0;
+  for (u32 word = 0; word * 64 < count; ++word, codes += 64) {
+    u64 ends = 0;
+    for (size_t i = 0; i < 64; i += hn::Lanes(d))
+      ends |= hn::BitsFromMask(d, hn::Ne(hn::LoadU(d, codes + i), hn::LoadU(d, codes + i + 1)))
+              << i;
+    out[word] = (ends << 1) | std::exchange(carry, ends >> 63);
+  }
+  if (count % 64 != 0) out[count / 64] &= (u64{1} << (count % 64)) - 1;
 }
 
 u64 sum(const u32* values, u32 count) {
@@ -462,6 +494,8 @@ HWY_EXPORT(find_narrow_pieces);
 HWY_EXPORT(find_wide_pieces);
 HWY_EXPORT(look_up);
 HWY_EXPORT(append_digit);
+HWY_EXPORT(replace_where);
+HWY_EXPORT(mark_changes);
 HWY_EXPORT(sum);
 HWY_EXPORT(max);
 HWY_EXPORT(float_digits);
@@ -496,11 +530,17 @@ void find_pieces(std::span<const u64> edges, const u64* codes, u32 count, u32* o
 void find_pieces(std::span<const u64> edges, const u32* codes, u32 count, u32* out) {
   HWY_DYNAMIC_DISPATCH(find_narrow_pieces)(edges, codes, count, out);
 }
-void look_up(const u32* table, u32* codes, u32 count) {
+void look_up(const Codes& table, u32* codes, u32 count) {
   HWY_DYNAMIC_DISPATCH(look_up)(table, codes, count);
 }
 void append_digit(const u32* slots, u32 radix, const u32* codes, u32 count, u32* out) {
   HWY_DYNAMIC_DISPATCH(append_digit)(slots, radix, codes, count, out);
+}
+void replace_where(const u32* codes, u32 wanted, const u32* instead, u32 count, u32* out) {
+  HWY_DYNAMIC_DISPATCH(replace_where)(codes, wanted, instead, count, out);
+}
+void mark_changes(const u32* codes, u32 count, Mask& out) {
+  HWY_DYNAMIC_DISPATCH(mark_changes)(codes, count, out);
 }
 u64 sum(const u32* values, u32 count) { return HWY_DYNAMIC_DISPATCH(sum)(values, count); }
 u32 max(const u32* values, u32 count) { return HWY_DYNAMIC_DISPATCH(max)(values, count); }

@@ -44,10 +44,17 @@ void widen(CodeRun codes, const Mask* mask, u32* out);
 // Each code becomes the index of the last edge that is not above it.
 void find_pieces(std::span<const u64> edges, const u32* codes, u32 count, u32* out);
 void find_pieces(std::span<const u64> edges, const u64* codes, u32 count, u32* out);
-void look_up(const u32* table, u32* codes, u32 count);
+// In a table of up to 4 bytes an entry.
+void look_up(const Codes& table, u32* codes, u32 count);
 // out = slots * radix + codes. `out` may be `slots`.
 void append_digit(const u32* slots, u32 radix, const u32* codes, u32 count, u32* out);
 
+// Where a code is `wanted`, `out` takes `instead`.
+void replace_where(const u32* codes, u32 wanted, const u32* instead, u32 count, u32* out);
+// Marks each code that differs from the one before, and no bit past the last.
+void mark_changes(const u32* codes, u32 count, Mask& out);
+
+// These two read no more than `count` values.
 [[nodiscard]] u64 sum(const u32* values, u32 count);
 [[nodiscard]] u32 max(const u32* values, u32 count);
 

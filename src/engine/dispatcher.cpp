@@ -239,7 +239,7 @@ Task<std::optional<u32>> Dispatcher::run(const plan::GroupProgram& program, size
   };
   // A few thousand groups from a device are taken sooner than sleeping threads would wake.
   const Tier tier = route.decision.tier;
-  const bool shares = tier == Tier::Pool || (tier == Tier::Gpu && parts.count > 2);
+  const bool shares = tier == Tier::Pool || (tier == Tier::Gpu && parts.count > 12);
   co_await router_.threads_of(shares ? Tier::Pool : Tier::CallingThread).run(parts.count, deliver);
   stage.actual_ms += watch.ms();
   conclude(program, route, stage);

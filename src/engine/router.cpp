@@ -91,7 +91,7 @@ bool Router::look_for_gpu() try {
 }
 
 route::Rates Router::rates_for(const OpenGpu* open) const {
-  route::Rates rates;
+  route::Rates rates{.threads = workers_.size()};
   if (profile_) rates.cpu = profile_->cpu;
   if (open != nullptr) {
     const route::GpuRates* const measured =

@@ -116,9 +116,13 @@ plan::Groups groups_in(const Stretch& stretch, const plan::GroupProgram& program
 plan::GroupParts parts_of(std::vector<Table> read, const GroupJob& job) {
   const auto tables = std::make_shared<const std::vector<Table>>(std::move(read));
   const u32 words = job.strategy.global.words;
-  // Small enough that a few thousand wide groups are shared among threads too.
+  size_t records = 0;
+  for (const Table& table : *tables)
+    records += (table.words.size() + table.collected.size()) / words;
+  // Wide groups take long to finish, so even a few thousand are shared among threads.
+  constexpr size_t kLeastWords = 2560;
   const size_t each =
-      std::clamp<size_t>(2 * plan::Groups::kSlice / words, 256, plan::Groups::kSlice);
+      std::clamp(records / 32, ceil_div<size_t>(kLeastWords, words), plan::Groups::kSlice);
   std::vector<Stretch> stretches;
   const auto cut = [&](std::span<const u32> all, bool collected) {
     const size_t stride = words + (collected ? 1 : 0);

@@ -32,7 +32,7 @@ double nearest(u128 value, bool inexact) {
 }
 
 // total / divisor, rounded once.
-double quotient(i128 total, u64 divisor) {
+[[gnu::always_inline]] inline double quotient(i128 total, u64 divisor) {
   u128 size = magnitude(total);
   double result = 0;
   if (divisor == 1 || size == 0) {

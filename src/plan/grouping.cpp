@@ -50,9 +50,9 @@ std::vector<u64> derive_codes(const Leaf& from, const Leaf& to) {
   constexpr u64 kUnset = ~u64{0};
   std::vector<u64> map(static_cast<size_t>(from.last_code()) + 1, kUnset);
   for (size_t piece = 0; piece < from.lookup->codes.size(); ++piece) {
-    u64& code = map[static_cast<size_t>(from.lookup->codes[piece])];
-    if (code != kUnset && code != to.lookup->codes[piece]) return {};
-    code = to.lookup->codes[piece];
+    u64& code = map[static_cast<size_t>(from.lookup->at(piece))];
+    if (code != kUnset && code != to.lookup->at(piece)) return {};
+    code = to.lookup->at(piece);
   }
   return map;
 }

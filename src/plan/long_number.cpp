@@ -10,20 +10,12 @@ namespace {
 
 constexpr int kPrecision = 53;
 
-LongNumber trimmed(LongNumber number) {
-  std::vector<u64>& words = number.words;
-  while (!words.empty() && words.back() == 0) words.pop_back();
-  const auto zeros = std::ranges::find_if(words, [](u64 word) { return word != 0; });
-  number.exponent += 64 * static_cast<int>(zeros - words.begin());
-  words.erase(words.begin(), zeros);
-  return number;
-}
-
 // In two's complement, from 2^low.
-std::vector<u64> spread_out(const LongNumber& number, int low, size_t size) {
-  std::vector<u64> words(size);
-  std::ranges::copy(number.words, words.begin() + ((number.exponent - low) / 64));
-  if (number.negative) negate(words);
+LongWords spread_out(const LongNumber& number, int low, size_t size) {
+  LongWords words(size);
+  if (number.is_zero()) return words;
+  std::ranges::copy(number.words.span(), words.span().begin() + ((number.exponent - low) / 64));
+  if (number.negative) negate(words.span());
   return words;
 }
 
@@ -64,23 +56,33 @@ double nearest_double(std::span<const u64> words, int exponent, bool inexact) {
   return std::ldexp(static_cast<double>(mantissa), exponent + dropped);
 }
 
+LongNumber LongNumber::of(bool negative, std::span<const u64> words, int exponent) {
+  while (!words.empty() && words.back() == 0) words = words.first(words.size() - 1);
+  if (words.empty()) exponent = 0;
+  for (; !words.empty() && words.front() == 0; exponent += 64) words = words.subspan(1);
+  return {negative, exponent, LongWords(words)};
+}
+
 LongNumber LongNumber::from_twos_complement(std::span<const u64> words, int exponent) {
-  LongNumber number{(words.back() >> 63) != 0, exponent, {words.begin(), words.end()}};
-  if (number.negative) negate(number.words);
-  return trimmed(std::move(number));
+  if ((words.back() >> 63) == 0) return of(false, words, exponent);
+  LongWords size(words);
+  negate(size.span());
+  return of(true, size.span(), exponent);
 }
 
 int LongNumber::top_exponent() const {
   if (is_zero()) return exponent;
-  return exponent + (64 * (static_cast<int>(words.size()) - 1)) + bits_in(words.back());
+  return exponent + (64 * (static_cast<int>(words.span().size()) - 1)) +
+         bits_in(words.span().back());
 }
 
 double LongNumber::over(u64 a, u64 b, int scale) const {
   // Two for the divisors, and one for the result's precision.
   constexpr int kGuardWords = 3;
   if (is_zero()) return 0;
-  std::vector<u64> quotient(kGuardWords + words.size());
-  std::ranges::copy(words, quotient.begin() + kGuardWords);
+  LongWords storage(kGuardWords + words.span().size());
+  const std::span<u64> quotient = storage.span();
+  std::ranges::copy(words.span(), quotient.begin() + kGuardWords);
   bool inexact = divide(quotient, a);
   inexact |= divide(quotient, b);
   const double result = nearest_double(quotient, exponent + scale - (64 * kGuardWords), inexact);
@@ -88,33 +90,35 @@ double LongNumber::over(u64 a, u64 b, int scale) const {
 }
 
 LongNumber operator*(const LongNumber& a, const LongNumber& b) {
-  LongNumber product{a.negative != b.negative, a.exponent + b.exponent,
-                     std::vector<u64>(a.words.size() + b.words.size())};
-  for (size_t i = 0; i < a.words.size(); ++i) {
+  const std::span<const u64> left = a.words.span();
+  const std::span<const u64> right = b.words.span();
+  LongWords storage(left.size() + right.size());
+  const std::span<u64> product = storage.span();
+  for (size_t i = 0; i < left.size(); ++i) {
     u128 carry = 0;
-    for (size_t j = 0; j < b.words.size(); ++j) {
-      carry += (u128{a.words[i]} * b.words[j]) + product.words[i + j];
-      product.words[i + j] = static_cast<u64>(carry);
+    for (size_t j = 0; j < right.size(); ++j) {
+      carry += (u128{left[i]} * right[j]) + product[i + j];
+      product[i + j] = static_cast<u64>(carry);
       carry >>= 64;
     }
-    product.words[i + b.words.size()] = static_cast<u64>(carry);
+    product[i + right.size()] = static_cast<u64>(carry);
   }
-  return trimmed(std::move(product));
+  return LongNumber::of(a.negative != b.negative, product, a.exponent + b.exponent);
 }
 
 LongNumber operator-(const LongNumber& a, const LongNumber& b) {
   const int low = std::min(a.exponent, b.exponent);
-  const auto size =
-      static_cast<size_t>((std::max(a.top_exponent(), b.top_exponent()) - low) / 64) + 2;
-  std::vector<u64> words = spread_out(a, low, size);
-  const std::vector<u64> taken = spread_out(b, low, size);
+  const int top = std::max(a.top_exponent(), b.top_exponent());
+  const auto size = static_cast<size_t>((top - low) / 64) + 2;
+  LongWords storage = spread_out(a, low, size);
+  const LongWords taken = spread_out(b, low, size);
   u64 borrow = 0;
-  for (size_t i = 0; i < size; ++i) {
-    const u128 difference = u128{words[i]} - taken[i] - borrow;
-    words[i] = static_cast<u64>(difference);
+  for (size_t i = 0; u64& word : storage.span()) {
+    const u128 difference = u128{word} - taken.span()[i++] - borrow;
+    word = static_cast<u64>(difference);
     borrow = static_cast<u64>(difference >> 127);
   }
-  return LongNumber::from_twos_complement(words, low);
+  return LongNumber::from_twos_complement(storage.span(), low);
 }
 
 }  // namespace sluice::plan

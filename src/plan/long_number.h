@@ -1,7 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <span>
-#include <vector>
 
 #include "base/integers.h"
 
@@ -14,15 +15,38 @@ bool divide(std::span<u64> words, u64 divisor);
 // The double nearest to words * 2^exponent. `inexact` says that a little more lies below them.
 [[nodiscard]] double nearest_double(std::span<const u64> words, int exponent, bool inexact);
 
-// An integer of any length times a power of 2^64.
+// In place, because a statistic makes a dozen numbers for each group. Only those in use are copied.
+class LongWords {
+ public:
+  // The square of a sum of squares of any doubles, and the guard words of a division.
+  static constexpr size_t kMost = 160;
+
+  explicit LongWords(size_t zeros = 0) : size_(zeros) { std::fill_n(words_.begin(), size_, 0); }
+  explicit LongWords(std::span<const u64> words) : size_(words.size()) {
+    std::ranges::copy(words, words_.begin());
+  }
+  LongWords(const LongWords& other) : LongWords(other.span()) {}
+  LongWords& operator=(const LongWords&) = delete;
+  ~LongWords() = default;
+
+  [[nodiscard]] std::span<u64> span() { return {words_.data(), size_}; }
+  [[nodiscard]] std::span<const u64> span() const { return {words_.data(), size_}; }
+
+ private:
+  size_t size_;
+  std::array<u64, kMost> words_;
+};
+
+// A long integer times a power of 2^64.
 struct LongNumber {
   bool negative = false;
   int exponent = 0;  // Of 2.
-  std::vector<u64> words;
+  LongWords words;   // Neither end is zero.
 
+  static LongNumber of(bool negative, std::span<const u64> words, int exponent);
   static LongNumber from_twos_complement(std::span<const u64> words, int exponent);
 
-  [[nodiscard]] bool is_zero() const { return words.empty(); }
+  [[nodiscard]] bool is_zero() const { return words.span().empty(); }
   // Of its highest bit, plus one.
   [[nodiscard]] int top_exponent() const;
   // this * 2^scale / (a * b), rounded once.

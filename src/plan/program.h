@@ -41,10 +41,13 @@ struct CodeSet {
 // An expression of one column, evaluated ahead for each piece of the column's codes.
 struct Lookup {
   std::vector<u64> edges;  // Each piece's first code. Empty when every code is its own piece.
-  Buffer<u64> codes;       // Each piece's result, in the leaf's encoding.
+  Codes codes;             // Each piece's result, in the leaf's encoding.
   std::optional<u64> error_code;
 
   [[nodiscard]] size_t piece_of(u64 code) const;
+  [[nodiscard]] u64 at(size_t piece) const {
+    return codes.visit([piece](const auto* all) -> u64 { return all[piece]; });
+  }
 };
 
 // What a lowered expression's Input reads: a column's codes as they are, tested, or looked up.

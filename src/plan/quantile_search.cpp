@@ -33,7 +33,9 @@ Operand add_bucket_leaf(Scan& scan, size_t value_leaf, std::vector<u64> edges) {
   Leaf leaf = scan.leaves[value_leaf];
   leaf.encoding = {.type = TypeId::Integer, .max_code = edges.size() - 1};
   leaf.facts = {.range = {0, leaf.encoding.max_code}};
-  leaf.lookup = std::make_shared<Lookup>(Lookup{std::move(edges), std::move(numbers)});
+  Codes codes(leaf.encoding.width(), static_cast<u32>(numbers.size()));
+  codes.write(0, numbers);
+  leaf.lookup = std::make_shared<Lookup>(Lookup{std::move(edges), std::move(codes)});
   scan.leaves.push_back(leaf);
   const size_t index = scan.leaves.size() - 1;
   return {make_input(index, TypeId::Integer), index, leaf.encoding, leaf.facts};

@@ -26,7 +26,7 @@ struct GroupSums {
   }
   // The population's covariance, times the square of its count.
   [[nodiscard]] LongNumber scatter(size_t products, size_t a, size_t b) const {
-    return (LongNumber{.words = {count()}} * sums[products].exact_sum(group)) -
+    return (LongNumber::of(false, std::array{count()}, 0) * sums[products].exact_sum(group)) -
            (sums[a].exact_sum(group) * sums[b].exact_sum(group));
   }
 };

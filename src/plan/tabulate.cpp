@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "plan/steps.h"
+#include "table/affine_fit.h"
 #include "table/encode.h"
 
 namespace sluice::plan {
@@ -11,6 +12,7 @@ namespace {
 
 // A table of this many entries takes a fraction of a millisecond to fill.
 constexpr u64 kFewCodes = u64{1} << 16;
+constexpr size_t kPartValues = 4096;
 
 void give_null_a_piece(std::vector<u64>& edges, const Encoding& encoding) {
   if (!encoding.null_code) return;
@@ -22,24 +24,25 @@ void give_null_a_piece(std::vector<u64>& edges, const Encoding& encoding) {
 }
 
 std::optional<CodeRange> as_range(const Tabulation& table) {
-  const Vector& values = table.values;
-  if (values.type().id != TypeId::Boolean) return std::nullopt;
+  if (table.parts.front().type().id != TypeId::Boolean) return std::nullopt;
   const Encoding& encoding = table.column->encoding();
-  const auto truths = values.values<i64>();
   std::optional<bool> on_null;
   std::optional<bool> starts_true;
   std::vector<u64> flips;
-  for (size_t piece = 0; piece < values.size(); ++piece) {
-    const u64 code = table.edges.empty() ? piece : table.edges[piece];
-    const bool truth = truths[piece] != 0;
-    if (code == encoding.null_code && values.state(piece) != State::Error) {
-      if (values.valid(piece)) on_null = truth;
-      continue;
+  for (size_t piece = 0; const Vector& values : table.parts) {
+    const auto truths = values.values<i64>();
+    for (size_t row = 0; row < values.size(); ++row, ++piece) {
+      const u64 code = table.edges.empty() ? piece : table.edges[piece];
+      const bool truth = truths[row] != 0;
+      if (code == encoding.null_code && values.state(row) != State::Error) {
+        if (values.valid(row)) on_null = truth;
+        continue;
+      }
+      if (!values.valid(row)) return std::nullopt;
+      if (!starts_true) starts_true = truth;
+      if (truth != (*starts_true != (flips.size() % 2 == 1))) flips.push_back(code);
+      if (flips.size() > 2) return std::nullopt;
     }
-    if (!values.valid(piece)) return std::nullopt;
-    if (!starts_true) starts_true = truth;
-    if (truth != (*starts_true != (flips.size() % 2 == 1))) flips.push_back(code);
-    if (flips.size() > 2) return std::nullopt;
   }
   const bool starts = starts_true.value_or(false);
   if (flips.empty()) return CodeRange{0, encoding.max_code, !starts, on_null};
@@ -58,9 +61,10 @@ Encoded encode_results(const Vector& values, Use use, bool can_fail) {
 }
 
 // A large dictionary is taken in parts, so that text built on the way is soon freed.
-Vector evaluate_everywhere(const Expr& expr, const Encoding& encoding, Workers* workers) {
+std::vector<Vector> evaluate_everywhere(const Expr& expr, const Encoding& encoding,
+                                        Workers* workers) {
   const auto count = static_cast<size_t>(encoding.last_code()) + 1;
-  const size_t each = workers != nullptr && encoding.dictionary ? 4096 : count;
+  const size_t each = workers != nullptr && encoding.dictionary ? kPartValues : count;
   std::vector<Vector> parts(ceil_div(count, each));
   const auto evaluate_part = [&](size_t part, unsigned) {
     Buffer<u64> codes(std::min(each, count - (part * each)));
@@ -68,11 +72,56 @@ Vector evaluate_everywhere(const Expr& expr, const Encoding& encoding, Workers* 
     parts[part] = evaluate_at(expr, encoding, codes);
   };
   parts.size() == 1 ? evaluate_part(0, 0) : workers->for_each(parts.size(), evaluate_part);
-  for (const Vector& part : std::span(parts).subspan(1)) parts.front().append(part);
-  return std::move(parts.front());
+  return parts;
+}
+
+// Integers for a large dictionary, encoded on every thread. Returns false for anything else.
+bool encode_in_parts(const Tabulation& table, Use use, Leaf& leaf) {
+  const Type type = table.parts.front().type();
+  if (table.parts.size() * kPartValues <= kFewCodes || type.storage() != Storage::Narrow)
+    return false;
+  std::vector<AffineFit> fits(table.parts.size());
+  std::vector<Facts> facts(table.parts.size());
+  table.workers->for_each(table.parts.size(), [&](size_t part, unsigned) {
+    fits[part].include(table.parts[part]);
+    const std::span<const State> states = table.parts[part].states();
+    facts[part] = {.nullable = std::ranges::count(states, State::Null) != 0,
+                   .can_fail = std::ranges::count(states, State::Error) != 0};
+  });
+  if (std::ranges::any_of(facts, &Facts::can_fail)) return false;
+  AffineFit fit;
+  for (size_t part = 0; part < fits.size(); ++part) {
+    const std::span<const State> states = table.parts[part].states();
+    if (states.empty() || std::ranges::find(states, State::Valid) != states.end())
+      fit.include(fits[part].encoding(type).value());
+  }
+  Encoding encoding = fit.encoding(type).value();
+  const u64 size = table.column->encoding().last_code() + 1;
+  if (encoding.max_code >= (use == Use::Key ? size : ~u64{0})) return false;
+  const bool nullable = std::ranges::any_of(facts, &Facts::nullable);
+  if (nullable) encoding.null_code = encoding.max_code + 1;
+
+  Codes codes(encoding.width(), static_cast<u32>(size));
+  table.workers->for_each(table.parts.size(), [&](size_t part, unsigned) {
+    std::array<u64, kPartValues> scratch;
+    const auto own = std::span(scratch).first(table.parts[part].size());
+    encoding.encode(table.parts[part], own);
+    codes.write(static_cast<u32>(part * kPartValues), own);
+  });
+  leaf.facts = {.range = {encoding.base, encoding.ordinal(encoding.max_code)},
+                .nullable = nullable};
+  leaf.encoding = std::move(encoding);
+  leaf.lookup = std::make_shared<Lookup>(Lookup{{}, std::move(codes)});
+  return true;
 }
 
 }  // namespace
+
+Vector Tabulation::values() const {
+  Vector all = parts.front();
+  for (const Vector& part : std::span(parts).subspan(1)) all.append(part);
+  return all;
+}
 
 std::optional<Tabulation> tabulate(const ExprPtr& expr, const ColumnPtr& column, Workers* workers) {
   const Encoding& encoding = column->encoding();
@@ -82,12 +131,12 @@ std::optional<Tabulation> tabulate(const ExprPtr& expr, const ColumnPtr& column,
     if (auto edges = find_edges(expr, *column)) {
       give_null_a_piece(*edges, encoding);
       Tabulation table{column, std::move(*edges)};
-      table.values = evaluate_at(*expr, encoding, table.edges);
+      table.parts.push_back(evaluate_at(*expr, encoding, table.edges));
       if (!few || as_range(table)) return table;
     }
   }
   if (!few) return std::nullopt;
-  return Tabulation{.column = column, .values = evaluate_everywhere(*expr, encoding, workers)};
+  return Tabulation{column, {}, evaluate_everywhere(*expr, encoding, workers), workers};
 }
 
 Leaf column_leaf(const ColumnPtr& column) {
@@ -95,22 +144,29 @@ Leaf column_leaf(const ColumnPtr& column) {
 }
 
 Leaf tabulated_leaf(Tabulation table, Use use) {
-  Leaf leaf{.column = table.column, .range = as_range(table), .facts = facts_of(table.values)};
+  Leaf leaf{.column = table.column, .range = as_range(table)};
+  if (!leaf.range && encode_in_parts(table, use, leaf)) return leaf;
+  const Vector values = table.parts.size() == 1 ? std::move(table.parts.front()) : table.values();
+  leaf.facts = facts_of(values);
   if (leaf.range) {
     // Whatever the literal, so that moving it keeps the kernel's shape.
     leaf.facts.range = {0, 1};
     return leaf;
   }
-  Encoded encoded = encode_results(table.values, use, leaf.facts.can_fail);
-  Lookup lookup{std::move(table.edges), std::move(encoded.codes)};
+  auto [encoding, results] = encode_results(values, use, leaf.facts.can_fail);
+  std::optional<u64> error_code;
   if (leaf.facts.can_fail) {
-    lookup.error_code = encoded.encoding.last_code() + 1;
-    for (size_t piece = 0; piece < lookup.codes.size(); ++piece) {
-      if (table.values.state(piece) == State::Error) lookup.codes[piece] = *lookup.error_code;
+    error_code = encoding.last_code() + 1;
+    for (size_t piece = 0; piece < results.size(); ++piece) {
+      if (values.state(piece) == State::Error) results[piece] = *error_code;
     }
   }
-  leaf.encoding = std::move(encoded.encoding);
-  leaf.lookup = std::make_shared<Lookup>(std::move(lookup));
+  Codes codes(width_for(error_code.value_or(encoding.last_code())),
+              static_cast<u32>(results.size()));
+  codes.write(0, results);
+  leaf.encoding = std::move(encoding);
+  leaf.lookup =
+      std::make_shared<Lookup>(Lookup{std::move(table.edges), std::move(codes), error_code});
   return leaf;
 }
 

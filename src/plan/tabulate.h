@@ -8,8 +8,11 @@ namespace sluice::plan {
 // An expression's value on each piece of a column's codes, that of NULL included.
 struct Tabulation {
   ColumnPtr column;
-  std::vector<u64> edges;  // As in `Lookup`.
-  Vector values;
+  std::vector<u64> edges;     // As in `Lookup`.
+  std::vector<Vector> parts;  // Of the values. Only those of a large dictionary come in several.
+  Workers* workers = nullptr;
+
+  [[nodiscard]] Vector values() const;
 };
 
 // Keys want codes without gaps; arithmetic wants codes that it can add up.

@@ -36,7 +36,7 @@ std::optional<Lowering::Ranked> Lowering::rank_text(std::span<const ExprPtr> exp
       return true;
     }
     if (auto table = tabulated(expr)) {
-      strings.append(table->values);
+      strings.append(table->values());
       tables.emplace(expr.get(), std::move(*table));
       return true;
     }
@@ -55,7 +55,7 @@ std::optional<Lowering::Ranked> Lowering::rank_text(std::span<const ExprPtr> exp
     if (expr->op == Op::Constant) return make_constant(ranks_of(*expr->values, ranked.encoding));
     if (const auto found = tables.find(expr.get()); found != tables.end()) {
       Tabulation table = found->second;
-      table.values = ranks_of(table.values, ranked.encoding);
+      table.parts = {ranks_of(table.values(), ranked.encoding)};
       const ExprPtr leaf = add_leaf(tabulated_leaf(std::move(table), Use::Arithmetic), expr);
       return make_input(leaf->index, TypeId::BigInt);
     }

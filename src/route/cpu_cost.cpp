@@ -37,7 +37,7 @@ Effort scan_effort(const Workload& work, double share, const CpuRates& rates) {
 }
 
 double milliseconds(const Effort& effort, unsigned threads, const CpuRates& rates) {
-  const double speed = 1 + ((threads - 1) * rates.thread_gain);
+  const double speed = rates.speed_of(threads);
   const double wake_ns = threads > 1 ? 1e3 * rates.wake_us : 0;
   return (wake_ns + effort.serial +
           std::max(effort.shared / speed, effort.bytes * rates.memory_ns)) /
@@ -66,13 +66,15 @@ CpuPlan plan_cpu(const plan::GroupProgram& program, const Workload& work, unsign
     effort.shared += work.rows_out * width * rates.group_ns;
     if (const auto slots = cpu::direct_slots(program, threads)) {
       effort.shared += work.live_rows * miss_share(work, 8 * work.words) * rates.miss_ns;
-      // The system hands out fresh pages to one thread at a time.
-      effort.serial += busy * work.words * *slots * rates.group_ns / 2;
+      // Each thread's array is cleared, and read by the merge.
+      effort.shared += busy * work.words * *slots * rates.group_ns;
     } else {
-      // A miss is written to a partition and hashed again.
+      // A miss goes through a partition. There its key indexes an array, or is hashed again.
       const double misses = miss_share(work, 8 * (work.words + 2));
-      effort.shared +=
-          work.live_rows * (rates.hash_ns + (misses * (rates.hash_ns + (4 * rates.miss_ns))));
+      const bool is_indexed = program.slots(cpu::kMostPartitionedSlots).has_value();
+      const double miss_ns =
+          is_indexed ? 1.4 * rates.miss_ns : rates.hash_ns + (2.25 * rates.miss_ns);
+      effort.shared += work.live_rows * (((1 - misses) * rates.hash_ns) + (misses * miss_ns));
       effort.shared += busy * 2e4 * rates.group_ns;
     }
   }

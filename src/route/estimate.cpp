@@ -121,7 +121,7 @@ double fullest_bin(const plan::Lookup& lookup, const Distribution& distribution)
   size_t run = 0;
   std::optional<u64> last;
   for (const u64 code : distribution.quantiles) {
-    const u64 bin = lookup.codes[lookup.piece_of(code)];
+    const u64 bin = lookup.at(lookup.piece_of(code));
     run = std::exchange(last, bin) == bin ? run + 1 : 0;
     longest = std::max(longest, run);
   }
@@ -273,7 +273,7 @@ class Estimator {
     }
     // The quantiles serve as a sample.
     const auto holds = std::ranges::count_if(distribution.quantiles, [&](u64 code) {
-      return is_true(leaf, leaf.lookup ? leaf.lookup->codes[leaf.lookup->piece_of(code)] : code);
+      return is_true(leaf, leaf.lookup ? leaf.lookup->at(leaf.lookup->piece_of(code)) : code);
     });
     return (1 - nulls) * static_cast<double>(holds) / (Distribution::kBuckets + 1);
   }

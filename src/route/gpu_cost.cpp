@@ -17,6 +17,9 @@ constexpr double kHotShare = 1.0 / 4096;
 // Reading a larger result takes a second round trip.
 constexpr double kFirstReadBytes = 96 << 10;
 
+// From this many, threads share the groups that come back.
+constexpr double kSharedWords = 32 << 10;
+
 double live_share(const Workload& work) { return work.live_rows / std::max(work.rows, 1.0); }
 
 // The time of a row in one scan, where loads and `atomics_ns` overlap.
@@ -84,12 +87,16 @@ std::vector<GpuPlan> plan_gpu(const plan::GroupProgram& program, const Workload&
   std::vector<GpuPlan> plans;
   plans.reserve(3);
   for (gpu::GroupStrategy& strategy : gpu::strategies_for(program, work.estimate, limits)) {
-    const double words_out = work.rows_out * (strategy.global.words + 1);
+    const double groups_out =
+        program.leaders ? std::min(work.rows_out, 4.0 * program.leaders->groups) : work.rows_out;
+    const double words_out = groups_out * (strategy.global.words + 1);
+    const double finishers = words_out < kSharedWords ? 1 : rates.threads;
     const double table_bytes = 4 * static_cast<double>(strategy.table_words());
     const double ns = (rows_waited_for(work) * grouping_ns(strategy, work, limits, rates.gpu)) +
                       (work.live_rows * work.pair_sets * 3 * rates.gpu.global_atomic_ns) +
                       (2 * table_bytes * rates.gpu.read_ns) +
-                      ((words_out + (work.table_entries / 2)) * rates.cpu.group_ns);
+                      (words_out * rates.cpu.group_ns / rates.cpu.speed_of(finishers)) +
+                      (work.table_entries * rates.cpu.group_ns / 2);
     const double reading_ms = read_back_ms(4 * words_out, rates.gpu);
     const Kind kind = strategy.kind;
     plans.push_back({.strategy = strategy.name(),

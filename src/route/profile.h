@@ -34,11 +34,14 @@ struct CpuRates {
   double hash_ns = 8;        // A row whose key is hashed.
   double operator_ns = 2.5;  // An operator evaluated for a row.
   double group_ns = 4;       // A word of a group that is returned.
+
+  [[nodiscard]] double speed_of(double threads) const { return 1 + ((threads - 1) * thread_gain); }
 };
 
 struct Rates {
   CpuRates cpu;
   GpuRates gpu;
+  unsigned threads = 1;  // That finish the groups which a GPU returns.
 };
 
 struct MeasuredGpu {

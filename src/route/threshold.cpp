@@ -18,7 +18,8 @@ Score score_of(const Situation& situation, double upload_bytes) {
   constexpr double kManyGroups = 65536;
   const Workload& work = situation.work;
   const GpuPlan& plan = situation.gpu->plans.front();
-  const auto& [cpu, gpu] = situation.rates;
+  const CpuRates& cpu = situation.rates.cpu;
+  const GpuRates& gpu = situation.rates.gpu;
   const double fixed_ms = least_gpu_ms(gpu);
   // The rows of one 32-bit column that the CPU reads while a GPU does nothing at all.
   const double break_even_rows = 1e6 * fixed_ms / (4 * cpu.memory_ns);

@@ -1,8 +1,7 @@
 #include "text/simd.h"
 
-// These add nothing that the loops below use, and each would be compiled in full.
-#define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE)
+#include "text/simd_targets.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "text/simd.cpp"
 #include <hwy/foreach_target.h>

@@ -32,7 +32,7 @@ def test_rows_keep_every_kind_of_total_through_partitions(skew):
 
 
 def test_a_thread_totals_its_partitions_before_they_outgrow_the_groups():
-    rng, rows = np.random.default_rng(2), 2_500_000
+    rng, rows = np.random.default_rng(2), 5_000_000
     names = rng.integers(-(2**63), 2**63, 90_000)
     pair = Pair("cpu", threads=1).load(
         k=names[rng.integers(0, len(names), rows)],

@@ -93,10 +93,30 @@ ConstantTable KernelWriter::add_table(std::span<const u64> entries, unsigned wid
     words[first + (byte / 4)] |= static_cast<u32>(entries[i]) << (byte % 4 * 8);
     if (width == 8) words[first + (byte / 4) + 1] = static_cast<u32>(entries[i] >> 32);
   }
+  return table_from(first, entries.size(), width);
+}
+
+ConstantTable KernelWriter::add_table(const Codes& entries) {
+  // A short table is not worth packing, and its width then does not follow the literals.
+  constexpr size_t kShortTable = 1024;
+  if (entries.size() <= kShortTable) {
+    Buffer<u64> codes(entries.size());
+    entries.read(0, codes);
+    return add_table(codes, std::max(entries.width(), 4U));
+  }
+  const size_t first = call_.constants.size();
+  const u32* const words = entries.data<u32>();
+  call_.constants.insert(call_.constants.end(), words,
+                         words + ceil_div<size_t>(size_t{entries.size()} * entries.width(), 4));
+  return table_from(first, entries.size(), entries.width());
+}
+
+ConstantTable KernelWriter::table_from(size_t first, size_t entries, unsigned width) {
+  const std::vector<u32>& words = call_.constants;
   const bool staged = words.size() <= staging_words_;
   if (staged) staged_words_ = static_cast<u32>(words.size());
   return {staged ? "staged" : "constants", parameter(static_cast<u32>(first)),
-          parameter(static_cast<u32>(entries.size())), width};
+          parameter(static_cast<u32>(entries)), width};
 }
 
 ConstantTable KernelWriter::add_words(std::span<const u32> words) {

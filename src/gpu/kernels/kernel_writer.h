@@ -103,6 +103,7 @@ class KernelWriter {
   std::string parameter(u32 value);
   std::string wide_parameter(u64 value);
   ConstantTable add_table(std::span<const u64> entries, unsigned width);
+  ConstantTable add_table(const Codes& entries);
   // For words that are read too seldom to be worth staging.
   ConstantTable add_words(std::span<const u32> words);
 
@@ -118,6 +119,8 @@ class KernelWriter {
   [[nodiscard]] KernelCall finish(u32 items = 1) &&;
 
  private:
+  // Of the entries from this word of the constants on.
+  ConstantTable table_from(size_t first, size_t entries, unsigned width);
   void append(fmt::string_view text, fmt::format_args args, std::string_view end);
 
   KernelCall call_;

@@ -184,12 +184,8 @@ const Code& ScanWriter::leaf_code(size_t index) {
   std::string piece = stored.value;
   if (!lookup.edges.empty())
     piece = write_search(out_, out_.add_table(lookup.edges, stored.wide ? 8 : 4), piece);
-  // A short table is not worth packing, and its width then does not follow the literals.
-  constexpr size_t kShortTable = 1024;
-  const unsigned width =
-      std::max(width_for(leaf.last_code()), lookup.codes.size() <= kShortTable ? 4U : 1U);
-  Code code{.wide = width == 8};
-  code.value = out_.let(code.wide ? "w64" : "u32", out_.add_table(lookup.codes, width).at(piece));
+  Code code{.wide = lookup.codes.width() == 8};
+  code.value = out_.let(code.wide ? "w64" : "u32", out_.add_table(lookup.codes).at(piece));
   if (leaf.facts.nullable) code.null = is_code(code, leaf.encoding.null_code);
   code.error = is_code(code, lookup.error_code);
   return known.emplace(std::move(code));
