@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "table/exact_divisor.h"
 #include "table/ordinal.h"
 
 namespace sluice {
@@ -28,19 +29,30 @@ void AffineFit::include_valid(const Vector& values, ToOrdinal to_ordinal) {
   size_t row = 0;
   while (row < all.size() && !values.valid(row)) ++row;
   if (row == all.size()) return;
-  Signed previous = to_ordinal(all[row]);
-  Signed low = previous;
-  Signed high = previous;
-  Unsigned stride = 0;
-  for (; row < all.size(); ++row) {
-    if (!values.valid(row)) continue;
-    const Signed ordinal = to_ordinal(all[row]);
+  const auto states = values.states();
+  const Signed first = to_ordinal(all[row]);
+  // The first value stands in for each NULL, where it changes nothing.
+  const auto ordinal_at = [&](size_t at) {
+    return states.empty() || states[at] == State::Valid ? to_ordinal(all[at]) : first;
+  };
+  Signed low = first;
+  Signed high = first;
+  for (size_t at = row; at < all.size(); ++at) {
+    const Signed ordinal = ordinal_at(at);
     low = std::min(low, ordinal);
     high = std::max(high, ordinal);
-    if (stride != 1 && ordinal != previous) {
-      stride = common_divisor(stride, distance<Unsigned>(ordinal, previous));
-      previous = ordinal;
+  }
+  auto stride = distance<Unsigned>(low, high);
+  while (stride > 1 && row < all.size()) {
+    const auto offset = [&] {
+      return static_cast<Unsigned>(ordinal_at(row)) - static_cast<Unsigned>(low);
+    };
+    if constexpr (std::is_same_v<Unsigned, u64>) {
+      const ExactDivisor divisor(stride);
+      while (row + 1 < all.size() && divisor.divides(offset())) ++row;
     }
+    stride = common_divisor(stride, offset());
+    ++row;
   }
   include(low, high, stride);
 }

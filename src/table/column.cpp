@@ -9,13 +9,19 @@ namespace {
 
 template <typename Code>
 Zone zone_of(std::span<const Code> codes, std::optional<u64> null_code) {
-  const bool nullable = null_code.has_value();
-  const auto null = static_cast<Code>(null_code.value_or(0));
   Code min = std::numeric_limits<Code>::max();
   Code max = 0;
+  if (!null_code) {
+    for (const Code code : codes) {
+      min = std::min(min, code);
+      max = std::max(max, code);
+    }
+    return {min, max, 0};
+  }
+  const auto null = static_cast<Code>(*null_code);
   u32 nulls = 0;
   for (const Code code : codes) {
-    const bool is_null = nullable && code == null;
+    const bool is_null = code == null;
     const auto null_mask = static_cast<Code>(Code{0} - static_cast<Code>(is_null));
     min = std::min<Code>(min, code | null_mask);
     max = std::max<Code>(max, code & ~null_mask);

@@ -1,77 +1,23 @@
-#include <algorithm>
-#include <array>
-
 #include "table/affine_fit.h"
 #include "table/dictionary_union.h"
 #include "table/encode.h"
+#include "table/recode.h"
 
 namespace sluice {
 namespace {
 
-// Takes a piece's codes to the joined column's: by `table` if there is one, else linearly.
-struct Recoding {
-  std::span<const u32> table;
-  u64 offset = 0;
-  u64 factor = 1;
-};
-
-struct Stretch {
-  size_t piece;
-  u32 first;  // In the piece.
-  u32 count;
-  u32 target;  // In the joined column.
-};
-
-std::vector<Stretch> stretches_of(std::span<const ColumnPtr> pieces) {
-  constexpr u32 kStretchRows = 16 * kRowGroupRows;
-  std::vector<Stretch> stretches;
-  u32 target = 0;
-  for (size_t piece = 0; piece < pieces.size(); ++piece) {
-    const u32 rows = pieces[piece]->rows();
-    for (u32 first = 0; first < rows; first += kStretchRows) {
-      stretches.push_back({piece, first, std::min(kStretchRows, rows - first), target + first});
-    }
-    target += rows;
-  }
-  return stretches;
-}
-
-void recode(std::span<u64> codes, const Encoding& from, const Recoding& recoding, u64 null_code) {
-  const bool nullable = from.null_code.has_value();
-  const u64 null = from.null_code.value_or(0);
-  const auto apply = [&](auto convert) {
-    for (u64& code : codes) code = nullable && code == null ? null_code : convert(code);
-  };
-  if (recoding.table.empty()) {
-    apply([recoding](u64 code) { return recoding.offset + (recoding.factor * code); });
-  } else {
-    apply([recoding](u64 code) { return u64{recoding.table[static_cast<size_t>(code)]}; });
-  }
-}
-
-ColumnPtr join(std::span<const ColumnPtr> pieces, Encoding encoding,
-               std::span<const Recoding> recodings, Workers& workers) {
-  u32 rows = 0;
+ColumnPtr join(std::span<const ColumnPtr> pieces, Encoding encoding, std::span<Recoding> recodings,
+               Workers& workers) {
   FloatWindow window;
-  for (const ColumnPtr& piece : pieces) {
-    rows += piece->rows();
-    window.include(piece->window());
-    if (piece->nulls() != 0) encoding.null_code = encoding.max_code + 1;
+  for (size_t index = 0; index < pieces.size(); ++index) {
+    const Column& piece = *pieces[index];
+    window.include(piece.window());
+    recodings[index].codes = &piece.codes();
+    if (piece.nulls() == 0) continue;
+    recodings[index].null_code = piece.encoding().null_code;
+    encoding.null_code = encoding.max_code + 1;
   }
-  Codes codes(encoding.width(), rows);
-  const std::vector<Stretch> stretches = stretches_of(pieces);
-  workers.for_each(stretches.size(), [&](size_t index, unsigned) {
-    const Stretch& stretch = stretches[index];
-    const Column& piece = *pieces[stretch.piece];
-    std::array<u64, 1024> scratch;
-    for (u32 done = 0; done < stretch.count; done += scratch.size()) {
-      const auto part =
-          std::span(scratch).first(std::min<u32>(scratch.size(), stretch.count - done));
-      piece.codes().read(stretch.first + done, part);
-      recode(part, piece.encoding(), recodings[stretch.piece], encoding.max_code + 1);
-      codes.write(stretch.target + done, part);
-    }
-  });
+  Codes codes = recode(recodings, encoding, workers);
   return std::make_shared<Column>(std::move(encoding), std::move(codes), window, workers);
 }
 

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "table/affine_fit.h"
+#include "table/exact_divisor.h"
 #include "table/ordinal.h"
 #include "table/rank_texts.h"
 
@@ -98,10 +99,70 @@ FloatWindow window_of(const Vector& values) {
   FloatWindow window;
   if (!values.type().is_real()) return window;
   const auto all = values.values<double>();
+  const auto states = values.states();
+  // Normal numbers are measured here by their biased exponents, which is much faster.
+  constexpr u32 kNonFinite = 0x7ff;
+  u32 low = ~u32{0};
+  u32 high = 0;
   for (size_t row = 0; row < all.size(); ++row) {
-    if (values.valid(row)) window.include(all[row]);
+    if (!states.empty() && states[row] != State::Valid) continue;
+    const auto bits = std::bit_cast<u64>(all[row]);
+    const auto biased = static_cast<u32>(bits >> 52) & kNonFinite;
+    if (biased != 0 && biased != kNonFinite) {
+      low = std::min(low, biased + static_cast<u32>(std::countr_zero(bits | (u64{1} << 52))));
+      high = std::max(high, biased);
+    } else if (bits != 0) {
+      window.include(all[row]);
+    }
   }
+  if (high == 0) return window;
+  window.include(FloatWindow{.low = kLeastExponent - 1 + static_cast<int>(low),
+                             .high = kLeastExponent - 1 + static_cast<int>(high) + 53});
   return window;
+}
+
+template <typename T, typename ToOrdinal>
+Codes affine_codes_of(const Vector& values, const Encoding& encoding, ToOrdinal to_ordinal) {
+  Codes codes(encoding.width(), static_cast<u32>(values.size()));
+  const auto offset = [to_ordinal, base = static_cast<u64>(encoding.base)](T value) {
+    return static_cast<u64>(to_ordinal(value)) - base;
+  };
+  with_code_type(codes.width(), [&]<typename Code>(Code) {
+    Code* const out = codes.data<Code>();
+    if (encoding.stride == 1) {
+      std::ranges::transform(values.values<T>(), out,
+                             [offset](T value) { return static_cast<Code>(offset(value)); });
+    } else {
+      const ExactDivisor stride(encoding.stride);
+      std::ranges::transform(values.values<T>(), out, [offset, stride](T value) {
+        return static_cast<Code>(stride.quotient(offset(value)));
+      });
+    }
+    const auto states = values.states();
+    const auto null = static_cast<Code>(encoding.null_code.value_or(0));
+    for (size_t row = 0; row < states.size(); ++row) {
+      out[row] = states[row] == State::Valid ? out[row] : null;
+    }
+  });
+  return codes;
+}
+
+// Writes codes at their own width at once. Null unless ordinals have 64 bits and leave a code over.
+ColumnPtr encode_narrow_column(const Vector& values, Workers& workers) {
+  const Type type = values.type();
+  if (type.storage() != Storage::Narrow && !type.is_real()) return nullptr;
+  AffineFit fit;
+  fit.include(values);
+  std::optional<Encoding> encoding = fit.encoding(type);
+  if (!encoding || encoding->max_code == ~u64{0}) return nullptr;
+  if (has_nulls(values)) encoding->null_code = encoding->max_code + 1;
+  const auto of_double = [](double x) { return ordinal_of(x); };
+  const auto of_float = [](double x) { return ordinal_of(static_cast<float>(x)); };
+  Codes codes = !type.is_real() ? affine_codes_of<i64>(values, *encoding, std::identity())
+                : type.id == TypeId::Double ? affine_codes_of<double>(values, *encoding, of_double)
+                                            : affine_codes_of<double>(values, *encoding, of_float);
+  return std::make_shared<Column>(std::move(*encoding), std::move(codes), window_of(values),
+                                  workers);
 }
 
 }  // namespace
@@ -128,6 +189,7 @@ Encoded encode_dictionary(const Vector& values) {
 }
 
 ColumnPtr encode_column(const Vector& values, Workers& workers) {
+  if (ColumnPtr narrow = encode_narrow_column(values, workers)) return narrow;
   Encoded encoded = encode_narrowest(values);
   Codes codes(encoded.encoding.width(), static_cast<u32>(values.size()));
   codes.write(0, encoded.codes);
@@ -137,11 +199,11 @@ ColumnPtr encode_column(const Vector& values, Workers& workers) {
 
 ColumnPtr encode_column(const Vector& values, std::span<const i32> indices, Workers& workers) {
   // Entry 0 stands for NULL. Statistics must see only the entries that rows use.
-  const auto entry_of = [](i32 index) { return index < 0 ? 0 : static_cast<size_t>(index) + 1; };
+  const auto entry_of = [](i32 index) { return static_cast<size_t>(index) + 1; };
   Vector entries = Vector::nulls(values.type(), 1);
   entries.append(values);
   std::vector<u8> is_used(entries.size());
-  for (const i32 index : indices) is_used[entry_of(index)] = 1;
+  for (u8* const marks = is_used.data(); const i32 index : indices) marks[entry_of(index)] = 1;
   std::vector<u32> used;
   for (u32 entry = 0; entry < entries.size(); ++entry) {
     if (is_used[entry] != 0) used.push_back(entry);
@@ -154,9 +216,10 @@ ColumnPtr encode_column(const Vector& values, std::span<const i32> indices, Work
 
   Codes codes(encoded.encoding.width(), static_cast<u32>(indices.size()));
   with_code_type(codes.width(), [&]<typename Code>(Code) {
-    std::ranges::transform(indices, codes.data<Code>(), [&](i32 index) {
-      return static_cast<Code>(code_of_entry[entry_of(index)]);
-    });
+    std::ranges::transform(indices, codes.data<Code>(),
+                           [&, table = code_of_entry.data()](i32 index) {
+                             return static_cast<Code>(table[entry_of(index)]);
+                           });
   });
   return std::make_shared<Column>(std::move(encoded.encoding), std::move(codes), window_of(entries),
                                   workers);

@@ -21,7 +21,7 @@ struct Encoded {
 
 // The column copies the text it needs, so `values` may view memory that is about to go.
 [[nodiscard]] ColumnPtr encode_column(const Vector& values, Workers& workers);
-// Row i is `values[indices[i]]`, or NULL where the index is negative. `values` may be in any
+// Row i is `values[indices[i]]`, or NULL where the index is -1. `values` may be in any
 // order, and hold repeats, NULLs and entries that no row uses.
 [[nodiscard]] ColumnPtr encode_column(const Vector& values, std::span<const i32> indices,
                                       Workers& workers);

@@ -1,59 +1,14 @@
 #include "table/rank_texts.h"
 
-#include <ankerl/unordered_dense.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <utility>
 
+#include "table/text_numbers.h"
+
 namespace sluice {
 namespace {
-
-// Numbers texts in the order that they first appear.
-class TextNumbers {
- public:
-  u32 number_of(std::string_view text) {
-    const auto hash = static_cast<u32>(ankerl::unordered_dense::hash<std::string_view>{}(text));
-    const size_t mask = slots_.size() - 1;
-    size_t at = hash & mask;
-    for (; slots_[at].number != kFree; at = (at + 1) & mask) {
-      if (slots_[at].hash == hash && texts_[slots_[at].number] == text) return slots_[at].number;
-    }
-    const auto number = static_cast<u32>(texts_.size());
-    slots_[at] = {hash, number};
-    texts_.push_back(text);
-    // A small table is kept sparse, since a second probe is a mispredicted branch.
-    if (texts_.size() * (slots_.size() <= kSmallTable ? 8 : 2) > slots_.size()) grow();
-    return number;
-  }
-
-  [[nodiscard]] std::span<const std::string_view> texts() const { return texts_; }
-
- private:
-  static constexpr u32 kFree = ~u32{0};
-  static constexpr size_t kSmallTable = size_t{1} << 15;
-
-  struct Slot {
-    u32 hash = 0;
-    u32 number = kFree;
-  };
-
-  void grow() {
-    std::vector<Slot> larger(slots_.size() * (slots_.size() <= kSmallTable ? 8 : 2));
-    const size_t mask = larger.size() - 1;
-    for (const Slot slot : slots_) {
-      if (slot.number == kFree) continue;
-      size_t at = slot.hash & mask;
-      while (larger[at].number != kFree) at = (at + 1) & mask;
-      larger[at] = slot;
-    }
-    slots_ = std::move(larger);
-  }
-
-  std::vector<Slot> slots_ = std::vector<Slot>(64);
-  std::vector<std::string_view> texts_;
-};
 
 struct Item {
   u64 key;
@@ -127,23 +82,26 @@ Buffer<Item> sort_distinct(std::span<const std::string_view> texts) {
 
 }  // namespace
 
+Buffer<u32> sort_distinct_texts(std::span<std::string_view> texts) {
+  const Buffer<Item> sorted = sort_distinct(texts);
+  const std::vector<std::string_view> before(texts.begin(), texts.end());
+  Buffer<u32> places(texts.size());
+  for (u32 place = 0; place < texts.size(); ++place) {
+    places[sorted[place].number] = place;
+    texts[place] = before[sorted[place].number];
+  }
+  return places;
+}
+
 RankedTexts rank_texts(std::span<const std::string_view> texts, std::span<const State> states) {
   RankedTexts ranked{.ranks = Buffer<u32>(texts.size())};
   TextNumbers numbers;
-  // Until the last loop, a rank is 0 for NULL, or else a text's number plus one.
-  for (size_t row = 0; row < texts.size(); ++row) {
-    const bool valid = states.empty() || states[row] == State::Valid;
-    ranked.ranks[row] = valid ? numbers.number_of(texts[row]) + 1 : 0;
-  }
-  const Buffer<Item> sorted = sort_distinct(numbers.texts());
-  Buffer<u32> rank_of(sorted.size() + 1);
-  rank_of[0] = static_cast<u32>(sorted.size());
-  ranked.distinct.reserve(sorted.size());
-  for (const Item& item : sorted) {
-    rank_of[item.number + 1] = static_cast<u32>(ranked.distinct.size());
-    ranked.distinct.push_back(numbers.texts()[item.number]);
-  }
-  for (u32& rank : ranked.ranks) rank = rank_of[rank];
+  numbers.number(texts, states, ranked.ranks.data());
+  numbers.close();
+  ranked.distinct.assign(numbers.texts().begin(), numbers.texts().end());
+  const Buffer<u32> places = sort_distinct_texts(ranked.distinct);
+  const auto null_rank = static_cast<u32>(places.size());
+  for (u32& rank : ranked.ranks) rank = rank == 0 ? null_rank : places[rank - 1];
   return ranked;
 }
 

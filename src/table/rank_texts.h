@@ -18,6 +18,9 @@ struct RankedTexts {
 [[nodiscard]] RankedTexts rank_texts(std::span<const std::string_view> texts,
                                      std::span<const State> states = {});
 
+// Returns the place that each went to.
+[[nodiscard]] Buffer<u32> sort_distinct_texts(std::span<std::string_view> texts);
+
 // Copies the texts, in order, into one block that they then view. Returns its owner.
 [[nodiscard]] std::shared_ptr<const void> pack_texts(std::span<std::string_view> texts);
 
