@@ -7,7 +7,8 @@ add_library(sluice_cli STATIC ${sources})
 target_link_libraries(sluice_cli PUBLIC sluice::sluice PRIVATE CLI11::CLI11)
 add_executable(sluice main.cpp)
 target_link_libraries(sluice PRIVATE sluice_cli)
-set_target_properties(sluice PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(sluice PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                                        SLUICE_LOADS_ARROW ON)
 # Optimising the argument parser would double its compile time, for no gain.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O0
                             COMPILE_DEFINITIONS SLUICE_VERSION="${PROJECT_VERSION}")

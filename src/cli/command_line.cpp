@@ -4,6 +4,10 @@
 #include <cstdlib>
 #include <iostream>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "cli/arguments.h"
 #include "cli/lab_command.h"
 #include "cli/messages.h"
@@ -13,6 +17,16 @@
 
 namespace sluice::cli {
 namespace {
+
+// A streamed scan frees each segment and allocates the next. By default glibc hands the memory
+// back in between, and every page of it faults again.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+  mallopt(M_TOP_PAD, 4 << 20);
+#endif
+}
 
 bool run_command(const Arguments& arguments, Session& session) {
   switch (arguments.command) {
@@ -33,6 +47,7 @@ int run(int argc, const char* const* argv) {
   if (const int* const exit_code = std::get_if<int>(&parsed)) return *exit_code;
   const auto& arguments = std::get<Arguments>(parsed);
   if (arguments.command == Command::Lab) return run_lab(arguments) ? kExitSuccess : kExitFailure;
+  keep_freed_memory();
   Session session(arguments);
   bool succeeded = false;
   session.attempt([&] { succeeded = run_command(arguments, session); });

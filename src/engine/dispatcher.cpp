@@ -219,11 +219,13 @@ void Dispatcher::record_search(const plan::Search& search, SearchReport found) {
 
 Report Dispatcher::finish() && {
   if (report_.stages.empty()) {
-    report_.add({.backend = std::string(name_of(forces_gpu() ? router_.backend() : Backend::Cpu)),
+    report_.add({.scan = scan_,
+                 .backend = std::string(name_of(forces_gpu() ? router_.backend() : Backend::Cpu)),
                  .strategy = "none",
                  .estimate = {.density = 0},
                  .reasons = {"There are no rows to read."}});
   }
+  report_.count_skipped_rows();
   report_.analyzed = mode_ == Mode::Analyze;
   return std::move(report_);
 }

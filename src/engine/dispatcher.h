@@ -44,6 +44,8 @@ class Dispatcher {
   void require_host(const plan::Refusal& refusal);
   // For a table that is copied without computing anything.
   void record_copy(u64 rows);
+  // For rows of this scan that no program will see, because a file's statistics ruled them out.
+  void record_skipped(u64 rows) { report_.skipped.push_back({scan_, rows}); }
 
   [[nodiscard]] Report finish() &&;
 

@@ -34,6 +34,25 @@ bool is_plain_copy(const sql::Query& query) {
          });
 }
 
+// A few rows must not keep all of a streamed segment in memory.
+Task<SegmentRows> without_other_rows(SegmentRows part, Workers& workers) {
+  if (part.size() > part.segment.rows / 4) co_return part;
+  std::vector<ExprPtr> inputs;
+  Segment copy{static_cast<u32>(part.size()), std::vector<ColumnPtr>(part.segment.columns.size())};
+  for (size_t index = 0; index < copy.columns.size(); ++index) {
+    const ColumnPtr& column = part.segment.columns[index];
+    if (column) inputs.push_back(make_input(index, column->encoding().type));
+  }
+  std::vector<SegmentRows> one;
+  one.push_back(std::move(part));
+  const RowList rows(std::move(one));
+  const std::vector<Segment> copied = co_await evaluate_to_segments(rows, inputs, workers);
+  for (size_t at = 0; at < inputs.size() && !copied.empty(); ++at) {
+    copy.columns[inputs[at]->index] = copied.front().columns[at];
+  }
+  co_return SegmentRows{std::move(copy)};
+}
+
 }  // namespace
 
 Schema schema_of(const sql::Query& query) {
@@ -66,36 +85,48 @@ Task<std::vector<Segment>> QueryRunner::to_segments(const sql::Query& query) {
     const RowList rows = co_await to_row_list(query);
     co_return co_await evaluate_to_segments(rows, outputs, workers_);
   }
-  std::vector<Segment> segments = co_await read_source(query);
-  for (Segment& segment : segments) {
-    std::vector<ColumnPtr> columns;
-    columns.reserve(outputs.size());
-    for (const ExprPtr& output : outputs) columns.push_back(segment.columns[output->index]);
-    segment.columns = std::move(columns);
-    dispatcher_.record_copy(segment.rows);
+  SegmentSource source = co_await read_source(query, /*at_once=*/true);
+  std::vector<Segment> segments;
+  while (const std::optional<Segment> segment = source.next()) {
+    Segment& copy = segments.emplace_back(Segment{.rows = segment->rows});
+    for (const ExprPtr& output : outputs) copy.columns.push_back(segment->columns[output->index]);
+    dispatcher_.record_copy(copy.rows);
   }
   co_return join_segments(std::move(segments), workers_);
 }
 
-Task<std::vector<Segment>> QueryRunner::read_source(const sql::Query& query) {
-  std::vector<Segment> segments(1, Segment{.rows = 1});
-  Schema schema;
+Task<SegmentSource> QueryRunner::read_source(const sql::Query& query, bool at_once) {
   if (query.subquery) {
-    segments = co_await to_segments(*query.subquery);
-    schema = schema_of(*query.subquery);
+    std::vector<Segment> segments = co_await to_segments(*query.subquery);
+    dispatcher_.begin_scan(nullptr, schema_of(*query.subquery), false);
+    co_return SegmentSource(std::move(segments));
   }
-  if (query.table) {
-    schema = query.table->schema();
-    require_supported(query);
-    segments = query.table->scan(plan::source_columns(query), workers_);
+  if (!query.table) {
+    dispatcher_.begin_scan(nullptr, {}, false);
+    co_return SegmentSource(std::vector(1, Segment{.rows = 1}));
   }
-  dispatcher_.begin_scan(query.table.get(), std::move(schema),
-                         query.table && tables_.note_scan(*query.table));
-  co_return segments;
+  require_supported(query);
+  const bool kept = tables_.note_scan(*query.table);
+  dispatcher_.begin_scan(query.table.get(), query.table->schema(), kept);
+  std::vector<size_t> columns = plan::source_columns(query);
+  auto* const files = dynamic_cast<io::FileTable*>(query.table.get());
+  if (kept || files == nullptr) co_return SegmentSource(query.table->scan(columns, workers_));
+
+  // Files are loaded and kept only by their second scan, since many never have one.
+  // An explanation describes one program, and a GPU wants few launches.
+  SegmentSource::Request request{
+      .columns = std::move(columns),
+      .filter = query.filter,
+      .at_once = at_once || dispatcher_.explains() || dispatcher_.forces_gpu()};
+  if (!request.at_once && !query.grouped && query.order.empty())
+    request.wanted = rows_wanted(query);
+  SegmentSource source(*files, std::move(request), workers_);
+  dispatcher_.record_skipped(source.skipped_rows());
+  co_return source;
 }
 
 Task<RowList> QueryRunner::to_row_list(const sql::Query& query) {
-  std::vector<Segment> segments = co_await read_source(query);
+  SegmentSource segments = co_await read_source(query);
   std::optional<RowList> rows;
   if (query.grouped) {
     plan::Merger merger = co_await group(query, std::move(segments));
@@ -109,7 +140,7 @@ Task<RowList> QueryRunner::to_row_list(const sql::Query& query) {
 }
 
 Task<plan::Merger> QueryRunner::to_groups(const sql::Query& query) {
-  std::vector<Segment> segments = co_await read_source(query);
+  SegmentSource segments = co_await read_source(query);
   co_return co_await group(query, std::move(segments));
 }
 
@@ -125,10 +156,12 @@ Task<plan::Groundwork> QueryRunner::lay_groundwork(const plan::SearchExtractor& 
 }
 
 Task<RowList> QueryRunner::select(ExprPtr filter, std::span<const sql::SortKey> order,
-                                  std::optional<u64> wanted, std::vector<Segment> segments) {
+                                  std::optional<u64> wanted, SegmentSource segments) {
   std::vector<SegmentRows> parts;
-  for (Segment& segment : segments) {
-    if (wanted == 0) break;
+  while (wanted != 0) {
+    std::optional<Segment> next = segments.next();
+    if (!next) break;
+    Segment& segment = *next;
     plan::SearchExtractor extractor(segment);
     const ExprPtr searched = extractor.extract(filter);
     const plan::Groundwork groundwork = co_await lay_groundwork(extractor, segment);
@@ -149,6 +182,7 @@ Task<RowList> QueryRunner::select(ExprPtr filter, std::span<const sql::SortKey> 
     }
     if (wanted && order.empty()) *wanted -= selected.rows.size();
     part.rows = std::move(selected.rows);
+    if (segments.is_streamed()) part = co_await without_other_rows(std::move(part), workers_);
   }
   if (dispatcher_.only_explains()) parts.clear();
   co_return RowList(std::move(parts));
@@ -159,14 +193,16 @@ Task<std::vector<Segment>> QueryRunner::compute_columns(ExprPtr filter,
                                                         Segment segment) {
   std::vector<Segment> one;
   one.push_back(std::move(segment));
-  const RowList rows = co_await select(std::move(filter), {}, std::nullopt, std::move(one));
+  const RowList rows =
+      co_await select(std::move(filter), {}, std::nullopt, SegmentSource(std::move(one)));
   co_return co_await evaluate_to_segments(rows, columns, workers_);
 }
 
-Task<plan::Merger> QueryRunner::group(const sql::Query& query, std::vector<Segment> segments) {
+Task<plan::Merger> QueryRunner::group(const sql::Query& query, SegmentSource segments) {
   const plan::Grouping grouping{query.filter, query.keys, query.aggregates};
   plan::Merger merger(grouping);
-  for (const Segment& segment : segments) {
+  while (const std::optional<Segment> next = segments.next()) {
+    const Segment& segment = *next;
     plan::SearchExtractor extractor(segment);
     const plan::Grouping searched = extractor.extract(grouping);
     const plan::Groundwork groundwork = co_await lay_groundwork(extractor, segment);
@@ -188,6 +224,7 @@ Task<plan::Merger> QueryRunner::group(const sql::Query& query, std::vector<Segme
                         plan::split_grouping(grouping).columns);
       }
       merger.add(pass, groups);
+      segments.note_groups(groups.count);
     }
   }
   co_return merger;

@@ -2,6 +2,7 @@
 
 #include "engine/dispatcher.h"
 #include "engine/row_list.h"
+#include "engine/segment_source.h"
 #include "engine/tables.h"
 #include "plan/grouping.h"
 #include "plan/merger.h"
@@ -24,12 +25,13 @@ class QueryRunner {
   Task<plan::Merger> to_groups(const sql::Query& query);
 
  private:
-  Task<std::vector<Segment>> read_source(const sql::Query& query);
+  // `at_once` is as in `SegmentSource::Request`.
+  Task<SegmentSource> read_source(const sql::Query& query, bool at_once = false);
   Task<RowList> select(ExprPtr filter, std::span<const sql::SortKey> order,
-                       std::optional<u64> wanted, std::vector<Segment> segments);
+                       std::optional<u64> wanted, SegmentSource segments);
   Task<plan::Groundwork> lay_groundwork(const plan::SearchExtractor& extractor,
                                         const Segment& segment);
-  Task<plan::Merger> group(const sql::Query& query, std::vector<Segment> segments);
+  Task<plan::Merger> group(const sql::Query& query, SegmentSource segments);
   Task<std::vector<Segment>> compute_columns(ExprPtr filter, std::span<const ExprPtr> columns,
                                              Segment segment);
 

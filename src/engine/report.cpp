@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <ostream>
+#include <set>
+#include <utility>
 
 #include "engine/listing.h"
 #include "io/write/text_formats.h"
@@ -140,6 +142,24 @@ void Report::add(SearchReport search) {
   const auto same = std::ranges::find_if(
       searches, [&](const SearchReport& other) { return other.ran_like(search); });
   same == searches.end() ? searches.push_back(std::move(search)) : same->include(search);
+}
+
+void Report::count_skipped_rows() {
+  for (const auto [scan, rows] : std::exchange(skipped, {})) {
+    if (rows == 0) continue;
+    // A query over a subquery that read nothing may have stages of its own.
+    if (std::ranges::count(stages, scan, &Stage::scan) == 0) {
+      stages.push_back({.scan = scan, .backend = "cpu", .strategy = "none"});
+    }
+    std::set<size_t> passes;
+    for (Stage& stage : stages) {
+      if (stage.scan != scan || !passes.insert(stage.pass).second) continue;
+      stage.estimate.density *= share(stage.rows, stage.rows + rows);
+      stage.rows += rows;
+      stage.reasons.push_back(
+          fmt::format("Statistics in the file rule out {} rows, which are not read.", rows));
+    }
+  }
 }
 
 const Stage& Report::main_stage() const {

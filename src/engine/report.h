@@ -14,6 +14,11 @@ namespace sluice::engine {
 struct Report {
   std::vector<Stage> stages;
   std::vector<SearchReport> searches;
+  struct Skipped {
+    size_t scan;
+    u64 rows;
+  };
+  std::vector<Skipped> skipped;  // By files' own statistics.
   bool analyzed = false;
   double elapsed_ms = 0;
 
@@ -25,6 +30,8 @@ struct Report {
 
   void add(Stage stage);
   void add(SearchReport search);
+  // Once every stage is in: adds the skipped rows to the first stage of each pass of their scan.
+  void count_skipped_rows();
   // The largest stage of the first scan. There must be one.
   [[nodiscard]] const Stage& main_stage() const;
 

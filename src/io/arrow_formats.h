@@ -1,5 +1,5 @@
-// The formats that need the Arrow C++ library. `io/arrow/` defines these; a build without the
-// library defines them as refusals.
+// The formats that need the Arrow C++ library. `io/arrow/` and `io/parquet/` define these; a
+// build without the library defines them as refusals.
 #pragma once
 
 #include <iosfwd>

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "io/meter.h"
+#include "io/part.h"
 #include "table/table.h"
 
 namespace sluice::io {
@@ -29,6 +30,21 @@ class DataFile {
   // and adds about the file's size to the meter.
   [[nodiscard]] virtual std::vector<Segment> read(std::span<const WantedColumn> columns,
                                                   Workers& workers, Meter& meter) const = 0;
+};
+
+// A file that knows where its rows lie, and so can be read a few parts at a time.
+class PartedFile : public DataFile {
+ public:
+  [[nodiscard]] virtual std::span<const Part> parts() const = 0;
+  // Of a supported column, in the file's own type.
+  [[nodiscard]] virtual Bounds bounds(size_t /*part*/, size_t /*column*/) const { return {}; }
+  // One or more parts, of at most `kSegmentRows` together. Adds their bytes to the meter.
+  [[nodiscard]] virtual Segment read_parts(std::span<const size_t> parts,
+                                           std::span<const WantedColumn> columns, Workers& workers,
+                                           Meter& meter) const = 0;
+
+  [[nodiscard]] std::vector<Segment> read(std::span<const WantedColumn> columns, Workers& workers,
+                                          Meter& meter) const final;
 };
 
 }  // namespace sluice::io

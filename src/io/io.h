@@ -1,16 +1,19 @@
-// Tables in and results out. Only `io/arrow/` sees the Arrow C++ library; the rest of the core
-// knows Arrow as its C interface alone.
+// Tables in and results out. Only `io/arrow/library/` sees the Arrow C++ library; the rest of the
+// core knows Arrow as its C interface alone.
 #pragma once
 
 #include <iosfwd>
 #include <memory>
 #include <vector>
 
+#include "io/part.h"
 #include "sluice/sluice.h"
 #include "table/file_request.h"
 #include "table/table.h"
 
 namespace sluice::io {
+
+class Meter;
 
 // Opens files as a table with one segment for each file, or more for a very large one. It reads
 // the schema now and each column on first use, and keeps what it has read.
@@ -18,6 +21,16 @@ class FileTable : public Table {
  public:
   // False once a file has changed or a glob matches other files.
   [[nodiscard]] virtual bool is_current() const = 0;
+  // What progress reports call it.
+  [[nodiscard]] virtual const std::string& name() const = 0;
+
+  // Its rows in order. There are none if a file can only be read whole.
+  [[nodiscard]] virtual std::span<const Part> parts() const = 0;
+  [[nodiscard]] virtual Bounds bounds(size_t part, size_t column) const = 0;
+  // One or more parts in ascending order, of at most `kSegmentRows` together. It keeps nothing.
+  [[nodiscard]] virtual Segment read_parts(std::span<const size_t> parts,
+                                           std::span<const size_t> columns, Workers& workers,
+                                           Meter& meter) const = 0;
 };
 
 [[nodiscard]] std::shared_ptr<FileTable> open_files(const FileRequest& request, Workers& workers);

@@ -1,17 +1,56 @@
 file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
+list(FILTER io_sources EXCLUDE REGEX "/src/io/arrow/(library|module)/[^/]+$")
 if(SLUICE_ARROW)
   list(FILTER io_sources EXCLUDE REGEX "/src/io/files/without_arrow\\.cpp$")
 else()
-  list(FILTER io_sources EXCLUDE REGEX "/src/io/arrow/[^/]+$")
+  list(FILTER io_sources EXCLUDE REGEX "/src/io/(arrow|parquet)/[^/]+$")
 endif()
 add_library(sluice_io STATIC ${io_sources})
-target_link_libraries(sluice_io PUBLIC sluice_table)
-
-if(SLUICE_ARROW)
-  # Found as plain files, so that the copy inside PyArrow serves too: it has no CMake package.
-  find_path(SLUICE_ARROW_INCLUDE parquet/arrow/reader.h REQUIRED)
-  find_library(SLUICE_ARROW_LIBRARY arrow REQUIRED)
-  find_library(SLUICE_PARQUET_LIBRARY parquet REQUIRED)
-  target_include_directories(sluice_io SYSTEM PRIVATE ${SLUICE_ARROW_INCLUDE})
-  target_link_libraries(sluice_io PRIVATE ${SLUICE_PARQUET_LIBRARY} ${SLUICE_ARROW_LIBRARY})
+target_link_libraries(sluice_io PUBLIC sluice_table PRIVATE hwy::hwy)
+if(NOT SLUICE_ARROW)
+  return()
 endif()
+
+# Both come with Arrow, whose own codec serves for one that is not found.
+function(sluice_use_codec name library header)
+  find_path(SLUICE_${name}_INCLUDE ${header})
+  find_library(SLUICE_${name}_LIBRARY ${library})
+  if(SLUICE_${name}_INCLUDE AND SLUICE_${name}_LIBRARY)
+    set_property(SOURCE src/io/parquet/decompress.cpp APPEND
+                 PROPERTY COMPILE_DEFINITIONS SLUICE_HAS_${name})
+    target_include_directories(sluice_io SYSTEM PRIVATE ${SLUICE_${name}_INCLUDE})
+    target_link_libraries(sluice_io PRIVATE ${SLUICE_${name}_LIBRARY})
+  endif()
+endfunction()
+sluice_use_codec(SNAPPY snappy snappy-c.h)
+sluice_use_codec(ZSTD zstd zstd.h)
+
+# Found as plain files, so that the copy inside PyArrow serves too: it has no CMake package.
+find_path(SLUICE_ARROW_INCLUDE parquet/arrow/writer.h REQUIRED)
+find_library(SLUICE_ARROW_LIBRARY arrow REQUIRED)
+find_library(SLUICE_PARQUET_LIBRARY parquet REQUIRED)
+file(GLOB arrow_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/arrow/library/*.cpp)
+add_library(sluice_arrow_linked STATIC ${arrow_sources})
+target_include_directories(sluice_arrow_linked SYSTEM PRIVATE ${SLUICE_ARROW_INCLUDE})
+target_link_libraries(sluice_arrow_linked PUBLIC sluice_base
+                      PRIVATE ${SLUICE_PARQUET_LIBRARY} ${SLUICE_ARROW_LIBRARY})
+if(NOT SLUICE_CLI OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_link_libraries(sluice_io INTERFACE sluice_arrow_linked)
+  return()
+endif()
+
+# A program with the property SLUICE_LOADS_ARROW loads this module on first use instead.
+include(GNUInstallDirs)
+add_library(sluice_arrow MODULE ${CMAKE_CURRENT_LIST_DIR}/arrow/module/entry.cpp)
+target_link_libraries(sluice_arrow PRIVATE sluice_arrow_linked)
+add_library(sluice_arrow_loaded STATIC ${CMAKE_CURRENT_LIST_DIR}/arrow/module/load.cpp)
+target_link_libraries(sluice_arrow_loaded PUBLIC sluice_base)
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
+           OUTPUT_VARIABLE module_folder)
+target_compile_definitions(
+  sluice_arrow_loaded PRIVATE SLUICE_ARROW_MODULE="$<TARGET_FILE_NAME:sluice_arrow>"
+                              SLUICE_MODULE_FOLDER="${module_folder}")
+add_dependencies(sluice_arrow_loaded sluice_arrow)
+target_link_libraries(
+  sluice_io INTERFACE
+  $<IF:$<BOOL:$<TARGET_PROPERTY:SLUICE_LOADS_ARROW>>,sluice_arrow_loaded,sluice_arrow_linked>)

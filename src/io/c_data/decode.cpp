@@ -5,8 +5,9 @@
 #include <limits>
 
 #include "base/error.h"
+#include "io/half_float.h"
+#include "io/require_utf8.h"
 #include "table/encode.h"
-#include "text/utf8.h"
 
 namespace sluice::io {
 namespace {
@@ -103,18 +104,6 @@ void read_values(const ArrowType& type, const ArraySlice& slice, T* out) {
                 [data](size_t index) { return static_cast<T>(load<Stored>(data, index)); });
     });
   }
-}
-
-double half_to_double(u16 bits) {
-  const int exponent = (bits >> 10) & 0x1f;
-  const int fraction = bits & 0x3ff;
-  double size =
-      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-  if (exponent == 0x1f) {
-    size = fraction == 0 ? std::numeric_limits<double>::infinity()
-                         : std::numeric_limits<double>::quiet_NaN();
-  }
-  return (bits & 0x8000) != 0 ? -size : size;
 }
 
 void read_values(const ArrowType& type, const ArraySlice& slice, double* out) {
@@ -240,20 +229,13 @@ ColumnPtr encode_indexed(const ArrowType& type, Layout index_layout,
   return encode_column(decode(type, dictionaries), indices, workers);
 }
 
-// After encoding, so that a repeated string is checked once.
-void require_utf8(const Column& column) {
-  for (const std::string_view text : column.encoding().dictionary->values<std::string_view>()) {
-    if (text::find_invalid_utf8(text)) fail(ErrorKind::Data, "a string is not valid UTF-8");
-  }
-}
-
 }  // namespace
 
 ColumnPtr encode_slices(const ArrowType& type, std::span<const ArraySlice> slices,
                         Workers& workers) {
   ColumnPtr column = type.index_layout ? encode_indexed(type, *type.index_layout, slices, workers)
                                        : encode_column(decode(type, slices), workers);
-  if (type.type.id == TypeId::Text) require_utf8(*column);
+  require_utf8(*column, workers);
   return column;
 }
 

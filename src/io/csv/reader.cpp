@@ -4,8 +4,11 @@
 
 #include "base/error.h"
 #include "io/csv/detect.h"
+#include "io/csv/row_blocks.h"
+#include "io/csv/short_numbers.h"
 #include "io/csv/survey.h"
 #include "io/names.h"
+#include "table/column_builder.h"
 
 namespace sluice::io::csv {
 namespace {
@@ -15,51 +18,65 @@ std::string default_name(size_t column, size_t width) {
   return fmt::format("column{:0{}}", column, std::to_string(width - 1).size());
 }
 
-void store(const Document& document, const Cell& cell, Vector& values, size_t row) {
+// Sets the block's rows, from row `first` of `values` on. `parse` gives nothing for NULL.
+template <typename T, typename Parse>
+void store_each(const RowBlocks& block, size_t column, Vector& values, size_t first, Parse parse) {
+  T* const out = values.values<T>().data() + first;
+  for (size_t row = 0; row < block.rows(); ++row) {
+    const std::optional<T> value = parse(block.cell(row, column));
+    out[row] = value.value_or(T{});
+    if (!value) values.set_state(first + row, State::Null);
+  }
+}
+
+void store(const Document& document, const RowBlocks& block, size_t column, Vector& values,
+           size_t first) {
   const Type type = values.type();
   if (type.id == TypeId::Text) {
-    values.values<std::string_view>()[row] =
-        cell.escaped ? values.store(unescape(cell, document.dialect)) : cell.text;
-    if (document.is_null(cell)) values.set_state(row, State::Null);
-    return;
-  }
-  const std::string_view text = trim(cell.text);
-  const bool null = text.empty() || document.is_null(cell);
-  if (null) values.set_state(row, State::Null);
-  if (type.id == TypeId::Double) {
-    values.values<double>()[row] = null ? 0 : real_value(text);
+    store_each<std::string_view>(
+        block, column, values, first, [&](const Cell& cell) -> std::optional<std::string_view> {
+          if (document.is_null(cell)) return std::nullopt;
+          return cell.escaped ? values.store(unescape(cell, document.dialect)) : cell.text;
+        });
+  } else if (type.id == TypeId::Double) {
+    store_each<double>(block, column, values, first, [&](const Cell& cell) {
+      const std::string_view text = trim(cell.text);
+      return text.empty() || document.is_null(cell) ? std::nullopt
+                                                    : std::optional(real_value(text));
+    });
   } else {
-    values.values<i64>()[row] = null ? 0 : integral_value(text, type);
+    store_each<i64>(block, column, values, first, [&](const Cell& cell) -> std::optional<i64> {
+      if (document.is_null(cell)) return std::nullopt;
+      if (type.id == TypeId::BigInt) {
+        if (const auto value = short_integer(cell.text, document.text)) return value;
+      }
+      const std::string_view text = trim(cell.text);
+      return text.empty() ? std::nullopt : std::optional(integral_value(text, type));
+    });
   }
 }
 
 Batch read_chunk(const Document& document, const Chunk& chunk,
                  std::span<const WantedColumn> columns) {
-  Batch batch{.rows = chunk.rows};
-  if (columns.empty()) return batch;
+  Batch batch;
   for (const WantedColumn& column : columns) batch.columns.emplace_back(column.type, chunk.rows);
-  Scanner scanner(document.text, chunk.begin, document.dialect);
-  std::vector<Cell> cells;
-  for (size_t row = 0; row < chunk.rows;) {
-    const bool scanned = scanner.next(cells) == Scan::Row;
-    if (scanned && document.skips(cells)) continue;
-    if (!scanned || cells.size() != document.width) {
-      fail(ErrorKind::File, "it changed while it was being read");
-    }
+  RowBlocks block(document, chunk.begin, chunk.end);
+  for (; block.next() && batch.rows + block.rows() <= chunk.rows; batch.rows += block.rows()) {
     for (size_t at = 0; at < columns.size(); ++at) {
-      store(document, cells[columns[at].index], batch.columns[at], row);
+      store(document, block, columns[at].index, batch.columns[at], batch.rows);
     }
-    ++row;
   }
+  if (batch.rows != chunk.rows) fail(ErrorKind::File, "it changed while it was being read");
   return batch;
 }
 
-class CsvFile final : public DataFile {
+class CsvFile final : public PartedFile {
  public:
   CsvFile(Bytes bytes, const Options& options, Workers& workers, Meter& meter, size_t chunk_bytes)
       : owner_(std::move(bytes.owner)) {
     const size_t begin = find_first_row(bytes.view, options);
     document_ = {bytes.view, detect_dialect(bytes.view.substr(begin), options), options.null_text};
+    if (bytes.release != nullptr) document_.release = bytes.release;
     std::vector<Cell> first_row;
     const size_t end = read_first_row(document_, begin, first_row);
     document_.width = first_row.size();
@@ -70,6 +87,9 @@ class CsvFile final : public DataFile {
     for (const Cell& cell : first_row) first_kinds.push_back(document_.kind_of(cell));
     const bool header = options.header ? *options.header : is_header(first_kinds, survey.kinds);
     if (!header) chunks_.insert(chunks_.begin(), {begin, end, 1});
+    for (const Chunk& chunk : chunks_) {
+      parts_.push_back({static_cast<u32>(chunk.rows), chunk.end - chunk.begin});
+    }
     for (size_t column = 0; column < document_.width; ++column) {
       const std::string name(header ? trim(unescape(first_row[column], document_.dialect)) : "");
       const Kinds kinds = survey.kinds[column] | (header ? 0 : first_kinds[column]);
@@ -82,16 +102,29 @@ class CsvFile final : public DataFile {
   [[nodiscard]] const Schema& schema() const override { return schema_; }
   [[nodiscard]] bool infers_types() const override { return true; }
 
-  std::vector<Segment> read(std::span<const WantedColumn> columns, Workers& workers,
-                            Meter& meter) const override {
+  [[nodiscard]] std::span<const Part> parts() const override { return parts_; }
+
+  Segment read_parts(std::span<const size_t> parts, std::span<const WantedColumn> columns,
+                     Workers& workers, Meter& meter) const override {
     const std::vector<WantedColumn> parsed = parsed_as(columns);
-    std::vector<Segment> pieces(chunks_.size());
-    workers.for_each(chunks_.size(), [&](size_t index, unsigned) {
-      const Chunk& chunk = chunks_[index];
-      pieces[index] = encode_segment(read_chunk(document_, chunk, parsed), workers);
+    std::vector<ColumnBuilder> builders;
+    builders.reserve(parsed.size());
+    for (const WantedColumn& column : parsed) {
+      builders.emplace_back(column.type, parts.size(), workers);
+    }
+    workers.for_each(parsed.empty() ? 0 : parts.size(), [&](size_t job, unsigned thread) {
+      const Chunk& chunk = chunks_[parts[job]];
+      const Batch batch = read_chunk(document_, chunk, parsed);
+      for (size_t at = 0; at < parsed.size(); ++at) {
+        ColumnBuilder::Appender{builders[at], job, thread}.add(batch.columns[at]);
+      }
+      document_.release(document_.text, chunk.begin, chunk.end);
       meter.add(chunk.end - chunk.begin);
     });
-    return join_segments(std::move(pieces), workers);
+    Segment segment;
+    for (const size_t part : parts) segment.rows += parts_[part].rows;
+    for (ColumnBuilder& builder : builders) segment.columns.push_back(std::move(builder).finish());
+    return segment;
   }
 
  private:
@@ -107,6 +140,7 @@ class CsvFile final : public DataFile {
   std::shared_ptr<const void> owner_;
   Document document_;
   std::vector<Chunk> chunks_;
+  std::vector<Part> parts_;  // One for each chunk.
   Schema schema_;
 };
 

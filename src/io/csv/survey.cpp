@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "io/csv/row_blocks.h"
+#include "io/csv/short_numbers.h"
 #include "text/utf8.h"
 
 namespace sluice::io::csv {
@@ -57,26 +59,35 @@ std::optional<Fault> encoding_fault(std::string_view text, size_t begin, size_t 
                                    static_cast<u8>(text[offset]))};
 }
 
+Kinds kinds_in(const Document& document, const RowBlocks& block, size_t column) {
+  Kinds kinds = 0;
+  for (size_t row = 0; row < block.rows(); ++row) {
+    const Cell& cell = block.cell(row, column);
+    if (document.is_null(cell)) continue;
+    const Kinds number = short_number_kind(cell.text, document.text);
+    kinds |= number != 0 ? number : kind_of(trim(cell.text));
+  }
+  return kinds;
+}
+
 // Surveys the rows that begin in [begin, limit).
 Findings survey_chunk(const Document& document, size_t begin, size_t limit) {
   Findings found{.chunk = {begin, begin}, .kinds = std::vector<Kinds>(document.width)};
-  Scanner scanner(document.text, begin, document.dialect);
-  for (std::vector<Cell> cells; found.chunk.end < limit; found.chunk.end = scanner.position()) {
-    if (const Scan scan = scanner.next(cells); scan != Scan::Row) {
-      found.fault = quoting_fault(scan, scanner.position());
-      return found;
+  RowBlocks block(document, begin, limit);
+  while (block.next()) {
+    for (size_t column = 0; column < document.width; ++column) {
+      if (found.kinds[column] < kWords) found.kinds[column] |= kinds_in(document, block, column);
     }
-    if (document.skips(cells)) continue;
-    if (cells.size() != document.width) {
-      found.fault = ragged_fault(document, cells.size(), found.chunk.end);
-      return found;
-    }
-    for (size_t column = 0; column < cells.size(); ++column) {
-      if (found.kinds[column] < kWords) found.kinds[column] |= document.kind_of(cells[column]);
-    }
-    ++found.chunk.rows;
+    found.chunk.rows += block.rows();
   }
-  found.fault = encoding_fault(document.text, begin, found.chunk.end);
+  found.chunk.end = block.position();
+  if (const auto& stop = block.stop()) {
+    found.fault = stop->scan == Scan::Row ? ragged_fault(document, stop->width, stop->offset)
+                                          : quoting_fault(stop->scan, stop->offset);
+  } else {
+    found.fault = encoding_fault(document.text, begin, found.chunk.end);
+  }
+  document.release(document.text, begin, found.chunk.end);
   return found;
 }
 

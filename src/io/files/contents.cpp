@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -25,11 +26,24 @@ struct Close {
   fail(ErrorKind::File, "{}", std::generic_category().message(errno));
 }
 
+// Mapped pages count as the process's memory until it gives them up.
+void release_pages([[maybe_unused]] std::string_view mapped, [[maybe_unused]] size_t begin,
+                   [[maybe_unused]] size_t end) {
+#ifdef __linux__
+  // The system maps a page's neighbours along with it. This is also a multiple of any page size.
+  constexpr size_t kAround = size_t{1} << 16;
+  begin = (std::max(begin, kAround) - kAround) / kAround * kAround;
+  end = std::min(mapped.size(), end + (2 * kAround));
+  madvise(const_cast<char*>(mapped.data()) + begin, end - begin, MADV_DONTNEED);
+#endif
+}
+
 Bytes map_whole(std::FILE* file, size_t size) {
   void* const start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
   if (start == MAP_FAILED) fail_with_errno();
   return {{static_cast<const char*>(start), size},
-          std::shared_ptr<void>(start, [size](void* place) { munmap(place, size); })};
+          std::shared_ptr<void>(start, [size](void* place) { munmap(place, size); }),
+          release_pages};
 }
 
 Bytes read_to_end(std::FILE* file) {

@@ -27,6 +27,7 @@ class Files final : public FileTable {
     }
     schema_ = common.finish();
     loaded_.resize(schema_.size());
+    list_parts();
   }
 
   [[nodiscard]] const Schema& schema() const override { return schema_; }
@@ -49,58 +50,130 @@ class Files final : public FileTable {
     return *segments_;
   }
 
+  [[nodiscard]] const std::string& name() const override { return request_.patterns.front(); }
+  [[nodiscard]] std::span<const Part> parts() const override { return parts_; }
+
+  [[nodiscard]] Bounds bounds(size_t part, size_t column) const override {
+    const Member& member = members_[origins_[part].file];
+    const size_t place = member.places[column];
+    if (member.file->schema()[place].type != schema_[column].type) return {};
+    return member.parted().bounds(origins_[part].part, place);
+  }
+
+  Segment read_parts(std::span<const size_t> parts, std::span<const size_t> columns,
+                     Workers& workers, Meter& meter) const override {
+    std::vector<Share> shares;
+    std::vector<std::vector<size_t>> own_parts;
+    for (const size_t part : parts) {
+      if (shares.empty() || shares.back().file != origins_[part].file) {
+        shares.push_back({origins_[part].file, 0});
+        own_parts.emplace_back();
+      }
+      shares.back().bytes += parts_[part].bytes;
+      own_parts.back().push_back(origins_[part].part);
+    }
+    std::vector<Segment> pieces(shares.size());
+    for_each_share(shares, workers, [&](size_t at) {
+      const size_t file = shares[at].file;
+      pieces[at] = members_[file].parted().read_parts(own_parts[at], wanted_of(file, columns),
+                                                      workers, meter);
+      widen_columns(pieces[at], columns, workers);
+    });
+    const Segment joined = join_segments(std::move(pieces), workers).front();
+    Segment segment{joined.rows, std::vector<ColumnPtr>(schema_.size())};
+    for (size_t at = 0; at < columns.size(); ++at)
+      segment.columns[columns[at]] = joined.columns[at];
+    return segment;
+  }
+
  private:
   struct Member {
     std::unique_ptr<DataFile> file;
     std::vector<size_t> places;  // Of the table's columns in the file.
+
+    [[nodiscard]] const PartedFile& parted() const { return dynamic_cast<PartedFile&>(*file); }
   };
 
-  // Small files share the threads, a file to each. A large one has them all to itself.
-  void for_each_file(Workers& workers, const std::function<void(size_t, Meter&)>& body) const {
-    u64 total = 0;
-    for (const FileStamp& stamp : stamps_) total += stamp.size;
-    Meter meter(workers, request_.patterns.front(), total);
-    const auto visit = [&](size_t index) {
-      within("file", stamps_[index].path, [&] { body(index, meter); });
+  struct Origin {
+    size_t file;
+    size_t part;
+  };
+
+  // How much of a file is to be read.
+  struct Share {
+    size_t file;
+    u64 bytes;
+  };
+
+  void list_parts() {
+    const auto is_parted = [](const Member& member) {
+      return dynamic_cast<const PartedFile*>(member.file.get()) != nullptr;
     };
-    const u64 largest_small = std::max<u64>(total / workers.size() / 2, u64{1} << 18);
+    if (!std::ranges::all_of(members_, is_parted)) return;
+    for (size_t file = 0; file < members_.size(); ++file) {
+      const std::span<const Part> own = members_[file].parted().parts();
+      parts_.insert(parts_.end(), own.begin(), own.end());
+      for (size_t part = 0; part < own.size(); ++part) origins_.push_back({file, part});
+    }
+  }
+
+  // Small shares go to a thread each. A large one has all the threads to itself.
+  void for_each_share(std::span<const Share> shares, Workers& workers,
+                      const std::function<void(size_t)>& body) const {
+    u64 total = 0;
+    for (const Share& share : shares) total += share.bytes;
+    const auto visit = [&](size_t at) {
+      within("file", stamps_[shares[at].file].path, [&] { body(at); });
+    };
+    const u64 largest_small = std::max<u64>(3 * total / workers.size() / 2, u64{1} << 18);
     std::vector<size_t> small;
-    for (size_t index = 0; index < stamps_.size(); ++index) {
-      if (stamps_.size() > 1 && stamps_[index].size <= largest_small) {
-        small.push_back(index);
+    for (size_t at = 0; at < shares.size(); ++at) {
+      if (shares.size() > 1 && shares[at].bytes <= largest_small) {
+        small.push_back(at);
       } else {
-        visit(index);
+        visit(at);
       }
     }
     workers.for_each(small.size(), [&](size_t job, unsigned) { visit(small[job]); });
+  }
+
+  void for_each_file(Workers& workers, const std::function<void(size_t, Meter&)>& body) const {
+    std::vector<Share> shares;
+    u64 total = 0;
+    for (const FileStamp& stamp : stamps_) {
+      shares.push_back({shares.size(), stamp.size});
+      total += stamp.size;
+    }
+    Meter meter(workers, name(), total);
+    for_each_share(shares, workers, [&](size_t index) { body(index, meter); });
     meter.finish();
   }
 
-  std::vector<Segment> read_file(size_t index, std::span<const size_t> columns, Workers& workers,
-                                 Meter& meter) const {
-    if (stamp_of(stamps_[index].path) != stamps_[index]) {
+  // Throws if the file is no longer the one that was opened.
+  std::vector<WantedColumn> wanted_of(size_t file, std::span<const size_t> columns) const {
+    if (stamp_of(stamps_[file].path) != stamps_[file]) {
       fail(ErrorKind::File, "it has changed since it was opened");
     }
-    const Member& member = members_[index];
     std::vector<WantedColumn> wanted;
     for (const size_t column : columns) {
-      wanted.push_back({member.places[column], schema_[column].type});
+      wanted.push_back({members_[file].places[column], schema_[column].type});
     }
-    std::vector<Segment> segments = member.file->read(wanted, workers, meter);
-    for (Segment& segment : segments) {
-      for (size_t at = 0; at < columns.size(); ++at) {
-        const Field& field = schema_[columns[at]];
-        segment.columns[at] = within(
-            "column", field.name, [&] { return widen(segment.columns[at], field.type, workers); });
-      }
+    return wanted;
+  }
+
+  void widen_columns(Segment& segment, std::span<const size_t> columns, Workers& workers) const {
+    for (size_t at = 0; at < columns.size(); ++at) {
+      const Field& field = schema_[columns[at]];
+      segment.columns[at] = within("column", field.name,
+                                   [&] { return widen(segment.columns[at], field.type, workers); });
     }
-    return segments;
   }
 
   std::vector<Segment> read(std::span<const size_t> columns, Workers& workers) const {
     std::vector<std::vector<Segment>> by_file(members_.size());
     for_each_file(workers, [&](size_t index, Meter& meter) {
-      by_file[index] = read_file(index, columns, workers, meter);
+      by_file[index] = members_[index].file->read(wanted_of(index, columns), workers, meter);
+      for (Segment& segment : by_file[index]) widen_columns(segment, columns, workers);
     });
     std::vector<Segment> all;
     for (const auto& segments : by_file) all.insert(all.end(), segments.begin(), segments.end());
@@ -115,7 +188,7 @@ class Files final : public FileTable {
       }
     }
     if (!std::ranges::equal(*segments_, fresh, {}, &Segment::rows, &Segment::rows)) {
-      fail(ErrorKind::File, "\"{}\" changed while it was being read", request_.patterns.front());
+      fail(ErrorKind::File, "\"{}\" changed while it was being read", name());
     }
     for (size_t at = 0; at < columns.size(); ++at) {
       for (size_t segment = 0; segment < fresh.size(); ++segment) {
@@ -129,6 +202,8 @@ class Files final : public FileTable {
   std::vector<FileStamp> stamps_;
   std::vector<Member> members_;
   Schema schema_;
+  std::vector<Part> parts_;
+  std::vector<Origin> origins_;  // Of each part.
   std::mutex mutex_;
   std::vector<bool> loaded_;
   std::optional<std::vector<Segment>> segments_;

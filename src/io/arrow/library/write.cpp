@@ -1,17 +1,15 @@
 #include <arrow/c/bridge.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/ipc/writer.h>
+#include <arrow/record_batch.h>
 #include <arrow/type.h>
 #include <parquet/arrow/writer.h>
 
 #include <ostream>
 
-#include "io/arrow/bridge.h"
-#include "io/arrow_formats.h"
-#include "io/c_data/owned.h"
-#include "io/names.h"
+#include "io/arrow/library/functions.h"
 
-namespace sluice::io {
+namespace sluice::io::library {
 namespace {
 
 // Counts its own position, because a pipe has none.
@@ -38,17 +36,10 @@ class Sink final : public arrow::io::OutputStream {
   bool closed_ = false;
 };
 
-// `open` makes a writer for a schema. Other readers refuse a file that repeats a name.
+// `open` makes a writer for a schema.
 template <typename Open>
-void write_batches(const std::shared_ptr<const Rows>& rows, Open open) {
-  Schema distinct = rows->schema;
-  make_names_distinct(distinct);
-  std::vector<std::string> names;
-  for (const Field& field : distinct) names.push_back(field.name);
-
-  Owned<ArrowArrayStream> stream;
-  export_arrow(rows, stream.get());
-  const auto batches = checked(arrow::ImportRecordBatchReader(stream.get()));
+void write_batches(ArrowArrayStream* rows, const std::vector<std::string>& names, Open open) {
+  const auto batches = checked(arrow::ImportRecordBatchReader(rows));
   const auto writer = checked(open(checked(batches->schema()->WithNames(names))));
   while (const auto batch = checked(batches->Next())) {
     check(writer->WriteRecordBatch(*checked(batch->RenameColumns(names))));
@@ -58,19 +49,20 @@ void write_batches(const std::shared_ptr<const Rows>& rows, Open open) {
 
 }  // namespace
 
-void write_parquet(const std::shared_ptr<const Rows>& rows, std::ostream& out) {
+void write_parquet(ArrowArrayStream* rows, const std::vector<std::string>& names,
+                   std::ostream& out) {
   const auto properties =
       parquet::WriterProperties::Builder().compression(arrow::Compression::SNAPPY)->build();
-  write_batches(rows, [&](const std::shared_ptr<arrow::Schema>& schema) {
+  write_batches(rows, names, [&](const std::shared_ptr<arrow::Schema>& schema) {
     return parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(),
                                             std::make_shared<Sink>(out), properties);
   });
 }
 
-void write_ipc(const std::shared_ptr<const Rows>& rows, std::ostream& out) {
-  write_batches(rows, [&](const std::shared_ptr<arrow::Schema>& schema) {
+void write_ipc(ArrowArrayStream* rows, const std::vector<std::string>& names, std::ostream& out) {
+  write_batches(rows, names, [&](const std::shared_ptr<arrow::Schema>& schema) {
     return arrow::ipc::MakeFileWriter(std::make_shared<Sink>(out), schema);
   });
 }
 
-}  // namespace sluice::io
+}  // namespace sluice::io::library

@@ -1,0 +1,125 @@
+#include "engine/segment_source.h"
+
+#include <algorithm>
+
+#include "engine/part_filter.h"
+
+namespace sluice::engine {
+
+class SegmentSource::Stream {
+ public:
+  Stream(io::FileTable& files, Request request, Workers& workers)
+      : files_(files), request_(std::move(request)), workers_(workers) {
+    const std::span<const io::Part> parts = files.parts();
+    for (size_t part = 0; part < parts.size(); ++part) {
+      const auto bounds = [&](size_t column) { return files.bounds(part, column); };
+      if (drops_every_row(request_.filter, bounds)) {
+        skipped_rows_ += parts[part].rows;
+      } else {
+        chosen_.push_back(part);
+        chosen_bytes_ += parts[part].bytes;
+      }
+    }
+  }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() {
+    // A scan that ends early must still end its progress.
+    try {
+      finish_meter();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the statement's own outcome matters more.
+    }
+  }
+
+  [[nodiscard]] u64 skipped_rows() const { return skipped_rows_; }
+  [[nodiscard]] bool is_single() const {
+    return !chosen_.empty() && next_count() == chosen_.size();
+  }
+  void note_groups(u64 groups) { groups_ = std::max(groups_, groups); }
+
+  std::optional<Segment> next() {
+    if (done_ == chosen_.size()) return std::nullopt;
+    if (done_ == 0) meter_.emplace(workers_, files_.name(), chosen_bytes_);
+    const auto parts = std::span(chosen_).subspan(done_, next_count());
+    Segment segment = files_.read_parts(parts, request_.columns, workers_, meter_.value());
+    done_ += parts.size();
+    done_rows_ += segment.rows;
+    if (done_ == chosen_.size()) finish_meter();
+    return segment;
+  }
+
+ private:
+  void finish_meter() {
+    if (meter_) meter_->finish();
+    meter_.reset();
+  }
+
+  // Enough to outweigh what planning a segment and merging its groups take on one thread.
+  [[nodiscard]] u64 usual_rows() const {
+    constexpr u64 kFewestRows = 400'000;
+    constexpr u64 kThreadRows = 100'000;
+    constexpr u64 kThreadRowsForGroup = 6;
+    if (request_.at_once || request_.columns.empty()) return kSegmentRows;
+    return std::max(kFewestRows,
+                    workers_.size() * std::max(kThreadRows, kThreadRowsForGroup * groups_));
+  }
+
+  [[nodiscard]] size_t next_count() const {
+    const u64 usual = usual_rows();
+    const u64 early = request_.wanted ? std::max(*request_.wanted, 2 * done_rows_) : usual;
+    // Every thread has as many parts, and none is left over for a segment of its own.
+    const size_t round = early < usual ? 1 : workers_.size();
+    const size_t left = chosen_.size() - done_;
+    size_t count = 0;
+    for (u64 rows = 0; count < left; ++count) {
+      const bool is_enough = count != 0 && rows >= std::min(usual, early) && count % round == 0;
+      if (is_enough && 2 * (left - count) >= round) break;
+      rows += files_.parts()[chosen_[done_ + count]].rows;
+      if (rows > kSegmentRows) break;
+    }
+    return count;
+  }
+
+  io::FileTable& files_;
+  Request request_;
+  Workers& workers_;
+  std::vector<size_t> chosen_;
+  u64 chosen_bytes_ = 0;
+  u64 skipped_rows_ = 0;
+  size_t done_ = 0;
+  u64 done_rows_ = 0;
+  u64 groups_ = 0;
+  std::optional<io::Meter> meter_;
+};
+
+SegmentSource::SegmentSource(std::vector<Segment> segments) : segments_(std::move(segments)) {}
+
+SegmentSource::SegmentSource(io::FileTable& files, Request request, Workers& workers) {
+  const std::vector<size_t> columns = request.columns;
+  stream_ = std::make_unique<Stream>(files, std::move(request), workers);
+  if (files.parts().empty() || (stream_->skipped_rows() == 0 && stream_->is_single())) {
+    stream_.reset();
+    segments_ = files.scan(columns, workers);
+  }
+}
+
+SegmentSource::SegmentSource(SegmentSource&&) noexcept = default;
+SegmentSource::~SegmentSource() = default;
+
+std::optional<Segment> SegmentSource::next() {
+  if (stream_) return stream_->next();
+  if (given_ == segments_.size()) return std::nullopt;
+  return std::move(segments_[given_++]);
+}
+
+bool SegmentSource::is_single() const {
+  return stream_ ? stream_->is_single() : segments_.size() == 1;
+}
+
+void SegmentSource::note_groups(u64 groups) {
+  if (stream_) stream_->note_groups(groups);
+}
+
+u64 SegmentSource::skipped_rows() const { return stream_ ? stream_->skipped_rows() : 0; }
+
+}  // namespace sluice::engine

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "expr/expr.h"
+#include "io/io.h"
+#include "io/meter.h"
+
+namespace sluice::engine {
+
+// The segments of one scan, in order. Those of a streamed scan are read as they are asked for, and
+// nothing else holds them, so memory does not grow with the files.
+class SegmentSource {
+ public:
+  struct Request {
+    std::vector<size_t> columns;
+    ExprPtr filter;  // Parts in which it drops every row are never read.
+    // For a scan that is not kept waiting by the rest: segments are then as large as they can be.
+    bool at_once = false;
+    // The scan ends once its filter has kept this many rows, so segments start small.
+    std::optional<u64> wanted;
+  };
+
+  explicit SegmentSource(std::vector<Segment> segments);
+  // Streams, unless that would read everything in one segment, which the table then keeps.
+  // The table must outlive the source.
+  SegmentSource(io::FileTable& files, Request request, Workers& workers);
+  SegmentSource(SegmentSource&&) noexcept;
+  ~SegmentSource();
+
+  [[nodiscard]] std::optional<Segment> next();
+  // Before the first `next`: whether it will give exactly one segment.
+  [[nodiscard]] bool is_single() const;
+  // Merging a segment's groups costs time for each, so with many, later segments are larger.
+  void note_groups(u64 groups);
+
+  [[nodiscard]] bool is_streamed() const { return stream_ != nullptr; }
+  [[nodiscard]] u64 skipped_rows() const;
+
+ private:
+  class Stream;
+
+  std::vector<Segment> segments_;
+  size_t given_ = 0;
+  std::unique_ptr<Stream> stream_;
+};
+
+}  // namespace sluice::engine

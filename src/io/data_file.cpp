@@ -1,0 +1,20 @@
+#include "io/data_file.h"
+
+namespace sluice::io {
+
+std::vector<Segment> PartedFile::read(std::span<const WantedColumn> columns, Workers& workers,
+                                      Meter& meter) const {
+  const std::span<const Part> all = parts();
+  std::vector<Segment> segments;
+  for (size_t next = 0; next < all.size();) {
+    std::vector<size_t> chosen;
+    for (u32 rows = 0; next < all.size() && rows + all[next].rows <= kSegmentRows; ++next) {
+      rows += all[next].rows;
+      chosen.push_back(next);
+    }
+    segments.push_back(read_parts(chosen, columns, workers, meter));
+  }
+  return segments;
+}
+
+}  // namespace sluice::io

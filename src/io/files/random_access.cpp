@@ -1,0 +1,45 @@
+#include "io/files/random_access.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "base/error.h"
+
+namespace sluice::io {
+namespace {
+
+[[noreturn]] void fail_with_errno() {
+  fail(ErrorKind::File, "{}", std::generic_category().message(errno));
+}
+
+}  // namespace
+
+RandomAccessFile::RandomAccessFile(const std::string& path)
+    : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+  if (descriptor_ < 0) fail_with_errno();
+}
+
+RandomAccessFile::~RandomAccessFile() { close(descriptor_); }
+
+u64 RandomAccessFile::size() const {
+  struct stat status{};
+  if (fstat(descriptor_, &status) != 0) fail_with_errno();
+  return static_cast<u64>(status.st_size);
+}
+
+void RandomAccessFile::read(u64 offset, std::span<char> out) const {
+  while (!out.empty()) {
+    const ssize_t count = pread(descriptor_, out.data(), out.size(), static_cast<off_t>(offset));
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail_with_errno();
+    if (count == 0) fail(ErrorKind::File, "it ends too soon");
+    offset += static_cast<u64>(count);
+    out = out.subspan(static_cast<size_t>(count));
+  }
+}
+
+}  // namespace sluice::io

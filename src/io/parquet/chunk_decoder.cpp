@@ -1,0 +1,167 @@
+#include "io/parquet/chunk_decoder.h"
+
+#include <algorithm>
+
+#include "io/parquet/plain.h"
+#include "io/parquet/runs.h"
+
+namespace sluice::io::parquet {
+namespace {
+
+// Decoded values are encoded while they are still in the cache.
+constexpr u32 kBlockRows = u32{1} << 14;
+
+// Which rows of a page hold a value.
+class Levels {
+ public:
+  Levels(const Page& page, bool nullable) : runs_(page.levels, 1), nullable_(nullable) {}
+
+  // Moves on by `rows`, and returns how many of them hold one.
+  size_t advance(size_t rows) {
+    if (!nullable_ || runs_.skip_repeats(1, rows)) return rows;
+    levels_.resize(rows);
+    runs_.read(levels_);
+    return rows - static_cast<size_t>(std::ranges::count(levels_, 0U));
+  }
+
+  // Moves values from the front of those rows to their places. Only if some are NULL.
+  template <typename T>
+  void spread(std::span<T> rows, size_t present, T blank) const {
+    for (size_t row = rows.size(); row-- > 0;) rows[row] = holds(row) ? rows[--present] : blank;
+  }
+  [[nodiscard]] bool holds(size_t row) const { return levels_[row] != 0; }
+
+ private:
+  RunDecoder runs_;
+  bool nullable_;
+  Buffer<u32> levels_;
+};
+
+// Calls `body(rows, is_wanted)` for blocks that cover the rows before `end`.
+template <typename Body>
+void each_block(u32 first, u32 end, Body body) {
+  for (u32 row = 0; row < end;) {
+    const u32 rows = std::min(kBlockRows, (row < first ? first : end) - row);
+    body(rows, row >= first);
+    row += rows;
+  }
+}
+
+class ChunkDecoder {
+ public:
+  ChunkDecoder(const Leaf& leaf, const ColumnBuilder::Appender& out) : leaf_(leaf), out_(out) {}
+
+  void read_dictionary(const PageHeader& header, const Page& page) {
+    if (dictionary_) fail_as_damaged("it has two dictionaries");
+    const bool is_plain = header.encoding == ValueEncoding::OldDictionary;
+    const std::string_view plain =
+        to_plain(leaf_, is_plain ? ValueEncoding::Plain : header.encoding, page.values,
+                 header.values, room_);
+    if (leaf_.type.id == TypeId::Text) dictionary_text_.assign(plain.begin(), plain.end());
+    Cursor cursor(leaf_.type.id == TypeId::Text ? dictionary_text_ : plain);
+    dictionary_ = read_plain(leaf_, cursor, header.values);
+  }
+
+  // Of the page's own rows.
+  void read_rows(const PageHeader& header, const Page& page, u32 first, u32 end) {
+    if (header.encoding == ValueEncoding::Dictionary ||
+        header.encoding == ValueEncoding::OldDictionary) {
+      read_indices(page, first, end);
+    } else {
+      flush();
+      read_values(header, page, first, end);
+    }
+  }
+
+  void flush() {
+    if (indices_.empty() || !dictionary_) return;
+    out_.add(*dictionary_, {reinterpret_cast<const i32*>(indices_.data()), indices_.size()});
+    indices_.clear();
+  }
+
+ private:
+  void read_indices(const Page& page, u32 first, u32 end) {
+    if (!dictionary_) fail_as_damaged("it lacks its dictionary");
+    const auto entries = static_cast<u32>(dictionary_->size());
+    // Each flush goes over the dictionary, so it must bring several rows for each entry.
+    const u64 flush_rows = std::max<u64>(4 * u64{kBlockRows}, 8 * u64{entries});
+    Levels levels(page, leaf_.nullable);
+    // A page of NULLs may hold nothing, not even a width.
+    Cursor cursor(page.values);
+    const unsigned width = page.values.empty() ? 0 : cursor.fixed<u8>();
+    RunDecoder runs(cursor.rest(), width);
+    each_block(first, end, [&](u32 rows, bool is_wanted) {
+      const size_t held = indices_.size();
+      indices_.resize(held + rows);
+      const auto block = std::span(indices_).subspan(held);
+      const size_t present = levels.advance(rows);
+      runs.read(block.first(present));
+      u32 strays = 0;
+      for (const u32 index : block.first(present)) strays |= static_cast<u32>(index >= entries);
+      if (strays != 0) fail_as_damaged("an index lies outside its dictionary");
+      if (present != rows) levels.spread(block, present, ~u32{0});
+      if (!is_wanted) indices_.resize(held);
+      if (indices_.size() >= flush_rows) flush();
+    });
+  }
+
+  void read_values(const PageHeader& header, const Page& page, u32 first, u32 end) {
+    size_t count = header.values;
+    if (leaf_.nullable &&
+        (header.encoding != ValueEncoding::Plain || leaf_.physical == Physical::Boolean)) {
+      Levels all(page, true);
+      count = 0;
+      each_block(0, header.values, [&](u32 rows, bool) { count += all.advance(rows); });
+    }
+    Levels levels(page, leaf_.nullable);
+    Cursor cursor(to_plain(leaf_, header.encoding, page.values, count, room_));
+    each_block(first, end, [&](u32 rows, bool is_wanted) {
+      const Vector present = read_plain(leaf_, cursor, levels.advance(rows));
+      if (!is_wanted) return;
+      if (present.size() == rows) return out_.add(present);
+      Vector values(leaf_.type, rows);
+      with_storage(leaf_.type.storage(), [&]<typename T>(T blank) {
+        std::ranges::copy(present.values<T>(), values.values<T>().begin());
+        levels.spread(values.values<T>(), present.size(), blank);
+      });
+      const std::span<State> states = values.writable_states();
+      for (u32 row = 0; row < rows; ++row) {
+        states[row] = levels.holds(row) ? State::Valid : State::Null;
+      }
+      out_.add(values);
+    });
+  }
+
+  const Leaf& leaf_;
+  const ColumnBuilder::Appender& out_;
+  std::optional<Vector> dictionary_;
+  std::string dictionary_text_;
+  Buffer<u32> indices_;  // Not yet appended. All ones, which is -1, for NULL.
+  Buffer<char> room_;
+};
+
+}  // namespace
+
+void decode_chunk(const Leaf& leaf, PageReader& pages, u32 first, u32 end,
+                  const ColumnBuilder::Appender& out) {
+  if (leaf.type.id == TypeId::Null) {
+    return each_block(0, end - first,
+                      [&](u32 rows, bool) { out.add(Vector::nulls(leaf.type, rows)); });
+  }
+  ChunkDecoder decoder(leaf, out);
+  for (u32 row = 0; row < end;) {
+    const PageHeader& header = pages.next();
+    if (header.kind == PageHeader::Kind::Dictionary) {
+      decoder.read_dictionary(header, pages.read(leaf.nullable));
+    }
+    if (!header.holds_rows() || header.values == 0) continue;
+    if (row + header.values > first) {
+      decoder.read_rows(header, pages.read(leaf.nullable), first - std::min(first, row),
+                        std::min(header.values, end - row));
+    }
+    row += header.values;
+  }
+  decoder.flush();
+}
+
+}  // namespace sluice::io::parquet

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "io/parquet/pages.h"
+#include "table/column_builder.h"
+
+namespace sluice::io::parquet {
+
+// Appends rows [first, end) of a column chunk. Indices into a dictionary stay indices.
+void decode_chunk(const Leaf& leaf, PageReader& pages, u32 first, u32 end,
+                  const ColumnBuilder::Appender& out);
+
+}  // namespace sluice::io::parquet

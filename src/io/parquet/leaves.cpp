@@ -1,0 +1,140 @@
+#include "io/parquet/leaves.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "io/names.h"
+#include "io/parquet/arrow_schema.h"
+
+namespace sluice::io::parquet {
+namespace {
+
+using Kind = Annotation::Kind;
+using Unit = Annotation::Unit;
+
+Field unsupported(std::string name) { return {.unsupported = std::move(name)}; }
+
+Field stored_type(Physical physical) {
+  switch (physical) {
+    case Physical::Boolean: return {.type = TypeId::Boolean};
+    case Physical::Int32: return {.type = TypeId::Integer};
+    case Physical::Int64: return {.type = TypeId::BigInt};
+    case Physical::Int96: return {.type = TypeId::Timestamp};
+    case Physical::Float: return {.type = TypeId::Float};
+    case Physical::Double: return {.type = TypeId::Double};
+    default: return unsupported("BLOB");
+  }
+}
+
+std::optional<Field> integer_type(const Annotation& annotation, Physical physical) {
+  if (physical != (annotation.bits == 64 ? Physical::Int64 : Physical::Int32)) return std::nullopt;
+  const auto either = [&](TypeId with_sign, TypeId without) {
+    return Field{.type = annotation.is_signed ? with_sign : without};
+  };
+  switch (annotation.bits) {
+    case 8: return either(TypeId::TinyInt, TypeId::UTinyInt);
+    case 16: return either(TypeId::SmallInt, TypeId::USmallInt);
+    case 32: return either(TypeId::Integer, TypeId::UInteger);
+    case 64: return either(TypeId::BigInt, TypeId::UBigInt);
+    default: return std::nullopt;
+  }
+}
+
+std::optional<Field> decimal_type(const Annotation& annotation, Physical physical) {
+  constexpr i64 kMostDigits = 38;
+  const i64 precision = annotation.precision;
+  const i64 scale = annotation.scale;
+  if (physical != Physical::Int32 && physical != Physical::Int64 && physical < Physical::Bytes) {
+    return std::nullopt;
+  }
+  if (precision < 1 || precision > kMostDigits || scale < 0 || scale > precision) {
+    return unsupported(fmt::format("DECIMAL({},{})", precision, scale));
+  }
+  return Field{.type = Type::decimal(static_cast<int>(precision), static_cast<int>(scale))};
+}
+
+// Nothing if the annotation does not suit the stored type.
+std::optional<Field> annotated_type(const Node& node, Physical physical) {
+  const Annotation& annotation = node.annotation;
+  const auto only_if = [](bool suits, TypeId type) {
+    return suits ? std::optional(Field{.type = type}) : std::nullopt;
+  };
+  switch (annotation.kind) {
+    case Kind::None: return stored_type(physical);
+    case Kind::Null: return Field{.type = TypeId::Null};
+    case Kind::Text: return only_if(physical == Physical::Bytes, TypeId::Text);
+    case Kind::Date: return only_if(physical == Physical::Int32, TypeId::Date);
+    case Kind::Half:
+      return only_if(physical == Physical::FixedBytes && node.fixed_size == 2, TypeId::Float);
+    case Kind::Integer: return integer_type(annotation, physical);
+    case Kind::Decimal: return decimal_type(annotation, physical);
+    case Kind::Time: return unsupported("TIME");
+    case Kind::Opaque: return unsupported("BLOB");
+    case Kind::Timestamp:
+      if (physical == Physical::Int96) return stored_type(physical);
+      if (annotation.has_zone) return unsupported("TIMESTAMP WITH TIME ZONE");
+      return only_if(physical == Physical::Int64 && annotation.unit >= Unit::Millis,
+                     annotation.unit == Unit::Nanos ? TypeId::TimestampNs : TypeId::Timestamp);
+    default: return std::nullopt;
+  }
+}
+
+Field type_of(const Node& node) {
+  const Kind kind = node.annotation.kind;
+  if (node.repetition == Repetition::Repeated || kind == Kind::List) return unsupported("LIST");
+  if (!node.physical) return unsupported(kind == Kind::Map ? "MAP" : "STRUCT");
+  return annotated_type(node, *node.physical)
+      .value_or(unsupported("of a Parquet annotation that does not suit its values"));
+}
+
+Leaf leaf_of(const Node& node, Type type, size_t index) {
+  const Physical physical = node.physical.value_or(Physical::Bytes);
+  const std::array<size_t, 8> sizes = {1, 4, 8, 12, 4, 8, 0, node.fixed_size};
+  if (physical == Physical::FixedBytes && static_cast<i32>(node.fixed_size) <= 0) {
+    fail_as_damaged("a column's values have no size");
+  }
+  const bool in_millis = physical == Physical::Int64 && node.annotation.kind == Kind::Timestamp &&
+                         node.annotation.unit == Unit::Millis;
+  return {.index = index,
+          .type = type,
+          .physical = physical,
+          .size = sizes.at(static_cast<size_t>(physical)),
+          .nullable = node.repetition == Repetition::Optional,
+          .multiplier = in_millis ? 1000 : 1};
+}
+
+}  // namespace
+
+Columns columns_of(const Footer& footer) {
+  const std::vector<Node>& nodes = footer.nodes;
+  if (nodes.empty()) fail_as_damaged("it has no schema");
+  const std::vector<bool> durations = find_durations(footer.arrow_schema);
+  Columns columns;
+  size_t next = 1;
+  size_t leaves = 0;
+  for (size_t column = 0; column < nodes.front().children; ++column) {
+    const size_t top = next;
+    const size_t first_leaf = leaves;
+    for (u64 left = 1; left != 0; --left, ++next) {
+      if (next == nodes.size()) fail_as_damaged("its schema ends too soon");
+      left += nodes[next].children;
+      leaves += nodes[next].physical ? 1 : 0;
+    }
+    Field field = type_of(nodes[top]);
+    if (field.type == TypeId::BigInt && durations.size() == nodes.front().children &&
+        durations[column]) {
+      field = unsupported("INTERVAL");
+    }
+    field.name = nodes[top].name.empty() ? fmt::format("v{}", column) : nodes[top].name;
+    columns.leaves.push_back(leaf_of(nodes[top], field.type, first_leaf));
+    columns.schema.push_back(std::move(field));
+  }
+  for (const RowGroup& group : footer.groups) {
+    if (group.chunks.size() != leaves) fail_as_damaged("a row group does not match the schema");
+  }
+  make_names_distinct(columns.schema);
+  return columns;
+}
+
+}  // namespace sluice::io::parquet

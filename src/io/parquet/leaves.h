@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "io/parquet/footer.h"
+#include "table/type.h"
+
+namespace sluice::io::parquet {
+
+// How a column that is not nested is stored.
+struct Leaf {
+  size_t index = 0;  // Among a row group's chunks.
+  Type type;
+  Physical physical = Physical::Boolean;
+  size_t size = 0;  // Of a plain value, unless each has its own. A boolean is widened to a byte.
+  bool nullable = false;
+  i64 multiplier = 1;
+};
+
+struct Columns {
+  Schema schema;
+  std::vector<Leaf> leaves;  // For each field. That of an unsupported one means nothing.
+};
+
+// Throws unless every row group has a chunk for each leaf.
+[[nodiscard]] Columns columns_of(const Footer& footer);
+
+}  // namespace sluice::io::parquet

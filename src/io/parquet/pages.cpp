@@ -1,0 +1,145 @@
+#include "io/parquet/pages.h"
+
+#include <algorithm>
+
+#include "io/parquet/decompress.h"
+#include "io/parquet/thrift.h"
+
+namespace sluice::io::parquet {
+namespace {
+
+using Kind = PageHeader::Kind;
+
+ValueEncoding encoding(ThriftReader& in) {
+  return static_cast<ValueEncoding>(std::min<u32>(in.count(), 0xff));
+}
+
+void read_version_1(ThriftReader& in, PageHeader& header, bool has_levels) {
+  in.each_field([&](i64 id) {
+    if (id == 1) header.values = in.count();
+    if (id == 2) header.encoding = encoding(in);
+    if (id == 3 && has_levels) header.level_encoding = encoding(in);
+  });
+}
+
+void read_version_2(ThriftReader& in, PageHeader& header) {
+  in.each_field([&](i64 id) {
+    switch (id) {
+      case 1: header.values = in.count(); break;
+      case 4: header.encoding = encoding(in); break;
+      case 5: header.level_bytes = in.count(); break;
+      case 6: header.repetition_bytes = in.count(); break;
+      case 7: header.is_compressed = in.boolean(); break;
+      default: break;
+    }
+  });
+}
+
+PageHeader parse_header(Cursor& cursor) {
+  ThriftReader in(cursor);
+  PageHeader header;
+  in.each_field([&](i64 id) {
+    switch (id) {
+      case 1:
+        header.kind = static_cast<Kind>(std::min(in.count(), static_cast<u32>(Kind::Unknown)));
+        break;
+      case 2: header.size = in.count(); break;
+      case 3: header.stored_size = in.count(); break;
+      case 5: read_version_1(in, header, true); break;
+      case 7: read_version_1(in, header, false); break;
+      case 8: read_version_2(in, header); break;
+      default: break;
+    }
+  });
+  return header;
+}
+
+// Without copying what it held.
+std::span<char> make_room(Buffer<char>& room, size_t size) {
+  if (room.size() < size + kSlack) {
+    room = Buffer<char>();
+    room.resize(size + (size / 8) + kSlack);
+  }
+  std::fill_n(room.data() + size, kSlack, 0);
+  return {room.data(), size};
+}
+
+}  // namespace
+
+PageReader::PageReader(const RandomAccessFile& file, u64 file_size, const Chunk& chunk,
+                       PageRoom& room)
+    : file_(file), file_size_(file_size), chunk_(chunk), room_(room), body_start_(chunk.start) {
+  if (!chunk.is_readable) {
+    fail(ErrorKind::Unsupported, "it is encrypted or lies in another file, which is not supported");
+  }
+  if (chunk.start > file_size || chunk.bytes > file_size - chunk.start) {
+    fail_as_damaged("its pages lie outside the file");
+  }
+}
+
+std::string_view PageReader::fetch(u64 offset, u64 size, u64 ahead) {
+  if (offset > file_size_) fail_as_damaged("a page lies outside the file");
+  size = std::min(size, file_size_ - offset);
+  if (offset < window_start_ || offset + size > window_start_ + window_size_) {
+    window_start_ = offset;
+    window_size_ = static_cast<size_t>(std::min(size + ahead, file_size_ - offset));
+    file_.read(offset, make_room(room_.stored, window_size_));
+  }
+  return std::string_view(room_.stored.data(), window_size_)
+      .substr(static_cast<size_t>(offset - window_start_));
+}
+
+const PageHeader& PageReader::next() {
+  constexpr u64 kUsualHeader = 512;
+  constexpr u64 kLongestHeader = u64{1} << 24;
+  // Old writers left a dictionary's header out of the chunk's size.
+  constexpr u64 kUncounted = 100;
+  const u64 start = body_start_ + header_.stored_size;
+  if (start >= chunk_.start + chunk_.bytes + kUncounted) fail_as_damaged("it has too few rows");
+  for (u64 size = kUsualHeader;; size *= 8) {
+    const std::string_view bytes = fetch(start, size, 0);
+    Cursor cursor(bytes);
+    try {
+      header_ = parse_header(cursor);
+      body_start_ = start + (bytes.size() - cursor.rest().size());
+      return header_;
+    } catch (const Error&) {
+      if (!cursor.ran_out() || size > kLongestHeader) throw;
+    }
+  }
+}
+
+std::string_view PageReader::decompressed(std::string_view stored, u32 size) {
+  if (chunk_.codec == Codec::None || !header_.is_compressed) return stored;
+  const std::span<char> out = make_room(room_.decompressed, size);
+  decompress(chunk_.codec, stored, out);
+  return {out.data(), out.size()};
+}
+
+std::string_view PageReader::take_levels(Cursor& cursor) {
+  if (header_.level_encoding == ValueEncoding::Runs) return cursor.bytes(cursor.fixed<u32>());
+  if (header_.level_encoding != ValueEncoding::OldBits) fail_as_damaged("its levels are unknown");
+  // Writers disagree on the order of these bits, and a guess could put NULL in the wrong rows.
+  fail(ErrorKind::Unsupported, "Parquet's deprecated BIT_PACKED levels are not supported");
+}
+
+Page PageReader::read(bool nullable) {
+  // Small pages come several to a system call.
+  constexpr u64 kAhead = u64{1} << 16;
+  const u64 end = body_start_ + header_.stored_size;
+  const u64 after = std::max(chunk_.start + chunk_.bytes, end) - end;
+  Cursor window(fetch(body_start_, header_.stored_size, std::min(kAhead, after)));
+  Cursor stored(window.bytes(header_.stored_size));
+  if (header_.kind == Kind::DataV2) {
+    stored.bytes(header_.repetition_bytes);
+    const std::string_view levels = stored.bytes(header_.level_bytes);
+    const u32 apart = header_.repetition_bytes + header_.level_bytes;
+    if (apart > header_.size) fail_as_damaged("a page is smaller than its levels");
+    return {levels, decompressed(stored.rest(), header_.size - apart)};
+  }
+  Cursor body(decompressed(stored.rest(), header_.size));
+  const std::string_view levels = nullable && header_.holds_rows() ? take_levels(body) : "";
+  return {levels, body.rest()};
+}
+
+}  // namespace sluice::io::parquet

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+
+#include "base/buffer.h"
+#include "io/files/random_access.h"
+#include "io/parquet/transcode.h"
+
+namespace sluice::io::parquet {
+
+struct PageHeader {
+  enum class Kind : u8 { Data, Index, Dictionary, DataV2, Unknown };
+
+  Kind kind = Kind::Unknown;
+  u32 size = 0;
+  u32 stored_size = 0;
+  u32 values = 0;  // With NULLs.
+  ValueEncoding encoding = ValueEncoding::Plain;
+  ValueEncoding level_encoding = ValueEncoding::Runs;
+  // Version 2 stores levels apart, and never compressed.
+  u32 repetition_bytes = 0;
+  u32 level_bytes = 0;
+  bool is_compressed = true;
+
+  [[nodiscard]] bool holds_rows() const { return kind == Kind::Data || kind == Kind::DataV2; }
+};
+
+// `kSlack` bytes follow each.
+struct Page {
+  std::string_view levels;  // Runs of 1 for a value and 0 for NULL, if the column is nullable.
+  std::string_view values;
+};
+
+// Memory that a thread uses again for each page.
+struct PageRoom {
+  Buffer<char> stored;
+  Buffer<char> decompressed;
+};
+
+// The pages of a column chunk, in order.
+class PageReader {
+ public:
+  PageReader(const RandomAccessFile& file, u64 file_size, const Chunk& chunk, PageRoom& room);
+
+  // Throws if there is none.
+  const PageHeader& next();
+  // The page that `next` came to. It lasts until the next call of either.
+  [[nodiscard]] Page read(bool nullable);
+
+ private:
+  // The bytes from `offset` on that are at hand: at least `size`, or else the rest of the file.
+  std::string_view fetch(u64 offset, u64 size, u64 ahead);
+  std::string_view decompressed(std::string_view stored, u32 size);
+  std::string_view take_levels(Cursor& cursor);
+
+  const RandomAccessFile& file_;
+  u64 file_size_;
+  const Chunk& chunk_;
+  PageRoom& room_;
+  u64 window_start_ = 0;
+  size_t window_size_ = 0;
+  u64 body_start_;
+  PageHeader header_;
+};
+
+}  // namespace sluice::io::parquet

@@ -1,0 +1,111 @@
+#include "io/parquet/plain.h"
+
+#include "io/half_float.h"
+#include "table/calendar.h"
+
+namespace sluice::io::parquet {
+namespace {
+
+template <typename T, typename Read>
+void read_each(std::span<T> out, const char* bytes, size_t size, Read read) {
+  for (size_t row = 0; row < out.size(); ++row) out[row] = read(bytes + (row * size));
+}
+
+// `Meant` may be narrower than what is stored, or differ from it in sign.
+template <typename Stored, typename Meant = Stored, typename T>
+void read_as(std::span<T> out, const char* bytes) {
+  read_each(out, bytes, sizeof(Stored), [](const char* place) {
+    return static_cast<T>(static_cast<Meant>(load<Stored>(place)));
+  });
+}
+
+[[noreturn]] void fail_out_of_range(Type type) {
+  fail(ErrorKind::Data, "a value is out of range for {}", type.name());
+}
+
+// Spark adds the Julian epoch in wrapping arithmetic, so the same arithmetic takes it off.
+i64 microseconds_of_int96(const char* place) {
+  constexpr i64 kJulianDayOf1970 = 2'440'588;
+  const auto days = static_cast<u64>(load<i32>(place + sizeof(i64)) - kJulianDayOf1970);
+  return static_cast<i64>((days * kMicrosPerDay) +
+                          static_cast<u64>(load<i64>(place) / kNanosPerMicro));
+}
+
+// The most significant byte comes first.
+i128 decimal_of(std::string_view bytes, Type type) {
+  if (bytes.empty()) fail_as_damaged("a decimal has no bytes");
+  i128 value = static_cast<i128>(static_cast<u8>(bytes.front()) ^ 0x80U) - 0x80;
+  for (const char byte : bytes.substr(1)) {
+    if (value > (kMaxI128 >> 8) || value < (kMinI128 >> 8)) fail_out_of_range(type);
+    value = (value * 256) + static_cast<u8>(byte);
+  }
+  return value;
+}
+
+// Decimals and milliseconds can hold values that their SQL type cannot.
+template <typename T>
+void read_checked(const Leaf& leaf, Cursor& cursor, std::span<T> out) {
+  const Interval range = leaf.type.range();
+  const auto fill = [&](auto next) {
+    for (T& slot : out) {
+      const i128 value = next();
+      if (value < range.low || value > range.high) fail_out_of_range(leaf.type);
+      slot = static_cast<T>(value);
+    }
+  };
+  if (leaf.physical == Physical::Int32) {
+    fill([&] { return cursor.fixed<i32>(); });
+  } else if (leaf.physical == Physical::Int64) {
+    fill([&] { return i128{cursor.fixed<i64>()} * leaf.multiplier; });
+  } else {
+    fill([&] {
+      return decimal_of(cursor.bytes(leaf.size != 0 ? leaf.size : cursor.fixed<u32>()), leaf.type);
+    });
+  }
+}
+
+template <typename T>
+void read_values(const Leaf& leaf, Cursor& cursor, std::span<T> out) {
+  if (leaf.type.id == TypeId::Decimal || leaf.multiplier != 1) {
+    return read_checked(leaf, cursor, out);
+  }
+  const char* const bytes = cursor.bytes(u64{leaf.size} * out.size()).data();
+  if (leaf.physical == Physical::Int96) return read_each(out, bytes, 12, microseconds_of_int96);
+  switch (leaf.type.id) {
+    case TypeId::Boolean: return read_as<u8, bool>(out, bytes);
+    case TypeId::TinyInt: return read_as<i32, std::int8_t>(out, bytes);
+    case TypeId::SmallInt: return read_as<i32, std::int16_t>(out, bytes);
+    case TypeId::UTinyInt: return read_as<i32, u8>(out, bytes);
+    case TypeId::USmallInt: return read_as<i32, u16>(out, bytes);
+    case TypeId::UInteger: return read_as<u32>(out, bytes);
+    case TypeId::UBigInt: return read_as<u64>(out, bytes);
+    case TypeId::Integer:
+    case TypeId::Date: return read_as<i32>(out, bytes);
+    default: return read_as<i64>(out, bytes);
+  }
+}
+
+void read_values(const Leaf& leaf, Cursor& cursor, std::span<double> out) {
+  const char* const bytes = cursor.bytes(u64{leaf.size} * out.size()).data();
+  if (leaf.physical == Physical::Double) return read_as<double>(out, bytes);
+  if (leaf.physical == Physical::Float) return read_as<float>(out, bytes);
+  read_each(out, bytes, 2, [](const char* place) { return half_to_double(load<u16>(place)); });
+}
+
+void read_values(const Leaf& /*leaf*/, Cursor& cursor, std::span<std::string_view> out) {
+  Cursor own = cursor;  // It can stay in registers.
+  for (std::string_view& text : out) text = own.bytes(own.fixed<u32>());
+  cursor = own;
+}
+
+}  // namespace
+
+Vector read_plain(const Leaf& leaf, Cursor& cursor, size_t count) {
+  if (count > cursor.rest().size()) fail_as_damaged("a page has too few values");
+  Vector values(leaf.type, count);
+  with_storage(leaf.type.storage(),
+               [&]<typename T>(T) { read_values(leaf, cursor, values.values<T>()); });
+  return values;
+}
+
+}  // namespace sluice::io::parquet

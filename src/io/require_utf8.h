@@ -1,0 +1,10 @@
+#pragma once
+
+#include "table/column.h"
+
+namespace sluice::io {
+
+// Throws if it is a column of text that is not UTF-8. A repeated string is checked once.
+void require_utf8(const Column& column, Workers& workers);
+
+}  // namespace sluice::io
