@@ -17,6 +17,7 @@ foreach(room IN LISTS rooms)
 endforeach()
 
 target_link_libraries(test_cpu PRIVATE hwy::hwy)
+target_link_libraries(test_io PRIVATE hwy::hwy)
 target_link_libraries(test_text PRIVATE hwy::hwy)
 target_link_libraries(test_lab PRIVATE nlohmann_json::nlohmann_json)
 foreach(test IN ITEMS test_engine test_gpu test_lab)

@@ -34,6 +34,20 @@ bool is_plain_copy(const sql::Query& query) {
          });
 }
 
+std::vector<size_t> sure_keys(const sql::Query& query) {
+  if (query.filter) return {};
+  std::vector<ExprPtr> keys = query.keys;
+  const auto distinct = std::ranges::find_if(query.aggregates, [](const sql::Aggregate& aggregate) {
+    return aggregate.distinct && !aggregate.filter;
+  });
+  if (distinct != query.aggregates.end()) keys.push_back(distinct->argument);
+  std::vector<size_t> columns;
+  for (const ExprPtr& key : keys) {
+    if (key->op == Op::Input) columns.push_back(key->index);
+  }
+  return columns;
+}
+
 // A few rows must not keep all of a streamed segment in memory.
 Task<SegmentRows> without_other_rows(SegmentRows part, Workers& workers) {
   if (part.size() > part.segment.rows / 4) co_return part;
@@ -117,6 +131,7 @@ Task<SegmentSource> QueryRunner::read_source(const sql::Query& query, bool at_on
   SegmentSource::Request request{
       .columns = std::move(columns),
       .filter = query.filter,
+      .keys = sure_keys(query),
       .at_once = at_once || dispatcher_.explains() || dispatcher_.forces_gpu()};
   if (!request.at_once && !query.grouped && query.order.empty())
     request.wanted = rows_wanted(query);

@@ -1,10 +1,32 @@
 #include "engine/segment_source.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/part_filter.h"
 
 namespace sluice::engine {
+namespace {
+
+u64 bytes_in_a_row(const Segment& segment) {
+  u64 bytes = 0;
+  for (const ColumnPtr& column : segment.columns) bytes += column ? column->codes().width() : 0;
+  return bytes;
+}
+
+// Zero if they are too few to be worth the sample.
+u64 estimate_groups(const Segment& segment, std::span<const size_t> keys) {
+  constexpr double kFewGroups = 1 << 14;
+  double most = 1;
+  std::vector<const Codes*> codes;
+  for (const size_t key : keys) {
+    most *= static_cast<double>(segment.columns[key]->encoding().last_code()) + 1;
+    codes.push_back(&segment.columns[key]->codes());
+  }
+  return most <= kFewGroups ? 0 : static_cast<u64>(count_combinations(codes).count);
+}
+
+}  // namespace
 
 class SegmentSource::Stream {
  public:
@@ -17,6 +39,7 @@ class SegmentSource::Stream {
         skipped_rows_ += parts[part].rows;
       } else {
         chosen_.push_back(part);
+        chosen_rows_ += parts[part].rows;
         chosen_bytes_ += parts[part].bytes;
       }
     }
@@ -33,17 +56,31 @@ class SegmentSource::Stream {
 
   [[nodiscard]] u64 skipped_rows() const { return skipped_rows_; }
   [[nodiscard]] bool is_single() const {
-    return !chosen_.empty() && next_count() == chosen_.size();
+    return done_ == 0 && !chosen_.empty() && next_count() == chosen_.size();
   }
   void note_groups(u64 groups) { groups_ = std::max(groups_, groups); }
 
+  // With very many groups, two segments take far longer than one and little less memory. The first
+  // segment shows that before anything is merged.
+  void look_at_keys() {
+    if (request_.keys.empty() || chosen_.empty() || is_single()) return;
+    ahead_ = next();
+    note_groups(estimate_groups(ahead_.value(), request_.keys));
+    if (2 * rows_for_groups() < chosen_rows_) return;
+    ahead_.reset();
+    done_ = 0;
+    request_.at_once = true;
+  }
+
   std::optional<Segment> next() {
+    if (ahead_) return std::exchange(ahead_, std::nullopt);
     if (done_ == chosen_.size()) return std::nullopt;
     if (done_ == 0) meter_.emplace(workers_, files_.name(), chosen_bytes_);
     const auto parts = std::span(chosen_).subspan(done_, next_count());
     Segment segment = files_.read_parts(parts, request_.columns, workers_, meter_.value());
     done_ += parts.size();
     done_rows_ += segment.rows;
+    row_bytes_ = bytes_in_a_row(segment);
     if (done_ == chosen_.size()) finish_meter();
     return segment;
   }
@@ -54,14 +91,18 @@ class SegmentSource::Stream {
     meter_.reset();
   }
 
-  // Enough to outweigh what planning a segment and merging its groups take on one thread.
+  // Merging a group on one thread takes about as long as reading this many rows on each.
+  [[nodiscard]] u64 rows_for_groups() const { return 6 * groups_ * workers_.size(); }
+
+  // Enough to outweigh what planning a segment and waking the threads take.
   [[nodiscard]] u64 usual_rows() const {
     constexpr u64 kFewestRows = 400'000;
-    constexpr u64 kThreadRows = 100'000;
-    constexpr u64 kThreadRowsForGroup = 6;
+    constexpr u64 kFewestThreadRows = 100'000;
+    constexpr u64 kThreadBytes = u64{1} << 20;
     if (request_.at_once || request_.columns.empty()) return kSegmentRows;
-    return std::max(kFewestRows,
-                    workers_.size() * std::max(kThreadRows, kThreadRowsForGroup * groups_));
+    const u64 thread_rows =
+        std::max(kFewestThreadRows, row_bytes_ == 0 ? 0 : kThreadBytes / row_bytes_);
+    return std::max({kFewestRows, thread_rows * workers_.size(), rows_for_groups()});
   }
 
   [[nodiscard]] size_t next_count() const {
@@ -84,11 +125,14 @@ class SegmentSource::Stream {
   Request request_;
   Workers& workers_;
   std::vector<size_t> chosen_;
+  u64 chosen_rows_ = 0;
   u64 chosen_bytes_ = 0;
   u64 skipped_rows_ = 0;
   size_t done_ = 0;
   u64 done_rows_ = 0;
+  u64 row_bytes_ = 0;  // In the last segment.
   u64 groups_ = 0;
+  std::optional<Segment> ahead_;
   std::optional<io::Meter> meter_;
 };
 
@@ -97,6 +141,7 @@ SegmentSource::SegmentSource(std::vector<Segment> segments) : segments_(std::mov
 SegmentSource::SegmentSource(io::FileTable& files, Request request, Workers& workers) {
   const std::vector<size_t> columns = request.columns;
   stream_ = std::make_unique<Stream>(files, std::move(request), workers);
+  stream_->look_at_keys();
   if (files.parts().empty() || (stream_->skipped_rows() == 0 && stream_->is_single())) {
     stream_.reset();
     segments_ = files.scan(columns, workers);

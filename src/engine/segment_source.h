@@ -17,7 +17,9 @@ class SegmentSource {
   struct Request {
     std::vector<size_t> columns;
     ExprPtr filter;  // Parts in which it drops every row are never read.
-    // For a scan that is not kept waiting by the rest: segments are then as large as they can be.
+    // Columns whose every combination is sure to make a group, or a distinct value to count.
+    std::vector<size_t> keys;
+    // Makes segments as large as they can be.
     bool at_once = false;
     // The scan ends once its filter has kept this many rows, so segments start small.
     std::optional<u64> wanted;

@@ -17,4 +17,10 @@ std::vector<Segment> PartedFile::read(std::span<const WantedColumn> columns, Wor
   return segments;
 }
 
+std::vector<u32> PartedFile::rows_of(std::span<const size_t> parts) const {
+  std::vector<u32> rows;
+  for (const size_t part : parts) rows.push_back(this->parts()[part].rows);
+  return rows;
+}
+
 }  // namespace sluice::io

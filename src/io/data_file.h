@@ -45,6 +45,9 @@ class PartedFile : public DataFile {
 
   [[nodiscard]] std::vector<Segment> read(std::span<const WantedColumn> columns, Workers& workers,
                                           Meter& meter) const final;
+
+ protected:
+  [[nodiscard]] std::vector<u32> rows_of(std::span<const size_t> parts) const;
 };
 
 }  // namespace sluice::io

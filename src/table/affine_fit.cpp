@@ -75,6 +75,10 @@ void AffineFit::include(const Encoding& encoding) {
           encoding.max_code == 0 ? 0 : encoding.stride);
 }
 
+void AffineFit::include(const AffineFit& other) {
+  if (other.range_) include(other.range_->low, other.range_->high, other.stride_);
+}
+
 void AffineFit::include(i128 low, i128 high, u128 stride) {
   if (range_) {
     stride = common_divisor(common_divisor(stride_, stride), distance<u128>(low, range_->low));

@@ -13,6 +13,7 @@ class AffineFit {
   void include(const Vector& values);
   // The values of an affine encoding.
   void include(const Encoding& encoding);
+  void include(const AffineFit& other);
 
   // Without a null code. Nothing when 64-bit codes cannot span the ordinals.
   [[nodiscard]] std::optional<Encoding> encoding(Type type) const;

@@ -8,16 +8,25 @@ namespace sluice {
 namespace {
 
 template <typename Code>
+Zone zone_without_nulls(std::span<const Code> codes) {
+  // The instructions that every x86 has compare unsigned bytes, but only signed wider numbers.
+  using Compared = std::conditional_t<sizeof(Code) == 1, Code, std::make_signed_t<Code>>;
+  constexpr auto kBias = static_cast<Code>(std::numeric_limits<Compared>::min());
+  Compared min = std::numeric_limits<Compared>::max();
+  Compared max = std::numeric_limits<Compared>::min();
+  for (const Code code : codes) {
+    min = std::min(min, static_cast<Compared>(code ^ kBias));
+    max = std::max(max, static_cast<Compared>(code ^ kBias));
+  }
+  return {static_cast<Code>(static_cast<Code>(min) ^ kBias),
+          static_cast<Code>(static_cast<Code>(max) ^ kBias), 0};
+}
+
+template <typename Code>
 Zone zone_of(std::span<const Code> codes, std::optional<u64> null_code) {
+  if (!null_code) return zone_without_nulls(codes);
   Code min = std::numeric_limits<Code>::max();
   Code max = 0;
-  if (!null_code) {
-    for (const Code code : codes) {
-      min = std::min(min, code);
-      max = std::max(max, code);
-    }
-    return {min, max, 0};
-  }
   const auto null = static_cast<Code>(*null_code);
   u32 nulls = 0;
   for (const Code code : codes) {

@@ -2,46 +2,41 @@
 
 #include <memory>
 #include <span>
-#include <vector>
 
 #include "table/column.h"
 
 namespace sluice {
 
-// Makes one column of parts that threads read in any order. Numbers are encoded as they come. Each
-// thread numbers its texts across all its parts, so a repeated one is sorted once for each thread.
+// Makes one column of parts that threads read in any order.
 class ColumnBuilder {
  public:
-  ColumnBuilder(Type type, size_t parts, Workers& workers);
-  ColumnBuilder(ColumnBuilder&&) noexcept;
-  ~ColumnBuilder();
-
-  // Where one thread appends the rows of one part. Text is copied.
-  struct Appender {
-    ColumnBuilder& builder;
+  // One thread appends all the rows of a part, in order.
+  struct Place {
     size_t part;
     unsigned thread;
-
-    void add(const Vector& values) const;
-    // Row i is `entries[indices[i]]`, or NULL where the index is -1. No entry is NULL.
-    void add(const Vector& entries, std::span<const i32> indices) const;
   };
 
-  // It must have been given a row.
-  [[nodiscard]] ColumnPtr finish() &&;
+  ColumnBuilder() = default;
+  ColumnBuilder(const ColumnBuilder&) = delete;
+  ColumnBuilder& operator=(const ColumnBuilder&) = delete;
+  virtual ~ColumnBuilder() = default;
 
- private:
-  struct Lexicon;
-  struct NumberedTexts;
-
-  Lexicon& lexicon_of(unsigned thread);
-  ColumnPtr finish_text();
-
-  Type type_;
-  Workers& workers_;
-  std::vector<std::vector<ColumnPtr>> numbers_;                  // By part.
-  std::vector<std::vector<NumberedTexts>> texts_;                // By part.
-  std::vector<std::vector<std::unique_ptr<Lexicon>>> lexicons_;  // By thread.
+  // Text is copied.
+  virtual void add(Place place, const Vector& values) = 0;
+  // Row i is `entries[indices[i]]`, or NULL where the index is -1. No entry is NULL.
+  virtual void add(Place place, const Vector& entries, std::span<const i32> indices) = 0;
+  // Once every part has just the rows that were promised. Nothing may follow.
+  [[nodiscard]] virtual ColumnPtr finish() = 0;
 };
+
+// There is at least one row, and at most `kSegmentRows`.
+[[nodiscard]] std::unique_ptr<ColumnBuilder> make_column_builder(Type type,
+                                                                 std::span<const u32> part_rows,
+                                                                 Workers& workers);
+
+// The two kinds that it chooses for DOUBLE and for text.
+[[nodiscard]] std::unique_ptr<ColumnBuilder> make_double_builder(std::span<const u32> part_rows,
+                                                                 Workers& workers);
+[[nodiscard]] std::unique_ptr<ColumnBuilder> make_text_builder(size_t parts, Workers& workers);
 
 }  // namespace sluice

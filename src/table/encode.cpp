@@ -95,32 +95,6 @@ Encoded encode_narrowest(const Vector& values) {
   return affine ? std::move(*affine) : encode_dictionary(values);
 }
 
-FloatWindow window_of(const Vector& values) {
-  FloatWindow window;
-  if (!values.type().is_real()) return window;
-  const auto all = values.values<double>();
-  const auto states = values.states();
-  // Normal numbers are measured here by their biased exponents, which is much faster.
-  constexpr u32 kNonFinite = 0x7ff;
-  u32 low = ~u32{0};
-  u32 high = 0;
-  for (size_t row = 0; row < all.size(); ++row) {
-    if (!states.empty() && states[row] != State::Valid) continue;
-    const auto bits = std::bit_cast<u64>(all[row]);
-    const auto biased = static_cast<u32>(bits >> 52) & kNonFinite;
-    if (biased != 0 && biased != kNonFinite) {
-      low = std::min(low, biased + static_cast<u32>(std::countr_zero(bits | (u64{1} << 52))));
-      high = std::max(high, biased);
-    } else if (bits != 0) {
-      window.include(all[row]);
-    }
-  }
-  if (high == 0) return window;
-  window.include(FloatWindow{.low = kLeastExponent - 1 + static_cast<int>(low),
-                             .high = kLeastExponent - 1 + static_cast<int>(high) + 53});
-  return window;
-}
-
 template <typename T, typename ToOrdinal>
 Codes affine_codes_of(const Vector& values, const Encoding& encoding, ToOrdinal to_ordinal) {
   Codes codes(encoding.width(), static_cast<u32>(values.size()));
@@ -166,6 +140,32 @@ ColumnPtr encode_narrow_column(const Vector& values, Workers& workers) {
 }
 
 }  // namespace
+
+FloatWindow window_of(const Vector& values) {
+  FloatWindow window;
+  if (!values.type().is_real()) return window;
+  const auto all = values.values<double>();
+  const auto states = values.states();
+  // Normal numbers are measured here by their biased exponents, which is much faster.
+  constexpr u32 kNonFinite = 0x7ff;
+  u32 low = ~u32{0};
+  u32 high = 0;
+  for (size_t row = 0; row < all.size(); ++row) {
+    if (!states.empty() && states[row] != State::Valid) continue;
+    const auto bits = std::bit_cast<u64>(all[row]);
+    const auto biased = static_cast<u32>(bits >> 52) & kNonFinite;
+    if (biased != 0 && biased != kNonFinite) {
+      low = std::min(low, biased + static_cast<u32>(std::countr_zero(bits | (u64{1} << 52))));
+      high = std::max(high, biased);
+    } else if (bits != 0) {
+      window.include(all[row]);
+    }
+  }
+  if (high == 0) return window;
+  window.include(FloatWindow{.low = kLeastExponent - 1 + static_cast<int>(low),
+                             .high = kLeastExponent - 1 + static_cast<int>(high) + 53});
+  return window;
+}
 
 std::optional<Encoded> encode_affine(const Vector& values) {
   if (values.type().id == TypeId::Text) return std::nullopt;

@@ -15,6 +15,9 @@ struct Encoded {
   Buffer<u64> codes;
 };
 
+// Empty unless they are floats.
+[[nodiscard]] FloatWindow window_of(const Vector& values);
+
 // As `base + stride * code`. Nothing for text, or when 64 bits cannot span the values.
 [[nodiscard]] std::optional<Encoded> encode_affine(const Vector& values);
 [[nodiscard]] Encoded encode_dictionary(const Vector& values);

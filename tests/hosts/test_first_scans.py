@@ -72,6 +72,8 @@ def large(tmp_path_factory):
         "select word, count(*), sum(n), count(distinct n) from t group by 1 order by 1",
         "select min(word), max(n), count(n) from t where word like '%77%' and id > 200000",
         "select id % 400000 k, sum(n) s from t group by 1 order by s desc, k limit 5",
+        "select id, count(*) c from t group by 1 order by c, id desc limit 3",
+        "select count(distinct id), count(distinct word) from t",
         "select * from t where n = 147 and id % 7 = 0",
         "select 1 from t where id % 500000 = 7",
         "select * from t limit 3 offset 700000",

@@ -108,6 +108,19 @@ def test_every_codec(db, command, table, codec):
     assert_reads_as(db, "copy.parquet", some)
 
 
+def test_snappy_with_repeats_of_every_length_and_distance(db):
+    rng = random.Random(1)
+    texts = [
+        rng.randbytes(40).hex()[: rng.randrange(1, 80)] * rng.choice([1, 2, 3, 50])
+        for _ in range(3000)
+    ]
+    repeats = pa.table(
+        {"s": [*texts, rng.randbytes(70_000).hex(), *rng.choices(texts[:40], k=500)]}
+    )
+    pq.write_table(repeats, "t.parquet", compression="snappy", use_dictionary=False)
+    assert_reads_as(db, "t.parquet", repeats)
+
+
 @pytest.mark.parametrize("version", ["v1", "v2"])
 def test_what_duckdb_writes(db, table, version):
     duckdb.from_arrow(table).query("t", f"copy t to 't.parquet' (parquet_version {version})")
@@ -163,7 +176,8 @@ def test_a_damaged_file_gives_rows_or_an_error(db, table, layout, tmp_path):
     some = table.select(["int32_holes", "bool", "double", "text_holes", "decimal38_runs"])[
         2950:3050
     ]
-    pq.write_table(some, "t.parquet", compression="none", **LAYOUTS[layout](some))
+    codec = "snappy" if layout in ("plain", "usual") else "none"
+    pq.write_table(some, "t.parquet", compression=codec, **LAYOUTS[layout](some))
     whole = (tmp_path / "t.parquet").read_bytes()
     rng = random.Random(2)
     errors = 0

@@ -38,7 +38,7 @@ class SixteenBytes {
     for (size_t at = 0; at < kSize; at += Lanes(tag)) {
       std::array<u8, 8> stored{};
       StoreMaskBits(tag, test(tag, LoadU(tag, bytes_ + at)), stored.data());
-      bits |= static_cast<u32>(std::bit_cast<u64>(stored)) << at;
+      bits |= (stored[0] | (u32{stored[1]} << 8)) << at;
     }
     return bits;
   }

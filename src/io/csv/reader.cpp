@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+#include <utility>
+
 #include "base/error.h"
 #include "io/csv/detect.h"
 #include "io/csv/row_blocks.h"
@@ -18,41 +21,43 @@ std::string default_name(size_t column, size_t width) {
   return fmt::format("column{:0{}}", column, std::to_string(width - 1).size());
 }
 
-// Sets the block's rows, from row `first` of `values` on. `parse` gives nothing for NULL.
+// Sets the block's rows, from row `first` of `values` on. `parse` returns false for a blank.
 template <typename T, typename Parse>
-void store_each(const RowBlocks& block, size_t column, Vector& values, size_t first, Parse parse) {
+void store_each(const Document& document, const RowBlocks& block, size_t column, Vector& values,
+                size_t first, Parse parse) {
   T* const out = values.values<T>().data() + first;
   for (size_t row = 0; row < block.rows(); ++row) {
-    const std::optional<T> value = parse(block.cell(row, column));
-    out[row] = value.value_or(T{});
-    if (!value) values.set_state(first + row, State::Null);
+    const Cell& cell = block.cell(row, column);
+    if (!document.is_null(cell) && parse(cell, out[row])) continue;
+    out[row] = T{};
+    values.set_state(first + row, State::Null);
   }
 }
 
 void store(const Document& document, const RowBlocks& block, size_t column, Vector& values,
            size_t first) {
   const Type type = values.type();
-  if (type.id == TypeId::Text) {
-    store_each<std::string_view>(
-        block, column, values, first, [&](const Cell& cell) -> std::optional<std::string_view> {
-          if (document.is_null(cell)) return std::nullopt;
-          return cell.escaped ? values.store(unescape(cell, document.dialect)) : cell.text;
-        });
-  } else if (type.id == TypeId::Double) {
-    store_each<double>(block, column, values, first, [&](const Cell& cell) {
-      const std::string_view text = trim(cell.text);
-      return text.empty() || document.is_null(cell) ? std::nullopt
-                                                    : std::optional(real_value(text));
-    });
-  } else {
-    store_each<i64>(block, column, values, first, [&](const Cell& cell) -> std::optional<i64> {
-      if (document.is_null(cell)) return std::nullopt;
-      if (type.id == TypeId::BigInt) {
-        if (const auto value = short_integer(cell.text, document.text)) return value;
-      }
-      const std::string_view text = trim(cell.text);
-      return text.empty() ? std::nullopt : std::optional(integral_value(text, type));
-    });
+  const auto text = [&](const Cell& cell, std::string_view& value) {
+    value = cell.escaped ? values.store(unescape(cell, document.dialect)) : cell.text;
+    return true;
+  };
+  const auto real = [](const Cell& cell, double& value) {
+    const std::string_view trimmed = trim(cell.text);
+    if (!trimmed.empty()) value = real_value(trimmed);
+    return !trimmed.empty();
+  };
+  const auto integral = [&](const Cell& cell, i64& value) {
+    if (type.id == TypeId::BigInt && read_short_integer(cell.text, document.text, value))
+      return true;
+    const std::string_view trimmed = trim(cell.text);
+    if (!trimmed.empty()) value = integral_value(trimmed, type);
+    return !trimmed.empty();
+  };
+  switch (type.storage()) {
+    case Storage::Text:
+      return store_each<std::string_view>(document, block, column, values, first, text);
+    case Storage::Real: return store_each<double>(document, block, column, values, first, real);
+    default: return store_each<i64>(document, block, column, values, first, integral);
   }
 }
 
@@ -107,23 +112,22 @@ class CsvFile final : public PartedFile {
   Segment read_parts(std::span<const size_t> parts, std::span<const WantedColumn> columns,
                      Workers& workers, Meter& meter) const override {
     const std::vector<WantedColumn> parsed = parsed_as(columns);
-    std::vector<ColumnBuilder> builders;
-    builders.reserve(parsed.size());
+    const std::vector<u32> rows = rows_of(parts);
+    std::vector<std::unique_ptr<ColumnBuilder>> builders;
     for (const WantedColumn& column : parsed) {
-      builders.emplace_back(column.type, parts.size(), workers);
+      builders.push_back(make_column_builder(column.type, rows, workers));
     }
     workers.for_each(parsed.empty() ? 0 : parts.size(), [&](size_t job, unsigned thread) {
       const Chunk& chunk = chunks_[parts[job]];
       const Batch batch = read_chunk(document_, chunk, parsed);
       for (size_t at = 0; at < parsed.size(); ++at) {
-        ColumnBuilder::Appender{builders[at], job, thread}.add(batch.columns[at]);
+        builders[at]->add({job, thread}, batch.columns[at]);
       }
       document_.release(document_.text, chunk.begin, chunk.end);
       meter.add(chunk.end - chunk.begin);
     });
-    Segment segment;
-    for (const size_t part : parts) segment.rows += parts_[part].rows;
-    for (ColumnBuilder& builder : builders) segment.columns.push_back(std::move(builder).finish());
+    Segment segment{.rows = std::reduce(rows.begin(), rows.end())};
+    for (auto& builder : builders) segment.columns.push_back(std::exchange(builder, {})->finish());
     return segment;
   }
 

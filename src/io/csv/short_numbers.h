@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstring>
-#include <optional>
 
 #include "io/csv/byte_masks.h"
 #include "io/csv/spelling.h"
@@ -34,22 +33,23 @@ inline Kinds short_number_kind(std::string_view cell, std::string_view text) {
   return points != 0 ? kReal : kInteger;
 }
 
-// Of up to eight digits, perhaps after a minus.
-inline std::optional<i64> short_integer(std::string_view cell, std::string_view text) {
+// Of up to eight digits, perhaps after a minus. Else false.
+inline bool read_short_integer(std::string_view cell, std::string_view text, i64& value) {
   constexpr u64 kOnes = 0x0101010101010101;
-  if (cell.empty() || !has_room(text, cell.data(), 1 + sizeof(u64))) return std::nullopt;
+  if (cell.empty() || !has_room(text, cell.data(), 1 + sizeof(u64))) return false;
   const size_t sign = cell.front() == '-' ? 1 : 0;
   const size_t digits = cell.size() - sign;
-  if (digits - 1 >= sizeof(u64)) return std::nullopt;
+  if (digits - 1 >= sizeof(u64)) return false;
   u64 word = 0;
   std::memcpy(&word, cell.data() + sign, sizeof(word));
   // What follows the digits falls off, and zeros come in front.
   word = (word ^ ('0' * kOnes)) << (8 * (sizeof(word) - digits));
-  if (((word | (word + (0x76 * kOnes))) & (0x80 * kOnes)) != 0) return std::nullopt;
+  if (((word | (word + (0x76 * kOnes))) & (0x80 * kOnes)) != 0) return false;
   word = ((word * 10) + (word >> 8)) & 0x00ff00ff00ff00ff;
   word = ((word * 100) + (word >> 16)) & 0x0000ffff0000ffff;
   word = ((word * 10000) + (word >> 32)) & 0xffffffff;
-  return static_cast<i64>((word ^ (0 - u64{sign})) + sign);
+  value = static_cast<i64>((word ^ (0 - u64{sign})) + sign);
+  return true;
 }
 
 }  // namespace sluice::io::csv

@@ -49,7 +49,8 @@ void each_block(u32 first, u32 end, Body body) {
 
 class ChunkDecoder {
  public:
-  ChunkDecoder(const Leaf& leaf, const ColumnBuilder::Appender& out) : leaf_(leaf), out_(out) {}
+  ChunkDecoder(const Leaf& leaf, ColumnBuilder& out, ColumnBuilder::Place place)
+      : leaf_(leaf), out_(out), place_(place) {}
 
   void read_dictionary(const PageHeader& header, const Page& page) {
     if (dictionary_) fail_as_damaged("it has two dictionaries");
@@ -75,7 +76,8 @@ class ChunkDecoder {
 
   void flush() {
     if (indices_.empty() || !dictionary_) return;
-    out_.add(*dictionary_, {reinterpret_cast<const i32*>(indices_.data()), indices_.size()});
+    out_.add(place_, *dictionary_,
+             {reinterpret_cast<const i32*>(indices_.data()), indices_.size()});
     indices_.clear();
   }
 
@@ -118,7 +120,7 @@ class ChunkDecoder {
     each_block(first, end, [&](u32 rows, bool is_wanted) {
       const Vector present = read_plain(leaf_, cursor, levels.advance(rows));
       if (!is_wanted) return;
-      if (present.size() == rows) return out_.add(present);
+      if (present.size() == rows) return out_.add(place_, present);
       Vector values(leaf_.type, rows);
       with_storage(leaf_.type.storage(), [&]<typename T>(T blank) {
         std::ranges::copy(present.values<T>(), values.values<T>().begin());
@@ -128,12 +130,13 @@ class ChunkDecoder {
       for (u32 row = 0; row < rows; ++row) {
         states[row] = levels.holds(row) ? State::Valid : State::Null;
       }
-      out_.add(values);
+      out_.add(place_, values);
     });
   }
 
   const Leaf& leaf_;
-  const ColumnBuilder::Appender& out_;
+  ColumnBuilder& out_;
+  ColumnBuilder::Place place_;
   std::optional<Vector> dictionary_;
   std::string dictionary_text_;
   Buffer<u32> indices_;  // Not yet appended. All ones, which is -1, for NULL.
@@ -142,13 +145,13 @@ class ChunkDecoder {
 
 }  // namespace
 
-void decode_chunk(const Leaf& leaf, PageReader& pages, u32 first, u32 end,
-                  const ColumnBuilder::Appender& out) {
+void decode_chunk(const Leaf& leaf, PageReader& pages, u32 first, u32 end, ColumnBuilder& out,
+                  ColumnBuilder::Place place) {
   if (leaf.type.id == TypeId::Null) {
     return each_block(0, end - first,
-                      [&](u32 rows, bool) { out.add(Vector::nulls(leaf.type, rows)); });
+                      [&](u32 rows, bool) { out.add(place, Vector::nulls(leaf.type, rows)); });
   }
-  ChunkDecoder decoder(leaf, out);
+  ChunkDecoder decoder(leaf, out, place);
   for (u32 row = 0; row < end;) {
     const PageHeader& header = pages.next();
     if (header.kind == PageHeader::Kind::Dictionary) {

@@ -4,6 +4,8 @@
 //   pages ── chunk_decoder      a chunk's pages, as indices or as plain values, to a ColumnBuilder
 //   bounds                      what the statistics say of a row group
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 #include "io/arrow_formats.h"
 #include "io/context.h"
@@ -51,10 +53,10 @@ class ParquetFile final : public PartedFile {
   Segment read_parts(std::span<const size_t> parts, std::span<const WantedColumn> columns,
                      Workers& workers, Meter& meter) const override {
     const RandomAccessFile file(path_);
-    std::vector<ColumnBuilder> builders;
-    builders.reserve(columns.size());
+    const std::vector<u32> rows = rows_of(parts);
+    std::vector<std::unique_ptr<ColumnBuilder>> builders;
     for (const WantedColumn& column : columns) {
-      builders.emplace_back(columns_.leaves[column.index].type, parts.size(), workers);
+      builders.push_back(make_column_builder(columns_.leaves[column.index].type, rows, workers));
     }
     const std::vector<size_t> order = largest_first(columns, *places_[parts.front()].group);
     std::vector<PageRoom> rooms(workers.size());
@@ -68,17 +70,17 @@ class ParquetFile final : public PartedFile {
         if (group->chunks[leaf.index].values != group->rows) {
           fail_as_damaged("it has the wrong number of rows in a row group");
         }
-        decode_chunk(leaf, pages, first, first + parts_[part].rows,
-                     {builders[at], job % parts.size(), thread});
+        decode_chunk(leaf, pages, first, first + parts_[part].rows, *builders[at],
+                     {job % parts.size(), thread});
       });
       meter.add(parts_[part].bytes / columns.size());
     });
     rooms.clear();
 
-    Segment segment;
-    for (const size_t part : parts) segment.rows += parts_[part].rows;
+    Segment segment{.rows = std::reduce(rows.begin(), rows.end())};
     for (size_t at = 0; at < columns.size(); ++at) {
-      const Column& column = *segment.columns.emplace_back(std::move(builders[at]).finish());
+      const Column& column =
+          *segment.columns.emplace_back(std::exchange(builders[at], {})->finish());
       within("column", schema()[columns[at].index].name, [&] { require_utf8(column, workers); });
     }
     return segment;
@@ -94,7 +96,7 @@ class ParquetFile final : public PartedFile {
   [[nodiscard]] std::vector<size_t> largest_first(std::span<const WantedColumn> columns,
                                                   const RowGroup& group) const {
     std::vector<size_t> order(columns.size());
-    for (size_t at = 0; at < order.size(); ++at) order[at] = at;
+    std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater(), [&](size_t at) {
       return group.chunks[columns_.leaves[columns[at].index].index].bytes;
     });

@@ -1,7 +1,10 @@
+#include <fmt/ranges.h>
+
 #include <random>
 #include <sstream>
 
 #include "io/csv/reader.h"
+#include "io/csv/short_numbers.h"
 #include "io/io.h"
 #include "support.h"
 
@@ -129,6 +132,47 @@ TEST(Csv, NamesTheLineAtFault) {
   EXPECT_TRUE(refuses("Report,,\na,b,c\n1,2,3\n", "like a title"));
   EXPECT_TRUE(refuses("\xff\xfe", "UTF-16"));
   EXPECT_TRUE(refuses("\n", "no rows"));
+}
+
+TEST(Csv, ShortNumbersAgreeWithTheFullRules) {
+  std::mt19937 random(1);
+  const std::string_view letters = "0000123456789999--..e /:\xb0";
+  for (int attempt = 0; attempt < 50'000; ++attempt) {
+    std::string text(32, ' ');
+    const size_t choices = attempt % 2 == 0 ? letters.size() : letters.find('-') + 1;
+    for (char& byte : text) byte = letters[random() % choices];
+    const std::string_view cell = std::string_view(text).substr(0, random() % 19);
+    if (const csv::Kinds kind = csv::short_number_kind(cell, text)) {
+      ASSERT_EQ(kind, csv::kind_of(cell)) << cell;
+    }
+    if (i64 value = 0; csv::read_short_integer(cell, text, value)) {
+      ASSERT_EQ(value, csv::integral_value(cell, TypeId::BigInt)) << cell;
+    }
+  }
+}
+
+// Long enough for the rows that are split 64 bytes at a time, with every other kind among them.
+TEST(Csv, PlainRowsMixWithOthers) {
+  std::mt19937 random(1);
+  const Texts ends = {"\n", "\r\n", "\r", "\n\n", "\r\n \r\n"};
+  std::string text = "n,s\n";
+  std::vector<Texts> expected(2);
+  for (int row = 0; row < 3000; ++row) {
+    const std::string number = std::to_string(static_cast<i32>(random()) >> (random() % 32));
+    const std::string word(random() % 5 == 0 ? random() % 150 : random() % 3, 'x');
+    const bool quoted = random() % 20 == 0;
+    text += fmt::format("{},{}{}", number, quoted ? fmt::format("\"{},\n\"", word) : word,
+                        ends[random() % (row % 500 < 400 ? 3 : 5)]);
+    expected[0].push_back(number);
+    expected[1].push_back(quoted ? word + ",\n" : word.empty() ? "NULL" : word);
+  }
+  for (const size_t chunk_bytes : {97, 1000, 1'000'000}) {
+    EXPECT_EQ(parse(text, {}, chunk_bytes).columns, expected) << chunk_bytes;
+  }
+  const std::string rows = "a,b\n" + fmt::format("{}", fmt::join(Texts(100, "1,2\n"), ""));
+  for (const char* const ragged : {"1\n", "1,2,3\n"}) {
+    EXPECT_TRUE(fails_with("line 102: expected 2", [&] { parse(rows + ragged + rows); }));
+  }
 }
 
 // Cells that hold whole rows of CSV make a wrongly guessed start look right.

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "support/vectors.h"
+#include "table/column_builder.h"
 
 namespace sluice {
 namespace {
@@ -87,6 +88,51 @@ TEST(Encode, JoinsLargeDictionariesInOrder) {
       EXPECT_TRUE(
           std::ranges::equal(joined->encoding().dictionary->values<std::string_view>(), distinct));
     }
+  }
+}
+
+TEST(Encode, ABuilderGivesWhatEncodingAtOnceWould) {
+  Workers workers(2);
+  const std::vector<i32> indices = {2, -1, 0, 2};
+  for (const Vector& entries :
+       {integers(kBigInt, {70, -1, 10}), reals(TypeId::Double, {1.5, 1e-300, 3.0}),
+        reals(TypeId::Double, {-Limits::quiet_NaN(), 7, -Limits::infinity()}),
+        reals(TypeId::Double, {-0.0, 7, 0.1}), texts({"b", "unused", ""})}) {
+    Vector values = entries.take(std::vector<u32>{0, 2, 2, 0, 0, 2});
+    values.set_state(3, State::Null);
+    const auto builder = make_column_builder(entries.type(), std::vector<u32>{1, 5}, workers);
+    builder->add({.part = 1, .thread = 0}, values.slice(1, 1));
+    builder->add({.part = 0, .thread = 1}, values.slice(0, 1));
+    builder->add({.part = 1, .thread = 0}, entries, indices);
+    const ColumnPtr built = builder->finish();
+    expect_holds(*built, values);
+    const auto figures = [](const Column& column) {
+      const Encoding& encoding = column.encoding();
+      return std::tuple(encoding.stride, encoding.max_code, encoding.null_code, column.window().low,
+                        column.window().high, column.window().negative_zero);
+    };
+    EXPECT_EQ(figures(*built), figures(*encoded(values)));
+  }
+}
+
+TEST(Encode, FindsAnyStrideAndWindow) {
+  std::mt19937_64 random(1);
+  for (int attempt = 0; attempt < 2000; ++attempt) {
+    const u64 stride = 1 + (random() >> (5 + (random() % 59)));
+    const auto base = static_cast<i64>(random()) / 4;
+    const std::vector<i128> steps = {6, 0, 12, 4, 9};
+    const Vector values =
+        integers(kBigInt, steps.size(), [&](size_t row) { return base + (steps[row] * stride); });
+    const ColumnPtr column = encoded(values);
+    ASSERT_EQ(column->encoding().stride, stride);
+    expect_holds(*column, values);
+
+    const auto real = std::bit_cast<double>(random() >> (random() % 64) << (random() % 64));
+    FloatWindow expected;
+    expected.include(real);
+    const FloatWindow found = window_of(reals(TypeId::Double, {real}));
+    ASSERT_EQ(std::tie(found.low, found.high, found.non_finite),
+              std::tie(expected.low, expected.high, expected.non_finite));
   }
 }
 

@@ -1,0 +1,122 @@
+// Doubles seldom have codes of fewer than eight bytes. So their ordinals go straight to the
+// column's own memory and become codes there, and no second copy is made.
+#include <limits>
+#include <numeric>
+
+#include "table/affine_fit.h"
+#include "table/column_builder.h"
+#include "table/encode.h"
+#include "table/exact_divisor.h"
+#include "table/ordinal.h"
+
+namespace sluice {
+namespace {
+
+// It would be a negative NaN's ordinal, and every NaN has the positive one.
+constexpr auto kNullOrdinal = static_cast<u64>(std::numeric_limits<i64>::min());
+
+class DoubleBuilder final : public ColumnBuilder {
+ public:
+  DoubleBuilder(std::span<const u32> part_rows, Workers& workers)
+      : workers_(workers), ordinals_(sizeof(u64), std::reduce(part_rows.begin(), part_rows.end())) {
+    for (u64* next = ordinals_.data<u64>(); const u32 rows : part_rows) {
+      parts_.push_back({next});
+      next += rows;
+    }
+  }
+
+  void add(Place place, const Vector& values) override {
+    Part& part = parts_[place.part];
+    part.fit.include(values);
+    part.window.include(window_of(values));
+    std::ranges::transform(values.values<double>(), part.next,
+                           [](double value) { return static_cast<u64>(ordinal_of(value)); });
+    const auto states = values.states();
+    for (size_t row = 0; row < states.size(); ++row) {
+      if (states[row] == State::Valid) continue;
+      part.next[row] = kNullOrdinal;
+      part.has_null = true;
+    }
+    part.next += values.size();
+  }
+
+  void add(Place place, const Vector& entries, std::span<const i32> indices) override {
+    Part& part = parts_[place.part];
+    const auto all = entries.values<double>();
+    // Place 0 of both is for the index -1.
+    Buffer<u64> ordinals(all.size() + 1);
+    std::vector<u8> is_used(all.size() + 1);
+    ordinals[0] = kNullOrdinal;
+    std::ranges::transform(all, ordinals.begin() + 1,
+                           [](double value) { return static_cast<u64>(ordinal_of(value)); });
+    part.next = std::ranges::transform(
+                    indices, part.next,
+                    [table = ordinals.data() + 1, marks = is_used.data() + 1](i32 index) {
+                      marks[index] = 1;
+                      return table[index];
+                    })
+                    .out;
+    std::vector<u32> used;
+    for (u32 entry = 0; entry < all.size(); ++entry) {
+      if (is_used[entry + 1] != 0) used.push_back(entry);
+    }
+    const Vector values = entries.take(used);
+    part.fit.include(values);
+    part.window.include(window_of(values));
+    part.has_null |= is_used[0] != 0;
+  }
+
+  ColumnPtr finish() override {
+    Part whole;
+    for (const Part& part : parts_) {
+      whole.fit.include(part.fit);
+      whole.window.include(part.window);
+      whole.has_null |= part.has_null;
+    }
+    // The ordinals of doubles leave codes over.
+    Encoding encoding = whole.fit.encoding(TypeId::Double).value();
+    if (whole.has_null) encoding.null_code = encoding.max_code + 1;
+    const u64* const ordinals = ordinals_.data<u64>();
+    const u32 rows = ordinals_.size();
+    Codes codes =
+        encoding.width() == sizeof(u64) ? std::move(ordinals_) : Codes(encoding.width(), rows);
+    with_code_type(codes.width(), [&]<typename Code>(Code) {
+      encode({ordinals, rows}, encoding, codes.data<Code>());
+    });
+    return std::make_shared<Column>(std::move(encoding), std::move(codes), whole.window, workers_);
+  }
+
+ private:
+  struct Part {
+    u64* next = nullptr;
+    AffineFit fit;
+    FloatWindow window;
+    bool has_null = false;
+  };
+
+  template <typename Code>
+  void encode(std::span<const u64> ordinals, const Encoding& encoding, Code* codes) const {
+    const auto code_of = [base = static_cast<u64>(encoding.base), null = encoding.max_code + 1,
+                          stride = ExactDivisor(encoding.stride)](u64 ordinal) {
+      return static_cast<Code>(ordinal == kNullOrdinal ? null : stride.quotient(ordinal - base));
+    };
+    workers_.for_each(ceil_div<size_t>(ordinals.size(), kRowGroupRows), [&](size_t job, unsigned) {
+      const auto rest = ordinals.subspan(job * kRowGroupRows);
+      std::ranges::transform(rest.first(std::min<size_t>(rest.size(), kRowGroupRows)),
+                             codes + (job * kRowGroupRows), code_of);
+    });
+  }
+
+  Workers& workers_;
+  Codes ordinals_;
+  std::vector<Part> parts_;
+};
+
+}  // namespace
+
+std::unique_ptr<ColumnBuilder> make_double_builder(std::span<const u32> part_rows,
+                                                   Workers& workers) {
+  return std::make_unique<DoubleBuilder>(part_rows, workers);
+}
+
+}  // namespace sluice
