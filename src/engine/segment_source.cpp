@@ -98,7 +98,7 @@ class SegmentSource::Stream {
   [[nodiscard]] u64 usual_rows() const {
     constexpr u64 kFewestRows = 400'000;
     constexpr u64 kFewestThreadRows = 100'000;
-    constexpr u64 kThreadBytes = u64{1} << 20;
+    constexpr u64 kThreadBytes = u64{1} << 19;
     if (request_.at_once || request_.columns.empty()) return kSegmentRows;
     const u64 thread_rows =
         std::max(kFewestThreadRows, row_bytes_ == 0 ? 0 : kThreadBytes / row_bytes_);

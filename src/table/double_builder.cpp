@@ -8,6 +8,7 @@
 #include "table/encode.h"
 #include "table/exact_divisor.h"
 #include "table/ordinal.h"
+#include "table/used_entries.h"
 
 namespace sluice {
 namespace {
@@ -42,28 +43,17 @@ class DoubleBuilder final : public ColumnBuilder {
 
   void add(Place place, const Vector& entries, std::span<const i32> indices) override {
     Part& part = parts_[place.part];
-    const auto all = entries.values<double>();
-    // Place 0 of both is for the index -1.
-    Buffer<u64> ordinals(all.size() + 1);
-    std::vector<u8> is_used(all.size() + 1);
-    ordinals[0] = kNullOrdinal;
-    std::ranges::transform(all, ordinals.begin() + 1,
-                           [](double value) { return static_cast<u64>(ordinal_of(value)); });
-    part.next = std::ranges::transform(
-                    indices, part.next,
-                    [table = ordinals.data() + 1, marks = is_used.data() + 1](i32 index) {
-                      marks[index] = 1;
-                      return table[index];
-                    })
-                    .out;
-    std::vector<u32> used;
-    for (u32 entry = 0; entry < all.size(); ++entry) {
-      if (is_used[entry + 1] != 0) used.push_back(entry);
-    }
-    const Vector values = entries.take(used);
+    const UsedEntries used = find_used_entries(indices, entries.size());
+    const Vector values = entries.take(used.entries);
     part.fit.include(values);
     part.window.include(window_of(values));
-    part.has_null |= is_used[0] != 0;
+    part.has_null |= used.has_null;
+    Buffer<u64> table(entries.size() + 1);
+    table[0] = kNullOrdinal;  // For the index -1.
+    std::ranges::transform(entries.values<double>(), table.begin() + 1,
+                           [](double value) { return static_cast<u64>(ordinal_of(value)); });
+    look_up(indices, table.data() + 1, part.next);
+    part.next += indices.size();
   }
 
   ColumnPtr finish() override {

@@ -9,6 +9,7 @@
 #include "table/exact_divisor.h"
 #include "table/ordinal.h"
 #include "table/rank_texts.h"
+#include "table/used_entries.h"
 
 namespace sluice {
 namespace {
@@ -154,6 +155,7 @@ FloatWindow window_of(const Vector& values) {
     if (!states.empty() && states[row] != State::Valid) continue;
     const auto bits = std::bit_cast<u64>(all[row]);
     const auto biased = static_cast<u32>(bits >> 52) & kNonFinite;
+    if (biased >= low && biased <= high) continue;
     if (biased != 0 && biased != kNonFinite) {
       low = std::min(low, biased + static_cast<u32>(std::countr_zero(bits | (u64{1} << 52))));
       high = std::max(high, biased);
@@ -198,28 +200,21 @@ ColumnPtr encode_column(const Vector& values, Workers& workers) {
 }
 
 ColumnPtr encode_column(const Vector& values, std::span<const i32> indices, Workers& workers) {
-  // Entry 0 stands for NULL. Statistics must see only the entries that rows use.
-  const auto entry_of = [](i32 index) { return static_cast<size_t>(index) + 1; };
-  Vector entries = Vector::nulls(values.type(), 1);
-  entries.append(values);
-  std::vector<u8> is_used(entries.size());
-  for (u8* const marks = is_used.data(); const i32 index : indices) marks[entry_of(index)] = 1;
-  std::vector<u32> used;
-  for (u32 entry = 0; entry < entries.size(); ++entry) {
-    if (is_used[entry] != 0) used.push_back(entry);
-  }
-
-  entries = entries.take(used);
+  // Statistics must see only the entries that rows use.
+  const UsedEntries used = find_used_entries(indices, values.size());
+  Vector entries = values.take(used.entries);
+  if (used.has_null) entries.append(Vector::nulls(values.type(), 1));
   Encoded encoded = encode_narrowest(entries);
-  std::vector<u64> code_of_entry(is_used.size());
-  for (size_t i = 0; i < used.size(); ++i) code_of_entry[used[i]] = encoded.codes[i];
 
   Codes codes(encoded.encoding.width(), static_cast<u32>(indices.size()));
   with_code_type(codes.width(), [&]<typename Code>(Code) {
-    std::ranges::transform(indices, codes.data<Code>(),
-                           [&, table = code_of_entry.data()](i32 index) {
-                             return static_cast<Code>(table[entry_of(index)]);
-                           });
+    // Place 0 is for the index -1.
+    std::vector<Code> table(values.size() + 1,
+                            static_cast<Code>(encoded.encoding.null_code.value_or(0)));
+    for (size_t at = 0; at < used.entries.size(); ++at) {
+      table[used.entries[at] + 1] = static_cast<Code>(encoded.codes[at]);
+    }
+    look_up(indices, table.data() + 1, codes.data<Code>());
   });
   return std::make_shared<Column>(std::move(encoded.encoding), std::move(codes), window_of(entries),
                                   workers);

@@ -7,6 +7,7 @@
 #include "table/rank_texts.h"
 #include "table/recode.h"
 #include "table/text_numbers.h"
+#include "table/used_entries.h"
 
 namespace sluice {
 namespace {
@@ -75,21 +76,18 @@ void TextBuilder::add(Place place, const Vector& values) {
 }
 
 void TextBuilder::add(Place place, const Vector& entries, std::span<const i32> indices) {
-  // Place 0 of both is for the index -1. An entry that no row uses is left out, like a NULL.
-  std::vector<State> in_use(entries.size() + 1, State::Null);
-  for (State* const states = in_use.data() + 1; const i32 index : indices) {
-    states[index] = State::Valid;
-  }
+  const UsedEntries used = find_used_entries(indices, entries.size());
   Lexicon& lexicon = lexicon_of(place.thread);
-  Buffer<u32> numbers =
-      lexicon.number(entries.values<std::string_view>(), std::span(in_use).subspan(1));
-  numbers.insert(numbers.begin(), 0);
-  lexicon.has_null |= in_use.front() == State::Valid;
+  const Vector texts = entries.take(used.entries);
+  const Buffer<u32> numbers = lexicon.number(texts.values<std::string_view>(), {});
+  lexicon.has_null |= used.has_null;
   Codes codes = lexicon.room_for(indices.size());
   with_code_type(codes.width(), [&]<typename Code>(Code) {
-    std::ranges::transform(indices, codes.data<Code>(), [table = numbers.data() + 1](i32 index) {
-      return static_cast<Code>(table[index]);
-    });
+    std::vector<Code> table(entries.size() + 1);  // Place 0 is for the index -1.
+    for (size_t at = 0; at < numbers.size(); ++at) {
+      table[used.entries[at] + 1] = static_cast<Code>(numbers[at]);
+    }
+    look_up(indices, table.data() + 1, codes.data<Code>());
   });
   parts_[place.part].push_back({&lexicon, std::move(codes)});
 }

@@ -53,7 +53,6 @@ class ChunkDecoder {
       : leaf_(leaf), out_(out), place_(place) {}
 
   void read_dictionary(const PageHeader& header, const Page& page) {
-    if (dictionary_) fail_as_damaged("it has two dictionaries");
     const bool is_plain = header.encoding == ValueEncoding::OldDictionary;
     const std::string_view plain =
         to_plain(leaf_, is_plain ? ValueEncoding::Plain : header.encoding, page.values,
@@ -65,8 +64,7 @@ class ChunkDecoder {
 
   // Of the page's own rows.
   void read_rows(const PageHeader& header, const Page& page, u32 first, u32 end) {
-    if (header.encoding == ValueEncoding::Dictionary ||
-        header.encoding == ValueEncoding::OldDictionary) {
+    if (header.holds_indices()) {
       read_indices(page, first, end);
     } else {
       flush();
@@ -152,14 +150,21 @@ void decode_chunk(const Leaf& leaf, PageReader& pages, u32 first, u32 end, Colum
                       [&](u32 rows, bool) { out.add(place, Vector::nulls(leaf.type, rows)); });
   }
   ChunkDecoder decoder(leaf, out, place);
+  // Read only if these rows need it: a writer gives up on a dictionary that grows large.
+  std::optional<PageHeader> unread_dictionary;
   for (u32 row = 0; row < end;) {
-    const PageHeader& header = pages.next();
+    const PageHeader header = pages.next();
     if (header.kind == PageHeader::Kind::Dictionary) {
-      decoder.read_dictionary(header, pages.read(leaf.nullable));
+      if (unread_dictionary || row != 0) fail_as_damaged("a dictionary is out of place");
+      unread_dictionary = header;
     }
     if (!header.holds_rows() || header.values == 0) continue;
     if (row + header.values > first) {
-      decoder.read_rows(header, pages.read(leaf.nullable), first - std::min(first, row),
+      if (header.holds_indices() && unread_dictionary) {
+        decoder.read_dictionary(*unread_dictionary, pages.read(*unread_dictionary, false));
+        unread_dictionary.reset();
+      }
+      decoder.read_rows(header, pages.read(header, leaf.nullable), first - std::min(first, row),
                         std::min(header.values, end - row));
     }
     row += header.values;

@@ -54,6 +54,14 @@ PageHeader parse_header(Cursor& cursor) {
   return header;
 }
 
+std::string_view take_levels(const PageHeader& header, Cursor& cursor) {
+  // Writers disagree on the order of the older encoding's bits, and a guess could misplace NULLs.
+  if (header.level_encoding != ValueEncoding::Runs) {
+    fail(ErrorKind::Unsupported, "Parquet's deprecated BIT_PACKED levels are not supported");
+  }
+  return cursor.bytes(cursor.fixed<u32>());
+}
+
 // Without copying what it held.
 std::span<char> make_room(Buffer<char>& room, size_t size) {
   if (room.size() < size + kSlack) {
@@ -68,7 +76,7 @@ std::span<char> make_room(Buffer<char>& room, size_t size) {
 
 PageReader::PageReader(const RandomAccessFile& file, u64 file_size, const Chunk& chunk,
                        PageRoom& room)
-    : file_(file), file_size_(file_size), chunk_(chunk), room_(room), body_start_(chunk.start) {
+    : file_(file), file_size_(file_size), chunk_(chunk), room_(room), next_start_(chunk.start) {
   if (!chunk.is_readable) {
     fail(ErrorKind::Unsupported, "it is encrypted or lies in another file, which is not supported");
   }
@@ -89,20 +97,21 @@ std::string_view PageReader::fetch(u64 offset, u64 size, u64 ahead) {
       .substr(static_cast<size_t>(offset - window_start_));
 }
 
-const PageHeader& PageReader::next() {
+PageHeader PageReader::next() {
   constexpr u64 kUsualHeader = 512;
   constexpr u64 kLongestHeader = u64{1} << 24;
   // Old writers left a dictionary's header out of the chunk's size.
   constexpr u64 kUncounted = 100;
-  const u64 start = body_start_ + header_.stored_size;
+  const u64 start = next_start_;
   if (start >= chunk_.start + chunk_.bytes + kUncounted) fail_as_damaged("it has too few rows");
   for (u64 size = kUsualHeader;; size *= 8) {
     const std::string_view bytes = fetch(start, size, 0);
     Cursor cursor(bytes);
     try {
-      header_ = parse_header(cursor);
-      body_start_ = start + (bytes.size() - cursor.rest().size());
-      return header_;
+      PageHeader header = parse_header(cursor);
+      header.body_start = start + (bytes.size() - cursor.rest().size());
+      next_start_ = header.body_start + header.stored_size;
+      return header;
     } catch (const Error&) {
       if (!cursor.ran_out() || size > kLongestHeader) throw;
     }
@@ -110,35 +119,29 @@ const PageHeader& PageReader::next() {
 }
 
 std::string_view PageReader::decompressed(std::string_view stored, u32 size) {
-  if (chunk_.codec == Codec::None || !header_.is_compressed) return stored;
+  if (chunk_.codec == Codec::None) return stored;
   const std::span<char> out = make_room(room_.decompressed, size);
   decompress(chunk_.codec, stored, out);
   return {out.data(), out.size()};
 }
 
-std::string_view PageReader::take_levels(Cursor& cursor) {
-  if (header_.level_encoding == ValueEncoding::Runs) return cursor.bytes(cursor.fixed<u32>());
-  if (header_.level_encoding != ValueEncoding::OldBits) fail_as_damaged("its levels are unknown");
-  // Writers disagree on the order of these bits, and a guess could put NULL in the wrong rows.
-  fail(ErrorKind::Unsupported, "Parquet's deprecated BIT_PACKED levels are not supported");
-}
-
-Page PageReader::read(bool nullable) {
+Page PageReader::read(const PageHeader& header, bool nullable) {
   // Small pages come several to a system call.
   constexpr u64 kAhead = u64{1} << 16;
-  const u64 end = body_start_ + header_.stored_size;
+  const u64 end = header.body_start + header.stored_size;
   const u64 after = std::max(chunk_.start + chunk_.bytes, end) - end;
-  Cursor window(fetch(body_start_, header_.stored_size, std::min(kAhead, after)));
-  Cursor stored(window.bytes(header_.stored_size));
-  if (header_.kind == Kind::DataV2) {
-    stored.bytes(header_.repetition_bytes);
-    const std::string_view levels = stored.bytes(header_.level_bytes);
-    const u32 apart = header_.repetition_bytes + header_.level_bytes;
-    if (apart > header_.size) fail_as_damaged("a page is smaller than its levels");
-    return {levels, decompressed(stored.rest(), header_.size - apart)};
+  Cursor window(fetch(header.body_start, header.stored_size, std::min(kAhead, after)));
+  Cursor stored(window.bytes(header.stored_size));
+  if (header.kind == Kind::DataV2) {
+    stored.bytes(header.repetition_bytes);
+    const std::string_view levels = stored.bytes(header.level_bytes);
+    const u32 apart = header.repetition_bytes + header.level_bytes;
+    if (apart > header.size) fail_as_damaged("a page is smaller than its levels");
+    if (!header.is_compressed) return {levels, stored.rest()};
+    return {levels, decompressed(stored.rest(), header.size - apart)};
   }
-  Cursor body(decompressed(stored.rest(), header_.size));
-  const std::string_view levels = nullable && header_.holds_rows() ? take_levels(body) : "";
+  Cursor body(decompressed(stored.rest(), header.size));
+  const std::string_view levels = nullable && header.holds_rows() ? take_levels(header, body) : "";
   return {levels, body.rest()};
 }
 

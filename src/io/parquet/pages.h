@@ -12,6 +12,7 @@ struct PageHeader {
   enum class Kind : u8 { Data, Index, Dictionary, DataV2, Unknown };
 
   Kind kind = Kind::Unknown;
+  u64 body_start = 0;  // In the file.
   u32 size = 0;
   u32 stored_size = 0;
   u32 values = 0;  // With NULLs.
@@ -23,6 +24,9 @@ struct PageHeader {
   bool is_compressed = true;
 
   [[nodiscard]] bool holds_rows() const { return kind == Kind::Data || kind == Kind::DataV2; }
+  [[nodiscard]] bool holds_indices() const {
+    return encoding == ValueEncoding::Dictionary || encoding == ValueEncoding::OldDictionary;
+  }
 };
 
 // `kSlack` bytes follow each.
@@ -43,15 +47,14 @@ class PageReader {
   PageReader(const RandomAccessFile& file, u64 file_size, const Chunk& chunk, PageRoom& room);
 
   // Throws if there is none.
-  const PageHeader& next();
-  // The page that `next` came to. It lasts until the next call of either.
-  [[nodiscard]] Page read(bool nullable);
+  [[nodiscard]] PageHeader next();
+  // Any page that `next` has given. It lasts until the next call of either.
+  [[nodiscard]] Page read(const PageHeader& header, bool nullable);
 
  private:
   // The bytes from `offset` on that are at hand: at least `size`, or else the rest of the file.
   std::string_view fetch(u64 offset, u64 size, u64 ahead);
   std::string_view decompressed(std::string_view stored, u32 size);
-  std::string_view take_levels(Cursor& cursor);
 
   const RandomAccessFile& file_;
   u64 file_size_;
@@ -59,8 +62,7 @@ class PageReader {
   PageRoom& room_;
   u64 window_start_ = 0;
   size_t window_size_ = 0;
-  u64 body_start_;
-  PageHeader header_;
+  u64 next_start_;
 };
 
 }  // namespace sluice::io::parquet

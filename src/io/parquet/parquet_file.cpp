@@ -111,9 +111,9 @@ class ParquetFile final : public PartedFile {
       if (!schema()[column].unsupported.empty()) continue;
       try {
         PageReader pages(file, size_, group.chunks[columns_.leaves[column].index], room);
-        const PageHeader* header = &pages.next();
-        while (!header->holds_rows()) header = &pages.next();
-        most = std::max(most, header->values);
+        PageHeader header = pages.next();
+        while (!header.holds_rows()) header = pages.next();
+        most = std::max(most, header.values);
       } catch (const Error&) {
         continue;  // It must fail only the queries that use the column.
       }
