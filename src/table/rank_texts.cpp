@@ -33,28 +33,57 @@ u64 key_of(std::string_view text, size_t depth) {
   return (__builtin_bswap64(word) & ~u64{0xff}) | std::min(left, kKeyBytes + 1);
 }
 
-// A radix sort on the bytes in which the keys differ.
+// Orders by one byte of the keys. Returns where the items with each value of it end.
+std::array<u32, 256> distribute(std::span<const Item> from, int shift, Item* to) {
+  std::array<u32, 256> places{};
+  for (const Item& item : from) ++places[static_cast<u8>(item.key >> shift)];
+  u32 total = 0;
+  for (u32& place : places) total += std::exchange(place, total);
+  for (const Item& item : from) to[places[static_cast<u8>(item.key >> shift)]++] = item;
+  return places;
+}
+
+// A radix sort on the bytes in which the keys differ: the highest ones until the items fit the
+// cache, and then the rest from the lowest.
 void sort_by_key(std::span<Item> items, std::span<Item> scratch) {
-  constexpr size_t kFewItems = 96;
+  constexpr size_t kFewItems = 48;
+  constexpr size_t kCachedItems = size_t{1} << 14;
   if (items.size() <= kFewItems) {
     std::ranges::sort(items, {}, &Item::key);
     return;
   }
   u64 varying = 0;
   for (const Item& item : items) varying |= item.key ^ items.front().key;
+  if (varying == 0) return;
   std::span<Item> from = items;
   std::span<Item> to = scratch.first(items.size());
+  if (items.size() > kCachedItems) {
+    const std::array<u32, 256> ends = distribute(from, (bits_in(varying) - 1) / 8 * 8, to.data());
+    for (u32 first = 0; const u32 end : ends) {
+      const std::span<Item> own = items.subspan(first, end - first);
+      sort_by_key(to.subspan(first, own.size()), own);
+      std::ranges::copy(to.subspan(first, own.size()), own.begin());
+      first = end;
+    }
+    return;
+  }
   for (int shift = 0; shift < 64; shift += 8) {
-    const auto digit = [shift](u64 key) { return static_cast<u8>(key >> shift); };
-    if (digit(varying) == 0) continue;
-    std::array<u32, 256> places{};
-    for (const Item& item : from) ++places[digit(item.key)];
-    u32 total = 0;
-    for (u32& place : places) total += std::exchange(place, total);
-    for (const Item& item : from) to[places[digit(item.key)]++] = item;
+    if (static_cast<u8>(varying >> shift) == 0) continue;
+    distribute(from, shift, to.data());
     std::swap(from, to);
   }
   if (from.data() != items.data()) std::ranges::copy(from, items.begin());
+}
+
+size_t shared_prefix(std::span<const std::string_view> texts) {
+  std::string_view shared = texts.front();
+  for (const std::string_view text : texts) {
+    if (shared.empty()) break;
+    if (text.starts_with(shared)) continue;
+    shared = shared.substr(
+        0, static_cast<size_t>(std::ranges::mismatch(shared, text).in1 - shared.begin()));
+  }
+  return shared.size();
 }
 
 // Sorts by a key at a time, so that no comparison follows a pointer.
@@ -66,7 +95,8 @@ Buffer<Item> sort_distinct(std::span<const std::string_view> texts) {
   Buffer<Item> items(texts.size());
   Buffer<Item> scratch(texts.size());
   for (u32 number = 0; number < items.size(); ++number) items[number].number = number;
-  std::vector<Tie> ties = {{items, 0}};
+  std::vector<Tie> ties;
+  if (!items.empty()) ties.push_back({items, shared_prefix(texts)});
   while (!ties.empty()) {
     const auto [tied, depth] = ties.back();
     ties.pop_back();

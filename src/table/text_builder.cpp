@@ -15,11 +15,19 @@ namespace {
 struct Lexicon {
   TextNumbers numbers;
   std::vector<std::shared_ptr<const void>> owners;
+  size_t looked_up = 0;
   bool has_null = false;
   Buffer<u32> code_of_number;  // Once the column's dictionary is known.
 
+  // Texts that seldom repeat are numbered and sorted faster in lots that fit the cache.
+  [[nodiscard]] bool is_full() {
+    const size_t size = numbers.texts().size();
+    return size >= (size > looked_up - (looked_up / 48) ? size_t{1} << 16 : size_t{1} << 20);
+  }
+
   Buffer<u32> number(std::span<const std::string_view> texts, std::span<const State> states) {
     const size_t known = numbers.texts().size();
+    looked_up += texts.size() - static_cast<size_t>(std::ranges::count(states, State::Null));
     Buffer<u32> result(texts.size());
     numbers.number(texts, states, result.data());
     const auto added = numbers.texts().subspan(known);
@@ -55,10 +63,8 @@ class TextBuilder final : public ColumnBuilder {
 };
 
 Lexicon& TextBuilder::lexicon_of(unsigned thread) {
-  // Texts that fill one this large seldom repeat, and sort faster in smaller lots.
-  constexpr size_t kLargestLexicon = size_t{1} << 20;
   auto& own = lexicons_[thread];
-  if (!own.empty() && own.back()->numbers.texts().size() < kLargestLexicon) return *own.back();
+  if (!own.empty() && !own.back()->is_full()) return *own.back();
   if (!own.empty()) own.back()->numbers.close();
   return *own.emplace_back(std::make_unique<Lexicon>());
 }

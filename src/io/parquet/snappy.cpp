@@ -70,10 +70,10 @@ bool decompress_snappy(std::string_view bytes, std::span<char> out) {
     if (((element.length <= kShort) & (kind != 3) & (is_apart | (kind == 0))) != 0) [[likely]] {
       const auto literal = reinterpret_cast<std::uintptr_t>(in + data);
       const auto earlier = reinterpret_cast<std::uintptr_t>(to + written - offset);
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): a compiler would branch on a choice of pointers.
-      std::memmove(to + written,
-                   reinterpret_cast<const char*>((literal & if_literal) | (earlier & ~if_literal)),
-                   kShort);
+      // A compiler would branch on a choice of pointers.
+      const std::uintptr_t from = (literal & if_literal) | (earlier & ~if_literal);
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      std::memmove(to + written, reinterpret_cast<const char*>(from), kShort);
       // From the tag alone, since the next element waits for this.
       read += 1 + kind + (((tag >> 2) + size_t{1}) & if_literal);
       written += element.length;
