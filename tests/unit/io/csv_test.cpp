@@ -135,7 +135,7 @@ TEST(Csv, NamesTheLineAtFault) {
 }
 
 TEST(Csv, ShortNumbersAgreeWithTheFullRules) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat.
   const std::string_view letters = "0000123456789999--..e /:\xb0";
   for (int attempt = 0; attempt < 50'000; ++attempt) {
     std::string text(32, ' ');
@@ -153,7 +153,7 @@ TEST(Csv, ShortNumbersAgreeWithTheFullRules) {
 
 // Long enough for the rows that are split 64 bytes at a time, with every other kind among them.
 TEST(Csv, PlainRowsMixWithOthers) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat.
   const Texts ends = {"\n", "\r\n", "\r", "\n\n", "\r\n \r\n"};
   std::string text = "n,s\n";
   std::vector<Texts> expected(2);
@@ -171,7 +171,8 @@ TEST(Csv, PlainRowsMixWithOthers) {
   }
   const std::string rows = "a,b\n" + fmt::format("{}", fmt::join(Texts(100, "1,2\n"), ""));
   for (const char* const ragged : {"1\n", "1,2,3\n"}) {
-    EXPECT_TRUE(fails_with("line 102: expected 2", [&] { parse(rows + ragged + rows); }));
+    const std::string faulty = fmt::format("{0}{1}{0}", rows, ragged);
+    EXPECT_TRUE(fails_with("line 102: expected 2", [&] { parse(faulty); }));
   }
 }
 

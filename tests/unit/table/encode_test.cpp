@@ -58,7 +58,7 @@ TEST(Encode, KeepsEveryValueWhereverThePiecesAreCut) {
 
 // Few letters and a shared start make long ties, and zeros look like a key's padding.
 Vector tied_texts(size_t rows, size_t longest) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat.
   Vector values(TypeId::Text, rows);
   for (size_t row = 0; row < rows; ++row) {
     std::string text(random() % 3 * 7, 'a');
@@ -116,7 +116,7 @@ TEST(Encode, ABuilderGivesWhatEncodingAtOnceWould) {
 }
 
 TEST(Encode, FindsAnyStrideAndWindow) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a test must repeat.
   for (int attempt = 0; attempt < 2000; ++attempt) {
     const u64 stride = 1 + (random() >> (5 + (random() % 59)));
     const auto base = static_cast<i64>(random()) / 4;
