@@ -20,6 +20,7 @@ std::vector<Item> flattened(std::vector<std::vector<Item>> lists) {
 GroupRunner::GroupRunner(const sql::Query& query, Goal goal, Dispatcher& dispatcher,
                          Workers& workers)
     : query_(query),
+      goal_(goal),
       dispatcher_(dispatcher),
       workers_(workers),
       grouping_(plan::grouping_of(query)),

@@ -15,6 +15,9 @@ class GroupRunner {
   GroupRunner(const sql::Query& query, Goal goal, Dispatcher& dispatcher, Workers& workers);
 
   [[nodiscard]] const plan::Grouping& grouping() const { return grouping_; }
+  [[nodiscard]] Goal goal() const { return goal_; }
+  // Of the groups that one pass has found.
+  [[nodiscard]] size_t most_merged() const { return merger_.most_added(); }
 
   // Returns the first row that failed.
   Task<std::optional<u32>> add(std::span<plan::Pass> passes, bool is_only_segment);
@@ -32,6 +35,7 @@ class GroupRunner {
                                        std::vector<plan::Groups>& slices);
 
   const sql::Query& query_;
+  Goal goal_;
   Dispatcher& dispatcher_;
   Workers& workers_;
   const plan::Grouping grouping_;

@@ -21,6 +21,7 @@ Task<Done> ShardedMerger::add(const Pass& pass, std::vector<Groups> slices, Work
   size_t count = 0;
   for (const Groups& slice : slices) count += slice.count;
   if (count == 0) co_return Done{};
+  most_added_ = std::max(most_added_, count);
   if (shards_.empty())
     shards_.assign(may_shard_ && count >= kManyGroups ? kShards : 1, Merger(grouping_));
   if (shards_.size() == 1) {

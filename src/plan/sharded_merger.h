@@ -13,6 +13,7 @@ class ShardedMerger {
 
   // All that one pass found.
   Task<Done> add(const Pass& pass, std::vector<Groups> slices, Workers& workers);
+  [[nodiscard]] size_t most_added() const { return most_added_; }
   // At least one. No two have a group in common.
   [[nodiscard]] std::vector<Merger> take_shards() &&;
 
@@ -21,6 +22,7 @@ class ShardedMerger {
 
   const Grouping& grouping_;
   bool may_shard_;
+  size_t most_added_ = 0;
   std::vector<Merger> shards_;
 };
 

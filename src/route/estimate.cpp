@@ -77,7 +77,7 @@ std::optional<double> share_of_few_pieces(const plan::Leaf& leaf,
   double share = 0;
   size_t pieces = 0;
   for (size_t piece = 0; piece < results.size(); ++piece) {
-    if (!is_true(leaf, results[piece])) continue;
+    if (!is_true(leaf, leaf.lookup->at(piece))) continue;
     if (++pieces > Distribution::kBuckets) return std::nullopt;
     const u64 low = edges.empty() ? piece : edges[piece];
     u64 high = low;

@@ -15,13 +15,16 @@ struct Encoded {
   Buffer<u64> codes;
 };
 
+// Empty unless they are floats.
+[[nodiscard]] FloatWindow window_of(const Vector& values);
+
 // As `base + stride * code`. Nothing for text, or when 64 bits cannot span the values.
 [[nodiscard]] std::optional<Encoded> encode_affine(const Vector& values);
 [[nodiscard]] Encoded encode_dictionary(const Vector& values);
 
 // The column copies the text it needs, so `values` may view memory that is about to go.
 [[nodiscard]] ColumnPtr encode_column(const Vector& values, Workers& workers);
-// Row i is `values[indices[i]]`, or NULL where the index is negative. `values` may be in any
+// Row i is `values[indices[i]]`, or NULL where the index is -1. `values` may be in any
 // order, and hold repeats, NULLs and entries that no row uses.
 [[nodiscard]] ColumnPtr encode_column(const Vector& values, std::span<const i32> indices,
                                       Workers& workers);

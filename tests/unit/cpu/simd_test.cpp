@@ -101,14 +101,16 @@ TEST_P(Simd, ListsAndWidensMarkedRows) {
 }
 
 TEST_P(Simd, FindsPiecesAndLooksThemUp) {
-  const auto table = draw<u32>();
+  const auto table = draw<u16>();
+  Codes entries(sizeof(u16), static_cast<u32>(table.size()));
+  std::ranges::copy(table, entries.data<u16>());
   const auto check = [&](const auto& codes, u32 count) {
     std::vector<u64> edges(codes.data(), codes.data() + (count / 2) + 1);
     edges[0] = 0;
     std::ranges::sort(edges);
     BatchArray<u32> out{};
     simd::find_pieces(edges, codes.data(), count, out.data());
-    simd::look_up(table.data(), out.data(), count);
+    simd::look_up(entries, out.data(), count);
     for (u32 row = 0; row < count; ++row) {
       ASSERT_EQ(out[row], table[std::ranges::upper_bound(edges, codes[row]) - edges.begin() - 1]);
     }
