@@ -17,6 +17,7 @@ function(sluice_module name)
     ${name} PRIVATE ${ARGN} -O2 --no-entry --js-library=${imports} -Wno-version-check
     -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker,node -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
     -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=4MB -sIMPORTED_MEMORY
+    -Wl,--wrap=__cxa_allocate_exception,--wrap=__cxa_rethrow_primary_exception
     -sEXPORTED_FUNCTIONS=_malloc,_free -sEXPORTED_RUNTIME_METHODS=wasmMemory)
 endfunction()
 

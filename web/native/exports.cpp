@@ -10,6 +10,7 @@
 #include "instance.h"
 #include "io/c_data/owned.h"
 #include "io/table_builder.h"
+#include "reserve.h"
 #include "sluice/names.h"
 
 namespace sluice::web {
@@ -29,6 +30,7 @@ Instance& instance() { return the_instance.value(); }
 
 template <typename Body>
 auto guarded(Body body) noexcept -> decltype(body()) try {
+  hold_reserve();
   return body();
 } catch (...) {
   const Failure failure = failure_of(std::current_exception());

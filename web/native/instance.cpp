@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "browser_gpu.h"
 #include "events.h"
-#include "reserve.h"
 
 namespace sluice::web {
 
@@ -83,7 +82,6 @@ Instance::Step Instance::step_warm_up() try {
 
 Instance::Step Instance::step() {
   told_.reset();
-  hold_reserve();
   if (!queue_.empty()) return step_queue();
   return lab_ ? step_lab() : step_warm_up();
 }

@@ -2,7 +2,8 @@
 
 namespace sluice::web {
 
-// Throwing needs memory too. This sets some aside, which is given up when an allocation fails.
+// Throwing needs memory too, and the C++ library aborts if it finds none. This sets some aside, and
+// each throw or rethrow that would find none is given a piece of it.
 void hold_reserve() noexcept;
 
 }  // namespace sluice::web
