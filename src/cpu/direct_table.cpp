@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "cpu/group_table.h"
+#include "cpu/repeats.h"
 
 namespace sluice::cpu {
 namespace {
@@ -17,7 +18,11 @@ constexpr u32 kPartWords = 8192;
 class DirectTable final : public GroupTable {
  public:
   DirectTable(const StateLayout& layout, u32 slots)
-      : layout_(layout), addends_(layout), slots_(slots), words_(static_cast<u32>(layout.size())) {
+      : layout_(layout),
+        addends_(layout),
+        repeats_(layout),
+        slots_(slots),
+        words_(static_cast<u32>(layout.size())) {
     const size_t bytes = size_t{slots} * words_ * sizeof(u64);
     while (slots > 1 && copies_ < kMostCopies && 2 * copies_ * bytes <= kCopiedBytes) copies_ *= 2;
     for (u32 i = 0; i < copy_offsets_.size(); ++i) copy_offsets_[i] = i % copies_ * words_;
@@ -34,10 +39,16 @@ class DirectTable final : public GroupTable {
     }
     if (keys_.empty()) keys_ = pointers_to(rows.keys);
     const u32* const slots = slots_of(layout_.program.keys, keys_, rows.count, slots_of_rows_);
-    if (add_runs(slots, rows.count)) return;
+    if (const u32 runs = repeats_.find_runs(slots, rows.count, kLongRun)) {
+      repeats_.total_runs(slots, runs, addends_, [this](u32 slot, const u64* state) {
+        layout_.merge(state_of(slot), state);
+      });
+      return;
+    }
+    // A key that has much of a batch gets spare copies for as long as the batch lasts.
     simd::append_digit(slots, copies_ * words_, copy_offsets_.data(), rows.count, offsets_.data());
     const std::optional<u32> hot =
-        copies_ < kMostCopies ? hot_slot(slots, rows.count) : std::nullopt;
+        copies_ < kMostCopies ? Repeats::hot_slot(slots, rows.count) : std::nullopt;
     if (hot) simd::replace_where(slots, *hot, spare_offsets_.data(), rows.count, offsets_.data());
     addends_.scatter(states_.data(), offsets_.data(), rows.count);
     if (!hot) return;
@@ -60,31 +71,6 @@ class DirectTable final : public GroupTable {
  private:
   [[nodiscard]] u64* state_of(u32 slot) { return &states_[size_t{slot} * copies_ * words_]; }
 
-  // Does nothing, and returns false, unless the batch is made of long runs.
-  bool add_runs(const u32* slots, u32 count) {
-    if (count < kLongRun || (slots[0] != slots[8] && slots[count - 9] != slots[count - 1]))
-      return false;
-    Mask starts;
-    simd::mark_changes(slots, count, starts);
-    const u32 runs = simd::count_marked(starts) + 1;
-    if (runs * kLongRun > count) return false;
-    simd::list_marked(starts, 0, offsets_.data());
-    offsets_[runs - 1] = count;
-    for (u32 run = 0, first = 0; run < runs; first = offsets_[run++])
-      addends_.reduce(state_of(slots[first]), first, offsets_[run] - first);
-    return true;
-  }
-
-  // A key that has most of a batch gets spare copies for as long as the batch lasts.
-  [[nodiscard]] static std::optional<u32> hot_slot(const u32* slots, u32 count) {
-    if (count < kLongRun) return std::nullopt;
-    const std::array sample = {slots[0], slots[count / 4], slots[count / 2], slots[count - 1]};
-    for (const u32 slot : sample) {
-      if (std::ranges::count(sample, slot) > 1) return slot;
-    }
-    return std::nullopt;
-  }
-
   [[nodiscard]] Buffer<u64> totals_of(std::span<GroupTable* const> tables, u32 first,
                                       u32 count) const {
     Buffer<u64> totals(size_t{count} * words_, 0);
@@ -102,6 +88,7 @@ class DirectTable final : public GroupTable {
 
   const StateLayout& layout_;
   Addends addends_;
+  Repeats repeats_;
   std::vector<const OperandCodes*> keys_;
   u32 slots_;
   u32 words_;

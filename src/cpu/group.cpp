@@ -106,12 +106,12 @@ unsigned busy_threads(const plan::Scan& scan, unsigned threads) {
 // Each thread clears its array and the merge reads it, which must stay small beside the scan. One
 // that is far larger than the cache loses to partitioning.
 std::optional<u32> direct_slots(const plan::GroupProgram& program, unsigned threads) {
-  constexpr u64 kLargestBytes = u64{4} << 20;
   constexpr u64 kAlwaysDirect = 4096;
   const u64 rows =
       program.sieve ? program.sieve->rows : u64{program.scan.group_count()} * kRowGroupRows;
   const u64 rows_each = rows / threads;
-  const u64 fitting = kLargestBytes / (StateLayout(program).size() * sizeof(u64));
+  const u64 largest_bytes = std::clamp<u64>(4 * rows_each, 4 << 20, 16 << 20);
+  const u64 fitting = largest_bytes / (StateLayout(program).size() * sizeof(u64));
   const auto slots =
       program.slots(std::clamp(std::max(rows_each, kAlwaysDirect), u64{1}, fitting + 1));
   return slots ? std::optional(static_cast<u32>(*slots)) : std::nullopt;

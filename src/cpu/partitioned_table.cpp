@@ -6,6 +6,7 @@
 #include "cpu/entries.h"
 #include "cpu/group_table.h"
 #include "cpu/partitions.h"
+#include "cpu/repeats.h"
 
 namespace sluice::cpu {
 namespace {
@@ -22,6 +23,7 @@ constexpr size_t kFirstBudgetWords = size_t{1} << (sizeof(size_t) == 4 ? 22 : 24
 // When few rows repeat a key, only one batch in this many looks for any that do.
 constexpr u32 kBatchesBetweenLooks = 16;
 constexpr u32 kWarmUpBatches = 16;
+constexpr u32 kLongRun = 12;
 
 // Which partition a key goes to: by the high bits of its slot, or else of its hash.
 struct Spread {
@@ -108,25 +110,15 @@ class PartitionedTable final : public GroupTable {
         packing_(layout.program),
         spread_(packing_, layout),
         addends_(layout),
+        repeats_(layout),
         frequent_(packing_, layout.size(),
                   std::clamp(std::bit_ceil(layout.program.scan.rows_read() / 64), 256U, 1U << 14)),
         partitions_(spread_.count, packing_.words()),
         batch_(packing_.words()) {}
 
   void add(const RowCodes& rows) override {
-    packing_.pack(rows, batch_);
-    const bool looks =
-        repeats_ || ++batches_ < kWarmUpBatches || batches_ % kBatchesBetweenLooks == 0;
-    if (looks || !packing_.slots()) hash_keys(packing_, batch_, rows.count, hashes_.data());
-    const u32 misses = looks ? total_frequent_keys(rows) : rows.count;
-    if (misses == 0) return;
-    const int end = packing_.slots() ? bits_in(packing_.key_mask(0)) : 64;
-    const u64* const spread_by = packing_.slots() ? batch_[0].data() : hashes_.data();
-    if (spread_.count > 1)
-      simd::extract(spread_by, rows.count, {.bits = end - spread_.shift, .to = spread_.shift},
-                    homes_.data());
-    partitions_.add_rows(batch_, homes_.data(), misses == rows.count ? nullptr : misses_.data(),
-                         misses);
+    const u32 misses = total_repeats(rows);
+    if (misses != 0) partition(rows.count, misses);
     if (partitions_.words() > budget_words_) compact();
   }
 
@@ -160,19 +152,57 @@ class PartitionedTable final : public GroupTable {
     size_t items = 0;  // Rows and entries.
   };
 
-  // Returns how many rows are left.
+  // These two return how many rows are left. Those are listed, and the batch is packed.
+  u32 total_repeats(const RowCodes& rows) {
+    if (packing_.slots()) {
+      const u32* const slots =
+          slots_of(layout_.program.keys, pointers_to(rows.keys), rows.count, offsets_);
+      const u32 runs = repeats_.find_runs(slots, rows.count, kLongRun);
+      const std::optional<u32> hot = Repeats::hot_slot(slots, rows.count);
+      const auto take = [this](u32 slot, const u64* state) {
+        partitions_.add_entry(slot >> spread_.shift, std::array{u64{slot}},
+                              {state, layout_.size()});
+      };
+      if (runs != 0 || hot) addends_.compute(rows);
+      if (runs != 0) {
+        repeats_.total_runs(slots, runs, addends_, take);
+        return 0;
+      }
+      if (hot) {
+        packing_.pack(rows, batch_);
+        return repeats_.total_hot_rows(slots, rows.count, *hot, addends_, take, misses_.data());
+      }
+    }
+    packing_.pack(rows, batch_);
+    const bool looks =
+        looking_pays_ || ++batches_ < kWarmUpBatches || batches_ % kBatchesBetweenLooks == 0;
+    if (looks || !packing_.slots()) hash_keys(packing_, batch_, rows.count, hashes_.data());
+    return looks ? total_frequent_keys(rows) : rows.count;
+  }
+
   u32 total_frequent_keys(const RowCodes& rows) {
     const size_t entries = frequent_.size();
     const u32 misses =
         frequent_.find(batch_, hashes_.data(), rows.count, offsets_.data(), misses_.data());
     // An entry costs as much as several rows, so short runs are better left alone.
     const size_t cost = 3 * (frequent_.size() - entries);
-    repeats_ = rows.count - misses > (rows.count / 8) + cost;
+    // A slot is cheap to total later, so nearly every row must hit.
+    const u32 eighths = packing_.slots() ? 7 : 1;
+    looking_pays_ = rows.count - misses > (rows.count / 8 * eighths) + cost;
     if (misses == rows.count) return misses;
     addends_.compute(rows);
     addends_.scatter(frequent_.states(), offsets_.data(), rows.count);
     if (frequent_.is_full()) drain_frequent_keys();
     return misses;
+  }
+
+  void partition(u32 count, u32 misses) {
+    const int end = packing_.slots() ? bits_in(packing_.key_mask(0)) : 64;
+    const u64* const spread_by = packing_.slots() ? batch_[0].data() : hashes_.data();
+    if (spread_.count > 1)
+      simd::extract(spread_by, count, {.bits = end - spread_.shift, .to = spread_.shift},
+                    homes_.data());
+    partitions_.add_rows(batch_, homes_.data(), misses == count ? nullptr : misses_.data(), misses);
   }
 
   void drain_frequent_keys() {
@@ -244,10 +274,11 @@ class PartitionedTable final : public GroupTable {
   RowPacking packing_;
   Spread spread_;
   Addends addends_;
+  Repeats repeats_;
   FrequentKeys frequent_;
   Partitions partitions_;
   size_t budget_words_ = kFirstBudgetWords;
-  bool repeats_ = false;
+  bool looking_pays_ = false;
   u32 batches_ = 0;
   mutable std::atomic<size_t> last_part_groups_ = 0;  // A good guess at the next one's.
 

@@ -51,10 +51,12 @@ void Partitions::add_rows(const PackedRows& rows, const u32* homes, const u32* c
   });
 }
 
-void Partitions::add_entry(size_t partition, std::span<const u64> entry) {
+void Partitions::add_entry(size_t partition, std::span<const u64> start,
+                           std::span<const u64> rest) {
   Buffer<u64>& entries = lists_[partition].entries;
-  entries.insert(entries.end(), entry.begin(), entry.end());
-  words_ += entry.size();
+  for (const u64 word : start) entries.push_back(word);
+  for (const u64 word : rest) entries.push_back(word);
+  words_ += start.size() + rest.size();
 }
 
 size_t Partitions::rows_in(size_t partition) const {

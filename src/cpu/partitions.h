@@ -13,8 +13,8 @@ class Partitions {
 
   // Appends row `chosen[i]`, or row i if none are chosen, to the partition that `homes` gives it.
   void add_rows(const PackedRows& rows, const u32* homes, const u32* chosen, u32 count);
-  // A key, and a state that already totals some rows.
-  void add_entry(size_t partition, std::span<const u64> entry);
+  // A key, and a state that already totals some rows. They may come apart.
+  void add_entry(size_t partition, std::span<const u64> start, std::span<const u64> rest = {});
 
   [[nodiscard]] size_t size() const { return lists_.size(); }
   [[nodiscard]] size_t words() const { return words_; }

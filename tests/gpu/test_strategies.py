@@ -28,7 +28,7 @@ def values(rng, rows):
     [
         (5, 1, "lane-copies", "thread-arrays"),
         (230, 1, "private-table", "thread-arrays"),
-        (60_000, 1, "hot-key-cache", "thread-arrays"),
+        (60_000, 1, "hot-key-cache", "thread-hash-tables"),
         (50, 2**40, "hash-table", "thread-hash-tables"),
         (200_000, 2**40, "hash-table", "thread-hash-tables"),
     ],

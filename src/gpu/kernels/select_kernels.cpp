@@ -118,27 +118,48 @@ if (local_index == {1}u) {{ atomic_store(table[{2}u], offset); }})",
 }
 
 KernelCall write_scatter_kernel(const plan::Scan& scan, u32 first, u32 end, const Limits& limits) {
+  // With fewer marked in a row group, a thread writes those of its own two words. With more,
+  // neighbouring threads take neighbouring rows, so that their writes coalesce.
+  constexpr u32 kDenseRows = 640;
   KernelWriter out(kThreads, limits);
   out.bind("table", Scratch::Table, Binding::Access::Atomic);
   out.bind("mask", Scratch::Mask, Binding::Access::Read);
   out.bind("rows", Scratch::Output, Binding::Access::Write);
+  out.add_workgroup_array("words", kMaskWords);
+  out.add_workgroup_array("places", kMaskWords);
   out.open("for (var item: u32 = group_index; item < {}; item += group_count)",
            out.parameter(scan.group_count()));
-  out.line("let first_row: u32 = {} * {}u + local_index * 64u;", write_row_group(out, scan),
-           kRowGroupRows);
+  out.line("let group_row: u32 = {} * {}u;", write_row_group(out, scan), kRowGroupRows);
   out.line("let at: u32 = item * {}u + local_index * 2u;", kMaskWords);
   out.line("let own: u32 = popcount(mask[at]) + popcount(mask[at + 1u]);");
   const std::string before = write_prefix_sum(out, "own");
   const std::string end_place = out.parameter(end);
   out.line(R"(
-var place: u32 = atomic_load(table[{0}u + item]) + {1};
-for (var word: u32 = 0u; word < 2u; word++) {{
-  for (var bits: u32 = mask[at + word]; bits != 0u && place < {2}; bits &= bits - 1u) {{
-    if (place >= {3}) {{ rows[place - {3}] = first_row + word * 32u + popcount(~bits & (bits - 1u)); }}
-    place++;
+let start: u32 = atomic_load(table[{0}u + item]);
+var place: u32 = start + {1};
+atomic_store(words[2u * local_index], mask[at]);
+atomic_store(words[2u * local_index + 1u], mask[at + 1u]);
+atomic_store(places[2u * local_index], place);
+atomic_store(places[2u * local_index + 1u], place + popcount(mask[at]));
+barrier();
+if (atomic_load(places[{4}u - 1u]) - start < {5}u) {{
+  for (var word: u32 = 0u; word < 2u; word++) {{
+    let first_row: u32 = group_row + local_index * 64u + word * 32u;
+    for (var bits: u32 = mask[at + word]; bits != 0u && place < {2}; bits &= bits - 1u) {{
+      if (place >= {3}) {{ rows[place - {3}] = first_row + popcount(~bits & (bits - 1u)); }}
+      place++;
+    }}
+  }}
+}} else if (start < {2}) {{
+  let bit: u32 = 1u << (local_index % 32u);
+  for (var row: u32 = local_index; row < {6}u; row += {7}u) {{
+    let bits: u32 = atomic_load(words[row / 32u]);
+    let to: u32 = atomic_load(places[row / 32u]) + popcount(bits & (bit - 1u)) - {3};
+    if ((bits & bit) != 0u && to < {2} - {3}) {{ rows[to] = group_row + row; }}
   }}
 }})",
-           kHeaderWords, before, end_place, out.parameter(first));
+           kHeaderWords, before, end_place, out.parameter(first), kMaskWords, kDenseRows,
+           kRowGroupRows, kThreads);
   out.close();
   return std::move(out).finish(scan.group_count());
 }
