@@ -8,6 +8,8 @@ dependencies:
   - ccache=4
   - libarrow=25.0
   - libparquet=25.0
+  - snappy=1.2
+  - zstd=1.5
   - libhwy=1.4
   - fmt=12
   - cli11=2

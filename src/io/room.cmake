@@ -11,15 +11,19 @@ if(NOT SLUICE_ARROW)
   return()
 endif()
 
-# It comes with Arrow, whose own codec serves if it is not found.
-find_path(SLUICE_ZSTD_INCLUDE zstd.h)
-find_library(SLUICE_ZSTD_LIBRARY zstd)
-if(SLUICE_ZSTD_INCLUDE AND SLUICE_ZSTD_LIBRARY)
-  set_source_files_properties(src/io/parquet/decompress.cpp
-                              PROPERTIES COMPILE_DEFINITIONS SLUICE_HAS_ZSTD)
-  target_include_directories(sluice_io SYSTEM PRIVATE ${SLUICE_ZSTD_INCLUDE})
-  target_link_libraries(sluice_io PRIVATE ${SLUICE_ZSTD_LIBRARY})
-endif()
+# Both come with Arrow, whose own codec serves for one that is not found.
+function(sluice_link_codec name header library)
+  find_path(SLUICE_${name}_INCLUDE ${header})
+  find_library(SLUICE_${name}_LIBRARY ${library})
+  if(SLUICE_${name}_INCLUDE AND SLUICE_${name}_LIBRARY)
+    set_property(SOURCE src/io/parquet/decompress.cpp APPEND
+                 PROPERTY COMPILE_DEFINITIONS SLUICE_HAS_${name})
+    target_include_directories(sluice_io SYSTEM PRIVATE ${SLUICE_${name}_INCLUDE})
+    target_link_libraries(sluice_io PRIVATE ${SLUICE_${name}_LIBRARY})
+  endif()
+endfunction()
+sluice_link_codec(SNAPPY snappy-c.h snappy)
+sluice_link_codec(ZSTD zstd.h zstd)
 
 # Found as plain files, so that the copy inside PyArrow serves too: it has no CMake package.
 find_path(SLUICE_ARROW_INCLUDE parquet/arrow/writer.h REQUIRED)

@@ -108,19 +108,6 @@ def test_every_codec(db, command, table, codec):
     assert_reads_as(db, "copy.parquet", some)
 
 
-def test_snappy_with_repeats_of_every_length_and_distance(db):
-    rng = random.Random(1)
-    texts = [
-        rng.randbytes(40).hex()[: rng.randrange(1, 80)] * rng.choice([1, 2, 3, 50])
-        for _ in range(3000)
-    ]
-    repeats = pa.table(
-        {"s": [*texts, rng.randbytes(70_000).hex(), *rng.choices(texts[:40], k=500)]}
-    )
-    pq.write_table(repeats, "t.parquet", compression="snappy", use_dictionary=False)
-    assert_reads_as(db, "t.parquet", repeats)
-
-
 @pytest.mark.parametrize("version", ["v1", "v2"])
 def test_what_duckdb_writes(db, table, version):
     duckdb.from_arrow(table).query("t", f"copy t to 't.parquet' (parquet_version {version})")

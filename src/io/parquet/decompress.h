@@ -7,7 +7,7 @@
 
 namespace sluice::io::parquet {
 
-// Throws unless the result fills `out` exactly. `kSlack` bytes must follow both.
+// Throws unless the result fills `out` exactly.
 void decompress(Codec codec, std::string_view bytes, std::span<char> out);
 
 }  // namespace sluice::io::parquet
