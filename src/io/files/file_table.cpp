@@ -77,6 +77,7 @@ class Files final : public FileTable {
       const size_t file = shares[at].file;
       pieces[at] = members_[file].parted().read_parts(own_parts[at], wanted_of(file, columns),
                                                       workers, meter);
+      require_unchanged(file);  // Else the piece may mix old bytes with new.
       widen_columns(pieces[at], columns, workers);
     });
     const Segment joined = join_segments(std::move(pieces), workers).front();
@@ -149,11 +150,15 @@ class Files final : public FileTable {
     meter.finish();
   }
 
-  // Throws if the file is no longer the one that was opened.
-  std::vector<WantedColumn> wanted_of(size_t file, std::span<const size_t> columns) const {
+  void require_unchanged(size_t file) const {
     if (stamp_of(stamps_[file].path) != stamps_[file]) {
       fail(ErrorKind::File, "it has changed since it was opened");
     }
+  }
+
+  // Throws if the file is no longer the one that was opened.
+  std::vector<WantedColumn> wanted_of(size_t file, std::span<const size_t> columns) const {
+    require_unchanged(file);
     std::vector<WantedColumn> wanted;
     for (const size_t column : columns) {
       wanted.push_back({members_[file].places[column], schema_[column].type});
