@@ -145,6 +145,13 @@ def test_other_types_are_refused_by_name(db, arrow_type, name):
         db.sql("select v from 't.parquet'")
 
 
+def test_a_dictionary_of_durations_reads_as_in_pyarrow(db):
+    pq.write_table(
+        pa.table({"v": pa.array([5], pa.duration("s")).dictionary_encode()}), "t.parquet"
+    )
+    assert_reads_as(db, "t.parquet", pq.read_table("t.parquet"))
+
+
 @pytest.mark.parametrize(
     ("array", "message"),
     [

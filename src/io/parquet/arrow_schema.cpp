@@ -51,6 +51,7 @@ std::vector<bool> find_durations(std::string_view encoded_schema) {
   constexpr u64 kMessageHeader = 2;
   constexpr u64 kSchemaFields = 1;
   constexpr u64 kFieldType = 2;
+  constexpr u64 kFieldDictionary = 4;
   constexpr u8 kDuration = 18;
   if (encoded_schema.empty()) return {};
   const std::string message = from_base64(encoded_schema);
@@ -65,8 +66,11 @@ std::vector<bool> find_durations(std::string_view encoded_schema) {
   const u64 list = buffer.follow(fields);
   std::vector<bool> durations;
   for (u64 index = 1; index <= buffer.at<u32>(list); ++index) {
-    const u64 type = buffer.field(buffer.follow(list + (4 * index)), kFieldType);
-    durations.push_back(type != 0 && buffer.at<u8>(type) == kDuration);
+    const u64 field = buffer.follow(list + (4 * index));
+    const u64 type = buffer.field(field, kFieldType);
+    // Arrow reads a dictionary of them back as integers.
+    const bool is_dictionary = buffer.field(field, kFieldDictionary) != 0;
+    durations.push_back(type != 0 && buffer.at<u8>(type) == kDuration && !is_dictionary);
   }
   return durations;
 }

@@ -12,12 +12,10 @@ namespace {
 
 using Ends = std::array<std::string_view, 2>;
 
-// Before version 4, Arrow's writer compared the bytes of decimals wrongly.
-bool misorders_decimals(std::string_view writer) {
-  constexpr std::string_view kArrow = "parquet-cpp-arrow version ";
-  if (!writer.starts_with(kArrow)) return writer.starts_with("parquet-cpp");
-  const std::string_view version = writer.substr(kArrow.size());
-  return version.find('.') == 1 && version.front() < '4';
+bool is_misordered(const Leaf& leaf, const WriterFaults& faults) {
+  const TypeId type = leaf.type.id;
+  if (type == TypeId::UInteger || type == TypeId::UBigInt) return faults.misorders_unsigned;
+  return faults.misorders_bytes && leaf.physical >= Physical::Bytes && type != TypeId::Text;
 }
 
 std::optional<Ends> trusted_ends(const Footer& footer, const Statistics& statistics,
@@ -27,7 +25,7 @@ std::optional<Ends> trusted_ends(const Footer& footer, const Statistics& statist
   const bool is_signed = is_integer && !leaf.type.is_unsigned();
   const bool is_ordered = leaf.index < footer.ordered.size() && footer.ordered[leaf.index];
   if (leaf.physical == Physical::Int96 || leaf.type.id == TypeId::Null ||
-      (leaf.type.id == TypeId::Decimal && !is_integer && misorders_decimals(footer.writer))) {
+      is_misordered(leaf, footer.faults)) {
     return std::nullopt;
   }
   if (statistics.min && statistics.max && (is_signed || is_ordered)) {
@@ -80,10 +78,14 @@ std::optional<Vector> ends_of(const Footer& footer, const Statistics& statistics
 }  // namespace
 
 Bounds bounds_of(const Footer& footer, const RowGroup& group, const Leaf& leaf) {
+  const WriterFaults& faults = footer.faults;
+  if (faults.misstates_all || (faults.misstates_text && leaf.type.id == TypeId::Text)) return {};
   const Statistics& statistics = group.chunks[leaf.index].statistics;
+  const bool is_all_null = leaf.nullable && statistics.nulls == group.rows &&
+                           !faults.overcounts_nulls && !statistics.min && !statistics.signed_min;
   return {.ends = ends_of(footer, statistics, leaf),
           .may_hold_null = leaf.type.id == TypeId::Null || (leaf.nullable && statistics.nulls != 0),
-          .may_hold_value = !leaf.nullable || statistics.nulls != group.rows};
+          .may_hold_value = !is_all_null};
 }
 
 }  // namespace sluice::io::parquet

@@ -1,6 +1,7 @@
 #include "io/parquet/chunk_decoder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "io/parquet/plain.h"
 #include "io/parquet/runs.h"
@@ -14,14 +15,25 @@ constexpr u32 kBlockRows = u32{1} << 14;
 // Which rows of a page hold a value.
 class Levels {
  public:
-  Levels(const Page& page, bool nullable) : runs_(page.levels, 1), nullable_(nullable) {}
+  // Bare levels are read as Arrow reads them, although the format puts the highest bit first.
+  Levels(const Page& page, bool nullable)
+      : runs_(page.has_bare_levels ? RunDecoder::of_bare_bits(page.levels)
+                                   : RunDecoder(page.levels, 1)),
+        nullable_(nullable) {}
 
   // Moves on by `rows`, and returns how many of them hold one.
   size_t advance(size_t rows) {
     if (!nullable_ || runs_.skip_repeats(1, rows)) return rows;
     levels_.resize(rows);
     runs_.read(levels_);
-    return rows - static_cast<size_t>(std::ranges::count(levels_, 0U));
+    u32 present = 0;
+    u32 bits = 0;
+    for (const u32 level : levels_) {
+      present += level;
+      bits |= level;
+    }
+    if (bits > 1) fail_as_damaged("a level is out of range");
+    return present;
   }
 
   // Moves values from the front of those rows to their places. Only if some are NULL.
@@ -152,10 +164,11 @@ void decode_chunk(const Leaf& leaf, PageReader& pages, u32 first, u32 end, Colum
   ChunkDecoder decoder(leaf, out, place);
   // Read only if these rows need it: a writer gives up on a dictionary that grows large.
   std::optional<PageHeader> unread_dictionary;
+  bool has_dictionary = false;
   for (u32 row = 0; row < end;) {
     const PageHeader header = pages.next();
     if (header.kind == PageHeader::Kind::Dictionary) {
-      if (unread_dictionary || row != 0) fail_as_damaged("a dictionary is out of place");
+      if (std::exchange(has_dictionary, true)) fail_as_damaged("it has two dictionaries");
       unread_dictionary = header;
     }
     if (!header.holds_rows() || header.values == 0) continue;

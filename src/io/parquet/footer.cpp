@@ -35,6 +35,7 @@ Annotation converted_type(i64 number, i64 precision, i64 scale) {
     case 10: return {.kind = Kind::Timestamp, .unit = Unit::Micros};
     case 20:
     case 21: return {Kind::Opaque};
+    case 24: return {Kind::Null};  // Outside the format, but early Arrow wrote it.
     default: return {};
   }
 }
@@ -102,16 +103,19 @@ Node node(ThriftReader& in) {
   return node;
 }
 
+// Rows can be read without these, so a field of the wrong type is passed over.
 Statistics statistics(ThriftReader& in) {
+  using Wire = ThriftReader::Wire;
   Statistics statistics;
   in.each_field([&](i64 id) {
+    if (id == 3 && in.is_at(Wire::Int64)) statistics.nulls = in.integer();
+    if (id == 7) statistics.max_is_exact = in.is_at(Wire::True);
+    if (!in.is_at(Wire::Binary)) return;
     switch (id) {
       case 1: statistics.signed_max = in.binary(); break;
       case 2: statistics.signed_min = in.binary(); break;
-      case 3: statistics.nulls = in.integer(); break;
       case 5: statistics.max = in.binary(); break;
       case 6: statistics.min = in.binary(); break;
-      case 7: statistics.max_is_exact = in.boolean(); break;
       default: break;
     }
   });
@@ -124,7 +128,6 @@ Chunk chunk_metadata(ThriftReader& in) {
   in.each_field([&](i64 id) {
     switch (id) {
       case 4: chunk.codec = static_cast<Codec>(std::min<u32>(in.count(), 0xff)); break;
-      case 5: chunk.values = in.integer(); break;
       case 7: chunk.bytes = static_cast<u64>(in.integer()); break;
       case 9: chunk.start = static_cast<u64>(in.integer()); break;
       case 11: dictionary_start = static_cast<u64>(in.integer()); break;
@@ -139,13 +142,15 @@ Chunk chunk_metadata(ThriftReader& in) {
 
 Chunk chunk(ThriftReader& in) {
   Chunk chunk;
-  bool elsewhere = false;
+  bool names_a_file = false;
+  bool is_encrypted = false;
   in.each_field([&](i64 id) {
-    if (id == 1) elsewhere |= !in.binary().empty();
+    if (id == 1) names_a_file = !in.binary().empty();
     if (id == 3) chunk = chunk_metadata(in);
-    if (id == 8) elsewhere = true;
+    if (id == 8) is_encrypted = true;
   });
-  return elsewhere ? Chunk() : chunk;
+  chunk.names_a_file = names_a_file;
+  return is_encrypted ? Chunk() : chunk;
 }
 
 RowGroup row_group(ThriftReader& in) {
@@ -178,7 +183,7 @@ Footer parse_footer(std::string_view bytes) {
       case 2: in.each_item([&] { footer.nodes.push_back(node(in)); }); break;
       case 4: in.each_item([&] { footer.groups.push_back(row_group(in)); }); break;
       case 5: in.each_item([&] { key_and_value(in, footer); }); break;
-      case 6: footer.writer = in.binary(); break;
+      case 6: footer.faults = faults_of(in.binary()); break;
       case 7: in.each_item([&] { footer.ordered.push_back(in.choice() == 1); }); break;
       default: break;
     }

@@ -7,6 +7,7 @@
 
 #include "io/arrow/codec.h"
 #include "io/parquet/cursor.h"
+#include "io/parquet/writer_faults.h"
 
 namespace sluice::io::parquet {
 
@@ -60,8 +61,8 @@ struct Statistics {
 
 struct Chunk {
   Codec codec = Codec::None;
-  bool is_readable = false;  // Not if it is encrypted, or in another file.
-  i64 values = 0;            // With NULLs.
+  bool is_readable = false;  // Not if it is encrypted.
+  bool names_a_file = false;
   u64 start = 0;
   u64 bytes = 0;
   Statistics statistics;
@@ -77,7 +78,7 @@ struct Footer {
   std::vector<Node> nodes;
   std::vector<RowGroup> groups;
   std::vector<bool> ordered;  // For each leaf, whether `min` and `max` follow its type's order.
-  std::string_view writer;
+  WriterFaults faults;
   std::string_view arrow_schema;
 };
 

@@ -54,12 +54,15 @@ PageHeader parse_header(Cursor& cursor) {
   return header;
 }
 
-std::string_view take_levels(const PageHeader& header, Cursor& cursor) {
-  // Writers disagree on the order of the older encoding's bits, and a guess could misplace NULLs.
-  if (header.level_encoding != ValueEncoding::Runs) {
-    fail(ErrorKind::Unsupported, "Parquet's deprecated BIT_PACKED levels are not supported");
+// In version 1, levels come before the values.
+Page split_levels(const PageHeader& header, Cursor body) {
+  const bool is_bare = header.level_encoding == ValueEncoding::OldBits;
+  if (!is_bare && header.level_encoding != ValueEncoding::Runs) {
+    fail_as_damaged("a page's levels have an unknown encoding");
   }
-  return cursor.bytes(cursor.fixed<u32>());
+  const std::string_view levels =
+      body.bytes(is_bare ? ceil_div(header.values, 8U) : body.fixed<u32>());
+  return {levels, body.rest(), is_bare};
 }
 
 // Without copying what it held.
@@ -75,14 +78,19 @@ std::span<char> make_room(Buffer<char>& room, size_t size) {
 }  // namespace
 
 PageReader::PageReader(const RandomAccessFile& file, u64 file_size, const Chunk& chunk,
-                       PageRoom& room)
-    : file_(file), file_size_(file_size), chunk_(chunk), room_(room), next_start_(chunk.start) {
-  if (!chunk.is_readable) {
+                       WriterFaults faults, PageRoom& room)
+    : file_(file),
+      file_size_(file_size),
+      chunk_(chunk),
+      faults_(faults),
+      room_(room),
+      next_start_(chunk.start) {
+  const bool fits = chunk.start <= file_size && chunk.bytes <= file_size - chunk.start;
+  // Some files name themselves. One that only lists others has no room for their pages.
+  if (!chunk.is_readable || (chunk.names_a_file && !fits)) {
     fail(ErrorKind::Unsupported, "it is encrypted or lies in another file, which is not supported");
   }
-  if (chunk.start > file_size || chunk.bytes > file_size - chunk.start) {
-    fail_as_damaged("its pages lie outside the file");
-  }
+  if (!fits) fail_as_damaged("its pages lie outside the file");
 }
 
 std::string_view PageReader::fetch(u64 offset, u64 size, u64 ahead) {
@@ -100,10 +108,10 @@ std::string_view PageReader::fetch(u64 offset, u64 size, u64 ahead) {
 PageHeader PageReader::next() {
   constexpr u64 kUsualHeader = 512;
   constexpr u64 kLongestHeader = u64{1} << 24;
-  // Old writers left a dictionary's header out of the chunk's size.
-  constexpr u64 kUncounted = 100;
+  constexpr u64 kLongestDictionaryHeader = 100;
+  const u64 uncounted = faults_.understates_chunks ? kLongestDictionaryHeader : 0;
   const u64 start = next_start_;
-  if (start >= chunk_.start + chunk_.bytes + kUncounted) fail_as_damaged("it has too few rows");
+  if (start >= chunk_.start + chunk_.bytes + uncounted) fail_as_damaged("it has too few rows");
   for (u64 size = kUsualHeader;; size *= 8) {
     const std::string_view bytes = fetch(start, size, 0);
     Cursor cursor(bytes);
@@ -137,12 +145,11 @@ Page PageReader::read(const PageHeader& header, bool nullable) {
     const std::string_view levels = stored.bytes(header.level_bytes);
     const u32 apart = header.repetition_bytes + header.level_bytes;
     if (apart > header.size) fail_as_damaged("a page is smaller than its levels");
-    if (!header.is_compressed) return {levels, stored.rest()};
+    if (!header.is_compressed && !faults_.hides_compression) return {levels, stored.rest()};
     return {levels, decompressed(stored.rest(), header.size - apart)};
   }
-  Cursor body(decompressed(stored.rest(), header.size));
-  const std::string_view levels = nullable && header.holds_rows() ? take_levels(header, body) : "";
-  return {levels, body.rest()};
+  const std::string_view body = decompressed(stored.rest(), header.size);
+  return nullable && header.holds_rows() ? split_levels(header, Cursor(body)) : Page{{}, body};
 }
 
 }  // namespace sluice::io::parquet

@@ -31,8 +31,9 @@ struct PageHeader {
 
 // `kSlack` bytes follow each.
 struct Page {
-  std::string_view levels;  // Runs of 1 for a value and 0 for NULL, if the column is nullable.
+  std::string_view levels;  // 1 for a value and 0 for NULL, if the column is nullable.
   std::string_view values;
+  bool has_bare_levels = false;  // They are a bit for each row, and not runs.
 };
 
 // Memory that a thread uses again for each page.
@@ -44,7 +45,9 @@ struct PageRoom {
 // The pages of a column chunk, in order.
 class PageReader {
  public:
-  PageReader(const RandomAccessFile& file, u64 file_size, const Chunk& chunk, PageRoom& room);
+  // Pages lie within the first `file_size` bytes.
+  PageReader(const RandomAccessFile& file, u64 file_size, const Chunk& chunk, WriterFaults faults,
+             PageRoom& room);
 
   // Throws if there is none.
   [[nodiscard]] PageHeader next();
@@ -59,6 +62,7 @@ class PageReader {
   const RandomAccessFile& file_;
   u64 file_size_;
   const Chunk& chunk_;
+  WriterFaults faults_;
   PageRoom& room_;
   u64 window_start_ = 0;
   size_t window_size_ = 0;

@@ -2,6 +2,7 @@
 //
 //   footer ── leaves            the schema, and where each column chunk lies
 //   pages ── chunk_decoder      a chunk's pages, as indices or as plain values, to a ColumnBuilder
+//   writer_faults               what some programs get wrong
 //   bounds                      what the statistics say of a row group
 #include <algorithm>
 #include <numeric>
@@ -66,10 +67,7 @@ class ParquetFile final : public PartedFile {
       const Leaf& leaf = columns_.leaves[columns[at].index];
       const auto [group, first] = places_[part];
       within("column", schema()[columns[at].index].name, [&] {
-        PageReader pages(file, size_, group->chunks[leaf.index], rooms[thread]);
-        if (group->chunks[leaf.index].values != group->rows) {
-          fail_as_damaged("it has the wrong number of rows in a row group");
-        }
+        PageReader pages = pages_of(file, group->chunks[leaf.index], rooms[thread]);
         decode_chunk(leaf, pages, first, first + parts_[part].rows, *builders[at],
                      {job % parts.size(), thread});
       });
@@ -92,6 +90,11 @@ class ParquetFile final : public PartedFile {
     u32 first;  // The part's first row in it.
   };
 
+  [[nodiscard]] PageReader pages_of(const RandomAccessFile& file, const Chunk& chunk,
+                                    PageRoom& room) const {
+    return {file, size_ - footer_bytes_.size(), chunk, footer_.faults, room};
+  }
+
   // So that short jobs fill the threads' time at the end.
   [[nodiscard]] std::vector<size_t> largest_first(std::span<const WantedColumn> columns,
                                                   const RowGroup& group) const {
@@ -110,7 +113,7 @@ class ParquetFile final : public PartedFile {
     for (size_t column = 0; column < schema().size(); ++column) {
       if (!schema()[column].unsupported.empty()) continue;
       try {
-        PageReader pages(file, size_, group.chunks[columns_.leaves[column].index], room);
+        PageReader pages = pages_of(file, group.chunks[columns_.leaves[column].index], room);
         PageHeader header = pages.next();
         while (!header.holds_rows()) header = pages.next();
         most = std::max(most, header.values);

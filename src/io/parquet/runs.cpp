@@ -34,6 +34,13 @@ RunDecoder::RunDecoder(std::string_view bytes, unsigned width) : cursor_(bytes),
   if (width > kWidest) fail_as_damaged("indices are wider than 32 bits");
 }
 
+RunDecoder RunDecoder::of_bare_bits(std::string_view bytes) {
+  RunDecoder decoder({}, 1);
+  decoder.packed_ = bytes.data();
+  decoder.left_ = u64{8} * bytes.size();
+  return decoder;
+}
+
 void RunDecoder::open_run() {
   const u64 header = cursor_.varint();
   const u64 length = std::min<u64>(header >> 1, ~u32{0});

@@ -11,6 +11,8 @@ namespace sluice::io::parquet {
 class RunDecoder {
  public:
   RunDecoder(std::string_view bytes, unsigned width);
+  // One packed run of single bits, the lowest first, that has no header.
+  [[nodiscard]] static RunDecoder of_bare_bits(std::string_view bytes);
 
   void read(std::span<u32> out);
   // Passes over the next `count` numbers if one run repeats `value` through all of them.

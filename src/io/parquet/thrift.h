@@ -11,6 +11,23 @@ namespace sluice::io::parquet {
 // Each getter takes the value that `each_field` or `each_item` has come to, and checks its type.
 class ThriftReader {
  public:
+  enum class Wire : u8 {
+    None,
+    True,
+    False,
+    Byte,
+    Int16,
+    Int32,
+    Int64,
+    Double,
+    Binary,
+    List,
+    Set,
+    Map,
+    Struct,
+    Uuid,
+  };
+
   explicit ThriftReader(Cursor& cursor) : cursor_(cursor) {}
 
   // Calls `body(id)` for each field of a struct, and passes over those that it does not take.
@@ -29,6 +46,7 @@ class ThriftReader {
     }
   }
 
+  [[nodiscard]] bool is_at(Wire type) const { return pending_ == type; }
   [[nodiscard]] bool boolean();
   [[nodiscard]] i64 integer();
   // An integer that is not negative, and fits 31 bits.
@@ -38,23 +56,6 @@ class ThriftReader {
   [[nodiscard]] i64 choice();
 
  private:
-  enum class Wire : u8 {
-    None,
-    True,
-    False,
-    Byte,
-    Int16,
-    Int32,
-    Int64,
-    Double,
-    Binary,
-    List,
-    Set,
-    Map,
-    Struct,
-    Uuid,
-  };
-
   class Nesting {
    public:
     explicit Nesting(int& depth);

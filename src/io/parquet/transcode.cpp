@@ -36,41 +36,45 @@ void from_split_bytes(std::string_view bytes, size_t size, size_t count, Buffer<
 }
 
 // Differences come in blocks that share a least one, and lots within those that share a width.
-Buffer<u64> read_deltas(Cursor& cursor, size_t count) {
+// A header may count more values than the page needs. If something follows, those are passed over.
+Buffer<u64> read_deltas(Cursor& cursor, size_t count, bool is_last) {
   const u64 block = cursor.varint();
   const u64 lots = cursor.varint();
   const u64 total = cursor.varint();
   auto value = static_cast<u64>(cursor.zigzag());
-  if (total != count || lots == 0 || block == 0 || block > ~u32{0} || lots > block ||
+  if (total < count || lots == 0 || block == 0 || block > ~u32{0} || lots > block ||
       block % (8 * lots) != 0) {
     fail_as_damaged("a page of differences has a wrong header");
   }
   const u64 lot_size = block / lots;
   Buffer<u64> values(count);
   values[0] = value;
-  for (size_t done = 1; done < count;) {
+  const u64 end = is_last ? count : total;
+  for (u64 done = 1; done < end;) {
     const auto least = static_cast<u64>(cursor.zigzag());
     for (const char byte : cursor.bytes(lots)) {
-      if (done == count) break;
+      if (done == end) break;
       const auto width = static_cast<u8>(byte);
       if (width > 64) fail_as_damaged("differences are wider than 64 bits");
-      const u64 wanted = std::min<u64>(lot_size, count - done);
+      const u64 wanted = std::min<u64>(lot_size, end - done);
       // The last lot may lack its padding.
       const u64 size = std::clamp<u64>(cursor.rest().size(), ceil_div<u64>(wanted * width, 8),
                                        lot_size * width / 8);
       const char* const bits = cursor.bytes(size).data();
       const auto mask = static_cast<u64>((u128{1} << width) - 1);
-      for (u64 at = 0, bit = 0; at < wanted; ++at, bit += width) {
+      const u64 kept = std::min<u64>(done + wanted, count);
+      for (u64 at = done, bit = 0; at < kept; ++at, bit += width) {
         value += least + (static_cast<u64>(load<u128>(bits + (bit / 8)) >> (bit % 8)) & mask);
-        values[done++] = value;
+        values[static_cast<size_t>(at)] = value;
       }
+      done += wanted;
     }
   }
   return values;
 }
 
 void from_deltas(Cursor cursor, size_t size, size_t count, Buffer<char>& room) {
-  const Buffer<u64> values = read_deltas(cursor, count);
+  const Buffer<u64> values = read_deltas(cursor, count, /*is_last=*/true);
   const auto keep = [&]<typename Stored>(Stored) {
     room.resize(count * sizeof(Stored));
     for (char* out = room.data(); const u64 value : values) {
@@ -84,8 +88,9 @@ void from_deltas(Cursor cursor, size_t size, size_t count, Buffer<char>& room) {
 // Lengths come first, and then all the bytes. A value may begin with part of the one before.
 void from_lengths(Cursor cursor, const Leaf& leaf, bool has_prefixes, size_t count,
                   Buffer<char>& room) {
-  const Buffer<u64> prefixes = has_prefixes ? read_deltas(cursor, count) : Buffer<u64>(count, 0);
-  const Buffer<u64> suffixes = read_deltas(cursor, count);
+  const Buffer<u64> prefixes =
+      has_prefixes ? read_deltas(cursor, count, /*is_last=*/false) : Buffer<u64>(count, 0);
+  const Buffer<u64> suffixes = read_deltas(cursor, count, /*is_last=*/false);
   std::string value;
   for (size_t at = 0; at < count; ++at) {
     const auto shared = static_cast<u32>(prefixes[at]);
