@@ -77,7 +77,7 @@ class Files final : public FileTable {
       const size_t file = shares[at].file;
       pieces[at] = members_[file].parted().read_parts(own_parts[at], wanted_of(file, columns),
                                                       workers, meter);
-      require_unchanged(file);  // Else the piece may mix old bytes with new.
+      require_unchanged(file);
       widen_columns(pieces[at], columns, workers);
     });
     const Segment joined = join_segments(std::move(pieces), workers).front();
@@ -150,6 +150,7 @@ class Files final : public FileTable {
     meter.finish();
   }
 
+  // Called after a read too, since a file that is rewritten in place gives old and new rows mixed.
   void require_unchanged(size_t file) const {
     if (stamp_of(stamps_[file].path) != stamps_[file]) {
       fail(ErrorKind::File, "it has changed since it was opened");
@@ -178,6 +179,7 @@ class Files final : public FileTable {
     std::vector<std::vector<Segment>> by_file(members_.size());
     for_each_file(workers, [&](size_t index, Meter& meter) {
       by_file[index] = members_[index].file->read(wanted_of(index, columns), workers, meter);
+      require_unchanged(index);
       for (Segment& segment : by_file[index]) widen_columns(segment, columns, workers);
     });
     std::vector<Segment> all;

@@ -6,6 +6,7 @@
 
 #include "io/files/glob.h"
 #include "io/io.h"
+#include "io/meter.h"
 #include "support.h"
 
 namespace sluice::io {
@@ -91,6 +92,22 @@ TEST_F(Files, ATableNoticesChanges) {
   put("1.csv", "a\n11\n");
   EXPECT_FALSE(table->is_current());
   EXPECT_TRUE(fails_with("has changed", [&] { return table->scan(kFirstColumn, workers); }));
+}
+
+TEST_F(Files, AChangeDuringAReadFailsIt) {
+  Workers quiet(1);
+  Workers meddling(1, [](std::string_view, u64, u64) { put("1.csv", "a\n11\n"); });
+  put("1.csv", "a\n1\n");
+  const auto table = open_files({.patterns = {"1.csv"}}, quiet);
+  EXPECT_TRUE(fails_with("has changed", [&] { return table->scan(kFirstColumn, meddling); }));
+
+  put("1.csv", "a\n1\n");
+  const auto streamed = open_files({.patterns = {"1.csv"}}, quiet);
+  constexpr std::array<size_t, 1> kFirstPart = {0};
+  Meter meter(meddling, "1.csv", 1);
+  EXPECT_TRUE(fails_with("has changed", [&] {
+    return streamed->read_parts(kFirstPart, kFirstColumn, meddling, meter);
+  }));
 }
 
 TEST_F(Files, ProgressRisesToItsTotal) {
