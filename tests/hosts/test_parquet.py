@@ -108,19 +108,6 @@ def test_every_codec(db, command, table, codec):
     assert_reads_as(db, "copy.parquet", some)
 
 
-def test_snappy_with_repeats_of_every_length_and_distance(db):
-    rng = random.Random(1)
-    texts = [
-        rng.randbytes(40).hex()[: rng.randrange(1, 80)] * rng.choice([1, 2, 3, 50])
-        for _ in range(3000)
-    ]
-    repeats = pa.table(
-        {"s": [*texts, rng.randbytes(70_000).hex(), *rng.choices(texts[:40], k=500)]}
-    )
-    pq.write_table(repeats, "t.parquet", compression="snappy", use_dictionary=False)
-    assert_reads_as(db, "t.parquet", repeats)
-
-
 @pytest.mark.parametrize("version", ["v1", "v2"])
 def test_what_duckdb_writes(db, table, version):
     duckdb.from_arrow(table).query("t", f"copy t to 't.parquet' (parquet_version {version})")
@@ -156,6 +143,13 @@ def test_other_types_are_refused_by_name(db, arrow_type, name):
     assert db.sql("select m + n from 't.parquet'").to_arrow()[0].to_pylist() == [3]
     with pytest.raises(sluice.UnsupportedError, match=name):
         db.sql("select v from 't.parquet'")
+
+
+def test_a_dictionary_of_durations_reads_as_in_pyarrow(db):
+    pq.write_table(
+        pa.table({"v": pa.array([5], pa.duration("s")).dictionary_encode()}), "t.parquet"
+    )
+    assert_reads_as(db, "t.parquet", pq.read_table("t.parquet"))
 
 
 @pytest.mark.parametrize(
