@@ -8,6 +8,7 @@
 
 namespace sluice::engine {
 void return_freed_memory() {
+  recycler::release_all();
 #ifdef __GLIBC__
   malloc_trim(0);
 #endif

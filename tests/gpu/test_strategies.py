@@ -119,7 +119,7 @@ def test_float_sums_are_exact_in_every_strategy(backend, groups, exponents):
     assert found == [math.fsum(part) for part in parts]
 
 
-@pytest.mark.parametrize("share", [0, 0.0001, 0.013, 0.014, 0.5, 1])
+@pytest.mark.parametrize("share", [0, 0.0001, 0.013, 0.014, 0.1875, 0.5, 1])
 def test_rows_come_out_in_order(backend, share):
     pair = Pair(backend).load(id=np.arange(ROWS), u=np.random.default_rng(5).random(ROWS))
     for tail in ("", "limit 4096", "limit 4097 offset 9"):

@@ -118,15 +118,16 @@ if (local_index == {1}u) {{ atomic_store(table[{2}u], offset); }})",
 }
 
 KernelCall write_scatter_kernel(const plan::Scan& scan, u32 first, u32 end, const Limits& limits) {
-  // With fewer marked in a row group, a thread writes those of its own two words. With more,
-  // neighbouring threads take neighbouring rows, so that their writes coalesce.
-  constexpr u32 kDenseRows = 640;
+  // Neighbouring threads write neighbouring places, so that their writes coalesce. Up to this many
+  // of a row group are first listed in workgroup memory. With more, a thread looks at every row.
+  constexpr u32 kListedRows = 3072;
   KernelWriter out(kThreads, limits);
   out.bind("table", Scratch::Table, Binding::Access::Atomic);
   out.bind("mask", Scratch::Mask, Binding::Access::Read);
   out.bind("rows", Scratch::Output, Binding::Access::Write);
-  out.add_workgroup_array("words", kMaskWords);
-  out.add_workgroup_array("places", kMaskWords);
+  // The list, or else the mask's words and then their first places.
+  out.add_workgroup_array("notes", kListedRows);
+  out.add_workgroup_array("marked", 1);
   out.open("for (var item: u32 = group_index; item < {}; item += group_count)",
            out.parameter(scan.group_count()));
   out.line("let group_row: u32 = {} * {}u;", write_row_group(out, scan), kRowGroupRows);
@@ -136,29 +137,39 @@ KernelCall write_scatter_kernel(const plan::Scan& scan, u32 first, u32 end, cons
   const std::string end_place = out.parameter(end);
   out.line(R"(
 let start: u32 = atomic_load(table[{0}u + item]);
-var place: u32 = start + {1};
-atomic_store(words[2u * local_index], mask[at]);
-atomic_store(words[2u * local_index + 1u], mask[at + 1u]);
-atomic_store(places[2u * local_index], place);
-atomic_store(places[2u * local_index + 1u], place + popcount(mask[at]));
+var place: u32 = {1};
+if (local_index == {7}u - 1u) {{ atomic_store(marked[0], place + own); }}
 barrier();
-if (atomic_load(places[{4}u - 1u]) - start < {5}u) {{
-  for (var word: u32 = 0u; word < 2u; word++) {{
-    let first_row: u32 = group_row + local_index * 64u + word * 32u;
-    for (var bits: u32 = mask[at + word]; bits != 0u && place < {2}; bits &= bits - 1u) {{
-      if (place >= {3}) {{ rows[place - {3}] = first_row + popcount(~bits & (bits - 1u)); }}
-      place++;
-    }}
+let count: u32 = atomic_load(marked[0]);
+for (var word: u32 = 0u; word < 2u; word++) {{
+  let index: u32 = 2u * local_index + word;
+  var bits: u32 = mask[at + word];
+  if (count > {5}u) {{
+    atomic_store(notes[index], bits);
+    atomic_store(notes[{4}u + index], place);
+    place += popcount(bits);
+    bits = 0u;
+  }}
+  for (; bits != 0u; bits &= bits - 1u) {{
+    atomic_store(notes[place], 32u * index + popcount(~bits & (bits - 1u)));
+    place++;
+  }}
+}}
+barrier();
+if (count <= {5}u) {{
+  for (var listed: u32 = local_index; listed < count; listed += {7}u) {{
+    let to: u32 = start + listed - {3};
+    if (to < {2} - {3}) {{ rows[to] = group_row + atomic_load(notes[listed]); }}
   }}
 }} else if (start < {2}) {{
   let bit: u32 = 1u << (local_index % 32u);
   for (var row: u32 = local_index; row < {6}u; row += {7}u) {{
-    let bits: u32 = atomic_load(words[row / 32u]);
-    let to: u32 = atomic_load(places[row / 32u]) + popcount(bits & (bit - 1u)) - {3};
+    let bits: u32 = atomic_load(notes[row / 32u]);
+    let to: u32 = start + atomic_load(notes[{4}u + row / 32u]) + popcount(bits & (bit - 1u)) - {3};
     if ((bits & bit) != 0u && to < {2} - {3}) {{ rows[to] = group_row + row; }}
   }}
 }})",
-           kHeaderWords, before, end_place, out.parameter(first), kMaskWords, kDenseRows,
+           kHeaderWords, before, end_place, out.parameter(first), kMaskWords, kListedRows,
            kRowGroupRows, kThreads);
   out.close();
   return std::move(out).finish(scan.group_count());
