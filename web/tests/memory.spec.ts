@@ -62,26 +62,30 @@ for (const threads of [1, 3]) {
   });
 }
 
-test("many queries that find the memory full leave it usable", async ({ plain }) => {
-  const glue = readFileSync(join(WEB, "dist/core-single.js"), "utf8");
-  expect(glue).toContain("maximum:65536");
-  plain.server.route("/dist/core-single.js", glue.replace("maximum:65536", "maximum:768"));
-  await openNumbers(plain.page, 200_000, { backend: "cpu" });
-  const seen = await plain.page.evaluate(async () => {
-    let tables = 0;
-    for (const rows of [200_000, 20_000, 2000, 200, 2]) {
-      const add = () => db.query(`create table c${tables++} as select id + 1 from t limit ${rows}`);
-      while ((await failureOf(add())) === "no error");
-    }
-    const ask = () => failureOf(db.query("select k, count(*) from t where id > 5 group by k"));
-    const outcomes = await Promise.all(Array.from({ length: 1000 }, ask));
-    await db.drop("c0");
-    return { outcomes: [...new Set(outcomes)], rows: await rowsOf("select count(*) from t") };
+// Which allocation fails first depends on the size.
+for (const pages of [678, 730, 768]) {
+  test(`many queries that find ${pages} pages full leave them usable`, async ({ plain }) => {
+    const glue = readFileSync(join(WEB, "dist/core-single.js"), "utf8");
+    expect(glue).toContain("maximum:65536");
+    plain.server.route("/dist/core-single.js", glue.replace("maximum:65536", `maximum:${pages}`));
+    await openNumbers(plain.page, 200_000, { backend: "cpu" });
+    const seen = await plain.page.evaluate(async () => {
+      let tables = 0;
+      for (const rows of [200_000, 20_000, 2000, 200, 2]) {
+        const add = () =>
+          db.query(`create table c${tables++} as select id + 1 from t limit ${rows}`);
+        while ((await failureOf(add())) === "no error");
+      }
+      const ask = () => failureOf(db.query("select k, count(*) from t where id > 5 group by k"));
+      const outcomes = await Promise.all(Array.from({ length: 1000 }, ask));
+      await db.drop("c0");
+      return { outcomes: [...new Set(outcomes)], rows: await rowsOf("select count(*) from t") };
+    });
+    expect(seen.outcomes.filter((outcome) => !/^(memory|no error)/.test(outcome))).toEqual([]);
+    expect(seen.outcomes.join()).toContain("memory");
+    expect(seen.rows).toEqual([[200_000]]);
   });
-  expect(seen.outcomes.filter((outcome) => !/^(memory|no error)/.test(outcome))).toEqual([]);
-  expect(seen.outcomes.join()).toContain("memory");
-  expect(seen.rows).toEqual([[200_000]]);
-});
+}
 
 test("a table above 2 GiB loads, and is queried", async ({ isolated: { page } }) => {
   await openNumbers(page, 1_000_000, { threads: 2, backend: "webgpu" });
