@@ -1,9 +1,14 @@
+import dask
 import pytest
 from distributed import Client
 
 import sluice
 import sluice.dask
 from sluice.dask import _query
+
+# A local cluster gives up a worker that is absent this long after a death, even if that is because
+# it has been killed again. The tests would then wait for it for ever.
+dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"})
 
 
 def start_cluster(**options):

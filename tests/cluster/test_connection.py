@@ -102,6 +102,8 @@ def test_partitions_stay_on_their_workers_for_threads_of_queries(db, client, tmp
     db.register("t", tmp_path / "t.parquet")
     (tmp_path / "t.parquet").unlink()
     partitions = db._tables[b"t"][1].partitions
+    # An idle worker may steal a task on so small a partition, and Dask would then drop either copy.
+    client.amm.stop()
     homes = client.who_has(partitions)
     with ThreadPoolExecutor(4) as threads:
         counts = threads.map(

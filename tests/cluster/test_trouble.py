@@ -49,12 +49,12 @@ def test_a_worker_that_dies_in_mid_query_costs_no_answer(db, client, numbers, me
     sql = "select k, sum(x), count(distinct x) from t group by k order by k"
     expected = rows_of(sluice.connect("cpu"), sql.replace("from t", f"from '{numbers}/t.parquet'"))
     for task in "scan", "gather" if "shuffle" in request.node.name else "merge":
-        client.wait_for_workers(3)
+        client.wait_for_workers(3, timeout=300)
         client.register_plugin(DieOnce(task, numbers / task))
         try:
             assert rows_of(db, sql) == expected
         finally:
-            client.wait_for_workers(3)
+            client.wait_for_workers(3, timeout=300)
             client.unregister_worker_plugin(DieOnce.name)
         assert (numbers / task).exists()
 
@@ -66,7 +66,7 @@ def test_a_lost_partition_is_not_read_from_a_changed_file(db, client, numbers):
         with pytest.raises(sluice.FileError, match="has changed since it was registered"):
             db.sql("select count(*) from t")
     finally:
-        client.wait_for_workers(3)
+        client.wait_for_workers(3, timeout=300)
         client.unregister_worker_plugin(DieOnce.name)
 
 

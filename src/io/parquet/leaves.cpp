@@ -49,7 +49,9 @@ std::optional<Field> decimal_type(const Annotation& annotation, Physical physica
     return std::nullopt;
   }
   if (precision < 1 || precision > kMostDigits || scale < 0 || scale > precision) {
-    return unsupported(fmt::format("DECIMAL({},{})", precision, scale));
+    // As it is named when it comes from Arrow.
+    const std::string_view bits = precision > kMostDigits ? ",256" : "";
+    return unsupported(fmt::format("DECIMAL({},{}{})", precision, scale, bits));
   }
   return Field{.type = Type::decimal(static_cast<int>(precision), static_cast<int>(scale))};
 }
@@ -122,6 +124,9 @@ Columns columns_of(const Footer& footer) {
       leaves += nodes[next].physical ? 1 : 0;
     }
     Field field = type_of(nodes[top]);
+    // A map without values is a list of its keys.
+    if (field.unsupported == "MAP" && next > top + 1 && nodes[top + 1].children == 1)
+      field = unsupported("LIST");
     if (field.type == TypeId::BigInt && durations.size() == nodes.front().children &&
         durations[column]) {
       field = unsupported("INTERVAL");
