@@ -135,7 +135,8 @@ void StateLayout::offer(u64* state, size_t word, u64 value) const {
     const u64 held = state[word];
     state[word] = std::max(held, value);
     value = std::min(held, value);
-  } while (++word < size() && words[word] == Combine::RunnerUp);
+    ++word;
+  } while (word < size() && words[word] == Combine::RunnerUp);
 }
 
 std::vector<plan::Digits> StateLayout::measures_of(std::span<const u64* const> records,

@@ -174,8 +174,9 @@ class PartitionedTable final : public GroupTable {
       }
     }
     packing_.pack(rows, batch_);
+    ++batches_;
     const bool looks =
-        looking_pays_ || ++batches_ < kWarmUpBatches || batches_ % kBatchesBetweenLooks == 0;
+        looking_pays_ || batches_ < kWarmUpBatches || batches_ % kBatchesBetweenLooks == 0;
     if (looks || !packing_.slots()) hash_keys(packing_, batch_, rows.count, hashes_.data());
     return looks ? total_frequent_keys(rows) : rows.count;
   }

@@ -57,7 +57,7 @@ std::unique_ptr<QuantileSearch> QuantileSearch::plan(const Pass& pass, double fr
   const auto slots = plan::slots_of(keys, kMostCounts / kLeastBuckets);
   if (rows < kLeastRows || !slots || program.slots(rows / 32)) return nullptr;
   // This many balance the groups that the two scans return.
-  const auto balanced = static_cast<u64>(std::sqrt(static_cast<double>(rows / *slots)));
+  const auto balanced = static_cast<u64>(std::sqrt(rows / static_cast<double>(*slots)));
   const u64 buckets = std::bit_floor(std::min({balanced, kMostBuckets, kMostCounts / *slots}));
   if (buckets < kLeastBuckets) return nullptr;
   const Column& column = *program.scan.leaves[*value.leaf].column;

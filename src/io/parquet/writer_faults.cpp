@@ -18,7 +18,8 @@ Version version_in(std::string_view writer) {
   const char* const end = writer.data() + writer.size();
   for (int& number : version) {
     next = std::from_chars(next, end, number).ptr;
-    if (next == end || *next++ != '.') break;
+    if (next == end || *next != '.') break;
+    ++next;
   }
   return version;
 }
