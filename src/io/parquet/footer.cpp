@@ -31,8 +31,14 @@ Annotation converted_type(i64 number, i64 precision, i64 scale) {
     case 6: return {Kind::Date};
     case 7:
     case 8: return {Kind::Time};
-    case 9: return {.kind = Kind::Timestamp, .unit = Unit::Millis};
-    case 10: return {.kind = Kind::Timestamp, .unit = Unit::Micros};
+    case 9:
+    case 10: {
+      // The format defines these as instants in UTC.
+      Annotation instant{.kind = Kind::Timestamp,
+                         .unit = number == 9 ? Unit::Millis : Unit::Micros};
+      instant.has_zone = true;
+      return instant;
+    }
     case 20:
     case 21: return {Kind::Opaque};
     case 24: return {Kind::Null};  // Outside the format, but early Arrow wrote it.

@@ -78,6 +78,7 @@ function logicalTypeOf(element: SchemaElement): LogicalType | undefined {
   const [kind, detail] = converted_type?.split("_") ?? [];
   switch (kind) {
     case "UTF8":
+    case "ENUM":
     case "JSON":
       return { type: "STRING" };
     case "DATE":
@@ -103,6 +104,7 @@ function mappingOf(type: ParquetType, width: number, logical: LogicalType | unde
     case "NULL":
       return { format: "n" };
     case "STRING":
+    case "ENUM":
     case "JSON":
       require(type === "BYTE_ARRAY");
       return asStored("u");
