@@ -1,5 +1,6 @@
 """Three linked histograms of the flights, each filtered by the other two charts' brushes."""
 
+import time
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from bench.measure import figure, median_ms, print_row, print_table, require_sam
 from bench.tables import TITLES
 
 ROWS = 10**9
+COMPILE_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,13 @@ def send(db: sluice.Connection, updates: list[list[str]], run: int) -> list[slui
     return db.sql_all(updates[run])
 
 
+def await_shared_scan(db: sluice.Connection, queries: list[str]) -> None:
+    """A GPU runs the charts apart while their common kernel compiles."""
+    deadline = time.monotonic() + COMPILE_SECONDS
+    while db.sql_all(queries)[0].queries_in_scan == 1 and time.monotonic() < deadline:
+        time.sleep(0.02)
+
+
 def run(path: Path, rows: int, runs: int, backends: list[str]) -> None:
     oracle = duckdb.connect()
     oracle.execute(
@@ -60,7 +69,7 @@ def run(path: Path, rows: int, runs: int, backends: list[str]) -> None:
     title = f"Cross-filter over {copies * len(one):,} rows, median ms"
     print_table(
         title,
-        ["Back end", "Moving brush", "Whole update", "Charts of the last one", "Strategy"],
+        ["Back end", "Moving brush", "Whole update", "Charts in a scan", "Strategy"],
         [],
     )
     for backend in backends:
@@ -68,11 +77,12 @@ def run(path: Path, rows: int, runs: int, backends: list[str]) -> None:
         db.register("flights", pyarrow.concat_tables([one] * copies))
         for moving in CHARTS:
             updates = [update(moving, run) for run in range(runs + 1)]
+            await_shared_scan(db, updates[runs])
             ms, results = median_ms(partial(send, db, updates), runs)
             for query, result in zip(updates[runs - 1], results, strict=True):
                 bars = rows_of(oracle.execute(query).to_arrow_table())
                 expected = [(bar, copies * count) for bar, count in bars]
                 require_same(f"{query} on {backend}", rows_of(result.to_arrow()), expected)
-            each = " + ".join(figure(result.elapsed_ms) for result in results)
+            each = ", ".join(str(result.queries_in_scan) for result in results)
             strategies = ", ".join(dict.fromkeys(result.strategy for result in results))
             print_row([TITLES[backend], moving.column, figure(ms), each, strategies])

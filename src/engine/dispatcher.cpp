@@ -68,8 +68,8 @@ class Tally {
 
 }  // namespace
 
-Dispatcher::Dispatcher(Mode mode, Router& router, Workers& workers, cpu::Seat* seat)
-    : mode_(mode), router_(router), workers_(workers), seat_(seat) {
+Dispatcher::Dispatcher(Mode mode, Router& router, Workers& workers, Company* company)
+    : mode_(mode), router_(router), workers_(workers), company_(company) {
   if (forces_gpu()) router.devices().open();
   if (mode == Mode::Run || router.backend() != Backend::Auto) return;
   // The guards' verdicts are about the real device. The query itself would not wait for it.
@@ -137,7 +137,8 @@ Task<std::optional<Output>> Dispatcher::try_gpu(Route<Program>& route, Stage& st
 template <typename Output, typename Program>
 Task<Output> Dispatcher::run_on_cpu(const Program& program, Route<Program>& route, Stage& stage) {
   route::Decision& decision = route.decision;
-  cpu::Seat* const seat = table_ != nullptr && cpu::can_share(program) ? seat_ : nullptr;
+  const bool shares = company_ != nullptr && table_ != nullptr && cpu::can_share(program);
+  cpu::Seat* const seat = shares ? &company_->seat : nullptr;
   if (seat != nullptr) {
     router_.join_company(program, route);
     seat->prepare(table_, decision.of(decision.tier)->ms());
@@ -221,11 +222,31 @@ void Dispatcher::conclude(const Program& program, const Route<Program>& route, S
   if (mode_ != Mode::Explain) router_.learn(program, route, stage.actual_ms);
 }
 
+Task<plan::GroupParts> Dispatcher::find_groups(const plan::GroupProgram& program,
+                                               std::optional<GroupRoute>& route, Stage& stage) {
+  route.emplace(router_.route(program, facts_));
+  if (company_ != nullptr && table_ != nullptr && route->decision.tier == Tier::Gpu && route->job &&
+      gpu::can_share(program, route->job->strategy)) {
+    route->lease.reset();
+    const GpuSeat::Request request{&program, table_, route->decision.of(Tier::Gpu)->ms()};
+    std::optional<GpuSeat::Share> share = co_await company_->gpu_seat.wait_for_scan(request);
+    if (share) {
+      stage.actual_ms = share->ms;
+      stage.queries_in_scan = share->queries;
+      co_return std::move(share->groups);
+    }
+    // Others have had the device meanwhile, and it may have failed.
+    route.emplace(router_.route(program, facts_));
+  }
+  co_return co_await dispatch<plan::GroupParts>(program, *route, stage);
+}
+
 Task<std::optional<u32>> Dispatcher::run(const plan::GroupProgram& program, size_t pass,
                                          const GroupReceiver& receiver) {
   Stage stage = stage_of(program.scan, pass);
-  Route<plan::GroupProgram> route = router_.route(program, facts_);
-  const plan::GroupParts parts = co_await dispatch<plan::GroupParts>(program, route, stage);
+  std::optional<GroupRoute> taken;
+  const plan::GroupParts parts = co_await find_groups(program, taken, stage);
+  const GroupRoute& route = *taken;
 
   const Stopwatch watch;
   std::optional<Tally> tally;

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "base/workers.h"
-#include "cpu/shared_scan.h"
+#include "engine/company.h"
 #include "engine/report.h"
 #include "engine/router.h"
 
@@ -24,8 +24,8 @@ struct GroupReceiver {
 // Runs each program of a statement where the router says, and records where and why.
 class Dispatcher {
  public:
-  // Throws if a forced back end has no device. With a seat, scans on the CPU are shared.
-  Dispatcher(Mode mode, Router& router, Workers& workers, cpu::Seat* seat = nullptr);
+  // Throws if a forced back end has no device. With a company, scans are shared.
+  Dispatcher(Mode mode, Router& router, Workers& workers, Company* company = nullptr);
 
   // The programs that follow read one table, or if that is null, a subquery's rows. `kept` is as in
   // `route::Situation`.
@@ -63,6 +63,9 @@ class Dispatcher {
   [[nodiscard]] Stage stage_of(const plan::Scan& scan, size_t pass) const;
   template <typename Output, typename Program>
   Task<Output> dispatch(const Program& program, Route<Program>& route, Stage& stage);
+  using GroupRoute = Route<plan::GroupProgram>;
+  Task<plan::GroupParts> find_groups(const plan::GroupProgram& program,
+                                     std::optional<GroupRoute>& route, Stage& stage);
   template <typename Program>
   void conclude(const Program& program, const Route<Program>& route, Stage& stage);
   template <typename Output, typename Program>
@@ -79,7 +82,7 @@ class Dispatcher {
   Mode mode_;
   Router& router_;
   Workers& workers_;
-  cpu::Seat* seat_;
+  Company* company_;
   Report report_;
   size_t scan_ = 0;
   const Table* table_ = nullptr;

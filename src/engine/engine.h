@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "base/stopwatch.h"
-#include "cpu/shared_scan.h"
+#include "engine/company.h"
 #include "engine/report.h"
 #include "engine/router.h"
 #include "engine/tables.h"
@@ -60,30 +60,6 @@ class Turn {
 
  private:
   std::shared_ptr<Connection::State> connection_;
-};
-
-// A query waits here for those ahead of it to end, if it needs a download, or if its result may be
-// as large as its table.
-class Rear final : public Pending {
- public:
-  void admit() { admitted_ = true; }
-  [[nodiscard]] bool is_waiting() const { return arrived_ && !admitted_; }
-
-  bool poll() override {
-    arrived_ = true;
-    return admitted_;
-  }
-  void wait() override {}
-
- private:
-  bool arrived_ = false;
-  bool admitted_ = false;
-};
-
-// Where a query waits for those that arrived with it.
-struct Company {
-  cpu::Seat seat;
-  Rear rear;
 };
 
 // The arguments must outlive the task.

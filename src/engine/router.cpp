@@ -198,6 +198,8 @@ void Router::write_job(const Program& program, const ScanFacts& facts,
 template <typename Program>
 Route<Program> Router::route(const Program& program, const ScanFacts& facts) {
   const bool is_automatic = backend_ == Backend::Auto;
+  // It may have failed under another query of the company.
+  if (forces_gpu() && devices_.opened() == nullptr) devices_.open();
   // The CPU needs no statistics, so a query that may stay there does not wait for them.
   bool measures = facts.explains || forces_gpu() || (is_automatic && policy_ == Policy::Threshold);
   while (true) {

@@ -14,8 +14,7 @@ Task<Result::Data> run_query(sql::Query query, Mode mode, Connection::State& con
     co_await Until{company->rear};
     company = nullptr;
   }
-  Dispatcher dispatcher(mode, connection.router, connection.workers,
-                        company != nullptr ? &company->seat : nullptr);
+  Dispatcher dispatcher(mode, connection.router, connection.workers, company);
   QueryRunner runner(dispatcher, connection.tables, connection.workers);
   io::Rows rows = co_await runner.to_rows(query);
   co_return Result::Data{std::make_shared<io::Rows>(std::move(rows)),

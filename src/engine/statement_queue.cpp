@@ -52,15 +52,22 @@ void StatementQueue::advance(Entry& entry) {
 }
 
 void StatementQueue::fail_seats(const std::exception_ptr& error) {
-  for (Entry& entry : company_) entry.company.seat.fail(error);
+  for (Entry& entry : company_) {
+    entry.company.seat.fail(error);
+    entry.company.gpu_seat.end_wait();
+  }
 }
 
+// The GPU goes first, so that a query which it turns away can still join the others on the CPU.
 void StatementQueue::start_scan() try {
   std::vector<cpu::Seat*> seats;
+  std::vector<GpuSeat*> gpu_seats;
   for (Entry& entry : company_) {
     if (entry.company.seat.is_waiting()) seats.push_back(&entry.company.seat);
+    if (entry.company.gpu_seat.is_waiting()) gpu_seats.push_back(&entry.company.gpu_seat);
   }
-  scan_.emplace(cpu::scan_together(std::move(seats), connection_.workers));
+  scan_.emplace(gpu_seats.empty() ? cpu::scan_together(std::move(seats), connection_.workers)
+                                  : scan_together(std::move(gpu_seats), connection_.router));
 } catch (...) {
   fail_seats(std::current_exception());
 }

@@ -1,6 +1,6 @@
 // Runs a connection's statements in the order that they arrive. Neighbouring queries form a
-// company: each runs until it wants a scan on the CPU, one scan serves them all, and each goes on.
-// Only one of them is at work at any moment, so they take turns at the threads and the device.
+// company: each runs until it wants a scan, one scan on each processor serves them, and each goes
+// on. Only one of them is at work at any moment, so they take turns at the threads and the device.
 #pragma once
 
 #include <exception>
@@ -48,9 +48,7 @@ class StatementQueue {
     std::exception_ptr failure_to_start;
 
     [[nodiscard]] bool is_done() const { return failure_to_start || (driver && driver->done()); }
-    [[nodiscard]] bool is_at_work() const {
-      return !is_done() && !company.seat.is_waiting() && !company.rear.is_waiting();
-    }
+    [[nodiscard]] bool is_at_work() const { return !is_done() && !company.is_waiting(); }
   };
   using Entries = std::list<Entry>;
 

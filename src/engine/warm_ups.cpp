@@ -47,13 +47,17 @@ void WarmUps::stop_all() {
 void WarmUps::stop() {
   std::unique_lock lock(mutex_);
   stopping_ = true;
-  if (!thread_.joinable()) return;
-  workers_.set_cancelled(true);
-  changed_.notify_all();
-  lock.unlock();
-  thread_.join();
-  lock.lock();
+  const bool had_thread = thread_.joinable();
+  if (had_thread) {
+    workers_.set_cancelled(true);
+    changed_.notify_all();
+    lock.unlock();
+    thread_.join();
+    lock.lock();
+  }
   if (leased_) return;
+  const OpenGpu* const open = devices_.opened();
+  if (!had_thread && (open == nullptr || !open->gpu.may_be_compiling())) return;
   driver_.reset();
   devices_.close();  // Waits for any compiler.
 }

@@ -31,6 +31,8 @@ class WarmUps {
 
   enum class Step : u8 { Progressed, Waits, Ended };
 
+  static constexpr double kFirstPriceMs = 2;
+
   WarmUps(Devices& devices, bool has_thread);
   WarmUps(const WarmUps&) = delete;
   WarmUps& operator=(const WarmUps&) = delete;
@@ -68,7 +70,7 @@ class WarmUps {
   };
   struct Account {
     double cpu_ms = 0;
-    double price_ms = 2;
+    double price_ms = kFirstPriceMs;
   };
 
   void release();

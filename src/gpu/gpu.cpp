@@ -44,6 +44,17 @@ bool Gpu::has_compiled(const KernelSource& source) const {
   return found != kernels_.end() && found->compiled;
 }
 
+bool Gpu::poll_compiled(const KernelSource& source) {
+  const auto found = std::ranges::find(kernels_, source, &CachedKernel::source);
+  if (found == kernels_.end()) return false;
+  if (!found->compiled) found->compiled = found->kernel->poll();
+  return found->compiled;
+}
+
+bool Gpu::may_be_compiling() const {
+  return !std::ranges::all_of(kernels_, &CachedKernel::compiled);
+}
+
 void Gpu::reserve(Scratch scratch, u64 words) {
   constexpr u64 kLeastWords = u64{1} << 16;
   if (words > limits_.buffer_words()) {

@@ -1,6 +1,7 @@
 // Turns programs into kernels and runs them, the same way on any device:
 //
 //   group_strategy           says where totals can live      pure
+//   shared_strategy          fits several into one kernel    pure
 //   kernels/                 write one fused kernel a shape  pure; dialect.h has the language
 //   jobs                     launch kernels and read results
 //   Gpu                      keeps kernels and scratch memory on one device
@@ -13,6 +14,7 @@
 #include <list>
 #include <memory>
 #include <optional>
+#include <tuple>
 
 #include "gpu/device.h"
 #include "gpu/kernels/kernel_writer.h"
@@ -32,6 +34,11 @@ class Gpu {
   [[nodiscard]] const Limits& limits() const { return limits_; }
   [[nodiscard]] u64 kernels_compiled() const { return kernels_compiled_; }
   [[nodiscard]] bool has_compiled(const KernelSource& source) const;
+  // Starts to compile a kernel that nothing waits for.
+  void compile_ahead(const KernelSource& source) { std::ignore = kernel_for(source); }
+  // As `has_compiled`, but it asks a compiler that is at work, and throws what that has found.
+  [[nodiscard]] bool poll_compiled(const KernelSource& source);
+  [[nodiscard]] bool may_be_compiling() const;
   [[nodiscard]] const Residency& residency() const { return residency_; }
 
   // The buffer's contents are lost if it has to grow.

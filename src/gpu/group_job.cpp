@@ -113,9 +113,10 @@ plan::Groups groups_in(const Stretch& stretch, const plan::GroupProgram& program
       layout.measures_of(program, records)};
 }
 
-plan::GroupParts parts_of(std::vector<Table> read, const GroupJob& job) {
+plan::GroupParts parts_of(std::vector<Table> read, const plan::GroupProgram& program,
+                          const GroupStrategy& strategy) {
   const auto tables = std::make_shared<const std::vector<Table>>(std::move(read));
-  const u32 words = job.strategy.global.words;
+  const u32 words = strategy.global.words;
   size_t records = 0;
   for (const Table& table : *tables)
     records += (table.words.size() + table.collected.size()) / words;
@@ -137,8 +138,8 @@ plan::GroupParts parts_of(std::vector<Table> read, const GroupJob& job) {
     cut(table.collected, true);
   }
   const size_t count = stretches.size();
-  return {count, [tables, stretches = std::move(stretches), &program = job.program,
-                  strategy = job.strategy](size_t part, const plan::GroupParts::Emit& emit) {
+  return {count, [tables, stretches = std::move(stretches), &program, strategy](
+                     size_t part, const plan::GroupParts::Emit& emit) {
             plan::Groups groups = groups_in(stretches[part], program, strategy);
             if (groups.count != 0) emit(std::move(groups));
           }};
@@ -176,11 +177,37 @@ Task<plan::GroupParts> run(GroupJob& job, Gpu& gpu, Workers* workers) {
       std::ranges::move(after_overflow(job.strategy, job.program.scan.rows, gpu.limits()),
                         std::back_inserter(waiting));
     }
-    if (waiting.empty()) co_return parts_of(std::move(tables), job);
+    if (waiting.empty()) co_return parts_of(std::move(tables), job.program, job.strategy);
     job.strategy = std::move(waiting.back());
     waiting.pop_back();
     write_kernels(job, gpu.limits());
   }
+}
+
+SharedJob prepare(const SharedStrategy& strategy, const Limits& limits) {
+  SharedJob job{strategy, write_group_kernel(strategy, limits)};
+  require_fit(job.kernel, limits);
+  return job;
+}
+
+Task<std::vector<plan::GroupParts>> run(const SharedJob& job, Gpu& gpu) {
+  Buffer<u32> words(static_cast<size_t>(job.strategy.table_words()));
+  gpu.reserve_zeros(Scratch::Table, words.size());
+  co_await gpu.launch(job.kernel);
+  std::vector<Gpu::Read> reads(1, {Scratch::Table, 0, words});
+  co_await gpu.read(std::move(reads));
+  std::vector<plan::GroupParts> parts;
+  if (failed_row_in(words)) co_return parts;
+  for (const SharedStrategy::Member& member : job.strategy.members) {
+    // What precedes its records stands in for a header.
+    const auto own =
+        std::span(words).subspan(static_cast<size_t>(member.first_word()) - kHeaderWords,
+                                 static_cast<size_t>(member.strategy.table_words()));
+    std::vector<Table> tables(1);
+    tables.front().words.assign(own.begin(), own.end());
+    parts.push_back(parts_of(std::move(tables), *member.program, member.strategy));
+  }
+  co_return parts;
 }
 
 }  // namespace sluice::gpu

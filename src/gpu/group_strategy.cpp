@@ -35,23 +35,18 @@ void size_hash_table(GroupStrategy& strategy, u64 slots, u32 rows, const Limits&
 
 u32 local_rows(const GroupStrategy& strategy) { return strategy.row_groups_each * kRowGroupRows; }
 
-u32 local_words(const plan::GroupProgram& program, const Limits& limits) {
+u32 room_for(const plan::GroupProgram& program, const Limits& limits) {
   return (limits.workgroup_bytes / 4) - staging_words(program.scan, limits);
 }
 
 // Sizes are powers of two where they can be, so that a few more groups reuse the kernel.
 bool fit_private_table(GroupStrategy& strategy, const plan::GroupProgram& program,
                        const Limits& limits) {
-  const u32 room = local_words(program, limits);
+  const u32 room = room_for(program, limits);
   for (u32 copies = kLaneCopies; copies != 0; copies /= 2) {
-    // Without keys, the same lane of every subgroup may deliver its totals, all to one copy.
-    const u32 sharing = program.keys.empty() ? 1 : copies;
-    const RecordLayout layout(program, local_rows(strategy) / sharing, 0, limits);
-    const u32 fitting = (room / (layout.words * copies)) & ~1U;
+    strategy.set_copies(copies, program, limits);
+    const u32 fitting = (room / (strategy.local.words * copies)) & ~1U;
     if (strategy.global_slots > fitting) continue;
-    strategy.kind = copies == kLaneCopies ? Kind::LaneCopies : Kind::PrivateTable;
-    strategy.copies = copies;
-    strategy.local = layout;
     strategy.local_slots = std::min(std::bit_ceil(std::max(strategy.global_slots, 2U)), fitting);
     return true;
   }
@@ -60,7 +55,7 @@ bool fit_private_table(GroupStrategy& strategy, const plan::GroupProgram& progra
 
 void fit_cache(GroupStrategy& strategy, const plan::GroupProgram& program,
                const plan::Estimate& estimate, const Limits& limits) {
-  const u32 room = local_words(program, limits);
+  const u32 room = room_for(program, limits);
   const int spare_bits = strategy.packing ? 0 : 32 - bits_in(strategy.global_slots);
   strategy.local =
       RecordLayout(program, local_rows(strategy), strategy.key_words(), limits, spare_bits);
@@ -85,23 +80,33 @@ bool split_table(GroupStrategy& strategy, const plan::GroupProgram& program, con
   constexpr u32 kMostScans = 6;
   strategy.kind = Kind::SplitTable;
   strategy.local = RecordLayout(program, local_rows(strategy), 0, limits);
-  strategy.local_slots = (local_words(program, limits) / strategy.local.words) & ~1U;
+  strategy.local_slots = (room_for(program, limits) / strategy.local.words) & ~1U;
   return strategy.scans() <= kMostScans;
 }
 
+}  // namespace
+
 // One large table leaves room for one workgroup, which should then be large; wide records need
 // the registers of fewer threads.
-u32 threads_for(const GroupStrategy& strategy, const Limits& limits) {
-  const u64 local_bytes = u64{4} * strategy.local_slots * strategy.copies * strategy.local.words;
-  u32 threads = 4 * local_bytes > limits.workgroup_bytes ? 1024 : 512;
-  if (strategy.global.words > 16) threads = 512;
-  if (strategy.global.words > 48 || strategy.kind == Kind::Registers ||
-      strategy.kind == Kind::GlobalTable)
-    threads = 256;
+u32 threads_for(u32 table_words, u32 record_words, const Limits& limits) {
+  u32 threads = u64{16} * table_words > limits.workgroup_bytes ? 1024 : 512;
+  if (record_words > 16) threads = 512;
+  if (record_words > 48) threads = kLeastThreads;
   return std::min(threads, std::bit_floor(limits.workgroup_threads));
 }
 
-}  // namespace
+void GroupStrategy::set_copies(u32 count, const plan::GroupProgram& program, const Limits& limits) {
+  kind = count == kLaneCopies ? Kind::LaneCopies : Kind::PrivateTable;
+  copies = count;
+  // Without keys, the same lane of every subgroup may deliver its totals, all to one copy.
+  local = RecordLayout(program, local_rows(*this) / (program.keys.empty() ? 1 : count), 0, limits);
+}
+
+void GroupStrategy::set_threads(u32 count, const plan::GroupProgram& program,
+                                const Limits& limits) {
+  threads = count;
+  registers = RecordLayout(program, local_rows(*this) / count, 0, limits);
+}
 
 // A slot's words are padded to share a sector of the cache.
 u64 words_of(const plan::PairSet& set) {
@@ -151,8 +156,10 @@ std::vector<GroupStrategy> strategies_for(const plan::GroupProgram& program,
   if (!fits && !strategy.packing && split_table(strategy, program, limits))
     strategies.push_back(std::move(strategy));
   for (GroupStrategy& each : strategies) {
-    each.threads = threads_for(each, limits);
-    each.registers = RecordLayout(program, local_rows(each) / each.threads, 0, limits);
+    const bool has_no_table = each.kind == Kind::Registers || each.kind == Kind::GlobalTable;
+    each.set_threads(
+        has_no_table ? kLeastThreads : threads_for(each.local_words(), each.global.words, limits),
+        program, limits);
   }
   return strategies;
 }

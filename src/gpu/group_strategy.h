@@ -47,9 +47,14 @@ struct GroupStrategy {
     return kind == Kind::SplitTable ? ceil_div(global_slots, local_slots) : 1;
   }
   [[nodiscard]] u32 key_words() const { return packing ? static_cast<u32>(packing->words) : 1; }
+  [[nodiscard]] u32 local_words() const { return local_slots * copies * local.words; }
   [[nodiscard]] u64 table_words() const {
     return kHeaderWords + (u64{global_slots} * global.words);
   }
+
+  // Each lays out the level that it bears on.
+  void set_copies(u32 count, const plan::GroupProgram& program, const Limits& limits);
+  void set_threads(u32 count, const plan::GroupProgram& program, const Limits& limits);
 
   [[nodiscard]] u64 seen_words() const;
   [[nodiscard]] std::string_view name() const;
@@ -57,6 +62,8 @@ struct GroupStrategy {
 };
 
 [[nodiscard]] u64 words_of(const plan::PairSet& set);
+// Of a workgroup that has a table of its own.
+[[nodiscard]] u32 threads_for(u32 table_words, u32 record_words, const Limits& limits);
 
 // Those that the device can run, for the router to choose from. The first is safe at any skew.
 // A wrong estimate costs time, never an answer.

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "gpu/gpu.h"
-#include "gpu/group_strategy.h"
+#include "gpu/shared_strategy.h"
 #include "plan/search.h"
 
 namespace sluice::gpu {
@@ -17,6 +17,11 @@ struct GroupJob {
   std::optional<KernelCall> low_words;
 
   [[nodiscard]] std::string reason() const { return strategy.reason(); }
+};
+
+struct SharedJob {
+  const SharedStrategy& strategy;
+  KernelCall kernel;
 };
 
 struct SelectJob {
@@ -41,11 +46,14 @@ void require_lockstep(const plan::SearchProgram& program);
 [[nodiscard]] SearchJob prepare(const plan::SearchProgram& program, const Limits& limits);
 [[nodiscard]] GroupJob prepare(const plan::GroupProgram& program, GroupStrategy strategy,
                                const Limits& limits);
+[[nodiscard]] SharedJob prepare(const SharedStrategy& strategy, const Limits& limits);
 [[nodiscard]] SelectJob prepare(const plan::SelectProgram& program, const Limits& limits);
 
 Task<plan::Searched> run(SearchJob& job, Gpu& gpu);
 // Any workers help to copy a large result. Its parts need the program, but not the job.
 Task<plan::GroupParts> run(GroupJob& job, Gpu& gpu, Workers* workers = nullptr);
+// Each member's groups, or nothing if a row failed for any of them.
+Task<std::vector<plan::GroupParts>> run(const SharedJob& job, Gpu& gpu);
 Task<plan::Selected> run(SelectJob& job, Gpu& gpu);
 
 [[nodiscard]] inline std::optional<u32> failed_row_in(std::span<const u32> header) {

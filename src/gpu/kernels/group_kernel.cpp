@@ -18,67 +18,76 @@ bool is_bulky(const plan::GroupProgram& program, const GroupStrategy& strategy) 
          std::ranges::count_if(program.operands, computed) > 1;
 }
 
-class GroupKernelWriter {
+// One program's part of a kernel.
+class GroupWriter {
  public:
-  GroupKernelWriter(const plan::GroupProgram& program, const GroupStrategy& strategy,
-                    const Limits& limits)
+  GroupWriter(KernelWriter& out, ScanLoop& loop, const plan::GroupProgram& program,
+              const GroupStrategy& strategy, std::string local_table)
       : program_(program),
         strategy_(strategy),
-        out_(strategy.threads, limits, staging_words(program.scan, limits)),
-        scan_(out_, program.scan, is_bulky(program, strategy)),
-        seen_(out_, program, strategy) {
-    if (program.sieve) scan_.expect_set();
+        out_(out),
+        scan_(out, loop, program.scan),
+        seen_(out, program, strategy),
+        local_table_(std::move(local_table)) {
+    if (program.sieve) loop.expect_set();
   }
 
-  KernelCall write() && {
-    const bool has_local = strategy_.kind != Kind::GlobalTable;
+  void before_scan() {
     if (is_split()) {
       out_.open("for (var first_slot: u32 = 0u; first_slot < {}; first_slot += {}u)",
                 out_.parameter(strategy_.global_slots), strategy_.local_slots);
     }
-    if (has_local) clear_local();
+    if (has_local()) clear_local();
     if (strategy_.packing) out_.line("var overflowed: bool = false;");
-    const bool holds_rows = strategy_.kind == Kind::Registers || strategy_.combines_runs();
-    if (holds_rows) held_ = declare_record(out_, strategy_.registers);
+    if (holds_rows()) held_ = declare_record(out_, strategy_.registers);
     for (u32 word = 0; strategy_.combines_runs() && word < strategy_.key_words(); ++word) {
       held_key_.push_back(out_.var("u32", "0u"));
       last_key_.push_back(out_.var("u32", "0xffffffffu"));
     }
     if (!strategy_.combines_runs()) held_key_ = {"0u"};
-    scan_.write({.live_row = [this] { write_row(); }});
+  }
+
+  void take_row(RangeTests* known = nullptr) {
+    scan_.if_live([this] { write_row(); }, known);
+  }
+
+  // In a table that programs share, this one's slots start at `table_slot`.
+  void after_scan(std::optional<u32> table_slot = std::nullopt) {
     const auto has_places = [](const Cell& cell) { return cell.places > 1; };
     if (strategy_.kind == Kind::Registers && out_.limits().subgroups &&
         std::ranges::none_of(strategy_.local.cells, has_places)) {
       flush_by_subgroup();
-    } else if (holds_rows) {
+    } else if (holds_rows()) {
       update_unless_empty(held_key_, held_);
     }
-    if (has_local) flush_local();
+    if (has_local()) flush_local(table_slot);
     if (is_split()) {
       out_.line("barrier();");
       out_.close();
     }
-    KernelCall call = std::move(out_).finish();
-    call.most_items_each = strategy_.row_groups_each;
-    return call;
   }
 
  private:
+  [[nodiscard]] bool has_local() const { return strategy_.kind != Kind::GlobalTable; }
+  [[nodiscard]] bool holds_rows() const {
+    return strategy_.kind == Kind::Registers || strategy_.combines_runs();
+  }
   [[nodiscard]] bool is_split() const { return strategy_.kind == Kind::SplitTable; }
   [[nodiscard]] u32 local_records() const { return strategy_.local_slots * strategy_.copies; }
 
   // Word by word, so that neighbouring records fall in different banks.
   [[nodiscard]] Place local_place(const std::string& record) const {
-    return [record, records = local_records()](u32 word, bool wide) {
-      return fmt::format("local_table[{}u + {}{}]", word * records, wide ? "2u * " : "", record);
+    return [this, record](u32 word, bool wide) {
+      return fmt::format("{}[{}u + {}{}]", local_table_, word * local_records(),
+                         wide ? "2u * " : "", record);
     };
   }
 
   void clear_local() {
     const u32 words = local_records() * strategy_.local.words;
-    out_.add_workgroup_array("local_table", words);
+    out_.add_workgroup_array(local_table_, words);
     out_.open_shared_loop("i", fmt::format("{}u", words));
-    out_.line("atomic_store(local_table[i], 0u);");
+    out_.line("atomic_store({}[i], 0u);", local_table_);
     out_.close();
     out_.line("barrier();");
   }
@@ -248,7 +257,7 @@ class GroupKernelWriter {
     out_.close();
   }
 
-  void flush_local() {
+  void flush_local(std::optional<u32> table_slot) {
     const bool cached = strategy_.kind == Kind::HotKeyCache;
     out_.line("barrier();");
     out_.open_shared_loop("slot", out_.parameter(cached || is_split() ? strategy_.local_slots
@@ -269,6 +278,7 @@ class GroupKernelWriter {
     Key key =
         cached ? load_tag(local_place("slot")) : Key{is_split() ? "(first_slot + slot)" : "slot"};
     if (cached && !strategy_.packing) key[0] = out_.let("u32", key[0] + " - 1u");
+    if (table_slot) key[0] = out_.let("u32", key[0] + " + " + out_.parameter(*table_slot));
     out_.open("if ({} != 0u)", total[0][0]);
     update_global(key, total);
     out_.close();
@@ -277,9 +287,10 @@ class GroupKernelWriter {
 
   const plan::GroupProgram& program_;
   const GroupStrategy& strategy_;
-  KernelWriter out_;
+  KernelWriter& out_;
   ScanWriter scan_;
   SeenPairsWriter seen_;
+  std::string local_table_;
   Record held_;
   Key held_key_;
   Key last_key_;
@@ -289,7 +300,42 @@ class GroupKernelWriter {
 
 KernelCall write_group_kernel(const plan::GroupProgram& program, const GroupStrategy& strategy,
                               const Limits& limits) {
-  return GroupKernelWriter(program, strategy, limits).write();
+  KernelWriter out(strategy.threads, limits, staging_words(program.scan, limits));
+  ScanLoop loop(out, program.scan, is_bulky(program, strategy));
+  GroupWriter writer(out, loop, program, strategy, "local_table");
+  writer.before_scan();
+  loop.write({.row = [&] { writer.take_row(); }});
+  writer.after_scan();
+  KernelCall call = std::move(out).finish();
+  call.most_items_each = strategy.row_groups_each;
+  return call;
+}
+
+KernelCall write_group_kernel(const SharedStrategy& shared, const Limits& limits) {
+  // Each program's row is unrolled, so many are bulky even if none is.
+  bool bulky = shared.members.size() > 4;
+  for (const SharedStrategy::Member& member : shared.members)
+    bulky |= is_bulky(*member.program, member.strategy);
+  const GroupStrategy& first = shared.members.front().strategy;
+  KernelWriter out(first.threads, limits, shared.staging_words);
+  ScanLoop loop(out, shared.scan, bulky);
+  std::vector<GroupWriter> writers;
+  writers.reserve(shared.members.size());
+  for (const SharedStrategy::Member& member : shared.members) {
+    std::string local_table = fmt::format("local_table{}", writers.size());
+    writers.emplace_back(out, loop, *member.program, member.strategy, std::move(local_table))
+        .before_scan();
+  }
+  const auto take_row = [&] {
+    RangeTests known;
+    for (GroupWriter& writer : writers) writer.take_row(&known);
+  };
+  loop.write({.row = take_row});
+  for (size_t index = 0; index < writers.size(); ++index)
+    writers[index].after_scan(shared.members[index].table_slot);
+  KernelCall call = std::move(out).finish();
+  call.most_items_each = first.row_groups_each;
+  return call;
 }
 
 }  // namespace sluice::gpu

@@ -2,12 +2,16 @@
 
 #include "gpu/group_strategy.h"
 #include "gpu/kernels/kernel_writer.h"
+#include "gpu/shared_strategy.h"
 
 namespace sluice::gpu {
 
 // Scans, filters and totals into `Scratch::Table`: a record for each slot, after the header.
 [[nodiscard]] KernelCall write_group_kernel(const plan::GroupProgram& program,
                                             const GroupStrategy& strategy, const Limits& limits);
+
+// The same for several programs. The failed row is the first of any of them.
+[[nodiscard]] KernelCall write_group_kernel(const SharedStrategy& shared, const Limits& limits);
 
 // Scans again to complete each `TopWordMax` cell. `Scratch::Mask` must hold a copy of the table.
 [[nodiscard]] KernelCall write_low_word_kernel(const plan::GroupProgram& program,

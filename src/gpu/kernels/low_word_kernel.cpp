@@ -25,7 +25,8 @@ std::string write_lookup(KernelWriter& out, const GroupStrategy& strategy, const
 KernelCall write_low_word_kernel(const plan::GroupProgram& program, const GroupStrategy& strategy,
                                  const Limits& limits) {
   KernelWriter out(kLeastThreads, limits, staging_words(program.scan, limits));
-  ScanWriter scan(out, program.scan, true);
+  ScanLoop loop(out, program.scan, true);
+  ScanWriter scan(out, loop, program.scan);
   out.bind("known", Scratch::Mask, Binding::Access::Read);
   const std::vector<Cell>& cells = strategy.global.cells;
   Record offers(cells.size());
@@ -55,7 +56,7 @@ KernelCall write_low_word_kernel(const plan::GroupProgram& program, const GroupS
     }
     out.close();
   };
-  scan.write({.live_row = offer_low_words});
+  loop.write({.row = [&] { scan.if_live(offer_low_words); }});
   return std::move(out).finish();
 }
 

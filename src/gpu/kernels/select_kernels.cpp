@@ -54,7 +54,8 @@ for (var distance: u32 = 1u; distance < {1}u; distance *= 2u) {{
 KernelCall write_mark_kernel(const plan::SelectProgram& program, std::optional<u32> cutoff,
                              const Limits& limits) {
   KernelWriter out(kThreads, limits, staging_words(program.scan, limits));
-  ScanWriter scan(out, program.scan, program.rank.size() > 2);
+  ScanLoop loop(out, program.scan, program.rank.size() > 2);
+  ScanWriter scan(out, loop, program.scan);
   out.bind("mask", Scratch::Mask, Binding::Access::Write);
   out.add_workgroup_array("marks", kMaskWords);
   const std::string mask_words = fmt::format("{}u", kMaskWords);
@@ -92,7 +93,8 @@ barrier();
 if (local_index == 0u) {{ atomic_store(table[{2}u + item], atomic_load(marks[0])); }})",
              kMaskWords, kThreads, kHeaderWords);
   };
-  scan.write({clear, [&] { out.line("var bits: u32 = 0u;"); }, mark, gather, store});
+  loop.write({clear, [&] { out.line("var bits: u32 = 0u;"); }, [&] { scan.if_live(mark); }, gather,
+              store});
   return std::move(out).finish();
 }
 
@@ -178,7 +180,8 @@ if (count <= {5}u) {{
 KernelCall write_best_rank_kernel(const plan::SelectProgram& program, u32 shares,
                                   const Limits& limits) {
   KernelWriter out(kThreads, limits, staging_words(program.scan, limits));
-  ScanWriter scan(out, program.scan, program.rank.size() > 2);
+  ScanLoop loop(out, program.scan, program.rank.size() > 2);
+  ScanWriter scan(out, loop, program.scan);
   out.add_workgroup_array("bests", kMostShares);
   const std::string count = out.parameter(shares);
   const auto start = [&] {
@@ -196,7 +199,8 @@ if (local_index < {0}) {{
 }})",
              count, kHeaderWords);
   };
-  scan.write({.before_row_group = start, .live_row = rank, .after_row_group = store});
+  loop.write(
+      {.before_row_group = start, .row = [&] { scan.if_live(rank); }, .after_row_group = store});
   return std::move(out).finish();
 }
 

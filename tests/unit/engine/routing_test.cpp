@@ -77,6 +77,29 @@ class Routing : public testing::Test {
     throw std::runtime_error("the query never reached the GPU");
   }
 
+  // Each statement's rows, and how many queries were in the first one's scan.
+  std::pair<std::string, unsigned> run_together(const std::string& text) {
+    StatementQueue queue(*db);
+    queue.add(0, {text, {}});
+    std::vector<Result> results;
+    while (!queue.empty()) {
+      const std::optional<StatementQueue::Outcome> outcome = queue.resume();
+      if (!outcome) queue.wait();
+      if (outcome && outcome->error) std::rethrow_exception(outcome->error);
+      if (outcome) results.push_back(outcome->result.value());
+    }
+    std::string rows;
+    for (const Result& result : results) rows += rows_of(result);
+    return {rows, results.front().backend() == "cuda" ? results.front().queries_in_scan() : 0};
+  }
+
+  // A shared kernel is earned by a few runs apart, and then compiles behind them.
+  void run_until_shared(const std::string& pair) {
+    for (int runs = 0; run_together(pair).second != 2; ++runs) {
+      if (runs == 2000) throw std::runtime_error("the queries never shared a scan");
+    }
+  }
+
   // A new table, without the signatures of earlier searches, made without a call to the device.
   TablePtr texts_of(const char* create) {
     Connection::State plain({.backend = Backend::Cpu, .threads = 1},
@@ -272,6 +295,50 @@ TEST_F(Routing, AnswersWhileWarmUpsAreInterruptedAndTablesDropped) {
     ASSERT_EQ(rows_of(run(queries[turn % 3])), expected[turn % 3]) << turn;
     if (turn % 20 == 19)
       run("create or replace table t as select id + 0 as id, k + 0 as k, x, wide from t");
+  }
+}
+
+constexpr const char* kPair =
+    "select k, count(*) from t where x = 1 group by k order by k; select max(k) from t where x = 2";
+
+TEST_F(Routing, AnswersWhicheverCallOfASharedScanFails) {
+  connect({}, {.backend = Backend::Cpu});
+  const std::string expected = run_together(kPair).first;
+  int call = 0;
+  for (bool has_failed = true; has_failed; ++call) {
+    connect(kInstant, {.policy = Policy::Threshold});
+    run_until_shared(kPair);
+    gpu().fail_from(call);
+    EXPECT_EQ(run_together(kPair).first, expected) << call;
+    has_failed = !gpu().first_failure().empty();
+    EXPECT_EQ(notices.empty(), !has_failed) << call;
+    db.reset();
+    gpu().repair();
+  }
+  EXPECT_GT(call, 3);
+}
+
+TEST_F(Routing, NeverHidesTheFailureOfAForcedDeviceInASharedScan) {
+  connect(kInstant, {.backend = Backend::Cuda});
+  run_until_shared(kPair);
+  gpu().fail_from(1);
+  EXPECT_THROW(run_together(kPair), Error);
+}
+
+TEST_F(Routing, CancelsAQueryOfASharedScanAtAnyStep) {
+  connect(kInstant, {.backend = Backend::Cuda});
+  const std::string both = fmt::format("{0}; {0}", kCount);
+  run_until_shared(both);
+  for (int steps = 0; steps < 6; ++steps) {
+    StatementQueue queue(*db);
+    for (u64 ticket = 0; ticket < 2; ++ticket) queue.add(ticket, {kCount, {}});
+    std::map<u64, std::string> seen;
+    for (int step = 0; !queue.empty(); ++step) {
+      if (step == steps) queue.cancel(0);
+      if (const auto outcome = queue.resume())
+        seen[outcome->ticket] = rows_of(outcome->result.value());
+    }
+    EXPECT_EQ(seen.at(1), "99986 ") << steps;
   }
 }
 
