@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 
 #ifdef __EMSCRIPTEN__
 #include <cwchar>
@@ -17,6 +18,35 @@ bool is_ascii(std::string_view text) {
   u8 bits = 0;
   for (const char byte : text) bits |= static_cast<u8>(byte);
   return bits < 0x80;
+}
+
+constexpr size_t kBlock = 128;
+
+// Each byte is judged by the three before it, without a branch, so compilers vectorise this.
+bool is_whole_and_valid(std::string_view block) {
+  constexpr size_t kBefore = 3;
+  constexpr size_t kLanes = 16;
+  std::array<u8, kBefore + kBlock + kLanes> padded{};
+  std::memcpy(&padded[kBefore], block.data(), block.size());
+  std::array<u8, kLanes> faults{};
+  const auto flag = [](bool condition) { return static_cast<u8>(condition); };
+  // It runs a byte past the end, which a character that was cut short would need.
+  for (size_t first = 0; first <= block.size(); first += kLanes) {
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      const u8* const at = &padded[first + lane];
+      const u8 last = at[2];
+      const u8 byte = at[3];
+      const u8 must_continue = flag(last >= 0xc0) | flag(at[1] >= 0xe0) | flag(at[0] >= 0xf0);
+      faults[lane] |= must_continue ^ flag((byte & 0xc0) == 0x80);
+      faults[lane] |= flag((byte & 0xfe) == 0xc0) | flag(byte > 0xf4);
+      // Forms that are too long, surrogates, and what lies beyond U+10FFFF.
+      faults[lane] |=
+          (flag(last == 0xe0) & flag(byte < 0xa0)) | (flag(last == 0xf0) & flag(byte < 0x90));
+      faults[lane] |=
+          (flag(last == 0xed) & flag(byte >= 0xa0)) | (flag(last == 0xf4) & flag(byte >= 0x90));
+    }
+  }
+  return faults == std::array<u8, kLanes>{};
 }
 
 }  // namespace
@@ -48,11 +78,11 @@ size_t terminal_columns(i32 point) {
 }
 
 std::optional<size_t> find_invalid_utf8(std::string_view text) {
-  constexpr size_t kBlock = 128;
   for (size_t at = 0; at < text.size();) {
-    const std::string_view block = text.substr(at, kBlock);
-    const size_t end = at + block.size();
-    if (is_ascii(block)) at = end;
+    size_t end = std::min(at + kBlock, text.size());
+    for (int back = 0; back < 3 && end < text.size() && (text[end] & 0xc0) == 0x80; ++back) --end;
+    const std::string_view block = text.substr(at, end - at);
+    if (is_ascii(block) || is_whole_and_valid(block)) at = end;
     while (at < end) {
       const CodePoint point = first_code_point(text.substr(at));
       if (point.value < 0) return at;

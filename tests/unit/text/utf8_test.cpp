@@ -24,5 +24,29 @@ TEST(Utf8, RefusesStrayShortOverlongAndForbiddenSequences) {
   }
 }
 
+std::optional<size_t> first_fault(std::string_view text) {
+  for (size_t at = 0; at < text.size();) {
+    const CodePoint point = first_code_point(text.substr(at));
+    if (point.value < 0) return at;
+    at += point.bytes;
+  }
+  return std::nullopt;
+}
+
+TEST(Utf8, FindsTheFaultThatDecodingDoesAtAnyPlaceInABlock) {
+  const std::string_view edges = "a\x80\x8f\x90\x9f\xa0\xbf\xc1\xc2\xdf\xe0\xed\xef\xf0\xf4\xf5";
+  const std::array<size_t, 8> places = {0, 12, 13, 15, 124, 125, 126, 127};
+  for (size_t choice = 0; choice < 1 << 16; ++choice) {
+    std::string bytes;
+    for (int shift = 0; shift < 16; shift += 4) bytes += edges[(choice >> shift) % 16];
+    for (const size_t place : {places[choice % 7], places[1 + (choice % 7)]}) {
+      for (const char* rest : {"", "é"}) {
+        const std::string text = std::string(place, 'x') + bytes + rest;
+        ASSERT_EQ(find_invalid_utf8(text), first_fault(text)) << choice << " at " << place;
+      }
+    }
+  }
+}
+
 }  // namespace
 }  // namespace sluice::text
