@@ -110,7 +110,7 @@ std::optional<u32> direct_slots(const plan::GroupProgram& program, unsigned thre
   const u64 rows =
       program.sieve ? program.sieve->rows : u64{program.scan.group_count()} * kRowGroupRows;
   const u64 rows_each = rows / threads;
-  const u64 largest_bytes = std::clamp<u64>(4 * rows_each, 4 << 20, 16 << 20);
+  const u64 largest_bytes = std::clamp<u64>(4 * rows_each, 4 << 20, 8 << 20);
   const u64 fitting = largest_bytes / (StateLayout(program).size() * sizeof(u64));
   const auto slots =
       program.slots(std::clamp(std::max(rows_each, kAlwaysDirect), u64{1}, fitting + 1));
