@@ -7,6 +7,7 @@
 #include "engine/arrange.h"
 #include "engine/row_error.h"
 #include "engine/search.h"
+#include "engine/text_screens.h"
 #include "expr/evaluate.h"
 #include "plan/lowering.h"
 #include "plan/merger.h"
@@ -130,6 +131,7 @@ Task<SegmentSource> QueryRunner::read_source(const sql::Query& query, bool at_on
       .filter = query.filter,
       .keys = sure_keys(query),
       .at_once = at_once || dispatcher_.explains() || dispatcher_.forces_gpu()};
+  if (!request.at_once) request.screens = text_screens_for(query);
   if (!request.at_once && !query.grouped && query.order.empty())
     request.wanted = rows_wanted(query);
   SegmentSource source(*files, std::move(request), workers_);

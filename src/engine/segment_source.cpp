@@ -77,7 +77,8 @@ class SegmentSource::Stream {
     if (done_ == chosen_.size()) return std::nullopt;
     if (done_ == 0) meter_.emplace(workers_, files_.name(), chosen_bytes_);
     const auto parts = std::span(chosen_).subspan(done_, next_count());
-    Segment segment = files_.read_parts(parts, request_.columns, workers_, meter_.value());
+    Segment segment =
+        files_.read_parts(parts, request_.columns, request_.screens, workers_, meter_.value());
     done_ += parts.size();
     done_rows_ += segment.rows;
     row_bytes_ = bytes_in_a_row(segment);
@@ -98,7 +99,7 @@ class SegmentSource::Stream {
   [[nodiscard]] u64 usual_rows() const {
     constexpr u64 kFewestRows = 400'000;
     constexpr u64 kFewestThreadRows = 100'000;
-    constexpr u64 kThreadBytes = u64{1} << 19;
+    constexpr u64 kThreadBytes = u64{1} << 18;
     if (request_.at_once || request_.columns.empty()) return kSegmentRows;
     const u64 thread_rows =
         std::max(kFewestThreadRows, row_bytes_ == 0 ? 0 : kThreadBytes / row_bytes_);
@@ -140,9 +141,11 @@ SegmentSource::SegmentSource(std::vector<Segment> segments) : segments_(std::mov
 
 SegmentSource::SegmentSource(io::FileTable& files, Request request, Workers& workers) {
   const std::vector<size_t> columns = request.columns;
+  const bool is_screened = !request.screens.empty();
   stream_ = std::make_unique<Stream>(files, std::move(request), workers);
   stream_->look_at_keys();
-  if (files.parts().empty() || (stream_->skipped_rows() == 0 && stream_->is_single())) {
+  if (files.parts().empty() ||
+      (stream_->skipped_rows() == 0 && !is_screened && stream_->is_single())) {
     stream_.reset();
     segments_ = files.scan(columns, workers);
   }

@@ -17,6 +17,7 @@ class SegmentSource {
   struct Request {
     std::vector<size_t> columns;
     ExprPtr filter;  // Parts in which it drops every row are never read.
+    io::TextScreens screens;
     // Columns whose every combination is sure to make a group, or a distinct value to count.
     std::vector<size_t> keys;
     // Makes segments as large as they can be.
@@ -26,7 +27,7 @@ class SegmentSource {
   };
 
   explicit SegmentSource(std::vector<Segment> segments);
-  // Streams, unless that would read everything in one segment, which the table then keeps.
+  // Streams, unless that would read everything as it is in one segment, which the table then keeps.
   // The table must outlive the source.
   SegmentSource(io::FileTable& files, Request request, Workers& workers);
   SegmentSource(SegmentSource&&) noexcept;

@@ -84,7 +84,9 @@ Vector test_text(const Expr& test, const Vector& values, const Vector& patterns)
   std::optional<text::Matcher> matcher;
   const auto prepare = [&](Text pattern) {
     const std::optional<text::Query> query = query_of(test, pattern);
-    return query && matcher.emplace(*query).is_sound();
+    if (!query) return false;
+    const bool serves_many = patterns.size() == 1 && values.size() > 1;
+    return matcher.emplace(*query, serves_many ? text::needs_of(*query) : text::Needs()).is_sound();
   };
   return against_each(TypeId::Boolean, values, patterns, prepare,
                       [&](Text value) { return matcher->matches(value); });

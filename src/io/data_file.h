@@ -5,6 +5,7 @@
 
 #include "io/meter.h"
 #include "io/part.h"
+#include "io/text_screen.h"
 #include "table/table.h"
 
 namespace sluice::io {
@@ -12,6 +13,12 @@ namespace sluice::io {
 struct WantedColumn {
   size_t index;  // In the file's schema.
   Type type;     // The table's, which another file may have widened.
+  TextScreen* screen = nullptr;
+
+  // `read_as` is the type that the file gives.
+  [[nodiscard]] std::unique_ptr<ColumnBuilder> make_builder(Type read_as,
+                                                            std::span<const u32> part_rows,
+                                                            Workers& workers) const;
 };
 
 // One open file of any format. Its errors leave it to the caller to name the file.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -14,6 +15,10 @@
 namespace sluice::io {
 
 class Meter;
+class TextScreen;
+
+// By the number of a column.
+using TextScreens = std::map<size_t, std::shared_ptr<TextScreen>>;
 
 // Opens files as a table with one segment for each file, or more for a very large one. It reads
 // the schema now and each column on first use, and keeps what it has read.
@@ -29,7 +34,8 @@ class FileTable : public Table {
   [[nodiscard]] virtual Bounds bounds(size_t part, size_t column) const = 0;
   // One or more parts in ascending order, of at most `kSegmentRows` together. It keeps nothing.
   [[nodiscard]] virtual Segment read_parts(std::span<const size_t> parts,
-                                           std::span<const size_t> columns, Workers& workers,
+                                           std::span<const size_t> columns,
+                                           const TextScreens& screens, Workers& workers,
                                            Meter& meter) const = 0;
 };
 

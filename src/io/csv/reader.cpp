@@ -115,7 +115,7 @@ class CsvFile final : public PartedFile {
     const std::vector<u32> rows = rows_of(parts);
     std::vector<std::unique_ptr<ColumnBuilder>> builders;
     for (const WantedColumn& column : parsed) {
-      builders.push_back(make_column_builder(column.type, rows, workers));
+      builders.push_back(column.make_builder(column.type, rows, workers));
     }
     workers.for_each(parsed.empty() ? 0 : parts.size(), [&](size_t job, unsigned thread) {
       const Chunk& chunk = chunks_[parts[job]];
@@ -135,7 +135,7 @@ class CsvFile final : public PartedFile {
   // A Parquet file in the same table may call for a type that CSV never infers, such as DECIMAL.
   [[nodiscard]] std::vector<WantedColumn> parsed_as(std::span<const WantedColumn> columns) const {
     std::vector<WantedColumn> parsed(columns.begin(), columns.end());
-    for (auto& [index, type] : parsed) {
+    for (auto& [index, type, screen] : parsed) {
       if (type.id != TypeId::Text && type.id != TypeId::Double) type = schema_[index].type;
     }
     return parsed;

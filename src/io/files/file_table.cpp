@@ -61,7 +61,7 @@ class Files final : public FileTable {
   }
 
   Segment read_parts(std::span<const size_t> parts, std::span<const size_t> columns,
-                     Workers& workers, Meter& meter) const override {
+                     const TextScreens& screens, Workers& workers, Meter& meter) const override {
     std::vector<Share> shares;
     std::vector<std::vector<size_t>> own_parts;
     for (const size_t part : parts) {
@@ -75,8 +75,8 @@ class Files final : public FileTable {
     std::vector<Segment> pieces(shares.size());
     for_each_share(shares, workers, [&](size_t at) {
       const size_t file = shares[at].file;
-      pieces[at] = members_[file].parted().read_parts(own_parts[at], wanted_of(file, columns),
-                                                      workers, meter);
+      pieces[at] = members_[file].parted().read_parts(
+          own_parts[at], wanted_of(file, columns, screens), workers, meter);
       require_unchanged(file);
       widen_columns(pieces[at], columns, workers);
     });
@@ -158,11 +158,13 @@ class Files final : public FileTable {
   }
 
   // Throws if the file is no longer the one that was opened.
-  std::vector<WantedColumn> wanted_of(size_t file, std::span<const size_t> columns) const {
+  std::vector<WantedColumn> wanted_of(size_t file, std::span<const size_t> columns,
+                                      const TextScreens& screens = {}) const {
     require_unchanged(file);
     std::vector<WantedColumn> wanted;
     for (const size_t column : columns) {
       wanted.push_back({members_[file].places[column], schema_[column].type});
+      if (screens.contains(column)) wanted.back().screen = screens.at(column).get();
     }
     return wanted;
   }

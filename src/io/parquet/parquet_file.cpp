@@ -57,7 +57,7 @@ class ParquetFile final : public PartedFile {
     const std::vector<u32> rows = rows_of(parts);
     std::vector<std::unique_ptr<ColumnBuilder>> builders;
     for (const WantedColumn& column : columns) {
-      builders.push_back(make_column_builder(columns_.leaves[column.index].type, rows, workers));
+      builders.push_back(column.make_builder(columns_.leaves[column.index].type, rows, workers));
     }
     const std::vector<size_t> order = largest_first(columns, *places_[parts.front()].group);
     std::vector<PageRoom> rooms(workers.size());

@@ -106,7 +106,7 @@ TEST_F(Files, AChangeDuringAReadFailsIt) {
   constexpr std::array<size_t, 1> kFirstPart = {0};
   Meter meter(meddling, "1.csv", 1);
   EXPECT_TRUE(fails_with("has changed", [&] {
-    return streamed->read_parts(kFirstPart, kFirstColumn, meddling, meter);
+    return streamed->read_parts(kFirstPart, kFirstColumn, {}, meddling, meter);
   }));
 }
 
