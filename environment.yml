@@ -13,6 +13,7 @@ dependencies:
   - libhwy=1.4
   - fmt=12
   - cli11=2
+  - libedit=3.1
   - nlohmann_json=3
   - fast_float=8
   - unordered_dense=4

@@ -11,7 +11,9 @@
 namespace sluice::cli {
 
 Session::Session(const Arguments& arguments)
-    : arguments_(arguments), connection_(with_progress(arguments.options)) {
+    : arguments_(arguments),
+      timer_(arguments.timer),
+      connection_(with_progress(arguments.options)) {
   if (!arguments.output.empty()) file_.emplace(arguments.output);
 }
 
@@ -37,7 +39,7 @@ void Session::run(std::string_view statements) {
 
 void Session::print(const Result& result) {
   if (result.returns_rows()) write(result);
-  if (!arguments_.timer) return;
+  if (!timer_) return;
   const std::string how = result.strategy().empty() ? "" : " (" + result.strategy() + ")";
   const std::string where = result.backend().empty() ? "" : " on " + result.backend() + how;
   const unsigned sharing = result.queries_in_scan();

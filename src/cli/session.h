@@ -18,6 +18,7 @@ class Session {
   // Prints each statement's result as it ends.
   void run(std::string_view statements);
   void print(const Result& result);
+  void set_timer(bool on) { timer_ = on; }
   // Runs `body`. If it throws, prints the error and returns false.
   bool attempt(const std::function<void()>& body);
   // Puts the output file in place, if any result was written to it.
@@ -28,6 +29,7 @@ class Session {
   void write(const Result& result);
 
   const Arguments& arguments_;
+  bool timer_;
   ProgressBar progress_;
   std::optional<OutputFile> file_;
   bool written_ = false;

@@ -9,10 +9,13 @@
 #include <filesystem>
 #include <iostream>
 #include <map>
+#include <sstream>
 
 #include "base/error.h"
+#include "cli/line_editor.h"
 #include "cli/messages.h"
 #include "cli/statement_buffer.h"
+#include "engine/engine.h"
 
 namespace sluice::cli {
 namespace {
@@ -49,20 +52,40 @@ class InterruptHandler {
   struct sigaction previous_{};
 };
 
-enum class Input : std::uint8_t { Line, Interrupted, End };
-
 Input read_line(std::string_view prompt, std::string& line) {
   line.clear();
-  InterruptHandler::set_breaks_reads(true);
   std::cerr << prompt;
   int byte = 0;
   while ((byte = std::getchar()) != EOF && byte != '\n') line += static_cast<char>(byte);
   const bool interrupted = byte == EOF && std::ferror(stdin) != 0 && errno == EINTR;
-  InterruptHandler::set_breaks_reads(false);
   if (byte == EOF && !prompt.empty()) std::cerr << '\n';
-  if (!interrupted) return byte == EOF && line.empty() ? Input::End : Input::Line;
+  if (!interrupted) return byte == EOF && line.empty() ? Input::End : Input::Text;
   std::clearerr(stdin);
   return Input::Interrupted;
+}
+
+// Null where lines must be read as the terminal gives them.
+std::unique_ptr<LineEditor> open_editor(Connection& connection) try {
+  if (!LineEditor::suits_terminal()) return nullptr;
+  return std::make_unique<LineEditor>(Connection::State::of(connection)->tables.catalog());
+} catch (const Error& error) {
+  std::cerr << "notice: there is no line editing: " << printable(error.what()) << '\n';
+  return nullptr;
+}
+
+// Returns whether it asks to leave.
+bool run_shell_command(std::string_view line, Session& session) {
+  std::istringstream stream{std::string(line)};
+  std::string command;
+  for (std::string word; stream >> word;) command += (command.empty() ? "" : " ") + word;
+  if (command.ends_with(';')) command.pop_back();
+  if (command == ".quit") return true;
+  if (command != ".timer on" && command != ".timer off") {
+    fail(ErrorKind::Syntax, "unknown command \"{}\"; there are .timer on, .timer off and .quit",
+         command);
+  }
+  session.set_timer(command == ".timer on");
+  return false;
 }
 
 // A glob's stem is no name, so its folder gives one.
@@ -92,20 +115,31 @@ bool run_shell(Session& session, std::span<const std::string> files) {
   register_files(session.connection(), files, interactive);
   if (interactive) std::cerr << "End a statement with ; and leave with .quit or Ctrl-D.\n";
 
+  const std::unique_ptr<LineEditor> editor = open_editor(session.connection());
   const InterruptHandler handler(session.connection());
   bool succeeded = true;
   const auto run = [&](const std::string& statement) {
     succeeded &= session.attempt([&] { session.run(statement); });
   };
   StatementBuffer buffer;
-  for (std::string line;;) {
+  bool leaves = false;
+  for (std::string text; !leaves;) {
     const std::string_view prompt = buffer.is_open() ? "   ...> " : "sluice> ";
-    const Input input = read_line(interactive ? prompt : "", line);
-    if (input == Input::End || (line == ".quit" && !buffer.is_open())) break;
+    InterruptHandler::set_breaks_reads(true);
+    const Input input = editor ? editor->read(text) : read_line(interactive ? prompt : "", text);
+    InterruptHandler::set_breaks_reads(false);
+    if (input == Input::End) break;
     if (input == Input::Interrupted) {
       buffer.take();
-    } else {
-      for (const std::string& statement : buffer.add_line(line)) run(statement);
+      continue;
+    }
+    for (const std::string_view line : lines_of(text)) {
+      if (buffer.is_command(line)) {
+        succeeded &= session.attempt([&] { leaves = run_shell_command(line, session); });
+      } else {
+        for (const std::string& statement : buffer.add_line(line)) run(statement);
+      }
+      if (leaves) break;
     }
   }
   if (buffer.is_open()) run(buffer.take());

@@ -26,6 +26,10 @@ std::vector<std::string> StatementBuffer::add_line(std::string_view line) {
   return statements;
 }
 
+bool StatementBuffer::is_command(std::string_view line) const {
+  return !is_open() && line.starts_with('.');
+}
+
 std::string StatementBuffer::take() { return std::exchange(*this, {}).text_; }
 
 // A doubled quote needs no case of its own: it closes the string and opens another.
@@ -44,6 +48,21 @@ std::size_t StatementBuffer::step(std::string_view rest) {
   if (first == '\'' || first == '"') quote_ = first;
   has_code_ |= !is_blank(first);
   return 1;
+}
+
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (std::size_t start = 0; start <= text.size(); start += lines.back().size() + 1)
+    lines.push_back(text.substr(start, text.find('\n', start) - start));
+  return lines;
+}
+
+bool leaves_statement_open(std::string_view text) {
+  StatementBuffer buffer;
+  for (const std::string_view line : lines_of(text)) {
+    if (!buffer.is_command(line)) buffer.add_line(line);
+  }
+  return buffer.is_open();
 }
 
 }  // namespace sluice::cli

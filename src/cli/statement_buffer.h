@@ -14,6 +14,8 @@ class StatementBuffer {
   std::vector<std::string> add_line(std::string_view line);
   // Whether a statement or a comment has begun and not ended.
   [[nodiscard]] bool is_open() const { return has_code_ || comment_depth_ > 0; }
+  // Whether this line, if it came next, would be one of the shell's own commands, such as `.quit`.
+  [[nodiscard]] bool is_command(std::string_view line) const;
   // Removes and returns what has been gathered.
   std::string take();
 
@@ -26,5 +28,9 @@ class StatementBuffer {
   char quote_ = 0;
   int comment_depth_ = 0;
 };
+
+// Without their line feeds. There is at least one.
+[[nodiscard]] std::vector<std::string_view> lines_of(std::string_view text);
+[[nodiscard]] bool leaves_statement_open(std::string_view text);
 
 }  // namespace sluice::cli

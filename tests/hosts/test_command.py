@@ -151,6 +151,13 @@ def test_the_shell_splits_statements_outside_quotes_and_comments(command):
     assert json_lines(finished) == [[{"x;": "a;\n        b'"}], [{"c": 3}], [{"n": 5}]]
 
 
+def test_a_piped_script_switches_the_timer(command):
+    script = "select 1;\n.timer on\nselect\n.5 as n;\n.timer off\nselect 3;\n"
+    finished = command("shell", "--format=json", stdin=script)
+    assert (finished.returncode, json_lines(finished)[1]) == (0, [{"n": 0.5}])
+    assert finished.stderr.count(" ms") == 1
+
+
 def test_the_shell_goes_on_after_an_error(command):
     script = "select nonsense;\nselect 1 as n;\n.quit\nselect 2;\n"
     finished = command("shell", "--format=json", stdin=script)

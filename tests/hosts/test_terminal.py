@@ -5,6 +5,7 @@ import pty
 import select
 import signal
 import subprocess
+import termios
 import time
 from contextlib import contextmanager
 
@@ -39,11 +40,15 @@ def hear_ctrl_c():
 @pytest.fixture
 def terminal(program, tmp_path):
     @contextmanager
-    def start(*arguments):
+    def start(*arguments, **variables):
         ours, theirs = pty.openpty()
+        termios.tcsetwinsize(ours, (24, 200))
+        env = os.environ | {"TERM": "xterm", "SLUICE_HISTORY": str(tmp_path / "history")}
         streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
         command = [program, *arguments]
-        with subprocess.Popen(command, cwd=tmp_path, preexec_fn=hear_ctrl_c, **streams) as child:
+        with subprocess.Popen(
+            command, cwd=tmp_path, env=env | variables, preexec_fn=hear_ctrl_c, **streams
+        ) as child:
             try:
                 yield Terminal(child, ours)
             finally:
@@ -89,18 +94,19 @@ def test_there_is_no_bar_outside_a_terminal(program, pipe):
         assert child.communicate() == (b'[{"total":6}]\n', b"")
 
 
-def test_ctrl_c_cancels_a_statement_and_keeps_the_shell(terminal, pipe):
-    with terminal("shell", "--threads=1", "--format=json") as screen:
+@pytest.mark.parametrize("kind", ["xterm", "dumb"])
+def test_ctrl_c_cancels_a_statement_and_keeps_the_shell(terminal, pipe, kind):
+    with terminal("shell", "--threads=1", "--format=json", TERM=kind) as screen:
         screen.expect("sluice> ")
         screen.type(SUM + "\n")
         with pipe.open("w") as file:
             screen.child.send_signal(signal.SIGINT)
             file.write("n\n2\n")
         screen.expect("cancelled")
-        screen.type("select 40 + 2\n")
-        screen.expect("...> ")
-        screen.type("as n;\n")
+        screen.expect("sluice> ")
+        screen.type("select 40 + 2\nas n;\n")
         screen.expect('[{"n":42}]')
+        screen.expect("sluice> ")
         screen.type("\x04")
         assert screen.child.wait(60) == 0
 
@@ -116,3 +122,117 @@ def test_binary_output_is_kept_off_the_screen(terminal):
     with terminal("query", "--format=parquet", "select 1") as screen:
         screen.expect("--output")
         assert screen.child.wait(60) == 2
+
+
+UP, DOWN, LEFT, BACKSPACE, ALT_ENTER = "\x1b[A", "\x1b[B", "\x1b[D", "\x7f", "\x1b\r"
+
+
+@pytest.fixture
+def shell(terminal, tmp_path):
+    """At its first prompt, with two tables."""
+    (tmp_path / "flights.csv").write_text("delay,Départ,dest city,order\n7,8,SFO,9\n")
+    (tmp_path / "fleet.csv").write_text("seats,delivered\n180,1999\n")
+
+    @contextmanager
+    def start(**variables):
+        with terminal("shell", "--format=json", "flights.csv", "fleet.csv", **variables) as screen:
+            screen.expect("sluice> ")
+            yield screen
+
+    return start
+
+
+def enter(screen, keys, answer):
+    """Returns what came between the answer and the next prompt."""
+    screen.type(keys + "\r")
+    screen.expect(answer)
+    return screen.expect("sluice> ")
+
+
+def test_earlier_lines_of_a_statement_can_be_edited(shell):
+    with shell() as screen:
+        # The cursor keeps its column, which is past the end of the line above.
+        enter(screen, f"select 1\r + 20 as n;{UP}{BACKSPACE}3{DOWN}", '[{"n":23}]')
+        enter(screen, f"{UP}{LEFT * 6}{ALT_ENTER}+ 100", '[{"n":123}]')
+        enter(screen, "select 'a;\rb' as s;", '[{"s":"a;\\nb"}]')
+
+
+def test_history_outlasts_shells_that_run_together(shell, tmp_path):
+    with shell() as first, shell() as second:
+        enter(first, "select 'é\\'\ras a;", '[{"a":')
+        enter(second, "select 2 as b;", '[{"b":2}]')
+        enter(first, "select 3 as c;", '[{"c":3}]')
+    assert (tmp_path / "history").stat().st_mode & 0o077 == 0
+    with shell() as screen:
+        enter(screen, UP * 2, '[{"b":2}]')
+        enter(screen, UP * 4, '[{"a":"é\\\\"}]')
+        enter(screen, "\x12as c", '[{"c":3}]')
+
+
+@pytest.mark.parametrize("place", ["", "flights.csv/history"])
+def test_history_needs_no_file(shell, tmp_path, place):
+    with shell(SLUICE_HISTORY=place) as screen:
+        enter(screen, "select 1 as n;", '[{"n":1}]')
+        enter(screen, UP, '[{"n":1}]')
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown", "rest", "answer"),
+    [
+        ("from FLE", "et", ";", '[{"seats":180,'),
+        ("select se", "ats", " from fleet;", '[{"seats":180}]'),
+        ("from flights select del", "ay", ";", '[{"delay":7}]'),
+        ("from flights select dé", "part", ";", '[{"Départ":8}]'),
+        ("from flights select des", 'city"', ";", '[{"dest city":"SFO"}]'),
+        ('from flights select "dest c', 'ity"', ";", '[{"dest city":"SFO"}]'),
+        ("from flights select flights.or", 'der"', ";", '[{"order":9}]'),
+        ("select del", "delay  delivered", "ay from flights;", '[{"delay":7}]'),
+        ("from fl", "fleet  flights", "eet;", '[{"seats":180,'),
+        ("select 'se", "\a", "' as s;", '[{"s":"se"}]'),
+    ],
+)
+def test_tab_completes_names(shell, typed, shown, rest, answer):
+    with shell() as screen:
+        screen.type(typed + "\t")
+        screen.expect(shown)
+        enter(screen, rest, answer)
+
+
+def test_a_paste_keeps_its_tabs_and_letters_in_any_locale(shell):
+    with shell(LC_ALL="C") as screen:
+        enter(screen, "select\t'é\t語' as s\r\tfrom\tfleet;", '[{"s":"é\\u0009語"}]')
+
+
+def test_the_timer_can_be_switched(shell):
+    with shell() as screen:
+        enter(screen, ".timer on", "\n")
+        assert " ms on " in enter(screen, "select 1 as n;", '[{"n":1}]')
+        enter(screen, ".timer off", "\n")
+        assert " ms" not in enter(screen, "select 1 as n;", '[{"n":1}]')
+        enter(screen, ".timer", "unknown command")
+
+
+def test_signals_at_the_prompt(shell):
+    with shell() as screen:
+        screen.type("select 1 +\r2")
+        screen.expect("2")
+        for stale in (signal.SIGWINCH, signal.SIGCONT):
+            time.sleep(0.2)
+            screen.child.send_signal(stale)
+            screen.expect("sluice> select 1 +")
+        time.sleep(0.2)
+        screen.child.send_signal(signal.SIGINT)
+        screen.expect("sluice> ")
+        enter(screen, "select 5 as n;", '[{"n":5}]')
+        screen.type(".quit\r")
+        assert screen.child.wait(60) == 0
+        assert termios.tcgetattr(screen.descriptor)[3] & termios.ECHO
+
+
+def test_the_shell_reads_plain_lines_without_libedit(terminal):
+    with terminal("shell", "--format=json", SLUICE_LIBEDIT_LIBRARY="absent.so") as screen:
+        screen.expect("notice: there is no line editing")
+        screen.type("select 1\n")
+        screen.expect("...> ")
+        enter(screen, "as n;", '[{"n":1}]')
