@@ -38,7 +38,7 @@ std::optional<std::string_view> last_name(std::string_view text) {
 }
 
 bool expects_table(std::string_view before) {
-  constexpr sql::WordList kBeforeTables{"from table describe desc"};
+  constexpr sql::WordList kBeforeTables{"from table view describe desc"};
   const std::string_view trimmed = before.substr(0, before.find_last_not_of(" \t\n") + 1);
   return kBeforeTables.contains(fold_name(last_word(trimmed)));
 }
@@ -59,7 +59,9 @@ std::vector<std::string> columns_in_reach(std::string_view text, const Catalog& 
   if (std::ranges::any_of(tables, is_named)) std::erase_if(tables, std::not_fn(is_named));
   std::vector<std::string> columns;
   for (const std::string& table : tables) {
-    for (const Field& field : catalog.find(table)->schema()) columns.push_back(field.name);
+    const View* const view = catalog.find_view(table);
+    for (const Field& field : view != nullptr ? view->first_schema : catalog.find(table)->schema())
+      columns.push_back(field.name);
   }
   return columns;
 }

@@ -79,6 +79,12 @@ io::Rows describe_schema(const Schema& schema) {
   return std::move(listing).finish();
 }
 
+io::Rows list_names(std::span<const std::string> names) {
+  Listing listing(Schema{{"name", TypeId::Text}});
+  for (const std::string& name : names) listing.text(name);
+  return std::move(listing).finish();
+}
+
 // Files are joined as CREATE TABLE would join them. Past a billion rows that leaves several
 // segments, and a row for each.
 io::Rows profile_table(Table& table, Workers& workers) {

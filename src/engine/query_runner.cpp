@@ -40,6 +40,29 @@ std::vector<size_t> sure_keys(const sql::Query& query) {
   return columns;
 }
 
+Segment copy_of_outputs(const Segment& segment, const sql::Query& plain_copy) {
+  Segment copy{.rows = segment.rows};
+  for (const sql::Output& output : plain_copy.outputs)
+    copy.columns.push_back(segment.columns[output.expr->index]);
+  return copy;
+}
+
+bool shares_stored_columns(const sql::Query& query) {
+  return query.table && is_plain_copy(query) &&
+         dynamic_cast<io::FileTable*>(query.table.get()) == nullptr;
+}
+
+// Only those rows of a union's branch that its reader may want.
+sql::Query rows_for_reader(const std::shared_ptr<const sql::Query>& branch,
+                           const sql::Query& reader, std::optional<u64> wanted) {
+  if (!reader.filter && !wanted) return *branch;
+  sql::Query query{.subquery = branch, .filter = reader.filter, .limit = wanted};
+  if (wanted) query.order = reader.order;
+  for (const sql::Output& output : branch->outputs)
+    query.outputs.push_back({output.name, make_input(query.outputs.size(), output.expr->type)});
+  return plan::simplify(std::move(query));
+}
+
 // A few rows must not keep all of a streamed segment in memory.
 Task<SegmentRows> without_other_rows(SegmentRows part, Workers& workers) {
   if (part.size() > part.segment.rows / 4) co_return part;
@@ -99,14 +122,47 @@ Task<std::vector<Segment>> QueryRunner::to_segments(const sql::Query& query) {
   SegmentSource source = co_await read_source(query, /*at_once=*/true);
   std::vector<Segment> segments;
   while (const std::optional<Segment> segment = source.next()) {
-    Segment& copy = segments.emplace_back(Segment{.rows = segment->rows});
-    for (const ExprPtr& output : outputs) copy.columns.push_back(segment->columns[output->index]);
-    dispatcher_.record_copy(copy.rows);
+    segments.push_back(copy_of_outputs(*segment, query));
+    dispatcher_.record_copy(segment->rows);
   }
   co_return join_segments(std::move(segments), workers_);
 }
 
+// The query still filters, sorts and slices what this gives.
+Task<std::vector<Segment>> QueryRunner::read_branches(const sql::Query& query) {
+  // Up to here, joining segments costs less than planning and launching each.
+  constexpr u64 kMostRowsToJoin = u64{1} << 16;
+  std::optional<u64> wanted = query.grouped ? std::nullopt : rows_wanted(query);
+  std::vector<Segment> segments;
+  u64 rows = 0;
+  for (const std::shared_ptr<const sql::Query>& branch : query.branches) {
+    if (wanted == 0) break;
+    const bool is_shared = shares_stored_columns(*branch);
+    std::vector<Segment> found;
+    if (is_shared) {
+      for (const Segment& segment : branch->table->scan(plan::source_columns(*branch), workers_))
+        found.push_back(copy_of_outputs(segment, *branch));
+    } else {
+      const sql::Query narrowed = rows_for_reader(branch, query, wanted);
+      found = co_await to_segments(narrowed);
+    }
+    const bool fills_limit = wanted && query.order.empty() && !(is_shared && query.filter);
+    for (Segment& segment : found) {
+      rows += segment.rows;
+      if (fills_limit) *wanted -= std::min<u64>(*wanted, segment.rows);
+      segments.push_back(std::move(segment));
+    }
+  }
+  if (rows <= kMostRowsToJoin) segments = join_segments(std::move(segments), workers_);
+  co_return segments;
+}
+
 Task<SegmentSource> QueryRunner::read_source(const sql::Query& query, bool at_once) {
+  if (!query.branches.empty()) {
+    std::vector<Segment> segments = co_await read_branches(query);
+    dispatcher_.begin_scan(nullptr, schema_of(*query.branches.front()), false);
+    co_return SegmentSource(std::move(segments));
+  }
   if (query.subquery) {
     std::vector<Segment> segments = co_await to_segments(*query.subquery);
     dispatcher_.begin_scan(nullptr, schema_of(*query.subquery), false);

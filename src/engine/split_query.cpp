@@ -62,13 +62,17 @@ SplitQuery::SplitQuery(const Statements& request, const Catalog& catalog) {
     fail(ErrorKind::Unsupported, "a cluster reads files only as a table that has been registered");
   };
   statement_ = script.bind(0, {catalog, refuse_files});
-  if (std::holds_alternative<sql::Describe>(statement_)) return;
+  if (std::holds_alternative<sql::Describe>(statement_) ||
+      std::holds_alternative<sql::ShowTables>(statement_))
+    return;
   const auto* const select = std::get_if<sql::Select>(&statement_);
   if (select == nullptr && !is_explain())
     fail(ErrorKind::Unsupported, "on a cluster, use register and unregister for CREATE and DROP");
   levels_ = {
       plan::simplify(select != nullptr ? select->query : std::get<sql::Explain>(statement_).query)};
   while (const auto below = levels_.back().subquery) levels_.push_back(*below);
+  if (!inner().branches.empty())
+    fail(ErrorKind::Unsupported, "UNION ALL is not supported on a cluster");
   for (const std::string& name : catalog.names()) {
     if (catalog.find(name) == inner().table) table_ = name;
   }

@@ -46,7 +46,11 @@ Task<Result::Data> run(sql::Statement statement, Connection::State& connection, 
   Result::Data data{.report = Report::without_scan()};
   if (const auto* describe = std::get_if<sql::Describe>(&statement)) {
     data.rows = std::make_shared<io::Rows>(describe_schema(describe->schema));
-  } else if (const auto* drop = std::get_if<sql::DropTable>(&statement)) {
+  } else if (const auto* show = std::get_if<sql::ShowTables>(&statement)) {
+    data.rows = std::make_shared<io::Rows>(list_names(show->names));
+  } else if (auto* create = std::get_if<sql::CreateView>(&statement)) {
+    connection.tables.store_view(create->name, std::move(create->view));
+  } else if (const auto* drop = std::get_if<sql::Drop>(&statement)) {
     connection.tables.drop(drop->name);
   }
   co_return data;

@@ -36,6 +36,10 @@ void Tables::store(const std::string& name, TablePtr table) {
   return_freed_memory();
 }
 
+void Tables::store_view(const std::string& name, View view) {
+  catalog_.put_view(name, std::move(view));
+}
+
 void Tables::drop(std::string_view name) {
   catalog_.erase(name);
   return_freed_memory();

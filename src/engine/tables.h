@@ -16,6 +16,7 @@ class Tables {
   [[nodiscard]] const Catalog& catalog() const { return catalog_; }
   // Measures the columns' distributions now, so that no query waits for them.
   void store(const std::string& name, TablePtr table);
+  void store_view(const std::string& name, View view);
   void drop(std::string_view name);
 
   // The same table as last time, unless a file has changed.

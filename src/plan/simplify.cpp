@@ -55,6 +55,7 @@ void fold(sql::Query& query, const sql::Query& inner) {
   }
   query.table = inner.table;
   query.subquery = inner.subquery;
+  query.branches = inner.branches;
 }
 
 // Keeps the used items, and returns for each old position the Input that now reads it.
@@ -106,16 +107,21 @@ sql::Query simplify(sql::Query query, bool order_matters) {
     for (size_t key = 0; key < query.keys.size(); ++key)
       query.order.push_back({make_input(key, query.keys[key]->type)});
   }
-  if (!query.subquery) return query;
+  if (!query.subquery && query.branches.empty()) return query;
 
-  sql::Query inner = *query.subquery;
-  const std::vector<ExprPtr> inputs =
-      keep_used(inner.outputs, source_columns(query), 0,
-                [](const sql::Output& kept) { return kept.expr->type; });
+  const std::vector<size_t> used = source_columns(query);
+  std::vector<ExprPtr> inputs;
+  const auto narrow = [&](std::shared_ptr<const sql::Query>& source) {
+    sql::Query inner = *source;
+    inputs =
+        keep_used(inner.outputs, used, 0, [](const sql::Output& kept) { return kept.expr->type; });
+    if (inner.grouped) drop_unused_aggregates(inner);
+    source = std::make_shared<sql::Query>(
+        simplify(std::move(inner), !query.grouped && (order_matters || arranges)));
+  };
+  if (query.subquery) narrow(query.subquery);
+  std::ranges::for_each(query.branches, narrow);
   for_source_exprs(query, [&](ExprPtr& expr) { expr = substitute(expr, inputs); });
-  if (inner.grouped) drop_unused_aggregates(inner);
-  query.subquery = std::make_shared<sql::Query>(
-      simplify(std::move(inner), !query.grouped && (order_matters || arranges)));
   return query;
 }
 

@@ -7,7 +7,7 @@
 namespace sluice::plan {
 
 // Folds into the query each subquery that only filters and projects, so that one scan serves
-// both, and drops what nothing uses from the subqueries that remain.
+// both, and drops what nothing uses from the subqueries and branches that remain.
 [[nodiscard]] sql::Query simplify(sql::Query query);
 
 // The source's columns that the query reads, ascending.

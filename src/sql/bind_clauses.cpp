@@ -54,8 +54,7 @@ class ClauseBinder {
     for (const syntax::Ordering& ordering : select_.order_by) bind_ordering(ordering);
     group();
     if (select_.distinct) query = make_distinct(std::move(query), select_.offset);
-    query.limit = bind_row_count(select_.limit, parameters_);
-    query.offset = bind_row_count(select_.skip, parameters_).value_or(0);
+    bind_slice(select_, parameters_, query);
     return std::move(bound_);
   }
 
@@ -124,15 +123,8 @@ class ClauseBinder {
 
   // The item that a whole number stands for, if the node is one.
   [[nodiscard]] const Item* item_at_position(const Node& node) const {
-    if (node.kind != Kind::Number || node.text.find_first_of(".e") != std::string::npos) {
-      return nullptr;
-    }
-    const Vector position =
-        constant_value(bind_constant(node, parameters_).expr, TypeId::BigInt, node.offset);
-    if (position.integer(0) < 1 || position.integer(0) > std::ssize(items_)) {
-      fail_at(ErrorKind::Binding, node.offset, "a position must be from 1 to {}", items_.size());
-    }
-    return &items_[static_cast<size_t>(position.integer(0) - 1)];
+    const std::optional<size_t> index = bind_position(node, items_.size());
+    return index ? &items_[*index] : nullptr;
   }
 
   [[nodiscard]] const Item* item_with_alias(const Node& node) const {
@@ -224,6 +216,23 @@ class ClauseBinder {
 };
 
 }  // namespace
+
+void bind_slice(const syntax::Select& select, const ParameterValues& parameters, Query& query) {
+  query.limit = bind_row_count(select.limit, parameters);
+  query.offset = bind_row_count(select.skip, parameters).value_or(0);
+}
+
+std::optional<size_t> bind_position(const Node& node, size_t columns) {
+  if (node.kind != Kind::Number || node.text.find_first_of(".e") != std::string::npos) {
+    return std::nullopt;
+  }
+  const i128 position =
+      constant_value(bind_constant(node, {}).expr, TypeId::BigInt, node.offset).integer(0);
+  if (position < 1 || position > static_cast<i128>(columns)) {
+    fail_at(ErrorKind::Binding, node.offset, "a position must be from 1 to {}", columns);
+  }
+  return static_cast<size_t>(position - 1);
+}
 
 BoundQuery bind_clauses(const syntax::Select& select, const Scope& scope, Query source,
                         const ParameterValues& parameters) {

@@ -5,6 +5,7 @@
 #include "sql/diagnostics.h"
 #include "sql/expression_binder.h"
 #include "sql/limits.h"
+#include "sql/parser.h"
 #include "table/text_cursor.h"
 #include "table/value_text.h"
 
@@ -114,12 +115,36 @@ std::optional<BoundQuery> bind_common_table(std::string_view name, BindContext c
   return std::nullopt;
 }
 
+// A view sees none of its reader's WITH tables. Its errors point at its name, as its text is gone.
+BoundQuery bind_view(const View& view, const syntax::Name& name, BindContext context) {
+  for (const OpenView* open = context.views; open != nullptr; open = open->outer) {
+    if (open->view == &view)
+      fail_at(ErrorKind::Binding, name.offset, "the view \"{}\" reads itself", name.text);
+  }
+  const OpenView open{&view, context.views};
+  context.views = &open;
+  context.with = nullptr;
+  try {
+    TokenStream tokens(view.query);
+    BoundQuery bound = bind_query(*parse_query(tokens), context);
+    std::vector<syntax::Name> aliases;
+    for (const std::string& alias : view.aliases) aliases.push_back({alias});
+    rename_columns(bound.schema, aliases);
+    return bound;
+  } catch (const PlacedError& error) {
+    fail_at(error.kind(), name.offset, "in the view \"{}\": {}", name.text, error.what());
+  }
+}
+
 Relation find_relation(const syntax::Name& name, const BindContext& context) {
   if (auto common = bind_common_table(name.text, context)) {
     return {name.text, nullptr, std::move(common)};
   }
   if (TablePtr table = context.environment.catalog.find(name.text)) {
     return {name.text, std::move(table)};
+  }
+  if (const View* const view = context.environment.catalog.find_view(name.text)) {
+    return {name.text, nullptr, bind_view(*view, name, context)};
   }
   if (name.text.find_first_of("./") == std::string::npos) fail_unknown_table(name, context);
   return open_path(name, context);
@@ -163,9 +188,16 @@ void fail_unknown_table(const syntax::Name& name, const BindContext& context) {
 
 BoundQuery bind_query(const syntax::Select& select, BindContext context) {
   if (++context.depth > kMostNesting) refuse_nesting(select.offset);
+  if (++context.state.queries > kMostQueries) {
+    fail_at(ErrorKind::Unsupported, select.offset,
+            "a statement of more than {} queries, with its views and WITH tables written out, is "
+            "not supported",
+            kMostQueries);
+  }
   check_distinct_names(select.with);
   const VisibleTables visible{select.with, context.with};
   context.with = &visible;
+  if (select.from.kind == Source::Kind::Union) return bind_union(select, context);
   Relation relation = bind_source(select.from, context);
   const syntax::Alias& alias = select.from.alias;
   std::string name = alias.name.text.empty() ? relation.name : alias.name.text;

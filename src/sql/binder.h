@@ -20,10 +20,23 @@ struct VisibleTables {
   const VisibleTables* outer = nullptr;
 };
 
+// The views that are being bound, innermost first.
+struct OpenView {
+  const View* view = nullptr;
+  const OpenView* outer = nullptr;
+};
+
+// What grows as one statement is bound.
+struct BindState {
+  size_t queries = 0;
+};
+
 struct BindContext {
   const Environment& environment;
   const ParameterValues& parameters;
+  BindState& state;
   const VisibleTables* with = nullptr;
+  const OpenView* views = nullptr;
   unsigned depth = 0;
 };
 
@@ -32,6 +45,12 @@ struct BindContext {
 // Everything but the FROM clause.
 [[nodiscard]] BoundQuery bind_clauses(const syntax::Select& select, const Scope& scope,
                                       Query source, const ParameterValues& parameters);
+// A query whose source is a Union.
+[[nodiscard]] BoundQuery bind_union(const syntax::Select& select, const BindContext& context);
+// LIMIT and OFFSET.
+void bind_slice(const syntax::Select& select, const ParameterValues& parameters, Query& query);
+// The index of the column that a whole number stands for, if the node is one.
+[[nodiscard]] std::optional<size_t> bind_position(const syntax::Node& node, size_t columns);
 
 [[noreturn]] void fail_unknown_table(const syntax::Name& name, const BindContext& context);
 

@@ -149,11 +149,7 @@ Term ExpressionBinder::bind_name(const Node& node, Context context) {
     }
   }
   if (!index) scope_.fail_unknown(node, std::move(alias_names));
-  const Field& field = scope_.fields()[*index];
-  if (!field.unsupported.empty()) {
-    fail_at(ErrorKind::Unsupported, node.offset,
-            "column \"{}\" has the type {}, which is not supported", field.name, field.unsupported);
-  }
+  require_readable(scope_.fields()[*index], node.offset);
   return pass_column(*index, node.offset);
 }
 

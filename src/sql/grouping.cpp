@@ -53,6 +53,7 @@ Query make_distinct(Query query, size_t offset) {
   if (!query.grouped) {
     distinct.table = std::move(query.table);
     distinct.subquery = std::move(query.subquery);
+    distinct.branches = std::move(query.branches);
     distinct.filter = std::move(query.filter);
     distinct.keys = std::move(keys);
     return distinct;

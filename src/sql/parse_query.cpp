@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <iterator>
+
 #include "sql/diagnostics.h"
 #include "sql/parser.h"
 #include "sql/word_list.h"
@@ -10,21 +13,23 @@ using syntax::Source;
 
 // Takes a comma, and says whether another entry follows: a list may end with one.
 bool list_continues(TokenStream& tokens) {
-  constexpr WordList kEnds{"from where group having order limit offset ) ;"};
+  constexpr WordList kEnds{"from where group having order limit offset union ) ;"};
   return tokens.accept(",") && tokens.peek().kind != TokenKind::End &&
          (tokens.at_name() || !kEnds.contains(tokens.peek().text));
 }
 
-void parse_with(TokenStream& tokens, Select& select) {
+std::vector<syntax::CommonTable> parse_with(TokenStream& tokens) {
+  std::vector<syntax::CommonTable> with;
   if (tokens.at("recursive") && tokens.at_name(1)) tokens.refuse("WITH RECURSIVE");
   do {
     syntax::Alias alias{tokens.expect_name("a name"), parse_column_names(tokens)};
     tokens.expect("as");
     if (!tokens.accept("materialized")) tokens.accept_all({"not", "materialized"});
     tokens.expect("(");
-    select.with.push_back({std::move(alias), parse_query(tokens)});
+    with.push_back({std::move(alias), parse_query(tokens)});
     tokens.expect(")");
   } while (tokens.accept(",") && !tokens.at_query());
+  return with;
 }
 
 syntax::Item parse_item(TokenStream& tokens) {
@@ -128,40 +133,83 @@ void parse_order_and_slice(TokenStream& tokens, Select& select) {
   }
 }
 
-// Clauses after the parentheses belong to the query inside them, which must lack its own.
-std::unique_ptr<Select> parse_parenthesised(TokenStream& tokens, Select& outer) {
-  std::unique_ptr<Select> inner = parse_query(tokens);
-  tokens.expect(")");
+std::unique_ptr<Select> select_all(Source source, size_t offset) {
+  auto select = std::make_unique<Select>();
+  select->offset = offset;
+  select->items.push_back({{syntax::Kind::Star, offset}});
+  select->from = std::move(source);
+  return select;
+}
+
+// A query without WITH, ORDER BY or LIMIT, unless it is in parentheses.
+std::unique_ptr<Select> parse_branch(TokenStream& tokens) {
+  const size_t offset = tokens.offset();
+  if (tokens.accept("(")) {
+    std::unique_ptr<Select> inner = parse_query(tokens);
+    tokens.expect(")");
+    return inner;
+  }
+  if (tokens.at("values")) return select_all(parse_values(tokens), offset);
+  if (tokens.accept("table"))
+    return select_all({.kind = Source::Kind::Table, .name = parse_table_name(tokens)}, offset);
+  auto select = std::make_unique<Select>();
+  select->offset = offset;
+  parse_core(tokens, *select);
+  if (select->items.empty()) select->items.push_back({{syntax::Kind::Star, offset}});
+  return select;
+}
+
+// Parentheses alone do not make a union of their own, whose types would be settled first.
+void add_branch(Source& all, std::unique_ptr<Select> branch) {
+  const bool is_bare_union = branch->from.kind == Source::Kind::Union && branch->with.empty() &&
+                             branch->order_by.empty() && !branch->limit && !branch->skip;
+  if (is_bare_union) {
+    std::ranges::move(branch->from.branches, std::back_inserter(all.branches));
+  } else {
+    all.branches.push_back(std::move(branch));
+  }
+}
+
+std::unique_ptr<Select> parse_union(TokenStream& tokens, std::unique_ptr<Select> first) {
+  const size_t offset = first->offset;
+  Source all{.kind = Source::Kind::Union};
+  add_branch(all, std::move(first));
+  while (tokens.at("union")) {
+    if (!tokens.accept_all({"union", "all"})) tokens.refuse("UNION without ALL");
+    if (tokens.at("by")) tokens.refuse("UNION ALL BY NAME");
+    add_branch(all, parse_branch(tokens));
+  }
+  return select_all(std::move(all), offset);
+}
+
+// Clauses around parentheses belong to the query inside them, which must lack its own.
+void check_outer_clauses(const TokenStream& tokens, const Select& inner, bool has_with) {
   const bool continues = tokens.at("order") || tokens.at("limit") || tokens.at("offset");
-  if (continues &&
-      (inner->limit || inner->skip || (tokens.at("order") && !inner->order_by.empty()))) {
+  if (continues && (inner.limit || inner.skip || (tokens.at("order") && !inner.order_by.empty())))
     tokens.refuse("ORDER BY or LIMIT both inside and after parentheses");
-  }
-  if (!outer.with.empty()) {
-    if (!inner->with.empty()) refuse_at(inner->offset, "WITH both before and inside parentheses");
-    inner->with = std::move(outer.with);
-  }
-  return inner;
+  if (has_with && !inner.with.empty())
+    refuse_at(inner.offset, "WITH both before and inside parentheses");
 }
 
 }  // namespace
 
 std::unique_ptr<Select> parse_query(TokenStream& tokens) {
   const TokenStream::Nesting nesting(tokens);
-  auto select = std::make_unique<Select>();
-  select->offset = tokens.offset();
-  if (tokens.accept("with")) parse_with(tokens, *select);
-  if (tokens.accept("(")) {
-    select = parse_parenthesised(tokens, *select);
-  } else if (tokens.at("values")) {
-    select->from = parse_values(tokens);
-  } else if (tokens.accept("table")) {
-    select->from = {.kind = Source::Kind::Table, .name = parse_table_name(tokens)};
-  } else {
-    parse_core(tokens, *select);
+  const size_t offset = tokens.offset();
+  std::vector<syntax::CommonTable> with;
+  if (tokens.accept("with")) with = parse_with(tokens);
+  std::unique_ptr<Select> select = parse_branch(tokens);
+  if (tokens.at("union")) select = parse_union(tokens, std::move(select));
+  check_outer_clauses(tokens, *select, !with.empty());
+  if (!with.empty()) {
+    select->with = std::move(with);
+    select->offset = offset;
   }
-  if (select->items.empty()) select->items.push_back({{syntax::Kind::Star, select->offset}});
   parse_order_and_slice(tokens, *select);
+  if (tokens.at("union")) {
+    fail_at(ErrorKind::Syntax, tokens.offset(),
+            "a query with ORDER BY or LIMIT needs parentheses before UNION");
+  }
   return select;
 }
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "expr/expr.h"
-#include "table/table.h"
+#include "table/catalog.h"
 
 namespace sluice::sql {
 
@@ -62,9 +62,11 @@ struct Output {
 // Scan, filter, group, filter the groups, sort, slice, project.
 // SELECT DISTINCT is a grouping, with a subquery below it if that groups already.
 struct Query {
-  // At most one is set. With neither, the source is one row without columns.
+  // At most one is set. With none, the source is one row without columns.
   TablePtr table;
   std::shared_ptr<const Query> subquery;
+  // UNION ALL: the rows of each in turn. Their outputs have the same types.
+  std::vector<std::shared_ptr<const Query>> branches;
 
   // Inputs of these are the source's columns. They may name an unsupported column: the planner
   // refuses it if it is still in use once unused outputs of subqueries have been dropped.
@@ -96,20 +98,32 @@ struct Describe {
   Schema schema;
 };
 
+// Of tables and views, sorted.
+struct ShowTables {
+  std::vector<std::string> names;
+};
+
 // The binder has checked that the name is free or may be replaced, and made column names distinct.
 struct CreateTable {
   std::string name;
   Query query;
 };
 
-// The binder has checked that the table exists.
-struct DropTable {
+// The binder has checked that the name is free or may be replaced, and that the query binds.
+struct CreateView {
+  std::string name;
+  View view;
+};
+
+// The binder has checked that the table or view exists.
+struct Drop {
   std::string name;
 };
 
-// CREATE ... IF NOT EXISTS of a table that exists, or DROP ... IF EXISTS of one that does not.
+// CREATE ... IF NOT EXISTS of a name that exists, or DROP ... IF EXISTS of one that does not.
 struct Nothing {};
 
-using Statement = std::variant<Select, Explain, Describe, CreateTable, DropTable, Nothing>;
+using Statement =
+    std::variant<Select, Explain, Describe, ShowTables, CreateTable, CreateView, Drop, Nothing>;
 
 }  // namespace sluice::sql

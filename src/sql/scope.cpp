@@ -66,6 +66,12 @@ Extent Scope::check_extent(const Expr& expr, size_t offset) const {
   return extent;
 }
 
+void require_readable(const Field& field, size_t offset) {
+  if (field.unsupported.empty()) return;
+  fail_at(ErrorKind::Unsupported, offset, "column \"{}\" has the type {}, which is not supported",
+          field.name, field.unsupported);
+}
+
 void rename_columns(Schema& schema, std::span<const syntax::Name> names) {
   if (names.size() > schema.size()) {
     fail_at(ErrorKind::Binding, names[schema.size()].offset, "{} names were given for {} columns",

@@ -40,6 +40,9 @@ class Scope {
   std::vector<Extent> extents_;
 };
 
+// Throws if the column has a type that Sluice cannot read.
+void require_readable(const Field& field, size_t offset);
+
 // Applies a list of new names to the first columns, then makes all distinct: a, a_1, a_2.
 void rename_columns(Schema& schema, std::span<const syntax::Name> names);
 

@@ -1,5 +1,7 @@
 #include "sql/script.h"
 
+#include <algorithm>
+
 #include "sql/binder.h"
 #include "sql/diagnostics.h"
 #include "sql/parser.h"
@@ -9,15 +11,33 @@ namespace {
 
 using Kind = syntax::Statement::Kind;
 
+// Whether the statement's name is taken. Throws if by the other kind of object.
+bool finds_own_kind(const syntax::Statement& statement, const Catalog& catalog) {
+  const syntax::Name& name = statement.table.name;
+  const bool is_view = catalog.find_view(name.text) != nullptr;
+  if (!is_view && !catalog.find(name.text)) return false;
+  if (is_view == statement.is_view) return true;
+  fail_at(ErrorKind::Binding, name.offset, "\"{}\" already exists as a {}; DROP {} would remove it",
+          name.text, is_view ? "view" : "table", is_view ? "VIEW" : "TABLE");
+}
+
 Statement bind_create(const syntax::Statement& create, const BindContext& context) {
   const syntax::Name& name = create.table.name;
-  if (!create.or_replace && context.environment.catalog.find(name.text)) {
-    if (create.conditional) return Nothing{};
+  const Catalog& catalog = context.environment.catalog;
+  if (create.conditional && (catalog.find(name.text) || catalog.find_view(name.text) != nullptr))
+    return Nothing{};
+  if (finds_own_kind(create, catalog) && !create.or_replace) {
     fail_at(ErrorKind::Binding, name.offset,
-            "table \"{}\" already exists; CREATE OR REPLACE would replace it", name.text);
+            "{} \"{}\" already exists; CREATE OR REPLACE would replace it",
+            create.is_view ? "view" : "table", name.text);
   }
   BoundQuery bound = bind_query(*create.query, context);
   rename_columns(bound.schema, create.table.columns);
+  if (create.is_view) {
+    View view{.query = create.query_text, .first_schema = std::move(bound.schema)};
+    for (const syntax::Name& alias : create.table.columns) view.aliases.push_back(alias.text);
+    return CreateView{name.text, std::move(view)};
+  }
   for (size_t index = 0; index < bound.schema.size(); ++index) {
     bound.query.outputs[index].name = std::move(bound.schema[index].name);
   }
@@ -25,11 +45,15 @@ Statement bind_create(const syntax::Statement& create, const BindContext& contex
 }
 
 Statement bind_drop(const syntax::Statement& drop, const BindContext& context) {
-  if (context.environment.catalog.find(drop.table.name.text)) {
-    return DropTable{drop.table.name.text};
-  }
+  if (finds_own_kind(drop, context.environment.catalog)) return Drop{drop.table.name.text};
   if (!drop.conditional) fail_unknown_table(drop.table.name, context);
   return Nothing{};
+}
+
+Statement bind_show_tables(const Catalog& catalog) {
+  std::vector<std::string> names = catalog.names();
+  std::ranges::sort(names);
+  return ShowTables{std::move(names)};
 }
 
 Statement bind_describe(const syntax::Statement& describe, const BindContext& context) {
@@ -44,8 +68,9 @@ Statement bind_statement(const syntax::Statement& statement, const BindContext& 
   switch (statement.kind) {
     case Kind::Select: return Select{bind_query(*statement.query, context).query};
     case Kind::Describe: return bind_describe(statement, context);
-    case Kind::CreateTable: return bind_create(statement, context);
-    case Kind::DropTable: return bind_drop(statement, context);
+    case Kind::ShowTables: return bind_show_tables(context.environment.catalog);
+    case Kind::Create: return bind_create(statement, context);
+    case Kind::Drop: return bind_drop(statement, context);
     default:
       return Explain{bind_query(*statement.query, context).query,
                      statement.kind == Kind::ExplainAnalyze};
@@ -84,7 +109,8 @@ bool Script::is_query(size_t index) const {
 
 Statement Script::bind(size_t index, const Environment& environment) const {
   try {
-    return bind_statement(parsed_->statements[index], {environment, parsed_->parameters});
+    BindState state;
+    return bind_statement(parsed_->statements[index], {environment, parsed_->parameters, state});
   } catch (const PlacedError& error) {
     throw error.shown_in(parsed_->text);
   }

@@ -66,7 +66,7 @@ struct NamedArgument {
 };
 
 struct Source {
-  enum class Kind : u8 { None, Table, File, Function, Subquery, Values };
+  enum class Kind : u8 { None, Table, File, Function, Subquery, Values, Union };
   Kind kind = Kind::None;
   Name name;
   Alias alias;
@@ -74,6 +74,7 @@ struct Source {
   std::vector<NamedArgument> options;
   std::unique_ptr<Select> subquery;
   std::vector<std::vector<Node>> rows;
+  std::vector<std::unique_ptr<Select>> branches;  // Of a Union, whose Select only sorts and slices.
 };
 
 struct Item {
@@ -108,10 +109,12 @@ struct Select {
 };
 
 struct Statement {
-  enum class Kind : u8 { Select, Explain, ExplainAnalyze, Describe, CreateTable, DropTable };
+  enum class Kind : u8 { Select, Explain, ExplainAnalyze, Describe, ShowTables, Create, Drop };
   Kind kind = Kind::Select;
   std::unique_ptr<Select> query;
+  std::string query_text;  // Of a view.
   Alias table;
+  bool is_view = false;
   bool or_replace = false;
   bool conditional = false;  // IF [NOT] EXISTS.
 };

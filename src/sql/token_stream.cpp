@@ -29,11 +29,11 @@ constexpr std::array kRefusals = {
     Refusal{{"similar"}, "SIMILAR TO"},
     Refusal{{"into"}, "SELECT INTO"},
     Refusal{{"for"}, "FOR UPDATE"},
+    Refusal{{"show"}, "SHOW as a subquery"},
     Refusal{{"#"}, "a column's position (#)"},
     Refusal{{":= =>"}, "a named argument"},
-    Refusal{
-        {"union except intersect glob collate pivot unpivot pivot_wider pivot_longer "
-         "lateral fetch any some try_cast lambda map columns summarize show overlaps symmetric"}},
+    Refusal{{"except intersect glob collate pivot unpivot pivot_wider pivot_longer "
+             "lateral fetch any some try_cast lambda map columns summarize overlaps symmetric"}},
 };
 
 constexpr WordList kOtherOperators{"& | << >> ~ !~ ! @ -> ->> <-> <=> ^@ <@"};

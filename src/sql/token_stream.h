@@ -31,6 +31,10 @@ class TokenStream {
   [[nodiscard]] bool follows(std::string_view text) const {
     return next_ > 0 && tokens_[next_ - 1].text == text;
   }
+  // As typed, from this offset up to the next token.
+  [[nodiscard]] std::string_view text_since(size_t start) const {
+    return text_.substr(start, offset() - start);
+  }
   // Whether a query starts here.
   [[nodiscard]] bool at_query(size_t ahead = 0) const;
 

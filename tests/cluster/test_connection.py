@@ -90,6 +90,13 @@ def test_statements(db):
     for sql in "create table u as from t", "from 'a.csv'", "select 1; select 2":
         with pytest.raises(sluice.UnsupportedError, match="cluster"):
             db.sql(sql)
+    assert rows_of(db, "show tables") == [("t",)]
+    for sql in (
+        "create view v as from t",
+        "select count(*) from (select 1 union all select n from t)",
+    ):
+        with pytest.raises(sluice.UnsupportedError, match="cluster"):
+            db.sql(sql)
     with pytest.raises(sluice.BindError, match='did you mean "t"'):
         db.sql("from tt")
     db.unregister("T")

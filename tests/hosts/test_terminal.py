@@ -199,6 +199,14 @@ def test_tab_completes_names(shell, typed, shown, rest, answer):
         enter(screen, rest, answer)
 
 
+def test_tab_completes_a_views_columns(shell):
+    with shell() as screen:
+        enter(screen, "create view wide(places) as from fleet; select 1 as n;", '[{"n":1}]')
+        screen.type("from wide select p\t")
+        screen.expect("laces")
+        enter(screen, ";", '[{"places":180}]')
+
+
 def test_a_paste_keeps_its_tabs_and_letters_in_any_locale(shell):
     with shell(LC_ALL="C") as screen:
         enter(screen, "select\t'é\t語' as s\r\tfrom\tfleet;", '[{"s":"é\\u0009語"}]')

@@ -123,6 +123,24 @@ with unused as (select missing from nowhere) select 1
 values (1, 'a'), (2.5, null)
 select * from (values (1, date '2020-01-01'), (null, '2021-02-03')) v(n)
 
+-- UNION ALL.
+select k, s from t union all select 10 as other, 'z' union all values (null, null)
+select k, k from t where k > 2 union all from t select 1.5, x
+select 1::tinyint, '2020-01-01', true, null, null union all select 1, date '2020-01-02', 1.5, null, d from t
+select 1 a union all select 1.50 union all (select date '2020-01-01' union all select 'x')
+(select 1 a union all select 1.50 limit 5) union all select 'x'
+select coalesce(n, 'x') from (select null n union all select null)
+select k a, s from t union all select k + 1 b, s from t order by b desc, 2 nulls first limit 5 offset 1
+select k a, s b from t union all select -k b, s a from t order by b, a
+table t union all table t order by all desc limit 3
+(select k from t order by k desc limit 2) union all (select k from t offset 3) limit 3
+select count(*), 'all' from t union all select count(*), s from t group by s order by all
+select k, count(*), sum(x) from (from t union all from t where b) where k > 1 group by k order by k
+select distinct k from (select k from t union all select 7) order by k
+select count(*) from (from t union all from t where false union all from t limit 7)
+with u as (select k from t union all select 0) from u where k < 2 union all from u limit 4
+from t where false union all from t where false
+
 -- Text
 select s like 'b%', s not like '_', s ilike 'B', s not ilike '%É', not s like 'a' from t
 select s ~~ 'b%', s ~~* 'B', s !~~ 'a' = true, s !~~* 'A' from t

@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass, replace
 
 from oracle.expressions import COMPARISONS, Expr, Expressions
+from oracle.reference import DATA_ERRORS
 
 _MARKED = re.compile("⟦(.*?)¦(.*?)⟧")
 
@@ -211,11 +212,7 @@ def make_statistics_query(seed, duck):
     return _Statistics(random.Random(seed), duck, "t", "t", outermost=True).build()
 
 
-def make_query(seed, duck):
-    rng = random.Random(seed)
-    if rng.random() < 0.85:
-        return _Select(rng, duck, "t", "t", outermost=True).build()
-    inner = _Select(rng, duck, "t", "t", outermost=False).build()
+def _query_over(rng, duck, inner):
     # Other names, so that the outer query's aliases hide none of its columns.
     described = duck.execute(f"describe {inner.oracle_sql}").fetchall()
     alias = f"q({', '.join(f'x{n}' for n in range(len(described)))})"
@@ -224,3 +221,48 @@ def make_query(seed, duck):
         return _Select(rng, duck, f"({inner.marked}) {alias}", "inner_rows", outermost=True).build()
     outer = _Select(rng, duck, "q", "inner_rows", outermost=True).build()
     return replace(outer, marked=f"with {alias} as ({inner.marked}) {outer.marked}")
+
+
+def make_query(seed, duck):
+    rng = random.Random(seed)
+    if rng.random() < 0.85:
+        return _Select(rng, duck, "t", "t", outermost=True).build()
+    return _query_over(rng, duck, _Select(rng, duck, "t", "t", outermost=False).build())
+
+
+class _Union(_Select):
+    """Branches whose columns are of one family each, but seldom of one type."""
+
+    def build(self):
+        families = self.several(lambda: self.make.column().family, (1, 2, 2, 3))
+        branches = self.several(lambda: self.branch(families), (2, 2, 3))
+        sql = " union all ".join(branch.marked for branch in branches)
+        if self.chance(0.4):
+            return Query(sql + self.total_order(1, range(1, len(families) + 1)), ordered=True)
+        ordered = all(branch.ordered for branch in branches)
+        return Query(sql + (self.slice() if ordered and self.chance(0.4) else ""), ordered)
+
+    def branch(self, families):
+        if self.chance(0.2):
+            columns = ", ".join(self.make.column(family).sql for family in families)
+            return Query(f"select {columns} from t", ordered=True)
+        items, _ = self.select_list([self.one_zero(self.make.value(f)) for f in families])
+        sql = f"{items} {self.from_where()}"
+        shapes = {
+            Query(f"select {sql}", ordered=True): 4,
+            Query(f"(select {sql}{self.slice()})", ordered=True): 1,
+            Query(f"(select {sql} order by all{self.slice()})", ordered=True): 1,
+            Query(f"select distinct {sql}", ordered=False): 2,
+        }
+        return self.make.choose(shapes)
+
+
+def make_union_query(seed, duck):
+    rng = random.Random(seed)
+    while True:
+        union = _Union(rng, duck, "t", "t", outermost=False).build()
+        try:
+            duck.execute(union.oracle_sql).to_arrow_table()
+        except DATA_ERRORS:
+            continue  # A value does not fit the common type, and a limit may or may not reach it.
+        return union if rng.random() < 0.5 else _query_over(rng, duck, union)

@@ -6,6 +6,7 @@ import pytest
 
 import sluice
 from oracle import reference
+from oracle.compare import rows_of
 
 FLIGHTS = pa.table({"origin": ["SFO", "JFK"], "delay": [5, -2], "d": pa.array([0, 1], pa.date32())})
 
@@ -47,6 +48,7 @@ def message_of(db, kind, marked):
         ("select 'a' like 'b' ‸like 'c'", "does not chain"),
         ("select case when true ‸1 end", "expected THEN"),
         ("from flights group ‸origin", "expected BY"),
+        ("select 1 limit 1 ‸union all select 2", "needs parentheses"),
         ("select 1; select 2 ‸3", "the end of the statement"),
     ],
 )
@@ -95,6 +97,12 @@ def test_syntax(db, duck, marked, words):
         ("select ‸$1", "no value was given"),
         ("values (1, 2), (‸3)", "the first has 2"),
         ("create table ‸flights as select 1", "already exists"),
+        ("create or replace view ‸flights as select 1", "exists as a table"),
+        ("drop view if exists ‸flights", "exists as a table"),
+        ("create view v as select ‸dealy from flights", 'did you mean "delay"?'),
+        ("create view v(a, ‸b) as select 1", "2 names were given for 1"),
+        ("select 1, 2 union all ‸select 3", "the first has 2"),
+        ("select d from flights union all ‸select 3", "cannot mix DATE and INTEGER"),
     ],
 )
 def test_binding(db, duck, marked, words):
@@ -112,7 +120,13 @@ def test_binding(db, duck, marked, words):
         ("select sum(delay) ‸over () from flights", "window"),
         ("select ‸row_number() over () from flights", "row_number"),
         ("from flights ‸qualify true", "QUALIFY"),
-        ("select 1 ‸union all select 2", "UNION"),
+        ("select 1 ‸union select 2", "UNION without ALL"),
+        ("select 1 union all ‸by name select 2", "BY NAME"),
+        ("select 1 union all select 2 ‸intersect select 2", "INTERSECT"),
+        (
+            "select delay + 1 from flights union all select 1 order by delay ‸+ 1",
+            "ordering a UNION",
+        ),
         ("from (select 1 ‸except select 2)", "EXCEPT"),
         ("from flights where origin not ‸similar to 'S.*'", "SIMILAR TO"),
         ("from flights where origin ‸like 'S%' escape origin", "ESCAPE"),
@@ -146,7 +160,9 @@ def test_binding(db, duck, marked, words):
         ("from ‸range(3)", "range"),
         ("with ‸recursive r as (select 1) from r", "RECURSIVE"),
         ("‸insert into flights from flights", "INSERT"),
-        ("create ‸view v as select 1", "CREATE VIEW"),
+        ("create ‸macro m() as 1", "CREATE MACRO"),
+        ("create view v as select ‸?", "parameter in a view"),
+        ("‸show databases", "SHOW"),
         ("create table u (a ‸integer)", "column definition"),
         ("‸summarize flights", "SUMMARIZE"),
     ],
@@ -173,6 +189,31 @@ def test_a_data_error_names_the_value(db, expr, words):
     with pytest.raises(sluice.DataError) as caught:
         db.sql(f"select {expr} from flights")
     assert words in str(caught.value)
+
+
+def test_an_error_in_a_view_points_at_its_use():
+    db = sluice.connect("cpu")
+    db.sql("create table a as select 1 n; create view v as select n from a; drop table a")
+    assert 'in the view "v": unknown table "a"' in message_of(db, sluice.BindError, "from ‸v")
+    db.sql("create view a as select 1 n; create or replace view a as from v")
+    assert '"v" reads itself' in message_of(db, sluice.BindError, "from ‸v")
+    assert "DROP VIEW" in message_of(db, sluice.BindError, "drop table ‸v")
+
+
+def test_a_union_computes_only_the_rows_that_its_reader_wants(db):
+    failing = "select delay, origin::int from flights"
+    assert rows_of(db, f"select 9, 1 union all {failing} limit 1") == [(9, 1)]
+    assert rows_of(db, f"from ({failing} union all select 9, 1) where delay > 5") == [(9, 1)]
+    stored = "select origin, delay from flights"
+    assert len(db.sql(f"{stored} union all {failing} limit 2").to_arrow()) == 2
+    with pytest.raises(sluice.DataError, match="SFO"):
+        db.sql(f"select 9, 1 union all {failing} limit 2")
+
+
+def test_a_union_that_doubles_at_each_link_is_refused(db):
+    links = "".join(f", u{n + 1} as (from u{n} union all from u{n})" for n in range(60))
+    with pytest.raises(sluice.UnsupportedError, match="more than 10000 queries"):
+        db.sql(f"with u0 as (from flights){links} from u60")
 
 
 def test_a_long_line_is_shown_around_the_place(db):

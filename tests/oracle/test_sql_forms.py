@@ -55,10 +55,27 @@ def test_query(engines, sql):
         "create table e as from t where false; select count(*), max(s) from e",
         "create table f as from t; drop table F; create table f as select 1; from f;",
         "drop table if exists g; select 1",
+        "create view h(one) as select k, k, k, null from t where b -- why\n; from H",
+        "create view i as select null n; select coalesce(n, 'x') from i",
+        "create view j as from t; with t as (select 1) select j.s from j",
+        "create table l as select 1 a; create temp view m as from l; "
+        "create or replace table l as select 'x' b, 2 c; from m",
+        "create view n as select 1; create or replace view n as select 2 union all from (select 3);"
+        "create view if not exists n as select 4; create table if not exists n as select 5; from n",
+        "create view o as from t; create view p as from o limit 1; describe p",
+        "create view q as select 1; drop view Q; drop view if exists q; create table q as select 2;"
+        "from q",
     ],
 )
 def test_statements(engines, script):
     assert_same_result(engines, script)
+
+
+def test_show_tables():
+    engines = sluice.connect("cpu"), reference.connect()
+    assert_same_result(engines, "show tables")
+    script = 'create table b as select 1; create view "Z" as from b; create table _a as from z;'
+    assert_same_result(engines, f"{script} show tables")
 
 
 @pytest.mark.parametrize(

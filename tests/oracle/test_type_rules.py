@@ -4,7 +4,8 @@ import duckdb
 import pytest
 
 import sluice
-from oracle.compare import assert_same_columns
+from oracle import reference
+from oracle.compare import assert_same_columns, rows_of
 from oracle.edges import check_values, is_moment, load_edges, operands
 
 
@@ -49,6 +50,31 @@ def test_two_operands(engines, form, left):
             or ("=" not in form and "null" not in sides)
         ):
             check(engines, form.format(left, right))
+
+
+def check_whole(engines, query):
+    """The query has one column, `v`. If any row fails, all of it does."""
+    db, duck = engines
+    print(query)
+    sql = f"select v::varchar from ({query})"
+    try:
+        if duck.execute(f"describe {query}").fetchone()[1] == "FLOAT":
+            sql = f"select v::double::varchar from ({query})"
+        expected = duck.execute(sql).fetchall()
+    except (duckdb.BinderException, *reference.DATA_ERRORS):
+        with pytest.raises((sluice.BindError, sluice.DataError)):
+            db.sql(sql)
+    else:
+        assert_same_columns(db, duck, query)
+        assert rows_of(db, sql) == expected
+
+
+@pytest.mark.parametrize("left", operands("a"))
+def test_a_union_of_two_types(engines, left):
+    for right in operands("b"):
+        for rows in ("true", "id in (44, 55, 99)"):
+            sides = [f"select {side} as v from t where {rows}" for side in (left, right)]
+            check_whole(engines, " union all ".join(sides))
 
 
 @pytest.mark.parametrize(
