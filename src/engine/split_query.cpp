@@ -68,8 +68,11 @@ SplitQuery::SplitQuery(const Statements& request, const Catalog& catalog) {
   const auto* const select = std::get_if<sql::Select>(&statement_);
   if (select == nullptr && !is_explain())
     fail(ErrorKind::Unsupported, "on a cluster, use register and unregister for CREATE and DROP");
-  levels_ = {
-      plan::simplify(select != nullptr ? select->query : std::get<sql::Explain>(statement_).query)};
+  const sql::Query& query =
+      select != nullptr ? select->query : std::get<sql::Explain>(statement_).query;
+  if (!query.subqueries.empty())
+    fail(ErrorKind::Unsupported, "a subquery in an expression is not supported on a cluster");
+  levels_ = {plan::simplify(query)};
   while (const auto below = levels_.back().subquery) levels_.push_back(*below);
   if (!inner().branches.empty())
     fail(ErrorKind::Unsupported, "UNION ALL is not supported on a cluster");

@@ -2,14 +2,14 @@
 #include "engine/describe.h"
 #include "engine/engine.h"
 #include "engine/query_runner.h"
-#include "plan/simplify.h"
+#include "engine/subqueries.h"
 
 namespace sluice::engine {
 namespace {
 
 Task<Result::Data> run_query(sql::Query query, Mode mode, Connection::State& connection,
                              Company* company = nullptr) {
-  query = plan::simplify(std::move(query));
+  query = co_await prepare_query(std::move(query), connection);
   if (company != nullptr && !query.grouped && !query.limit) {
     co_await Until{company->rear};
     company = nullptr;
@@ -23,7 +23,7 @@ Task<Result::Data> run_query(sql::Query query, Mode mode, Connection::State& con
 }
 
 Task<Result::Data> create_table(sql::CreateTable create, Connection::State& connection) {
-  const sql::Query query = plan::simplify(std::move(create.query));
+  const sql::Query query = co_await prepare_query(std::move(create.query), connection);
   Dispatcher dispatcher(Mode::Run, connection.router, connection.workers);
   QueryRunner runner(dispatcher, connection.tables, connection.workers);
   std::vector<Segment> segments = co_await runner.to_segments(query);

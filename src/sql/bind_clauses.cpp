@@ -37,8 +37,11 @@ void forbid_aggregate(const Term& term, const Node& node, std::string_view claus
 // The select list comes first, since every other clause may use its aliases.
 class ClauseBinder {
  public:
-  ClauseBinder(const syntax::Select& select, const Scope& scope, const ParameterValues& parameters)
-      : select_(select), scope_(scope), parameters_(parameters), expressions_(scope, parameters) {}
+  ClauseBinder(const syntax::Select& select, const Scope& scope, const BindContext& context)
+      : select_(select),
+        scope_(scope),
+        parameters_(context.parameters),
+        expressions_(scope, parameters_, &context) {}
 
   BoundQuery bind(Query source) && {
     bound_.query = std::move(source);
@@ -235,8 +238,8 @@ std::optional<size_t> bind_position(const Node& node, size_t columns) {
 }
 
 BoundQuery bind_clauses(const syntax::Select& select, const Scope& scope, Query source,
-                        const ParameterValues& parameters) {
-  return ClauseBinder(select, scope, parameters).bind(std::move(source));
+                        const BindContext& context) {
+  return ClauseBinder(select, scope, context).bind(std::move(source));
 }
 
 }  // namespace sluice::sql

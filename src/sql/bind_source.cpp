@@ -103,7 +103,7 @@ Relation make_values(const Source& source, const BindContext& context) {
 std::optional<BoundQuery> bind_common_table(std::string_view name, BindContext context) {
   for (const VisibleTables* level = context.with; level != nullptr; level = level->outer) {
     for (size_t index = 0; index < level->own.size(); ++index) {
-      const auto& [alias, query] = level->own[index];
+      const auto& [alias, query, hint] = level->own[index];
       if (!equal_ignoring_case(alias.name.text, name)) continue;
       const VisibleTables earlier{level->own.first(index), level->outer};
       context.with = &earlier;
@@ -206,7 +206,7 @@ BoundQuery bind_query(const syntax::Select& select, BindContext context) {
   // A table's schema is not copied unless it must change, since it may be wide.
   if (relation.table && alias.columns.empty()) {
     return bind_clauses(select, Scope(std::move(name), relation.table->schema()), std::move(source),
-                        context.parameters);
+                        context);
   }
   Schema schema = relation.table ? relation.table->schema() : Schema();
   std::vector<Extent> extents;
@@ -217,7 +217,7 @@ BoundQuery bind_query(const syntax::Select& select, BindContext context) {
   }
   rename_columns(schema, alias.columns);
   return bind_clauses(select, Scope(std::move(name), schema, std::move(extents)), std::move(source),
-                      context.parameters);
+                      context);
 }
 
 }  // namespace sluice::sql

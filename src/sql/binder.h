@@ -29,6 +29,7 @@ struct OpenView {
 // What grows as one statement is bound.
 struct BindState {
   size_t queries = 0;
+  std::vector<Subquery> subqueries;
 };
 
 struct BindContext {
@@ -38,13 +39,14 @@ struct BindContext {
   const VisibleTables* with = nullptr;
   const OpenView* views = nullptr;
   unsigned depth = 0;
+  unsigned levels = 0;  // Of the expressions around a subquery.
 };
 
 // Resolves the FROM clause, then binds the rest against it.
 [[nodiscard]] BoundQuery bind_query(const syntax::Select& select, BindContext context);
 // Everything but the FROM clause.
 [[nodiscard]] BoundQuery bind_clauses(const syntax::Select& select, const Scope& scope,
-                                      Query source, const ParameterValues& parameters);
+                                      Query source, const BindContext& context);
 // A query whose source is a Union.
 [[nodiscard]] BoundQuery bind_union(const syntax::Select& select, const BindContext& context);
 // LIMIT and OFFSET.

@@ -21,23 +21,33 @@ ExprPtr compare(Op op, ExprPtr a, ExprPtr b) {
   return call(op, TypeId::Boolean, {typed(std::move(a)), typed(std::move(b))});
 }
 
-std::shared_ptr<const Vector> sorted_distinct(Type type, std::span<const ExprPtr> constants) {
+std::shared_ptr<const Vector> sorted_distinct(const Vector& items) {
   auto list = std::make_shared<Vector>();
-  with_storage(type.storage(), [&]<typename T>(T) {
+  with_storage(items.type().storage(), [&]<typename T>(T) {
     std::vector<T> values;
-    values.reserve(constants.size());
-    for (const ExprPtr& constant : constants) values.push_back(constant->values->values<T>()[0]);
+    values.reserve(items.size());
+    for (size_t row = 0; row < items.size(); ++row) {
+      if (items.valid(row)) values.push_back(items.values<T>()[row]);
+    }
     std::ranges::sort(values, sql_less<T>);
     values.erase(
         std::unique(values.begin(), values.end(), [](T a, T b) { return !sql_less(a, b); }),
         values.end());
-    *list = Vector(type, values.size());
+    *list = Vector(items.type(), values.size());
     if constexpr (std::is_same_v<T, std::string_view>) {
       for (T& text : values) text = list->store(text);
     }
     std::ranges::copy(values, list->values<T>().begin());
   });
   return list;
+}
+
+// Passes over NULL items.
+ExprPtr is_among(const ExprPtr& operand, const Vector& items) {
+  std::shared_ptr<const Vector> list = sorted_distinct(items);
+  if (list->size() == 0) return truth_of(false);
+  return fold(
+      {.op = Op::In, .type = TypeId::Boolean, .args = {operand}, .values = std::move(list)});
 }
 
 }  // namespace
@@ -69,13 +79,19 @@ ExprPtr in_list(std::span<const Operand> args) {
       tests.push_back(compare(Op::Equal, operand, item));
     }
   }
-  if (!constants.empty()) {
-    tests.insert(tests.begin(), fold({.op = Op::In,
-                                      .type = TypeId::Boolean,
-                                      .args = {operand},
-                                      .values = sorted_distinct(operand->type, constants)}));
-  }
+  Vector items(operand->type, constants.size());
+  with_storage(items.type().storage(), [&]<typename T>(T) {
+    for (size_t row = 0; row < constants.size(); ++row)
+      items.values<T>()[row] = constants[row]->values->values<T>()[0];
+  });
+  tests.insert(tests.begin(), is_among(operand, items));
   return connect(Op::Or, tests);
+}
+
+ExprPtr in_values(const ExprPtr& operand, const Vector& values) {
+  const bool has_null = std::ranges::count(values.states(), State::Null) != 0;
+  return connect(
+      Op::Or, {is_among(operand, values), has_null ? null_of(TypeId::Boolean) : truth_of(false)});
 }
 
 ExprPtr searched_case(std::span<const Operand> args) {

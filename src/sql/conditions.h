@@ -14,6 +14,8 @@ namespace sluice::sql {
 [[nodiscard]] ExprPtr between(std::span<const Operand> args);
 // The operand, then the list.
 [[nodiscard]] ExprPtr in_list(std::span<const Operand> args);
+// The values have the operand's type, and may be none.
+[[nodiscard]] ExprPtr in_values(const ExprPtr& operand, const Vector& values);
 
 // when, then, [when, then, ...] else.
 [[nodiscard]] ExprPtr searched_case(std::span<const Operand> args);

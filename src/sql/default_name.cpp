@@ -14,11 +14,12 @@ namespace {
 
 using syntax::Kind;
 using syntax::Node;
+using syntax::Source;
 
 bool needs_quotes(std::string_view name) {
   const std::string folded = fold_name(name);
   const auto is_plain = [](char c) { return (c >= 'a' && c <= 'z') || c == '_' || is_digit(c); };
-  return is_digit(folded[0]) || !std::ranges::all_of(folded, is_plain) ||
+  return folded.empty() || is_digit(folded[0]) || !std::ranges::all_of(folded, is_plain) ||
          classify_word(folded) != Keyword::None;
 }
 
@@ -92,6 +93,90 @@ class Speller {
     if (node.filtered) *this << " FILTER (WHERE " << node.args.back() << ")";
   }
 
+  void star(const Node& node) {
+    if (!node.qualifier.empty()) name(node.qualifier);
+    *this << (node.qualifier.empty() ? "*" : ".*");
+    if (!node.args.empty()) (*this << " EXCLUDE (").join(node.args, ", ") << ")";
+  }
+
+  // Nothing for an empty list.
+  template <typename List, typename Spell>
+  void list(std::string_view open, const List& items, std::string_view close, Spell spell_item) {
+    for (const auto& item : items) {
+      *this << (&item == items.data() ? open : ", ");
+      spell_item(item);
+    }
+    if (!items.empty()) *this << close;
+  }
+
+  void column_names(std::string_view open, const syntax::Alias& alias) {
+    list(open, alias.columns, ")", [&](const syntax::Name& column) { name(column.text); });
+  }
+
+  void reader(const Source& source) {
+    const bool is_list = source.paths.size() > 1;
+    *this << source.name.text << (is_list ? "(main.list_value(" : "(");
+    join(source.paths, ", ") << (is_list ? ")" : "");
+    list(", ", source.options, "", [&](const syntax::NamedArgument& option) {
+      (*this << "(").name(option.name.text);
+      *this << " = " << option.value << ")";
+    });
+    *this << ")";
+  }
+
+  void from(const Source& source) {
+    *this << " FROM ";
+    if (source.kind == Source::Kind::Subquery) {
+      subquery(*source.subquery);
+    } else if (source.kind == Source::Kind::Function) {
+      reader(source);
+    } else if (source.kind == Source::Kind::Values) {
+      list("(VALUES ", source.rows, ") AS valueslist",
+           [&](const std::vector<Node>& row) { (*this << "(").join(row, ", ") << ")"; });
+    } else {
+      name(source.name.text);
+    }
+    if (!source.alias.name.text.empty()) (*this << " AS ").name(source.alias.name.text);
+    column_names("(", source.alias);
+  }
+
+  void core(const syntax::Select& select) {
+    list(select.distinct ? "SELECT DISTINCT " : "SELECT ", select.items, "",
+         [&](const syntax::Item& item) {
+           *this << item.expr;
+           if (!item.alias.empty()) (*this << " AS ").name(item.alias);
+         });
+    if (select.from.kind != Source::Kind::None) from(select.from);
+    if (select.where) *this << " WHERE " << *select.where;
+    if (select.group_by_all) *this << " GROUP BY ALL";
+    if (select.group_by)
+      (*this << " GROUP BY ").join(*select.group_by, ", ")
+          << (select.group_by->empty() ? "()" : "");
+    if (select.having) *this << " HAVING " << *select.having;
+  }
+
+  // DuckDB leaves out the space from the second UNION on.
+  void branches(std::span<const std::unique_ptr<syntax::Select>> all) {
+    subquery(*all.front()) << " ";
+    for (const auto& branch : all.subspan(1)) (*this << "UNION ALL ").subquery(*branch);
+  }
+
+  Speller& subquery(const syntax::Select& select) {
+    *this << "(";
+    list("WITH ", select.with, "", [&](const syntax::CommonTable& table) {
+      name(table.alias.name.text);
+      column_names(" (", table.alias);
+      (*this << " AS " << table.hint).subquery(*table.query);
+    });
+    select.from.kind == Source::Kind::Union ? branches(select.from.branches) : core(select);
+    list(" ORDER BY ", select.order_by, "", [&](const syntax::Ordering& ordering) {
+      (ordering.expr ? *this << *ordering.expr : *this << "COLUMNS(*)") << ordering.spelling;
+    });
+    if (select.limit) *this << " LIMIT " << *select.limit;
+    if (select.skip) *this << " OFFSET " << *select.skip;
+    return *this << ")";
+  }
+
   void spell(const Node& node) {
     const std::span<const Node> args = node.args;
     const std::string_view negation = node.negated ? "NOT " : "";
@@ -102,7 +187,7 @@ class Speller {
       case Kind::String: quote(node.text, '\''); break;
       case Kind::Parameter: *this << "$" << node.text; break;
       case Kind::Column: qualified_name(node); break;
-      case Kind::Star: *this << "*"; break;
+      case Kind::Star: star(node); break;
       case Kind::Sign: *this << node.text << "(" << args[0] << ")"; break;
       case Kind::Arithmetic:
       case Kind::Infix:
@@ -127,6 +212,11 @@ class Speller {
       case Kind::SimpleCase: cases(args.data(), args.subspan(1)); break;
       case Kind::Cast: *this << "CAST(" << args[0] << " AS " << node.text << ")"; break;
       case Kind::Call: call(node); break;
+      case Kind::Subquery: subquery(*node.query); break;
+      case Kind::Exists: (*this << "EXISTS").subquery(*node.query); break;
+      case Kind::InSubquery:
+        (*this << "(" << args[0] << " = ANY").subquery(*node.query) << ")";
+        break;
     }
   }
 

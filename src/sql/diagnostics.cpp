@@ -72,6 +72,10 @@ void refuse_nesting(size_t offset) {
   refuse_at(offset, fmt::format("nesting more than {} deep", kMostNesting));
 }
 
+void refuse_height(size_t offset) {
+  refuse_at(offset, fmt::format("an expression more than {} levels deep", kMostSyntaxLevels));
+}
+
 std::string suggest(std::string_view name, std::span<const std::string_view> candidates) {
   constexpr size_t kLongestCompared = 64;
   const std::string wanted = fold_name(name.substr(0, kLongestCompared));

@@ -33,6 +33,7 @@ template <typename... Args>
 // For valid SQL that Sluice lacks: "<feature> is not supported".
 [[noreturn]] void refuse_at(size_t offset, std::string_view feature);
 [[noreturn]] void refuse_nesting(size_t offset);
+[[noreturn]] void refuse_height(size_t offset);
 
 // Gives `offset` to an error from `body`, which knows nothing of the text.
 template <typename Body>

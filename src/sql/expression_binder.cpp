@@ -112,6 +112,7 @@ Term ExpressionBinder::bind_checked(const Node& node, Context context) {
 }
 
 Term ExpressionBinder::bind_node(const Node& node, Context context) {
+  ++context.levels;
   if (node.kind == Kind::Column) return bind_name(node, context);
   if (node.kind == Kind::Call && node.text == "unnest") return bind_unnest(node, context);
   if (is_aggregate(node)) {
@@ -130,7 +131,8 @@ Term ExpressionBinder::bind_node(const Node& node, Context context) {
     term.has_list |= arg.has_list;
     args.push_back(std::move(arg.value));
   }
-  term.value = placed_at(node.offset, [&] { return build(node, args); });
+  term.value = node.query ? Operand{bind_subquery(node, args, context)}
+                          : placed_at(node.offset, [&] { return build(node, args); });
   return term;
 }
 
@@ -169,7 +171,7 @@ Term ExpressionBinder::bind_aggregate(const Node& node, Context context) {
   std::vector<Operand> args;
   args.reserve(node.args.size());
   for (const Node& child : node.args) {
-    args.push_back(bind_checked(child, {.in_aggregate = true}).value);
+    args.push_back(bind_checked(child, {.in_aggregate = true, .levels = context.levels}).value);
   }
   Aggregate aggregate = placed_at(node.offset, [&] {
     Aggregate made = call_aggregate(

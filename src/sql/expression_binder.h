@@ -11,6 +11,8 @@
 
 namespace sluice::sql {
 
+struct BindContext;
+
 // Aggregate i of the query stands in `expr` as the Input that is i places past the last column.
 struct Term {
   Operand value;
@@ -23,8 +25,10 @@ struct Term {
 // one, and else an alias from the select list.
 class ExpressionBinder {
  public:
-  ExpressionBinder(const Scope& scope, const ParameterValues& parameters)
-      : scope_(scope), parameters_(parameters) {}
+  // Without a `query`, subqueries are refused.
+  ExpressionBinder(const Scope& scope, const ParameterValues& parameters,
+                   const BindContext* query = nullptr)
+      : scope_(scope), parameters_(parameters), query_(query) {}
 
   [[nodiscard]] Term bind(const syntax::Node& node);
   // Here an alias comes before a column, unless the column is one of the keys.
@@ -50,6 +54,11 @@ class ExpressionBinder {
   struct Context {
     const std::span<const ExprPtr>* keys = nullptr;
     bool in_aggregate = false;
+    unsigned levels = 0;
+  };
+  struct KnownSubquery {
+    const syntax::Node* node;
+    ExprPtr input;
   };
 
   Term bind_checked(const syntax::Node& node, Context context);
@@ -57,13 +66,18 @@ class ExpressionBinder {
   Term bind_name(const syntax::Node& node, Context context);
   Term bind_unnest(const syntax::Node& node, Context context);
   Term bind_aggregate(const syntax::Node& node, Context context);
+  ExprPtr bind_subquery(const syntax::Node& node, std::span<const Operand> args, Context context);
+  ExprPtr input_for(const syntax::Node& node, Subquery subquery);
+  [[nodiscard]] bool offers(const syntax::Node& name) const;
   [[nodiscard]] Operand build(const syntax::Node& node, std::span<const Operand> args) const;
 
   const Scope& scope_;
   const ParameterValues& parameters_;
+  const BindContext* query_;
   std::vector<Alias> aliases_;
   std::vector<Aggregate> aggregates_;
   std::vector<Mention> mentions_;
+  std::vector<KnownSubquery> subqueries_;
 };
 
 // An expression without columns, as LIMIT, VALUES and the arguments of `read_csv` take.

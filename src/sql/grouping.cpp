@@ -15,7 +15,7 @@ size_t position_in(std::span<const ExprPtr> list, const ExprPtr& expr) {
 
 ExprPtr over_groups(const ExprPtr& expr, std::span<const ExprPtr> keys,
                     const UngroupedInput& other) {
-  if (!expr || expr->op == Op::Constant) return expr;
+  if (!expr || expr->op == Op::Constant || is_subquery_input(*expr)) return expr;
   if (const size_t key = position_in(keys, expr); key < keys.size()) {
     return make_input(key, expr->type);
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "sql/diagnostics.h"
 #include "sql/limits.h"
@@ -159,7 +160,12 @@ Node parse_range(TokenStream& tokens, Node left) {
     return parse_like(tokens, std::move(left), offset, negated);
   Node test = wrap({Kind::In, offset}, std::move(left));
   if (tokens.accept("in")) {
-    parse_in_list(tokens, test);
+    if (tokens.at_subquery()) {
+      test.kind = Kind::InSubquery;
+      test = parse_subquery(tokens, std::move(test));
+    } else {
+      parse_in_list(tokens, test);
+    }
   } else {
     if (!tokens.accept("between")) tokens.fail("IN, BETWEEN or LIKE");
     test.kind = Kind::Between;
@@ -207,14 +213,15 @@ Node parse_above(TokenStream& tokens, Power floor) {
   return left;
 }
 
+void rise_above(Node& parent, u16 height) {
+  if (height >= kMostSyntaxLevels) refuse_height(parent.offset);
+  parent.height = std::max(parent.height, static_cast<u16>(height + 1));
+}
+
 }  // namespace
 
 void adopt(Node& parent, Node child) {
-  if (child.height >= kMostSyntaxLevels) {
-    refuse_at(parent.offset,
-              "an expression more than " + std::to_string(kMostSyntaxLevels) + " levels deep");
-  }
-  parent.height = std::max(parent.height, static_cast<u16>(child.height + 1));
+  rise_above(parent, child.height);
   parent.args.push_back(std::move(child));
 }
 
@@ -223,7 +230,22 @@ Node wrap(Node parent, Node child) {
   return parent;
 }
 
-Node parse_expression(TokenStream& tokens) { return parse_above(tokens, Power::None); }
+Node parse_expression(TokenStream& tokens) {
+  Node expr = parse_above(tokens, Power::None);
+  tokens.tallest() = std::max(tokens.tallest(), expr.height);
+  return expr;
+}
+
+Node parse_subquery(TokenStream& tokens, Node node) {
+  tokens.expect("(");
+  const size_t start = tokens.offset();
+  const u16 tallest_outside = std::exchange(tokens.tallest(), 0);
+  node.query = parse_query(tokens);
+  rise_above(node, std::exchange(tokens.tallest(), tallest_outside));
+  node.text = tokens.text_since(start);
+  tokens.expect(")");
+  return node;
+}
 
 void parse_list(TokenStream& tokens, std::string_view close, std::vector<Node>& list) {
   do {

@@ -93,7 +93,6 @@ Node parse_call(TokenStream& tokens) {
     tokens.expect(")");
     return call;
   }
-  if (tokens.at_query(1)) refuse_at(call.offset, "a subquery in an expression");
   placed_at(call.offset, [&] { check_function_name(call.text); });
   tokens.expect("(");
   parse_arguments(tokens, call);
@@ -139,6 +138,8 @@ Node parse_named(TokenStream& tokens) {
   const bool has_amount = next == TokenKind::Number || next == TokenKind::String ||
                           next == TokenKind::Parameter || tokens.at("(", 1);
   if (has_amount && tokens.at("interval")) tokens.refuse("INTERVAL");
+  if (tokens.at("exists") && tokens.at("(", 1))
+    return parse_subquery(tokens, {Kind::Exists, tokens.take().offset});
   if (tokens.at("(", 1)) return tokens.at("extract") ? parse_extract(tokens) : parse_call(tokens);
   return at_typed_literal(tokens) ? parse_typed_literal(tokens) : parse_column(tokens);
 }
@@ -160,7 +161,6 @@ Node parse_reserved(TokenStream& tokens) {
   }
   if (tokens.at("case")) return parse_case(tokens);
   if (tokens.at("cast")) return parse_cast(tokens);
-  if (tokens.follows("(") && tokens.at_query()) tokens.refuse("a subquery in an expression");
   if (tokens.at("(", 1)) {
     if (tokens.at("all")) tokens.refuse("a comparison with ALL");
     if (tokens.at("left") || tokens.at("right")) return parse_call(tokens);
@@ -185,6 +185,7 @@ Node parse_primary(TokenStream& tokens) {
     case TokenKind::Reserved: return parse_reserved(tokens);
     default: break;
   }
+  if (tokens.at_subquery()) return parse_subquery(tokens, {Kind::Subquery, tokens.offset()});
   if (tokens.at("(")) return parse_parenthesised(tokens);
   if (tokens.at("*")) return parse_star(tokens, "");
   tokens.fail("an expression");

@@ -24,9 +24,10 @@ std::vector<syntax::CommonTable> parse_with(TokenStream& tokens) {
   do {
     syntax::Alias alias{tokens.expect_name("a name"), parse_column_names(tokens)};
     tokens.expect("as");
-    if (!tokens.accept("materialized")) tokens.accept_all({"not", "materialized"});
+    std::string hint = tokens.accept_all({"not", "materialized"}) ? "NOT MATERIALIZED " : "";
+    if (hint.empty() && tokens.accept("materialized")) hint = "MATERIALIZED ";
     tokens.expect("(");
-    with.push_back({std::move(alias), parse_query(tokens)});
+    with.push_back({std::move(alias), parse_query(tokens), std::move(hint)});
     tokens.expect(")");
   } while (tokens.accept(",") && !tokens.at_query());
   return with;
@@ -102,10 +103,12 @@ syntax::Ordering parse_ordering(TokenStream& tokens) {
   syntax::Ordering ordering;
   if (!tokens.accept("all") && !tokens.accept("*")) ordering.expr = parse_expression(tokens);
   ordering.descending = tokens.accept("desc");
-  if (!ordering.descending) tokens.accept("asc");
+  if (ordering.descending || tokens.accept("asc"))
+    ordering.spelling = ordering.descending ? " DESC" : " ASC";
   if (tokens.accept("nulls")) {
     ordering.nulls_first = tokens.accept("first");
     if (!ordering.nulls_first && !tokens.accept("last")) tokens.fail("FIRST or LAST");
+    ordering.spelling += ordering.nulls_first ? " NULLS FIRST" : " NULLS LAST";
   }
   return ordering;
 }

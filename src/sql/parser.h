@@ -21,6 +21,9 @@ namespace sluice::sql {
 // Appends expressions separated by commas, and takes the closing symbol.
 void parse_list(TokenStream& tokens, std::string_view close, std::vector<syntax::Node>& list);
 
+// Reads a query in parentheses into the node.
+[[nodiscard]] syntax::Node parse_subquery(TokenStream& tokens, syntax::Node node);
+
 // Between the parentheses.
 void parse_substring_arguments(TokenStream& tokens, syntax::Node& call);
 void parse_trim_arguments(TokenStream& tokens, syntax::Node& call);

@@ -59,6 +59,26 @@ struct Output {
   ExprPtr expr;
 };
 
+struct Query;
+
+// A query inside an expression. It reads nothing of the query around it, so it runs first.
+struct Subquery {
+  enum class Kind : u8 {
+    Scalar,  // An Input stands for its one value.
+    Exists,  // An Input stands for whether it has a row.
+    List,    // An Input stands for all its values, as the second argument of an In.
+  };
+  Kind kind = Kind::Scalar;
+  std::shared_ptr<const Query> query;  // Of one column.
+};
+
+// Subquery i of a statement is the Input that is i places past this one.
+inline constexpr size_t kFirstSubqueryInput = size_t{1} << 30;
+
+[[nodiscard]] inline bool is_subquery_input(const Expr& expr) {
+  return expr.op == Op::Input && expr.index >= kFirstSubqueryInput;
+}
+
 // Scan, filter, group, filter the groups, sort, slice, project.
 // SELECT DISTINCT is a grouping, with a subquery below it if that groups already.
 struct Query {
@@ -82,6 +102,10 @@ struct Query {
 
   std::optional<u64> limit;
   u64 offset = 0;
+
+  // A statement's outermost query holds them all, each after those that it uses. The planner sees
+  // none: `with_subquery_values` has replaced their Inputs by then.
+  std::vector<Subquery> subqueries;
 };
 
 struct Select {

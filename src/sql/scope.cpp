@@ -1,5 +1,7 @@
 #include "sql/scope.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -32,8 +34,8 @@ void add_extent(const Expr& expr, std::span<const Extent> inputs, size_t depth, 
 
 void Scope::check_qualifier(const syntax::Node& node) const {
   if (node.qualifier.empty() || equal_ignoring_case(node.qualifier, table_)) return;
-  fail_at(ErrorKind::Binding, node.offset, "unknown table \"{}\"{}", node.qualifier,
-          suggest(node.qualifier, std::array<std::string_view, 1>{table_}));
+  const std::string hint = suggest(node.qualifier, std::array<std::string_view, 1>{table_});
+  throw UnknownName(node, fmt::format("unknown table \"{}\"{}", node.qualifier, hint));
 }
 
 std::optional<size_t> Scope::find(const syntax::Node& column) const {
@@ -44,14 +46,19 @@ std::optional<size_t> Scope::find(const syntax::Node& column) const {
   return std::nullopt;
 }
 
+bool Scope::offers(const syntax::Node& node) const {
+  if (!node.qualifier.empty() && !equal_ignoring_case(node.qualifier, table_)) return false;
+  return node.kind == syntax::Kind::Star || find(node);
+}
+
 void Scope::fail_unknown(const syntax::Node& column, std::vector<std::string_view> aliases) const {
   const std::string folded = fold_name(column.text);
   if (folded == "current_date" || folded == "current_timestamp" || folded == "rowid") {
     refuse_at(column.offset, folded);
   }
   for (const Field& field : fields_) aliases.push_back(field.name);
-  fail_at(ErrorKind::Binding, column.offset, "unknown column \"{}\"{}", column.text,
-          suggest(column.text, aliases));
+  throw UnknownName(
+      column, fmt::format("unknown column \"{}\"{}", column.text, suggest(column.text, aliases)));
 }
 
 Extent Scope::check_extent(const Expr& expr, size_t offset) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "expr/expr.h"
+#include "sql/diagnostics.h"
 #include "sql/syntax.h"
 
 namespace sluice::sql {
@@ -14,6 +15,18 @@ namespace sluice::sql {
 struct Extent {
   size_t nodes = 1;
   size_t levels = 1;
+};
+
+// Its type lets a query around the subquery see whether the name is one of its own.
+class UnknownName : public PlacedError {
+ public:
+  UnknownName(const syntax::Node& node, const std::string& message)
+      : PlacedError(ErrorKind::Binding, node.offset, message),
+        name_(std::make_shared<syntax::Node>(node)) {}
+  [[nodiscard]] const syntax::Node& name() const { return *name_; }
+
+ private:
+  std::shared_ptr<const syntax::Node> name_;
 };
 
 class Scope {
@@ -27,6 +40,8 @@ class Scope {
   // Throws if a Column or Star node names another table.
   void check_qualifier(const syntax::Node& node) const;
   [[nodiscard]] std::optional<size_t> find(const syntax::Node& column) const;
+  // Whether a Column or Star node could mean something here.
+  [[nodiscard]] bool offers(const syntax::Node& node) const;
   // `aliases` are further names to suggest.
   [[noreturn]] void fail_unknown(const syntax::Node& column,
                                  std::vector<std::string_view> aliases = {}) const;

@@ -11,6 +11,12 @@ namespace {
 
 using Kind = syntax::Statement::Kind;
 
+BoundQuery bind_outermost(const syntax::Select& select, const BindContext& context) {
+  BoundQuery bound = bind_query(select, context);
+  bound.query.subqueries = std::move(context.state.subqueries);
+  return bound;
+}
+
 // Whether the statement's name is taken. Throws if by the other kind of object.
 bool finds_own_kind(const syntax::Statement& statement, const Catalog& catalog) {
   const syntax::Name& name = statement.table.name;
@@ -31,7 +37,7 @@ Statement bind_create(const syntax::Statement& create, const BindContext& contex
             "{} \"{}\" already exists; CREATE OR REPLACE would replace it",
             create.is_view ? "view" : "table", name.text);
   }
-  BoundQuery bound = bind_query(*create.query, context);
+  BoundQuery bound = bind_outermost(*create.query, context);
   rename_columns(bound.schema, create.table.columns);
   if (create.is_view) {
     View view{.query = create.query_text, .first_schema = std::move(bound.schema)};
@@ -66,13 +72,13 @@ Statement bind_describe(const syntax::Statement& describe, const BindContext& co
 
 Statement bind_statement(const syntax::Statement& statement, const BindContext& context) {
   switch (statement.kind) {
-    case Kind::Select: return Select{bind_query(*statement.query, context).query};
+    case Kind::Select: return Select{bind_outermost(*statement.query, context).query};
     case Kind::Describe: return bind_describe(statement, context);
     case Kind::ShowTables: return bind_show_tables(context.environment.catalog);
     case Kind::Create: return bind_create(statement, context);
     case Kind::Drop: return bind_drop(statement, context);
     default:
-      return Explain{bind_query(*statement.query, context).query,
+      return Explain{bind_outermost(*statement.query, context).query,
                      statement.kind == Kind::ExplainAnalyze};
   }
 }

@@ -33,7 +33,12 @@ enum class Kind : u8 {
   SimpleCase,  // The operand, then as Case.
   Cast,        // To `type`, which `text` spells.
   Call,        // `text` in lower case. When `filtered`, the last argument is the FILTER.
+  Subquery,    // These three have a `query`, and `text` is that as typed.
+  Exists,
+  InSubquery,  // The operand is the only argument.
 };
+
+struct Select;
 
 struct Node {
   Kind kind = Kind::Null;
@@ -46,6 +51,7 @@ struct Node {
   bool distinct = false;
   bool filtered = false;
   u16 height = 1;
+  std::shared_ptr<const Select> query;
 };
 
 struct Name {
@@ -57,8 +63,6 @@ struct Alias {
   Name name;
   std::vector<Name> columns;
 };
-
-struct Select;
 
 struct NamedArgument {
   Name name;
@@ -86,11 +90,13 @@ struct Ordering {
   std::optional<Node> expr;  // Absent for ORDER BY ALL.
   bool descending = false;
   bool nulls_first = false;
+  std::string spelling;  // Of the words that follow the expression.
 };
 
 struct CommonTable {
   Alias alias;
   std::unique_ptr<Select> query;
+  std::string hint;  // "[NOT] MATERIALIZED ", which shows only in a column's name.
 };
 
 struct Select {

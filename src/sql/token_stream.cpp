@@ -54,6 +54,23 @@ bool TokenStream::at_query(size_t ahead) const {
          (at("values", ahead) && at("(", ahead + 1));
 }
 
+bool TokenStream::at_subquery() const {
+  constexpr WordList kAfterQuery{") union except intersect order limit offset"};
+  size_t open = 0;
+  while (at("(", open)) ++open;
+  if (open == 0 || !at_query(open)) return false;
+  // What follows each of the inner parentheses must go on with a query.
+  size_t depth = open;
+  for (size_t ahead = open; open > 1 && peek(ahead).kind != TokenKind::End; ++ahead) {
+    if (at("(", ahead)) ++depth;
+    if (!at(")", ahead)) continue;
+    if (--depth >= open) continue;
+    if (!kAfterQuery.contains(peek(ahead + 1).text)) return false;
+    open = depth;
+  }
+  return true;
+}
+
 bool TokenStream::accept_all(std::initializer_list<std::string_view> words) {
   size_t ahead = 0;
   for (const std::string_view word : words) {

@@ -28,15 +28,14 @@ class TokenStream {
   [[nodiscard]] bool at_name(size_t ahead = 0) const {
     return peek(ahead).kind == TokenKind::Word || peek(ahead).kind == TokenKind::QuotedName;
   }
-  [[nodiscard]] bool follows(std::string_view text) const {
-    return next_ > 0 && tokens_[next_ - 1].text == text;
-  }
   // As typed, from this offset up to the next token.
   [[nodiscard]] std::string_view text_since(size_t start) const {
     return text_.substr(start, offset() - start);
   }
   // Whether a query starts here.
   [[nodiscard]] bool at_query(size_t ahead = 0) const;
+  // Whether parentheses start here that hold a query, and not an expression that starts with one.
+  [[nodiscard]] bool at_subquery() const;
 
   const Token& take() { return tokens_[next_ + 1 < tokens_.size() ? next_++ : next_]; }
   bool accept(std::string_view text) {
@@ -56,6 +55,9 @@ class TokenStream {
   // The name of a parameter. Each bare `?` gets the next number.
   syntax::Name take_parameter();
   [[nodiscard]] const std::vector<syntax::Name>& parameters() const { return parameters_; }
+
+  // The height of the tallest expression so far, which a subquery around it adds to its own.
+  [[nodiscard]] u16& tallest() { return tallest_; }
 
   // Both throw at the next token. `fail` refuses it by name if it starts SQL that Sluice lacks.
   [[noreturn]] void fail(std::string_view expected) const;
@@ -83,6 +85,7 @@ class TokenStream {
   std::vector<Token> tokens_;
   size_t next_ = 0;
   unsigned depth_ = 0;
+  u16 tallest_ = 0;
   size_t last_number_ = 0;
   std::vector<syntax::Name> parameters_;
 };

@@ -94,6 +94,8 @@ def test_statements(db):
     for sql in (
         "create view v as from t",
         "select count(*) from (select 1 union all select n from t)",
+        "select (select max(n) from t)",
+        "explain from (from t where n in (select 1))",
     ):
         with pytest.raises(sluice.UnsupportedError, match="cluster"):
             db.sql(sql)

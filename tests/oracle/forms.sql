@@ -141,6 +141,35 @@ select count(*) from (from t union all from t where false union all from t limit
 with u as (select k from t union all select 0) from u where k < 2 union all from u limit 4
 from t where false union all from t where false
 
+-- Subqueries in expressions.
+select (select 1), (select max(k) from t), (select k from t where false), (values ('a')), ((select 1) + 1)
+select k - (select min(k) from t), price * (select 1.5 where false), k::tinyint + (select 1) from t
+select (select null), coalesce((select null), 'x'), (select s from t where false) || 'a'
+select s from t where d = (select '2020-01-31') or x > (select avg(k) from t where k < (select max(k) from t))
+select k in (select k from t where k > 1), k not in (select k from t where k > 1) from t
+select k in (select k from t where k > 2 or k is null), k not in (select null), s in (select null) from t
+select k in (select 1 where false), k not in (select 1 where false), null in (select 1 where false) from t
+select '1' in (select k from t), 2.0 in (select k from t), null in (select 1), null in (select null)
+select x in (select -0e0 union all select 'nan'::double), d in (select ts from t), s in (select upper(s) from t) from t
+select k in ((select k from t where b)), k in ((select 1), 3), k in ((select 1) union all (select 3)) from t
+select k in (select k from t order by k desc limit 1), k in (select count(*) from t group by s) from t
+select exists (from t), not exists (from t where k > 9), exists (select max(k) from t where false), exists (from t offset 5)
+select exists (select s from t order by k), exists (select k from t group by k having count(*) > 2), exists ((select 1, 2 limit 0))
+select k + (select 1), count(*) from t group by k + (select 1) having count(*) < (select 3) order by 1
+select k in (select 1), (select 5), sum(k + (select 1)) filter (k in (select 2)) from t group by all order by all
+select (select 1), count(*) from t where false group by all
+select count(*) from t where false group by (select 1)
+select distinct (select 1), k > (select 1) from t order by 2, (select 7)
+select sum((select 2)), count((select k from t where false)), max((select 'a')), count(distinct (select 1)) from t
+select case when (select true) then k end, coalesce((select 1 where false), k), least(k, (select 2)) from t
+select s like (select 'b%'), regexp_matches(s, (select '^[ab]')), round(x, (select 1)) from t
+with u as (select k from t where k > (select 1)) select (select count(*) from u), k from u where k in (from u)
+select (select 1) union all select k from (from t where k = (select max(k) from t))
+select (select distinct k a from t u where k > 1 and s = 'b' group by k having count(*) > 0 order by k desc nulls first, 1 asc limit 1 offset 0)
+select (select j from t as u(j) group by all order by all limit 1), (from (select 1) q), (select count(*) from t group by ())
+select (with a as (select 1), b(x) as materialized (select 2) from b), (select 1 union all select 2 union all select 3 limit 1)
+select (select u.* exclude (b) from (select 1 a, 2 b) u), (select a from (values (1, 2)) v(a)), (select count(*) from (values (1), (2)))
+
 -- Text
 select s like 'b%', s not like '_', s ilike 'B', s not ilike '%É', not s like 'a' from t
 select s ~~ 'b%', s ~~* 'B', s !~~ 'a' = true, s !~~* 'A' from t

@@ -266,3 +266,38 @@ def make_union_query(seed, duck):
         except DATA_ERRORS:
             continue  # A value does not fit the common type, and a limit may or may not reach it.
         return union if rng.random() < 0.5 else _query_over(rng, duck, union)
+
+
+class _WithSubqueries(_Select):
+    """The filter, and some keys, hold subqueries over the same table."""
+
+    def build(self):
+        self.risky = False
+        return super().build()
+
+    def subquery_test(self):
+        x, rest = self.make.value(depth=1), f"from t where {self.make.predicate(1)}"
+        y, negation = (
+            self.rng.choice((x, self.make.value(x.family, 1))),
+            self.rng.choice(("", "not ")),
+        )
+        sign, extreme = self.rng.choice(COMPARISONS), self.rng.choice(("min", "max"))
+        forms = {
+            f"{x} {negation}in (select {y} {rest})": 4,
+            f"{x} {negation}in (select {y} {rest} group by 1 having count(*) > 1)": 1,
+            f"{x} {sign} (select {extreme}({y}) {rest})": 3,
+            f"{x} {sign} (select {y} {rest} order by 1{self.direction()} limit 1)": 1,
+            f"{negation}exists (select {y} {rest})": 1,
+        }
+        return self.make.safe(f"({self.make.choose(forms)})") or self.subquery_test()
+
+    def from_where(self):
+        other = f" {self.rng.choice(('and', 'or'))} {self.make.predicate(0)}"
+        return f"from t where {self.subquery_test()}{other if self.chance(0.4) else ''}"
+
+    def keys(self):
+        return [self.subquery_test()] if self.chance(0.3) else super().keys()
+
+
+def make_subquery_query(seed, duck):
+    return _WithSubqueries(random.Random(seed), duck, "t", "t", outermost=True).build()

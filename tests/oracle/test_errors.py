@@ -101,6 +101,10 @@ def test_syntax(db, duck, marked, words):
         ("drop view if exists ‸flights", "exists as a table"),
         ("create view v as select ‸dealy from flights", 'did you mean "delay"?'),
         ("create view v(a, ‸b) as select 1", "2 names were given for 1"),
+        ("select ‸(from flights)", "3 columns"),
+        ("select origin ‸in (select 1) from flights", "cannot mix"),
+        ("select (select ‸dealy from flights)", 'did you mean "delay"?'),
+        ("select ‸delay in (select 1 where false), count(*) from flights", "GROUP BY"),
         ("select 1, 2 union all ‸select 3", "the first has 2"),
         ("select d from flights union all ‸select 3", "cannot mix DATE and INTEGER"),
     ],
@@ -132,9 +136,12 @@ def test_binding(db, duck, marked, words):
         ("from flights where origin ‸like 'S%' escape origin", "ESCAPE"),
         ("select d + ‸interval 1 day from flights", "INTERVAL"),
         ("select d::timestamp ‸- d from flights", "INTERVAL"),
-        ("select (‸select 1)", "subquery"),
-        ("from flights where delay in (‸select 1)", "subquery"),
-        ("from flights where ‸exists (select 1)", "subquery"),
+        ("select (select ‸delay) from flights", "correlated"),
+        ("select 1 as one, (select (select max(‸one)))", "correlated"),
+        ("from flights f where exists (from flights where d > ‸f.d)", "correlated"),
+        ("from flights where d in (from (select ‸flights.d) flights)", "correlated"),
+        ("from flights limit ‸(select 1)", "subquery in LIMIT"),
+        ("from flights where delay > ‸all (select 1)", "ALL"),
         ("from flights where delay = ‸any ([1])", "ANY"),
         ("select origin ‸~ 'x' from flights", "~"),
         ("select ‸[1, 2]", "list"),
@@ -179,6 +186,10 @@ def test_valid_sql_is_refused_by_name(db, duck, marked, feature):
         ("origin::integer", "cannot cast 'SFO' from VARCHAR to INTEGER"),
         ("ln(delay)", "logarithm of -2.0"),
         ("d > 'yesterday'", "cannot cast 'yesterday'"),
+        ("(select delay from flights)", "more than one row"),
+        ("(select null from flights)", "more than one row"),
+        ("regexp_matches(origin, (select 'a('))", "bad regular expression"),
+        ("origin like (select 'S!') escape '!'", "ends with its escape"),
         # DuckDB wraps these around.
         ("-(abs(delay)::utinyint)", "does not fit UTINYINT"),
         ("round(127::tinyint, -1)", "does not fit TINYINT"),
@@ -208,6 +219,21 @@ def test_a_union_computes_only_the_rows_that_its_reader_wants(db):
     assert len(db.sql(f"{stored} union all {failing} limit 2").to_arrow()) == 2
     with pytest.raises(sluice.DataError, match="SFO"):
         db.sql(f"select 9, 1 union all {failing} limit 2")
+
+
+def test_exists_computes_no_column(db):
+    assert rows_of(db, "select exists (select origin::int from flights)") == [(True,)]
+
+
+def test_levels_add_up_through_subqueries(db):
+    tall = " + 1" * 400
+    links = "".join(f", u{n + 1} as (select (from u{n}){tall})" for n in range(90))
+    for sql in (
+        f"select {'(select ' * 90}1{f'){tall}' * 90}",
+        f"with u0 as (select 1){links} from u90",
+    ):
+        with pytest.raises(sluice.UnsupportedError, match="levels deep"):
+            db.sql(sql)
 
 
 def test_a_union_that_doubles_at_each_link_is_refused(db):

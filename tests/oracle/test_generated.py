@@ -10,7 +10,7 @@ import pytest
 import sluice
 from oracle import reference
 from oracle.compare import assert_same_columns, assert_same_rows, guard_of
-from oracle.queries import make_query, make_statistics_query, make_union_query
+from oracle.queries import make_query, make_statistics_query, make_subquery_query, make_union_query
 from oracle.tables import make_pieces
 
 QUERIES_PER_TABLE = 8
@@ -101,7 +101,7 @@ def test_agrees_with_the_oracle(query_seed, backend, engines, record_property):
     check_seed(db, duck, query_seed, backend, record_property)
 
 
-@pytest.mark.parametrize("make", [make_statistics_query, make_union_query])
+@pytest.mark.parametrize("make", [make_statistics_query, make_subquery_query, make_union_query])
 def test_other_forms_agree_with_the_oracle(operator_seed, make, backend, engines):
     db, duck = engines(backend, operator_seed // (QUERIES_PER_TABLE // 2))
     query = make(operator_seed, duck)

@@ -55,6 +55,9 @@ def test_query(engines, sql):
         "create table e as from t where false; select count(*), max(s) from e",
         "create table f as from t; drop table F; create table f as select 1; from f;",
         "drop table if exists g; select 1",
+        "create table r as from t where k = (select max(k) from t); from r",
+        "create table u as select 1 a; create view v as select (from u) as a; "
+        "create or replace table u as select 2 a; select a in (from v) as found from u",
         "create view h(one) as select k, k, k, null from t where b -- why\n; from H",
         "create view i as select null n; select coalesce(n, 'x') from i",
         "create view j as from t; with t as (select 1) select j.s from j",
@@ -90,6 +93,7 @@ def test_show_tables():
             {"unit": "day", "low": 1},
         ),
         ("select k // $1, count(*) from t group by k // $1 order by 1", [2]),
+        ("select (select ?), (select ?), k in (select ?) from t", [1, 2, 3]),
     ],
 )
 def test_parameters(engines, sql, params):

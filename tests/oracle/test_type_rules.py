@@ -77,6 +77,14 @@ def test_a_union_of_two_types(engines, left):
             check_whole(engines, " union all ".join(sides))
 
 
+@pytest.mark.parametrize("left", operands("a"))
+def test_in_a_subquery_of_another_type(engines, left):
+    for right in operands("b"):
+        for rows in ("id % 10 < 9", "id in (44, 55, 66)"):
+            test = f"{left} in (select {right} from t where {rows})"
+            check_whole(engines, f"select {test} as v from t where {rows} order by id")
+
+
 @pytest.mark.parametrize(
     "form",
     [
