@@ -14,6 +14,7 @@
 #include "cli/session.h"
 #include "cli/shell.h"
 #include "engine/calibration.h"
+#include "io/write/output_file.h"
 
 namespace sluice::cli {
 namespace {
@@ -26,6 +27,18 @@ void keep_freed_memory() {
   mallopt(M_TRIM_THRESHOLD, 256 << 20);
   mallopt(M_TOP_PAD, 4 << 20);
 #endif
+}
+
+void remove_files_and_die(int signal) {
+  io::remove_unfinished_files();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+void leave_no_partial_files() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, remove_files_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
 }
 
 bool run_command(const Arguments& arguments, Session& session) {
@@ -63,6 +76,7 @@ int run(int argc, const char* const* argv) {
 int run_command_line(int argc, const char* const* argv) {
   // A closed pipe ends the command quietly, even under a parent that ignores the signal.
   std::signal(SIGPIPE, SIG_DFL);
+  leave_no_partial_files();
   try {
     return run(argc, argv);
   } catch (const std::exception& error) {

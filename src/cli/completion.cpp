@@ -38,7 +38,7 @@ std::optional<std::string_view> last_name(std::string_view text) {
 }
 
 bool expects_table(std::string_view before) {
-  constexpr sql::WordList kBeforeTables{"from table view describe desc"};
+  constexpr sql::WordList kBeforeTables{"from table view describe desc summarize copy"};
   const std::string_view trimmed = before.substr(0, before.find_last_not_of(" \t\n") + 1);
   return kBeforeTables.contains(fold_name(last_word(trimmed)));
 }

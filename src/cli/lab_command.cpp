@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "cli/messages.h"
-#include "cli/output_file.h"
+#include "io/write/output_file.h"
 #include "lab/lab.h"
 #include "lab/output/output.h"
 
@@ -12,7 +12,7 @@ namespace {
 
 void save(const std::string& path, const std::string& text) {
   if (path.empty()) return;
-  OutputFile file(path);
+  io::OutputFile file(path);
   file.stream() << text;
   file.commit();
   std::cerr << "Wrote " << printable(path) << '\n';
@@ -24,7 +24,7 @@ bool run_lab(const Arguments& arguments) {
   const LabArguments& files = arguments.lab;
   // A bad path should not cost the measurements.
   for (const std::string& path : {files.json, files.html, arguments.output}) {
-    if (!path.empty()) check_writable(path);
+    if (!path.empty()) io::check_writable(path);
   }
   const lab::Report report =
       lab::run_lab({.backend = arguments.options.backend,
@@ -41,7 +41,7 @@ bool run_lab(const Arguments& arguments) {
   save(files.html, lab::to_html(report));
   save(arguments.output, shown);
   if (arguments.output.empty() && !(std::cout << shown).flush())
-    fail_to_write("to standard output");
+    io::fail_to_write("to standard output");
   const std::vector<std::string> failures = lab::failures(report);
   for (const std::string& failure : failures) std::cerr << "error: " << printable(failure) << '\n';
   return failures.empty();

@@ -53,7 +53,7 @@ void Session::write(const Result& result) {
   }
   std::ostream& out = file_ ? file_->stream() : std::cout;
   result.write(arguments_.format, out);
-  if (!out.flush()) fail_to_write(file_ ? arguments_.output : "to standard output");
+  if (!out.flush()) io::fail_to_write(file_ ? arguments_.output : "to standard output");
   written_ = true;
 }
 

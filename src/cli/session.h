@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "cli/arguments.h"
-#include "cli/output_file.h"
 #include "cli/progress_bar.h"
+#include "io/write/output_file.h"
 
 namespace sluice::cli {
 
@@ -31,7 +31,7 @@ class Session {
   const Arguments& arguments_;
   bool timer_;
   ProgressBar progress_;
-  std::optional<OutputFile> file_;
+  std::optional<io::OutputFile> file_;
   bool written_ = false;
   Connection connection_;
 };

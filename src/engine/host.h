@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <iosfwd>
 #include <memory>
 #include <optional>
 
@@ -18,6 +19,7 @@ struct NotArrived {
 
 struct Host {
   using Notify = std::function<void(std::string_view)>;
+  using Write = std::function<void(std::ostream&)>;
 
   Devices::Finder find_adapters;
   // Each of these three may be empty.
@@ -28,6 +30,8 @@ struct Host {
   bool has_warm_up_thread = true;
   // Whether every result holds its estimate and its reasons, as an EXPLAIN's does.
   bool wants_reasons = false;
+  // Replaces a file with what is written, unless that throws. Empty without a file system.
+  std::function<void(const std::string& path, const Write&)> write_file;
 };
 
 [[nodiscard]] Host native_host(Devices::Finder find_adapters = gpu::find_adapters);

@@ -17,6 +17,10 @@ class Listing {
   Listing& integer(i128 value) { return add(Vector::of_integer(next_type(), value)); }
   Listing& real(double value) { return add(Vector::of_real(next_type(), value)); }
   Listing& null() { return add(Vector::nulls(next_type(), 1)); }
+  Listing& add(const Vector& cell) {
+    batch_.columns[cells_++ % schema_.size()].append(cell);
+    return *this;
+  }
 
   // Fills the rest of the row with NULLs.
   void end_row() {
@@ -30,10 +34,6 @@ class Listing {
 
  private:
   [[nodiscard]] Type next_type() const { return schema_[cells_ % schema_.size()].type; }
-  Listing& add(const Vector& cell) {
-    batch_.columns[cells_++ % schema_.size()].append(cell);
-    return *this;
-  }
 
   Schema schema_;
   Batch batch_;

@@ -65,6 +65,10 @@ SplitQuery::SplitQuery(const Statements& request, const Catalog& catalog) {
   if (std::holds_alternative<sql::Describe>(statement_) ||
       std::holds_alternative<sql::ShowTables>(statement_))
     return;
+  if (std::holds_alternative<sql::Summarize>(statement_))
+    fail(ErrorKind::Unsupported, "SUMMARIZE is not supported on a cluster");
+  if (std::holds_alternative<sql::CopyTo>(statement_))
+    fail(ErrorKind::Unsupported, "COPY is not supported on a cluster");
   const auto* const select = std::get_if<sql::Select>(&statement_);
   if (select == nullptr && !is_explain())
     fail(ErrorKind::Unsupported, "on a cluster, use register and unregister for CREATE and DROP");

@@ -1,8 +1,11 @@
 #include "base/stopwatch.h"
 #include "engine/describe.h"
 #include "engine/engine.h"
+#include "engine/listing.h"
 #include "engine/query_runner.h"
 #include "engine/subqueries.h"
+#include "engine/summary.h"
+#include "io/write/text_formats.h"
 
 namespace sluice::engine {
 namespace {
@@ -32,6 +35,32 @@ Task<Result::Data> create_table(sql::CreateTable create, Connection::State& conn
   co_return Result::Data{.report = std::move(dispatcher).finish()};
 }
 
+Task<Result::Data> run_summary(sql::Summarize summary, Connection::State& connection) {
+  const sql::Query query = co_await prepare_query(std::move(summary.query), connection);
+  Dispatcher dispatcher(Mode::Run, connection.router, connection.workers);
+  QueryRunner runner(dispatcher, connection.tables, connection.workers);
+  io::Rows rows = co_await summarize(query, runner);
+  co_return Result::Data{std::make_shared<io::Rows>(std::move(rows)),
+                         std::move(dispatcher).finish()};
+}
+
+Task<Result::Data> copy_to(sql::CopyTo copy, Connection::State& connection) {
+  if (!connection.host.write_file)
+    fail(ErrorKind::Unsupported, "COPY is not supported in a browser, which has no file system");
+  Result::Data data = co_await run_query(std::move(copy.query), Mode::Run, connection);
+  connection.host.write_file(copy.path, [&](std::ostream& out) {
+    copy.in_lines ? io::write_json_lines(*data.rows, out)
+                  : io::write_rows(data.rows, copy.format, out);
+    connection.workers.throw_if_cancelled();
+  });
+  u64 rows = 0;
+  for (const Batch& batch : data.rows->batches) rows += batch.rows;
+  Listing count(Schema{{"Count", TypeId::BigInt}});
+  count.integer(rows);
+  data.rows = std::make_shared<io::Rows>(std::move(count).finish());
+  co_return data;
+}
+
 Task<Result::Data> run(sql::Statement statement, Connection::State& connection, Company* company) {
   if (auto* select = std::get_if<sql::Select>(&statement)) {
     co_return co_await run_query(std::move(select->query), Mode::Run, connection, company);
@@ -42,6 +71,12 @@ Task<Result::Data> run(sql::Statement statement, Connection::State& connection, 
   }
   if (auto* create = std::get_if<sql::CreateTable>(&statement)) {
     co_return co_await create_table(std::move(*create), connection);
+  }
+  if (auto* summary = std::get_if<sql::Summarize>(&statement)) {
+    co_return co_await run_summary(std::move(*summary), connection);
+  }
+  if (auto* copy = std::get_if<sql::CopyTo>(&statement)) {
+    co_return co_await copy_to(std::move(*copy), connection);
   }
   Result::Data data{.report = Report::without_scan()};
   if (const auto* describe = std::get_if<sql::Describe>(&statement)) {

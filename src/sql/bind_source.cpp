@@ -35,19 +35,6 @@ Relation open_path(const syntax::Name& path, const BindContext& context) {
   return {stem_of(path.text), open_files({.patterns = {path.text}}, path.offset, context)};
 }
 
-std::string constant_text(const syntax::Node& node, const BindContext& context) {
-  // A path need not be UTF-8, as other text must.
-  if (node.kind == syntax::Kind::String) return node.text;
-  const ExprPtr constant = node.kind == syntax::Kind::Parameter
-                               ? make_constant(context.parameters.at(fold_name(node.text)))
-                               : bind_constant(node, context.parameters).expr;
-  const Vector text = constant_value(constant, TypeId::Text, node.offset);
-  if (!text.valid(0)) {
-    fail_at(ErrorKind::Binding, node.offset, "a path or an option cannot be NULL");
-  }
-  return to_text(text, 0);
-}
-
 Relation open_reader(const Source& source, const BindContext& context) {
   FileRequest request{source.name.text.starts_with("read_csv") ? FileFormat::Csv
                                                                : FileFormat::Parquet};
@@ -175,6 +162,19 @@ void check_distinct_names(std::span<const syntax::CommonTable> tables) {
 }
 
 }  // namespace
+
+std::string constant_text(const syntax::Node& node, const BindContext& context) {
+  // A path need not be UTF-8, as other text must.
+  if (node.kind == syntax::Kind::String) return node.text;
+  const ExprPtr constant = node.kind == syntax::Kind::Parameter
+                               ? make_constant(context.parameters.at(fold_name(node.text)))
+                               : bind_constant(node, context.parameters).expr;
+  const Vector text = constant_value(constant, TypeId::Text, node.offset);
+  if (!text.valid(0)) {
+    fail_at(ErrorKind::Binding, node.offset, "a path or an option cannot be NULL");
+  }
+  return to_text(text, 0);
+}
 
 void fail_unknown_table(const syntax::Name& name, const BindContext& context) {
   const std::vector<std::string> tables = context.environment.catalog.names();

@@ -54,6 +54,11 @@ void bind_slice(const syntax::Select& select, const ParameterValues& parameters,
 // The index of the column that a whole number stands for, if the node is one.
 [[nodiscard]] std::optional<size_t> bind_position(const syntax::Node& node, size_t columns);
 
+// A path or an option.
+[[nodiscard]] std::string constant_text(const syntax::Node& node, const BindContext& context);
+// Everything but its query.
+[[nodiscard]] CopyTo bind_copy_target(const syntax::Statement& copy, const BindContext& context);
+
 [[noreturn]] void fail_unknown_table(const syntax::Name& name, const BindContext& context);
 
 }  // namespace sluice::sql

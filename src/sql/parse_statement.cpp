@@ -8,7 +8,7 @@ namespace {
 using syntax::Statement;
 
 constexpr WordList kOtherStatements{
-    "abort alter analyse analyze attach begin call checkpoint comment commit copy deallocate "
+    "abort alter analyse analyze attach begin call checkpoint comment commit deallocate "
     "delete "
     "detach end execute export force import insert install load merge pragma prepare reset "
     "rollback "
@@ -62,12 +62,57 @@ Statement parse_drop(TokenStream& tokens) {
   return drop;
 }
 
-Statement parse_describe(TokenStream& tokens) {
-  if (tokens.at_query() || tokens.at("(")) return {Statement::Kind::Describe, parse_query(tokens)};
+std::unique_ptr<syntax::Select> parse_query_or_source(TokenStream& tokens) {
+  if (tokens.at_query() || tokens.at("(")) return parse_query(tokens);
   auto everything = std::make_unique<syntax::Select>();
   everything->items.push_back({{syntax::Kind::Star, tokens.offset()}});
   everything->from = parse_source(tokens);
-  return {Statement::Kind::Describe, std::move(everything)};
+  return everything;
+}
+
+std::unique_ptr<syntax::Select> parse_copied_rows(TokenStream& tokens) {
+  if (tokens.accept("(")) {
+    std::unique_ptr<syntax::Select> query = parse_query(tokens);
+    tokens.expect(")");
+    return query;
+  }
+  auto select = std::make_unique<syntax::Select>();
+  select->offset = tokens.offset();
+  select->from = {.kind = syntax::Source::Kind::Table, .name = parse_table_name(tokens)};
+  for (syntax::Name& column : parse_column_names(tokens))
+    select->items.push_back({{syntax::Kind::Column, column.offset, std::move(column.text)}});
+  if (select->items.empty()) select->items.push_back({{syntax::Kind::Star, select->offset}});
+  return select;
+}
+
+// An option without a value is true.
+syntax::NamedArgument parse_copy_option(TokenStream& tokens) {
+  syntax::Name name = tokens.expect_label("the name of an option");
+  syntax::Node value{syntax::Kind::String, name.offset, "true"};
+  if (!tokens.at(",") && !tokens.at(")")) {
+    if (tokens.peek().kind == TokenKind::Symbol || tokens.peek().kind == TokenKind::Parameter)
+      refuse_at(name.offset, "this value for the option " + upper_case(name.text) + " of COPY");
+    value.text = tokens.take_text().text;
+  }
+  return {std::move(name), std::move(value)};
+}
+
+Statement parse_copy(TokenStream& tokens) {
+  Statement copy{.kind = Statement::Kind::Copy};
+  if (!tokens.at("from")) copy.query = parse_copied_rows(tokens);
+  if (tokens.at("from")) tokens.refuse("COPY FROM");
+  tokens.expect("to");
+  if (tokens.at_name()) tokens.refuse("COPY to anything but a path in single quotes");
+  copy.path = parse_primary(tokens);
+  tokens.accept("with");
+  if (tokens.at_name()) tokens.refuse("an option of COPY outside parentheses");
+  if (tokens.accept("(")) {
+    do {
+      copy.options.push_back(parse_copy_option(tokens));
+    } while (tokens.accept(",") && !tokens.at(")"));
+    tokens.expect(")");
+  }
+  return copy;
 }
 
 Statement parse_explain(TokenStream& tokens) {
@@ -75,7 +120,7 @@ Statement parse_explain(TokenStream& tokens) {
                        tokens.accept_all({"(", "analyze", ")"});
   if (tokens.at("(") && !tokens.at("(", 1) && !tokens.at_query(1))
     tokens.refuse("an option of EXPLAIN");
-  if (tokens.at("create") || tokens.at("drop") || tokens.at("show") ||
+  if (WordList{"copy create drop show summarize"}.contains(tokens.peek().text) ||
       kOtherStatements.contains(tokens.peek().text)) {
     tokens.refuse("EXPLAIN of anything but a query");
   }
@@ -87,12 +132,16 @@ Statement parse_statement(TokenStream& tokens) {
   if (tokens.at_query() || tokens.at("(")) return {Statement::Kind::Select, parse_query(tokens)};
   if (tokens.accept("create")) return parse_create(tokens);
   if (tokens.accept("drop")) return parse_drop(tokens);
-  if (tokens.accept("describe") || tokens.accept("desc")) return parse_describe(tokens);
+  if (tokens.accept("describe") || tokens.accept("desc"))
+    return {Statement::Kind::Describe, parse_query_or_source(tokens)};
+  if (tokens.accept("summarize"))
+    return {Statement::Kind::Summarize, parse_query_or_source(tokens)};
+  if (tokens.accept("copy")) return parse_copy(tokens);
   if (tokens.accept_all({"show", "tables"})) return {Statement::Kind::ShowTables};
   if (tokens.at("show")) tokens.refuse("SHOW of anything but TABLES");
   if (tokens.accept("explain")) return parse_explain(tokens);
   if (kOtherStatements.contains(tokens.peek().text)) tokens.refuse(upper_case(tokens.peek().text));
-  tokens.fail("SELECT, FROM, WITH, CREATE, DROP, DESCRIBE, SHOW or EXPLAIN");
+  tokens.fail("SELECT, FROM, WITH, CREATE, DROP, COPY, DESCRIBE, SUMMARIZE, SHOW or EXPLAIN");
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "expr/expr.h"
+#include "sluice/sluice.h"
 #include "table/catalog.h"
 
 namespace sluice::sql {
@@ -122,6 +123,18 @@ struct Describe {
   Schema schema;
 };
 
+struct Summarize {
+  Query query;
+};
+
+// The binder has made column names distinct.
+struct CopyTo {
+  Query query;
+  std::string path;
+  Format format = Format::Csv;
+  bool in_lines = false;  // JSON as an object on each line, and not as one array.
+};
+
 // Of tables and views, sorted.
 struct ShowTables {
   std::vector<std::string> names;
@@ -147,7 +160,7 @@ struct Drop {
 // CREATE ... IF NOT EXISTS of a name that exists, or DROP ... IF EXISTS of one that does not.
 struct Nothing {};
 
-using Statement =
-    std::variant<Select, Explain, Describe, ShowTables, CreateTable, CreateView, Drop, Nothing>;
+using Statement = std::variant<Select, Explain, Describe, Summarize, CopyTo, ShowTables,
+                               CreateTable, CreateView, Drop, Nothing>;
 
 }  // namespace sluice::sql

@@ -17,6 +17,13 @@ BoundQuery bind_outermost(const syntax::Select& select, const BindContext& conte
   return bound;
 }
 
+Query with_names_of_schema(BoundQuery bound) {
+  for (size_t index = 0; index < bound.schema.size(); ++index) {
+    bound.query.outputs[index].name = std::move(bound.schema[index].name);
+  }
+  return std::move(bound.query);
+}
+
 // Whether the statement's name is taken. Throws if by the other kind of object.
 bool finds_own_kind(const syntax::Statement& statement, const Catalog& catalog) {
   const syntax::Name& name = statement.table.name;
@@ -44,10 +51,15 @@ Statement bind_create(const syntax::Statement& create, const BindContext& contex
     for (const syntax::Name& alias : create.table.columns) view.aliases.push_back(alias.text);
     return CreateView{name.text, std::move(view)};
   }
-  for (size_t index = 0; index < bound.schema.size(); ++index) {
-    bound.query.outputs[index].name = std::move(bound.schema[index].name);
-  }
-  return CreateTable{name.text, std::move(bound.query)};
+  return CreateTable{name.text, with_names_of_schema(std::move(bound))};
+}
+
+Statement bind_copy(const syntax::Statement& copy, const BindContext& context) {
+  CopyTo target = bind_copy_target(copy, context);
+  BoundQuery bound = bind_outermost(*copy.query, context);
+  rename_columns(bound.schema, {});
+  target.query = with_names_of_schema(std::move(bound));
+  return target;
 }
 
 Statement bind_drop(const syntax::Statement& drop, const BindContext& context) {
@@ -74,6 +86,8 @@ Statement bind_statement(const syntax::Statement& statement, const BindContext& 
   switch (statement.kind) {
     case Kind::Select: return Select{bind_outermost(*statement.query, context).query};
     case Kind::Describe: return bind_describe(statement, context);
+    case Kind::Summarize: return Summarize{bind_outermost(*statement.query, context).query};
+    case Kind::Copy: return bind_copy(statement, context);
     case Kind::ShowTables: return bind_show_tables(context.environment.catalog);
     case Kind::Create: return bind_create(statement, context);
     case Kind::Drop: return bind_drop(statement, context);

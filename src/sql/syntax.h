@@ -115,7 +115,17 @@ struct Select {
 };
 
 struct Statement {
-  enum class Kind : u8 { Select, Explain, ExplainAnalyze, Describe, ShowTables, Create, Drop };
+  enum class Kind : u8 {
+    Select,
+    Explain,
+    ExplainAnalyze,
+    Describe,
+    Summarize,
+    Copy,
+    ShowTables,
+    Create,
+    Drop
+  };
   Kind kind = Kind::Select;
   std::unique_ptr<Select> query;
   std::string query_text;  // Of a view.
@@ -123,6 +133,8 @@ struct Statement {
   bool is_view = false;
   bool or_replace = false;
   bool conditional = false;  // IF [NOT] EXISTS.
+  Node path;                 // This and the options are of COPY. Each value is a String.
+  std::vector<NamedArgument> options;
 };
 
 }  // namespace sluice::sql::syntax

@@ -29,11 +29,12 @@ constexpr std::array kRefusals = {
     Refusal{{"similar"}, "SIMILAR TO"},
     Refusal{{"into"}, "SELECT INTO"},
     Refusal{{"for"}, "FOR UPDATE"},
+    Refusal{{"summarize"}, "SUMMARIZE as a subquery"},
     Refusal{{"show"}, "SHOW as a subquery"},
     Refusal{{"#"}, "a column's position (#)"},
     Refusal{{":= =>"}, "a named argument"},
     Refusal{{"except intersect glob collate pivot unpivot pivot_wider pivot_longer "
-             "lateral fetch any some try_cast lambda map columns summarize overlaps symmetric"}},
+             "lateral fetch any some try_cast lambda map columns overlaps symmetric"}},
 };
 
 constexpr WordList kOtherOperators{"& | << >> ~ !~ ! @ -> ->> <-> <=> ^@ <@"};

@@ -2,6 +2,7 @@
 
 import pytest
 
+import sluice
 from browser.bridge import SINGLE, THREADS
 from oracle import reference
 from oracle import test_sql_forms as forms
@@ -16,3 +17,8 @@ def engines(request, connect):
     db.sql(forms.TABLE)
     duck.execute(forms.TABLE)
     return db, duck
+
+
+def test_copy_is_refused(engines):
+    with pytest.raises(sluice.UnsupportedError, match="COPY"):
+        engines[0].sql("copy t to 'a.csv'")

@@ -95,6 +95,8 @@ def test_statements(db):
         "create view v as from t",
         "select count(*) from (select 1 union all select n from t)",
         "select (select max(n) from t)",
+        "summarize t",
+        "copy t to 'absent/t.csv'",
         "explain from (from t where n in (select 1))",
     ):
         with pytest.raises(sluice.UnsupportedError, match="cluster"):

@@ -171,7 +171,16 @@ def test_binding(db, duck, marked, words):
         ("create view v as select ‸?", "parameter in a view"),
         ("‸show databases", "SHOW"),
         ("create table u (a ‸integer)", "column definition"),
-        ("‸summarize flights", "SUMMARIZE"),
+        ("from (‸summarize flights)", "SUMMARIZE as a subquery"),
+        ("copy flights ‸from 'a.csv'", "COPY FROM"),
+        ("copy flights to ‸'absent/a.csv.gz' (format csv)", "compressed"),
+        ("copy flights to ‸'absent/a.tsv'", "names no format"),
+        ("copy flights to ‸'scheme://a.csv'", "URL"),
+        ("copy flights to 'absent/a' (‸format xlsx)", "xlsx"),
+        ("copy flights to 'absent/a.csv' (‸header false)", "HEADER"),
+        ("copy flights to 'absent/a.csv' (header, ‸delimiter '|')", "DELIMITER"),
+        ("copy flights to 'absent/a.parquet' (‸partition_by (d))", "PARTITION_BY"),
+        ("copy flights to 'absent/a.csv' ‸csv header", "outside parentheses"),
     ],
 )
 def test_valid_sql_is_refused_by_name(db, duck, marked, feature):

@@ -51,6 +51,16 @@ std::vector<std::string> keys_of(Schema schema) {
   return keys;
 }
 
+void append_object(std::string& out, std::span<const std::string> keys, const Batch& batch,
+                   size_t row) {
+  out += '{';
+  for (size_t column = 0; column < keys.size(); ++column) {
+    out += keys[column];
+    append_value(out, batch.columns[column], row);
+  }
+  out += '}';
+}
+
 }  // namespace
 
 void append_json_string(std::string& out, std::string_view text) {
@@ -76,14 +86,18 @@ void write_json(const Rows& rows, std::ostream& out) {
   bool first = true;
   out << '[';
   write_each_row(rows, out, [&](std::string& text, const Batch& batch, size_t row) {
-    text += std::exchange(first, false) ? "{" : ",{";
-    for (size_t column = 0; column < keys.size(); ++column) {
-      text += keys[column];
-      append_value(text, batch.columns[column], row);
-    }
-    text += '}';
+    if (!std::exchange(first, false)) text += ',';
+    append_object(text, keys, batch, row);
   });
   out << "]\n";
+}
+
+void write_json_lines(const Rows& rows, std::ostream& out) {
+  const std::vector<std::string> keys = keys_of(rows.schema);
+  write_each_row(rows, out, [&](std::string& text, const Batch& batch, size_t row) {
+    append_object(text, keys, batch, row);
+    text += '\n';
+  });
 }
 
 }  // namespace sluice::io

@@ -12,6 +12,8 @@ void write_table(const Rows& rows, std::ostream& out);
 void write_csv(const Rows& rows, std::ostream& out);
 // One line: an array of row objects.
 void write_json(const Rows& rows, std::ostream& out);
+// A line for each row's object.
+void write_json_lines(const Rows& rows, std::ostream& out);
 
 void append_json_string(std::string& out, std::string_view text);
 

@@ -1,0 +1,98 @@
+#include "engine/summary.h"
+
+#include <fmt/format.h>
+
+#include "engine/listing.h"
+#include "sql/script.h"
+#include "table/value_text.h"
+
+namespace sluice::engine {
+namespace {
+
+Schema summary_schema() {
+  return {{"column_name", TypeId::Text},
+          {"column_type", TypeId::Text},
+          {"min", TypeId::Text},
+          {"max", TypeId::Text},
+          {"approx_unique", TypeId::BigInt},
+          {"avg", TypeId::Text},
+          {"std", TypeId::Text},
+          {"q25", TypeId::Text},
+          {"q50", TypeId::Text},
+          {"q75", TypeId::Text},
+          {"count", TypeId::BigInt},
+          {"null_percentage", Type::decimal(9, 2)}};
+}
+
+// SQL has no average of moments, so for those this is the sum of their microseconds.
+std::string_view average_of(Type type) {
+  if (type.id == TypeId::Date) return "sum(c - date '1970-01-01') * 86400000000";
+  if (type.is_temporal()) {
+    return "sum(c::timestamp::date - date '1970-01-01') * 86400000000 + sum(hour(c)) * 3600000000 "
+           "+ sum(minute(c)) * 60000000 + sum(microsecond(c))";
+  }
+  return type.is_numeric() ? "avg(c)::varchar" : "null::varchar";
+}
+
+// One column's NaN should not cost the whole summary.
+std::string_view deviation_of(Type type) {
+  if (type.is_real())
+    return "if(isfinite(min(c)) and isfinite(max(c)), stddev(c) filter (isfinite(c)), null)";
+  return type.is_numeric() ? "stddev(c)" : "null";
+}
+
+// In the column's own type. As a DOUBLE, a large integer may have been rounded out of that.
+std::string quartile_of(Type type, std::string_view fraction) {
+  if (!type.is_numeric() && !type.is_temporal()) return "null";
+  const std::string value = fmt::format("quantile_cont(c, {})", fraction);
+  if (!type.is_integer()) return fmt::format("{}::{}", value, type.name());
+  return fmt::format(
+      "case when {0} <= min(c) then min(c) when {0} >= max(c) then max(c) else {0}::{1} end", value,
+      type.name());
+}
+
+// Its columns are the summary's from `min` on, and then the count of values.
+sql::Query statistics_of(std::span<const Segment> segments, size_t column, Type type) {
+  std::vector<Segment> narrow;
+  for (const Segment& segment : segments)
+    narrow.push_back({segment.rows, {segment.columns[column]}});
+  Catalog catalog;
+  catalog.put("t", make_table({{"c", type}}, std::move(narrow)));
+  const sql::Script script(
+      fmt::format("select min(c)::varchar, max(c)::varchar, count(distinct c), {}, ({})::varchar, "
+                  "({})::varchar, ({})::varchar, ({})::varchar, count(*), "
+                  "((1 - count(c) / nullif(count(*), 0)) * 100)::decimal(9, 2), count(c) from t",
+                  average_of(type), deviation_of(type), quartile_of(type, "0.25"),
+                  quartile_of(type, "0.5"), quartile_of(type, "0.75")),
+      {});
+  return std::get<sql::Select>(script.bind(0, {catalog, {}})).query;
+}
+
+// Rounded as DuckDB's is: up from past the half, and towards 1970 before it.
+Vector average_moment(const Vector& sum, i128 count) {
+  if (!sum.valid(0)) return Vector::nulls(TypeId::Text, 1);
+  const i128 micros = sum.integer(0) / count + (2 * (sum.integer(0) % count) > count ? 1 : 0);
+  return Vector::of_text(to_text(Vector::of_integer(TypeId::Timestamp, micros), 0));
+}
+
+}  // namespace
+
+Task<io::Rows> summarize(const sql::Query& query, QueryRunner& runner) {
+  constexpr size_t kAverage = 3;
+  const std::vector<Segment> segments = co_await runner.to_segments(query);
+  Listing listing(summary_schema());
+  for (size_t column = 0; column < query.outputs.size(); ++column) {
+    const Type type = query.outputs[column].expr->type;
+    const sql::Query statistics = statistics_of(segments, column, type);
+    io::Rows found = co_await runner.to_rows(statistics);
+    std::vector<Vector>& cells = found.batches.front().columns;
+    if (type.is_temporal())
+      cells[kAverage] = average_moment(cells[kAverage], cells.back().integer(0));
+    cells.pop_back();
+    listing.text(query.outputs[column].name).text(type.name());
+    for (const Vector& cell : cells) listing.add(cell);
+  }
+  co_return std::move(listing).finish();
+}
+
+}  // namespace sluice::engine
