@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "cli/arguments.h"
-#include "cli/output_file.h"
 #include "cli/progress_bar.h"
+#include "io/write/output_file.h"
 
 namespace sluice::cli {
 
@@ -18,6 +18,7 @@ class Session {
   // Prints each statement's result as it ends.
   void run(std::string_view statements);
   void print(const Result& result);
+  void set_timer(bool on) { timer_ = on; }
   // Runs `body`. If it throws, prints the error and returns false.
   bool attempt(const std::function<void()>& body);
   // Puts the output file in place, if any result was written to it.
@@ -28,8 +29,9 @@ class Session {
   void write(const Result& result);
 
   const Arguments& arguments_;
+  bool timer_;
   ProgressBar progress_;
-  std::optional<OutputFile> file_;
+  std::optional<io::OutputFile> file_;
   bool written_ = false;
   Connection connection_;
 };

@@ -5,6 +5,7 @@
 #include "sql/diagnostics.h"
 #include "sql/expression_binder.h"
 #include "sql/limits.h"
+#include "sql/parser.h"
 #include "table/text_cursor.h"
 #include "table/value_text.h"
 
@@ -32,19 +33,6 @@ TablePtr open_files(const FileRequest& request, size_t offset, const BindContext
 
 Relation open_path(const syntax::Name& path, const BindContext& context) {
   return {stem_of(path.text), open_files({.patterns = {path.text}}, path.offset, context)};
-}
-
-std::string constant_text(const syntax::Node& node, const BindContext& context) {
-  // A path need not be UTF-8, as other text must.
-  if (node.kind == syntax::Kind::String) return node.text;
-  const ExprPtr constant = node.kind == syntax::Kind::Parameter
-                               ? make_constant(context.parameters.at(fold_name(node.text)))
-                               : bind_constant(node, context.parameters).expr;
-  const Vector text = constant_value(constant, TypeId::Text, node.offset);
-  if (!text.valid(0)) {
-    fail_at(ErrorKind::Binding, node.offset, "a path or an option cannot be NULL");
-  }
-  return to_text(text, 0);
 }
 
 Relation open_reader(const Source& source, const BindContext& context) {
@@ -102,7 +90,7 @@ Relation make_values(const Source& source, const BindContext& context) {
 std::optional<BoundQuery> bind_common_table(std::string_view name, BindContext context) {
   for (const VisibleTables* level = context.with; level != nullptr; level = level->outer) {
     for (size_t index = 0; index < level->own.size(); ++index) {
-      const auto& [alias, query] = level->own[index];
+      const auto& [alias, query, hint] = level->own[index];
       if (!equal_ignoring_case(alias.name.text, name)) continue;
       const VisibleTables earlier{level->own.first(index), level->outer};
       context.with = &earlier;
@@ -114,12 +102,36 @@ std::optional<BoundQuery> bind_common_table(std::string_view name, BindContext c
   return std::nullopt;
 }
 
+// A view sees none of its reader's WITH tables. Its errors point at its name, as its text is gone.
+BoundQuery bind_view(const View& view, const syntax::Name& name, BindContext context) {
+  for (const OpenView* open = context.views; open != nullptr; open = open->outer) {
+    if (open->view == &view)
+      fail_at(ErrorKind::Binding, name.offset, "the view \"{}\" reads itself", name.text);
+  }
+  const OpenView open{&view, context.views};
+  context.views = &open;
+  context.with = nullptr;
+  try {
+    TokenStream tokens(view.query);
+    BoundQuery bound = bind_query(*parse_query(tokens), context);
+    std::vector<syntax::Name> aliases;
+    for (const std::string& alias : view.aliases) aliases.push_back({alias});
+    rename_columns(bound.schema, aliases);
+    return bound;
+  } catch (const PlacedError& error) {
+    fail_at(error.kind(), name.offset, "in the view \"{}\": {}", name.text, error.what());
+  }
+}
+
 Relation find_relation(const syntax::Name& name, const BindContext& context) {
   if (auto common = bind_common_table(name.text, context)) {
     return {name.text, nullptr, std::move(common)};
   }
   if (TablePtr table = context.environment.catalog.find(name.text)) {
     return {name.text, std::move(table)};
+  }
+  if (const View* const view = context.environment.catalog.find_view(name.text)) {
+    return {name.text, nullptr, bind_view(*view, name, context)};
   }
   if (name.text.find_first_of("./") == std::string::npos) fail_unknown_table(name, context);
   return open_path(name, context);
@@ -151,6 +163,19 @@ void check_distinct_names(std::span<const syntax::CommonTable> tables) {
 
 }  // namespace
 
+std::string constant_text(const syntax::Node& node, const BindContext& context) {
+  // A path need not be UTF-8, as other text must.
+  if (node.kind == syntax::Kind::String) return node.text;
+  const ExprPtr constant = node.kind == syntax::Kind::Parameter
+                               ? make_constant(context.parameters.at(fold_name(node.text)))
+                               : bind_constant(node, context.parameters).expr;
+  const Vector text = constant_value(constant, TypeId::Text, node.offset);
+  if (!text.valid(0)) {
+    fail_at(ErrorKind::Binding, node.offset, "a path or an option cannot be NULL");
+  }
+  return to_text(text, 0);
+}
+
 void fail_unknown_table(const syntax::Name& name, const BindContext& context) {
   const std::vector<std::string> tables = context.environment.catalog.names();
   std::vector<std::string_view> known(tables.begin(), tables.end());
@@ -163,9 +188,16 @@ void fail_unknown_table(const syntax::Name& name, const BindContext& context) {
 
 BoundQuery bind_query(const syntax::Select& select, BindContext context) {
   if (++context.depth > kMostNesting) refuse_nesting(select.offset);
+  if (++context.state.queries > kMostQueries) {
+    fail_at(ErrorKind::Unsupported, select.offset,
+            "a statement of more than {} queries, with its views and WITH tables written out, is "
+            "not supported",
+            kMostQueries);
+  }
   check_distinct_names(select.with);
   const VisibleTables visible{select.with, context.with};
   context.with = &visible;
+  if (select.from.kind == Source::Kind::Union) return bind_union(select, context);
   Relation relation = bind_source(select.from, context);
   const syntax::Alias& alias = select.from.alias;
   std::string name = alias.name.text.empty() ? relation.name : alias.name.text;
@@ -174,7 +206,7 @@ BoundQuery bind_query(const syntax::Select& select, BindContext context) {
   // A table's schema is not copied unless it must change, since it may be wide.
   if (relation.table && alias.columns.empty()) {
     return bind_clauses(select, Scope(std::move(name), relation.table->schema()), std::move(source),
-                        context.parameters);
+                        context);
   }
   Schema schema = relation.table ? relation.table->schema() : Schema();
   std::vector<Extent> extents;
@@ -185,7 +217,7 @@ BoundQuery bind_query(const syntax::Select& select, BindContext context) {
   }
   rename_columns(schema, alias.columns);
   return bind_clauses(select, Scope(std::move(name), schema, std::move(extents)), std::move(source),
-                      context.parameters);
+                      context);
 }
 
 }  // namespace sluice::sql

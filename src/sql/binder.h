@@ -20,18 +20,44 @@ struct VisibleTables {
   const VisibleTables* outer = nullptr;
 };
 
+// The views that are being bound, innermost first.
+struct OpenView {
+  const View* view = nullptr;
+  const OpenView* outer = nullptr;
+};
+
+// What grows as one statement is bound.
+struct BindState {
+  size_t queries = 0;
+  std::vector<Subquery> subqueries;
+};
+
 struct BindContext {
   const Environment& environment;
   const ParameterValues& parameters;
+  BindState& state;
   const VisibleTables* with = nullptr;
+  const OpenView* views = nullptr;
   unsigned depth = 0;
+  unsigned levels = 0;  // Of the expressions around a subquery.
 };
 
 // Resolves the FROM clause, then binds the rest against it.
 [[nodiscard]] BoundQuery bind_query(const syntax::Select& select, BindContext context);
 // Everything but the FROM clause.
 [[nodiscard]] BoundQuery bind_clauses(const syntax::Select& select, const Scope& scope,
-                                      Query source, const ParameterValues& parameters);
+                                      Query source, const BindContext& context);
+// A query whose source is a Union.
+[[nodiscard]] BoundQuery bind_union(const syntax::Select& select, const BindContext& context);
+// LIMIT and OFFSET.
+void bind_slice(const syntax::Select& select, const ParameterValues& parameters, Query& query);
+// The index of the column that a whole number stands for, if the node is one.
+[[nodiscard]] std::optional<size_t> bind_position(const syntax::Node& node, size_t columns);
+
+// A path or an option.
+[[nodiscard]] std::string constant_text(const syntax::Node& node, const BindContext& context);
+// Everything but its query.
+[[nodiscard]] CopyTo bind_copy_target(const syntax::Statement& copy, const BindContext& context);
 
 [[noreturn]] void fail_unknown_table(const syntax::Name& name, const BindContext& context);
 

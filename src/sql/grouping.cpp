@@ -15,7 +15,7 @@ size_t position_in(std::span<const ExprPtr> list, const ExprPtr& expr) {
 
 ExprPtr over_groups(const ExprPtr& expr, std::span<const ExprPtr> keys,
                     const UngroupedInput& other) {
-  if (!expr || expr->op == Op::Constant) return expr;
+  if (!expr || expr->op == Op::Constant || is_subquery_input(*expr)) return expr;
   if (const size_t key = position_in(keys, expr); key < keys.size()) {
     return make_input(key, expr->type);
   }
@@ -53,6 +53,7 @@ Query make_distinct(Query query, size_t offset) {
   if (!query.grouped) {
     distinct.table = std::move(query.table);
     distinct.subquery = std::move(query.subquery);
+    distinct.branches = std::move(query.branches);
     distinct.filter = std::move(query.filter);
     distinct.keys = std::move(keys);
     return distinct;

@@ -33,7 +33,12 @@ enum class Kind : u8 {
   SimpleCase,  // The operand, then as Case.
   Cast,        // To `type`, which `text` spells.
   Call,        // `text` in lower case. When `filtered`, the last argument is the FILTER.
+  Subquery,    // These three have a `query`, and `text` is that as typed.
+  Exists,
+  InSubquery,  // The operand is the only argument.
 };
+
+struct Select;
 
 struct Node {
   Kind kind = Kind::Null;
@@ -46,6 +51,7 @@ struct Node {
   bool distinct = false;
   bool filtered = false;
   u16 height = 1;
+  std::shared_ptr<const Select> query;
 };
 
 struct Name {
@@ -58,15 +64,13 @@ struct Alias {
   std::vector<Name> columns;
 };
 
-struct Select;
-
 struct NamedArgument {
   Name name;
   Node value;
 };
 
 struct Source {
-  enum class Kind : u8 { None, Table, File, Function, Subquery, Values };
+  enum class Kind : u8 { None, Table, File, Function, Subquery, Values, Union };
   Kind kind = Kind::None;
   Name name;
   Alias alias;
@@ -74,6 +78,7 @@ struct Source {
   std::vector<NamedArgument> options;
   std::unique_ptr<Select> subquery;
   std::vector<std::vector<Node>> rows;
+  std::vector<std::unique_ptr<Select>> branches;  // Of a Union, whose Select only sorts and slices.
 };
 
 struct Item {
@@ -85,11 +90,13 @@ struct Ordering {
   std::optional<Node> expr;  // Absent for ORDER BY ALL.
   bool descending = false;
   bool nulls_first = false;
+  std::string spelling;  // Of the words that follow the expression.
 };
 
 struct CommonTable {
   Alias alias;
   std::unique_ptr<Select> query;
+  std::string hint;  // "[NOT] MATERIALIZED ", which shows only in a column's name.
 };
 
 struct Select {
@@ -108,12 +115,26 @@ struct Select {
 };
 
 struct Statement {
-  enum class Kind : u8 { Select, Explain, ExplainAnalyze, Describe, CreateTable, DropTable };
+  enum class Kind : u8 {
+    Select,
+    Explain,
+    ExplainAnalyze,
+    Describe,
+    Summarize,
+    Copy,
+    ShowTables,
+    Create,
+    Drop
+  };
   Kind kind = Kind::Select;
   std::unique_ptr<Select> query;
+  std::string query_text;  // Of a view.
   Alias table;
+  bool is_view = false;
   bool or_replace = false;
   bool conditional = false;  // IF [NOT] EXISTS.
+  Node path;                 // This and the options are of COPY. Each value is a String.
+  std::vector<NamedArgument> options;
 };
 
 }  // namespace sluice::sql::syntax

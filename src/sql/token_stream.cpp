@@ -29,11 +29,12 @@ constexpr std::array kRefusals = {
     Refusal{{"similar"}, "SIMILAR TO"},
     Refusal{{"into"}, "SELECT INTO"},
     Refusal{{"for"}, "FOR UPDATE"},
+    Refusal{{"summarize"}, "SUMMARIZE as a subquery"},
+    Refusal{{"show"}, "SHOW as a subquery"},
     Refusal{{"#"}, "a column's position (#)"},
     Refusal{{":= =>"}, "a named argument"},
-    Refusal{
-        {"union except intersect glob collate pivot unpivot pivot_wider pivot_longer "
-         "lateral fetch any some try_cast lambda map columns summarize show overlaps symmetric"}},
+    Refusal{{"except intersect glob collate pivot unpivot pivot_wider pivot_longer "
+             "lateral fetch any some try_cast lambda map columns overlaps symmetric"}},
 };
 
 constexpr WordList kOtherOperators{"& | << >> ~ !~ ! @ -> ->> <-> <=> ^@ <@"};
@@ -52,6 +53,23 @@ TokenStream::TokenStream(std::string_view text)
 bool TokenStream::at_query(size_t ahead) const {
   return at("select", ahead) || at("from", ahead) || at("with", ahead) || at("table", ahead) ||
          (at("values", ahead) && at("(", ahead + 1));
+}
+
+bool TokenStream::at_subquery() const {
+  constexpr WordList kAfterQuery{") union except intersect order limit offset"};
+  size_t open = 0;
+  while (at("(", open)) ++open;
+  if (open == 0 || !at_query(open)) return false;
+  // What follows each of the inner parentheses must go on with a query.
+  size_t depth = open;
+  for (size_t ahead = open; open > 1 && peek(ahead).kind != TokenKind::End; ++ahead) {
+    if (at("(", ahead)) ++depth;
+    if (!at(")", ahead)) continue;
+    if (--depth >= open) continue;
+    if (!kAfterQuery.contains(peek(ahead + 1).text)) return false;
+    open = depth;
+  }
+  return true;
 }
 
 bool TokenStream::accept_all(std::initializer_list<std::string_view> words) {
