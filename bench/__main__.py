@@ -14,7 +14,7 @@ import duckdb
 import polars as pl
 import pyarrow
 
-from bench import cliff, cold, crossfilter, cub, flights, groupby, skew, text, tpch, weblog
+from bench import cliff, cold, crossfilter, cub, flights, groupby, skew, star, text, tpch, weblog
 from bench.contest import Contest
 from bench.devices import Device, find_devices, is_available
 from bench.engines import PEERS
@@ -57,6 +57,11 @@ def run_skew(options: Namespace) -> None:
     budget = Budget(options.runs, options.budget / 8)  # It has about a thousand cells.
     for rows in options.rows or [skew.ROWS]:
         skew.run(rows, options.groups or skew.GROUPS, options.skews, backends(options), budget)
+
+
+def run_star(options: Namespace) -> None:
+    for rows in options.rows or [star.ROWS]:
+        star.run(rows, backends(options), Budget(options.runs, options.budget))
 
 
 def run_crossfilter(options: Namespace) -> None:
@@ -120,6 +125,7 @@ SUITES: dict[str, Callable[[Namespace], None]] = {
     "groupby": lambda o: run_contest(o, groupby.workloads(o.rows, o.variants)),
     "tpch": lambda o: run_contest(o, tpch.workloads(o.rows)),
     "weblog": lambda o: run_contest(o, weblog.workloads(o.rows)),
+    "star": run_star,
     "cold": run_cold,
     "text": run_text,
     "cliff": run_cliff,

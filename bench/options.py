@@ -38,7 +38,7 @@ def parse_options(suites: Iterable[str]) -> argparse.Namespace:
         nargs="+",
         choices=TITLES,
         default=engines,
-        help="of groupby, tpch, weblog, skew and crossfilter",
+        help="of groupby, tpch, weblog, star, skew and crossfilter",
     )
     add("--queries", nargs="+", metavar="NAME", help="such as q10 or w3; default: all")
     add("--budget", type=float, default=0.4, help="seconds of timed runs for a query and engine")

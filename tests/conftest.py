@@ -64,6 +64,9 @@ def pytest_generate_tests(metafunc):
     if "operator_seed" in metafunc.fixturenames:
         first = option("seed")
         metafunc.parametrize("operator_seed", range(first, first + option("queries") // 4))
+    if "join_seed" in metafunc.fixturenames:
+        first = option("seed")
+        metafunc.parametrize("join_seed", range(first, first + option("queries") // 20))
     chosen = option("backend") or BACKENDS
     if "backend" in metafunc.fixturenames:
         metafunc.parametrize("backend", chosen, indirect=True)

@@ -78,7 +78,9 @@ Dispatcher::Dispatcher(Mode mode, Router& router, Workers& workers, Company* com
   report_.elapsed_ms -= watch.ms();
 }
 
-void Dispatcher::begin_scan(const Table* table, Schema columns, bool kept) {
+void Dispatcher::begin_scan(const Table* table, Schema columns, bool kept,
+                            std::vector<std::string> reasons) {
+  reasons_ = std::move(reasons);
   ++scan_;
   table_ = table;
   columns_ = std::move(columns);
@@ -104,7 +106,9 @@ void Dispatcher::require_host(const plan::Refusal& refusal) {
 }
 
 void Dispatcher::record_copy(u64 rows) {
-  report_.add({scan_, "cpu", "copy", rows, rows, rows, {}, {"The columns are taken as they are."}});
+  std::vector<std::string> reasons = {"The columns are taken as they are."};
+  reasons.insert(reasons.end(), reasons_.begin(), reasons_.end());
+  report_.add({scan_, "cpu", "copy", rows, rows, rows, {}, std::move(reasons)});
 }
 
 template <typename Output, typename Program>
@@ -202,7 +206,11 @@ Task<u64> Dispatcher::count_live_rows(const plan::SelectProgram& program,
 }
 
 Stage Dispatcher::stage_of(const plan::Scan& scan, size_t pass) const {
-  return {.scan = scan_, .rows = scan.rows, .rows_read = scan.rows_read(), .pass = pass};
+  return {.scan = scan_,
+          .rows = scan.rows,
+          .rows_read = scan.rows_read(),
+          .reasons = reasons_,
+          .pass = pass};
 }
 
 template <typename Output, typename Program>
@@ -283,14 +291,14 @@ Task<plan::Selected> Dispatcher::run(const plan::SelectProgram& program) {
   co_return selected;
 }
 
-void Dispatcher::announce_if_forced(std::string_view what) const {
+void Dispatcher::announce_if_forced(std::string_view work, std::string_view why) const {
   if (!forces_gpu() || only_explains()) return;
-  router_.notify(
-      fmt::format("{} leaves part of a search to the CPU: {}", name_of(router_.backend()), what));
+  router_.notify(fmt::format("{} leaves {} to the CPU: {}", name_of(router_.backend()), work, why));
 }
 
 Task<plan::Searched> Dispatcher::run(const plan::SearchProgram& program, Stage& stage) {
   using Phase = plan::SearchProgram::Phase;
+  constexpr std::string_view kPart = "part of a search";
   // Signatures are built once, so there is nothing to warm up for.
   const ScanFacts facts{.kept = facts_.kept && program.phase != Phase::Sign,
                         .explains = facts_.explains};
@@ -298,7 +306,7 @@ Task<plan::Searched> Dispatcher::run(const plan::SearchProgram& program, Stage& 
   if (forces_gpu() && !route.situation.gpu->refusals.empty()) {
     const plan::Refusal& refusal = route.situation.gpu->refusals.front();
     if (refusal.guard == plan::Guard::Divergence) {
-      if (program.phase == Phase::Verify) announce_if_forced(refusal.describe(columns_));
+      if (program.phase == Phase::Verify) announce_if_forced(kPart, refusal.describe(columns_));
       router_.fall_back(route);
     }
   }
@@ -306,7 +314,7 @@ Task<plan::Searched> Dispatcher::run(const plan::SearchProgram& program, Stage& 
   std::optional<plan::Searched> output;
   if (route.decision.tier == Tier::Gpu) output = co_await try_gpu<plan::Searched>(route, stage);
   if (output && program.phase == Phase::Verify && !program.corpus->long_documents.empty())
-    announce_if_forced(fmt::format("values over {} bytes", text::Corpus::kLongestOnGpu));
+    announce_if_forced(kPart, fmt::format("values over {} bytes", text::Corpus::kLongestOnGpu));
   if (only_explains() ? program.phase != Phase::Verify : !output) {
     watch = {};
     output = co_await cpu::run(

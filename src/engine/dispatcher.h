@@ -28,8 +28,9 @@ class Dispatcher {
   Dispatcher(Mode mode, Router& router, Workers& workers, Company* company = nullptr);
 
   // The programs that follow read one table, or if that is null, a subquery's rows. `kept` is as in
-  // `route::Situation`.
-  void begin_scan(const Table* table, Schema columns, bool kept);
+  // `route::Situation`, and EXPLAIN adds the `reasons` to its own.
+  void begin_scan(const Table* table, Schema columns, bool kept,
+                  std::vector<std::string> reasons = {});
   // The program must outlive the task.
   // This one returns the first row that failed, and then the receiver gets nothing.
   Task<std::optional<u32>> run(const plan::GroupProgram& program, size_t pass,
@@ -52,6 +53,8 @@ class Dispatcher {
   void narrow(plan::Groundwork& groundwork) const;
   // For work that no kernel can do. Throws if a GPU was forced.
   void require_host(const plan::Refusal& refusal);
+  // For work that a forced GPU leaves to the CPU.
+  void announce_if_forced(std::string_view work, std::string_view why) const;
   // For a table that is copied without computing anything.
   void record_copy(u64 rows);
   // For rows of this scan that no program will see, because a file's statistics ruled them out.
@@ -76,7 +79,6 @@ class Dispatcher {
   void record(const Route<Program>& route, Stage& stage) const;
   Task<u64> count_live_rows(const plan::SelectProgram& program, const plan::Selected& selected);
   Task<Done> count_groups(plan::GroupProgram program, Stage& stage);
-  void announce_if_forced(std::string_view what) const;
   void refuse_if_forced(const plan::Refusal& refusal) const;
 
   Mode mode_;
@@ -88,6 +90,7 @@ class Dispatcher {
   const Table* table_ = nullptr;
   Schema columns_;
   ScanFacts facts_;
+  std::vector<std::string> reasons_;
 };
 
 }  // namespace sluice::engine

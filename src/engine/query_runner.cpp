@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "engine/arrange.h"
+#include "engine/join/join.h"
 #include "engine/row_error.h"
 #include "engine/search.h"
 #include "engine/text_screens.h"
@@ -22,7 +23,7 @@ bool arranges(const sql::Query& query) {
 }
 
 bool is_plain_copy(const sql::Query& query) {
-  return !query.filter && !query.grouped && !arranges(query) &&
+  return !query.filter && !query.grouped && !arranges(query) && query.joined.empty() &&
          std::ranges::all_of(
              query.outputs, [](const sql::Output& output) { return output.expr->op == Op::Input; });
 }
@@ -158,7 +159,31 @@ Task<std::vector<Segment>> QueryRunner::read_branches(const sql::Query& query) {
   co_return segments;
 }
 
+Task<sql::Query> QueryRunner::resolve_joins(const sql::Query& query) {
+  std::vector<join::Source> sources;
+  for (const sql::Joined& joined : query.joined) {
+    const sql::Query& rows = *joined.rows;
+    join::Source& source = sources.emplace_back();
+    if (!rows.table || !is_plain_copy(rows)) {
+      source.segments = co_await to_segments(rows);
+      continue;
+    }
+    require_supported(rows);
+    source.table = rows.table.get();
+    source.kept = tables_.note_scan(*rows.table);
+    for (const Segment& segment : rows.table->scan(plan::source_columns(rows), workers_))
+      source.segments.push_back(copy_of_outputs(segment, rows));
+  }
+  co_return co_await join::resolve(query, std::move(sources), tables_.lookups(), workers_);
+}
+
 Task<SegmentSource> QueryRunner::read_source(const sql::Query& query, bool at_once) {
+  if (const auto* const joined = dynamic_cast<const join::JoinedTable*>(query.table.get())) {
+    dispatcher_.begin_scan(joined->origin, joined->schema(), joined->kept, joined->reasons());
+    if (joined->pairings != 0)
+      dispatcher_.announce_if_forced("a join", "it is no lookup by one key");
+    co_return SegmentSource(joined->segments);
+  }
   if (!query.branches.empty()) {
     std::vector<Segment> segments = co_await read_branches(query);
     dispatcher_.begin_scan(nullptr, schema_of(*query.branches.front()), false);
@@ -196,6 +221,10 @@ Task<SegmentSource> QueryRunner::read_source(const sql::Query& query, bool at_on
 }
 
 Task<RowList> QueryRunner::to_row_list(const sql::Query& query) {
+  if (!query.joined.empty()) {
+    const sql::Query resolved = co_await resolve_joins(query);
+    co_return co_await to_row_list(resolved);
+  }
   std::optional<RowList> rows;
   if (query.grouped) {
     std::vector<Batch> pieces = co_await group_rows(query);
@@ -209,6 +238,10 @@ Task<RowList> QueryRunner::to_row_list(const sql::Query& query) {
 }
 
 Task<std::vector<Batch>> QueryRunner::group_rows(const sql::Query& query) {
+  if (!query.joined.empty()) {
+    const sql::Query resolved = co_await resolve_joins(query);
+    co_return co_await group_rows(resolved);
+  }
   GroupRunner runner(query, GroupRunner::Goal::Rows, dispatcher_, workers_);
   co_await group(query, runner);
   if (dispatcher_.only_explains()) co_return std::vector<Batch>(1);

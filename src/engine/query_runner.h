@@ -25,6 +25,7 @@ class QueryRunner {
   Task<plan::Merger> to_groups(const sql::Query& query);
 
  private:
+  Task<sql::Query> resolve_joins(const sql::Query& query);
   // `at_once` is as in `SegmentSource::Request`.
   Task<SegmentSource> read_source(const sql::Query& query, bool at_once = false);
   Task<std::vector<Segment>> read_branches(const sql::Query& query);

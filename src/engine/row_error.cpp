@@ -12,8 +12,8 @@ namespace sluice::engine {
 void throw_row_error(const Segment& segment, u32 row, const ExprPtr& filter,
                      std::span<const ExprPtr> others) {
   Batch batch{.rows = 1};
-  for (const ColumnPtr& column : segment.columns)
-    batch.columns.push_back(column ? column->decode(row, 1) : Vector());
+  for (size_t column = 0; column < segment.columns.size(); ++column)
+    batch.columns.push_back(segment.columns[column] ? segment.decode(column, {&row, 1}) : Vector());
   for (const ExprPtr& expr : plan::conjuncts_of(filter))
     std::ignore = evaluate_or_throw(*expr, batch);
   for (const ExprPtr& expr : others) std::ignore = evaluate_or_throw(*expr, batch);

@@ -56,7 +56,7 @@ class SegmentReader {
         own.push_back(part.rows ? (*part.rows)[place] : place);
       }
       for (const size_t column : columns) {
-        Vector values = part.segment.columns[column]->decode(own);
+        Vector values = part.segment.decode(column, own);
         if (done == 0) {
           batch.columns[column] = std::move(values);
         } else {

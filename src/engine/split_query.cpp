@@ -78,6 +78,7 @@ SplitQuery::SplitQuery(const Statements& request, const Catalog& catalog) {
     fail(ErrorKind::Unsupported, "a subquery in an expression is not supported on a cluster");
   levels_ = {plan::simplify(query)};
   while (const auto below = levels_.back().subquery) levels_.push_back(*below);
+  if (!inner().joined.empty()) fail(ErrorKind::Unsupported, "JOIN is not supported on a cluster");
   if (!inner().branches.empty())
     fail(ErrorKind::Unsupported, "UNION ALL is not supported on a cluster");
   for (const std::string& name : catalog.names()) {

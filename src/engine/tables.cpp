@@ -33,6 +33,7 @@ void measure_distributions(Table& table, Workers& workers) {
 void Tables::store(const std::string& name, TablePtr table) {
   measure_distributions(*table, workers_);
   catalog_.put(name, std::move(table));
+  lookups_.forget_unreachable();
   return_freed_memory();
 }
 
@@ -42,6 +43,7 @@ void Tables::store_view(const std::string& name, View view) {
 
 void Tables::drop(std::string_view name) {
   catalog_.erase(name);
+  lookups_.forget_unreachable();
   return_freed_memory();
 }
 

@@ -3,6 +3,7 @@
 #include <list>
 #include <memory>
 
+#include "engine/join/lookups.h"
 #include "io/io.h"
 #include "table/catalog.h"
 
@@ -24,6 +25,8 @@ class Tables {
   // Forgets the columns read from files, once a stored table holds what was wanted of them.
   void close_files(const Table& table);
 
+  [[nodiscard]] join::Lookups& lookups() { return lookups_; }
+
   // Whether the table has a name or was scanned before.
   [[nodiscard]] bool note_scan(const Table& table);
 
@@ -36,6 +39,7 @@ class Tables {
 
   Workers& workers_;
   Catalog catalog_;
+  join::Lookups lookups_;
   std::list<OpenFiles> files_;  // Most recently used first.
 };
 

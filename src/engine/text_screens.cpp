@@ -25,7 +25,7 @@ io::TextScreens text_screens_for(const sql::Query& query) {
   }
   io::TextScreens screens;
   for (const auto& [column, parts] : tests) {
-    const ExprPtr whole = parts.size() == 1 ? parts[0] : make_call(Op::And, TypeId::Boolean, parts);
+    const ExprPtr whole = plan::conjunction_of(parts);
     const auto test = [whole](const Vector& texts) {
       return evaluate(*whole, texts.size(), [&texts](size_t) -> const Vector& { return texts; });
     };

@@ -48,6 +48,8 @@ std::vector<u64> derive_codes(const Leaf& from, const Leaf& to) {
   if (!from.lookup || !to.lookup || from.column != to.column) return {};
   if (from.facts.can_fail || to.facts.can_fail || from.lookup->edges != to.lookup->edges) return {};
   constexpr u64 kUnset = ~u64{0};
+  // A joined column's codes may be far apart.
+  if (from.last_code() > from.lookup->codes.size() + 1 || to.last_code() == kUnset) return {};
   std::vector<u64> map(static_cast<size_t>(from.last_code()) + 1, kUnset);
   for (size_t piece = 0; piece < from.lookup->codes.size(); ++piece) {
     u64& code = map[static_cast<size_t>(from.lookup->at(piece))];

@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 
+#include "plan/keyed_leaves.h"
 #include "plan/row_groups.h"
 #include "table/ordinal.h"
 
@@ -52,6 +53,11 @@ std::vector<ExprPtr> conjuncts_of(const ExprPtr& predicate) {
   return all;
 }
 
+ExprPtr conjunction_of(std::vector<ExprPtr> conjuncts) {
+  if (conjuncts.size() > 1) return make_call(Op::And, TypeId::Boolean, std::move(conjuncts));
+  return conjuncts.empty() ? nullptr : conjuncts.front();
+}
+
 Lowering::Lowering(const Segment& segment, const Groundwork& groundwork)
     : segment_(segment),
       groundwork_(groundwork),
@@ -88,13 +94,28 @@ void Lowering::add_filters(std::span<const ExprPtr> conjuncts) {
     const bool mergeable = column && !facts_of(*conjunct).can_fail;
     (mergeable ? by_column[*column] : others).push_back(conjunct);
   }
+  std::vector<std::pair<KeyFilter, std::vector<ExprPtr>>> by_key;
   for (auto& [column, parts] : by_column) {
-    const ExprPtr whole = parts.size() == 1 ? parts[0] : make_call(Op::And, TypeId::Boolean, parts);
-    if (auto table = tabulated(whole)) {
-      scan_.filters.push_back(add_leaf(tabulated_leaf(std::move(*table), Use::Arithmetic), whole));
-    } else {
+    const ExprPtr whole = conjunction_of(parts);
+    std::optional<Tabulation> table = tabulated(whole);
+    if (!table) {
       others.insert(others.begin(), parts.begin(), parts.end());
+      continue;
     }
+    Leaf leaf = tabulated_leaf(std::move(*table), Use::Arithmetic);
+    const ColumnPtr key = leaf.facts.can_fail ? nullptr : segment_.key_of(leaf.column);
+    if (!key) {
+      scan_.filters.push_back(add_leaf(std::move(leaf), whole));
+      continue;
+    }
+    auto same = std::ranges::find(by_key, key, [](const auto& each) { return each.first.key(); });
+    if (same == by_key.end()) same = by_key.insert(same, {{key, groundwork_.workers}, {}});
+    same->first.require(leaf);
+    same->second.push_back(whole);
+  }
+  for (const auto& [filter, parts] : by_key) {
+    if (std::optional<Leaf> leaf = filter.finish())
+      scan_.filters.push_back(add_leaf(std::move(*leaf), conjunction_of(parts)));
   }
   for (const ExprPtr& conjunct : others) scan_.filters.push_back(lower(conjunct));
   skip_row_groups(scan_);
@@ -139,6 +160,8 @@ std::optional<Operand> Lowering::operand(const ExprPtr& expr, Use use) {
 }
 
 ExprPtr Lowering::add_leaf(Leaf leaf, const ExprPtr& source) {
+  if (const ColumnPtr key = segment_.key_of(leaf.column))
+    leaf = through_key(leaf, key, groundwork_.workers);
   leaf.source = source;
   scan_.leaves.push_back(std::move(leaf));
   return make_input(scan_.leaves.size() - 1, source->type);

@@ -11,6 +11,7 @@ namespace sluice::plan {
 
 // The parts of a predicate that must all hold. None for a null predicate.
 [[nodiscard]] std::vector<ExprPtr> conjuncts_of(const ExprPtr& predicate);
+[[nodiscard]] ExprPtr conjunction_of(std::vector<ExprPtr> conjuncts);
 
 // Rewrites expressions over a segment's columns as expressions over the leaves of one scan.
 class Lowering {

@@ -80,6 +80,23 @@ void RowIndex::make_room(size_t rows) {
   }
 }
 
+Buffer<u32> RowIndex::find(Batch rows) const {
+  Buffer<u32> numbers(rows.rows, kNoRow);
+  if (slots_.empty()) return numbers;
+  clear_negative_zeros(rows);
+  const std::vector<u64> hashes = hash_rows(rows);
+  const size_t mask = slots_.size() - 1;
+  for (u32 row = 0; row < rows.rows; ++row) {
+    for (size_t slot = hashes[row] & mask; slots_[slot] != 0; slot = (slot + 1) & mask) {
+      const u32 number = slots_[slot] - 1;
+      if (hashes_[number] != hashes[row] || !same_row(rows_, number, rows, row)) continue;
+      numbers[row] = number;
+      break;
+    }
+  }
+  return numbers;
+}
+
 Buffer<u32> RowIndex::insert(Batch rows, bool distinct) {
   Buffer<u32> numbers(rows.rows);
   if (clear_negative_zeros(rows)) distinct = false;

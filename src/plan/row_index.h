@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "table/vector.h"
+#include "table/gather.h"
 
 namespace sluice::plan {
 
@@ -21,6 +21,9 @@ class RowIndex {
   // Returns each row's number. `distinct` promises that the rows differ from each other, which
   // spares hashing them until more arrive.
   Buffer<u32> insert(Batch rows, bool distinct);
+
+  // Each row's number, or `kNoRow`. Only once `insert` has hashed its rows.
+  [[nodiscard]] Buffer<u32> find(Batch rows) const;
 
   [[nodiscard]] size_t size() const { return rows_.rows; }
   [[nodiscard]] Batch take_rows() && { return std::move(rows_); }

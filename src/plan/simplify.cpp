@@ -12,6 +12,7 @@ constexpr size_t kLargestFold = 512;
 template <typename Query, typename Visit>
 void for_source_exprs(Query& query, Visit visit) {
   visit(query.filter);
+  for (auto& joined : query.joined) visit(joined.condition);
   for (auto& key : query.keys) visit(key);
   for (auto& aggregate : query.aggregates) {
     visit(aggregate.argument);
@@ -32,8 +33,18 @@ size_t size_of(const ExprPtr& expr, std::span<const size_t> inputs) {
   return size;
 }
 
+bool only_filters_and_projects(const sql::Query& query) {
+  return !query.grouped && query.order.empty() && !query.limit && query.offset == 0;
+}
+
+// Either may be null.
+ExprPtr both(const ExprPtr& a, const ExprPtr& b) {
+  if (!a || !b) return a ? a : b;
+  return make_call(Op::And, TypeId::Boolean, {a, b});
+}
+
 bool can_fold(const sql::Query& query, const sql::Query& inner) {
-  if (inner.grouped || !inner.order.empty() || inner.limit || inner.offset != 0) return false;
+  if (!only_filters_and_projects(inner)) return false;
   std::vector<size_t> sizes;
   sizes.reserve(inner.outputs.size());
   for (const sql::Output& output : inner.outputs) sizes.push_back(size_of(output.expr, {}));
@@ -49,13 +60,11 @@ void fold(sql::Query& query, const sql::Query& inner) {
   columns.reserve(inner.outputs.size());
   for (const sql::Output& output : inner.outputs) columns.push_back(output.expr);
   for_source_exprs(query, [&](ExprPtr& expr) { expr = substitute(expr, columns); });
-  if (inner.filter) {
-    query.filter = query.filter ? make_call(Op::And, TypeId::Boolean, {inner.filter, query.filter})
-                                : inner.filter;
-  }
+  query.filter = both(inner.filter, query.filter);
   query.table = inner.table;
   query.subquery = inner.subquery;
   query.branches = inner.branches;
+  query.joined = inner.joined;
 }
 
 // Keeps the used items, and returns for each old position the Input that now reads it.
@@ -95,6 +104,79 @@ void drop_unused_aggregates(sql::Query& query) {
   for_result_exprs([&](ExprPtr& expr) { expr = substitute(expr, inputs); });
 }
 
+sql::Query simplify(sql::Query query, bool order_matters);
+
+// Keeps the outputs that are used. Returns, for each old position, the Input that now reads it.
+std::vector<ExprPtr> narrow(std::shared_ptr<const sql::Query>& source, std::span<const size_t> used,
+                            bool order_matters) {
+  sql::Query inner = *source;
+  std::vector<ExprPtr> inputs =
+      keep_used(inner.outputs, used, 0, [](const sql::Output& kept) { return kept.expr->type; });
+  if (inner.grouped) drop_unused_aggregates(inner);
+  source = std::make_shared<sql::Query>(simplify(std::move(inner), order_matters));
+  return inputs;
+}
+
+// What the missing side of a left join computes must be NULL, as only a column is sure to be.
+bool can_lift(const sql::Joined& joined) {
+  constexpr size_t kLargestLift = 16;
+  const sql::Query& rows = *joined.rows;
+  return rows.table && only_filters_and_projects(rows) &&
+         std::ranges::all_of(rows.outputs, [&](const sql::Output& output) {
+           return joined.is_left ? output.expr->op == Op::Input
+                                 : size_of(output.expr, {}) <= kLargestLift;
+         });
+}
+
+// Leaves the source as its table's own columns, which start at `first` among the join's. Returns
+// its former outputs and then its filter, over those.
+std::vector<ExprPtr> lift(sql::Joined& joined, size_t first) {
+  const sql::Query& rows = *joined.rows;
+  sql::Query plain{.table = rows.table};
+  std::vector<ExprPtr> columns(rows.table->schema().size());
+  for (const size_t column : source_columns(rows)) {
+    const Field& field = rows.table->schema()[column];
+    columns[column] = make_input(first + plain.outputs.size(), field.type);
+    plain.outputs.push_back({field.name, make_input(column, field.type)});
+  }
+  std::vector<ExprPtr> lifted;
+  lifted.reserve(rows.outputs.size() + 1);
+  for (const sql::Output& output : rows.outputs) lifted.push_back(substitute(output.expr, columns));
+  lifted.push_back(substitute(rows.filter, columns));
+  joined.rows = std::make_shared<sql::Query>(std::move(plain));
+  return lifted;
+}
+
+// A source that only filters and projects a table is joined as that table, which is not copied.
+void simplify_join(sql::Query& query, bool order_matters) {
+  const std::vector<size_t> used = source_columns(query);
+  std::vector<ExprPtr> inputs;
+  std::vector<ExprPtr> filters;
+  size_t first = 0;
+  for (sql::Joined& joined : query.joined) {
+    std::vector<size_t> own;
+    for (const size_t column : used) {
+      if (column >= inputs.size() && column - inputs.size() < joined.rows->outputs.size())
+        own.push_back(column - inputs.size());
+    }
+    const std::vector<ExprPtr> kept = narrow(joined.rows, own, order_matters);
+    std::vector<ExprPtr> columns;
+    if (can_lift(joined)) {
+      columns = lift(joined, first);
+    } else {
+      for (const sql::Output& output : joined.rows->outputs)
+        columns.push_back(make_input(first + columns.size(), output.expr->type));
+      columns.emplace_back();
+    }
+    filters.push_back(columns.back());
+    for (const ExprPtr& input : kept) inputs.push_back(substitute(input, columns));
+    first += joined.rows->outputs.size();
+  }
+  for_source_exprs(query, [&](ExprPtr& expr) { expr = substitute(expr, inputs); });
+  for (size_t index = 0; index < filters.size(); ++index)
+    query.joined[index].condition = both(filters[index], query.joined[index].condition);
+}
+
 // `order_matters` if a query around it sorts or cuts its rows, so that their order decides ties.
 sql::Query simplify(sql::Query query, bool order_matters) {
   while (query.subquery && can_fold(query, *query.subquery)) {
@@ -107,20 +189,14 @@ sql::Query simplify(sql::Query query, bool order_matters) {
     for (size_t key = 0; key < query.keys.size(); ++key)
       query.order.push_back({make_input(key, query.keys[key]->type)});
   }
+  const bool source_order_matters = !query.grouped && (order_matters || arranges);
+  if (!query.joined.empty()) simplify_join(query, source_order_matters);
   if (!query.subquery && query.branches.empty()) return query;
 
   const std::vector<size_t> used = source_columns(query);
   std::vector<ExprPtr> inputs;
-  const auto narrow = [&](std::shared_ptr<const sql::Query>& source) {
-    sql::Query inner = *source;
-    inputs =
-        keep_used(inner.outputs, used, 0, [](const sql::Output& kept) { return kept.expr->type; });
-    if (inner.grouped) drop_unused_aggregates(inner);
-    source = std::make_shared<sql::Query>(
-        simplify(std::move(inner), !query.grouped && (order_matters || arranges)));
-  };
-  if (query.subquery) narrow(query.subquery);
-  std::ranges::for_each(query.branches, narrow);
+  if (query.subquery) inputs = narrow(query.subquery, used, source_order_matters);
+  for (auto& branch : query.branches) inputs = narrow(branch, used, source_order_matters);
   for_source_exprs(query, [&](ExprPtr& expr) { expr = substitute(expr, inputs); });
   return query;
 }

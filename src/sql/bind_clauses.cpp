@@ -65,6 +65,7 @@ class ClauseBinder {
   struct Item {
     std::string_view alias;
     Term term;
+    std::string_view column;  // The name of a qualified column that has no alias.
   };
 
   static ExprPtr filter_of(const Term& term, const Node& node) {
@@ -85,15 +86,7 @@ class ClauseBinder {
     if (select_.from.kind == syntax::Source::Kind::None) {
       fail_at(ErrorKind::Binding, star.offset, "* needs a FROM clause");
     }
-    scope_.check_qualifier(star);
-    std::vector<bool> excluded(scope_.fields().size());
-    for (const Node& column : star.args) {
-      const std::optional<size_t> index = scope_.find(column);
-      if (!index) scope_.fail_unknown(column);
-      excluded[*index] = true;
-    }
-    for (size_t index = 0; index < excluded.size(); ++index) {
-      if (excluded[index]) continue;
+    for (const size_t index : scope_.columns_of(star)) {
       add_output({"", expressions_.pass_column(index, star.offset)}, scope_.fields()[index],
                  star.offset);
     }
@@ -115,7 +108,9 @@ class ClauseBinder {
     } else if (!column) {
       field.name = node.kind == Kind::Column ? node.text : default_name(node);
     }
-    add_output({item.alias, std::move(term)}, std::move(field), node.offset);
+    const bool lends_name = column && item.alias.empty() && !node.qualifier.empty();
+    add_output({item.alias, std::move(term), lends_name ? node.text : std::string_view()},
+               std::move(field), node.offset);
   }
 
   void bind_where(const Node& node) {
@@ -130,10 +125,10 @@ class ClauseBinder {
     return index ? &items_[*index] : nullptr;
   }
 
-  [[nodiscard]] const Item* item_with_alias(const Node& node) const {
+  [[nodiscard]] const Item* item_named(const Node& node, std::string_view Item::* name) const {
     if (node.kind != Kind::Column || !node.qualifier.empty()) return nullptr;
     for (const Item& item : std::views::reverse(items_)) {
-      if (equal_ignoring_case(item.alias, node.text)) return &item;
+      if (equal_ignoring_case(item.*name, node.text)) return &item;
     }
     return nullptr;
   }
@@ -143,7 +138,7 @@ class ClauseBinder {
   void bind_key(const Node& node) {
     const Item* item = item_at_position(node);
     if (item == nullptr && node.kind == Kind::Column && !scope_.find(node)) {
-      item = item_with_alias(node);
+      item = item_named(node, &Item::alias);
     }
     const Term term = item != nullptr ? item->term : expressions_.bind(node);
     forbid_aggregate(term, node, "GROUP BY");
@@ -171,7 +166,8 @@ class ClauseBinder {
   // A bare name here is an alias before it is a column.
   Term bind_sort_key(const Node& node) {
     if (const Item* item = item_at_position(node)) return item->term;
-    if (const Item* item = item_with_alias(node)) return item->term;
+    if (const Item* item = item_named(node, &Item::alias)) return item->term;
+    if (const Item* item = item_named(node, &Item::column)) return item->term;
     if (node.kind == Kind::Parameter) refuse_at(node.offset, "a parameter as a sort key");
     if (node.kind == Kind::String || node.kind == Kind::Number) {
       fail_at(ErrorKind::Binding, node.offset,

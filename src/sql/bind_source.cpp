@@ -14,13 +14,6 @@ namespace {
 
 using syntax::Source;
 
-// Either a table or a subquery, with the name that qualifies its columns unless it has an alias.
-struct Relation {
-  std::string name;
-  TablePtr table;
-  std::optional<BoundQuery> subquery;
-};
-
 // `data/flights.csv.gz` is `flights`.
 std::string stem_of(std::string_view path) {
   const std::string_view file = path.substr(path.find_last_of("/\\") + 1);
@@ -137,18 +130,6 @@ Relation find_relation(const syntax::Name& name, const BindContext& context) {
   return open_path(name, context);
 }
 
-Relation bind_source(const Source& source, const BindContext& context) {
-  switch (source.kind) {
-    case Source::Kind::Table: return find_relation(source.name, context);
-    case Source::Kind::File: return open_path(source.name, context);
-    case Source::Kind::Function: return open_reader(source, context);
-    case Source::Kind::Subquery:
-      return {"unnamed_subquery", nullptr, bind_query(*source.subquery, context)};
-    case Source::Kind::Values: return make_values(source, context);
-    default: return {};
-  }
-}
-
 void check_distinct_names(std::span<const syntax::CommonTable> tables) {
   for (size_t index = 0; index < tables.size(); ++index) {
     const syntax::Name& name = tables[index].alias.name;
@@ -186,6 +167,18 @@ void fail_unknown_table(const syntax::Name& name, const BindContext& context) {
           suggest(name.text, known));
 }
 
+Relation bind_source(const Source& source, const BindContext& context) {
+  switch (source.kind) {
+    case Source::Kind::Table: return find_relation(source.name, context);
+    case Source::Kind::File: return open_path(source.name, context);
+    case Source::Kind::Function: return open_reader(source, context);
+    case Source::Kind::Subquery:
+      return {"unnamed_subquery", nullptr, bind_query(*source.subquery, context)};
+    case Source::Kind::Values: return make_values(source, context);
+    default: return {};
+  }
+}
+
 BoundQuery bind_query(const syntax::Select& select, BindContext context) {
   if (++context.depth > kMostNesting) refuse_nesting(select.offset);
   if (++context.state.queries > kMostQueries) {
@@ -198,6 +191,7 @@ BoundQuery bind_query(const syntax::Select& select, BindContext context) {
   const VisibleTables visible{select.with, context.with};
   context.with = &visible;
   if (select.from.kind == Source::Kind::Union) return bind_union(select, context);
+  if (select.from.kind == Source::Kind::Join) return bind_join(select, context);
   Relation relation = bind_source(select.from, context);
   const syntax::Alias& alias = select.from.alias;
   std::string name = alias.name.text.empty() ? relation.name : alias.name.text;

@@ -42,6 +42,14 @@ struct BindContext {
   unsigned levels = 0;  // Of the expressions around a subquery.
 };
 
+// Either a table or a subquery, with the name that qualifies its columns unless it has an alias.
+struct Relation {
+  std::string name;
+  TablePtr table;
+  std::optional<BoundQuery> subquery;
+};
+
+[[nodiscard]] Relation bind_source(const syntax::Source& source, const BindContext& context);
 // Resolves the FROM clause, then binds the rest against it.
 [[nodiscard]] BoundQuery bind_query(const syntax::Select& select, BindContext context);
 // Everything but the FROM clause.
@@ -49,6 +57,8 @@ struct BindContext {
                                       Query source, const BindContext& context);
 // A query whose source is a Union.
 [[nodiscard]] BoundQuery bind_union(const syntax::Select& select, const BindContext& context);
+// One whose source is a Join.
+[[nodiscard]] BoundQuery bind_join(const syntax::Select& select, const BindContext& context);
 // LIMIT and OFFSET.
 void bind_slice(const syntax::Select& select, const ParameterValues& parameters, Query& query);
 // The index of the column that a whole number stands for, if the node is one.

@@ -1,6 +1,7 @@
 #include "sql/default_name.h"
 
 #include <algorithm>
+#include <array>
 #include <span>
 
 #include "sql/keywords.h"
@@ -124,9 +125,20 @@ class Speller {
     *this << ")";
   }
 
+  void sources(std::span<const syntax::Joined> all) {
+    constexpr std::array kWords = {" , ", " CROSS JOIN ", " INNER JOIN ", " LEFT JOIN "};
+    for (const syntax::Joined& joined : all) {
+      if (&joined != all.data()) *this << kWords[static_cast<size_t>(joined.kind)];
+      from(joined.source);
+      if (joined.on) *this << " ON (" << *joined.on << ")";
+      list(" USING (", joined.shared, ")", [&](const syntax::Name& column) { name(column.text); });
+    }
+  }
+
   void from(const Source& source) {
-    *this << " FROM ";
-    if (source.kind == Source::Kind::Subquery) {
+    if (source.kind == Source::Kind::Join) {
+      sources(source.joined);
+    } else if (source.kind == Source::Kind::Subquery) {
       subquery(*source.subquery);
     } else if (source.kind == Source::Kind::Function) {
       reader(source);
@@ -146,7 +158,7 @@ class Speller {
            *this << item.expr;
            if (!item.alias.empty()) (*this << " AS ").name(item.alias);
          });
-    if (select.from.kind != Source::Kind::None) from(select.from);
+    if (select.from.kind != Source::Kind::None) (*this << " FROM ").from(select.from);
     if (select.where) *this << " WHERE " << *select.where;
     if (select.group_by_all) *this << " GROUP BY ALL";
     if (select.group_by)

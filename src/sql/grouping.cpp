@@ -54,6 +54,7 @@ Query make_distinct(Query query, size_t offset) {
     distinct.table = std::move(query.table);
     distinct.subquery = std::move(query.subquery);
     distinct.branches = std::move(query.branches);
+    distinct.joined = std::move(query.joined);
     distinct.filter = std::move(query.filter);
     distinct.keys = std::move(keys);
     return distinct;

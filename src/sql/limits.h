@@ -9,6 +9,7 @@ namespace sluice::sql {
 inline constexpr unsigned kMostNesting = 200;
 // In one statement. A WITH table or a view counts at each use, so a chain can double at each link.
 inline constexpr size_t kMostQueries = 10'000;
+inline constexpr size_t kMostJoined = 64;
 // Levels of an expression as written, where `a + b + c` has three.
 inline constexpr unsigned kMostSyntaxLevels = 500;
 // Of an expression with its casts, once aliases and the columns of subqueries are written out.

@@ -1,4 +1,7 @@
+#include <fmt/format.h>
+
 #include "sql/diagnostics.h"
+#include "sql/limits.h"
 #include "sql/parser.h"
 #include "sql/word_list.h"
 #include "table/catalog.h"
@@ -6,6 +9,7 @@
 namespace sluice::sql {
 namespace {
 
+using syntax::Joined;
 using syntax::Source;
 
 constexpr WordList kReaders{"read_parquet parquet_scan read_csv read_csv_auto"};
@@ -69,6 +73,8 @@ Source parse_one_source(TokenStream& tokens) {
       source = parse_source(tokens);
     }
     tokens.expect(")");
+    if (source.kind == Source::Kind::Join && (tokens.at("as") || tokens.at_name()))
+      tokens.refuse("an alias for a join");
   } else if (tokens.peek().kind == TokenKind::String) {
     source.kind = Source::Kind::File;
     source.name = tokens.take_text();
@@ -82,11 +88,58 @@ Source parse_one_source(TokenStream& tokens) {
   return source;
 }
 
+std::optional<Joined::Kind> parse_join_kind(TokenStream& tokens) {
+  constexpr WordList kOthers{"right full natural asof positional semi anti"};
+  constexpr WordList kClauses{"select where group having order limit offset union ) ;"};
+  if (kOthers.contains(tokens.peek().text)) tokens.refuse(upper_case(tokens.peek().text) + " JOIN");
+  if (tokens.accept(",")) {
+    const bool ends = tokens.peek().kind == TokenKind::End || kClauses.contains(tokens.peek().text);
+    return ends ? std::nullopt : std::optional(Joined::Kind::Comma);
+  }
+  Joined::Kind kind = Joined::Kind::Inner;
+  if (tokens.accept("cross")) {
+    kind = Joined::Kind::Cross;
+  } else if (tokens.accept("left")) {
+    kind = Joined::Kind::Left;
+    tokens.accept("outer");
+  } else if (!tokens.accept("inner") && !tokens.at("join")) {
+    return std::nullopt;
+  }
+  tokens.expect("join");
+  return kind;
+}
+
+Joined parse_joined(TokenStream& tokens, Joined::Kind kind) {
+  const size_t offset = tokens.offset();
+  Joined joined{kind, parse_one_source(tokens)};
+  if (joined.source.kind == Source::Kind::Join)
+    refuse_at(offset, "a join in parentheses after another source");
+  if (kind == Joined::Kind::Comma || kind == Joined::Kind::Cross) return joined;
+  if (tokens.accept("using")) {
+    if (!tokens.at("(")) tokens.fail(R"("(")");
+    joined.shared = parse_column_names(tokens);
+  } else if (tokens.accept("on")) {
+    joined.on = parse_expression(tokens);
+  } else {
+    tokens.fail("ON or USING");
+  }
+  return joined;
+}
+
 }  // namespace
 
 Source parse_source(TokenStream& tokens) {
   Source source = parse_one_source(tokens);
-  if (tokens.at(",")) tokens.refuse("a JOIN of several tables in FROM");
+  while (const std::optional<Joined::Kind> kind = parse_join_kind(tokens)) {
+    if (source.kind != Source::Kind::Join) {
+      Source join{.kind = Source::Kind::Join};
+      join.joined.push_back({.source = std::move(source)});
+      source = std::move(join);
+    }
+    if (source.joined.size() == kMostJoined)
+      tokens.refuse(fmt::format("a join of more than {} sources", kMostJoined));
+    source.joined.push_back(parse_joined(tokens, *kind));
+  }
   return source;
 }
 

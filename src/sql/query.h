@@ -80,6 +80,14 @@ inline constexpr size_t kFirstSubqueryInput = size_t{1} << 30;
   return expr.op == Op::Input && expr.index >= kFirstSubqueryInput;
 }
 
+// One source of a join.
+struct Joined {
+  std::shared_ptr<const Query> rows;
+  // A row of the sources before it that matches none of these is kept, with NULLs.
+  bool is_left = false;
+  ExprPtr condition;  // Over the join's columns. Null if every pair of rows matches.
+};
+
 // Scan, filter, group, filter the groups, sort, slice, project.
 // SELECT DISTINCT is a grouping, with a subquery below it if that groups already.
 struct Query {
@@ -88,6 +96,8 @@ struct Query {
   std::shared_ptr<const Query> subquery;
   // UNION ALL: the rows of each in turn. Their outputs have the same types.
   std::vector<std::shared_ptr<const Query>> branches;
+  // A join: the outputs of each in turn are its columns.
+  std::vector<Joined> joined;
 
   // Inputs of these are the source's columns. They may name an unsupported column: the planner
   // refuses it if it is still in use once unused outputs of subqueries have been dropped.

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "sql/diagnostics.h"
@@ -32,23 +31,62 @@ void add_extent(const Expr& expr, std::span<const Extent> inputs, size_t depth, 
 
 }  // namespace
 
-void Scope::check_qualifier(const syntax::Node& node) const {
-  if (node.qualifier.empty() || equal_ignoring_case(node.qualifier, table_)) return;
-  const std::string hint = suggest(node.qualifier, std::array<std::string_view, 1>{table_});
-  throw UnknownName(node, fmt::format("unknown table \"{}\"{}", node.qualifier, hint));
+bool Scope::knows_qualifier(const syntax::Node& node) const {
+  return node.qualifier.empty() || std::ranges::any_of(sources_, [&](const Source& source) {
+           return equal_ignoring_case(node.qualifier, source.name);
+         });
+}
+
+template <typename Visit>
+void Scope::for_reachable(const syntax::Node& node, Visit visit) const {
+  if (!knows_qualifier(node)) {
+    std::vector<std::string_view> names;
+    names.reserve(sources_.size());
+    for (const Source& source : sources_) names.push_back(source.name);
+    throw UnknownName(node, fmt::format("unknown table \"{}\"{}", node.qualifier,
+                                        suggest(node.qualifier, names)));
+  }
+  const bool is_bare = node.qualifier.empty();
+  for (const Source& source : sources_) {
+    if (!is_bare && !equal_ignoring_case(node.qualifier, source.name)) continue;
+    for (size_t column = source.first; column < source.end; ++column) {
+      if (!is_bare || std::ranges::count(source.shared, column) == 0) visit(source, column);
+    }
+  }
 }
 
 std::optional<size_t> Scope::find(const syntax::Node& column) const {
-  check_qualifier(column);
-  for (size_t index = 0; index < fields_.size(); ++index) {
-    if (equal_ignoring_case(fields_[index].name, column.text)) return index;
+  std::optional<size_t> found;
+  const Source* owner = nullptr;
+  for_reachable(column, [&](const Source& source, size_t index) {
+    if (owner == &source || !equal_ignoring_case(fields_[index].name, column.text)) return;
+    if (owner != nullptr) {
+      fail_at(ErrorKind::Binding, column.offset, R"(column "{}" is in both "{}" and "{}"; {})",
+              column.text, owner->name, source.name,
+              equal_ignoring_case(owner->name, source.name) ? "give one of them an alias"
+                                                            : "put a table's name before it");
+    }
+    found = index;
+    owner = &source;
+  });
+  return found;
+}
+
+std::vector<size_t> Scope::columns_of(const syntax::Node& star) const {
+  std::vector<size_t> columns;
+  for_reachable(star, [&](const Source&, size_t column) { columns.push_back(column); });
+  for (const syntax::Node& excluded : star.args) {
+    const auto is_named = [&](const Field& field) {
+      return equal_ignoring_case(field.name, excluded.text);
+    };
+    if (std::ranges::none_of(fields_, is_named)) fail_unknown(excluded);
+    std::erase_if(columns, [&](size_t column) { return is_named(fields_[column]); });
   }
-  return std::nullopt;
+  return columns;
 }
 
 bool Scope::offers(const syntax::Node& node) const {
-  if (!node.qualifier.empty() && !equal_ignoring_case(node.qualifier, table_)) return false;
-  return node.kind == syntax::Kind::Star || find(node);
+  return knows_qualifier(node) && (node.kind == syntax::Kind::Star || find(node));
 }
 
 void Scope::fail_unknown(const syntax::Node& column, std::vector<std::string_view> aliases) const {

@@ -31,15 +31,27 @@ class UnknownName : public PlacedError {
 
 class Scope {
  public:
+  // A source's share of the columns.
+  struct Source {
+    std::string name;
+    size_t first = 0;
+    size_t end = 0;
+    std::vector<size_t> shared;  // Those that USING has named, which only `name.` still reaches.
+  };
+
   Scope() = default;
   // The schema must outlive the scope. `extents` is of a subquery's outputs, and else empty.
   Scope(std::string table, const Schema& schema, std::vector<Extent> extents = {})
-      : table_(std::move(table)), fields_(schema), extents_(std::move(extents)) {}
+      : sources_{{std::move(table), 0, schema.size()}},
+        fields_(schema),
+        extents_(std::move(extents)) {}
+  Scope(std::vector<Source> sources, const Schema& schema)
+      : sources_(std::move(sources)), fields_(schema) {}
 
   [[nodiscard]] std::span<const Field> fields() const { return fields_; }
-  // Throws if a Column or Star node names another table.
-  void check_qualifier(const syntax::Node& node) const;
+  // Both throw if the node names another table. This one also does if its name is ambiguous.
   [[nodiscard]] std::optional<size_t> find(const syntax::Node& column) const;
+  [[nodiscard]] std::vector<size_t> columns_of(const syntax::Node& star) const;
   // Whether a Column or Star node could mean something here.
   [[nodiscard]] bool offers(const syntax::Node& node) const;
   // `aliases` are further names to suggest.
@@ -50,7 +62,12 @@ class Scope {
   Extent check_extent(const Expr& expr, size_t offset) const;  // NOLINT(modernize-use-nodiscard)
 
  private:
-  std::string table_;
+  [[nodiscard]] bool knows_qualifier(const syntax::Node& node) const;
+  // Calls `visit(source, column)` for each column that a Column or Star node may mean.
+  template <typename Visit>
+  void for_reachable(const syntax::Node& node, Visit visit) const;
+
+  std::vector<Source> sources_;
   std::span<const Field> fields_;
   std::vector<Extent> extents_;
 };

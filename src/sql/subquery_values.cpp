@@ -32,6 +32,10 @@ Query with_subquery_values(Query query, std::span<const Vector> values) {
   };
   fill_source(query.subquery);
   for (auto& branch : query.branches) fill_source(branch);
+  for (Joined& joined : query.joined) {
+    fill_source(joined.rows);
+    fill_filter(joined.condition);
+  }
   fill_filter(query.filter);
   for (ExprPtr& key : query.keys) fill(key);
   for (Aggregate& aggregate : query.aggregates) {

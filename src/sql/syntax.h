@@ -69,8 +69,10 @@ struct NamedArgument {
   Node value;
 };
 
+struct Joined;
+
 struct Source {
-  enum class Kind : u8 { None, Table, File, Function, Subquery, Values, Union };
+  enum class Kind : u8 { None, Table, File, Function, Subquery, Values, Union, Join };
   Kind kind = Kind::None;
   Name name;
   Alias alias;
@@ -79,6 +81,16 @@ struct Source {
   std::unique_ptr<Select> subquery;
   std::vector<std::vector<Node>> rows;
   std::vector<std::unique_ptr<Select>> branches;  // Of a Union, whose Select only sorts and slices.
+  std::vector<Joined> joined;
+};
+
+// One of a Join's sources, and how it meets those before it.
+struct Joined {
+  enum class Kind : u8 { Comma, Cross, Inner, Left };  // The first source is a Comma.
+  Kind kind = Kind::Comma;
+  Source source;
+  std::optional<Node> on;
+  std::vector<Name> shared;  // USING.
 };
 
 struct Item {

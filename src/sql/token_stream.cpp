@@ -20,7 +20,8 @@ struct Refusal {
 
 // Tokens that the grammar stops at because they start something valid that Sluice lacks.
 constexpr std::array kRefusals = {
-    Refusal{{"join inner left right full cross natural asof positional semi anti"}, "JOIN"},
+    Refusal{{"join inner left right full cross natural asof positional semi anti"},
+            "JOIN in this place"},
     Refusal{{"over window qualify"}, "a window (OVER, WINDOW or QUALIFY)"},
     Refusal{{"tablesample using"}, "sampling"},
     Refusal{{"[ array"}, "a list"},

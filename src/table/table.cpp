@@ -1,5 +1,7 @@
 #include "table/table.h"
 
+#include <algorithm>
+
 #include "table/encode.h"
 
 namespace sluice {
@@ -32,6 +34,19 @@ Segment join(std::span<Segment> pieces, u32 rows, Workers& workers) {
 }
 
 }  // namespace
+
+ColumnPtr Segment::key_of(const ColumnPtr& column) const {
+  const auto found = std::ranges::find(keyed, column, &Keyed::column);
+  return found == keyed.end() ? nullptr : found->key;
+}
+
+Vector Segment::decode(size_t column, std::span<const u32> wanted) const {
+  const ColumnPtr key = key_of(columns[column]);
+  if (!key) return columns[column]->decode(wanted);
+  Buffer<u64> codes(wanted.size());
+  key->codes().gather(wanted, codes);
+  return columns[column]->decode(Buffer<u32>(codes.begin(), codes.end()));
+}
 
 std::vector<Segment> join_segments(std::vector<Segment> pieces, Workers& workers) {
   std::erase_if(pieces, [](const Segment& piece) { return piece.rows == 0; });

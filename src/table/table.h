@@ -22,6 +22,17 @@ struct Segment {
   u32 rows = 0;
   // One for each field of the schema. Null where the column was not asked for.
   std::vector<ColumnPtr> columns;
+  // A lookup join adds columns that have an entry for each code of a key, and not for each row.
+  // No stored segment has any.
+  struct Keyed {
+    ColumnPtr column;
+    ColumnPtr key;
+  };
+  std::vector<Keyed> keyed;
+
+  // Null unless the column is keyed.
+  [[nodiscard]] ColumnPtr key_of(const ColumnPtr& column) const;
+  [[nodiscard]] Vector decode(size_t column, std::span<const u32> wanted) const;
 };
 
 class Table {

@@ -40,6 +40,11 @@ def test_every_engine_agrees_and_a_saved_run_is_reported(tmp_path):
     assert len(dots) == 1 + sum("cpu" in outcome["ms"] for outcome in outcomes)
 
 
+def test_the_star_schema_queries_agree():
+    printed = run("bench", "star", *TINY, "--rows", "600000", "--engines", "cpu")
+    assert printed.count("| q") == 13
+
+
 def test_cold_processes_agree(program):
     if not DUCKDB_CLI.exists():
         pytest.skip(f"{DUCKDB_CLI} is absent; `make test` installs it")

@@ -118,9 +118,11 @@ def test_binding(db, duck, marked, words):
 @pytest.mark.parametrize(
     ("marked", "feature"),
     [
-        ("from flights a ‸join flights b using (d)", "JOIN"),
-        ("from flights a ‸left outer join flights b on true", "JOIN"),
-        ("from flights a‸, flights b", "JOIN"),
+        ("from flights a ‸right join flights b using (d)", "RIGHT JOIN"),
+        ("from flights a ‸full outer join flights b on true", "FULL JOIN"),
+        ("from flights a ‸natural join flights b", "NATURAL JOIN"),
+        ("from flights a, ‸(flights b join flights c on true)", "a join in parentheses"),
+        ("from (flights a join flights b on true) ‸c", "an alias for a join"),
         ("select sum(delay) ‸over () from flights", "window"),
         ("select ‸row_number() over () from flights", "row_number"),
         ("from flights ‸qualify true", "QUALIFY"),

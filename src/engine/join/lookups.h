@@ -1,0 +1,47 @@
+// Where the scanned keys follow from one column with few enough codes, and each matches one row at
+// most, a join reads no row. The other side's columns are laid out by that column's codes, and the
+// planner turns them into lookups. That layout is kept for as long as both sides' columns last.
+#pragma once
+
+#include <list>
+#include <memory>
+
+#include "engine/join/condition.h"
+
+namespace sluice::engine::join {
+
+class Lookups {
+ public:
+  // The segment with the other side's columns, and for an inner join a BOOLEAN column at
+  // `matched` that says which rows have a match. Nothing if this join is no lookup.
+  [[nodiscard]] std::optional<Segment> join(Segment scanned, const OtherSide& other,
+                                            const Condition& condition, size_t matched,
+                                            Workers& workers);
+  void forget_unreachable();
+
+ private:
+  using Held = std::weak_ptr<const Column>;
+  // What a layout follows from. Inputs are numbered by their place in `columns`.
+  struct Origin {
+    bool is_left = false;
+    std::vector<Held> columns;
+    std::vector<ExprPtr> exprs;
+
+    bool operator==(const Origin& other) const;
+  };
+  struct Layout {
+    Origin origin;
+    Buffer<u32> rows;  // The other side's, for each code. Empty if this join is no lookup.
+    ColumnPtr matched;
+    std::vector<std::pair<Held, ColumnPtr>> columns;
+
+    [[nodiscard]] ColumnPtr of(const ColumnPtr& column, Workers& workers);
+  };
+
+  [[nodiscard]] static Origin origin_of(const Segment& scanned, const OtherSide& other,
+                                        const Condition& condition);
+
+  std::list<Layout> layouts_;  // Most recently used first.
+};
+
+}  // namespace sluice::engine::join

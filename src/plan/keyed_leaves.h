@@ -1,0 +1,33 @@
+// A leaf of a keyed column becomes a leaf of its key, so that a scan reads the key alone:
+//
+//   airports.state = 'CA'    a test of `state`'s codes
+//                            -> a set of the codes of `flights.origin`
+#pragma once
+
+#include "plan/program.h"
+
+namespace sluice::plan {
+
+[[nodiscard]] Leaf through_key(const Leaf& leaf, const ColumnPtr& key, Workers* workers);
+
+// Any number of filters on columns of one key, as one test of that key.
+class KeyFilter {
+ public:
+  KeyFilter(ColumnPtr key, Workers* workers);
+
+  [[nodiscard]] const ColumnPtr& key() const { return key_; }
+  // The leaf must be a BOOLEAN that cannot fail.
+  void require(const Leaf& leaf);
+  // Nothing if every row passes.
+  [[nodiscard]] std::optional<Leaf> finish() const;
+
+ private:
+  [[nodiscard]] Leaf as_set() const;
+  [[nodiscard]] Leaf as_lookup() const;
+
+  ColumnPtr key_;
+  Workers* workers_;
+  Buffer<u8> passes_;  // For each of the key's codes.
+};
+
+}  // namespace sluice::plan
