@@ -85,7 +85,8 @@ def star():
     return connect
 
 
-def random_join(seed):
+def random_join(seed, crosses=True):
+    """The oracle has no optimiser, and would make every pair of a cross join."""
     rng = random.Random(seed)
     pick = rng.choice
 
@@ -120,7 +121,7 @@ def random_join(seed):
         other = pick(tables)
         extras = [test_of(alias), test_of(other), test_across(other, alias)]
         on = " and ".join([keys(other, alias), *rng.sample(extras, pick([0, 0, 0, 1, 2]))])
-        kind = pick(["join", "left join", "cross join"])
+        kind = pick(["join", "left join", "cross join" if crosses else "join"])
         if kind == "cross join":
             where.append(on)
         text += f" {kind} {source()} {alias}" + ("" if kind == "cross join" else f" on {on}")
@@ -143,10 +144,10 @@ def random_join(seed):
     return shape.format(x=x, y=y, rows=rows)
 
 
-def check_sql(db, duck, sql):
+def check_sql(db, duck, sql, oracle_sql=None):
     assert_same_columns(db, duck, f"from ({sql})")
     result = db.sql(sql)
-    expected = duck.execute(sql).to_arrow_table()
+    expected = duck.execute(oracle_sql or sql).to_arrow_table()
     assert_same_rows(result.to_arrow(), expected, ordered=False, signed_zeros=False)
     return result
 
@@ -157,7 +158,7 @@ def test_generated_joins_agree_with_the_oracle(join_seed, backend, star):
         sql = random_join(seed)
         print(sql)
         try:
-            check_sql(*star(backend), sql)
+            check_sql(*star(backend), sql, random_join(seed, crosses=False))
         except sluice.BackendError as error:
             if not guard_of(error):
                 raise
@@ -193,7 +194,7 @@ def test_any_query_reads_joined_columns_as_its_own(join_seed, backend):
         "select * exclude (n, k) from few inner join once using (k) join repeats r using (k)",
         "select once.k from few left join once using (k) order by k desc limit 4",
         "select few.k, facts.id from few, facts, where facts.k = few.k and id < 500",
-        "select count(*) from once, few, facts where facts.k = once.k and once.next = few.k",
+        "select count(*) from few, repeats, once where repeats.k = once.k and repeats.next = few.k",
         "select a.k, b.k from (few a join few b on a.k = b.next) join few c on c.k = b.k",
         "select a.k, b.k from few a join few b on a.k < b.k and b.n = 1",
         "select a.k, b.k from few a left join few b on a.k < b.n",
@@ -222,9 +223,9 @@ def reasons_of(db, sql):
 @pytest.mark.filterwarnings("error")
 def test_a_star_and_a_snowflake_fuse_into_one_scan(backend, star):
     sql = (
-        "select b.name, c.n, sum(f.n) from few b, facts f, once a "
-        "left join once c on f.code = c.code "
-        "where f.k = a.k and a.next = b.k and a.name like '%7' and a.n > 0 and b.n < 4 group by all"
+        "select b.name, c.n, sum(f.n) from few b join once a on a.next = b.k "
+        "join facts f on f.k = a.k left join once c on f.code = c.code "
+        "where a.name like '%7' and a.n > 0 and b.n < 4 group by all"
     )
     db, duck = star(backend)
     assert check_sql(db, duck, sql).backend == backend
