@@ -18,7 +18,7 @@ void for_results(const Leaf& leaf, Workers* workers, Body body) {
   constexpr u32 kJob = 16 * kRun;
   const Column& column = *leaf.column;
   const std::optional<u64> null = column.encoding().null_code;
-  const auto test = [&](std::span<u64> codes, const auto holds, std::optional<bool> on_null) {
+  const auto test = [&](std::span<u64> codes, const auto& holds, std::optional<bool> on_null) {
     const u64 for_null = on_null ? u64{*on_null} : kNullTruth;
     for (u64& code : codes) code = code == null ? for_null : u64{holds.holds(code)};
   };

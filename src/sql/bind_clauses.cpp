@@ -65,7 +65,7 @@ class ClauseBinder {
   struct Item {
     std::string_view alias;
     Term term;
-    std::string_view column;  // The name of a qualified column that has no alias.
+    std::string_view column;  // Its name, if it is a column without an alias.
   };
 
   static ExprPtr filter_of(const Term& term, const Node& node) {
@@ -87,7 +87,8 @@ class ClauseBinder {
       fail_at(ErrorKind::Binding, star.offset, "* needs a FROM clause");
     }
     for (const size_t index : scope_.columns_of(star)) {
-      add_output({"", expressions_.pass_column(index, star.offset)}, scope_.fields()[index],
+      const Field& field = scope_.fields()[index];
+      add_output({"", expressions_.pass_column(index, star.offset), field.name}, field,
                  star.offset);
     }
   }
@@ -108,7 +109,7 @@ class ClauseBinder {
     } else if (!column) {
       field.name = node.kind == Kind::Column ? node.text : default_name(node);
     }
-    const bool lends_name = column && item.alias.empty() && !node.qualifier.empty();
+    const bool lends_name = column && item.alias.empty();
     add_output({item.alias, std::move(term), lends_name ? node.text : std::string_view()},
                std::move(field), node.offset);
   }
@@ -125,12 +126,24 @@ class ClauseBinder {
     return index ? &items_[*index] : nullptr;
   }
 
-  [[nodiscard]] const Item* item_named(const Node& node, std::string_view Item::* name) const {
+  [[nodiscard]] const Item* item_with_alias(const Node& node) const {
     if (node.kind != Kind::Column || !node.qualifier.empty()) return nullptr;
     for (const Item& item : std::views::reverse(items_)) {
-      if (equal_ignoring_case(item.*name, node.text)) return &item;
+      if (equal_ignoring_case(item.alias, node.text)) return &item;
     }
     return nullptr;
+  }
+
+  // Several sources of a join may have the name, and the select list just one of those columns.
+  [[nodiscard]] const Item* only_joined_column(const Node& node) const {
+    if (select_.from.kind != syntax::Source::Kind::Join || node.kind != Kind::Column ||
+        !node.qualifier.empty())
+      return nullptr;
+    const auto is_named = [&](const Item& item) {
+      return equal_ignoring_case(item.column, node.text);
+    };
+    return std::ranges::count_if(items_, is_named) == 1 ? &*std::ranges::find_if(items_, is_named)
+                                                        : nullptr;
   }
 
   void add_key(const Term& term) { intern(bound_.query.keys, typed(term.value.expr)); }
@@ -138,7 +151,7 @@ class ClauseBinder {
   void bind_key(const Node& node) {
     const Item* item = item_at_position(node);
     if (item == nullptr && node.kind == Kind::Column && !scope_.find(node)) {
-      item = item_named(node, &Item::alias);
+      item = item_with_alias(node);
     }
     const Term term = item != nullptr ? item->term : expressions_.bind(node);
     forbid_aggregate(term, node, "GROUP BY");
@@ -166,8 +179,8 @@ class ClauseBinder {
   // A bare name here is an alias before it is a column.
   Term bind_sort_key(const Node& node) {
     if (const Item* item = item_at_position(node)) return item->term;
-    if (const Item* item = item_named(node, &Item::alias)) return item->term;
-    if (const Item* item = item_named(node, &Item::column)) return item->term;
+    if (const Item* item = item_with_alias(node)) return item->term;
+    if (const Item* item = only_joined_column(node)) return item->term;
     if (node.kind == Kind::Parameter) refuse_at(node.offset, "a parameter as a sort key");
     if (node.kind == Kind::String || node.kind == Kind::Number) {
       fail_at(ErrorKind::Binding, node.offset,

@@ -193,6 +193,12 @@ def test_any_query_reads_joined_columns_as_its_own(join_seed, backend):
         "select k, once.* from few left outer join once using (k, code)",
         "select * exclude (n, k) from few inner join once using (k) join repeats r using (k)",
         "select once.k from few left join once using (k) order by k desc limit 4",
+        "select few.k, once.k from few left join once using (k) order by k desc limit 9",
+        "select *, once.k from few left join once using (k) order by k desc limit 9",
+        "select once.* from few left join once using (k) order by k desc limit 9",
+        "select distinct few.* from few join once on few.k = once.k order by k limit 9",
+        "select count(*) from (from facts limit 39000) a left join (from facts) b using (id) "
+        "join facts c on c.id = b.id",
         "select few.k, facts.id from few, facts, where facts.k = few.k and id < 500",
         "select count(*) from few, repeats, once where repeats.k = once.k and repeats.next = few.k",
         "select a.k, b.k from (few a join few b on a.k = b.next) join few c on c.k = b.k",
@@ -287,6 +293,7 @@ def test_a_value_fails_only_where_a_live_row_reaches_it(kind):
     ("sql", "message"),
     [
         ("select k from few, once", 'column "k" is in both "few" and "once"'),
+        ("select few.k, once.k from few, once order by k", 'column "k" is in both'),
         ("select few.k from few, few", "give one of them an alias"),
         ("from few join facts using (id)", "not on both sides"),
         ("from few a join few b on count(*) > 1", "ON cannot contain an aggregate"),

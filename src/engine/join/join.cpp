@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "base/error.h"
 #include "engine/join/pairs.h"
@@ -93,12 +94,31 @@ class Joiner {
     return wide;
   }
 
-  void start_with_largest() {
-    size_t largest = 0;
-    for (size_t source = 1; source < joined_.size(); ++source) {
-      if (!joined_[source].is_left && rows_in(sources_[source]) > rows_in(sources_[largest]))
-        largest = source;
+  // Whether equalities lead from this source to every other.
+  bool reaches_all(size_t start) {
+    present_ = only(start);
+    for (Sources before = 0; before != present_;) {
+      before = present_;
+      for (size_t source = 0; source < joined_.size(); ++source) {
+        if (is_ready(source) &&
+            (joined_[source].is_left || !condition_of(source).other_keys.empty()))
+          present_ |= only(source);
+      }
     }
+    return static_cast<size_t>(std::popcount(present_)) == joined_.size();
+  }
+
+  // A source that is reached only through a left join cannot come first without a cross product.
+  void start_with_largest() {
+    std::vector<size_t> inner;
+    for (size_t source = 0; source < joined_.size(); ++source) {
+      if (!joined_[source].is_left) inner.push_back(source);
+    }
+    std::ranges::stable_sort(inner, std::greater(),
+                             [this](size_t source) { return rows_in(sources_[source]); });
+    const auto found =
+        std::ranges::find_if(inner, [this](size_t each) { return reaches_all(each); });
+    const size_t largest = found != inner.end() ? *found : inner.front();
     for (const Segment& segment : std::exchange(sources_[largest].segments, {}))
       table_->segments.push_back(at_its_places(segment, largest));
     table_->origin = sources_[largest].table;
@@ -110,7 +130,7 @@ class Joiner {
     std::vector<Segment>& segments = sources_[source].segments;
     segments = join_segments(std::move(segments), workers_);
     if (segments.size() > 1) {
-      fail(ErrorKind::Unsupported, "only a join's largest inner source may have more than {} rows",
+      fail(ErrorKind::Unsupported, "only the source that a join scans may have more than {} rows",
            kSegmentRows);
     }
     if (!segments.empty()) return {at_its_places(segments.front(), source), segments.front().rows};

@@ -69,7 +69,7 @@ class Matcher {
 
  private:
   void count(u64 pairs) {
-    if ((total_ += pairs) <= kSegmentRows) return;
+    if (total_.fetch_add(pairs) + pairs <= kSegmentRows) return;
     fail(ErrorKind::Unsupported, "a join that is no lookup may make {} rows at most", kSegmentRows);
   }
 
