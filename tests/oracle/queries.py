@@ -184,12 +184,23 @@ class _Statistics(_Select):
         variance = f"exact_var_{kind}(list({distinct}({x})::double){condition})"
         pairs = f"list([({x})::double, ({y})::double]){condition}"
         fraction = self.rng.choice((0, 0.1, 0.25, 0.5, 0.999, 1, -0.3))
+
+        def quantile(sql, at):
+            """DuckDB's DOUBLE may round a wide decimal past the two values that it lies between."""
+            if not x.type.startswith("DECIMAL"):
+                return sql
+            order = "desc" if at < 0 else "asc"
+            values = f"list_sort(list({distinct}{x}){condition}, '{order}', 'nulls last')"
+            place = f"(count({distinct}{x}){condition} - 1) * {abs(at)}::double"
+            ends = ", ".join(f"{values}[{to}({place})::bigint + 1]" for to in ("floor", "ceil"))
+            return differently(sql, f"least(greatest({sql}, least({ends})), greatest({ends}))")
+
         forms = [
             differently(f"var_{kind}({distinct}{x}){condition}", variance),
             differently(f"stddev_{kind}({distinct}{x}){condition}", f"sqrt({variance})"),
             differently(f"covar_{kind}({x}, {y}){condition}", f"exact_covar_{kind}({pairs})"),
-            f"median({distinct}{x}){condition}",
-            f"quantile_cont({distinct}{x}, {fraction}){condition}",
+            quantile(f"median({distinct}{x}){condition}", 0.5),
+            quantile(f"quantile_cont({distinct}{x}, {fraction}){condition}", fraction),
         ]
         return Expr(self.rng.choice(forms), "DOUBLE", x.samples)
 

@@ -93,6 +93,13 @@ def test_quantiles_of_each_type(value):
     pair.check(sql)
 
 
+def test_a_quantile_between_equal_values_is_that_value():
+    wide, late = "147573952589.6764129420", "9000-01-01 00:00:00.000001"
+    for value, kind in ((wide, "decimal(38, 10)"), (late, "timestamp")):
+        sql = f"select median(x::{kind})::text from (values ('{value}'), ('{value}')) t(x)"
+        assert rows_of(sluice.connect("cpu"), sql) == [(value,)]
+
+
 @pytest.mark.parametrize("groups", [1, 7, 300])
 def test_quantiles_of_many_values_take_two_scans(backend, groups):
     """Some groups are all NULL, or sit in one bucket, and some values repeat."""
