@@ -29,8 +29,13 @@ include(${CMAKE_CURRENT_LIST_DIR}/re2.cmake)
 # The download stays small if only the rooms that touch every row are compiled for speed.
 function(sluice_tune_for_webassembly)
   foreach(room IN ITEMS base sql gpu route lab engine web)
-    target_compile_options(sluice_${room} PRIVATE -Os)
+    target_compile_options(sluice_${room} PRIVATE -Oz)
   endforeach()
+  # These few loop over a result's rows or a join's, which needs inlining.
+  set(loops base/workers engine/sort engine/row_list engine/join/condition engine/join/lookups
+            engine/join/pairs)
+  list(TRANSFORM loops REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.cpp")
+  set_source_files_properties(${loops} DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES COMPILE_OPTIONS -Os)
   # Parsing these again is most of the time that a file takes.
   set(headers <algorithm> <functional> <map> <memory> <mutex> <optional> <span> <string> <thread>
               <vector> <fmt/format.h>)
