@@ -2,13 +2,10 @@
 set(SLUICE_RE2_SOURCES ${PROJECT_SOURCE_DIR}/.env-re2 CACHE PATH "Holds re2/ and abseil-cpp/")
 
 set(abseil_parts
-    arg ascii bind charconv charconv_bigint charconv_parse city clock create_thread_identity
-    cycleclock duration examine_stack extension float_conversion globals hash hashtablez_sampler
-    hashtablez_sampler_force_weak_definition int128 kernel_timeout log_format log_message log_sink
-    log_sink_set low_level_alloc match memutil mutex nullguard numbers output parser per_thread_sem
-    proto pthread_waiter raw_hash_set raw_logging spinlock spinlock_wait stacktrace strerror
-    structured_proto symbolize sysinfo thread_identity throw_delegate time time_zone_fixed
-    time_zone_if time_zone_impl time_zone_info time_zone_libc time_zone_lookup time_zone_posix utf8
+    arg ascii bind city clock create_thread_identity cycleclock duration extension float_conversion
+    hash hashtablez_sampler hashtablez_sampler_force_weak_definition int128 kernel_timeout
+    low_level_alloc mutex output parser per_thread_sem pthread_waiter raw_hash_set raw_logging
+    spinlock spinlock_wait stacktrace symbolize sysinfo thread_identity throw_delegate time
     waiter_base)
 list(JOIN abseil_parts "|" abseil_parts)
 file(GLOB_RECURSE abseil_sources ${SLUICE_RE2_SOURCES}/abseil-cpp/absl/*.cc)
@@ -17,7 +14,8 @@ file(GLOB re2_sources ${SLUICE_RE2_SOURCES}/re2/re2/*.cc ${SLUICE_RE2_SOURCES}/r
      ${SLUICE_RE2_SOURCES}/re2/util/strutil.cc)
 
 add_library(re2 STATIC ${re2_sources} ${abseil_sources})
-target_include_directories(re2 SYSTEM PUBLIC ${SLUICE_RE2_SOURCES}/re2
+target_include_directories(re2 SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/web/native/quiet_abseil
+                                             ${SLUICE_RE2_SOURCES}/re2
                                              ${SLUICE_RE2_SOURCES}/abseil-cpp)
 target_compile_options(re2 PRIVATE -Os -w)
 # Parsing these again would be most of the time that a file takes.

@@ -9,7 +9,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 
 foreach(library IN ITEMS Threads::Threads hwy::hwy FastFloat::fast_float
                          unordered_dense::unordered_dense utf8proc::utf8proc
-                         nlohmann_json::nlohmann_json)
+                         nlohmann_json::nlohmann_json absl::time)
   add_library(${library} INTERFACE IMPORTED)
 endforeach()
 
@@ -26,16 +26,25 @@ add_library(fmt::fmt ALIAS fmt)
 
 include(${CMAKE_CURRENT_LIST_DIR}/re2.cmake)
 
+function(sluice_compile_with option)
+  list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.cpp" OUTPUT_VARIABLE files)
+  set_source_files_properties(${files} DIRECTORY ${PROJECT_SOURCE_DIR}
+                              PROPERTIES COMPILE_OPTIONS ${option} SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
+
 # The download stays small if only the rooms that touch every row are compiled for speed.
 function(sluice_tune_for_webassembly)
   foreach(room IN ITEMS base sql gpu route lab engine web)
     target_compile_options(sluice_${room} PRIVATE -Oz)
   endforeach()
   # These few loop over a result's rows or a join's, which needs inlining.
-  set(loops base/workers engine/sort engine/row_list engine/join/condition engine/join/lookups
-            engine/join/pairs)
-  list(TRANSFORM loops REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.cpp")
-  set_source_files_properties(${loops} DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES COMPILE_OPTIONS -Os)
+  sluice_compile_with(-Os base/workers engine/sort engine/row_list engine/join/condition
+                      engine/join/lookups engine/join/pairs engine/window/layout engine/window/frames)
+  # These only rewrite queries or make messages.
+  sluice_compile_with(-Oz plan/facts plan/grouping plan/keyed_leaves plan/lowering plan/refusal
+                      plan/search plan/selection plan/simplify plan/window_facts expr/expr
+                      expr/failure expr/spelling io/csv/options io/c_data/format io/names
+                      table/catalog table/date_part table/interval_text table/time_zone text/query)
   # Parsing these again is most of the time that a file takes.
   set(headers <algorithm> <functional> <map> <memory> <mutex> <optional> <span> <string> <thread>
               <vector> <fmt/format.h>)

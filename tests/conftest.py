@@ -17,6 +17,7 @@ TALLIED = (*BACKENDS, *BROWSER_TIERS)
 LEAST_SHARE_ON_DEVICE = 0.9
 LEAST_SHARE_OF_CUDA = 0.9
 FEWEST_QUERIES_TO_JUDGE = 100
+QUERIES_PER_SEED = {"query_seed": 1, "operator_seed": 4, "series_seed": 10, "join_seed": 20}
 EMULATOR = Path(sluice.__file__).parents[2] / "tests/emulator/libemulated_cuda.so"
 
 
@@ -58,15 +59,10 @@ def pytest_configure(config):
 
 def pytest_generate_tests(metafunc):
     option = metafunc.config.getoption
-    if "query_seed" in metafunc.fixturenames:
-        first = option("seed")
-        metafunc.parametrize("query_seed", range(first, first + option("queries")))
-    if "operator_seed" in metafunc.fixturenames:
-        first = option("seed")
-        metafunc.parametrize("operator_seed", range(first, first + option("queries") // 4))
-    if "join_seed" in metafunc.fixturenames:
-        first = option("seed")
-        metafunc.parametrize("join_seed", range(first, first + option("queries") // 20))
+    for name, share in QUERIES_PER_SEED.items():
+        if name in metafunc.fixturenames:
+            first = option("seed")
+            metafunc.parametrize(name, range(first, first + option("queries") // share))
     chosen = option("backend") or BACKENDS
     if "backend" in metafunc.fixturenames:
         metafunc.parametrize("backend", chosen, indirect=True)

@@ -124,6 +124,9 @@ class SLUICE_API Connection {
   // Both replace a table of the same name. The stream is read to its end and released.
   void register_arrow(const std::string& name, ArrowArrayStream* stream);
   void register_file(const std::string& name, const std::string& path);
+  // Adds the stream's rows to a table: all of them, or on an error none. Columns match by name, and
+  // one that the stream lacks is NULL. A value that its column's type would change is an error.
+  void append_arrow(const std::string& name, ArrowArrayStream* stream);
 
   // The statistics that routing uses, one row for each column of the file or glob.
   [[nodiscard]] Result profile(const std::string& path);

@@ -76,6 +76,11 @@ void register_stream(SharedConnection& shared, const std::string& name, nb::hand
   shared.use([&](Connection& connection) { connection.register_arrow(name, stream); });
 }
 
+void append_stream(SharedConnection& shared, const std::string& name, nb::handle capsule) {
+  ArrowArrayStream* const stream = stream_in(capsule);
+  shared.use([&](Connection& connection) { connection.append_arrow(name, stream); });
+}
+
 Result run_sql(SharedConnection& shared, std::string_view text,
                std::vector<ParameterTuple> tuples) {
   return shared.result_of([&](Connection& connection) {
@@ -183,6 +188,7 @@ void define(nb::module_& module) {
       .def("take_notices", take_notices)
       .def("register_file", register_file)
       .def("register_stream", register_stream)
+      .def("append_stream", append_stream)
       .def("sql", run_sql)
       .def("sql_all", run_all)
       .def("explain", explain)

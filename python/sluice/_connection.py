@@ -7,7 +7,7 @@ from typing import Self
 
 from sluice import _native
 from sluice._errors import Error
-from sluice._frames import Data, stream_of
+from sluice._frames import Data, stream_of, without_unnamed_index
 from sluice._parameters import Parameters, encode
 from sluice._plan import Plan
 from sluice._result import Result
@@ -37,6 +37,18 @@ class Connection:
             self._native.register_file(name, os.fspath(data))
         else:
             self._native.register_stream(name, stream_of(data))
+
+    def append(self, name: str, data: Data) -> None:
+        """Adds a copy of the rows to a table: all of them, or on an error none.
+
+        Columns match by name, and one that the data lacks is NULL. A value that its column's type
+        would change, such as 1.5 for an integer, is an error.
+        """
+        if isinstance(data, str | os.PathLike):
+            raise TypeError(
+                "append takes data in memory; for a file, use INSERT INTO t FROM 'path'"
+            )
+        self._native.append_stream(name, stream_of(without_unnamed_index(data)))
 
     def unregister(self, name: str) -> None:
         """Frees a table."""

@@ -82,6 +82,12 @@ def _table_of(columns: Mapping[str, Any]) -> pyarrow.Table:
     return pyarrow.table(arrays)
 
 
+def without_unnamed_index(data: Any) -> Any:  # noqa: ANN401 - any `Data`.
+    """A filtered pandas frame keeps its old row numbers, which would become a column."""
+    is_pandas = type(data).__module__.partition(".")[0] == "pandas"
+    return data.reset_index(drop=True) if is_pandas and not any(data.index.names) else data
+
+
 def stream_of(data: Any) -> object:  # noqa: ANN401 - any `Data`, and anything else is refused.
     """A PyCapsule that holds an Arrow stream."""
     if not hasattr(data, "__arrow_c_stream__"):

@@ -1,13 +1,13 @@
 """Python values as SQL parameters, typed as DuckDB types them."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from numbers import Integral
 
 from sluice._errors import UnsupportedError
 
-type Value = bool | int | float | Decimal | str | date | datetime | None
+type Value = bool | int | float | Decimal | str | date | datetime | timedelta | None
 type Parameters = Sequence[Value] | Mapping[str, Value]
 
 _INTEGER_TYPES = (
@@ -46,6 +46,8 @@ def _typed_text(value: object) -> tuple[str, str | None]:
             return _timestamp(value)
         case date():
             return "DATE", value.isoformat()
+        case timedelta():
+            return "INTERVAL", f"{value // timedelta(microseconds=1)} us"
     if type(value).__module__ == "numpy" and (scalar := _numpy_scalar(value)):
         return scalar
     raise UnsupportedError(f"a parameter of type {type(value).__name__} is not supported")
@@ -87,7 +89,7 @@ def _decimal(value: Decimal) -> tuple[str, str]:
 
 def _timestamp(value: datetime) -> tuple[str, str | None]:
     if value.tzinfo is not None:
-        raise UnsupportedError("a datetime parameter with a time zone is not supported")
+        return "TIMESTAMPTZ", value.isoformat(" ")
     if value != value:  # That is pandas' NaT.
         return "TIMESTAMP", None
     return "TIMESTAMP_NS" if getattr(value, "nanosecond", 0) else "TIMESTAMP", value.isoformat(" ")

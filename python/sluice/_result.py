@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import pyarrow
 
 _SHOWN_ROWS = 20
-_NOT_NUMBERS = ("VARCHAR", "BOOLEAN", "DATE", "TIMESTAMP")
+_NOT_NUMBERS = ("VARCHAR", "BOOLEAN", "DATE", "TIMESTAMP", "INTERVAL")
 
 
 class Result:

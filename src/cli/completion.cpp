@@ -5,8 +5,8 @@
 #include <optional>
 #include <set>
 
+#include "base/word_list.h"
 #include "sql/keywords.h"
-#include "sql/word_list.h"
 #include "table/text_cursor.h"
 
 namespace sluice::cli {
@@ -38,7 +38,7 @@ std::optional<std::string_view> last_name(std::string_view text) {
 }
 
 bool expects_table(std::string_view before) {
-  constexpr sql::WordList kBeforeTables{"from table view describe desc summarize copy"};
+  constexpr WordList kBeforeTables{"from table view describe desc summarize copy"};
   const std::string_view trimmed = before.substr(0, before.find_last_not_of(" \t\n") + 1);
   return kBeforeTables.contains(fold_name(last_word(trimmed)));
 }

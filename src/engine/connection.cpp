@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "engine/append.h"
 #include "engine/describe.h"
 #include "engine/statement_queue.h"
 
@@ -120,6 +121,12 @@ void Connection::register_file(const std::string& name, const std::string& path)
       files->scan(engine::supported_columns(files->schema()), turn->workers);
   turn->tables.store(name,
                      make_table(files->schema(), join_segments(std::move(pieces), turn->workers)));
+  turn->router.end_statement();
+}
+
+void Connection::append_arrow(const std::string& name, ArrowArrayStream* stream) {
+  const Turn turn(state_);
+  engine::append_rows(name, *io::import_arrow(stream, turn->workers), turn->tables, turn->workers);
   turn->router.end_statement();
 }
 

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <functional>
-#include <iosfwd>
 #include <memory>
 #include <optional>
 
 #include "engine/devices.h"
+#include "engine/tables.h"
 #include "route/profile.h"
+#include "sql/query.h"
 
 namespace sluice::engine {
 
@@ -19,19 +20,21 @@ struct NotArrived {
 
 struct Host {
   using Notify = std::function<void(std::string_view)>;
-  using Write = std::function<void(std::ostream&)>;
 
   Devices::Finder find_adapters;
-  // Each of these three may be empty.
+  // Each of these two may be empty.
   std::function<std::optional<route::Profile>(const Notify&)> load_profile;
   std::function<route::Rates(route::Rates)> adjust_rates;
-  std::function<TablePtr(const FileRequest&)> open_files;  // In place of the file system.
+  // Files are reached only through the host, so a browser's download holds no code for them.
+  std::function<TablePtr(const FileRequest&, Tables&)> open_files;
+  bool downloads_files = false;
   // A browser's device belongs to one thread, so there the host calls `WarmUps::step_once`.
   bool has_warm_up_thread = true;
   // Whether every result holds its estimate and its reasons, as an EXPLAIN's does.
   bool wants_reasons = false;
-  // Replaces a file with what is written, unless that throws. Empty without a file system.
-  std::function<void(const std::string& path, const Write&)> write_file;
+  // Replaces the file, unless that fails or is cancelled. Empty without a file system.
+  std::function<void(const sql::CopyTo&, const std::shared_ptr<const io::Rows>&, Workers&)>
+      write_file;
 };
 
 [[nodiscard]] Host native_host(Devices::Finder find_adapters = gpu::find_adapters);

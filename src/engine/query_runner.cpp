@@ -4,11 +4,13 @@
 #include <stdexcept>
 
 #include "base/error.h"
+#include "engine/arg_extremes.h"
 #include "engine/arrange.h"
 #include "engine/join/join.h"
 #include "engine/row_error.h"
 #include "engine/search.h"
 #include "engine/text_screens.h"
+#include "engine/window/windows.h"
 #include "expr/evaluate.h"
 #include "plan/lowering.h"
 #include "plan/merger.h"
@@ -159,6 +161,19 @@ Task<std::vector<Segment>> QueryRunner::read_branches(const sql::Query& query) {
   co_return segments;
 }
 
+Task<SegmentSource> QueryRunner::read_windows(const sql::Query& query) {
+  std::vector<Segment> segments = co_await to_segments(*query.subquery);
+  if (dispatcher_.only_explains()) segments.clear();
+  dispatcher_.announce_if_forced("a window function", "it sorts its rows");
+  segments = co_await window::add_columns(query.windows, std::move(segments), workers_);
+  Schema schema;
+  for (const sql::Window& window : query.windows) schema.push_back({"window", window.call.type});
+  std::ranges::move(schema_of(*query.subquery), std::back_inserter(schema));
+  dispatcher_.begin_scan(nullptr, std::move(schema), false,
+                         {"Window functions were computed on the CPU before this scan."});
+  co_return SegmentSource(std::move(segments));
+}
+
 Task<sql::Query> QueryRunner::resolve_joins(const sql::Query& query) {
   std::vector<join::Source> sources;
   for (const sql::Joined& joined : query.joined) {
@@ -189,6 +204,7 @@ Task<SegmentSource> QueryRunner::read_source(const sql::Query& query, bool at_on
     dispatcher_.begin_scan(nullptr, schema_of(*query.branches.front()), false);
     co_return SegmentSource(std::move(segments));
   }
+  if (!query.windows.empty()) co_return co_await read_windows(query);
   if (query.subquery) {
     std::vector<Segment> segments = co_await to_segments(*query.subquery);
     dispatcher_.begin_scan(nullptr, schema_of(*query.subquery), false);
@@ -242,8 +258,13 @@ Task<std::vector<Batch>> QueryRunner::group_rows(const sql::Query& query) {
     const sql::Query resolved = co_await resolve_joins(query);
     co_return co_await group_rows(resolved);
   }
-  GroupRunner runner(query, GroupRunner::Goal::Rows, dispatcher_, workers_);
-  co_await group(query, runner);
+  std::optional<sql::Query> narrowed;
+  if (query.table && !dispatcher_.only_explains() &&
+      std::ranges::any_of(query.aggregates, &sql::Aggregate::is_arg_extreme))
+    narrowed = co_await narrow_arg_extremes(query, *this);
+  const sql::Query& own = narrowed ? *narrowed : query;
+  GroupRunner runner(own, GroupRunner::Goal::Rows, dispatcher_, workers_);
+  co_await group(own, runner);
   if (dispatcher_.only_explains()) co_return std::vector<Batch>(1);
   co_return co_await runner.take_rows();
 }

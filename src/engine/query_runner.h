@@ -29,6 +29,7 @@ class QueryRunner {
   // `at_once` is as in `SegmentSource::Request`.
   Task<SegmentSource> read_source(const sql::Query& query, bool at_once = false);
   Task<std::vector<Segment>> read_branches(const sql::Query& query);
+  Task<SegmentSource> read_windows(const sql::Query& query);
   Task<RowList> select(ExprPtr filter, std::span<const sql::SortKey> order,
                        std::optional<u64> wanted, SegmentSource segments);
   Task<plan::Groundwork> lay_groundwork(const plan::SearchExtractor& extractor,

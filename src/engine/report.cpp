@@ -188,12 +188,12 @@ io::Rows Report::as_rows() const {
   return std::move(listing).finish();
 }
 
-void Report::write_json(std::ostream& out) const {
+std::string Report::json() const {
   const Stage& stage = main_stage();
-  out << fmt::format(R"({{"backend":"{}","strategy":"{}","tier":"{}")", stage.backend,
-                     stage.strategy, route::name_of(stage.tier));
+  std::string out = fmt::format(R"({{"backend":"{}","strategy":"{}","tier":"{}")", stage.backend,
+                                stage.strategy, route::name_of(stage.tier));
   for (const Figure& figure : every_figure_of(*this))
-    out << fmt::format(R"(,"{}":{})", figure.name, figure.value);
+    out += fmt::format(R"(,"{}":{})", figure.name, figure.value);
   std::vector<std::string> guards;
   for (const route::Verdict& verdict : stage.explanation.guards)
     guards.push_back(fmt::format(R"("{}":"{}")", verdict.guard, verdict.outcome));
@@ -202,10 +202,9 @@ void Report::write_json(std::ostream& out) const {
     candidates.push_back(json_of(candidate, stage));
   std::vector<std::string> reasons = reasons_of(*this);
   for (std::string& reason : reasons) reason = json_string(reason);
-  out << fmt::format(R"(,"guards":{{{}}},"candidates":[{}],"reasons":[{}],"searches":{}}})",
-                     fmt::join(guards, ","), fmt::join(candidates, ","), fmt::join(reasons, ","),
-                     searches_json(*this))
-      << '\n';
+  return out + fmt::format(R"(,"guards":{{{}}},"candidates":[{}],"reasons":[{}],"searches":{}}})",
+                           fmt::join(guards, ","), fmt::join(candidates, ","),
+                           fmt::join(reasons, ","), searches_json(*this));
 }
 
 void Report::write_text(std::ostream& out) const {

@@ -37,7 +37,7 @@ struct Report {
 
   // One row, with the reasons as lines of one cell, and the candidates as lines of another.
   [[nodiscard]] io::Rows as_rows() const;
-  void write_json(std::ostream& out) const;
+  [[nodiscard]] std::string json() const;
   void write_text(std::ostream& out) const;
 };
 

@@ -1,5 +1,7 @@
 #include "engine/engine.h"
 
+#include <ostream>
+
 namespace sluice {
 namespace {
 
@@ -46,7 +48,7 @@ void Result::export_arrow(ArrowArrayStream* out) const { io::export_arrow(rows_i
 
 void Result::write(Format format, std::ostream& out) const {
   if (data_->is_explain && format == Format::Json) {
-    data_->report.write_json(out);
+    out << data_->report.json() << '\n';
   } else if (data_->is_explain && format == Format::Table) {
     data_->report.write_text(out);
   } else if (data_->rows) {

@@ -1,6 +1,7 @@
 #include "engine/sort.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "table/encode.h"
 
@@ -78,6 +79,24 @@ Buffer<u32> contenders(const SortCodes& first_key, size_t wanted) {
   return rows;
 }
 
+// Two passes over the rows cost less than the last merge of sorted runs alone.
+bool suits_counting(const SortCodes& key, size_t wanted) {
+  constexpr int kMostBits = 20;
+  const size_t rows = key.codes.size();
+  return key.bits <= kMostBits && (size_t{1} << key.bits) <= rows && wanted > rows / 16;
+}
+
+Buffer<u32> sort_by_counting(const SortCodes& key, size_t wanted) {
+  std::vector<u32> next(size_t{1} << key.bits);
+  for (const u64 code : key.codes) ++next[static_cast<size_t>(code)];
+  std::exclusive_scan(next.begin(), next.end(), next.begin(), u32{0});
+  Buffer<u32> places(key.codes.size());
+  for (u32 row = 0; row < places.size(); ++row)
+    places[next[static_cast<size_t>(key.codes[row])]++] = row;
+  places.resize(wanted);
+  return places;
+}
+
 }  // namespace
 
 // Sorts runs in parallel, then merges them in pairs. No run keeps more than `wanted` rows.
@@ -106,6 +125,8 @@ Task<Buffer<u32>> sort_rows(Batch values, std::span<const sql::SortKey> keys, u6
   words = packed(std::move(words));
   const Precedes precedes{std::span(words).subspan(1)};
   const auto kept = static_cast<size_t>(std::min<u64>(wanted, values.rows));
+  if (words.size() == 1 && suits_counting(words.front(), kept))
+    co_return sort_by_counting(words.front(), kept);
 
   std::vector<Buffer<Entry>> runs(ceil_div(values.rows, kRunRows));
   const Workers::Body sort_run = [&](size_t index, unsigned) {

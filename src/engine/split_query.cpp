@@ -69,6 +69,8 @@ SplitQuery::SplitQuery(const Statements& request, const Catalog& catalog) {
     fail(ErrorKind::Unsupported, "SUMMARIZE is not supported on a cluster");
   if (std::holds_alternative<sql::CopyTo>(statement_))
     fail(ErrorKind::Unsupported, "COPY is not supported on a cluster");
+  if (std::holds_alternative<sql::Insert>(statement_))
+    fail(ErrorKind::Unsupported, "INSERT is not supported on a cluster");
   const auto* const select = std::get_if<sql::Select>(&statement_);
   if (select == nullptr && !is_explain())
     fail(ErrorKind::Unsupported, "on a cluster, use register and unregister for CREATE and DROP");
@@ -132,9 +134,8 @@ Result SplitQuery::finish(std::span<const plan::Wire> parts, Connection::State& 
         io::Rows{schema_of(inner()), run_to_end(evaluate_to_batches(rows, outputs, workers))});
 
   sql::Query outer = levels_[levels_.size() - 2];
-  outer.subquery = nullptr;
-  outer.table =
-      make_table(schema_of(inner()), run_to_end(evaluate_to_segments(rows, outputs, workers)));
+  outer.subquery = std::make_shared<sql::Query>(sql::every_column_of(
+      make_table(schema_of(inner()), run_to_end(evaluate_to_segments(rows, outputs, workers)))));
   for (size_t level = levels_.size() - 2; level-- > 0;) {
     auto below = std::make_shared<const sql::Query>(std::exchange(outer, levels_[level]));
     outer.subquery = std::move(below);

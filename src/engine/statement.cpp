@@ -5,7 +5,6 @@
 #include "engine/query_runner.h"
 #include "engine/subqueries.h"
 #include "engine/summary.h"
-#include "io/write/text_formats.h"
 
 namespace sluice::engine {
 namespace {
@@ -34,6 +33,24 @@ Task<Result::Data> create_table(sql::CreateTable create, Connection::State& conn
   co_return Result::Data{.report = std::move(dispatcher).finish()};
 }
 
+std::shared_ptr<const io::Rows> count_of(u64 rows) {
+  Listing count(Schema{{"Count", TypeId::BigInt}});
+  count.integer(rows);
+  return std::make_shared<io::Rows>(std::move(count).finish());
+}
+
+Task<Result::Data> insert_rows(sql::Insert insert, Connection::State& connection) {
+  const sql::Query query = co_await prepare_query(std::move(insert.query), connection);
+  Dispatcher dispatcher(Mode::Run, connection.router, connection.workers);
+  QueryRunner runner(dispatcher, connection.tables, connection.workers);
+  std::vector<Segment> segments = co_await runner.to_segments(query);
+  if (query.table) connection.tables.close_files(*query.table);
+  u64 rows = 0;
+  for (const Segment& segment : segments) rows += segment.rows;
+  connection.tables.append(insert.name, schema_of(query), std::move(segments));
+  co_return Result::Data{count_of(rows), std::move(dispatcher).finish()};
+}
+
 Task<Result::Data> run_summary(sql::Summarize summary, Connection::State& connection) {
   const sql::Query query = co_await prepare_query(std::move(summary.query), connection);
   Dispatcher dispatcher(Mode::Run, connection.router, connection.workers);
@@ -47,16 +64,10 @@ Task<Result::Data> copy_to(sql::CopyTo copy, Connection::State& connection) {
   if (!connection.host.write_file)
     fail(ErrorKind::Unsupported, "COPY is not supported in a browser, which has no file system");
   Result::Data data = co_await run_query(std::move(copy.query), Mode::Run, connection);
-  connection.host.write_file(copy.path, [&](std::ostream& out) {
-    copy.in_lines ? io::write_json_lines(*data.rows, out)
-                  : io::write_rows(data.rows, copy.format, out);
-    connection.workers.throw_if_cancelled();
-  });
+  connection.host.write_file(copy, data.rows, connection.workers);
   u64 rows = 0;
   for (const Batch& batch : data.rows->batches) rows += batch.rows;
-  Listing count(Schema{{"Count", TypeId::BigInt}});
-  count.integer(rows);
-  data.rows = std::make_shared<io::Rows>(std::move(count).finish());
+  data.rows = count_of(rows);
   co_return data;
 }
 
@@ -70,6 +81,9 @@ Task<Result::Data> run(sql::Statement statement, Connection::State& connection, 
   }
   if (auto* create = std::get_if<sql::CreateTable>(&statement)) {
     co_return co_await create_table(std::move(*create), connection);
+  }
+  if (auto* insert = std::get_if<sql::Insert>(&statement)) {
+    co_return co_await insert_rows(std::move(*insert), connection);
   }
   if (auto* summary = std::get_if<sql::Summarize>(&statement)) {
     co_return co_await run_summary(std::move(*summary), connection);
@@ -93,11 +107,10 @@ Task<Result::Data> run(sql::Statement statement, Connection::State& connection, 
 Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index,
                                        Connection::State& connection, Company* company) {
   const auto open_files = [&](const FileRequest& request) {
-    if (!connection.host.open_files) return connection.tables.open_files(request);
     // Those ahead must not wait for a download.
-    if (company != nullptr && !company->rear.poll())
+    if (connection.host.downloads_files && company != nullptr && !company->rear.poll())
       throw NotArrived{{std::shared_ptr<void>(), &company->rear}};
-    return connection.host.open_files(request);
+    return connection.host.open_files(request, connection.tables);
   };
   const sql::Environment environment{connection.tables.catalog(), open_files};
   std::vector<std::shared_ptr<Pending>> files;

@@ -27,10 +27,7 @@ Schema summary_schema() {
 // SQL has no average of moments, so for those this is the sum of their microseconds.
 std::string_view average_of(Type type) {
   if (type.id == TypeId::Date) return "sum(c - date '1970-01-01') * 86400000000";
-  if (type.is_temporal()) {
-    return "sum(c::timestamp::date - date '1970-01-01') * 86400000000 + sum(hour(c)) * 3600000000 "
-           "+ sum(minute(c)) * 60000000 + sum(microsecond(c))";
-  }
+  if (type.is_temporal()) return "sum(epoch_us(c))";
   return type.is_numeric() ? "avg(c)::varchar" : "null::varchar";
 }
 
@@ -69,10 +66,11 @@ sql::Query statistics_of(std::span<const Segment> segments, size_t column, Type 
 }
 
 // Rounded as DuckDB's is: up from past the half, and towards 1970 before it.
-Vector average_moment(const Vector& sum, i128 count) {
+Vector average_moment(const Vector& sum, i128 count, Type type) {
   if (!sum.valid(0)) return Vector::nulls(TypeId::Text, 1);
   const i128 micros = sum.integer(0) / count + (2 * (sum.integer(0) % count) > count ? 1 : 0);
-  return Vector::of_text(to_text(Vector::of_integer(TypeId::Timestamp, micros), 0));
+  if (type.id != TypeId::TimestampTz) type = TypeId::Timestamp;
+  return Vector::of_text(to_text(Vector::of_integer(type, micros), 0));
 }
 
 }  // namespace
@@ -87,7 +85,7 @@ Task<io::Rows> summarize(const sql::Query& query, QueryRunner& runner) {
     io::Rows found = co_await runner.to_rows(statistics);
     std::vector<Vector>& cells = found.batches.front().columns;
     if (type.is_temporal())
-      cells[kAverage] = average_moment(cells[kAverage], cells.back().integer(0));
+      cells[kAverage] = average_moment(cells[kAverage], cells.back().integer(0), type);
     cells.pop_back();
     listing.text(query.outputs[column].name).text(type.name());
     for (const Vector& cell : cells) listing.add(cell);

@@ -2,11 +2,31 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
 namespace sluice::engine {
+namespace {
+
+// Each segment costs a query some planning, so small ones at the end join as the digits of a binary
+// counter carry. A row is then copied a few times at most, and a large segment never.
+void join_small_tail(std::vector<Segment>& segments, Workers& workers) {
+  constexpr u32 kLargestJoined = 1 << 20;
+  auto first = segments.end() - 1;
+  u32 rows = first->rows;
+  while (first != segments.begin() && (first - 1)->rows <= std::max(rows, kRowGroupRows) &&
+         rows + (first - 1)->rows <= kLargestJoined)
+    rows += (--first)->rows;
+  if (first + 1 == segments.end()) return;
+  *first = join_segments({first, segments.end()}, workers).front();
+  segments.erase(first + 1, segments.end());
+}
+
+}  // namespace
+
 void return_freed_memory() {
   recycler::release_all();
 #ifdef __GLIBC__
@@ -35,6 +55,21 @@ void Tables::store(const std::string& name, TablePtr table) {
   catalog_.put(name, std::move(table));
   lookups_.forget_unreachable();
   return_freed_memory();
+}
+
+void Tables::append(std::string_view name, const Schema& schema, std::vector<Segment> added) {
+  const TablePtr old = catalog_.find(name);
+  if (!old || !std::ranges::equal(old->schema(), schema, {}, &Field::type, &Field::type))
+    fail(ErrorKind::Binding, "table \"{}\" was replaced while rows were being added to it", name);
+  std::vector<Segment> segments = old->scan({}, workers_);
+  for (Segment& segment : added) {
+    segments.push_back(std::move(segment));
+    join_small_tail(segments, workers_);
+  }
+  TablePtr table = make_table(old->schema(), std::move(segments));
+  measure_distributions(*table, workers_);
+  catalog_.replace(name, std::move(table));
+  lookups_.forget_unreachable();
 }
 
 void Tables::store_view(const std::string& name, View view) {

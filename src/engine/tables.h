@@ -17,6 +17,8 @@ class Tables {
   [[nodiscard]] const Catalog& catalog() const { return catalog_; }
   // Measures the columns' distributions now, so that no query waits for them.
   void store(const std::string& name, TablePtr table);
+  // The table becomes a new one that shares the old segments, so a running query sees no change.
+  void append(std::string_view name, const Schema& schema, std::vector<Segment> added);
   void store_view(const std::string& name, View view);
   void drop(std::string_view name);
 

@@ -127,17 +127,13 @@ Vector from_exact(const Vector& values, Type to) {
 // Nanoseconds are cut towards 1970 on the way to any coarser type. Days are floored.
 Vector between_temporals(const Vector& values, Type to) {
   const auto each = [&](auto formula) { return map<i64>(to, values, formula); };
-  switch (values.type().id) {
-    case TypeId::Date:
-      return scale_up<i64, i64>(values, to,
-                                to.id == TypeId::Timestamp ? kMicrosPerDay : kNanosPerDay);
-    case TypeId::Timestamp:
-      if (to.id == TypeId::TimestampNs) return scale_up<i64, i64>(values, to, kNanosPerMicro);
-      return each([](i64 micros) { return floor_div(micros, kMicrosPerDay); });
-    default:
-      if (to.id == TypeId::Timestamp) return each([](i64 nanos) { return nanos / kNanosPerMicro; });
-      return each([](i64 nanos) { return floor_div(nanos / kNanosPerMicro, kMicrosPerDay); });
-  }
+  const i64 per_day = values.type().units_per_day();
+  if (to.units_per_day() >= per_day)
+    return scale_up<i64, i64>(values, to, to.units_per_day() / per_day);
+  if (per_day == kMicrosPerDay)
+    return each([](i64 micros) { return floor_div(micros, kMicrosPerDay); });
+  if (to.id != TypeId::Date) return each([](i64 nanos) { return nanos / kNanosPerMicro; });
+  return each([](i64 nanos) { return floor_div(nanos / kNanosPerMicro, kMicrosPerDay); });
 }
 
 }  // namespace
@@ -153,5 +149,7 @@ Vector cast(const Vector& values, Type to) {
   if (from.is_real()) return from_real(values, to);
   return with_integer_storage(from, [&]<typename T>(T) { return from_exact<T>(values, to); });
 }
+
+Vector relabel(const Vector& values, Type to) { return scale_up<i64, i64>(values, to, 1); }
 
 }  // namespace sluice::operators

@@ -27,6 +27,7 @@ class Operand {
 Vector apply_unary(const Expr& expr, const Vector& values) {
   switch (expr.op) {
     case Op::Cast: return operators::cast(values, expr.type);
+    case Op::Relabel: return operators::relabel(values, expr.type);
     case Op::Floor:
     case Op::Ceil:
     case Op::Round: return operators::round(expr.op, expr.type, values);
@@ -35,6 +36,10 @@ Vector apply_unary(const Expr& expr, const Vector& values) {
     case Op::Not: return operators::logical_not(values);
     case Op::DateTrunc: return operators::date_trunc(expr.part, values);
     case Op::Extract: return operators::extract(expr.part, values);
+    case Op::ShiftZone: return operators::shift_zone(values, *expr.values);
+    case Op::WriteTime: return operators::write_time(values, *expr.values);
+    case Op::ReadTime:
+    case Op::TryReadTime: return operators::read_time(expr, values);
     case Op::Lower:
     case Op::Upper: return operators::change_case(expr.op, values);
     case Op::Length:
@@ -67,6 +72,8 @@ Vector apply_binary(const Expr& expr, const Vector& a, const Vector& b) {
     case Op::Coalesce: return operators::coalesce(a, b);
     case Op::Least:
     case Op::Greatest: return operators::extreme(expr.op, a, b);
+    case Op::DivideDown: return operators::divide_down(a, b);
+    case Op::AddMonths: return operators::add_months(a, b);
     case Op::Levenshtein: return operators::levenshtein(a, b);
     case Op::Concat: return operators::concat(a, b);
     case Op::Trim:

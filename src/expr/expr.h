@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "table/date_part.h"
 #include "table/vector.h"
 
 namespace sluice {
@@ -19,6 +20,7 @@ enum class Op : u8 {
   Input,     // Column `index` of whatever the expression is evaluated over.
   Constant,  // `values` has one row.
   Cast,
+  Relabel,  // The same integer as another type: BIGINT, INTERVAL or a temporal one.
 
   // Arguments have the result's type, with two exceptions. Decimals: Multiply takes any scales,
   // which add up to the result's, in the result's storage. Dates: Add and Subtract also take
@@ -63,8 +65,15 @@ enum class Op : u8 {
   Least,     // These two skip NULL arguments, and keep the earlier of equal ones.
   Greatest,
 
-  DateTrunc,  // TIMESTAMP to TIMESTAMP, by `part`.
-  Extract,    // TIMESTAMP or DATE to BIGINT, by `part`.
+  DateTrunc,   // TIMESTAMP to TIMESTAMP, by `part`.
+  Extract,     // TIMESTAMP or DATE to BIGINT, by `part`.
+  DivideDown,  // A BIGINT over a positive constant, rounded towards minus infinity.
+  AddMonths,   // A TIMESTAMP and a BIGINT. A day that the month lacks becomes its last.
+  ShiftZone,   // TIMESTAMP to TIMESTAMP. `values` holds the `ZoneShifts`.
+  // For these three, `values` holds the `TimeFormat`. The last gives NULL in place of Error.
+  WriteTime,
+  ReadTime,
+  TryReadTime,
 
   // Of text and a pattern. `values` may hold an escape character, or a regular expression's
   // options.
@@ -93,26 +102,6 @@ enum class Op : u8 {
 };
 
 inline constexpr Interval kSubstringReach{-(i128{1} << 32), (i128{1} << 32) - 1};
-
-enum class DatePart : u8 {
-  Millennium,
-  Century,
-  Decade,
-  Year,
-  Quarter,
-  Month,
-  Week,  // ISO 8601.
-  Day,
-  Hour,
-  Minute,
-  Second,
-  Millisecond,
-  Microsecond,
-  DayOfWeek,  // Sunday is 0. This and the rest are for Extract alone.
-  IsoDayOfWeek,
-  DayOfYear,
-  IsoYear,
-};
 
 struct Expr;
 using ExprPtr = std::shared_ptr<const Expr>;

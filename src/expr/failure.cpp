@@ -22,6 +22,9 @@ std::string own_failure(const Expr& expr, std::span<const std::string> args) {
     case Op::Substring:
       return fmt::format("substring takes a position and a length from {} to {}",
                          kSubstringReach.low, kSubstringReach.high);
+    case Op::ReadTime:
+      return fmt::format("'{}' is not a time in the format '{}'", args[0],
+                         to_text(*expr.values, 0));
     case Op::Cast: {
       const Type from = expr.args[0]->type;
       const std::string_view quote = from.id == TypeId::Text ? "'" : "";

@@ -7,6 +7,7 @@
 namespace sluice::operators {
 
 [[nodiscard]] Vector cast(const Vector& values, Type to);
+[[nodiscard]] Vector relabel(const Vector& values, Type to);
 
 // Add, Subtract, Multiply, Divide, IntegerDivide, Modulo and Pow.
 [[nodiscard]] Vector arithmetic(Op op, Type type, const Vector& a, const Vector& b);
@@ -33,6 +34,12 @@ namespace sluice::operators {
 
 [[nodiscard]] Vector date_trunc(DatePart part, const Vector& timestamps);
 [[nodiscard]] Vector extract(DatePart part, const Vector& values);
+[[nodiscard]] Vector divide_down(const Vector& a, const Vector& b);
+[[nodiscard]] Vector add_months(const Vector& timestamps, const Vector& months);
+[[nodiscard]] Vector shift_zone(const Vector& timestamps, const Vector& shifts);
+[[nodiscard]] Vector write_time(const Vector& timestamps, const Vector& format);
+// ReadTime and TryReadTime.
+[[nodiscard]] Vector read_time(const Expr& call, const Vector& texts);
 
 // Like to RegexpMatches.
 [[nodiscard]] Vector test_text(const Expr& test, const Vector& values, const Vector& patterns);

@@ -57,6 +57,11 @@ std::string_view function_of(Op op) {
     case Op::Coalesce: return "coalesce";
     case Op::Least: return "least";
     case Op::Greatest: return "greatest";
+    case Op::DivideDown: return "floor_divide";
+    case Op::AddMonths: return "add_months";
+    case Op::WriteTime: return "strftime";
+    case Op::ReadTime: return "strptime";
+    case Op::TryReadTime: return "try_strptime";
     case Op::Contains: return "contains";
     case Op::StartsWith: return "starts_with";
     case Op::EndsWith: return "ends_with";
@@ -77,7 +82,7 @@ std::string_view function_of(Op op) {
 std::string literal(const Vector& values, size_t row) {
   const Type type = values.type();
   std::string text = to_text(values, row);
-  if (!values.valid(row) || (type.id != TypeId::Text && !type.is_temporal())) return text;
+  if (!values.valid(row) || type.is_numeric() || type.id == TypeId::Boolean) return text;
   for (size_t at = text.find('\''); at != std::string::npos; at = text.find('\'', at + 2))
     text.insert(at, 1, '\'');
   return "'" + text + "'";
@@ -97,6 +102,8 @@ std::string spell_call(const Expr& expr, std::span<const std::string> args) {
   switch (expr.op) {
     case Op::Constant: return literal(*expr.values, 0);
     case Op::Cast: return fmt::format("CAST({} AS {})", args[0], expr.type.name());
+    case Op::Relabel: return args[0];
+    case Op::ShiftZone: return fmt::format("timezone(..., {})", args[0]);
     case Op::IsNull: return args[0] + " IS NULL";
     case Op::In:
       return fmt::format("{} IN ({}{})", args[0], literal(*expr.values, 0),

@@ -1,7 +1,9 @@
-#include "expr/date_parts.h"
 #include "expr/loops.h"
 #include "expr/operators.h"
 #include "table/calendar.h"
+#include "table/date_part.h"
+#include "table/time_format.h"
+#include "table/time_zone.h"
 
 namespace sluice::operators {
 namespace {
@@ -60,6 +62,12 @@ Checked<i64> checked_product(i64 a, i64 b) {
   return {product, overflowed};
 }
 
+Checked<i64> checked_sum(i64 a, i64 b, u64 failed_before) {
+  i64 sum = 0;
+  const bool overflowed = __builtin_add_overflow(a, b, &sum);
+  return {sum, u64{overflowed} | failed_before};
+}
+
 }  // namespace
 
 Vector date_trunc(DatePart part, const Vector& timestamps) {
@@ -81,6 +89,65 @@ Vector extract(DatePart part, const Vector& values) {
   if (is_clock_part(part)) return each([part](i64 micros) { return clock_field(part, micros); });
   return each(
       [part](i64 micros) { return calendar_field(part, floor_div(micros, kMicrosPerDay)); });
+}
+
+Vector divide_down(const Vector& a, const Vector& b) {
+  return map<i64>(TypeId::BigInt, a,
+                  [divisor = b.values<i64>()[0]](i64 value) { return floor_div(value, divisor); });
+}
+
+Vector add_months(const Vector& timestamps, const Vector& months) {
+  return zip<i64>(TypeId::Timestamp, timestamps, months, [](i64 micros, i64 count) {
+    if (count < -kMostMonths || count > kMostMonths) return Checked<i64>{0, true};
+    const i64 days = floor_div(micros, kMicrosPerDay);
+    CivilDate date = civil_from_days(days);
+    const i64 since_january = date.month - 1 + count;
+    date.year += floor_div<i64>(since_january, 12);
+    date.month = static_cast<int>(floor_mod(since_january, 12)) + 1;
+    date.day = std::min(date.day, days_in_month(date.year, date.month));
+    const auto [shift, too_far] = checked_product(days_from_civil(date) - days, kMicrosPerDay);
+    return checked_sum(micros, shift, too_far);
+  });
+}
+
+Vector shift_zone(const Vector& timestamps, const Vector& shifts) {
+  const std::span<const i64> words = shifts.values<i64>();
+  const std::span<const i64> starts = words.first(words.size() / 2);
+  size_t last = 0;  // Neighbouring rows are often in one period.
+  return map<i64>(TypeId::Timestamp, timestamps, [words, starts, &last](i64 micros) {
+    const i64 time = micros < kZoneCycleStart
+                         ? micros
+                         : kZoneCycleStart + ((micros - kZoneCycleStart) % kZoneCycle);
+    if (time < starts[last] || (last + 1 < starts.size() && time >= starts[last + 1]))
+      last = static_cast<size_t>(std::ranges::upper_bound(starts, time) - starts.begin()) - 1;
+    return checked_sum(micros, words[starts.size() + last], 0);
+  });
+}
+
+Vector write_time(const Vector& timestamps, const Vector& format) {
+  const TimeFormat writer(format.values<std::string_view>()[0], TimeFormat::Use::Write);
+  const bool has_zone = timestamps.type().id == TypeId::TimestampTz;
+  Vector result(TypeId::Text, timestamps.size());
+  inherit_states(result, timestamps);
+  std::string text;
+  fill_rows(result, [&, times = timestamps.values<i64>()](size_t row) {
+    text.clear();
+    if (timestamps.valid(row)) writer.write(text, times[row], has_zone);
+    return result.store(text);
+  });
+  return result;
+}
+
+Vector read_time(const Expr& call, const Vector& texts) {
+  const TimeFormat reader(call.values->values<std::string_view>()[0], TimeFormat::Use::Read);
+  Vector result(call.type, texts.size());
+  inherit_states(result, texts);
+  fill_rows(result, [&, all = texts.values<std::string_view>()](size_t row) {
+    const std::optional<i64> time = texts.valid(row) ? reader.read(all[row]) : 0;
+    if (!time) result.set_state(row, call.op == Op::ReadTime ? State::Error : State::Null);
+    return time.value_or(0);
+  });
+  return result;
 }
 
 }  // namespace sluice::operators

@@ -32,11 +32,13 @@ Accumulator::Accumulator(const sql::Aggregate& aggregate)
     : aggregate_(aggregate), extremes_(aggregate.type, 0) {
   if (aggregate.distinct)
     seen_.emplace(std::array<Type, 2>{TypeId::BigInt, aggregate.argument->type});
+  if (aggregate.is_arg_extreme()) seconds_ = Vector(aggregate.second->type, 0);
   if (aggregate.needs_values()) bags_.emplace(aggregate.argument->type);
 }
 
 bool Accumulator::is_extreme() const {
-  return aggregate_.kind == AggregateKind::Min || aggregate_.kind == AggregateKind::Max;
+  return aggregate_.kind == AggregateKind::Min || aggregate_.kind == AggregateKind::Max ||
+         aggregate_.is_arg_extreme();
 }
 
 bool Accumulator::is_sum() const {
@@ -45,6 +47,8 @@ bool Accumulator::is_sum() const {
 
 void Accumulator::resize(size_t groups) {
   counts_.resize(groups);
+  if (aggregate_.is_arg_extreme())
+    seconds_.append(Vector::nulls(seconds_.type(), groups - seconds_.size()));
   if (is_extreme()) {
     extremes_.append(Vector::nulls(aggregate_.type, groups - extremes_.size()));
   } else if (is_sum()) {
@@ -73,7 +77,8 @@ void Accumulator::add(const AggregateRecipe& recipe, const Partial& partial) {
         encoding_of(measure, partial.program).decode(partial.groups.measures[measure].front());
     std::ranges::transform(counts, found.writable_states().begin(),
                            [](u64 count) { return count == 0 ? State::Null : State::Valid; });
-    add_extremes(found, partial.targets);
+    aggregate_.is_arg_extreme() ? add_by_second(found, partial.last_key, partial.targets)
+                                : add_extremes(found, partial.targets);
   } else if (bags_) {
     add_places(recipe, partial);
   } else if (is_sum() && encoding_of(recipe.value.value_or(0), partial.program).type.is_real()) {
@@ -83,10 +88,16 @@ void Accumulator::add(const AggregateRecipe& recipe, const Partial& partial) {
   }
 }
 
+void Accumulator::add(size_t group, const RunningSum& sum) {
+  counts_[group] += sum.count();
+  non_finite_[group] |= sum.non_finite();
+  sums_.add(group, sum.total());
+}
+
 void Accumulator::add_extremes(const Vector& found, std::span<const u32> targets) {
   extremes_.keep_alive(found);
   const auto states = extremes_.writable_states();
-  const bool is_min = aggregate_.kind == AggregateKind::Min;
+  const bool is_min = aggregate_.kind != AggregateKind::Max;
   with_storage(found.type().storage(), [&]<typename T>(T) {
     const auto values = found.values<T>();
     const auto best = extremes_.values<T>();
@@ -99,6 +110,37 @@ void Accumulator::add_extremes(const Vector& found, std::span<const u32> targets
       states[group] = State::Valid;
     }
   });
+}
+
+// A group forgets its value when a better second argument comes. Rows that tie with it then
+// compete.
+void Accumulator::add_by_second(const Vector& found, const Vector& seconds,
+                                std::span<const u32> targets) {
+  seconds_.keep_alive(seconds);
+  const bool is_min = aggregate_.kind == AggregateKind::ArgMin;
+  Buffer<u32> rows;
+  Buffer<u32> groups;
+  with_storage(seconds.type().storage(), [&]<typename T>(T) {
+    const auto own = seconds.values<T>();
+    const auto best = seconds_.values<T>();
+    const auto beats = [is_min](const T& a, const T& b) {
+      return is_min ? sql_less(a, b) : sql_less(b, a);
+    };
+    for (u32 row = 0; row < own.size(); ++row) {
+      const u32 group = targets[row];
+      if (!found.valid(row) || !seconds.valid(row)) continue;
+      if (seconds_.valid(group) && !beats(own[row], best[group])) continue;
+      best[group] = own[row];
+      seconds_.set_state(group, State::Valid);
+      extremes_.set_state(group, State::Null);
+    }
+    for (u32 row = 0; row < own.size(); ++row) {
+      if (!seconds.valid(row) || beats(best[targets[row]], own[row])) continue;
+      rows.push_back(row);
+      groups.push_back(targets[row]);
+    }
+  });
+  add_extremes(found.take(rows), groups);
 }
 
 void Accumulator::add_places(const AggregateRecipe& recipe, const Partial& partial) {

@@ -4,6 +4,7 @@
 #include "plan/grouping.h"
 #include "plan/groups.h"
 #include "plan/row_index.h"
+#include "plan/running_sum.h"
 #include "plan/value_bags.h"
 #include "plan/wire.h"
 
@@ -24,6 +25,7 @@ class Accumulator {
 
   void resize(size_t groups);
   void add(const AggregateRecipe& recipe, const Partial& partial);
+  void add(size_t group, const RunningSum& sum);
   [[nodiscard]] Results finish() &&;
 
   // Of a sum, for the statistics.
@@ -41,6 +43,7 @@ class Accumulator {
   [[nodiscard]] bool is_extreme() const;
   [[nodiscard]] bool is_sum() const;
   void add_extremes(const Vector& found, std::span<const u32> targets);
+  void add_by_second(const Vector& found, const Vector& seconds, std::span<const u32> targets);
   void add_places(const AggregateRecipe& recipe, const Partial& partial);
   void add_integer_sums(const AggregateRecipe& recipe, const Partial& partial);
   void add_float_sums(const AggregateRecipe& recipe, const Partial& partial);
@@ -56,6 +59,7 @@ class Accumulator {
   ExactSums sums_;
   std::vector<u8> non_finite_;
   Vector extremes_;
+  Vector seconds_;  // Beside each of those, for arg_min and arg_max.
   std::optional<ValueBags> bags_;
   std::optional<RowIndex> seen_;  // Pairs of a group and a value, for DISTINCT.
 };

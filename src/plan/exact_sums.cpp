@@ -40,6 +40,15 @@ void ExactSums::cover(int low, int high) {
   low_ = new_low;
 }
 
+void ExactSums::add(size_t group, const ExactSums& other) {
+  const int top = other.low_ + (64 * static_cast<int>(other.width_ - 1));
+  cover(other.low_, top);
+  for (int exponent = other.low_; const u64 word : other.words_of(0)) {
+    add(group, exponent == top ? i128{static_cast<i64>(word)} : i128{word}, exponent);
+    exponent += 64;
+  }
+}
+
 void ExactSums::add_wide(size_t group, i128 value, int exponent) {
   const auto first = static_cast<size_t>((exponent - low_) / 64);
   const int shift = (exponent - low_) % 64;

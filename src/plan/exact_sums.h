@@ -26,6 +26,9 @@ class ExactSums {
     }
   }
 
+  // Adds the total of the other's first group.
+  void add(size_t group, const ExactSums& other);
+
   // For sums of integers. Nothing when the total needs more than 128 bits.
   [[nodiscard]] std::optional<i128> integer(size_t group) const {
     if (width_ != 2 && !fits_two_words(group)) return std::nullopt;

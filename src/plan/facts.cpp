@@ -60,7 +60,7 @@ Bounds cast_bounds(Type from, Type to, const Facts& arg) {
   if (from.id == TypeId::Null) return Interval{};
   if (from.id == TypeId::Text || from.is_temporal() != to.is_temporal()) return std::nullopt;
   if (to.id == TypeId::Boolean) return Interval{0, 1};
-  if (from.is_temporal()) return rescaled(arg.range, units_per_day(from), units_per_day(to));
+  if (from.is_temporal()) return rescaled(arg.range, from.units_per_day(), to.units_per_day());
   if (!from.is_real()) return rescaled(arg.range, power_of_ten(from.scale), power_of_ten(to.scale));
   if (arg.window.non_finite || arg.window.high > 120) return std::nullopt;
   const i128 limit = i128{2} << std::max(arg.window.high, 0);
@@ -97,7 +97,7 @@ Bounds extract_bounds(DatePart part, Type type, const Interval& a) {
     default: break;
   }
   // Years and longer: no year is shorter than 365 days.
-  const i128 year = i128{365} * units_per_day(type);
+  const i128 year = i128{365} * type.units_per_day();
   return Interval{std::min<i128>(a.low / year, 0) - 2, std::max<i128>(a.high / year, 0) + 1972};
 }
 
@@ -106,6 +106,15 @@ Bounds truncation_bounds(DatePart part, const Interval& a) {
   const i128 year = i128{366} * kMicrosPerDay;
   if (part > DatePart::Decade) return Interval{a.low - year, a.high};
   return Interval{a.low - (1000 * year), std::max<i128>(a.high, 0)};
+}
+
+// The shift must fit 64 bits too.
+Bounds months_later(const Interval& a, const Interval& months) {
+  constexpr i128 kLongestMonth = i128{31} * kMicrosPerDay;
+  const Interval shift = hull({months.low * kLongestMonth, months.high * kLongestMonth}, {0, 0});
+  const Interval with_last_days{shift.low - kLongestMonth, shift.high};
+  return Type(TypeId::BigInt).range().contains(with_last_days) ? sum(a, with_last_days)
+                                                               : std::nullopt;
 }
 
 // Rounding to tens or beyond moves a value by at most its own size.
@@ -135,6 +144,7 @@ Bounds integer_bounds(const Expr& expr, std::span<const Facts> args) {
   const Interval& b = args.back().range;
   switch (expr.op) {
     case Op::Cast: return cast_bounds(expr.args[0]->type, expr.type, args[0]);
+    case Op::Relabel: return a;
     case Op::Add: return sum(a, b);
     case Op::Subtract: return difference(a, b);
     case Op::Multiply: return product(a, b);
@@ -150,6 +160,11 @@ Bounds integer_bounds(const Expr& expr, std::span<const Facts> args) {
     case Op::Round: return rounding_bounds(expr, a);
     case Op::DateTrunc: return truncation_bounds(expr.part, a);
     case Op::Extract: return extract_bounds(expr.part, expr.args[0]->type, a);
+    case Op::DivideDown: return Interval{floor_div(a.low, b.low), floor_div(a.high, b.low)};
+    case Op::AddMonths: return months_later(a, b);
+    case Op::ShiftZone: return sum(a, {-kMicrosPerDay, kMicrosPerDay});
+    case Op::ReadTime:
+    case Op::TryReadTime: return expr.type.range();
     case Op::Levenshtein:
     case Op::Length:
     case Op::Strlen: return Interval{0, i128{1} << 48};
@@ -164,11 +179,6 @@ bool nulls_on_zero(const Expr& expr, const Facts& divisor) {
 }
 
 }  // namespace
-
-i64 units_per_day(Type type) {
-  if (type.id == TypeId::Date) return 1;
-  return type.id == TypeId::Timestamp ? kMicrosPerDay : kNanosPerDay;
-}
 
 Facts facts_of(const Vector& values) {
   Facts facts;
@@ -225,10 +235,11 @@ Facts derive(const Expr& expr, std::span<const Facts> args) {
   if (is_text_test(expr.op)) result.fails_itself = pattern_can_fail(expr);
   if (expr.op == Op::Substring)
     result.fails_itself = !kSubstringReach.contains(hull(args[1].range, args[2].range));
+  result.fails_itself |= expr.op == Op::ReadTime;
   result.can_fail = result.fails_itself || std::ranges::any_of(args, &Facts::can_fail);
-  result.nullable =
-      expr.op != Op::IsNull && expr.op != Op::NotDistinct &&
-      (std::ranges::any_of(args, &Facts::nullable) || nulls_on_zero(expr, args.back()));
+  result.nullable = expr.op != Op::IsNull && expr.op != Op::NotDistinct &&
+                    (std::ranges::any_of(args, &Facts::nullable) ||
+                     nulls_on_zero(expr, args.back()) || expr.op == Op::TryReadTime);
   return result;
 }
 

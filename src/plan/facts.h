@@ -29,7 +29,4 @@ inline bool is_condition(const Expr& choice, size_t arg) {
   return choice.op == Op::Case && arg % 2 == 0 && arg + 1 < choice.args.size();
 }
 
-// How many of a temporal type's units make a day.
-[[nodiscard]] i64 units_per_day(Type type);
-
 }  // namespace sluice::plan

@@ -281,6 +281,14 @@ std::optional<Pass> plan_extra_pass(const Grouping& grouping, size_t index, Kind
   const Aggregate& aggregate = grouping.aggregates[index];
   std::vector<ExprPtr> keys = grouping.keys;
   PassBuilder builder(grouping, segment, groundwork);
+  if (kind == Kind::BySecond) {
+    keys.push_back(only_where(aggregate.filter, aggregate.second));
+    const Aggregate least{AggregateKind::Min, aggregate.type, aggregate.argument, aggregate.filter};
+    if (!builder.add_keys(keys) ||
+        builder.add_aggregate(index, least) != PassBuilder::Outcome::Added)
+      return std::nullopt;
+    return std::move(builder).finish();
+  }
   if (kind != Kind::ByBand) {
     keys.push_back(filtered_argument(aggregate));
     if (!builder.add_keys(keys)) return std::nullopt;
@@ -329,11 +337,11 @@ std::optional<std::vector<Pass>> plan_grouping(const Grouping& grouping, const S
   if (!main.add_keys(grouping.keys)) return std::nullopt;
   std::vector<Pass> passes;
   for (size_t index = 0; index < grouping.aggregates.size(); ++index) {
-    Kind kind = Kind::Distinct;
     const Aggregate& aggregate = grouping.aggregates[index];
+    Kind kind = aggregate.is_arg_extreme() ? Kind::BySecond : Kind::Distinct;
     if (aggregate.distinct) {
       if (main.add_distinct_count(index, aggregate)) continue;
-    } else {
+    } else if (!aggregate.is_arg_extreme()) {
       const Outcome outcome = main.add_aggregate(index, aggregate);
       if (outcome == Outcome::Added) continue;
       if (outcome == Outcome::NotCodable) return std::nullopt;

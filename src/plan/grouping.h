@@ -32,6 +32,7 @@ struct AggregateRecipe {
     Plain,
     Distinct,  // The last key is the argument.
     ByValue,   // The same, with each value's count. For a quantile, or a sum too wide for codes.
+    BySecond,  // The last key is the second argument, and the measure is the least of the first.
     ByBand,    // The last key is `Op::Band` of the argument, and the sum is of `Op::InBand`.
   };
 

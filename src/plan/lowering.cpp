@@ -19,7 +19,8 @@ std::optional<size_t> only_column(const ExprPtr& expr) {
 
 // Arithmetic that costs a scan less than a lookup would.
 bool is_cheap(const ExprPtr& expr) {
-  if (!expr->type.is_numeric() && !expr->type.is_temporal()) return false;
+  const Type type = expr->type;
+  if (!type.is_numeric() && !type.is_temporal() && type.id != TypeId::Interval) return false;
   const bool cheap_op = expr->op <= Op::Multiply || expr->op == Op::Negate;
   return cheap_op && std::ranges::all_of(expr->args, is_cheap);
 }

@@ -65,6 +65,7 @@ Batch Accumulator::take_pairs(bool settles_distinct) {
 
 void Accumulator::write_state(const std::string& prefix, Wire& out) && {
   resize(out.batch.rows);
+  if (aggregate_.is_arg_extreme()) out.add(prefix + "second", std::move(seconds_));
   if (is_extreme()) return out.add(prefix + "extreme", std::move(extremes_));
   out.add(prefix + "count", big_integers(counts_));
   if (!is_sum()) return;
@@ -75,6 +76,10 @@ void Accumulator::write_state(const std::string& prefix, Wire& out) && {
 
 void Accumulator::add_state(const std::string& prefix, const Wire& in,
                             std::span<const u32> targets) {
+  if (aggregate_.is_arg_extreme()) {
+    return add_by_second(in.get(prefix + "extreme", aggregate_.type),
+                         in.get(prefix + "second", seconds_.type()), targets);
+  }
   if (is_extreme()) return add_extremes(in.get(prefix + "extreme", aggregate_.type), targets);
   if (bags_ && !seen_) {
     const Vector given = in.get(prefix + "times", TypeId::BigInt);

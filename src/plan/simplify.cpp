@@ -44,7 +44,7 @@ ExprPtr both(const ExprPtr& a, const ExprPtr& b) {
 }
 
 bool can_fold(const sql::Query& query, const sql::Query& inner) {
-  if (!only_filters_and_projects(inner)) return false;
+  if (!only_filters_and_projects(inner) || !query.windows.empty()) return false;
   std::vector<size_t> sizes;
   sizes.reserve(inner.outputs.size());
   for (const sql::Output& output : inner.outputs) sizes.push_back(size_of(output.expr, {}));
@@ -65,6 +65,7 @@ void fold(sql::Query& query, const sql::Query& inner) {
   query.subquery = inner.subquery;
   query.branches = inner.branches;
   query.joined = inner.joined;
+  query.windows = inner.windows;
 }
 
 // Keeps the used items, and returns for each old position the Input that now reads it.
@@ -114,6 +115,24 @@ std::vector<ExprPtr> narrow(std::shared_ptr<const sql::Query>& source, std::span
       keep_used(inner.outputs, used, 0, [](const sql::Output& kept) { return kept.expr->type; });
   if (inner.grouped) drop_unused_aggregates(inner);
   source = std::make_shared<sql::Query>(simplify(std::move(inner), order_matters));
+  return inputs;
+}
+
+// The same for a source with windows. The order of their rows decides ties.
+std::vector<ExprPtr> narrow_windows(sql::Query& query, std::span<const size_t> used) {
+  const size_t count = query.windows.size();
+  const auto columns = std::ranges::lower_bound(used, count);
+  std::vector<ExprPtr> inputs = keep_used(query.windows, {used.begin(), columns}, 0,
+                                          [](const sql::Window& kept) { return kept.call.type; });
+  std::vector<size_t> below;
+  for (const size_t column : std::span(columns, used.end())) below.push_back(column - count);
+  for (const sql::Window& window : query.windows)
+    for_window_exprs(window, [&](const ExprPtr& expr) { collect_inputs(expr, below); });
+  const std::vector<ExprPtr> kept = narrow(query.subquery, below, true);
+  for (sql::Window& window : query.windows)
+    for_window_exprs(window, [&](ExprPtr& expr) { expr = substitute(expr, kept); });
+  for (const ExprPtr& input : kept)
+    inputs.push_back(input ? make_input(query.windows.size() + input->index, input->type) : input);
   return inputs;
 }
 
@@ -195,7 +214,11 @@ sql::Query simplify(sql::Query query, bool order_matters) {
 
   const std::vector<size_t> used = source_columns(query);
   std::vector<ExprPtr> inputs;
-  if (query.subquery) inputs = narrow(query.subquery, used, source_order_matters);
+  if (!query.windows.empty()) {
+    inputs = narrow_windows(query, used);
+  } else if (query.subquery) {
+    inputs = narrow(query.subquery, used, source_order_matters);
+  }
   for (auto& branch : query.branches) inputs = narrow(branch, used, source_order_matters);
   for_source_exprs(query, [&](ExprPtr& expr) { expr = substitute(expr, inputs); });
   return query;

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "expr/date_parts.h"
 #include "expr/evaluate.h"
 #include "plan/facts.h"
+#include "table/date_part.h"
 #include "table/ordinal.h"
 
 namespace sluice::plan {
@@ -125,7 +125,7 @@ class StepFinder {
     }
     if (expr.op == Op::IntegerDivide) return !expr.type.is_real();
     return expr.op == Op::Floor || expr.op == Op::Ceil || expr.op == Op::Round ||
-           expr.op == Op::DateTrunc;
+           expr.op == Op::DateTrunc || expr.op == Op::DivideDown;
   }
 
   // Over the column's finite values, rising or falling. It can then fail only towards the ends.
@@ -141,8 +141,10 @@ class StepFinder {
       case Op::Subtract: return with_constant(0, true) || with_constant(1, true);
       case Op::Multiply: return with_constant(0, false) || with_constant(1, false);
       case Op::Divide:
+      case Op::DivideDown:
       case Op::IntegerDivide: return with_constant(0, false);
       case Op::Round: return expr.args.size() == 1 && is_monotone(*expr.args[0]);
+      case Op::Relabel:
       case Op::Negate:
       case Op::Floor:
       case Op::Ceil:

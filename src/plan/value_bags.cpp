@@ -65,7 +65,7 @@ void write_quantile(const Vector& values, u32 from, u32 to, double share, Vector
     out.values<double>()[at] = share == 0 ? all[from] : between;
     return;
   }
-  const i128 unit = values.type().id == TypeId::Date ? units_per_day(type) : 1;
+  const i128 unit = values.type().id == TypeId::Date ? type.units_per_day() : 1;
   const i128 first = values.integer(from) * unit;
   const i128 second = values.integer(to) * unit;
   const double between = blend(static_cast<double>(first), static_cast<double>(second), share);

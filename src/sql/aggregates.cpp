@@ -74,8 +74,8 @@ Aggregate extreme(Name name, Args args, bool distinct) {
 Aggregate quantile(Name name, Args args, bool distinct) {
   const Type given = args[0].type();
   const bool is_median = name == "median";
-  if (is_median &&
-      (given.id == TypeId::Text || given.id == TypeId::Boolean || given.id == TypeId::TimestampNs))
+  if (is_median && (given.id == TypeId::Text || given.id == TypeId::Boolean ||
+                    given.id == TypeId::TimestampNs || given.id == TypeId::Interval))
     fail(ErrorKind::Unsupported, "the median of {} is not supported", given.name());
   const double fraction =
       is_median ? 0.5 : setting(name, args[1], TypeId::Double).values<double>()[0];
@@ -86,7 +86,7 @@ Aggregate quantile(Name name, Args args, bool distinct) {
   if (given.id == TypeId::TimestampNs) argument = cast_to(TypeId::Timestamp, argument);
   Type type = argument->type;
   if (type.is_integer()) type = TypeId::Double;
-  if (type.is_temporal()) type = TypeId::Timestamp;
+  if (type.id == TypeId::Date) type = TypeId::Timestamp;
   return {.kind = AggregateKind::Quantile,
           .type = type,
           .argument = argument,
@@ -108,21 +108,53 @@ Aggregate spread(Name name, Args args, bool distinct) {
   return result;
 }
 
+bool is_arg_extreme(Name name) { return name.starts_with("arg") || name.ends_with("_by"); }
+
+Aggregate arg_extreme(Name name, Args args) {
+  if (args.size() > 2) fail(ErrorKind::Unsupported, "{} of several values is not supported", name);
+  const ExprPtr argument = typed(args[0].expr);
+  return {.kind = name.find("min") == Name::npos ? AggregateKind::ArgMax : AggregateKind::ArgMin,
+          .type = argument->type,
+          .argument = argument,
+          .second = typed(args[1].expr)};
+}
+
 Arity arity_of(Name name) {
   if (name == "count_star") return {0};
   if (name == "min" || name == "max") return {1, 2};
+  if (is_arg_extreme(name)) return {2, 3};
   return {WordList{"quantile_cont covar_samp covar_pop corr"}.contains(name) ? 2U : 1U};
+}
+
+Aggregate unfiltered(Name name, Args args, bool distinct) {
+  check_arity(name, arity_of(name), args.size());
+  if (name.starts_with("count")) return count(args, distinct);
+  if (name == "min" || name == "max") return extreme(name, args, distinct);
+  if (is_arg_extreme(name)) return arg_extreme(name, args);
+  if (name == "median" || name == "quantile_cont") return quantile(name, args, distinct);
+  if (WordList{"sum avg mean"}.contains(name)) return total(name, args[0], distinct);
+  return spread(name, args, distinct);
+}
+
+// That is done on their microseconds.
+bool averages_intervals(Name name, Args args) {
+  return WordList{"avg mean"}.contains(name) && !args.empty() &&
+         args[0].type().id == TypeId::Interval;
 }
 
 }  // namespace
 
-Aggregate call_aggregate(std::string_view name, std::span<const Operand> args, bool distinct) {
-  check_arity(name, arity_of(name), args.size());
-  if (name.starts_with("count")) return count(args, distinct);
-  if (name == "min" || name == "max") return extreme(name, args, distinct);
-  if (name == "median" || name == "quantile_cont") return quantile(name, args, distinct);
-  if (WordList{"sum avg mean"}.contains(name)) return total(name, args[0], distinct);
-  return spread(name, args, distinct);
+Aggregate call_aggregate(const syntax::Node& call, Args args) {
+  std::vector own(args.begin(), args.end() - (call.filtered ? 1 : 0));
+  if (averages_intervals(call.text, own)) own[0] = {relabel(TypeId::BigInt, own[0].expr)};
+  Aggregate aggregate = unfiltered(call.text, own, call.distinct);
+  if (call.filtered) aggregate.filter = as_filter(args.back().expr);
+  return aggregate;
+}
+
+ExprPtr value_of_call(Name name, Args args, ExprPtr input) {
+  if (!averages_intervals(name, args)) return input;
+  return relabel(TypeId::Interval, cast_to(TypeId::BigInt, std::move(input)));
 }
 
 bool same_aggregate(const Aggregate& a, const Aggregate& b) {

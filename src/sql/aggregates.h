@@ -1,18 +1,22 @@
 #pragma once
 
+#include "base/word_list.h"
 #include "sql/coercion.h"
 #include "sql/query.h"
-#include "sql/word_list.h"
+#include "sql/syntax.h"
 
 namespace sluice::sql {
 
 inline constexpr WordList kAggregates{
     "count_star count sum avg min max mean median quantile_cont stddev stddev_samp stddev_pop "
-    "variance var_samp var_pop covar_samp covar_pop corr"};
+    "variance var_samp var_pop covar_samp covar_pop corr arg_min arg_max argmin argmax min_by "
+    "max_by"};
 
-// Without its filter.
-[[nodiscard]] Aggregate call_aggregate(std::string_view name, std::span<const Operand> args,
-                                       bool distinct);
+// `args` are the call's, and so end with its filter if it has one.
+[[nodiscard]] Aggregate call_aggregate(const syntax::Node& call, std::span<const Operand> args);
+// A call's value, from the Input that stands for its aggregate.
+[[nodiscard]] ExprPtr value_of_call(std::string_view name, std::span<const Operand> args,
+                                    ExprPtr input);
 
 [[nodiscard]] bool same_aggregate(const Aggregate& a, const Aggregate& b);
 

@@ -103,13 +103,8 @@ ExprPtr date_arithmetic(std::string_view sign, const Operand& a, const Operand& 
       return date_arithmetic(sign, b, a);
     }
   }
-  if (op == Op::Subtract && a.type().is_temporal() && b.type().is_temporal()) {
-    if (from_date && b.type().id == TypeId::Date) return call(op, TypeId::BigInt, {a.expr, b.expr});
-    fail(ErrorKind::Unsupported, "INTERVAL, the difference of two timestamps, is not supported");
-  }
-  if (!from_date && (a.is_string_literal() || b.is_string_literal())) {
-    fail(ErrorKind::Unsupported, "adding an INTERVAL to a timestamp is not supported");
-  }
+  if (op == Op::Subtract && from_date && b.type().id == TypeId::Date)
+    return call(op, TypeId::BigInt, {a.expr, b.expr});
   fail_operands(sign, a.type(), b.type());
 }
 

@@ -7,6 +7,7 @@
 #include "sql/diagnostics.h"
 #include "sql/expression_binder.h"
 #include "sql/grouping.h"
+#include "sql/windows.h"
 #include "table/text_cursor.h"
 
 namespace sluice::sql {
@@ -26,12 +27,6 @@ std::optional<u64> bind_row_count(const std::optional<Node>& node,
     fail_at(ErrorKind::Binding, node->offset, "LIMIT and OFFSET cannot be negative");
   }
   return static_cast<u64>(count.integer(0));
-}
-
-void forbid_aggregate(const Term& term, const Node& node, std::string_view clause) {
-  if (term.has_aggregate) {
-    fail_at(ErrorKind::Binding, node.offset, "{} cannot contain an aggregate", clause);
-  }
 }
 
 // The select list comes first, since every other clause may use its aliases.
@@ -55,7 +50,10 @@ class ClauseBinder {
     bind_keys();
     if (select_.having) bind_having(*select_.having);
     for (const syntax::Ordering& ordering : select_.order_by) bind_ordering(ordering);
+    if (select_.qualify) bind_qualify(*select_.qualify);
+    query.windows = expressions_.take_windows();
     group();
+    if (!query.windows.empty() || select_.qualify) lift();
     if (select_.distinct) query = make_distinct(std::move(query), select_.offset);
     bind_slice(select_, parameters_, query);
     return std::move(bound_);
@@ -163,7 +161,8 @@ class ClauseBinder {
       for (const Node& node : *select_.group_by) bind_key(node);
     } else if (select_.group_by_all) {
       for (const Item& item : items_) {
-        if (item.term.has_column && !item.term.has_aggregate) add_key(item.term);
+        const Term& term = item.term;
+        if (term.has_column && !term.has_aggregate && !term.has_window) add_key(term);
       }
     }
   }
@@ -173,7 +172,27 @@ class ClauseBinder {
     const std::span<const ExprPtr> keys = bound_.query.keys;
     const Term term = expressions_.bind_having(node, select_.group_by_all ? keys.first(0) : keys);
     if (term.has_list) fail_at(ErrorKind::Binding, node.offset, "HAVING cannot contain unnest");
+    forbid_window(term, node, "HAVING");
     bound_.query.having = filter_of(term, node);
+  }
+
+  // It is the last output until the windows have been lifted, so as to be rewritten with them.
+  void bind_qualify(const Node& node) {
+    const ExprPtr filter = filter_of(expressions_.bind(node), node);
+    bound_.query.outputs.push_back({"", filter});
+  }
+
+  void lift() {
+    Query& query = bound_.query;
+    if (query.windows.empty())
+      fail_at(ErrorKind::Binding, select_.qualify.value().offset,
+              "QUALIFY needs a window function");
+    if (std::ranges::any_of(query.aggregates, &Aggregate::is_list))
+      refuse_at(select_.offset, "unnest beside a window function");
+    query = lift_windows(std::move(query));
+    if (!select_.qualify) return;
+    query.filter = query.outputs.back().expr;
+    query.outputs.pop_back();
   }
 
   // A bare name here is an alias before it is a column.
@@ -209,6 +228,7 @@ class ClauseBinder {
     if (!query.grouped) return;
     const std::span<const Field> columns = scope_.fields();
     read_groups(query, query.keys, [&](const Expr& input) {
+      if (input.index >= kFirstWindowInput) return make_input(input.index, input.type);
       if (input.index >= columns.size()) {
         return make_input(query.keys.size() + input.index - columns.size(), input.type);
       }

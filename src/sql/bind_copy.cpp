@@ -2,10 +2,10 @@
 
 #include <array>
 
+#include "base/word_list.h"
 #include "sql/binder.h"
 #include "sql/diagnostics.h"
 #include "sql/token_stream.h"
-#include "sql/word_list.h"
 
 namespace sluice::sql {
 namespace {

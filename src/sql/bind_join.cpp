@@ -8,13 +8,6 @@ namespace {
 
 using Kind = syntax::Joined::Kind;
 
-Query every_column_of(const TablePtr& table) {
-  Query query{.table = table};
-  for (const Field& field : table->schema())
-    query.outputs.push_back({field.name, make_input(query.outputs.size(), field.type)});
-  return query;
-}
-
 class JoinBinder {
  public:
   explicit JoinBinder(const BindContext& context) : context_(context) {}
@@ -47,8 +40,7 @@ class JoinBinder {
   [[nodiscard]] ExprPtr bind_on(const syntax::Node& on) const {
     const Scope scope(sources_, schema_);
     const Term term = ExpressionBinder(scope, context_.parameters, &context_).bind(on);
-    if (term.has_aggregate)
-      fail_at(ErrorKind::Binding, on.offset, "ON cannot contain an aggregate");
+    forbid_aggregate(term, on, "ON");
     return placed_at(on.offset, [&] { return as_filter(term.value.expr); });
   }
 

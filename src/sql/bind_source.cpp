@@ -144,6 +144,13 @@ void check_distinct_names(std::span<const syntax::CommonTable> tables) {
 
 }  // namespace
 
+Query every_column_of(const TablePtr& table) {
+  Query query{.table = table};
+  for (const Field& field : table->schema())
+    query.outputs.push_back({field.name, make_input(query.outputs.size(), field.type)});
+  return query;
+}
+
 std::string constant_text(const syntax::Node& node, const BindContext& context) {
   // A path need not be UTF-8, as other text must.
   if (node.kind == syntax::Kind::String) return node.text;

@@ -69,6 +69,8 @@ void bind_slice(const syntax::Select& select, const ParameterValues& parameters,
 // Everything but its query.
 [[nodiscard]] CopyTo bind_copy_target(const syntax::Statement& copy, const BindContext& context);
 
+[[nodiscard]] Insert bind_insert(const syntax::Statement& insert, const BindContext& context);
+
 [[noreturn]] void fail_unknown_table(const syntax::Name& name, const BindContext& context);
 
 }  // namespace sluice::sql

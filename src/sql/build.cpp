@@ -58,10 +58,23 @@ ExprPtr cast_to(Type type, ExprPtr expr) {
   if (from == type) return expr;
   const bool always_casts =
       from.id == TypeId::Text || type.id == TypeId::Text || is_null_constant(expr);
-  if (!always_casts && from.id != TypeId::Null && from.is_temporal() != type.is_temporal()) {
+  const bool are_kin = from.is_temporal() == type.is_temporal() && from.id != TypeId::Interval &&
+                       type.id != TypeId::Interval;
+  if (!always_casts && from.id != TypeId::Null && !are_kin) {
     fail(ErrorKind::Binding, "cannot cast {} to {}", from.name(), type.name());
   }
   return call(Op::Cast, type, {std::move(expr)});
+}
+
+ExprPtr relabel(Type type, ExprPtr expr) {
+  if (expr->op == Op::Relabel && expr->type.id != TypeId::Date) expr = expr->args[0];
+  return expr->type == type ? std::move(expr) : call(Op::Relabel, type, {std::move(expr)});
+}
+
+ExprPtr with_big_integer(Op op, ExprPtr left, i64 right) {
+  const i64 neutral = op == Op::Add || op == Op::Subtract ? 0 : 1;
+  if (right == neutral && op != Op::Modulo) return left;
+  return call(op, TypeId::BigInt, {std::move(left), integer_of(TypeId::BigInt, right)});
 }
 
 ExprPtr typed(ExprPtr expr) {

@@ -17,6 +17,9 @@ namespace sluice::sql {
 [[nodiscard]] ExprPtr fold(Expr expr);
 [[nodiscard]] ExprPtr call(Op op, Type type, std::vector<ExprPtr> args);
 [[nodiscard]] ExprPtr cast_to(Type type, ExprPtr expr);
+[[nodiscard]] ExprPtr relabel(Type type, ExprPtr expr);
+// Arithmetic on a BIGINT and a constant.
+[[nodiscard]] ExprPtr with_big_integer(Op op, ExprPtr left, i64 right);
 // An untyped NULL is an INTEGER wherever it must have a type.
 [[nodiscard]] ExprPtr typed(ExprPtr expr);
 

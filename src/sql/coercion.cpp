@@ -46,6 +46,7 @@ bool yields_to(const Operand& weak, Type strong, Meeting meeting) {
       return strong.id != TypeId::Null && (weak.literal || meeting == Meeting::Equality);
     case TypeId::Boolean:
       return meeting == Meeting::Equality ? strong.is_numeric() : strong.is_integer();
+    case TypeId::TimestampNs: return false;
     default: return weak.type().is_temporal() && strong.is_temporal() && weak.type().id < strong.id;
   }
 }

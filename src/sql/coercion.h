@@ -13,6 +13,12 @@ struct Operand {
   // An integer literal takes the other operand's integer type if it fits, and a string literal
   // takes any type. A folded constant, such as `1 + 1`, does not adapt.
   bool literal = false;
+  // An INTERVAL's months, as a BIGINT, beside its microseconds in `expr`. Null if it has none.
+  // Only the few operators that expect them are given such an operand.
+  ExprPtr months;
+  // DuckDB tells 1 day from 24 hours in a few functions, which need to know how one was written.
+  enum class Days : u8 { Unknown, Carried, AsHours };
+  Days days = Days::Unknown;
 
   [[nodiscard]] Type type() const { return expr->type; }
   [[nodiscard]] bool is_string_literal() const { return literal && type().id == TypeId::Text; }

@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "sql/intervals.h"
 #include "sql/keywords.h"
 #include "sql/literals.h"
 #include "table/catalog.h"
@@ -87,11 +88,50 @@ class Speller {
     }
     if (node.text == "coalesce" || node.text == "ifnull") {
       *this << "COALESCE";
+    } else if (node.window) {
+      *this << (node.text == "count_star" ? "count" : node.text);
     } else {
       qualified_name(node);
     }
-    (*this << (node.distinct ? "(DISTINCT " : "(")).join(args, ", ") << ")";
+    (*this << (node.distinct ? "(DISTINCT " : "(")).join(args, ", ")
+        << (node.ignores_nulls ? " IGNORE NULLS)" : ")");
     if (node.filtered) *this << " FILTER (WHERE " << node.args.back() << ")";
+    if (node.window) over(*node.window);
+  }
+
+  void orderings(std::string_view open, const std::vector<syntax::Ordering>& all) {
+    list(open, all, "", [&](const syntax::Ordering& ordering) {
+      (ordering.expr ? *this << *ordering.expr : *this << "COLUMNS(*)") << ordering.spelling;
+    });
+  }
+
+  Speller& edge(const syntax::FrameEdge& edge) {
+    constexpr std::array kWords = {"UNBOUNDED PRECEDING", " PRECEDING", "CURRENT ROW", " FOLLOWING",
+                                   "UNBOUNDED FOLLOWING"};
+    if (edge.amount) *this << *edge.amount;
+    return *this << kWords[static_cast<size_t>(edge.kind)];
+  }
+
+  void over(const syntax::Window& window) {
+    constexpr std::array kUnits = {"RANGE", "ROWS", "GROUPS"};
+    *this << " OVER (";
+    if (!window.partition_by.empty()) (*this << "PARTITION BY ").join(window.partition_by, ", ");
+    orderings(window.partition_by.empty() ? "ORDER BY " : " ORDER BY ", window.order_by);
+    if (window.has_frame()) {
+      *this << (out_.ends_with('(') ? "" : " ") << kUnits[static_cast<size_t>(window.unit)];
+      ((*this << " BETWEEN ").edge(window.start) << " AND ").edge(window.end);
+    }
+    *this << ")";
+  }
+
+  void interval(const Node& node) {
+    if (takes_fractions(node.text)) {
+      *this << node.text << "(CAST(" << node.args[0] << " AS DOUBLE))";
+      return;
+    }
+    const bool is_short = WordList{"to_hours to_minutes to_microseconds"}.contains(node.text);
+    *this << node.text << "(CAST(trunc(CAST(" << node.args[0] << " AS DOUBLE)) AS "
+          << (is_short ? "BIGINT))" : "INTEGER))");
   }
 
   void star(const Node& node) {
@@ -165,6 +205,7 @@ class Speller {
       (*this << " GROUP BY ").join(*select.group_by, ", ")
           << (select.group_by->empty() ? "()" : "");
     if (select.having) *this << " HAVING " << *select.having;
+    if (select.qualify) *this << " QUALIFY " << *select.qualify;
   }
 
   // DuckDB leaves out the space from the second UNION on.
@@ -181,9 +222,7 @@ class Speller {
       (*this << " AS " << table.hint).subquery(*table.query);
     });
     select.from.kind == Source::Kind::Union ? branches(select.from.branches) : core(select);
-    list(" ORDER BY ", select.order_by, "", [&](const syntax::Ordering& ordering) {
-      (ordering.expr ? *this << *ordering.expr : *this << "COLUMNS(*)") << ordering.spelling;
-    });
+    orderings(" ORDER BY ", select.order_by);
     if (select.limit) *this << " LIMIT " << *select.limit;
     if (select.skip) *this << " OFFSET " << *select.skip;
     return *this << ")";
@@ -223,6 +262,7 @@ class Speller {
       case Kind::Case: cases(nullptr, args); break;
       case Kind::SimpleCase: cases(args.data(), args.subspan(1)); break;
       case Kind::Cast: *this << "CAST(" << args[0] << " AS " << node.text << ")"; break;
+      case Kind::Interval: interval(node); break;
       case Kind::Call: call(node); break;
       case Kind::Subquery: subquery(*node.query); break;
       case Kind::Exists: (*this << "EXISTS").subquery(*node.query); break;

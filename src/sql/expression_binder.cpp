@@ -10,6 +10,7 @@
 #include "sql/conditions.h"
 #include "sql/diagnostics.h"
 #include "sql/functions.h"
+#include "sql/intervals.h"
 #include "table/catalog.h"
 #include "table/text_cursor.h"
 #include "text/utf8.h"
@@ -21,7 +22,7 @@ using syntax::Kind;
 using syntax::Node;
 
 bool is_aggregate(const Node& node) {
-  return node.kind == Kind::Call && kAggregates.contains(node.text);
+  return node.kind == Kind::Call && !node.window && kAggregates.contains(node.text);
 }
 
 Operand literal(Vector value) {
@@ -42,9 +43,10 @@ Operand parameter(const Vector& value) {
   return {make_constant(value), value.type().id == TypeId::Text};
 }
 
-ExprPtr apply_sign(const Node& node, const Operand& operand) {
+Operand apply_sign(const Node& node, const Operand& operand) {
+  if (operand.type().id == TypeId::Interval && node.text == "-") return negate_interval(operand);
   ExprPtr number = as_number(node.text, operand);
-  return node.text == "-" ? change_sign(Op::Negate, std::move(number)) : std::move(number);
+  return {node.text == "-" ? change_sign(Op::Negate, std::move(number)) : std::move(number)};
 }
 
 ExprPtr apply_connective(Op op, std::span<const Operand> args) {
@@ -56,8 +58,6 @@ ExprPtr apply_connective(Op op, std::span<const Operand> args) {
 
 ExprPtr apply_operator(const Node& node, std::span<const Operand> args) {
   switch (node.kind) {
-    case Kind::Sign: return apply_sign(node, args[0]);
-    case Kind::Arithmetic: return arithmetic(node.text, args[0], args[1]);
     case Kind::Comparison: return comparison(node.text, args[0], args[1]);
     case Kind::And: return apply_connective(Op::And, args);
     case Kind::Or: return apply_connective(Op::Or, args);
@@ -70,19 +70,44 @@ ExprPtr apply_operator(const Node& node, std::span<const Operand> args) {
     case Kind::Between: return between(args);
     case Kind::Case: return searched_case(args);
     case Kind::SimpleCase: return simple_case(args);
-    case Kind::Cast: return cast_to(node.type, args[0].expr);
-    case Kind::Star:
-      fail(ErrorKind::Binding, "* stands only by itself in the select list, or in count(*)");
-    default:
-      if (node.distinct || node.filtered) {
-        fail(ErrorKind::Binding, "{} is not an aggregate, so it takes no DISTINCT or FILTER",
-             node.text);
-      }
-      return call_function(node.text, args);
+    default: fail(ErrorKind::Binding, "* stands only by itself in the select list, or in count(*)");
   }
 }
 
+Operand apply_function(const Node& node, std::span<const Operand> args) {
+  forbid_aggregate_clauses(node);
+  return call_function(node.text, args);
+}
+
+bool takes_months(const Node& node) {
+  return node.kind == Kind::Sign || node.kind == Kind::Arithmetic ||
+         (node.kind == Kind::Cast && node.type.id == TypeId::Interval) ||
+         (node.kind == Kind::Call && (node.text == "time_bucket" || node.text == "date_add"));
+}
+
+void forbid_months(const Term& term, const Node& node) {
+  if (term.value.months)
+    refuse_at(node.offset, "an INTERVAL of months or years, outside arithmetic and time_bucket,");
+}
+
 }  // namespace
+
+void forbid_window(const Term& term, const Node& node, std::string_view place) {
+  if (term.has_window)
+    fail_at(ErrorKind::Binding, node.offset, "{} cannot contain a window function", place);
+}
+
+void forbid_aggregate(const Term& term, const Node& node, std::string_view place) {
+  forbid_window(term, node, place);
+  if (term.has_aggregate)
+    fail_at(ErrorKind::Binding, node.offset, "{} cannot contain an aggregate", place);
+}
+
+void forbid_aggregate_clauses(const Node& call) {
+  if (call.distinct || call.filtered)
+    fail(ErrorKind::Binding, "{} is not an aggregate, so it takes no DISTINCT or FILTER",
+         call.text);
+}
 
 Term ExpressionBinder::bind(const Node& node) { return bind_checked(node, {}); }
 
@@ -107,6 +132,7 @@ size_t ExpressionBinder::offset_of(const Expr& column) const {
 
 Term ExpressionBinder::bind_checked(const Node& node, Context context) {
   Term term = bind_node(node, context);
+  forbid_months(term, node);
   scope_.check_extent(*term.value.expr, node.offset);
   return term;
 }
@@ -114,6 +140,7 @@ Term ExpressionBinder::bind_checked(const Node& node, Context context) {
 Term ExpressionBinder::bind_node(const Node& node, Context context) {
   ++context.levels;
   if (node.kind == Kind::Column) return bind_name(node, context);
+  if (node.window) return bind_window(node, context);
   if (node.kind == Kind::Call && node.text == "unnest") return bind_unnest(node, context);
   if (is_aggregate(node)) {
     Term term = bind_aggregate(node, context);
@@ -126,9 +153,8 @@ Term ExpressionBinder::bind_node(const Node& node, Context context) {
   args.reserve(node.args.size());
   for (const Node& child : node.args) {
     Term arg = bind_node(child, context);
-    term.has_column |= arg.has_column;
-    term.has_aggregate |= arg.has_aggregate;
-    term.has_list |= arg.has_list;
+    if (!takes_months(node)) forbid_months(arg, child);
+    term.include(arg);
     args.push_back(std::move(arg.value));
   }
   term.value = node.query ? Operand{bind_subquery(node, args, context)}
@@ -171,23 +197,21 @@ Term ExpressionBinder::bind_aggregate(const Node& node, Context context) {
   std::vector<Operand> args;
   args.reserve(node.args.size());
   for (const Node& child : node.args) {
-    args.push_back(bind_checked(child, {.in_aggregate = true, .levels = context.levels}).value);
+    Term arg = bind_checked(child, {.in_aggregate = true, .levels = context.levels});
+    forbid_window(arg, child, "an aggregate");
+    args.push_back(std::move(arg.value));
   }
-  Aggregate aggregate = placed_at(node.offset, [&] {
-    Aggregate made = call_aggregate(
-        node.text, std::span(args).first(args.size() - (node.filtered ? 1 : 0)), node.distinct);
-    if (node.filtered) made.filter = as_filter(args.back().expr);
-    return made;
-  });
+  Aggregate aggregate = placed_at(node.offset, [&] { return call_aggregate(node, args); });
   const Type type = aggregate.type;
   const bool is_list = aggregate.is_list();
   const auto known = std::ranges::find_if(
       aggregates_, [&](const Aggregate& each) { return same_aggregate(each, aggregate); });
   const auto index = static_cast<size_t>(known - aggregates_.begin());
   if (index == aggregates_.size()) aggregates_.push_back(std::move(aggregate));
-  return {.value = {make_input(scope_.fields().size() + index, type)},
-          .has_aggregate = true,
-          .has_list = is_list};
+  return {
+      .value = {value_of_call(node.text, args, make_input(scope_.fields().size() + index, type))},
+      .has_aggregate = true,
+      .has_list = is_list};
 }
 
 Operand ExpressionBinder::build(const Node& node, std::span<const Operand> args) const {
@@ -197,6 +221,14 @@ Operand ExpressionBinder::build(const Node& node, std::span<const Operand> args)
     case Kind::Number: return literal(read_number(node.text));
     case Kind::String: return checked(literal(Vector::of_text(node.text)));
     case Kind::Parameter: return checked(parameter(parameters_.at(fold_name(node.text))));
+    case Kind::Sign: return apply_sign(node, args[0]);
+    case Kind::Arithmetic: return arithmetic_with_intervals(node.text, args[0], args[1]);
+    case Kind::Cast:
+      return node.type.id == TypeId::Interval ? cast_to_interval(args[0])
+                                              : Operand{cast_to(node.type, args[0].expr)};
+    case Kind::Interval:
+    case Kind::Infix:
+    case Kind::Call: return apply_function(node, args);
     default:
       return {node.negated ? negation(apply_operator(node, args)) : apply_operator(node, args)};
   }
@@ -205,6 +237,7 @@ Operand ExpressionBinder::build(const Node& node, std::span<const Operand> args)
 Operand bind_constant(const Node& node, const ParameterValues& parameters) {
   const Scope no_columns;
   Term term = ExpressionBinder(no_columns, parameters).bind(node);
+  forbid_window(term, node, "a constant");
   if (term.has_aggregate) {
     fail_at(ErrorKind::Binding, node.offset, "expected a constant, not an aggregate");
   }

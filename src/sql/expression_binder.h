@@ -19,7 +19,22 @@ struct Term {
   bool has_column = false;  // Outside its aggregates.
   bool has_aggregate = false;
   bool has_list = false;  // Whether it unnests one.
+  bool has_window = false;
+
+  void include(const Term& part) {
+    has_column |= part.has_column;
+    has_aggregate |= part.has_aggregate;
+    has_list |= part.has_list;
+    has_window |= part.has_window;
+  }
 };
+
+// `place` is the clause or the call that the term is in.
+void forbid_window(const Term& term, const syntax::Node& node, std::string_view place);
+// And a window function too.
+void forbid_aggregate(const Term& term, const syntax::Node& node, std::string_view place);
+// DISTINCT and FILTER.
+void forbid_aggregate_clauses(const syntax::Node& call);
 
 // Resolves the names in one query's expressions and types them. A name is a column if there is
 // one, and else an alias from the select list.
@@ -38,6 +53,7 @@ class ExpressionBinder {
 
   void add_alias(std::string_view name, Term term) { aliases_.push_back({name, std::move(term)}); }
   [[nodiscard]] std::vector<Aggregate> take_aggregates() { return std::move(aggregates_); }
+  [[nodiscard]] std::vector<Window> take_windows() { return std::move(windows_); }
   // Where the text names this Input.
   [[nodiscard]] size_t offset_of(const Expr& column) const;
 
@@ -66,6 +82,7 @@ class ExpressionBinder {
   Term bind_name(const syntax::Node& node, Context context);
   Term bind_unnest(const syntax::Node& node, Context context);
   Term bind_aggregate(const syntax::Node& node, Context context);
+  Term bind_window(const syntax::Node& node, Context context);
   ExprPtr bind_subquery(const syntax::Node& node, std::span<const Operand> args, Context context);
   ExprPtr input_for(const syntax::Node& node, Subquery subquery);
   [[nodiscard]] bool offers(const syntax::Node& name) const;
@@ -76,6 +93,7 @@ class ExpressionBinder {
   const BindContext* query_;
   std::vector<Alias> aliases_;
   std::vector<Aggregate> aggregates_;
+  std::vector<Window> windows_;
   std::vector<Mention> mentions_;
   std::vector<KnownSubquery> subqueries_;
 };

@@ -4,14 +4,16 @@
 #include <array>
 #include <limits>
 
+#include "base/word_list.h"
 #include "sql/aggregates.h"
 #include "sql/arithmetic.h"
 #include "sql/build.h"
 #include "sql/conditions.h"
 #include "sql/date_functions.h"
 #include "sql/diagnostics.h"
+#include "sql/intervals.h"
 #include "sql/text_functions.h"
-#include "sql/word_list.h"
+#include "sql/windows.h"
 
 namespace sluice::sql {
 namespace {
@@ -37,6 +39,10 @@ ExprPtr classify_real(Name name, Args args) {
   const ExprPtr mark =
       make_constant(Vector::of_real(type, seeks_nan ? Limits::quiet_NaN() : Limits::infinity()));
   return call(name == "isfinite" ? Op::Less : Op::Equal, TypeId::Boolean, {value, mark});
+}
+
+ExprPtr add_to_date(Name /*name*/, Args args) {
+  return arithmetic_with_intervals("+", {require_moment(args[0])}, args[1]).expr;
 }
 
 template <Op kOp, TypeId kResult>
@@ -99,7 +105,34 @@ constexpr std::array kFunctions = {
     Function{{"ltrim"}, {1, 2}, of_text<Op::TrimStart, TypeId::Text>},
     Function{{"rtrim"}, {1, 2}, of_text<Op::TrimEnd, TypeId::Text>},
     Function{{"||"}, {2}, [](Name, Args args) { return concat(args[0], args[1]); }},
-    Function{{"epoch_ms"}, {1}, [](Name, Args args) { return epoch_ms(args[0]); }},
+    Function{{"date_diff datediff"},
+             {3},
+             [](Name, Args args) { return date_diff(part_name(args[0]), args[1], args[2]); }},
+    Function{{"date_add"}, {2}, add_to_date},
+    Function{{"time_bucket"}, {2, 3}, [](Name, Args args) { return time_bucket(args); }},
+    Function{{"epoch_ms epoch_us epoch_ns"},
+             {1},
+             [](Name name, Args args) { return epoch_in_units(name, args[0]); }},
+    Function{{"to_timestamp"}, {1}, [](Name, Args args) { return to_timestamp(args[0]); }},
+    Function{{"timezone"}, {2}, [](Name, Args args) { return at_time_zone(args[0], args[1]); }},
+    Function{{"strftime"},
+             {2},
+             [](Name, Args args) {
+               return args[1].type().is_temporal() ? write_time(args[1], args[0])
+                                                   : write_time(args[0], args[1]);
+             }},
+    Function{{"dayname monthname"},
+             {1},
+             [](Name name, Args args) {
+               return write_time(args[0],
+                                 {make_constant(Vector::of_text(name == "dayname" ? "%A" : "%B"))});
+             }},
+    Function{{"strptime try_strptime"},
+             {2},
+             [](Name name, Args args) {
+               return read_time(name == "strptime" ? Op::ReadTime : Op::TryReadTime, args[0],
+                                args[1]);
+             }},
     Function{
         {"year month day hour minute second week quarter dayofweek weekday isodow dayofmonth "
          "dayofyear weekofyear isoyear decade century millennium millisecond microsecond epoch"},
@@ -109,19 +142,16 @@ constexpr std::array kFunctions = {
 
 // DuckDB's better-known functions. A name that is on no list is taken for a misspelling.
 constexpr WordList kOtherFunctions{
-    "acos age any_value approx_count_distinct approx_quantile arbitrary arg_max arg_min argmax "
-    "argmin array_agg ascii asin atan atan2 bit_and bit_count bit_or bit_xor bool_and bool_or "
-    "cbrt chr concat concat_ws cos cosh cot count_if countif cume_dist current_date date date_add "
-    "date_diff date_sub datediff dayname degrees dense_rank entropy epoch_ns epoch_us era even "
-    "exists exp factorial favg first first_value format fsum gamma gcd generate_series geomean "
-    "greatest_common_divisor group_concat grouping hash histogram instr julian kahan_sum kurtosis "
-    "lag last last_day last_value lcm lead left list list_value listagg log log10 log2 lpad mad "
-    "make_date make_timestamp max_by md5 min_by mode monthname nanosecond now nth_value ntile "
-    "overlay percent_rank percentile_cont percentile_disc pi position printf product quantile "
-    "quantile_disc radians random range rank regexp_extract regexp_full_match regexp_replace "
-    "regr_intercept regr_r2 regr_slope repeat replace reverse right round_even row row_number "
-    "rpad sem sha256 sign sin sinh skewness split split_part strftime string_agg string_split "
-    "strpos strptime struct_pack tan tanh time_bucket to_days to_timestamp today trunc try typeof "
+    "acos age any_value approx_count_distinct approx_quantile arbitrary array_agg ascii asin atan "
+    "atan2 bit_and bit_count bit_or bit_xor bool_and bool_or cbrt chr concat concat_ws cos cosh "
+    "cot count_if countif current_date date date_sub degrees entropy era even exists exp factorial "
+    "favg first format fsum gamma gcd generate_series geomean greatest_common_divisor group_concat "
+    "grouping hash histogram instr julian kahan_sum kurtosis last last_day lcm left list "
+    "list_value listagg log log10 log2 lpad mad make_date make_timestamp md5 mode nanosecond now "
+    "overlay percentile_cont percentile_disc pi position printf product quantile quantile_disc "
+    "radians random range regexp_extract regexp_full_match regexp_replace regr_intercept regr_r2 "
+    "regr_slope repeat replace reverse right round_even row rpad sem sha256 sign sin sinh skewness "
+    "split split_part string_agg string_split strpos struct_pack tan tanh today trunc try typeof "
     "uuid version xor yearweek"};
 
 const Function* find_function(Name name) {
@@ -141,12 +171,15 @@ void check_arity(std::string_view name, Arity arity, size_t count) {
 }
 
 void check_function_name(std::string_view name) {
-  if (kAggregates.contains(name) || name == "unnest" || find_function(name) != nullptr) return;
+  if (kAggregates.contains(name) || is_window_function(name) || kIntervalMakers.contains(name) ||
+      name == "unnest" || find_function(name) != nullptr)
+    return;
   if (kOtherFunctions.contains(name)) {
     fail(ErrorKind::Unsupported, "the function {} is not supported", name);
   }
   std::vector<Name> known;
-  kAggregates.append_to(known);
+  for (const WordList& names : {kAggregates, kRankingFunctions, kPickingFunctions, kIntervalMakers})
+    names.append_to(known);
   for (const Function& function : kFunctions) function.names.append_to(known);
   const std::string hint = suggest(name, known);
   if (hint.empty()) {
@@ -155,10 +188,15 @@ void check_function_name(std::string_view name) {
   fail(ErrorKind::Binding, "unknown function \"{}\"{}", name, hint);
 }
 
-ExprPtr call_function(std::string_view name, std::span<const Operand> args) {
+Operand call_function(std::string_view name, std::span<const Operand> args) {
+  if (is_window_function(name)) fail(ErrorKind::Binding, "{} needs OVER (...) after it", name);
+  if (kIntervalMakers.contains(name)) {
+    check_arity(name, {1}, args.size());
+    return make_interval(name, args[0]);
+  }
   const Function& function = *find_function(name);
   check_arity(name, function.arity, args.size());
-  return function.build(name, args);
+  return {function.build(name, args)};
 }
 
 }  // namespace sluice::sql

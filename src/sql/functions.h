@@ -18,6 +18,6 @@ struct Arity {
 
 void check_arity(std::string_view name, Arity arity, size_t count);
 
-[[nodiscard]] ExprPtr call_function(std::string_view name, std::span<const Operand> args);
+[[nodiscard]] Operand call_function(std::string_view name, std::span<const Operand> args);
 
 }  // namespace sluice::sql

@@ -38,6 +38,8 @@ void read_groups(Query& query, std::span<const ExprPtr> keys, const UngroupedInp
   for (Output& output : query.outputs) output.expr = over_groups(output.expr, keys, other);
   query.having = over_groups(query.having, keys, other);
   for (SortKey& key : query.order) key.expr = over_groups(key.expr, keys, other);
+  for (Window& window : query.windows)
+    for_window_exprs(window, [&](ExprPtr& expr) { expr = over_groups(expr, keys, other); });
 }
 
 Query make_distinct(Query query, size_t offset) {
@@ -55,6 +57,7 @@ Query make_distinct(Query query, size_t offset) {
     distinct.subquery = std::move(query.subquery);
     distinct.branches = std::move(query.branches);
     distinct.joined = std::move(query.joined);
+    distinct.windows = std::move(query.windows);
     distinct.filter = std::move(query.filter);
     distinct.keys = std::move(keys);
     return distinct;

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "sql/word_list.h"
+#include "base/word_list.h"
 
 namespace sluice::sql {
 namespace {

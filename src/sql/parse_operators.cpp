@@ -27,6 +27,7 @@ enum class Power : u8 {
   Sum,
   Product,
   Exponent,
+  Zone,
   Sign,
   Cast
 };
@@ -52,6 +53,7 @@ constexpr std::array kInfixes = {
 
 Power power_of_next(const TokenStream& tokens) {
   if (tokens.at("not") && tokens.at("null", 1)) return Power::Is;
+  if (tokens.at("at") && tokens.at("time", 1) && tokens.at("zone", 2)) return Power::Zone;
   const auto infix = std::ranges::find(kInfixes, tokens.peek().text, &Infix::token);
   return infix == kInfixes.end() ? Power::None : infix->power;
 }
@@ -192,12 +194,20 @@ Node parse_binary(TokenStream& tokens, Node left, Power power) {
   return node;
 }
 
+Node parse_zone(TokenStream& tokens, Node moment) {
+  Node call{Kind::Call, tokens.offset(), "timezone", "main"};
+  tokens.accept_all({"at", "time", "zone"});
+  adopt(call, parse_above(tokens, Power::Zone));
+  return wrap(std::move(call), std::move(moment));
+}
+
 Node parse_infix(TokenStream& tokens, Node left, Power power) {
   switch (power) {
     case Power::Or:
     case Power::And: return parse_connective(tokens, std::move(left), power);
     case Power::Is: return parse_is(tokens, std::move(left));
     case Power::Range: return parse_range(tokens, std::move(left));
+    case Power::Zone: return parse_zone(tokens, std::move(left));
     case Power::Cast: tokens.take(); return wrap(parse_type(tokens), std::move(left));
     default: return parse_binary(tokens, std::move(left), power);
   }
@@ -213,12 +223,12 @@ Node parse_above(TokenStream& tokens, Power floor) {
   return left;
 }
 
+}  // namespace
+
 void rise_above(Node& parent, u16 height) {
   if (height >= kMostSyntaxLevels) refuse_height(parent.offset);
   parent.height = std::max(parent.height, static_cast<u16>(height + 1));
 }
-
-}  // namespace
 
 void adopt(Node& parent, Node child) {
   rise_above(parent, child.height);

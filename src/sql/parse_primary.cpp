@@ -1,7 +1,9 @@
 #include "sql/diagnostics.h"
 #include "sql/functions.h"
+#include "sql/intervals.h"
 #include "sql/keywords.h"
 #include "sql/parser.h"
+#include "sql/windows.h"
 #include "table/catalog.h"
 
 namespace sluice::sql {
@@ -71,7 +73,8 @@ void parse_arguments(TokenStream& tokens, Node& call) {
     if (!tokens.accept(",")) break;
   }
   if (tokens.at("order")) tokens.refuse("ORDER BY in a call");
-  if (tokens.at("ignore") || tokens.at("respect")) tokens.refuse("IGNORE NULLS or RESPECT NULLS");
+  call.ignores_nulls = tokens.accept_all({"ignore", "nulls"});
+  if (!call.ignores_nulls) tokens.accept_all({"respect", "nulls"});
   tokens.expect(")");
   const bool counts_rows =
       call.args.empty() || (call.args.size() == 1 && call.args[0].kind == Kind::Star);
@@ -102,7 +105,11 @@ Node parse_call(TokenStream& tokens) {
     call.filtered = true;
     tokens.expect(")");
   }
-  if (tokens.at("over")) tokens.fail("the end of the call");
+  if (tokens.accept("over")) parse_over(tokens, call);
+  if (call.ignores_nulls && !(call.window && kPickingFunctions.contains(call.text))) {
+    fail_at(ErrorKind::Binding, call.offset,
+            "only lag, lead, first_value, last_value and nth_value take IGNORE NULLS");
+  }
   if (tokens.at("within") && tokens.at("group", 1)) tokens.refuse("WITHIN GROUP");
   return call;
 }
@@ -133,11 +140,37 @@ Node parse_column(TokenStream& tokens) {
   return column;
 }
 
+// Empty unless the next word is a unit.
+std::string interval_maker(const TokenStream& tokens) {
+  const std::string word(tokens.peek().text);
+  if (word == "century") return "to_centuries";
+  if (word == "millennium") return "to_millennia";
+  for (const std::string& maker : {"to_" + word, "to_" + word + 's'}) {
+    if (kIntervalMakers.contains(maker)) return maker;
+  }
+  return "";
+}
+
+Node parse_interval(TokenStream& tokens) {
+  const size_t offset = tokens.take().offset;
+  Node amount = parse_primary(tokens);
+  std::string maker = interval_maker(tokens);
+  if (maker.empty()) {
+    if (amount.kind != Kind::String) tokens.fail("a unit such as DAY");
+    return wrap(
+        {.kind = Kind::Cast, .offset = offset, .text = "INTERVAL", .type = TypeId::Interval},
+        std::move(amount));
+  }
+  tokens.take();
+  if (tokens.at("to") && !tokens.at("(", 1)) tokens.refuse("an INTERVAL with a range of units");
+  return wrap({Kind::Interval, offset, std::move(maker)}, std::move(amount));
+}
+
 Node parse_named(TokenStream& tokens) {
   const TokenKind next = tokens.peek(1).kind;
   const bool has_amount = next == TokenKind::Number || next == TokenKind::String ||
                           next == TokenKind::Parameter || tokens.at("(", 1);
-  if (has_amount && tokens.at("interval")) tokens.refuse("INTERVAL");
+  if (has_amount && tokens.at("interval")) return parse_interval(tokens);
   if (tokens.at("exists") && tokens.at("(", 1))
     return parse_subquery(tokens, {Kind::Exists, tokens.take().offset});
   if (tokens.at("(", 1)) return tokens.at("extract") ? parse_extract(tokens) : parse_call(tokens);

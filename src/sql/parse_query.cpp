@@ -1,22 +1,15 @@
 #include <algorithm>
 #include <iterator>
 
+#include "base/word_list.h"
 #include "sql/diagnostics.h"
 #include "sql/parser.h"
-#include "sql/word_list.h"
 
 namespace sluice::sql {
 namespace {
 
 using syntax::Select;
 using syntax::Source;
-
-// Takes a comma, and says whether another entry follows: a list may end with one.
-bool list_continues(TokenStream& tokens) {
-  constexpr WordList kEnds{"from where group having order limit offset union ) ;"};
-  return tokens.accept(",") && tokens.peek().kind != TokenKind::End &&
-         (tokens.at_name() || !kEnds.contains(tokens.peek().text));
-}
 
 std::vector<syntax::CommonTable> parse_with(TokenStream& tokens) {
   std::vector<syntax::CommonTable> with;
@@ -76,7 +69,7 @@ void parse_grouping(TokenStream& tokens, Select& select) {
   if (tokens.accept("having")) select.having = parse_expression(tokens);
 }
 
-// SELECT ... FROM or FROM ... SELECT, up to and including HAVING.
+// SELECT ... FROM or FROM ... SELECT, up to and including QUALIFY.
 void parse_core(TokenStream& tokens, Select& select) {
   if (tokens.accept("from")) {
     select.from = parse_source(tokens);
@@ -88,6 +81,9 @@ void parse_core(TokenStream& tokens, Select& select) {
   }
   if (tokens.accept("where")) select.where = parse_expression(tokens);
   parse_grouping(tokens, select);
+  if (tokens.accept("window")) select.windows = parse_named_windows(tokens);
+  if (tokens.accept("qualify")) select.qualify = parse_expression(tokens);
+  expand_named_windows(tokens, select);
 }
 
 Source parse_values(TokenStream& tokens) {
@@ -123,10 +119,8 @@ syntax::Node parse_limit(TokenStream& tokens) {
 
 void parse_order_and_slice(TokenStream& tokens, Select& select) {
   if (tokens.accept("order")) {
-    tokens.expect("by");
-    do {
-      select.order_by.push_back(parse_ordering(tokens));
-    } while (list_continues(tokens));
+    select.order_by = parse_orderings(tokens);
+    expand_named_windows(tokens, select);
   }
   if (tokens.accept("limit")) select.limit = parse_limit(tokens);
   if (tokens.accept("offset")) {
@@ -195,6 +189,21 @@ void check_outer_clauses(const TokenStream& tokens, const Select& inner, bool ha
 }
 
 }  // namespace
+
+bool list_continues(TokenStream& tokens) {
+  constexpr WordList kEnds{"from where group having window qualify order limit offset union ) ;"};
+  return tokens.accept(",") && tokens.peek().kind != TokenKind::End &&
+         (tokens.at_name() || !kEnds.contains(tokens.peek().text));
+}
+
+std::vector<syntax::Ordering> parse_orderings(TokenStream& tokens) {
+  std::vector<syntax::Ordering> orderings;
+  tokens.expect("by");
+  do {
+    orderings.push_back(parse_ordering(tokens));
+  } while (list_continues(tokens));
+  return orderings;
+}
 
 std::unique_ptr<Select> parse_query(TokenStream& tokens) {
   const TokenStream::Nesting nesting(tokens);

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include "base/word_list.h"
 #include "sql/diagnostics.h"
 #include "sql/limits.h"
 #include "sql/parser.h"
-#include "sql/word_list.h"
 #include "table/catalog.h"
 
 namespace sluice::sql {

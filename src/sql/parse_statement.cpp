@@ -1,6 +1,9 @@
+#include <set>
+
+#include "base/word_list.h"
 #include "sql/diagnostics.h"
 #include "sql/parser.h"
-#include "sql/word_list.h"
+#include "table/catalog.h"
 
 namespace sluice::sql {
 namespace {
@@ -8,11 +11,9 @@ namespace {
 using syntax::Statement;
 
 constexpr WordList kOtherStatements{
-    "abort alter analyse analyze attach begin call checkpoint comment commit deallocate "
-    "delete "
-    "detach end execute export force import insert install load merge pragma prepare reset "
-    "rollback "
-    "set start truncate update use vacuum"};
+    "abort alter analyse analyze attach begin call checkpoint comment commit deallocate delete "
+    "detach end execute export force import install load merge pragma prepare reset rollback set "
+    "start truncate update use vacuum"};
 
 // CREATE and DROP know many kinds of object. Returns whether this one is a view.
 bool expect_table_or_view(TokenStream& tokens, std::string_view verb) {
@@ -35,13 +36,43 @@ syntax::Name parse_own_table(TokenStream& tokens) {
   return name;
 }
 
+// As a query without rows that has those columns.
+std::unique_ptr<syntax::Select> parse_column_types(TokenStream& tokens) {
+  constexpr WordList kConstraints{
+      "not null primary unique check default references foreign constraint collate generated as"};
+  const auto refuse_constraint = [&] {
+    if (!tokens.at_name() && kConstraints.contains(tokens.peek().text))
+      tokens.refuse("a constraint or a default in CREATE TABLE");
+  };
+  auto select = std::make_unique<syntax::Select>();
+  select->offset = tokens.take().offset;
+  select->limit = {syntax::Kind::Number, select->offset, "0"};
+  std::set<std::string> names;
+  do {
+    refuse_constraint();
+    syntax::Name name = tokens.expect_name("a column");
+    if (!names.insert(fold_name(name.text)).second)
+      fail_at(ErrorKind::Binding, name.offset, "the column \"{}\" is named twice", name.text);
+    select->items.push_back(
+        {wrap(parse_type(tokens), {syntax::Kind::Null, name.offset}), std::move(name.text)});
+    refuse_constraint();
+  } while (list_continues(tokens));
+  tokens.expect(")");
+  return select;
+}
+
 Statement parse_create(TokenStream& tokens) {
   Statement create{.kind = Statement::Kind::Create};
   create.or_replace = tokens.accept_all({"or", "replace"});
   if (!tokens.accept("temp")) tokens.accept("temporary");
   create.is_view = expect_table_or_view(tokens, "CREATE");
   create.conditional = !create.or_replace && tokens.accept_all({"if", "not", "exists"});
-  create.table = {parse_own_table(tokens), parse_column_names(tokens)};
+  create.table.name = parse_own_table(tokens);
+  if (!create.is_view && tokens.at("(") && !tokens.at(",", 2) && !tokens.at(")", 2)) {
+    create.query = parse_column_types(tokens);
+    return create;
+  }
+  create.table.columns = parse_column_names(tokens);
   tokens.expect("as");
   const size_t start = tokens.offset();
   const size_t parameters_before = tokens.parameters().size();
@@ -51,6 +82,42 @@ Statement parse_create(TokenStream& tokens) {
     refuse_at(tokens.parameters()[parameters_before].offset, "a parameter in a view");
   create.query_text = tokens.text_since(start);
   return create;
+}
+
+// No column has a default, so DEFAULT is NULL.
+std::vector<syntax::Node> parse_inserted_row(TokenStream& tokens) {
+  std::vector<syntax::Node> row;
+  tokens.expect("(");
+  do {
+    row.push_back(tokens.at("default") ? syntax::Node{syntax::Kind::Null, tokens.take().offset}
+                                       : parse_expression(tokens));
+  } while (list_continues(tokens));
+  tokens.expect(")");
+  return row;
+}
+
+Statement parse_insert(TokenStream& tokens) {
+  Statement insert{.kind = Statement::Kind::Insert};
+  if (tokens.at("or")) tokens.refuse("INSERT OR REPLACE or OR IGNORE");
+  tokens.expect("into");
+  insert.table.name = parse_own_table(tokens);
+  if (tokens.at("as")) tokens.refuse("an alias in INSERT");
+  insert.by_name = tokens.accept_all({"by", "name"});
+  if (!insert.by_name) tokens.accept_all({"by", "position"});
+  if (!insert.by_name && !tokens.at_subquery()) insert.table.columns = parse_column_names(tokens);
+  if (tokens.at("default")) tokens.refuse("DEFAULT VALUES");
+  if (!insert.by_name && tokens.accept("values")) {
+    do {
+      insert.rows.push_back(parse_inserted_row(tokens));
+    } while (list_continues(tokens));
+    if (WordList{"union order limit offset"}.contains(tokens.peek().text))
+      tokens.refuse("a clause after the VALUES of INSERT, unless they are in parentheses,");
+  } else {
+    insert.query = parse_query(tokens);
+  }
+  if (tokens.at("on")) tokens.refuse("ON CONFLICT");
+  if (tokens.at("returning")) tokens.refuse("RETURNING");
+  return insert;
 }
 
 Statement parse_drop(TokenStream& tokens) {
@@ -120,7 +187,7 @@ Statement parse_explain(TokenStream& tokens) {
                        tokens.accept_all({"(", "analyze", ")"});
   if (tokens.at("(") && !tokens.at("(", 1) && !tokens.at_query(1))
     tokens.refuse("an option of EXPLAIN");
-  if (WordList{"copy create drop show summarize"}.contains(tokens.peek().text) ||
+  if (WordList{"copy create drop insert show summarize"}.contains(tokens.peek().text) ||
       kOtherStatements.contains(tokens.peek().text)) {
     tokens.refuse("EXPLAIN of anything but a query");
   }
@@ -131,6 +198,7 @@ Statement parse_explain(TokenStream& tokens) {
 Statement parse_statement(TokenStream& tokens) {
   if (tokens.at_query() || tokens.at("(")) return {Statement::Kind::Select, parse_query(tokens)};
   if (tokens.accept("create")) return parse_create(tokens);
+  if (tokens.accept("insert")) return parse_insert(tokens);
   if (tokens.accept("drop")) return parse_drop(tokens);
   if (tokens.accept("describe") || tokens.accept("desc"))
     return {Statement::Kind::Describe, parse_query_or_source(tokens)};
@@ -141,7 +209,8 @@ Statement parse_statement(TokenStream& tokens) {
   if (tokens.at("show")) tokens.refuse("SHOW of anything but TABLES");
   if (tokens.accept("explain")) return parse_explain(tokens);
   if (kOtherStatements.contains(tokens.peek().text)) tokens.refuse(upper_case(tokens.peek().text));
-  tokens.fail("SELECT, FROM, WITH, CREATE, DROP, COPY, DESCRIBE, SUMMARIZE, SHOW or EXPLAIN");
+  tokens.fail(
+      "SELECT, FROM, WITH, CREATE, INSERT, DROP, COPY, DESCRIBE, SUMMARIZE, SHOW or EXPLAIN");
 }
 
 }  // namespace

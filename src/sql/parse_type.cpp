@@ -3,9 +3,9 @@
 #include <array>
 #include <charconv>
 
+#include "base/word_list.h"
 #include "sql/diagnostics.h"
 #include "sql/parser.h"
-#include "sql/word_list.h"
 #include "table/catalog.h"
 
 namespace sluice::sql {
@@ -35,11 +35,13 @@ constexpr std::array kTypes = {
     TypeNames{TypeId::UInteger, {"uinteger uint32"}, true},
     TypeNames{TypeId::UBigInt, {"ubigint uint64"}, true},
     TypeNames{TypeId::TimestampNs, {"timestamp_ns"}, true},
+    TypeNames{TypeId::TimestampTz, {"timestamptz"}, true},
+    TypeNames{TypeId::Interval, {"interval"}, false},
 };
 
 constexpr WordList kOtherTypes{
-    "bignum binary bit bitstring blob bytea enum geometry guid interval json list map row struct "
-    "time time_ns timestamp_ms timestamp_s timestamptz timetz uhugeint uint128 union uuid "
+    "bignum binary bit bitstring blob bytea enum geometry guid json list map row struct "
+    "time time_ns timestamp_ms timestamp_s timetz uhugeint uint128 union uuid "
     "varbinary variant varint"};
 
 const TypeNames& find_type(const syntax::Name& name) {
@@ -101,9 +103,11 @@ syntax::Node parse_type(TokenStream& tokens) {
   if (tokens.accept("(")) parse_modifiers(tokens, cast);
   if (found.id == TypeId::Timestamp) {
     if (tokens.accept_all({"with", "time", "zone"})) {
-      refuse_at(name.offset, "TIMESTAMP WITH TIME ZONE");
+      cast.type = TypeId::TimestampTz;
+      cast.text = '"' + cast.type.name() + '"';
+    } else {
+      tokens.accept_all({"without", "time", "zone"});
     }
-    tokens.accept_all({"without", "time", "zone"});
   }
   return cast;
 }

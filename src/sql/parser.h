@@ -24,6 +24,18 @@ void parse_list(TokenStream& tokens, std::string_view close, std::vector<syntax:
 // Reads a query in parentheses into the node.
 [[nodiscard]] syntax::Node parse_subquery(TokenStream& tokens, syntax::Node node);
 
+// Takes a comma, and says whether another entry follows: a list may end with one.
+[[nodiscard]] bool list_continues(TokenStream& tokens);
+// What follows ORDER.
+[[nodiscard]] std::vector<syntax::Ordering> parse_orderings(TokenStream& tokens);
+
+// What follows OVER.
+void parse_over(TokenStream& tokens, syntax::Node& call);
+// What follows WINDOW.
+[[nodiscard]] std::vector<syntax::NamedWindow> parse_named_windows(TokenStream& tokens);
+// Copies each named window to where the query mentions it.
+void expand_named_windows(TokenStream& tokens, syntax::Select& select);
+
 // Between the parentheses.
 void parse_substring_arguments(TokenStream& tokens, syntax::Node& call);
 void parse_trim_arguments(TokenStream& tokens, syntax::Node& call);
@@ -33,7 +45,9 @@ void parse_trim_arguments(TokenStream& tokens, syntax::Node& call);
 // Whether a literal such as DATE '2001-02-03' starts here.
 [[nodiscard]] bool at_typed_literal(const TokenStream& tokens);
 
-// Appends an argument, and refuses a tree that has grown too tall.
+// Refuses a tree that has grown too tall.
+void rise_above(syntax::Node& parent, u16 height);
+// Appends an argument, and rises above it.
 void adopt(syntax::Node& parent, syntax::Node child);
 [[nodiscard]] syntax::Node wrap(syntax::Node parent, syntax::Node child);
 

@@ -23,6 +23,8 @@ enum class AggregateKind : u8 {
   Quantile,
   Least,  // This and the next give a row for each of `places` values, from the most extreme.
   Greatest,
+  ArgMin,  // The least argument among the rows where `second` is least.
+  ArgMax,  // The least among those where it is greatest.
   // Of DOUBLEs. The planner builds the rest from `Sum` and these two sums.
   Squares,
   Products,
@@ -46,6 +48,9 @@ struct Aggregate {
   [[nodiscard]] bool is_list() const {
     return kind == AggregateKind::Least || kind == AggregateKind::Greatest;
   }
+  [[nodiscard]] bool is_arg_extreme() const {
+    return kind == AggregateKind::ArgMin || kind == AggregateKind::ArgMax;
+  }
   [[nodiscard]] bool needs_values() const { return is_list() || kind == AggregateKind::Quantile; }
 };
 
@@ -54,6 +59,52 @@ struct SortKey {
   bool descending = false;
   bool nulls_first = false;
 };
+
+// Where the rows that a window function reads start or end. With neither `steps` nor `bound`, that
+// is where their partition does.
+struct FrameEdge {
+  std::optional<i64> steps;  // From the current row, and negative before it.
+  ExprPtr bound;             // The farthest value of `key` that the frame takes in.
+  ExprPtr key;               // The only sort key, in the type of `bound`.
+};
+
+struct Window {
+  enum class Kind : u8 {
+    RowNumber,
+    Rank,
+    DenseRank,
+    PercentRank,
+    CumeDist,
+    Ntile,
+    Lag,
+    Lead,
+    // The rest read a frame.
+    Nth,
+    Last,
+    Aggregate,
+  };
+  Kind kind = Kind::RowNumber;
+  // Every kind keeps its type and its argument here. There is no filter.
+  Aggregate call;
+  ExprPtr amount;    // A BIGINT, for Ntile, Lag, Lead and Nth.
+  ExprPtr fallback;  // For Lag and Lead, past the partition's end.
+  bool ignores_nulls = false;
+  std::vector<ExprPtr> partition;
+  std::vector<SortKey> order;
+  bool steps_by_rows = false;  // And not by groups of rows that tie in the order.
+  FrameEdge start;
+  FrameEdge end;
+};
+
+// Some of the expressions are null.
+template <typename AnyWindow, typename Visit>
+void for_window_exprs(AnyWindow& window, Visit visit) {
+  for (auto* expr : {&window.call.argument, &window.call.second, &window.amount, &window.fallback,
+                     &window.start.bound, &window.start.key, &window.end.bound, &window.end.key})
+    visit(*expr);
+  for (auto& key : window.partition) visit(key);
+  for (auto& key : window.order) visit(key.expr);
+}
 
 struct Output {
   std::string name;
@@ -98,6 +149,8 @@ struct Query {
   std::vector<std::shared_ptr<const Query>> branches;
   // A join: the outputs of each in turn are its columns.
   std::vector<Joined> joined;
+  // Only with a subquery, whose outputs they read. The source's columns are these, then those.
+  std::vector<Window> windows;
 
   // Inputs of these are the source's columns. They may name an unsupported column: the planner
   // refuses it if it is still in use once unused outputs of subqueries have been dropped.
@@ -118,6 +171,9 @@ struct Query {
   // none: `with_subquery_values` has replaced their Inputs by then.
   std::vector<Subquery> subqueries;
 };
+
+// As they are.
+[[nodiscard]] Query every_column_of(const TablePtr& table);
 
 struct Select {
   Query query;
@@ -156,6 +212,12 @@ struct CreateTable {
   Query query;
 };
 
+// The query gives the table's columns, in their order and types.
+struct Insert {
+  std::string name;
+  Query query;
+};
+
 // The binder has checked that the name is free or may be replaced, and that the query binds.
 struct CreateView {
   std::string name;
@@ -171,6 +233,6 @@ struct Drop {
 struct Nothing {};
 
 using Statement = std::variant<Select, Explain, Describe, Summarize, CopyTo, ShowTables,
-                               CreateTable, CreateView, Drop, Nothing>;
+                               CreateTable, Insert, CreateView, Drop, Nothing>;
 
 }  // namespace sluice::sql

@@ -90,6 +90,7 @@ Statement bind_statement(const syntax::Statement& statement, const BindContext& 
     case Kind::Copy: return bind_copy(statement, context);
     case Kind::ShowTables: return bind_show_tables(context.environment.catalog);
     case Kind::Create: return bind_create(statement, context);
+    case Kind::Insert: return bind_insert(statement, context);
     case Kind::Drop: return bind_drop(statement, context);
     default:
       return Explain{bind_outermost(*statement.query, context).query,

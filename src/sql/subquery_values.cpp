@@ -36,6 +36,7 @@ Query with_subquery_values(Query query, std::span<const Vector> values) {
     fill_source(joined.rows);
     fill_filter(joined.condition);
   }
+  for (Window& window : query.windows) for_window_exprs(window, fill);
   fill_filter(query.filter);
   for (ExprPtr& key : query.keys) fill(key);
   for (Aggregate& aggregate : query.aggregates) {

@@ -32,6 +32,7 @@ enum class Kind : u8 {
   Case,        // when, then, [when, then, ...] else.
   SimpleCase,  // The operand, then as Case.
   Cast,        // To `type`, which `text` spells.
+  Interval,    // Of an amount. `text` is one of `kIntervalMakers`.
   Call,        // `text` in lower case. When `filtered`, the last argument is the FILTER.
   Subquery,    // These three have a `query`, and `text` is that as typed.
   Exists,
@@ -39,6 +40,7 @@ enum class Kind : u8 {
 };
 
 struct Select;
+struct Window;
 
 struct Node {
   Kind kind = Kind::Null;
@@ -50,8 +52,10 @@ struct Node {
   bool negated = false;
   bool distinct = false;
   bool filtered = false;
+  bool ignores_nulls = false;
   u16 height = 1;
   std::shared_ptr<const Select> query;
+  std::shared_ptr<Window> window;  // What follows a Call's OVER.
 };
 
 struct Name {
@@ -105,6 +109,33 @@ struct Ordering {
   std::string spelling;  // Of the words that follow the expression.
 };
 
+struct FrameEdge {
+  enum class Kind : u8 { First, Preceding, Current, Following, Last };
+  Kind kind = Kind::First;
+  std::optional<Node> amount;  // Of Preceding and Following.
+};
+
+struct Window {
+  enum class Unit : u8 { Range, Rows, Groups };
+  Name base;  // A named window, until the parser has copied its clauses here.
+  bool is_only_base = false;
+  std::vector<Node> partition_by;
+  std::vector<Ordering> order_by;
+  Unit unit = Unit::Range;
+  FrameEdge start;
+  FrameEdge end{FrameEdge::Kind::Current};
+
+  [[nodiscard]] bool has_frame() const {
+    return unit != Unit::Range || start.kind != FrameEdge::Kind::First ||
+           end.kind != FrameEdge::Kind::Current;
+  }
+};
+
+struct NamedWindow {
+  Name name;
+  Window window;
+};
+
 struct CommonTable {
   Alias alias;
   std::unique_ptr<Select> query;
@@ -121,6 +152,8 @@ struct Select {
   std::optional<std::vector<Node>> group_by;
   bool group_by_all = false;
   std::optional<Node> having;
+  std::vector<NamedWindow> windows;
+  std::optional<Node> qualify;
   std::vector<Ordering> order_by;
   std::optional<Node> limit;
   std::optional<Node> skip;  // OFFSET.
@@ -136,6 +169,7 @@ struct Statement {
     Copy,
     ShowTables,
     Create,
+    Insert,
     Drop
   };
   Kind kind = Kind::Select;
@@ -145,7 +179,9 @@ struct Statement {
   bool is_view = false;
   bool or_replace = false;
   bool conditional = false;  // IF [NOT] EXISTS.
-  Node path;                 // This and the options are of COPY. Each value is a String.
+  bool by_name = false;      // This and the rows are of INSERT, which has them or a query.
+  std::vector<std::vector<Node>> rows;
+  Node path;  // This and the options are of COPY. Each value is a String.
   std::vector<NamedArgument> options;
 };
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <charconv>
 
+#include "base/word_list.h"
 #include "sql/diagnostics.h"
 #include "sql/limits.h"
-#include "sql/word_list.h"
 #include "table/catalog.h"
 #include "table/text_cursor.h"
 
@@ -22,12 +22,12 @@ struct Refusal {
 constexpr std::array kRefusals = {
     Refusal{{"join inner left right full cross natural asof positional semi anti"},
             "JOIN in this place"},
-    Refusal{{"over window qualify"}, "a window (OVER, WINDOW or QUALIFY)"},
     Refusal{{"tablesample using"}, "sampling"},
     Refusal{{"[ array"}, "a list"},
     Refusal{{"{ struct"}, "a struct"},
-    Refusal{{"at"}, "AT TIME ZONE"},
+    Refusal{{"at"}, "AT in this place"},
     Refusal{{"similar"}, "SIMILAR TO"},
+    Refusal{{"insert"}, "WITH before INSERT, and not before its query,"},
     Refusal{{"into"}, "SELECT INTO"},
     Refusal{{"for"}, "FOR UPDATE"},
     Refusal{{"summarize"}, "SUMMARIZE as a subquery"},

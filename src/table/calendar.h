@@ -11,6 +11,8 @@ inline constexpr i64 kMicrosPerHour = 60 * kMicrosPerMinute;
 inline constexpr i64 kMicrosPerDay = 24 * kMicrosPerHour;
 inline constexpr i64 kNanosPerMicro = 1000;
 inline constexpr i64 kNanosPerDay = kMicrosPerDay * kNanosPerMicro;
+// More than lie between any two timestamps.
+inline constexpr i64 kMostMonths = i64{1} << 24;
 
 struct CivilDate {
   i64 year = 1970;

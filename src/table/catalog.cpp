@@ -31,6 +31,10 @@ void Catalog::put(const std::string& name, TablePtr table) {
   entries_.insert_or_assign(fold_name(name), Entry{name, std::move(table)});
 }
 
+void Catalog::replace(std::string_view name, TablePtr table) {
+  entries_.at(fold_name(name)).table = std::move(table);
+}
+
 void Catalog::put_view(const std::string& name, View view) {
   entries_.insert_or_assign(fold_name(name), Entry{name, nullptr, std::move(view)});
 }

@@ -28,6 +28,8 @@ class Catalog {
   [[nodiscard]] const View* find_view(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> names() const;
   void put(const std::string& name, TablePtr table);
+  // Of a table that exists, whose name keeps its spelling.
+  void replace(std::string_view name, TablePtr table);
   void put_view(const std::string& name, View view);
   void erase(std::string_view name);
 

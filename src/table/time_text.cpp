@@ -5,20 +5,11 @@
 #include <limits>
 
 #include "table/calendar.h"
-#include "table/text_cursor.h"
 
 namespace sluice {
 namespace {
 
 constexpr i64 kNanosPerSecond = kMicrosPerSecond * kNanosPerMicro;
-
-void append_padded(std::string& out, i64 value, size_t width) {
-  std::array<char, 20> digits{};
-  const char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
-  const auto length = static_cast<size_t>(end - digits.data());
-  if (length < width) out.append(width - length, '0');
-  out.append(digits.data(), length);
-}
 
 void append_date(std::string& out, i64 days) {
   const CivilDate date = civil_from_days(days);
@@ -28,29 +19,6 @@ void append_date(std::string& out, i64 days) {
   out += '-';
   append_padded(out, date.day, 2);
   if (date.year <= 0) out += " (BC)";
-}
-
-void append_time(std::string& out, i64 nanos) {
-  const i64 seconds = nanos / kNanosPerSecond;
-  append_padded(out, seconds / 3600, 2);
-  out += ':';
-  append_padded(out, seconds / 60 % 60, 2);
-  out += ':';
-  append_padded(out, seconds % 60, 2);
-  if (nanos % kNanosPerSecond == 0) return;
-  out += '.';
-  append_padded(out, nanos % kNanosPerSecond, 9);
-  while (out.back() == '0') out.pop_back();
-}
-
-// From one to `most` digits, or -1.
-int read_number(TextCursor& text, int most) {
-  if (!is_digit(text.peek())) return -1;
-  int value = 0;
-  for (int i = 0; i < most && is_digit(text.peek()); ++i) {
-    value = (value * 10) + (text.next() - '0');
-  }
-  return value;
 }
 
 std::optional<i64> read_date(TextCursor& text) {
@@ -75,15 +43,6 @@ std::optional<i64> read_date(TextCursor& text) {
   return days_from_civil({year, month, day});
 }
 
-// Digits past the nanosecond are dropped.
-i64 read_fraction(TextCursor& text) {
-  i64 nanos = 0;
-  for (i64 unit = kNanosPerSecond / 10; is_digit(text.peek()); unit /= 10) {
-    nanos += unit * (text.next() - '0');
-  }
-  return nanos;
-}
-
 // Nanoseconds since midnight, up to and including 24:00:00.
 std::optional<i64> read_time(TextCursor& text) {
   text.skip_spaces();
@@ -98,7 +57,54 @@ std::optional<i64> read_time(TextCursor& text) {
   return nanos <= kNanosPerDay ? std::optional(nanos) : std::nullopt;
 }
 
-// Reads Z, UTC or an offset such as +02, -0230 or +02:30, and gives seconds east of Greenwich.
+// DuckDB keeps the extremes of each type for its infinite dates.
+template <typename Bits>
+std::optional<i64> if_finite(i128 value) {
+  constexpr i128 kInfinity = std::numeric_limits<Bits>::max();
+  if (value <= -kInfinity || value >= kInfinity) return std::nullopt;
+  return static_cast<i64>(value);
+}
+
+}  // namespace
+
+void append_padded(std::string& out, i64 value, size_t width) {
+  std::array<char, 20> digits{};
+  const char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
+  const auto length = static_cast<size_t>(end - digits.data());
+  if (length < width) out.append(width - length, '0');
+  out.append(digits.data(), length);
+}
+
+void append_time(std::string& out, i64 nanos) {
+  const i64 seconds = nanos / kNanosPerSecond;
+  append_padded(out, seconds / 3600, 2);
+  out += ':';
+  append_padded(out, seconds / 60 % 60, 2);
+  out += ':';
+  append_padded(out, seconds % 60, 2);
+  if (nanos % kNanosPerSecond == 0) return;
+  out += '.';
+  append_padded(out, nanos % kNanosPerSecond, 9);
+  while (out.back() == '0') out.pop_back();
+}
+
+int read_number(TextCursor& text, int most) {
+  if (!is_digit(text.peek())) return -1;
+  int value = 0;
+  for (int i = 0; i < most && is_digit(text.peek()); ++i) {
+    value = (value * 10) + (text.next() - '0');
+  }
+  return value;
+}
+
+i64 read_fraction(TextCursor& text) {
+  i64 nanos = 0;
+  for (i64 unit = kNanosPerSecond / 10; is_digit(text.peek()); unit /= 10) {
+    nanos += unit * (text.next() - '0');
+  }
+  return nanos;
+}
+
 std::optional<i64> read_zone(TextCursor& text) {
   if (text.done() || text.accept('Z') || text.accept_ignoring_case(" utc")) return 0;
   const bool west = text.accept('-');
@@ -115,25 +121,16 @@ std::optional<i64> read_zone(TextCursor& text) {
   return west ? -seconds : seconds;
 }
 
-// DuckDB keeps the extremes of each type for its infinite dates.
-template <typename Bits>
-std::optional<i64> if_finite(i128 value) {
-  constexpr i128 kInfinity = std::numeric_limits<Bits>::max();
-  if (value <= -kInfinity || value >= kInfinity) return std::nullopt;
-  return static_cast<i64>(value);
-}
-
-}  // namespace
-
 void append_temporal(std::string& out, i64 value, TypeId type) {
   if (type == TypeId::Date) {
     append_date(out, value);
     return;
   }
-  const i64 per_day = type == TypeId::Timestamp ? kMicrosPerDay : kNanosPerDay;
+  const i64 per_day = Type(type).units_per_day();
   append_date(out, floor_div(value, per_day));
   out += ' ';
   append_time(out, floor_mod(value, per_day) * (kNanosPerDay / per_day));
+  if (type == TypeId::TimestampTz) out += "+00";
 }
 
 std::optional<i64> parse_temporal(std::string_view text, TypeId type) {
@@ -147,9 +144,10 @@ std::optional<i64> parse_temporal(std::string_view text, TypeId type) {
   const std::optional<i64> nanos = has_time ? read_time(cursor) : 0;
   const std::optional<i64> zone = read_zone(cursor);
   if (!nanos || !zone || !cursor.finish()) return std::nullopt;
-  // DuckDB drops the offset of a TIMESTAMP, but moves a TIMESTAMP_NS to UTC.
-  if (type == TypeId::Timestamp) {
-    return if_finite<i64>((i128{*days} * kMicrosPerDay) + (*nanos / kNanosPerMicro));
+  // DuckDB drops the offset of a TIMESTAMP, but moves the other two to UTC.
+  if (type != TypeId::TimestampNs) {
+    const i64 offset = type == TypeId::Timestamp ? 0 : *zone * kMicrosPerSecond;
+    return if_finite<i64>((i128{*days} * kMicrosPerDay) + (*nanos / kNanosPerMicro) - offset);
   }
   return if_finite<i64>((i128{*days} * kNanosPerDay) + *nanos - i128{*zone} * kNanosPerSecond);
 }

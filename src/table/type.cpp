@@ -5,6 +5,8 @@
 #include <array>
 #include <limits>
 
+#include "table/calendar.h"
+
 namespace sluice {
 namespace {
 
@@ -20,6 +22,11 @@ Type Type::decimal(int precision, int scale) {
   type.precision = static_cast<u8>(precision);
   type.scale = static_cast<u8>(scale);
   return type;
+}
+
+i64 Type::units_per_day() const {
+  if (id == TypeId::Date) return 1;
+  return id == TypeId::TimestampNs ? kNanosPerDay : kMicrosPerDay;
 }
 
 Interval Type::range() const {
@@ -41,10 +48,26 @@ Interval Type::range() const {
 }
 
 std::string Type::name() const {
-  static constexpr std::array kNames = {
-      "NULL",    "BOOLEAN",  "TINYINT",   "SMALLINT",  "INTEGER",      "BIGINT",
-      "HUGEINT", "UTINYINT", "USMALLINT", "UINTEGER",  "UBIGINT",      "FLOAT",
-      "DOUBLE",  "DECIMAL",  "DATE",      "TIMESTAMP", "TIMESTAMP_NS", "VARCHAR"};
+  static constexpr std::array kNames = {"NULL",
+                                        "BOOLEAN",
+                                        "TINYINT",
+                                        "SMALLINT",
+                                        "INTEGER",
+                                        "BIGINT",
+                                        "HUGEINT",
+                                        "UTINYINT",
+                                        "USMALLINT",
+                                        "UINTEGER",
+                                        "UBIGINT",
+                                        "FLOAT",
+                                        "DOUBLE",
+                                        "DECIMAL",
+                                        "DATE",
+                                        "TIMESTAMP",
+                                        "TIMESTAMP_NS",
+                                        "VARCHAR",
+                                        "TIMESTAMP WITH TIME ZONE",
+                                        "INTERVAL"};
   if (id == TypeId::Decimal) return fmt::format("DECIMAL({},{})", precision, scale);
   return kNames[static_cast<size_t>(id)];
 }

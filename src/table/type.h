@@ -26,6 +26,8 @@ enum class TypeId : u8 {
   Timestamp,    // Microseconds since 1970-01-01.
   TimestampNs,  // Nanoseconds since 1970-01-01.
   Text,
+  TimestampTz,  // Microseconds since 1970-01-01 in UTC.
+  Interval,     // Microseconds. Months have no fixed length, so only the binder knows of them.
 };
 
 // How the host holds a type's values: as i64, i128, double or std::string_view.
@@ -57,7 +59,12 @@ struct Type {
   [[nodiscard]] bool is_unsigned() const { return id >= TypeId::UTinyInt && id <= TypeId::UBigInt; }
   [[nodiscard]] bool is_real() const { return id == TypeId::Float || id == TypeId::Double; }
   [[nodiscard]] bool is_numeric() const { return id >= TypeId::TinyInt && id <= TypeId::Decimal; }
-  [[nodiscard]] bool is_temporal() const { return id >= TypeId::Date && id <= TypeId::TimestampNs; }
+  // A moment, which an INTERVAL is not.
+  [[nodiscard]] bool is_temporal() const {
+    return (id >= TypeId::Date && id <= TypeId::TimestampNs) || id == TypeId::TimestampTz;
+  }
+  // Of a temporal type.
+  [[nodiscard]] i64 units_per_day() const;
 
   [[nodiscard]] Storage storage() const {
     if (is_real()) return Storage::Real;

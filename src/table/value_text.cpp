@@ -1,5 +1,6 @@
 #include "table/value_text.h"
 
+#include "table/interval_text.h"
 #include "table/number_text.h"
 #include "table/text_cursor.h"
 #include "table/time_text.h"
@@ -27,6 +28,8 @@ void append_text(std::string& out, const Vector& values, size_t row) {
     append_real(out, values.values<double>()[row], type);
   } else if (type.is_temporal()) {
     append_temporal(out, values.values<i64>()[row], type.id);
+  } else if (type.id == TypeId::Interval) {
+    append_interval(out, values.values<i64>()[row]);
   } else if (type.id == TypeId::Boolean) {
     out += values.values<i64>()[row] != 0 ? "true" : "false";
   } else {
@@ -44,6 +47,10 @@ std::string to_text(const Vector& values, size_t row) {
 std::optional<i128> parse_integral(std::string_view text, Type type) {
   if (type.id == TypeId::Boolean) return parse_boolean(text);
   if (type.is_temporal()) return parse_temporal(text, type.id);
+  if (type.id == TypeId::Interval) {
+    const std::optional<Span> span = parse_interval(text);
+    return span && span->months == 0 ? std::optional<i128>(span->micros) : std::nullopt;
+  }
   return parse_exact(text, type);
 }
 

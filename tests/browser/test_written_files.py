@@ -42,6 +42,8 @@ SUPPORTED = {
     "date32": pa.array(DAYS, pa.date32()),
     "date64": pa.array([day * 86_400_000 for day in DAYS], pa.date64()),
     **{f"time_{unit}": pa.array(MOMENTS, pa.timestamp(unit)) for unit in ("s", "ms", "us", "ns")},
+    **{f"zoned_{unit}": pa.array(MOMENTS, pa.timestamp(unit, "CET")) for unit in ("ms", "ns")},
+    **{f"span_{unit}": pa.array(MOMENTS, pa.duration(unit)) for unit in ("s", "ms", "ns")},
     "text": pa.array(TEXTS),
     "large_text": pa.array(TEXTS, pa.large_string()),
     "text_view": pa.array(TEXTS, pa.string_view()),
@@ -51,9 +53,7 @@ SUPPORTED = {
 UNSUPPORTED = {
     "blob": pa.array(TEXTS, pa.binary()),
     "fixed_blob": pa.array([b"\xff\x00"] * 7, pa.binary(2)),
-    "zoned": pa.array(MOMENTS, pa.timestamp("us", "UTC")),
     "clock": pa.array(range(7), pa.time64("us")),
-    "duration": pa.array(MOMENTS, pa.duration("ms")),
     "decimal50": decimals(pa.decimal256(50, 2)),
     "list": pa.array([[day, None] for day in DAYS]),
     "struct": pa.array([{"a": day, "b": str(day)} for day in DAYS]),

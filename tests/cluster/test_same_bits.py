@@ -15,9 +15,12 @@ from oracle import reference
 from oracle.compare import assert_same_rows
 from oracle.queries import make_query
 from oracle.tables import make_pieces
+from oracle.time_queries import make_time_query
+from oracle.window_queries import make_arg_extreme_query, make_window_query
 from sluice.dask import _query
 
-QUERIES_PER_TABLE = 12
+MAKERS = (*[make_query] * 9, make_time_query, make_window_query, make_arg_extreme_query)
+QUERIES_PER_TABLE = len(MAKERS)
 
 
 def write_cut(table, cuts, folder):
@@ -62,7 +65,7 @@ def test_generated_queries(db, table_seed, tmp_path, monkeypatch):
     for seed in range(table_seed * QUERIES_PER_TABLE, (table_seed + 1) * QUERIES_PER_TABLE):
         monkeypatch.setattr(_query, "FAN_IN", rng.choice((2, 16)))
         monkeypatch.setattr(_query, "MOST_TREE_BYTES", rng.choice((0, 2**30, 2**30)))
-        query = make_query(seed, duck)
+        query = MAKERS[seed % QUERIES_PER_TABLE](seed, duck)
         print(query.sql)
         assert_same_bits(db, alone, query.sql, query.ordered)
 

@@ -32,6 +32,8 @@ CASES = [
     (pa.date64(), DAYS, pa.date32()),
     *((pa.timestamp(unit), MOMENTS, pa.timestamp("us")) for unit in ("s", "ms", "us")),
     (pa.timestamp("ns"), MOMENTS, None),
+    (pa.timestamp("ms", "UTC"), MOMENTS, pa.timestamp("us", "UTC")),
+    (pa.duration("s"), [-5, None, 86_401], pa.duration("us")),
     *((text, TEXTS, pa.string()) for text in (pa.string(), pa.large_string(), pa.string_view())),
     (pa.dictionary(pa.int8(), pa.string()), TEXTS, pa.string()),
     (pa.dictionary(pa.int64(), pa.float64()), [0.5, None, -1.0], pa.float64()),
@@ -98,7 +100,6 @@ def test_repeated_names_are_made_distinct_as_in_duckdb(db):
 @pytest.mark.parametrize(
     ("given", "name"),
     [
-        (pa.timestamp("us", "UTC"), "TIME ZONE"),
         (pa.binary(), "BLOB"),
         (pa.time64("us"), "TIME"),
         (pa.list_(pa.int8()), "LIST"),

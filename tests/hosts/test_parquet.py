@@ -127,9 +127,7 @@ def test_a_row_group_in_several_parts(db, options):
 @pytest.mark.parametrize(
     ("arrow_type", "name"),
     [
-        (pa.duration("s"), "INTERVAL"),
         (pa.time64("us"), "TIME"),
-        (pa.timestamp("us", "UTC"), "TIMESTAMP WITH TIME ZONE"),
         (pa.binary(), "BLOB"),
         (pa.binary(3), "BLOB"),
         (pa.decimal256(50, 2), "DECIMAL"),
@@ -143,6 +141,18 @@ def test_other_types_are_refused_by_name(db, arrow_type, name):
     assert db.sql("select m + n from 't.parquet'").to_arrow()[0].to_pylist() == [3]
     with pytest.raises(sluice.UnsupportedError, match=name):
         db.sql("select v from 't.parquet'")
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+def test_durations_and_instants_are_read_in_microseconds(db, unit):
+    def table(unit, zone):
+        seconds = pa.array([-5, None, 86_401])
+        spans = seconds.cast(pa.duration("s")).cast(pa.duration(unit))
+        instants = seconds.cast(pa.timestamp("s", zone)).cast(pa.timestamp(unit, zone))
+        return pa.table({"span": spans, "instant": instants})
+
+    pq.write_table(table(unit, "Asia/Tokyo"), "t.parquet")
+    assert db.sql("from 't.parquet'").to_arrow() == table("us", "UTC")
 
 
 def test_a_dictionary_of_durations_reads_as_in_pyarrow(db):

@@ -1,7 +1,7 @@
 import itertools
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, date, datetime
+from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 
 import duckdb
@@ -38,12 +38,18 @@ def test_a_decimal_with_a_positive_exponent(db):
     assert value(db.sql("select ?", [Decimal("1.2E+3")])) == 1200
 
 
+def test_instants_and_spans_come_back_equal(db):
+    instant = datetime(2024, 1, 1, 2, 3, tzinfo=timezone(timedelta(hours=5.5)))
+    for given in (instant, timedelta(days=-2, microseconds=7)):
+        assert value(db.sql("select ?", [given])) == given
+
+
 def test_numbered_and_named_parameters(db):
     assert value(db.sql("select $2 - $1", (1, 10))) == 9
     assert value(db.sql("select $a * $a + $b", {"b": 1, "a": 3})) == 10
 
 
-@pytest.mark.parametrize("parameter", [b"x", [1], 2**127, datetime(2024, 1, 1, tzinfo=UTC)])
+@pytest.mark.parametrize("parameter", [b"x", [1], 2**127])
 def test_unsupported_parameters(db, parameter):
     with pytest.raises(sluice.UnsupportedError, match="parameter"):
         db.sql("select ?", [parameter])
@@ -55,7 +61,7 @@ def test_unsupported_parameters(db, parameter):
         ("select from where", sluice.ParseError),
         ("select * from absent", sluice.BindError),
         ("select ?", sluice.BindError),
-        ("select sum(1) over ()", sluice.UnsupportedError),
+        ("select median(1) over ()", sluice.UnsupportedError),
         ("select 'x'::integer", sluice.DataError),
         ("select * from 'absent.csv'", sluice.FileError),
     ],

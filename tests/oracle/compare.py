@@ -30,7 +30,20 @@ def _row(table, index):
     return [str(column.slice(index, 1).cast(pa.string())[0]) for column in table.columns]
 
 
+def _with_durations(table):
+    """DuckDB exports an INTERVAL as months, days and nanoseconds."""
+    for index, field in enumerate(table.schema):
+        if field.type != pa.month_day_nano_interval():
+            continue
+        spans = table.column(index).to_pylist()
+        assert not any(span and span.months for span in spans)
+        micros = [span and span.days * 86_400_000_000 + span.nanoseconds // 1000 for span in spans]
+        table = table.set_column(index, field.name, pa.array(micros, pa.duration("us")))
+    return table
+
+
 def assert_same_rows(actual, expected, *, ordered=True, signed_zeros=True):
+    expected = _with_durations(expected)
     assert actual.schema.types == expected.schema.types
     assert actual.num_rows == expected.num_rows
     ours, our_rows = _arrange(actual, ordered, signed_zeros)

@@ -180,3 +180,54 @@ select trim(both 'x' from 'xax'), trim(from ' a '), trim(leading from ' a '), tr
 select len(s), char_length(s), character_length(null), lcase(s), ucase(s), lower(null), prefix(s, '') from t
 select regexp_matches(s, 'B', 'i'), regexp_matches(s, null), regexp_matches('a.c', '.', 'l') from t
 select lower(s), count(*) from t where contains(lower(s), lower('B')) group by lower(s)
+
+-- Time
+select ts + interval 1 day, ts - interval '90 minutes', d + interval 1 month, interval 1 year + d, d - interval (k) week from t
+select ts + interval '1 year 2 months 3 days 04:05:06.5', ts + '1 day', ts - interval '1 day ago', ts + interval '1.5' second from t
+select ts + 2 * interval 1 month, ts + interval 1 hour / 4, ts + -interval 1 quarter, ts + (interval 1 month - interval 1 day) from t
+select ts - d, ts - timestamp '2000-01-01', (ts - d)::varchar, ts - d > interval 1 day, epoch(ts - d), hour(ts - d), day(ts - d) from t
+select min(ts - d), max(ts - d), count(distinct ts - d), avg(to_seconds(k)) from t
+select interval 3 hours, interval '2 days', '01:02:03'::interval, to_minutes(k), to_milliseconds(k), date_add(d, interval 2 days) from t
+select time_bucket(interval 15 minutes, ts), time_bucket(interval 1 week, d), time_bucket('3 months', ts) from t
+select time_bucket(interval 1 day, ts, interval 6 hours), time_bucket(interval 10 days, d, date '2020-01-05') from t
+select time_bucket(interval 1 day, ts::timestamptz, 'Europe/Oslo'), time_bucket(interval 1 hour, ts::timestamptz) from t where k > 1
+select date_diff('day', d, ts), datediff('month', d, date '2022-03-01'), date_diff('hour', ts, '2020-02-01'), date_diff('week', d, ts) from t
+select strftime(ts, '%Y-%m-%d %H:%M:%S.%g %%'), strftime('%A %b %-d', d), dayname(d), monthname(ts), strftime(ts, '%c|%x|%X|%U|%W|%w|%u') from t
+select strptime('3 March 2021 4:05 PM', '%-d %B %Y %I:%M %p'), strptime('2021-03-04 05:06 +0130', '%Y-%m-%d %H:%M %z'), try_strptime(s, '%Y') from t
+select epoch(ts), epoch_ms(ts), epoch_us(d), epoch_ns(ts), epoch_ms(k * 1000), to_timestamp(k + 0.5) from t
+select timestamptz '2020-06-01 12:00:00+02', '2020-06-01T12:00:00Z'::timestamp with time zone, ts::timestamptz::varchar, ts::timestamptz::date from t
+select ts at time zone 'Asia/Tokyo', ts::timestamptz at time zone 'America/Los_Angeles', ts::timestamptz > '2020-01-31 20:00:00-04' from t
+select timezone('America/New_York', timestamp '2021-03-14 02:30'), timezone('America/New_York', timestamp '2021-11-07 01:30')
+select median(ts::timestamptz), max(ts::timestamptz), date_trunc('month', min(ts::timestamptz)), year(max(ts::timestamptz)) from t
+select hour(to_seconds(100000 * k)), day(to_hours(36 * k)), hour(interval '36 hours'), day(interval '1.5 days'), hour(interval '1 week 2 hours'), minute(to_minutes(61)) from t
+select time_bucket(interval 24 hour, timestamptz '2024-07-01 04:30', 'America/New_York'), time_bucket('1 day', timestamptz '2024-07-01 04:30', 'America/New_York')
+select strftime('1900-02-28 12:30:00.999999789'::timestamp_ns, '%S.%f'), strftime('2000-02-28 23:59:59.999999789'::timestamp_ns, '%c')
+
+-- arg_min and arg_max
+select arg_min(s, d), arg_max(s, x), argmax(price, s), min_by(d, ts), max_by(k, price) filter (where not b), arg_min(null, k) from t
+select k, arg_max(s, price), count(*) from t group by k order by k
+select arg_max(s, k) from t where false
+
+-- Windows
+select k, row_number() over (order by d), rank() over (order by k desc nulls first), dense_rank() over (partition by b order by k) from t order by d
+select count(*) over (), sum(k) over (order by d rows 1 preceding), sum(k) filter (where b) over (), count(1) over (partition by k) from t order by d
+select lag(s) over w, lead(k, 2, -1) over w, lag(k, null) over w, lead(k ignore nulls) over w, lag(k, 0) over w from t window w as (order by d) order by d
+select sum(k) over (w order by d), min(s) over (v rows between current row and 1 following) from t window w as (partition by b), v as (partition by b order by ts) order by d
+select sum(k) over (order by k range between 1 preceding and 0.5 following), count(*) over (order by d range 400 preceding) from t order by d
+select max(k) over (order by d desc range between interval 2 years preceding and current row), sum(price) over (order by k groups 1 preceding) from t order by d
+select avg(price) over (order by d rows between 2 preceding and 1 preceding), avg(ts - d) over (partition by d) is null from t order by d
+select first_value(s respect nulls) over (order by d), last_value(s) over (order by d), nth_value(s, k) over (order by d), ntile(2) over (order by d) from t order by d
+select k, sum(sum(price)) over (order by k), rank() over (order by count(*)) from t group by k having k > 0 order by k
+select b, count(*), sum(count(*)) over () from t group by all order by 1
+select s, row_number() over (partition by b order by d desc) as n from t qualify n = 1 order by s
+from t qualify rank() over (order by k) = 2 order by d
+select distinct b, max(k) over (partition by b) from t order by max(k) over (partition by b), b
+select s from t order by row_number() over (order by d desc) limit 2
+select n + 1 from (select k, row_number() over (order by d) n, lag(s) over (order by s) from t) where k > 1 order by 1
+select k from (select k, rank() over (order by s) from t) order by k
+select sum(r) over (order by r), r from (select rank() over (order by d) r from t) order by r
+select k + 1 as j, sum(j) over (order by d), lag(k, (select 1)) over (order by d) from t order by d
+select row_number() over (), sum(1) over (), lag(null) over ()
+select rank() over (order by k) from t where false
+select a.k, count(*) over (partition by a.k) from t a join t c using (k) order by 1
+select (select max(k) over () from t qualify row_number() over (order by d) = 1)

@@ -34,7 +34,7 @@ class Query:
         return _MARKED.sub(r"\2", self.marked)
 
 
-class _Select:
+class Select:
     """One SELECT. `table` holds the rows of `source` in the oracle."""
 
     def __init__(self, rng, duck, source, table, *, outermost):
@@ -165,7 +165,7 @@ class _Select:
         return Query(f"{self.projection()} order by {order}{limit}", ordered=True)
 
 
-class _Statistics(_Select):
+class _Statistics(Select):
     """Groupings whose aggregates are mostly statistics, quantiles and lists."""
 
     def build(self):
@@ -229,19 +229,19 @@ def _query_over(rng, duck, inner):
     alias = f"q({', '.join(f'x{n}' for n in range(len(described)))})"
     duck.execute(f"create or replace table inner_rows as from ({inner.oracle_sql}) {alias}")
     if rng.random() < 0.6:
-        return _Select(rng, duck, f"({inner.marked}) {alias}", "inner_rows", outermost=True).build()
-    outer = _Select(rng, duck, "q", "inner_rows", outermost=True).build()
+        return Select(rng, duck, f"({inner.marked}) {alias}", "inner_rows", outermost=True).build()
+    outer = Select(rng, duck, "q", "inner_rows", outermost=True).build()
     return replace(outer, marked=f"with {alias} as ({inner.marked}) {outer.marked}")
 
 
 def make_query(seed, duck):
     rng = random.Random(seed)
     if rng.random() < 0.85:
-        return _Select(rng, duck, "t", "t", outermost=True).build()
-    return _query_over(rng, duck, _Select(rng, duck, "t", "t", outermost=False).build())
+        return Select(rng, duck, "t", "t", outermost=True).build()
+    return _query_over(rng, duck, Select(rng, duck, "t", "t", outermost=False).build())
 
 
-class _Union(_Select):
+class _Union(Select):
     """Branches whose columns are of one family each, but seldom of one type."""
 
     def build(self):
@@ -279,7 +279,7 @@ def make_union_query(seed, duck):
         return union if rng.random() < 0.5 else _query_over(rng, duck, union)
 
 
-class _WithSubqueries(_Select):
+class _WithSubqueries(Select):
     """The filter, and some keys, hold subqueries over the same table."""
 
     def build(self):

@@ -77,6 +77,7 @@ def connect():
     duck = duckdb.connect(config={"threads": 1})
     # Its rewrites hide failures, and one gets `date_trunc('hour', a_date) > a_midnight` wrong.
     duck.execute("pragma disable_optimizer")
+    duck.execute("set timezone = 'UTC'")
     functions = {
         "exact_sum": (_over_lists(exact_quotient), ["DOUBLE[]"]),
         "exact_avg": (_over_lists(lambda v: exact_quotient(v, len(v))), ["DOUBLE[]"]),

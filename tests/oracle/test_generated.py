@@ -12,6 +12,8 @@ from oracle import reference
 from oracle.compare import assert_same_columns, assert_same_rows, guard_of
 from oracle.queries import make_query, make_statistics_query, make_subquery_query, make_union_query
 from oracle.tables import make_pieces
+from oracle.time_queries import make_time_query
+from oracle.window_queries import make_arg_extreme_query, make_window_query
 
 QUERIES_PER_TABLE = 8
 
@@ -48,9 +50,15 @@ def engines(tmp_path_factory):
         folder = tmp_path_factory.mktemp(f"table{table_seed}_")
         for index, piece in enumerate(pieces):
             pq.write_table(piece, folder / f"{index}.parquet", row_group_size=20_000)
-        if table_seed % 4 != 0:
+        if table_seed % 4 > 1:
             return OverFiles(db, folder / "*.parquet"), duck
-        db.register("t", folder / "*.parquet")
+        if table_seed % 4 == 0:
+            db.register("t", folder / "*.parquet")
+            return db, duck
+        db.register("t", pieces[0])
+        db.sql(f"insert into t from '{folder}/1.parquet'")
+        for piece in pieces[2:]:
+            db.append("t", piece)
         return db, duck
 
     return load
@@ -101,13 +109,23 @@ def test_agrees_with_the_oracle(query_seed, backend, engines, record_property):
     check_seed(db, duck, query_seed, backend, record_property)
 
 
-@pytest.mark.parametrize("make", [make_statistics_query, make_subquery_query, make_union_query])
-def test_other_forms_agree_with_the_oracle(operator_seed, make, backend, engines):
-    db, duck = engines(backend, operator_seed // (QUERIES_PER_TABLE // 2))
-    query = make(operator_seed, duck)
+def check_form(make, seed, backend, engines):
+    db, duck = engines(backend, seed // (QUERIES_PER_TABLE // 2))
+    query = make(seed, duck)
     print(query.sql)
     try:
         check(db, duck, query)
     except sluice.BackendError as error:
         if not guard_of(error):
             raise
+
+
+@pytest.mark.parametrize("make", [make_statistics_query, make_subquery_query, make_union_query])
+def test_other_forms_agree_with_the_oracle(operator_seed, make, backend, engines):
+    check_form(make, operator_seed, backend, engines)
+
+
+@pytest.mark.filterwarnings("ignore:.* leaves a window function to the CPU")
+@pytest.mark.parametrize("make", [make_time_query, make_window_query, make_arg_extreme_query])
+def test_time_series_agree_with_the_oracle(series_seed, make, backend, engines):
+    check_form(make, series_seed, backend, engines)

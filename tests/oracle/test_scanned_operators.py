@@ -50,6 +50,10 @@ def draw(rng):
         f"{a} is distinct from {b}",
         f"{a} in (0, 1, 25)",
         f"({moment})::{rng.choice(['date', 'timestamp', 'timestamp_ns'])}",
+        f"{moment} {rng.choice('+-')} to_{rng.choice(['months', 'years', 'hours'])}(id)",
+        f"date_diff('{rng.choice(UNITS)}', {moment}, b_ts)",
+        f"time_bucket(interval '{rng.choice(['7 minutes', '5 months'])}', {moment})",
+        f"epoch_ms({moment})",
         *(f"date_trunc('{unit}', {moment})" for unit in rng.sample(UNITS, 3)),
         *(
             f"extract({part} from {moment})"

@@ -55,6 +55,14 @@ def test_query(engines, sql):
         "create table e as from t where false; select count(*), max(s) from e",
         "create table f as from t; drop table F; create table f as select 1; from f;",
         "drop table if exists g; select 1",
+        "create table i1(a int, b decimal(4, 1), c timestamptz, d text,); from i1",
+        "create table i2(a int, b text); insert into i2 values (1, 2), ('3', 'x'), (default, null)",
+        "create table i3 as from t; insert into I3 from i3 where k > 1; from i3",
+        "create table i4 as from t; insert into i4(s, k) values ('z', 1.5); from i4",
+        "create table i5 as from t; insert into i5 by name select 7 PRICE, 'q' s; from i5",
+        "create table i6(n bigint); insert into i6 (select (select max(k) from t)); from i6",
+        "create table i7(n int, m int); insert into i7 select distinct k, null from t order by 1; "
+        "insert into i7 select 1, 2 where false; from i7",
         "create table r as from t where k = (select max(k) from t); from r",
         "create table u as select 1 a; create view v as select (from u) as a; "
         "create or replace table u as select 2 a; select a in (from v) as found from u",

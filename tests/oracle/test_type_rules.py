@@ -22,7 +22,7 @@ def check(engines, expr):
         kind = duck.execute(f"describe {sql}").fetchone()[1]
     except (duckdb.BinderException, duckdb.OutOfRangeException):
         kind = None
-    if kind in (None, "INTERVAL"):
+    if kind is None:
         with pytest.raises((sluice.BindError, sluice.UnsupportedError)):
             db.sql(sql)
     else:
@@ -42,13 +42,9 @@ def check(engines, expr):
 )
 def test_two_operands(engines, form, left):
     for right in operands("b"):
-        # DuckDB reads such a NULL as an INTERVAL, and equates a date with a number only to fail.
+        # DuckDB equates a date with a number only to fail.
         sides = {"moment" if is_moment(x) else x for x in (left, right)}
-        if (
-            "moment" not in sides
-            or sides <= {"moment", "a_s", "b_s"}
-            or ("=" not in form and "null" not in sides)
-        ):
+        if "moment" not in sides or sides <= {"moment", "a_s", "b_s"} or "=" not in form:
             check(engines, form.format(left, right))
 
 

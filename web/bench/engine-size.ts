@@ -23,12 +23,21 @@ async function entrySize(): Promise<number> {
   return outputFiles.reduce((sum, { contents }) => sum + kilobytes(contents), 0);
 }
 
+/** In kB gzipped, for each build of the core. */
+export async function engineSizes(): Promise<{ name: string; wasm: number; scripts: number }[]> {
+  const shared = (await entrySize()) + sizeOf("worker.js");
+  return ["core-threads", "core-single"].map((name) => ({
+    name,
+    wasm: sizeOf(`${name}.wasm`),
+    scripts: shared + sizeOf(`${name}.js`),
+  }));
+}
+
 export async function printEngineSize(): Promise<void> {
-  const scripts = (await entrySize()) + sizeOf("worker.js");
-  const rows = ["threads", "single"].map((core) => {
-    const [loader, wasm] = [sizeOf(`core-${core}.js`), sizeOf(`core-${core}.wasm`)];
-    return [`core-${core}`, ...[wasm, scripts + loader, wasm + scripts + loader].map(figure)];
-  });
+  const rows = (await engineSizes()).map(({ name, wasm, scripts }) => [
+    name,
+    ...[wasm, scripts, wasm + scripts].map(figure),
+  ]);
   const title = `What a page fetches, in kB gzipped. Parquet adds ${figure(sizeOf("parquet.js"))}.`;
   printTable(title, ["Build", "WebAssembly", "JavaScript", "In all"], rows);
 }

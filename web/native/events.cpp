@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <sstream>
 
 #include "imports.h"
 #include "io/write/text_formats.h"
@@ -90,11 +89,9 @@ void result(u32 ticket, const Result& result) {
     return fmt::format(R"({{"name":{},"type":{}}})", json_string(f.name),
                        json_string(f.type.name()));
   });
-  std::ostringstream explanation;
-  if (data.is_explain) data.report.write_json(explanation);
   send("result", R"("ticket":{},"columns":[{}],"numRows":{},"route":{},"explanation":{})", ticket,
        columns, result.row_count(), route_of(data.report),
-       data.is_explain ? explanation.str() : "null");
+       data.is_explain ? data.report.json() : "null");
 }
 
 void failed(u32 ticket, const std::exception_ptr& error) {

@@ -177,6 +177,13 @@ SLUICE_EXPORT void sluice_store(io::TableBuilder* builder, const u32* name) {
   });
 }
 
+SLUICE_EXPORT void sluice_append(io::TableBuilder* builder, const u32* name) {
+  guarded([&] {
+    const TablePtr table = instance().append(text_at(name), *std::move(*builder).finish());
+    tell::table(table->schema(), rows_of(*table));
+  });
+}
+
 SLUICE_EXPORT u32 sluice_awaited_fetch() {
   return guarded([] { return instance().fetches().awaited(); });
 }

@@ -37,6 +37,10 @@ void host_fail(const char* kind, const char* message);
 // The same for a ticket. Unlike an event, it needs no memory.
 void host_reject(u32 ticket, const char* kind, const char* message);
 
+// False for an unknown name. Otherwise `zone_offset` gives its seconds east of Greenwich.
+bool zone_choose(const char* name, size_t bytes);
+i32 zone_offset(i32 day, u32 second_of_day);
+
 // False if there is none. `gpu_text` then says why, and otherwise gives its name.
 bool gpu_describe(OfferedGpu* out);
 // Copies the text that the last call left, or as much as fits, and returns its length.

@@ -5,6 +5,8 @@ for (const name of [
   "host_event",
   "host_fail",
   "host_reject",
+  "zone_choose",
+  "zone_offset",
   "gpu_describe",
   "gpu_text",
   "gpu_allocate",

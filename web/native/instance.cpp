@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "browser_gpu.h"
+#include "engine/append.h"
 #include "events.h"
 
 namespace sluice::web {
@@ -15,7 +16,9 @@ Instance::Instance(Options options) : connection_(std::move(options), host()) {
 engine::Host Instance::host() {
   return {.find_adapters = find_adapters,
           .adjust_rates = in_browser,
-          .open_files = [this](const FileRequest& request) { return fetches_.open(request); },
+          .open_files = [this](const FileRequest& request,
+                               engine::Tables&) { return fetches_.open(request); },
+          .downloads_files = true,
           .has_warm_up_thread = false,
           .wants_reasons = true};
 }
@@ -90,6 +93,11 @@ void Instance::store(const std::string& name, const TablePtr& table) {
   connection_.tables.store(name, table);
   // This frees the device's copy of a table that was replaced. A statement does so as it ends.
   if (queue_.is_between_statements()) connection_.router.end_statement();
+}
+
+TablePtr Instance::append(std::string_view name, Table& rows) {
+  engine::append_rows(name, rows, connection_.tables, connection_.workers);
+  return connection_.tables.catalog().find(name);
 }
 
 bool Instance::forget_gpu() {

@@ -27,6 +27,8 @@ class Instance {
   [[nodiscard]] const Result& told() const { return told_.value(); }
 
   void store(const std::string& name, const TablePtr& table);
+  // Returns the whole table.
+  [[nodiscard]] TablePtr append(std::string_view name, Table& rows);
   // Lets go of the device, so that another can take its place. False while it may be in use.
   [[nodiscard]] bool forget_gpu();
 

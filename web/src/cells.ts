@@ -47,7 +47,10 @@ export function cellReader(
       return (row) => view.getFloat64(8 * row, true);
     case "tdD":
       return (row) => dateOf(view.getInt32(4 * row, true), 0);
+    case "tDu":
+      return (row) => Number(view.getBigInt64(8 * row, true)) / 1000;
     case "tsu:":
+    case "tsu:UTC":
       return (row) => timestampOf(view.getBigInt64(8 * row, true), 1000n);
     case "tsn:":
       return (row) => timestampOf(view.getBigInt64(8 * row, true), 1_000_000n);

@@ -47,6 +47,7 @@ export interface Calls {
       source: WireSource;
       format: Format | undefined;
       csv: Record<string, string>;
+      appends: boolean;
     };
     value: LoadedTable;
     event: Progress;

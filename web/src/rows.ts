@@ -90,6 +90,8 @@ function arrowTypeOf(format: string): arrow.DataType {
     u: arrow.utf8,
     tdD: arrow.dateDay,
     "tsu:": () => arrow.timestamp(arrow.TimeUnit.MICROSECOND),
+    "tsu:UTC": () => arrow.timestamp(arrow.TimeUnit.MICROSECOND, "UTC"),
+    tDu: () => arrow.duration(arrow.TimeUnit.MICROSECOND),
     "tsn:": () => arrow.timestamp(arrow.TimeUnit.NANOSECOND),
   };
   const make = types[format];

@@ -52,18 +52,12 @@ export class Sluice {
 
   /** Makes a table of a copy of the source. It replaces one of that name once it is complete. */
   async load(name: string, source: Source, options: LoadOptions = {}): Promise<LoadedTable> {
-    const { signal, onProgress } = options;
-    const format = options.format && oneOf("format", options.format, ["csv", "parquet", "arrow"]);
-    const given = Object.entries(options.csv ?? {}).filter(([, value]) => value !== undefined);
-    const csv = Object.fromEntries(given.map(([option, value]) => [option, String(value)]));
-    const args = { name: tableName(name), format, csv };
-    const ahead = this.#order.ahead(name, signal);
-    const loading = toWire(source, signal).then(async ({ wire, transfer }) => {
-      await ahead;
-      const call = { signal, transfer, onEvent: onProgress };
-      return this.channel.call("load", { ...args, source: wire }, call);
-    });
-    return this.#order.add(name, loading);
+    return this.#load(name, source, options, false);
+  }
+
+  /** Adds the source's rows to a table, matching columns by name, and describes the whole table. */
+  async append(name: string, source: Source, options: LoadOptions = {}): Promise<LoadedTable> {
+    return this.#load(name, source, options, true);
   }
 
   /** Runs statements and returns the last one's result. Queries sent together share a scan. */
@@ -91,6 +85,26 @@ export class Sluice {
   /** Ends the worker and frees everything. Calls that are still open reject. */
   close(): Promise<void> {
     return this.channel.close();
+  }
+
+  #load(
+    name: string,
+    source: Source,
+    options: LoadOptions,
+    appends: boolean,
+  ): Promise<LoadedTable> {
+    const { signal, onProgress } = options;
+    const format = options.format && oneOf("format", options.format, ["csv", "parquet", "arrow"]);
+    const given = Object.entries(options.csv ?? {}).filter(([, value]) => value !== undefined);
+    const csv = Object.fromEntries(given.map(([option, value]) => [option, String(value)]));
+    const args = { name: tableName(name), format, csv, appends };
+    const ahead = this.#order.ahead(name, signal);
+    const loading = toWire(source, signal).then(async ({ wire, transfer }) => {
+      await ahead;
+      const call = { signal, transfer, onEvent: onProgress };
+      return this.channel.call("load", { ...args, source: wire }, call);
+    });
+    return this.#order.add(name, loading);
   }
 
   #run(

@@ -46,6 +46,24 @@ test("CSV loads from a URL, a File, a Blob and buffers, which stay whole", async
   expect(left).toEqual([13, 17]);
 });
 
+test("append adds rows by name, or fails and adds none", async ({ site }) => {
+  const found = await site.page.evaluate(async (text) => {
+    await db.load("t", new Blob([text]));
+    const before = db.query("select count(*) as n from t");
+    const { rows } = await db.append("t", [{ s: "b", n: 3 }, { n: 4 }]);
+    await db.append("t", new Blob(["s,n\nc,5\n"]));
+    const refusal = await db.append("t", [{ n: 6 }, { n: 6.5 }]).catch(String);
+    const all = await db.query("from t");
+    return { before: (await before).toArray(), rows, refusal, all: all.toArray() };
+  }, CSV);
+  expect(found).toEqual({
+    before: [{ n: 2 }],
+    rows: 4,
+    refusal: expect.stringContaining('column "n": 6.5 would change') as unknown,
+    all: [...ROWS, { n: 3, s: "b" }, { n: 4, s: null }, { n: 5, s: "c" }],
+  });
+});
+
 test("CSV takes options, and a server may compress it", async ({ site }) => {
   const long = `a;b\n${"NA;007\n".repeat(100_000)}`;
   const url = site.server.route("/packed.csv", (_, response) => {

@@ -7,6 +7,7 @@ import type { Page } from "@playwright/test";
 import { build } from "esbuild";
 import { createServer } from "vite";
 
+import { engineSizes } from "../bench/engine-size.ts";
 import manifest from "../package.json" with { type: "json" };
 import { expect, test } from "./support/fixtures.ts";
 import { readFlights } from "./support/flights.ts";
@@ -163,4 +164,9 @@ test("its types pass a strict check", () => {
 
 test("it runs in Node, and lets the process end", () => {
   expect(JSON.parse(run(process.execPath, "script.js"))).toEqual(expected);
+});
+
+test("a page fetches at most a megabyte of engine", async () => {
+  for (const { name, wasm, scripts } of await engineSizes())
+    expect(wasm + scripts, name).toBeLessThanOrEqual(1000);
 });

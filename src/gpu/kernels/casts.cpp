@@ -61,15 +61,15 @@ std::string exact_to_real(KernelWriter& out, Type to, const Value& from) {
 }
 
 Formula between_temporals(KernelWriter& out, Type to, const Value& from) {
-  const i64 to_units = plan::units_per_day(to);
-  const i64 from_units = plan::units_per_day(from.type);
+  const i64 to_units = to.units_per_day();
+  const i64 from_units = from.type.units_per_day();
   if (to_units > from_units) {
     return scale_up(from.value, out.wide_parameter(static_cast<u64>(to_units / from_units)));
   }
-  const std::string micros = from.type.id == TypeId::Timestamp
+  const std::string micros = from_units != kNanosPerDay
                                  ? from.value
                                  : fmt::format("div64({}, widen({}u))", from.value, kNanosPerMicro);
-  if (to.id == TypeId::Timestamp) return {micros};
+  if (to.id != TypeId::Date) return {micros};
   return {fmt::format("divide_downwards({}, {})", micros, wide_literal(kMicrosPerDay))};
 }
 

@@ -1,7 +1,7 @@
-#include "expr/date_parts.h"
+#include "table/date_part.h"
 
 #include "gpu/kernels/operators.h"
-#include "table/calendar.h"
+#include "table/time_zone.h"
 
 namespace sluice::gpu {
 namespace {
@@ -39,12 +39,16 @@ std::string_view first_day(DatePart part) {
   }
 }
 
+Formula checked_sum(KernelWriter& out, const std::string& a, const std::string& b) {
+  const std::string sum = out.let("w64", fmt::format("add64({}, {})", a, b));
+  return {sum, fmt::format("(less64({}, {}) != is_negative({}))", sum, a, b)};
+}
+
 }  // namespace
 
 Formula write_date_part(KernelWriter& out, const Expr& expr, const Value& arg) {
   const bool by_clock = is_clock_part(expr.part) && arg.type.id == TypeId::Timestamp;
-  const std::string unit =
-      wide_literal(by_clock ? micros_in(expr.part) : plan::units_per_day(arg.type));
+  const std::string unit = wide_literal(by_clock ? micros_in(expr.part) : arg.type.units_per_day());
   if (expr.op == Op::Extract && by_clock) {
     return {fmt::format("div64(floor_mod({}, {}), {})", arg.value,
                         wide_literal(clock_period(expr.part)), unit)};
@@ -54,6 +58,38 @@ Formula write_date_part(KernelWriter& out, const Expr& expr, const Value& arg) {
   if (!by_clock) units = out.let("w64", fmt::format(fmt::runtime(first_day(expr.part)), units));
   return {fmt::format("mul64({}, {})", units, unit),
           fmt::format("product_overflows({}, {})", units, unit)};
+}
+
+Formula write_add_months(KernelWriter& out, const Value& time, const Value& months) {
+  const std::string day = wide_literal(kMicrosPerDay);
+  const std::string too_many = out.let(
+      "bool",
+      fmt::format("below64({}, magnitude_of({}))", wide_literal(kMostMonths), months.value));
+  const std::string days = out.let("w64", fmt::format("divide_downwards({}, {})", time.value, day));
+  const std::string count = out.let("w64", choose(too_many, "widen(0u)", months.value));
+  const std::string moved = out.let("w64", fmt::format("days_in_months({}, {})", days, count));
+  Formula sum =
+      checked_sum(out, time.value, out.let("w64", fmt::format("mul64({}, {})", moved, day)));
+  sum.fails =
+      either(either(too_many, sum.fails), fmt::format("product_overflows({}, {})", moved, day));
+  return sum;
+}
+
+// Flipping the top bit makes an unsigned search serve signed times.
+Formula write_zone_shift(KernelWriter& out, const Vector& shifts, const Value& time) {
+  const std::span<const i64> words = shifts.values<i64>();
+  const size_t periods = words.size() / 2;
+  std::vector<u64> entries(words.begin(), words.end());
+  for (u64& start : std::span(entries).first(periods)) start ^= u64{1} << 63;
+  const ConstantTable starts = out.add_table(std::span(entries).first(periods), 8);
+  const ConstantTable offsets = out.add_table(std::span(entries).subspan(periods), 8);
+  std::string folded = time.value;
+  if (time.facts.range.high >= kZoneCycleStart + kZoneCycle) {
+    folded = fmt::format("select(add64({1}, rem64(sub64({0}, {1}), {2})), {0}, less64({0}, {1}))",
+                         time.value, wide_literal(kZoneCycleStart), wide_literal(kZoneCycle));
+  }
+  const std::string key = out.let("w64", fmt::format("xor64({}, wide(0u, 0x80000000u))", folded));
+  return checked_sum(out, time.value, out.let("w64", offsets.at(write_search(out, starts, key))));
 }
 
 }  // namespace sluice::gpu

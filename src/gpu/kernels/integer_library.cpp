@@ -87,6 +87,15 @@ fn first_of_month(year: i32, month: u32) -> w64 {
 fn iso_weekday(days: w64) -> u32 { return low(floor_mod(add64(days, widen(3u)), widen(7u))) + 1u; }
 fn thursday_of(days: w64) -> w64 { return sub64(add64(days, widen(4u)), widen(iso_weekday(days))); }
 fn day_of_year(days: w64) -> u32 { return low(sub64(days, first_of_month(year_of(days), 1u))) + 1u; }
+// From a day to the same day so many months later, or to the last of that month.
+fn days_in_months(days: w64, months: w64) -> w64 {
+  let since_january: w64 = add64(months, widen(month_of(days) - 1u));
+  let year: i32 = year_of(days) + i32(low(divide_downwards(since_january, widen(12u))));
+  let month: u32 = low(floor_mod(since_january, widen(12u))) + 1u;
+  let first: w64 = first_of_month(year, month);
+  let in_month: u32 = low(sub64(first_of_month(year + i32(month / 12u), month % 12u + 1u), first));
+  return sub64(add64(first, widen(min(day_of(days), in_month) - 1u)), days);
+}
 fn era_of(days: w64, years: i32) -> i32 {
   let year: i32 = year_of(days);
   return select(year / years - 1, (year - 1) / years + 1, year > 0);

@@ -55,6 +55,7 @@ Formula write_formula(KernelWriter& out, const Expr& expr, std::span<const Value
   const Value& b = args.back();
   switch (expr.op) {
     case Op::Cast: return write_cast(out, expr.type, a);
+    case Op::Relabel: return {a.value};
     case Op::Equal: return {equal(a, b)};
     case Op::NotEqual: return {negated(equal(a, b))};
     case Op::Less: return {less(a, b)};
@@ -65,6 +66,9 @@ Formula write_formula(KernelWriter& out, const Expr& expr, std::span<const Value
     case Op::Not: return {negated(a.value)};
     case Op::DateTrunc:
     case Op::Extract: return write_date_part(out, expr, a);
+    case Op::DivideDown: return {fmt::format("divide_downwards({}, {})", a.value, b.value)};
+    case Op::AddMonths: return write_add_months(out, a, b);
+    case Op::ShiftZone: return write_zone_shift(out, *expr.values, a);
     default: return write_arithmetic(out, expr, args);
   }
 }

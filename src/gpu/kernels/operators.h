@@ -50,5 +50,7 @@ void require_kernel_value(Type type, const plan::Facts& facts);
                                        std::span<const Value> args);
 [[nodiscard]] Formula write_cast(KernelWriter& out, Type to, const Value& from);
 [[nodiscard]] Formula write_date_part(KernelWriter& out, const Expr& expr, const Value& arg);
+[[nodiscard]] Formula write_add_months(KernelWriter& out, const Value& time, const Value& months);
+[[nodiscard]] Formula write_zone_shift(KernelWriter& out, const Vector& shifts, const Value& time);
 
 }  // namespace sluice::gpu

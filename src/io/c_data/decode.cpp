@@ -85,7 +85,11 @@ void read_checked(const ArrowType& type, const ArraySlice& slice, T* out) {
   const Interval range = type.type.range();
   read_rows(slice, out, T{}, [&](size_t index) {
     i128 value = load_wide(type, data, index) * type.multiplier;
-    if (type.divisor != 1) value = floor_div(static_cast<i64>(value), type.divisor);
+    if (type.divisor != 1) {
+      const auto stored = static_cast<i64>(value);
+      value =
+          type.type.id == TypeId::Date ? floor_div(stored, type.divisor) : stored / type.divisor;
+    }
     if (value < range.low || value > range.high) fail_out_of_range(type.type);
     return static_cast<T>(value);
   });

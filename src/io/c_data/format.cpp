@@ -44,6 +44,14 @@ constexpr auto kKnownFormats = std::to_array<KnownFormat>({
     {"tsm:", {.type = TypeId::Timestamp, .layout = Layout::Int64, .multiplier = 1000}},
     {"tss:", {.type = TypeId::Timestamp, .layout = Layout::Int64, .multiplier = 1'000'000}},
     {"tsn:", {TypeId::TimestampNs, Layout::Int64}},
+    {"tsu:UTC", {TypeId::TimestampTz, Layout::Int64}},
+    {"tsm:UTC", {.type = TypeId::TimestampTz, .layout = Layout::Int64, .multiplier = 1000}},
+    {"tss:UTC", {.type = TypeId::TimestampTz, .layout = Layout::Int64, .multiplier = 1'000'000}},
+    {"tsn:UTC", {.type = TypeId::TimestampTz, .layout = Layout::Int64, .divisor = 1000}},
+    {"tDu", {TypeId::Interval, Layout::Int64}},
+    {"tDm", {.type = TypeId::Interval, .layout = Layout::Int64, .multiplier = 1000}},
+    {"tDs", {.type = TypeId::Interval, .layout = Layout::Int64, .multiplier = 1'000'000}},
+    {"tDn", {.type = TypeId::Interval, .layout = Layout::Int64, .divisor = 1000}},
 });
 
 // "d:precision,scale" or "d:precision,scale,bits".
@@ -70,7 +78,12 @@ std::optional<ArrowType> decimal_type(std::string_view format) {
 
 std::optional<ArrowType> plain_type(std::string_view format) {
   if (format.starts_with("d:")) return decimal_type(format);
-  const auto known = std::ranges::find(kKnownFormats, format, &KnownFormat::format);
+  // Whatever zone an array names, its values are in UTC.
+  constexpr size_t kBeforeZone = std::string_view("tsu:").size();
+  std::string name(format);
+  if (format.starts_with("ts") && format.size() > kBeforeZone)
+    name.replace(kBeforeZone, name.size(), "UTC");
+  const auto known = std::ranges::find(kKnownFormats, name, &KnownFormat::format);
   if (known == kKnownFormats.end()) return std::nullopt;
   return known->type;
 }
@@ -82,10 +95,8 @@ std::string unsupported_name(const ArrowSchema& column) {
       {"Z", "BLOB"},
       {"vz", "BLOB"},
       {"w:", "BLOB"},
-      {"ts", "TIMESTAMP WITH TIME ZONE"},
       {"tt", "TIME"},
-      {"tD", "INTERVAL"},
-      {"ti", "INTERVAL"},
+      {"ti", "INTERVAL in months and days"},
       {"+s", "STRUCT"},
       {"+m", "MAP"},
       {"+u", "UNION"},

@@ -34,7 +34,8 @@ enum class Layout : u8 {
 struct ArrowType {
   Type type;
   Layout layout = Layout::Nothing;
-  // A stored value becomes `value * multiplier / divisor`, rounded down.
+  // A stored value becomes `value * multiplier / divisor`, rounded down for a date, and else
+  // towards zero.
   i64 multiplier = 1;
   i64 divisor = 1;
   // Of the indices, where the values are in a dictionary.
@@ -46,7 +47,7 @@ struct ArrowType {
 // The fields of a record batch's schema, with distinct names.
 [[nodiscard]] Schema schema_of(const ArrowSchema& batch);
 
-// The format that DuckDB exports a type as.
+// The format that DuckDB exports a type as, except that an INTERVAL is a duration.
 [[nodiscard]] std::string format_of(Type type);
 
 }  // namespace sluice::io

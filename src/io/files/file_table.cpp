@@ -3,9 +3,12 @@
 
 #include "io/context.h"
 #include "io/files/common_schema.h"
+#include "io/files/hive.h"
 #include "io/files/open.h"
 #include "io/files/widen.h"
 #include "io/io.h"
+#include "table/encode.h"
+#include "table/text_cursor.h"
 
 namespace sluice::io {
 namespace {
@@ -14,6 +17,7 @@ class Files final : public FileTable {
  public:
   Files(FileRequest request, Workers& workers)
       : request_(std::move(request)), stamps_(find_files(request_)), members_(stamps_.size()) {
+    std::vector<PathColumn> path_columns = find_path_columns(stamps_, request_);
     for_each_file(workers, [&](size_t index, Meter& meter) {
       members_[index].file = open_file(stamps_[index], request_, workers, meter);
     });
@@ -26,6 +30,7 @@ class Files final : public FileTable {
       });
     }
     schema_ = common.finish();
+    for (PathColumn& column : path_columns) add_path_column(std::move(column));
     loaded_.resize(schema_.size());
     list_parts();
   }
@@ -54,6 +59,10 @@ class Files final : public FileTable {
   [[nodiscard]] std::span<const Part> parts() const override { return parts_; }
 
   [[nodiscard]] Bounds bounds(size_t part, size_t column) const override {
+    if (const auto found = by_path_.find(column); found != by_path_.end()) {
+      const Vector ends = found->second.repeat(origins_[part].file, 2);
+      return ends.valid(0) ? Bounds{ends, false} : Bounds{.may_hold_value = false};
+    }
     const Member& member = members_[origins_[part].file];
     const size_t place = member.places[column];
     if (member.file->schema()[place].type != schema_[column].type) return {};
@@ -78,7 +87,7 @@ class Files final : public FileTable {
       pieces[at] = members_[file].parted().read_parts(
           own_parts[at], wanted_of(file, columns, screens), workers, meter);
       require_unchanged(file);
-      widen_columns(pieces[at], columns, workers);
+      complete(pieces[at], file, columns, workers);
     });
     const Segment joined = join_segments(std::move(pieces), workers).front();
     Segment segment{joined.rows, std::vector<ColumnPtr>(schema_.size())};
@@ -105,6 +114,16 @@ class Files final : public FileTable {
     size_t file;
     u64 bytes;
   };
+
+  // It takes the place of a column of its name in the files.
+  void add_path_column(PathColumn column) {
+    const auto same = std::ranges::find_if(
+        schema_, [&](const Field& field) { return equal_ignoring_case(field.name, column.name); });
+    const auto place = static_cast<size_t>(same - schema_.begin());
+    if (place == schema_.size()) schema_.push_back({std::move(column.name)});
+    schema_[place] = {schema_[place].name, column.values.type()};
+    by_path_[place] = std::move(column.values);
+  }
 
   void list_parts() {
     const auto is_parted = [](const Member& member) {
@@ -163,14 +182,22 @@ class Files final : public FileTable {
     require_unchanged(file);
     std::vector<WantedColumn> wanted;
     for (const size_t column : columns) {
+      if (by_path_.contains(column)) continue;
       wanted.push_back({members_[file].places[column], schema_[column].type});
       if (screens.contains(column)) wanted.back().screen = screens.at(column).get();
     }
     return wanted;
   }
 
-  void widen_columns(Segment& segment, std::span<const size_t> columns, Workers& workers) const {
+  // Adds what the file's path gives, and widens what the file gave.
+  void complete(Segment& segment, size_t file, std::span<const size_t> columns,
+                Workers& workers) const {
     for (size_t at = 0; at < columns.size(); ++at) {
+      if (const auto found = by_path_.find(columns[at]); found != by_path_.end()) {
+        segment.columns.insert(
+            segment.columns.begin() + static_cast<std::ptrdiff_t>(at),
+            encode_column(found->second.slice(file, 1), Buffer<i32>(segment.rows, 0), workers));
+      }
       const Field& field = schema_[columns[at]];
       segment.columns[at] = within("column", field.name,
                                    [&] { return widen(segment.columns[at], field.type, workers); });
@@ -182,7 +209,7 @@ class Files final : public FileTable {
     for_each_file(workers, [&](size_t index, Meter& meter) {
       by_file[index] = members_[index].file->read(wanted_of(index, columns), workers, meter);
       require_unchanged(index);
-      for (Segment& segment : by_file[index]) widen_columns(segment, columns, workers);
+      for (Segment& segment : by_file[index]) complete(segment, index, columns, workers);
     });
     std::vector<Segment> all;
     for (const auto& segments : by_file) all.insert(all.end(), segments.begin(), segments.end());
@@ -211,6 +238,7 @@ class Files final : public FileTable {
   std::vector<FileStamp> stamps_;
   std::vector<Member> members_;
   Schema schema_;
+  std::map<size_t, Vector> by_path_;  // Each file's value, for the columns that paths give.
   std::vector<Part> parts_;
   std::vector<Origin> origins_;  // Of each part.
   std::mutex mutex_;

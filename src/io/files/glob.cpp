@@ -58,6 +58,19 @@ void collect(const fs::path& base, std::span<const std::string> parts,
   }
 }
 
+// Such as _SUCCESS, _temporary/ and .part-0.crc, which writers leave beside their data.
+bool is_hidden(const fs::path& name) {
+  const std::string text = name.string();
+  return text.starts_with('.') || (text.starts_with('_') && text.find('=') == std::string::npos);
+}
+
+void collect_folder(const fs::path& folder, std::vector<std::string>& found) {
+  collect(folder, std::vector<std::string>{"**", "*"}, found);
+  std::erase_if(found, [&](const std::string& path) {
+    return std::ranges::any_of(fs::path(path).lexically_relative(folder), is_hidden);
+  });
+}
+
 }  // namespace
 
 std::vector<std::string> expand_glob(const std::string& pattern) {
@@ -66,7 +79,8 @@ std::vector<std::string> expand_glob(const std::string& pattern) {
   for (const fs::path& part : fs::path(pattern)) parts.push_back(part.string());
   if (!parts.empty() && parts.back() == "**") parts.emplace_back("*");
   std::vector<std::string> found;
-  collect({}, parts, found);
+  std::error_code ignored;
+  fs::is_directory(pattern, ignored) ? collect_folder(pattern, found) : collect({}, parts, found);
   std::ranges::sort(found);
   found.erase(std::unique(found.begin(), found.end()), found.end());
   return found;

@@ -6,7 +6,8 @@
 namespace sluice::io {
 
 // The files that a path or glob names, sorted; none if nothing matches. `*`, `?` and `[]` match
-// within a name, and `**` matches any depth of folders. A file's own path matches only that file.
+// within a name, and `**` matches any depth of folders. A file's own path matches only that file,
+// and a folder's every file below it that is not hidden.
 [[nodiscard]] std::vector<std::string> expand_glob(const std::string& pattern);
 
 }  // namespace sluice::io

@@ -13,8 +13,7 @@ namespace {
 [[noreturn]] void fail_no_match(const std::string& pattern) {
   std::error_code ignored;
   if (std::filesystem::is_directory(pattern, ignored)) {
-    fail(ErrorKind::File, "\"{}\" is a folder; name its files with a glob such as '{}'", pattern,
-         (std::filesystem::path(pattern) / "*.parquet").string());
+    fail(ErrorKind::File, "\"{}\" is a folder without files", pattern);
   }
   if (pattern.find("://") != std::string::npos) {
     fail(ErrorKind::Unsupported, "\"{}\" is a URL, and only local files can be read", pattern);

@@ -1,7 +1,6 @@
 #include "io/files/widen.h"
 
 #include "base/error.h"
-#include "table/calendar.h"
 #include "table/encode.h"
 #include "table/value_text.h"
 
@@ -29,9 +28,7 @@ Type wider_decimal(Type a, Type b) {
 
 // Units in a day, or in 1.
 i128 resolution(Type type) {
-  if (type.id == TypeId::Timestamp) return kMicrosPerDay;
-  if (type.id == TypeId::TimestampNs) return kNanosPerDay;
-  return power_of_ten(type.scale);
+  return type.is_temporal() ? type.units_per_day() : power_of_ten(type.scale);
 }
 
 bool fits_double(i128 value) {
@@ -72,6 +69,8 @@ Vector widen_values(Vector values, Type type) {
 std::optional<Type> wider_type(Type a, Type b) {
   if (a == b || b.id == TypeId::Null) return a;
   if (a.id == TypeId::Null) return b;
+  // A time without a zone may be any instant.
+  if (a.id == TypeId::TimestampTz || b.id == TypeId::TimestampTz) return std::nullopt;
   if (a.is_temporal() && b.is_temporal()) return std::max(a.id, b.id);
   if (!a.is_numeric() || !b.is_numeric()) return std::nullopt;
   if (a.is_integer() && b.is_integer()) return wider_integer(a, b);

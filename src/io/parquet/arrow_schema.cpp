@@ -1,6 +1,7 @@
 // The schema is an IPC message, which is a FlatBuffer, in base 64.
 #include "io/parquet/arrow_schema.h"
 
+#include <array>
 #include <string>
 
 #include "io/parquet/cursor.h"
@@ -45,9 +46,20 @@ struct FlatBuffer {
   }
 };
 
+i64 nanos_in_unit(const FlatBuffer& buffer, u64 field) {
+  constexpr u64 kFieldDetails = 3;
+  constexpr u8 kDefaultUnit = 1;
+  constexpr std::array<i64, 4> kNanos = {1'000'000'000, 1'000'000, 1000, 1};
+  const u64 details = buffer.field(field, kFieldDetails);
+  const u64 place = details == 0 ? 0 : buffer.field(buffer.follow(details), 0);
+  const u8 unit = place == 0 ? kDefaultUnit : buffer.at<u8>(place);
+  if (unit >= kNanos.size()) fail_as_damaged("a duration has an unknown unit");
+  return kNanos[unit];
+}
+
 }  // namespace
 
-std::vector<bool> find_durations(std::string_view encoded_schema) {
+std::vector<i64> find_durations(std::string_view encoded_schema) {
   constexpr u64 kMessageHeader = 2;
   constexpr u64 kSchemaFields = 1;
   constexpr u64 kFieldType = 2;
@@ -64,13 +76,14 @@ std::vector<bool> find_durations(std::string_view encoded_schema) {
   const u64 fields = header == 0 ? 0 : buffer.field(buffer.follow(header), kSchemaFields);
   if (fields == 0) return {};
   const u64 list = buffer.follow(fields);
-  std::vector<bool> durations;
+  std::vector<i64> durations;
   for (u64 index = 1; index <= buffer.at<u32>(list); ++index) {
     const u64 field = buffer.follow(list + (4 * index));
     const u64 type = buffer.field(field, kFieldType);
     // Arrow reads a dictionary of them back as integers.
     const bool is_dictionary = buffer.field(field, kFieldDictionary) != 0;
-    durations.push_back(type != 0 && buffer.at<u8>(type) == kDuration && !is_dictionary);
+    const bool is_duration = type != 0 && buffer.at<u8>(type) == kDuration && !is_dictionary;
+    durations.push_back(is_duration ? nanos_in_unit(buffer, field) : 0);
   }
   return durations;
 }

@@ -56,6 +56,11 @@ std::optional<Field> decimal_type(const Annotation& annotation, Physical physica
   return Field{.type = Type::decimal(static_cast<int>(precision), static_cast<int>(scale))};
 }
 
+TypeId timestamp_type(const Annotation& annotation) {
+  if (annotation.has_zone) return TypeId::TimestampTz;
+  return annotation.unit == Unit::Nanos ? TypeId::TimestampNs : TypeId::Timestamp;
+}
+
 // Nothing if the annotation does not suit the stored type.
 std::optional<Field> annotated_type(const Node& node, Physical physical) {
   const Annotation& annotation = node.annotation;
@@ -75,9 +80,8 @@ std::optional<Field> annotated_type(const Node& node, Physical physical) {
     case Kind::Opaque: return unsupported("BLOB");
     case Kind::Timestamp:
       if (physical == Physical::Int96) return stored_type(physical);
-      if (annotation.has_zone) return unsupported("TIMESTAMP WITH TIME ZONE");
       return only_if(physical == Physical::Int64 && annotation.unit >= Unit::Millis,
-                     annotation.unit == Unit::Nanos ? TypeId::TimestampNs : TypeId::Timestamp);
+                     timestamp_type(annotation));
     default: return std::nullopt;
   }
 }
@@ -98,12 +102,14 @@ Leaf leaf_of(const Node& node, Type type, size_t index) {
   }
   const bool in_millis = physical == Physical::Int64 && node.annotation.kind == Kind::Timestamp &&
                          node.annotation.unit == Unit::Millis;
-  return {.index = index,
-          .type = type,
-          .physical = physical,
-          .size = sizes.at(static_cast<size_t>(physical)),
-          .nullable = node.repetition == Repetition::Optional,
-          .multiplier = in_millis ? 1000 : 1};
+  return {
+      .index = index,
+      .type = type,
+      .physical = physical,
+      .size = sizes.at(static_cast<size_t>(physical)),
+      .nullable = node.repetition == Repetition::Optional,
+      .multiplier = in_millis ? 1000 : 1,
+      .divisor = type.id == TypeId::TimestampTz && node.annotation.unit == Unit::Nanos ? 1000 : 1};
 }
 
 }  // namespace
@@ -111,7 +117,7 @@ Leaf leaf_of(const Node& node, Type type, size_t index) {
 Columns columns_of(const Footer& footer) {
   const std::vector<Node>& nodes = footer.nodes;
   if (nodes.empty()) fail_as_damaged("it has no schema");
-  const std::vector<bool> durations = find_durations(footer.arrow_schema);
+  const std::vector<i64> durations = find_durations(footer.arrow_schema);
   Columns columns;
   size_t next = 1;
   size_t leaves = 0;
@@ -127,12 +133,15 @@ Columns columns_of(const Footer& footer) {
     // A map without values is a list of its keys.
     if (field.unsupported == "MAP" && next > top + 1 && nodes[top + 1].children == 1)
       field = unsupported("LIST");
-    if (field.type == TypeId::BigInt && durations.size() == nodes.front().children &&
-        durations[column]) {
-      field = unsupported("INTERVAL");
-    }
+    const bool is_duration = field.type == TypeId::BigInt &&
+                             durations.size() == nodes.front().children && durations[column] != 0;
+    if (is_duration) field.type = TypeId::Interval;
     field.name = nodes[top].name.empty() ? fmt::format("v{}", column) : nodes[top].name;
-    columns.leaves.push_back(leaf_of(nodes[top], field.type, first_leaf));
+    Leaf& leaf = columns.leaves.emplace_back(leaf_of(nodes[top], field.type, first_leaf));
+    if (is_duration) {
+      leaf.multiplier = std::max<i64>(durations[column] / 1000, 1);
+      leaf.divisor = std::max<i64>(1000 / durations[column], 1);
+    }
     columns.schema.push_back(std::move(field));
   }
   for (const RowGroup& group : footer.groups) {

@@ -15,6 +15,7 @@ struct Leaf {
   size_t size = 0;  // Of a plain value, unless each has its own. A boolean is widened to a byte.
   bool nullable = false;
   i64 multiplier = 1;
+  i64 divisor = 1;
 };
 
 struct Columns {

@@ -56,7 +56,7 @@ void read_checked(const Leaf& leaf, Cursor& cursor, std::span<T> out) {
   if (leaf.physical == Physical::Int32) {
     fill([&] { return cursor.fixed<i32>(); });
   } else if (leaf.physical == Physical::Int64) {
-    fill([&] { return i128{cursor.fixed<i64>()} * leaf.multiplier; });
+    fill([&] { return i128{cursor.fixed<i64>() / leaf.divisor} * leaf.multiplier; });
   } else {
     fill([&] {
       return decimal_of(cursor.bytes(leaf.size != 0 ? leaf.size : cursor.fixed<u32>()), leaf.type);
@@ -66,7 +66,7 @@ void read_checked(const Leaf& leaf, Cursor& cursor, std::span<T> out) {
 
 template <typename T>
 void read_values(const Leaf& leaf, Cursor& cursor, std::span<T> out) {
-  if (leaf.type.id == TypeId::Decimal || leaf.multiplier != 1) {
+  if (leaf.type.id == TypeId::Decimal || leaf.multiplier != leaf.divisor) {
     return read_checked(leaf, cursor, out);
   }
   const char* const bytes = cursor.bytes(u64{leaf.size} * out.size()).data();

@@ -28,7 +28,7 @@ void append_value(std::string& out, const Vector& values, size_t row) {
     out += "null";
   } else if (type.id == TypeId::Text) {
     append_json_string(out, values.values<std::string_view>()[row]);
-  } else if (type.is_temporal()) {
+  } else if (type.is_temporal() || type.id == TypeId::Interval) {
     append_json_string(out, to_text(values, row));
   } else if (type.is_real() && !std::isfinite(values.values<double>()[row])) {
     append_json_string(out, non_finite_name(values.values<double>()[row]));

@@ -40,7 +40,7 @@ export const TYPE_IDS = {
 const UNSUPPORTED_FORMATS: Record<string, number[]> = {
   z: [4, 15, 19, 23],
   ttu: [9],
-  tin: [11, TYPE_IDS.duration],
+  tin: [11],
   "+l": [12, 16, 21, 25, 26],
   "+s": [13],
   "+us:": [14],
@@ -82,8 +82,9 @@ export function storedType(type: ArrowType): StoredType {
     case TYPE_IDS.date:
       return { format: `td${letter("Dm", unit)}`, storage: unit === 0 ? 4 : 8 };
     case TYPE_IDS.timestamp:
-      if (type.timezone) return { format: "tsu:UTC", storage: null };
-      return { format: `ts${letter("smun", unit)}:`, storage: 8 };
+      return { format: `ts${letter("smun", unit)}:${type.timezone ? "UTC" : ""}`, storage: 8 };
+    case TYPE_IDS.duration:
+      return { format: `tD${letter("smun", unit)}`, storage: 8 };
     case TYPE_IDS.utf8:
     case TYPE_IDS.largeUtf8:
       return { format: "u", storage: "text" };

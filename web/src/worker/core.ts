@@ -5,6 +5,7 @@ import { nodeThreads } from "../platform.ts";
 import type { Settings, WireResult } from "../protocol.ts";
 import type { Format, LoadedTable } from "../types.ts";
 import type { Heap } from "./sink.ts";
+import { zoneImports } from "./zones.ts";
 
 export type CoreEvent =
   | { type: "notice"; message: string }
@@ -37,6 +38,7 @@ type Export =
   | "add_csv"
   | "add_table"
   | "store"
+  | "append"
   | "awaited_fetch"
   | "deliver"
   | "deliver_error"
@@ -154,6 +156,7 @@ export class Core implements Heap {
   #ownImports(): Imports {
     const terminated = (at: number): string => this.readText(at, this.bytes().indexOf(0, at) - at);
     return {
+      ...zoneImports((pointer, length) => this.readText(pointer, length)),
       host_event: (json, length) => {
         const event = JSON.parse(this.readText(json, length)) as CoreEvent;
         if (event.type === "progress") this.onProgress?.(event.done, event.total);

@@ -44,8 +44,8 @@ export class TableBuilder implements TableSink {
     this.heap.call("add_table", this.#pointer, name);
   }
 
-  store(name: string): LoadedTable {
-    this.heap.call("store", this.#pointer, name);
+  store(name: string, appends = false): LoadedTable {
+    this.heap.call(appends ? "append" : "store", this.#pointer, name);
     const [event] = this.heap.takeEvents();
     if (event?.type !== "table") throw new SluiceError("internal", "a table was not described");
     return { rows: event.rows, columns: event.columns };

@@ -7,9 +7,10 @@ const MESSAGE = { kind: 1, header: 2, bodyLength: 3, metadata: 4 };
 const KIND = { schema: 1, dictionary: 2, batch: 3 };
 const BATCH = { length: 0, nodes: 1, buffers: 2, compression: 3, variadicCounts: 4 };
 const SCHEMA = { fields: 1, metadata: 2 };
-const FIELD = { typeId: 2, type: 3, children: 5, metadata: 6 };
+const FIELD = { typeId: 2, type: 3, dictionary: 4, children: 5, metadata: 6 };
 const FOOTER = { schema: 1, dictionaries: 2, batches: 3, metadata: 4 };
 const DICTIONARY_DATA = 1;
+const DURATION = { typeId: 18, unit: 0, defaultUnit: 1 };
 const UNION = { typeId: 14, memberIds: 1 };
 
 const FILE_MARK = "ARROW1";
@@ -26,10 +27,14 @@ export function checkIpc(bytes: Uint8Array): { compressed: boolean } {
   return { compressed: messages.some((message) => message.compressed) };
 }
 
-/** The type's number for each field of the schema that a stream starts with. */
-export function typeIdsOfSchema(bytes: Uint8Array): number[] {
+/** Of each field of the schema that a stream starts with. Null unless it is a plain duration. */
+export function durationUnits(bytes: Uint8Array): (number | null)[] {
   const fields = envelopeAt(bytes, 0)?.message.table(MESSAGE.header)?.tables(SCHEMA.fields) ?? [];
-  return fields.map((field) => field.byte(FIELD.typeId));
+  return fields.map((field) =>
+    field.byte(FIELD.typeId) === DURATION.typeId && !field.table(FIELD.dictionary)
+      ? (field.table(FIELD.type)?.byte(DURATION.unit, DURATION.defaultUnit) ?? DURATION.defaultUnit)
+      : null,
+  );
 }
 
 function hasMark(bytes: Uint8Array, at: number): boolean {

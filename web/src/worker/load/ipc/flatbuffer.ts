@@ -9,9 +9,9 @@ export class FlatTable {
     this.#start = link + view.getUint32(link, true);
   }
 
-  byte(field: number): number {
+  byte(field: number, absent = 0): number {
     const at = this.#place(field);
-    return at ? this.#view.getUint8(at) : 0;
+    return at ? this.#view.getUint8(at) : absent;
   }
 
   long(field: number): number {

@@ -1,9 +1,9 @@
 // Gives Parquet's fields the Arrow types that the native reader gives them.
 import type { FileMetaData, LogicalType, ParquetType, SchemaElement, SchemaTree } from "hyparquet";
 import { parquetSchema } from "hyparquet/src/metadata.js";
-import { integerFormat, TYPE_IDS } from "../../../columnar/arrow_type.ts";
+import { integerFormat, storedType, TYPE_IDS } from "../../../columnar/arrow_type.ts";
 import type { PlainPiece } from "../../../columnar/piece.ts";
-import { typeIdsOfSchema } from "../ipc/check.ts";
+import { durationUnits } from "../ipc/check.ts";
 import { decimalsOfBigEndian, microsecondsOfInt96, narrowIntegers } from "./convert.ts";
 
 /** A column that the core can read. */
@@ -34,7 +34,7 @@ const asStored = (format: string): Mapping => ({ format, convert: (stored) => st
 export function fieldsOf(
   metadata: FileMetaData,
 ): { name: string; format: string; leaf: Leaf | null }[] {
-  const writtenTypes = writtenTypeIds(metadata);
+  const units = writtenUnits(metadata);
   let leaves = 0;
   return parquetSchema(metadata).children.map((node, position) => {
     const { name, type, type_length = 0, repetition_type } = node.element;
@@ -43,19 +43,23 @@ export function fieldsOf(
     if (!type || node.children.length > 0 || repetition_type === "REPEATED") {
       return { name, format: nestedFormat(node), leaf: null };
     }
-    // Only Arrow's own schema tells a duration from an integer.
-    if (writtenTypes[position] === TYPE_IDS.duration) return { name, format: "tDu", leaf: null };
     const width = type === "FIXED_LEN_BYTE_ARRAY" ? type_length : WIDTHS[type];
-    const { format, convert } = mappingOf(type, width, logicalTypeOf(node.element));
+    const stored = mappingOf(type, width, logicalTypeOf(node.element));
+    // Only Arrow's own schema tells a duration from an integer.
+    const unit = stored.format === "l" ? (units[position] ?? undefined) : undefined;
+    const { format, convert } =
+      unit === undefined
+        ? stored
+        : asStored(storedType({ typeId: TYPE_IDS.duration, unit }).format);
     const nullable = repetition_type === "OPTIONAL";
     return { name, format, leaf: convert ? { index, type, width, nullable, convert } : null };
   });
 }
 
-function writtenTypeIds({ key_value_metadata }: FileMetaData): number[] {
+function writtenUnits({ key_value_metadata }: FileMetaData): (number | null)[] {
   const encoded = key_value_metadata?.find(({ key }) => key === "ARROW:schema")?.value;
   if (!encoded) return [];
-  return typeIdsOfSchema(Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0)));
+  return durationUnits(Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0)));
 }
 
 function countLeaves({ element, children }: SchemaTree): number {
@@ -115,8 +119,7 @@ function mappingOf(type: ParquetType, width: number, logical: LogicalType | unde
       return { format: "ttu" };
     case "TIMESTAMP":
       require(type === "INT64");
-      if (logical.isAdjustedToUTC) return { format: "tsu:UTC" };
-      return asStored(`ts${TIME_UNITS[logical.unit]}:`);
+      return asStored(`ts${TIME_UNITS[logical.unit]}:${logical.isAdjustedToUTC ? "UTC" : ""}`);
     case "FLOAT16":
       require(width === 2);
       return asStored("e");

@@ -6,7 +6,7 @@
 
 #include "base/integers.h"
 
-namespace sluice::sql {
+namespace sluice {
 
 // Words separated by single spaces: long lists of names stay readable and cheap to compile.
 struct WordList {
@@ -30,4 +30,4 @@ struct WordList {
   }
 };
 
-}  // namespace sluice::sql
+}  // namespace sluice

@@ -1,9 +1,36 @@
 #pragma once
 
-#include "expr/expr.h"
+#include <optional>
+#include <string_view>
+#include <vector>
+
 #include "table/calendar.h"
 
 namespace sluice {
+
+enum class DatePart : u8 {
+  Millennium,
+  Century,
+  Decade,
+  Year,
+  Quarter,
+  Month,
+  Week,  // ISO 8601.
+  Day,
+  Hour,
+  Minute,
+  Second,
+  Millisecond,
+  Microsecond,
+  DayOfWeek,  // Sunday is 0. This and the rest are no units.
+  IsoDayOfWeek,
+  DayOfYear,
+  IsoYear,
+};
+
+// The name is in lower case.
+[[nodiscard]] std::optional<DatePart> date_part_named(std::string_view name);
+[[nodiscard]] std::vector<std::string_view> date_part_names();
 
 constexpr bool is_clock_part(DatePart part) {
   return part >= DatePart::Hour && part <= DatePart::Microsecond;

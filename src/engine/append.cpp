@@ -1,0 +1,85 @@
+#include "engine/append.h"
+
+#include "engine/row_list.h"
+#include "expr/evaluate.h"
+#include "io/context.h"
+#include "sql/build.h"
+#include "sql/coercion.h"
+#include "sql/insertion.h"
+#include "table/value_text.h"
+
+namespace sluice::engine {
+namespace {
+
+// The type in which a value and its cast must be equal. Nothing if a cast loses only what must go.
+std::optional<Type> type_that_tells(Type from, Type to) {
+  if (to.id == TypeId::Text || (to.is_real() && !from.is_integer())) return std::nullopt;
+  if (from.id != TypeId::Text) return from;
+  if (to.id == TypeId::Date) return TypeId::Timestamp;
+  if (to.id == TypeId::Timestamp) return TypeId::TimestampTz;
+  if (to.id == TypeId::HugeInt) return TypeId::Double;
+  if (!to.is_integer() && to.id != TypeId::Decimal) return std::nullopt;
+  const Type exact = sql::as_decimal(to);
+  return Type::decimal(sql::kMostDigits, sql::kMostDigits - exact.precision + exact.scale);
+}
+
+void require_same_values(const RowList& rows, const ExprPtr& given, const ExprPtr& cast,
+                         Workers& workers) {
+  const std::optional<Type> telling = type_that_tells(given->type, cast->type);
+  if (!telling || cast->op == Op::Constant) return;
+  const std::vector<ExprPtr> exprs = {
+      sql::call(Op::NotDistinct, TypeId::Boolean,
+                {sql::cast_to(*telling, given), sql::cast_to(*telling, cast)}),
+      given, cast};
+  const RowList::Take check = [&](size_t, const Batch& values) {
+    for (size_t row = 0; row < values.rows; ++row) {
+      if (values.columns[0].integer(row) != 0) continue;
+      fail(ErrorKind::Data, "{} would change to {} in a column of {}",
+           to_text(values.columns[1], row), to_text(values.columns[2], row), cast->type.name());
+    }
+  };
+  run_to_end(rows.evaluate(exprs, check, workers));
+}
+
+// `given` is an Input or a constant.
+ColumnPtr column_for(const Field& field, const ExprPtr& given, const Segment& segment,
+                     Workers& workers) {
+  if (given->op == Op::Input && given->type == field.type) return segment.columns[given->index];
+  const RowList rows(std::vector(1, SegmentRows{segment}));
+  const bool has_values =
+      given->op == Op::Input && segment.columns[given->index]->nulls() < segment.rows;
+  const std::vector cast(
+      1, has_values ? sql::cast_for_column(field, given) : sql::null_of(field.type));
+  require_same_values(rows, given, cast.front(), workers);
+  return run_to_end(evaluate_to_segments(rows, cast, workers)).front().columns.front();
+}
+
+}  // namespace
+
+void append_rows(std::string_view name, Table& rows, Tables& tables, Workers& workers) {
+  const Schema schema = sql::table_to_extend(name, tables.catalog())->schema();
+  std::vector<ExprPtr> given(schema.size(), sql::null_of(TypeId::Null));
+  std::vector<size_t> places;
+  for (const Field& field : rows.schema()) {
+    const size_t place = sql::place_of_column(field.name, schema, places);
+    if (!field.unsupported.empty()) {
+      fail(ErrorKind::Unsupported, "column \"{}\" has the type {}, which is not supported",
+           field.name, field.unsupported);
+    }
+    given[place] = make_input(places.size(), field.type);
+    places.push_back(place);
+  }
+  std::vector<Segment> added;
+  for (const Segment& segment :
+       join_segments(rows.scan(supported_columns(rows.schema()), workers), workers)) {
+    added.push_back({.rows = segment.rows});
+    for (size_t column = 0; column < schema.size(); ++column) {
+      added.back().columns.push_back(io::within("column", schema[column].name, [&] {
+        return column_for(schema[column], given[column], segment, workers);
+      }));
+    }
+  }
+  tables.append(name, schema, std::move(added));
+}
+
+}  // namespace sluice::engine
