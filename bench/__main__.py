@@ -14,7 +14,20 @@ import duckdb
 import polars as pl
 import pyarrow
 
-from bench import cliff, cold, crossfilter, cub, flights, groupby, skew, star, text, tpch, weblog
+from bench import (
+    append,
+    cliff,
+    cold,
+    crossfilter,
+    cub,
+    flights,
+    groupby,
+    skew,
+    star,
+    text,
+    tpch,
+    weblog,
+)
 from bench.contest import Contest
 from bench.devices import Device, find_devices, is_available
 from bench.engines import PEERS
@@ -62,6 +75,11 @@ def run_skew(options: Namespace) -> None:
 def run_star(options: Namespace) -> None:
     for rows in options.rows or [star.ROWS]:
         star.run(rows, backends(options), Budget(options.runs, options.budget))
+
+
+def run_append(options: Namespace) -> None:
+    for rows in options.rows or [append.ROWS]:
+        append.run(options.flights, rows, 5 * options.runs, backends(options))
 
 
 def run_crossfilter(options: Namespace) -> None:
@@ -126,6 +144,7 @@ SUITES: dict[str, Callable[[Namespace], None]] = {
     "tpch": lambda o: run_contest(o, tpch.workloads(o.rows)),
     "weblog": lambda o: run_contest(o, weblog.workloads(o.rows)),
     "star": run_star,
+    "append": run_append,
     "cold": run_cold,
     "text": run_text,
     "cliff": run_cliff,

@@ -17,6 +17,7 @@ from bench.options import DUCKDB_CLI  # noqa: E402
 from bench.oracle import Oracle  # noqa: E402
 from bench.workload import Order, Question  # noqa: E402
 
+FLIGHTS = ROOT / "data/flights-3m.parquet"
 TINY = ["--rows", "5000", "--runs", "1", "--budget", "0", "--bandwidth-bytes", "1e6"]
 
 
@@ -43,6 +44,12 @@ def test_every_engine_agrees_and_a_saved_run_is_reported(tmp_path):
 def test_the_star_schema_queries_agree():
     printed = run("bench", "star", *TINY, "--rows", "600000", "--engines", "cpu")
     assert printed.count("| q") == 13
+
+
+def test_appended_rows_count():
+    if not FLIGHTS.exists():
+        pytest.skip(f"{FLIGHTS} is absent; `make test` fetches it")
+    assert run("bench", "append", *TINY, "--engines", "cpu").count("CPU |") == 2
 
 
 def test_cold_processes_agree(program):
