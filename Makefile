@@ -11,6 +11,7 @@ CTEST := .env/bin/ctest --output-on-failure --no-tests=error
 PYTHON := PYTHONPATH="$(CURDIR)/build/python" .env/bin/python
 DUCKDB_CLI := .env-duckdb/.installed
 FLIGHTS := data/flights-3m.parquet
+AIRPORTS := data/airports.csv
 NODE_MODULES := web/node_modules/.package-lock.json
 WEB_BIN := cd web && node_modules/.bin
 EMSCRIPTEN := environments/emscripten.sh
@@ -45,7 +46,7 @@ dist: wheel web-dist
 wheel: $(LAYERS)/base .env-wheel/.installed
 	environments/build-wheel.sh
 
-web-dist: web $(FLIGHTS)
+web-dist: web $(FLIGHTS) $(AIRPORTS)
 	$(WEB_BIN)/vite build dashboard --logLevel warn
 	npm pack ./web --pack-destination dist --silent
 
@@ -76,8 +77,8 @@ lint: $(LAYERS)/test $(LAYERS)/typing .env-lint/.installed $(NODE_MODULES)
 	$(CMAKE) --build build --target letters
 	.ci/lint
 
-$(FLIGHTS): | $(LAYERS)/node
-	demo/fetch-flights.sh $@
+$(FLIGHTS) $(AIRPORTS): | $(LAYERS)/node
+	demo/fetch-data.sh $@
 
 $(LAYERS)/base: environment.yml
 	@environments/install.sh .env $<

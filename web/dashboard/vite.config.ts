@@ -37,7 +37,9 @@ export default defineConfig({
     rolldownOptions: {
       output: {
         assetFileNames: ({ names }) =>
-          names[0]?.endsWith(".parquet") ? "data/[name][extname]" : "assets/[name]-[hash][extname]",
+          /\.(parquet|csv)$/.test(names[0] ?? "")
+            ? "data/[name][extname]"
+            : "assets/[name]-[hash][extname]",
       },
     },
   },

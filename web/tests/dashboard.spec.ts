@@ -2,12 +2,13 @@ import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
+import { csvParse } from "d3";
 import { build } from "vite";
 
 import { Dashboard } from "./support/dashboard.ts";
 import { expect, test as base } from "./support/fixtures.ts";
 import { readFlights, type Flights } from "./support/flights.ts";
-import { FLIGHTS, startServer, WEB } from "./support/server.ts";
+import { AIRPORTS, FLIGHTS, startServer, WEB } from "./support/server.ts";
 
 const test = base.extend<
   { hasHeaders: boolean; dashboard: Dashboard },
@@ -39,6 +40,13 @@ const test = base.extend<
 test.use({ viewport: { width: 1440, height: 900 } });
 
 type Test = (row: number) => boolean;
+
+const airports = new Map(
+  csvParse(await readFile(AIRPORTS, "utf8")).map(({ iata, name = "", state = "" }) => [
+    iata,
+    [name, state],
+  ]),
+);
 
 const commas = (value: number) => value.toLocaleString("en-US");
 const between =
@@ -103,15 +111,21 @@ async function expectCounts(dashboard: Dashboard, flights: Flights, filters: Rec
   }
 }
 
-function largestOrigins({ origin, delay }: Flights, rows: number[]): string[][] {
-  const tenths = { minimumFractionDigits: 1, maximumFractionDigits: 1 };
-  return [...Map.groupBy(rows, (row) => String(origin[row]))]
+function meanDelay({ delay }: Flights, rows: number[]): string {
+  const mean = rows.reduce((sum, row) => sum + Number(delay[row]), 0) / rows.length;
+  return mean.toLocaleString("en-US", { minimumFractionDigits: 1, maximumFractionDigits: 1 });
+}
+
+function largestOrigins(flights: Flights, rows: number[]): string[][] {
+  return [...Map.groupBy(rows, (row) => String(flights.origin[row]))]
     .sort(([a, inA], [b, inB]) => inB.length - inA.length || a.localeCompare(b))
     .slice(0, 50)
-    .map(([airport, group]) => {
-      const mean = group.reduce((sum, row) => sum + Number(delay[row]), 0) / group.length;
-      return [airport, commas(group.length), mean.toLocaleString("en-US", tenths)];
-    });
+    .map(([airport, group]) => [
+      airport,
+      ...(airports.get(airport) ?? ["NULL", "NULL"]),
+      commas(group.length),
+      meanDelay(flights, group),
+    ]);
 }
 
 test("the search box is one more filter", async ({ dashboard, flights }) => {
@@ -145,7 +159,7 @@ test("brushes and picked groups filter the other views", async ({ dashboard, fli
   const groups = largestOrigins(flights, rowsWhere(flights, Delay, Distance));
   expect(await dashboard.cells("Groups")).toEqual(groups);
 
-  await dashboard.card("Groups").getByText("ATL").click();
+  await dashboard.card("Groups").getByText("ATL", { exact: true }).click();
   const origin: Test = (row) => flights.origin[row] === "ATL";
   await expectCounts(dashboard, flights, { Delay, Distance, origin });
   expect(await dashboard.cells("Groups")).toEqual(groups);
@@ -162,7 +176,7 @@ test("brushes and picked groups filter the other views", async ({ dashboard, fli
   await dashboard.page.getByLabel("Group by").selectOption("destination");
   const toDallas = rowsWhere(flights, Delay, Distance, origin, (row) => destination[row] === "DFW");
   const dallas = (await dashboard.cells("Groups")).find(([airport]) => airport === "DFW");
-  expect(dallas?.[1]).toBe(commas(toDallas.length));
+  expect(dallas?.[3]).toBe(commas(toDallas.length));
 
   await dashboard.page.getByTitle("Clear the filter on Delay").click();
   await dashboard.drag("Distance", "750 to 799", "950 to 999");
@@ -172,6 +186,24 @@ test("brushes and picked groups filter the other views", async ({ dashboard, fli
     Date: between(date, Date.UTC(2001, 1), Date.UTC(2001, 2) - 1),
     origin,
   });
+});
+
+test("the time series is each day's mean among the matching rows", async ({
+  dashboard,
+  flights,
+}) => {
+  await dashboard.drag("Distance", "500 to 549", "1,000 to 1,049");
+  await dashboard.drag("Date", "Feb 1, 2001", "Feb 28, 2001");
+  const inFebruary = between(flights.date, Date.UTC(2001, 1), Date.UTC(2001, 2) - 1);
+  const rows = rowsWhere(flights, between(flights.distance, 500, 1049), inFebruary);
+  const byDay = Map.groupBy(rows, (row) => floorTo(24 * HOUR)(Number(flights.date[row])));
+  const expected = [...byDay].map(
+    ([time, own]) => `${day.format(time)}: ${meanDelay(flights, own)}`,
+  );
+  await dashboard.settle();
+  const points = dashboard.card("Time series").locator("circle");
+  const labels = await points.evaluateAll((all) => all.map((point) => point.ariaLabel));
+  expect(labels.sort()).toEqual(expected.sort());
 });
 
 test("the row switch multiplies the counts, and says they are copies", async ({

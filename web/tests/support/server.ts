@@ -6,6 +6,7 @@ import { extname, join, posix, resolve } from "node:path";
 
 export const WEB = resolve(import.meta.dirname, "../..");
 export const DATA = resolve(WEB, "../data");
+export const AIRPORTS = join(DATA, "airports.csv");
 export const FLIGHTS = join(DATA, "flights-3m.parquet");
 
 export type Handler = (request: IncomingMessage, response: ServerResponse) => void | Promise<void>;

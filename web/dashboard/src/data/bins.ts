@@ -19,6 +19,8 @@ export interface Bins {
   count: number;
   /** What to group by. It is NULL for a row that has no bin. */
   key: Sql;
+  /** What one bin spans, if that is a unit of time. */
+  period?: string;
   indexOf(key: Value): number;
   condition(span: Span): Sql;
   describe(span: Span): string;

@@ -8,6 +8,15 @@ export interface Dimension {
   bins: Bins;
 }
 
+/** A small table that says more about some columns' values. It shares no name with the large one. */
+export interface Lookup {
+  table: string;
+  key: string;
+  /** The large table's columns that hold its keys. */
+  from: string[];
+  shown: Column[];
+}
+
 /** A loaded table, and how to show it. */
 export interface Dataset {
   table: string;
@@ -17,8 +26,9 @@ export interface Dataset {
   /** Those that a query can use. */
   columns: Column[];
   dimensions: Dimension[];
-  /** The column that the group-by table averages. */
+  /** The column that the group-by table and the time series average. */
   measure: Column | null;
+  lookup?: Lookup;
   /** Which columns have no chart, and why. */
   omissions: string[];
   /** Statements for the SQL box, by name. */

@@ -9,6 +9,7 @@ import { sql } from "./sql.ts";
 import { timeBins } from "./time-bins.ts";
 
 const FILE = new URL("../../../../data/flights-3m.parquet", import.meta.url);
+const AIRPORTS = new URL("../../../../data/airports.csv", import.meta.url);
 
 const EXAMPLES = {
   "Slowest routes": `select origin, destination, count(*) as flights, round(avg(delay), 1) as mean_delay
@@ -22,6 +23,11 @@ limit 10`,
 from flights
 group by all
 order by hour`,
+  "By state": `select a.state, count(*) as flights, round(avg(delay), 1) as mean_delay,
+       rank() over (order by avg(delay) desc) as rank
+from flights f join airports a on f.origin = a.iata
+group by a.state
+order by rank`,
   Explain: `explain analyze
 select origin, avg(delay) from flights where distance > 500 group by all`,
 };
@@ -45,10 +51,10 @@ function dimensions(): Dimension[] {
 }
 
 export async function loadFlights(db: Sluice, copies: number, loading: Loading): Promise<Dataset> {
-  // The original is read once, and stays for the next change of size.
-  await db
-    .query("describe flights_original")
-    .catch(() => loadTable(db, "flights_original", FILE, loading));
+  // These are read once, and stay for the next change of size.
+  for (const [table, file] of Object.entries({ airports: AIRPORTS, flights_original: FILE })) {
+    await db.query(`describe ${table}`).catch(() => loadTable(db, table, file, loading));
+  }
   if (copies > 1) loading.report(`Making ${copies} copies`);
   const { rows, columns } = await repeatTable(db, "flights", "flights_original", copies);
   const real = `${formatCount(rows / copies)} real flights`;
@@ -60,6 +66,12 @@ export async function loadFlights(db: Sluice, copies: number, loading: Loading):
     columns,
     dimensions: dimensions(),
     measure: columns.find(({ name }) => name === "delay") ?? null,
+    lookup: {
+      table: "airports",
+      key: "iata",
+      from: ["origin", "destination"],
+      shown: ["name", "state"].map((name) => ({ name, type: "VARCHAR", supported: true })),
+    },
     omissions: [],
     examples: EXAMPLES,
   };

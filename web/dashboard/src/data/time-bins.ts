@@ -5,21 +5,21 @@ import { sql, type Sql } from "./sql.ts";
 
 interface Unit {
   /** As `date_trunc` spells it. */
-  name: Sql;
+  name: string;
   interval: d3.TimeInterval | null;
   format: string;
 }
 
 const UNITS: Unit[] = [
-  { name: sql`'second'`, interval: d3.utcSecond, format: "%H:%M:%S" },
-  { name: sql`'minute'`, interval: d3.utcMinute, format: "%b %-d %H:%M" },
-  { name: sql`'hour'`, interval: d3.utcHour, format: "%b %-d %H:%M" },
-  { name: sql`'day'`, interval: d3.utcDay, format: "%b %-d, %Y" },
-  { name: sql`'week'`, interval: d3.utcMonday, format: "%b %-d, %Y" },
-  { name: sql`'month'`, interval: d3.utcMonth, format: "%b %Y" },
-  { name: sql`'year'`, interval: d3.utcYear, format: "%Y" },
-  { name: sql`'decade'`, interval: d3.utcYear.every(10), format: "%Y" },
-  { name: sql`'century'`, interval: d3.utcYear.every(100), format: "%Y" },
+  { name: "second", interval: d3.utcSecond, format: "%H:%M:%S" },
+  { name: "minute", interval: d3.utcMinute, format: "%b %-d %H:%M" },
+  { name: "hour", interval: d3.utcHour, format: "%b %-d %H:%M" },
+  { name: "day", interval: d3.utcDay, format: "%b %-d, %Y" },
+  { name: "week", interval: d3.utcMonday, format: "%b %-d, %Y" },
+  { name: "month", interval: d3.utcMonth, format: "%b %Y" },
+  { name: "year", interval: d3.utcYear, format: "%Y" },
+  { name: "decade", interval: d3.utcYear.every(10), format: "%Y" },
+  { name: "century", interval: d3.utcYear.every(100), format: "%Y" },
 ];
 
 const MOST_BINS = 200;
@@ -41,6 +41,7 @@ function binsOf(column: Sql, unit: Unit, edges: Date[]): Bins {
   return {
     count,
     key: sql`date_trunc(${unit.name}, ${column})`,
+    period: unit.name,
     indexOf: (key) => d3.bisectLeft(edges, key as Date),
     condition: ({ first, last }) =>
       sql`${column} >= ${edge(first)} and ${column} < ${edge(last + 1)}`,

@@ -5,6 +5,7 @@ import { formatCompact, formatRows } from "../ui/format.ts";
 
 export const MARGINS = { marginTop: 8, marginRight: 14, marginBottom: 22, marginLeft: 40 };
 const PIXELS_PER_TICK = 56;
+const MOST_TICKS = 10;
 const PIXELS_PER_LETTER = 5.5;
 
 export interface Bars {
@@ -26,11 +27,15 @@ function fits({ position, label }: Tick, { count }: Bins, width: number): boolea
   return Math.min(x, width - x) >= (label.length * PIXELS_PER_LETTER) / 2;
 }
 
-export function drawBars({ bins, counts, span, width, height }: Bars): Element {
-  const ticks = bins.ticks(Math.max(2, Math.floor(width / PIXELS_PER_TICK)));
+export function axisOf(bins: Bins, width: number): Plot.Markish {
+  const ticks = bins.ticks(Math.min(Math.max(2, Math.floor(width / PIXELS_PER_TICK)), MOST_TICKS));
   const labels = new Map(
     ticks.filter((tick) => fits(tick, bins, width)).map(({ position, label }) => [position, label]),
   );
+  return Plot.axisX([...labels.keys()], { tickSize: 3, tickFormat: (x: number) => labels.get(x) });
+}
+
+export function drawBars({ bins, counts, span, width, height }: Bars): Element {
   const tallest = Math.max(1, ...counts);
   const rowTicks = { ticks: Math.min(3, tallest) };
   const gap = width / bins.count > 5 ? 0.5 : 0;
@@ -48,7 +53,7 @@ export function drawBars({ bins, counts, span, width, height }: Bars): Element {
     marks: [
       Plot.gridY({ ...rowTicks, stroke: "var(--line)", strokeOpacity: 1 }),
       Plot.axisY({ ...rowTicks, tickSize: 0, tickPadding: 6, tickFormat: formatCompact }),
-      Plot.axisX([...labels.keys()], { tickSize: 3, tickFormat: (x: number) => labels.get(x) }),
+      axisOf(bins, width),
       Plot.rectY(bars, {
         x1: "bin",
         x2: ({ bin }: Bar) => bin + 1,

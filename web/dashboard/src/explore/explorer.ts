@@ -12,6 +12,7 @@ import { matchingRows } from "./matching-rows.ts";
 import { Refresher } from "./refresher.ts";
 import { searchBox } from "./search-box.ts";
 import { Summary } from "./summary.ts";
+import { TimeSeries } from "./time-series.ts";
 import type { View } from "./view.ts";
 
 export interface Exploration {
@@ -22,14 +23,21 @@ export interface Exploration {
   signal: AbortSignal;
 }
 
-function tableViews(table: Sql, { columns, measure }: Dataset, filters: Filters): View[] {
+function tableViews(table: Sql, { columns, measure, lookup }: Dataset, filters: Filters): View[] {
   const [key, ...otherKeys] = columns
     .filter(({ type }) => isGroupable(type))
     .toSorted((a, b) => Number(isCategory(b.type)) - Number(isCategory(a.type)));
   return [
-    ...(key ? [new GroupTable({ table, keys: [key, ...otherKeys], measure }, filters)] : []),
+    ...(key
+      ? [new GroupTable({ table, keys: [key, ...otherKeys], measure, lookup }, filters)]
+      : []),
     ...(columns.length > 0 ? [matchingRows(table, columns, filters)] : []),
   ];
+}
+
+function seriesViews(table: Sql, { dimensions, measure }: Dataset, filters: Filters): View[] {
+  const bins = dimensions.find(({ bins }) => bins.period)?.bins;
+  return bins && measure ? [new TimeSeries({ table, bins, measure }, filters)] : [];
 }
 
 function remarks({ dimensions, omissions }: Dataset): HTMLElement[] {
@@ -43,7 +51,10 @@ function remarks({ dimensions, omissions }: Dataset): HTMLElement[] {
 export function explore(db: Sluice, { dataset, filters, panel, signal }: Exploration): void {
   const table = identifier(dataset.table);
   const summary = new Summary(table, dataset.rows, filters);
-  const charts = dataset.dimensions.map((dimension) => new Histogram(table, dimension, filters));
+  const charts = [
+    ...dataset.dimensions.map((dimension) => new Histogram(table, dimension, filters)),
+    ...seriesViews(table, dataset, filters),
+  ];
   const tables = tableViews(table, dataset, filters);
   const grid = (className: string, views: View[]) =>
     element("div", { className }, ...views.map((view) => view.element));

@@ -1,6 +1,7 @@
 import type { Column, Result, Row, Value } from "sluice";
 
-import { isInteger } from "../data/column-types.ts";
+import type { Lookup } from "../data/dataset.ts";
+import { meanOf } from "../data/mean.ts";
 import { identifier, joined, sql, where, type Sql } from "../data/sql.ts";
 import { cardHeader, element, problem } from "../ui/dom.ts";
 import { formatCount, formatMean, formatValue } from "../ui/format.ts";
@@ -15,6 +16,7 @@ export interface Grouping {
   /** The columns that can be grouped by. The first is chosen at the start. */
   keys: [Column, ...Column[]];
   measure: Column | null;
+  lookup: Lookup | undefined;
 }
 
 const isSameKey = (a: Value, b: Value) => a?.valueOf() === b?.valueOf();
@@ -27,14 +29,6 @@ function isAnyOf({ name }: Column, keys: Value[]): Sql {
     key === null ? sql`${column} is null` : sql`${column} = ${parameter(key)}`,
   );
   return joined(terms, " or ");
-}
-
-function meanOf(measure: Column | null): Sql {
-  if (!measure) return sql`null::double`;
-  const column = identifier(measure.name);
-  return isInteger(measure.type)
-    ? sql`avg(${column})`
-    : sql`avg(${column}) filter (where isfinite(${column}::double))`;
 }
 
 /** The largest groups of a column. A click on one filters the other views. */
@@ -75,8 +69,18 @@ export class GroupTable implements View {
     const conditions = this.#filters.conditions(ownerOf(this.#column));
     // The key's column is named for its place among the choices, so an answer says what it is of.
     const place = identifier(String(this.#grouping.keys.indexOf(this.#column)));
-    return sql`select ${identifier(this.#column.name)} as ${place}, count(*) as n, ${meanOf(measure)} as mean
-      from ${table} ${where(conditions)} group by 1 order by 2 desc, 1 limit ${MOST_GROUPS}`;
+    const [key, lookup] = [identifier(this.#column.name), this.#lookup];
+    const details = (lookup?.shown ?? []).map(({ name }) => sql`, ${identifier(name)}`);
+    const join = lookup
+      ? sql`left join ${identifier(lookup.table)} on ${key} = ${identifier(lookup.key)}`
+      : sql``;
+    return sql`select ${key} as ${place}, count(*) as n, ${meanOf(measure)} as mean ${joined(details, "")}
+      from ${table} ${join} ${where(conditions)} group by all order by 2 desc, 1 limit ${MOST_GROUPS}`;
+  }
+
+  get #lookup(): Lookup | undefined {
+    const { lookup } = this.#grouping;
+    return lookup?.from.includes(this.#column.name) ? lookup : undefined;
   }
 
   show(result: Result): void {
@@ -89,10 +93,17 @@ export class GroupTable implements View {
       const key = row[place] ?? null;
       return { key, line: this.#lineOf(key, row, rows) };
     });
-    const columns = [this.#column, { name: "rows", type: "BIGINT" }];
+    const columns = [
+      this.#column,
+      ...(this.#lookup?.shown ?? []),
+      { name: "rows", type: "BIGINT" },
+    ];
     if (measure) columns.push({ name: `mean ${measure.name}`, type: "DOUBLE" });
     const body = element("tbody", {}, ...this.#lines.map(({ line }) => line));
-    this.#body.replaceChildren(element("table", { role: "grid" }, headings(columns), body));
+    const className = this.#lookup ? "joined" : "";
+    this.#body.replaceChildren(
+      element("table", { role: "grid", className }, headings(columns), body),
+    );
     this.#markPicked();
     if (focused) this.#lines.find(({ key }) => isSameKey(key, focused.key))?.line.focus();
   }
@@ -101,11 +112,15 @@ export class GroupTable implements View {
     this.#body.replaceChildren(problem(error));
   }
 
-  #lineOf(key: Value, { n, mean = null }: Row, all: Row[]): HTMLElement {
+  #lineOf(key: Value, row: Row, all: Row[]): HTMLElement {
+    const { n, mean = null } = row;
     const column = this.#column;
     const count = element("td", { className: "number meter" }, formatCount(Number(n)));
     count.style.setProperty("--share", String(Number(n) / Number(all[0]?.n)));
-    const line = element("tr", { tabIndex: 0 }, valueCell(key, column.type), count);
+    const details = (this.#lookup?.shown ?? []).map(({ name, type }) =>
+      valueCell(row[name] ?? null, type),
+    );
+    const line = element("tr", { tabIndex: 0 }, valueCell(key, column.type), ...details, count);
     if (this.#grouping.measure) {
       const isSmallScale = all.every((row) => Math.abs(Number(row.mean)) < 1);
       const text = mean === null ? null : formatMean(Number(mean), isSmallScale);
