@@ -155,7 +155,8 @@ def test_an_old_writers_timestamps_are_in_utc(db, tmp_path):
     # The converted type TIMESTAMP_MILLIS stays, and the logical type's field gets a new number.
     converted, logical, unknown = b"\x25\x12", b"\x4c", b"\x9c"
     path.write_bytes(path.read_bytes().replace(converted + logical, converted + unknown))
-    assert assert_loads_as_natively(db, path) == 1
+    assert assert_loads_as_natively(db, path) == 2
+    assert db.sql("select time_ms from t").to_arrow().schema.types == [pa.timestamp("us", "UTC")]
 
 
 @pytest.mark.parametrize("deltas", [False, True])
