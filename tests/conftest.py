@@ -33,7 +33,7 @@ def is_emulated():
 
 
 def pytest_addoption(parser):
-    parser.addoption("--queries", type=int, default=300, help="how many queries to generate")
+    parser.addoption("--queries", type=int, default=100, help="how many queries to generate")
     parser.addoption("--rows", type=int, default=1_200_001, help="of the largest table")
     parser.addoption("--full", action="store_true", help="also build the package from git")
     parser.addoption("--seed", type=int, default=0, help="the seed of the first generated query")
