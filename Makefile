@@ -1,7 +1,12 @@
 # Every target installs what it needs inside the checkout, from conda-forge and npm.
-.PHONY: all demo test test-full bench bench-web lint build-tests web web-dist wheel dist dashboard
+# Without a conda-family tool, environments/debian.mk gives a smaller build in their place.
+.PHONY: all demo test test-full soak fuzz bench bench-web lint build-tests web web-dist wheel dist dashboard
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
+
+ifeq ($(shell command -v micromamba || command -v mamba || command -v conda)$(wildcard .env/.layers/base),)
+include environments/debian.mk
+else
 
 export PATH := $(CURDIR)/.env/bin:$(PATH)
 export CXX := c++
@@ -59,7 +64,15 @@ test: build-tests dist $(DUCKDB_CLI)
 	$(WEB_BIN)/playwright test $(PLAYWRIGHT_FLAGS)
 
 test-full: PYTEST_FLAGS += --queries 2000 --full
-test-full: test sanitize-asan sanitize-tsan
+test-full: test soak sanitize-asan sanitize-tsan
+
+soak: build-tests
+	SLUICE_SOAK_QUERIES=100000 build/tests/test_engine --gtest_filter='Soak.*'
+
+fuzz: $(LAYERS)/base .env-clang/.installed
+	$(CMAKE) --preset fuzz --log-level=WARNING
+	$(CMAKE) --build build/fuzz --target fuzzers
+	tests/fuzz/run.sh $(FUZZ_SECONDS)
 
 sanitize-%: $(LAYERS)/test $(TEST_DEVICES)
 	$(CMAKE) --preset $* --log-level=WARNING
@@ -108,3 +121,5 @@ $(NODE_MODULES): web/package-lock.json | $(LAYERS)/node
 	@for driver in $(wildcard /etc/OpenCL/vendors/*.icd) "$(CURDIR)"/.env-pocl/etc/OpenCL/vendors/*.icd; \
 	  do ln -sf "$$driver" .env/etc/OpenCL/vendors/; done
 	@touch $@
+
+endif

@@ -9,6 +9,7 @@ dependencies:
   - libarrow=25.0
   - libparquet=25.0
   - snappy=1.2
+  - zlib=1.3
   - zstd=1.5
   - libhwy=1.4
   - fmt=12

@@ -4,6 +4,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_subdirectory(emulator)
 endif()
 
+add_subdirectory(fuzz)
+
 # One test program for each room that has a folder in unit/.
 file(GLOB rooms CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
 foreach(room IN LISTS rooms)
@@ -17,7 +19,7 @@ foreach(room IN LISTS rooms)
 endforeach()
 
 target_link_libraries(test_cpu PRIVATE hwy::hwy)
-target_link_libraries(test_io PRIVATE hwy::hwy)
+target_link_libraries(test_io PRIVATE hwy::hwy nlohmann_json::nlohmann_json)
 target_link_libraries(test_text PRIVATE hwy::hwy)
 target_link_libraries(test_lab PRIVATE nlohmann_json::nlohmann_json)
 foreach(test IN ITEMS test_engine test_gpu test_lab)

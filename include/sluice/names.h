@@ -28,6 +28,7 @@ inline constexpr auto kFormatNames = std::to_array<std::pair<std::string_view, F
     {"json", Format::Json},
     {"arrow", Format::Arrow},
     {"parquet", Format::Parquet},
+    {"spreadsheet", Format::Spreadsheet},
 });
 
 }  // namespace sluice

@@ -19,7 +19,8 @@ namespace sluice {
 
 enum class Backend : std::uint8_t { Auto, Cpu, Cuda, WebGpu, OpenCl };
 enum class Policy : std::uint8_t { Calibrated, Threshold };
-enum class Format : std::uint8_t { Table, Csv, Json, Arrow, Parquet };
+// `Spreadsheet` is CSV with an apostrophe before any text that would open as a formula.
+enum class Format : std::uint8_t { Table, Csv, Json, Arrow, Parquet, Spreadsheet };
 
 // How far a load has come. The last report of a load has `done == total`.
 struct Progress {
@@ -31,7 +32,8 @@ struct Progress {
 struct Options {
   Backend backend = Backend::Auto;
   unsigned threads = 0;  // 0 uses every core.
-  // Bytes of device memory that columns may take. The rest stream through it.
+  // Bytes that columns may take on a device, where the rest stream through. Unless a GPU is
+  // forced it holds on the host too, where a statement that needs more throws `std::bad_alloc`.
   std::optional<std::uint64_t> memory_limit;
   // Called from any thread, but never from two at once.
   std::function<void(const Progress&)> on_progress;

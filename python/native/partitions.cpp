@@ -36,8 +36,7 @@ auto on_this_thread(Work work) {
 
 Partition partition_of(TablePtr table, Workers& workers) {
   const std::vector<Segment> segments = table->scan({}, workers);
-  Partition partition{std::move(table), 0, bytes_of(segments)};
-  for (const Segment& segment : segments) partition.rows += segment.rows;
+  Partition partition{std::move(table), rows_in(segments), bytes_of(segments)};
   // A worker is paused or restarted by the memory that its process holds.
   engine::return_freed_memory();
   return partition;

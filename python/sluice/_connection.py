@@ -130,7 +130,7 @@ def connect(
     Args:
         backend: "auto" chooses for each query; "cpu", "cuda", "webgpu" or "opencl" forces one.
         threads: CPU threads; every core by default.
-        memory_limit: Bytes of device memory that columns may take. The rest stream through it.
+        memory_limit: Bytes for data, on the host and on a GPU. Past it, MemoryError is raised.
         policy: How "auto" chooses: "calibrated" predicts times, "threshold" is a published rule.
     """
     check_options(threads, memory_limit)

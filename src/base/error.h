@@ -1,10 +1,23 @@
 #pragma once
 
+#if __has_include(<fmt/base.h>)
 #include <fmt/base.h>
+#else
+#include <fmt/core.h>
+#endif
 
 #include "sluice/error.h"
 
 namespace sluice {
+
+template <typename FormatString>
+fmt::string_view text_of_format(const FormatString& format) {
+#if FMT_VERSION >= 100000
+  return format.get();
+#else
+  return format;
+#endif
+}
 
 [[noreturn]] void vfail(ErrorKind kind, fmt::string_view message, fmt::format_args args);
 
@@ -12,7 +25,7 @@ namespace sluice {
 template <typename... Args>
 [[noreturn]] void fail(ErrorKind kind, fmt::format_string<const Args&...> message,
                        const Args&... args) {
-  vfail(kind, message.get(), fmt::make_format_args(args...));
+  vfail(kind, text_of_format(message), fmt::make_format_args(args...));
 }
 
 }  // namespace sluice

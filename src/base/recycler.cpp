@@ -1,14 +1,27 @@
 #include "base/recycler.h"
 
+#include <cstdlib>
 #include <new>
+
+#include "base/memory_budget.h"
 
 // WebAssembly's pages are never fresh twice, and the sanitizer has to see each block freed.
 #if defined(__EMSCRIPTEN__) || defined(__SANITIZE_ADDRESS__)
 
 namespace sluice::recycler {
 
-void* take(std::size_t bytes) { return ::operator new(bytes); }
-void give_back(void* block, std::size_t /*bytes*/) noexcept { ::operator delete(block); }
+void* take(size_t bytes) {
+  void* const block = std::malloc(bytes);
+  if (block == nullptr) throw std::bad_alloc();
+  MemoryBudget::charge(block, bytes);
+  return block;
+}
+
+void give_back(void* block, size_t /*bytes*/) noexcept {
+  MemoryBudget::refund(block);
+  std::free(block);
+}
+
 void release_all() noexcept {}
 
 }  // namespace sluice::recycler
@@ -21,7 +34,6 @@ void release_all() noexcept {}
 #include <array>
 #include <atomic>
 #include <chrono>
-#include <cstdlib>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -32,6 +44,7 @@ void release_all() noexcept {}
 namespace sluice::recycler {
 namespace {
 
+constexpr size_t kLeastKept = size_t{32} << 10;
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr auto kIdle = std::chrono::seconds(3);
 
@@ -144,20 +157,31 @@ Recycler& instance() {
   return *kRecycler;
 }
 
+void* find_block(size_t bytes) {
+  if (bytes < kLeastKept) return std::malloc(bytes);
+  const size_t bin = bin_of(bytes);
+  void* const block = instance().pop(bin);
+  return block != nullptr ? block : allocate(size_of(bin));
+}
+
 }  // namespace
 
 void* take(size_t bytes) {
-  const size_t bin = bin_of(bytes);
-  void* block = instance().pop(bin);
-  if (block == nullptr) block = allocate(size_of(bin));
-  if (block != nullptr) return block;
-  release_all();
-  block = allocate(size_of(bin));
+  void* block = find_block(bytes);
+  if (block == nullptr) {
+    release_all();
+    block = find_block(bytes);
+  }
   if (block == nullptr) throw std::bad_alloc();
+  MemoryBudget::charge(block, bytes);
   return block;
 }
 
-void give_back(void* block, size_t bytes) noexcept { instance().push(block, bin_of(bytes)); }
+// Under a limit nothing is kept, since that would take memory outside it.
+void give_back(void* block, size_t bytes) noexcept {
+  if (MemoryBudget::refund(block) || bytes < kLeastKept) return std::free(block);
+  instance().push(block, bin_of(bytes));
+}
 
 void release_all() noexcept { instance().release(false); }
 

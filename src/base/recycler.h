@@ -7,9 +7,10 @@
 
 namespace sluice::recycler {
 
-inline constexpr std::size_t kLeastBytes = std::size_t{32} << 10;
+inline constexpr std::size_t kLeastBytes = std::size_t{4} << 10;
 
-// For sizes from `kLeastBytes`. A block is given back with the size that it was taken with.
+// For sizes from `kLeastBytes`. A block counts against the thread's `MemoryBudget`, and is given
+// back with the size that it was taken with.
 [[nodiscard]] void* take(std::size_t bytes);
 void give_back(void* block, std::size_t bytes) noexcept;
 

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/fork.h"
+#include "base/memory_budget.h"
 
 namespace sluice {
 namespace {
@@ -47,6 +48,7 @@ class Workers::Loop final : public Pending {
   }
 
   bool poll() override {
+    const MemoryBudget::Scope scope(workers_.budget());
     const auto deadline = Clock::now() + kSlice;
     while (step(0)) {
       if (Clock::now() > deadline) return false;
@@ -66,6 +68,7 @@ class Workers::Loop final : public Pending {
   void enter() { ++helpers_; }
 
   void help(unsigned thread) {
+    const MemoryBudget::Scope scope(workers_.budget());
     while (step(thread)) {
     }
     const std::scoped_lock lock(mutex_);
@@ -135,6 +138,8 @@ Task<Done> Workers::run(size_t count, Body body) {
   loop.rethrow();
   co_return Done{};
 }
+
+void Workers::limit_memory(u64 bytes) { budget_ = std::make_shared<MemoryBudget>(bytes); }
 
 void Workers::throw_if_cancelled() const {
   if (cancelled_) fail(ErrorKind::Cancelled, "the statement was cancelled");

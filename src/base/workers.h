@@ -3,6 +3,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <string_view>
 #include <thread>
@@ -12,6 +13,8 @@
 #include "base/task.h"
 
 namespace sluice {
+
+class MemoryBudget;
 
 // A connection's threads, with the cancellation flag and the progress reports of their work.
 // The calling thread is number 0 and takes its share, so a pool of one starts no thread.
@@ -32,6 +35,10 @@ class Workers {
   Task<Done> run(size_t count, Body body);
   // The same, blocking until the end.
   void for_each(size_t count, Body body) { run_to_end(run(count, std::move(body))); }
+
+  // What their work is charged to. Null without a limit.
+  [[nodiscard]] MemoryBudget* budget() const { return budget_.get(); }
+  void limit_memory(u64 bytes);
 
   void set_cancelled(bool cancelled) noexcept { cancelled_ = cancelled; }
   void throw_if_cancelled() const;
@@ -54,6 +61,7 @@ class Workers {
   std::atomic<bool> cancelled_ = false;
   std::mutex progress_mutex_;
   ProgressSink on_progress_;
+  std::shared_ptr<MemoryBudget> budget_;
 };
 
 }  // namespace sluice

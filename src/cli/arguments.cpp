@@ -39,7 +39,7 @@ void add_options(CLI::App& app, Arguments& arguments) {
       ->check(CLI::Range(1U, kMostThreads))
       ->option_text("N");
   app.add_option("--memory-limit", arguments.options.memory_limit,
-                 "Device memory that columns may take, such as 512MB or 8GiB")
+                 "Memory for data, on the host and on a GPU, such as 512MB or 8GiB")
       ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true))
       ->option_text("SIZE");
   add_choice(app, "--format", kFormatNames, arguments.format,
@@ -128,7 +128,7 @@ void complete(const CLI::App& app, Arguments& arguments) {
 }  // namespace
 
 std::variant<Arguments, int> parse_arguments(int argc, const char* const* argv) {
-  CLI::App app("SQL over CSV, Parquet and Arrow files, on CPU SIMD and on GPUs.", "sluice");
+  CLI::App app("SQL over CSV, JSON, Parquet and Arrow files, on CPU SIMD and on GPUs.", "sluice");
   app.set_version_flag("--version", "sluice " SLUICE_VERSION);
   Arguments arguments;
   add_options(app, arguments);

@@ -60,7 +60,7 @@ int run(int argc, const char* const* argv) {
   if (const int* const exit_code = std::get_if<int>(&parsed)) return *exit_code;
   const auto& arguments = std::get<Arguments>(parsed);
   if (arguments.command == Command::Lab) return run_lab(arguments) ? kExitSuccess : kExitFailure;
-  keep_freed_memory();
+  if (!arguments.options.memory_limit) keep_freed_memory();
   Session session(arguments);
   bool succeeded = false;
   session.attempt([&] { succeeded = run_command(arguments, session); });

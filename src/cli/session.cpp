@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <iostream>
+#include <sstream>
 
 #include "base/error.h"
 #include "cli/messages.h"
@@ -52,7 +53,13 @@ void Session::write(const Result& result) {
     fail(ErrorKind::Unsupported, "an Arrow or Parquet file holds one result, and this is a second");
   }
   std::ostream& out = file_ ? file_->stream() : std::cout;
-  result.write(arguments_.format, out);
+  if (file_ || isatty(STDOUT_FILENO) == 0) {
+    result.write(arguments_.format, out);
+  } else {
+    std::ostringstream text;
+    result.write(arguments_.format, text);
+    out << printable(text.view());
+  }
   if (!out.flush()) io::fail_to_write(file_ ? arguments_.output : "to standard output");
   written_ = true;
 }

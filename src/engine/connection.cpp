@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "base/memory_budget.h"
 #include "engine/append.h"
 #include "engine/describe.h"
 #include "engine/statement_queue.h"
@@ -13,6 +14,17 @@ Workers::ProgressSink progress_sink(std::function<void(const Progress&)> on_prog
   return [report = std::move(on_progress)](std::string_view what, u64 done, u64 total) {
     report({what, done, total});
   };
+}
+
+// A forced GPU streams tables that the host holds, so there the limit is the device's alone.
+std::shared_ptr<Connection::State> open(Options options) {
+  // One step of a scan needs this much, whatever the device is given.
+  constexpr u64 kLeastOnHost = 32'000'000;
+  const bool is_on_gpu = options.backend != Backend::Auto && options.backend != Backend::Cpu;
+  const std::optional<u64> limit = is_on_gpu ? std::nullopt : options.memory_limit;
+  auto state = std::make_shared<Connection::State>(std::move(options), engine::native_host());
+  if (limit) state->workers.limit_memory(std::max(*limit, kLeastOnHost));
+  return state;
 }
 
 void for_each_result(Execution execution, const std::function<void(Result)>& take) {
@@ -52,6 +64,7 @@ Execution::~Execution() = default;
 std::optional<Result> Execution::resume() {
   State& state = *state_;
   if (!state.turn) return std::nullopt;
+  const MemoryBudget::Scope scope((*state.turn)->workers.budget());
   try {
     (*state.turn)->workers.throw_if_cancelled();
     std::optional<engine::StatementQueue::Outcome> outcome = state.queue->resume();
@@ -71,8 +84,7 @@ void Execution::wait() {
 
 bool Execution::done() const { return !state_->turn; }
 
-Connection::Connection(Options options)
-    : state_(std::make_shared<State>(std::move(options), engine::native_host())) {}
+Connection::Connection(Options options) : state_(open(std::move(options))) {}
 Connection::Connection(Connection&& other) noexcept = default;
 Connection& Connection::operator=(Connection&& other) noexcept = default;
 Connection::~Connection() = default;
@@ -110,12 +122,14 @@ void Connection::interrupt() noexcept { state_->workers.set_cancelled(true); }
 
 void Connection::register_arrow(const std::string& name, ArrowArrayStream* stream) {
   const Turn turn(state_);
+  const MemoryBudget::Scope scope(turn->workers.budget());
   turn->tables.store(name, io::import_arrow(stream, turn->workers));
   turn->router.end_statement();
 }
 
 void Connection::register_file(const std::string& name, const std::string& path) {
   const Turn turn(state_);
+  const MemoryBudget::Scope scope(turn->workers.budget());
   const TablePtr files = io::open_files({.patterns = {path}}, turn->workers);
   std::vector<Segment> pieces =
       files->scan(engine::supported_columns(files->schema()), turn->workers);
@@ -126,12 +140,14 @@ void Connection::register_file(const std::string& name, const std::string& path)
 
 void Connection::append_arrow(const std::string& name, ArrowArrayStream* stream) {
   const Turn turn(state_);
+  const MemoryBudget::Scope scope(turn->workers.budget());
   engine::append_rows(name, *io::import_arrow(stream, turn->workers), turn->tables, turn->workers);
   turn->router.end_statement();
 }
 
 Result Connection::profile(const std::string& path) {
   const Turn turn(state_);
+  const MemoryBudget::Scope scope(turn->workers.budget());
   const TablePtr files = turn->tables.open_files({.patterns = {path}});
   return engine::result_of(engine::profile_table(*files, turn->workers));
 }

@@ -215,10 +215,11 @@ Task<SegmentSource> QueryRunner::read_source(const sql::Query& query, bool at_on
     co_return SegmentSource(std::vector(1, Segment{.rows = 1}));
   }
   require_supported(query);
-  const bool kept = tables_.note_scan(*query.table);
-  dispatcher_.begin_scan(query.table.get(), query.table->schema(), kept);
   std::vector<size_t> columns = plan::source_columns(query);
   auto* const files = dynamic_cast<io::FileTable*>(query.table.get());
+  const bool kept = tables_.note_scan(*query.table) &&
+                    (files == nullptr || has_room_to_keep(*files, columns, workers_));
+  dispatcher_.begin_scan(query.table.get(), query.table->schema(), kept);
   if (kept || files == nullptr) co_return SegmentSource(query.table->scan(columns, workers_));
 
   // Files are loaded and kept only by their second scan, since many never have one.

@@ -5,7 +5,7 @@
 namespace sluice {
 namespace {
 
-std::shared_ptr<const io::Rows> rows_in(const Result::Data& data) {
+std::shared_ptr<const io::Rows> rows_or_none(const Result::Data& data) {
   return data.rows ? data.rows : std::make_shared<const io::Rows>();
 }
 
@@ -16,21 +16,21 @@ Result::Result(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
 bool Result::returns_rows() const { return data_->rows != nullptr; }
 
 std::uint64_t Result::row_count() const {
-  const auto rows = rows_in(*data_);
+  const auto rows = rows_or_none(*data_);
   u64 count = 0;
   for (const Batch& batch : rows->batches) count += batch.rows;
   return count;
 }
 
 std::vector<std::string> Result::column_names() const {
-  const auto rows = rows_in(*data_);
+  const auto rows = rows_or_none(*data_);
   std::vector<std::string> names;
   for (const Field& field : rows->schema) names.push_back(field.name);
   return names;
 }
 
 std::vector<std::string> Result::column_types() const {
-  const auto rows = rows_in(*data_);
+  const auto rows = rows_or_none(*data_);
   std::vector<std::string> types;
   for (const Field& field : rows->schema) types.push_back(field.type.name());
   return types;
@@ -44,7 +44,9 @@ double Result::elapsed_ms() const { return data_->report.elapsed_ms; }
 
 unsigned Result::queries_in_scan() const { return data_->report.main_stage().queries_in_scan; }
 
-void Result::export_arrow(ArrowArrayStream* out) const { io::export_arrow(rows_in(*data_), out); }
+void Result::export_arrow(ArrowArrayStream* out) const {
+  io::export_arrow(rows_or_none(*data_), out);
+}
 
 void Result::write(Format format, std::ostream& out) const {
   if (data_->is_explain && format == Format::Json) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/memory_budget.h"
 #include "engine/part_filter.h"
 
 namespace sluice::engine {
@@ -26,7 +27,23 @@ u64 estimate_groups(const Segment& segment, std::span<const size_t> keys) {
   return most <= kFewGroups ? 0 : static_cast<u64>(count_combinations(codes).count);
 }
 
+// What these columns of a part take once they are decoded, roughly.
+u64 decoded_bytes(const io::Part& part, const Schema& schema, std::span<const size_t> columns) {
+  constexpr u64 kCompression = 4;
+  const auto is_text = [&](size_t column) { return schema[column].type.id == TypeId::Text; };
+  return (u64{part.rows} * sizeof(u64) * columns.size()) +
+         (std::ranges::any_of(columns, is_text) ? kCompression * part.bytes : 0);
+}
+
 }  // namespace
+
+bool has_room_to_keep(const io::FileTable& files, std::span<const size_t> columns,
+                      const Workers& workers) {
+  if (workers.budget() == nullptr) return true;
+  u64 bytes = 0;
+  for (const io::Part& part : files.parts()) bytes += decoded_bytes(part, files.schema(), columns);
+  return bytes <= workers.budget()->limit() / 4;
+}
 
 class SegmentSource::Stream {
  public:
@@ -63,7 +80,8 @@ class SegmentSource::Stream {
   // With very many groups, two segments take far longer than one and little less memory. The first
   // segment shows that before anything is merged.
   void look_at_keys() {
-    if (request_.keys.empty() || chosen_.empty() || is_single()) return;
+    if (request_.keys.empty() || chosen_.empty() || is_single() || workers_.budget() != nullptr)
+      return;
     ahead_ = next();
     note_groups(estimate_groups(ahead_.value(), request_.keys));
     if (2 * rows_for_groups() < chosen_rows_) return;
@@ -112,12 +130,16 @@ class SegmentSource::Stream {
     // Every thread has as many parts, and none is left over for a segment of its own.
     const size_t round = early < usual ? 1 : workers_.size();
     const size_t left = chosen_.size() - done_;
+    const u64 most_bytes =
+        workers_.budget() && !request_.at_once ? workers_.budget()->limit() / 16 : UINT64_MAX;
     size_t count = 0;
-    for (u64 rows = 0; count < left; ++count) {
+    for (u64 rows = 0, bytes = 0; count < left; ++count) {
       const bool is_enough = count != 0 && rows >= std::min(usual, early) && count % round == 0;
       if (is_enough && 2 * (left - count) >= round) break;
-      rows += files_.parts()[chosen_[done_ + count]].rows;
-      if (rows > kSegmentRows) break;
+      const io::Part& part = files_.parts()[chosen_[done_ + count]];
+      rows += part.rows;
+      bytes += decoded_bytes(part, files_.schema(), request_.columns);
+      if (rows > kSegmentRows || (count != 0 && bytes > most_bytes)) break;
     }
     return count;
   }

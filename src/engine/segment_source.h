@@ -50,4 +50,8 @@ class SegmentSource {
   std::unique_ptr<Stream> stream_;
 };
 
+// Whether these columns, loaded whole, would leave most of any memory limit to queries.
+[[nodiscard]] bool has_room_to_keep(const io::FileTable& files, std::span<const size_t> columns,
+                                    const Workers& workers);
+
 }  // namespace sluice::engine

@@ -45,8 +45,7 @@ Task<Result::Data> insert_rows(sql::Insert insert, Connection::State& connection
   QueryRunner runner(dispatcher, connection.tables, connection.workers);
   std::vector<Segment> segments = co_await runner.to_segments(query);
   if (query.table) connection.tables.close_files(*query.table);
-  u64 rows = 0;
-  for (const Segment& segment : segments) rows += segment.rows;
+  const u64 rows = rows_in(segments);
   connection.tables.append(insert.name, schema_of(query), std::move(segments));
   co_return Result::Data{count_of(rows), std::move(dispatcher).finish()};
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/memory_budget.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -51,6 +52,7 @@ void measure_distributions(Table& table, Workers& workers) {
 }
 
 void Tables::store(const std::string& name, TablePtr table) {
+  require_few_columns(table->schema().size());
   measure_distributions(*table, workers_);
   catalog_.put(name, std::move(table));
   lookups_.forget_unreachable();
@@ -84,6 +86,11 @@ void Tables::drop(std::string_view name) {
 
 TablePtr Tables::open_files(const FileRequest& request) {
   constexpr size_t kKeptFiles = 8;
+  const MemoryBudget* const budget = workers_.budget();
+  if (budget != nullptr && budget->used() > budget->limit() / 2) {
+    files_.remove_if([](const OpenFiles& files) { return files.table->can_be_read_again(); });
+    lookups_.forget_unreachable();
+  }
   const auto found = std::ranges::find(files_, request, &OpenFiles::request);
   if (found != files_.end() && found->table->is_current()) {
     files_.splice(files_.begin(), files_, found);

@@ -26,6 +26,8 @@ class FileTable : public Table {
  public:
   // False once a file has changed or a glob matches other files.
   [[nodiscard]] virtual bool is_current() const = 0;
+  // False if one of them is a pipe.
+  [[nodiscard]] virtual bool can_be_read_again() const = 0;
   // What progress reports call it.
   [[nodiscard]] virtual const std::string& name() const = 0;
 

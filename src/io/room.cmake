@@ -7,23 +7,26 @@ else()
 endif()
 add_library(sluice_io STATIC ${io_sources})
 target_link_libraries(sluice_io PUBLIC sluice_table PRIVATE hwy::hwy)
-if(NOT SLUICE_ARROW)
-  return()
-endif()
 
-# Both come with Arrow, whose own codec serves for one that is not found.
+# Each is optional. Parquet then takes the codec from Arrow, and a compressed text file is refused.
 function(sluice_link_codec name header library)
   find_path(SLUICE_${name}_INCLUDE ${header})
   find_library(SLUICE_${name}_LIBRARY ${library})
   if(SLUICE_${name}_INCLUDE AND SLUICE_${name}_LIBRARY)
-    set_property(SOURCE src/io/parquet/decompress.cpp APPEND
+    set_property(SOURCE src/io/files/decompress.cpp src/io/parquet/decompress.cpp APPEND
                  PROPERTY COMPILE_DEFINITIONS SLUICE_HAS_${name})
     target_include_directories(sluice_io SYSTEM PRIVATE ${SLUICE_${name}_INCLUDE})
     target_link_libraries(sluice_io PRIVATE ${SLUICE_${name}_LIBRARY})
   endif()
 endfunction()
+if(NOT EMSCRIPTEN)
+  sluice_link_codec(ZLIB zlib.h z)
+  sluice_link_codec(ZSTD zstd.h zstd)
+endif()
+if(NOT SLUICE_ARROW)
+  return()
+endif()
 sluice_link_codec(SNAPPY snappy-c.h snappy)
-sluice_link_codec(ZSTD zstd.h zstd)
 
 # Found as plain files, so that the copy inside PyArrow serves too: it has no CMake package.
 find_path(SLUICE_ARROW_INCLUDE parquet/arrow/writer.h REQUIRED)

@@ -7,8 +7,8 @@
 #include "io/c_data/format.h"
 #include "io/c_data/import.h"
 #include "io/context.h"
-#include "io/csv/reader.h"
 #include "io/files/common_schema.h"
+#include "io/open_text.h"
 
 namespace sluice::io {
 namespace {
@@ -51,18 +51,27 @@ void TableBuilder::add_arrow(const ArrowSchema& schema,
   add(fields, import_batches(schema, next, workers_));
 }
 
-void TableBuilder::add_csv(const std::string& name, std::string_view text,
-                           const csv::Options& options) {
+void TableBuilder::add_text(std::string_view text, const FileRequest& request) {
+  const std::string& name = request.patterns.front();
   within("file", name, [&] {
     // It is read twice: once for its types, and once for its values.
     Meter meter(workers_, name, u64{2} * text.size());
-    const std::unique_ptr<DataFile> file = csv::open({text}, options, workers_, meter);
+    const std::unique_ptr<DataFile> file = open_text({text}, request, workers_, meter);
     CommonSchema common;
     common.include(file->schema(), file->infers_types(), name);
     const Schema schema = common.finish();
     std::vector<WantedColumn> columns;
-    for (const Field& field : schema) columns.push_back({columns.size(), field.type});
-    add(schema, file->read(columns, workers_, meter));
+    for (size_t index = 0; index < schema.size(); ++index) {
+      if (schema[index].unsupported.empty()) columns.push_back({index, schema[index].type});
+    }
+    std::vector<Segment> segments = file->read(columns, workers_, meter);
+    for (Segment& segment : segments) {
+      std::vector<ColumnPtr> placed(schema.size());
+      for (size_t at = 0; at < columns.size(); ++at)
+        placed[columns[at].index] = segment.columns[at];
+      segment.columns = std::move(placed);
+    }
+    add(schema, std::move(segments));
     meter.finish();
   });
 }

@@ -5,7 +5,6 @@
 #include <span>
 #include <string_view>
 
-#include "io/csv/options.h"
 #include "io/io.h"
 #include "sluice/arrow_abi.h"
 
@@ -17,7 +16,8 @@ class TableBuilder {
   explicit TableBuilder(Workers& workers) : workers_(workers) {}
 
   void add_arrow(const ArrowSchema& schema, std::span<const ArrowArray* const> batches);
-  void add_csv(const std::string& name, std::string_view text, const csv::Options& options);
+  // CSV or JSON. The request has one pattern, which names it.
+  void add_text(std::string_view text, const FileRequest& request);
   // Of a table that is held in memory.
   void add_table(Table& table);
 

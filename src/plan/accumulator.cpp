@@ -46,7 +46,7 @@ bool Accumulator::is_sum() const {
 }
 
 void Accumulator::resize(size_t groups) {
-  counts_.resize(groups);
+  counts_.resize(groups, 0);
   if (aggregate_.is_arg_extreme())
     seconds_.append(Vector::nulls(seconds_.type(), groups - seconds_.size()));
   if (is_extreme()) {

@@ -55,7 +55,7 @@ class Accumulator {
   [[nodiscard]] double real_result(size_t group) const;
 
   sql::Aggregate aggregate_;
-  std::vector<u64> counts_;
+  Buffer<u64> counts_;
   ExactSums sums_;
   std::vector<u8> non_finite_;
   Vector extremes_;

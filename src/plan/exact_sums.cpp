@@ -19,7 +19,7 @@ u64 sign_word(u64 word) { return (word >> 63) != 0 ? ~u64{0} : 0; }
 
 }  // namespace
 
-void ExactSums::resize(size_t groups) { words_.resize(groups * width_); }
+void ExactSums::resize(size_t groups) { words_.resize(groups * width_, 0); }
 
 void ExactSums::cover(int low, int high) {
   const int new_low = std::min(low_, 64 * floor_div(low, 64));
@@ -29,7 +29,7 @@ void ExactSums::cover(int low, int high) {
   if (width == width_) return;
 
   const size_t groups = words_.size() / width_;
-  std::vector<u64> widened(groups * width);
+  Buffer<u64> widened(groups * width, 0);
   for (size_t group = 0; group < groups; ++group) {
     const auto to = std::span(widened).subspan((group * width) + below, width - below);
     std::ranges::copy(words_of(group), to.begin());

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "base/buffer.h"
 #include "plan/long_number.h"
 
 namespace sluice::plan {
@@ -56,7 +57,7 @@ class ExactSums {
 
   int low_ = 0;  // A multiple of 64.
   size_t width_ = 2;
-  std::vector<u64> words_;
+  Buffer<u64> words_;
 };
 
 }  // namespace sluice::plan

@@ -1,10 +1,9 @@
 #include "plan/row_index.h"
 
-#include <ankerl/unordered_dense.h>
-
 #include <numeric>
 
 #include "base/error.h"
+#include "table/hashing.h"
 #include "table/ordinal.h"
 
 namespace sluice::plan {
@@ -15,7 +14,7 @@ u64 hash_value(T value) {
   if constexpr (std::is_same_v<T, double>) {
     return hash_value(ordinal_of(value));
   } else {
-    return ankerl::unordered_dense::hash<T>{}(value);
+    return Hash<T>{}(value);
   }
 }
 
@@ -26,8 +25,8 @@ bool same_row(const Batch& a, size_t a_row, const Batch& b, size_t b_row) {
   return true;
 }
 
-std::vector<u64> hash_rows(const Batch& batch) {
-  std::vector<u64> hashes(batch.rows);
+Buffer<u64> hash_rows(const Batch& batch) {
+  Buffer<u64> hashes(batch.rows, 0);
   for (const Vector& column : batch.columns) {
     with_storage(column.type().storage(), [&]<typename T>(T) {
       const auto values = column.values<T>();
@@ -84,7 +83,7 @@ Buffer<u32> RowIndex::find(Batch rows) const {
   Buffer<u32> numbers(rows.rows, kNoRow);
   if (slots_.empty()) return numbers;
   clear_negative_zeros(rows);
-  const std::vector<u64> hashes = hash_rows(rows);
+  const Buffer<u64> hashes = hash_rows(rows);
   const size_t mask = slots_.size() - 1;
   for (u32 row = 0; row < rows.rows; ++row) {
     for (size_t slot = hashes[row] & mask; slots_[slot] != 0; slot = (slot + 1) & mask) {
@@ -107,9 +106,9 @@ Buffer<u32> RowIndex::insert(Batch rows, bool distinct) {
   }
 
   make_room(size() + rows.rows);
-  const std::vector<u64> hashes = hash_rows(rows);
+  const Buffer<u64> hashes = hash_rows(rows);
   const size_t mask = slots_.size() - 1;
-  std::vector<u32> added;
+  Buffer<u32> added;
   for (u32 row = 0; row < rows.rows; ++row) {
     const auto matches = [&](u32 number) {
       if (hashes_[number] != hashes[row]) return false;

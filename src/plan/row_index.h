@@ -32,8 +32,8 @@ class RowIndex {
   void make_room(size_t rows);
 
   Batch rows_;
-  std::vector<u64> hashes_;
-  std::vector<u32> slots_;  // A row's number plus one; 0 is free.
+  Buffer<u64> hashes_;
+  Buffer<u32> slots_;  // A row's number plus one; 0 is free.
 };
 
 }  // namespace sluice::plan

@@ -71,6 +71,7 @@ class ClauseBinder {
   }
 
   void add_output(Item item, Field field, size_t offset) {
+    placed_at(offset, [this] { require_few_columns(items_.size() + 1); });
     const ExprPtr& expr = item.term.value.expr;
     bound_.query.outputs.push_back({field.name, field.unsupported.empty() ? typed(expr) : expr});
     bound_.schema.push_back(std::move(field));

@@ -17,7 +17,8 @@ struct FormatWords {
 
 constexpr std::array kFormats = {
     FormatWords{Format::Csv, {"csv"}}, FormatWords{Format::Json, {"json jsonl ndjson"}},
-    FormatWords{Format::Arrow, {"arrow feather ipc"}}, FormatWords{Format::Parquet, {"parquet"}}};
+    FormatWords{Format::Arrow, {"arrow feather ipc"}}, FormatWords{Format::Parquet, {"parquet"}},
+    FormatWords{Format::Spreadsheet, {"spreadsheet"}}};
 
 std::optional<Format> format_named(std::string_view word) {
   for (const auto& [format, words] : kFormats) {
@@ -55,10 +56,11 @@ void apply_option(const syntax::NamedArgument& option, CopyTo& target) {
     target.in_lines = !is_true;
     return;
   }
+  const bool is_csv = target.format == Format::Csv || target.format == Format::Spreadsheet;
   const bool is_usual_csv = (name == "header" && is_true) ||
                             (WordList{"delimiter delim sep"}.contains(name) && value == ",");
   const bool is_usual_parquet = WordList{"compression codec"}.contains(name) && value == "snappy";
-  if (name == "format" || (target.format == Format::Csv && is_usual_csv) ||
+  if (name == "format" || (is_csv && is_usual_csv) ||
       (target.format == Format::Parquet && is_usual_parquet)) {
     return;
   }

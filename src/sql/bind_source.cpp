@@ -28,9 +28,13 @@ Relation open_path(const syntax::Name& path, const BindContext& context) {
   return {stem_of(path.text), open_files({.patterns = {path.text}}, path.offset, context)};
 }
 
+FileFormat format_read_by(std::string_view function) {
+  if (function.starts_with("read_csv")) return FileFormat::Csv;
+  return function.find("json") != std::string_view::npos ? FileFormat::Json : FileFormat::Parquet;
+}
+
 Relation open_reader(const Source& source, const BindContext& context) {
-  FileRequest request{source.name.text.starts_with("read_csv") ? FileFormat::Csv
-                                                               : FileFormat::Parquet};
+  FileRequest request{format_read_by(source.name.text)};
   for (const syntax::Node& path : source.paths) {
     request.patterns.push_back(constant_text(path, context));
   }

@@ -27,7 +27,7 @@ class PlacedError : public Error {
 template <typename... Args>
 [[noreturn]] void fail_at(ErrorKind kind, size_t offset, fmt::format_string<const Args&...> message,
                           const Args&... args) {
-  vfail_at(kind, offset, message.get(), fmt::make_format_args(args...));
+  vfail_at(kind, offset, text_of_format(message), fmt::make_format_args(args...));
 }
 
 // For valid SQL that Sluice lacks: "<feature> is not supported".

@@ -5,6 +5,8 @@
 
 namespace sluice::sql {
 
+// Of the statements that are submitted together.
+inline constexpr size_t kMostSqlBytes = size_t{16} << 20;
 // Parentheses, calls and subqueries inside one another, and WITH tables that read one another.
 inline constexpr unsigned kMostNesting = 200;
 // In one statement. A WITH table or a view counts at each use, so a chain can double at each link.

@@ -12,11 +12,12 @@ namespace {
 using syntax::Joined;
 using syntax::Source;
 
-constexpr WordList kReaders{"read_parquet parquet_scan read_csv read_csv_auto"};
+constexpr WordList kReaders{
+    "read_parquet parquet_scan read_csv read_csv_auto read_json read_json_auto read_ndjson "
+    "read_ndjson_auto"};
 
 void check_reader_name(const syntax::Name& name) {
-  constexpr WordList kNearMisses{
-      "read_json read_json_auto read_text read_blob read_xlsx read_arrow"};
+  constexpr WordList kNearMisses{"read_text read_blob read_xlsx read_arrow"};
   if (kReaders.contains(name.text)) return;
   std::vector<std::string_view> known;
   kReaders.append_to(known);

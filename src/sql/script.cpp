@@ -4,6 +4,7 @@
 
 #include "sql/binder.h"
 #include "sql/diagnostics.h"
+#include "sql/limits.h"
 #include "sql/parser.h"
 
 namespace sluice::sql {
@@ -108,6 +109,11 @@ struct Script::Parsed {
 
 Script::Script(std::string text, std::span<const Parameter> parameters)
     : parsed_(std::make_unique<Parsed>()) {
+  if (text.size() > kMostSqlBytes) {
+    fail(ErrorKind::Unsupported,
+         "the SQL is longer than the limit of {} MiB; put its values in a file or a table",
+         kMostSqlBytes >> 20);
+  }
   parsed_->text = std::move(text);
   try {
     TokenStream tokens(parsed_->text);

@@ -1,12 +1,16 @@
 #include "table/codes.h"
 
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <new>
 
 #ifdef __linux__
 #include <sys/mman.h>
 #endif
+
+#include "base/memory_budget.h"
+#include "base/recycler.h"
 
 namespace sluice {
 namespace {
@@ -23,6 +27,7 @@ std::byte* allocate(size_t bytes) {
   const size_t rounded = ceil_div(std::max<size_t>(bytes, 1), alignment) * alignment;
   void* const memory = std::aligned_alloc(alignment, rounded);
   if (memory == nullptr) throw std::bad_alloc();
+  if (bytes >= recycler::kLeastBytes) MemoryBudget::charge(memory, bytes);
 #ifdef MADV_HUGEPAGE
   // A scan at memory speed otherwise stalls on a TLB miss every 4 KiB.
   if (alignment == kHugePage) madvise(memory, rounded, MADV_HUGEPAGE);
@@ -31,6 +36,11 @@ std::byte* allocate(size_t bytes) {
 }
 
 }  // namespace
+
+void Codes::Free::operator()(std::byte* bytes) const {
+  MemoryBudget::refund(bytes);
+  std::free(bytes);
+}
 
 Codes::Codes(unsigned width, u32 size)
     : width_(width),

@@ -1,12 +1,11 @@
 #include "table/encode.h"
 
-#include <ankerl/unordered_dense.h>
-
 #include <algorithm>
 #include <numeric>
 
 #include "table/affine_fit.h"
 #include "table/exact_divisor.h"
+#include "table/hashing.h"
 #include "table/ordinal.h"
 #include "table/rank_texts.h"
 #include "table/used_entries.h"
@@ -43,14 +42,15 @@ Encoded encode_dictionary_of(const Vector& values) {
   const auto all = values.values<T>();
   Encoded result{.encoding = {.type = values.type()}, .codes = Buffer<u64>(all.size())};
 
-  ankerl::unordered_dense::map<Key, u32> first_rows;
+  HashMap<Key, u32> numbers;
+  Buffer<std::pair<Key, u32>> entries;  // Each with its first row.
   for (size_t row = 0; row < all.size(); ++row) {
     if (!values.valid(row)) continue;
-    const auto entry =
-        first_rows.try_emplace(dictionary_key(all[row]), static_cast<u32>(row)).first;
-    result.codes[row] = static_cast<u64>(entry - first_rows.begin());
+    const auto [entry, is_new] =
+        numbers.try_emplace(dictionary_key(all[row]), static_cast<u32>(entries.size()));
+    if (is_new) entries.emplace_back(entry->first, static_cast<u32>(row));
+    result.codes[row] = entry->second;
   }
-  const auto& entries = first_rows.values();
   std::vector<u32> order(entries.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](u32 entry) { return entries[entry].first; });

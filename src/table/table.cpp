@@ -70,6 +70,12 @@ Segment encode_segment(const Batch& batch, Workers& workers) {
   return segment;
 }
 
+u64 rows_in(std::span<const Segment> segments) {
+  u64 rows = 0;
+  for (const Segment& segment : segments) rows += segment.rows;
+  return rows;
+}
+
 u64 bytes_of(std::span<const Segment> segments) {
   u64 bytes = 0;
   for (const Segment& segment : segments) {

@@ -57,6 +57,7 @@ using TablePtr = std::shared_ptr<Table>;
 
 [[nodiscard]] Segment encode_segment(const Batch& batch, Workers& workers);
 
+[[nodiscard]] u64 rows_in(std::span<const Segment> segments);
 [[nodiscard]] u64 bytes_of(std::span<const Segment> segments);
 
 // A table held in memory.

@@ -1,10 +1,10 @@
 #include "table/text_numbers.h"
 
-#include <ankerl/unordered_dense.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
+
+#include "table/hashing.h"
 
 namespace sluice {
 namespace {
@@ -50,7 +50,7 @@ inline u32 TextNumbers::number_of(std::string_view text, u32 hash) {
 }
 
 void TextNumbers::grow() {
-  std::vector<Slot> larger(slots_.size() * (slots_.size() <= kSmallTable ? 8 : 2));
+  Buffer<Slot> larger(slots_.size() * (slots_.size() <= kSmallTable ? 8 : 2));
   const size_t mask = larger.size() - 1;
   for (const Slot slot : slots_) {
     if (slot.number == 0) continue;
@@ -65,7 +65,7 @@ void TextNumbers::number(std::span<const std::string_view> texts, std::span<cons
                          u32* out) {
   constexpr size_t kBatch = 64;
   const auto valid = [states](size_t row) { return states.empty() || states[row] == State::Valid; };
-  const ankerl::unordered_dense::hash<std::string_view> hash;
+  const Hash<std::string_view> hash;
   for (size_t first = 0; first < texts.size(); first += kBatch) {
     const size_t end = std::min(first + kBatch, texts.size());
     const size_t mask = slots_.size() - 1;

@@ -2,7 +2,6 @@
 
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "table/vector.h"
 
@@ -17,7 +16,7 @@ class TextNumbers {
   // Text n is at place n - 1. They view what was given, until the caller points them at copies.
   [[nodiscard]] std::span<std::string_view> texts() { return texts_; }
   // Frees the table, after which nothing more can be numbered.
-  void close() { slots_ = std::vector<Slot>(); }
+  void close() { slots_ = Buffer<Slot>(); }
 
  private:
   struct Slot {
@@ -28,8 +27,8 @@ class TextNumbers {
   u32 number_of(std::string_view text, u32 hash);
   void grow();
 
-  std::vector<Slot> slots_ = std::vector<Slot>(64);
-  std::vector<std::string_view> texts_;
+  Buffer<Slot> slots_ = Buffer<Slot>(64);
+  Buffer<std::string_view> texts_;
 };
 
 }  // namespace sluice

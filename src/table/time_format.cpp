@@ -220,6 +220,15 @@ bool TimeFormat::has_offset() const {
       pieces_, [](const Piece& piece) { return piece.is_specifier && piece.letter == 'z'; });
 }
 
+std::optional<bool> TimeFormat::is_day_first() const {
+  const auto find = [this](char letter) {
+    return std::ranges::find_if(
+        pieces_, [&](const Piece& piece) { return piece.is_specifier && piece.letter == letter; });
+  };
+  if (find('d') == pieces_.end() || find('m') == pieces_.end()) return std::nullopt;
+  return find('d') < find('m');
+}
+
 void TimeFormat::write(std::string& out, i64 time, bool has_zone) const {
   const Moment moment{floor_div(time, kMicrosPerDay), floor_mod(time, kMicrosPerDay)};
   for (const auto& [letter, is_specifier, is_padded] : pieces_) {
@@ -251,6 +260,15 @@ std::optional<i64> TimeFormat::read(std::string_view text) const {
     is_after_space = wants_space;
   }
   return cursor.finish() ? reading.time() : std::nullopt;
+}
+
+int read_month_name(TextCursor& text) {
+  for (int month = 1; const std::string_view name : kMonths) {
+    if (text.accept_ignoring_case(name) || text.accept_ignoring_case(as_long_as('b', name)))
+      return month;
+    ++month;
+  }
+  return 0;
 }
 
 }  // namespace sluice

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "table/date_part.h"
+#include "table/text_cursor.h"
 
 namespace sluice {
 
@@ -20,6 +21,8 @@ class TimeFormat {
   // What it writes is the same throughout one of these.
   [[nodiscard]] DatePart finest_unit() const;
   [[nodiscard]] bool has_offset() const;
+  // Nothing unless it has both the day and the month as numbers.
+  [[nodiscard]] std::optional<bool> is_day_first() const;
 
   // Times are microseconds since 1970, in UTC if they have a zone.
   void write(std::string& out, i64 time, bool has_zone) const;
@@ -36,5 +39,8 @@ class TimeFormat {
 
   std::vector<Piece> pieces_;
 };
+
+// In English, whole or as three letters. January is 1, and other text 0.
+[[nodiscard]] int read_month_name(TextCursor& text);
 
 }  // namespace sluice

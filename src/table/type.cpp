@@ -7,6 +7,8 @@
 
 #include "table/calendar.h"
 
+#include "base/error.h"
+
 namespace sluice {
 namespace {
 
@@ -70,6 +72,11 @@ std::string Type::name() const {
                                         "INTERVAL"};
   if (id == TypeId::Decimal) return fmt::format("DECIMAL({},{})", precision, scale);
   return kNames[static_cast<size_t>(id)];
+}
+
+void require_few_columns(size_t columns) {
+  if (columns > kMostColumns)
+    fail(ErrorKind::Unsupported, "there are more columns than the limit of {}", kMostColumns);
 }
 
 }  // namespace sluice

@@ -87,4 +87,8 @@ struct Field {
 
 using Schema = std::vector<Field>;
 
+// Of a table or a result.
+inline constexpr size_t kMostColumns = 20'000;
+void require_few_columns(size_t columns);
+
 }  // namespace sluice

@@ -92,4 +92,21 @@ std::optional<size_t> find_invalid_utf8(std::string_view text) {
   return std::nullopt;
 }
 
+std::string spell_code_point(char32_t point) {
+  if (point < 0x80) return {static_cast<char>(point)};
+  std::string bytes(point < 0x800 ? 2 : (point < 0x10000 ? 3 : 4), '\0');
+  for (size_t at = bytes.size() - 1; at > 0; --at, point >>= 6)
+    bytes[at] = static_cast<char>(0x80 | (point & 0x3f));
+  bytes[0] = static_cast<char>((0xf00U >> bytes.size()) | point);
+  return bytes;
+}
+
+std::optional<char32_t> join_surrogates(char32_t high, char32_t low) {
+  constexpr char32_t kEach = 0x400;
+  high -= kFirstSurrogate;
+  low -= kFirstSurrogate + kEach;
+  if (high >= kEach || low >= kEach) return std::nullopt;
+  return 0x10000 + (high * kEach) + low;
+}
+
 }  // namespace sluice::text

@@ -41,6 +41,14 @@ def test_csv_comes_back_as_it_went_in(command):
     assert command("query", "--format", "csv", ALL).stdout == CSV
 
 
+def test_a_spreadsheet_gets_no_formula(command, tmp_path):
+    sql = """select s as "=s", -1 as n from (values ('=1+1'), (' @a'), ('-2'), ('a=b')) t(s)"""
+    expected = """"'=s",n\n"'=1+1",-1\n"' @a",-1\n"'-2",-1\na=b,-1\n"""
+    assert command("query", "--format=spreadsheet", sql).stdout == expected
+    command("query", f"copy ({sql}) to 'out.csv' (format spreadsheet)")
+    assert (tmp_path / "out.csv").read_text() == expected
+
+
 def test_json_is_a_line_for_each_statement_with_rows(command):
     statements = (
         f"create table t as {ALL}; select * from t; select 'nan'::double as x; explain {ALL}"

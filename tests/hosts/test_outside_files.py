@@ -1,7 +1,8 @@
-"""Files from apache/parquet-testing and csv-spectrum, which other programs wrote."""
+"""Files from apache/parquet-testing, csv-spectrum and DuckDB, which other programs wrote."""
 
 import json
 
+import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -62,3 +63,49 @@ def test_csv_spectrum(db, outside_data, subtests):
         with subtests.test(path.name):
             found = db.sql(f"select * from read_csv('{path}', all_varchar = true)").to_arrow()
             assert found.to_pylist() == json.loads(path.with_suffix(".json").read_bytes())
+            assert db.sql(f"from '{path.with_suffix('.json')}'").to_arrow().num_rows == len(found)
+
+
+# The option that Sluice must ask for, and the options with which it then reads the file.
+NEEDED = {
+    "auto_issue_811": ("dateformat", "dateformat = '%d.%m.%Y'"),
+    "auto_multiple_skip_row": ("skip = 2", "skip = 2"),
+    "comments_simple": ("comment", "comment = '#'"),
+    "encodings_latin1": ("encoding", "encoding = 'latin-1'"),
+    "page_namespacepage_title_sample": ("quote=''", "quote = ''"),
+}
+# Quotes within quoted fields are not doubled, so no reading is sure.
+MALFORMED = {"14512_og", "all_quotes", "unescaped_quotes_stops"}
+# What DuckDB must be told, to read what Sluice finds by itself.
+TOLD = {"encodings_utf16": "encoding = 'utf-16'", "17738_rn": "header = false"}
+
+
+def test_duckdbs_csv_files(db, outside_data, subtests):
+    paths = sorted((outside_data / "csv" / "duckdb").glob("*.csv"))
+    assert paths
+    for path in paths:
+        with subtests.test(path.name):
+            check_csv_file(db, path)
+
+
+def check_csv_file(db, path):
+    asked, options = NEEDED.get(path.stem, (None, "sample_size = -1"))
+    if asked or path.stem in MALFORMED:
+        with pytest.raises(sluice.FileError, match=rf"line \d+: .*{asked or 'quote'}"):
+            db.sql(f"from '{path}'")
+        if not asked:
+            return
+    found = db.sql(f"from read_csv('{path}', {options})").to_arrow()
+    theirs = duckdb.sql(f"from read_csv('{path}', {TOLD.get(path.stem, options)})")
+    for ours, expected in zip(found.columns, theirs.to_arrow_table().columns, strict=False):
+        assert len(ours) == len(expected)
+        if pa.types.is_string(ours.type) and not pa.types.is_string(expected.type):
+            continue  # Times of day, Y and N, and times of which only some have a zone.
+        values = expected.to_pylist()
+        if pa.types.is_string(expected.type) and pa.types.is_floating(ours.type):
+            values = [text and float(without_local_marks(text)) for text in values]
+        assert [value or None for value in ours.to_pylist()] == [value or None for value in values]
+
+
+def without_local_marks(text):
+    return text.replace(",", "" if "." in text else ".")

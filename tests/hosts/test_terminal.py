@@ -118,6 +118,15 @@ def test_ctrl_c_leaves_no_partial_output(terminal, pipe):
     assert list(pipe.parent.glob("out*")) == []
 
 
+@pytest.mark.parametrize("layout", ["table", "csv", "json"])
+def test_control_characters_do_not_reach_the_screen(terminal, tmp_path, layout):
+    (tmp_path / "t.csv").write_text("a\x1b[2J\nx\x1b]0;title\x07\x9b1m\x7f\nlast\n")
+    with terminal("query", "--format", layout, "from 't.csv'") as session:
+        shown = session.expect("last")
+    assert "title" in shown
+    assert not set(shown) & set("\x1b\x07\x9b\x7f")
+
+
 def test_binary_output_is_kept_off_the_screen(terminal):
     with terminal("query", "--format=parquet", "select 1") as screen:
         screen.expect("--output")

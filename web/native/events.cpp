@@ -109,7 +109,7 @@ void table(const Schema& schema, u64 rows) {
 }
 
 void fetch(u32 id, const FileRequest& request) {
-  constexpr std::array kFormats = {"null", R"("csv")", R"("parquet")"};
+  constexpr std::array kFormats = {"null", R"("csv")", R"("parquet")", R"("json")"};
   send("fetch", R"("id":{},"format":{},"locations":[{}],"options":{{{}}})", id,
        kFormats.at(static_cast<size_t>(request.format)), joined(request.patterns, json_string),
        joined(request.options, [](const auto& option) {

@@ -50,12 +50,7 @@ auto choice_named(const u32* wanted, const Names& names) {
   throw std::invalid_argument("an unknown option");
 }
 
-u64 rows_of(Table& table) {
-  u64 rows = 0;
-  for (const Segment& segment : table.scan({}, instance().connection().workers))
-    rows += segment.rows;
-  return rows;
-}
+u64 rows_of(Table& table) { return rows_in(table.scan({}, instance().connection().workers)); }
 
 // Exporting can fail only for want of memory.
 void require_exported(int code) {
@@ -150,14 +145,16 @@ SLUICE_EXPORT void sluice_add_arrow(io::TableBuilder* builder, const ArrowSchema
   guarded([&] { builder->add_arrow(*schema, {batches, count}); });
 }
 
-// `texts` has each option's name and value.
-SLUICE_EXPORT void sluice_add_csv(io::TableBuilder* builder, const u32* name, const char* bytes,
-                                  size_t length, const u32* const* texts, size_t count) {
+// `texts` has the file's name and its format or "", then each option's name and value.
+SLUICE_EXPORT void sluice_add_text(io::TableBuilder* builder, const char* bytes, size_t length,
+                                   const u32* const* texts, size_t count) {
   guarded([&] {
-    std::map<std::string, std::string> options;
-    for (size_t at = 0; at < count; at += 2)
-      options.emplace(text_at(texts[at]), text_at(texts[at + 1]));
-    builder->add_csv(std::string(text_at(name)), {bytes, length}, io::csv::parse_options(options));
+    FileRequest request{.patterns = {std::string(text_at(texts[0]))}};
+    if (text_at(texts[1]) == "csv") request.format = FileFormat::Csv;
+    if (text_at(texts[1]) == "json") request.format = FileFormat::Json;
+    for (size_t at = 2; at < count; at += 2)
+      request.options.emplace(text_at(texts[at]), text_at(texts[at + 1]));
+    builder->add_text({bytes, length}, request);
   });
 }
 

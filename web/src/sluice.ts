@@ -94,7 +94,8 @@ export class Sluice {
     appends: boolean,
   ): Promise<LoadedTable> {
     const { signal, onProgress } = options;
-    const format = options.format && oneOf("format", options.format, ["csv", "parquet", "arrow"]);
+    const format =
+      options.format && oneOf("format", options.format, ["csv", "json", "parquet", "arrow"]);
     const given = Object.entries(options.csv ?? {}).filter(([, value]) => value !== undefined);
     const csv = Object.fromEntries(given.map(([option, value]) => [option, String(value)]));
     const args = { name: tableName(name), format, csv, appends };

@@ -42,16 +42,24 @@ export interface ArrowTable {
 export type Source =
   string | URL | Blob | ArrayBuffer | ArrayBufferView | ArrowTable | readonly object[];
 
-export type Format = "csv" | "parquet" | "arrow";
+export type Format = "csv" | "json" | "parquet" | "arrow";
 
-/** The options of SQL's `read_csv`. What is left out is detected. */
+/** The options of SQL's `read_csv`. What is left out is detected. JSON takes the last four. */
 export interface CsvOptions {
   delim?: string;
   header?: boolean;
   quote?: string;
   escape?: string;
+  comment?: string;
   nullstr?: string;
   skip?: number;
+  skip_footer?: number;
+  skip_empty_rows?: boolean;
+  decimal_separator?: "." | ",";
+  thousands?: string;
+  dateformat?: string;
+  timestampformat?: string;
+  encoding?: string;
   all_varchar?: boolean;
 }
 

@@ -256,7 +256,7 @@ test("a picked Parquet file is charted, with its outliers in the end bars", asyn
   dashboard,
   flights,
 }) => {
-  await dashboard.page.getByLabel("Open CSV or Parquet").setInputFiles(FLIGHTS);
+  await dashboard.page.getByLabel("Open a file").setInputFiles(FLIGHTS);
   await expect(dashboard.page.getByRole("heading", { level: 1 })).toHaveText("flights-3m.parquet");
   expect(await dashboard.matches()).toBe(flights.delay.length);
 

@@ -190,10 +190,10 @@ test("a file that cannot be read is refused by name", async ({ site: { page, ser
     ["text.parquet", CSV, /^file: .*not Parquet/],
     ["text.arrow", CSV, /^file: .*not Arrow/],
     ["cut.parquet", "PAR1\x15\0\x15\0\0\0\0\0\0\0", /^file: .*truncated/],
-    ["rows", '[{"n": 1}]', /^unsupported: .*JSON/],
-    ["lines", '{"n": 1}\n{"n": 2}', /^unsupported: .*JSON/],
-    ["rows.csv.gz", gzipSync(CSV), /^unsupported: .*gzip/],
-    ["rows.zst", Uint8Array.of(0x28, 0xb5, 0x2f, 0xfd, 0), /^unsupported: .*zstd/],
+    ["rows", '[{"n": 1},\n{"n" 2}]', /^file: .*line 2: .*JSON/],
+    ["rows.xlsx", "PK\x03\x04\x14\0", /^unsupported: .*spreadsheets/],
+    ["rows.csv.gz", gzipSync(CSV).subarray(0, -3), /^file: .*gzip/],
+    ["rows.zst", Uint8Array.of(0x28, 0xb5, 0x2f, 0xfd, 0), /^file: .*zstd/],
     ["ragged.csv", `${CSV}3,c,d\n`, /^file: .*line 4/],
   ];
   for (const [name, body, error] of cases) {

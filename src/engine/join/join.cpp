@@ -16,12 +16,6 @@ using Sources = u64;  // A bit for each.
 
 Sources only(size_t source) { return Sources{1} << source; }
 
-u64 rows_in(const Source& source) {
-  u64 rows = 0;
-  for (const Segment& segment : source.segments) rows += segment.rows;
-  return rows;
-}
-
 // The condition of an inner join is as good as a part of WHERE, so those joins may come in any
 // order. A left join comes after the sources that its condition reads.
 class Joiner {
@@ -115,7 +109,7 @@ class Joiner {
       if (!joined_[source].is_left) inner.push_back(source);
     }
     std::ranges::stable_sort(inner, std::greater(),
-                             [this](size_t source) { return rows_in(sources_[source]); });
+                             [this](size_t source) { return rows_in(sources_[source].segments); });
     const auto found =
         std::ranges::find_if(inner, [this](size_t each) { return reaches_all(each); });
     const size_t largest = found != inner.end() ? *found : inner.front();

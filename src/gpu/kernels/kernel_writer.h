@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/error.h"
 #include "gpu/dialect.h"
 #include "plan/program.h"
 #include "plan/refusal.h"
@@ -84,12 +85,12 @@ class KernelWriter {
 
   template <typename... Args>
   void line(fmt::format_string<const Args&...> text, const Args&... args) {
-    append(text.get(), fmt::make_format_args(args...), "\n");
+    append(text_of_format(text), fmt::make_format_args(args...), "\n");
   }
   // Starts a block, which `close` ends.
   template <typename... Args>
   void open(fmt::format_string<const Args&...> text, const Args&... args) {
-    append(text.get(), fmt::make_format_args(args...), " {\n");
+    append(text_of_format(text), fmt::make_format_args(args...), " {\n");
   }
   void otherwise() { call_.source.body += "} else {\n"; }
   void close() { call_.source.body += "}\n"; }

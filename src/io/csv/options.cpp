@@ -1,74 +1,82 @@
 #include "io/csv/options.h"
 
 #include "base/error.h"
-#include "table/value_text.h"
 
 namespace sluice::io::csv {
 namespace {
 
-[[noreturn]] void reject(std::string_view name, std::string_view value, std::string_view expected) {
-  fail(ErrorKind::Binding, "read_csv's option \"{}\" must be {}, not '{}'", name, expected, value);
+using textual::Argument;
+
+char character(const Argument& argument) {
+  if (argument.value == "\\t") return '\t';
+  const char first = argument.value.size() == 1 ? argument.value.front() : '\n';
+  if (first == '\n' || first == '\r' || static_cast<u8>(first) > 0x7f)
+    argument.reject("one ASCII character other than a line end");
+  return first;
 }
 
-char character(std::string_view name, std::string_view value) {
-  if (value == "\\t") return '\t';
-  if (value.size() != 1 || value == "\n" || value == "\r") {
-    reject(name, value, "one ASCII character other than a line end");
+std::optional<char> character_or_none(const Argument& argument) {
+  if (argument.value.empty()) return std::nullopt;
+  return character(argument);
+}
+
+void set_decimal_mark(textual::Spelling& spelling, char mark) {
+  if (spelling.decimal_mark.value_or(mark) != mark)
+    fail(ErrorKind::Binding, "read_csv's thousands must differ from its decimal_separator");
+  spelling.decimal_mark = mark;
+}
+
+void set_thousands(textual::Spelling& spelling, const Argument& argument) {
+  const std::string_view value = argument.value;
+  if (value == "," || value == ".") {
+    set_decimal_mark(spelling, value == "," ? '.' : ',');
+  } else if (!value.empty() && value != " " && value != "'") {
+    argument.reject("a comma, a point, a space, an apostrophe or empty");
   }
-  return value.front();
+  spelling.has_thousands = !value.empty();
 }
 
-std::optional<char> character_or_none(std::string_view name, std::string_view value) {
-  if (value.empty()) return std::nullopt;
-  return character(name, value);
-}
-
-bool flag(std::string_view name, std::string_view value) {
-  const std::optional<i128> parsed = parse_integral(value, TypeId::Boolean);
-  if (!parsed) reject(name, value, "true or false");
-  return *parsed != 0;
-}
-
-u64 line_count(std::string_view name, std::string_view value) {
-  const std::optional<i128> parsed = parse_integral(value, TypeId::UBigInt);
-  if (!parsed) reject(name, value, "a number of lines");
-  return static_cast<u64>(*parsed);
-}
-
-void apply(Options& options, std::string_view name, std::string_view value) {
+void apply(Options& options, const Argument& argument) {
+  const auto& [function, name, value] = argument;
   if (name == "delim" || name == "sep") {
     if (options.delimiter) fail(ErrorKind::Binding, "read_csv takes delim or sep, not both");
-    options.delimiter = character(name, value);
+    options.delimiter = character(argument);
   } else if (name == "header") {
-    options.header = flag(name, value);
+    options.header = argument.flag();
   } else if (name == "quote") {
-    options.quote = character_or_none(name, value);
+    options.quote = character_or_none(argument);
   } else if (name == "escape") {
-    options.escape = character_or_none(name, value);
+    options.escape = character_or_none(argument);
+  } else if (name == "comment") {
+    options.comment = character_or_none(argument);
   } else if (name == "nullstr") {
     options.null_text = value;
+    options.spelling.has_missing_words = false;
   } else if (name == "skip") {
-    options.skip = line_count(name, value);
-  } else if (name == "all_varchar") {
-    options.all_varchar = flag(name, value);
-  } else if (name == "auto_detect") {
-    if (!flag(name, value)) fail(ErrorKind::Unsupported, "read_csv always detects the columns");
-  } else if (name == "sample_size") {
-    // Types come from every row, whatever is asked.
-    if (value != "-1") line_count(name, value);
-  } else {
+    options.skip = argument.line_count();
+  } else if (name == "skip_footer") {
+    options.skip_footer = argument.line_count();
+  } else if (name == "skip_empty_rows") {
+    options.skip_empty_rows = argument.flag();
+  } else if (name == "decimal_separator") {
+    if (value != "." && value != ",") argument.reject("'.' or ','");
+    set_decimal_mark(options.spelling, value.front());
+  } else if (name == "thousands") {
+    set_thousands(options.spelling, argument);
+  } else if (!options.apply(argument)) {
     fail(ErrorKind::Unsupported,
-         "read_csv has no option \"{}\"; it takes delim, sep, header, quote, escape, nullstr, skip "
-         "and all_varchar",
+         "read_csv has no option \"{}\"; it takes delim, sep, header, quote, escape, comment, "
+         "nullstr, skip, skip_footer, skip_empty_rows, decimal_separator, thousands, dateformat, "
+         "timestampformat, encoding and all_varchar",
          name);
   }
 }
 
 }  // namespace
 
-Options parse_options(const std::map<std::string, std::string>& arguments) {
+Options parse_options(const textual::Arguments& arguments) {
   Options options;
-  for (const auto& [name, value] : arguments) apply(options, name, value);
+  for (const auto& [name, value] : arguments) apply(options, {"read_csv", name, value});
   if (options.escape == options.quote) options.escape.reset();
   if (options.delimiter &&
       (options.delimiter == options.quote || options.delimiter == options.escape)) {

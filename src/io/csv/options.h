@@ -1,24 +1,25 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 
-#include "base/integers.h"
+#include "io/textual/options.h"
 
 namespace sluice::io::csv {
 
 // The arguments of `read_csv`. What is absent is detected.
-struct Options {
+struct Options : textual::Options {
   std::optional<char> delimiter;
   std::optional<bool> header;
   std::optional<char> quote = '"';  // Absent where quotes are ordinary text.
   std::optional<char> escape;       // Absent where a quote is escaped by doubling it.
+  std::optional<char> comment;      // Starts a line that is no row.
   std::string null_text;
-  u64 skip = 0;  // Lines before the first row.
-  bool all_varchar = false;
+  std::optional<u64> skip;         // Lines before the first row.
+  std::optional<u64> skip_footer;  // Lines after the last.
+  std::optional<bool> skip_empty_rows;
 };
 
-[[nodiscard]] Options parse_options(const std::map<std::string, std::string>& arguments);
+[[nodiscard]] Options parse_options(const textual::Arguments& arguments);
 
 }  // namespace sluice::io::csv

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
-#include "io/csv/byte_masks.h"
+#include "io/textual/byte_masks.h"
 
 namespace sluice::io::csv {
 namespace {
+
+using textual::SixteenBytes;
 
 constexpr size_t kBlockCells = 1024;
 constexpr size_t kWindow = 64;
@@ -40,9 +42,11 @@ RowBlocks::RowBlocks(const Document& document, size_t begin, size_t limit)
 bool RowBlocks::next() {
   rows_ = 0;
   const auto wants_more = [this] { return rows_ < most_rows_ && at_ < limit_ && !stop_; };
+  const bool has_plain_rows = !document_.dialect.comment && !document_.dialect.is_spaced &&
+                              document_.options.skip_empty_rows != true;
   while (wants_more()) {
     // After a row with quotes comes another, most likely.
-    if (std::ranges::none_of(one_row_, &Cell::quoted)) take_plain_rows();
+    if (has_plain_rows && std::ranges::none_of(one_row_, &Cell::quoted)) take_plain_rows();
     if (wants_more()) take_any_row();
   }
   return rows_ != 0;
@@ -83,7 +87,7 @@ void RowBlocks::take_any_row() {
     stop_ = {scan, scanner.position(), 0};
     return;
   }
-  if (!document_.skips(one_row_)) {
+  if (!document_.skips(one_row_, at_)) {
     if (one_row_.size() != document_.width) {
       stop_ = {Scan::Row, at_, one_row_.size()};
       return;

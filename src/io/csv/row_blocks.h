@@ -27,6 +27,9 @@ class RowBlocks {
   [[nodiscard]] const Cell& cell(size_t row, size_t column) const {
     return cells_[(row * document_.width) + column];
   }
+  [[nodiscard]] std::span<const Cell> row(size_t row) const {
+    return {&cell(row, 0), document_.width};
+  }
   // The end of the last row.
   [[nodiscard]] size_t position() const { return at_; }
   [[nodiscard]] const std::optional<Stop>& stop() const { return stop_; }

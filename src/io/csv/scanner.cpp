@@ -3,6 +3,9 @@
 #include <bit>
 #include <cstring>
 
+#include "io/textual/faults.h"
+#include "table/type.h"
+
 namespace sluice::io::csv {
 namespace {
 
@@ -79,11 +82,18 @@ bool Scanner::opens_quote(size_t at) const {
 Scan Scanner::next(std::vector<Cell>& cells) {
   if (at_ >= text_.size()) return Scan::End;
   cells.clear();
+  if (text_[at_] == dialect_.comment) {
+    cells.emplace_back();
+    at_ = textual::next_line(text_, at_);
+    return Scan::Row;
+  }
   // Locals stay in registers, where members would be loaded again after each cell is stored.
   const std::string_view text = text_;
   const char delimiter = dialect_.delimiter;
   const char quote = dialect_.quote.value_or(' ');
   for (size_t at = at_;; ++at) {
+    if (cells.size() == kMostColumns) return Scan::TooWide;
+    if (dialect_.is_spaced && !cells.empty() && at < text.size() && text[at] == ' ') ++at;
     Cell& cell = cells.emplace_back();
     if (at < text.size() && (text[at] == quote || text[at] == ' ') && opens_quote(at)) {
       at_ = at;
@@ -99,11 +109,6 @@ Scan Scanner::next(std::vector<Cell>& cells) {
       return Scan::Row;
     }
   }
-}
-
-size_t next_line(std::string_view text, size_t at) {
-  while (at < text.size() && !is_line_end(text[at])) ++at;
-  return past_line_end(text, at);
 }
 
 std::string unescape(const Cell& cell, const Dialect& dialect) {

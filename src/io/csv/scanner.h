@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +15,8 @@ struct Dialect {
   char delimiter = ',';
   std::optional<char> quote = '"';
   std::optional<char> escape;
+  std::optional<char> comment;
+  bool is_spaced = false;  // A space follows each delimiter, and is no part of the cell.
 };
 
 struct Cell {
@@ -21,8 +25,7 @@ struct Cell {
   bool escaped = false;  // `text` still holds escapes.
 };
 
-// A fault is a value, not an exception: text scanned from a guessed start is often malformed.
-enum class Scan : u8 { Row, End, UnclosedQuote, TextAfterQuote };
+enum class Scan : u8 { Row, End, UnclosedQuote, TextAfterQuote, TooWide };
 
 // Splits text into rows of cells, starting at the beginning of a row.
 class Scanner {
@@ -30,6 +33,7 @@ class Scanner {
   Scanner(std::string_view text, size_t start, const Dialect& dialect)
       : text_(text), at_(start), dialect_(dialect) {}
 
+  // A comment is a blank row.
   Scan next(std::vector<Cell>& cells);
   // The start of the next row or, after a fault, of the cell that has it.
   [[nodiscard]] size_t position() const { return at_; }
@@ -45,11 +49,14 @@ class Scanner {
   Dialect dialect_;
 };
 
-// The start of the line after the one that holds `at`, or the end of the text.
-[[nodiscard]] size_t next_line(std::string_view text, size_t at);
 [[nodiscard]] inline bool is_blank(const std::vector<Cell>& row) {
   return row.size() == 1 && !row[0].quoted &&
          row[0].text.find_first_not_of(' ') == std::string_view::npos;
+}
+// As a spreadsheet saves a row without a value: nothing but delimiters.
+[[nodiscard]] inline bool is_bare(std::span<const Cell> row) {
+  return std::ranges::all_of(row,
+                             [](const Cell& cell) { return cell.text.empty() && !cell.quoted; });
 }
 [[nodiscard]] std::string unescape(const Cell& cell, const Dialect& dialect);
 

@@ -11,6 +11,7 @@ namespace sluice::io {
 
 std::vector<size_t> CommonSchema::include(const Schema& own, bool is_inferred,
                                           const std::string& path) {
+  require_few_columns(own.size());
   if (std::exchange(is_first_, false)) {
     first_path_ = path;
     schema_ = own;

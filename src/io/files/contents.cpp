@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <system_error>
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/integers.h"
 
@@ -47,13 +48,15 @@ Bytes map_whole(std::FILE* file, size_t size) {
 }
 
 Bytes read_to_end(std::FILE* file) {
-  auto text = std::make_shared<std::string>();
+  auto text = std::make_shared<Buffer<char>>();
   std::array<char, size_t{1} << 14> block;
   while (std::feof(file) == 0) {
-    text->append(block.data(), std::fread(block.data(), 1, block.size(), file));
+    const size_t count = std::fread(block.data(), 1, block.size(), file);
     if (std::ferror(file) != 0) fail_with_errno();
+    text->resize(text->size() + count);
+    std::copy_n(block.data(), count, text->data() + text->size() - count);
   }
-  return {*text, text};
+  return {{text->data(), text->size()}, text};
 }
 
 }  // namespace

@@ -45,6 +45,10 @@ class Files final : public FileTable {
     }
   }
 
+  [[nodiscard]] bool can_be_read_again() const override {
+    return std::ranges::none_of(stamps_, [](const FileStamp& stamp) { return stamp.size == 0; });
+  }
+
   std::vector<Segment> scan(std::span<const size_t> columns, Workers& workers) override {
     const std::scoped_lock lock(mutex_);
     std::vector<size_t> missing;

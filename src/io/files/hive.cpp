@@ -6,9 +6,9 @@
 #include <ranges>
 
 #include "base/error.h"
-#include "io/csv/spelling.h"
+#include "io/textual/options.h"
+#include "io/textual/reading.h"
 #include "table/text_cursor.h"
-#include "table/value_text.h"
 #include "text/utf8.h"
 
 namespace sluice::io {
@@ -50,20 +50,25 @@ bool spells_null(std::string_view value) {
 
 // As in DuckDB, they are text unless all are spelled as whole numbers, as dates or as timestamps.
 Vector values_of(const std::string& key, std::span<const Folders> all) {
-  csv::Kinds kinds = 0;
+  const textual::Spelling spelling{.has_thousands = false, .has_missing_words = false};
+  textual::Kinds kinds = 0;
   for (const Folders& folders : all) {
     const std::string_view text = folders.at(key);
-    kinds |= !text.empty() && csv::trim(text) == text ? csv::kind_of(text) : csv::kWords;
+    const bool is_plain = !text.empty() && textual::trim(text) == text &&
+                          text.find_first_not_of("0123456789-:. T") == std::string_view::npos;
+    kinds |= is_plain ? spelling.kind_of(text) : textual::kWords;
   }
-  const bool is_text = kinds != csv::kInteger && kinds != csv::kDate && kinds != csv::kTimestamp;
-  Vector values = Vector::nulls(is_text ? TypeId::Text : csv::type_for(kinds), all.size());
+  const bool is_text =
+      kinds != textual::kInteger && kinds != textual::kDate && kinds != textual::kTimestamp;
+  const textual::Reading reading = textual::settle({&kinds, 1}, spelling).front();
+  Vector values = Vector::nulls(is_text ? TypeId::Text : reading.type, all.size());
   for (size_t file = 0; file < all.size(); ++file) {
     const std::string_view text = all[file].at(key);
     if (spells_null(text)) continue;
     if (is_text) {
       values.values<std::string_view>()[file] = values.store(without_escapes(text));
     } else {
-      values.set_integer(file, csv::integral_value(text, values.type()));
+      values.set_integer(file, reading.integral(text).value());
     }
     values.set_state(file, State::Valid);
   }
@@ -73,11 +78,10 @@ Vector values_of(const std::string& key, std::span<const Folders> all) {
 std::optional<bool> take_option(FileRequest& request) {
   const auto option = request.options.extract("hive_partitioning");
   if (!option) return std::nullopt;
-  const std::optional<i128> flag = parse_integral(option.mapped(), TypeId::Boolean);
-  if (!flag)
-    fail(ErrorKind::Binding, "hive_partitioning must be true or false, not \"{}\"",
-         option.mapped());
-  return *flag != 0;
+  const bool is_parquet = request.format == FileFormat::Parquet;
+  const std::string_view function =
+      is_parquet ? "read_parquet" : (request.format == FileFormat::Csv ? "read_csv" : "read_json");
+  return textual::Argument{function, option.key(), option.mapped()}.flag();
 }
 
 }  // namespace

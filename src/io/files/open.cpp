@@ -1,45 +1,52 @@
 #include "io/files/open.h"
 
-#include <algorithm>
-#include <initializer_list>
-
 #include "base/error.h"
+#include "base/word_list.h"
 #include "io/arrow_formats.h"
-#include "io/csv/reader.h"
 #include "io/files/contents.h"
+#include "io/files/decompress.h"
+#include "io/open_text.h"
 #include "table/catalog.h"
 
 namespace sluice::io {
 namespace {
 
-bool has_extension(const std::string& path, std::initializer_list<std::string_view> extensions) {
-  const std::string folded = fold_name(path);
-  return std::ranges::any_of(extensions,
-                             [&](std::string_view end) { return folded.ends_with(end); });
+// That of `a.csv.gz` is `csv`.
+std::string extension_of(const std::string& path) {
+  std::string name = fold_name(path.substr(path.rfind('/') + 1));
+  for (const std::string_view packed : {".gz", ".zst", ".zstd"}) {
+    if (name.ends_with(packed)) name.resize(name.size() - packed.size());
+  }
+  const size_t dot = name.rfind('.');
+  return dot == std::string::npos ? "" : name.substr(dot + 1);
+}
+
+FileFormat format_of(const std::string& path, const std::string& extension) {
+  if (WordList{"csv tsv"}.contains(extension)) return FileFormat::Csv;
+  if (WordList{"json jsonl ndjson"}.contains(extension)) return FileFormat::Json;
+  if (WordList{"parquet pq"}.contains(extension)) return FileFormat::Parquet;
+  // Standard input and a shell's <(command) have no name to go by.
+  if (extension == "txt" || (extension.empty() && path.starts_with("/dev/")))
+    return FileFormat::ByExtension;
+  fail(ErrorKind::File,
+       "the extension names no known format; use read_csv, read_json or read_parquet");
 }
 
 }  // namespace
 
 std::unique_ptr<DataFile> open_file(const FileStamp& file, const FileRequest& request,
                                     Workers& workers, Meter& meter) {
-  const auto named = [&](std::initializer_list<std::string_view> extensions) {
-    return request.format == FileFormat::ByExtension && has_extension(file.path, extensions);
-  };
-  if (request.format == FileFormat::Csv || named({".csv", ".tsv", ".txt"})) {
-    const csv::Options options = csv::parse_options(request.options);
-    return csv::open(read_contents(file.path), options, workers, meter);
+  FileRequest own{request.format, {}, request.options};
+  if (own.format == FileFormat::ByExtension) {
+    const std::string extension = extension_of(file.path);
+    if (WordList{"arrow arrows feather ipc"}.contains(extension)) return open_ipc(file.path);
+    own.format = format_of(file.path, extension);
   }
-  if (!request.options.empty()) {
-    fail(ErrorKind::Unsupported, "read_parquet has no option \"{}\"",
-         request.options.begin()->first);
-  }
-  if (request.format == FileFormat::Parquet || named({".parquet", ".pq"})) {
-    return open_parquet(file.path);
-  }
-  if (named({".arrow", ".arrows", ".feather", ".ipc"})) return open_ipc(file.path);
-  if (named({".gz", ".zst"})) fail(ErrorKind::Unsupported, "compressed files are not supported");
-  if (named({".json", ".jsonl", ".ndjson"})) fail(ErrorKind::Unsupported, "JSON is not supported");
-  fail(ErrorKind::File, "the extension names no known format; use read_csv or read_parquet");
+  if (own.format != FileFormat::Parquet)
+    return open_text(decompress_file(read_contents(file.path), workers), own, workers, meter);
+  if (!own.options.empty())
+    fail(ErrorKind::Unsupported, "read_parquet has no option \"{}\"", own.options.begin()->first);
+  return open_parquet(file.path);
 }
 
 }  // namespace sluice::io

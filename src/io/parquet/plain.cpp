@@ -55,8 +55,10 @@ void read_checked(const Leaf& leaf, Cursor& cursor, std::span<T> out) {
   };
   if (leaf.physical == Physical::Int32) {
     fill([&] { return cursor.fixed<i32>(); });
+  } else if (leaf.physical == Physical::Int64 && leaf.divisor != 1) {
+    fill([&] { return cursor.fixed<i64>() / leaf.divisor; });
   } else if (leaf.physical == Physical::Int64) {
-    fill([&] { return i128{cursor.fixed<i64>() / leaf.divisor} * leaf.multiplier; });
+    fill([&] { return i128{cursor.fixed<i64>()} * leaf.multiplier; });
   } else {
     fill([&] {
       return decimal_of(cursor.bytes(leaf.size != 0 ? leaf.size : cursor.fixed<u32>()), leaf.type);

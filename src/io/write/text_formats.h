@@ -8,8 +8,10 @@ namespace sluice::io {
 
 // For people: aligned, with the middle of a long result left out.
 void write_table(const Rows& rows, std::ostream& out);
+// What becomes of text that a spreadsheet would run.
+enum class Formulas : u8 { Kept, Escaped };
 // NULL is an empty field, and the empty string is "".
-void write_csv(const Rows& rows, std::ostream& out);
+void write_csv(const Rows& rows, std::ostream& out, Formulas formulas);
 // One line: an array of row objects.
 void write_json(const Rows& rows, std::ostream& out);
 // A line for each row's object.

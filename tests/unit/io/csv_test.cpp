@@ -4,34 +4,19 @@
 #include <sstream>
 
 #include "io/csv/reader.h"
-#include "io/csv/short_numbers.h"
 #include "io/io.h"
+#include "io/textual/numbers.h"
+#include "io/textual/short_numbers.h"
 #include "support.h"
 
 namespace sluice::io {
 namespace {
 
-using Arguments = std::map<std::string, std::string>;
-
-struct Parsed {
-  Texts fields;
-  std::vector<Texts> columns;
-};
+using textual::Arguments;
 
 Parsed parse(std::string_view text, const Arguments& arguments = {},
-             size_t chunk_bytes = csv::kChunkBytes) {
-  Workers workers(3);
-  Meter meter(workers, "text", text.size());
-  const auto file = csv::open({text}, csv::parse_options(arguments), workers, meter, chunk_bytes);
-  std::vector<WantedColumn> wanted;
-  for (const Field& field : file->schema()) {
-    wanted.push_back({wanted.size(), field.type.id == TypeId::Null ? TypeId::Text : field.type});
-  }
-  const std::vector<Segment> segments = file->read(wanted, workers, meter);
-  Parsed parsed{describe(file->schema())};
-  for (const WantedColumn& column : wanted)
-    parsed.columns.push_back(texts_of(segments, column.index));
-  return parsed;
+             size_t chunk_bytes = textual::kChunkBytes) {
+  return parse_with(csv::open, text, arguments, chunk_bytes);
 }
 
 testing::AssertionResult refuses(std::string_view text, std::string_view message,
@@ -51,13 +36,18 @@ TEST(Csv, InfersTheNarrowestTypeThatLosesNothing) {
       {"1\n.5\n-1e-3\nNaN\n-inf", "DOUBLE"},
       {"1.5\n01.5", "VARCHAR"},
       {"1.5\n1e999", "VARCHAR"},
-      {"1\n-", "VARCHAR"},
+      {"1\n-", "BIGINT"},
+      {"555 123 456\n555 123 457", "VARCHAR"},
+      {"192.168.100.200", "VARCHAR"},
+      {"1.5\n\"2,5\"", "VARCHAR"},
+      {"+1.5\n+2\n-3", "DOUBLE"},
       {"2024-02-29", "DATE"},
       {"2023-02-29", "VARCHAR"},
-      {"01/02/2024", "VARCHAR"},
+      {"10.2.4711\n1.2.24", "VARCHAR"},
       {"2024-01-02\n2024-01-02T03:04\n2024-01-02 03:04:05.123456000", "TIMESTAMP"},
       {"2024-01-02 03:04:05.123456789", "VARCHAR"},
-      {"2024-01-02 03:04:05+02:00", "VARCHAR"},
+      {"2024-01-02 03:04:05+02:00", "TIMESTAMP WITH TIME ZONE"},
+      {"2024-01-02 03:04:05Z\n2024-01-02 03:04:05", "VARCHAR"},
   };
   for (const auto& [values, type] : cases) {
     EXPECT_EQ(parse("v\n" + values).fields, Texts{"v " + type}) << values;
@@ -89,7 +79,7 @@ TEST(Csv, DetectsEachDelimiterWithEachLineEnd) {
 }
 
 TEST(Csv, DecimalCommasAreNotDelimiters) {
-  EXPECT_EQ(parse("1,5;2,5\n3,5;4,5\n", {{"header", "false"}}).columns[0], (Texts{"1,5", "3,5"}));
+  EXPECT_EQ(parse("1,5;2,5\n3,5;4,5\n", {{"header", "false"}}).columns[0], (Texts{"1.5", "3.5"}));
 }
 
 TEST(Csv, DetectsTheHeader) {
@@ -127,10 +117,13 @@ TEST(Csv, NamesTheLineAtFault) {
   EXPECT_TRUE(refuses("a,b\n1,2\n3,\"x\n4,5\n", "line 3: a quote is never closed"));
   EXPECT_TRUE(refuses("a,b\n1,\"x\"y\n", "line 2: text follows a closing quote"));
   EXPECT_TRUE(refuses("a,b\n1,2\n3,caf\xe9\n", "line 3: byte 0xE9 is not valid UTF-8"));
-  EXPECT_TRUE(refuses("Report\na;b\n1;2\n", "line 2: expected 1 field"));
-  EXPECT_TRUE(refuses("# x\n# y\na;b\n# z\n1;2\n# end", "line 3: expected 1 field"));
-  EXPECT_TRUE(refuses("Report,,\na,b,c\n1,2,3\n", "like a title"));
-  EXPECT_TRUE(refuses("\xff\xfe", "UTF-16"));
+  EXPECT_TRUE(refuses("Report\na;b\nx;y\n", "line 2: expected 1 field"));
+  EXPECT_TRUE(refuses("# x\n# y\na;b\n# z\n1;2\n# end", "line 4: expected 2 fields"));
+  EXPECT_TRUE(refuses("Report,,\na,b,c\nx,y,z\n", "like a title"));
+  EXPECT_TRUE(refuses(std::string_view("\xff\xfe"
+                                       "a\0\n\0\0\xd8",
+                                       8),
+                      "line 2: the text is not valid UTF-16"));
   EXPECT_TRUE(refuses("\n", "no rows"));
 }
 
@@ -142,11 +135,11 @@ TEST(Csv, ShortNumbersAgreeWithTheFullRules) {
     const size_t choices = attempt % 2 == 0 ? letters.size() : letters.find('-') + 1;
     for (char& byte : text) byte = letters[random() % choices];
     const std::string_view cell = std::string_view(text).substr(0, random() % 19);
-    if (const csv::Kinds kind = csv::short_number_kind(cell, text)) {
-      ASSERT_EQ(kind, csv::kind_of(cell)) << cell;
+    if (const textual::Kinds kind = textual::short_number_kind(cell, text)) {
+      ASSERT_EQ(kind, textual::Spelling().kind_of(cell)) << cell;
     }
-    if (i64 value = 0; csv::read_short_integer(cell, text, value)) {
-      ASSERT_EQ(value, csv::integral_value(cell, TypeId::BigInt)) << cell;
+    if (i64 value = 0; textual::read_short_integer(cell, text, value)) {
+      ASSERT_EQ(value, textual::integer_value(cell, '.')) << cell;
     }
   }
 }

@@ -5,6 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "io/data_file.h"
+#include "io/textual/chunks.h"
+#include "io/textual/options.h"
 #include "sluice/error.h"
 #include "table/table.h"
 #include "table/value_text.h"
@@ -28,6 +31,28 @@ inline Texts describe(const Schema& schema) {
   Texts fields;
   for (const Field& field : schema) fields.push_back(field.name + " " + field.type.name());
   return fields;
+}
+
+struct Parsed {
+  Texts fields;
+  std::vector<Texts> columns;
+};
+
+template <typename Open>
+Parsed parse_with(Open open, std::string_view text, const textual::Arguments& arguments,
+                  size_t chunk_bytes) {
+  Workers workers(3);
+  Meter meter(workers, "text", text.size());
+  const std::unique_ptr<DataFile> file = open({text}, arguments, {workers, meter, chunk_bytes});
+  std::vector<WantedColumn> wanted;
+  for (const Field& field : file->schema()) {
+    wanted.push_back({wanted.size(), field.type.id == TypeId::Null ? TypeId::Text : field.type});
+  }
+  const std::vector<Segment> segments = file->read(wanted, workers, meter);
+  Parsed parsed{describe(file->schema())};
+  for (const WantedColumn& column : wanted)
+    parsed.columns.push_back(texts_of(segments, column.index));
+  return parsed;
 }
 
 template <typename Body>

@@ -35,7 +35,7 @@ type Export =
   | "builder_new"
   | "builder_delete"
   | "add_arrow"
-  | "add_csv"
+  | "add_text"
   | "add_table"
   | "store"
   | "append"

@@ -10,6 +10,13 @@ export interface Heap {
   bytes(): Uint8Array;
 }
 
+export interface TextFile {
+  name: string;
+  format: "csv" | "json" | undefined;
+  pointer: number;
+  length: number;
+}
+
 /** Builds one table. Every call must give the same columns. */
 export interface TableSink {
   readonly heap: Heap;
@@ -19,9 +26,9 @@ export interface TableSink {
    * leaves every `release` null. Each 131,072 rows of a column go to one thread.
    */
   addArrow(schema: number, batches: readonly number[]): void;
-  /** Reads a whole CSV file. The caller keeps the memory. */
-  addCsv(
-    file: { name: string; pointer: number; length: number },
+  /** Reads a whole CSV or JSON file. The caller keeps the memory. */
+  addText(
+    file: TextFile,
     options: Readonly<Record<string, string>>,
     onProgress: (done: number, total: number) => void,
   ): void;

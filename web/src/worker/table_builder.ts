@@ -1,7 +1,7 @@
 import { SluiceError } from "../error.ts";
 import type { LoadedTable } from "../types.ts";
 import type { Core } from "./core.ts";
-import type { TableSink } from "./sink.ts";
+import type { TableSink, TextFile } from "./sink.ts";
 
 /** A table that the core is being given. No query sees it before `store` or `deliver`. */
 export class TableBuilder implements TableSink {
@@ -26,15 +26,15 @@ export class TableBuilder implements TableSink {
     this.heap.call("add_arrow", this.#pointer, schema, batches);
   }
 
-  addCsv(
-    { name, pointer, length }: { name: string; pointer: number; length: number },
+  addText(
+    { name, format, pointer, length }: TextFile,
     options: Readonly<Record<string, string>>,
     onProgress: (done: number, total: number) => void,
   ): void {
     this.heap.onProgress = onProgress;
     try {
-      const texts = Object.entries(options).flat();
-      this.heap.call("add_csv", this.#pointer, name, pointer, length, texts);
+      const texts = [name, format ?? "", ...Object.entries(options).flat()];
+      this.heap.call("add_text", this.#pointer, pointer, length, texts);
     } finally {
       this.heap.onProgress = null;
     }

@@ -1,4 +1,4 @@
-// Bundled apart, and fetched only for Parquet or compressed Arrow.
+// Bundled apart, and fetched only for Parquet, compressed Arrow or Zstandard.
 //
 // hyparquet reads the footer and the page headers, and decompresses. Its rows would be an object
 // for each value, with decimals as floats, so pages are decoded here, straight to Arrow's layouts.

@@ -2,9 +2,10 @@ import { faultAt, isSluiceError, within } from "../../columnar/faults.ts";
 import { messageOf, SluiceError } from "../../error.ts";
 import type { WireFile, WireSource } from "../../source.ts";
 import type { LoadContext } from "../sink.ts";
-import { addCsv } from "./add_csv.ts";
 import { addTable } from "./add_table.ts";
+import { addText } from "./add_text.ts";
 import { type Contents, nameOf, openContents } from "./contents.ts";
+import { decompress } from "./decompress.ts";
 import { chooseFormat, HEAD_BYTES } from "./format.ts";
 import { checkIpc } from "./ipc/check.ts";
 import { openIpc } from "./ipc/open.ts";
@@ -18,7 +19,7 @@ export async function readSource(source: WireSource, context: LoadContext): Prom
   } catch (error) {
     context.signal.throwIfAborted();
     const place = `file "${name}"`;
-    // The core names the file in faults of a CSV.
+    // The core names the file in faults of its text.
     if (!isSluiceError(error) || error.message.startsWith(place)) throw error;
     throw faultAt(place, error, error.kind);
   }
@@ -28,7 +29,10 @@ async function readFile(source: WireFile, name: string, context: LoadContext): P
   const contents = await openContents(source, context);
   const head = await contents.read(0, Math.min(HEAD_BYTES, contents.size));
   const format = chooseFormat(name, head, context.format);
-  if (format === "csv") return addCsv(name, contents, context);
+  if (format !== "parquet" && format !== "arrow") {
+    const fetchZstd = async () => (await importParquet(context)).ipcCodecs.zstd;
+    return addText({ name, format }, await decompress(contents, fetchZstd), context);
+  }
   const [option] = Object.keys(context.csv);
   if (option) throw new SluiceError("binding", `it is not CSV, so it has no option "${option}"`);
   const open = format === "parquet" ? openParquetFile : openArrowFile;

@@ -1,11 +1,12 @@
 import { SluiceError } from "../../error.ts";
-import type { LoadContext } from "../sink.ts";
+import type { LoadContext, TextFile } from "../sink.ts";
 import type { Contents } from "./contents.ts";
 
 const BYTES_PER_COPY = 1 << 24;
 
-export async function addCsv(
-  name: string,
+/** Without a format, the core tells CSV from JSON. */
+export async function addText(
+  { name, format }: Pick<TextFile, "name" | "format">,
   contents: Contents,
   context: LoadContext,
 ): Promise<void> {
@@ -21,7 +22,7 @@ export async function addCsv(
       context.signal.throwIfAborted();
     }
     await context.pause();
-    sink.addCsv({ name, pointer, length }, context.csv, (done, total) => {
+    sink.addText({ name, format, pointer, length }, context.csv, (done, total) => {
       if (done >= total) return;
       context.report({ phase: "decode", done: Math.floor((done / total) * length), total: length });
     });

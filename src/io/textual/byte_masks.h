@@ -7,7 +7,7 @@
 
 #include "base/integers.h"
 
-namespace sluice::io::csv {
+namespace sluice::io::textual {
 
 class SixteenBytes {
  public:
@@ -46,4 +46,4 @@ class SixteenBytes {
   const u8* bytes_;
 };
 
-}  // namespace sluice::io::csv
+}  // namespace sluice::io::textual

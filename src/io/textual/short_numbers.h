@@ -1,13 +1,13 @@
-// The usual numbers, without a loop whose length a branch must guess. They agree with `spelling.h`,
+// The usual numbers, without a loop whose length a branch must guess. They agree with `numbers.h`,
 // and leave the rest to it. Each reads past `cell`, but only within `text`.
 #pragma once
 
 #include <cstring>
 
-#include "io/csv/byte_masks.h"
-#include "io/csv/spelling.h"
+#include "io/textual/byte_masks.h"
+#include "io/textual/kinds.h"
 
-namespace sluice::io::csv {
+namespace sluice::io::textual {
 
 inline bool has_room(std::string_view text, const char* from, size_t bytes) {
   return static_cast<size_t>(text.data() + text.size() - from) >= bytes;
@@ -30,7 +30,10 @@ inline Kinds short_number_kind(std::string_view cell, std::string_view text) {
   const u32 faults = ((digits | points | sign) ^ whole) | ((first | last) & ~digits) | padding |
                      (points & (points - 1));
   if (faults != 0) return 0;
-  return points != 0 ? kReal : kInteger;
+  if (points == 0) return kInteger;
+  const bool may_be_thousands =
+      points == last >> 3 && points <= first << 3 && (bytes.equal('0') & first) == 0;
+  return may_be_thousands ? kPointInDoubt : kReal | kPointMark;
 }
 
 // Of up to eight digits, perhaps after a minus. Else false.
@@ -52,4 +55,4 @@ inline bool read_short_integer(std::string_view cell, std::string_view text, i64
   return true;
 }
 
-}  // namespace sluice::io::csv
+}  // namespace sluice::io::textual

@@ -1,0 +1,26 @@
+foreach(package IN ITEMS Threads fmt hwy FastFloat absl nlohmann_json)
+  find_package(${package} REQUIRED)
+endforeach()
+
+# Debian has these two without their CMake packages.
+function(sluice_find_plain name header)
+  find_package(${name} QUIET)
+  if(TARGET ${name}::${name})
+    return()
+  endif()
+  find_path(SLUICE_${name}_INCLUDE ${header} REQUIRED)
+  find_library(SLUICE_${name}_LIBRARY ${name} REQUIRED)
+  add_library(${name}::${name} INTERFACE IMPORTED)
+  target_include_directories(${name}::${name} INTERFACE ${SLUICE_${name}_INCLUDE})
+  target_link_libraries(${name}::${name} INTERFACE ${SLUICE_${name}_LIBRARY})
+endfunction()
+sluice_find_plain(utf8proc utf8proc.h)
+sluice_find_plain(re2 re2/re2.h)
+
+find_package(unordered_dense QUIET)
+if(NOT unordered_dense_FOUND)
+  message(STATUS "unordered_dense was not found, so the standard library's slower hashing is used")
+  add_library(unordered_dense::unordered_dense INTERFACE IMPORTED)
+  target_compile_definitions(unordered_dense::unordered_dense
+                             INTERFACE SLUICE_LACKS_UNORDERED_DENSE)
+endif()

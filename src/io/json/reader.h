@@ -1,0 +1,19 @@
+// An array of records, or records one after another as in JSON Lines. Each key is a column.
+#pragma once
+
+#include <memory>
+
+#include "io/bytes.h"
+#include "io/data_file.h"
+#include "io/textual/chunks.h"
+#include "io/textual/options.h"
+
+namespace sluice::io::json {
+
+[[nodiscard]] std::unique_ptr<DataFile> open(Bytes bytes, const textual::Arguments& arguments,
+                                             const textual::Crew& crew);
+
+// Whether text in any encoding begins as such a file does, and not as a CSV header like `[id],`.
+[[nodiscard]] bool looks_like_records(std::string_view bytes);
+
+}  // namespace sluice::io::json

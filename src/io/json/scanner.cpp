@@ -1,0 +1,199 @@
+#include "io/json/scanner.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+#include "base/word_list.h"
+#include "io/textual/byte_masks.h"
+#include "table/text_cursor.h"
+#include "table/type.h"
+#include "text/utf8.h"
+
+namespace sluice::io::json {
+namespace {
+
+using textual::SixteenBytes;
+
+constexpr unsigned kMostDepth = 200;
+
+// The first quote, backslash or line end. Other control characters are let through.
+size_t find_string_mark(std::string_view text, size_t at) {
+  for (; at + SixteenBytes::kSize <= text.size(); at += SixteenBytes::kSize) {
+    const SixteenBytes bytes(text.data() + at);
+    const u32 marks = bytes.equal('"') | bytes.equal('\\') | bytes.equal('\n');
+    if (marks != 0) return at + static_cast<size_t>(std::countr_zero(marks));
+  }
+  return std::min(text.find_first_of("\"\\\n", at), text.size());
+}
+
+std::optional<char32_t> read_unit(TextCursor& text) {
+  constexpr size_t kDigits = 4;
+  if (!text.accept('u') || text.rest.size() < kDigits) return std::nullopt;
+  u32 unit = 0;
+  const char* const first = text.rest.data();
+  if (std::from_chars(first, first + kDigits, unit, 16).ptr != first + kDigits) return std::nullopt;
+  text.rest.remove_prefix(kDigits);
+  return unit;
+}
+
+// What follows a backslash.
+std::optional<char32_t> read_escape(TextCursor& text) {
+  constexpr std::string_view kLetters = "\"\\/bfnrt";
+  constexpr std::string_view kMeanings = "\"\\/\b\f\n\r\t";
+  if (!text.done() && kLetters.find(text.peek()) != std::string_view::npos)
+    return kMeanings[kLetters.find(text.next())];
+  const std::optional<char32_t> unit = read_unit(text);
+  if (!unit || !text::is_surrogate(*unit)) return unit;
+  const std::optional<char32_t> low = text.accept('\\') ? read_unit(text) : std::nullopt;
+  return low ? text::join_surrogates(*unit, *low) : std::nullopt;
+}
+
+bool skip_digits(TextCursor& text) {
+  const bool has_one = is_digit(text.peek());
+  while (is_digit(text.peek())) text.next();
+  return has_one;
+}
+
+bool skip_number(TextCursor& text) {
+  text.accept('-');
+  if (!text.accept('0') && !skip_digits(text)) return false;
+  if (text.accept('.') && !skip_digits(text)) return false;
+  if (!text.accept('e') && !text.accept('E')) return true;
+  if (!text.accept('+')) text.accept('-');
+  return skip_digits(text);
+}
+
+}  // namespace
+
+size_t past_spaces(std::string_view text, size_t at) {
+  while (at < text.size() && is_space(text[at])) ++at;
+  return at;
+}
+
+void Scanner::skip_spaces() { at_ = past_spaces(text_, at_); }
+
+bool Scanner::accept(char mark) {
+  skip_spaces();
+  if (peek() != mark) return false;
+  ++at_;
+  return true;
+}
+
+bool Scanner::refuse(std::string_view expected) {
+  constexpr size_t kShown = 16;
+  std::string_view found = text_.substr(at_, kShown);
+  found = found.substr(0, found.find_first_of("\r\n"));
+  found = found.substr(0, text::find_invalid_utf8(found).value_or(kShown));
+  const bool is_cut = at_ == text_.size();
+  fault_ = {is_cut ? text_.find_last_not_of(" \t\r\n") : at_,
+            fmt::format("this is not valid JSON: expected {}, but {}", expected,
+                        is_cut ? "the text ends" : fmt::format("found '{}'", found))};
+  return false;
+}
+
+bool Scanner::read_string(Token& token) {
+  const size_t first = at_;
+  token = {.shape = Shape::String};
+  while (at_ = find_string_mark(text_, at_), peek() == '\\') {
+    TextCursor escape{text_.substr(at_ + 1)};
+    if (!read_escape(escape)) return refuse("the escape of a character");
+    at_ = text_.size() - escape.rest.size();
+    token.escaped = true;
+  }
+  if (peek() != '"') return refuse("a closing quote on this line");
+  token.text = text_.substr(first, at_++ - first);
+  return true;
+}
+
+// Python writes NaN and Infinity, though JSON has neither.
+bool Scanner::read_word(Token& token) {
+  const std::string_view rest = text_.substr(at_);
+  if (TextCursor number{rest}; skip_number(number)) {
+    token = {rest.substr(0, rest.size() - number.rest.size()), Shape::Number};
+  } else {
+    constexpr size_t kLongest = std::string_view("-Infinity ").size();
+    const std::string_view start = rest.substr(0, kLongest);
+    token = {start.substr(0, start.find_first_of(",]} \t\r\n"))};
+    if (token.text == "true" || token.text == "false") {
+      token.shape = Shape::Boolean;
+    } else if (token.text != "null") {
+      if (!WordList{"NaN Infinity -Infinity"}.contains(token.text)) return refuse("a value");
+      token.shape = Shape::Number;
+    }
+  }
+  at_ += token.text.size();
+  return true;
+}
+
+bool Scanner::read_value(Token& value, unsigned depth) {
+  if (accept('"')) return read_string(value);
+  const size_t first = at_;
+  const bool is_list = peek() == '[';
+  if (!is_list && peek() != '{') return read_word(value);
+  if (depth == kMostDepth) {
+    fault_ = {at_, fmt::format("values are nested deeper than the limit of {}", kMostDepth)};
+    return false;
+  }
+  ++at_;
+  if (!(is_list ? read_items(depth + 1) : read_members(nullptr, depth + 1))) return false;
+  value = {text_.substr(first, at_ - first), is_list ? Shape::List : Shape::Struct};
+  return true;
+}
+
+bool Scanner::read_items(unsigned depth) {
+  if (accept(']')) return true;
+  do {
+    if (Token item; !read_value(item, depth)) return false;
+  } while (accept(','));
+  return accept(']') || refuse("',' or ']'");
+}
+
+bool Scanner::read_members(std::vector<Member>* record, unsigned depth) {
+  if (accept('}')) return true;
+  do {
+    Member member;
+    if (!accept('"')) return refuse("a key in double quotes");
+    if (!read_string(member.key)) return false;
+    if (!accept(':')) return refuse("':'");
+    if (!read_value(member.value, depth)) return false;
+    if (record == nullptr) continue;
+    if (record->size() == kMostColumns) fault_ = textual::too_many_columns(at_);
+    if (std::max(member.key.text.size(), member.value.text.size()) > textual::kMostFieldBytes)
+      fault_ = textual::oversized_field(at_);
+    if (fault_) return false;
+    record->push_back(member);
+  } while (accept(','));
+  return accept('}') || refuse("',' or '}'");
+}
+
+bool Scanner::pass_to_next_record() {
+  if (is_array_ && accept(',')) {
+    skip_spaces();
+    return peek() == '{' || refuse("a record in braces");
+  }
+  if (is_array_ && !accept(']')) return refuse("',' or ']'");
+  skip_spaces();
+  return !is_array_ || at_ == text_.size() || refuse("nothing after the array");
+}
+
+bool Scanner::next(std::vector<Member>& record) {
+  record.clear();
+  if (!accept('{')) return refuse("a record in braces");
+  return read_members(&record, 1) && pass_to_next_record();
+}
+
+std::string unescape(const Token& token) {
+  if (!token.escaped) return std::string(token.text);
+  std::string plain;
+  for (TextCursor text{token.text}; !text.done();) {
+    if (text.accept('\\')) {
+      plain += text::spell_code_point(read_escape(text).value_or('?'));
+    } else {
+      plain += text.next();
+    }
+  }
+  return plain;
+}
+
+}  // namespace sluice::io::json

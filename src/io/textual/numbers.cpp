@@ -1,0 +1,138 @@
+#include "io/textual/numbers.h"
+
+#include <fast_float/fast_float.h>
+
+#include <charconv>
+#include <cmath>
+#include <string>
+
+#include "table/text_cursor.h"
+
+namespace sluice::io::textual {
+namespace {
+
+constexpr size_t kGroupDigits = 3;
+
+template <typename Number>
+std::optional<Number> parse_whole(std::string_view text) {
+  Number value{};
+  const char* const end = text.data() + text.size();
+  const auto if_whole = [&](auto result) {
+    return result.ec == std::errc{} && result.ptr == end ? std::optional(value) : std::nullopt;
+  };
+  if constexpr (std::is_integral_v<Number>) {
+    return if_whole(std::from_chars(text.data(), end, value));
+  } else {
+    // Older versions of the library give an infinity for a number that is too large.
+    const std::optional<Number> real = if_whole(fast_float::from_chars(text.data(), end, value));
+    return std::isinf(value) && is_digit(text.back()) ? std::nullopt : real;
+  }
+}
+
+size_t copy_digits(TextCursor& text, std::string& out) {
+  const size_t before = out.size();
+  while (is_digit(text.peek())) out += text.next();
+  return out.size() - before;
+}
+
+std::string_view separator_at(std::string_view text, char decimal_mark) {
+  for (const std::string_view separator :
+       {decimal_mark == '.' ? "," : ".", " ", "'", "\u00a0", "\u202f", "\u2009", "\u2019"}) {
+    if (text.starts_with(separator)) return separator;
+  }
+  return {};
+}
+
+struct Respelled {
+  std::string plain;  // As C spells it.
+  std::string_view separator;
+  bool is_whole = true;
+};
+
+std::optional<Respelled> respell(std::string_view spelled, char decimal_mark) {
+  TextCursor text{spelled};
+  Respelled number;
+  if (!text.accept('+') && (text.accept('-') || text.accept_ignoring_case("\u2212")))
+    number.plain = "-";
+  const bool starts_with_zero = text.peek() == '0';
+  const size_t leading = copy_digits(text, number.plain);
+  if (leading == 0 || (leading > 1 && starts_with_zero)) return std::nullopt;
+  number.separator = separator_at(text.rest, decimal_mark);
+  if (!number.separator.empty()) {
+    if (starts_with_zero || leading > kGroupDigits) return std::nullopt;
+    while (text.accept_ignoring_case(number.separator)) {
+      if (copy_digits(text, number.plain) != kGroupDigits) return std::nullopt;
+    }
+  }
+  if (text.accept(decimal_mark)) {
+    number.plain += '.';
+    number.is_whole = false;
+    if (copy_digits(text, number.plain) == 0) return std::nullopt;
+  }
+  if (text.done()) return number;
+  if (to_lower(text.peek()) != 'e' || !number.separator.empty()) return std::nullopt;
+  number.plain += text.rest;
+  number.is_whole = false;
+  return number;
+}
+
+Kinds kind_with_mark(std::string_view text, char decimal_mark, bool has_thousands) {
+  const std::optional<Respelled> number = respell(text, decimal_mark);
+  if (!number || (!has_thousands && !number->separator.empty())) return 0;
+  if (!number->is_whole) return parse_whole<double>(number->plain) ? kReal : 0;
+  if (!parse_whole<i64>(number->plain)) return kIdentifier;
+  const bool is_like_address = std::ranges::count(text, '.') == 3 && text.front() <= '2';
+  if (is_like_address) return kIdentifier;
+  return text.front() == '+' || number->separator == " " ? kLikePhone : kInteger;
+}
+
+Kinds respelled_kind(std::string_view text, bool has_thousands) {
+  const Kinds with_point = kind_with_mark(text, '.', has_thousands);
+  const Kinds with_comma = kind_with_mark(text, ',', has_thousands);
+  if (with_point == with_comma) return with_point;
+  if (with_comma == 0) return with_point | kPointMark;
+  if (with_point == 0) return with_comma | kCommaMark;
+  return with_point == kReal ? kPointInDoubt : kCommaInDoubt;
+}
+
+template <typename Number>
+std::optional<Number> respelled_value(std::string_view text, char decimal_mark) {
+  const std::optional<Respelled> number = respell(text, decimal_mark);
+  return number ? parse_whole<Number>(number->plain) : std::nullopt;
+}
+
+}  // namespace
+
+Kinds number_kind(std::string_view text, bool has_thousands) {
+  constexpr size_t kSafeDigits = 18;
+  const size_t first = text.front() == '-' ? 1 : 0;
+  size_t end = first;
+  while (end < text.size() && is_digit(text[end])) ++end;
+  const size_t digits = end - first;
+  const bool padded = digits > 1 && text[first] == '0';
+  if (end == text.size()) {
+    if (digits == 0) return 0;
+    return !padded && (digits <= kSafeDigits || parse_whole<i64>(text)) ? kInteger : kIdentifier;
+  }
+  // The library also reads nan(anything).
+  if (text.back() == ')' || !parse_whole<double>(text)) return respelled_kind(text, has_thousands);
+  if (padded) return kIdentifier;
+  if (text[end] != '.') return kReal;
+  const bool is_short = has_thousands && text.size() - end == 1 + kGroupDigits;
+  return is_short && respelled_kind(text, true) == kPointInDoubt ? kPointInDoubt
+                                                                 : kReal | kPointMark;
+}
+
+std::optional<i64> integer_value(std::string_view text, char decimal_mark) {
+  if (const std::optional<i64> plain = parse_whole<i64>(text)) return plain;
+  return respelled_value<i64>(text, decimal_mark);
+}
+
+std::optional<double> real_value(std::string_view text, char decimal_mark) {
+  if (decimal_mark == '.' || text.find('.') == std::string_view::npos) {
+    if (const std::optional<double> plain = parse_whole<double>(text)) return plain;
+  }
+  return respelled_value<double>(text, decimal_mark);
+}
+
+}  // namespace sluice::io::textual

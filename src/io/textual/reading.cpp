@@ -1,0 +1,159 @@
+#include "io/textual/reading.h"
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "io/textual/moments.h"
+#include "io/textual/numbers.h"
+#include "table/calendar.h"
+
+namespace sluice::io::textual {
+namespace {
+
+constexpr Kinds kMarks = kPointMark | kCommaMark;
+constexpr Kinds kMarksInDoubt = kPointInDoubt | kCommaInDoubt;
+constexpr Kinds kOrders = kDayFirst | kMonthFirst;
+
+Kinds of_values(Kinds kinds) { return kinds & ~(kMissing | kOtherDate | kOtherTimestamp); }
+bool is_within(Kinds kinds, Kinds family) { return (of_values(kinds) & ~family) == 0; }
+
+// What the whole file shows of its habits.
+struct Habits {
+  const Spelling& spelling;
+  bool suggests_comma;
+  Kinds marks = 0;
+  Kinds orders = 0;
+};
+
+// One of `kMarks` if it is settled.
+Kinds mark_of(Kinds kinds, const Habits& file) {
+  const Kinds own = kinds & kMarks;
+  if (file.spelling.decimal_mark)
+    return own | (file.spelling.decimal_mark == '.' ? kPointMark : kCommaMark);
+  if (own != 0) return own;
+  if ((kinds & kMarksInDoubt) == 0 || file.marks == kPointMark) return kPointMark;
+  if ((kinds & kPointInDoubt) == 0) return file.marks == kCommaMark ? kCommaMark : 0;
+  // 1.234 is an ordinary number, until something speaks for decimal commas.
+  if (file.marks == kCommaMark) return file.suggests_comma ? kCommaMark : 0;
+  const bool is_usual = file.marks == kMarks || !file.suggests_comma;
+  return is_usual && (kinds & kCommaInDoubt) == 0 ? kPointMark : 0;
+}
+
+Reading settle_numbers(Kinds kinds, const Habits& file) {
+  const Kinds mark = mark_of(kinds, file);
+  if (mark == kMarks) return {TypeId::Text};
+  if (mark == 0) return {.type = TypeId::Text, .doubt = kinds & kMarksInDoubt};
+  const char decimal_mark = mark == kPointMark ? '.' : ',';
+  if ((kinds & (kReal | (mark == kPointMark ? kPointInDoubt : kCommaInDoubt))) != 0)
+    return {TypeId::Double, decimal_mark};
+  if ((kinds & kLikePhone) != 0 && file.spelling.has_thousands != true) return {TypeId::Text};
+  return {TypeId::BigInt, decimal_mark};
+}
+
+Reading settle_moments(Kinds kinds, const Habits& file) {
+  const bool is_zoned = (kinds & kZoned) != 0;
+  if (is_zoned && (kinds & (kDate | kTimestamp)) != 0) return {TypeId::Text};
+  Kinds order = kinds & kOrders;
+  if (order == 0) order = (kinds & kOrderInDoubt) != 0 ? file.orders : kDayFirst;
+  Kinds doubt = kinds & kShortYear;
+  if (doubt == 0 && (order == 0 || order == kOrders))
+    doubt = (kinds & kOrders) == kOrders ? kOrders : kOrderInDoubt;
+  if (doubt != 0) return {.type = TypeId::Text, .doubt = doubt};
+  const Type with_time = is_zoned ? TypeId::TimestampTz : TypeId::Timestamp;
+  return {.type = (kinds & (kTimestamp | kZoned)) != 0 ? with_time : TypeId::Date,
+          .is_day_first = order == kDayFirst};
+}
+
+Reading settle_column(Kinds kinds, const Habits& file) {
+  const Spelling& spelling = file.spelling;
+  if (of_values(kinds) == 0) return {TypeId::Null};
+  if (spelling.date_format && (kinds & kOtherDate) == 0)
+    return {.type = TypeId::Date, .format = &*spelling.date_format};
+  if (spelling.timestamp_format && (kinds & kOtherTimestamp) == 0) {
+    const TimeFormat& format = *spelling.timestamp_format;
+    return {.type = format.has_offset() ? TypeId::TimestampTz : TypeId::Timestamp,
+            .format = &format};
+  }
+  if (is_within(kinds, kBoolean)) return {TypeId::Boolean};
+  if (is_within(kinds, kNumbers)) return settle_numbers(kinds, file);
+  if (is_within(kinds, kMoments)) return settle_moments(kinds, file);
+  return {TypeId::Text};
+}
+
+Kinds order_in_formats(const Spelling& spelling) {
+  Kinds orders = 0;
+  for (const auto* const format : {&spelling.date_format, &spelling.timestamp_format}) {
+    const std::optional<bool> is_day_first = *format ? (*format)->is_day_first() : std::nullopt;
+    if (is_day_first) orders |= *is_day_first ? kDayFirst : kMonthFirst;
+  }
+  return orders;
+}
+
+template <typename T>
+std::optional<T> unless_unread(std::optional<T> value, std::string_view text, Type type) {
+  if (value || text.empty() || missing_kind(text) != 0) return value;
+  fail(ErrorKind::File, "it changed while it was being read: '{}' is no {}", text, type.name());
+}
+
+}  // namespace
+
+std::optional<i64> Reading::integral(std::string_view text) const {
+  std::optional<i64> value;
+  if (type.id == TypeId::BigInt) {
+    value = integer_value(text, decimal_mark);
+  } else if (type.id == TypeId::Boolean) {
+    const bool is_true = equal_ignoring_case(text, "true");
+    if (is_true || equal_ignoring_case(text, "false")) value = is_true ? 1 : 0;
+  } else {
+    value = format != nullptr ? format->read(text) : moment_value(text, is_day_first);
+    if (value && type.id == TypeId::Date) value = floor_div(*value, kMicrosPerDay);
+  }
+  return unless_unread(value, text, type);
+}
+
+std::optional<double> Reading::real(std::string_view text) const {
+  return unless_unread(real_value(text, decimal_mark), text, TypeId::Double);
+}
+
+std::vector<Reading> settle(std::span<const Kinds> columns, const Spelling& spelling,
+                            bool suggests_comma) {
+  Habits file{spelling, suggests_comma, 0, order_in_formats(spelling)};
+  for (const Kinds kinds : columns) {
+    if (is_within(kinds, kNumbers)) file.marks |= kinds & kMarks;
+    if (is_within(kinds, kMoments) && (kinds & kShortYear) == 0) file.orders |= kinds & kOrders;
+  }
+  std::vector<Reading> readings;
+  readings.reserve(columns.size());
+  for (const Kinds kinds : columns) readings.push_back(settle_column(kinds, file));
+  return readings;
+}
+
+std::string explain_doubt(Kinds doubt, std::string_view text, std::string_view function) {
+  if ((doubt & kMarksInDoubt) != 0) {
+    return fmt::format(
+        "'{}' may have a decimal mark or a thousands separator; use {} with "
+        "decimal_separator = '.' or ','",
+        text, function);
+  }
+  if (doubt == kOrders) {
+    return fmt::format(
+        "some dates, such as '{}', have the day first and others the month; correct them, or use "
+        "{} with all_varchar = true",
+        text, function);
+  }
+  const size_t first = text.find_first_of("/-. ");
+  const bool has_time = text.find(':') != std::string_view::npos;
+  if (doubt == kShortYear) {
+    return fmt::format(
+        "'{}' does not show its century, or which number is the year; use {} with {}", text,
+        function,
+        has_time ? "a timestampformat such as '%m/%d/%y %H:%M'"
+                 : "a dateformat such as '%m/%d/%y'");
+  }
+  return fmt::format(
+      "'{0}' may have the day or the month first; use {1} with dateformat = '%d{2}%m{2}%Y' or "
+      "'%m{2}%d{2}%Y'",
+      text, function, text.substr(first, 1));
+}
+
+}  // namespace sluice::io::textual

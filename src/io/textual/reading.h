@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/textual/spelling.h"
+#include "table/type.h"
+
+namespace sluice::io::textual {
+
+// How to read the cells of one column.
+struct Reading {
+  Type type;  // NULL without a value, so that another file may settle it.
+  char decimal_mark = '.';
+  bool is_day_first = false;
+  const TimeFormat* format = nullptr;  // The spelling's.
+  Kinds doubt = 0;                     // The kinds of the cells that nothing has settled.
+
+  // Of trimmed text. Nothing for a blank, or a word for a missing value.
+  [[nodiscard]] std::optional<i64> integral(std::string_view text) const;
+  [[nodiscard]] std::optional<double> real(std::string_view text) const;
+};
+
+// One column may settle another's doubt. `suggests_comma` is for a file that avoids commas between
+// its fields, as those with decimal commas do.
+[[nodiscard]] std::vector<Reading> settle(std::span<const Kinds> columns, const Spelling& spelling,
+                                          bool suggests_comma = false);
+
+// Says what a cell with a kind in doubt may mean, and which option settles it.
+[[nodiscard]] std::string explain_doubt(Kinds doubt, std::string_view text,
+                                        std::string_view function);
+
+}  // namespace sluice::io::textual
