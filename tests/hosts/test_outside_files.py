@@ -1,5 +1,6 @@
 """Files from apache/parquet-testing, csv-spectrum and DuckDB, which other programs wrote."""
 
+import csv
 import json
 
 import duckdb
@@ -68,16 +69,21 @@ def test_csv_spectrum(db, outside_data, subtests):
 
 # The option that Sluice must ask for, and the options with which it then reads the file.
 NEEDED = {
+    "17738_rn": ("skip", "skip = 7, header = false"),
     "auto_issue_811": ("dateformat", "dateformat = '%d.%m.%Y'"),
     "auto_multiple_skip_row": ("skip = 2", "skip = 2"),
     "comments_simple": ("comment", "comment = '#'"),
     "encodings_latin1": ("encoding", "encoding = 'latin-1'"),
     "page_namespacepage_title_sample": ("quote=''", "quote = ''"),
+    "unescaped_quotes_stops": ("quote=''", "quote = ''"),
 }
-# Quotes within quoted fields are not doubled, so no reading is sure.
-MALFORMED = {"14512_og", "all_quotes", "unescaped_quotes_stops"}
 # What DuckDB must be told, to read what Sluice finds by itself.
-TOLD = {"encodings_utf16": "encoding = 'utf-16'", "17738_rn": "header = false"}
+TOLD = {
+    "17705": "timestampformat = '%Y/%m/%d %I:%M:%S %p'",
+    "encodings_utf16": "encoding = 'utf-16'",
+}
+# DuckDB refuses these or misreads them, so Python's reader is their oracle.
+SLOPPY = {"14512_og", "all_quotes"}
 
 
 def test_duckdbs_csv_files(db, outside_data, subtests):
@@ -90,11 +96,15 @@ def test_duckdbs_csv_files(db, outside_data, subtests):
 
 def check_csv_file(db, path):
     asked, options = NEEDED.get(path.stem, (None, "sample_size = -1"))
-    if asked or path.stem in MALFORMED:
-        with pytest.raises(sluice.FileError, match=rf"line \d+: .*{asked or 'quote'}"):
+    if asked:
+        with pytest.raises(sluice.FileError, match=rf"line \d+: .*{asked}"):
             db.sql(f"from '{path}'")
-        if not asked:
-            return
+    if path.stem in SLOPPY:
+        found = db.sql(f"from read_csv('{path}', all_varchar = true)").to_arrow().to_pylist()
+        with path.open(newline="") as file:
+            rows = csv.DictReader(file, skipinitialspace=True)
+            assert list(map(trimmed, found)) == list(map(trimmed, rows))
+        return
     found = db.sql(f"from read_csv('{path}', {options})").to_arrow()
     theirs = duckdb.sql(f"from read_csv('{path}', {TOLD.get(path.stem, options)})")
     for ours, expected in zip(found.columns, theirs.to_arrow_table().columns, strict=False):
@@ -105,6 +115,10 @@ def check_csv_file(db, path):
         if pa.types.is_string(expected.type) and pa.types.is_floating(ours.type):
             values = [text and float(without_local_marks(text)) for text in values]
         assert [value or None for value in ours.to_pylist()] == [value or None for value in values]
+
+
+def trimmed(row):
+    return [(text or "").strip() for text in row.values()]
 
 
 def without_local_marks(text):

@@ -20,11 +20,22 @@ std::string default_name(size_t column, size_t width) {
 
 // Among such codes, NA is Namibia or North America.
 bool holds_codes_like_na(const Sample& sample, size_t column) {
-  return std::ranges::any_of(sample.rows().subspan(1), [column](const Sample::Row& row) {
+  return std::ranges::any_of(sample.rows(), [&](const Sample::Row& row) {
+    if (&row == sample.rows().data() || column >= row.cells.size()) return false;
     const std::string_view text = row.cells[column].text;
     return text.size() == 2 && text != "NA" &&
            std::ranges::all_of(text, [](char letter) { return letter >= 'A' && letter <= 'Z'; });
   });
+}
+
+// A writer that quotes even numbers has no other way to write NULL than "".
+bool quotes_everything(const Sample& sample) {
+  Kinds kinds = 0;
+  for (const Sample::Row& row : sample.rows()) {
+    if (!std::ranges::all_of(row.cells, &Cell::quoted)) return false;
+    for (const Kinds own : row.kinds) kinds |= own & ~textual::kWords;
+  }
+  return is_typed(kinds);
 }
 
 class CsvFile final : public textual::TextFile {
@@ -74,10 +85,13 @@ class CsvFile final : public textual::TextFile {
       if (type != TypeId::Text && type != TypeId::Null)
         missing_words |= kinds[column] & textual::kMissing & ~textual::kDash;
     }
+    const bool has_empty_strings =
+        options_.all_varchar || !options_.spelling.has_missing_words || !quotes_everything(sample);
     for (size_t column = 0; column < kinds.size(); ++column) {
       const bool keeps_na = missing_words != 0 && holds_codes_like_na(sample, column);
-      columns_.push_back(
-          {column, readings[column], keeps_na ? missing_words & ~textual::kNa : missing_words});
+      columns_.push_back({column, readings[column],
+                          keeps_na ? missing_words & ~textual::kNa : missing_words,
+                          has_empty_strings});
     }
   }
 

@@ -19,6 +19,7 @@ void store(const Document& document, const RowBlocks& block, const ColumnReading
   const textual::Reading& reading = column.reading;
   const auto text = [&](const Cell& cell) -> std::optional<std::string_view> {
     if (cell.escaped) return values.store(unescape(cell, document.dialect));
+    if (cell.text.empty() && !column.has_empty_strings) return std::nullopt;
     if (column.missing_words != 0 && !cell.quoted &&
         (textual::missing_kind(cell.text) & column.missing_words) != 0) {
       return std::nullopt;

@@ -10,6 +10,7 @@ struct ColumnReading {
   size_t column = 0;
   textual::Reading reading;
   Kinds missing_words = 0;  // Those that are NULL even where the column is text.
+  bool has_empty_strings = true;
 };
 
 // Sets the block's rows, from row `first` of `values` on.
