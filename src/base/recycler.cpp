@@ -173,7 +173,7 @@ void* take(size_t bytes) {
     block = find_block(bytes);
   }
   if (block == nullptr) throw std::bad_alloc();
-  MemoryBudget::charge(block, bytes);
+  MemoryBudget::charge(block, bytes < kLeastKept ? bytes : size_of(bin_of(bytes)));
   return block;
 }
 

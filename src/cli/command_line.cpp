@@ -29,6 +29,13 @@ void keep_freed_memory() {
 #endif
 }
 
+// By default glibc serves ever larger blocks from its heaps, whose gaps a limit does not count.
+void return_freed_memory_at_once() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 128 << 10);
+#endif
+}
+
 void remove_files_and_die(int signal) {
   io::remove_unfinished_files();
   std::signal(signal, SIG_DFL);
@@ -60,7 +67,7 @@ int run(int argc, const char* const* argv) {
   if (const int* const exit_code = std::get_if<int>(&parsed)) return *exit_code;
   const auto& arguments = std::get<Arguments>(parsed);
   if (arguments.command == Command::Lab) return run_lab(arguments) ? kExitSuccess : kExitFailure;
-  if (!arguments.options.memory_limit) keep_freed_memory();
+  arguments.options.memory_limit ? return_freed_memory_at_once() : keep_freed_memory();
   Session session(arguments);
   bool succeeded = false;
   session.attempt([&] { succeeded = run_command(arguments, session); });

@@ -5,11 +5,23 @@
 
 #include "base/error.h"
 #include "table/ordinal.h"
+#include "table/rank_texts.h"
 
 namespace sluice::plan {
 namespace {
 
 using sql::AggregateKind;
+
+// A few texts must not keep the whole dictionary of a streamed segment in memory.
+Vector without_dictionary(Vector values) {
+  constexpr size_t kFew = size_t{1} << 14;
+  if (values.type().id != TypeId::Text || values.size() > kFew) return values;
+  Vector own(TypeId::Text, values.size());
+  std::ranges::copy(values.values<std::string_view>(), own.values<std::string_view>().begin());
+  std::ranges::copy(values.states(), own.writable_states().begin());
+  own.keep_alive(pack_texts(own.values<std::string_view>()));
+  return own;
+}
 using Kind = AggregateRecipe::Kind;
 
 // -0.0 comes before 0.0 as it does in codes, so the answer does not depend on the segments.
@@ -73,8 +85,8 @@ void Accumulator::add(const AggregateRecipe& recipe, const Partial& partial) {
   for (size_t i = 0; i < counts.size(); ++i) counts_[partial.targets[i]] += counts[i];
   if (is_extreme()) {
     const size_t measure = recipe.value.value_or(0);
-    Vector found =
-        encoding_of(measure, partial.program).decode(partial.groups.measures[measure].front());
+    Vector found = without_dictionary(
+        encoding_of(measure, partial.program).decode(partial.groups.measures[measure].front()));
     std::ranges::transform(counts, found.writable_states().begin(),
                            [](u64 count) { return count == 0 ? State::Null : State::Valid; });
     aggregate_.is_arg_extreme() ? add_by_second(found, partial.last_key, partial.targets)

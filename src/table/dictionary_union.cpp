@@ -61,7 +61,7 @@ std::vector<u32> bounds_in(SortedTexts part, std::span<const std::string_view> c
 }
 
 struct Range {
-  std::vector<std::string_view> distinct;
+  Buffer<std::string_view> distinct;
   std::shared_ptr<const void> owner;
   u32 first_code = 0;
 };

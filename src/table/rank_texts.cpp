@@ -114,7 +114,7 @@ Buffer<Item> sort_distinct(std::span<const std::string_view> texts) {
 
 Buffer<u32> sort_distinct_texts(std::span<std::string_view> texts) {
   const Buffer<Item> sorted = sort_distinct(texts);
-  const std::vector<std::string_view> before(texts.begin(), texts.end());
+  const Buffer<std::string_view> before(texts.begin(), texts.end());
   Buffer<u32> places(texts.size());
   for (u32 place = 0; place < texts.size(); ++place) {
     places[sorted[place].number] = place;

@@ -3,15 +3,14 @@
 #include <memory>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "table/vector.h"
 
 namespace sluice {
 
 struct RankedTexts {
-  std::vector<std::string_view> distinct;  // Sorted by bytes. They view what the input views.
-  Buffer<u32> ranks;                       // Each row's place among them.
+  Buffer<std::string_view> distinct;  // Sorted by bytes. They view what the input views.
+  Buffer<u32> ranks;                  // Each row's place among them.
 };
 
 // `states` may be empty. A row that is not Valid has the rank `distinct.size()`.

@@ -115,6 +115,14 @@ def test_an_aggregate_streams_a_file_that_is_larger_than_the_memory_limit(capped
     assert capped(sql * 3, "--memory-limit=64MB", megabytes=128).split() == ["s", str(total)] * 3
 
 
+def test_the_greatest_text_keeps_no_other(capped, tmp_path):
+    texts = [f"{n:0100}" for n in range(1_000_000)]
+    pq.write_table(
+        pa.table({"s": texts}), tmp_path / "t.parquet", row_group_size=20_000, compression="none"
+    )
+    assert capped("select max(s) s from 't.parquet'", "--memory-limit=64MB") == f"s\n{texts[-1]}"
+
+
 @pytest.mark.parametrize(
     "sql",
     [

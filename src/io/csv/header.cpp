@@ -10,9 +10,10 @@ using textual::kWords;
 
 bool has_words(Kinds kinds) { return (kinds & kWords) != 0; }
 
-std::optional<i64> year_in(const Cell& cell) {
-  const std::optional<i64> number = textual::integer_value(textual::trim(cell.text), '.');
-  return number >= 1900 && number < 2100 ? number : std::nullopt;
+bool is_year(const Cell& cell) {
+  i64 number = 0;
+  return textual::read_integer(textual::trim(cell.text), '.', number) && number >= 1900 &&
+         number < 2100;
 }
 
 // As in `country,2023,2024`, above values that are not years.
@@ -22,7 +23,7 @@ bool names_years(const Sample& sample) {
   size_t years = 0;
   for (size_t column = 0; column < first.cells.size(); ++column) {
     if (!is_typed(first.kinds[column])) continue;
-    if (!year_in(first.cells[column]) || year_in(sample.rows()[1].cells[column])) return false;
+    if (!is_year(first.cells[column]) || is_year(sample.rows()[1].cells[column])) return false;
     ++years;
   }
   return years > 1;

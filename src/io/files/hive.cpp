@@ -67,8 +67,8 @@ Vector values_of(const std::string& key, std::span<const Folders> all) {
     if (spells_null(text)) continue;
     if (is_text) {
       values.values<std::string_view>()[file] = values.store(without_escapes(text));
-    } else {
-      values.set_integer(file, reading.integral(text).value());
+    } else if (!reading.read(text, values.values<i64>()[file])) {
+      continue;
     }
     values.set_state(file, State::Valid);
   }

@@ -85,15 +85,16 @@ class JsonFile final : public textual::TextFile {
   void store(const Token& value, const Reading& reading, Vector& values, size_t row) const {
     const std::string_view plain = value.escaped ? values.store(unescape(value)) : value.text;
     const Storage storage = values.type().storage();
+    bool is_read = true;
     if (storage == Storage::Text) {
       values.values<std::string_view>()[row] = plain;
     } else if (storage == Storage::Real) {
-      values.values<double>()[row] = reading.real(plain).value_or(0);
+      is_read = reading.read(plain, values.values<double>()[row]);
     } else if (i64& out = values.values<i64>()[row];
                value.shape != Shape::Number || !textual::read_short_integer(plain, text(), out)) {
-      out = reading.integral(plain).value_or(0);
+      is_read = reading.read(plain, out);
     }
-    values.set_state(row, State::Valid);
+    if (is_read) values.set_state(row, State::Valid);
   }
 
   size_t read_chunk(const Chunk& chunk, std::span<const WantedColumn> columns,

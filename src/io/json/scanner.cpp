@@ -73,11 +73,16 @@ size_t past_spaces(std::string_view text, size_t at) {
 
 void Scanner::skip_spaces() { at_ = past_spaces(text_, at_); }
 
-bool Scanner::accept(char mark) {
-  skip_spaces();
+inline bool Scanner::accept(char mark) {
+  if (static_cast<u8>(peek()) <= ' ') skip_spaces();
   if (peek() != mark) return false;
   ++at_;
   return true;
+}
+
+bool Scanner::stop(textual::Fault fault) {
+  fault_ = std::move(fault);
+  return false;
 }
 
 bool Scanner::refuse(std::string_view expected) {
@@ -151,18 +156,18 @@ bool Scanner::read_items(unsigned depth) {
 
 bool Scanner::read_members(std::vector<Member>* record, unsigned depth) {
   if (accept('}')) return true;
+  Member nested;
   do {
-    Member member;
+    // Written in place, as a copy would wait for each of its parts to be stored.
+    Member& member = record != nullptr ? record->emplace_back() : nested;
     if (!accept('"')) return refuse("a key in double quotes");
     if (!read_string(member.key)) return false;
     if (!accept(':')) return refuse("':'");
-    if (!read_value(member.value, depth)) return false;
-    if (record == nullptr) continue;
-    if (record->size() == kMostColumns) fault_ = textual::too_many_columns(at_);
+    if (!(accept('"') ? read_string(member.value) : read_value(member.value, depth))) return false;
+    if (record != nullptr && record->size() > kMostColumns)
+      return stop(textual::too_many_columns(at_));
     if (std::max(member.key.text.size(), member.value.text.size()) > textual::kMostFieldBytes)
-      fault_ = textual::oversized_field(at_);
-    if (fault_) return false;
-    record->push_back(member);
+      return stop(textual::oversized_field(at_));
   } while (accept(','));
   return accept('}') || refuse("',' or '}'");
 }

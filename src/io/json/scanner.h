@@ -39,7 +39,9 @@ class Scanner {
   [[nodiscard]] char peek() const { return at_ < text_.size() ? text_[at_] : '\0'; }
   void skip_spaces();
   bool accept(char mark);
-  bool refuse(std::string_view expected);
+  // Both return false.
+  bool stop(textual::Fault fault);
+  [[gnu::cold]] bool refuse(std::string_view expected);
   bool read_members(std::vector<Member>* record, unsigned depth);
   bool read_items(unsigned depth);
   bool read_value(Token& value, unsigned depth);

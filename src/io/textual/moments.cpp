@@ -124,35 +124,63 @@ bool read_time(TextCursor& text, Moment& moment) {
   return hour < 24;
 }
 
-std::optional<Moment> read_moment(std::string_view spelled) {
+[[gnu::noinline]] bool read_any(std::string_view spelled, Moment& moment) {
   constexpr i64 kSecondsPerDay = kMicrosPerDay / kMicrosPerSecond;
   TextCursor text{spelled};
-  Moment moment;
-  if (!read_date(text, moment) || !is_real_day(moment.date)) return std::nullopt;
-  if (text.done()) return Moment{moment.date, 0, moment.kinds | kDate};
+  moment = {};
+  if (!read_date(text, moment) || !is_real_day(moment.date)) return false;
+  if (text.done()) {
+    moment.kinds |= kDate;
+    return true;
+  }
   text.accept(',');
-  if (!(text.accept(' ') || text.accept('T')) || !read_time(text, moment)) return std::nullopt;
+  if (!(text.accept(' ') || text.accept('T')) || !read_time(text, moment)) return false;
   moment.kinds |= text.done() ? kTimestamp : kZoned;
   if (text.peek(1) == '+' || text.peek(1) == '-') text.accept(' ');
   const std::optional<i64> offset = read_zone(text);
-  if (!offset || !text.done() || std::abs(*offset) >= kSecondsPerDay) return std::nullopt;
+  if (!offset || !text.done() || std::abs(*offset) >= kSecondsPerDay) return false;
   moment.micros -= *offset * kMicrosPerSecond;
-  return moment;
+  return true;
+}
+
+// Exactly 2024-01-31 or 2024-01-31 04:05:06, whose digits need no search.
+[[gnu::always_inline]] inline bool read_usual(std::string_view text, Moment& moment) {
+  constexpr size_t kDateBytes = 10;
+  constexpr size_t kTimestampBytes = 19;
+  bool is_sound = true;
+  const auto pair_at = [&](size_t at) {
+    is_sound &= is_digit(text[at]) && is_digit(text[at + 1]);
+    return ((text[at] - '0') * 10) + (text[at + 1] - '0');
+  };
+  if (text.size() != kDateBytes && text.size() != kTimestampBytes) return false;
+  if (text[4] != '-' || text[7] != '-') return false;
+  moment = {{(pair_at(0) * 100) + pair_at(2), pair_at(5), pair_at(8)}, 0, kDate};
+  if (text.size() == kTimestampBytes) {
+    const int hour = pair_at(11);
+    const int minute = pair_at(14);
+    const int second = pair_at(17);
+    is_sound &= (text[10] == ' ' || text[10] == 'T') && text[13] == ':' && text[16] == ':' &&
+                hour < 24 && minute < 60 && second < 60;
+    moment.micros = ((((hour * 60) + minute) * 60) + second) * kMicrosPerSecond;
+    moment.kinds = kTimestamp;
+  }
+  return is_sound && is_real_day(moment.date);
 }
 
 }  // namespace
 
 Kinds moment_kind(std::string_view text) {
-  const std::optional<Moment> moment = read_moment(text);
-  return moment ? moment->kinds : 0;
+  Moment moment;
+  return read_usual(text, moment) || read_any(text, moment) ? moment.kinds : 0;
 }
 
-std::optional<i64> moment_value(std::string_view text, bool is_day_first) {
-  std::optional<Moment> moment = read_moment(text);
-  if (!moment) return std::nullopt;
-  if ((moment->kinds & kOrderInDoubt) != 0 && !is_day_first)
-    std::swap(moment->date.day, moment->date.month);
-  return (days_from_civil(moment->date) * kMicrosPerDay) + moment->micros;
+bool read_micros(std::string_view text, bool is_day_first, i64& micros) {
+  Moment moment;
+  if (!read_usual(text, moment) && !read_any(text, moment)) return false;
+  if ((moment.kinds & kOrderInDoubt) != 0 && !is_day_first)
+    std::swap(moment.date.day, moment.date.month);
+  micros = (days_from_civil(moment.date) * kMicrosPerDay) + moment.micros;
+  return true;
 }
 
 }  // namespace sluice::io::textual

@@ -1,8 +1,6 @@
 // Dates and times in the spellings that need no format.
 #pragma once
 
-#include <optional>
-
 #include "io/textual/kinds.h"
 
 namespace sluice::io::textual {
@@ -11,6 +9,6 @@ namespace sluice::io::textual {
 [[nodiscard]] Kinds moment_kind(std::string_view text);
 
 // Microseconds since 1970, in UTC if it has a zone.
-[[nodiscard]] std::optional<i64> moment_value(std::string_view text, bool is_day_first);
+[[nodiscard]] bool read_micros(std::string_view text, bool is_day_first, i64& micros);
 
 }  // namespace sluice::io::textual

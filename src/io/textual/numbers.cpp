@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <optional>
 #include <string>
 
 #include "table/text_cursor.h"
@@ -13,20 +14,28 @@ namespace {
 
 constexpr size_t kGroupDigits = 3;
 
+bool read_plain(std::string_view text, i64& value) {
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc{} && stop == text.data() + text.size();
+}
+
+bool read_plain(std::string_view text, double& value) {
+  const auto [stop, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  // Older versions of the library give an infinity for a number that is too large.
+  return error == std::errc{} && stop == text.data() + text.size() &&
+         !(std::isinf(value) && is_digit(text.back()));
+}
+
 template <typename Number>
-std::optional<Number> parse_whole(std::string_view text) {
+bool is_plain(std::string_view text) {
   Number value{};
-  const char* const end = text.data() + text.size();
-  const auto if_whole = [&](auto result) {
-    return result.ec == std::errc{} && result.ptr == end ? std::optional(value) : std::nullopt;
-  };
-  if constexpr (std::is_integral_v<Number>) {
-    return if_whole(std::from_chars(text.data(), end, value));
-  } else {
-    // Older versions of the library give an infinity for a number that is too large.
-    const std::optional<Number> real = if_whole(fast_float::from_chars(text.data(), end, value));
-    return std::isinf(value) && is_digit(text.back()) ? std::nullopt : real;
-  }
+  return read_plain(text, value);
+}
+
+// Of digits without a leading zero.
+bool fits_bigint(std::string_view digits, bool is_negative) {
+  const std::string_view most = is_negative ? "9223372036854775808" : "9223372036854775807";
+  return digits.size() < most.size() || (digits.size() == most.size() && digits <= most);
 }
 
 size_t copy_digits(TextCursor& text, std::string& out) {
@@ -79,8 +88,8 @@ std::optional<Respelled> respell(std::string_view spelled, char decimal_mark) {
 Kinds kind_with_mark(std::string_view text, char decimal_mark, bool has_thousands) {
   const std::optional<Respelled> number = respell(text, decimal_mark);
   if (!number || (!has_thousands && !number->separator.empty())) return 0;
-  if (!number->is_whole) return parse_whole<double>(number->plain) ? kReal : 0;
-  if (!parse_whole<i64>(number->plain)) return kIdentifier;
+  if (!number->is_whole) return is_plain<double>(number->plain) ? kReal : 0;
+  if (!is_plain<i64>(number->plain)) return kIdentifier;
   const bool is_like_address = std::ranges::count(text, '.') == 3 && text.front() <= '2';
   if (is_like_address) return kIdentifier;
   return text.front() == '+' || number->separator == " " ? kLikePhone : kInteger;
@@ -96,15 +105,14 @@ Kinds respelled_kind(std::string_view text, bool has_thousands) {
 }
 
 template <typename Number>
-std::optional<Number> respelled_value(std::string_view text, char decimal_mark) {
+[[gnu::noinline]] bool read_respelled(std::string_view text, char decimal_mark, Number& value) {
   const std::optional<Respelled> number = respell(text, decimal_mark);
-  return number ? parse_whole<Number>(number->plain) : std::nullopt;
+  return number && read_plain(number->plain, value);
 }
 
 }  // namespace
 
 Kinds number_kind(std::string_view text, bool has_thousands) {
-  constexpr size_t kSafeDigits = 18;
   const size_t first = text.front() == '-' ? 1 : 0;
   size_t end = first;
   while (end < text.size() && is_digit(text[end])) ++end;
@@ -112,10 +120,10 @@ Kinds number_kind(std::string_view text, bool has_thousands) {
   const bool padded = digits > 1 && text[first] == '0';
   if (end == text.size()) {
     if (digits == 0) return 0;
-    return !padded && (digits <= kSafeDigits || parse_whole<i64>(text)) ? kInteger : kIdentifier;
+    return !padded && fits_bigint(text.substr(first), first == 1) ? kInteger : kIdentifier;
   }
   // The library also reads nan(anything).
-  if (text.back() == ')' || !parse_whole<double>(text)) return respelled_kind(text, has_thousands);
+  if (text.back() == ')' || !is_plain<double>(text)) return respelled_kind(text, has_thousands);
   if (padded) return kIdentifier;
   if (text[end] != '.') return kReal;
   const bool is_short = has_thousands && text.size() - end == 1 + kGroupDigits;
@@ -123,16 +131,13 @@ Kinds number_kind(std::string_view text, bool has_thousands) {
                                                                  : kReal | kPointMark;
 }
 
-std::optional<i64> integer_value(std::string_view text, char decimal_mark) {
-  if (const std::optional<i64> plain = parse_whole<i64>(text)) return plain;
-  return respelled_value<i64>(text, decimal_mark);
+bool read_integer(std::string_view text, char decimal_mark, i64& value) {
+  return read_plain(text, value) || read_respelled(text, decimal_mark, value);
 }
 
-std::optional<double> real_value(std::string_view text, char decimal_mark) {
-  if (decimal_mark == '.' || text.find('.') == std::string_view::npos) {
-    if (const std::optional<double> plain = parse_whole<double>(text)) return plain;
-  }
-  return respelled_value<double>(text, decimal_mark);
+bool read_real(std::string_view text, char decimal_mark, double& value) {
+  const bool may_be_plain = decimal_mark == '.' || text.find('.') == std::string_view::npos;
+  return (may_be_plain && read_plain(text, value)) || read_respelled(text, decimal_mark, value);
 }
 
 }  // namespace sluice::io::textual

@@ -1,8 +1,6 @@
 // Numbers with a decimal point or comma, and with or without separators between thousands.
 #pragma once
 
-#include <optional>
-
 #include "io/textual/kinds.h"
 
 namespace sluice::io::textual {
@@ -10,7 +8,8 @@ namespace sluice::io::textual {
 // Of trimmed text that is not empty. Zero if it is no number.
 [[nodiscard]] Kinds number_kind(std::string_view text, bool has_thousands = true);
 
-[[nodiscard]] std::optional<i64> integer_value(std::string_view text, char decimal_mark);
-[[nodiscard]] std::optional<double> real_value(std::string_view text, char decimal_mark);
+// False if it is none. An optional would pass through memory, for each cell.
+[[nodiscard]] bool read_integer(std::string_view text, char decimal_mark, i64& value);
+[[nodiscard]] bool read_real(std::string_view text, char decimal_mark, double& value);
 
 }  // namespace sluice::io::textual

@@ -89,30 +89,42 @@ Kinds order_in_formats(const Spelling& spelling) {
   return orders;
 }
 
-template <typename T>
-std::optional<T> unless_unread(std::optional<T> value, std::string_view text, Type type) {
-  if (value || text.empty() || missing_kind(text) != 0) return value;
+bool read_moment(const Reading& reading, std::string_view text, i64& value) {
+  if (reading.format != nullptr) {
+    const std::optional<i64> micros = reading.format->read(text);
+    if (!micros) return false;
+    value = *micros;
+  } else if (!read_micros(text, reading.is_day_first, value)) {
+    return false;
+  }
+  if (reading.type.id == TypeId::Date) value = floor_div(value, kMicrosPerDay);
+  return true;
+}
+
+bool read_boolean(std::string_view text, i64& value) {
+  value = equal_ignoring_case(text, "true") ? 1 : 0;
+  return value == 1 || equal_ignoring_case(text, "false");
+}
+
+[[gnu::noinline]] void require_missing(std::string_view text, Type type) {
+  if (text.empty() || missing_kind(text) != 0) return;
   fail(ErrorKind::File, "it changed while it was being read: '{}' is no {}", text, type.name());
 }
 
 }  // namespace
 
-std::optional<i64> Reading::integral(std::string_view text) const {
-  std::optional<i64> value;
-  if (type.id == TypeId::BigInt) {
-    value = integer_value(text, decimal_mark);
-  } else if (type.id == TypeId::Boolean) {
-    const bool is_true = equal_ignoring_case(text, "true");
-    if (is_true || equal_ignoring_case(text, "false")) value = is_true ? 1 : 0;
-  } else {
-    value = format != nullptr ? format->read(text) : moment_value(text, is_day_first);
-    if (value && type.id == TypeId::Date) value = floor_div(*value, kMicrosPerDay);
-  }
-  return unless_unread(value, text, type);
+bool Reading::read(std::string_view text, i64& value) const {
+  const bool is_read = type.id == TypeId::BigInt    ? read_integer(text, decimal_mark, value)
+                       : type.id == TypeId::Boolean ? read_boolean(text, value)
+                                                    : read_moment(*this, text, value);
+  if (!is_read) require_missing(text, type);
+  return is_read;
 }
 
-std::optional<double> Reading::real(std::string_view text) const {
-  return unless_unread(real_value(text, decimal_mark), text, TypeId::Double);
+bool Reading::read(std::string_view text, double& value) const {
+  if (read_real(text, decimal_mark, value)) return true;
+  require_missing(text, TypeId::Double);
+  return false;
 }
 
 std::vector<Reading> settle(std::span<const Kinds> columns, const Spelling& spelling,

@@ -17,9 +17,9 @@ struct Reading {
   const TimeFormat* format = nullptr;  // The spelling's.
   Kinds doubt = 0;                     // The kinds of the cells that nothing has settled.
 
-  // Of trimmed text. Nothing for a blank, or a word for a missing value.
-  [[nodiscard]] std::optional<i64> integral(std::string_view text) const;
-  [[nodiscard]] std::optional<double> real(std::string_view text) const;
+  // Of trimmed text. False for a blank, or a word for a missing value.
+  [[nodiscard]] bool read(std::string_view text, i64& value) const;
+  [[nodiscard]] bool read(std::string_view text, double& value) const;
 };
 
 // One column may settle another's doubt. `suggests_comma` is for a file that avoids commas between

@@ -8,7 +8,9 @@ namespace sluice::io::textual {
 namespace {
 
 Kinds own_kind(std::string_view text, const Spelling& spelling) {
-  if (const Kinds moment = moment_kind(text)) return moment;
+  // Long numbers are the usual way to get here, and no date starts with five digits.
+  const bool is_number = text.size() > 4 && std::ranges::all_of(text.substr(0, 5), is_digit);
+  if (const Kinds moment = is_number ? 0 : moment_kind(text)) return moment;
   if (spelling.is_only_moments) return kWords;
   if (const Kinds number = number_kind(text, spelling.has_thousands.value_or(true))) return number;
   if (equal_ignoring_case(text, "true") || equal_ignoring_case(text, "false")) return kBoolean;

@@ -5,7 +5,6 @@
 
 #include "io/csv/reader.h"
 #include "io/io.h"
-#include "io/textual/numbers.h"
 #include "io/textual/short_numbers.h"
 #include "support.h"
 
@@ -139,7 +138,7 @@ TEST(Csv, ShortNumbersAgreeWithTheFullRules) {
       ASSERT_EQ(kind, textual::Spelling().kind_of(cell)) << cell;
     }
     if (i64 value = 0; textual::read_short_integer(cell, text, value)) {
-      ASSERT_EQ(value, textual::integer_value(cell, '.')) << cell;
+      ASSERT_EQ(value, std::stoll(std::string(cell))) << cell;
     }
   }
 }
