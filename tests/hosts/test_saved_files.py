@@ -49,6 +49,16 @@ def test_what_is_ambiguous_names_its_option(db, tmp_path, contents, options, val
         ("a, b, c\n1, x y, \n2,  z, 3\n", [(1, "x y", None), (2, " z", 3)]),
         ("a,b\n1,x\n,\n,\n", [(1, "x"), (None, None), (None, None)]),
         ("kind,n\nTotal,1\nPart,2\nTotal,3\n", [("Total", 1), ("Part", 2), ("Total", 3)]),
+        ("Title,,\nland,2023,2024\nPeru,1950,2\nFiji,3,4\n", [("Peru", 1950, 2), ("Fiji", 3, 4)]),
+        ("land,2024-01-31\nPeru,1\n", [("Peru", 1)]),
+        (",0,1\n0,0.5,0.25\n", [(0, 0.5, 0.25)]),
+        ("0,1,2\n3,4,5\n", [(0, 1, 2), (3, 4, 5)]),
+        ("# id,code\nA,X1\nB,100\nC,200\n", [("A", "X1"), ("B", "100"), ("C", "200")]),
+        ('"","s","x"\n"1",NA,1\n"2","",2\n', [(1, None, 1), (2, "", 2)]),
+        ("name,n\nNull,1\nBob,NULL\n", [("Null", 1), ("Bob", None)]),
+        ("s,n\n" + "NA,1\n" * 150 + "EU,NA\n", [("NA", 1)] * 150 + [("EU", None)]),
+        ("s,n\n" + "M,1\n" * 150 + "Total,1\n" * 2, [("M", 1)] * 150 + [("Total", 1)] * 2),
+        ("n\n9007199254740993\n0.5\n", [("9007199254740993",), ("0.5",)]),
         ("a,b\n1.234,2.5\n", [(1.234, 2.5)]),
     ],
 )
@@ -79,6 +89,12 @@ def test_a_compressed_file_is_read_whole_or_not_at_all(db, tmp_path, suffix, com
         path.write_bytes(damaged)
         with pytest.raises(sluice.FileError, match=r"ends too soon|damaged"):
             read(db, f"'{path}'")
+
+
+def test_a_date_format_is_never_overruled(db, tmp_path):
+    (tmp_path / "t.csv").write_text("d\n01/02/2024\n13/02/2024\n")
+    with pytest.raises(sluice.FileError, match=r"line 3: .*13/02/2024"):
+        read(db, reader_call(tmp_path / "t.csv", {"dateformat": "%m/%d/%Y"}))
 
 
 def test_a_nested_value_blocks_only_its_column(db, tmp_path):

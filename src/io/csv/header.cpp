@@ -1,33 +1,11 @@
 #include "io/csv/header.h"
 
+#include <fmt/format.h>
+
 #include "io/textual/faults.h"
-#include "io/textual/numbers.h"
 
 namespace sluice::io::csv {
 namespace {
-
-using textual::kWords;
-
-bool has_words(Kinds kinds) { return (kinds & kWords) != 0; }
-
-bool is_year(const Cell& cell) {
-  i64 number = 0;
-  return textual::read_integer(textual::trim(cell.text), '.', number) && number >= 1900 &&
-         number < 2100;
-}
-
-// As in `country,2023,2024`, above values that are not years.
-bool names_years(const Sample& sample) {
-  if (sample.rows().size() < 2) return false;
-  const Sample::Row& first = sample.rows()[0];
-  size_t years = 0;
-  for (size_t column = 0; column < first.cells.size(); ++column) {
-    if (!is_typed(first.kinds[column])) continue;
-    if (!is_year(first.cells[column]) || is_year(sample.rows()[1].cells[column])) return false;
-    ++years;
-  }
-  return years > 1;
-}
 
 bool first_cells_recur(const Sample& sample) {
   const std::vector<Cell>& first = sample.rows()[0].cells;
@@ -40,7 +18,7 @@ bool first_cells_recur(const Sample& sample) {
   return repeats > 1;
 }
 
-// Files that were joined end to end. Each header among the rows would make every column text.
+// Files that were joined end to end.
 void refuse_second_header(const Document& document) {
   const std::string_view text = document.text;
   const size_t end = text.find_first_of("\r\n", document.begin);
@@ -56,36 +34,45 @@ void refuse_second_header(const Document& document) {
   }
 }
 
+[[noreturn]] void raise_doubt(const Document& document, std::string_view reason) {
+  textual::raise(document.text,
+                 {document.begin, fmt::format("the first row may be a header or not, since {}; use "
+                                              "read_csv with header = false or true, or with skip",
+                                              reason)});
+}
+
+bool is_header(const Document& document, const Sample& sample) {
+  const std::span<const Sample::Row> rows = sample.rows();
+  const auto [labels, values, blanks] = sample.heads(0);
+  if (labels > values) return true;
+  if (labels != 0) raise_doubt(document, "it has both names and values");
+  if (values != 0) return false;
+  // A data frame's index has no name.
+  const size_t unnamed = rows[0].cells.size() - rows[0].filled();
+  const size_t index = rows[0].cells[0].text.empty() ? 1 : 0;
+  if (blanks > index) raise_doubt(document, "it has no name above the numbers or dates");
+  const bool is_mostly_empty = unnamed > index && 2 * unnamed >= rows[0].cells.size();
+  if (is_mostly_empty && rows.size() > 1 && rows[1].filled() == rows[1].cells.size())
+    raise_doubt(document, "it is mostly empty, like a title");
+  if (first_cells_recur(sample)) raise_doubt(document, "its values recur below");
+  return true;
+}
+
 }  // namespace
 
 bool has_header(const Document& document, const Sample& sample, std::span<const Kinds> below) {
   if (document.options.header) return *document.options.header;
   if (sample.rows().empty()) return true;
-  const std::span<const Kinds> first = sample.rows()[0].kinds;
-  bool holds_a_value = false;
-  for (size_t column = 0; column < first.size(); ++column) {
-    if (has_words(first[column]) && is_typed(below[column])) return true;
-    holds_a_value |= is_typed(first[column]) && !has_words(below[column]);
-  }
-  if (holds_a_value) return names_years(sample);
-
-  const auto has_values_too = [](Kinds kinds) { return is_typed(kinds & ~kWords); };
-  if (first.size() > 1 && std::ranges::any_of(below, has_values_too))
-    refuse_second_header(document);
-  const size_t unnamed = first.size() - sample.rows()[0].filled();
-  if (unnamed > 1 && 2 * unnamed > first.size() && std::ranges::all_of(below, has_words)) {
-    textual::raise(document.text,
-                   {document.begin,
-                    "the first row is mostly empty, like a title; use read_csv with skip to pass "
-                    "over it, or with header to keep it"});
-  }
-  if (first_cells_recur(sample)) {
-    textual::raise(document.text,
-                   {document.begin,
-                    "the first row may be a header, but its values recur below; use read_csv with "
-                    "header = false or true"});
-  }
-  return true;
+  // Another header would have put words in each column that has a word for its name.
+  bool may_recur = below.size() > 1;
+  for (size_t column = 0; column < below.size(); ++column)
+    may_recur &= (sample.rows()[0].kinds[column] & textual::kWords & ~below[column]) == 0;
+  const bool has_values =
+      std::ranges::any_of(below, [](Kinds kinds) { return is_typed(kinds & ~textual::kWords); });
+  const bool has_names =
+      std::ranges::none_of(sample.rows()[0].kinds, is_typed) || sample.heads(0).values == 0;
+  if (may_recur && has_values && has_names) refuse_second_header(document);
+  return is_header(document, sample);
 }
 
 }  // namespace sluice::io::csv

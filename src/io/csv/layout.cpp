@@ -40,10 +40,10 @@ std::vector<Cell> cells_of_line(const Document& document, size_t start) {
 }
 
 // A title, a note or a comment has at most its first cell filled.
-bool holds_only_titles(const Document& table, size_t from) {
+bool holds_only_titles(const Document& table, size_t from, size_t width) {
   for (size_t at = from; at < table.begin; at = next_line(table.text, at)) {
     const std::vector<Cell> cells = cells_of_line(table, at);
-    const bool is_remark = table.text.substr(at).starts_with("# ");
+    const bool is_remark = table.text.substr(at).starts_with("# ") && cells.size() != width;
     if (!is_remark && !is_bare(std::span(cells).subspan(1))) return false;
   }
   return true;
@@ -70,7 +70,8 @@ void pass_uneven_lines(Document& document, std::optional<char> delimiter) {
         sample.count_labels(0) == 0) {
       continue;
     }
-    if (!holds_only_titles(lower, document.begin)) raise_lower_header(document, lower.begin);
+    if (!holds_only_titles(lower, document.begin, sample.rows()[0].cells.size()))
+      raise_lower_header(document, lower.begin);
     document.begin = lower.begin;
     document.dialect = lower.dialect;
     return;
@@ -85,7 +86,8 @@ void pass_padded_lines(Document& document, const Sample& sample) {
     if (labels == 0 || rows[row].cells.size() < 2) continue;
     Document lower = document;
     lower.begin = rows[row].offset;
-    if (rows[row].filled() > 1 && holds_only_titles(lower, document.begin)) {
+    if (rows[row].filled() > 1 &&
+        holds_only_titles(lower, document.begin, rows[row].cells.size())) {
       document.begin = lower.begin;
       return;
     }
@@ -100,8 +102,8 @@ void pass_padded_lines(Document& document, const Sample& sample) {
 
 void pass_titles(Document& document, std::optional<char> delimiter) {
   const Sample sample(document);
-  if (sample.is_even() && !sample.rows().empty()) return pass_padded_lines(document, sample);
-  pass_uneven_lines(document, delimiter);
+  if (!sample.is_even() || sample.rows().empty()) return pass_uneven_lines(document, delimiter);
+  if (!document.options.header) pass_padded_lines(document, sample);
 }
 
 // One such row alone may as well be a row of NULLs that was sorted last.
@@ -117,27 +119,51 @@ void drop_padding(Document& document) {
 
 bool says_total(const Cell& cell) {
   constexpr size_t kLongest = 16;
-  std::string word = fold_name(textual::trim(cell.text).substr(0, kLongest));
-  std::erase_if(word, [](char letter) { return letter == ' ' || letter == ':'; });
-  return WordList{"total totals grandtotal sum summe gesamt totale totaal"}.contains(word);
+  std::string words = fold_name(textual::trim(cell.text).substr(0, kLongest));
+  if (words.starts_with("grand ")) words.erase(0, words.find(' ') + 1);
+  return WordList{"total totals summe gesamt totale totaal"}.contains(
+      std::string_view(words).substr(0, words.find_first_of(" :")));
 }
 
-// It would double every sum.
-void refuse_totals(const Document& document, const Sample& sample) {
+// The table's last row, if it holds totals. They would double every sum.
+bool ends_with_totals(const Document& document, const Sample& sample) {
   const size_t last = start_of_last_line(document);
   const std::vector<Cell> cells = cells_of_line(document, last);
   const auto label = std::ranges::find_if(cells, says_total);
-  if (label == cells.end() || cells.size() != document.width || sample.rows().size() < 3) return;
-  const auto column = static_cast<size_t>(label - cells.begin());
+  if (label == cells.end() || cells.size() != document.width || sample.rows().size() < 3)
+    return false;
   Kinds others = 0;
   for (const Cell& cell : cells) others |= &cell == &*label ? 0 : document.kind_of(cell);
-  const auto has_label_too = [&](const Sample::Row& row) {
-    return row.offset != last && column < row.cells.size() && says_total(row.cells[column]);
+  // Then it is a category like any other.
+  const auto column = static_cast<size_t>(label - cells.begin());
+  const auto has_label_too = [column](const std::vector<Cell>& row) {
+    return column < row.size() && says_total(row[column]);
   };
-  if (!is_typed(others) || std::ranges::any_of(sample.rows().subspan(1), has_label_too)) return;
-  textual::raise(document.text, {last,
-                                 "this looks like a row of totals; use read_csv with skip_footer = "
-                                 "1 to leave it out, or skip_footer = 0 to read it as data"});
+  for (const Sample::Row& row : sample.rows().subspan(1)) {
+    if (row.offset != last && has_label_too(row.cells)) return false;
+  }
+  Document before = document;
+  before.text = document.text.substr(0, last);
+  return is_typed(others) && !has_label_too(cells_of_line(before, start_of_last_line(before)));
+}
+
+// Notes may follow them.
+void refuse_totals(Document document, const Sample& sample) {
+  constexpr size_t kMostLines = 5;
+  for (size_t lines = 1; lines <= kMostLines; ++lines) {
+    const size_t last = start_of_last_line(document);
+    if (last == document.begin) return;
+    if (ends_with_totals(document, sample)) {
+      textual::raise(document.text,
+                     {last, fmt::format("this looks like a row of totals; use read_csv with "
+                                        "skip_footer = {} to leave it out, or skip_footer = 0 to "
+                                        "read it as data",
+                                        lines)});
+    }
+    const std::vector<Cell> cells = cells_of_line(document, last);
+    if (!is_bare(std::span(cells).subspan(1))) return;
+    document.text = document.text.substr(0, last);
+  }
 }
 
 // Excel takes the delimiter from a first line such as `sep=;`.
@@ -158,7 +184,8 @@ bool doubts_bare_rows(const Document& document, const Sample& sample) {
 
 Document find_table(std::string_view text, const Options& options) {
   size_t begin = textual::past_byte_order_mark(text);
-  std::optional<char> delimiter = options.skip ? std::nullopt : take_separator_line(text, begin);
+  std::optional<char> delimiter =
+      options.skip > 0U ? std::nullopt : take_separator_line(text, begin);
   if (options.delimiter || delimiter == options.quote) delimiter = options.delimiter;
   for (u64 line = 0; line < options.skip && begin < text.size(); ++line)
     begin = next_line(text, begin);
@@ -174,8 +201,8 @@ Document find_table(std::string_view text, const Options& options) {
   read_first_row(document, first_row);
   document.width = first_row.size();
   const Sample sample(document);
-  if (doubts_bare_rows(document, sample)) drop_padding(document);
   if (!options.skip_footer) refuse_totals(document, sample);
+  if (doubts_bare_rows(document, sample)) drop_padding(document);
   return document;
 }
 

@@ -4,7 +4,7 @@
 
 #include "io/csv/header.h"
 #include "io/csv/layout.h"
-#include "io/csv/store.h"
+#include "io/csv/missing.h"
 #include "io/csv/survey.h"
 #include "io/textual/text_file.h"
 
@@ -16,26 +16,6 @@ using textual::Chunk;
 // As DuckDB names them: column0 to column9, but column00 to column10.
 std::string default_name(size_t column, size_t width) {
   return fmt::format("column{:0{}}", column, std::to_string(width - 1).size());
-}
-
-// Among such codes, NA is Namibia or North America.
-bool holds_codes_like_na(const Sample& sample, size_t column) {
-  return std::ranges::any_of(sample.rows(), [&](const Sample::Row& row) {
-    if (&row == sample.rows().data() || column >= row.cells.size()) return false;
-    const std::string_view text = row.cells[column].text;
-    return text.size() == 2 && text != "NA" &&
-           std::ranges::all_of(text, [](char letter) { return letter >= 'A' && letter <= 'Z'; });
-  });
-}
-
-// A writer that quotes even numbers has no other way to write NULL than "".
-bool quotes_everything(const Sample& sample) {
-  Kinds kinds = 0;
-  for (const Sample::Row& row : sample.rows()) {
-    if (!std::ranges::all_of(row.cells, &Cell::quoted)) return false;
-    for (const Kinds own : row.kinds) kinds |= own & ~textual::kWords;
-  }
-  return is_typed(kinds);
 }
 
 class CsvFile final : public textual::TextFile {
@@ -77,22 +57,10 @@ class CsvFile final : public textual::TextFile {
     const std::vector<textual::Reading> readings =
         options_.all_varchar
             ? std::vector(kinds.size(), textual::Reading{TypeId::Text})
-            : textual::settle(kinds, options_.spelling, document_.dialect.delimiter == ';');
-    // A word that stands for NULL among the file's numbers does so among its text too.
-    Kinds missing_words = 0;
-    for (size_t column = 0; column < kinds.size(); ++column) {
-      const TypeId type = readings[column].type.id;
-      if (type != TypeId::Text && type != TypeId::Null)
-        missing_words |= kinds[column] & textual::kMissing & ~textual::kDash;
-    }
-    const bool has_empty_strings =
-        options_.all_varchar || !options_.spelling.has_missing_words || !quotes_everything(sample);
-    for (size_t column = 0; column < kinds.size(); ++column) {
-      const bool keeps_na = missing_words != 0 && holds_codes_like_na(sample, column);
-      columns_.push_back({column, readings[column],
-                          keeps_na ? missing_words & ~textual::kNa : missing_words,
-                          has_empty_strings});
-    }
+            : textual::settle(kinds, options_.spelling, document_.dialect.delimiter);
+    for (const textual::Reading& reading : readings) columns_.push_back({columns_.size(), reading});
+    if (!options_.all_varchar && options_.spelling.has_missing_words)
+      find_missing_texts(sample, kinds, columns_);
   }
 
   [[nodiscard]] Schema name_columns(std::span<const Cell> header) const {

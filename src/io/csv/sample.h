@@ -22,13 +22,21 @@ class Sample {
   [[nodiscard]] std::span<const Row> rows() const { return rows_; }
   // Whether the first few have the same width.
   [[nodiscard]] bool is_even() const;
-  // The cells of this row that are words above a column of numbers, dates or booleans. None if
-  // the row holds such a value itself.
+  // What a row holds above the columns of numbers, dates or booleans.
+  struct Heads {
+    size_t labels = 0;  // Words, or periods such as 2024 above other numbers.
+    size_t values = 0;
+    size_t blanks = 0;
+  };
+  [[nodiscard]] Heads heads(size_t row) const;
+  // Zero if the row holds a value.
   [[nodiscard]] size_t count_labels(size_t row) const;
   // Whether a column has a value in every row that has any, as a key does.
   [[nodiscard]] bool has_key() const;
 
  private:
+  [[nodiscard]] size_t count_numbered_names(size_t row, std::span<const Kinds> below) const;
+
   std::vector<Row> rows_;
 };
 

@@ -56,6 +56,9 @@ Bytes unpack_gzip([[maybe_unused]] std::string_view bytes,
       fail(ErrorKind::File, "its gzip data is damaged: {}", stream.msg ? stream.msg : "no memory");
     packed.remove_prefix(offered - stream.avail_in);
     room = room.last(stream.avail_out);
+    // Tapes and some archivers pad a file with zeros.
+    if (status == Z_STREAM_END && packed.find_first_not_of('\0') == std::string_view::npos)
+      packed = {};
     return status == Z_STREAM_END && inflateReset(&stream) == Z_OK;
   });
 #else

@@ -56,7 +56,7 @@ Vector values_of(const std::string& key, std::span<const Folders> all) {
     const std::string_view text = folders.at(key);
     const bool is_plain = !text.empty() && textual::trim(text) == text &&
                           text.find_first_not_of("0123456789-:. T") == std::string_view::npos;
-    kinds |= is_plain ? spelling.kind_of(text) : textual::kWords;
+    kinds |= is_plain ? spelling.kind_of(text) & ~textual::kLongInteger : textual::kWords;
   }
   const bool is_text =
       kinds != textual::kInteger && kinds != textual::kDate && kinds != textual::kTimestamp;

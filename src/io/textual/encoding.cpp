@@ -20,7 +20,7 @@ Encoding find_encoding(std::string_view bytes, Encoding asked) {
   if (bytes.starts_with("\xfe\xff")) return Encoding::Utf16Big;
   if (asked != Encoding::Detected || bytes.size() < 2) return asked;
   // Without a mark, UTF-16 shows by the zero byte of an ASCII character.
-  const size_t zero = bytes.substr(0, bytes.find('\n') + 2).substr(0, 256).find('\0');
+  const size_t zero = bytes.substr(0, 256).find('\0');
   if (zero == std::string_view::npos || bytes.size() % 2 != 0) return asked;
   if (zero > 1 && !text::find_invalid_utf8(bytes.substr(0, zero))) return asked;
   return zero % 2 == 0 ? Encoding::Utf16Big : Encoding::Utf16Little;

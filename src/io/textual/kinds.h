@@ -24,32 +24,34 @@ inline constexpr Kinds kPointMark = 1 << 3;     // A number only if the decimal 
 inline constexpr Kinds kCommaMark = 1 << 4;     // Only if it is a comma.
 inline constexpr Kinds kPointInDoubt = 1 << 5;  // 1.234
 inline constexpr Kinds kCommaInDoubt = 1 << 6;  // 1,234
-inline constexpr Kinds kLikePhone = 1 << 7;     // +49 or 555 123: a number only among fractions.
+inline constexpr Kinds kLikeList = 1 << 7;      // 3,10
+inline constexpr Kinds kLongInteger = 1 << 8;   // Past what a DOUBLE holds exactly.
+inline constexpr Kinds kLikePhone = 1 << 9;     // +49 or 555 123: a number only among fractions.
 inline constexpr Kinds kNumbers = (kLikePhone << 1) - kInteger;
 
-inline constexpr Kinds kDate = 1 << 8;
-inline constexpr Kinds kTimestamp = 1 << 9;
-inline constexpr Kinds kZoned = 1 << 10;
-inline constexpr Kinds kDayFirst = 1 << 11;
-inline constexpr Kinds kMonthFirst = 1 << 12;
-inline constexpr Kinds kOrderInDoubt = 1 << 13;  // 01/02/2024
-inline constexpr Kinds kShortYear = 1 << 14;     // 1/31/24
+inline constexpr Kinds kDate = 1 << 10;
+inline constexpr Kinds kTimestamp = 1 << 11;
+inline constexpr Kinds kZoned = 1 << 12;
+inline constexpr Kinds kDayFirst = 1 << 13;
+inline constexpr Kinds kMonthFirst = 1 << 14;
+inline constexpr Kinds kOrderInDoubt = 1 << 15;  // 01/02/2024
+inline constexpr Kinds kShortYear = 1 << 16;     // 1/31/24
 inline constexpr Kinds kMoments = (kShortYear << 1) - kDate;
 
 // A value that `dateformat` or `timestampformat` does not read. They are unset without the option.
-inline constexpr Kinds kOtherDate = 1 << 15;
-inline constexpr Kinds kOtherTimestamp = 1 << 16;
+inline constexpr Kinds kOtherDate = 1 << 17;
+inline constexpr Kinds kOtherTimestamp = 1 << 18;
 
 // Words for a missing value. The first few are so plain that they can be one among text too.
-inline constexpr Kinds kNa = 1 << 17;
-inline constexpr Kinds kNotApplicable = 1 << 18;
-inline constexpr Kinds kNull = 1 << 19;
-inline constexpr Kinds kBackslashN = 1 << 20;
-inline constexpr Kinds kDash = 1 << 21;  // Or another word that text may mean, such as None.
+inline constexpr Kinds kNa = 1 << 19;
+inline constexpr Kinds kNotApplicable = 1 << 20;
+inline constexpr Kinds kNull = 1 << 21;
+inline constexpr Kinds kBackslashN = 1 << 22;
+inline constexpr Kinds kDash = 1 << 23;  // Or another word that text may mean, such as None.
 inline constexpr Kinds kMissing = (kDash << 1) - kNa;
 
-inline constexpr Kinds kIdentifier = 1 << 22;  // Digits that must stay text, such as 0042.
-inline constexpr Kinds kWords = 1 << 23;
+inline constexpr Kinds kIdentifier = 1 << 24;  // Digits that must stay text, such as 0042.
+inline constexpr Kinds kWords = 1 << 25;
 
 [[nodiscard]] inline std::string_view trim(std::string_view text) {
   while (!text.empty() && text.front() == ' ') text.remove_prefix(1);

@@ -26,16 +26,19 @@ bool read_plain(std::string_view text, double& value) {
          !(std::isinf(value) && is_digit(text.back()));
 }
 
-template <typename Number>
-bool is_plain(std::string_view text) {
-  Number value{};
+bool is_plain_real(std::string_view text) {
+  double value = 0;
   return read_plain(text, value);
 }
 
 // Of digits without a leading zero.
-bool fits_bigint(std::string_view digits, bool is_negative) {
-  const std::string_view most = is_negative ? "9223372036854775808" : "9223372036854775807";
-  return digits.size() < most.size() || (digits.size() == most.size() && digits <= most);
+Kinds integer_kind(std::string_view digits, bool is_negative) {
+  const auto is_at_most = [digits](std::string_view most) {
+    return digits.size() < most.size() || (digits.size() == most.size() && digits <= most);
+  };
+  if (is_at_most("9007199254740992")) return kInteger;
+  const bool fits = is_at_most(is_negative ? "9223372036854775808" : "9223372036854775807");
+  return fits ? kInteger | kLongInteger : kIdentifier;
 }
 
 size_t copy_digits(TextCursor& text, std::string& out) {
@@ -88,11 +91,19 @@ std::optional<Respelled> respell(std::string_view spelled, char decimal_mark) {
 Kinds kind_with_mark(std::string_view text, char decimal_mark, bool has_thousands) {
   const std::optional<Respelled> number = respell(text, decimal_mark);
   if (!number || (!has_thousands && !number->separator.empty())) return 0;
-  if (!number->is_whole) return is_plain<double>(number->plain) ? kReal : 0;
-  if (!is_plain<i64>(number->plain)) return kIdentifier;
+  if (!number->is_whole) return is_plain_real(number->plain) ? kReal : 0;
+  const bool is_negative = number->plain.front() == '-';
+  const Kinds integer =
+      integer_kind(std::string_view(number->plain).substr(is_negative ? 1 : 0), is_negative);
   const bool is_like_address = std::ranges::count(text, '.') == 3 && text.front() <= '2';
-  if (is_like_address) return kIdentifier;
-  return text.front() == '+' || number->separator == " " ? kLikePhone : kInteger;
+  if (is_like_address || integer == kIdentifier) return kIdentifier;
+  return text.front() == '+' || number->separator == " " ? kLikePhone | integer : integer;
+}
+
+// Two whole numbers with a comma between them.
+bool is_like_list(std::string_view text) {
+  return text.find_first_not_of("0123456789,") == std::string_view::npos && text.front() != '0' &&
+         text.find(",0") == std::string_view::npos;
 }
 
 Kinds respelled_kind(std::string_view text, bool has_thousands) {
@@ -100,7 +111,7 @@ Kinds respelled_kind(std::string_view text, bool has_thousands) {
   const Kinds with_comma = kind_with_mark(text, ',', has_thousands);
   if (with_point == with_comma) return with_point;
   if (with_comma == 0) return with_point | kPointMark;
-  if (with_point == 0) return with_comma | kCommaMark;
+  if (with_point == 0) return with_comma | (is_like_list(text) ? kLikeList : kCommaMark);
   return with_point == kReal ? kPointInDoubt : kCommaInDoubt;
 }
 
@@ -120,10 +131,10 @@ Kinds number_kind(std::string_view text, bool has_thousands) {
   const bool padded = digits > 1 && text[first] == '0';
   if (end == text.size()) {
     if (digits == 0) return 0;
-    return !padded && fits_bigint(text.substr(first), first == 1) ? kInteger : kIdentifier;
+    return padded ? kIdentifier : integer_kind(text.substr(first), first == 1);
   }
   // The library also reads nan(anything).
-  if (text.back() == ')' || !is_plain<double>(text)) return respelled_kind(text, has_thousands);
+  if (text.back() == ')' || !is_plain_real(text)) return respelled_kind(text, has_thousands);
   if (padded) return kIdentifier;
   if (text[end] != '.') return kReal;
   const bool is_short = has_thousands && text.size() - end == 1 + kGroupDigits;

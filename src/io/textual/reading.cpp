@@ -20,32 +20,39 @@ bool is_within(Kinds kinds, Kinds family) { return (of_values(kinds) & ~family) 
 // What the whole file shows of its habits.
 struct Habits {
   const Spelling& spelling;
-  bool suggests_comma;
+  char delimiter;
   Kinds marks = 0;
   Kinds orders = 0;
+  Kinds told_order = 0;
 };
 
-// One of `kMarks` if it is settled.
+// In a file with commas between its fields, "3,10" is as likely a list.
+Kinds marks_in(Kinds kinds, char delimiter) {
+  return (kinds & kMarks) | ((kinds & kLikeList) != 0 && delimiter != ',' ? kCommaMark : 0);
+}
+
+// One of `kMarks` if it is settled, and both if the column is no number.
 Kinds mark_of(Kinds kinds, const Habits& file) {
-  const Kinds own = kinds & kMarks;
+  const Kinds own = marks_in(kinds, ';');
   if (file.spelling.decimal_mark)
     return own | (file.spelling.decimal_mark == '.' ? kPointMark : kCommaMark);
-  if (own != 0) return own;
+  if (own != 0) return marks_in(kinds, file.delimiter) != 0 || file.marks == kCommaMark ? own : 0;
   if ((kinds & kMarksInDoubt) == 0 || file.marks == kPointMark) return kPointMark;
   if ((kinds & kPointInDoubt) == 0) return file.marks == kCommaMark ? kCommaMark : 0;
   // 1.234 is an ordinary number, until something speaks for decimal commas.
-  if (file.marks == kCommaMark) return file.suggests_comma ? kCommaMark : 0;
-  const bool is_usual = file.marks == kMarks || !file.suggests_comma;
-  return is_usual && (kinds & kCommaInDoubt) == 0 ? kPointMark : 0;
+  if (file.marks == kCommaMark) return file.delimiter == ';' ? kCommaMark : 0;
+  return file.delimiter != ';' && (kinds & kCommaInDoubt) == 0 ? kPointMark : 0;
 }
 
 Reading settle_numbers(Kinds kinds, const Habits& file) {
   const Kinds mark = mark_of(kinds, file);
   if (mark == kMarks) return {TypeId::Text};
-  if (mark == 0) return {.type = TypeId::Text, .doubt = kinds & kMarksInDoubt};
+  if (mark == 0)
+    return {.type = TypeId::Text,
+            .doubt = (kinds & kLikeList) != 0 ? kLikeList : kinds & kMarksInDoubt};
   const char decimal_mark = mark == kPointMark ? '.' : ',';
   if ((kinds & (kReal | (mark == kPointMark ? kPointInDoubt : kCommaInDoubt))) != 0)
-    return {TypeId::Double, decimal_mark};
+    return {(kinds & kLongInteger) != 0 ? TypeId::Text : TypeId::Double, decimal_mark};
   if ((kinds & kLikePhone) != 0 && file.spelling.has_thousands != true) return {TypeId::Text};
   return {TypeId::BigInt, decimal_mark};
 }
@@ -54,10 +61,11 @@ Reading settle_moments(Kinds kinds, const Habits& file) {
   const bool is_zoned = (kinds & kZoned) != 0;
   if (is_zoned && (kinds & (kDate | kTimestamp)) != 0) return {TypeId::Text};
   Kinds order = kinds & kOrders;
+  if (order != 0 && file.told_order != kOrders) order |= file.told_order;
   if (order == 0) order = (kinds & kOrderInDoubt) != 0 ? file.orders : kDayFirst;
   Kinds doubt = kinds & kShortYear;
   if (doubt == 0 && (order == 0 || order == kOrders))
-    doubt = (kinds & kOrders) == kOrders ? kOrders : kOrderInDoubt;
+    doubt = (kinds & kOrders) != 0 ? kOrders : kOrderInDoubt;
   if (doubt != 0) return {.type = TypeId::Text, .doubt = doubt};
   const Type with_time = is_zoned ? TypeId::TimestampTz : TypeId::Timestamp;
   return {.type = (kinds & (kTimestamp | kZoned)) != 0 ? with_time : TypeId::Date,
@@ -128,10 +136,11 @@ bool Reading::read(std::string_view text, double& value) const {
 }
 
 std::vector<Reading> settle(std::span<const Kinds> columns, const Spelling& spelling,
-                            bool suggests_comma) {
-  Habits file{spelling, suggests_comma, 0, order_in_formats(spelling)};
+                            char delimiter) {
+  const Kinds told_order = order_in_formats(spelling);
+  Habits file{spelling, delimiter, 0, told_order, told_order};
   for (const Kinds kinds : columns) {
-    if (is_within(kinds, kNumbers)) file.marks |= kinds & kMarks;
+    if (is_within(kinds, kNumbers)) file.marks |= marks_in(kinds, delimiter);
     if (is_within(kinds, kMoments) && (kinds & kShortYear) == 0) file.orders |= kinds & kOrders;
   }
   std::vector<Reading> readings;
@@ -147,18 +156,25 @@ std::string explain_doubt(Kinds doubt, std::string_view text, std::string_view f
         "decimal_separator = '.' or ','",
         text, function);
   }
+  if (doubt == kLikeList) {
+    return fmt::format(
+        "'{}' may be a number or a list; use {} with decimal_separator = ',' for a number, or '.' "
+        "for text",
+        text, function);
+  }
   if (doubt == kOrders) {
     return fmt::format(
-        "some dates, such as '{}', have the day first and others the month; correct them, or use "
-        "{} with all_varchar = true",
+        "'{}' and other dates, or their format, differ on whether the day is first; correct them, "
+        "or use {} with all_varchar = true",
         text, function);
   }
   const size_t first = text.find_first_of("/-. ");
   const bool has_time = text.find(':') != std::string_view::npos;
   if (doubt == kShortYear) {
     return fmt::format(
-        "'{}' does not show its century, or which number is the year; use {} with {}", text,
-        function,
+        "'{}' does not show its century, or which number is the year; use {} with {}, or "
+        "all_varchar = true for text",
+        text, function,
         has_time ? "a timestampformat such as '%m/%d/%y %H:%M'"
                  : "a dateformat such as '%m/%d/%y'");
   }

@@ -22,10 +22,10 @@ struct Reading {
   [[nodiscard]] bool read(std::string_view text, double& value) const;
 };
 
-// One column may settle another's doubt. `suggests_comma` is for a file that avoids commas between
-// its fields, as those with decimal commas do.
+// One column may settle another's doubt. So may a CSV file's delimiter: those with decimal commas
+// mostly have `;`.
 [[nodiscard]] std::vector<Reading> settle(std::span<const Kinds> columns, const Spelling& spelling,
-                                          bool suggests_comma = false);
+                                          char delimiter = 0);
 
 // Says what a cell with a kind in doubt may mean, and which option settles it.
 [[nodiscard]] std::string explain_doubt(Kinds doubt, std::string_view text,

@@ -13,10 +13,11 @@ inline bool has_room(std::string_view text, const char* from, size_t bytes) {
   return static_cast<size_t>(text.data() + text.size() - from) >= bytes;
 }
 
-// Of up to sixteen bytes: perhaps a minus, then digits with at most one point between them.
+// Of up to fifteen bytes: perhaps a minus, then digits with at most one point between them.
 // Else no kind.
 inline Kinds short_number_kind(std::string_view cell, std::string_view text) {
-  if (cell.size() - 1 >= SixteenBytes::kSize || !has_room(text, cell.data(), SixteenBytes::kSize)) {
+  if (cell.size() - 1 >= SixteenBytes::kSize - 1 ||
+      !has_room(text, cell.data(), SixteenBytes::kSize)) {
     return 0;
   }
   const SixteenBytes bytes(cell.data());

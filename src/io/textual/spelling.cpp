@@ -33,9 +33,10 @@ Kinds missing_kind(std::string_view text) {
   if (text.size() > 4) return 0;
   if (text == "NA") return kNa;
   if (equal_ignoring_case(text, "n/a") || text == "#N/A") return kNotApplicable;
-  if (equal_ignoring_case(text, "null")) return kNull;
+  if (text == "NULL" || text == "null") return kNull;
   if (text == "\\N") return kBackslashN;
-  return WordList{"- -- \u2013 \u2014 ? . na n.a. None none <NA> NaT"}.contains(text) ? kDash : 0;
+  return WordList{"- -- \u2013 \u2014 ? . na n.a. Null None none <NA> NaT"}.contains(text) ? kDash
+                                                                                           : 0;
 }
 
 }  // namespace sluice::io::textual

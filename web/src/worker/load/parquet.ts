@@ -11,10 +11,11 @@ import type { IpcCodecs } from "./ipc/open.ts";
 import { readChunk } from "./parquet/pages.ts";
 import { fieldsOf, type Leaf } from "./parquet/schema.ts";
 
-export const ipcCodecs: IpcCodecs = {
-  lz4: decompressLz4Frame,
-  zstd: (bytes) => decompressZstd(bytes),
-};
+export function unpackZstd(bytes: Uint8Array): Uint8Array {
+  return decompressZstd(bytes);
+}
+
+export const ipcCodecs: IpcCodecs = { lz4: decompressLz4Frame, zstd: unpackZstd };
 
 /** Pages are decoded as the pieces are taken. */
 export function openParquet(bytes: Uint8Array): PiecedTable {

@@ -30,7 +30,7 @@ async function readFile(source: WireFile, name: string, context: LoadContext): P
   const head = await contents.read(0, Math.min(HEAD_BYTES, contents.size));
   const format = chooseFormat(name, head, context.format);
   if (format !== "parquet" && format !== "arrow") {
-    const fetchZstd = async () => (await importParquet(context)).ipcCodecs.zstd;
+    const fetchZstd = async () => (await importParquet(context)).unpackZstd;
     return addText({ name, format }, await decompress(contents, fetchZstd), context);
   }
   const [option] = Object.keys(context.csv);
