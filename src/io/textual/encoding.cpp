@@ -34,7 +34,7 @@ void append(Buffer<char>& out, char32_t point) {
 
 void decode_windows_1252(std::string_view bytes, Buffer<char>& out) {
   // The bytes from 0x80. The five without a character keep their numbers, as in browsers.
-  constexpr std::u16string_view kPunctuation = u"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
+  constexpr std::u32string_view kPunctuation = U"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
   static_assert(kPunctuation.size() == 32);
   for (const char byte : bytes) {
     const char32_t code = static_cast<u8>(byte);
