@@ -2,6 +2,10 @@ foreach(package IN ITEMS Threads fmt hwy FastFloat absl nlohmann_json)
   find_package(${package} REQUIRED)
 endforeach()
 
+if(hwy_VERSION VERSION_LESS 1.3)
+  target_compile_definitions(hwy::hwy INTERFACE SLUICE_OLD_HIGHWAY=1)
+endif()
+
 # Debian has these two without their CMake packages.
 function(sluice_find_plain name header)
   find_package(${name} QUIET)

@@ -32,7 +32,8 @@ HWY_INLINE void prefetch_block(const Code* block) {
 
 // With vectors this narrow, as in WebAssembly, moving bits between masks and words is most of the
 // cost, so the loops below do it for as many rows at once as they can.
-constexpr bool kNarrowVectors = HWY_MAX_BYTES == 16 && HWY_TARGET != HWY_SCALAR;
+constexpr bool kNarrowVectors =
+    HWY_MAX_BYTES == 16 && HWY_TARGET != HWY_SCALAR && !SLUICE_OLD_HIGHWAY;
 
 // Lanes of all ones for the codes outside a range, from as many vectors as it takes to fill one.
 template <typename Lane, typename Code, typename Test>
@@ -41,9 +42,20 @@ HWY_INLINE auto outside_range(const Code* codes, Test test) {
     return test(codes);
   } else {
     using Wide = hwy::MakeWide<Lane>;
-    return hn::OrderedDemote2To(Lanes64<Lane>(), outside_range<Wide>(codes, test),
-                                outside_range<Wide>(codes + hn::Lanes(Lanes64<Wide>()), test));
+    return OrderedDemote2To(Lanes64<Lane>(), outside_range<Wide>(codes, test),
+                            outside_range<Wide>(codes + hn::Lanes(Lanes64<Wide>()), test));
   }
+}
+
+template <typename D>
+HWY_INLINE u64 mask_bits(D d, hn::Mask<D> mask) {
+#if SLUICE_OLD_HIGHWAY
+  u64 bits = 0;
+  hn::StoreMaskBits(d, mask, reinterpret_cast<u8*>(&bits));
+  return bits;
+#else
+  return hn::BitsFromMask(d, mask);
+#endif
 }
 
 // A bit for each lane, all of which are zero or all ones.
@@ -53,7 +65,7 @@ HWY_INLINE u64 bits_of(D d, hn::Vec<D> lanes) {
   // Highway multiplies here, where one instruction does it.
   if constexpr (sizeof(hn::TFromD<D>) == 1) return wasm_i8x16_bitmask(lanes.raw);
 #endif
-  return hn::BitsFromMask(d, hn::MaskFromVec(lanes));
+  return mask_bits(d, hn::MaskFromVec(lanes));
 }
 
 template <typename Code>
@@ -149,7 +161,7 @@ constexpr auto kPackingShuffles = [] {
 // For codes of one or two bytes.
 template <typename Code>
 void widen_short_of(const Code* codes, u32 count, const Mask* mask, u32* out) {
-#if HWY_TARGET != HWY_SCALAR
+#if HWY_TARGET != HWY_SCALAR && !SLUICE_OLD_HIGHWAY
   if constexpr (kNarrowVectors) {
     const hn::Full128<u8> d;
     const hn::Full128<u32> wide_d;
@@ -251,7 +263,8 @@ void append_digit(const u32* slots, u32 radix, const u32* codes, u32 count, u32*
   for (size_t block = 0; block < count; block += 64, slots += 64, codes += 64, out += 64) {
     HWY_UNROLL(16)
     for (size_t i = 0; i < 64; i += hn::Lanes(d))
-      hn::StoreU(hn::MulAdd(hn::LoadU(d, slots + i), radixes, hn::LoadU(d, codes + i)), d, out + i);
+      hn::StoreU(hn::Add(hn::Mul(hn::LoadU(d, slots + i), radixes), hn::LoadU(d, codes + i)), d,
+                 out + i);
   }
 }
 
@@ -271,8 +284,7 @@ void mark_changes(const u32* codes, u32 count, Mask& out) {
   for (u32 word = 0; word * 64 < count; ++word, codes += 64) {
     u64 ends = 0;
     for (size_t i = 0; i < 64; i += hn::Lanes(d))
-      ends |= hn::BitsFromMask(d, hn::Ne(hn::LoadU(d, codes + i), hn::LoadU(d, codes + i + 1)))
-              << i;
+      ends |= mask_bits(d, hn::Ne(hn::LoadU(d, codes + i), hn::LoadU(d, codes + i + 1))) << i;
     out[word] = (ends << 1) | std::exchange(carry, ends >> 63);
   }
   if (count % 64 != 0) out[count / 64] &= (u64{1} << (count % 64)) - 1;
@@ -346,8 +358,12 @@ void float_digits(const double* values, u32 count, int low, std::span<u32* const
 void product_digits(const double* a, const double* b, u32 count, int low,
                     std::span<u32* const> out) {
   const auto times = [](Words x, Words y) HWY_ATTR {
+#if HWY_TARGET == HWY_SCALAR
+    return hn::Mul(hn::And(x, all(UINT32_MAX)), hn::And(y, all(UINT32_MAX)));
+#else
     const hn::Repartition<u32, Lanes64<u64>> halves_d;
     return hn::MulEven(hn::BitCast(halves_d, x), hn::BitCast(halves_d, y));
+#endif
   };
   const Words half = all((u64{1} << 27) - 1);
   for (size_t i = 0; i < count; i += hn::Lanes(Lanes64<u64>())) {
@@ -462,7 +478,7 @@ void mark_members_of(const Code* codes, u32 count, const u32* words, Mask& out) 
         const auto own = load_widened(d, codes + i);
         const auto places = hn::BitCast(hn::RebindToSigned<decltype(d)>(), hn::ShiftRight<5>(own));
         const auto bit = hn::Shl(hn::Set(d, 1), hn::And(own, hn::Set(d, 31)));
-        members |= hn::BitsFromMask(d, hn::TestBit(hn::GatherIndex(d, words, places), bit)) << i;
+        members |= mask_bits(d, hn::TestBit(hn::GatherIndex(d, words, places), bit)) << i;
       }
     }
     out[word] = members;

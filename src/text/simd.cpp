@@ -47,7 +47,7 @@ u32 count_bits(std::span<const u32> words) {
   size_t at = 0;
   for (; at + hn::Lanes(d) <= words.size(); at += hn::Lanes(d))
     counts = hn::Add(counts, hn::PopulationCount(hn::LoadU(d, &words[at])));
-  u32 count = hn::ReduceSum(d, counts);
+  u32 count = hn::GetLane(hn::SumOfLanes(d, counts));
   for (const u32 word : words.subspan(at)) count += static_cast<u32>(hwy::PopCount(word));
   return count;
 }

@@ -111,9 +111,9 @@ bool read_time(TextCursor& text, Moment& moment) {
   auto [hour, count] = read_digits(text, 2);
   if (count == 0 || !text.accept(':') || !add_sixtieths(text, kMicrosPerMinute, moment))
     return false;
-  if (text.accept(':') && !(add_sixtieths(text, kMicrosPerSecond, moment) &&
-                            (!text.accept('.') || add_fraction(text, moment)))) {
-    return false;
+  if (text.accept(':')) {
+    if (!add_sixtieths(text, kMicrosPerSecond, moment)) return false;
+    if (text.accept('.') && !add_fraction(text, moment)) return false;
   }
   const bool is_late = text.accept_ignoring_case(" pm");
   if (is_late || text.accept_ignoring_case(" am")) {
