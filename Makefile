@@ -1,7 +1,12 @@
 # Every target installs what it needs inside the checkout, from conda-forge and npm.
-.PHONY: all demo test test-full soak bench bench-web lint build-tests web web-dist wheel dist dashboard
+# Without a conda-family tool, environments/debian.mk gives a smaller build in their place.
+.PHONY: all demo test test-full soak fuzz bench bench-web lint build-tests web web-dist wheel dist dashboard
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
+
+ifeq ($(shell command -v micromamba || command -v mamba || command -v conda)$(wildcard .env/.layers/base),)
+include environments/debian.mk
+else
 
 export PATH := $(CURDIR)/.env/bin:$(PATH)
 export CXX := c++
@@ -64,6 +69,11 @@ test-full: test soak sanitize-asan sanitize-tsan
 soak: build-tests
 	SLUICE_SOAK_QUERIES=100000 build/tests/test_engine --gtest_filter='Soak.*'
 
+fuzz: $(LAYERS)/base .env-clang/.installed
+	$(CMAKE) --preset fuzz --log-level=WARNING
+	$(CMAKE) --build build/fuzz --target fuzzers
+	tests/fuzz/run.sh $(FUZZ_SECONDS)
+
 sanitize-%: $(LAYERS)/test $(TEST_DEVICES)
 	$(CMAKE) --preset $* --log-level=WARNING
 	$(CMAKE) --build build/$*
@@ -111,3 +121,5 @@ $(NODE_MODULES): web/package-lock.json | $(LAYERS)/node
 	@for driver in $(wildcard /etc/OpenCL/vendors/*.icd) "$(CURDIR)"/.env-pocl/etc/OpenCL/vendors/*.icd; \
 	  do ln -sf "$$driver" .env/etc/OpenCL/vendors/; done
 	@touch $@
+
+endif

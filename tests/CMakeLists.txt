@@ -4,6 +4,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_subdirectory(emulator)
 endif()
 
+add_subdirectory(fuzz)
+
 # One test program for each room that has a folder in unit/.
 file(GLOB rooms CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
 foreach(room IN LISTS rooms)
