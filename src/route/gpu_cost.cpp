@@ -32,10 +32,21 @@ double scan_ns(const Workload& work, double atomics_ns, const gpu::Limits& limit
                   atomics_ns + ((0.5 + steps) * rates.local_atomic_ns));
 }
 
+// A workgroup's threads share a run of one key, a few neighbouring rows at a time. Each sends its
+// first row alone, and the others together.
+double rows_per_update(const gpu::GroupStrategy& strategy, double run_length) {
+  constexpr double kNeighbours = 8;
+  if (!strategy.combines_runs()) return 1;
+  const double own_rows =
+      std::max(std::min(run_length, kNeighbours), run_length / strategy.threads);
+  return std::max(1.0, own_rows / 2);
+}
+
 double grouping_ns(const gpu::GroupStrategy& strategy, const Workload& work,
                    const gpu::Limits& limits, const GpuRates& rates) {
   const plan::Estimate& estimate = work.estimate;
-  const double updates = live_share(work) / (strategy.combines_runs() ? estimate.run_length : 1);
+  const double gathered = rows_per_update(strategy, estimate.run_length);
+  const double updates = live_share(work) / gathered;
   const double local = updates * work.words * rates.local_atomic_ns;
   const double global =
       updates * (work.words + (strategy.packing ? 2 : 0)) * rates.global_atomic_ns;
@@ -49,11 +60,12 @@ double grouping_ns(const gpu::GroupStrategy& strategy, const Workload& work,
       // A subgroup waits for any lane that misses, so a hot key saves less time than it does
       // misses.
       const double cold = std::sqrt(1 - std::min(estimate.hottest_share, 0.9));
-      const double misses = cold * std::max(0.0, 1 - (strategy.local_slots / estimate.groups));
+      const double own_rows = static_cast<double>(strategy.row_groups_each) * kRowGroupRows;
+      const double keys_met = std::min(estimate.groups, own_rows / estimate.run_length);
+      const double misses = cold * std::max(0.0, 1 - (strategy.local_slots / keys_met));
       const double searches = 4 * updates * rates.local_atomic_ns;
       // What a workgroup has cached still goes to the global table once.
-      const double flushes = std::min<double>(strategy.local_slots, estimate.groups) /
-                             kRowGroupRows / strategy.row_groups_each;
+      const double flushes = std::min<double>(strategy.local_slots, keys_met) / own_rows * gathered;
       return scan_ns(work, local, limits, rates) + searches + ((misses + flushes) * global);
     }
     default: {

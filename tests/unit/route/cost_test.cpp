@@ -35,6 +35,16 @@ TEST(GpuCost, FollowsTheKeysAndTheirSkew) {
   EXPECT_EQ(plans_of("group by many", kUniform).front().strategy, "global-table");
 }
 
+TEST(GpuCost, KeepsLongRunsOfSortedKeysOutOfTheGlobalTable) {
+  gpu::Limits roomy = kPortable;
+  roomy.workgroup_bytes = 227 << 10;
+  const plan::GroupProgram program = program_of("group by thousands");
+  const plan::Estimate sorted{.groups = 3000, .hottest_share = 1e-5, .run_length = 16'384};
+  const std::vector<GpuPlan> plans = plan_gpu(program, workload_of(program, sorted), roomy, {});
+  EXPECT_FALSE(plans.back().contends);
+  EXPECT_EQ(plans.front().strategy, "private-table");
+}
+
 TEST(GpuCost, VetoesGlobalAtomicsForAKeyThatIsHotOrMayBe) {
   for (const auto& plans : {plans_of("group by many", {.groups = 1e5, .hottest_share = 0.5}),
                             plans_of("where few > 0 group by many", kUniform)}) {
