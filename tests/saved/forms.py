@@ -161,6 +161,7 @@ FORMS = {
         for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
     },
     "gzip": Form(lambda rows: gzip.compress(as_csv(rows).encode("utf-16")), ".csv.gz"),
+    "gzip padded": Form(lambda rows: gzip.compress(as_csv(rows).encode()) + bytes(512), ".csv.gz"),
     "gzip members": Form(
         lambda rows: in_two_members(gzip.compress, as_csv(rows).encode()), ".csv.gz"
     ),

@@ -106,8 +106,8 @@ void pass_titles(Document& document, std::optional<char> delimiter) {
   if (!document.options.header) pass_padded_lines(document, sample);
 }
 
-// One such row alone may as well be a row of NULLs that was sorted last.
-void drop_padding(Document& document) {
+// One such row alone may as well be a row of NULLs that was sorted last. Returns whether any went.
+bool drop_padding(Document& document) {
   Document shorter = document;
   size_t dropped = 0;
   for (size_t last = 0; (last = start_of_last_line(shorter)) != shorter.begin; ++dropped) {
@@ -115,6 +115,7 @@ void drop_padding(Document& document) {
     shorter.text = shorter.text.substr(0, last);
   }
   if (dropped > 1) document.text = shorter.text;
+  return dropped > 1;
 }
 
 bool says_total(const Cell& cell) {
@@ -125,10 +126,9 @@ bool says_total(const Cell& cell) {
       std::string_view(words).substr(0, words.find_first_of(" :")));
 }
 
-// The table's last row, if it holds totals. They would double every sum.
-bool ends_with_totals(const Document& document, const Sample& sample) {
-  const size_t last = start_of_last_line(document);
-  const std::vector<Cell> cells = cells_of_line(document, last);
+// Of the table's last row, which starts at `last`. Totals would double every sum.
+bool are_totals(std::span<const Cell> cells, size_t last, const Document& document,
+                const Sample& sample) {
   const auto label = std::ranges::find_if(cells, says_total);
   if (label == cells.end() || cells.size() != document.width || sample.rows().size() < 3)
     return false;
@@ -153,14 +153,14 @@ void refuse_totals(Document document, const Sample& sample) {
   for (size_t lines = 1; lines <= kMostLines; ++lines) {
     const size_t last = start_of_last_line(document);
     if (last == document.begin) return;
-    if (ends_with_totals(document, sample)) {
+    const std::vector<Cell> cells = cells_of_line(document, last);
+    if (are_totals(cells, last, document, sample)) {
       textual::raise(document.text,
                      {last, fmt::format("this looks like a row of totals; use read_csv with "
                                         "skip_footer = {} to leave it out, or skip_footer = 0 to "
                                         "read it as data",
                                         lines)});
     }
-    const std::vector<Cell> cells = cells_of_line(document, last);
     if (!is_bare(std::span(cells).subspan(1))) return;
     document.text = document.text.substr(0, last);
   }
@@ -182,7 +182,7 @@ bool doubts_bare_rows(const Document& document, const Sample& sample) {
   return !document.options.skip_empty_rows && document.width > 2 && sample.has_key();
 }
 
-Document find_table(std::string_view text, const Options& options) {
+FoundTable find_table(std::string_view text, const Options& options) {
   size_t begin = textual::past_byte_order_mark(text);
   std::optional<char> delimiter =
       options.skip > 0U ? std::nullopt : take_separator_line(text, begin);
@@ -198,12 +198,12 @@ Document find_table(std::string_view text, const Options& options) {
   document.dialect = detect_dialect(document.text.substr(document.begin), options, delimiter);
   if (!options.skip && options.header != false) pass_titles(document, delimiter);
   std::vector<Cell> first_row;
-  read_first_row(document, first_row);
+  const size_t first_row_end = read_first_row(document, first_row);
   document.width = first_row.size();
-  const Sample sample(document);
+  Sample sample(document);
   if (!options.skip_footer) refuse_totals(document, sample);
-  if (doubts_bare_rows(document, sample)) drop_padding(document);
-  return document;
+  if (doubts_bare_rows(document, sample) && drop_padding(document)) sample = Sample(document);
+  return {document, std::move(first_row), first_row_end, std::move(sample)};
 }
 
 }  // namespace sluice::io::csv

@@ -6,8 +6,15 @@
 
 namespace sluice::io::csv {
 
+struct FoundTable {
+  Document document;
+  std::vector<Cell> first_row;
+  size_t first_row_end;
+  Sample sample;
+};
+
 // The options must outlive the document.
-[[nodiscard]] Document find_table(std::string_view text, const Options& options);
+[[nodiscard]] FoundTable find_table(std::string_view text, const Options& options);
 
 // Whether a row of bare delimiters is more likely a spreadsheet's empty row than one of NULLs.
 [[nodiscard]] bool doubts_bare_rows(const Document& document, const Sample& sample);

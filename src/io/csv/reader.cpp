@@ -23,27 +23,25 @@ class CsvFile final : public textual::TextFile {
   CsvFile(Bytes bytes, Options options, const textual::Crew& crew)
       : TextFile(textual::to_utf8(std::move(bytes), options.encoding)),
         options_(std::move(options)),
-        document_(find_table(text(), options_)) {
-    std::vector<Cell> first_row;
-    const size_t end = read_first_row(document_, first_row);
-    Survey survey = survey_rows(document_, end, crew, [this](const Chunk& done) { release(done); });
-    const Sample sample(document_);
-    if (survey.first_bare_row && doubts_bare_rows(document_, sample)) {
+        table_(find_table(text(), options_)) {
+    const auto& [document, first_row, end, sample] = table_;
+    Survey survey = survey_rows(document, end, releasing(crew));
+    if (survey.first_bare_row && doubts_bare_rows(document, sample)) {
       textual::raise(text(), {*survey.first_bare_row,
                               "this row has no values; use read_csv with skip_empty_rows = true to "
                               "leave such rows out, or false to read them as NULLs"});
     }
-    const bool header = has_header(document_, sample, survey.kinds);
-    if (!header && !document_.skips(first_row, document_.begin)) {
-      survey.chunks.insert(survey.chunks.begin(), {document_.begin, end, 1});
-      for (size_t column = 0; column < document_.width; ++column)
-        survey.kinds[column] |= document_.kind_of(first_row[column]);
+    const bool header = has_header(document, sample, survey.kinds);
+    if (!header && !document.skips(first_row, document.begin)) {
+      survey.chunks.insert(survey.chunks.begin(), {document.begin, end, 1});
+      for (size_t column = 0; column < document.width; ++column)
+        survey.kinds[column] |= document.kind_of(first_row[column]);
     }
     settle_columns(survey.kinds, sample);
-    Schema schema = name_columns(header ? first_row : std::vector<Cell>(document_.width));
+    Schema schema = name_columns(header ? first_row : std::vector<Cell>(document.width));
     for (const ColumnReading& column : columns_) {
       if (column.reading.doubt != 0)
-        raise_doubt(column, schema[column.column].name, header ? end : document_.begin);
+        raise_doubt(column, schema[column.column].name, header ? end : document.begin);
     }
     // A delimiter at the end of every line makes no column.
     const bool has_spare = header && schema.size() > 1 && survey.kinds.back() == 0 &&
@@ -54,11 +52,9 @@ class CsvFile final : public textual::TextFile {
 
  private:
   void settle_columns(std::span<const Kinds> kinds, const Sample& sample) {
-    const std::vector<textual::Reading> readings =
-        options_.all_varchar
-            ? std::vector(kinds.size(), textual::Reading{TypeId::Text})
-            : textual::settle(kinds, options_.spelling, document_.dialect.delimiter);
-    for (const textual::Reading& reading : readings) columns_.push_back({columns_.size(), reading});
+    for (const textual::Reading& reading :
+         textual::settle(kinds, options_, document_.dialect.delimiter))
+      columns_.push_back({columns_.size(), reading});
     if (!options_.all_varchar && options_.spelling.has_missing_words)
       find_missing_texts(sample, kinds, columns_);
   }
@@ -79,9 +75,9 @@ class CsvFile final : public textual::TextFile {
       for (size_t row = 0; row < block.rows(); ++row) {
         const Cell& cell = block.cell(row, column.column);
         if ((document_.kind_of(cell) & doubt) == 0) continue;
-        const std::string why = textual::explain_doubt(doubt, textual::trim(cell.text), "read_csv");
         textual::raise(text(),
-                       {document_.offset_of(cell), fmt::format("column \"{}\": {}", name, why)});
+                       {document_.offset_of(cell),
+                        textual::explain_doubt(doubt, name, textual::trim(cell.text), "read_csv")});
       }
     }
   }
@@ -98,7 +94,8 @@ class CsvFile final : public textual::TextFile {
   }
 
   Options options_;
-  Document document_;
+  FoundTable table_;
+  const Document& document_ = table_.document;
   std::vector<ColumnReading> columns_;
 };
 

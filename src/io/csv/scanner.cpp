@@ -15,11 +15,6 @@ constexpr size_t kNowhere = std::string_view::npos;
 
 bool is_line_end(char byte) { return byte == '\n' || byte == '\r'; }
 
-size_t past_line_end(std::string_view text, size_t at) {
-  if (at == text.size()) return at;
-  return at + (text[at] == '\r' && at + 1 < text.size() && text[at + 1] == '\n' ? 2 : 1);
-}
-
 // Sets the top bit of the word's first byte that equals `byte`, and perhaps of later ones.
 u64 mark(u64 word, char byte) {
   constexpr u64 kOnes = 0x0101010101010101;
@@ -105,7 +100,7 @@ Scan Scanner::next(std::vector<Cell>& cells) {
       at = end;
     }
     if (at == text.size() || text[at] != delimiter) {
-      at_ = past_line_end(text, at);
+      at_ = textual::next_line(text, at);
       return Scan::Row;
     }
   }

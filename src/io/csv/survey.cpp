@@ -138,17 +138,12 @@ size_t read_first_row(const Document& document, std::vector<Cell>& cells) {
   return scanner.position();
 }
 
-Survey survey_rows(const Document& document, size_t begin, const textual::Crew& crew,
-                   const std::function<void(const textual::Chunk&)>& on_surveyed) {
+Survey survey_rows(const Document& document, size_t begin, const textual::Crew& crew) {
   Survey survey{.kinds = std::vector<Kinds>(document.width)};
   survey.chunks = textual::survey_chunks(
       document.text, begin, crew,
       [&](size_t from, size_t limit) { return guess_row_start(document, from, limit); },
-      [&](size_t start, size_t limit) {
-        Findings found = survey_chunk(document, start, limit);
-        on_surveyed(found.chunk);
-        return found;
-      },
+      [&](size_t start, size_t limit) { return survey_chunk(document, start, limit); },
       [&](const Findings& found) {
         for (size_t column = 0; column < document.width; ++column)
           survey.kinds[column] |= found.kinds[column];

@@ -2,7 +2,6 @@
 // Each function throws on malformed text, naming the first line at fault.
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "io/csv/document.h"
@@ -19,8 +18,7 @@ struct Survey {
 // Returns its end.
 size_t read_first_row(const Document& document, std::vector<Cell>& cells);
 
-// The rows from `begin` on. `on_surveyed` hears of text that is done with.
-[[nodiscard]] Survey survey_rows(const Document& document, size_t begin, const textual::Crew& crew,
-                                 const std::function<void(const textual::Chunk&)>& on_surveyed);
+// The rows from `begin` on.
+[[nodiscard]] Survey survey_rows(const Document& document, size_t begin, const textual::Crew& crew);
 
 }  // namespace sluice::io::csv

@@ -50,17 +50,17 @@ bool spells_null(std::string_view value) {
 
 // As in DuckDB, they are text unless all are spelled as whole numbers, as dates or as timestamps.
 Vector values_of(const std::string& key, std::span<const Folders> all) {
-  const textual::Spelling spelling{.has_thousands = false, .has_missing_words = false};
+  const textual::Options options{.spelling = {.has_thousands = false, .has_missing_words = false}};
   textual::Kinds kinds = 0;
   for (const Folders& folders : all) {
     const std::string_view text = folders.at(key);
     const bool is_plain = !text.empty() && textual::trim(text) == text &&
                           text.find_first_not_of("0123456789-:. T") == std::string_view::npos;
-    kinds |= is_plain ? spelling.kind_of(text) & ~textual::kLongInteger : textual::kWords;
+    kinds |= is_plain ? options.spelling.kind_of(text) & ~textual::kLongInteger : textual::kWords;
   }
   const bool is_text =
       kinds != textual::kInteger && kinds != textual::kDate && kinds != textual::kTimestamp;
-  const textual::Reading reading = textual::settle({&kinds, 1}, spelling).front();
+  const textual::Reading reading = textual::settle({&kinds, 1}, options).front();
   Vector values = Vector::nulls(is_text ? TypeId::Text : reading.type, all.size());
   for (size_t file = 0; file < all.size(); ++file) {
     const std::string_view text = all[file].at(key);

@@ -47,13 +47,12 @@ class JsonFile final : public textual::TextFile {
       : TextFile(textual::to_utf8(std::move(bytes), options.encoding)),
         options_(std::move(options)),
         document_(find_records(text(), options_.spelling)) {
-    Survey survey = survey_records(document_, crew, [this](const Chunk& done) { release(done); });
+    Survey survey = survey_records(document_, releasing(crew));
     keys_ = std::move(survey.columns.keys);
     if (keys_.names().empty()) fail(ErrorKind::File, "its records have no keys");
     std::vector<textual::Kinds> kinds;
     for (const Values& values : survey.columns.values) kinds.push_back(values.kinds);
-    readings_ = options_.all_varchar ? std::vector(kinds.size(), Reading{TypeId::Text})
-                                     : textual::settle(kinds, options_.spelling);
+    readings_ = textual::settle(kinds, options_);
     Schema schema;
     for (size_t column = 0; column < kinds.size(); ++column) {
       if (readings_[column].doubt != 0) raise_doubt(column);
@@ -74,10 +73,9 @@ class JsonFile final : public textual::TextFile {
     for (std::vector<Member> record; scanner.position() < text().size() && scanner.next(record);) {
       for (const auto& [key, value] : record) {
         if (keys_.find(key, column) != column || (document_.kind_of(value) & doubt) == 0) continue;
-        textual::raise(text(),
-                       {static_cast<size_t>(value.text.data() - text().data()),
-                        fmt::format("column \"{}\": {}", keys_.names()[column],
-                                    textual::explain_doubt(doubt, unescape(value), "read_json"))});
+        textual::raise(text(), {static_cast<size_t>(value.text.data() - text().data()),
+                                textual::explain_doubt(doubt, keys_.names()[column],
+                                                       unescape(value), "read_json")});
       }
     }
   }

@@ -91,10 +91,9 @@ bool Scanner::refuse(std::string_view expected) {
   found = found.substr(0, found.find_first_of("\r\n"));
   found = found.substr(0, text::find_invalid_utf8(found).value_or(kShown));
   const bool is_cut = at_ == text_.size();
-  fault_ = {is_cut ? text_.find_last_not_of(" \t\r\n") : at_,
-            fmt::format("this is not valid JSON: expected {}, but {}", expected,
-                        is_cut ? "the text ends" : fmt::format("found '{}'", found))};
-  return false;
+  return stop({is_cut ? text_.find_last_not_of(" \t\r\n") : at_,
+               fmt::format("this is not valid JSON: expected {}, but {}", expected,
+                           is_cut ? "the text ends" : fmt::format("found '{}'", found))});
 }
 
 bool Scanner::read_string(Token& token) {
@@ -137,8 +136,7 @@ bool Scanner::read_value(Token& value, unsigned depth) {
   const bool is_list = peek() == '[';
   if (!is_list && peek() != '{') return read_word(value);
   if (depth == kMostDepth) {
-    fault_ = {at_, fmt::format("values are nested deeper than the limit of {}", kMostDepth)};
-    return false;
+    return stop({at_, fmt::format("values are nested deeper than the limit of {}", kMostDepth)});
   }
   ++at_;
   if (!(is_list ? read_items(depth + 1) : read_members(nullptr, depth + 1))) return false;

@@ -101,17 +101,12 @@ Kinds Document::kind_of(const Token& value) const {
   return value.escaped ? spelling.kind_of(unescape(value)) : spelling.kind_of(value.text);
 }
 
-Survey survey_records(const Document& document, const textual::Crew& crew,
-                      const std::function<void(const textual::Chunk&)>& on_surveyed) {
+Survey survey_records(const Document& document, const textual::Crew& crew) {
   Survey survey;
   survey.chunks = textual::survey_chunks(
       document.text, document.begin, crew,
       [&](size_t from, size_t limit) { return guess_record_start(document, from, limit); },
-      [&](size_t start, size_t limit) {
-        Findings found = survey_chunk(document, start, limit);
-        on_surveyed(found.chunk);
-        return found;
-      },
+      [&](size_t start, size_t limit) { return survey_chunk(document, start, limit); },
       [&](const Findings& found) { merge(survey.columns, found, document.text); });
   return survey;
 }

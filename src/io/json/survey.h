@@ -1,8 +1,6 @@
 // The first pass over the text: it checks every record, and finds the kinds under every key.
 #pragma once
 
-#include <functional>
-
 #include "io/json/keys.h"
 #include "io/textual/chunks.h"
 #include "io/textual/spelling.h"
@@ -34,9 +32,7 @@ struct Survey {
   std::vector<textual::Chunk> chunks;
 };
 
-// Throws on malformed text, naming the first line at fault. `on_surveyed` hears of text that is
-// done with.
-[[nodiscard]] Survey survey_records(const Document& document, const textual::Crew& crew,
-                                    const std::function<void(const textual::Chunk&)>& on_surveyed);
+// Throws on malformed text, naming the first line at fault.
+[[nodiscard]] Survey survey_records(const Document& document, const textual::Crew& crew);
 
 }  // namespace sluice::io::json

@@ -26,14 +26,18 @@ struct Habits {
   Kinds told_order = 0;
 };
 
+Kinds marks_if_numbers(Kinds kinds) {
+  return (kinds & kMarks) | ((kinds & kLikeList) != 0 ? kCommaMark : 0);
+}
+
 // In a file with commas between its fields, "3,10" is as likely a list.
 Kinds marks_in(Kinds kinds, char delimiter) {
-  return (kinds & kMarks) | ((kinds & kLikeList) != 0 && delimiter != ',' ? kCommaMark : 0);
+  return delimiter == ',' ? kinds & kMarks : marks_if_numbers(kinds);
 }
 
 // One of `kMarks` if it is settled, and both if the column is no number.
 Kinds mark_of(Kinds kinds, const Habits& file) {
-  const Kinds own = marks_in(kinds, ';');
+  const Kinds own = marks_if_numbers(kinds);
   if (file.spelling.decimal_mark)
     return own | (file.spelling.decimal_mark == '.' ? kPointMark : kCommaMark);
   if (own != 0) return marks_in(kinds, file.delimiter) != 0 || file.marks == kCommaMark ? own : 0;
@@ -119,37 +123,7 @@ bool read_boolean(std::string_view text, i64& value) {
   fail(ErrorKind::File, "it changed while it was being read: '{}' is no {}", text, type.name());
 }
 
-}  // namespace
-
-bool Reading::read(std::string_view text, i64& value) const {
-  const bool is_read = type.id == TypeId::BigInt    ? read_integer(text, decimal_mark, value)
-                       : type.id == TypeId::Boolean ? read_boolean(text, value)
-                                                    : read_moment(*this, text, value);
-  if (!is_read) require_missing(text, type);
-  return is_read;
-}
-
-bool Reading::read(std::string_view text, double& value) const {
-  if (read_real(text, decimal_mark, value)) return true;
-  require_missing(text, TypeId::Double);
-  return false;
-}
-
-std::vector<Reading> settle(std::span<const Kinds> columns, const Spelling& spelling,
-                            char delimiter) {
-  const Kinds told_order = order_in_formats(spelling);
-  Habits file{spelling, delimiter, 0, told_order, told_order};
-  for (const Kinds kinds : columns) {
-    if (is_within(kinds, kNumbers)) file.marks |= marks_in(kinds, delimiter);
-    if (is_within(kinds, kMoments) && (kinds & kShortYear) == 0) file.orders |= kinds & kOrders;
-  }
-  std::vector<Reading> readings;
-  readings.reserve(columns.size());
-  for (const Kinds kinds : columns) readings.push_back(settle_column(kinds, file));
-  return readings;
-}
-
-std::string explain_doubt(Kinds doubt, std::string_view text, std::string_view function) {
+std::string meanings_of(Kinds doubt, std::string_view text, std::string_view function) {
   if ((doubt & kMarksInDoubt) != 0) {
     return fmt::format(
         "'{}' may have a decimal mark or a thousands separator; use {} with "
@@ -182,6 +156,43 @@ std::string explain_doubt(Kinds doubt, std::string_view text, std::string_view f
       "'{0}' may have the day or the month first; use {1} with dateformat = '%d{2}%m{2}%Y' or "
       "'%m{2}%d{2}%Y'",
       text, function, text.substr(first, 1));
+}
+
+}  // namespace
+
+bool Reading::read(std::string_view text, i64& value) const {
+  const bool is_read = type.id == TypeId::BigInt    ? read_integer(text, decimal_mark, value)
+                       : type.id == TypeId::Boolean ? read_boolean(text, value)
+                                                    : read_moment(*this, text, value);
+  if (!is_read) require_missing(text, type);
+  return is_read;
+}
+
+bool Reading::read(std::string_view text, double& value) const {
+  if (read_real(text, decimal_mark, value)) return true;
+  require_missing(text, TypeId::Double);
+  return false;
+}
+
+std::vector<Reading> settle(std::span<const Kinds> columns, const Options& options,
+                            char delimiter) {
+  if (options.all_varchar) return std::vector(columns.size(), Reading{TypeId::Text});
+  const Spelling& spelling = options.spelling;
+  const Kinds told_order = order_in_formats(spelling);
+  Habits file{spelling, delimiter, 0, told_order, told_order};
+  for (const Kinds kinds : columns) {
+    if (is_within(kinds, kNumbers)) file.marks |= marks_in(kinds, delimiter);
+    if (is_within(kinds, kMoments) && (kinds & kShortYear) == 0) file.orders |= kinds & kOrders;
+  }
+  std::vector<Reading> readings;
+  readings.reserve(columns.size());
+  for (const Kinds kinds : columns) readings.push_back(settle_column(kinds, file));
+  return readings;
+}
+
+std::string explain_doubt(Kinds doubt, std::string_view column, std::string_view text,
+                          std::string_view function) {
+  return fmt::format("column \"{}\": {}", column, meanings_of(doubt, text, function));
 }
 
 }  // namespace sluice::io::textual

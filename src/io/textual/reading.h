@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/textual/spelling.h"
+#include "io/textual/options.h"
 #include "table/type.h"
 
 namespace sluice::io::textual {
@@ -24,11 +24,11 @@ struct Reading {
 
 // One column may settle another's doubt. So may a CSV file's delimiter: those with decimal commas
 // mostly have `;`.
-[[nodiscard]] std::vector<Reading> settle(std::span<const Kinds> columns, const Spelling& spelling,
+[[nodiscard]] std::vector<Reading> settle(std::span<const Kinds> columns, const Options& options,
                                           char delimiter = 0);
 
 // Says what a cell with a kind in doubt may mean, and which option settles it.
-[[nodiscard]] std::string explain_doubt(Kinds doubt, std::string_view text,
+[[nodiscard]] std::string explain_doubt(Kinds doubt, std::string_view column, std::string_view text,
                                         std::string_view function);
 
 }  // namespace sluice::io::textual

@@ -13,6 +13,11 @@ void TextFile::release(const Chunk& chunk) const {
   if (bytes_.release != nullptr) bytes_.release(bytes_.view, chunk.begin, chunk.end);
 }
 
+Crew TextFile::releasing(Crew crew) const {
+  crew.on_surveyed = [this](const Chunk& chunk) { release(chunk); };
+  return crew;
+}
+
 void TextFile::set_contents(Schema schema, std::vector<Chunk> chunks) {
   schema_ = std::move(schema);
   make_names_distinct(schema_);

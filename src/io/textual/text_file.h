@@ -21,11 +21,12 @@ class TextFile : public PartedFile {
   explicit TextFile(Bytes utf8) : bytes_(std::move(utf8)) {}
 
   [[nodiscard]] std::string_view text() const { return bytes_.view; }
-  // Gives up the memory of text that has been read.
-  void release(const Chunk& chunk) const;
+  // The same crew, which now gives up the memory of text that it has surveyed.
+  [[nodiscard]] Crew releasing(Crew crew) const;
   void set_contents(Schema schema, std::vector<Chunk> chunks);
 
  private:
+  void release(const Chunk& chunk) const;
   // Sets every row of `values`, which have the columns' types. Returns the rows that it found,
   // and stops before they would be too many.
   virtual size_t read_chunk(const Chunk& chunk, std::span<const WantedColumn> columns,

@@ -29,7 +29,8 @@ async function gunzip(bytes: Uint8Array): Promise<Blob> {
   let start = 0;
   for (let end = 0, misses = 0; end < bytes.length && misses < MOST_FALSE_ENDS; ++misses) {
     end = nextMember(bytes, end + 1);
-    const member = await unpackMember(bytes.slice(start, end));
+    const unpack = end === bytes.length ? unpackLastMember : unpackMember;
+    const member = await unpack(bytes.slice(start, end));
     if (!member) continue;
     members.push(member);
     start = end;
@@ -44,6 +45,17 @@ function nextMember(bytes: Uint8Array, from: number): number {
     if (bytes[at + 1] === 0x8b && bytes[at + 2] === 8 && (bytes[at + 3] ?? 0) < 32) return at;
   }
   return bytes.length;
+}
+
+// Tapes and some archivers pad a file with zeros, and a member's trailer may end in a few.
+async function unpackLastMember(bytes: Uint8Array<ArrayBuffer>): Promise<Blob | null> {
+  const MOST_OWN_ZEROS = 9;
+  let member = await unpackMember(bytes);
+  const filled = bytes.findLastIndex((byte) => byte !== 0) + 1;
+  const longest = Math.min(filled + MOST_OWN_ZEROS, bytes.length - 1);
+  for (let end = filled; !member && end <= longest; ++end)
+    member = await unpackMember(bytes.subarray(0, end));
+  return member;
 }
 
 async function unpackMember(bytes: Uint8Array<ArrayBuffer>): Promise<Blob | null> {
