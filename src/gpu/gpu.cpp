@@ -104,8 +104,8 @@ u32 Gpu::workgroups_for(const KernelCall& call, const Kernel& kernel, u32 items)
 
 // The kernels of one selection start with the same list of row groups.
 void Gpu::write_constants(const std::vector<u32>& words) {
-  const bool present = space(Scratch::Constants).buffer &&
-                       std::ranges::mismatch(words, constants_).in1 == words.end();
+  const bool present = space(Scratch::Constants).buffer && words.size() <= constants_.size() &&
+                       std::equal(words.begin(), words.end(), constants_.begin());
   if (present) return;
   constants_.clear();
   reserve(Scratch::Constants, words.size());

@@ -10,38 +10,61 @@ namespace {
 
 constexpr u64 kNullTruth = 2;
 
-// Calls `body(first, results)` with the leaf's codes for runs of its column's entries. A test
-// gives 0, 1 or `kNullTruth`.
+constexpr u32 kRun = 2048;
+
+// Calls `body(first, count)` for runs of entries. Threads repay their waking only for many.
 template <typename Body>
-void for_results(const Leaf& leaf, Workers* workers, Body body) {
-  constexpr u32 kRun = 2048;
-  constexpr u32 kJob = 16 * kRun;
-  const Column& column = *leaf.column;
-  const std::optional<u64> null = column.encoding().null_code;
-  const auto test = [&](std::span<u64> codes, const auto& holds, std::optional<bool> on_null) {
-    const u64 for_null = on_null ? u64{*on_null} : kNullTruth;
-    for (u64& code : codes) code = code == null ? for_null : u64{holds.holds(code)};
-  };
+void for_runs(u32 entries, Workers* workers, Body body) {
+  constexpr u32 kJob = 64 * kRun;
   const auto take_job = [&](size_t job, unsigned) {
-    std::array<u64, kRun> room;
-    const u32 end = std::min(column.rows(), static_cast<u32>(job + 1) * kJob);
-    for (u32 first = static_cast<u32>(job) * kJob; first < end; first += kRun) {
-      const auto codes = std::span(room).first(std::min(kRun, end - first));
-      column.codes().read(first, codes);
-      if (leaf.range) test(codes, *leaf.range, leaf.range->on_null);
-      if (leaf.set) test(codes, *leaf.set, std::nullopt);
-      if (const Lookup* const lookup = leaf.lookup.get()) {
-        lookup->codes.visit([&](const auto* results) {
-          for (u64& code : codes)
-            code = results[lookup->edges.empty() ? code : lookup->piece_of(code)];
-        });
-      }
-      body(first, codes);
-    }
+    const u32 end = std::min(entries, static_cast<u32>(job + 1) * kJob);
+    for (u32 first = static_cast<u32>(job) * kJob; first < end; first += kRun)
+      body(first, std::min(kRun, end - first));
   };
-  const u32 jobs = ceil_div(column.rows(), kJob);
-  if (workers != nullptr && jobs > 1) return workers->for_each(jobs, take_job);
+  const u32 jobs = ceil_div(entries, kJob);
+  if (workers != nullptr && jobs > 2) return workers->for_each(jobs, take_job);
   for (u32 job = 0; job < jobs; ++job) take_job(job, 0);
+}
+
+// A test gives 0, 1 or `kNullTruth`.
+u64 result_of(const Leaf& leaf, u64 code) {
+  if (const Lookup* const lookup = leaf.lookup.get())
+    return lookup->at(lookup->edges.empty() ? static_cast<size_t>(code) : lookup->piece_of(code));
+  if (!leaf.is_test()) return code;
+  if (code != leaf.column->encoding().null_code)
+    return (leaf.range ? leaf.range->holds(code) : leaf.set->holds(code)) ? 1 : 0;
+  return leaf.range && leaf.range->on_null ? u64{*leaf.range->on_null} : kNullTruth;
+}
+
+// For each entry of the leaf's column.
+Codes results_of(const Leaf& leaf, Workers* workers) {
+  const Codes& own = leaf.column->codes();
+  const bool is_plain = !leaf.is_test() && !leaf.lookup;
+  Codes results(is_plain ? own.width() : width_for(leaf.is_test() ? kNullTruth : leaf.last_code()),
+                own.size());
+  for_runs(own.size(), workers, [&](u32 first, u32 count) {
+    if (is_plain) {
+      const size_t offset = size_t{first} * own.width();
+      std::memcpy(results.data<u8>() + offset, own.data<u8>() + offset,
+                  size_t{count} * own.width());
+      return;
+    }
+    std::array<u64, kRun> room;
+    const auto run = std::span(room).first(count);
+    own.read(first, run);
+    for (u64& code : run) code = result_of(leaf, code);
+    results.write(first, run);
+  });
+  return results;
+}
+
+// The first and last member, of a set that has some.
+std::pair<u32, u32> ends_of(std::span<const u32> words) {
+  const auto has_any = [](u32 word) { return word != 0; };
+  const auto first = std::ranges::find_if(words, has_any);
+  const auto last = std::find_if(words.rbegin(), words.rend(), has_any).base() - 1;
+  return {static_cast<u32>((32 * (first - words.begin())) + std::countr_zero(*first)),
+          static_cast<u32>((32 * (last - words.begin())) + 31 - std::countl_zero(*last))};
 }
 
 Encoding encoding_of_truths(bool nullable) {
@@ -59,17 +82,43 @@ Leaf through_key(const Leaf& leaf, const ColumnPtr& key, Workers* workers) {
     result.facts.nullable = leaf.column->encoding().null_code && !answers_null;
     result.encoding = encoding_of_truths(result.facts.nullable);
   }
-  Codes codes(width_for(leaf.is_test() ? kNullTruth : leaf.last_code()), leaf.column->rows());
-  for_results(leaf, workers, [&](u32 first, std::span<const u64> run) { codes.write(first, run); });
   result.lookup = std::make_shared<Lookup>(
-      Lookup{{}, std::move(codes), leaf.lookup ? leaf.lookup->error_code : std::nullopt});
+      Lookup{{}, results_of(leaf, workers), leaf.lookup ? leaf.lookup->error_code : std::nullopt});
   return result;
 }
 
 KeyFilter::KeyFilter(ColumnPtr key, Workers* workers)
     : key_(std::move(key)),
       workers_(workers),
-      passes_(static_cast<size_t>(key_->encoding().last_code()) + 1, 1) {}
+      codes_(static_cast<u32>(key_->encoding().last_code()) + 1),
+      passes_(std::make_shared<text::DocumentSet>(ceil_div(codes_, text::kStripeDocuments))) {
+  Buffer<u32>& words = passes_->words;
+  std::ranges::fill(words, 0);
+  std::fill_n(words.begin(), codes_ / 32, ~u32{0});
+  words[codes_ / 32] = (u32{1} << (codes_ % 32)) - 1;
+}
+
+// Tests go to bytes first, in a loop that the compiler vectorises. The codes' padding fills a word.
+template <typename Code, typename Test>
+void KeyFilter::keep_where(const Code* codes, Test passes) {
+  for_runs(codes_, workers_, [&](u32 first, u32 count) {
+    const u32 words = ceil_div(count, 32U);
+    const Code* const own = codes + first;
+    const Test test = passes;
+    std::array<u8, kRun> truths;
+    for (size_t at = 0; at < size_t{32} * words; ++at) truths[at] = static_cast<u8>(test(own[at]));
+    for (u32 word = 0; word < words; ++word) {
+      u32 bits = 0;
+      for (u32 bit = 0; bit < 32; bit += 8) {
+        u64 eight = 0;
+        std::memcpy(&eight, &truths[(32 * word) + bit], sizeof(eight));
+        // The product gathers each byte's low bit in its top byte.
+        bits |= static_cast<u32>((eight * 0x0102040810204080) >> 56) << bit;
+      }
+      passes_->words[(first / 32) + word] &= bits;
+    }
+  });
+}
 
 void KeyFilter::require(const Leaf& leaf) {
   const Encoding& own = leaf.column->encoding();
@@ -78,48 +127,56 @@ void KeyFilter::require(const Leaf& leaf) {
   // A BOOLEAN has two values at most, and TRUE is the greater.
   const u64 truth = encoding.max_code;
   const bool has_truth = encoding.decode({&truth, 1}).integer(0) != 0;
-  for_results(leaf, workers_, [&](u32 first, std::span<const u64> run) {
-    u8* const passes = &passes_[first];
-    for (size_t at = 0; at < run.size(); ++at)
-      passes[at] &= static_cast<u8>(has_truth && run[at] == truth);
+  const auto holds = [&](u64 code) { return has_truth && result_of(leaf, code) == truth; };
+  leaf.column->codes().visit([&]<typename Code>(const Code* codes) {
+    if (leaf.range) {
+      const auto null = static_cast<Code>(own.null_code.value_or(0));
+      const auto low = static_cast<Code>(leaf.range->low);
+      const auto span = static_cast<Code>(leaf.range->span);
+      const u8 outside = leaf.range->outside ? 1 : 0;
+      const u8 flips_null = holds(null) != leaf.range->holds(null) ? 1 : 0;
+      keep_where(codes, [=](Code code) {
+        const u8 inside = static_cast<Code>(code - low) <= span ? 1 : 0;
+        return inside ^ outside ^ (code == null ? flips_null : 0);
+      });
+    } else if (own.last_code() < codes_) {
+      Buffer<u8> truths(static_cast<size_t>(own.last_code()) + 1);
+      for (size_t code = 0; code < truths.size(); ++code) truths[code] = holds(code) ? 1 : 0;
+      keep_where(codes, [all = truths.data()](Code code) { return all[code]; });
+    } else {
+      keep_where(codes, holds);
+    }
   });
 }
 
-std::optional<Leaf> KeyFilter::finish() const {
+std::optional<Leaf> KeyFilter::finish() && {
   const Encoding& encoding = key_->encoding();
-  const bool null_passes = encoding.null_code && passes_.back() != 0;
-  const std::string_view values(reinterpret_cast<const char*>(passes_.data()),
-                                static_cast<size_t>(encoding.max_code) + 1);
-  const size_t first = std::min(values.find('\1'), values.size());
-  const size_t end = std::min(values.find('\0', first), values.size());
-  if (values.find('\1', end) != std::string_view::npos) return null_passes ? as_lookup() : as_set();
-  if (end - first == values.size() && (null_passes || !encoding.null_code)) return std::nullopt;
-  CodeRange range =
-      first == end ? CodeRange{0, encoding.max_code, true} : CodeRange{first, end - first - 1};
+  const bool null_passes = encoding.null_code && passes_->has(codes_ - 1);
+  if (null_passes) passes_->words[(codes_ - 1) / 32] ^= u32{1} << ((codes_ - 1) % 32);
+  for (const u32 word : passes_->words) passes_->count += static_cast<u32>(std::popcount(word));
+  if (passes_->count > encoding.max_code && (null_passes || !encoding.null_code))
+    return std::nullopt;
+  CodeRange range{0, encoding.max_code, true};
+  if (passes_->count != 0) {
+    const auto [first, last] = ends_of(passes_->words);
+    if (last - first >= passes_->count) return null_passes ? as_lookup() : as_set();
+    range = {first, last - first};
+  }
   if (encoding.null_code) range.on_null = null_passes;
   return Leaf{.column = key_, .range = range, .facts = {.range = {0, 1}}};
 }
 
 Leaf KeyFilter::as_set() const {
-  const auto codes = static_cast<u32>(passes_.size());
-  const auto set = std::make_shared<text::DocumentSet>(ceil_div(codes, text::kStripeDocuments));
-  std::ranges::fill(set->words, 0);
-  for (u32 first = 0; first < codes; first += 8) {
-    u64 eight = 0;
-    std::memcpy(&eight, &passes_[first], std::min(8U, codes - first));
-    // The product gathers each byte's low bit in its top byte.
-    const auto bits = static_cast<u32>((eight * 0x0102040810204080) >> 56);
-    set->words[first / 32] |= bits << (first % 32);
-  }
-  for (const u32 word : set->words) set->count += static_cast<u32>(std::popcount(word));
   return {.column = key_,
-          .set = CodeSet{set},
+          .set = CodeSet{passes_},
           .facts = {.range = {0, 1}, .nullable = key_->encoding().null_code.has_value()}};
 }
 
+// For when NULL passes, which a set cannot say.
 Leaf KeyFilter::as_lookup() const {
-  Codes codes(1, static_cast<u32>(passes_.size()));
-  std::ranges::copy(passes_, codes.data<u8>());
+  Codes codes(1, codes_);
+  for (u32 code = 0; code < codes_; ++code)
+    codes.data<u8>()[code] = code + 1 == codes_ || passes_->has(code) ? 1 : 0;
   return {.column = key_,
           .lookup = std::make_shared<Lookup>(Lookup{{}, std::move(codes)}),
           .encoding = encoding_of_truths(false),

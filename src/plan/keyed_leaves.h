@@ -19,15 +19,18 @@ class KeyFilter {
   // The leaf must be a BOOLEAN that cannot fail.
   void require(const Leaf& leaf);
   // Nothing if every row passes.
-  [[nodiscard]] std::optional<Leaf> finish() const;
+  [[nodiscard]] std::optional<Leaf> finish() &&;
 
  private:
+  template <typename Code, typename Test>
+  void keep_where(const Code* codes, Test passes);
   [[nodiscard]] Leaf as_set() const;
   [[nodiscard]] Leaf as_lookup() const;
 
   ColumnPtr key_;
   Workers* workers_;
-  Buffer<u8> passes_;  // For each of the key's codes.
+  u32 codes_;  // Of the key, that of NULL included.
+  std::shared_ptr<text::DocumentSet> passes_;
 };
 
 }  // namespace sluice::plan

@@ -114,8 +114,8 @@ void Lowering::add_filters(std::span<const ExprPtr> conjuncts) {
     same->first.require(leaf);
     same->second.push_back(whole);
   }
-  for (const auto& [filter, parts] : by_key) {
-    if (std::optional<Leaf> leaf = filter.finish())
+  for (auto& [filter, parts] : by_key) {
+    if (std::optional<Leaf> leaf = std::move(filter).finish())
       scan_.filters.push_back(add_leaf(std::move(*leaf), conjunction_of(parts)));
   }
   for (const ExprPtr& conjunct : others) scan_.filters.push_back(lower(conjunct));

@@ -4,6 +4,7 @@ import functools
 import json
 import random
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -247,6 +248,38 @@ def test_a_filter_on_a_joined_table_skips_row_groups(star):
 def test_a_forced_device_says_when_the_cpu_pairs_rows(device, star):
     with pytest.warns(RuntimeWarning, match="leaves a join to the CPU"):
         check_sql(*star(device), "select count(*) from facts join repeats using (k)")
+
+
+@pytest.mark.parametrize("keys", [31, 32, 33, 2047, 2049, 300_001])
+def test_filters_on_a_joined_table_of_any_size(backend, keys):
+    rng = np.random.default_rng(keys)
+    ids = np.arange(keys)
+    tables = {
+        "f": pa.table({"k": pa.array([*rng.permutation(keys), None])}),
+        "d": pa.table(
+            {
+                "k": ids,
+                "byte": pa.array(rng.integers(0, 255, keys), mask=ids % 7 == 0),
+                "full": ids * 255 % 256,
+                "wide": ids**2,
+            }
+        ),
+    }
+    db, duck = sluice.connect(backend), duckdb.connect()
+    for name, table in tables.items():
+        db.register(name, table)
+        duck.register(name, table)
+    for test in [
+        "byte between 3 and 200",
+        "byte is null",
+        "byte in (1, 50, 99, 254) or byte is null",
+        '"full" not between 1 and 254',
+        "wide > 899",
+        f"wide >= {(keys - 1) ** 2} or wide is null",
+        "wide in (0, 4, 900)",
+    ]:
+        sql = f"select count(*), sum(f.k), max(wide) from f left join d using (k) where {test}"
+        assert_same_rows(db.sql(sql).to_arrow(), duck.execute(sql).to_arrow_table())
 
 
 def test_a_replaced_table_is_joined_afresh():
