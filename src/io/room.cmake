@@ -27,6 +27,9 @@ if(NOT SLUICE_ARROW)
   return()
 endif()
 sluice_link_codec(SNAPPY snappy-c.h snappy)
+# It derives from a class of Snappy, whose own build leaves out type information.
+set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/parquet/decompress.cpp
+                            PROPERTIES COMPILE_OPTIONS -fno-rtti)
 
 # Found as plain files, so that the copy inside PyArrow serves too: it has no CMake package.
 find_path(SLUICE_ARROW_INCLUDE parquet/arrow/writer.h REQUIRED)

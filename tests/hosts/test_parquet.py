@@ -195,3 +195,26 @@ def test_a_damaged_file_gives_rows_or_an_error(db, table, layout, tmp_path):
         except sluice.Error:
             errors += 1
     assert errors > 0
+
+
+def write_large_page():
+    rng = random.Random(3)
+    texts = [rng.randbytes(rng.randrange(90)).hex() if row % 9 else None for row in range(19_000)]
+    options = {"use_dictionary": False, "data_page_size": 2**24, "write_statistics": False}
+    pq.write_table(pa.table({"s": texts}), "t.parquet", compression="snappy", **options)
+    return texts
+
+
+def test_a_large_page_is_decompressed_in_pieces(db):
+    texts = write_large_page()
+    assert db.sql("select s from 't.parquet'").to_arrow()["s"].to_pylist() == texts
+
+
+@pytest.mark.parametrize("place", [*range(8, 40, 3), 2**17, 2**20])
+def test_a_damaged_large_page_is_refused(db, tmp_path, place):
+    write_large_page()
+    damaged = bytearray((tmp_path / "t.parquet").read_bytes())
+    damaged[place : place + 200] = b"\xff" * 200
+    (tmp_path / "t.parquet").write_bytes(damaged)
+    with pytest.raises(sluice.FileError, match=r"t\.parquet"):
+        db.sql("select s from 't.parquet'")

@@ -3,11 +3,14 @@
 
 #ifdef SLUICE_HAS_SNAPPY
 #include <snappy-c.h>
+#include <snappy-sinksource.h>
+#include <snappy.h>
 #endif
 #ifdef SLUICE_HAS_ZSTD
 #include <zstd.h>
 #endif
 
+#include "base/buffer.h"
 #include "io/arrow/library.h"
 #include "io/parquet/cursor.h"
 
@@ -30,6 +33,47 @@ size_t decompressed_size(Codec codec, std::string_view bytes, std::span<char> ou
   return arrow_library().decompress(codec, bytes, out);
 }
 
+#ifdef SLUICE_HAS_SNAPPY
+// Snappy may be built without exceptions, so a read that fails ends the input and is thrown later.
+class FileSource final : public snappy::Source {
+ public:
+  FileSource(const RandomAccessFile& file, u64 offset, size_t size)
+      : file_(file), next_(offset), end_(offset + size), room_(size_t{128} << 10) {}
+
+  [[nodiscard]] size_t Available() const override {
+    return piece_.size() + static_cast<size_t>(end_ - next_);
+  }
+  const char* Peek(size_t* size) override {
+    if (piece_.empty() && next_ != end_) read_piece();
+    *size = piece_.size();
+    return piece_.data();
+  }
+  void Skip(size_t bytes) override { piece_ = piece_.subspan(bytes); }
+
+  void throw_any_error() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  void read_piece() try {
+    const auto piece = std::span(room_).first(std::min(room_.size(), Available()));
+    file_.read(next_, piece);
+    next_ += piece.size();
+    piece_ = piece;
+  } catch (...) {
+    error_ = std::current_exception();
+    next_ = end_;
+  }
+
+  const RandomAccessFile& file_;
+  u64 next_;
+  u64 end_;
+  Buffer<char> room_;
+  std::span<char> piece_;
+  std::exception_ptr error_;
+};
+#endif
+
 }  // namespace
 
 void decompress(Codec codec, std::string_view bytes, std::span<char> out) {
@@ -37,5 +81,27 @@ void decompress(Codec codec, std::string_view bytes, std::span<char> out) {
     fail_as_damaged("a page cannot be decompressed");
   }
 }
+
+#ifdef SLUICE_HAS_SNAPPY
+bool decompress_in_pieces(Codec codec, const RandomAccessFile& file, u64 offset, size_t size,
+                          std::span<char> out) {
+  if (codec != Codec::Snappy) return false;
+  FileSource source(file, offset, size);
+  // The library writes as many bytes as the input says that it holds.
+  size_t at_hand = 0;
+  const char* const start = source.Peek(&at_hand);
+  size_t stated = 0;
+  const bool is_sound = snappy::GetUncompressedLength(start, at_hand, &stated) &&
+                        stated == out.size() && snappy::RawUncompress(&source, out.data());
+  source.throw_any_error();
+  if (!is_sound) fail_as_damaged("a page cannot be decompressed");
+  return true;
+}
+#else
+bool decompress_in_pieces(Codec /*codec*/, const RandomAccessFile& /*file*/, u64 /*offset*/,
+                          size_t /*size*/, std::span<char> /*out*/) {
+  return false;
+}
+#endif
 
 }  // namespace sluice::io::parquet

@@ -126,6 +126,15 @@ PageHeader PageReader::next() {
   }
 }
 
+std::string_view PageReader::stored_body(const PageHeader& header) {
+  // Small pages come several to a system call.
+  constexpr u64 kAhead = u64{1} << 16;
+  const u64 end = header.body_start + header.stored_size;
+  const u64 after = std::max(chunk_.start + chunk_.bytes, end) - end;
+  return Cursor(fetch(header.body_start, header.stored_size, std::min(kAhead, after)))
+      .bytes(header.stored_size);
+}
+
 std::string_view PageReader::decompressed(std::string_view stored, u32 size) {
   if (chunk_.codec == Codec::None) return stored;
   const std::span<char> out = make_room(room_.decompressed, size);
@@ -133,14 +142,20 @@ std::string_view PageReader::decompressed(std::string_view stored, u32 size) {
   return {out.data(), out.size()};
 }
 
+std::string_view PageReader::decompressed_body(const PageHeader& header) {
+  constexpr u32 kLargePage = u32{1} << 19;
+  if (chunk_.codec != Codec::None && header.stored_size > kLargePage &&
+      header.body_start + header.stored_size <= file_size_) {
+    const std::span<char> out = make_room(room_.decompressed, header.size);
+    if (decompress_in_pieces(chunk_.codec, file_, header.body_start, header.stored_size, out))
+      return {out.data(), out.size()};
+  }
+  return decompressed(stored_body(header), header.size);
+}
+
 Page PageReader::read(const PageHeader& header, bool nullable) {
-  // Small pages come several to a system call.
-  constexpr u64 kAhead = u64{1} << 16;
-  const u64 end = header.body_start + header.stored_size;
-  const u64 after = std::max(chunk_.start + chunk_.bytes, end) - end;
-  Cursor window(fetch(header.body_start, header.stored_size, std::min(kAhead, after)));
-  Cursor stored(window.bytes(header.stored_size));
   if (header.kind == Kind::DataV2) {
+    Cursor stored(stored_body(header));
     stored.bytes(header.repetition_bytes);
     const std::string_view levels = stored.bytes(header.level_bytes);
     const u32 apart = header.repetition_bytes + header.level_bytes;
@@ -148,7 +163,7 @@ Page PageReader::read(const PageHeader& header, bool nullable) {
     if (!header.is_compressed && !faults_.hides_compression) return {levels, stored.rest()};
     return {levels, decompressed(stored.rest(), header.size - apart)};
   }
-  const std::string_view body = decompressed(stored.rest(), header.size);
+  const std::string_view body = decompressed_body(header);
   return nullable && header.holds_rows() ? split_levels(header, Cursor(body)) : Page{{}, body};
 }
 

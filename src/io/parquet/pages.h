@@ -57,7 +57,9 @@ class PageReader {
  private:
   // The bytes from `offset` on that are at hand: at least `size`, or else the rest of the file.
   std::string_view fetch(u64 offset, u64 size, u64 ahead);
+  std::string_view stored_body(const PageHeader& header);
   std::string_view decompressed(std::string_view stored, u32 size);
+  std::string_view decompressed_body(const PageHeader& header);
 
   const RandomAccessFile& file_;
   u64 file_size_;
