@@ -62,8 +62,10 @@ Window parse_window(TokenStream& tokens) {
     } while (list_continues(tokens));
   }
   if (tokens.accept("order")) {
-    if (tokens.at("all", 1) || tokens.at("*", 1)) tokens.refuse("ORDER BY ALL in a window");
+    const size_t offset = tokens.offset();
     window.order_by = parse_orderings(tokens);
+    if (std::ranges::any_of(window.order_by, [](const auto& key) { return !key.expr; }))
+      refuse_at(offset, "ORDER BY ALL in a window");
   }
   if (at_frame(tokens)) parse_frame(tokens, window);
   tokens.expect(")");

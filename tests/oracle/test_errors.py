@@ -139,6 +139,7 @@ def test_binding(db, duck, marked, words):
     [
         ("from flights a ‸right join flights b using (d)", "RIGHT JOIN"),
         ("from flights a ‸full outer join flights b on true", "FULL JOIN"),
+        ("select rank() over (order ‸by 1, all)", "ORDER BY ALL in a window"),
         ("from flights a ‸natural join flights b", "NATURAL JOIN"),
         ("from flights a, ‸(flights b join flights c on true)", "a join in parentheses"),
         ("from (flights a join flights b on true) ‸c", "an alias for a join"),

@@ -34,7 +34,8 @@ Sample::Sample(const Document& document) {
     if (scanner.next(row.cells) != Scan::Row) break;
     cells += row.cells.size();
     const bool is_note = lines != 0 && row.cells.size() == 1 && document.text[row.offset] == '#';
-    if (is_note || is_blank(row.cells)) continue;
+    if (is_note || is_blank(row.cells) || (lines != 0 && document.skips(row.cells, row.offset)))
+      continue;
     for (const Cell& cell : row.cells) row.kinds.push_back(document.kind_of(cell));
     rows_.push_back(std::move(row));
   }

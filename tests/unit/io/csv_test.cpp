@@ -97,6 +97,7 @@ TEST(Csv, TellsNullFromTheEmptyString) {
 }
 
 TEST(Csv, ObeysOptions) {
+  EXPECT_EQ(parse("a,b,c\n,\nx,y,z", {{"skip_empty_rows", "true"}}).columns[2], Texts{"z"});
   EXPECT_EQ(parse("title\na:b\n'x:y':1", {{"skip", "1"}, {"sep", ":"}, {"quote", "'"}}).columns[0],
             Texts{"x:y"});
   EXPECT_EQ(parse("s\n\"a\\\"b\\\\\"", {{"escape", "\\"}}).columns[0], Texts{"a\"b\\"});
