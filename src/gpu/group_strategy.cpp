@@ -39,11 +39,22 @@ u32 room_for(const plan::GroupProgram& program, const Limits& limits) {
   return (limits.workgroup_bytes / 4) - staging_words(program.scan, limits);
 }
 
+// Beyond 48 KiB, workgroup memory is taken from the cache, which large sets need more.
+u32 room_beside_sets(const plan::GroupProgram& program, const Limits& limits) {
+  constexpr u32 kModestWords = 12 << 10;
+  constexpr size_t kLargeSetWords = 4 << 10;
+  const bool has_large_set = std::ranges::any_of(program.scan.leaves, [](const plan::Leaf& leaf) {
+    return leaf.set && leaf.set->codes->words.size() > kLargeSetWords;
+  });
+  const u32 room = room_for(program, limits);
+  return has_large_set ? std::min(room, kModestWords) : room;
+}
+
 // Sizes are powers of two where they can be, so that a few more groups reuse the kernel.
 bool fit_private_table(GroupStrategy& strategy, const plan::GroupProgram& program,
                        const Limits& limits) {
-  const u32 room = room_for(program, limits);
   for (u32 copies = kLaneCopies; copies != 0; copies /= 2) {
+    const u32 room = copies == 1 ? room_for(program, limits) : room_beside_sets(program, limits);
     strategy.set_copies(copies, program, limits);
     const u32 fitting = (room / (strategy.local.words * copies)) & ~1U;
     if (strategy.global_slots > fitting) continue;
@@ -55,7 +66,9 @@ bool fit_private_table(GroupStrategy& strategy, const plan::GroupProgram& progra
 
 void fit_cache(GroupStrategy& strategy, const plan::GroupProgram& program,
                const plan::Estimate& estimate, const Limits& limits) {
-  const u32 room = room_for(program, limits);
+  constexpr double kFewRows = 0.1;
+  const u32 room =
+      estimate.density < kFewRows ? room_beside_sets(program, limits) : room_for(program, limits);
   const int spare_bits = strategy.packing ? 0 : 32 - bits_in(strategy.global_slots);
   strategy.local =
       RecordLayout(program, local_rows(strategy), strategy.key_words(), limits, spare_bits);

@@ -139,7 +139,6 @@ def test_binding(db, duck, marked, words):
     [
         ("from flights a ‸right join flights b using (d)", "RIGHT JOIN"),
         ("from flights a ‸full outer join flights b on true", "FULL JOIN"),
-        ("select rank() over (order ‸by 1, all)", "ORDER BY ALL in a window"),
         ("from flights a ‸natural join flights b", "NATURAL JOIN"),
         ("from flights a, ‸(flights b join flights c on true)", "a join in parentheses"),
         ("from (flights a join flights b on true) ‸c", "an alias for a join"),
@@ -303,3 +302,9 @@ def test_explain_evaluates_no_row(query):
     db = sluice.connect("cpu")
     db.sql("create table t as from (values (1, 0), (2, -1)) v(id, x)")
     assert db.sql(f"explain {query}").to_arrow()["backend"].to_pylist() == ["cpu"]
+
+
+@pytest.mark.parametrize("keys", ["all", "1, all", "1, *"])
+def test_a_window_is_not_ordered_by_all(db, keys):
+    marked = f"select rank() over (order ‸by {keys})"
+    assert "ORDER BY ALL in a window" in message_of(db, sluice.UnsupportedError, marked)

@@ -11,6 +11,13 @@ bool same_range(const plan::CodeRange& a, const plan::CodeRange& b) {
          std::tie(b.low, b.span, b.outside, b.on_null);
 }
 
+// Zero unless the filter is a test of a set.
+size_t words_of_set(const Expr& filter, const plan::Scan& scan) {
+  if (filter.op != Op::Input) return 0;
+  const std::optional<plan::CodeSet>& set = scan.leaves[filter.index].set;
+  return set ? set->codes->words.size() : 0;
+}
+
 }  // namespace
 
 u32 staging_words(const plan::Scan& scan, const Limits& limits) {
@@ -44,8 +51,13 @@ Value ScanWriter::filter_value(const Expr& filter, RangeTests* known) {
 void ScanWriter::if_live(const std::function<void()>& then, RangeTests* known) {
   std::string live = "(r < rows_left)";
   std::string error = "false";
-  for (const ExprPtr& filter : scan_.filters) {
-    const Value truth = filter_value(*filter, known);
+  // Scattered reads of a set are a scan's slowest, so the largest come last, for the rows left.
+  std::vector<ExprPtr> filters = scan_.filters;
+  const auto set_words = [this](const ExprPtr& filter) { return words_of_set(*filter, scan_); };
+  std::ranges::stable_sort(filters, {}, set_words);
+  for (const ExprPtr& filter : filters) {
+    const Value truth =
+        set_words(filter) != 0 ? set_value(filter->index, live) : filter_value(*filter, known);
     live =
         out_.let("bool", both(live, either(truth.error, both(truth.value, negated(truth.null)))));
     error = either(error, truth.error);
@@ -111,10 +123,11 @@ std::string ScanWriter::write_membership(const text::DocumentSetPtr& set,
                      member);
 }
 
-Value ScanWriter::set_value(size_t index) {
+Value ScanWriter::set_value(size_t index, const std::string& matters) {
   const plan::Leaf& leaf = scan_.leaves[index];
   const Code code = loop_.code_of(leaf.column);
-  const std::string member = write_membership(leaf.set->codes, code.value);
+  const std::string member =
+      write_membership(leaf.set->codes, out_.let("u32", choose(matters, code.value, "0u")));
   const std::string truth =
       fmt::format("{} != ({} != 0u)", member, out_.parameter(leaf.set->outside ? 1 : 0));
   return {TypeId::Boolean, out_.let("bool", truth), code.null, "false", leaf.facts};
@@ -123,7 +136,7 @@ Value ScanWriter::set_value(size_t index) {
 Value ScanWriter::leaf_value(size_t index, Type type) {
   const plan::Leaf& leaf = scan_.leaves[index];
   if (leaf.range) return range_value(leaf);
-  if (leaf.set) return set_value(index);
+  if (leaf.set) return set_value(index, "true");
   require_kernel_value(type, leaf.facts);
   if (leaf.encoding.dictionary) throw plan::without_codes(type);
   const Code& code = leaf_code(index);

@@ -35,7 +35,7 @@ class ScanWriter {
   [[nodiscard]] Value filter_value(const Expr& filter, RangeTests* known);
   [[nodiscard]] const Code& leaf_code(size_t index);
   [[nodiscard]] Value range_value(const plan::Leaf& leaf);
-  [[nodiscard]] Value set_value(size_t index);
+  [[nodiscard]] Value set_value(size_t index, const std::string& matters);
   [[nodiscard]] Value leaf_value(size_t index, Type type);
 
   KernelWriter& out_;
