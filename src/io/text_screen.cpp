@@ -26,7 +26,7 @@ class TextScreen::Builder final : public ColumnBuilder {
       : screen_(screen), next_(std::move(next)) {}
 
   void add(Place place, const Vector& values) override {
-    if (screen_.wants_sample(values.size())) screen_.judge_by_rows(values);
+    screen_.sample(values, &TextScreen::judge_by_rows);
     if (!screen_.pays_ || !is_utf8(values)) return next_->add(place, values);
     const Screened screened = screen_.screen(values);
     next_->add(place, screened.entries, screened.indices);
@@ -35,7 +35,7 @@ class TextScreen::Builder final : public ColumnBuilder {
   void add(Place place, const Vector& entries, std::span<const i32> indices) override {
     constexpr size_t kFewEntries = 4096;
     const bool is_large = entries.size() > kFewEntries;
-    if (is_large && screen_.wants_sample(entries.size())) screen_.judge_by_distinct(entries);
+    if (is_large) screen_.sample(entries, &TextScreen::judge_by_distinct);
     if (!is_large || !screen_.pays_ || !is_utf8(entries))
       return next_->add(place, entries, indices);
     const Screened screened = screen_.screen(entries);
@@ -56,10 +56,15 @@ std::unique_ptr<ColumnBuilder> TextScreen::before(std::unique_ptr<ColumnBuilder>
   return std::make_unique<Builder>(*this, std::move(builder));
 }
 
-bool TextScreen::wants_sample(size_t texts) {
+void TextScreen::sample(const Vector& texts, void (TextScreen::*judge)(const Vector&)) {
   constexpr u32 kBlocksToASample = 16;
   constexpr size_t kFewTexts = 256;
-  return !pays_ && texts > kFewTexts && blocks_++ % kBlocksToASample == 0;
+  if (pays_ || texts.size() <= kFewTexts) return;
+  std::unique_lock lock(sampling_);
+  const u32 block = blocks_++;
+  // Other threads await the first verdict, or else each would keep several blocks meanwhile.
+  if (block != 0) lock.unlock();
+  if (!pays_ && block % kBlocksToASample == 0) (this->*judge)(texts);
 }
 
 // Texts that often repeat are better tested once each, in the dictionary.

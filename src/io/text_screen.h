@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <functional>
+#include <mutex>
 
 #include "table/column_builder.h"
 
@@ -30,7 +31,7 @@ class TextScreen {
   };
 
   // Texts pass as they are, until a sample shows that testing them would pay.
-  [[nodiscard]] bool wants_sample(size_t texts);
+  void sample(const Vector& texts, void (TextScreen::*judge)(const Vector&));
   void judge_by_rows(const Vector& texts);
   void judge_by_distinct(const Vector& texts);
   [[nodiscard]] Screened screen(const Vector& texts) const;
@@ -38,7 +39,8 @@ class TextScreen {
   Test test_;
   bool needs_kept_texts_;
   std::atomic<bool> pays_ = false;
-  std::atomic<u32> blocks_ = 0;
+  std::mutex sampling_;
+  u32 blocks_ = 0;
 };
 
 }  // namespace sluice::io
