@@ -126,6 +126,15 @@ test("parameters keep their values, and stay values", async ({ plain: { page } }
   expect(seen).toEqual(sent);
 });
 
+test("a sum and a decimal are plain numbers", async ({ plain: { page } }) => {
+  await openNumbers(page, 1);
+  const seen = await page.evaluate(async () => {
+    const result = await db.query("select sum(v) total, 7.25 price from (values (4), (5)) s(v)");
+    return Object.values(result.toArray()[0] ?? {}).map(String);
+  });
+  expect(seen).toEqual(["9", "7.25"]);
+});
+
 test("bad input is named", async ({ plain: { page } }) => {
   await openNumbers(page, 1);
   const seen = await page.evaluate(() =>
