@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "expr/evaluate.h"
+#include "expr/inspect.h"
 #include "plan/lowering.h"
 
 namespace sluice::engine {
@@ -27,16 +28,6 @@ bool less(const Vector& a, size_t a_row, const Vector& b, size_t b_row) {
   return with_storage(a.type().storage(), [&]<typename T>(T) {
     return sql_less(a.values<T>()[a_row], b.values<T>()[b_row]);
   });
-}
-
-Op mirrored(Op op) {
-  switch (op) {
-    case Op::Less: return Op::Greater;
-    case Op::LessEqual: return Op::GreaterEqual;
-    case Op::Greater: return Op::Less;
-    case Op::GreaterEqual: return Op::LessEqual;
-    default: return op;
-  }
 }
 
 Outcomes negated(Outcomes outcomes) {

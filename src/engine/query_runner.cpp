@@ -1,7 +1,6 @@
 #include "engine/query_runner.h"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "base/error.h"
 #include "engine/arg_extremes.h"
@@ -12,7 +11,6 @@
 #include "engine/text_screens.h"
 #include "engine/window/windows.h"
 #include "expr/evaluate.h"
-#include "plan/lowering.h"
 #include "plan/merger.h"
 #include "plan/selection.h"
 #include "plan/simplify.h"
@@ -20,12 +18,8 @@
 namespace sluice::engine {
 namespace {
 
-bool arranges(const sql::Query& query) {
-  return !query.order.empty() || query.limit || query.offset != 0;
-}
-
 bool is_plain_copy(const sql::Query& query) {
-  return !query.filter && !query.grouped && !arranges(query) && query.joined.empty() &&
+  return !query.filter && !query.grouped && !plan::arranges(query) && query.joined.empty() &&
          std::ranges::all_of(
              query.outputs, [](const sql::Output& output) { return output.expr->op == Op::Input; });
 }
@@ -107,7 +101,7 @@ void require_supported(const sql::Query& query) {
 
 Task<io::Rows> QueryRunner::to_rows(const sql::Query& query) {
   const std::vector<ExprPtr> outputs = exprs_of(query.outputs);
-  if (query.grouped && !arranges(query)) {
+  if (query.grouped && !plan::arranges(query)) {
     std::vector<Batch> pieces = co_await group_rows(query);
     co_await evaluate_in_place(pieces, outputs, workers_);
     co_return io::Rows{schema_of(query), std::move(pieces)};

@@ -23,12 +23,18 @@ Task<Result::Data> run_query(sql::Query query, Mode mode, Connection::State& con
                          std::move(dispatcher).finish(), mode != Mode::Run};
 }
 
-Task<Result::Data> create_table(sql::CreateTable create, Connection::State& connection) {
-  const sql::Query query = co_await prepare_query(std::move(create.query), connection);
-  Dispatcher dispatcher(Mode::Run, connection.router, connection.workers);
+Task<std::vector<Segment>> segments_to_store(const sql::Query& query, Dispatcher& dispatcher,
+                                             Connection::State& connection) {
   QueryRunner runner(dispatcher, connection.tables, connection.workers);
   std::vector<Segment> segments = co_await runner.to_segments(query);
   if (query.table) connection.tables.close_files(*query.table);
+  co_return segments;
+}
+
+Task<Result::Data> create_table(sql::CreateTable create, Connection::State& connection) {
+  const sql::Query query = co_await prepare_query(std::move(create.query), connection);
+  Dispatcher dispatcher(Mode::Run, connection.router, connection.workers);
+  std::vector<Segment> segments = co_await segments_to_store(query, dispatcher, connection);
   connection.tables.store(create.name, make_table(schema_of(query), std::move(segments)));
   co_return Result::Data{.report = std::move(dispatcher).finish()};
 }
@@ -42,9 +48,7 @@ std::shared_ptr<const io::Rows> count_of(u64 rows) {
 Task<Result::Data> insert_rows(sql::Insert insert, Connection::State& connection) {
   const sql::Query query = co_await prepare_query(std::move(insert.query), connection);
   Dispatcher dispatcher(Mode::Run, connection.router, connection.workers);
-  QueryRunner runner(dispatcher, connection.tables, connection.workers);
-  std::vector<Segment> segments = co_await runner.to_segments(query);
-  if (query.table) connection.tables.close_files(*query.table);
+  std::vector<Segment> segments = co_await segments_to_store(query, dispatcher, connection);
   const u64 rows = rows_in(segments);
   connection.tables.append(insert.name, schema_of(query), std::move(segments));
   co_return Result::Data{count_of(rows), std::move(dispatcher).finish()};

@@ -1,15 +1,10 @@
 #include "plan/merger.h"
 
+#include "expr/inspect.h"
 #include "plan/statistics.h"
 
 namespace sluice::plan {
 namespace {
-
-std::vector<Type> types_of(std::span<const ExprPtr> exprs) {
-  std::vector<Type> types;
-  for (const ExprPtr& expr : exprs) types.push_back(expr->type);
-  return types;
-}
 
 Vector decode_key(const KeyRecipe& recipe, const Groups& groups) {
   std::span<const u64> codes = groups.keys[recipe.key];

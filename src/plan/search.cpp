@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "expr/inspect.h"
 #include "expr/text_tests.h"
 #include "text/characters.h"
 
@@ -42,15 +43,6 @@ std::optional<Search> nearness_of(const Expr& distance, Op op, i128 bound) {
                             static_cast<u64>(most)};
   return negated(search_of(*distance.args[subject], {nearby}),
                  op == Op::Greater || op == Op::GreaterEqual);
-}
-
-Op mirrored(Op order) {
-  switch (order) {
-    case Op::Less: return Op::Greater;
-    case Op::LessEqual: return Op::GreaterEqual;
-    case Op::Greater: return Op::Less;
-    default: return Op::LessEqual;
-  }
 }
 
 std::optional<Search> search_of(const Expr& test) {

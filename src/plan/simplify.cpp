@@ -34,7 +34,7 @@ size_t size_of(const ExprPtr& expr, std::span<const size_t> inputs) {
 }
 
 bool only_filters_and_projects(const sql::Query& query) {
-  return !query.grouped && query.order.empty() && !query.limit && query.offset == 0;
+  return !query.grouped && !arranges(query);
 }
 
 // Either may be null.
@@ -202,13 +202,13 @@ sql::Query simplify(sql::Query query, bool order_matters) {
     const auto inner = query.subquery;
     fold(query, *inner);
   }
-  const bool arranges = !query.order.empty() || query.limit || query.offset != 0;
+  const bool is_arranged = arranges(query);
   // Groups come in an order that depends on the back end and on the partitions.
-  if (order_matters && !arranges) {
+  if (order_matters && !is_arranged) {
     for (size_t key = 0; key < query.keys.size(); ++key)
       query.order.push_back({make_input(key, query.keys[key]->type)});
   }
-  const bool source_order_matters = !query.grouped && (order_matters || arranges);
+  const bool source_order_matters = !query.grouped && (order_matters || is_arranged);
   if (!query.joined.empty()) simplify_join(query, source_order_matters);
   if (!query.subquery && query.branches.empty()) return query;
 
@@ -227,6 +227,10 @@ sql::Query simplify(sql::Query query, bool order_matters) {
 }  // namespace
 
 sql::Query simplify(sql::Query query) { return simplify(std::move(query), false); }
+
+bool arranges(const sql::Query& query) {
+  return !query.order.empty() || query.limit || query.offset != 0;
+}
 
 std::vector<size_t> source_columns(const sql::Query& query) {
   std::vector<size_t> columns;

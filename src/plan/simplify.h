@@ -13,4 +13,7 @@ namespace sluice::plan {
 // The source's columns that the query reads, ascending.
 [[nodiscard]] std::vector<size_t> source_columns(const sql::Query& query);
 
+// Whether it sorts or cuts its rows.
+[[nodiscard]] bool arranges(const sql::Query& query);
+
 }  // namespace sluice::plan

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cpu/cpu.h"
+#include "route/effort.h"
 
 namespace sluice::route {
 namespace {
@@ -11,13 +12,6 @@ constexpr double kStartNs = 8000;
 constexpr double kBatchRows = 1024;
 constexpr double kCacheBytes = 1 << 20;
 constexpr double kLineRows = 32;  // That share a cache line, roughly.
-
-// Nanoseconds, by whether threads share them.
-struct Effort {
-  double shared = 0;
-  double serial = 0;
-  double bytes = 0;
-};
 
 double row_ns(const Workload::RowWork& row, const CpuRates& rates) {
   return (row.bytes * rates.filter_ns) + (row.lookups * rates.update_ns) +
@@ -34,14 +28,6 @@ Effort scan_effort(const Workload& work, double share, const CpuRates& rates) {
                              (work.live_rows * row_ns(work.payload, rates))),
           .serial = kStartNs + (work.table_entries * rates.group_ns / 4),
           .bytes = share * ((work.rows * work.filter.bytes) + (touched * work.payload.bytes))};
-}
-
-double milliseconds(const Effort& effort, unsigned threads, const CpuRates& rates) {
-  const double speed = rates.speed_of(threads);
-  const double wake_ns = threads > 1 ? 1e3 * rates.wake_us : 0;
-  return (wake_ns + effort.serial +
-          std::max(effort.shared / speed, effort.bytes * rates.memory_ns)) /
-         1e6;
 }
 
 // Of live rows, those whose group is not in the cache.

@@ -5,6 +5,7 @@
 
 #include "cpu/cpu.h"
 #include "gpu/jobs.h"
+#include "route/effort.h"
 
 namespace sluice::route {
 namespace {
@@ -93,10 +94,9 @@ CpuPlan plan_cpu(const plan::SearchProgram& program, const Workload& work, unsig
   const double document_ns = program.phase == Phase::Sift ? 2 * rates.update_ns : 2 * rates.miss_ns;
   const double shared = (bytes * byte_ns(program, rates)) + (work.live_rows * document_ns) +
                         (bytes_out(program) * rates.update_ns / 2);
-  const double wake_ns = busy > 1 ? 1e3 * rates.wake_us : 0;
-  const double speed = 1 + ((busy - 1) * rates.thread_gain);
+  // An empty corpus keeps no thread busy.
   return {strategy_of(program), busy,
-          (wake_ns + std::max(shared / speed, bytes * rates.memory_ns)) / 1e6};
+          milliseconds({.shared = shared, .bytes = bytes}, std::max(busy, 1U), rates)};
 }
 
 std::vector<GpuPlan> plan_gpu(const plan::SearchProgram& program, const Workload& work,

@@ -57,7 +57,7 @@ Insert bind_insert(const syntax::Statement& insert, const BindContext& context) 
   std::vector<size_t> places = places_of(insert.table.columns, schema);
   Query query;
   if (insert.query) {
-    BoundQuery bound = bind_query(*insert.query, context);
+    BoundQuery bound = bind_outermost(*insert.query, context);
     std::vector<syntax::Name> names;
     for (const Field& field : bound.schema) {
       require_readable(field, insert.query->offset);
@@ -66,7 +66,6 @@ Insert bind_insert(const syntax::Statement& insert, const BindContext& context) 
     if (insert.by_name) places = places_of(names, schema);
     check_width(names.size(), places.size(), insert.query->offset);
     query = std::move(bound.query);
-    query.subqueries = std::move(context.state.subqueries);
   } else {
     query = rows_of_values(insert, schema, places, context.parameters);
   }

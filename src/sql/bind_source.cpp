@@ -225,4 +225,10 @@ BoundQuery bind_query(const syntax::Select& select, BindContext context) {
                       context);
 }
 
+BoundQuery bind_outermost(const syntax::Select& select, const BindContext& context) {
+  BoundQuery bound = bind_query(select, context);
+  bound.query.subqueries = std::move(context.state.subqueries);
+  return bound;
+}
+
 }  // namespace sluice::sql

@@ -52,6 +52,8 @@ struct Relation {
 [[nodiscard]] Relation bind_source(const syntax::Source& source, const BindContext& context);
 // Resolves the FROM clause, then binds the rest against it.
 [[nodiscard]] BoundQuery bind_query(const syntax::Select& select, BindContext context);
+// A statement's own query, which takes the subqueries that were found in its expressions.
+[[nodiscard]] BoundQuery bind_outermost(const syntax::Select& select, const BindContext& context);
 // Everything but the FROM clause.
 [[nodiscard]] BoundQuery bind_clauses(const syntax::Select& select, const Scope& scope,
                                       Query source, const BindContext& context);

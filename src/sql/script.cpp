@@ -12,12 +12,6 @@ namespace {
 
 using Kind = syntax::Statement::Kind;
 
-BoundQuery bind_outermost(const syntax::Select& select, const BindContext& context) {
-  BoundQuery bound = bind_query(select, context);
-  bound.query.subqueries = std::move(context.state.subqueries);
-  return bound;
-}
-
 Query with_names_of_schema(BoundQuery bound) {
   for (size_t index = 0; index < bound.schema.size(); ++index) {
     bound.query.outputs[index].name = std::move(bound.schema[index].name);

@@ -4,15 +4,10 @@
 #include <numeric>
 
 #include "expr/evaluate.h"
+#include "expr/inspect.h"
 
 namespace sluice::engine::join {
 namespace {
-
-std::vector<Type> types_of(std::span<const ExprPtr> exprs) {
-  std::vector<Type> types;
-  for (const ExprPtr& expr : exprs) types.push_back(expr->type);
-  return types;
-}
 
 Buffer<u32> rows_without_nulls(const Batch& batch) {
   Buffer<u32> rows;
