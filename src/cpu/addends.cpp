@@ -4,8 +4,6 @@
 #include <bit>
 #include <cstring>
 
-#include "table/ordinal.h"
-
 namespace sluice::cpu {
 namespace {
 

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-
-#include "table/ordinal.h"
 
 namespace sluice::plan {
 namespace {

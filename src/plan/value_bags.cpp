@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "base/error.h"
-#include "plan/facts.h"
 #include "plan/quantile.h"
 #include "table/ordinal.h"
 

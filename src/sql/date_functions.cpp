@@ -157,8 +157,7 @@ ExprPtr with_format(Op op, Type type, ExprPtr argument, std::string_view format)
                .values = std::make_shared<Vector>(Vector::of_text(format))});
 }
 
-}  // namespace
-
+// Of an argument that must be a constant string. `what` names it in an error.
 std::string constant_string(const Operand& operand, std::string_view what) {
   if (operand.type().id != TypeId::Text)
     fail(ErrorKind::Binding, "{} is a string, not {}", what, operand.type().name());
@@ -166,6 +165,8 @@ std::string constant_string(const Operand& operand, std::string_view what) {
     fail(ErrorKind::Unsupported, "{} that is not a constant string is not supported", what);
   return std::string(operand.expr->values->values<std::string_view>()[0]);
 }
+
+}  // namespace
 
 std::string part_name(const Operand& part) {
   return fold_name(constant_string(part, "a date part"));

@@ -7,9 +7,7 @@
 
 namespace sluice::sql {
 
-// Of an argument that must be a constant string. `what` names it in an error.
-[[nodiscard]] std::string constant_string(const Operand& operand, std::string_view what);
-// The same for a date part, in lower case.
+// Of a date part, which must be a constant string, in lower case.
 [[nodiscard]] std::string part_name(const Operand& part);
 // Throws unless it is a date or a timestamp. An untyped NULL is a TIMESTAMP.
 [[nodiscard]] ExprPtr require_moment(const Operand& operand);

@@ -7,7 +7,6 @@
 #include "sql/aggregates.h"
 #include "sql/arithmetic.h"
 #include "sql/build.h"
-#include "sql/conditions.h"
 #include "sql/functions.h"
 #include "sql/grouping.h"
 #include "sql/intervals.h"
@@ -88,7 +87,7 @@ Window call_window(Name name, Args args) {
 }
 
 Window window_of(Aggregate aggregate) {
-  if (aggregate.distinct && !aggregate.is_arg_extreme())
+  if (aggregate.distinct)
     fail(ErrorKind::Unsupported, "DISTINCT in a window function is not supported");
   if (aggregate.needs_values())
     fail(ErrorKind::Unsupported, "a quantile or a list as a window function is not supported");

@@ -33,8 +33,6 @@ std::vector<u32> expected_totals(Placement placement, u32 added_by_each) {
   return words;
 }
 
-}  // namespace
-
 gpu::KernelSource locality_kernel(bool has_match_any) {
   std::string loops = when(Increment::One, for_each_turn("atomic_add(table[slot], 1u);")) +
                       when(Increment::Other, for_each_turn("atomic_add(table[slot], amount);"));
@@ -59,6 +57,8 @@ for (var i: u32 = local_index; i < 1024u; i += 256u) {
   if (sum != 0u) { atomic_add(totals[i], sum); }
 })");
 }
+
+}  // namespace
 
 Trial locality_trial(const Bench& bench, Increment increment, Placement placement) {
   if (bench.gpu == nullptr) return {.skipped = kNoWorkgroups};

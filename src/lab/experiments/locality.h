@@ -16,7 +16,6 @@ inline constexpr Placement kScattered{.random_bits = 1023};
 
 enum class Increment : u8 { One, Other, MatchedOne, MatchedOther };
 
-[[nodiscard]] gpu::KernelSource locality_kernel(bool has_match_any);
 [[nodiscard]] Trial locality_trial(const Bench& bench, Increment increment, Placement placement);
 
 }  // namespace sluice::lab

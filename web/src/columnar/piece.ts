@@ -65,7 +65,7 @@ export function textPiece(offsets: Int32Array, bytes: Uint8Array): TextPiece {
 }
 
 /** Shares the piece's memory. */
-export function slicePiece(piece: Piece, start: number, end: number): Piece {
+function slicePiece(piece: Piece, start: number, end: number): Piece {
   const skip = (bits: Bits) => ({ bytes: bits.bytes, offset: bits.offset + start });
   const rows = { length: end - start, validity: piece.validity && skip(piece.validity) };
   switch (piece.layout) {
