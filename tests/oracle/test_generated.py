@@ -9,7 +9,7 @@ import pytest
 
 import sluice
 from oracle import reference
-from oracle.compare import assert_same_columns, assert_same_rows, guard_of
+from oracle.compare import allowing_refusal, assert_same_columns, assert_same_rows, guard_of
 from oracle.queries import make_query, make_statistics_query, make_subquery_query, make_union_query
 from oracle.tables import make_pieces
 from oracle.time_queries import make_time_query
@@ -113,11 +113,8 @@ def check_form(make, seed, backend, engines):
     db, duck = engines(backend, seed // (QUERIES_PER_TABLE // 2))
     query = make(seed, duck)
     print(query.sql)
-    try:
+    with allowing_refusal():
         check(db, duck, query)
-    except sluice.BackendError as error:
-        if not guard_of(error):
-            raise
 
 
 @pytest.mark.parametrize("make", [make_statistics_query, make_subquery_query, make_union_query])

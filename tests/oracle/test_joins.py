@@ -12,7 +12,7 @@ import pytest
 
 import sluice
 from oracle import reference
-from oracle.compare import assert_same_columns, assert_same_rows, guard_of, rows_of
+from oracle.compare import allowing_refusal, assert_same_columns, assert_same_rows, rows_of
 from oracle.queries import make_query
 from oracle.tables import make_pieces
 from oracle.test_generated import check
@@ -158,11 +158,8 @@ def test_generated_joins_agree_with_the_oracle(join_seed, backend, star):
     for seed in range(8 * join_seed, 8 * join_seed + (8 if backend == "cpu" else 1)):
         sql = random_join(seed)
         print(sql)
-        try:
+        with allowing_refusal():
             check_sql(*star(backend), sql, random_join(seed, crosses=False))
-        except sluice.BackendError as error:
-            if not guard_of(error):
-                raise
 
 
 @pytest.mark.filterwarnings("ignore:.*leaves a join to the CPU")
@@ -180,11 +177,8 @@ def test_any_query_reads_joined_columns_as_its_own(join_seed, backend):
     for seed in range(8 * join_seed, 8 * join_seed + (8 if backend == "cpu" else 1)):
         query = make_query(seed, duck)
         print(query.sql)
-        try:
+        with allowing_refusal():
             check(db, duck, query)
-        except sluice.BackendError as error:
-            if not guard_of(error):
-                raise
 
 
 @pytest.mark.parametrize(
