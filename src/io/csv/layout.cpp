@@ -78,9 +78,21 @@ void pass_uneven_lines(Document& document, std::optional<char> delimiter) {
   }
 }
 
+// Plain numbers have a dash for their unit. No other row lacks its first cell.
+bool has_dashes_for_units(std::span<const Sample::Row> rows) {
+  const auto lacks_first = [](const Sample::Row& row) { return row.cells[0].text.empty(); };
+  const auto is_dash_or_empty = [](const Cell& cell) {
+    return cell.text.empty() || cell.text == "-";
+  };
+  return rows.size() > 3 && rows[1].cells.size() > 2 && rows[1].filled() != 0 &&
+         lacks_first(rows[1]) && std::ranges::all_of(rows[1].cells, is_dash_or_empty) &&
+         std::ranges::none_of(rows.subspan(2), lacks_first);
+}
+
 // A spreadsheet pads its title to the table's width.
 void pass_padded_lines(Document& document, const Sample& sample) {
   const std::span<const Sample::Row> rows = sample.rows();
+  if (has_dashes_for_units(rows)) raise_lower_header(document, rows[1].offset);
   for (size_t row = 1; row < std::min(rows.size(), kMostTitleLines); ++row) {
     const size_t labels = sample.count_labels(row);
     if (labels == 0 || rows[row].cells.size() < 2) continue;

@@ -119,6 +119,8 @@ TEST(Csv, NamesTheLineAtFault) {
   EXPECT_TRUE(refuses("a,b\n1,2\n3,caf\xe9\n", "line 3: byte 0xE9 is not valid UTF-8"));
   EXPECT_TRUE(refuses("Report\na;b\nx;y\n", "line 2: expected 1 field"));
   EXPECT_TRUE(refuses("# x\n# y\na;b\n# z\n1;2\n# end", "line 4: expected 2 fields"));
+  EXPECT_TRUE(
+      refuses("s,x,y\n,-,-\na,1,2\nb,3,4\n", "line 2: this looks like a header or a row of units"));
   EXPECT_TRUE(refuses("Report,,\na,b,c\nx,y,z\n", "like a title"));
   EXPECT_TRUE(refuses(std::string_view("\xff\xfe"
                                        "a\0\n\0\0\xd8",
