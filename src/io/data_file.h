@@ -30,8 +30,8 @@ class DataFile {
   virtual ~DataFile() = default;
 
   [[nodiscard]] virtual const Schema& schema() const = 0;
-  // True if the file stores text, and can read a column as any type that its values spell.
-  // Other files give each column in their own type.
+  // True if the file stores text, and so can give any column as text. Otherwise a file gives each
+  // column in its own type.
   [[nodiscard]] virtual bool infers_types() const { return false; }
   // Segments with just these columns, in this order. Every call cuts the rows at the same places,
   // and adds about the file's size to the meter.

@@ -117,6 +117,15 @@ def test_differing_types_never_lose_a_value(db, first, second):
         db.sql("select v from '*.parquet'")
 
 
+@pytest.mark.parametrize(("extension", "text"), [("csv", "v\n{}\n"), ("json", '{{"v": {}}}')])
+def test_a_fraction_in_another_text_file_rounds_no_integer(db, tmp_path, extension, text):
+    for name, value in (("half", 0.5), ("even", 2**60), ("odd", 2**60 + 1)):
+        (tmp_path / f"{name}.{extension}").write_text(text.format(value))
+    assert column(db, f"select v from '[eh]*.{extension}'") == [2**60, 0.5]
+    with pytest.raises(sluice.FileError, match=rf'odd\.{extension}.*column "v"'):
+        db.sql(f"select v from '[ho]*.{extension}'")
+
+
 def test_a_rewritten_file_is_read_again(db, tmp_path):
     for text, expected in (("v\n1\n", [1]), ("v\n22\n3\n", [22, 3])):
         (tmp_path / "t.csv").write_text(text)

@@ -33,9 +33,8 @@ Segment TextFile::read_parts(std::span<const size_t> parts, std::span<const Want
   std::vector<WantedColumn> parsed(columns.begin(), columns.end());
   std::vector<std::unique_ptr<ColumnBuilder>> builders;
   for (WantedColumn& column : parsed) {
-    // A Parquet file in the same table may call for a type that text never has, such as DECIMAL.
-    if (column.type.id != TypeId::Text && column.type.id != TypeId::Double)
-      column.type = schema_[column.index].type;
+    // Any other type is reached by widening, which refuses a value that would change.
+    if (column.type.id != TypeId::Text) column.type = schema_[column.index].type;
     builders.push_back(column.make_builder(column.type, rows, workers));
   }
   workers.for_each(parsed.empty() ? 0 : parts.size(), [&](size_t job, unsigned thread) {
