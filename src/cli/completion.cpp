@@ -8,6 +8,7 @@
 #include "base/word_list.h"
 #include "sql/keywords.h"
 #include "table/text_cursor.h"
+#include "text/characters.h"
 
 namespace sluice::cli {
 namespace {
@@ -38,7 +39,7 @@ std::optional<std::string_view> last_name(std::string_view text) {
 }
 
 bool expects_table(std::string_view before) {
-  constexpr WordList kBeforeTables{"from table view describe desc summarize copy"};
+  constexpr WordList kBeforeTables{"from join into table view describe desc summarize copy"};
   const std::string_view trimmed = before.substr(0, before.find_last_not_of(" \t\n") + 1);
   return kBeforeTables.contains(fold_name(last_word(trimmed)));
 }
@@ -85,7 +86,7 @@ std::string shared_start(const std::vector<std::string>& names) {
     const std::string other = fold_name(name);
     length = std::min<size_t>(length, std::ranges::mismatch(first, other).in1 - first.begin());
   }
-  while (length > 0 && (static_cast<u8>(first[length]) & 0xc0) == 0x80) --length;
+  while (length > 0 && text::is_continuation(first[length])) --length;
   return names.front().substr(0, length);
 }
 

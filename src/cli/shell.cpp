@@ -16,6 +16,7 @@
 #include "cli/messages.h"
 #include "cli/statement_buffer.h"
 #include "engine/engine.h"
+#include "table/catalog.h"
 
 namespace sluice::cli {
 namespace {
@@ -88,9 +89,10 @@ bool run_shell_command(std::string_view line, Session& session) {
   return false;
 }
 
-// A glob's stem is no name, so its folder gives one.
+// A glob's stem is no name, so its folder gives one. A folder's path may end with a slash.
 std::string table_name(const std::filesystem::path& file) {
   std::filesystem::path path = std::filesystem::absolute(file).lexically_normal();
+  if (!path.has_filename()) path = path.parent_path();
   while (path.stem().string().find_first_of("*?") != std::string::npos) path = path.parent_path();
   return path.stem().string();
 }
@@ -99,7 +101,7 @@ void register_files(Connection& connection, std::span<const std::string> files, 
   std::map<std::string, std::string> file_of_table;
   for (const std::string& file : files) {
     const std::string name = table_name(file);
-    if (const auto [entry, is_new] = file_of_table.emplace(name, file); !is_new) {
+    if (const auto [entry, is_new] = file_of_table.emplace(fold_name(name), file); !is_new) {
       fail(ErrorKind::File, R"(both "{}" and "{}" would be the table "{}")", entry->second, file,
            name);
     }

@@ -97,6 +97,7 @@ def test_csv_from_standard_input(command):
         (["query", "--output", "absent/out.csv", ALL], 1, "absent/out.csv"),
         (["profile", "absent.csv"], 1, "absent.csv"),
         (["shell", "t.csv", "./t.csv"], 1, 'the table "t"'),
+        (["shell", "t.csv", "other/T.csv"], 1, 'the table "T"'),
         ([], 2, "command"),
         (["query"], 2, "SQL"),
         (["quarry", ALL], 2, "quarry"),
@@ -157,6 +158,14 @@ def test_the_shell_splits_statements_outside_quotes_and_comments(command):
     finished = command("shell", "--format=json", "t.csv", stdin=script)
     assert (finished.returncode, finished.stderr) == (0, "")
     assert json_lines(finished) == [[{"x;": "a;\n        b'"}], [{"c": 3}], [{"n": 5}]]
+
+
+@pytest.mark.parametrize("folder", ["trips", "trips/", "trips/."])
+def test_the_shell_names_a_folders_table_after_it(command, tmp_path, folder):
+    (tmp_path / "trips").mkdir()
+    (tmp_path / "trips/0.csv").write_text(CSV)
+    finished = command("shell", "--format=json", folder, stdin="select count(*) as n from trips;")
+    assert json_lines(finished) == [[{"n": 3}]]
 
 
 def test_a_piped_script_switches_the_timer(command):
