@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "sluice/names.h"
+#include "table/catalog.h"
 
 namespace sluice::cli {
 namespace {
@@ -79,10 +80,7 @@ void add_commands(CLI::App& app, Arguments& arguments) {
 }
 
 std::string extension_of(const std::string& path) {
-  std::string extension = std::filesystem::path(path).extension().string();
-  for (char& letter : extension)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return extension;
+  return fold_name(std::filesystem::path(path).extension().string());
 }
 
 Format format_of_extension(const std::string& path) {

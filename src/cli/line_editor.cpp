@@ -16,6 +16,7 @@
 #include "cli/completion.h"
 #include "cli/messages.h"
 #include "cli/statement_buffer.h"
+#include "text/characters.h"
 
 namespace sluice::cli {
 namespace {
@@ -51,11 +52,6 @@ class RedrawOn {
 bool more_input_waits() {
   pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
   return poll(&input, 1, 0) > 0;
-}
-
-int count_characters(std::string_view text) {
-  const auto starts_one = [](char byte) { return (static_cast<u8>(byte) & 0xc0) != 0x80; };
-  return static_cast<int>(std::ranges::count_if(text, starts_one));
 }
 
 }  // namespace
@@ -206,7 +202,7 @@ libedit::Outcome LineEditor::complete() {
   const Completion completion = complete_name(all, at, catalog_);
   if (completion.names.empty()) return Outcome::Refused;
   if (completion.names.size() == 1 || completion.replacement.size() > completion.typed.size()) {
-    api_.el_deletestr(editor_, count_characters(completion.typed));
+    api_.el_deletestr(editor_, static_cast<int>(text::count_characters(completion.typed)));
     return insert(completion.replacement.c_str());
   }
   const auto lines_below = static_cast<size_t>(std::ranges::count(all.substr(at), '\n'));

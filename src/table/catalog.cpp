@@ -1,12 +1,12 @@
 #include "table/catalog.h"
 
+#include "table/text_cursor.h"
+
 namespace sluice {
 
 std::string fold_name(std::string_view name) {
   std::string folded(name);
-  for (char& letter : folded) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
+  for (char& letter : folded) letter = to_lower(letter);
   return folded;
 }
 

@@ -11,6 +11,8 @@
 #include <utf8proc.h>
 #endif
 
+#include "text/characters.h"
+
 namespace sluice::text {
 namespace {
 
@@ -93,11 +95,8 @@ std::optional<size_t> find_invalid_utf8(std::string_view text) {
 }
 
 std::string spell_code_point(char32_t point) {
-  if (point < 0x80) return {static_cast<char>(point)};
-  std::string bytes(point < 0x800 ? 2 : (point < 0x10000 ? 3 : 4), '\0');
-  for (size_t at = bytes.size() - 1; at > 0; --at, point >>= 6)
-    bytes[at] = static_cast<char>(0x80 | (point & 0x3f));
-  bytes[0] = static_cast<char>((0xf00U >> bytes.size()) | point);
+  std::string bytes;
+  append_character(bytes, point);
   return bytes;
 }
 
