@@ -147,24 +147,17 @@ std::vector<DeviceBuffer*> Gpu::buffers_for(const KernelCall& call) {
   return buffers;
 }
 
-Task<Done> Gpu::launch(const KernelCall& call, const Parcel& parcel) {
-  CachedKernel& cached = kernel_for(call.source);
-  co_await Until{*cached.kernel};
-  cached.compiled = true;
-  std::vector<DeviceBuffer*> buffers = buffers_for(call);
-  const Residency::BufferPtr contents = co_await residency_.parcel(parcel);
-  std::ranges::replace(buffers, nullptr, contents.get());
-  device_->launch(*cached.kernel,
-                  {workgroups_for(call, *cached.kernel, call.items), buffers, call.parameters});
-  co_return Done{};
-}
-
-Task<Done> Gpu::launch(const KernelCall& call) {
+Task<Done> Gpu::launch(const KernelCall& call, const Parcel* parcel) {
   CachedKernel& cached = kernel_for(call.source);
   co_await Until{*cached.kernel};
   cached.compiled = true;
   std::vector<DeviceBuffer*> buffers = buffers_for(call);
   if (call.scan != nullptr) co_return co_await launch_slices(call, cached, buffers);
+  Residency::BufferPtr contents;
+  if (parcel != nullptr) {
+    contents = co_await residency_.parcel(*parcel);
+    std::ranges::replace(buffers, nullptr, contents.get());
+  }
   device_->launch(*cached.kernel,
                   {workgroups_for(call, *cached.kernel, call.items), buffers, call.parameters});
   co_return Done{};

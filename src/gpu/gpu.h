@@ -46,10 +46,8 @@ class Gpu {
   void reserve_zeros(Scratch scratch, u64 words);
   void copy(Scratch to, Scratch from, u64 words);
   // Compiles and uploads what the call needs, then queues it. A long scan waits between slices.
-  Task<Done> launch(const KernelCall& call);
-
-  // The same for a kernel whose first bindings are all one parcel.
-  Task<Done> launch(const KernelCall& call, const Parcel& parcel);
+  // A search's kernel takes a parcel, for all of its first bindings.
+  Task<Done> launch(const KernelCall& call, const Parcel* parcel = nullptr);
 
   // `Scratch::Sets` is remembered, so that a set which the device made is not sent back to it.
   // Prepares it for kernels that write these words, and may first read a set there.

@@ -22,7 +22,7 @@ Task<Done> launch(SearchJob& job, const Parcel& parcel, u32 work_of_item, Gpu& g
   job.kernel.parameters[0] = parcel.first;
   job.kernel.parameters[1] = parcel.count;
   job.kernel.items = parcel.count * work_of_item;
-  return gpu.launch(job.kernel, parcel);
+  return gpu.launch(job.kernel, &parcel);
 }
 
 Task<plan::Searched> sign(SearchJob& job, Gpu& gpu) {
