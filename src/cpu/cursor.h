@@ -43,7 +43,6 @@ class Cursor {
   // All ones where the predicate is TRUE, else 0. An Error fails its row.
   void test(const Expr& predicate, BatchArray<u32>& out);
 
-  void fail_at(size_t live_index);
   // Fails the first row whose operand is an Error, among those that `applies` marks if given.
   void check(const plan::Operand& operand, const OperandCodes& codes, const u32* applies);
   // The first row that has failed so far.
@@ -56,6 +55,7 @@ class Cursor {
   void filter_by_evaluating(const Expr& filter, Mask& errors);
   void keep_where(const BatchArray<u8>& stays);
   void set_mask(const Mask& mask);
+  void fail_at(size_t live_index);
 
   [[nodiscard]] CodeRun run_of(const Column& column) const;
   void read_column(const Column& column, u32* out);

@@ -16,7 +16,6 @@ class Entries {
       : packing_(packing), stride_(packing.key_words() + state_words) {}
 
   [[nodiscard]] size_t size() const { return size_; }
-  [[nodiscard]] size_t stride() const { return stride_; }
   [[nodiscard]] std::span<const u64> at(size_t entry) const {
     return std::span(words_).subspan(entry * stride_, stride_);
   }

@@ -16,7 +16,6 @@ class Partitions {
   // A key, and a state that already totals some rows. They may come apart.
   void add_entry(size_t partition, std::span<const u64> start, std::span<const u64> rest = {});
 
-  [[nodiscard]] size_t size() const { return lists_.size(); }
   [[nodiscard]] size_t words() const { return words_; }
   [[nodiscard]] size_t rows_in(size_t partition) const;
   [[nodiscard]] std::span<const u64> entries_in(size_t partition) const {

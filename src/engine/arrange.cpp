@@ -5,6 +5,7 @@
 #include "engine/sort.h"
 #include "expr/evaluate.h"
 #include "plan/lowering.h"
+#include "plan/simplify.h"
 
 namespace sluice::engine {
 namespace {
@@ -39,7 +40,7 @@ std::optional<u64> rows_wanted(const sql::Query& query) {
 
 std::vector<sql::SortKey> total_order(const sql::Query& query) {
   std::vector<sql::SortKey> order = query.order;
-  if (order.empty() && !query.limit && query.offset == 0) return order;
+  if (!plan::arranges(query)) return order;
   for (size_t key = 0; key < query.keys.size(); ++key) {
     const ExprPtr input = make_input(key, query.keys[key]->type);
     const auto same = [&](const sql::SortKey& other) { return same_expr(other.expr, input); };

@@ -148,8 +148,7 @@ plan::GroupParts parts_of(std::vector<Table> read, const plan::GroupProgram& pro
 void write_kernels(GroupJob& job, const Limits& limits) {
   job.kernel = write_group_kernel(job.program, job.strategy, limits);
   require_fit(job.kernel, limits);
-  const std::vector<Cell>& cells = job.strategy.global.cells;
-  if (std::ranges::find(cells, Cell::Combine::TopWordMax, &Cell::combine) == cells.end()) return;
+  if (!job.strategy.global.lacks_low_words()) return;
   job.low_words = write_low_word_kernel(job.program, job.strategy, limits);
   require_fit(*job.low_words, limits);
 }

@@ -92,10 +92,8 @@ std::optional<SharedStrategy> share(std::vector<Member> members, const Limits& l
 }  // namespace
 
 bool can_share(const plan::GroupProgram& program, const GroupStrategy& strategy) {
-  const std::vector<Cell>& cells = strategy.global.cells;
   return strategy.kind <= Kind::PrivateTable && strategy.pair_sets.empty() && !program.sieve &&
-         program.scan.group_count() != 0 &&
-         std::ranges::find(cells, Cell::Combine::TopWordMax, &Cell::combine) == cells.end();
+         program.scan.group_count() != 0 && !strategy.global.lacks_low_words();
 }
 
 std::vector<SharedStrategy> share_scans(std::span<const plan::GroupProgram* const> programs,

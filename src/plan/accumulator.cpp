@@ -11,6 +11,7 @@ namespace sluice::plan {
 namespace {
 
 using sql::AggregateKind;
+using Kind = AggregateRecipe::Kind;
 
 // A few texts must not keep the whole dictionary of a streamed segment in memory.
 Vector without_dictionary(Vector values) {
@@ -22,7 +23,6 @@ Vector without_dictionary(Vector values) {
   own.keep_alive(pack_texts(own.values<std::string_view>()));
   return own;
 }
-using Kind = AggregateRecipe::Kind;
 
 // -0.0 comes before 0.0 as it does in codes, so the answer does not depend on the segments.
 template <typename T>

@@ -21,6 +21,7 @@ constexpr u32 kMostPlaces = 8;
 // With no more pairs of a group and a value than this, counting each beats a set of them.
 constexpr u64 kFewPairs = u64{1} << 17;
 
+// The value where the condition holds, else NULL. The condition may be null.
 ExprPtr only_where(const ExprPtr& condition, const ExprPtr& value) {
   if (!condition) return value;
   return make_call(Op::Case, value->type,
@@ -290,7 +291,7 @@ std::optional<Pass> plan_extra_pass(const Grouping& grouping, size_t index, Kind
     return std::move(builder).finish();
   }
   if (kind != Kind::ByBand) {
-    keys.push_back(filtered_argument(aggregate));
+    keys.push_back(only_where(aggregate.filter, aggregate.argument));
     if (!builder.add_keys(keys)) return std::nullopt;
     builder.add_by_key(index, kind);
     return std::move(builder).finish();
@@ -367,7 +368,7 @@ SplitGrouping split_grouping(const Grouping& grouping) {
   for (const ExprPtr& key : grouping.keys) split.grouping.keys.push_back(column(key));
   for (Aggregate aggregate : grouping.aggregates) {
     if (aggregate.argument) {
-      aggregate.argument = column(filtered_argument(aggregate));
+      aggregate.argument = column(only_where(aggregate.filter, aggregate.argument));
       if (aggregate.second)
         aggregate.second = column(only_where(aggregate.filter, aggregate.second));
       aggregate.filter = nullptr;
@@ -389,10 +390,6 @@ Refusal why_not_codable(const Grouping& grouping, const Segment& segment) {
     return refusal;
   }
   return {Guard::Precision, "an aggregate's argument may need more than 64 bits"};
-}
-
-ExprPtr filtered_argument(const sql::Aggregate& aggregate) {
-  return only_where(aggregate.filter, aggregate.argument);
 }
 
 }  // namespace sluice::plan

@@ -65,9 +65,6 @@ struct SplitGrouping {
 };
 [[nodiscard]] SplitGrouping split_grouping(const Grouping& grouping);
 
-// The aggregate's argument where its filter holds, else NULL.
-[[nodiscard]] ExprPtr filtered_argument(const sql::Aggregate& aggregate);
-
 // Why `plan_grouping` gave nothing.
 [[nodiscard]] Refusal why_not_codable(const Grouping& grouping, const Segment& segment);
 

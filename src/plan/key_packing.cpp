@@ -1,12 +1,15 @@
 #include "plan/key_packing.h"
 
 namespace sluice::plan {
+namespace {
 
 std::vector<int> bits_of(std::span<const Operand> keys) {
   std::vector<int> bits;
   for (const Operand& key : keys) bits.push_back(bits_in(key.encoding.last_code()));
   return bits;
 }
+
+}  // namespace
 
 KeyPacking::KeyPacking(std::span<const Operand> keys, int word_bits)
     : KeyPacking(bits_of(keys), word_bits) {}

@@ -20,8 +20,6 @@ struct KeyField {
   [[nodiscard]] u64 unpack(u64 word) const { return ((word >> to) & mask()) << from; }
 };
 
-[[nodiscard]] std::vector<int> bits_of(std::span<const Operand> keys);
-
 // Packs the codes of all keys into as few words as hold them, for hashing and comparing.
 struct KeyPacking {
   KeyPacking(std::span<const int> key_bits, int word_bits);

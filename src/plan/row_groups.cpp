@@ -9,7 +9,7 @@ namespace {
 bool values_may_match(const CodeRange& range, const Zone& zone) {
   const u64 high = range.low + range.span;
   if (!range.outside) return std::min(zone.min <= high, zone.max >= range.low);
-  return std::max(zone.min<range.low, zone.max> high);
+  return std::max(zone.min < range.low, high < zone.max);
 }
 
 // Listing a large table's row groups takes as long as a GPU needs to read a tenth of them.

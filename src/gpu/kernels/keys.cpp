@@ -1,6 +1,7 @@
 #include "gpu/kernels/keys.h"
 
 namespace sluice::gpu {
+
 Key slot_of(KernelWriter& out, std::span<const plan::Operand> keys, std::span<const Code> codes) {
   std::string slot = codes.empty() ? "0u" : codes[0].value;
   for (size_t key = 1; key < keys.size(); ++key) {

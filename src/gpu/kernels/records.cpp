@@ -1,5 +1,7 @@
 #include "gpu/kernels/records.h"
 
+#include <algorithm>
+
 namespace sluice::gpu {
 namespace {
 
@@ -167,6 +169,10 @@ std::vector<plan::Digits> RecordLayout::measures_of(const plan::GroupProgram& pr
     halves.resize(cell.places);
   }
   return measures;
+}
+
+bool RecordLayout::lacks_low_words() const {
+  return std::ranges::find(cells, Combine::TopWordMax, &Cell::combine) != cells.end();
 }
 
 Record declare_record(KernelWriter& out, const RecordLayout& layout) {

@@ -42,6 +42,8 @@ struct RecordLayout {
 
   [[nodiscard]] std::vector<plan::Digits> measures_of(const plan::GroupProgram& program,
                                                       std::span<const u32* const> records) const;
+  // Whether it has a `TopWordMax` cell, which takes a second scan.
+  [[nodiscard]] bool lacks_low_words() const;
 
   std::vector<Cell> cells;  // One for each measure. The first is one word: the count of rows.
   u32 words = 0;            // With the key words, which come first.
