@@ -22,7 +22,7 @@ demo: all $(STRIKES)
 	@build/sluice shell --echo --timer < demo/birdstrikes.sql 2>&1
 
 test:
-	@environments/install-debian.sh $(PACKAGES) libgtest-dev pocl-opencl-icd
+	@environments/install-debian.sh $(PACKAGES) libgtest-dev ocl-icd-libopencl1 pocl-opencl-icd
 	$(call build,ON,all)
 	ctest --output-on-failure --no-tests=error --test-dir $(BUILD)
 
