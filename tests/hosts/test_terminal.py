@@ -198,7 +198,7 @@ def test_history_needs_no_file(shell, tmp_path, place):
         ("from flights select flights.or", 'der"', ";", '[{"order":9}]'),
         ("select del", "delay  delivered", "ay from flights;", '[{"delay":7}]'),
         ("from fl", "fleet  flights", "eet;", '[{"seats":180,'),
-        ("select seats from flights cross join ", "fleet  flights", "fleet;", '[{"seats":180}]'),
+        ("select seats from flights cross join \t", "fleet  flights", "eet;", '[{"seats":180}]'),
         ("select 'se", "\a", "' as s;", '[{"s":"se"}]'),
     ],
 )
