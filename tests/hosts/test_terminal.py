@@ -198,7 +198,6 @@ def test_history_needs_no_file(shell, tmp_path, place):
         ("from flights select flights.or", 'der"', ";", '[{"order":9}]'),
         ("select del", "delay  delivered", "ay from flights;", '[{"delay":7}]'),
         ("from fl", "fleet  flights", "eet;", '[{"seats":180,'),
-        ("select seats from flights cross join \t", "fleet  flights", "eet;", '[{"seats":180}]'),
         ("select 'se", "\a", "' as s;", '[{"s":"se"}]'),
     ],
 )
@@ -207,6 +206,17 @@ def test_tab_completes_names(shell, typed, shown, rest, answer):
         screen.type(typed + "\t")
         screen.expect(shown)
         enter(screen, rest, answer)
+
+
+def test_tab_completes_the_tables_shared_start_and_then_lists_them(shell):
+    with shell() as screen:
+        screen.type("select seats from flights cross join ")
+        screen.expect("join ")
+        screen.type("\t")
+        screen.expect("fl")
+        screen.type("\t")
+        screen.expect("fleet  flights")
+        enter(screen, "eet;", '[{"seats":180}]')
 
 
 def test_tab_completes_a_views_columns(shell):
