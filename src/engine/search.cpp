@@ -29,8 +29,8 @@ route::Prospect choose(const plan::SearchProgram& program, const text::Index& in
   const auto prospect_of = [&](Method method) {
     route::Prospect prospect{method, text::sieve_for(program.needs, method)};
     if (prospect.sieve.keys.empty()) return route::Prospect();
-    if (const auto& signatures = index.signatures[static_cast<size_t>(method)])
-      prospect.passing = text::sample(*index.corpus, *signatures, prospect.sieve);
+    if (const auto signatures = index.signatures(method))
+      prospect.passing = text::sample(*index.corpus(), *signatures, prospect.sieve);
     return prospect;
   };
   if (const std::optional<Method> forced = forced_method()) return prospect_of(*forced);
@@ -38,15 +38,7 @@ route::Prospect choose(const plan::SearchProgram& program, const text::Index& in
   // A second sample would take longer than any better method could save.
   const std::optional<text::Passing> by_trigrams = prospects.front().passing;
   if (!by_trigrams || by_trigrams->bytes > 0.2) prospects.push_back(prospect_of(Method::Frequency));
-  return route::choose_method(std::move(prospects), *index.corpus, program.query, may_build);
-}
-
-text::DocumentSetPtr answer_in_use(text::Index& index, const text::Query& query) {
-  std::erase_if(index.in_use, [](const auto& answer) { return answer.second.expired(); });
-  for (const auto& [asked, answer] : index.in_use) {
-    if (asked == query) return answer.lock();
-  }
-  return nullptr;
+  return route::choose_method(std::move(prospects), *index.corpus(), program.query, may_build);
 }
 
 // For EXPLAIN: the set that lets the most rows through.
@@ -63,27 +55,27 @@ text::DocumentSetPtr loosest_answer(const plan::SearchProgram& program, bool neg
 Task<text::DocumentSetPtr> find_matches(const plan::Search& search, text::Index& index,
                                         Dispatcher& dispatcher) {
   if (!dispatcher.explains()) {
-    if (text::DocumentSetPtr known = answer_in_use(index, search.query)) co_return known;
+    if (text::DocumentSetPtr known = index.answer_in_use(search.query)) co_return known;
   }
-  const text::Corpus& corpus = *index.corpus;
+  const text::Corpus& corpus = *index.corpus();
   SearchReport report{.documents = corpus.size(), .text_bytes = corpus.memory_bytes()};
-  plan::SearchProgram program{.corpus = index.corpus,
+  plan::SearchProgram program{.corpus = index.corpus(),
                               .query = search.query,
                               .needs = text::needs_of(search.query),
                               .source = search.source};
-  const bool may_build = std::exchange(index.was_searched, true) || dispatcher.signs_at_once();
+  const bool may_build = index.count_search() || dispatcher.signs_at_once();
   route::Prospect chosen = choose(program, index, may_build);
   if (chosen.method != Method::Direct && !chosen.passing) {
     program.phase = Phase::Sign;
     program.method = chosen.method;
-    index.signatures[static_cast<size_t>(chosen.method)] =
-        (co_await dispatcher.run(program, report.build.emplace())).signatures;
+    plan::Searched built = co_await dispatcher.run(program, report.build.emplace());
+    index.keep(chosen.method, std::move(built.signatures));
     chosen = choose(program, index, false);
   }
   report.method = program.method = chosen.method;
   if (chosen.method != Method::Direct) {
     program.phase = Phase::Sift;
-    program.signatures = index.signatures[static_cast<size_t>(chosen.method)];
+    program.signatures = index.signatures(chosen.method);
     program.sieve = std::move(chosen.sieve);
     program.passing = chosen.passing.value();
     program.candidates = (co_await dispatcher.run(program, report.phase1.emplace())).documents;
@@ -97,10 +89,10 @@ Task<text::DocumentSetPtr> find_matches(const plan::Search& search, text::Index&
 
   report.candidates = program.candidates ? program.candidates->count : corpus.size();
   if (matches) report.matches = matches->count;
-  for (const auto& kept : index.signatures) report.signature_bytes += kept ? kept->bytes() : 0;
+  report.signature_bytes = index.signature_bytes();
   dispatcher.record_search(search, std::move(report));
   if (!matches) co_return loosest_answer(program, search.negated);
-  if (!dispatcher.explains()) index.in_use.emplace_back(search.query, matches);
+  if (!dispatcher.explains()) index.share(search.query, matches);
   co_return matches;
 }
 

@@ -139,11 +139,14 @@ std::optional<double> Column::cardinality_with(std::span<const ColumnPtr> others
 }
 
 text::Index& Column::text_index(Workers& workers) const {
-  if (!text_index_) {
-    const auto& dictionary = encoding_.dictionary;
-    text_index_ = std::make_shared<text::Index>(text::Index{std::make_shared<text::Corpus>(
-        dictionary->values<std::string_view>(), dictionary, workers)});
-  }
+  std::unique_lock lock(distribution_mutex_);
+  if (text_index_) return *text_index_;
+  lock.unlock();
+  const auto& dictionary = encoding_.dictionary;
+  auto corpus =
+      std::make_shared<text::Corpus>(dictionary->values<std::string_view>(), dictionary, workers);
+  lock.lock();
+  if (!text_index_) text_index_ = std::make_shared<text::Index>(std::move(corpus));
   return *text_index_;
 }
 
