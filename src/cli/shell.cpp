@@ -16,6 +16,7 @@
 #include "cli/messages.h"
 #include "cli/statement_buffer.h"
 #include "engine/engine.h"
+#include "io/files/open.h"
 #include "table/catalog.h"
 
 namespace sluice::cli {
@@ -94,7 +95,7 @@ std::string table_name(const std::filesystem::path& file) {
   std::filesystem::path path = std::filesystem::absolute(file).lexically_normal();
   if (!path.has_filename()) path = path.parent_path();
   while (path.stem().string().find_first_of("*?") != std::string::npos) path = path.parent_path();
-  return path.stem().string();
+  return path.replace_filename(io::unpacked_name(path.filename().string())).stem().string();
 }
 
 void register_files(Connection& connection, std::span<const std::string> files, bool announce) {

@@ -1,3 +1,4 @@
+import gzip
 import io
 import json
 import signal
@@ -166,6 +167,14 @@ def test_the_shell_names_a_folders_table_after_it(command, tmp_path, folder):
     (tmp_path / "trips/0.csv").write_text(CSV)
     finished = command("shell", "--format=json", folder, stdin="select count(*) as n from trips;")
     assert json_lines(finished) == [[{"n": 3}]]
+
+
+def test_the_shell_names_a_packed_file_as_its_contents(command, tmp_path):
+    (tmp_path / "trips.csv.gz").write_bytes(gzip.compress(CSV.encode()))
+    script = "select count(*) as n from trips;"
+    assert json_lines(command("shell", "--format=json", "trips.csv.gz", stdin=script)) == [
+        [{"n": 3}]
+    ]
 
 
 def test_a_piped_script_switches_the_timer(command):

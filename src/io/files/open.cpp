@@ -13,10 +13,7 @@ namespace {
 
 // That of `a.csv.gz` is `csv`.
 std::string extension_of(const std::string& path) {
-  std::string name = fold_name(path.substr(path.rfind('/') + 1));
-  for (const std::string_view packed : {".gz", ".zst", ".zstd"}) {
-    if (name.ends_with(packed)) name.resize(name.size() - packed.size());
-  }
+  const std::string name = fold_name(unpacked_name(path.substr(path.rfind('/') + 1)));
   const size_t dot = name.rfind('.');
   return dot == std::string::npos ? "" : name.substr(dot + 1);
 }
@@ -33,6 +30,13 @@ FileFormat format_of(const std::string& path, const std::string& extension) {
 }
 
 }  // namespace
+
+std::string unpacked_name(std::string name) {
+  for (const std::string_view packed : {".gz", ".zst", ".zstd"}) {
+    if (fold_name(name).ends_with(packed)) name.resize(name.size() - packed.size());
+  }
+  return name;
+}
 
 std::unique_ptr<DataFile> open_file(const FileStamp& file, const FileRequest& request,
                                     Workers& workers, Meter& meter) {
