@@ -20,7 +20,7 @@ std::optional<Type> type_that_tells(Type from, Type to) {
   if (to.id == TypeId::HugeInt) return TypeId::Double;
   if (!to.is_integer() && to.id != TypeId::Decimal) return std::nullopt;
   const Type exact = sql::as_decimal(to);
-  return Type::decimal(sql::kMostDigits, sql::kMostDigits - exact.precision + exact.scale);
+  return Type::decimal(kMostDigits, kMostDigits - exact.precision + exact.scale);
 }
 
 void require_same_values(const RowList& rows, const ExprPtr& given, const ExprPtr& cast,

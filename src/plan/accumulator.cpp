@@ -89,8 +89,9 @@ void Accumulator::add(const AggregateRecipe& recipe, const Partial& partial) {
         encoding_of(measure, partial.program).decode(partial.groups.measures[measure].front()));
     std::ranges::transform(counts, found.writable_states().begin(),
                            [](u64 count) { return count == 0 ? State::Null : State::Valid; });
-    aggregate_.is_arg_extreme() ? add_by_second(found, partial.last_key, partial.targets)
-                                : add_extremes(found, partial.targets);
+    aggregate_.is_arg_extreme()
+        ? add_by_second(found, without_dictionary(partial.last_key), partial.targets)
+        : add_extremes(found, partial.targets);
   } else if (bags_) {
     add_places(recipe, partial);
   } else if (is_sum() && encoding_of(recipe.value.value_or(0), partial.program).type.is_real()) {

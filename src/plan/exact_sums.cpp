@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "table/ordinal.h"
+
 namespace sluice::plan {
 namespace {
 
-constexpr int kPrecision = 53;
 // Fraction words for a division: the largest divisor has 153 bits, and 55 must remain.
 constexpr size_t kGuardWords = 4;
 // Every double and a band's overhang, the headroom, and the guard words.
@@ -87,7 +88,7 @@ bool ExactSums::fits_two_words(size_t group) const {
 double ExactSums::quotient(size_t group, u64 count, int scale) const {
   // IEEE division rounds correctly, when both sides are exact.
   if (const auto total = low_ == 0 && scale == 0 ? integer(group) : std::nullopt) {
-    if (bits_in(magnitude(*total) | count) <= kPrecision) {
+    if (bits_in(magnitude(*total) | count) <= kSignificandBits) {
       return static_cast<double>(static_cast<i64>(*total)) / static_cast<double>(count);
     }
   }

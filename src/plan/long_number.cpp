@@ -8,8 +8,6 @@
 namespace sluice::plan {
 namespace {
 
-constexpr int kPrecision = 53;
-
 // In two's complement, from 2^low.
 LongWords spread_out(const LongNumber& number, int low, size_t size) {
   LongWords words(size);
@@ -48,7 +46,7 @@ double nearest_double(std::span<const u64> words, int exponent, bool inexact) {
   for (size_t i = 0; i + 2 < words.size(); ++i) inexact |= words[i] != 0;
   exponent += 64 * (static_cast<int>(words.size()) - 2);
 
-  const int dropped = std::max(bits_in(top) - kPrecision, kLeastExponent - exponent);
+  const int dropped = std::max(bits_in(top) - kSignificandBits, kLeastExponent - exponent);
   if (dropped > 128) return 0;
   const u128 half = u128{1} << (dropped - 1);
   auto mantissa = static_cast<u64>((top >> (dropped - 1)) >> 1);

@@ -7,7 +7,6 @@
 namespace sluice::plan {
 namespace {
 
-constexpr int kPrecision = 53;
 constexpr FloatWindow kAnything{.low = kLeastExponent, .high = 1024, .non_finite = true};
 
 // A window of zeros has sentinels for ends, which arithmetic must not see.
@@ -22,7 +21,7 @@ FloatWindow cast_window(Type from, const Facts& arg) {
   const int bits = bits_in(std::max(magnitude(arg.range.low), magnitude(arg.range.high)));
   if (from.scale == 0) return {0, bits + 1};
   const int unit_bits = bits_in(static_cast<u128>(power_of_ten(from.scale)));
-  return {-unit_bits - kPrecision - 1, std::max(bits - unit_bits, 0) + 2};
+  return {-unit_bits - kSignificandBits - 1, std::max(bits - unit_bits, 0) + 2};
 }
 
 FloatWindow window_of(const Expr& expr, std::span<const Facts> args) {
@@ -38,7 +37,7 @@ FloatWindow window_of(const Expr& expr, std::span<const Facts> args) {
       const Expr& divisor = *expr.args[1];
       const bool nonzero = divisor.op == Op::Constant && divisor.values->values<double>()[0] != 0;
       const int least_divisor = nonzero ? b.high - 1 : b.low;
-      return {a.low - b.high - kPrecision - 1, a.high - least_divisor + 1, !nonzero};
+      return {a.low - b.high - kSignificandBits - 1, a.high - least_divisor + 1, !nonzero};
     }
     case Op::Modulo: return {std::min(a.low, b.low), a.high, true};
     case Op::Negate:
@@ -48,12 +47,12 @@ FloatWindow window_of(const Expr& expr, std::span<const Facts> args) {
     case Op::Round: {
       if (expr.args.size() == 1) return {0, std::max(a.high, 0) + 1};
       // A result other than zero is within a factor of two of the argument.
-      return {a.low - kPrecision - 2, a.high + 2};
+      return {a.low - kSignificandBits - 2, a.high + 2};
     }
-    case Op::Sqrt: return {(a.low / 2) - kPrecision - 2, (a.high / 2) + 2};
+    case Op::Sqrt: return {(a.low / 2) - kSignificandBits - 2, (a.high / 2) + 2};
     // The logarithm of a double next to 1 is about 2^-53, and that of the least is -744.
-    case Op::Ln: return {(-2 * kPrecision) - 2, 10};
-    case Op::InBand: return {0, kPrecision + 31};
+    case Op::Ln: return {(-2 * kSignificandBits) - 2, 10};
+    case Op::InBand: return {0, kSignificandBits + 31};
     default: return kAnything;
   }
 }

@@ -42,6 +42,4 @@ enum class Meeting : u8 {
 // The digits that hold both exact types, which may be more than a decimal can have.
 [[nodiscard]] Type spanning_decimal(Type a, Type b);
 
-inline constexpr int kMostDigits = 38;
-
 }  // namespace sluice::sql

@@ -8,15 +8,13 @@
 
 #include "sql/limits.h"
 #include "table/catalog.h"
+#include "text/characters.h"
 
 namespace sluice::sql {
 namespace {
 
-bool starts_character(char byte) { return (static_cast<u8>(byte) & 0xc0) != 0x80; }
-
-size_t count_characters(std::string_view text) {
-  return static_cast<size_t>(std::ranges::count_if(text, starts_character));
-}
+using text::count_characters;
+using text::is_continuation;
 
 // Insertions, deletions, replacements and swaps of neighbours.
 size_t edit_distance(std::string_view a, std::string_view b) {
@@ -46,8 +44,8 @@ Error PlacedError::shown_in(std::string_view text) const {
   const size_t line_end = std::min(text.find_first_of("\r\n", offset_), text.size());
   size_t first = offset_ - std::min(offset_ - line_start, kContext);
   size_t last = std::min(line_end, offset_ + kContext);
-  while (first < offset_ && !starts_character(text[first])) ++first;
-  while (last < line_end && !starts_character(text[last])) ++last;
+  while (first < offset_ && is_continuation(text[first])) ++first;
+  while (last < line_end && is_continuation(text[last])) ++last;
 
   std::string shown = first > line_start ? "..." : "";
   const size_t caret = shown.size() + count_characters(before.substr(first));

@@ -24,7 +24,7 @@ std::optional<Vector> read_whole(std::string_view text) {
 
 std::optional<Vector> read_decimal(std::string_view text, size_t point) {
   const auto digits = std::ranges::count_if(text, is_digit);
-  if (digits > 38) return std::nullopt;
+  if (digits > kMostDigits) return std::nullopt;
   const Type type =
       Type::decimal(static_cast<int>(digits), static_cast<int>(text.size() - point - 1));
   return Vector::of_integer(type, parse_integral(text, type).value_or(0));

@@ -71,7 +71,7 @@ int parse_modifier(TokenStream& tokens, std::string_view what, int least, int mo
 // What stands in parentheses after a type's name.
 void parse_modifiers(TokenStream& tokens, syntax::Node& cast) {
   if (cast.type.id == TypeId::Decimal) {
-    const int precision = parse_modifier(tokens, "precision", 1, 38);
+    const int precision = parse_modifier(tokens, "precision", 1, kMostDigits);
     const bool has_scale = tokens.accept(",");
     const int scale = has_scale ? parse_modifier(tokens, "scale", 0, precision) : 0;
     cast.type = Type::decimal(precision, scale);

@@ -104,32 +104,32 @@ u64 Column::bytes() const {
 const Distribution& Column::distribution(Workers& workers) const {
   if (const Distribution* const known = known_distribution()) return *known;
   Distribution measured = measure_distribution(codes_, encoding_, workers);
-  const std::scoped_lock lock(distribution_mutex_);
+  const std::scoped_lock lock(measurements_mutex_);
   if (!distribution_) distribution_ = std::move(measured);
   return *distribution_;
 }
 
 const Distribution* Column::known_distribution() const {
-  const std::scoped_lock lock(distribution_mutex_);
+  const std::scoped_lock lock(measurements_mutex_);
   return distribution_ ? &*distribution_ : nullptr;
 }
 
 std::optional<Combinations> Column::known_combinations_with(
     std::span<const ColumnPtr> others) const {
-  const std::scoped_lock lock(distribution_mutex_);
+  const std::scoped_lock lock(measurements_mutex_);
   return recall(combinations_, others);
 }
 
 Combinations Column::combinations_with(std::span<const ColumnPtr> others) const {
   if (const auto known = known_combinations_with(others)) return *known;
   const Combinations counted = count_combinations(codes_of(*this, others));
-  const std::scoped_lock lock(distribution_mutex_);
+  const std::scoped_lock lock(measurements_mutex_);
   return remember(combinations_, others, counted);
 }
 
 std::optional<double> Column::cardinality_with(std::span<const ColumnPtr> others,
                                                Workers* workers) const {
-  std::unique_lock lock(distribution_mutex_);
+  std::unique_lock lock(measurements_mutex_);
   const std::optional<double> known = recall(cardinalities_, others);
   if (known || workers == nullptr) return known;
   lock.unlock();
@@ -139,7 +139,7 @@ std::optional<double> Column::cardinality_with(std::span<const ColumnPtr> others
 }
 
 text::Index& Column::text_index(Workers& workers) const {
-  std::unique_lock lock(distribution_mutex_);
+  std::unique_lock lock(measurements_mutex_);
   if (text_index_) return *text_index_;
   lock.unlock();
   const auto& dictionary = encoding_.dictionary;

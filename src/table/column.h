@@ -73,7 +73,7 @@ class Column {
   u32 nulls_ = 0;
   std::vector<Zone> zones_;
   Zone inner_zone_;
-  mutable std::mutex distribution_mutex_;
+  mutable std::mutex measurements_mutex_;
   mutable std::optional<Distribution> distribution_;
   mutable Remembered<Combinations> combinations_;
   mutable Remembered<double> cardinalities_;

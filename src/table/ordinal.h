@@ -38,6 +38,7 @@ struct Unpacked {
 };
 
 inline constexpr int kLeastExponent = -1074;
+inline constexpr int kSignificandBits = 53;
 
 inline Unpacked unpack(double value) {
   const auto bits = std::bit_cast<u64>(value);

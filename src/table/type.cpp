@@ -74,9 +74,12 @@ std::string Type::name() const {
   return kNames[static_cast<size_t>(id)];
 }
 
+std::string explain_column_limit() {
+  return fmt::format("there are more columns than the limit of {}", kMostColumns);
+}
+
 void require_few_columns(size_t columns) {
-  if (columns > kMostColumns)
-    fail(ErrorKind::Unsupported, "there are more columns than the limit of {}", kMostColumns);
+  if (columns > kMostColumns) fail(ErrorKind::Unsupported, "{}", explain_column_limit());
 }
 
 }  // namespace sluice

@@ -44,6 +44,8 @@ struct Interval {
   }
 };
 
+inline constexpr int kMostDigits = 38;  // Of a decimal.
+
 struct Type {
   TypeId id = TypeId::Null;
   u8 precision = 0;  // Decimals only.
@@ -89,6 +91,7 @@ using Schema = std::vector<Field>;
 
 // Of a table or a result.
 inline constexpr size_t kMostColumns = 20'000;
+[[nodiscard]] std::string explain_column_limit();
 void require_few_columns(size_t columns);
 
 }  // namespace sluice

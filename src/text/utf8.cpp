@@ -62,7 +62,7 @@ CodePoint first_code_point(std::string_view text) {
   if (bytes < 2 || bytes > std::min<size_t>(4, text.size())) return kInvalid;
   i32 value = lead & (0x7f >> bytes);
   for (const char byte : text.substr(1, bytes - 1)) {
-    if ((byte & 0xc0) != 0x80) return kInvalid;
+    if (!is_continuation(byte)) return kInvalid;
     value = (value << 6) | (byte & 0x3f);
   }
   const bool surrogate = value >= 0xd800 && value <= 0xdfff;
@@ -82,7 +82,7 @@ size_t terminal_columns(i32 point) {
 std::optional<size_t> find_invalid_utf8(std::string_view text) {
   for (size_t at = 0; at < text.size();) {
     size_t end = std::min(at + kBlock, text.size());
-    for (int back = 0; back < 3 && end < text.size() && (text[end] & 0xc0) == 0x80; ++back) --end;
+    for (int back = 0; back < 3 && end < text.size() && is_continuation(text[end]); ++back) --end;
     const std::string_view block = text.substr(at, end - at);
     if (is_ascii(block) || is_whole_and_valid(block)) at = end;
     while (at < end) {

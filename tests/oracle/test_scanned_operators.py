@@ -6,8 +6,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pytest
 
-import sluice
-from oracle.compare import guard_of
+from oracle.compare import allowing_refusal
 from oracle.edges import EDGES, check_values, is_moment, load_edges
 
 # Wide types whose values a kernel can hold.
@@ -73,13 +72,9 @@ def test_an_operator_in_a_key(engines, operator_seed):
     rng = random.Random(operator_seed)
     for _ in range(20):
         expr = draw(rng)
-        try:
+        with allowing_refusal():
             db.sql(f"explain select count(*) from t group by {expr}")
             break
-        except sluice.BackendError as refusal:
-            if not guard_of(refusal):
-                raise
-            print(f"{expr}: {refusal}")
     print(expr)
     # A key of -0.0 is 0.0, and DuckDB sometimes writes more digits of a FLOAT than it needs.
     if duck.execute(f"describe select {expr} from t").fetchone()[1] in ("FLOAT", "DOUBLE"):

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/error.h"
+#include "io/failures.h"
 #include "io/half_float.h"
 #include "io/require_utf8.h"
 #include "table/encode.h"
@@ -59,10 +60,6 @@ void with_integer_layout(Layout layout, Body body) {
     case Layout::UInt64: return body(u64{});
     default: return body(i64{});
   }
-}
-
-[[noreturn]] void fail_out_of_range(Type type) {
-  fail(ErrorKind::Data, "a value is out of range for {}", type.name());
 }
 
 i128 load_wide(const ArrowType& type, const void* data, size_t index) {

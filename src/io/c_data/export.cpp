@@ -174,7 +174,7 @@ int error_code_of(ArrowArrayStream* stream, Body body) {
 
 void require_fit(const Field& field, const Vector& values) {
   if (field.type.id == TypeId::HugeInt) {
-    static constexpr u128 kLimit = power_of_ten(38);
+    static constexpr u128 kLimit = power_of_ten(kMostDigits);
     for (size_t row = 0; row < values.size(); ++row) {
       if (!values.valid(row) || magnitude(values.integer(row)) < kLimit) continue;
       fail(ErrorKind::Data,

@@ -13,8 +13,6 @@
 namespace sluice::io {
 namespace {
 
-constexpr int kMostDigits = 38;
-
 struct KnownFormat {
   std::string_view format;
   ArrowType type;

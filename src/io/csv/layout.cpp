@@ -78,15 +78,21 @@ void pass_uneven_lines(Document& document, std::optional<char> delimiter) {
   }
 }
 
+bool lacks_first_cell(const Sample::Row& row) { return row.cells[0].text.empty(); }
+
+// A row of units has none for the first column, which names the rows.
+bool is_shaped_like_units(const Sample::Row& row) {
+  return row.cells.size() > 2 && lacks_first_cell(row);
+}
+
 // Plain numbers have a dash for their unit. No other row lacks its first cell.
 bool has_dashes_for_units(std::span<const Sample::Row> rows) {
-  const auto lacks_first = [](const Sample::Row& row) { return row.cells[0].text.empty(); };
   const auto is_dash_or_empty = [](const Cell& cell) {
     return cell.text.empty() || cell.text == "-";
   };
-  return rows.size() > 3 && rows[1].cells.size() > 2 && rows[1].filled() != 0 &&
-         lacks_first(rows[1]) && std::ranges::all_of(rows[1].cells, is_dash_or_empty) &&
-         std::ranges::none_of(rows.subspan(2), lacks_first);
+  return rows.size() > 3 && is_shaped_like_units(rows[1]) && rows[1].filled() != 0 &&
+         std::ranges::all_of(rows[1].cells, is_dash_or_empty) &&
+         std::ranges::none_of(rows.subspan(2), lacks_first_cell);
 }
 
 // A spreadsheet pads its title to the table's width.
@@ -105,8 +111,7 @@ void pass_padded_lines(Document& document, const Sample& sample) {
     }
     // One word among numbers is a value like any other, which makes its column text.
     const bool has_most_below = rows.size() - row > std::max<size_t>(row + 1, 2);
-    const bool is_of_units =
-        row == 1 && rows[row].cells.size() > 2 && rows[row].cells[0].text.empty();
+    const bool is_of_units = row == 1 && is_shaped_like_units(rows[row]);
     if (has_most_below && (labels > 1 || is_of_units)) raise_lower_header(document, lower.begin);
     return;
   }

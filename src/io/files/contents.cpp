@@ -5,13 +5,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstdio>
-#include <system_error>
 
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/integers.h"
+#include "io/failures.h"
 
 namespace sluice::io {
 namespace {
@@ -22,10 +21,6 @@ constexpr i64 kSmallestMapped = i64{1} << 20;
 struct Close {
   void operator()(std::FILE* file) const { std::fclose(file); }
 };
-
-[[noreturn]] void fail_with_errno() {
-  fail(ErrorKind::File, "{}", std::generic_category().message(errno));
-}
 
 // Mapped pages count as the process's memory until it gives them up.
 void release_pages([[maybe_unused]] std::string_view mapped, [[maybe_unused]] size_t begin,

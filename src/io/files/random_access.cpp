@@ -5,18 +5,11 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <system_error>
 
 #include "base/error.h"
+#include "io/failures.h"
 
 namespace sluice::io {
-namespace {
-
-[[noreturn]] void fail_with_errno() {
-  fail(ErrorKind::File, "{}", std::generic_category().message(errno));
-}
-
-}  // namespace
 
 RandomAccessFile::RandomAccessFile(const std::string& path)
     : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {

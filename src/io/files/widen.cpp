@@ -23,7 +23,8 @@ int whole_digits(Type type) {
 
 Type wider_decimal(Type a, Type b) {
   const int scale = std::max(a.scale, b.scale);
-  return Type::decimal(std::min(38, std::max(whole_digits(a), whole_digits(b)) + scale), scale);
+  return Type::decimal(std::min(kMostDigits, std::max(whole_digits(a), whole_digits(b)) + scale),
+                       scale);
 }
 
 // Units in a day, or in 1.

@@ -42,7 +42,6 @@ std::optional<Field> integer_type(const Annotation& annotation, Physical physica
 }
 
 std::optional<Field> decimal_type(const Annotation& annotation, Physical physical) {
-  constexpr i64 kMostDigits = 38;
   const i64 precision = annotation.precision;
   const i64 scale = annotation.scale;
   if (physical != Physical::Int32 && physical != Physical::Int64 && physical < Physical::Bytes) {

@@ -1,5 +1,6 @@
 #include "io/parquet/plain.h"
 
+#include "io/failures.h"
 #include "io/half_float.h"
 #include "table/calendar.h"
 
@@ -17,10 +18,6 @@ void read_as(std::span<T> out, const char* bytes) {
   read_each(out, bytes, sizeof(Stored), [](const char* place) {
     return static_cast<T>(static_cast<Meant>(load<Stored>(place)));
   });
-}
-
-[[noreturn]] void fail_out_of_range(Type type) {
-  fail(ErrorKind::Data, "a value is out of range for {}", type.name());
 }
 
 // Spark adds the Julian epoch in wrapping arithmetic, so the same arithmetic takes it off.

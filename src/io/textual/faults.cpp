@@ -39,8 +39,6 @@ Fault oversized_field(size_t offset) {
   return {offset, fmt::format("a field is longer than the limit of {} MiB", kMostFieldBytes >> 20)};
 }
 
-Fault too_many_columns(size_t offset) {
-  return {offset, fmt::format("there are more columns than the limit of {}", kMostColumns)};
-}
+Fault too_many_columns(size_t offset) { return {offset, explain_column_limit()}; }
 
 }  // namespace sluice::io::textual
