@@ -6,6 +6,7 @@
 #include "sql/build.h"
 #include "sql/coercion.h"
 #include "sql/insertion.h"
+#include "table/number_text.h"
 #include "table/value_text.h"
 
 namespace sluice::engine {
@@ -17,25 +18,43 @@ std::optional<Type> type_that_tells(Type from, Type to) {
   if (from.id != TypeId::Text) return from;
   if (to.id == TypeId::Date) return TypeId::Timestamp;
   if (to.id == TypeId::Timestamp) return TypeId::TimestampTz;
-  if (to.id == TypeId::HugeInt) return TypeId::Double;
-  if (!to.is_integer() && to.id != TypeId::Decimal) return std::nullopt;
-  const Type exact = sql::as_decimal(to);
-  return Type::decimal(kMostDigits, kMostDigits - exact.precision + exact.scale);
+  return std::nullopt;
+}
+
+[[noreturn]] void fail_as_changed(const Batch& given_and_cast, size_t row) {
+  const Vector& cast = given_and_cast.columns[1];
+  fail(ErrorKind::Data, "{} would change to {} in a column of {}",
+       to_text(given_and_cast.columns[0], row), to_text(cast, row), cast.type().name());
+}
+
+// No type holds every number that text can spell, so the digits themselves are checked.
+void require_every_digit(const RowList& rows, const ExprPtr& given, const ExprPtr& cast,
+                         Workers& workers) {
+  const std::vector<ExprPtr> exprs = {given, cast};
+  const RowList::Take check = [&](size_t, const Batch& values) {
+    const auto texts = values.columns[0].values<std::string_view>();
+    for (size_t row = 0; row < values.rows; ++row) {
+      if (values.columns[0].valid(row) && is_rounded_by(texts[row], cast->type))
+        fail_as_changed(values, row);
+    }
+  };
+  run_to_end(rows.evaluate(exprs, check, workers));
 }
 
 void require_same_values(const RowList& rows, const ExprPtr& given, const ExprPtr& cast,
                          Workers& workers) {
+  if (cast->op == Op::Constant) return;
+  if (given->type.id == TypeId::Text && cast->type.is_numeric() && !cast->type.is_real())
+    return require_every_digit(rows, given, cast, workers);
   const std::optional<Type> telling = type_that_tells(given->type, cast->type);
-  if (!telling || cast->op == Op::Constant) return;
+  if (!telling) return;
   const std::vector<ExprPtr> exprs = {
+      given, cast,
       sql::call(Op::NotDistinct, TypeId::Boolean,
-                {sql::cast_to(*telling, given), sql::cast_to(*telling, cast)}),
-      given, cast};
-  const RowList::Take check = [&](size_t, const Batch& values) {
+                {sql::cast_to(*telling, given), sql::cast_to(*telling, cast)})};
+  const RowList::Take check = [](size_t, const Batch& values) {
     for (size_t row = 0; row < values.rows; ++row) {
-      if (values.columns[0].integer(row) != 0) continue;
-      fail(ErrorKind::Data, "{} would change to {} in a column of {}",
-           to_text(values.columns[1], row), to_text(values.columns[2], row), cast->type.name());
+      if (values.columns[2].integer(row) == 0) fail_as_changed(values, row);
     }
   };
   run_to_end(rows.evaluate(exprs, check, workers));
@@ -62,10 +81,7 @@ void append_rows(std::string_view name, Table& rows, Tables& tables, Workers& wo
   std::vector<size_t> places;
   for (const Field& field : rows.schema()) {
     const size_t place = sql::place_of_column(field.name, schema, places);
-    if (!field.unsupported.empty()) {
-      fail(ErrorKind::Unsupported, "column \"{}\" has the type {}, which is not supported",
-           field.name, field.unsupported);
-    }
+    if (!field.unsupported.empty()) fail(ErrorKind::Unsupported, "{}", explain_unsupported(field));
     given[place] = make_input(places.size(), field.type);
     places.push_back(place);
   }

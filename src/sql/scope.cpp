@@ -113,8 +113,7 @@ Extent Scope::check_extent(const Expr& expr, size_t offset) const {
 
 void require_readable(const Field& field, size_t offset) {
   if (field.unsupported.empty()) return;
-  fail_at(ErrorKind::Unsupported, offset, "column \"{}\" has the type {}, which is not supported",
-          field.name, field.unsupported);
+  fail_at(ErrorKind::Unsupported, offset, "{}", explain_unsupported(field));
 }
 
 void rename_columns(Schema& schema, std::span<const syntax::Name> names) {

@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <iterator>
@@ -66,7 +67,13 @@ std::optional<u128> leading_digits(std::string_view digits, i64 count) {
   return value + (digit(count) >= 5 ? 1 : 0);
 }
 
-std::optional<i128> read_scientific(TextCursor text, Type type) {
+struct Scientific {
+  bool negative;
+  std::string digits;
+  i64 point;  // How many digits stand before it, once the exponent has moved it.
+};
+
+std::optional<Scientific> split_scientific(TextCursor text) {
   const bool negative = text.accept('-');
   if (!negative) text.accept('+');
   std::string digits;
@@ -75,10 +82,17 @@ std::optional<i128> read_scientific(TextCursor text, Type type) {
   if (text.accept('.')) read_digits(text, digits);
   const std::optional<i64> exponent = read_exponent(text);
   if (digits.empty() || !exponent || !text.finish()) return std::nullopt;
+  return Scientific{negative, std::move(digits), whole + *exponent};
+}
+
+std::optional<i128> read_scientific(TextCursor text, Type type) {
+  const std::optional<Scientific> number = split_scientific(text);
+  if (!number) return std::nullopt;
+  const auto& [negative, digits, point] = *number;
   if (negative && type.is_unsigned() && digits.find_first_not_of('0') != std::string::npos) {
     return std::nullopt;
   }
-  const std::optional<u128> size = leading_digits(digits, whole + *exponent + type.scale);
+  const std::optional<u128> size = leading_digits(digits, point + type.scale);
   if (!size || *size > magnitude(negative ? kMinI128 : kMaxI128)) return std::nullopt;
   return static_cast<i128>(negative ? -*size : *size);
 }
@@ -146,6 +160,15 @@ std::optional<i128> parse_exact(std::string_view text, Type type) {
   if (!value) value = read_any(text, type);
   if (!value || !type.range().contains({*value, *value})) return std::nullopt;
   return value;
+}
+
+bool is_rounded_by(std::string_view text, Type type) {
+  TextCursor cursor{text};
+  cursor.skip_spaces();
+  const std::optional<Scientific> number = split_scientific(cursor);
+  if (!number) return false;
+  const auto kept = static_cast<size_t>(std::max<i64>(number->point + type.scale, 0));
+  return number->digits.find_first_not_of('0', kept) != std::string::npos;
 }
 
 void append_real(std::string& out, double value, Type type) {

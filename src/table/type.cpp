@@ -74,6 +74,11 @@ std::string Type::name() const {
   return kNames[static_cast<size_t>(id)];
 }
 
+std::string explain_unsupported(const Field& field) {
+  return fmt::format("column \"{}\" has the type {}, which is not supported", field.name,
+                     field.unsupported);
+}
+
 std::string explain_column_limit() {
   return fmt::format("there are more columns than the limit of {}", kMostColumns);
 }

@@ -87,6 +87,8 @@ struct Field {
   std::string unsupported;
 };
 
+[[nodiscard]] std::string explain_unsupported(const Field& field);
+
 using Schema = std::vector<Field>;
 
 // Of a table or a result.
