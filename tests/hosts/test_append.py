@@ -52,6 +52,35 @@ def test_rows_that_do_not_fit_add_nothing(db, rows, error, words):
     assert rows_of(db, "select count(*) from t") == [(1,)]
 
 
+@pytest.mark.parametrize(
+    ("kind", "fits", "rounded"),
+    [
+        ("decimal(38, 2)", ["1.0100", " 101e-2 ", "0.0101e2"], ["1.005", "1e-3", "1_0.00_1"]),
+        ("hugeint", ["9007199254740993.0"], ["9007199254740993.5", "5e-1"]),
+        ("bigint", ["16.000", "0x10", "1600e-2"], ["1.00000000000000000001", "-1e-40"]),
+    ],
+)
+def test_text_keeps_every_digit(db, kind, fits, rounded):
+    db.sql(f"create table u(n {kind})")
+    for text in rounded:
+        with pytest.raises(sluice.DataError, match="would change"):
+            db.append("u", {"n": [*fits, text]})
+    db.append("u", {"n": [*fits, None]})
+    assert rows_of(db, "from u") == [(Decimal(fits[0]),)] * len(fits) + [(None,)]
+
+
+def test_a_table_that_grows_is_looked_up_with_its_new_rows(backend):
+    db, size = sluice.connect(backend), 70_000
+    db.register("facts", {"k": np.arange(4 * size) % (size + 2)})
+    db.register("names", {"k": np.arange(size), "v": np.ones(size, np.int64)})
+    query = "select count(*), sum(v) from facts join names using (k)"
+    matches = total = 4 * size - 6
+    for key, value in ((size, 100), (size + 1, 1000)):
+        db.append("names", {"k": [key], "v": [value]})
+        matches, total = matches + 3, total + 3 * value
+        assert [rows_of(db, query) for _ in range(2)] == [[(matches, total)]] * 2
+
+
 def test_a_failed_insert_adds_nothing(db):
     with pytest.raises(sluice.DataError):
         db.sql("insert into t(n) select x from (values (1), (300)) v(x)")

@@ -11,7 +11,7 @@
 namespace sluice::engine::join {
 
 // Any test may be null. An inner join's are repeated by the scan, so here they only spare work, and
-// a row that fails one goes on.
+// a row in which one raises an error goes on.
 struct Condition {
   bool is_left = false;
   std::vector<ExprPtr> scanned_keys;
@@ -32,7 +32,7 @@ struct OtherSide {
 // The columns that the expressions read, at their places.
 [[nodiscard]] Batch read_rows(const Segment& segment, std::span<const u32> rows,
                               std::span<const ExprPtr> exprs);
-// The places in the batch where the test is TRUE. A row that fails it throws, or else passes.
+// The places in the batch where the test is TRUE. A row with an error throws, or else passes.
 [[nodiscard]] Buffer<u32> passing(const ExprPtr& test, const Batch& batch, bool throws);
 void keep_passing(const ExprPtr& test, const Segment& segment, bool throws, Buffer<u32>& rows);
 [[nodiscard]] Batch evaluate_keys(std::span<const ExprPtr> keys, const Batch& inputs);

@@ -122,6 +122,10 @@ class Joiner {
 
   [[nodiscard]] OtherSide other_side(size_t source) {
     std::vector<Segment>& segments = sources_[source].segments;
+    if (segments.size() > 1 && sources_[source].table != nullptr) {
+      if (std::optional<Segment> whole = lookups_.as_one(segments, workers_))
+        segments = {std::move(*whole)};
+    }
     segments = join_segments(std::move(segments), workers_);
     if (segments.size() > 1) {
       fail(ErrorKind::Unsupported, "only the source that a join scans may have more than {} rows",

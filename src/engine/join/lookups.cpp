@@ -155,8 +155,36 @@ std::optional<Segment> Lookups::join(Segment scanned, const OtherSide& other,
   return scanned;
 }
 
+// A table that has grown keeps its first piece, and its older whole is of no more use.
+ColumnPtr Lookups::whole_of(const std::vector<ColumnPtr>& pieces, Workers& workers) {
+  for (const WholeColumn& whole : wholes_) {
+    if (std::ranges::equal(whole.pieces, pieces, {}, &Held::lock)) return whole.column;
+  }
+  std::erase_if(wholes_, [&](const WholeColumn& whole) {
+    return whole.pieces.front().lock() == pieces.front();
+  });
+  wholes_.push_back({{pieces.begin(), pieces.end()}, concatenate(pieces, workers)});
+  return wholes_.back().column;
+}
+
+std::optional<Segment> Lookups::as_one(std::span<const Segment> pieces, Workers& workers) {
+  const u64 rows = rows_in(pieces);
+  if (rows > kMostCodes) return std::nullopt;
+  forget_unreachable();
+  Segment whole{.rows = static_cast<u32>(rows)};
+  for (size_t column = 0; column < pieces.front().columns.size(); ++column) {
+    std::vector<ColumnPtr> parts;
+    for (const Segment& piece : pieces) parts.push_back(piece.columns[column]);
+    whole.columns.push_back(whole_of(parts, workers));
+  }
+  return whole;
+}
+
 // Dropping a layout may leave another that was built on it unreachable.
 void Lookups::forget_unreachable() {
+  std::erase_if(wholes_, [](const WholeColumn& whole) {
+    return std::ranges::any_of(whole.pieces, &Held::expired);
+  });
   const auto is_unreachable = [](const Layout& layout) {
     return std::ranges::any_of(layout.origin.columns, &Held::expired);
   };

@@ -17,6 +17,9 @@ class Lookups {
   [[nodiscard]] std::optional<Segment> join(Segment scanned, const OtherSide& other,
                                             const Condition& condition, size_t matched,
                                             Workers& workers);
+  // The other side's pieces as one segment. Its columns are the same ones for as long as the pieces
+  // last, so that their layouts are found again. Nothing if they are too many rows to keep twice.
+  [[nodiscard]] std::optional<Segment> as_one(std::span<const Segment> pieces, Workers& workers);
   void forget_unreachable();
 
  private:
@@ -37,11 +40,17 @@ class Lookups {
 
     [[nodiscard]] ColumnPtr of(const ColumnPtr& column, Workers& workers);
   };
+  struct WholeColumn {
+    std::vector<Held> pieces;
+    ColumnPtr column;
+  };
 
+  [[nodiscard]] ColumnPtr whole_of(const std::vector<ColumnPtr>& pieces, Workers& workers);
   [[nodiscard]] static Origin origin_of(const Segment& scanned, const OtherSide& other,
                                         const Condition& condition);
 
   std::list<Layout> layouts_;  // Most recently used first.
+  std::vector<WholeColumn> wholes_;
 };
 
 }  // namespace sluice::engine::join
