@@ -36,9 +36,7 @@ sql::Query extremes_of(const sql::Query& query) {
 Task<sql::Query> narrow_arg_extremes(sql::Query query, QueryRunner& runner) {
   const sql::Query extremes = extremes_of(query);
   const io::Rows found = co_await runner.to_rows(extremes);
-  size_t groups = 0;
-  for (const Batch& batch : found.batches) groups += batch.rows;
-  if (groups > kMostExtremes) co_return query;
+  if (rows_in(found.batches) > kMostExtremes) co_return query;
   for (size_t column = 0; sql::Aggregate& aggregate : query.aggregates) {
     if (!aggregate.is_arg_extreme()) continue;
     Vector values(aggregate.second->type, 0);

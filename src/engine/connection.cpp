@@ -20,8 +20,8 @@ Workers::ProgressSink progress_sink(std::function<void(const Progress&)> on_prog
 std::shared_ptr<Connection::State> open(Options options) {
   // One step of a scan needs this much, whatever the device is given.
   constexpr u64 kLeastOnHost = 32'000'000;
-  const bool is_on_gpu = options.backend != Backend::Auto && options.backend != Backend::Cpu;
-  const std::optional<u64> limit = is_on_gpu ? std::nullopt : options.memory_limit;
+  const std::optional<u64> limit =
+      engine::is_gpu(options.backend) ? std::nullopt : options.memory_limit;
   auto state = std::make_shared<Connection::State>(std::move(options), engine::native_host());
   if (limit) state->workers.limit_memory(std::max(*limit, kLeastOnHost));
   return state;

@@ -194,17 +194,14 @@ std::string Report::json() const {
                                 stage.strategy, route::name_of(stage.tier));
   for (const Figure& figure : every_figure_of(*this))
     out += fmt::format(R"(,"{}":{})", figure.name, figure.value);
-  std::vector<std::string> guards;
-  for (const route::Verdict& verdict : stage.explanation.guards)
-    guards.push_back(fmt::format(R"("{}":"{}")", verdict.guard, verdict.outcome));
   std::vector<std::string> candidates;
   for (const route::Candidate& candidate : stage.explanation.candidates)
     candidates.push_back(json_of(candidate, stage));
   std::vector<std::string> reasons = reasons_of(*this);
   for (std::string& reason : reasons) reason = json_string(reason);
-  return out + fmt::format(R"(,"guards":{{{}}},"candidates":[{}],"reasons":[{}],"searches":{}}})",
-                           fmt::join(guards, ","), fmt::join(candidates, ","),
-                           fmt::join(reasons, ","), searches_json(*this));
+  return out + fmt::format(R"(,"guards":{},"candidates":[{}],"reasons":[{}],"searches":{}}})",
+                           stage.guards_json(), fmt::join(candidates, ","), fmt::join(reasons, ","),
+                           searches_json(*this));
 }
 
 void Report::write_text(std::ostream& out) const {

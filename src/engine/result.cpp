@@ -15,12 +15,7 @@ Result::Result(std::shared_ptr<const Data> data) : data_(std::move(data)) {}
 
 bool Result::returns_rows() const { return data_->rows != nullptr; }
 
-std::uint64_t Result::row_count() const {
-  const auto rows = rows_or_none(*data_);
-  u64 count = 0;
-  for (const Batch& batch : rows->batches) count += batch.rows;
-  return count;
-}
+std::uint64_t Result::row_count() const { return rows_in(rows_or_none(*data_)->batches); }
 
 std::vector<std::string> Result::column_names() const {
   const auto rows = rows_or_none(*data_);

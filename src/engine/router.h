@@ -11,6 +11,10 @@
 
 namespace sluice::engine {
 
+[[nodiscard]] constexpr bool is_gpu(Backend backend) {
+  return backend != Backend::Auto && backend != Backend::Cpu;
+}
+
 // What the router knows of a scan beyond its program.
 struct ScanFacts {
   bool kept = false;                     // As in `route::Situation`.
@@ -42,9 +46,7 @@ class Router {
 
   [[nodiscard]] Backend backend() const { return backend_; }
   [[nodiscard]] Policy policy() const { return policy_; }
-  [[nodiscard]] bool forces_gpu() const {
-    return backend_ != Backend::Auto && backend_ != Backend::Cpu;
-  }
+  [[nodiscard]] bool forces_gpu() const { return is_gpu(backend_); }
   [[nodiscard]] bool wants_reasons() const { return host_.wants_reasons; }
   [[nodiscard]] Devices& devices() { return devices_; }
   [[nodiscard]] WarmUps& warm_ups() { return warm_ups_; }

@@ -181,9 +181,7 @@ Task<Done> evaluate_in_place(std::vector<Batch>& pieces, std::span<const ExprPtr
     }
     piece.columns = std::move(values);
   };
-  size_t rows = 0;
-  for (const Batch& piece : pieces) rows += piece.rows;
-  if (rows > kChunkRows) co_return co_await workers.run(pieces.size(), evaluate_piece);
+  if (rows_in(pieces) > kChunkRows) co_return co_await workers.run(pieces.size(), evaluate_piece);
   for (size_t index = 0; index < pieces.size(); ++index) evaluate_piece(index, 0);
   co_return Done{};
 }

@@ -23,12 +23,9 @@ std::string account_of(const Stage& step) {
 
 std::string json_of(const std::optional<Stage>& step, bool is_timed) {
   if (!step) return "null";
-  std::vector<std::string> guards;
-  for (const route::Verdict& verdict : step->explanation.guards)
-    guards.push_back(fmt::format(R"("{}":"{}")", verdict.guard, verdict.outcome));
   return fmt::format(
-      R"({{"backend":"{}","tier":"{}","strategy":"{}","guards":{{{}}},"predicted_ms":{}{}}})",
-      step->backend, route::name_of(step->tier), step->strategy, fmt::join(guards, ","),
+      R"({{"backend":"{}","tier":"{}","strategy":"{}","guards":{},"predicted_ms":{}{}}})",
+      step->backend, route::name_of(step->tier), step->strategy, step->guards_json(),
       step->predicted_ms, is_timed ? fmt::format(R"(,"ms":{})", step->actual_ms) : "");
 }
 

@@ -27,6 +27,9 @@ struct Stage {
   u64 groups = 1;
   u64 hottest_rows = 0;
   u32 queries_in_scan = 1;
+
+  // An object with each guard's outcome.
+  [[nodiscard]] std::string guards_json() const;
 };
 
 }  // namespace sluice::engine

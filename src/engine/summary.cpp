@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/listing.h"
+#include "plan/simplify.h"
 #include "sql/script.h"
 #include "table/value_text.h"
 
@@ -62,7 +63,7 @@ sql::Query statistics_of(std::span<const Segment> segments, size_t column, Type 
                   average_of(type), deviation_of(type), quartile_of(type, "0.25"),
                   quartile_of(type, "0.5"), quartile_of(type, "0.75")),
       {});
-  return std::get<sql::Select>(script.bind(0, {catalog, {}})).query;
+  return plan::simplify(std::get<sql::Select>(script.bind(0, {catalog, {}})).query);
 }
 
 // Rounded as DuckDB's is: up from past the half, and towards 1970 before it.

@@ -136,6 +136,12 @@ Batch Batch::take(std::span<const u32> wanted) const {
   return taken;
 }
 
+u64 rows_in(std::span<const Batch> batches) {
+  u64 rows = 0;
+  for (const Batch& batch : batches) rows += batch.rows;
+  return rows;
+}
+
 bool identical(const Vector& a, size_t a_row, const Vector& b, size_t b_row) {
   if (a.state(a_row) != b.state(b_row)) return false;
   if (!a.valid(a_row)) return true;

@@ -111,4 +111,6 @@ struct Batch {
   [[nodiscard]] Batch take(std::span<const u32> wanted) const;
 };
 
+[[nodiscard]] u64 rows_in(std::span<const Batch> batches);
+
 }  // namespace sluice

@@ -106,8 +106,7 @@ void print(const Line& line, const Schema& schema, std::span<const size_t> width
 }  // namespace
 
 void write_table(const Rows& rows, std::ostream& out) {
-  u64 count = 0;
-  for (const Batch& batch : rows.batches) count += batch.rows;
+  const u64 count = rows_in(rows.batches);
   std::vector<Line> lines = lines_of(rows, count);
   std::vector<size_t> widths(rows.schema.size());
   for (const Line& line : lines) {
