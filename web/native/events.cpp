@@ -108,9 +108,9 @@ void table(const Schema& schema, u64 rows) {
        }));
 }
 
-void fetch(u32 id, const FileRequest& request) {
+void fetch(const FileRequest& request) {
   constexpr std::array kFormats = {"null", R"("csv")", R"("parquet")", R"("json")"};
-  send("fetch", R"("id":{},"format":{},"locations":[{}],"options":{{{}}})", id,
+  send("fetch", R"("format":{},"locations":[{}],"options":{{{}}})",
        kFormats.at(static_cast<size_t>(request.format)), joined(request.patterns, json_string),
        joined(request.options, [](const auto& option) {
          return json_string(option.first) + ":" + json_string(option.second);

@@ -25,7 +25,7 @@ void progress(const Progress& progress);
 void result(u32 ticket, const Result& result);
 void failed(u32 ticket, const std::exception_ptr& error);
 void table(const Schema& schema, u64 rows);
-void fetch(u32 id, const FileRequest& request);
+void fetch(const FileRequest& request);
 void lab_count(u32 ticket, const lab::MillionRowCount& count);
 void lab_ended(u32 ticket);
 

@@ -182,7 +182,7 @@ SLUICE_EXPORT void sluice_append(io::TableBuilder* builder, const u32* name) {
 }
 
 SLUICE_EXPORT u32 sluice_awaited_fetch() {
-  return guarded([] { return instance().fetches().awaited(); });
+  return guarded([] { return instance().fetches().is_awaited() ? 1U : 0U; });
 }
 
 SLUICE_EXPORT void sluice_deliver(io::TableBuilder* builder) {

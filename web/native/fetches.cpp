@@ -28,11 +28,9 @@ TablePtr Fetches::open(const FileRequest& request) {
   }
   fetch = std::make_shared<Fetch>();
   fetches_[request] = awaited_ = fetch;
-  tell::fetch(++last_id_, request);
+  tell::fetch(request);
   throw engine::NotArrived{fetch};
 }
-
-u32 Fetches::awaited() const { return awaited_.expired() ? 0 : last_id_; }
 
 void Fetches::deliver(TablePtr table, const std::exception_ptr& error) {
   const std::shared_ptr<Fetch> fetch = std::exchange(awaited_, {}).lock();

@@ -15,8 +15,8 @@ class Fetches {
  public:
   // A `Host::open_files`.
   [[nodiscard]] TablePtr open(const FileRequest& request);
-  // A statement waits for one fetch at a time. This is its number, or 0.
-  [[nodiscard]] u32 awaited() const;
+  // A statement waits for one fetch at a time.
+  [[nodiscard]] bool is_awaited() const { return !awaited_.expired(); }
   // Gives that one its table, or its error.
   void deliver(TablePtr table, const std::exception_ptr& error);
 
@@ -25,7 +25,6 @@ class Fetches {
 
   std::map<FileRequest, std::weak_ptr<Fetch>> fetches_;
   std::weak_ptr<Fetch> awaited_;
-  u32 last_id_ = 0;
 };
 
 }  // namespace sluice::web

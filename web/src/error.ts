@@ -29,6 +29,11 @@ export class SluiceError extends Error {
   }
 }
 
+/** By name, because the Parquet reader's bundle has its own copy of the class. */
+export function isSluiceError(error: unknown): error is SluiceError {
+  return error instanceof Error && error.name === "SluiceError";
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,20 +1,9 @@
 // For the dashboard, the benchmarks and the tests. The package does not export this.
+import type { CliffPoint } from "./protocol.ts";
 import type { Sluice } from "./sluice.ts";
 import type { LoadedTable } from "./types.ts";
 
-/** One count of the lab's million-row experiment. */
-export interface CliffPoint {
-  processor: "gpu" | "cpu";
-  /** "no atomics", "global atomic", "block reduction", "thread-local counters" and so on. */
-  variant: string;
-  /** The share of rows that match. */
-  density: number;
-  rows: number;
-  /** The median time of one count. */
-  ms: number;
-  /** Empty when the count was right. */
-  mistake: string;
-}
+export type { CliffPoint };
 
 export interface CliffOptions {
   /** Hears of each point as it is measured, and of how many there will be. */

@@ -1,9 +1,8 @@
 // The messages between a page and the engine's worker.
 import type { ErrorKind } from "./error.ts";
-import type { CliffPoint } from "./internals.ts";
-import type { WireRows } from "./rows.ts";
-import type { WireSource } from "./source.ts";
 import type { Column, Explanation, Format, Info, LoadedTable, Progress, Route } from "./types.ts";
+import type { WireRows } from "./wire_rows.ts";
+import type { WireSource } from "./wire_source.ts";
 
 /** A bundler renames the package's files, so the page tells the worker where they are. */
 export interface Assets {
@@ -31,6 +30,20 @@ export interface WireResult {
   route: Route;
   explanation: Explanation | null;
   rows: WireRows;
+}
+
+/** One count of the lab's million-row experiment. */
+export interface CliffPoint {
+  processor: "gpu" | "cpu";
+  /** "no atomics", "global atomic", "block reduction", "thread-local counters" and so on. */
+  variant: string;
+  /** The share of rows that match. */
+  density: number;
+  rows: number;
+  /** The median time of one count. */
+  ms: number;
+  /** Empty when the count was right. */
+  mistake: string;
 }
 
 export interface Calls {

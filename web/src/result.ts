@@ -1,6 +1,7 @@
 import type { WireResult } from "./protocol.ts";
-import { rowsToIPC, rowsToObjects, type WireRows } from "./rows.ts";
+import { rowsToIPC, rowsToObjects } from "./rows.ts";
 import type { Column, Route, Row } from "./types.ts";
+import type { WireRows } from "./wire_rows.ts";
 
 /** A statement's rows. They belong to the page, and stay valid after `close`. */
 export class Result {

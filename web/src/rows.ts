@@ -6,8 +6,6 @@ import { SluiceError } from "./error.ts";
 import type { Row } from "./types.ts";
 import { decimalOf, type WireBatch, type WireColumn, type WireRows } from "./wire_rows.ts";
 
-export type { WireRows };
-
 export function rowsToObjects({ fields, batches }: WireRows, limit = Infinity): Row[] {
   const keys = distinctKeys(fields.map(({ name }) => name));
   // Copies of it own even a key named __proto__, so assigning to that sets no prototype.

@@ -1,5 +1,5 @@
 // What `Sluice.create` makes of its options and of the page.
-import { nodeThreads } from "./platform.ts";
+import { baseUrl, inNode } from "./platform.ts";
 import type { Settings } from "./protocol.ts";
 import { findAssets } from "./spawn.ts";
 import type { Options } from "./types.ts";
@@ -23,11 +23,10 @@ function wholeNumber(name: string, value: number, least: number, most: number): 
 }
 
 export function settle(options: Options): { settings: Settings; whyOneThread: string | null } {
-  const inNode = nodeThreads() !== undefined;
   const { threads: asked, memoryLimit } = options;
   const cores = Math.min(navigator.hardwareConcurrency || 1, MOST_THREADS_BY_DEFAULT);
   const wanted = wholeNumber("threads", asked ?? cores, 1, MOST_THREADS);
-  const threads = inNode || globalThis.crossOriginIsolated ? wanted : 1;
+  const threads = inNode() || globalThis.crossOriginIsolated ? wanted : 1;
   return {
     settings: {
       backend: oneOf("backend", options.backend ?? "auto", ["auto", "cpu", "webgpu"]),
@@ -42,9 +41,4 @@ export function settle(options: Options): { settings: Settings; whyOneThread: st
     },
     whyOneThread: threads < wanted ? NOT_ISOLATED : null,
   };
-}
-
-function baseUrl(): string | undefined {
-  if (nodeThreads() !== undefined) return undefined;
-  return typeof document === "undefined" ? location.href : document.baseURI;
 }

@@ -1,31 +1,16 @@
 // Makes a source fit to send to the worker. What is transferred is always a copy.
 import { isLibraryTable, type LibraryTable, piecesOfTable } from "./columnar/arrow_table.ts";
-import { concatenate, isIndexed } from "./columnar/concatenate.ts";
+import { copier, isIndexed } from "./columnar/concatenate.ts";
 import { within } from "./columnar/faults.ts";
 import { piecesOfObjects } from "./columnar/objects.ts";
 import { type Pace, pacer } from "./columnar/pace.ts";
 import { buffersOf, bytesOf, type Piece, type PiecedTable, regroup } from "./columnar/piece.ts";
 import { SluiceError } from "./error.ts";
+import { baseUrl } from "./platform.ts";
 import type { Source } from "./types.ts";
-
-export type WireFile =
-  | { kind: "url"; url: string }
-  | { kind: "path"; path: string }
-  | { kind: "blob"; name: string | null; blob: Blob }
-  | { kind: "bytes"; bytes: Uint8Array };
-
-export type WireSource = WireFile | { kind: "table"; table: PiecedTable };
+import { wireForLocation, type WireSource } from "./wire_source.ts";
 
 const BYTES_PER_COPY = 1 << 22;
-
-/** Without a base, as in Node, a location without a scheme is a path. */
-export function wireForLocation(location: string, base: string | undefined): WireSource {
-  // One letter before a colon is a Windows drive.
-  const hasScheme = /^([a-z][a-z\d+.-]+:\/\/|(blob|data|file):)/i.test(location);
-  if (base === undefined && !hasScheme) return { kind: "path", path: location };
-  if (!URL.canParse(location, base)) throw new SluiceError("file", `"${location}" is not a URL`);
-  return { kind: "url", url: new URL(location, base).href };
-}
 
 export async function toWire(
   source: Source,
@@ -33,11 +18,12 @@ export async function toWire(
 ): Promise<{ wire: WireSource; transfer: Transferable[] }> {
   signal?.throwIfAborted();
   const wire = await describe(source, pacer(signal));
-  return { wire, transfer: ownedBuffers(wire).map((view) => view.buffer as ArrayBuffer) };
+  const buffers = new Set(ownedBuffers(wire).map((view) => view.buffer as ArrayBuffer));
+  return { wire, transfer: [...buffers] };
 }
 
 async function describe(source: unknown, pace: Pace): Promise<WireSource> {
-  if (typeof source === "string") return wireForLocation(source, baseOfPage());
+  if (typeof source === "string") return wireForLocation(source, baseUrl());
   if (source instanceof URL) return { kind: "url", url: source.href };
   if (source instanceof Blob) {
     return { kind: "blob", name: source instanceof File ? source.name : null, blob: source };
@@ -52,11 +38,6 @@ async function describe(source: unknown, pace: Pace): Promise<WireSource> {
     "unsupported",
     "a source must be a URL, a File or Blob, a buffer, an Arrow table or an array of objects",
   );
-}
-
-function baseOfPage(): string | undefined {
-  const scope = globalThis as { document?: Document; location?: Location };
-  return scope.document?.baseURI ?? scope.location?.href;
 }
 
 // By tag, since a buffer may come from another frame, and SharedArrayBuffer may be undefined.
@@ -78,9 +59,10 @@ async function copyTable(source: LibraryTable, pace: Pace): Promise<PiecedTable>
   for (const column of table.columns) {
     if (!column.pieces) continue;
     const runs = regroup(column.pieces);
+    const copyRun = copier();
     const copyNext = () => {
       const run = runs.next().value;
-      return run && concatenate(run);
+      return run && copyRun(run);
     };
     const copies: Piece[] = [];
     for (let copy; (copy = within(`column "${column.name}"`, "data", copyNext)); await pace()) {

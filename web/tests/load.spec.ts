@@ -205,6 +205,14 @@ test("a file that cannot be read is refused by name", async ({ site: { page, ser
   }
 });
 
+test("a URL's password stays out of errors", async ({ site }) => {
+  const found = await site.page.evaluate(() =>
+    failureOf(roundTrip(`http://me:secret@${location.host}/rows.csv?key=secret`)),
+  );
+  expect(found).toMatch(/^file: .*request failed/);
+  expect(found).not.toContain("secret");
+});
+
 test("a header that resembles another format is still CSV", async ({ site }) => {
   for (const name of ["PAR1", "[id]", "{x}", "ARROW1", "<5"]) {
     const text = `${name},other\n1,2\n`;
@@ -261,6 +269,10 @@ test("objects are never coerced", async ({ site }) => {
   expect(others.map((error) => error.split(":")[0]).join()).toBe(
     "data,data,data,unsupported,unsupported",
   );
+  const map = await site.page.evaluate(() =>
+    failureOf(roundTrip([{ v: 1 }, new Map([["v", 2]])] as never)),
+  );
+  expect(map).toMatch(/^data: row 1 is not an object/);
 });
 
 test("the page gets turns while many objects are read", async ({ site }) => {
@@ -299,6 +311,16 @@ test("a Flechette table loads, with several batches and dictionaries", async ({ 
   });
   expect(found).toEqual(given);
   expect(after).toEqual(given);
+});
+
+test("the pieces of a long column share its dictionary", async ({ site }) => {
+  const found = await site.page.evaluate(async () => {
+    const label = Array.from({ length: 300_000 }, (_, row) => `label ${row % 3}`);
+    const types = { label: flechette.dictionary(flechette.utf8()) };
+    await db.load("t", flechette.tableFromArrays({ label }, { types }));
+    return (await db.query("select label, count(*) n from t group by 1 order by 1")).toArray();
+  });
+  expect(found).toEqual([0, 1, 2].map((key) => ({ label: `label ${key}`, n: 100_000 })));
 });
 
 test("slices of an Arrow JS table load", async ({ site: { page, server } }) => {

@@ -20,7 +20,21 @@ export function isIndexed(piece: Piece): piece is IndexedPiece {
 }
 
 export function concatenate(pieces: readonly Piece[], indexed = pieces.some(isIndexed)): Piece {
-  return indexed ? joinIndexed(pieces) : joinPlain(pieces as readonly PlainPiece[]);
+  return indexed
+    ? joinIndexed(pieces, (entries) => [joinPlain(entries)])
+    : joinPlain(pieces as readonly PlainPiece[]);
+}
+
+/** Concatenates runs of one column, whose copies share a dictionary where the runs do. */
+export function copier(): (run: readonly Piece[]) => Piece {
+  const copies = new Map<PlainPiece, PlainPiece>();
+  const copyOnce = (part: PlainPiece) => {
+    const copy = copies.get(part) ?? joinPlain([part]);
+    copies.set(part, copy);
+    return copy;
+  };
+  return (run) =>
+    run.some(isIndexed) ? joinIndexed(run, (entries) => entries.map(copyOnce)) : concatenate(run);
 }
 
 export function allocateText(bytes: number): Uint8Array {
@@ -84,7 +98,10 @@ function joinTextPieces(pieces: readonly TextPiece[]): TextPiece {
   return textPiece(joined, bytes);
 }
 
-function joinIndexed(pieces: readonly Piece[]): IndexedPiece {
+function joinIndexed(
+  pieces: readonly Piece[],
+  copy: (entries: PlainPiece[]) => PlainPiece[],
+): IndexedPiece {
   const indices = new Int32Array(countRows(pieces));
   const entries: PlainPiece[] = [];
   let latest: readonly PlainPiece[] = [];
@@ -104,7 +121,7 @@ function joinIndexed(pieces: readonly Piece[]): IndexedPiece {
     else for (let at = 0; at < into.length; at++) into[at] = base + at;
   }
   const validity = joinValidity(pieces);
-  return { layout: "indexed", length: row, validity, indices, dictionary: [joinPlain(entries)] };
+  return { layout: "indexed", length: row, validity, indices, dictionary: copy(entries) };
 }
 
 function shiftIndices(piece: IndexedPiece, base: number, into: Int32Array): void {

@@ -1,9 +1,4 @@
-import { type ErrorKind, messageOf, SluiceError } from "../error.ts";
-
-/** By name, because the Parquet reader's bundle has its own copy of the class. */
-export function isSluiceError(error: unknown): error is SluiceError {
-  return error instanceof Error && error.name === "SluiceError";
-}
+import { type ErrorKind, isSluiceError, messageOf, SluiceError } from "../error.ts";
 
 /** What a decoder threw, as an error that starts with its place. Its own kind comes first. */
 export function faultAt(place: string, error: unknown, kind: ErrorKind): SluiceError {

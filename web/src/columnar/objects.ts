@@ -34,8 +34,15 @@ export async function piecesOfObjects(
   return { rows, columns };
 }
 
+// These have no keys for what they hold, so each would be a row of NULLs.
+const KEYLESS = [Map, Set, Date, Promise];
+
+function hidesContents(value: object): boolean {
+  return Array.isArray(value) || KEYLESS.some((kind) => value instanceof kind);
+}
+
 function requireObject(value: unknown, row: number): Record<string, unknown> {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) {
+  if (typeof value !== "object" || value === null || hidesContents(value)) {
     throw new SluiceError("data", `row ${row} is not an object with a key for each column`);
   }
   return value as Record<string, unknown>;

@@ -1,4 +1,4 @@
-// Every source but CSV becomes columns of pieces: runs of rows in Arrow's layouts, as plain data.
+// Every source but text becomes columns of pieces: runs of rows in Arrow's layouts, as plain data.
 // Whoever makes a piece checks that its buffers hold its rows. `concatenate` checks indices.
 import type { Bits } from "./bits.ts";
 

@@ -1,8 +1,7 @@
 // The C++ core: `web/native/exports.cpp` as functions that take values and throw errors.
 import { type ErrorKind, messageOf, SluiceError } from "../error.ts";
-import type { CliffPoint } from "../internals.ts";
-import { nodeThreads } from "../platform.ts";
-import type { Settings, WireResult } from "../protocol.ts";
+import { inNode } from "../platform.ts";
+import type { CliffPoint, Settings, WireResult } from "../protocol.ts";
 import type { Format, LoadedTable } from "../types.ts";
 import type { Heap } from "./sink.ts";
 import { zoneImports } from "./zones.ts";
@@ -15,7 +14,6 @@ export type CoreEvent =
   | ({ type: "table" } & LoadedTable)
   | {
       type: "fetch";
-      id: number;
       format: Format | null;
       locations: string[];
       options: Record<string, string>;
@@ -68,7 +66,7 @@ function named<T>(url: string, loading: Promise<T>): Promise<T> {
 }
 
 async function compile(url: string): Promise<WebAssembly.Module> {
-  if (nodeThreads() !== undefined) {
+  if (inNode()) {
     const files = process.getBuiltinModule("node:fs/promises");
     return WebAssembly.compile(await files.readFile(new URL(url)));
   }
@@ -102,7 +100,7 @@ export class Core implements Heap {
       instantiateWasm: (given: WebAssembly.Imports, done: Instantiated) =>
         done(new WebAssembly.Instance(compiled, given), compiled),
       // Node finds the script by itself, and would take a URL for a path.
-      mainScriptUrlOrBlob: nodeThreads() === undefined ? assets.script : undefined,
+      mainScriptUrlOrBlob: inNode() ? undefined : assets.script,
     });
     this.#module = await named(assets.wasm, started);
   }

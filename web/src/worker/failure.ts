@@ -1,4 +1,4 @@
-import { type ErrorKind, messageOf, type SluiceError } from "../error.ts";
+import { type ErrorKind, isSluiceError, messageOf } from "../error.ts";
 
 /** After one of these the core's memory cannot be trusted. */
 export function isCrash(error: unknown): boolean {
@@ -8,10 +8,7 @@ export function isCrash(error: unknown): boolean {
 
 export function failureOf(error: unknown): { kind: ErrorKind; message: string } {
   const message = messageOf(error);
-  // By name, because the Parquet bundle has its own copy of the class.
-  if (error instanceof Error && error.name === "SluiceError") {
-    return { kind: (error as SluiceError).kind, message };
-  }
+  if (isSluiceError(error)) return { kind: error.kind, message };
   // Browsers agree on no more than this about a buffer that they cannot allocate.
   if (error instanceof RangeError && /alloc|memory|length/i.test(message)) {
     return { kind: "memory", message: `out of memory: ${message}` };

@@ -1,7 +1,7 @@
 // Tables that come from the page, and the files that a FROM clause names.
 import type { Calls, Settings } from "../protocol.ts";
-import { wireForLocation } from "../source.ts";
 import type { LoadedTable, Progress } from "../types.ts";
+import { wireForLocation } from "../wire_source.ts";
 import type { Core, CoreEvent } from "./core.ts";
 import { failureOf, isCrash } from "./failure.ts";
 import { readSource } from "./load/read_source.ts";

@@ -1,5 +1,5 @@
 // Lets the worker's messages in. A timer would take milliseconds to do the same.
-import { nodeThreads } from "../platform.ts";
+import { inNode } from "../platform.ts";
 
 function browserTurns(): () => Promise<void> {
   const { port1, port2 } = new MessageChannel();
@@ -12,5 +12,6 @@ function browserTurns(): () => Promise<void> {
     });
 }
 
-export const nextTurn: () => Promise<void> =
-  nodeThreads() === undefined ? browserTurns() : () => new Promise((go) => setImmediate(go));
+export const nextTurn: () => Promise<void> = inNode()
+  ? () => new Promise((go) => setImmediate(go))
+  : browserTurns();

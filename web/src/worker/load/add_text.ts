@@ -13,7 +13,7 @@ export async function addText(
   const { sink } = context;
   const length = contents.size;
   if (length >= 2 ** 32) throw new SluiceError("memory", "it is 4 GiB or larger");
-  const pointer = sink.heap.allocate(Math.max(length, 1));
+  const pointer = sink.heap.allocate(length);
   try {
     context.report({ phase: "decode", done: 0, total: length });
     for (let done = 0; done < length; done += BYTES_PER_COPY) {

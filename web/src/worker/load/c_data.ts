@@ -74,7 +74,7 @@ export class CDataWriter {
   }
 
   #copy(view: ArrayBufferView): number {
-    const pointer = this.#heap.allocate(Math.max(view.byteLength, 1));
+    const pointer = this.#heap.allocate(view.byteLength);
     this.#allocations.push(pointer);
     this.#heap.bytes().set(bytesOf(view), pointer);
     return pointer;

@@ -1,6 +1,7 @@
 import { faultAt } from "../../columnar/faults.ts";
 import { SluiceError } from "../../error.ts";
-import type { WireFile } from "../../source.ts";
+import { inNode } from "../../platform.ts";
+import type { WireFile } from "../../wire_source.ts";
 import type { LoadContext } from "../sink.ts";
 import { download } from "./download.ts";
 
@@ -42,10 +43,6 @@ export async function openContents(source: WireFile, context: LoadContext): Prom
   } catch (error) {
     throw faultAt("", error, "file");
   }
-}
-
-function inNode(): boolean {
-  return typeof process === "object" && typeof process.getBuiltinModule === "function";
 }
 
 export function ofBytes(bytes: Uint8Array): Contents {

@@ -38,7 +38,9 @@ export async function download(url: string, context: LoadContext): Promise<Uint8
 
 async function request(url: string, signal: AbortSignal): Promise<Response> {
   const response = await fetch(url, { signal }).catch((error: unknown) => {
-    throw new Error(`the request failed (${messageOf(error)}); check the address, and CORS`);
+    // Its password or query may be secret.
+    const cause = messageOf(error).replaceAll(url, "the URL");
+    throw new Error(`the request failed (${cause}); check the address, and CORS`);
   });
   if (response.ok) return response;
   await response.body?.cancel();

@@ -16,6 +16,7 @@ const EXTENSIONS = {
 // A header such as "PAR1,PAR2" is CSV. In Parquet, a Thrift field follows the mark.
 const PARQUET = /^PAR1(?![ -~\t\r\n]{4})/;
 const ARROW_MARKS = ["ARROW1\0\0", "\xff\xff\xff\xff"];
+const UNMARKED_ARROW = /^.{3}\0.\0\0\0/s;
 const HTML = /^(\xef\xbb\xbf)?\s*<(!doctype html|html[\s>]|head[\s>]|script[\s>]|!--)/i;
 
 const REFUSED_MARKS = {
@@ -35,6 +36,8 @@ export function chooseFormat(
   const expected = asked ?? marked ?? formatOfName(name);
   if (expected === undefined || expected === marked) return marked;
   if (!marked && (expected === "csv" || expected === "json")) return expected;
+  // Before Arrow 0.15, a stream started with a length alone.
+  if (!marked && expected === "arrow" && UNMARKED_ARROW.test(head)) return expected;
   const instead = marked ? `, but ${TITLES[marked]}` : "";
   throw new SluiceError("file", `it is not ${TITLES[expected]}${instead}`);
 }

@@ -3,17 +3,19 @@
 // hyparquet reads the footer and the page headers, and decompresses. Its rows would be an object
 // for each value, with decimals as floats, so pages are decoded here, straight to Arrow's layouts.
 import { parquetMetadata } from "hyparquet/src/metadata.js";
-import { decompressZstd } from "hyparquet-compressors";
 import type { Piece, PiecedTable } from "../../columnar/piece.ts";
 import { faultAt } from "../../columnar/faults.ts";
 import { decompressLz4Frame } from "./ipc/lz4_frame.ts";
 import type { IpcCodecs } from "./ipc/open.ts";
 import { readChunk } from "./parquet/pages.ts";
 import { fieldsOf, type Leaf } from "./parquet/schema.ts";
+import { unpackZstd } from "./zstd_frames.ts";
 
-export function unpackZstd(bytes: Uint8Array): Uint8Array {
-  return decompressZstd(bytes);
-}
+export { prepareChecksums } from "./checksums.ts";
+export { unpackZstd };
+
+// It compressed pages that it marked as uncompressed. One that gives no version counts as old.
+const HIDES_COMPRESSION = /^parquet-cpp(?! version ([2-9]|\d\d))( |$)/;
 
 export const ipcCodecs: IpcCodecs = { lz4: decompressLz4Frame, zstd: unpackZstd };
 
@@ -27,10 +29,12 @@ export function openParquet(bytes: Uint8Array): PiecedTable {
   if (!groups.every(({ rows }) => rows >= 0 && rows < 2 ** 31)) {
     throw new Error("a row group has an impossible number of rows");
   }
+  const hidesCompression = HIDES_COMPRESSION.test(metadata.created_by ?? "");
   function* piecesOf(leaf: Leaf): Generator<Piece> {
     for (const [index, { columns, rows }] of groups.entries()) {
       try {
-        if (rows > 0) yield* readChunk(bytes, columns[leaf.index], leaf, rows);
+        if (rows > 0)
+          yield* readChunk({ bytes, hidesCompression }, columns[leaf.index], leaf, rows);
       } catch (error) {
         throw faultAt(`row group ${index}`, error, "file");
       }

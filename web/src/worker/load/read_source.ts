@@ -1,6 +1,6 @@
-import { faultAt, isSluiceError, within } from "../../columnar/faults.ts";
-import { messageOf, SluiceError } from "../../error.ts";
-import type { WireFile, WireSource } from "../../source.ts";
+import { faultAt, within } from "../../columnar/faults.ts";
+import { isSluiceError, messageOf, SluiceError } from "../../error.ts";
+import type { WireFile, WireSource } from "../../wire_source.ts";
 import type { LoadContext } from "../sink.ts";
 import { addTable } from "./add_table.ts";
 import { addText } from "./add_text.ts";
@@ -56,7 +56,11 @@ async function openArrowFile(contents: Contents, context: LoadContext) {
 
 async function importParquet(context: LoadContext): Promise<typeof import("./parquet.ts")> {
   try {
-    return (await import(/* @vite-ignore */ context.parquetUrl)) as typeof import("./parquet.ts");
+    const reader = (await import(
+      /* @vite-ignore */ context.parquetUrl
+    )) as typeof import("./parquet.ts");
+    await reader.prepareChecksums();
+    return reader;
   } catch (error) {
     throw new SluiceError("file", `its reader could not be fetched: ${messageOf(error)}`);
   }

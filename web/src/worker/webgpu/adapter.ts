@@ -1,6 +1,6 @@
 // Finds a GPU, and opens it with the limits that the core's kernels can use.
 import { messageOf } from "../../error.ts";
-import { nodeThreads } from "../../platform.ts";
+import { inNode } from "../../platform.ts";
 
 export interface Offer {
   name: string;
@@ -18,7 +18,7 @@ let entry: Promise<GPU> | undefined;
 async function findEntry(): Promise<GPU> {
   const own = (navigator as Partial<Navigator>).gpu;
   if (own !== undefined) return own;
-  if (nodeThreads() === undefined) {
+  if (!inNode()) {
     throw new Error(`WebGPU is absent from this ${isSecureContext ? "browser" : "insecure page"}`);
   }
   const name = "webgpu";

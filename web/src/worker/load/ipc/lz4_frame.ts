@@ -1,9 +1,10 @@
 // Feather's default codec. Its blocks refer back to earlier ones, which the block decoder of
 // hyparquet-compressors cannot follow.
+import { requireChecksum } from "../checksums.ts";
 import { Cursor } from "../cursor.ts";
 
 const MARK = 0x184d2204;
-const FLAGS = { dictionary: 1, contentSize: 8, blockChecksum: 16 };
+const FLAGS = { dictionary: 1, contentChecksum: 4, contentSize: 8, blockChecksum: 16 };
 const STORED_BLOCK = 2 ** 31;
 const SHORTEST_MATCH = 4;
 const BEST_RATIO = 255;
@@ -23,9 +24,11 @@ export function decompressLz4Frame(bytes: Uint8Array, length: number): Uint8Arra
     } else {
       done = expandBlock(new Cursor(block), output, done);
     }
-    if (flags & FLAGS.blockChecksum) input.take(4);
+    if (flags & FLAGS.blockChecksum) requireChecksum("create32", block, input.uint32());
   }
-  return output.subarray(0, done);
+  const content = output.subarray(0, done);
+  if (flags & FLAGS.contentChecksum) requireChecksum("create32", content, input.uint32());
+  return content;
 }
 
 function expandBlock(input: Cursor, output: Uint8Array, done: number): number {

@@ -23,6 +23,13 @@ export function readHybrid(bytes: Uint8Array, width: number, count: number): Int
   return values;
 }
 
+/** The deprecated encoding of levels, which has no runs. */
+export function readPacked(bytes: Uint8Array, width: number, count: number): Int32Array {
+  const values = new Int32Array(count);
+  unpack(bytes, width, values);
+  return values;
+}
+
 function unpack(bytes: Uint8Array, width: number, values: Int32Array): void {
   const mask = -1 >>> (32 - width);
   let next = 0;

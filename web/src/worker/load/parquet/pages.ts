@@ -3,30 +3,41 @@ import type { ColumnChunk, CompressionCodec, Encoding, PageHeader } from "hyparq
 import { parquetHeader } from "hyparquet/src/column.js";
 import { decompressPage } from "hyparquet/src/datapage.js";
 import { compressors } from "hyparquet-compressors";
+import { inflate } from "pako";
 import { setBit, zeroBits } from "../../../columnar/bits.ts";
 import type { IndexedPiece, Piece, PlainPiece } from "../../../columnar/piece.ts";
 import { SluiceError } from "../../../error.ts";
 import { Cursor } from "../cursor.ts";
-import { readHybrid } from "./hybrid.ts";
+import { unpackZstd } from "../zstd_frames.ts";
+import { readHybrid, readPacked } from "./hybrid.ts";
 import type { Leaf } from "./schema.ts";
 import { readValues } from "./values.ts";
+
+// These two check the checksums.
+const CODECS = { ...compressors, GZIP: (bytes: Uint8Array) => inflate(bytes), ZSTD: unpackZstd };
+
+interface ParquetFile {
+  bytes: Uint8Array;
+  hidesCompression: boolean;
+}
 
 interface DataPage {
   rows: number;
   encoding: Encoding;
   /** Null where the column has no NULLs by its schema. */
   levels: Uint8Array | null;
+  readLevels: typeof readHybrid;
   /** Not called for a page of NULLs, which may hold nothing that a codec accepts. */
   values(): Uint8Array;
 }
 
 export function* readChunk(
-  file: Uint8Array,
+  file: ParquetFile,
   chunk: ColumnChunk | undefined,
   leaf: Leaf,
   rows: number,
 ): Generator<Piece> {
-  const { input, codec } = openChunk(file, chunk, leaf);
+  const { input, codec } = openChunk(file.bytes, chunk, leaf);
   let dictionary: PlainPiece[] = [];
   while (rows > 0) {
     const header = parquetHeader(input);
@@ -36,6 +47,8 @@ export function* readChunk(
       const entries = header.dictionary_page_header?.num_values ?? 0;
       dictionary = [leaf.convert(readValues(bytes, "PLAIN", leaf, entries))];
     } else if (header.type !== "INDEX_PAGE") {
+      if (file.hidesCompression && header.data_page_header_v2)
+        header.data_page_header_v2.is_compressed = true;
       const page = openPage(header, body, codec, leaf.nullable);
       if (!(page.rows >= 0 && page.rows <= rows)) throw new Error("a page has too many rows");
       rows -= page.rows;
@@ -58,7 +71,7 @@ function openChunk(file: Uint8Array, chunk: ColumnChunk | undefined, leaf: Leaf)
 }
 
 function decompress(bytes: Uint8Array, length: number, codec: CompressionCodec): Uint8Array {
-  return length === 0 ? new Uint8Array() : decompressPage(bytes, length, codec, compressors);
+  return length === 0 ? new Uint8Array() : decompressPage(bytes, length, codec, CODECS);
 }
 
 function openPage(
@@ -69,13 +82,17 @@ function openPage(
 ): DataPage {
   const { data_page_header: first, data_page_header_v2: second } = header;
   if (header.type === "DATA_PAGE" && first) {
-    if (nullable && first.definition_level_encoding !== "RLE") {
-      throw new SluiceError("unsupported", "only RLE is supported for definition levels");
+    const isBare = first.definition_level_encoding === "BIT_PACKED";
+    if (nullable && !isBare && first.definition_level_encoding !== "RLE") {
+      throw new Error("a page's levels have an unknown encoding");
     }
     const input = new Cursor(decompress(body, header.uncompressed_page_size, codec));
-    const levels = nullable ? input.take(input.uint32()) : null;
+    const levels = nullable
+      ? input.take(isBare ? Math.ceil(first.num_values / 8) : input.uint32())
+      : null;
     const values = () => input.take(input.remaining);
-    return { rows: first.num_values, encoding: first.encoding, levels, values };
+    const readLevels = isBare ? readPacked : readHybrid;
+    return { rows: first.num_values, encoding: first.encoding, levels, readLevels, values };
   }
   if (header.type !== "DATA_PAGE_V2" || !second) throw new Error("a page's header is malformed");
   const input = new Cursor(body);
@@ -85,11 +102,11 @@ function openPage(
   const values = () =>
     decompress(input.take(input.remaining), length, second.is_compressed ? codec : "UNCOMPRESSED");
   const { num_values: rows, encoding } = second;
-  return { rows, encoding, levels: nullable ? levels : null, values };
+  return { rows, encoding, levels: nullable ? levels : null, readLevels: readHybrid, values };
 }
 
 function readPage(page: DataPage, leaf: Leaf, dictionary: readonly PlainPiece[]): Piece {
-  const levels = page.levels && readHybrid(page.levels, 1, page.rows);
+  const levels = page.levels && page.readLevels(page.levels, 1, page.rows);
   const present = levels?.includes(0) ? countPresent(levels) : page.rows;
   let indices: Int32Array = new Int32Array();
   if (present > 0 && page.encoding.endsWith("_DICTIONARY")) {

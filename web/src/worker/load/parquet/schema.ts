@@ -34,9 +34,12 @@ const asStored = (format: string): Mapping => ({ format, convert: (stored) => st
 export function fieldsOf(
   metadata: FileMetaData,
 ): { name: string; format: string; leaf: Leaf | null }[] {
-  const units = writtenUnits(metadata);
+  const { children } = parquetSchema(metadata);
+  const written = writtenUnits(metadata);
+  // A tool that drops a column may leave Arrow's schema as it was.
+  const units = written.length === children.length ? written : [];
   let leaves = 0;
-  return parquetSchema(metadata).children.map((node, position) => {
+  return children.map((node, position) => {
     const { name, type, type_length = 0, repetition_type } = node.element;
     const index = leaves;
     leaves += countLeaves(node);
