@@ -13,8 +13,6 @@ namespace {
 
 using gpu::DeviceBuffer;
 
-double round_trip_us = 0;  // Of the adapter that was last found.
-
 std::string last_text() {
   std::array<char, 1024> text{};
   return {text.data(), gpu_text(text.data(), text.size())};
@@ -129,7 +127,6 @@ std::vector<gpu::Adapter> find_adapters(Backend backend) {
   if (backend != Backend::WebGpu) fail(ErrorKind::Backend, "a browser has only WebGPU");
   OfferedGpu offered{};
   if (!gpu_describe(&offered)) fail(ErrorKind::Backend, "{}", last_text());
-  round_trip_us = offered.round_trip_us;
   const auto kind = static_cast<gpu::Adapter::Kind>(offered.kind);
   gpu::Limits limits =
       gpu::webgpu::with_untold_limits({.workgroup_threads = offered.workgroup_threads,
@@ -151,7 +148,7 @@ route::Rates in_browser(route::Rates rates) {
   rates.cpu.reduce_ns *= 2;
   rates.cpu.update_ns *= 1.3;
   rates.cpu.operator_ns *= 1.5;
-  rates.gpu.round_trip_us = std::max(rates.gpu.round_trip_us, round_trip_us);
+  rates.gpu.round_trip_us = std::max(rates.gpu.round_trip_us, gpu_round_trip_us());
   return rates;
 }
 

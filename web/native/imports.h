@@ -17,7 +17,6 @@ struct OfferedGpu {
   u32 buffer_bytes;
   u32 subgroups;
   u32 most_memory_mib;  // 0 unless the device has run out before.
-  u32 round_trip_us;
 };
 
 struct StagedRead {
@@ -43,6 +42,8 @@ i32 zone_offset(i32 day, u32 second_of_day);
 
 // False if there is none. `gpu_text` then says why, and otherwise gives its name.
 bool gpu_describe(OfferedGpu* out);
+// The shortest so far, or 0 without a device.
+double gpu_round_trip_us();
 // Copies the text that the last call left, or as much as fits, and returns its length.
 size_t gpu_text(char* out, size_t room);
 u32 gpu_allocate(u32 bytes);

@@ -8,6 +8,7 @@ for (const name of [
   "zone_choose",
   "zone_offset",
   "gpu_describe",
+  "gpu_round_trip_us",
   "gpu_text",
   "gpu_allocate",
   "gpu_compile",

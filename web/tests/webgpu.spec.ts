@@ -12,10 +12,10 @@ const ROWS = 2_100_000;
 const SQL = "select id % 50 bin, count(*) from t where k = 3 group by bin order by bin";
 const EXPECTED = Array.from({ length: 50 }, (_, bin) => [bin, ROWS / 350]);
 
-async function openFaulty({ page, server }: Site, options: Options) {
+async function openFaulty({ page, server }: Site, options: Options, setUp = "") {
   const files = ["tests/support/faulty_gpu.js", "dist/worker.js"];
   const [prelude, worker] = files.map((file) => readFileSync(join(WEB, file), "utf8"));
-  server.route("/dist/worker.js", `{${prelude}}\n${worker}`);
+  server.route("/dist/worker.js", `{${prelude}\n${setUp}}\n${worker}`);
   await openNumbers(page, ROWS, options);
   const [engine] = page.workers();
   if (engine === undefined) throw new Error("the page has no worker");
@@ -60,6 +60,12 @@ test("a forced back end that is absent says why", async ({ plain: { page, server
 test("a cold query runs on the CPU while the GPU warms up", async ({ plain }) => {
   await openFaulty(plain, {});
   expect(await run(plain.page)).toBe("cpu");
+  await runUntilOnGpu(plain.page);
+});
+
+test("a GPU that was busy when it was opened is used later", async ({ plain }) => {
+  const worker = await openFaulty(plain, { threads: 1 }, "globalThis.isBusy = true;");
+  await worker.evaluate("isBusy = false");
   await runUntilOnGpu(plain.page);
 });
 

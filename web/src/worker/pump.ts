@@ -54,6 +54,7 @@ export class Pump {
     if (!gpu.beginStep()) return false;
     const step = core.call("step");
     for (const event of core.takeEvents()) this.#parts.onEvent(event);
+    if (step === IDLE) gpu.useIdleTime();
     if (step !== WAITS) return step !== IDLE;
     if (gpu.isAwaited || loader.isFetching) return false;
     core.call("wait");

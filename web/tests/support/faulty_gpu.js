@@ -10,6 +10,13 @@ GPUAdapter.prototype.requestDevice = async function (descriptor) {
   return (globalThis.device = await requestDevice.call(this, descriptor));
 };
 
+// While `isBusy` is set, reads are slow, as on a page that is still loading.
+const { mapAsync } = GPUBuffer.prototype;
+GPUBuffer.prototype.mapAsync = async function (...range) {
+  await mapAsync.apply(this, range);
+  if (globalThis.isBusy) await new Promise((resolve) => setTimeout(resolve, 200));
+};
+
 // A warm-up launches kernels too, but only while no query is open.
 let queryIsOpen = false;
 addEventListener("message", () => (queryIsOpen = true));

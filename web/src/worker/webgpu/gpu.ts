@@ -69,6 +69,11 @@ export class Gpu {
     return this.#backend !== "webgpu" || this.#recovering === null;
   }
 
+  /** Call when the core has nothing to do, so that no query's work is timed. */
+  useIdleTime(): void {
+    if (this.#backend === "auto") this.#state.session?.roundTrip.refine();
+  }
+
   close(): void {
     this.#state.session?.close();
   }
@@ -85,7 +90,7 @@ export class Gpu {
         onSettled: () => this.#hooks.wake(),
         onFailure: (why, outOfMemory) => opened && this.#onFailure(session, why, outOfMemory),
       });
-      await session.measureRoundTrip();
+      await session.roundTrip.measure();
       opened = true;
       return session.failure ?? session;
     } catch (error) {

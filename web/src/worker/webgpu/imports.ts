@@ -56,14 +56,11 @@ export function gpuImports(core: Core, state: GpuState): Imports {
       if (session === null || session.failure !== null) return false;
       const { kind, workgroupThreads, workgroupBytes, bindings, bufferBytes } = session.offer;
       const limits = [workgroupThreads, workgroupBytes, bindings, bufferBytes];
-      const rest = [
-        Number(session.offer.subgroups),
-        state.mostMemoryMib,
-        1e3 * session.roundTripMs,
-      ];
-      core.words(out, 8).set([KINDS.indexOf(kind), ...limits, ...rest]);
+      const rest = [Number(session.offer.subgroups), state.mostMemoryMib];
+      core.words(out, 7).set([KINDS.indexOf(kind), ...limits, ...rest]);
       return true;
     },
+    gpu_round_trip_us: () => 1e3 * (state.session?.roundTrip.ms ?? 0),
     gpu_text(out, room) {
       const utf8 = new TextEncoder().encode(text).subarray(0, room);
       core.bytes().set(utf8, out);

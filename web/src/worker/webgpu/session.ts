@@ -3,6 +3,7 @@
 import { messageOf } from "../../error.ts";
 import type { Offer } from "./adapter.ts";
 import { Commands, type Pipeline, USAGE } from "./commands.ts";
+import { RoundTrip } from "./round_trip.ts";
 
 const SCOPES: GPUErrorFilter[] = ["validation", "internal", "out-of-memory"];
 const COMPUTE_STAGE = 4;
@@ -31,7 +32,7 @@ export class Session {
   /** Why the device is of no further use. */
   failure: string | null = null;
   bytesInUse = 0;
-  roundTripMs = 0;
+  readonly roundTrip = new RoundTrip(() => this.#travel());
   readonly #device: GPUDevice;
   readonly #events: SessionEvents;
   readonly #commands: Commands;
@@ -46,17 +47,6 @@ export class Session {
     this.#watch();
     this.#commands = new Commands(device);
     void device.lost.then((lost) => this.#fail(`the device was lost (${lost.message.trim()})`));
-  }
-
-  /** Browsers differ a hundredfold in this, and it decides where small queries run. */
-  async measureRoundTrip(): Promise<void> {
-    const [trips, times] = [4, [] as number[]];
-    while (times.length < trips && this.failure === null) {
-      const start = performance.now();
-      await this.#read([]).catch((error: unknown) => this.#fail(messageOf(error)));
-      times.push(performance.now() - start);
-    }
-    this.roundTripMs = Math.min(...times);
   }
 
   /** Does nothing once the device has failed, and never throws. */
@@ -117,6 +107,11 @@ export class Session {
   close(): void {
     this.failure ??= "the device was closed";
     this.#device.destroy();
+  }
+
+  async #travel(): Promise<void> {
+    if (this.failure !== null) return;
+    await this.#read([]).catch((error: unknown) => this.#fail(messageOf(error)));
   }
 
   async #read(reads: Read[]): Promise<Uint8Array> {

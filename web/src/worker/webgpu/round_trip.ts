@@ -1,0 +1,40 @@
+// The time to hear back from a device. Browsers differ a hundredfold in it, and it decides where
+// small queries run.
+
+const FIRST_TRIPS = 4;
+const MOST_TRIPS = 32;
+const PAUSE_MS = 1000;
+
+export class RoundTrip {
+  readonly #travel: () => Promise<unknown>;
+  #trips = 0;
+  #bestMs: number | null = null;
+  #nextAt = 0;
+
+  /** `travel` makes one trip, and never rejects. */
+  constructor(travel: () => Promise<unknown>) {
+    this.#travel = travel;
+  }
+
+  /** Noise only adds time, so this is the shortest trip so far. */
+  get ms(): number {
+    return this.#bestMs ?? 0;
+  }
+
+  async measure(): Promise<void> {
+    while (this.#trips < FIRST_TRIPS) await this.#time();
+  }
+
+  /** A page that is loading can slow all the first trips, and no query would then try the GPU. */
+  refine(): void {
+    if (this.#trips < MOST_TRIPS && performance.now() >= this.#nextAt) void this.#time();
+  }
+
+  async #time(): Promise<void> {
+    const start = performance.now();
+    this.#trips += 1;
+    this.#nextAt = start + PAUSE_MS;
+    await this.#travel();
+    this.#bestMs = Math.min(this.#bestMs ?? Infinity, performance.now() - start);
+  }
+}
