@@ -1,5 +1,5 @@
 // Starts the engine's worker, in a browser or in Node.
-import { messageOf } from "./error.ts";
+import { spawnInNode } from "./node_worker.ts";
 import { nodeThreads } from "./platform.ts";
 import type { Assets, ToPage, ToWorker } from "./protocol.ts";
 
@@ -47,14 +47,5 @@ function spawnInBrowser(receive: (message: ToPage) => void): WorkerPort {
 
 export function spawnWorker(receive: (message: ToPage) => void): WorkerPort {
   const threads = nodeThreads();
-  if (threads === undefined) return spawnInBrowser(receive);
-  // The program's own flags, such as `--input-type`, may not suit a worker.
-  const worker = new threads.Worker(workerUrl(), { execArgv: [] });
-  worker.on("message", receive);
-  worker.on("error", (error) => receive({ type: "crash", message: messageOf(error) }));
-  return {
-    post: (messages, transfer) => worker.postMessage(messages, transfer as ArrayBuffer[]),
-    hold: (held) => (held ? worker.ref() : worker.unref()),
-    terminate: async () => void (await worker.terminate()),
-  };
+  return threads ? spawnInNode(threads, workerUrl(), receive) : spawnInBrowser(receive);
 }

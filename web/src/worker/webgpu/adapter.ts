@@ -1,6 +1,6 @@
 // Finds a GPU, and opens it with the limits that the core's kernels can use.
-import { messageOf } from "../../error.ts";
 import { inNode } from "../../platform.ts";
+import { loadDawn } from "./dawn.ts";
 
 export interface Offer {
   name: string;
@@ -21,14 +21,7 @@ async function findEntry(): Promise<GPU> {
   if (!inNode()) {
     throw new Error(`WebGPU is absent from this ${isSecureContext ? "browser" : "insecure page"}`);
   }
-  const name = "webgpu";
-  try {
-    const dawn = (await import(/* @vite-ignore */ name)) as { create(flags: string[]): GPU };
-    return dawn.create([]);
-  } catch (error) {
-    const message = `in Node, WebGPU needs the package "webgpu": ${messageOf(error)}`;
-    throw new Error(message, { cause: error });
-  }
+  return loadDawn();
 }
 
 // WebGPU does not say whether a GPU has memory of its own. A wrong guess only misleads the first

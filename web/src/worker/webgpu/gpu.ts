@@ -3,6 +3,7 @@ import { messageOf } from "../../error.ts";
 import type { Calls, Settings } from "../../protocol.ts";
 import type { Core, Imports } from "../core.ts";
 import { findAdapter, openDevice } from "./adapter.ts";
+import { letGoOfDawn, tracked } from "./dawn.ts";
 import { gpuImports, type GpuState } from "./imports.ts";
 import { Session } from "./session.ts";
 
@@ -20,6 +21,7 @@ export class Gpu {
   readonly #backend: Settings["backend"];
   readonly #hooks: Hooks;
   readonly #state: GpuState = { session: null, whyNone: "", mostMemoryMib: 0, isAwaited: false };
+  #isClosed = false;
   #recovering: Promise<void> | null = null;
   /** Takes the place of the session as soon as the core can let go of that. */
   #successor: Session | string | null = null;
@@ -62,8 +64,9 @@ export class Gpu {
     this.#takeSuccessor();
   }
 
-  /** False while a forced back end is being reopened, which statements wait for. */
+  /** False once closed, and while statements wait for a forced back end to be reopened. */
   beginStep(): boolean {
+    if (this.#isClosed) return false;
     this.#state.isAwaited = false;
     this.#takeSuccessor();
     return this.#backend !== "webgpu" || this.#recovering === null;
@@ -75,11 +78,17 @@ export class Gpu {
   }
 
   close(): void {
+    this.#isClosed = true;
     this.#state.session?.close();
+    void letGoOfDawn();
   }
 
   // A string says why there is none.
   async #open(takesSoftware: boolean): Promise<Session | string> {
+    return this.#isClosed ? "the engine is closed" : tracked(this.#openSession(takesSoftware));
+  }
+
+  async #openSession(takesSoftware: boolean): Promise<Session | string> {
     try {
       const { adapter, offer } = await findAdapter();
       if (offer.kind === "software" && !takesSoftware) {

@@ -3,6 +3,7 @@
 import { messageOf } from "../../error.ts";
 import type { Offer } from "./adapter.ts";
 import { Commands, type Pipeline, USAGE } from "./commands.ts";
+import { tracked } from "./dawn.ts";
 import { RoundTrip } from "./round_trip.ts";
 
 const SCOPES: GPUErrorFilter[] = ["validation", "internal", "out-of-memory"];
@@ -107,11 +108,12 @@ export class Session {
   close(): void {
     this.failure ??= "the device was closed";
     this.#device.destroy();
+    void tracked(this.#device.lost);
   }
 
   async #travel(): Promise<void> {
     if (this.failure !== null) return;
-    await this.#read([]).catch((error: unknown) => this.#fail(messageOf(error)));
+    await tracked(this.#read([])).catch((error: unknown) => this.#fail(messageOf(error)));
   }
 
   async #read(reads: Read[]): Promise<Uint8Array> {
@@ -149,7 +151,7 @@ export class Session {
   #await<T>(start: () => Promise<T>): Awaited<T> {
     const awaited: Awaited<T> = {};
     this.record(() => {
-      start().then(
+      tracked(start()).then(
         (value) => {
           awaited.value = value;
           this.#events.onSettled();

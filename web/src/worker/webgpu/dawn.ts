@@ -1,0 +1,41 @@
+// Node's WebGPU, and the worker's side of `DawnState`.
+import { DawnState } from "../../dawn_state.ts";
+import { messageOf } from "../../error.ts";
+import { nodeThreads } from "../../platform.ts";
+import { nextTurn } from "../turns.ts";
+
+const threads = nodeThreads();
+const state = threads && new DawnState(threads.workerData as SharedArrayBuffer);
+const underWay = new Set<Promise<unknown>>();
+
+export async function loadDawn(): Promise<GPU> {
+  if (!state?.hold()) throw new Error("the engine is closing");
+  const name = "webgpu";
+  try {
+    const dawn = (await import(/* @vite-ignore */ name)) as { create(flags: string[]): GPU };
+    return dawn.create([]);
+  } catch (error) {
+    state.letGo();
+    const message = `in Node, WebGPU needs the package "webgpu": ${messageOf(error)}`;
+    throw new Error(message, { cause: error });
+  }
+}
+
+/** All work that awaits a GPU passes through here, so that `letGoOfDawn` can wait for it. */
+export function tracked<T>(work: Promise<T>): Promise<T> {
+  const forget = (): boolean => underWay.delete(work);
+  underWay.add(work);
+  work.then(forget, forget);
+  return work;
+}
+
+/** Call once no more work can start. */
+export async function letGoOfDawn(): Promise<void> {
+  if (!state?.isHeld) return;
+  do {
+    await Promise.allSettled(underWay);
+    // Dawn polls its devices once more after its last promise has settled.
+    await nextTurn();
+  } while (underWay.size !== 0);
+  state.letGo();
+}
