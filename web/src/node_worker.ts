@@ -4,8 +4,6 @@ import { messageOf } from "./error.ts";
 import type { ToPage, ToWorker } from "./protocol.ts";
 import type { WorkerPort } from "./spawn.ts";
 
-// A driver that hangs must not keep the process from ending.
-const PATIENCE_MS = 10_000;
 // No other call has this id, so its answer is ignored.
 const CLOSE: ToWorker = { id: 0, method: "close", args: {} };
 
@@ -14,7 +12,7 @@ const exitHooks = new Set<() => void>();
 const runExitHooks = (): void => exitHooks.forEach((hook) => hook());
 
 function atExit(hook: () => void): () => void {
-  if (exitHooks.size === 0) process.on("exit", runExitHooks);
+  if (exitHooks.size === 0) process.prependListener("exit", runExitHooks);
   exitHooks.add(hook);
   return () => {
     exitHooks.delete(hook);
@@ -35,23 +33,30 @@ export function spawnInNode(
   };
   const removeHook = atExit(() => {
     askToLetGo();
-    dawn.blockWhileHeld(PATIENCE_MS);
+    dawn.blockToForbid();
   });
   worker.on("message", receive);
-  worker.on("error", (error) => receive({ type: "crash", message: messageOf(error) }));
+  worker.on("error", (error) => {
+    dawn.letGo();
+    receive({ type: "crash", message: messageOf(error) });
+  });
   worker.on("exit", () => {
     dawn.letGo();
     removeHook();
   });
+  let isEnding = false;
   return {
     post: (messages, transfer) => worker.postMessage(messages, transfer as ArrayBuffer[]),
-    hold: (held) => (held ? worker.ref() : worker.unref()),
+    hold(held) {
+      // A late answer must not let the process end under a `close` that is awaited.
+      if (held) worker.ref();
+      else if (!isEnding) worker.unref();
+    },
     async terminate() {
+      isEnding = true;
+      worker.ref();
       askToLetGo();
-      const deadline = performance.now() + PATIENCE_MS;
-      while (dawn.isHeld && performance.now() < deadline) {
-        await new Promise((resolve) => setTimeout(resolve, 1));
-      }
+      await dawn.waitToForbid();
       await worker.terminate();
     },
   };

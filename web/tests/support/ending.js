@@ -13,7 +13,10 @@ const queries = Array.from({ length: 50 }, () => db.query(SQL, [], { signal: abo
 void Promise.allSettled(queries);
 await sleep(20);
 
-if (ending === "close") await db.close();
+if (ending === "close") {
+  await db.close();
+  process.exitCode = 5;
+}
 if (ending === "exit") process.exit(7);
 if (ending === "throw") throw new Error("the program's own fault");
 if (ending === "abort") abort.abort();

@@ -8,14 +8,17 @@ const threads = nodeThreads();
 const state = threads && new DawnState(threads.workerData as SharedArrayBuffer);
 const underWay = new Set<Promise<unknown>>();
 
+/** Call before any use of WebGPU. False if the worker is about to be ended. */
+export function holdDawn(): boolean {
+  return state?.hold() ?? true;
+}
+
 export async function loadDawn(): Promise<GPU> {
-  if (!state?.hold()) throw new Error("the engine is closing");
   const name = "webgpu";
   try {
     const dawn = (await import(/* @vite-ignore */ name)) as { create(flags: string[]): GPU };
     return dawn.create([]);
   } catch (error) {
-    state.letGo();
     const message = `in Node, WebGPU needs the package "webgpu": ${messageOf(error)}`;
     throw new Error(message, { cause: error });
   }
@@ -29,7 +32,7 @@ export function tracked<T>(work: Promise<T>): Promise<T> {
   return work;
 }
 
-/** Call once no more work can start. */
+/** Call when no device is open, and none is about to be. */
 export async function letGoOfDawn(): Promise<void> {
   if (!state?.isHeld) return;
   do {

@@ -3,7 +3,7 @@ import { messageOf } from "../../error.ts";
 import type { Calls, Settings } from "../../protocol.ts";
 import type { Core, Imports } from "../core.ts";
 import { findAdapter, openDevice } from "./adapter.ts";
-import { letGoOfDawn, tracked } from "./dawn.ts";
+import { holdDawn, letGoOfDawn, tracked } from "./dawn.ts";
 import { gpuImports, type GpuState } from "./imports.ts";
 import { Session } from "./session.ts";
 
@@ -53,6 +53,7 @@ export class Gpu {
   async start(): Promise<Calls["open"]["value"]> {
     if (this.#backend === "cpu") return { gpu: null, whyNoGpu: null };
     this.#adopt(await this.#open(this.#backend === "webgpu"));
+    if (this.#state.session === null) await letGoOfDawn();
     const gpu = this.identity?.name ?? null;
     return { gpu, whyNoGpu: gpu === null ? `Sluice uses no GPU: ${this.#state.whyNone}.` : null };
   }
@@ -78,6 +79,7 @@ export class Gpu {
   }
 
   close(): void {
+    if (this.#isClosed) return;
     this.#isClosed = true;
     this.#state.session?.close();
     void letGoOfDawn();
@@ -85,7 +87,8 @@ export class Gpu {
 
   // A string says why there is none.
   async #open(takesSoftware: boolean): Promise<Session | string> {
-    return this.#isClosed ? "the engine is closed" : tracked(this.#openSession(takesSoftware));
+    if (this.#isClosed || !holdDawn()) return "the engine is closed";
+    return tracked(this.#openSession(takesSoftware));
   }
 
   async #openSession(takesSoftware: boolean): Promise<Session | string> {

@@ -1,0 +1,38 @@
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+
+import { expect, test } from "./support/fixtures.ts";
+import { FLIGHTS, WEB } from "./support/server.ts";
+
+const PROGRAM = join(WEB, "tests/support/ending.js");
+const STATUS_AFTER = { close: 5, abort: 0, throw: 1, exit: 7 };
+
+for (const [ending, expected] of Object.entries(STATUS_AFTER)) {
+  test(`Node keeps its exit status after "${ending}" during GPU work`, () => {
+    const { status, stderr } = spawnSync(process.execPath, [PROGRAM, ending, FLIGHTS], {
+      encoding: "utf8",
+      timeout: 100_000,
+    });
+    test.skip(stderr.includes("webgpu is unavailable"), "Dawn finds no adapter on this machine");
+    expect(status, stderr).toBe(expected);
+    expect(stderr.includes("the program's own fault"), stderr).toBe(ending === "throw");
+  });
+}
+
+test("Node lives until `close` has ended, although answers still arrive", () => {
+  const program = `
+    const { Sluice } = await import(${JSON.stringify(pathToFileURL(join(WEB, "dist/index.js")))});
+    const db = await Sluice.create({ backend: "cpu", threads: 1 });
+    const late = db.query("select 1").catch(() => null);
+    await null;
+    // The answer is sent while this thread is blocked, and so is heard after the close has begun.
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
+    await Promise.all([db.close(), late]);
+    console.log("closed");`;
+  const { stdout, stderr } = spawnSync(process.execPath, ["--input-type=module", "-e", program], {
+    encoding: "utf8",
+    timeout: 100_000,
+  });
+  expect(stdout, stderr).toBe("closed\n");
+});
