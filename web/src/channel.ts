@@ -90,7 +90,8 @@ export class Channel {
     const call = this.#open.get(id);
     call?.stopListening();
     this.#open.delete(id);
-    if (this.#open.size === 0) this.#port.hold(false);
+    // A late answer must not let Node end under a `close` that is awaited.
+    if (this.#open.size === 0 && this.#whyClosed === null) this.#port.hold(false);
     return call;
   }
 

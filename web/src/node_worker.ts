@@ -44,16 +44,10 @@ export function spawnInNode(
     dawn.letGo();
     removeHook();
   });
-  let isEnding = false;
   return {
     post: (messages, transfer) => worker.postMessage(messages, transfer as ArrayBuffer[]),
-    hold(held) {
-      // A late answer must not let the process end under a `close` that is awaited.
-      if (held) worker.ref();
-      else if (!isEnding) worker.unref();
-    },
+    hold: (held) => (held ? worker.ref() : worker.unref()),
     async terminate() {
-      isEnding = true;
       worker.ref();
       askToLetGo();
       await dawn.waitToForbid();

@@ -8,12 +8,13 @@ import { FLIGHTS, WEB } from "./support/server.ts";
 const PROGRAM = join(WEB, "tests/support/ending.js");
 const STATUS_AFTER = { close: 5, abort: 0, throw: 1, exit: 7 };
 
+function runNode(...args: string[]) {
+  return spawnSync(process.execPath, args, { encoding: "utf8", timeout: 100_000 });
+}
+
 for (const [ending, expected] of Object.entries(STATUS_AFTER)) {
   test(`Node keeps its exit status after "${ending}" during GPU work`, () => {
-    const { status, stderr } = spawnSync(process.execPath, [PROGRAM, ending, FLIGHTS], {
-      encoding: "utf8",
-      timeout: 100_000,
-    });
+    const { status, stderr } = runNode(PROGRAM, ending, FLIGHTS);
     test.skip(stderr.includes("webgpu is unavailable"), "Dawn finds no adapter on this machine");
     expect(status, stderr).toBe(expected);
     expect(stderr.includes("the program's own fault"), stderr).toBe(ending === "throw");
@@ -30,9 +31,6 @@ test("Node lives until `close` has ended, although answers still arrive", () => 
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
     await Promise.all([db.close(), late]);
     console.log("closed");`;
-  const { stdout, stderr } = spawnSync(process.execPath, ["--input-type=module", "-e", program], {
-    encoding: "utf8",
-    timeout: 100_000,
-  });
+  const { stdout, stderr } = runNode("--input-type=module", "-e", program);
   expect(stdout, stderr).toBe("closed\n");
 });

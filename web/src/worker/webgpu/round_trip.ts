@@ -6,19 +6,15 @@ const MOST_TRIPS = 32;
 const PAUSE_MS = 1000;
 
 export class RoundTrip {
+  /** Noise only adds time, so this is the shortest trip so far. `measure` makes the first. */
+  ms = Infinity;
   readonly #travel: () => Promise<unknown>;
   #trips = 0;
-  #bestMs: number | null = null;
   #nextAt = 0;
 
   /** `travel` makes one trip, and never rejects. */
   constructor(travel: () => Promise<unknown>) {
     this.#travel = travel;
-  }
-
-  /** Noise only adds time, so this is the shortest trip so far. */
-  get ms(): number {
-    return this.#bestMs ?? 0;
   }
 
   async measure(): Promise<void> {
@@ -35,6 +31,6 @@ export class RoundTrip {
     this.#trips += 1;
     this.#nextAt = start + PAUSE_MS;
     await this.#travel();
-    this.#bestMs = Math.min(this.#bestMs ?? Infinity, performance.now() - start);
+    this.ms = Math.min(this.ms, performance.now() - start);
   }
 }
