@@ -32,6 +32,9 @@ sluice_room(route PUBLIC sluice_cpu sluice_gpu)
 sluice_room(lab PUBLIC sluice_route PRIVATE nlohmann_json::nlohmann_json)
 sluice_room(engine PUBLIC sluice_lab sluice_io
             PRIVATE nlohmann_json::nlohmann_json)
+# Highway includes these again for each instruction set.
+set_source_files_properties(src/text/simd.cpp src/cpu/simd.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(sluice::sluice ALIAS sluice_engine)
 
 if(SLUICE_CLI OR SLUICE_PYTHON)

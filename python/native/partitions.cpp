@@ -70,8 +70,8 @@ void from_image(Partition* place, const nb::bytes& image) {
       [&](Workers& workers) { return partition_of(read_image(bytes, workers), workers); }));
 }
 
-void construct(SplitQuery* place, std::string text, std::vector<ParameterTuple> parameters,
-               const NamedPartitions& tables) {
+void construct_split_query(SplitQuery* place, std::string text,
+                           std::vector<ParameterTuple> parameters, const NamedPartitions& tables) {
   Catalog catalog;
   for (const auto& [name, partition] : tables) catalog.put(name, partition.table);
   new (place) SplitQuery({std::move(text), parameters_of(std::move(parameters))}, catalog);
@@ -140,7 +140,7 @@ void define_partitions(nb::module_& module) {
       .def("__setstate__", from_image);
 
   nb::class_<SplitQuery>(module, "SplitQuery")
-      .def("__init__", construct)
+      .def("__init__", construct_split_query)
       .def_prop_ro("table", &SplitQuery::table)
       .def_prop_ro("is_explain", &SplitQuery::is_explain)
       .def_prop_ro("has_outer_query", &SplitQuery::has_outer_query)

@@ -1,10 +1,6 @@
 #pragma once
 
-#if __has_include(<fmt/base.h>)
-#include <fmt/base.h>
-#else
-#include <fmt/core.h>
-#endif
+#include <fmt/format.h>
 
 #include "sluice/error.h"
 

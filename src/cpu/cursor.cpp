@@ -10,7 +10,7 @@ namespace {
 // Below one live row in this many, fetching each beats compressing the batch.
 constexpr u32 kSparse = 12;
 
-Mask first_rows(u32 count) {
+Mask mask_of_first(u32 count) {
   Mask mask{};
   std::fill_n(mask.begin(), count / 64, ~u64{0});
   if (count % 64 != 0) mask[count / 64] = (u64{1} << (count % 64)) - 1;
@@ -51,7 +51,7 @@ u32 Cursor::seek(u32 first, u32 count, RangeCache* shared) {
   shared_ = shared;
   first_ = first;
   count_ = count;
-  Mask mask = first_rows(count);
+  Mask mask = mask_of_first(count);
   bool evaluates = false;
   for (const ExprPtr& filter : scan_.filters) {
     if (!is_maskable(*filter)) {

@@ -23,7 +23,7 @@ constexpr size_t kFirstBudgetWords = size_t{1} << (sizeof(size_t) == 4 ? 22 : 24
 // When few rows repeat a key, only one batch in this many looks for any that do.
 constexpr u32 kBatchesBetweenLooks = 16;
 constexpr u32 kWarmUpBatches = 16;
-constexpr u32 kLongRun = 12;
+constexpr u32 kLongHashedRun = 12;
 
 // Which partition a key goes to: by the high bits of its slot, or else of its hash.
 struct Spread {
@@ -157,7 +157,7 @@ class PartitionedTable final : public GroupTable {
     if (packing_.slots()) {
       const u32* const slots =
           slots_of(layout_.program.keys, pointers_to(rows.keys), rows.count, offsets_);
-      const u32 runs = repeats_.find_runs(slots, rows.count, kLongRun);
+      const u32 runs = repeats_.find_runs(slots, rows.count, kLongHashedRun);
       const std::optional<u32> hot = Repeats::hot_slot(slots, rows.count);
       const auto take = [this](u32 slot, const u64* state) {
         partitions_.add_entry(slot >> spread_.shift, std::array{u64{slot}},

@@ -10,7 +10,7 @@ namespace {
 // Reading this much costs less than another round trip does.
 constexpr u64 kCheapReadWords = 24 << 10;
 
-struct Table {
+struct DeviceTable {
   Buffer<u32> words;      // The header, then every slot unless they were collected.
   Buffer<u32> collected;  // A slot number before each record.
 };
@@ -52,9 +52,9 @@ bool is_complete(std::span<const u32> header) {
   return (header[kOverflowWord] | header[kSeenOverflowWord] | header[kFailedRowWord]) == 0;
 }
 
-Task<Table> read_table(const GroupJob& job, Gpu& gpu, Workers* workers) {
+Task<DeviceTable> read_table(const GroupJob& job, Gpu& gpu, Workers* workers) {
   const GroupStrategy& strategy = job.strategy;
-  Table table;
+  DeviceTable table;
   std::vector<Gpu::Read> reads;
   if (strategy.table_words() <= kCheapReadWords) {
     table.words.resize(static_cast<size_t>(strategy.table_words()));
@@ -113,12 +113,12 @@ plan::Groups groups_in(const Stretch& stretch, const plan::GroupProgram& program
       layout.measures_of(program, records)};
 }
 
-plan::GroupParts parts_of(std::vector<Table> read, const plan::GroupProgram& program,
+plan::GroupParts parts_of(std::vector<DeviceTable> read, const plan::GroupProgram& program,
                           const GroupStrategy& strategy) {
-  const auto tables = std::make_shared<const std::vector<Table>>(std::move(read));
+  const auto tables = std::make_shared<const std::vector<DeviceTable>>(std::move(read));
   const u32 words = strategy.global.words;
   size_t records = 0;
-  for (const Table& table : *tables)
+  for (const DeviceTable& table : *tables)
     records += (table.words.size() + table.collected.size()) / words;
   // Wide groups take long to finish, so even a few thousand are shared among threads.
   constexpr size_t kLeastWords = 2560;
@@ -133,7 +133,7 @@ plan::GroupParts parts_of(std::vector<Table> read, const plan::GroupProgram& pro
                            collected ? std::nullopt : std::optional(static_cast<u32>(first))});
     }
   };
-  for (const Table& table : *tables) {
+  for (const DeviceTable& table : *tables) {
     cut(std::span(table.words).subspan(kHeaderWords), false);
     cut(table.collected, true);
   }
@@ -162,11 +162,11 @@ GroupJob prepare(const plan::GroupProgram& program, GroupStrategy strategy, cons
 }
 
 Task<plan::GroupParts> run(GroupJob& job, Gpu& gpu, Workers* workers) {
-  std::vector<Table> tables;
+  std::vector<DeviceTable> tables;
   std::vector<GroupStrategy> waiting;
   while (true) {
     co_await scan(job, gpu);
-    Table table = co_await read_table(job, gpu, workers);
+    DeviceTable table = co_await read_table(job, gpu, workers);
     if (const auto row = failed_row_in(table.words)) co_return plan::GroupParts{.failed_row = row};
     if (is_complete(table.words)) {
       tables.push_back(std::move(table));
@@ -202,7 +202,7 @@ Task<std::vector<plan::GroupParts>> run(const SharedJob& job, Gpu& gpu) {
     const auto own =
         std::span(words).subspan(static_cast<size_t>(member.first_word()) - kHeaderWords,
                                  static_cast<size_t>(member.strategy.table_words()));
-    std::vector<Table> tables(1);
+    std::vector<DeviceTable> tables(1);
     tables.front().words.assign(own.begin(), own.end());
     parts.push_back(parts_of(std::move(tables), *member.program, member.strategy));
   }

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int kMostNarrowDigits = 18;
 
-Op op_of(std::string_view sign) {
+Op arithmetic_op(std::string_view sign) {
   if (sign == "+") return Op::Add;
   if (sign == "-") return Op::Subtract;
   if (sign == "*") return Op::Multiply;
@@ -93,7 +93,7 @@ bool fits_integer(const Operand& operand) {
 }
 
 ExprPtr date_arithmetic(std::string_view sign, const Operand& a, const Operand& b) {
-  const Op op = op_of(sign);
+  const Op op = arithmetic_op(sign);
   const bool from_date = a.type().id == TypeId::Date;
   if (op == Op::Add || op == Op::Subtract) {
     if (from_date && fits_integer(b)) {
@@ -139,7 +139,7 @@ ExprPtr digits_to_keep(const Operand& digits) {
 
 ExprPtr arithmetic(std::string_view sign, const Operand& a, const Operand& b) {
   if (a.type().is_temporal() || b.type().is_temporal()) return date_arithmetic(sign, a, b);
-  const Op op = op_of(sign);
+  const Op op = arithmetic_op(sign);
   const bool both_strings = a.is_string_literal() && b.is_string_literal() && op != Op::Pow;
   if (!may_be_number(a) || !may_be_number(b) || both_strings) {
     fail_operands(sign, a.type(), b.type());

@@ -6,15 +6,15 @@
 namespace sluice::sql {
 namespace {
 
-using Kind = syntax::Joined::Kind;
+using JoinKind = syntax::Joined::Kind;
 
 class JoinBinder {
  public:
   explicit JoinBinder(const BindContext& context) : context_(context) {}
 
   void add(const syntax::Joined& joined) {
-    if (joined.kind == Kind::Comma) after_comma_ = sources_.size();
-    Joined bound{add_source(joined.source), joined.kind == Kind::Left};
+    if (joined.kind == JoinKind::Comma) after_comma_ = sources_.size();
+    Joined bound{add_source(joined.source), joined.kind == JoinKind::Left};
     if (joined.on) bound.condition = bind_on(*joined.on);
     if (!joined.shared.empty()) bound.condition = bind_using(joined.shared);
     join_.joined.push_back(std::move(bound));

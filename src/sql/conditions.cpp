@@ -8,7 +8,7 @@
 namespace sluice::sql {
 namespace {
 
-Op op_of(std::string_view sign) {
+Op comparison_op(std::string_view sign) {
   if (sign == "=") return Op::Equal;
   if (sign == "!=") return Op::NotEqual;
   if (sign == "<") return Op::Less;
@@ -53,7 +53,7 @@ ExprPtr is_among(const ExprPtr& operand, const Vector& items) {
 }  // namespace
 
 ExprPtr comparison(std::string_view sign, const Operand& a, const Operand& b) {
-  const Op op = op_of(sign);
+  const Op op = comparison_op(sign);
   const bool is_order = op >= Op::Less && op <= Op::GreaterEqual;
   const Type type = common_type(std::array{a, b}, is_order ? Meeting::Order : Meeting::Equality);
   const ExprPtr result = compare(op, cast_to(type, a.expr), cast_to(type, b.expr));

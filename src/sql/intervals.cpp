@@ -11,13 +11,11 @@
 namespace sluice::sql {
 namespace {
 
-constexpr Type kBig = TypeId::BigInt;
-
 bool is_interval(const Operand& operand) { return operand.type().id == TypeId::Interval; }
 bool is_untyped(const Operand& operand) { return operand.type().id == TypeId::Null; }
 bool is_zero(const ExprPtr& expr) { return is_truth(expr, false); }
 
-ExprPtr micros_of(const Operand& interval) { return relabel(kBig, interval.expr); }
+ExprPtr interval_micros(const Operand& interval) { return relabel(TypeId::BigInt, interval.expr); }
 
 Operand interval_of(ExprPtr micros, ExprPtr months = nullptr) {
   return {.expr = relabel(TypeId::Interval, std::move(micros)),
@@ -35,18 +33,18 @@ Operand::Days days_of(Span span) {
 }
 
 ExprPtr months_of(const Operand& interval) {
-  return interval.months ? interval.months : integer_of(kBig, 0);
+  return interval.months ? interval.months : integer_of(TypeId::BigInt, 0);
 }
 
 ExprPtr real(double value) { return make_constant(Vector::of_real(TypeId::Double, value)); }
 
 ExprPtr without_fraction(std::string_view maker, const Operand& amount) {
-  if (amount.type().is_integer()) return cast_to(kBig, amount.expr);
+  if (amount.type().is_integer()) return cast_to(TypeId::BigInt, amount.expr);
   const ExprPtr value = as_double(maker, amount);
-  return cast_to(
-      kBig, call(Op::Case, value->type,
-                 {call(Op::Less, TypeId::Boolean, {value, real(0)}),
-                  call(Op::Ceil, value->type, {value}), call(Op::Floor, value->type, {value})}));
+  return cast_to(TypeId::BigInt, call(Op::Case, value->type,
+                                      {call(Op::Less, TypeId::Boolean, {value, real(0)}),
+                                       call(Op::Ceil, value->type, {value}),
+                                       call(Op::Floor, value->type, {value})}));
 }
 
 ExprPtr shift(Op op, const Operand& moment, const Operand& interval) {
@@ -56,31 +54,33 @@ ExprPtr shift(Op op, const Operand& moment, const Operand& interval) {
     const ExprPtr months = (op == Op::Add ? interval : negate_interval(interval)).months;
     time = call(Op::AddMonths, TypeId::Timestamp, {relabel(TypeId::Timestamp, time), months});
   }
-  if (!is_zero(interval.expr)) time = call(op, kBig, {relabel(kBig, time), micros_of(interval)});
+  if (!is_zero(interval.expr))
+    time = call(op, TypeId::BigInt, {relabel(TypeId::BigInt, time), interval_micros(interval)});
   return relabel(type, time);
 }
 
 Operand difference(const Operand& a, const Operand& b) {
   const auto micros = [](const Operand& moment) {
-    return relabel(kBig, as_timestamp(moment.expr));
+    return relabel(TypeId::BigInt, as_timestamp(moment.expr));
   };
   return counting(Operand::Days::Carried,
-                  interval_of(call(Op::Subtract, kBig, {micros(a), micros(b)})));
+                  interval_of(call(Op::Subtract, TypeId::BigInt, {micros(a), micros(b)})));
 }
 
 Operand scale(Op op, const Operand& interval, const Operand& factor) {
   if (op == Op::Multiply && (factor.type().is_integer() || is_untyped(factor))) {
-    const ExprPtr times = cast_to(kBig, factor.expr);
-    return interval_of(call(op, kBig, {micros_of(interval), times}),
-                       interval.months ? call(op, kBig, {interval.months, times}) : nullptr);
+    const ExprPtr times = cast_to(TypeId::BigInt, factor.expr);
+    return interval_of(
+        call(op, TypeId::BigInt, {interval_micros(interval), times}),
+        interval.months ? call(op, TypeId::BigInt, {interval.months, times}) : nullptr);
   }
   if (interval.months)
     fail(ErrorKind::Unsupported, "a fraction of an INTERVAL with months is not supported");
   // Of floats, this division differs from `/` only in giving NULL for a zero divisor.
-  const ExprPtr scaled =
-      call(op == Op::Multiply ? op : Op::IntegerDivide, TypeId::Double,
-           {cast_to(TypeId::Double, micros_of(interval)), cast_to(TypeId::Double, factor.expr)});
-  return interval_of(cast_to(kBig, scaled));
+  const ExprPtr scaled = call(
+      op == Op::Multiply ? op : Op::IntegerDivide, TypeId::Double,
+      {cast_to(TypeId::Double, interval_micros(interval)), cast_to(TypeId::Double, factor.expr)});
+  return interval_of(cast_to(TypeId::BigInt, scaled));
 }
 
 bool may_be_interval(const Operand& operand, std::string_view sign) {
@@ -102,8 +102,8 @@ std::optional<Operand> add_or_subtract(std::string_view sign, const Operand& a, 
                                                     : std::nullopt;
   }
   if (!is_interval(a) || !is_interval(b)) return std::nullopt;
-  return interval_of(call(op, kBig, {micros_of(a), micros_of(b)}),
-                     call(op, kBig, {months_of(a), months_of(b)}));
+  return interval_of(call(op, TypeId::BigInt, {interval_micros(a), interval_micros(b)}),
+                     call(op, TypeId::BigInt, {months_of(a), months_of(b)}));
 }
 
 }  // namespace
@@ -119,12 +119,14 @@ Operand make_interval(std::string_view maker, const Operand& amount) {
   if (takes_fractions(maker) && !amount.type().is_integer()) {
     const ExprPtr micros = call(Op::Multiply, TypeId::Double,
                                 {as_double(maker, amount), real(static_cast<double>(unit.micros))});
-    return counting(days, interval_of(cast_to(kBig, call(Op::Round, TypeId::Double, {micros}))));
+    return counting(
+        days, interval_of(cast_to(TypeId::BigInt, call(Op::Round, TypeId::Double, {micros}))));
   }
   const ExprPtr count = without_fraction(maker, amount);
   if (unit.months == 0)
     return counting(days, interval_of(with_big_integer(Op::Multiply, count, unit.micros)));
-  return interval_of(integer_of(kBig, 0), with_big_integer(Op::Multiply, count, unit.months));
+  return interval_of(integer_of(TypeId::BigInt, 0),
+                     with_big_integer(Op::Multiply, count, unit.months));
 }
 
 Operand cast_to_interval(const Operand& operand) {
@@ -133,8 +135,8 @@ Operand cast_to_interval(const Operand& operand) {
   if (given.op == Op::Constant && given.type.id == TypeId::Text && given.values->valid(0)) {
     if (const std::optional<Span> span =
             parse_interval(given.values->values<std::string_view>()[0]))
-      return counting(days_of(*span),
-                      interval_of(integer_of(kBig, span->micros), integer_of(kBig, span->months)));
+      return counting(days_of(*span), interval_of(integer_of(TypeId::BigInt, span->micros),
+                                                  integer_of(TypeId::BigInt, span->months)));
   }
   return {cast_to(TypeId::Interval, operand.expr)};
 }
@@ -153,8 +155,8 @@ Operand arithmetic_with_intervals(std::string_view sign, const Operand& a, const
 }
 
 Operand negate_interval(const Operand& interval) {
-  return interval_of(call(Op::Negate, kBig, {micros_of(interval)}),
-                     call(Op::Negate, kBig, {months_of(interval)}));
+  return interval_of(call(Op::Negate, TypeId::BigInt, {interval_micros(interval)}),
+                     call(Op::Negate, TypeId::BigInt, {months_of(interval)}));
 }
 
 ExprPtr as_timestamp(const ExprPtr& moment) {

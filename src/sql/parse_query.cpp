@@ -8,7 +8,6 @@
 namespace sluice::sql {
 namespace {
 
-using syntax::Select;
 using syntax::Source;
 
 std::vector<syntax::CommonTable> parse_with(TokenStream& tokens) {
@@ -37,7 +36,7 @@ syntax::Item parse_item(TokenStream& tokens) {
   return item;
 }
 
-void parse_items(TokenStream& tokens, Select& select) {
+void parse_items(TokenStream& tokens, syntax::Select& select) {
   constexpr size_t kTypicalItems = 4;
   select.distinct = tokens.accept("distinct");
   if (select.distinct && tokens.at("on")) tokens.refuse("DISTINCT ON");
@@ -55,7 +54,7 @@ void parse_group_key(TokenStream& tokens, std::vector<syntax::Node>& keys) {
   if (!tokens.accept_all({"(", ")"})) keys.push_back(parse_expression(tokens));
 }
 
-void parse_grouping(TokenStream& tokens, Select& select) {
+void parse_grouping(TokenStream& tokens, syntax::Select& select) {
   if (tokens.accept("group")) {
     tokens.expect("by");
     select.group_by_all = tokens.accept("all") || tokens.accept("*");
@@ -70,7 +69,7 @@ void parse_grouping(TokenStream& tokens, Select& select) {
 }
 
 // SELECT ... FROM or FROM ... SELECT, up to and including QUALIFY.
-void parse_core(TokenStream& tokens, Select& select) {
+void parse_core(TokenStream& tokens, syntax::Select& select) {
   if (tokens.accept("from")) {
     select.from = parse_source(tokens);
     if (tokens.accept("select")) parse_items(tokens, select);
@@ -117,7 +116,7 @@ syntax::Node parse_limit(TokenStream& tokens) {
   return parse_expression(tokens);
 }
 
-void parse_order_and_slice(TokenStream& tokens, Select& select) {
+void parse_order_and_slice(TokenStream& tokens, syntax::Select& select) {
   if (tokens.accept("order")) {
     select.order_by = parse_orderings(tokens);
     expand_named_windows(tokens, select);
@@ -130,8 +129,8 @@ void parse_order_and_slice(TokenStream& tokens, Select& select) {
   }
 }
 
-std::unique_ptr<Select> select_all(Source source, size_t offset) {
-  auto select = std::make_unique<Select>();
+std::unique_ptr<syntax::Select> select_all(Source source, size_t offset) {
+  auto select = std::make_unique<syntax::Select>();
   select->offset = offset;
   select->items.push_back({{syntax::Kind::Star, offset}});
   select->from = std::move(source);
@@ -139,17 +138,17 @@ std::unique_ptr<Select> select_all(Source source, size_t offset) {
 }
 
 // A query without WITH, ORDER BY or LIMIT, unless it is in parentheses.
-std::unique_ptr<Select> parse_branch(TokenStream& tokens) {
+std::unique_ptr<syntax::Select> parse_branch(TokenStream& tokens) {
   const size_t offset = tokens.offset();
   if (tokens.accept("(")) {
-    std::unique_ptr<Select> inner = parse_query(tokens);
+    std::unique_ptr<syntax::Select> inner = parse_query(tokens);
     tokens.expect(")");
     return inner;
   }
   if (tokens.at("values")) return select_all(parse_values(tokens), offset);
   if (tokens.accept("table"))
     return select_all({.kind = Source::Kind::Table, .name = parse_table_name(tokens)}, offset);
-  auto select = std::make_unique<Select>();
+  auto select = std::make_unique<syntax::Select>();
   select->offset = offset;
   parse_core(tokens, *select);
   if (select->items.empty()) select->items.push_back({{syntax::Kind::Star, offset}});
@@ -157,7 +156,7 @@ std::unique_ptr<Select> parse_branch(TokenStream& tokens) {
 }
 
 // Parentheses alone do not make a union of their own, whose types would be settled first.
-void add_branch(Source& all, std::unique_ptr<Select> branch) {
+void add_branch(Source& all, std::unique_ptr<syntax::Select> branch) {
   const bool is_bare_union = branch->from.kind == Source::Kind::Union && branch->with.empty() &&
                              branch->order_by.empty() && !branch->limit && !branch->skip;
   if (is_bare_union) {
@@ -167,7 +166,8 @@ void add_branch(Source& all, std::unique_ptr<Select> branch) {
   }
 }
 
-std::unique_ptr<Select> parse_union(TokenStream& tokens, std::unique_ptr<Select> first) {
+std::unique_ptr<syntax::Select> parse_union(TokenStream& tokens,
+                                            std::unique_ptr<syntax::Select> first) {
   const size_t offset = first->offset;
   Source all{.kind = Source::Kind::Union};
   add_branch(all, std::move(first));
@@ -180,7 +180,7 @@ std::unique_ptr<Select> parse_union(TokenStream& tokens, std::unique_ptr<Select>
 }
 
 // Clauses around parentheses belong to the query inside them, which must lack its own.
-void check_outer_clauses(const TokenStream& tokens, const Select& inner, bool has_with) {
+void check_outer_clauses(const TokenStream& tokens, const syntax::Select& inner, bool has_with) {
   const bool continues = tokens.at("order") || tokens.at("limit") || tokens.at("offset");
   if (continues && (inner.limit || inner.skip || (tokens.at("order") && !inner.order_by.empty())))
     tokens.refuse("ORDER BY or LIMIT both inside and after parentheses");
@@ -205,12 +205,12 @@ std::vector<syntax::Ordering> parse_orderings(TokenStream& tokens) {
   return orderings;
 }
 
-std::unique_ptr<Select> parse_query(TokenStream& tokens) {
+std::unique_ptr<syntax::Select> parse_query(TokenStream& tokens) {
   const TokenStream::Nesting nesting(tokens);
   const size_t offset = tokens.offset();
   std::vector<syntax::CommonTable> with;
   if (tokens.accept("with")) with = parse_with(tokens);
-  std::unique_ptr<Select> select = parse_branch(tokens);
+  std::unique_ptr<syntax::Select> select = parse_branch(tokens);
   if (tokens.at("union")) select = parse_union(tokens, std::move(select));
   check_outer_clauses(tokens, *select, !with.empty());
   if (!with.empty()) {

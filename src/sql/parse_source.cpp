@@ -9,7 +9,6 @@
 namespace sluice::sql {
 namespace {
 
-using syntax::Joined;
 using syntax::Source;
 
 constexpr WordList kReaders{
@@ -89,19 +88,19 @@ Source parse_one_source(TokenStream& tokens) {
   return source;
 }
 
-std::optional<Joined::Kind> parse_join_kind(TokenStream& tokens) {
+std::optional<syntax::Joined::Kind> parse_join_kind(TokenStream& tokens) {
   constexpr WordList kOthers{"right full natural asof positional semi anti"};
   constexpr WordList kClauses{"select where group having order limit offset union ) ;"};
   if (kOthers.contains(tokens.peek().text)) tokens.refuse(upper_case(tokens.peek().text) + " JOIN");
   if (tokens.accept(",")) {
     const bool ends = tokens.peek().kind == TokenKind::End || kClauses.contains(tokens.peek().text);
-    return ends ? std::nullopt : std::optional(Joined::Kind::Comma);
+    return ends ? std::nullopt : std::optional(syntax::Joined::Kind::Comma);
   }
-  Joined::Kind kind = Joined::Kind::Inner;
+  syntax::Joined::Kind kind = syntax::Joined::Kind::Inner;
   if (tokens.accept("cross")) {
-    kind = Joined::Kind::Cross;
+    kind = syntax::Joined::Kind::Cross;
   } else if (tokens.accept("left")) {
-    kind = Joined::Kind::Left;
+    kind = syntax::Joined::Kind::Left;
     tokens.accept("outer");
   } else if (!tokens.accept("inner") && !tokens.at("join")) {
     return std::nullopt;
@@ -110,12 +109,12 @@ std::optional<Joined::Kind> parse_join_kind(TokenStream& tokens) {
   return kind;
 }
 
-Joined parse_joined(TokenStream& tokens, Joined::Kind kind) {
+syntax::Joined parse_joined(TokenStream& tokens, syntax::Joined::Kind kind) {
   const size_t offset = tokens.offset();
-  Joined joined{kind, parse_one_source(tokens)};
+  syntax::Joined joined{kind, parse_one_source(tokens)};
   if (joined.source.kind == Source::Kind::Join)
     refuse_at(offset, "a join in parentheses after another source");
-  if (kind == Joined::Kind::Comma || kind == Joined::Kind::Cross) return joined;
+  if (kind == syntax::Joined::Kind::Comma || kind == syntax::Joined::Kind::Cross) return joined;
   if (tokens.accept("using")) {
     if (!tokens.at("(")) tokens.fail(R"("(")");
     joined.shared = parse_column_names(tokens);
@@ -131,7 +130,7 @@ Joined parse_joined(TokenStream& tokens, Joined::Kind kind) {
 
 Source parse_source(TokenStream& tokens) {
   Source source = parse_one_source(tokens);
-  while (const std::optional<Joined::Kind> kind = parse_join_kind(tokens)) {
+  while (const std::optional<syntax::Joined::Kind> kind = parse_join_kind(tokens)) {
     if (source.kind != Source::Kind::Join) {
       Source join{.kind = Source::Kind::Join};
       join.joined.push_back({.source = std::move(source)});

@@ -8,8 +8,6 @@
 namespace sluice::sql {
 namespace {
 
-using syntax::Statement;
-
 constexpr WordList kOtherStatements{
     "abort alter analyse analyze attach begin call checkpoint comment commit deallocate delete "
     "detach end execute export force import install load merge pragma prepare reset rollback set "
@@ -61,8 +59,8 @@ std::unique_ptr<syntax::Select> parse_column_types(TokenStream& tokens) {
   return select;
 }
 
-Statement parse_create(TokenStream& tokens) {
-  Statement create{.kind = Statement::Kind::Create};
+syntax::Statement parse_create(TokenStream& tokens) {
+  syntax::Statement create{.kind = syntax::Statement::Kind::Create};
   create.or_replace = tokens.accept_all({"or", "replace"});
   if (!tokens.accept("temp")) tokens.accept("temporary");
   create.is_view = expect_table_or_view(tokens, "CREATE");
@@ -96,8 +94,8 @@ std::vector<syntax::Node> parse_inserted_row(TokenStream& tokens) {
   return row;
 }
 
-Statement parse_insert(TokenStream& tokens) {
-  Statement insert{.kind = Statement::Kind::Insert};
+syntax::Statement parse_insert(TokenStream& tokens) {
+  syntax::Statement insert{.kind = syntax::Statement::Kind::Insert};
   if (tokens.at("or")) tokens.refuse("INSERT OR REPLACE or OR IGNORE");
   tokens.expect("into");
   insert.table.name = parse_own_table(tokens);
@@ -120,8 +118,8 @@ Statement parse_insert(TokenStream& tokens) {
   return insert;
 }
 
-Statement parse_drop(TokenStream& tokens) {
-  Statement drop{.kind = Statement::Kind::Drop};
+syntax::Statement parse_drop(TokenStream& tokens) {
+  syntax::Statement drop{.kind = syntax::Statement::Kind::Drop};
   drop.is_view = expect_table_or_view(tokens, "DROP");
   drop.conditional = tokens.accept_all({"if", "exists"});
   drop.table.name = parse_own_table(tokens);
@@ -164,8 +162,8 @@ syntax::NamedArgument parse_copy_option(TokenStream& tokens) {
   return {std::move(name), std::move(value)};
 }
 
-Statement parse_copy(TokenStream& tokens) {
-  Statement copy{.kind = Statement::Kind::Copy};
+syntax::Statement parse_copy(TokenStream& tokens) {
+  syntax::Statement copy{.kind = syntax::Statement::Kind::Copy};
   if (!tokens.at("from")) copy.query = parse_copied_rows(tokens);
   if (tokens.at("from")) tokens.refuse("COPY FROM");
   tokens.expect("to");
@@ -182,7 +180,7 @@ Statement parse_copy(TokenStream& tokens) {
   return copy;
 }
 
-Statement parse_explain(TokenStream& tokens) {
+syntax::Statement parse_explain(TokenStream& tokens) {
   const bool analyze = tokens.accept("analyze") || tokens.accept("analyse") ||
                        tokens.accept_all({"(", "analyze", ")"});
   if (tokens.at("(") && !tokens.at("(", 1) && !tokens.at_query(1))
@@ -191,21 +189,22 @@ Statement parse_explain(TokenStream& tokens) {
       kOtherStatements.contains(tokens.peek().text)) {
     tokens.refuse("EXPLAIN of anything but a query");
   }
-  return {analyze ? Statement::Kind::ExplainAnalyze : Statement::Kind::Explain,
+  return {analyze ? syntax::Statement::Kind::ExplainAnalyze : syntax::Statement::Kind::Explain,
           parse_query(tokens)};
 }
 
-Statement parse_statement(TokenStream& tokens) {
-  if (tokens.at_query() || tokens.at("(")) return {Statement::Kind::Select, parse_query(tokens)};
+syntax::Statement parse_statement(TokenStream& tokens) {
+  if (tokens.at_query() || tokens.at("("))
+    return {syntax::Statement::Kind::Select, parse_query(tokens)};
   if (tokens.accept("create")) return parse_create(tokens);
   if (tokens.accept("insert")) return parse_insert(tokens);
   if (tokens.accept("drop")) return parse_drop(tokens);
   if (tokens.accept("describe") || tokens.accept("desc"))
-    return {Statement::Kind::Describe, parse_query_or_source(tokens)};
+    return {syntax::Statement::Kind::Describe, parse_query_or_source(tokens)};
   if (tokens.accept("summarize"))
-    return {Statement::Kind::Summarize, parse_query_or_source(tokens)};
+    return {syntax::Statement::Kind::Summarize, parse_query_or_source(tokens)};
   if (tokens.accept("copy")) return parse_copy(tokens);
-  if (tokens.accept_all({"show", "tables"})) return {Statement::Kind::ShowTables};
+  if (tokens.accept_all({"show", "tables"})) return {syntax::Statement::Kind::ShowTables};
   if (tokens.at("show")) tokens.refuse("SHOW of anything but TABLES");
   if (tokens.accept("explain")) return parse_explain(tokens);
   if (kOtherStatements.contains(tokens.peek().text)) tokens.refuse(upper_case(tokens.peek().text));
@@ -215,8 +214,8 @@ Statement parse_statement(TokenStream& tokens) {
 
 }  // namespace
 
-std::vector<Statement> parse_statements(TokenStream& tokens) {
-  std::vector<Statement> statements;
+std::vector<syntax::Statement> parse_statements(TokenStream& tokens) {
+  std::vector<syntax::Statement> statements;
   while (tokens.peek().kind != TokenKind::End) {
     if (tokens.accept(";")) continue;
     statements.push_back(parse_statement(tokens));

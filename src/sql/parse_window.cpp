@@ -8,21 +8,19 @@
 namespace sluice::sql {
 namespace {
 
-using syntax::FrameEdge;
 using syntax::NamedWindow;
 using syntax::Node;
-using syntax::Window;
-using Edge = FrameEdge::Kind;
+using Edge = syntax::FrameEdge::Kind;
 
 bool at_frame(const TokenStream& tokens) {
   return tokens.at("rows") || tokens.at("range") || tokens.at("groups");
 }
 
-FrameEdge parse_edge(TokenStream& tokens) {
+syntax::FrameEdge parse_edge(TokenStream& tokens) {
   if (tokens.accept_all({"unbounded", "preceding"})) return {Edge::First};
   if (tokens.accept_all({"unbounded", "following"})) return {Edge::Last};
   if (tokens.accept_all({"current", "row"})) return {Edge::Current};
-  FrameEdge edge{Edge::Preceding, parse_expression(tokens)};
+  syntax::FrameEdge edge{Edge::Preceding, parse_expression(tokens)};
   if (tokens.accept("following")) {
     edge.kind = Edge::Following;
   } else if (!tokens.accept("preceding")) {
@@ -31,10 +29,10 @@ FrameEdge parse_edge(TokenStream& tokens) {
   return edge;
 }
 
-void parse_frame(TokenStream& tokens, Window& window) {
+void parse_frame(TokenStream& tokens, syntax::Window& window) {
   const Token& unit = tokens.take();
-  if (unit.text == "rows") window.unit = Window::Unit::Rows;
-  if (unit.text == "groups") window.unit = Window::Unit::Groups;
+  if (unit.text == "rows") window.unit = syntax::Window::Unit::Rows;
+  if (unit.text == "groups") window.unit = syntax::Window::Unit::Groups;
   const bool has_end = tokens.accept("between");
   window.start = parse_edge(tokens);
   if (has_end) {
@@ -45,13 +43,13 @@ void parse_frame(TokenStream& tokens, Window& window) {
       window.end.kind == Edge::First)
     fail_at(ErrorKind::Syntax, unit.offset, "this frame ends before it starts");
   if (window.start.kind == Edge::First && window.end.kind == Edge::Last)
-    window.unit = Window::Unit::Rows;  // As DuckDB names it.
+    window.unit = syntax::Window::Unit::Rows;  // As DuckDB names it.
   if (tokens.at("exclude") && !tokens.accept_all({"exclude", "no", "others"}))
     tokens.refuse("EXCLUDE in a frame");
 }
 
-Window parse_window(TokenStream& tokens) {
-  Window window;
+syntax::Window parse_window(TokenStream& tokens) {
+  syntax::Window window;
   tokens.expect("(");
   if (tokens.at_name() && !tokens.at("partition") && !at_frame(tokens))
     window.base = tokens.take_text();
@@ -72,17 +70,17 @@ Window parse_window(TokenStream& tokens) {
   return window;
 }
 
-const Window* find_window(std::span<const NamedWindow> windows, std::string_view name) {
+const syntax::Window* find_window(std::span<const NamedWindow> windows, std::string_view name) {
   for (const NamedWindow& named : windows) {
     if (equal_ignoring_case(named.name.text, name)) return &named.window;
   }
   return nullptr;
 }
 
-void expand(Window& window, std::span<const NamedWindow> windows) {
+void expand(syntax::Window& window, std::span<const NamedWindow> windows) {
   const syntax::Name name = std::exchange(window.base, {});
   if (name.text.empty()) return;
-  const Window* const base = find_window(windows, name.text);
+  const syntax::Window* const base = find_window(windows, name.text);
   if (base == nullptr) fail_at(ErrorKind::Binding, name.offset, "unknown window \"{}\"", name.text);
   if (window.is_only_base) {
     window = *base;
@@ -100,10 +98,10 @@ void expand(Window& window, std::span<const NamedWindow> windows) {
 }
 
 void rise_above_window(Node& call) {
-  const Window& window = *call.window;
+  const syntax::Window& window = *call.window;
   for (const Node& key : window.partition_by) rise_above(call, key.height);
   for (const syntax::Ordering& key : window.order_by) rise_above(call, key.expr.value().height);
-  for (const FrameEdge* edge : {&window.start, &window.end}) {
+  for (const syntax::FrameEdge* edge : {&window.start, &window.end}) {
     if (edge->amount) rise_above(call, edge->amount->height);
   }
 }
@@ -121,8 +119,8 @@ void expand_within(Node& node, std::span<const NamedWindow> windows) {
 }  // namespace
 
 void parse_over(TokenStream& tokens, Node& call) {
-  call.window = std::make_shared<Window>(
-      tokens.at_name() ? Window{.base = tokens.take_text(), .is_only_base = true}
+  call.window = std::make_shared<syntax::Window>(
+      tokens.at_name() ? syntax::Window{.base = tokens.take_text(), .is_only_base = true}
                        : parse_window(tokens));
   rise_above_window(call);
 }
@@ -134,7 +132,7 @@ std::vector<NamedWindow> parse_named_windows(TokenStream& tokens) {
     if (find_window(windows, name.text) != nullptr)
       fail_at(ErrorKind::Binding, name.offset, "WINDOW defines \"{}\" twice", name.text);
     tokens.expect("as");
-    Window window = parse_window(tokens);
+    syntax::Window window = parse_window(tokens);
     expand(window, windows);
     windows.push_back({std::move(name), std::move(window)});
   } while (list_continues(tokens));

@@ -10,7 +10,7 @@
 namespace sluice::sql {
 namespace {
 
-using Kind = syntax::Statement::Kind;
+using StatementKind = syntax::Statement::Kind;
 
 Query with_names_of_schema(BoundQuery bound) {
   for (size_t index = 0; index < bound.schema.size(); ++index) {
@@ -79,17 +79,18 @@ Statement bind_describe(const syntax::Statement& describe, const BindContext& co
 
 Statement bind_statement(const syntax::Statement& statement, const BindContext& context) {
   switch (statement.kind) {
-    case Kind::Select: return Select{bind_outermost(*statement.query, context).query};
-    case Kind::Describe: return bind_describe(statement, context);
-    case Kind::Summarize: return Summarize{bind_outermost(*statement.query, context).query};
-    case Kind::Copy: return bind_copy(statement, context);
-    case Kind::ShowTables: return bind_show_tables(context.environment.catalog);
-    case Kind::Create: return bind_create(statement, context);
-    case Kind::Insert: return bind_insert(statement, context);
-    case Kind::Drop: return bind_drop(statement, context);
+    case StatementKind::Select: return Select{bind_outermost(*statement.query, context).query};
+    case StatementKind::Describe: return bind_describe(statement, context);
+    case StatementKind::Summarize:
+      return Summarize{bind_outermost(*statement.query, context).query};
+    case StatementKind::Copy: return bind_copy(statement, context);
+    case StatementKind::ShowTables: return bind_show_tables(context.environment.catalog);
+    case StatementKind::Create: return bind_create(statement, context);
+    case StatementKind::Insert: return bind_insert(statement, context);
+    case StatementKind::Drop: return bind_drop(statement, context);
     default:
       return Explain{bind_outermost(*statement.query, context).query,
-                     statement.kind == Kind::ExplainAnalyze};
+                     statement.kind == StatementKind::ExplainAnalyze};
   }
 }
 
@@ -125,7 +126,7 @@ Script::~Script() = default;
 size_t Script::size() const { return parsed_->statements.size(); }
 
 bool Script::is_query(size_t index) const {
-  return parsed_->statements[index].kind == Kind::Select;
+  return parsed_->statements[index].kind == StatementKind::Select;
 }
 
 Statement Script::bind(size_t index, const Environment& environment) const {

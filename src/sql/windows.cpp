@@ -17,7 +17,7 @@ namespace {
 using Name = std::string_view;
 using Args = std::span<const Operand>;
 using Edge = syntax::FrameEdge::Kind;
-using Kind = Window::Kind;
+using WindowKind = Window::Kind;
 
 ExprPtr as_amount(Name name, const Operand& operand) {
   return cast_to(TypeId::BigInt,
@@ -27,9 +27,10 @@ ExprPtr as_amount(Name name, const Operand& operand) {
 Window ranking(Name name, Args args) {
   std::vector<Name> names;
   kRankingFunctions.append_to(names);
-  Window window{.kind = static_cast<Kind>(std::ranges::find(names, name) - names.begin())};
-  check_arity(name, {window.kind == Kind::Ntile ? 1U : 0U}, args.size());
-  const bool is_share = window.kind == Kind::PercentRank || window.kind == Kind::CumeDist;
+  Window window{.kind = static_cast<WindowKind>(std::ranges::find(names, name) - names.begin())};
+  check_arity(name, {window.kind == WindowKind::Ntile ? 1U : 0U}, args.size());
+  const bool is_share =
+      window.kind == WindowKind::PercentRank || window.kind == WindowKind::CumeDist;
   window.call.type = is_share ? TypeId::Double : TypeId::BigInt;
   if (!args.empty()) window.amount = as_amount(name, args[0]);
   return window;
@@ -38,8 +39,8 @@ Window ranking(Name name, Args args) {
 Window picking(Name name, Args args) {
   const bool shifts = name == "lag" || name == "lead";
   check_arity(name, shifts ? Arity{1, 3} : Arity{name == "nth_value" ? 2U : 1U}, args.size());
-  Window window{.kind = name == "last_value" ? Kind::Last : Kind::Nth};
-  if (shifts) window.kind = name == "lag" ? Kind::Lag : Kind::Lead;
+  Window window{.kind = name == "last_value" ? WindowKind::Last : WindowKind::Nth};
+  if (shifts) window.kind = name == "lag" ? WindowKind::Lag : WindowKind::Lead;
   window.call.argument = typed(args[0].expr);
   window.call.type = window.call.argument->type;
   window.amount = args.size() > 1 ? as_amount(name, args[1]) : integer_of(TypeId::BigInt, 1);
@@ -96,7 +97,7 @@ Window window_of(Aggregate aggregate) {
     aggregate.argument = call(Op::Case, value->type,
                               {std::exchange(aggregate.filter, {}), value, null_of(value->type)});
   }
-  return {.kind = Kind::Aggregate, .call = std::move(aggregate)};
+  return {.kind = WindowKind::Aggregate, .call = std::move(aggregate)};
 }
 
 FrameEdge frame_edge(const Window& window, syntax::Window::Unit unit, Edge kind,

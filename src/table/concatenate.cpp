@@ -6,8 +6,8 @@
 namespace sluice {
 namespace {
 
-ColumnPtr join(std::span<const ColumnPtr> pieces, Encoding encoding, std::span<Recoding> recodings,
-               Workers& workers) {
+ColumnPtr concatenate_codes(std::span<const ColumnPtr> pieces, Encoding encoding,
+                            std::span<Recoding> recodings, Workers& workers) {
   FloatWindow window;
   for (size_t index = 0; index < pieces.size(); ++index) {
     const Column& piece = *pieces[index];
@@ -41,7 +41,7 @@ ColumnPtr join_affine(std::span<const ColumnPtr> pieces, Workers& workers) {
     recodings.push_back(
         {.offset = static_cast<u64>(gap / joined->stride), .factor = own.stride / joined->stride});
   }
-  return join(pieces, *joined, recodings, workers);
+  return concatenate_codes(pieces, *joined, recodings, workers);
 }
 
 ColumnPtr join_dictionaries(std::span<const ColumnPtr> pieces, Workers& workers) {
@@ -56,7 +56,7 @@ ColumnPtr join_dictionaries(std::span<const ColumnPtr> pieces, Workers& workers)
   std::vector<Recoding> recodings;
   recodings.reserve(pieces.size());
   for (const Buffer<u32>& codes : united.codes) recodings.push_back({.table = codes});
-  return join(pieces, std::move(encoding), recodings, workers);
+  return concatenate_codes(pieces, std::move(encoding), recodings, workers);
 }
 
 }  // namespace

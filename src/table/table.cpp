@@ -22,7 +22,7 @@ class StoredTable final : public Table {
   std::vector<Segment> segments_;
 };
 
-Segment join(std::span<Segment> pieces, u32 rows, Workers& workers) {
+Segment concatenate_segments(std::span<Segment> pieces, u32 rows, Workers& workers) {
   Segment joined{rows, std::vector<ColumnPtr>(pieces.front().columns.size())};
   for (size_t column = 0; column < joined.columns.size(); ++column) {
     if (!pieces.front().columns[column]) continue;
@@ -56,7 +56,7 @@ std::vector<Segment> join_segments(std::vector<Segment> pieces, Workers& workers
     u32 rows = rest.front().rows;
     while (count < rest.size() && rows + rest[count].rows <= kSegmentRows)
       rows += rest[count++].rows;
-    segments.push_back(join(rest.first(count), rows, workers));
+    segments.push_back(concatenate_segments(rest.first(count), rows, workers));
     rest = rest.subspan(count);
   }
   return segments;

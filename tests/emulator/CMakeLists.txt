@@ -5,11 +5,19 @@ if(NOT SLUICE_NVRTC)
   return()
 endif()
 
-add_library(emulated_cuda MODULE compiler.cpp driver.cpp workgroup.cpp)
+file(REAL_PATH ${SLUICE_NVRTC} nvrtc_file)
+cmake_path(GET nvrtc_file FILENAME nvrtc_name)
+set(cache $ENV{HOME}/.cache)
+if(DEFINED ENV{XDG_CACHE_HOME})
+  set(cache $ENV{XDG_CACHE_HOME})
+endif()
+
+add_library(emulated_cuda MODULE cache.cpp compiler.cpp driver.cpp workgroup.cpp)
 set_target_properties(emulated_cuda PROPERTIES CXX_VISIBILITY_PRESET default)
 target_link_libraries(emulated_cuda PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(
   emulated_cuda PRIVATE REAL_NVRTC="${SLUICE_NVRTC}" HOST_COMPILER="${CMAKE_CXX_COMPILER}"
-                        INTRINSICS="${CMAKE_CURRENT_SOURCE_DIR}/intrinsics.inc")
+                        INTRINSICS="${CMAKE_CURRENT_SOURCE_DIR}/intrinsics.inc"
+                        NVRTC_NAME="${nvrtc_name}" KERNEL_CACHE="${cache}/sluice/kernels")
 # Sanitizers do not follow its switches between stacks.
 target_compile_options(emulated_cuda PRIVATE -fno-sanitize=all)

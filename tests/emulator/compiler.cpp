@@ -3,7 +3,11 @@
 #include <dlfcn.h>
 
 #include <cstring>
+#include <fstream>
 #include <string>
+#include <vector>
+
+#include "cache.h"
 
 namespace {
 
@@ -36,7 +40,16 @@ int nvrtcDestroyProgram(Program** program) {
 }
 
 int nvrtcCompileProgram(Program* program, int count, const char* const* options) {
-  return call_real(__func__, program->real, count, options);
+  std::vector<const char*> all(options, options + count);
+  all.push_back("--Ofast-compile=max");  // Its machine code is never run.
+  std::string inputs = NVRTC_NAME + program->source;
+  for (const char* const option : all) inputs += option;
+  int status = 0;
+  emulator::cached(inputs, [&](const std::filesystem::path& accepted) {
+    status = call_real("nvrtcCompileProgram", program->real, count + 1, all.data());
+    return status == 0 && std::ofstream(accepted);
+  });
+  return status;
 }
 
 int nvrtcGetProgramLogSize(Program* program, size_t* size) {

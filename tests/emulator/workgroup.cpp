@@ -8,10 +8,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 #include <stdexcept>
+
+#include "cache.h"
 
 namespace emulator {
 namespace {
@@ -34,6 +36,17 @@ bool run_program(std::vector<std::string> command) {
   int status = 0;
   return posix_spawn(&child, words[0], nullptr, nullptr, words.data(), environ) == 0 &&
          waitpid(child, &status, 0) == child && status == 0;
+}
+
+bool compile(const std::string& text, const std::string& library) {
+  const std::string source = library + ".cpp";
+  std::ofstream(source) << text;
+  const bool built =
+      run_program({HOST_COMPILER, "-std=c++20", "-w", "-shared", "-fPIC", "-nostdlib", "-pipe", "-s",
+                   "-ffp-contract=off", "-fno-exceptions", "-fno-gnu-unique", "-Wl,-Bsymbolic",
+                   source, "-lm", "-lgcc", "-o", library});
+  std::filesystem::remove(source);
+  return built;
 }
 
 // Each thread of a workgroup is a fiber that yields at a barrier. The driver runs one at a time.
@@ -77,19 +90,13 @@ bool run_workgroup(std::vector<ucontext_t>& threads, char* stacks, unsigned& thr
 }  // namespace
 
 HostKernel::HostKernel(const std::string& source) {
-  std::string folder = std::filesystem::temp_directory_path() / "sluice-kernel-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) throw std::runtime_error("no temporary folder");
-  std::ofstream(folder + "/kernel.cpp") << source << kEntryPoints;
-  if (run_program({HOST_COMPILER, "-std=c++20", "-w", "-shared", "-fPIC", "-nostdlib", "-pipe",
-                   "-ffp-contract=off", "-fno-exceptions", "-fno-gnu-unique", "-Wl,-Bsymbolic",
-                   "-include", INTRINSICS, folder + "/kernel.cpp", "-lm", "-lgcc", "-o",
-                   folder + "/kernel.so"})) {
-    library_ = dlopen((folder + "/kernel.so").c_str(), RTLD_NOW | RTLD_LOCAL);
-  }
-  std::filesystem::remove_all(folder);
-  if (library_ != nullptr) return;
-  const char* const error = dlerror();
-  throw std::runtime_error(error != nullptr ? error : "the kernel does not compile for the host");
+  std::ostringstream text;
+  text << std::ifstream(INTRINSICS).rdbuf() << source << kEntryPoints;
+  const std::filesystem::path built = cached(
+      __VERSION__ + text.str(), [&](const std::string& path) { return compile(text.str(), path); });
+  if (built.empty()) throw std::runtime_error("the kernel does not compile for the host");
+  library_ = dlopen(built.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library_ == nullptr) throw std::runtime_error(dlerror());
 }
 
 HostKernel::~HostKernel() { dlclose(library_); }

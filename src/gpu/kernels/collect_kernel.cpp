@@ -4,8 +4,6 @@
 namespace sluice::gpu {
 namespace {
 
-constexpr u32 kThreads = kLeastThreads;
-
 // Of the group in `slot`, whose record starts at `record`. A slot's number sorts as its keys do.
 std::string write_standing(KernelWriter& out, const plan::GroupProgram& program,
                            const GroupStrategy& strategy) {
@@ -40,7 +38,7 @@ void write_record_of_slot(KernelWriter& out, const GroupStrategy& strategy,
 
 KernelCall write_standings_kernel(const plan::GroupProgram& program, const GroupStrategy& strategy,
                                   u32 shares, const Limits& limits) {
-  KernelWriter out(kThreads, limits);
+  KernelWriter out(kLeastThreads, limits);
   out.bind("table", Scratch::Table, Binding::Access::Atomic);
   out.bind("standings", Scratch::Output, Binding::Access::Write);
   out.add_workgroup_array("leader", 2);
@@ -50,7 +48,7 @@ KernelCall write_standings_kernel(const plan::GroupProgram& program, const Group
   out.line("if (local_index < 2u) {{ atomic_store(leader[local_index], 0u); }}");
   out.line("var best: w64 = widen(0u);");
   out.open("for (var slot: u32 = share * {0}u + local_index; slot < {1}; slot += {2} * {0}u)",
-           kThreads, slots, share_count);
+           kLeastThreads, slots, share_count);
   write_record_of_slot(out, strategy, slots);
   out.open("if (present)");
   out.line("let own: w64 = {};", write_standing(out, program, strategy));
@@ -71,13 +69,13 @@ barrier();)");
 // A workgroup counts its records first, and reserves their space with one global atomic.
 KernelCall write_collect_kernel(const plan::GroupProgram& program, const GroupStrategy& strategy,
                                 u64 cutoff, const Limits& limits) {
-  KernelWriter out(kThreads, limits);
+  KernelWriter out(kLeastThreads, limits);
   out.bind("table", Scratch::Table, Binding::Access::Atomic);
   out.bind("records", Scratch::Output, Binding::Access::Write);
   out.add_workgroup_array("tally", 2);
   const std::string slots = out.parameter(strategy.global_slots);
   out.open("for (var first: u32 = group_index * {0}u; first < {1}; first += group_count * {0}u)",
-           kThreads, slots);
+           kLeastThreads, slots);
   out.line("if (local_index == 0u) {{ atomic_store(tally[0], 0u); }}");
   out.line("barrier();");
   out.line("let slot: u32 = first + local_index;");
@@ -102,7 +100,7 @@ if (present) {{
 }})",
            out.parameter(strategy.global.words), kCountWord);
   out.close();
-  return std::move(out).finish(ceil_div(strategy.global_slots, kThreads));
+  return std::move(out).finish(ceil_div(strategy.global_slots, kLeastThreads));
 }
 
 }  // namespace sluice::gpu

@@ -3,10 +3,9 @@
 namespace sluice::gpu {
 namespace {
 
-constexpr u32 kThreads = kLeastThreads;
 constexpr u32 kStagedTableWords = 2048;
 // The kernels spell these out.
-static_assert(kThreads == 256 && text::kStripeDocuments == 512 && text::kBlockStripes == 32 &&
+static_assert(kLeastThreads == 256 && text::kStripeDocuments == 512 && text::kBlockStripes == 32 &&
               text::kBins == 128 && text::Corpus::kUnitBytes == 16);
 
 // Opens the loop over a parcel's work, of which each of its items has `parts`.
@@ -35,7 +34,7 @@ void for_each_byte(KernelWriter& out, std::string_view step) {
 // A workgroup takes 32 documents, and eight threads share each. A bin of the histograms is two
 // words of workgroup memory: the documents that have counted to one, and those that have to two.
 KernelCall write_sign_kernel(const text::Corpus& corpus, const Limits& limits) {
-  KernelWriter out(kThreads, limits);
+  KernelWriter out(kLeastThreads, limits);
   open_parcel(out, text::kStripeWords, true);
   out.bind("matrices", Scratch::Output, Binding::Access::Write);
   out.add_workgroup_array("bins", 2 * text::kBins);
@@ -71,7 +70,7 @@ barrier();)",
 
 // A workgroup takes a block, and a thread two words of its columns.
 KernelCall write_sift_kernel(const plan::SearchProgram& program, const Limits& limits) {
-  KernelWriter out(kThreads, limits);
+  KernelWriter out(kLeastThreads, limits);
   open_parcel(out, 1, false);
   out.bind("sets", Scratch::Sets, Binding::Access::Write);
   out.add_workgroup_array("marks", 512);
@@ -129,7 +128,7 @@ KernelCall write_verify_kernel(const plan::SearchProgram& program, const text::A
   const u32 short_chunk = (program.passing.bytes < 0.5 ? 3 : 8) * std::max(overlap, 1U);
   const u32 chunk = is_local ? short_chunk : text::Corpus::kLongestOnGpu;
 
-  KernelWriter out(kThreads, limits, kStagedTableWords);
+  KernelWriter out(kLeastThreads, limits, kStagedTableWords);
   open_parcel(out, 1, true);
   out.bind("sets", Scratch::Sets, Binding::Access::Write);
   out.add_workgroup_array("found", 17);

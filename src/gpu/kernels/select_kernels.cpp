@@ -5,8 +5,7 @@
 namespace sluice::gpu {
 namespace {
 
-constexpr u32 kThreads = kLeastThreads;
-static_assert(kMaskWords == 2 * kThreads && kMostShares <= kThreads);
+static_assert(kMaskWords == 2 * kLeastThreads && kMostShares <= kLeastThreads);
 
 std::string write_rank(KernelWriter& out, ScanWriter& scan, const plan::SelectProgram& program) {
   std::string rank;
@@ -36,7 +35,7 @@ std::string write_rank(KernelWriter& out, ScanWriter& scan, const plan::SelectPr
 
 // Returns the sum of `own` over the threads before this one.
 std::string write_prefix_sum(KernelWriter& out, const std::string& own) {
-  out.add_workgroup_array("sums", kThreads);
+  out.add_workgroup_array("sums", kLeastThreads);
   out.line(R"(
 var running: u32 = {0};
 for (var distance: u32 = 1u; distance < {1}u; distance *= 2u) {{
@@ -45,7 +44,7 @@ for (var distance: u32 = 1u; distance < {1}u; distance *= 2u) {{
   if (local_index >= distance) {{ running += atomic_load(sums[local_index - distance]); }}
   barrier();
 }})",
-           own, kThreads);
+           own, kLeastThreads);
   return fmt::format("(running - {})", own);
 }
 
@@ -53,7 +52,7 @@ for (var distance: u32 = 1u; distance < {1}u; distance *= 2u) {{
 
 KernelCall write_mark_kernel(const plan::SelectProgram& program, std::optional<u32> cutoff,
                              const Limits& limits) {
-  KernelWriter out(kThreads, limits, staging_words(program.scan, limits));
+  KernelWriter out(kLeastThreads, limits, staging_words(program.scan, limits));
   ScanLoop loop(out, program.scan, program.rank.size() > 2);
   ScanWriter scan(out, loop, program.scan);
   out.bind("mask", Scratch::Mask, Binding::Access::Write);
@@ -91,7 +90,7 @@ barrier();
 if (count != 0u) {{ atomic_add(marks[0], count); }}
 barrier();
 if (local_index == 0u) {{ atomic_store(table[{2}u + item], atomic_load(marks[0])); }})",
-             kMaskWords, kThreads, kHeaderWords);
+             kMaskWords, kLeastThreads, kHeaderWords);
   };
   loop.write({clear, [&] { out.line("var bits: u32 = 0u;"); }, [&] { scan.if_live(mark); }, gather,
               store});
@@ -99,14 +98,14 @@ if (local_index == 0u) {{ atomic_store(table[{2}u + item], atomic_load(marks[0])
 }
 
 KernelCall write_offsets_kernel(const plan::Scan& scan, const Limits& limits) {
-  KernelWriter out(kThreads, limits);
+  KernelWriter out(kLeastThreads, limits);
   out.bind("table", Scratch::Table, Binding::Access::Atomic);
   out.line(R"(
 let first: u32 = {2}u + {0} * local_index / {1}u;
 let end: u32 = {2}u + {0} * (local_index + 1u) / {1}u;
 var own: u32 = 0u;
 for (var i: u32 = first; i < end; i++) {{ own += atomic_load(table[i]); }})",
-           out.parameter(scan.group_count()), kThreads, kHeaderWords);
+           out.parameter(scan.group_count()), kLeastThreads, kHeaderWords);
   out.line(R"(
 var offset: u32 = {0};
 for (var i: u32 = first; i < end; i++) {{
@@ -115,7 +114,7 @@ for (var i: u32 = first; i < end; i++) {{
   offset += count;
 }}
 if (local_index == {1}u) {{ atomic_store(table[{2}u], offset); }})",
-           write_prefix_sum(out, "own"), kThreads - 1, kCountWord);
+           write_prefix_sum(out, "own"), kLeastThreads - 1, kCountWord);
   return std::move(out).finish();
 }
 
@@ -123,7 +122,7 @@ KernelCall write_scatter_kernel(const plan::Scan& scan, u32 first, u32 end, cons
   // Neighbouring threads write neighbouring places, so that their writes coalesce. Up to this many
   // of a row group are first listed in workgroup memory. With more, a thread looks at every row.
   constexpr u32 kListedRows = 3072;
-  KernelWriter out(kThreads, limits);
+  KernelWriter out(kLeastThreads, limits);
   out.bind("table", Scratch::Table, Binding::Access::Atomic);
   out.bind("mask", Scratch::Mask, Binding::Access::Read);
   out.bind("rows", Scratch::Output, Binding::Access::Write);
@@ -172,14 +171,14 @@ if (count <= {5}u) {{
   }}
 }})",
            kHeaderWords, before, end_place, out.parameter(first), kMaskWords, kListedRows,
-           kRowGroupRows, kThreads);
+           kRowGroupRows, kLeastThreads);
   out.close();
   return std::move(out).finish(scan.group_count());
 }
 
 KernelCall write_best_rank_kernel(const plan::SelectProgram& program, u32 shares,
                                   const Limits& limits) {
-  KernelWriter out(kThreads, limits, staging_words(program.scan, limits));
+  KernelWriter out(kLeastThreads, limits, staging_words(program.scan, limits));
   ScanLoop loop(out, program.scan, program.rank.size() > 2);
   ScanWriter scan(out, loop, program.scan);
   out.add_workgroup_array("bests", kMostShares);

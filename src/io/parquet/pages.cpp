@@ -8,7 +8,7 @@
 namespace sluice::io::parquet {
 namespace {
 
-using Kind = PageHeader::Kind;
+using PageKind = PageHeader::Kind;
 
 ValueEncoding encoding(ThriftReader& in) {
   return static_cast<ValueEncoding>(std::min<u32>(in.count(), 0xff));
@@ -41,7 +41,8 @@ PageHeader parse_header(Cursor& cursor) {
   in.each_field([&](i64 id) {
     switch (id) {
       case 1:
-        header.kind = static_cast<Kind>(std::min(in.count(), static_cast<u32>(Kind::Unknown)));
+        header.kind =
+            static_cast<PageKind>(std::min(in.count(), static_cast<u32>(PageKind::Unknown)));
         break;
       case 2: header.size = in.count(); break;
       case 3: header.stored_size = in.count(); break;
@@ -154,7 +155,7 @@ std::string_view PageReader::decompressed_body(const PageHeader& header) {
 }
 
 Page PageReader::read(const PageHeader& header, bool nullable) {
-  if (header.kind == Kind::DataV2) {
+  if (header.kind == PageKind::DataV2) {
     Cursor stored(stored_body(header));
     stored.bytes(header.repetition_bytes);
     const std::string_view levels = stored.bytes(header.level_bytes);

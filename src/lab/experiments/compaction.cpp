@@ -131,7 +131,7 @@ Timer cpu_timer(CpuRig& cpu, bool in_order, u32 bound) {
   });
 }
 
-std::string find_mistake(Rig& rig, bool in_order, u32 bound, u64 rows) {
+std::string find_wrong_row(Rig& rig, bool in_order, u32 bound, u64 rows) {
   const u64 matches = count_matches(rows, bound);
   std::string mistake = difference("the count", rig.read_totals(1)[0], matches);
   if (!mistake.empty()) return mistake;
@@ -155,7 +155,7 @@ Trial compaction_trial(const Bench& bench, bool in_order, u32 per_mille) {
           .time = bench.gpu != nullptr ? gpu_timer(*bench.gpu, in_order, bound)
                                        : cpu_timer(*bench.cpu, in_order, bound),
           .check = [=](u64 rows) {
-            return Verdict{rows, find_mistake(bench.rig(), in_order, bound, rows)};
+            return Verdict{rows, find_wrong_row(bench.rig(), in_order, bound, rows)};
           }};
 }
 

@@ -13,14 +13,14 @@ namespace {
 
 using textual::Arguments;
 
-Parsed parse(std::string_view text, const Arguments& arguments = {},
-             size_t chunk_bytes = textual::kChunkBytes) {
+Parsed parse_csv(std::string_view text, const Arguments& arguments = {},
+                 size_t chunk_bytes = textual::kChunkBytes) {
   return parse_with(csv::open, text, arguments, chunk_bytes);
 }
 
 testing::AssertionResult refuses(std::string_view text, std::string_view message,
                                  const Arguments& arguments = {}) {
-  return fails_with(message, [&] { parse(text, arguments, 7); });
+  return fails_with(message, [&] { parse_csv(text, arguments, 7); });
 }
 
 TEST(Csv, InfersTheNarrowestTypeThatLosesNothing) {
@@ -49,17 +49,17 @@ TEST(Csv, InfersTheNarrowestTypeThatLosesNothing) {
       {"2024-01-02 03:04:05Z\n2024-01-02 03:04:05", "VARCHAR"},
   };
   for (const auto& [values, type] : cases) {
-    EXPECT_EQ(parse("v\n" + values).fields, Texts{"v " + type}) << values;
+    EXPECT_EQ(parse_csv("v\n" + values).fields, Texts{"v " + type}) << values;
   }
 }
 
 TEST(Csv, ReadsTimestampsExactly) {
-  EXPECT_EQ(parse("t\n0001-12-31\n1969-12-31T23:59\n9999-02-28 01:02:03.04").columns[0],
+  EXPECT_EQ(parse_csv("t\n0001-12-31\n1969-12-31T23:59\n9999-02-28 01:02:03.04").columns[0],
             (Texts{"0001-12-31 00:00:00", "1969-12-31 23:59:00", "9999-02-28 01:02:03.04"}));
 }
 
 TEST(Csv, ALateValueWidensItsColumn) {
-  const Parsed parsed = parse("a,b\n1,2\n1,2\n1,2\n1,2\n0.25,x\n", {}, 4);
+  const Parsed parsed = parse_csv("a,b\n1,2\n1,2\n1,2\n1,2\n0.25,x\n", {}, 4);
   EXPECT_EQ(parsed.columns[0], (Texts{"1.0", "1.0", "1.0", "1.0", "0.25"}));
   EXPECT_EQ(parsed.columns[1], (Texts{"2", "2", "2", "2", "x"}));
 }
@@ -70,7 +70,7 @@ TEST(Csv, DetectsEachDelimiterWithEachLineEnd) {
       std::ostringstream text;
       text << "\xef\xbb\xbf" << "n" << delimiter << "s" << end << end << "1" << delimiter
            << "\",;\t|\"" << end;
-      const Parsed parsed = parse(text.str());
+      const Parsed parsed = parse_csv(text.str());
       EXPECT_EQ(parsed.fields, (Texts{"n BIGINT", "s VARCHAR"})) << text.str();
       EXPECT_EQ(parsed.columns, (std::vector<Texts>{{"1"}, {",;\t|"}})) << text.str();
     }
@@ -78,34 +78,37 @@ TEST(Csv, DetectsEachDelimiterWithEachLineEnd) {
 }
 
 TEST(Csv, DecimalCommasAreNotDelimiters) {
-  EXPECT_EQ(parse("1,5;2,5\n3,5;4,5\n", {{"header", "false"}}).columns[0], (Texts{"1.5", "3.5"}));
+  EXPECT_EQ(parse_csv("1,5;2,5\n3,5;4,5\n", {{"header", "false"}}).columns[0],
+            (Texts{"1.5", "3.5"}));
 }
 
 TEST(Csv, DetectsTheHeader) {
-  EXPECT_EQ(parse("1,x\n2,y").fields, (Texts{"column0 BIGINT", "column1 VARCHAR"}));
-  EXPECT_EQ(parse("007,x\n12,y").columns[0], (Texts{"007", "12"}));
-  EXPECT_EQ(parse("a, A ,,a\nw,x,y,z").fields,
+  EXPECT_EQ(parse_csv("1,x\n2,y").fields, (Texts{"column0 BIGINT", "column1 VARCHAR"}));
+  EXPECT_EQ(parse_csv("007,x\n12,y").columns[0], (Texts{"007", "12"}));
+  EXPECT_EQ(parse_csv("a, A ,,a\nw,x,y,z").fields,
             (Texts{"a VARCHAR", "A_1 VARCHAR", "column2 VARCHAR", "a_2 VARCHAR"}));
-  EXPECT_EQ(parse("a,b").columns, (std::vector<Texts>{{}, {}}));
-  EXPECT_EQ(parse("2020\n5", {{"header", "true"}}).fields, Texts{"2020 BIGINT"});
+  EXPECT_EQ(parse_csv("a,b").columns, (std::vector<Texts>{{}, {}}));
+  EXPECT_EQ(parse_csv("2020\n5", {{"header", "true"}}).fields, Texts{"2020 BIGINT"});
 }
 
 TEST(Csv, TellsNullFromTheEmptyString) {
-  const Parsed parsed = parse("s,n\n,\n\"\",\"\"\nx,1\n");
+  const Parsed parsed = parse_csv("s,n\n,\n\"\",\"\"\nx,1\n");
   EXPECT_EQ(parsed.columns, (std::vector<Texts>{{"NULL", "", "x"}, {"NULL", "NULL", "1"}}));
-  EXPECT_EQ(parse("n\n1\n\n2\n").columns[0], (Texts{"1", "NULL", "2"}));
+  EXPECT_EQ(parse_csv("n\n1\n\n2\n").columns[0], (Texts{"1", "NULL", "2"}));
 }
 
 TEST(Csv, ObeysOptions) {
-  EXPECT_EQ(parse("a,b,c\n,\nx,y,z", {{"skip_empty_rows", "true"}}).columns[2], Texts{"z"});
-  EXPECT_EQ(parse("title\na:b\n'x:y':1", {{"skip", "1"}, {"sep", ":"}, {"quote", "'"}}).columns[0],
-            Texts{"x:y"});
-  EXPECT_EQ(parse("s\n\"a\\\"b\\\\\"", {{"escape", "\\"}}).columns[0], Texts{"a\"b\\"});
-  EXPECT_EQ(parse("s\n\"a\"b", {{"quote", ""}}).columns[0], Texts{"\"a\"b"});
-  EXPECT_EQ(parse("n,s\nNA,\n1,NA", {{"nullstr", "NA"}}).columns,
+  EXPECT_EQ(parse_csv("a,b,c\n,\nx,y,z", {{"skip_empty_rows", "true"}}).columns[2], Texts{"z"});
+  EXPECT_EQ(
+      parse_csv("title\na:b\n'x:y':1", {{"skip", "1"}, {"sep", ":"}, {"quote", "'"}}).columns[0],
+      Texts{"x:y"});
+  EXPECT_EQ(parse_csv("s\n\"a\\\"b\\\\\"", {{"escape", "\\"}}).columns[0], Texts{"a\"b\\"});
+  EXPECT_EQ(parse_csv("s\n\"a\"b", {{"quote", ""}}).columns[0], Texts{"\"a\"b"});
+  EXPECT_EQ(parse_csv("n,s\nNA,\n1,NA", {{"nullstr", "NA"}}).columns,
             (std::vector<Texts>{{"NULL", "1"}, {"", "NULL"}}));
-  EXPECT_EQ(parse("n\n1.50", {{"all_varchar", "true"}}).columns[0], Texts{"1.50"});
-  EXPECT_EQ(parse("n\n1", {{"auto_detect", "true"}, {"sample_size", "-1"}}).columns[0], Texts{"1"});
+  EXPECT_EQ(parse_csv("n\n1.50", {{"all_varchar", "true"}}).columns[0], Texts{"1.50"});
+  EXPECT_EQ(parse_csv("n\n1", {{"auto_detect", "true"}, {"sample_size", "-1"}}).columns[0],
+            Texts{"1"});
   EXPECT_TRUE(refuses("a", "always detects", {{"auto_detect", "false"}}));
   EXPECT_TRUE(refuses("a", "no option \"ignore_errors\"", {{"ignore_errors", "true"}}));
   EXPECT_TRUE(refuses("a", "\"delim\" must be one ASCII character", {{"delim", "ab"}}));
@@ -162,12 +165,12 @@ TEST(Csv, PlainRowsMixWithOthers) {
     expected[1].push_back(quoted ? word + ",\n" : word.empty() ? "NULL" : word);
   }
   for (const size_t chunk_bytes : {97, 1000, 1'000'000}) {
-    EXPECT_EQ(parse(text, {}, chunk_bytes).columns, expected) << chunk_bytes;
+    EXPECT_EQ(parse_csv(text, {}, chunk_bytes).columns, expected) << chunk_bytes;
   }
   const std::string rows = "a,b\n" + fmt::format("{}", fmt::join(Texts(100, "1,2\n"), ""));
   for (const char* const ragged : {"1\n", "1,2,3\n"}) {
     const std::string faulty = fmt::format("{0}{1}{0}", rows, ragged);
-    EXPECT_TRUE(fails_with("line 102: expected 2", [&] { parse(faulty); }));
+    EXPECT_TRUE(fails_with("line 102: expected 2", [&] { parse_csv(faulty); }));
   }
 }
 
@@ -198,7 +201,7 @@ TEST(Csv, RoundTripsWhereverChunksAreCut) {
     std::ostringstream out;
     write_rows(std::make_shared<Rows>(rows), Format::Csv, out);
     for (const size_t chunk_bytes : {1, 5, 16, 61, 4096}) {
-      ASSERT_EQ(parse(out.str(), {}, chunk_bytes).columns, expected)
+      ASSERT_EQ(parse_csv(out.str(), {}, chunk_bytes).columns, expected)
           << "seed " << seed << ", chunks of " << chunk_bytes;
     }
   }

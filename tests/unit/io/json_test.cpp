@@ -9,7 +9,7 @@
 namespace sluice::io {
 namespace {
 
-Parsed parse(std::string_view text, size_t chunk_bytes = 7) {
+Parsed parse_json(std::string_view text, size_t chunk_bytes = 7) {
   return parse_with(json::open, text, {}, chunk_bytes);
 }
 
@@ -28,7 +28,7 @@ TEST(Json, InfersTheNarrowestTypeThatLosesNothing) {
       {R"("\ud83d\ude00\u00e9\t")", "null", "VARCHAR", "😀é\t"},
   };
   for (const auto& [first, second, type, value] : cases) {
-    const Parsed parsed = parse(fmt::format(R"({{"v":{}}} {{"v":{}}})", first, second));
+    const Parsed parsed = parse_json(fmt::format(R"({{"v":{}}} {{"v":{}}})", first, second));
     EXPECT_EQ(parsed.fields, Texts{"v " + type}) << first;
     EXPECT_EQ(parsed.columns[0][0], value);
   }
@@ -50,7 +50,7 @@ TEST(Json, NamesTheLineAtFault) {
       {" [ ] ", "no records"},
   };
   for (const auto& [text, message] : cases) {
-    EXPECT_TRUE(fails_with(message, [&] { parse(text); })) << text;
+    EXPECT_TRUE(fails_with(message, [&] { parse_json(text); })) << text;
   }
 }
 
@@ -74,7 +74,7 @@ TEST(Json, ReadsWhatALibraryWroteWhereverChunksAreCut) {
     for (const nlohmann::json& record : records) lines += record.dump(-1, ' ', true) + "\r\n";
     for (const std::string& text : {records.dump(), records.dump(1), lines}) {
       for (const size_t chunk_bytes : {1, 16, 61, 4096}) {
-        std::vector<Texts> columns = parse(text, chunk_bytes).columns;
+        std::vector<Texts> columns = parse_json(text, chunk_bytes).columns;
         columns.resize(2);
         ASSERT_EQ(columns, expected) << "seed " << seed << ", chunks of " << chunk_bytes;
       }
