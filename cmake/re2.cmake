@@ -18,7 +18,8 @@ target_include_directories(re2 SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/web/native/qu
                                              ${SLUICE_RE2_SOURCES}/re2
                                              ${SLUICE_RE2_SOURCES}/abseil-cpp)
 target_compile_options(re2 PRIVATE -Os -w)
-# Parsing these again would be most of the time that a file takes.
-target_precompile_headers(re2 PRIVATE <absl/log/absl_check.h> <absl/strings/str_format.h>
-                          <absl/synchronization/mutex.h> <algorithm> <map> <sstream> <vector>)
+# These have private names that clash with their neighbours'.
+set_source_files_properties(${SLUICE_RE2_SOURCES}/abseil-cpp/absl/debugging/symbolize.cc
+                            ${re2_sources}
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(re2::re2 ALIAS re2)

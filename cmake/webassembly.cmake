@@ -29,7 +29,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/re2.cmake)
 function(sluice_compile_with option)
   list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.cpp" OUTPUT_VARIABLE files)
   set_source_files_properties(${files} DIRECTORY ${PROJECT_SOURCE_DIR}
-                              PROPERTIES COMPILE_OPTIONS ${option} SKIP_PRECOMPILE_HEADERS ON)
+                              PROPERTIES COMPILE_OPTIONS ${option})
 endfunction()
 
 # The download stays small if only the rooms that touch every row are compiled for speed.
@@ -47,15 +47,4 @@ function(sluice_tune_for_webassembly)
                       io/csv/layout io/csv/missing io/csv/reader io/csv/sample io/textual/faults
                       io/textual/options io/open_text io/table_builder io/c_data/format io/names
                       table/catalog table/date_part table/interval_text table/time_zone text/query)
-  # Parsing these again is most of the time that a file takes.
-  set(headers <algorithm> <functional> <map> <memory> <mutex> <optional> <span> <string> <thread>
-              <vector> <fmt/format.h>)
-  target_precompile_headers(sluice_base PRIVATE ${headers})
-  target_precompile_headers(sluice_table PRIVATE ${headers})
-  foreach(room IN ITEMS sql gpu route lab engine web)
-    target_precompile_headers(sluice_${room} REUSE_FROM sluice_base)
-  endforeach()
-  foreach(room IN ITEMS io expr plan cpu)
-    target_precompile_headers(sluice_${room} REUSE_FROM sluice_table)
-  endforeach()
 endfunction()
