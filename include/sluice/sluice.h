@@ -38,9 +38,11 @@ struct Options {
   // Called from any thread, but never from two at once.
   std::function<void(const Progress&)> on_progress;
   Policy policy = Policy::Calibrated;  // How `Backend::Auto` chooses.
-  // Hears of what cost time but no answer: a device that failed, or a profile that was ignored.
+  // Hears of what is no error: a device that failed, or rows that a file's reader passed over.
   // Called from the thread that is using the connection.
   std::function<void(std::string_view)> on_notice;
+  // Which GPU to use: its number among its back end's devices, from 0, or part of its name.
+  std::string device;
 };
 
 // The value of a `?`, `$1` or `$name` in a statement.

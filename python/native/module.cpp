@@ -52,11 +52,13 @@ auto choice_named(std::string_view wanted, const Names& names, const std::string
 }
 
 void construct(SharedConnection* place, std::string_view backend, unsigned threads,
-               std::optional<std::uint64_t> memory_limit, std::string_view policy) {
+               std::optional<std::uint64_t> memory_limit, std::string_view policy,
+               std::string device) {
   new (place) SharedConnection({.backend = choice_named(backend, kBackendNames, "backend"),
                                 .threads = threads,
                                 .memory_limit = memory_limit,
-                                .policy = choice_named(policy, kPolicyNames, "policy")});
+                                .policy = choice_named(policy, kPolicyNames, "policy"),
+                                .device = std::move(device)});
 }
 
 // As bytes, because a path in one may not be UTF-8.
@@ -184,7 +186,7 @@ void define(nb::module_& module) {
       .def("write", write)
       .def("export_stream", export_stream);
   nb::class_<SharedConnection>(module, "Connection")
-      .def("__init__", construct, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def("__init__", construct, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg() = "")
       .def("take_notices", take_notices)
       .def("register_file", register_file)
       .def("register_stream", register_stream)

@@ -124,6 +124,7 @@ def connect(
     threads: int | None = None,
     memory_limit: int | None = None,
     policy: str = "calibrated",
+    device: int | str | None = None,
 ) -> Connection:
     """Opens a connection with no tables.
 
@@ -132,8 +133,10 @@ def connect(
         threads: CPU threads; every core by default.
         memory_limit: Bytes for data, on the host and on a GPU. Past it, MemoryError is raised.
         policy: How "auto" chooses: "calibrated" predicts times, "threshold" is a published rule.
+        device: Which GPU: its number among its back end's devices, or part of its name.
     """
     check_options(threads, memory_limit)
-    native = _native.Connection(backend, threads or 0, memory_limit, policy)
+    chosen = "" if device is None else str(device)
+    native = _native.Connection(backend, threads or 0, memory_limit, policy, chosen)
     pass_on_notices(native.take_notices())
     return Connection(native)

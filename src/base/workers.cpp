@@ -115,9 +115,10 @@ class Workers::Loop final : public Pending {
   size_t error_index_ = 0;
 };
 
-Workers::Workers(unsigned threads, ProgressSink on_progress)
+Workers::Workers(unsigned threads, ProgressSink on_progress, NoticeSink on_notice)
     : size_(std::max(1U, threads != 0 ? threads : std::thread::hardware_concurrency())),
-      on_progress_(std::move(on_progress)) {
+      on_progress_(std::move(on_progress)),
+      on_notice_(std::move(on_notice)) {
   after_fork(this, [this] { abandon(threads_, mutex_, wake_); });
 }
 

@@ -22,8 +22,9 @@ class Workers {
  public:
   using Body = std::function<void(size_t index, unsigned thread)>;
   using ProgressSink = std::function<void(std::string_view what, u64 done, u64 total)>;
+  using NoticeSink = std::function<void(std::string_view)>;
 
-  explicit Workers(unsigned threads, ProgressSink on_progress = {});
+  explicit Workers(unsigned threads, ProgressSink on_progress = {}, NoticeSink on_notice = {});
   Workers(const Workers&) = delete;
   Workers& operator=(const Workers&) = delete;
   ~Workers();
@@ -44,6 +45,10 @@ class Workers {
   void throw_if_cancelled() const;
   // Callable from any thread.
   void report(std::string_view what, u64 done, u64 total);
+  // Only from the thread that is using the connection.
+  void notify(std::string_view notice) const {
+    if (on_notice_) on_notice_(notice);
+  }
 
  private:
   class Loop;
@@ -61,6 +66,7 @@ class Workers {
   std::atomic<bool> cancelled_ = false;
   std::mutex progress_mutex_;
   ProgressSink on_progress_;
+  NoticeSink on_notice_;
   std::shared_ptr<MemoryBudget> budget_;
 };
 

@@ -36,6 +36,8 @@ void add_options(CLI::App& app, Arguments& arguments) {
              "Where queries run; auto chooses for each");
   add_choice(app, "--policy", kPolicyNames, arguments.options.policy,
              "How auto chooses: by predicted times, or by a published rule");
+  app.add_option("--device", arguments.options.device, "Which GPU: its number, or part of its name")
+      ->option_text("GPU");
   app.add_option("--threads", arguments.options.threads, "CPU threads; every core by default")
       ->check(CLI::Range(1U, kMostThreads))
       ->option_text("N");

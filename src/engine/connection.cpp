@@ -41,7 +41,7 @@ void for_each_result(Execution execution, const std::function<void(Result)>& tak
 
 Connection::State::State(Options options, engine::Host own_host)
     : host(std::move(own_host)),
-      workers(options.threads, progress_sink(std::move(options.on_progress))),
+      workers(options.threads, progress_sink(std::move(options.on_progress)), options.on_notice),
       tables(workers),
       router(std::move(options), workers, host) {}
 
