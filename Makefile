@@ -1,6 +1,7 @@
 # Every target installs what it needs inside the checkout, from conda-forge and npm.
 # Without a conda-family tool, environments/debian.mk gives a smaller build in their place.
-.PHONY: all demo test test-full soak fuzz bench bench-web lint build-tests web web-dist wheel dist dashboard
+.PHONY: all demo test test-full soak fuzz bench bench-web lint build-tests web web-dist wheel dist dashboard \
+  test-cpp test-py test-web chromium
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -12,13 +13,14 @@ export PATH := $(CURDIR)/.env/bin:$(PATH)
 export CXX := c++
 
 CMAKE := .env/bin/cmake
-CTEST := .env/bin/ctest --output-on-failure --no-tests=error
+CTEST := .env/bin/ctest --output-on-failure --no-tests=error -j 2
 PYTHON := PYTHONPATH="$(CURDIR)/build/python" .env/bin/python
 DUCKDB_CLI := .env-duckdb/.installed
 FLIGHTS := data/flights-3m.parquet
 AIRPORTS := data/airports.csv
 NODE_MODULES := web/node_modules/.package-lock.json
 WEB_BIN := cd web && node_modules/.bin
+CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/sluice
 EMSCRIPTEN := environments/emscripten.sh
 
 # A stamp in .env/.layers records that a file of environments/ is installed.
@@ -58,13 +60,25 @@ web-dist: web $(FLIGHTS) $(AIRPORTS)
 dashboard: web-dist
 	$(WEB_BIN)/vite preview dashboard
 
-test: build-tests dist $(DUCKDB_CLI)
-	$(CTEST) --test-dir build
-	$(PYTHON) -m pytest -n 2 $(PYTEST_FLAGS)
-	$(WEB_BIN)/playwright test $(PLAYWRIGHT_FLAGS)
+test: test-cpp test-py test-web
 
-test-full: PYTEST_FLAGS += --queries 2000 --full
-test-full: test soak sanitize-asan sanitize-tsan
+# PART narrows each of these three. Only the parts that need the npm package build it.
+test-cpp: build-tests
+	$(CTEST) --test-dir build $(if $(PART),-R '^$(PART)$$')
+
+test-py: build-tests $(FLIGHTS) $(DUCKDB_CLI) \
+  $(if $(filter browser% installs%,$(or $(PART),browser)),web-dist chromium)
+	@find "$(CACHE)" -path '*/kernels/*' -mtime +14 -delete 2>/dev/null || true
+	$(PYTHON) -m pytest -n 2 --dist worksteal tests/$(PART) $(PYTEST_FLAGS)
+
+test-web: web-dist chromium
+	$(WEB_BIN)/playwright test $(PART) $(PLAYWRIGHT_FLAGS)
+
+test-full: PYTEST_FLAGS += --queries 2000 --device-queries 300 --full
+test-full: wheel test soak sanitize-asan sanitize-tsan lint
+
+chromium:
+	@environments/chromium.sh
 
 soak: build-tests
 	SLUICE_SOAK_QUERIES=100000 build/tests/test_engine --gtest_filter='Soak.*'
@@ -74,10 +88,13 @@ fuzz: $(LAYERS)/base .env-clang/.installed
 	$(CMAKE) --build build/fuzz --target fuzzers
 	tests/fuzz/run.sh $(FUZZ_SECONDS)
 
+# TSan has nothing to find in the suites that start no thread.
+sanitize-asan: SUITES := $(notdir $(wildcard tests/unit/*))
+sanitize-tsan: SUITES := base engine gpu io lab route table text
 sanitize-%: $(LAYERS)/test $(TEST_DEVICES)
 	$(CMAKE) --preset $* --log-level=WARNING
-	$(CMAKE) --build build/$*
-	$(CTEST) --test-dir build/$*
+	$(CMAKE) --build build/$* --target $(addprefix test_,$(SUITES))
+	$(CTEST) --test-dir build/$* -R '^($(subst $() ,|,$(SUITES)))$$'
 
 bench: build-tests $(FLIGHTS) $(DUCKDB_CLI)
 	$(PYTHON) -m bench $(BENCH_FLAGS)
@@ -86,8 +103,8 @@ bench-web: web $(FLIGHTS)
 	node web/bench/browser.ts $(BENCH_FLAGS)
 
 lint: $(LAYERS)/test $(LAYERS)/typing .env-lint/.installed $(NODE_MODULES)
-	$(CMAKE) --preset test --log-level=WARNING
-	$(CMAKE) --build build --target letters
+	$(CMAKE) --preset lint --log-level=WARNING
+	$(CMAKE) --build build/lint --target letters
 	.ci/lint
 
 $(FLIGHTS) $(AIRPORTS): | $(LAYERS)/node

@@ -2,21 +2,17 @@
 
 import ctypes
 import os
-from collections import Counter
 from pathlib import Path
 
 import pytest
 
 import sluice
+from oracle.compare import guard_of
+from tally import Tally
 
 ROOT = Path(__file__).parents[1]
 DEVICES = ("cuda", "webgpu", "opencl")
 BACKENDS = ("cpu", *DEVICES)
-BROWSER_TIERS = ("chromium-threads", "chromium-single", "chromium-webgpu")
-TALLIED = (*BACKENDS, *BROWSER_TIERS)
-LEAST_SHARE_ON_DEVICE = 0.9
-LEAST_SHARE_OF_CUDA = 0.9
-FEWEST_QUERIES_TO_JUDGE = 100
 QUERIES_PER_SEED = {"query_seed": 1, "operator_seed": 4, "series_seed": 10, "join_seed": 20}
 EMULATOR = Path(sluice.__file__).parents[2] / "tests/emulator/libemulated_cuda.so"
 
@@ -34,8 +30,9 @@ def is_emulated():
 
 def pytest_addoption(parser):
     parser.addoption("--queries", type=int, default=100, help="how many queries to generate")
+    parser.addoption("--device-queries", type=int, help="of those, how many each GPU runs")
     parser.addoption("--rows", type=int, default=1_200_001, help="of the largest table")
-    parser.addoption("--full", action="store_true", help="also build the package from git")
+    parser.addoption("--full", action="store_true", help="also test what users install")
     parser.addoption("--seed", type=int, default=0, help="the seed of the first generated query")
     parser.addoption(
         "--backend",
@@ -46,6 +43,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    config.option.device_queries = config.option.device_queries or config.option.queries
     config.pluginmanager.register(Tally())
     os.environ["SLUICE_PROFILE"] = ""  # Whatever this machine has stored.
     os.environ.setdefault("SLUICE_WEBGPU_LIMITS", "default")
@@ -68,6 +66,20 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("backend", chosen, indirect=True)
     if "device" in metafunc.fixturenames:
         metafunc.parametrize("device", [name for name in chosen if name in DEVICES], indirect=True)
+
+
+def pytest_collection_modifyitems(config, items):
+    """A software device takes far longer to compile a query than the CPU takes to run it."""
+
+    def is_wanted(item):
+        given = item.callspec.params if hasattr(item, "callspec") else {}
+        return given.get("backend", "cpu") == "cpu" or all(
+            given[name] - config.option.seed < config.option.device_queries // share
+            for name, share in QUERIES_PER_SEED.items()
+            if name in given
+        )
+
+    items[:] = filter(is_wanted, items)
 
 
 def require(name, config):
@@ -117,58 +129,36 @@ def outside_data():
     return folder
 
 
-class Tally:
-    """Counts how generated queries ended. Reports carry the counts, so workers add up."""
+@pytest.fixture
+def attempt(record_property):
+    """Runs a generated query's check, which a forced back end may refuse by naming a guard.
 
-    def __init__(self):
-        self.outcomes = {name: Counter() for name in TALLIED}
-        self.strategies = {name: Counter() for name in TALLIED}
-        self.seeds_run = {name: set() for name in TALLIED}
+    `check` gives Sluice's result, or None if it failed as the oracle did. `Tally` hears which.
+    """
 
-    def pytest_runtest_logreport(self, report):
-        facts = dict(report.user_properties)
-        if report.when == "call" and "outcome" in facts:
-            self.outcomes[facts["backend"]][facts["outcome"]] += 1
-            if facts["outcome"] in ("ran", "failed as DuckDB does"):
-                self.seeds_run[facts["backend"]].add(facts["seed"])
-            if "strategy" in facts:
-                self.strategies[facts["backend"]][facts["strategy"]] += 1
+    def attempt(generator, seed, backend, check, label=None):
+        try:
+            result = check()
+        except sluice.BackendError as error:
+            if not (guard := guard_of(error)):
+                raise
+            print(error)
+            outcome = f"refused by the {guard} guard"
+        else:
+            if result is None:
+                outcome = "failed as DuckDB does"
+            elif result.strategy == "none":
+                outcome = "had no rows"
+            else:
+                outcome = "ran" if result.backend == backend else "ran elsewhere"
+        record_property("attempt", (generator, label or backend, seed, outcome))
+        return not outcome.startswith("refused")
 
-    def share_on(self, backend):
-        with_rows = self.outcomes[backend].total() - self.outcomes[backend]["had no rows"]
-        return len(self.seeds_run[backend]) / max(with_rows, 1)
+    return attempt
 
-    def share_of_cuda(self, backend):
-        on_cuda = self.seeds_run["cuda"]
-        if not on_cuda or backend in BROWSER_TIERS:  # The browser runs fewer seeds.
-            return 1
-        return len(self.seeds_run[backend] & on_cuda) / len(on_cuda)
 
-    def falls_short(self, backend):
-        portable = backend.endswith(("webgpu", "opencl"))
-        least = LEAST_SHARE_ON_DEVICE * (LEAST_SHARE_OF_CUDA if portable else 1)
-        return self.outcomes[backend].total() >= FEWEST_QUERIES_TO_JUDGE and (
-            self.share_on(backend) < least or self.share_of_cuda(backend) < LEAST_SHARE_OF_CUDA
+def pytest_terminal_summary(terminalreporter):
+    if is_emulated():
+        terminalreporter.write_line(
+            "There is no GPU: cuda's kernels were compiled by NVRTC, and run by an emulator."
         )
-
-    def pytest_sessionfinish(self, session):
-        is_worker = hasattr(session.config, "workerinput")
-        if not is_worker and any(map(self.falls_short, TALLIED)):
-            session.exitstatus = pytest.ExitCode.TESTS_FAILED
-
-    def pytest_terminal_summary(self, terminalreporter):
-        def listed(counts):
-            return ", ".join(f"{count} {name}" for name, count in counts.most_common())
-
-        write = terminalreporter.write_line
-        if is_emulated():
-            write("There is no GPU: cuda's kernels were compiled by NVRTC, and run by an emulator.")
-        for name, outcomes in self.outcomes.items():
-            if not outcomes:
-                continue
-            write(f"{name} took {self.share_on(name):.1%} of the queries: {listed(outcomes)}")
-            write(f"{name} strategies: {listed(self.strategies[name])}")
-            if name in ("webgpu", "opencl") and self.seeds_run["cuda"]:
-                write(f"{name} ran {self.share_of_cuda(name):.1%} of those that cuda ran")
-            if self.falls_short(name):
-                write(f"FAILED: {name} took too few of the queries", red=True)

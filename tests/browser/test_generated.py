@@ -8,23 +8,20 @@ import pytest
 
 from browser.bridge import SINGLE, THREADS, WEBGPU
 from oracle import reference
+from oracle.queries import make_query
 from oracle.tables import make_pieces
-from oracle.test_generated import QUERIES_PER_TABLE, check_seed
-
-# Of `--queries`. A software adapter takes long to compile each query's kernels.
-SHARES = {THREADS: 1 / 3, SINGLE: 1 / 3, WEBGPU: 1 / 6}
-# For some later seeds, such as 159, it takes over five minutes. The native devices run them all.
-MOST_ON_WEBGPU = 100
+from oracle.test_generated import QUERIES_PER_TABLE, check
 
 
 def pytest_generate_tests(metafunc):
-    first, queries = map(metafunc.config.getoption, ("seed", "queries"))
-    counts = {tier: max(1, round(queries * share)) for tier, share in SHARES.items()}
-    counts[WEBGPU] = min(counts[WEBGPU], MOST_ON_WEBGPU)
+    option = metafunc.config.option
+    # Chromium's software adapter takes long to compile a query: for seed 159, over five minutes.
+    on_webgpu = min(option.device_queries // 6, 100)
+    counts = {THREADS: option.queries // 3, SINGLE: option.queries // 3, WEBGPU: on_webgpu}
     cases = [
         pytest.param(tier, seed, id=f"{tier.name}-{seed}")
         for tier, count in counts.items()
-        for seed in range(first, first + count)
+        for seed in range(option.seed, option.seed + max(1, count))
     ]
     metafunc.parametrize(("on_tier", "seed"), cases)
 
@@ -49,8 +46,8 @@ def engines(bridge, connect):
     return load
 
 
-def test_agrees_with_the_oracle(on_tier, seed, engines, record_property):
+def test_agrees_with_the_oracle(on_tier, seed, engines, attempt):
     print(f"Alone: pytest {__file__} -k {on_tier.name} --seed {seed} --queries 1")
-    record_property("backend", on_tier.name)
     db, duck = engines(on_tier, seed // QUERIES_PER_TABLE)
-    check_seed(db, duck, seed, on_tier.backend, record_property)
+    query = make_query(seed, duck)
+    attempt("make_query", seed, on_tier.backend, lambda: check(db, duck, query), on_tier.name)

@@ -13,5 +13,5 @@ def generated(tier, connect):
     return Documents(connect(tier), draw_documents(random.Random(0), 3000))
 
 
-def test_generated_predicates(generated, pytestconfig):
-    search.check_generated(generated, range(pytestconfig.getoption("queries") // 6))
+def test_generated_predicates(generated, tier, pytestconfig):
+    search.check_generated(generated, search.seeds_for(tier.backend, pytestconfig.option, 6))

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -18,6 +19,7 @@
 namespace emulator {
 namespace {
 
+constexpr std::size_t kMostThreads = 1024;
 constexpr std::size_t kStackBytes = 64 << 10;
 constexpr std::size_t kWorkgroupBytes = 256 << 10;
 constexpr unsigned char kUndefined = 0xa5;
@@ -42,48 +44,73 @@ bool compile(const std::string& text, const std::string& library) {
   const std::string source = library + ".cpp";
   std::ofstream(source) << text;
   const bool built =
-      run_program({HOST_COMPILER, "-std=c++20", "-w", "-shared", "-fPIC", "-nostdlib", "-pipe", "-s",
-                   "-ffp-contract=off", "-fno-exceptions", "-fno-gnu-unique", "-Wl,-Bsymbolic",
-                   source, "-lm", "-lgcc", "-o", library});
+      run_program({HOST_COMPILER, "-std=c++20", "-w", "-shared", "-fPIC", "-nostdlib", "-pipe",
+                   "-s", "-ffp-contract=off", "-fno-exceptions", "-fno-gnu-unique",
+                   "-Wl,-Bsymbolic", source, "-lm", "-lgcc", "-o", library});
   std::filesystem::remove(source);
   return built;
 }
 
 // Each thread of a workgroup is a fiber that yields at a barrier. The driver runs one at a time.
+// The compiler's own jumps switch between them, since `swapcontext` makes a system call.
+// Without `noipa`, callers would count on registers that another fiber overwrites.
+using Jump = std::array<void*, 5>;
+
+struct Fiber {
+  Jump start{};
+  Jump paused{};
+};
+
 struct Fibers {
-  ucontext_t scheduler{};
-  ucontext_t* current = nullptr;
+  std::array<Fiber, kMostThreads> all;
+  std::array<std::array<char, kStackBytes>, kMostThreads> stacks;
+  unsigned made = 0;
+  Jump scheduler{};
+  Fiber* current = nullptr;
   bool at_barrier = false;
   void (*run_thread)(void**) = nullptr;
   void** arguments = nullptr;
 } fibers;
 
-void barrier() {
-  fibers.at_barrier = true;
-  swapcontext(fibers.current, &fibers.scheduler);
+[[gnu::noipa, noreturn]] void jump_to(Jump& place) { __builtin_longjmp(place.data(), 1); }
+
+[[gnu::noipa]] void switch_to(Jump& place, Jump& from) {
+  if (__builtin_setjmp(from.data()) == 0) jump_to(place);
 }
 
-void thread_main() { fibers.run_thread(fibers.arguments); }
+void barrier() {
+  fibers.at_barrier = true;
+  switch_to(fibers.scheduler, fibers.current->paused);
+}
 
-bool run_workgroup(std::vector<ucontext_t>& threads, char* stacks, unsigned& thread_index) {
-  for (ucontext_t& thread : threads) {
-    getcontext(&thread);
-    thread.uc_stack = {.ss_sp = stacks, .ss_size = kStackBytes};
-    thread.uc_link = &fibers.scheduler;
-    makecontext(&thread, thread_main, 0);
-    stacks += kStackBytes;
-  }
+// It never returns, so each workgroup can start it again from here.
+void fiber_main() {
+  if (__builtin_setjmp(fibers.current->start.data()) != 0) fibers.run_thread(fibers.arguments);
+  jump_to(fibers.scheduler);
+}
+
+[[gnu::noipa]] void make_fiber() {
+  ucontext_t context{};
+  getcontext(&context);
+  context.uc_stack = {.ss_sp = fibers.stacks[fibers.made].data(), .ss_size = kStackBytes};
+  makecontext(&context, fiber_main, 0);
+  fibers.current = &fibers.all[fibers.made++];
+  if (__builtin_setjmp(fibers.scheduler.data()) == 0) setcontext(&context);
+}
+
+bool run_workgroup(unsigned threads, unsigned& thread_index) {
+  while (fibers.made < threads) make_fiber();
   // Alternating the order exposes code that relies on one in place of a barrier.
-  for (bool forwards = false;; forwards = !forwards) {
-    std::size_t waiting = 0;
-    for (std::size_t turn = 0; turn < threads.size(); ++turn) {
-      thread_index = static_cast<unsigned>(forwards ? turn : threads.size() - 1 - turn);
-      fibers.current = &threads[thread_index];
+  for (unsigned round = 0;; ++round) {
+    unsigned waiting = 0;
+    for (unsigned turn = 0; turn < threads; ++turn) {
+      thread_index = round % 2 == 1 ? turn : threads - 1 - turn;
+      fibers.current = &fibers.all[thread_index];
       fibers.at_barrier = false;
-      swapcontext(&fibers.scheduler, fibers.current);
+      switch_to(round == 0 ? fibers.current->start : fibers.current->paused, fibers.scheduler);
       waiting += fibers.at_barrier ? 1 : 0;
     }
-    if (waiting != threads.size()) return waiting == 0;
+    if (waiting != threads) return waiting == 0;
   }
 }
 
@@ -118,14 +145,15 @@ bool HostKernel::run(Grid grid, void** arguments) const {
   fibers.run_thread = symbol<void(void**)>("run_thread");
   fibers.arguments = arguments;
   auto* const memory = symbol<unsigned char>("workgroup_memory");
-  std::vector<ucontext_t> threads(grid.threads);
-  static std::array<char, 1024 * kStackBytes> stacks;
   for (unsigned workgroup = grid.workgroups; workgroup-- > 0;) {
     *symbol<unsigned>("blockIdx") = workgroup;
     std::fill_n(memory, kWorkgroupBytes, kUndefined);
-    if (!run_workgroup(threads, stacks.data(), *symbol<unsigned>("threadIdx"))) return false;
-    const auto untouched = [](unsigned char byte) { return byte == kUndefined; };
-    if (!std::all_of(memory + grid.shared_bytes, memory + kWorkgroupBytes, untouched)) return false;
+    if (!run_workgroup(grid.threads, *symbol<unsigned>("threadIdx"))) return false;
+    // Every byte equals the next, and the last is as it was set.
+    const unsigned char* const spare = memory + grid.shared_bytes;
+    if (memory[kWorkgroupBytes - 1] != kUndefined ||
+        std::memcmp(spare, spare + 1, kWorkgroupBytes - grid.shared_bytes - 1) != 0)
+      return false;
   }
   return true;
 }

@@ -24,6 +24,12 @@ def expected():
     return duckdb.sql(LATE.format(FLIGHTS)).fetchall()
 
 
+@pytest.fixture
+def full(pytestconfig):
+    if not pytestconfig.getoption("full"):
+        pytest.skip("it makes an environment of its own; `make test-full` runs it")
+
+
 def run(*command, cwd=None, env=None):
     done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -59,7 +65,7 @@ def assert_installed(programs, expected):
     assert {"py.typed", "_native.pyi", "dask"} <= {path.name for path in package.iterdir()}
 
 
-def test_the_wheel(tmp_path, expected):
+def test_the_wheel(full, tmp_path, expected):
     wheels = list((ROOT / "dist").glob("*.whl"))
     if not wheels:
         pytest.skip("`make dist` builds the wheel")
@@ -68,9 +74,7 @@ def test_the_wheel(tmp_path, expected):
     assert_installed(programs, expected)
 
 
-def test_pip_builds_from_git(tmp_path, expected, pytestconfig):
-    if not pytestconfig.getoption("full"):
-        pytest.skip("it compiles everything again; `make test-full` runs it")
+def test_pip_builds_from_git(full, tmp_path, expected):
     programs = make_environment(
         tmp_path / "fresh", ROOT / "environment.yml", ROOT / "environments/wheel.yml"
     )

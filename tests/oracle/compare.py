@@ -1,13 +1,10 @@
 """Comparisons of Sluice's results with the oracle's."""
 
-import contextlib
 import re
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-
-import sluice
 
 
 def _comparable(column, signed_zeros):
@@ -78,13 +75,3 @@ def guard_of(error):
     """The guard that a forced back end names when it refuses a query, or None."""
     refusal = re.match(r"\w+ cannot run this query: (\w+) guard: ", str(error))
     return refusal and refusal[1]
-
-
-@contextlib.contextmanager
-def allowing_refusal():
-    """A forced back end may refuse a query, if it names a guard."""
-    try:
-        yield
-    except sluice.BackendError as error:
-        if not guard_of(error):
-            raise

@@ -9,7 +9,7 @@ import pytest
 
 import sluice
 from oracle import reference
-from oracle.compare import allowing_refusal, assert_same_columns, assert_same_rows, guard_of
+from oracle.compare import assert_same_columns, assert_same_rows
 from oracle.queries import make_query, make_statistics_query, make_subquery_query, make_union_query
 from oracle.tables import make_pieces
 from oracle.time_queries import make_time_query
@@ -66,6 +66,7 @@ def engines(tmp_path_factory):
 
 def check(db, duck, query):
     """Returns Sluice's result, or None if it failed just as the oracle did."""
+    print(query.sql)
     assert_same_columns(db, duck, query.sql)
     try:
         expected = duck.execute(query.oracle_sql).to_arrow_table()
@@ -81,48 +82,25 @@ def check(db, duck, query):
     return result
 
 
-def check_seed(db, duck, seed, backend, record_property):
-    """Checks a seed's query, and records how it ended for the tally."""
-    query = make_query(seed, duck)
-    print(query.sql)
-    record_property("seed", seed)
-    try:
-        result = check(db, duck, query)
-    except sluice.BackendError as error:
-        if not (guard := guard_of(error)):
-            raise
-        print(error)
-        record_property("outcome", f"refused by the {guard} guard")
-        return
-    if result is None:
-        record_property("outcome", "failed as DuckDB does")
-    else:
-        outcome = "ran" if result.backend == backend else "ran elsewhere"
-        record_property("outcome", "had no rows" if result.strategy == "none" else outcome)
-        record_property("strategy", result.strategy)
-
-
-def test_agrees_with_the_oracle(query_seed, backend, engines, record_property):
+def test_agrees_with_the_oracle(query_seed, backend, engines, attempt):
     print(f"Alone: pytest {__file__} --backend {backend} --seed {query_seed} --queries 1")
     db, duck = engines(backend, query_seed // QUERIES_PER_TABLE)
-    record_property("backend", backend)
-    check_seed(db, duck, query_seed, backend, record_property)
+    attempt(
+        "make_query", query_seed, backend, lambda: check(db, duck, make_query(query_seed, duck))
+    )
 
 
-def check_form(make, seed, backend, engines):
+def check_form(make, seed, backend, engines, attempt):
     db, duck = engines(backend, seed // (QUERIES_PER_TABLE // 2))
-    query = make(seed, duck)
-    print(query.sql)
-    with allowing_refusal():
-        check(db, duck, query)
+    attempt(make.__name__, seed, backend, lambda: check(db, duck, make(seed, duck)))
 
 
 @pytest.mark.parametrize("make", [make_statistics_query, make_subquery_query, make_union_query])
-def test_other_forms_agree_with_the_oracle(operator_seed, make, backend, engines):
-    check_form(make, operator_seed, backend, engines)
+def test_other_forms_agree_with_the_oracle(operator_seed, make, backend, engines, attempt):
+    check_form(make, operator_seed, backend, engines, attempt)
 
 
 @pytest.mark.filterwarnings("ignore:.* leaves a window function to the CPU")
 @pytest.mark.parametrize("make", [make_time_query, make_window_query, make_arg_extreme_query])
-def test_time_series_agree_with_the_oracle(series_seed, make, backend, engines):
-    check_form(make, series_seed, backend, engines)
+def test_time_series_agree_with_the_oracle(series_seed, make, backend, engines, attempt):
+    check_form(make, series_seed, backend, engines, attempt)

@@ -12,7 +12,7 @@ import pytest
 
 import sluice
 from oracle import reference
-from oracle.compare import allowing_refusal, assert_same_columns, assert_same_rows, rows_of
+from oracle.compare import assert_same_columns, assert_same_rows, rows_of
 from oracle.queries import make_query
 from oracle.tables import make_pieces
 from oracle.test_generated import check
@@ -154,16 +154,16 @@ def check_sql(db, duck, sql, oracle_sql=None):
 
 
 @pytest.mark.filterwarnings("ignore:.*leaves a join to the CPU")
-def test_generated_joins_agree_with_the_oracle(join_seed, backend, star):
+def test_generated_joins_agree_with_the_oracle(join_seed, backend, star, attempt):
     for seed in range(8 * join_seed, 8 * join_seed + (8 if backend == "cpu" else 1)):
         sql = random_join(seed)
         print(sql)
-        with allowing_refusal():
-            check_sql(*star(backend), sql, random_join(seed, crosses=False))
+        both = (*star(backend), sql, random_join(seed, crosses=False))
+        attempt("random_join", seed, backend, functools.partial(check_sql, *both))
 
 
 @pytest.mark.filterwarnings("ignore:.*leaves a join to the CPU")
-def test_any_query_reads_joined_columns_as_its_own(join_seed, backend):
+def test_any_query_reads_joined_columns_as_its_own(join_seed, backend, attempt):
     table = pa.concat_tables(make_pieces(join_seed))
     db, duck = sluice.connect(backend, 3), reference.connect()
     reference.load(duck, "t", table)
@@ -176,9 +176,7 @@ def test_any_query_reads_joined_columns_as_its_own(join_seed, backend):
     db.sql(f"create view t as select {columns} from own {kind} join other using (id)")
     for seed in range(8 * join_seed, 8 * join_seed + (8 if backend == "cpu" else 1)):
         query = make_query(seed, duck)
-        print(query.sql)
-        with allowing_refusal():
-            check(db, duck, query)
+        attempt("make_query over a join", seed, backend, functools.partial(check, db, duck, query))
 
 
 @pytest.mark.parametrize(

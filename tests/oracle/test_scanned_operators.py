@@ -1,12 +1,12 @@
 """Operators at the types' edges inside a scan: in kernels, lookup tables and bin edges."""
 
+import functools
 import random
 from decimal import Decimal
 
 import pyarrow as pa
 import pytest
 
-from oracle.compare import allowing_refusal
 from oracle.edges import EDGES, check_values, is_moment, load_edges
 
 # Wide types whose values a kernel can hold.
@@ -67,13 +67,13 @@ def engines(backend):
     return load_edges(backend, EDGES | MODEST)
 
 
-def test_an_operator_in_a_key(engines, operator_seed):
+def test_an_operator_in_a_key(engines, operator_seed, backend, attempt):
     db, duck = engines
     rng = random.Random(operator_seed)
-    for _ in range(20):
+    for tries in range(20):
         expr = draw(rng)
-        with allowing_refusal():
-            db.sql(f"explain select count(*) from t group by {expr}")
+        plan = functools.partial(db.sql, f"explain select count(*) from t group by {expr}")
+        if attempt("an operator as a key", f"{operator_seed}.{tries}", backend, plan):
             break
     print(expr)
     # A key of -0.0 is 0.0, and DuckDB sometimes writes more digits of a FLOAT than it needs.

@@ -45,9 +45,13 @@ def check_generated(table, seeds):
         table.check(draw_predicate(random.Random(seed), table.documents))
 
 
-def test_generated_predicates(generated, method, pytestconfig):
-    first = pytestconfig.getoption("seed")
-    check_generated(generated, range(first, first + pytestconfig.getoption("queries") // 3))
+def seeds_for(backend, option, share):
+    count = option.queries if backend == "cpu" else option.device_queries
+    return range(option.seed, option.seed + count // share)
+
+
+def test_generated_predicates(generated, backend, method, pytestconfig):
+    check_generated(generated, seeds_for(backend, pytestconfig.option, 3))
 
 
 def test_real_text(novels, method):
