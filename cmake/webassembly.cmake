@@ -44,7 +44,8 @@ function(sluice_tune_for_webassembly)
   sluice_compile_with(-Oz plan/facts plan/grouping plan/keyed_leaves plan/lowering plan/refusal
                       plan/search plan/selection plan/simplify plan/window_facts expr/expr
                       expr/failure expr/spelling io/csv/options io/csv/dialect io/csv/header
-                      io/csv/layout io/csv/missing io/csv/reader io/csv/sample io/textual/faults
+                      io/csv/head io/csv/foot io/csv/reader io/textual/inference io/files/file_set
+                      io/csv/sample io/textual/faults
                       io/textual/options io/open_text io/table_builder io/c_data/format io/names
                       table/catalog table/date_part table/interval_text table/time_zone text/query)
 endfunction()

@@ -14,8 +14,13 @@ TablePtr open_files(const FileRequest& request, Tables& tables) {
 void write_file(const sql::CopyTo& copy, const std::shared_ptr<const io::Rows>& rows,
                 Workers& workers) {
   io::OutputFile file(copy.path);
-  copy.in_lines ? io::write_json_lines(*rows, file.stream())
-                : io::write_rows(rows, copy.format, file.stream());
+  if (copy.format == Format::Csv) {
+    io::write_csv_file(*rows, file.stream());
+  } else if (copy.format == Format::Json) {
+    io::write_json_file(*rows, file.stream(), copy.in_lines);
+  } else {
+    io::write_rows(rows, copy.format, file.stream());
+  }
   workers.throw_if_cancelled();
   file.commit();
 }

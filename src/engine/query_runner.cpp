@@ -85,7 +85,7 @@ Task<SegmentRows> without_other_rows(SegmentRows part, Workers& workers) {
 Schema schema_of(const sql::Query& query) {
   Schema schema;
   for (const sql::Output& output : query.outputs)
-    schema.push_back({output.name, output.expr->type});
+    schema.push_back({output.name, output.expr->type, {}, output.origin});
   return schema;
 }
 
@@ -93,9 +93,8 @@ void require_supported(const sql::Query& query) {
   for (const size_t column : plan::source_columns(query)) {
     const Field& field = query.table->schema()[column];
     if (field.unsupported.empty()) continue;
-    fail(ErrorKind::Unsupported,
-         "column \"{}\" has the type {}, which is not supported; queries that leave it out work",
-         field.name, field.unsupported);
+    fail(field.origin ? ErrorKind::File : ErrorKind::Unsupported,
+         "{}; queries that leave it out work", explain_unsupported(field));
   }
 }
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "engine/listing.h"
-#include "io/write/text_formats.h"
+#include "table/value_text.h"
 
 namespace sluice::engine {
 namespace {
@@ -99,7 +99,7 @@ std::string searches_json(const Report& report) {
 
 std::string json_string(std::string_view text) {
   std::string out;
-  io::append_json_string(out, text);
+  append_json_string(out, text);
   return out;
 }
 

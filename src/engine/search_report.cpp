@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "io/write/text_formats.h"
+#include "table/value_text.h"
 
 namespace sluice::engine {
 namespace {
@@ -70,7 +70,7 @@ std::vector<std::string> SearchReport::sentences() const {
 
 std::string SearchReport::json() const {
   std::string quoted;
-  io::append_json_string(quoted, predicate);
+  append_json_string(quoted, predicate);
   const bool ran = matches.has_value();
   return fmt::format(
       R"({{"predicate":{},"method":"{}","documents":{},"candidates":{},{}"text_bytes":{},)"

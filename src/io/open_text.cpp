@@ -23,12 +23,13 @@ void refuse_binary(std::string_view bytes) {
 
 }  // namespace
 
-std::unique_ptr<DataFile> open_text(Bytes bytes, const FileRequest& request, Workers& workers,
-                                    Meter& meter) {
-  refuse_binary(bytes.view);
+std::unique_ptr<textual::TextFile> open_text(textual::Source source, const FileRequest& request,
+                                             Workers& workers, Meter& meter) {
+  const textual::Excerpt head = source.read(0, 1024);
+  refuse_binary(head.text);
   const bool is_json = request.format == FileFormat::Json ||
-                       (request.format != FileFormat::Csv && json::looks_like_records(bytes.view));
-  return (is_json ? json::open : csv::open)(std::move(bytes), request.options, {workers, meter});
+                       (request.format != FileFormat::Csv && json::looks_like_records(head.text));
+  return (is_json ? json::open : csv::open)(source, request.options, {workers, meter});
 }
 
 }  // namespace sluice::io

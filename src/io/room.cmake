@@ -6,7 +6,12 @@ else()
   list(FILTER io_sources EXCLUDE REGEX "/src/io/(arrow|parquet)/[^/]+$")
 endif()
 add_library(sluice_io STATIC ${io_sources})
-target_link_libraries(sluice_io PUBLIC sluice_table PRIVATE hwy::hwy)
+target_link_libraries(sluice_io PUBLIC sluice_table PRIVATE hwy::hwy nlohmann_json::nlohmann_json)
+# Most C libraries have iconv. Where the prefix has one of its own, so is the header that is found.
+find_library(SLUICE_ICONV_LIBRARY iconv)
+if(SLUICE_ICONV_LIBRARY AND NOT EMSCRIPTEN)
+  target_link_libraries(sluice_io PRIVATE ${SLUICE_ICONV_LIBRARY})
+endif()
 
 # Each is optional. Parquet then takes the codec from Arrow, and a compressed text file is refused.
 function(sluice_link_codec name header library)

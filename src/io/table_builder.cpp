@@ -7,7 +7,6 @@
 #include "io/c_data/format.h"
 #include "io/c_data/import.h"
 #include "io/context.h"
-#include "io/files/common_schema.h"
 #include "io/open_text.h"
 
 namespace sluice::io {
@@ -40,6 +39,7 @@ void TableBuilder::add(const Schema& schema, std::vector<Segment> segments) {
 
 void TableBuilder::add_arrow(const ArrowSchema& schema,
                              std::span<const ArrowArray* const> batches) {
+  read_texts();
   const Schema fields = schema_of(schema);
   const auto next = [&batches] {
     if (batches.empty()) return Owned<ArrowArray>();
@@ -51,34 +51,50 @@ void TableBuilder::add_arrow(const ArrowSchema& schema,
   add(fields, import_batches(schema, next, workers_));
 }
 
-void TableBuilder::add_text(std::string_view text, const FileRequest& request) {
-  const std::string& name = request.patterns.front();
+void TableBuilder::add_text(std::string_view text, FileRequest request) {
+  const std::string name = request.patterns.front();
+  const auto copy = std::make_shared<Buffer<char>>(text.begin(), text.end());
+  text_options_ = take_set_options(request);
   within("file", name, [&] {
-    // It is read twice: once for its types, and once for its values.
-    Meter meter(workers_, name, u64{2} * text.size());
-    const std::unique_ptr<DataFile> file = open_text({text}, request, workers_, meter);
-    CommonSchema common;
-    common.include(file->schema(), file->infers_types(), name);
-    const Schema schema = common.finish();
-    std::vector<WantedColumn> columns;
-    for (size_t index = 0; index < schema.size(); ++index) {
-      if (schema[index].unsupported.empty()) columns.push_back({index, schema[index].type});
-    }
-    std::vector<Segment> segments = file->read(columns, workers_, meter);
-    for (Segment& segment : segments) {
-      std::vector<ColumnPtr> placed(schema.size());
-      for (size_t at = 0; at < columns.size(); ++at)
-        placed[columns[at].index] = segment.columns[at];
-      segment.columns = std::move(placed);
-    }
-    add(schema, std::move(segments));
+    Meter meter(workers_, name, text.size());
+    texts_.push_back({name, open_text(textual::Source({{copy->data(), copy->size()}, copy}),
+                                      request, workers_, meter)});
     meter.finish();
   });
 }
 
-void TableBuilder::add_table(Table& table) { add(table.schema(), table.scan({}, workers_)); }
+void TableBuilder::read_texts() {
+  if (texts_.empty()) return;
+  const FileSet set(std::exchange(texts_, {}), text_options_, {}, workers_);
+  std::vector<size_t> columns;
+  for (size_t column = 0; column < set.schema().size(); ++column) {
+    const Field& field = set.schema()[column];
+    if (!field.unsupported.empty()) continue;
+    columns.push_back(column);
+    // A page may then offer the choice, before any query fails.
+    if (field.origin && !field.origin->doubt.empty()) workers_.notify(field.origin->doubt);
+  }
+  for (size_t file = 0; file < set.members().size(); ++file) {
+    const std::string& name = set.members()[file].path;
+    Meter meter(workers_, name, 0);
+    std::vector<Segment> segments =
+        within("file", name, [&] { return set.read(file, columns, workers_, meter); });
+    for (Segment& segment : segments) {
+      std::vector<ColumnPtr> placed(set.schema().size());
+      for (size_t at = 0; at < columns.size(); ++at) placed[columns[at]] = segment.columns[at];
+      segment.columns = std::move(placed);
+    }
+    add(set.schema(), std::move(segments));
+  }
+}
+
+void TableBuilder::add_table(Table& table) {
+  read_texts();
+  add(table.schema(), table.scan({}, workers_));
+}
 
 TablePtr TableBuilder::finish() && {
+  read_texts();
   if (!schema_ || schema_->empty()) fail(ErrorKind::File, "a table needs at least one column");
   return make_table(std::move(*schema_), join_segments(std::move(pieces_), workers_));
 }

@@ -5,19 +5,21 @@
 #include <span>
 #include <string_view>
 
-#include "io/io.h"
+#include "io/bytes.h"
+#include "io/files/file_set.h"
 #include "sluice/arrow_abi.h"
 
 namespace sluice::io {
 
-// Each addition is encoded at once and stays the caller's. All must have the same columns.
+// Each addition stays the caller's. All must have the same columns, but for neighbouring texts,
+// which make one set of files.
 class TableBuilder {
  public:
   explicit TableBuilder(Workers& workers) : workers_(workers) {}
 
   void add_arrow(const ArrowSchema& schema, std::span<const ArrowArray* const> batches);
   // CSV or JSON. The request has one pattern, which names it.
-  void add_text(std::string_view text, const FileRequest& request);
+  void add_text(std::string_view text, FileRequest request);
   // Of a table that is held in memory.
   void add_table(Table& table);
 
@@ -25,10 +27,13 @@ class TableBuilder {
 
  private:
   void add(const Schema& schema, std::vector<Segment> segments);
+  void read_texts();
 
   Workers& workers_;
   std::optional<Schema> schema_;
   std::vector<Segment> pieces_;
+  std::vector<FileSet::Member> texts_;  // Surveyed, but their types rest on those to come too.
+  SetOptions text_options_;
 };
 
 }  // namespace sluice::io

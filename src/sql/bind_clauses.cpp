@@ -7,6 +7,7 @@
 #include "sql/diagnostics.h"
 #include "sql/expression_binder.h"
 #include "sql/grouping.h"
+#include "sql/origins.h"
 #include "sql/windows.h"
 #include "table/text_cursor.h"
 
@@ -73,7 +74,8 @@ class ClauseBinder {
   void add_output(Item item, Field field, size_t offset) {
     placed_at(offset, [this] { require_few_columns(items_.size() + 1); });
     const ExprPtr& expr = item.term.value.expr;
-    bound_.query.outputs.push_back({field.name, field.unsupported.empty() ? typed(expr) : expr});
+    bound_.query.outputs.push_back(
+        {field.name, field.unsupported.empty() ? typed(expr) : expr, field.origin});
     bound_.schema.push_back(std::move(field));
     // An aggregate's argument is computed before the groups are, so it is no part of the extent.
     bound_.extents.push_back(scope_.check_extent(*expr, offset));
@@ -102,7 +104,8 @@ class ClauseBinder {
     const std::optional<size_t> column =
         node.kind == Kind::Column ? scope_.find(node) : std::nullopt;
     Term term = column ? expressions_.pass_column(*column, node.offset) : expressions_.bind(node);
-    Field field = column ? scope_.fields()[*column] : Field{.type = term.value.type()};
+    Field field = column ? scope_.fields()[*column]
+                         : Field{.type = term.value.type(), .origin = term.value.origin};
     if (!item.alias.empty()) {
       field.name = item.alias;
     } else if (!column) {
@@ -211,6 +214,7 @@ class ClauseBinder {
 
   void bind_ordering(const syntax::Ordering& ordering) {
     const auto add = [&](const Term& term) {
+      refuse_doubt(term.value.origin, ordering.expr ? ordering.expr->offset : select_.offset);
       if (term.value.expr->op == Op::Constant) return;
       bound_.query.order.push_back({term.value.expr, ordering.descending, ordering.nulls_first});
     };

@@ -33,7 +33,7 @@ Format format_of(const syntax::Statement& copy, const std::string& path) {
   if (WordList{"gz zst"}.contains(extension))
     refuse_at(copy.path.offset, "COPY to a compressed file");
   std::optional<Format> format;
-  for (const auto& [name, value] : copy.options) {
+  for (const auto& [name, value, items] : copy.options) {
     if (fold_name(name.text) != "format") continue;
     if (format) fail_at(ErrorKind::Binding, name.offset, "the option {} is given twice", name.text);
     format = format_named(fold_name(value.text));

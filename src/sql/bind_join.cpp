@@ -2,6 +2,7 @@
 #include "sql/build.h"
 #include "sql/conditions.h"
 #include "sql/expression_binder.h"
+#include "sql/origins.h"
 
 namespace sluice::sql {
 namespace {
@@ -56,7 +57,9 @@ class JoinBinder {
           fail_at(ErrorKind::Binding, name.offset, "column \"{}\" is not on both sides of the join",
                   name.text);
         }
-        return ExpressionBinder(scope, context_.parameters).bind(column).value;
+        Operand value = ExpressionBinder(scope, context_.parameters).bind(column).value;
+        refuse_doubt(value.origin, name.offset);
+        return value;
       };
       const Operand earlier = operand_in(before);
       const Operand own = operand_in(last);

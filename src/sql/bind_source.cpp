@@ -33,15 +33,49 @@ FileFormat format_read_by(std::string_view function) {
   return function.find("json") != std::string_view::npos ? FileFormat::Json : FileFormat::Parquet;
 }
 
+// A name in double quotes is as good as a string here.
+std::string option_text(const syntax::Node& value, const BindContext& context) {
+  return value.kind == syntax::Kind::Column ? value.text : constant_text(value, context);
+}
+
+// Readers know each type by one name.
+std::string usual_type_name(const std::string& spelled, size_t offset) {
+  try {
+    TokenStream tokens(spelled);
+    const Type type = parse_type(tokens).type;
+    if (tokens.peek().kind != TokenKind::End) tokens.refuse("the type " + spelled);
+    return type.name();
+  } catch (const PlacedError& error) {
+    fail_at(error.kind(), offset, "{}", error.what());
+  }
+}
+
+std::string items_as_json(const syntax::NamedArgument& option, const BindContext& context) {
+  const bool is_struct = !option.items.front().name.text.empty();
+  std::string json = is_struct ? "{" : "[";
+  for (const syntax::NamedArgument& item : option.items) {
+    if (json.size() > 1) json += ',';
+    if (is_struct) {
+      append_json_string(json, item.name.text);
+      json += ':';
+    }
+    const std::string text = option_text(item.value, context);
+    append_json_string(json, fold_name(option.name.text).ends_with("names")
+                                 ? text
+                                 : usual_type_name(text, item.value.offset));
+  }
+  return json + (is_struct ? '}' : ']');
+}
+
 Relation open_reader(const Source& source, const BindContext& context) {
   FileRequest request{format_read_by(source.name.text)};
   for (const syntax::Node& path : source.paths) {
     request.patterns.push_back(constant_text(path, context));
   }
-  for (const auto& [name, value] : source.options) {
-    // A name in double quotes is as good as a string here.
+  for (const syntax::NamedArgument& option : source.options) {
+    const syntax::Name& name = option.name;
     std::string text =
-        value.kind == syntax::Kind::Column ? value.text : constant_text(value, context);
+        option.items.empty() ? option_text(option.value, context) : items_as_json(option, context);
     if (!request.options.emplace(fold_name(name.text), std::move(text)).second) {
       fail_at(ErrorKind::Binding, name.offset, "the option {} is given twice", name.text);
     }
@@ -151,7 +185,8 @@ void check_distinct_names(std::span<const syntax::CommonTable> tables) {
 Query every_column_of(const TablePtr& table) {
   Query query{.table = table};
   for (const Field& field : table->schema())
-    query.outputs.push_back({field.name, make_input(query.outputs.size(), field.type)});
+    query.outputs.push_back(
+        {field.name, make_input(query.outputs.size(), field.type), field.origin});
   return query;
 }
 

@@ -5,6 +5,7 @@
 #include "sql/build.h"
 #include "sql/expression_binder.h"
 #include "sql/limits.h"
+#include "sql/origins.h"
 #include "table/text_cursor.h"
 
 namespace sluice::sql {
@@ -75,7 +76,7 @@ ExprPtr ExpressionBinder::input_for(const Node& node, Subquery subquery) {
   return input;
 }
 
-ExprPtr ExpressionBinder::bind_subquery(const Node& node, std::span<const Operand> args,
+Operand ExpressionBinder::bind_subquery(const Node& node, std::span<const Operand> args,
                                         Context context) {
   if (query_ == nullptr)
     refuse_at(node.offset, "a subquery in LIMIT, OFFSET, VALUES or a table function");
@@ -89,21 +90,24 @@ ExprPtr ExpressionBinder::bind_subquery(const Node& node, std::span<const Operan
     if (offers(unknown.name())) refuse_at(unknown.name().offset, "a correlated subquery");
     throw;
   }
-  if (node.kind == Kind::Exists) return input_for(node, existence_of(std::move(bound.query)));
+  if (node.kind == Kind::Exists) return {input_for(node, existence_of(std::move(bound.query)))};
 
   const Type own = type_of_only_column(bound, node.offset);
   if (node.kind == Kind::Subquery) {
     const ExprPtr input = input_for(node, scalar_of(std::move(bound.query)));
-    return own.id == TypeId::Null ? null_of(own) : input;
+    return {.expr = own.id == TypeId::Null ? null_of(own) : input,
+            .origin = bound.schema[0].origin};
   }
+  refuse_doubt(args[0].origin, node.offset);
+  refuse_doubt(bound.schema[0].origin, node.offset);
   // DuckDB is stricter here than with a list: text is not cast to the other side's type.
   const std::array<Operand, 2> sides{{args[0], {null_of(own)}}};
   Type type = placed_at(node.offset, [&] { return common_type(sides, Meeting::Choice); });
   if (type.id == TypeId::Null) type = TypeId::Integer;
   // Not folded, since even NULL is not in an empty list.
-  return make_call(
+  return {make_call(
       Op::In, TypeId::Boolean,
-      {cast_to(type, args[0].expr), input_for(node, list_of(std::move(bound.query), type))});
+      {cast_to(type, args[0].expr), input_for(node, list_of(std::move(bound.query), type))})};
 }
 
 }  // namespace sluice::sql

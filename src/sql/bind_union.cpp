@@ -5,6 +5,7 @@
 #include "sql/build.h"
 #include "sql/coercion.h"
 #include "sql/diagnostics.h"
+#include "sql/origins.h"
 #include "table/text_cursor.h"
 
 namespace sluice::sql {
@@ -43,6 +44,18 @@ Type type_of_column(const syntax::Select& select, std::span<const BoundQuery> br
   return so_far;
 }
 
+// Doubt in any branch stays. How dates were written does if all agree.
+OriginPtr origin_of_column(std::span<const BoundQuery> branches, size_t column) {
+  const OriginPtr& first = branches.front().schema[column].origin;
+  bool all_agree = first != nullptr;
+  for (const BoundQuery& branch : branches) {
+    const OriginPtr& own = branch.schema[column].origin;
+    if (is_doubtful(own)) return own;
+    all_agree = all_agree && own && own->format == first->format;
+  }
+  return all_agree ? first : nullptr;
+}
+
 // A position, or a name from the first branch that has it.
 size_t sorted_column(const syntax::Node& key, std::span<const BoundQuery> branches) {
   if (const auto position = bind_position(key, branches.front().schema.size())) return *position;
@@ -60,8 +73,10 @@ void bind_order(const syntax::Select& select, std::span<const BoundQuery> branch
   for (const syntax::Ordering& ordering : select.order_by) {
     std::span<const Output> keys = query.outputs;
     if (ordering.expr) keys = keys.subspan(sorted_column(*ordering.expr, branches), 1);
-    for (const Output& key : keys)
+    for (const Output& key : keys) {
+      refuse_doubt(key.origin, select.offset);
       query.order.push_back({key.expr, ordering.descending, ordering.nulls_first});
+    }
   }
 }
 
@@ -74,8 +89,9 @@ BoundQuery bind_union(const syntax::Select& select, const BindContext& context) 
   for (size_t column = 0; column < bound.schema.size(); ++column) {
     Field& field = bound.schema[column];
     field.type = type_of_column(select, branches, column);
+    field.origin = origin_of_column(branches, column);
     const Type type = typed(null_of(field.type))->type;
-    bound.query.outputs.push_back({field.name, make_input(column, type)});
+    bound.query.outputs.push_back({field.name, make_input(column, type), field.origin});
     for (BoundQuery& branch : branches) {
       ExprPtr& value = branch.query.outputs[column].expr;
       value = branch.schema[column].type.id == TypeId::Null ? null_of(type) : cast_to(type, value);

@@ -4,6 +4,7 @@
 #include "sql/build.h"
 #include "sql/diagnostics.h"
 #include "sql/expression_binder.h"
+#include "sql/origins.h"
 #include "sql/windows.h"
 
 namespace sluice::sql {
@@ -33,6 +34,7 @@ Term ExpressionBinder::bind_window(const Node& node, Context context) {
   std::vector<Operand> args;
   args.reserve(node.args.size());
   for (const Node& arg : node.args) args.push_back(bind_part(arg, false));
+  const OriginPtr origin = check_aggregated(node, args);
   Window window = placed_at(node.offset, [&] { return function_of(node, args); });
   window.ignores_nulls = node.ignores_nulls;
 
@@ -40,8 +42,9 @@ Term ExpressionBinder::bind_window(const Node& node, Context context) {
   for (const Node& key : over.partition_by)
     window.partition.push_back(typed(bind_part(key, false).expr));
   for (const syntax::Ordering& key : over.order_by) {
-    window.order.push_back(
-        {typed(bind_part(key.expr.value(), false).expr), key.descending, key.nulls_first});
+    const Operand value = bind_part(key.expr.value(), false);
+    refuse_doubt(value.origin, key.expr->offset);
+    window.order.push_back({typed(value.expr), key.descending, key.nulls_first});
   }
   const auto bind_edge = [&](const syntax::FrameEdge& edge) {
     const Operand amount = edge.amount ? bind_part(*edge.amount, true) : Operand{};
@@ -57,6 +60,7 @@ Term ExpressionBinder::bind_window(const Node& node, Context context) {
   const auto index = static_cast<size_t>(known - windows_.begin());
   term.value = {
       value_of_call(node.text, args, make_input(kFirstWindowInput + index, window.call.type))};
+  term.value.origin = origin;
   term.has_window = true;
   if (index == windows_.size()) windows_.push_back(std::move(window));
   return term;

@@ -19,6 +19,7 @@ struct Operand {
   // DuckDB tells 1 day from 24 hours in a few functions, which need to know how one was written.
   enum class Days : u8 { Unknown, Carried, AsHours };
   Days days = Days::Unknown;
+  OriginPtr origin;  // Of a file's column, as it was read.
 
   [[nodiscard]] Type type() const { return expr->type; }
   [[nodiscard]] bool is_string_literal() const { return literal && type().id == TypeId::Text; }

@@ -11,6 +11,7 @@
 #include "sql/diagnostics.h"
 #include "sql/functions.h"
 #include "sql/intervals.h"
+#include "sql/origins.h"
 #include "table/catalog.h"
 #include "table/text_cursor.h"
 #include "text/utf8.h"
@@ -121,7 +122,7 @@ Term ExpressionBinder::pass_column(size_t index, size_t offset) {
     return {{null_of(TypeId::Null)}, true};
   }
   mentions_.push_back({make_input(index, field.type), offset});
-  return {{mentions_.back().column}, true};
+  return {{.expr = mentions_.back().column, .origin = field.origin}, true};
 }
 
 size_t ExpressionBinder::offset_of(const Expr& column) const {
@@ -157,8 +158,12 @@ Term ExpressionBinder::bind_node(const Node& node, Context context) {
     term.include(arg);
     args.push_back(std::move(arg.value));
   }
-  term.value = node.query ? Operand{bind_subquery(node, args, context)}
-                          : placed_at(node.offset, [&] { return build(node, args); });
+  const auto plainly = [&](std::span<const Operand> own) { return build(node, own); };
+  const bool has_origin =
+      std::ranges::any_of(args, [](const Operand& arg) { return arg.origin != nullptr; });
+  term.value = node.query ? bind_subquery(node, args, context) : placed_at(node.offset, [&] {
+    return has_origin ? apply_with_origins(node, args, plainly) : plainly(args);
+  });
   return term;
 }
 
@@ -201,6 +206,7 @@ Term ExpressionBinder::bind_aggregate(const Node& node, Context context) {
     forbid_window(arg, child, "an aggregate");
     args.push_back(std::move(arg.value));
   }
+  check_aggregated(node, args);
   Aggregate aggregate = placed_at(node.offset, [&] { return call_aggregate(node, args); });
   const Type type = aggregate.type;
   const bool is_list = aggregate.is_list();

@@ -83,7 +83,7 @@ class ExpressionBinder {
   Term bind_unnest(const syntax::Node& node, Context context);
   Term bind_aggregate(const syntax::Node& node, Context context);
   Term bind_window(const syntax::Node& node, Context context);
-  ExprPtr bind_subquery(const syntax::Node& node, std::span<const Operand> args, Context context);
+  Operand bind_subquery(const syntax::Node& node, std::span<const Operand> args, Context context);
   ExprPtr input_for(const syntax::Node& node, Subquery subquery);
   [[nodiscard]] bool offers(const syntax::Node& name) const;
   [[nodiscard]] Operand build(const syntax::Node& node, std::span<const Operand> args) const;

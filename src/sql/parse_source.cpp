@@ -27,6 +27,29 @@ void check_reader_name(const syntax::Name& name) {
   fail_at(ErrorKind::Binding, name.offset, "unknown table function \"{}\"{}", name.text, hint);
 }
 
+// ['a', 'b'] or {'a': 'INTEGER'}
+std::vector<syntax::NamedArgument> parse_option_items(TokenStream& tokens,
+                                                      const syntax::Name& option) {
+  if (!WordList{"types dtypes column_types columns names column_names"}.contains(
+          fold_name(option.text)))
+    tokens.refuse("a list or a struct for the option " + option.text);
+  const bool is_struct = tokens.accept("{");
+  if (!is_struct) tokens.expect("[");
+  const std::string_view end = is_struct ? "}" : "]";
+  std::vector<syntax::NamedArgument> items;
+  do {
+    syntax::Name name;
+    if (is_struct) {
+      name = tokens.peek().kind == TokenKind::String ? tokens.take_text()
+                                                     : tokens.expect_label("a name");
+      tokens.expect(":");
+    }
+    items.push_back({std::move(name), parse_expression(tokens)});
+  } while (tokens.accept(",") && !tokens.at(end));
+  tokens.expect(end);
+  return items;
+}
+
 void parse_reader(TokenStream& tokens, Source& source) {
   source.kind = Source::Kind::Function;
   source.name = tokens.take_text();
@@ -41,10 +64,13 @@ void parse_reader(TokenStream& tokens, Source& source) {
   while (tokens.accept(",") && !tokens.at(")")) {
     syntax::Name name = tokens.expect_label("the name of an option");
     if (!tokens.accept(":=") && !tokens.accept("=>")) tokens.expect("=");
+    syntax::NamedArgument& option =
+        source.options.emplace_back(syntax::NamedArgument{std::move(name)});
     if (tokens.at("[") || tokens.at("{")) {
-      tokens.refuse("a list or a struct for the option " + name.text);
+      option.items = parse_option_items(tokens, option.name);
+    } else {
+      option.value = parse_expression(tokens);
     }
-    source.options.push_back({std::move(name), parse_expression(tokens)});
   }
   tokens.expect(")");
 }

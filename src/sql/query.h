@@ -109,6 +109,7 @@ void for_window_exprs(AnyWindow& window, Visit visit) {
 struct Output {
   std::string name;
   ExprPtr expr;
+  OriginPtr origin;
 };
 
 struct Query;

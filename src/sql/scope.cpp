@@ -113,7 +113,8 @@ Extent Scope::check_extent(const Expr& expr, size_t offset) const {
 
 void require_readable(const Field& field, size_t offset) {
   if (field.unsupported.empty()) return;
-  fail_at(ErrorKind::Unsupported, offset, "{}", explain_unsupported(field));
+  fail_at(field.origin ? ErrorKind::File : ErrorKind::Unsupported, offset, "{}",
+          explain_unsupported(field));
 }
 
 void rename_columns(Schema& schema, std::span<const syntax::Name> names) {

@@ -71,6 +71,8 @@ struct Alias {
 struct NamedArgument {
   Name name;
   Node value;
+  // In its place: a struct's names and values, or a list's values.
+  std::vector<NamedArgument> items;
 };
 
 struct Joined;

@@ -10,7 +10,7 @@ namespace sluice {
 namespace {
 
 constexpr std::string_view kReadable = "aAbBhdmyYHIpMSfgjz";
-constexpr std::string_view kOnlyWritable = "wuGUWVZ";
+constexpr std::string_view kOnlyWritable = "wuGUWVZP";
 constexpr std::string_view kUnpadded = "dmyHIMSj";
 
 constexpr std::array<std::string_view, 7> kWeekdays = {
@@ -73,6 +73,7 @@ std::optional<std::string_view> word_for(char letter, const Moment& moment, bool
     case 'h':
     case 'B': return as_long_as(letter, kMonths[static_cast<size_t>(moment.date.month - 1)]);
     case 'p': return kHalves[2 * moment.micros < kMicrosPerDay ? 0 : 1];
+    case 'P': return 2 * moment.micros < kMicrosPerDay ? "am" : "pm";
     case 'z': return "+00";
     case 'Z': return has_zone ? "UTC" : "";
     default: return std::nullopt;
@@ -132,9 +133,8 @@ class Reading {
   }
 
   bool year_of_century() {
-    constexpr int kFirstOfLastCentury = 69;
     if (!number(year_, 2, {0, 99})) return false;
-    year_ += year_ < kFirstOfLastCentury ? 2000 : 1900;
+    year_ = year_in_century(year_);
     return true;
   }
 
@@ -180,13 +180,14 @@ void TimeFormat::add(std::string_view format, Use use) {
       continue;
     }
     const bool is_padded = !text.accept('-');
+    const bool in_capitals = use == Use::Write && text.accept('^');
     if (text.done()) fail(ErrorKind::Binding, "the format '{}' ends within a specifier", format);
     const char letter = text.next();
     const bool is_known = is_padded ? is_among(letter, kReadable) ||
                                           (use == Use::Write && is_among(letter, kOnlyWritable))
                                     : is_among(letter, kUnpadded);
     if (is_known) {
-      pieces_.push_back({letter, true, is_padded});
+      pieces_.push_back({letter, true, is_padded, in_capitals});
     } else if (is_padded && is_among(letter, "cxXT")) {
       add(letter == 'c' ? "%x %X" : (letter == 'x' ? "%Y-%m-%d" : "%H:%M:%S"), use);
     } else {
@@ -202,7 +203,7 @@ DatePart TimeFormat::finest_unit() const {
   static constexpr auto kUnits = std::to_array<Letters>({{"yYzZ", DatePart::Year},
                                                          {"bBhm", DatePart::Month},
                                                          {"aAwudjGUWV", DatePart::Day},
-                                                         {"HIp", DatePart::Hour},
+                                                         {"HIpP", DatePart::Hour},
                                                          {"M", DatePart::Minute},
                                                          {"S", DatePart::Second},
                                                          {"fg", DatePart::Microsecond}});
@@ -231,11 +232,12 @@ std::optional<bool> TimeFormat::is_day_first() const {
 
 void TimeFormat::write(std::string& out, i64 time, bool has_zone) const {
   const Moment moment{floor_div(time, kMicrosPerDay), floor_mod(time, kMicrosPerDay)};
-  for (const auto& [letter, is_specifier, is_padded] : pieces_) {
+  for (const auto& [letter, is_specifier, is_padded, in_capitals] : pieces_) {
     if (!is_specifier) {
       out += letter;
     } else if (const std::optional<std::string_view> word = word_for(letter, moment, has_zone)) {
-      out += *word;
+      for (const char own : *word)
+        out += in_capitals && own >= 'a' ? static_cast<char>(own - 32) : own;
     } else {
       const Number number = number_for(letter, moment);
       append_padded(out, number.value, is_padded ? number.width : 1);

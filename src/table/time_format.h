@@ -33,12 +33,16 @@ class TimeFormat {
     char letter = 0;
     bool is_specifier = false;
     bool is_padded = true;
+    bool in_capitals = false;
   };
 
   void add(std::string_view format, Use use);
 
   std::vector<Piece> pieces_;
 };
+
+// Of a year's last two digits, as POSIX has it.
+[[nodiscard]] constexpr int year_in_century(int year) { return year + (year < 69 ? 2000 : 1900); }
 
 // In English, whole or as three letters. January is 1, and other text 0.
 [[nodiscard]] int read_month_name(TextCursor& text);

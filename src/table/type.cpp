@@ -8,6 +8,7 @@
 #include "table/calendar.h"
 
 #include "base/error.h"
+#include "table/text_cursor.h"
 
 namespace sluice {
 namespace {
@@ -74,7 +75,22 @@ std::string Type::name() const {
   return kNames[static_cast<size_t>(id)];
 }
 
+std::optional<Type> type_named(std::string_view name) {
+  std::vector<Type> types;
+  for (int id = 1; id <= static_cast<int>(TypeId::Interval); ++id) {
+    if (static_cast<TypeId>(id) != TypeId::Decimal) types.emplace_back(static_cast<TypeId>(id));
+  }
+  for (int precision = 1; precision <= kMostDigits && name.ends_with(')'); ++precision) {
+    for (int scale = 0; scale <= precision; ++scale)
+      types.push_back(Type::decimal(precision, scale));
+  }
+  const auto found = std::ranges::find_if(
+      types, [&](Type type) { return equal_ignoring_case(type.name(), name); });
+  return found == types.end() ? std::nullopt : std::optional(*found);
+}
+
 std::string explain_unsupported(const Field& field) {
+  if (field.origin && !field.origin->doubt.empty()) return field.origin->doubt;
   return fmt::format("column \"{}\" has the type {}, which is not supported", field.name,
                      field.unsupported);
 }

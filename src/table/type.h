@@ -1,6 +1,9 @@
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/integers.h"
@@ -80,11 +83,25 @@ struct Type {
   [[nodiscard]] std::string name() const;
 };
 
+// The inverse of `Type::name`, in any case.
+[[nodiscard]] std::optional<Type> type_named(std::string_view name);
+
+// What a query must know of a column that a reader made of files.
+struct ColumnOrigin {
+  // Set if its text has two readings, or if it cannot be read. It names the option that helps.
+  std::string doubt;
+  // Of dates and times: the format that they were written in, if they all have the same.
+  std::string format;
+  bool is_iso = false;
+};
+using OriginPtr = std::shared_ptr<const ColumnOrigin>;
+
 struct Field {
   std::string name;
   Type type;
   // The name of a file's type that Sluice cannot read. Only queries that use the column fail.
   std::string unsupported;
+  OriginPtr origin;
 };
 
 [[nodiscard]] std::string explain_unsupported(const Field& field);

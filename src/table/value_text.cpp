@@ -44,6 +44,24 @@ std::string to_text(const Vector& values, size_t row) {
   return text;
 }
 
+void append_json_string(std::string& out, std::string_view text) {
+  constexpr std::string_view kHex = "0123456789abcdef";
+  out += '"';
+  for (const char byte : text) {
+    const auto code = static_cast<u8>(byte);
+    if (byte == '"' || byte == '\\') {
+      out += {'\\', byte};
+    } else if (byte == '\n') {
+      out += "\\n";
+    } else if (code < ' ') {
+      out += {'\\', 'u', '0', '0', kHex[code / 16], kHex[code % 16]};
+    } else {
+      out += byte;
+    }
+  }
+  out += '"';
+}
+
 std::optional<i128> parse_integral(std::string_view text, Type type) {
   if (type.id == TypeId::Boolean) return parse_boolean(text);
   if (type.is_temporal()) return parse_temporal(text, type.id);

@@ -121,6 +121,10 @@ class Connection:
             data = path
         return self._ask("load", name=name, path=str(data), options=options)
 
+    def url_of(self, path):
+        """Serves a file, for SQL to read."""
+        return self._ask("serve", path=str(path))["url"]
+
     def sql(self, text, params=None):
         assert params is None, "JavaScript types its parameters in its own way"
         return Result(self._ask("query", sql=text))

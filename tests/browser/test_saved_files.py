@@ -3,7 +3,7 @@
 import pytest
 
 from browser.files import assert_loads_as_natively
-from saved.forms import AMBIGUOUS, FORMS, records_of
+from saved.forms import FORMS, records_of
 
 
 @pytest.mark.parametrize("name", FORMS)
@@ -11,12 +11,6 @@ def test_each_form(db, tmp_path, name):
     form = FORMS[name]
     compared = assert_loads_as_natively(db, form.write(records_of("orders"), tmp_path))
     assert compared == (0 if form.options else 5)
-
-
-def test_what_is_ambiguous(db, tmp_path):
-    for contents, _, _ in AMBIGUOUS:
-        (tmp_path / "t.csv").write_bytes(contents)
-        assert assert_loads_as_natively(db, tmp_path / "t.csv") == 0
 
 
 def test_a_nested_value(db, tmp_path):

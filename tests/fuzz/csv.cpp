@@ -11,6 +11,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
       {{"decimal_separator", ","}, {"thousands", " "}, {"quote", ""}},
       {{"dateformat", "%d/%m/%y"}, {"timestampformat", "%b %d %Y %I %p%z"}},
       {{"encoding", "windows-1252"}, {"thousands", ""}},
+      {{"null_padding", "true"}, {"date_order", "ymd"}},
+      {{"ignore_errors", "true"}, {"types", R"(["DOUBLE"])"}},
       {{"all_varchar", "true"}, {"header", "true"}},
   };
   if (size == 0) return 0;

@@ -20,9 +20,10 @@ Outcome read(decltype(csv::open) open, std::string_view bytes, const textual::Ar
              size_t chunk_bytes) {
   static Workers workers(1);
   Meter meter(workers, "input", bytes.size());
-  std::unique_ptr<DataFile> file;
+  std::unique_ptr<textual::TextFile> file;
   try {
-    file = open({bytes}, arguments, {workers, meter, chunk_bytes});
+    file = open(textual::Source({bytes}), arguments, {workers, meter, chunk_bytes});
+    textual::TextFile::settle(std::array{file.get()});
   } catch (const Error& error) {
     if (text::find_invalid_utf8(error.what())) throw;
     return {};

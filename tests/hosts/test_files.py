@@ -119,11 +119,9 @@ def test_differing_types_never_lose_a_value(db, first, second):
 
 @pytest.mark.parametrize(("extension", "text"), [("csv", "v\n{}\n"), ("json", '{{"v": {}}}')])
 def test_a_fraction_in_another_text_file_rounds_no_integer(db, tmp_path, extension, text):
-    for name, value in (("half", 0.5), ("even", 2**60), ("odd", 2**60 + 1)):
+    for name, value in (("half", 0.5), ("odd", 2**60 + 1)):
         (tmp_path / f"{name}.{extension}").write_text(text.format(value))
-    assert column(db, f"select v from '[eh]*.{extension}'") == [2**60, 0.5]
-    with pytest.raises(sluice.FileError, match=rf'odd\.{extension}.*column "v"'):
-        db.sql(f"select v from '[ho]*.{extension}'")
+    assert column(db, f"select v from '*.{extension}'") == ["0.5", str(2**60 + 1)]
 
 
 def test_a_rewritten_file_is_read_again(db, tmp_path):
@@ -159,7 +157,7 @@ def test_a_large_csv_with_line_ends_inside_quotes(db, tmp_path):
         ("'absent.csv'", sluice.FileError, 'no file matches "absent.csv"'),
         ("'ragged.csv'", sluice.FileError, 'file "ragged.csv": line 3'),
         ("read_parquet('ragged.csv')", sluice.FileError, 'file "ragged.csv"'),
-        ("read_csv('ragged.csv', ignore_errors = true)", sluice.UnsupportedError, "ignore_errors"),
+        ("read_csv('ragged.csv', new_line = 'x')", sluice.UnsupportedError, "new_line"),
     ],
 )
 def test_faults_are_named(db, tmp_path, source, error, message):

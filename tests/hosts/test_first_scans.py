@@ -1,9 +1,7 @@
 """The first scan of a file streams it, and skips row groups by Parquet's statistics."""
 
 import json
-import os
 import random
-import shutil
 import subprocess
 import sys
 from decimal import Decimal
@@ -97,17 +95,19 @@ def test_neighbours_of_a_streamed_scan(large):
     assert [rows_of(r.to_arrow()) for r in found] == [oracle.sql(q).fetchall() for q in queries]
 
 
-def test_the_second_scan_keeps_its_columns(large, tmp_path):
-    path = Path(shutil.copy(large[0] / "t.parquet", tmp_path))
-    query = f"select sum(id) from '{path}'"
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads Linux's count of bytes read")
+def test_the_second_scan_keeps_its_columns(large):
     db = sluice.connect("cpu", threads=2)
-    first, second = (db.sql(query).to_arrow() for _ in range(2))
-    # Only a scan that reads the file again could notice this.
-    status = path.stat()
-    with path.open("r+b") as file:
-        file.write(bytes(status.st_size))
-    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
-    assert first == second == db.sql(query).to_arrow()
+
+    def bytes_read():
+        return int(Path("/proc/self/io").read_text().split()[1])
+
+    def scan():
+        before = bytes_read()
+        db.sql(f"select sum(id) from '{large[0]}/t.parquet'")
+        return bytes_read() - before
+
+    assert [scan() > 10_000 for _ in range(3)] == [True, True, False]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak in Linux's units")

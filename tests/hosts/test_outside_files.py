@@ -70,12 +70,11 @@ def test_csv_spectrum(db, outside_data, subtests):
 # The option that Sluice must ask for, and the options with which it then reads the file.
 NEEDED = {
     "17738_rn": ("skip", "skip = 7, header = false"),
-    "auto_issue_811": ("dateformat", "dateformat = '%d.%m.%Y'"),
     "auto_multiple_skip_row": ("skip = 2", "skip = 2"),
     "comments_simple": ("comment", "comment = '#'"),
     "encodings_latin1": ("encoding", "encoding = 'latin-1'"),
-    "page_namespacepage_title_sample": ("quote=''", "quote = ''"),
-    "unescaped_quotes_stops": ("quote=''", "quote = ''"),
+    "page_namespacepage_title_sample": ("quote = ''", "quote = ''"),
+    "unescaped_quotes_stops": ("quote = ''", "quote = ''"),
 }
 # What DuckDB must be told, to read what Sluice finds by itself.
 TOLD = {

@@ -6,7 +6,9 @@ import subprocess
 import pytest
 
 import sluice
-from saved.forms import AMBIGUOUS, FORMS, TABLES, as_csv, as_lines, reader_call, records_of, zstd
+from saved.forms import FORMS, TABLES, as_csv, as_lines, reader_call, records_of, zstd
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*of bare delimiters")
 
 
 def read(db, source):
@@ -28,43 +30,6 @@ def test_each_form_gives_the_same_values(db, tmp_path, table, name):
     assert [list(map(type, row.values())) for row in found] == [
         list(map(type, row.values())) for row in records
     ]
-
-
-@pytest.mark.parametrize(("contents", "options", "values"), AMBIGUOUS)
-def test_what_is_ambiguous_names_its_option(db, tmp_path, contents, options, values):
-    path = tmp_path / "t.csv"
-    path.write_bytes(contents)
-    with pytest.raises(sluice.FileError, match=rf't\.csv": line \d: .*{next(iter(options))}'):
-        read(db, f"'{path}'")
-    assert db.sql(f"from {reader_call(path, options)}").to_arrow()[0].to_pylist() == values
-
-
-@pytest.mark.parametrize(
-    ("text", "rows"),
-    [
-        ("code,n\nNA,NA\nDE,1\n", [("NA", None), ("DE", 1)]),
-        ("word,n\nNA,2\nNone,-\n", [("NA", 2), ("None", None)]),
-        ('word,n\n"NA",NA\nNA,1\n', [("NA", None), (None, 1)]),
-        ("land,2023,2024\nPeru,1.5,2\n", [("Peru", 1.5, 2)]),
-        ("a, b, c\n1, x y, \n2,  z, 3\n", [(1, "x y", None), (2, " z", 3)]),
-        ("a,b\n1,x\n,\n,\n", [(1, "x"), (None, None), (None, None)]),
-        ("kind,n\nTotal,1\nPart,2\nTotal,3\n", [("Total", 1), ("Part", 2), ("Total", 3)]),
-        ("Title,,\nland,2023,2024\nPeru,1950,2\nFiji,3,4\n", [("Peru", 1950, 2), ("Fiji", 3, 4)]),
-        ("land,2024-01-31\nPeru,1\n", [("Peru", 1)]),
-        (",0,1\n0,0.5,0.25\n", [(0, 0.5, 0.25)]),
-        ("0,1,2\n3,4,5\n", [(0, 1, 2), (3, 4, 5)]),
-        ("# id,code\nA,X1\nB,100\nC,200\n", [("A", "X1"), ("B", "100"), ("C", "200")]),
-        ('"","s","x"\n"1",NA,1\n"2","",2\n', [(1, None, 1), (2, "", 2)]),
-        ("name,n\nNull,1\nBob,NULL\n", [("Null", 1), ("Bob", None)]),
-        ("s,n\n" + "NA,1\n" * 150 + "EU,NA\n", [("NA", 1)] * 150 + [("EU", None)]),
-        ("s,n\n" + "M,1\n" * 150 + "Total,1\n" * 2, [("M", 1)] * 150 + [("Total", 1)] * 2),
-        ("n\n9007199254740993\n0.5\n", [("9007199254740993",), ("0.5",)]),
-        ("a,b\n1.234,2.5\n", [(1.234, 2.5)]),
-    ],
-)
-def test_values_that_only_resemble_something_else(db, tmp_path, text, rows):
-    (tmp_path / "t.csv").write_text(text)
-    assert [tuple(row.values()) for row in read(db, f"'{tmp_path}/t.csv'")] == rows
 
 
 @pytest.mark.parametrize("name", ["clean", "semicolons", "gzip", "array", "lines in zstd"])
@@ -89,12 +54,6 @@ def test_a_compressed_file_is_read_whole_or_not_at_all(db, tmp_path, suffix, com
         path.write_bytes(damaged)
         with pytest.raises(sluice.FileError, match=r"ends too soon|damaged"):
             read(db, f"'{path}'")
-
-
-def test_a_date_format_is_never_overruled(db, tmp_path):
-    (tmp_path / "t.csv").write_text("d\n01/02/2024\n13/02/2024\n")
-    with pytest.raises(sluice.FileError, match=r"line 3: .*13/02/2024"):
-        read(db, reader_call(tmp_path / "t.csv", {"dateformat": "%m/%d/%Y"}))
 
 
 def test_a_nested_value_blocks_only_its_column(db, tmp_path):

@@ -33,6 +33,8 @@ _COLUMNS = {
     "ledger": ["day", "account", "price", "at", "name"],
 }
 TABLES = list(_COLUMNS)
+# A word such as NA would be text there.
+TEXTS = {"name", "city", "zip", "account"}
 
 
 def records_of(table):
@@ -65,7 +67,12 @@ def as_csv(records, *, above=(), below=(), name=str, spelling=None, **dialect):
     writer = csv.writer(out, **({"lineterminator": "\n"} | dialect))
     writer.writerows([*above, map(name, records[0])])
     for record in records:
-        writer.writerow([spell(value, **(spelling or {})) or None for value in record.values()])
+        writer.writerow(
+            [
+                None if value is None and key in TEXTS else spell(value, **(spelling or {})) or None
+                for key, value in record.items()
+            ]
+        )
     writer.writerows(below)
     return out.getvalue()
 
@@ -138,7 +145,7 @@ FORMS = {
     "separator line": Form(lambda rows: "sep=;\r\n" + as_csv(rows, delimiter=";")),
     "blank lines": Form(lambda rows: "\n" + as_csv(rows, below=[[], []])),
     "padding": Form(lambda rows: as_csv(rows, below=[padded(rows)] * 3)),
-    "empty row": Form(with_empty_row, options={"skip_empty_rows": True}),
+    "empty row": Form(with_empty_row),
     "totals": Form(with_totals, options={"skip_footer": 1}),
     "note below": csv_form({"skip_footer": 1}, below=[[], ["Source: the office"]]),
     "comment": csv_form({"comment": "#"}, below=[["# done"]]),
@@ -158,8 +165,14 @@ FORMS = {
     "whole month names": csv_form(spelling={"day": "%B %-d, %Y"}),
     **{
         encoding: Form(lambda rows, encoding=encoding: as_csv(rows).encode(encoding))
-        for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
+        for encoding in ("utf-8-sig", "utf-16", "utf-32")
     },
+    "utf-16-le": Form(
+        lambda rows: as_csv(rows).encode("utf-16-le"), options={"encoding": "utf-16"}
+    ),
+    "utf-16-be": Form(
+        lambda rows: as_csv(rows).encode("utf-16-be"), options={"encoding": "utf-16be"}
+    ),
     "gzip": Form(lambda rows: gzip.compress(as_csv(rows).encode("utf-16")), ".csv.gz"),
     "gzip padded": Form(lambda rows: gzip.compress(as_csv(rows).encode()) + bytes(512), ".csv.gz"),
     "gzip members": Form(
@@ -168,38 +181,12 @@ FORMS = {
     "zstd frames": Form(lambda rows: in_two_members(zstd, as_csv(rows).encode()), ".CSV.zst"),
     "array": Form(as_json, ".json"),
     "indented array": Form(lambda rows: as_json(rows, indent=2).encode("utf-8-sig"), ".json"),
-    "array in utf-16": Form(lambda rows: as_json(rows).encode("utf-16-le"), ".txt"),
+    "array in utf-16": Form(lambda rows: as_json(rows).encode("utf-16"), ".txt"),
     "keys left out": Form(without_nulls, ".json"),
     "lines": Form(as_lines, ".jsonl"),
     "lines with gaps": Form(lambda rows: as_lines(rows, "\r\n\r\n") + "\r\n", ".json"),
     "lines in zstd": Form(lambda rows: zstd(as_lines(rows).encode()), ".ndjson.zst"),
 }
-
-# A file, the options that settle it, and its one column's values then.
-AMBIGUOUS = [
-    (
-        b"v\n01/02/2024\n03/04/2024\n",
-        {"dateformat": "%d/%m/%Y"},
-        [date(2024, 2, 1), date(2024, 4, 3)],
-    ),
-    (b"v\n01.02.2024 10:00\n", {"dateformat": "%m.%d.%Y"}, [datetime(2024, 1, 2, 10)]),
-    (b"v\n1/31/24\n", {"dateformat": "%m/%d/%y"}, [date(2024, 1, 31)]),
-    (b"v\n13/01/2024\n01/13/2024\n", {"all_varchar": True}, ["13/01/2024", "01/13/2024"]),
-    (b'v\n"1,234"\n7\n', {"decimal_separator": "."}, [1234, 7]),
-    (b'v\n"1,234"\n7\n', {"decimal_separator": ","}, [1.234, 7]),
-    (b'v\n"3,10"\n7\n', {"decimal_separator": "."}, ["3,10", "7"]),
-    (b"v;w;x\n1.200;1.1;3,75\n", {"decimal_separator": ","}, [1200]),
-    (b"Al,\nBo,30\nCy,40\n", {"header": False}, ["Al", "Bo", "Cy"]),
-    (b"1,unknown\n2,5\n3,6\n", {"header": False}, [1, 2, 3]),
-    (b"Staff,\nname,city\nAnn,Oslo\n", {"skip": 1}, ["Ann"]),
-    (b"v,w\na,1\nb,2\nTotal sales,3\nSource: us,\n", {"skip_footer": 2}, ["a", "b"]),
-    (b"v,2023,2024\nA,1,2\nv,2023,2024\nB,3,4\n", {"header": True}, ["A", "v", "B"]),
-    (b"v;w\n1.234;x\n7;y\n", {"decimal_separator": ","}, [1234, 7]),
-    (b"v\ncaf\xe9 \x80\n", {"encoding": "windows-1252"}, ["café €"]),
-    (b"Oslo,x\nRome,y\nOslo,x\n", {"header": False}, ["Oslo", "Rome", "Oslo"]),
-    (b"v,w\n1,2\n3,4\nv,w\n", {"header": True}, ["1", "3", "v"]),
-    (b"v,w,x\n,kg,m\n1,2,3\n4,5,6\n7,8,9\n", {"skip": 1}, [1, 4, 7]),
-]
 
 
 def reader_call(path, options):

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "imports.h"
-#include "io/write/text_formats.h"
+#include "table/value_text.h"
 
 namespace sluice::web {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::array kKinds = {"syntax", "binding", "unsupported", "data",
 
 std::string json_string(std::string_view text) {
   std::string json;
-  io::append_json_string(json, text);
+  append_json_string(json, text);
   return json;
 }
 

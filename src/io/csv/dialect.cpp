@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "io/textual/faults.h"
+#include "io/textual/source.h"
 
 namespace sluice::io::csv {
 namespace {

@@ -58,6 +58,10 @@ void apply(Options& options, const Argument& argument) {
     options.skip_footer = argument.line_count();
   } else if (name == "skip_empty_rows") {
     options.skip_empty_rows = argument.flag();
+  } else if (name == "null_padding") {
+    options.pads_with_nulls = argument.flag();
+  } else if (name == "names" || name == "column_names") {
+    for (auto& item : argument.items()) options.names.push_back(std::move(item.second));
   } else if (name == "decimal_separator") {
     if (value != "." && value != ",") argument.reject("'.' or ','");
     set_decimal_mark(options.spelling, value.front());
@@ -66,8 +70,9 @@ void apply(Options& options, const Argument& argument) {
   } else if (!options.apply(argument)) {
     fail(ErrorKind::Unsupported,
          "read_csv has no option \"{}\"; it takes delim, sep, header, quote, escape, comment, "
-         "nullstr, skip, skip_footer, skip_empty_rows, decimal_separator, thousands, dateformat, "
-         "timestampformat, encoding and all_varchar",
+         "nullstr, skip, skip_footer, skip_empty_rows, decimal_separator, thousands, date_order, "
+         "dateformat, timestampformat, encoding, all_varchar, names, types, columns, null_padding, "
+         "ignore_errors, union_by_name, filename and hive_partitioning",
          name);
   }
 }
@@ -76,7 +81,13 @@ void apply(Options& options, const Argument& argument) {
 
 Options parse_options(const textual::Arguments& arguments) {
   Options options;
-  for (const auto& [name, value] : arguments) apply(options, {"read_csv", name, value});
+  options.function = "read_csv";
+  for (const auto& [name, value] : arguments) apply(options, {options.function, name, value});
+  if (options.lists_every_column) {
+    if (!options.names.empty())
+      fail(ErrorKind::Binding, "read_csv takes columns or names, not both");
+    for (const Field& field : options.types) options.names.push_back(field.name);
+  }
   if (options.escape == options.quote) options.escape.reset();
   if (options.delimiter &&
       (options.delimiter == options.quote || options.delimiter == options.escape)) {

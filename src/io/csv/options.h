@@ -18,6 +18,9 @@ struct Options : textual::Options {
   std::optional<u64> skip;         // Lines before the first row.
   std::optional<u64> skip_footer;  // Lines after the last.
   std::optional<bool> skip_empty_rows;
+  std::vector<std::string> names;  // For the first columns.
+  bool pads_with_nulls = false;
+  bool is_exact = false;  // No argument: the file has the form that `quoting.h` describes.
 };
 
 [[nodiscard]] Options parse_options(const textual::Arguments& arguments);

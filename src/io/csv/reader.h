@@ -2,14 +2,12 @@
 
 #include <memory>
 
-#include "io/bytes.h"
-#include "io/data_file.h"
-#include "io/textual/chunks.h"
-#include "io/textual/options.h"
+#include "io/textual/text_file.h"
 
 namespace sluice::io::csv {
 
-[[nodiscard]] std::unique_ptr<DataFile> open(Bytes bytes, const textual::Arguments& arguments,
-                                             const textual::Crew& crew);
+[[nodiscard]] std::unique_ptr<textual::TextFile> open(textual::Source source,
+                                                      const textual::Arguments& arguments,
+                                                      const textual::Crew& crew);
 
 }  // namespace sluice::io::csv

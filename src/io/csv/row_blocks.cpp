@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "io/textual/byte_masks.h"
+#include "io/textual/faults.h"
+#include "io/textual/reading.h"
 
 namespace sluice::io::csv {
 namespace {
@@ -43,7 +45,7 @@ bool RowBlocks::next() {
   rows_ = 0;
   const auto wants_more = [this] { return rows_ < most_rows_ && at_ < limit_ && !stop_; };
   const bool has_plain_rows = !document_.dialect.comment && !document_.dialect.is_spaced &&
-                              document_.options.skip_empty_rows != true;
+                              !document_.options->ignores_errors;
   while (wants_more()) {
     // After a row with quotes comes another, most likely.
     if (has_plain_rows && std::ranges::none_of(one_row_, &Cell::quoted)) take_plain_rows();
@@ -52,7 +54,7 @@ bool RowBlocks::next() {
   return rows_ != 0;
 }
 
-// Rows of the right width and without a quote, for as long as they last.
+// Rows of the right width, with a value and without a quote, for as long as they last.
 void RowBlocks::take_plain_rows() {
   const std::string_view text = document_.text;
   const Dialect dialect = document_.dialect;
@@ -72,6 +74,7 @@ void RowBlocks::take_plain_rows() {
       *cell++ = {{text.data() + start, end - start}};
       start = end + 1;
       if (!ends_row) continue;
+      if (start - at_ == width) return;
       if (text[end] == '\r' && text[start] == '\n') ++start;
       last_in_row += width;
       at_ = start;
@@ -81,20 +84,49 @@ void RowBlocks::take_plain_rows() {
   }
 }
 
-void RowBlocks::take_any_row() {
-  Scanner scanner(document_.text, at_, document_.dialect);
-  if (const Scan scan = scanner.next(one_row_); scan != Scan::Row) {
-    stop_ = {scan, scanner.position(), 0};
+void RowBlocks::refuse(Stop stop, size_t next) {
+  if (!document_.options->ignores_errors) {
+    stop_ = stop;
     return;
   }
-  if (!document_.skips(one_row_, at_)) {
-    if (one_row_.size() != document_.width) {
-      stop_ = {Scan::Row, at_, one_row_.size()};
-      return;
-    }
-    std::ranges::copy(one_row_, cells_.data() + (rows_++ * document_.width));
+  ++faulty_rows_;
+  at_ = next;
+}
+
+bool RowBlocks::has_sound_values(size_t end) const {
+  const Options& options = *document_.options;
+  if (textual::find_invalid_byte(document_.text, at_, end, {}, options.is_exact)) return false;
+  for (size_t column = 0; column < document_.checked_types.size(); ++column) {
+    const std::optional<Type>& type = document_.checked_types[column];
+    const Cell& cell = one_row_[column];
+    if (type && !document_.is_null(cell) &&
+        !textual::can_be(*type, textual::trim(cell.text), options.spelling))
+      return false;
   }
-  at_ = scanner.position();
+  return true;
+}
+
+void RowBlocks::take_any_row() {
+  const Options& options = *document_.options;
+  Scanner scanner(document_.text, at_, document_.dialect);
+  const Scan scan = scanner.next(one_row_);
+  const size_t end = scanner.position();
+  reach_ = std::max(reach_, scanner.reach());
+  if (scan != Scan::Row) return refuse({scan, end, 0}, textual::next_line(document_.text, end));
+  const bool has_no_value = is_bare(one_row_);
+  if (document_.is_no_row(one_row_, at_) || (has_no_value && options.skip_empty_rows == true)) {
+    at_ = end;
+    return;
+  }
+  const size_t width = one_row_.size();
+  if (width < document_.width && options.pads_with_nulls)
+    one_row_.resize(document_.width, {options.null_text});
+  if (one_row_.size() != document_.width || (options.ignores_errors && !has_sound_values(end)))
+    return refuse({Scan::Row, at_, width}, end);
+  bare_rows_ += has_no_value ? 1 : 0;
+  if (!has_no_value || !document_.skips_blank_rows)
+    std::ranges::copy(one_row_, cells_.data() + (rows_++ * document_.width));
+  at_ = end;
 }
 
 }  // namespace sluice::io::csv

@@ -32,17 +32,28 @@ class RowBlocks {
   }
   // The end of the last row.
   [[nodiscard]] size_t position() const { return at_; }
+  // How far it has looked.
+  [[nodiscard]] size_t reach() const { return std::max(at_, reach_); }
   [[nodiscard]] const std::optional<Stop>& stop() const { return stop_; }
+  // Those that hold nothing but delimiters, whether they were given or not.
+  [[nodiscard]] size_t bare_rows() const { return bare_rows_; }
+  // Those that `ignore_errors` has left out.
+  [[nodiscard]] size_t faulty_rows() const { return faulty_rows_; }
 
  private:
   void take_plain_rows();
   void take_any_row();
+  void refuse(Stop stop, size_t next);
+  [[nodiscard]] bool has_sound_values(size_t end) const;
 
   const Document& document_;
   size_t at_;
   size_t limit_;
   size_t most_rows_;
   size_t rows_ = 0;
+  size_t reach_ = 0;
+  size_t bare_rows_ = 0;
+  size_t faulty_rows_ = 0;
   std::vector<Cell> cells_;
   std::vector<Cell> one_row_;
   std::optional<Stop> stop_;

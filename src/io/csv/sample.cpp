@@ -1,24 +1,8 @@
 #include "io/csv/sample.h"
 
-#include <utility>
-
-#include "io/textual/numbers.h"
+#include "io/csv/quoting.h"
 
 namespace sluice::io::csv {
-namespace {
-
-using textual::kInteger;
-using textual::kWords;
-
-// Negative unless it is a whole number.
-i64 number_in(const Cell& cell) {
-  i64 number = 0;
-  return textual::read_integer(textual::trim(cell.text), '.', number) ? number : -1;
-}
-
-bool is_year(const Cell& cell) { return number_in(cell) >= 1900 && number_in(cell) < 2100; }
-
-}  // namespace
 
 size_t Sample::Row::filled() const {
   return static_cast<size_t>(std::ranges::count_if(
@@ -34,10 +18,18 @@ Sample::Sample(const Document& document) {
     if (scanner.next(row.cells) != Scan::Row) break;
     cells += row.cells.size();
     const bool is_note = lines != 0 && row.cells.size() == 1 && document.text[row.offset] == '#';
-    if (is_note || is_blank(row.cells) || (lines != 0 && document.skips(row.cells, row.offset)))
-      continue;
+    const bool is_skipped = document.is_no_row(row.cells, row.offset) ||
+                            (document.options->skip_empty_rows == true && is_bare(row.cells));
+    if (is_note || is_blank(row.cells) || (lines != 0 && is_skipped)) continue;
     for (const Cell& cell : row.cells) row.kinds.push_back(document.kind_of(cell));
     rows_.push_back(std::move(row));
+  }
+}
+
+void Sample::pad(size_t width) {
+  for (Row& row : rows_) {
+    row.cells.resize(std::max(width, row.cells.size()));
+    row.kinds.resize(row.cells.size());
   }
 }
 
@@ -48,68 +40,33 @@ bool Sample::is_even() const {
   });
 }
 
-// As in `country,2023,2024` above other numbers, or the `,0,1` that pandas writes above fractions.
-size_t Sample::count_numbered_names(size_t row, std::span<const Kinds> below) const {
-  const auto& [offset, cells, kinds] = rows_[row];
-  const std::span<const Row> lower = rows().subspan(row + 1);
-  size_t years = 0;
-  size_t places = 0;
-  for (size_t column = 0; column < cells.size(); ++column) {
-    if (kinds[column] != kInteger || !is_typed(below[column])) continue;
-    const auto has_year = [column](const Row& other) {
-      return column < other.cells.size() && is_year(other.cells[column]);
-    };
-    if (is_year(cells[column]) && 2 * std::ranges::count_if(lower, has_year) <= std::ssize(lower))
-      ++years;
-    const bool stands_apart = kinds[0] == 0 || (below[column] & textual::kReal) != 0;
-    if (stands_apart && std::cmp_equal(number_in(cells[column]), places)) ++places;
-  }
-  const bool is_only_year =
-      years == 1 && cells.size() == 2 && !is_typed(kinds[0]) && (below[1] & textual::kReal) != 0;
-  return is_only_year || std::max(years, places) > 1 ? std::max(years, places) : 0;
-}
-
-Sample::Heads Sample::heads(size_t row) const {
-  const std::vector<Kinds>& own = rows_[row].kinds;
-  std::vector<Kinds> below(own.size());
+std::vector<Kinds> Sample::kinds_below(size_t row) const {
+  std::vector<Kinds> below(rows_[row].cells.size());
   for (const Row& lower : rows().subspan(row + 1)) {
-    if (lower.kinds.size() != own.size()) continue;
-    for (size_t column = 0; column < own.size(); ++column) below[column] |= lower.kinds[column];
+    if (lower.kinds.size() != below.size()) continue;
+    for (size_t column = 0; column < below.size(); ++column) below[column] |= lower.kinds[column];
   }
-  Heads heads;
-  for (size_t column = 0; column < own.size(); ++column) {
-    const bool is_period =
-        (own[column] & textual::kMoments) != 0 && (below[column] & textual::kMoments) == 0;
-    if (is_typed(below[column]) && ((own[column] & kWords) != 0 || is_period)) {
-      ++heads.labels;
-    } else if (is_typed(own[column])) {
-      if ((below[column] & kWords) == 0 || is_typed(below[column] & ~kWords)) ++heads.values;
-    } else if (is_typed(below[column])) {
-      ++heads.blanks;
-    }
-  }
-  if (heads.values != 0 && count_numbered_names(row, below) == heads.values)
-    heads.labels += std::exchange(heads.values, 0);
-  return heads;
+  return below;
 }
 
-size_t Sample::count_labels(size_t row) const {
-  const Heads found = heads(row);
-  return found.values == 0 ? found.labels : 0;
-}
-
-bool Sample::has_key() const {
-  if (rows_.empty()) return false;
-  std::vector<bool> has_gap(rows_.front().cells.size());
-  size_t counted = 0;
-  for (const Row& row : rows().subspan(1)) {
-    if (row.cells.size() != has_gap.size() || is_bare(row.cells)) continue;
-    ++counted;
-    for (size_t column = 0; column < has_gap.size(); ++column) {
-      if (row.cells[column].text.empty()) has_gap[column] = true;
+Quoting Sample::quoting() const {
+  bool has_needless = false;
+  Kinds bare = 0;
+  Kinds quoted = 0;
+  bool has_bare = false;
+  for (const Row& row : rows_) {
+    for (size_t column = 0; column < row.cells.size(); ++column) {
+      const Cell& cell = row.cells[column];
+      const bool is_spare = column + 1 == row.cells.size() && is_bare({&rows_[0].cells.back(), 1});
+      has_bare |= !cell.quoted && !is_spare;
+      // Some writers quote whatever has a space.
+      has_needless |=
+          cell.quoted && !needs_quotes(cell.text) && cell.text.find(' ') == std::string_view::npos;
+      (cell.quoted ? quoted : bare) |= row.kinds[column];
     }
   }
-  return counted > 1 && std::ranges::count(has_gap, false) != 0;
+  return {has_needless && (bare & textual::kWords) == 0,
+          has_needless && !has_bare && is_typed(quoted & ~textual::kWords)};
 }
 
 }  // namespace sluice::io::csv

@@ -6,6 +6,12 @@
 
 namespace sluice::io::csv {
 
+// What a writer's habit of quoting proves.
+struct Quoting {
+  bool covers_text = false;     // So a bare NA is no text.
+  bool covers_numbers = false;  // So "" is its only way to write NULL.
+};
+
 // The first rows of a document, up to any that is malformed. Blank lines are left out.
 class Sample {
  public:
@@ -20,23 +26,15 @@ class Sample {
   explicit Sample(const Document& document);
 
   [[nodiscard]] std::span<const Row> rows() const { return rows_; }
+  // Gives narrower rows empty cells.
+  void pad(size_t width);
   // Whether the first few have the same width.
   [[nodiscard]] bool is_even() const;
-  // What a row holds above the columns of numbers, dates or booleans.
-  struct Heads {
-    size_t labels = 0;  // Words, or periods such as 2024 above other numbers.
-    size_t values = 0;
-    size_t blanks = 0;
-  };
-  [[nodiscard]] Heads heads(size_t row) const;
-  // Zero if the row holds a value.
-  [[nodiscard]] size_t count_labels(size_t row) const;
-  // Whether a column has a value in every row that has any, as a key does.
-  [[nodiscard]] bool has_key() const;
+  // What each column holds in the rows below this one that are as wide as it is.
+  [[nodiscard]] std::vector<Kinds> kinds_below(size_t row) const;
+  [[nodiscard]] Quoting quoting() const;
 
  private:
-  [[nodiscard]] size_t count_numbered_names(size_t row, std::span<const Kinds> below) const;
-
   std::vector<Row> rows_;
 };
 

@@ -58,8 +58,12 @@ size_t Scanner::find_closing_quote(size_t from, Cell& cell) const {
 Scan Scanner::read_quoted(Cell& cell) {
   const size_t first = skip_spaces(at_) + 1;
   const size_t close = find_closing_quote(first, cell);
-  if (close == kNowhere) return Scan::UnclosedQuote;
-  const size_t end = skip_spaces(close + 1);
+  if (close == kNowhere) {
+    // More text cannot close a field that is too long already.
+    reach_ = std::min(text_.size(), first + textual::kMostFieldBytes);
+    return Scan::UnclosedQuote;
+  }
+  const size_t end = reach_ = skip_spaces(close + 1);
   if (end < text_.size() && text_[end] != dialect_.delimiter && !is_line_end(text_[end])) {
     return Scan::TextAfterQuote;
   }
@@ -104,6 +108,13 @@ Scan Scanner::next(std::vector<Cell>& cells) {
       return Scan::Row;
     }
   }
+}
+
+std::vector<Cell> cells_of_line(std::string_view text, size_t start, const Dialect& dialect) {
+  std::vector<Cell> cells;
+  const std::string_view line = text.substr(0, textual::next_line(text, start));
+  if (Scanner(line, start, dialect).next(cells) != Scan::Row) return {{line.substr(start)}};
+  return cells;
 }
 
 std::string unescape(const Cell& cell, const Dialect& dialect) {

@@ -37,6 +37,8 @@ class Scanner {
   Scan next(std::vector<Cell>& cells);
   // The start of the next row or, after a fault, of the cell that has it.
   [[nodiscard]] size_t position() const { return at_; }
+  // How far it has looked.
+  [[nodiscard]] size_t reach() const { return std::max(at_, reach_); }
 
  private:
   [[nodiscard]] bool opens_quote(size_t at) const;
@@ -46,6 +48,7 @@ class Scanner {
 
   std::string_view text_;
   size_t at_;
+  size_t reach_ = 0;
   Dialect dialect_;
 };
 
@@ -58,6 +61,9 @@ class Scanner {
   return std::ranges::all_of(row,
                              [](const Cell& cell) { return cell.text.empty() && !cell.quoted; });
 }
+// A malformed line is one cell.
+[[nodiscard]] std::vector<Cell> cells_of_line(std::string_view text, size_t start,
+                                              const Dialect& dialect);
 [[nodiscard]] std::string unescape(const Cell& cell, const Dialect& dialect);
 
 }  // namespace sluice::io::csv

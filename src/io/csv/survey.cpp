@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "io/csv/row_blocks.h"
+#include "io/textual/encoding.h"
 #include "io/textual/short_numbers.h"
 
 namespace sluice::io::csv {
@@ -13,8 +14,9 @@ using textual::next_line;
 
 struct Findings {
   textual::Chunk chunk;
-  std::vector<Kinds> kinds;
-  std::optional<size_t> first_bare_row;
+  std::vector<textual::Evidence> columns;
+  size_t bare_rows = 0;
+  std::optional<size_t> second_header;  // From the chunk's start.
   std::optional<Fault> fault;
 };
 
@@ -22,22 +24,21 @@ Fault scan_fault(Scan scan, size_t offset) {
   if (scan == Scan::TooWide) return textual::too_many_columns(offset);
   if (scan == Scan::UnclosedQuote) {
     return {offset,
-            "a quote is never closed; if quotes are ordinary text, use read_csv with quote=''"};
+            "a quote is never closed; if quotes are ordinary text, use read_csv with quote = ''"};
   }
   return {offset,
-          "text follows a closing quote; use read_csv with quote='' if quotes are ordinary text, "
-          "or with escape='\\' if a backslash escapes them"};
+          "text follows a closing quote; use read_csv with quote = '' if quotes are ordinary text, "
+          "or with escape = '\\' if a backslash escapes them"};
 }
 
-std::string advice_on_ragged(const Document& document, size_t width, size_t offset) {
-  constexpr size_t kFooterBytes = 400;
+std::string_view advice_on_ragged(const Document& document, size_t width, size_t offset) {
   if (document.text[offset] == '#') return "if it is a comment, use read_csv with comment = '#'";
-  const char delimiter = document.dialect.delimiter;
-  const bool is_near_end = width < document.width && document.text.size() - offset < kFooterBytes;
-  return fmt::format(
-      "if '{}' is not the delimiter or the table starts lower, use read_csv with delim or skip{}",
-      delimiter == '\t' ? "\\t" : std::string(1, delimiter),
-      is_near_end ? ", and if notes follow the table, with skip_footer" : "");
+  if (width > document.width) {
+    return "if a value holds the delimiter it needs quotes, and else use read_csv with "
+           "ignore_errors = true to leave out such rows";
+  }
+  return "use read_csv with null_padding = true to fill such rows with NULLs, or ignore_errors = "
+         "true to leave them out";
 }
 
 Fault ragged_fault(const Document& document, size_t width, size_t offset) {
@@ -54,29 +55,45 @@ std::optional<Fault> find_oversized(const Document& document, std::span<const Ce
   return std::nullopt;
 }
 
-Kinds kinds_in(const Document& document, const RowBlocks& block, size_t column) {
-  const textual::Spelling& spelling = document.options.spelling;
-  const bool is_usual = !spelling.has_format() && spelling.has_thousands != false;
-  Kinds kinds = 0;
+void survey_column(const Document& document, const RowBlocks& block, size_t column,
+                   textual::Evidence& evidence) {
+  const textual::Spelling& spelling = document.options->spelling;
+  const bool is_usual =
+      !spelling.has_format() && spelling.has_thousands != false && !document.options->is_exact;
   for (size_t row = 0; row < block.rows(); ++row) {
     const Cell& cell = block.cell(row, column);
     if (document.is_null(cell)) continue;
-    const Kinds number = is_usual ? textual::short_number_kind(cell.text, document.text) : 0;
-    kinds |= number != 0 ? number : spelling.kind_of(textual::trim(cell.text));
-    if (number == 0 && spelling.is_text(kinds)) break;
+    if (const Kinds number = is_usual ? textual::short_number_kind(cell.text, document.text) : 0) {
+      evidence.add(cell.text, number);
+      continue;
+    }
+    evidence.add(textual::trim(cell.text), document.kind_of(cell, &evidence.layout));
+    if (spelling.is_text(evidence.kinds)) return;
   }
-  return kinds;
 }
 
-void survey_block(const Document& document, const RowBlocks& block, Findings& found) {
+// Files that were joined end to end. Each may have brought its byte order mark.
+bool repeats_header(std::span<const Cell> row, std::span<const std::string> header) {
+  const std::string_view first = row[0].text.substr(textual::past_byte_order_mark(row[0].text));
+  return first == header[0] &&
+         std::ranges::equal(row.subspan(1), header.subspan(1), {}, &Cell::text);
+}
+
+void survey_block(const Document& document, const RowBlocks& block,
+                  std::span<const std::string> header, Findings& found) {
+  bool has_names = !header.empty();
   for (size_t column = 0; column < document.width; ++column) {
-    if (!document.options.spelling.is_text(found.kinds[column]))
-      found.kinds[column] |= kinds_in(document, block, column);
+    textual::Evidence& evidence = found.columns[column];
+    if (!document.options->spelling.is_text(evidence.kinds))
+      survey_column(document, block, column, evidence);
+    // Another header would have left its names' kinds in their columns.
+    has_names = has_names && ((evidence.kinds & textual::kWords) != 0 ||
+                              document.kind_of({header[column]}) != textual::kWords);
   }
   const bool is_long = block.position() - found.chunk.end > textual::kMostFieldBytes;
-  for (size_t row = 0; row < block.rows(); ++row) {
-    if (is_bare(block.row(row)) && !found.first_bare_row)
-      found.first_bare_row = document.offset_of(block.cell(row, 0));
+  for (size_t row = 0; row < block.rows() && (has_names || is_long); ++row) {
+    if (has_names && !found.second_header && repeats_header(block.row(row), header))
+      found.second_header = document.offset_of(block.cell(row, 0)) - found.chunk.begin;
     if (is_long && !found.fault) found.fault = find_oversized(document, block.row(row));
   }
   found.chunk.rows += block.rows();
@@ -84,14 +101,22 @@ void survey_block(const Document& document, const RowBlocks& block, Findings& fo
 }
 
 // Surveys the rows that begin in [begin, limit).
-Findings survey_chunk(const Document& document, size_t begin, size_t limit) {
-  Findings found{.chunk = {begin, begin}, .kinds = std::vector<Kinds>(document.width)};
+Findings survey_excerpt(const Document& document, size_t begin, size_t limit,
+                        std::span<const std::string> header) {
+  Findings found{.chunk = {begin, begin},
+                 .columns = std::vector<textual::Evidence>(document.width)};
   RowBlocks block(document, begin, limit);
-  while (block.next()) survey_block(document, block, found);
+  while (block.next()) survey_block(document, block, header, found);
   found.chunk.end = block.position();
-  if (!found.fault)
-    found.fault = textual::find_invalid_byte(document.text, begin, found.chunk.end, "read_csv");
-  if (const auto& stop = block.stop(); stop && !found.fault) {
+  found.chunk.reach = found.fault ? 0 : block.reach();
+  found.chunk.faulty_rows = block.faulty_rows();
+  found.bare_rows = block.bare_rows();
+  const auto& stop = block.stop();
+  if (!found.fault && !document.options->ignores_errors) {
+    found.fault = textual::find_invalid_byte(document.text, begin, found.chunk.end, "read_csv",
+                                             document.options->is_exact);
+  }
+  if (stop && !found.fault) {
     found.fault = stop->scan == Scan::Row ? ragged_fault(document, stop->width, stop->offset)
                                           : scan_fault(stop->scan, stop->offset);
   }
@@ -127,27 +152,34 @@ size_t guess_row_start(const Document& document, size_t from, size_t limit) {
 
 }  // namespace
 
-size_t read_first_row(const Document& document, std::vector<Cell>& cells) {
+std::optional<Fault> read_first_row(const Document& document, std::vector<Cell>& cells,
+                                    size_t& end) {
   Scanner scanner(document.text, document.begin, document.dialect);
   const Scan scan = scanner.next(cells);
-  std::optional<Fault> fault =
-      textual::find_invalid_byte(document.text, document.begin, scanner.position(), "read_csv");
-  if (!fault && scan != Scan::Row) fault = scan_fault(scan, scanner.position());
-  if (!fault) fault = find_oversized(document, cells);
-  if (fault) textual::raise(document.text, *fault);
-  return scanner.position();
+  end = scanner.position();
+  std::optional<Fault> fault = textual::find_invalid_byte(document.text, document.begin, end,
+                                                          "read_csv", document.options->is_exact);
+  if (!fault && scan != Scan::Row) fault = scan_fault(scan, end);
+  return fault ? fault : find_oversized(document, cells);
 }
 
-Survey survey_rows(const Document& document, size_t begin, const textual::Crew& crew) {
-  Survey survey{.kinds = std::vector<Kinds>(document.width)};
+Survey survey_rows(const textual::Source& source, const Document& document, size_t begin,
+                   std::span<const std::string> header, const textual::Crew& crew) {
+  Survey survey{.columns = std::vector<textual::Evidence>(document.width)};
   survey.chunks = textual::survey_chunks(
-      document.text, begin, crew,
-      [&](size_t from, size_t limit) { return guess_row_start(document, from, limit); },
-      [&](size_t start, size_t limit) { return survey_chunk(document, start, limit); },
+      source, begin, crew,
+      [&](std::string_view text, size_t from, size_t limit) {
+        return guess_row_start(document.over(text), from, limit);
+      },
+      [&](std::string_view text, size_t start, size_t limit) {
+        return survey_excerpt(document.over(text), start, limit, header);
+      },
       [&](const Findings& found) {
         for (size_t column = 0; column < document.width; ++column)
-          survey.kinds[column] |= found.kinds[column];
-        if (!survey.first_bare_row) survey.first_bare_row = found.first_bare_row;
+          survey.columns[column].merge(found.columns[column]);
+        survey.bare_rows.push_back(found.bare_rows);
+        if (found.second_header && !survey.second_header)
+          survey.second_header = found.chunk.begin + *found.second_header;
       });
   return survey;
 }

@@ -1,5 +1,5 @@
 // The first pass over the text: it checks every row, and finds the kinds in every column.
-// Each function throws on malformed text, naming the first line at fault.
+// It throws on malformed text, naming the first line at fault.
 #pragma once
 
 #include <vector>
@@ -11,14 +11,18 @@ namespace sluice::io::csv {
 
 struct Survey {
   std::vector<textual::Chunk> chunks;
-  std::vector<Kinds> kinds;
-  std::optional<size_t> first_bare_row;
+  std::vector<textual::Evidence> columns;
+  std::vector<size_t> bare_rows;  // In each chunk.
+  std::optional<size_t> second_header;
 };
 
-// Returns its end.
-size_t read_first_row(const Document& document, std::vector<Cell>& cells);
+// Of the row that starts at `begin`, if it is malformed.
+[[nodiscard]] std::optional<textual::Fault> read_first_row(const Document& document,
+                                                           std::vector<Cell>& cells, size_t& end);
 
-// The rows from `begin` on.
-[[nodiscard]] Survey survey_rows(const Document& document, size_t begin, const textual::Crew& crew);
+// The rows from `begin` on. It looks for one that repeats `header`, unless that is empty.
+[[nodiscard]] Survey survey_rows(const textual::Source& source, const Document& document,
+                                 size_t begin, std::span<const std::string> header,
+                                 const textual::Crew& crew);
 
 }  // namespace sluice::io::csv

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <string>
-
-#include "io/bytes.h"
+#include "io/files/stamp.h"
+#include "io/textual/source.h"
 
 namespace sluice::io {
 
-// Maps a large file. A small one, or a pipe, is read to its end.
-[[nodiscard]] Bytes read_contents(const std::string& path);
+// As large as the stamp says. A small file or a pipe is read at once, and a large one as needed.
+[[nodiscard]] textual::Source open_contents(const FileStamp& stamp);
 
 }  // namespace sluice::io

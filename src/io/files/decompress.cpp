@@ -16,6 +16,8 @@
 namespace sluice::io {
 namespace {
 
+constexpr std::string_view kGzipMark = "\x1f\x8b";
+
 // A file may be several streams, one after another. `step(packed, room)` advances both, and
 // returns whether a stream has just ended.
 template <typename Step>
@@ -89,12 +91,14 @@ Bytes unpack_zstd([[maybe_unused]] std::string_view bytes,
 
 }  // namespace
 
-Bytes decompress_file(Bytes bytes, const Workers& workers) {
-  if (bytes.view.starts_with("\x1f\x8b")) return unpack_gzip(bytes.view, workers);
-  // Parallel compressors start with a frame that is to be skipped.
-  if (bytes.view.starts_with("\x28\xb5\x2f\xfd") || bytes.view.starts_with("P*M\x18"))
-    return unpack_zstd(bytes.view, workers);
-  return bytes;
+// Parallel compressors start with a Zstandard frame that is to be skipped.
+bool is_compressed(std::string_view start) {
+  return start.starts_with(kGzipMark) || start.starts_with("\x28\xb5\x2f\xfd") ||
+         start.starts_with("P*M\x18");
+}
+
+Bytes decompress_file(const Bytes& bytes, const Workers& workers) {
+  return (bytes.view.starts_with(kGzipMark) ? unpack_gzip : unpack_zstd)(bytes.view, workers);
 }
 
 }  // namespace sluice::io

@@ -5,7 +5,8 @@
 
 namespace sluice::io {
 
-// Unpacks gzip or Zstandard, which their first bytes tell. Other bytes stay as they are.
-[[nodiscard]] Bytes decompress_file(Bytes bytes, const Workers& workers);
+// Whether these first bytes are those of gzip or Zstandard.
+[[nodiscard]] bool is_compressed(std::string_view start);
+[[nodiscard]] Bytes decompress_file(const Bytes& bytes, const Workers& workers);
 
 }  // namespace sluice::io

@@ -2,13 +2,8 @@
 #include <mutex>
 
 #include "io/context.h"
-#include "io/files/common_schema.h"
 #include "io/files/hive.h"
 #include "io/files/open.h"
-#include "io/files/widen.h"
-#include "io/io.h"
-#include "table/encode.h"
-#include "table/text_cursor.h"
 
 namespace sluice::io {
 namespace {
@@ -16,26 +11,12 @@ namespace {
 class Files final : public FileTable {
  public:
   Files(FileRequest request, Workers& workers)
-      : request_(std::move(request)), stamps_(find_files(request_)), members_(stamps_.size()) {
-    std::vector<PathColumn> path_columns = find_path_columns(stamps_, request_);
-    for_each_file(workers, [&](size_t index, Meter& meter) {
-      members_[index].file = open_file(stamps_[index], request_, workers, meter);
-    });
-    CommonSchema common;
-    for (size_t index = 0; index < members_.size(); ++index) {
-      const std::string& path = stamps_[index].path;
-      Member& member = members_[index];
-      member.places = within("file", path, [&] {
-        return common.include(member.file->schema(), member.file->infers_types(), path);
-      });
-    }
-    schema_ = common.finish();
-    for (PathColumn& column : path_columns) add_path_column(std::move(column));
-    loaded_.resize(schema_.size());
+      : request_(std::move(request)), stamps_(find_files(request_)), set_(open_all(workers)) {
+    loaded_.resize(schema().size());
     list_parts();
   }
 
-  [[nodiscard]] const Schema& schema() const override { return schema_; }
+  [[nodiscard]] const Schema& schema() const override { return set_.schema(); }
 
   [[nodiscard]] bool is_current() const override {
     try {
@@ -63,14 +44,7 @@ class Files final : public FileTable {
   [[nodiscard]] std::span<const Part> parts() const override { return parts_; }
 
   [[nodiscard]] Bounds bounds(size_t part, size_t column) const override {
-    if (const auto found = by_path_.find(column); found != by_path_.end()) {
-      const Vector ends = found->second.repeat(origins_[part].file, 2);
-      return ends.valid(0) ? Bounds{ends, false} : Bounds{.may_hold_value = false};
-    }
-    const Member& member = members_[origins_[part].file];
-    const size_t place = member.places[column];
-    if (member.file->schema()[place].type != schema_[column].type) return {};
-    return member.parted().bounds(origins_[part].part, place);
+    return set_.bounds(origins_[part].file, origins_[part].part, column);
   }
 
   Segment read_parts(std::span<const size_t> parts, std::span<const size_t> columns,
@@ -88,26 +62,18 @@ class Files final : public FileTable {
     std::vector<Segment> pieces(shares.size());
     for_each_share(shares, workers, [&](size_t at) {
       const size_t file = shares[at].file;
-      pieces[at] = members_[file].parted().read_parts(
-          own_parts[at], wanted_of(file, columns, screens), workers, meter);
-      require_unchanged(file);
-      complete(pieces[at], file, columns, workers);
+      pieces[at] = while_unchanged(file, [&] {
+        return set_.read_parts(file, own_parts[at], columns, screens, workers, meter);
+      });
     });
     const Segment joined = join_segments(std::move(pieces), workers).front();
-    Segment segment{joined.rows, std::vector<ColumnPtr>(schema_.size())};
+    Segment segment{joined.rows, std::vector<ColumnPtr>(schema().size())};
     for (size_t at = 0; at < columns.size(); ++at)
       segment.columns[columns[at]] = joined.columns[at];
     return segment;
   }
 
  private:
-  struct Member {
-    std::unique_ptr<DataFile> file;
-    std::vector<size_t> places;  // Of the table's columns in the file.
-
-    [[nodiscard]] const PartedFile& parted() const { return dynamic_cast<PartedFile&>(*file); }
-  };
-
   struct Origin {
     size_t file;
     size_t part;
@@ -119,23 +85,23 @@ class Files final : public FileTable {
     u64 bytes;
   };
 
-  // It takes the place of a column of its name in the files.
-  void add_path_column(PathColumn column) {
-    const auto same = std::ranges::find_if(
-        schema_, [&](const Field& field) { return equal_ignoring_case(field.name, column.name); });
-    const auto place = static_cast<size_t>(same - schema_.begin());
-    if (place == schema_.size()) schema_.push_back({std::move(column.name)});
-    schema_[place] = {schema_[place].name, column.values.type()};
-    by_path_[place] = std::move(column.values);
+  FileSet open_all(Workers& workers) {
+    const SetOptions options = take_set_options(request_);
+    std::vector<PathColumn> path_columns = find_path_columns(stamps_, options.hive_partitioning);
+    std::vector<FileSet::Member> members(stamps_.size());
+    for_each_file(workers, [&](size_t index, Meter& meter) {
+      members[index] = {stamps_[index].path, open_file(stamps_[index], request_, workers, meter)};
+    });
+    return {std::move(members), options, std::move(path_columns), workers};
   }
 
   void list_parts() {
-    const auto is_parted = [](const Member& member) {
-      return dynamic_cast<const PartedFile*>(member.file.get()) != nullptr;
+    const auto parted = [](const FileSet::Member& member) {
+      return dynamic_cast<const PartedFile*>(member.file.get());
     };
-    if (!std::ranges::all_of(members_, is_parted)) return;
-    for (size_t file = 0; file < members_.size(); ++file) {
-      const std::span<const Part> own = members_[file].parted().parts();
+    if (!std::ranges::all_of(set_.members(), parted)) return;
+    for (size_t file = 0; file < stamps_.size(); ++file) {
+      const std::span<const Part> own = parted(set_.members()[file])->parts();
       parts_.insert(parts_.end(), own.begin(), own.end());
       for (size_t part = 0; part < own.size(); ++part) origins_.push_back({file, part});
     }
@@ -173,47 +139,26 @@ class Files final : public FileTable {
     meter.finish();
   }
 
-  // Called after a read too, since a file that is rewritten in place gives old and new rows mixed.
-  void require_unchanged(size_t file) const {
-    if (stamp_of(stamps_[file].path) != stamps_[file]) {
-      fail(ErrorKind::File, "it has changed since it was opened");
-    }
-  }
-
-  // Throws if the file is no longer the one that was opened.
-  std::vector<WantedColumn> wanted_of(size_t file, std::span<const size_t> columns,
-                                      const TextScreens& screens = {}) const {
-    require_unchanged(file);
-    std::vector<WantedColumn> wanted;
-    for (const size_t column : columns) {
-      if (by_path_.contains(column)) continue;
-      wanted.push_back({members_[file].places[column], schema_[column].type});
-      if (screens.contains(column)) wanted.back().screen = screens.at(column).get();
-    }
-    return wanted;
-  }
-
-  // Adds what the file's path gives, and widens what the file gave.
-  void complete(Segment& segment, size_t file, std::span<const size_t> columns,
-                Workers& workers) const {
-    for (size_t at = 0; at < columns.size(); ++at) {
-      if (const auto found = by_path_.find(columns[at]); found != by_path_.end()) {
-        segment.columns.insert(
-            segment.columns.begin() + static_cast<std::ptrdiff_t>(at),
-            encode_column(found->second.slice(file, 1), Buffer<i32>(segment.rows, 0), workers));
-      }
-      const Field& field = schema_[columns[at]];
-      segment.columns[at] = within("column", field.name,
-                                   [&] { return widen(segment.columns[at], field.type, workers); });
-    }
+  // A file that is rewritten in place would give old and new rows mixed. Text files watch for that
+  // themselves, since they may grow.
+  template <typename Read>
+  std::invoke_result_t<Read> while_unchanged(size_t file, Read read) const {
+    const auto require_unchanged = [&] {
+      if (!set_.members()[file].file->infers_types() &&
+          stamp_of(stamps_[file].path) != stamps_[file])
+        fail(ErrorKind::File, "it has changed since it was opened");
+    };
+    require_unchanged();
+    auto result = read();
+    require_unchanged();
+    return result;
   }
 
   std::vector<Segment> read(std::span<const size_t> columns, Workers& workers) const {
-    std::vector<std::vector<Segment>> by_file(members_.size());
-    for_each_file(workers, [&](size_t index, Meter& meter) {
-      by_file[index] = members_[index].file->read(wanted_of(index, columns), workers, meter);
-      require_unchanged(index);
-      for (Segment& segment : by_file[index]) complete(segment, index, columns, workers);
+    std::vector<std::vector<Segment>> by_file(stamps_.size());
+    for_each_file(workers, [&](size_t file, Meter& meter) {
+      by_file[file] =
+          while_unchanged(file, [&] { return set_.read(file, columns, workers, meter); });
     });
     std::vector<Segment> all;
     for (const auto& segments : by_file) all.insert(all.end(), segments.begin(), segments.end());
@@ -224,7 +169,7 @@ class Files final : public FileTable {
     if (!segments_) {
       segments_.emplace();
       for (const Segment& segment : fresh) {
-        segments_->push_back({segment.rows, std::vector<ColumnPtr>(schema_.size())});
+        segments_->push_back({segment.rows, std::vector<ColumnPtr>(schema().size())});
       }
     }
     if (!std::ranges::equal(*segments_, fresh, {}, &Segment::rows, &Segment::rows)) {
@@ -240,9 +185,7 @@ class Files final : public FileTable {
 
   FileRequest request_;
   std::vector<FileStamp> stamps_;
-  std::vector<Member> members_;
-  Schema schema_;
-  std::map<size_t, Vector> by_path_;  // Each file's value, for the columns that paths give.
+  FileSet set_;
   std::vector<Part> parts_;
   std::vector<Origin> origins_;  // Of each part.
   std::mutex mutex_;

@@ -6,8 +6,7 @@
 #include <ranges>
 
 #include "base/error.h"
-#include "io/textual/options.h"
-#include "io/textual/reading.h"
+#include "io/textual/inference.h"
 #include "table/text_cursor.h"
 #include "text/utf8.h"
 
@@ -44,28 +43,29 @@ Folders folders_in(std::string_view path) {
   return folders;
 }
 
-bool spells_null(std::string_view value) {
-  return value == "__HIVE_DEFAULT_PARTITION__" || equal_ignoring_case(value, "null");
-}
-
 // As in DuckDB, they are text unless all are spelled as whole numbers, as dates or as timestamps.
 Vector values_of(const std::string& key, std::span<const Folders> all) {
-  const textual::Options options{.spelling = {.has_thousands = false, .has_missing_words = false}};
-  textual::Kinds kinds = 0;
+  constexpr std::string_view kMissing = "__HIVE_DEFAULT_PARTITION__";
+  const textual::Spelling spelling{.has_thousands = false, .has_missing_words = false};
+  textual::SurveyedColumn column;
+  textual::Kinds& kinds = column.evidence.kinds;
+  bool has_missing = false;
   for (const Folders& folders : all) {
     const std::string_view text = folders.at(key);
     const bool is_plain = !text.empty() && textual::trim(text) == text &&
                           text.find_first_not_of("0123456789-:. T") == std::string_view::npos;
-    kinds |= is_plain ? options.spelling.kind_of(text) & ~textual::kLongInteger : textual::kWords;
+    kinds |= is_plain ? spelling.kind_of(text) : textual::kWords;
+    has_missing |= text == kMissing;
   }
-  const bool is_text =
-      kinds != textual::kInteger && kinds != textual::kDate && kinds != textual::kTimestamp;
-  const textual::Reading reading = textual::settle({&kinds, 1}, options).front();
-  Vector values = Vector::nulls(is_text ? TypeId::Text : reading.type, all.size());
+  const textual::Reading reading = textual::infer({&column, 1}, spelling, {}).front();
+  const bool is_typed =
+      reading.type.id == TypeId::BigInt || (reading.origin && reading.origin->is_iso);
+  Vector values = Vector::nulls(is_typed ? reading.type : TypeId::Text, all.size());
   for (size_t file = 0; file < all.size(); ++file) {
     const std::string_view text = all[file].at(key);
-    if (spells_null(text)) continue;
-    if (is_text) {
+    // A writer has one name for a missing value, and DuckDB's has been NULL.
+    if (has_missing ? text == kMissing : equal_ignoring_case(text, "null")) continue;
+    if (!is_typed) {
       values.values<std::string_view>()[file] = values.store(without_escapes(text));
     } else if (!reading.read(text, values.values<i64>()[file])) {
       continue;
@@ -75,19 +75,10 @@ Vector values_of(const std::string& key, std::span<const Folders> all) {
   return values;
 }
 
-std::optional<bool> take_option(FileRequest& request) {
-  const auto option = request.options.extract("hive_partitioning");
-  if (!option) return std::nullopt;
-  const bool is_parquet = request.format == FileFormat::Parquet;
-  const std::string_view function =
-      is_parquet ? "read_parquet" : (request.format == FileFormat::Csv ? "read_csv" : "read_json");
-  return textual::Argument{function, option.key(), option.mapped()}.flag();
-}
-
 }  // namespace
 
-std::vector<PathColumn> find_path_columns(std::span<const FileStamp> files, FileRequest& request) {
-  const std::optional<bool> is_wanted = take_option(request);
+std::vector<PathColumn> find_path_columns(std::span<const FileStamp> files,
+                                          std::optional<bool> is_wanted) {
   if (is_wanted == false) return {};
   std::vector<Folders> all;
   for (const FileStamp& file : files) {

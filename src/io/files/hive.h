@@ -3,19 +3,13 @@
 
 #include <span>
 
+#include "io/files/file_set.h"
 #include "io/files/stamp.h"
-#include "table/vector.h"
 
 namespace sluice::io {
 
-struct PathColumn {
-  std::string name;
-  Vector values;  // One for each file.
-};
-
-// Sorted by name. Takes the option `hive_partitioning` out of the request. Without it there are
-// columns only if every path has the same ones.
+// Sorted by name. Unless it is told, there are columns only if every path has the same ones.
 [[nodiscard]] std::vector<PathColumn> find_path_columns(std::span<const FileStamp> files,
-                                                        FileRequest& request);
+                                                        std::optional<bool> is_wanted);
 
 }  // namespace sluice::io

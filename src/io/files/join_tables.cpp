@@ -6,14 +6,14 @@
 namespace sluice::io {
 
 TablePtr join_tables(std::span<const NamedTable> pieces, Workers& workers) {
-  CommonSchema common;
-  std::vector<std::vector<size_t>> places;
-  for (const auto& [name, table] : pieces)
-    places.push_back(
-        within("part", name, [&] { return common.include(table->schema(), false, name); }));
+  CommonSchema common(CommonSchema::Partial::Refused);
+  for (const NamedTable& piece : pieces)
+    within("part", piece.first,
+           [&] { common.include(piece.second->schema(), false, piece.first); });
   const Schema schema = common.finish();
   std::vector<Segment> segments;
   for (size_t index = 0; index < pieces.size(); ++index) {
+    const auto places = common.places_in(pieces[index].second->schema());
     for (const Segment& own : pieces[index].second->scan({}, workers)) {
       Segment& segment =
           segments.emplace_back(Segment{own.rows, std::vector<ColumnPtr>(schema.size())});
@@ -21,7 +21,7 @@ TablePtr join_tables(std::span<const NamedTable> pieces, Workers& workers) {
         const Field& field = schema[column];
         if (!field.unsupported.empty()) continue;
         segment.columns[column] = within("column", field.name, [&] {
-          return widen(own.columns[places[index][column]], field.type, workers);
+          return widen(own.columns[*places[column]], field.type, workers);
         });
       }
     }

@@ -29,6 +29,31 @@ FileFormat format_of(const std::string& path, const std::string& extension) {
        "the extension names no known format; use read_csv, read_json or read_parquet");
 }
 
+// A log may be appended to meanwhile. Its rows are then those that were whole when it was found.
+std::unique_ptr<DataFile> open_growing_text(const FileStamp& stamp, const FileRequest& request,
+                                            Workers& workers, Meter& meter) {
+  textual::Source source = open_contents(stamp);
+  if (is_compressed(source.read(0, 4).text))
+    return open_text(textual::Source(decompress_file(source.read_all(), workers)), request, workers,
+                     meter);
+  const auto is_within_a_line = [&] {
+    return stamp.size != 0 && stamp_of(stamp.path).size > stamp.size &&
+           source.read(source.size() - 1, 1).text.find_first_of("\r\n") != 0;
+  };
+  std::unique_ptr<textual::TextFile> file;
+  try {
+    file = open_text(source, request, workers, meter);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::File || !is_within_a_line()) throw;
+  }
+  if (!file || is_within_a_line()) {
+    source.cut(source.start_of_last_line(source.size(), ""));
+    file = open_text(source, request, workers, meter);
+  }
+  if (stamp_of(stamp.path) != stamp) file->require_intact(workers);
+  return file;
+}
+
 }  // namespace
 
 std::string unpacked_name(std::string name) {
@@ -46,8 +71,7 @@ std::unique_ptr<DataFile> open_file(const FileStamp& file, const FileRequest& re
     if (WordList{"arrow arrows feather ipc"}.contains(extension)) return open_ipc(file.path);
     own.format = format_of(file.path, extension);
   }
-  if (own.format != FileFormat::Parquet)
-    return open_text(decompress_file(read_contents(file.path), workers), own, workers, meter);
+  if (own.format != FileFormat::Parquet) return open_growing_text(file, own, workers, meter);
   if (!own.options.empty())
     fail(ErrorKind::Unsupported, "read_parquet has no option \"{}\"", own.options.begin()->first);
   return open_parquet(file.path);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "io/files/glob.h"
+#include "table/calendar.h"
 
 namespace sluice::io {
 namespace {
@@ -26,10 +27,15 @@ namespace {
 FileStamp stamp_of(const std::string& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return {path};
-  std::error_code ignored;
-  const auto modified = std::filesystem::last_write_time(path, ignored).time_since_epoch();
-  return {path, static_cast<u64>(status.st_size), status.st_ino,
-          static_cast<i64>(modified.count())};
+  const auto nanos = [](timespec time) {
+    return (time.tv_sec * kMicrosPerSecond * kNanosPerMicro) + time.tv_nsec;
+  };
+#ifdef __APPLE__
+  const auto [modified, changed] = std::pair(status.st_mtimespec, status.st_ctimespec);
+#else
+  const auto [modified, changed] = std::pair(status.st_mtim, status.st_ctim);
+#endif
+  return {path, static_cast<u64>(status.st_size), status.st_ino, nanos(modified), nanos(changed)};
 }
 
 std::vector<FileStamp> find_files(const FileRequest& request) {

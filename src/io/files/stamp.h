@@ -13,6 +13,7 @@ struct FileStamp {
   u64 size = 0;
   u64 inode = 0;
   i64 modified = 0;
+  i64 changed = 0;  // Unlike the last, no program can set it back.
 
   bool operator==(const FileStamp&) const = default;
 };

@@ -5,8 +5,9 @@
 #include "base/error.h"
 #include "base/word_list.h"
 #include "io/json/survey.h"
+#include "io/names.h"
+#include "io/textual/encoding.h"
 #include "io/textual/short_numbers.h"
-#include "io/textual/text_file.h"
 
 namespace sluice::io::json {
 namespace {
@@ -15,103 +16,129 @@ using textual::Chunk;
 using textual::Reading;
 
 textual::Options parse_options(const textual::Arguments& arguments) {
-  textual::Options options{.spelling = {.is_only_moments = true}};
+  textual::Options options{.function = "read_json", .spelling = {.is_only_moments = true}};
   for (const auto& [name, value] : arguments) {
-    const textual::Argument argument{"read_json", name, value};
+    const textual::Argument argument{options.function, name, value};
     if (name == "format") {
       // The first byte tells.
       if (!WordList{"auto array newline_delimited unstructured"}.contains(value))
         argument.reject("'auto', 'array', 'newline_delimited' or 'unstructured'");
     } else if (!options.apply(argument)) {
       fail(ErrorKind::Unsupported,
-           "read_json has no option \"{}\"; it takes dateformat, timestampformat, encoding and "
-           "all_varchar",
+           "read_json has no option \"{}\"; it takes date_order, dateformat, timestampformat, "
+           "encoding, "
+           "all_varchar, types, columns, ignore_errors, filename and hive_partitioning",
            name);
     }
   }
   return options;
 }
 
-Document find_records(std::string_view text, const textual::Spelling& spelling) {
-  const size_t first = past_spaces(text, textual::past_byte_order_mark(text));
-  const bool is_array = text.substr(first).starts_with('[');
-  const size_t begin = is_array ? past_spaces(text, first + 1) : first;
-  if (begin == text.size() || (is_array && text[begin] == ']'))
-    fail(ErrorKind::File, "it has no records, and so no columns");
-  return {text, begin, is_array, spelling};
+size_t past_spaces_in(const textual::Source& source, size_t at) {
+  constexpr size_t kStepBytes = 1024;
+  for (size_t step = kStepBytes; step == kStepBytes; at += step)
+    step = past_spaces(source.read(at, kStepBytes).text, 0);
+  return at;
+}
+
+Document find_records(const textual::Source& source, const textual::Options& options) {
+  const size_t first =
+      past_spaces_in(source, textual::past_byte_order_mark(source.read(0, 3).text));
+  const bool is_array = source.read(first, 1).text == "[";
+  size_t begin = is_array ? past_spaces_in(source, first + 1) : first;
+  if (begin == source.size() || (is_array && source.read(begin, 1).text == "]")) {
+    if (!options.lists_every_column) fail(ErrorKind::File, "it has no records, and so no columns");
+    begin = source.size();
+  }
+  return {options, begin, is_array};
 }
 
 class JsonFile final : public textual::TextFile {
  public:
-  JsonFile(Bytes bytes, textual::Options options, const textual::Crew& crew)
-      : TextFile(textual::to_utf8(std::move(bytes), options.encoding)),
+  JsonFile(textual::Source utf8, textual::Options options, const textual::Crew& crew)
+      : TextFile(std::move(utf8)),
         options_(std::move(options)),
-        document_(find_records(text(), options_.spelling)) {
-    Survey survey = survey_records(document_, releasing(crew));
+        document_(find_records(source_, options_)) {
+    Survey survey = survey_records(source_, document_, crew);
     keys_ = std::move(survey.columns.keys);
+    for (const Field& field : options_.lists_every_column ? options_.types : Schema())
+      key_of_column_.push_back(keys_.find_or_add({field.name}, 0));
+    for (size_t key = 0; key < keys_.names().size() && !options_.lists_every_column; ++key)
+      key_of_column_.push_back(key);
     if (keys_.names().empty()) fail(ErrorKind::File, "its records have no keys");
-    std::vector<textual::Kinds> kinds;
-    for (const Values& values : survey.columns.values) kinds.push_back(values.kinds);
-    readings_ = textual::settle(kinds, options_);
-    Schema schema;
-    for (size_t column = 0; column < kinds.size(); ++column) {
-      if (readings_[column].doubt != 0) raise_doubt(column);
-      const std::string& key = keys_.names()[column];
-      Field& field = schema.emplace_back(
-          Field{key.empty() ? fmt::format("column{}", column) : key, readings_[column].type});
-      const std::optional<Shape> nested = survey.columns.values[column].nested;
-      if (nested && !options_.all_varchar)
-        field.unsupported = nested == Shape::List ? "LIST" : "STRUCT";
-    }
-    set_contents(std::move(schema), std::move(survey.chunks));
+    survey.columns.values.resize(keys_.names().size());
+    set_contents(columns_of(survey.columns.values), std::move(survey.chunks), 0);
   }
+
+  [[nodiscard]] bool has_optional_columns() const override { return true; }
 
  private:
-  void raise_doubt(size_t column) const {
-    const textual::Kinds doubt = readings_[column].doubt;
-    Scanner scanner(text(), document_.begin, document_.is_array);
-    for (std::vector<Member> record; scanner.position() < text().size() && scanner.next(record);) {
-      for (const auto& [key, value] : record) {
-        if (keys_.find(key, column) != column || (document_.kind_of(value) & doubt) == 0) continue;
-        textual::raise(text(), {static_cast<size_t>(value.text.data() - text().data()),
-                                textual::explain_doubt(doubt, keys_.names()[column],
-                                                       unescape(value), "read_json")});
-      }
+  [[nodiscard]] const textual::Options& options() const override { return options_; }
+
+  [[nodiscard]] std::vector<textual::SurveyedColumn> columns_of(
+      std::span<const Values> values) const {
+    Schema schema;
+    for (const size_t key : key_of_column_) {
+      const std::string& name = keys_.names()[key];
+      schema.push_back({name.empty() ? fmt::format("column{}", key) : name});
     }
+    make_names_distinct(schema);
+    std::vector<textual::SurveyedColumn> columns;
+    for (const Field& field : schema) {
+      const auto& [evidence, nested] = values[key_of_column_[columns.size()]];
+      const std::optional<Type> declared = options_.declared_type(field.name, columns.size());
+      columns.push_back({field.name, evidence, declared});
+      if (nested && !declared)
+        columns.back().unsupported = nested == Shape::List ? "LIST" : "STRUCT";
+    }
+    return columns;
   }
 
-  void store(const Token& value, const Reading& reading, Vector& values, size_t row) const {
-    const std::string_view plain = value.escaped ? values.store(unescape(value)) : value.text;
-    const Storage storage = values.type().storage();
+  // Where a key's values go.
+  struct Target {
+    Vector* values = nullptr;
+    Reading reading;
+    std::string_view name;
+  };
+
+  static void store(const Token& value, std::string_view text, const Target& target, size_t row) {
+    const auto& [values, reading, name] = target;
+    const std::string_view plain = value.escaped ? values->store(unescape(value)) : value.text;
     bool is_read = true;
-    if (storage == Storage::Text) {
-      values.values<std::string_view>()[row] = plain;
-    } else if (storage == Storage::Real) {
-      is_read = reading.read(plain, values.values<double>()[row]);
-    } else if (i64& out = values.values<i64>()[row];
-               value.shape != Shape::Number || !textual::read_short_integer(plain, text(), out)) {
-      is_read = reading.read(plain, out);
+    switch (values->type().storage()) {
+      case Storage::Text: values->values<std::string_view>()[row] = plain; break;
+      case Storage::Real: is_read = reading.read(plain, values->values<double>()[row]); break;
+      case Storage::Wide: is_read = reading.read(plain, values->values<i128>()[row]); break;
+      case Storage::Narrow:
+        i64& out = values->values<i64>()[row];
+        is_read = (reading.type.id == TypeId::BigInt && !value.escaped &&
+                   textual::read_short_integer(plain, text, out)) ||
+                  reading.read(plain, out);
     }
-    if (is_read) values.set_state(row, State::Valid);
+    is_read ? values->set_state(row, State::Valid) : textual::require_missing(plain, name, reading);
   }
 
-  size_t read_chunk(const Chunk& chunk, std::span<const WantedColumn> columns,
+  size_t read_chunk(std::string_view text, const Chunk& chunk,
+                    std::span<const WantedColumn> columns,
                     std::span<Vector> values) const override {
-    std::vector<Vector*> wanted(readings_.size());
+    std::vector<Target> targets(keys_.names().size());
     for (size_t at = 0; at < columns.size(); ++at) {
+      const size_t column = columns[at].index;
       values[at] = Vector::nulls(values[at].type(), chunk.rows);
-      wanted[columns[at].index] = &values[at];
+      Target& target = targets[key_of_column_[column]];
+      target = {&values[at], readings_[column], schema()[column].name};
+      target.reading.decimal_mark = '.';  // Whatever a CSV file of the same glob has.
     }
-    Scanner scanner(text(), chunk.begin, document_.is_array);
-    std::vector<Member> record;
+    Records records(document_, text, 0, chunk.end - chunk.begin);
     size_t row = 0;
-    for (; row < chunk.rows && scanner.next(record); ++row) {
-      for (size_t column = SIZE_MAX; const auto& [key, value] : record) {
-        const std::optional<size_t> found = keys_.find(key, column + 1);
+    for (const std::vector<Member>* record = nullptr; row < chunk.rows && (record = records.next());
+         ++row) {
+      for (size_t number = SIZE_MAX; const auto& [key, value] : *record) {
+        const std::optional<size_t> found = keys_.find(key, number + 1);
         if (!found) return row;
-        column = *found;
-        if (wanted[column] != nullptr && value.shape != Shape::Null)
-          store(value, readings_[column], *wanted[column], row);
+        number = *found;
+        if (targets[number].values != nullptr && value.shape != Shape::Null)
+          store(value, text, targets[number], row);
       }
     }
     return row;
@@ -120,19 +147,20 @@ class JsonFile final : public textual::TextFile {
   textual::Options options_;
   Document document_;
   Keys keys_;
-  std::vector<Reading> readings_;
+  std::vector<size_t> key_of_column_;
 };
 
 }  // namespace
 
-std::unique_ptr<DataFile> open(Bytes bytes, const textual::Arguments& arguments,
-                               const textual::Crew& crew) {
-  return std::make_unique<JsonFile>(std::move(bytes), parse_options(arguments), crew);
+std::unique_ptr<textual::TextFile> open(textual::Source source, const textual::Arguments& arguments,
+                                        const textual::Crew& crew) {
+  textual::Options options = parse_options(arguments);
+  source = textual::to_utf8(std::move(source), options.encoding);
+  return std::make_unique<JsonFile>(std::move(source), std::move(options), crew);
 }
 
 bool looks_like_records(std::string_view bytes) {
-  constexpr size_t kHeadBytes = 1024;
-  std::string marks(bytes.substr(0, kHeadBytes));
+  std::string marks(bytes);
   // Byte order marks go with what is not ASCII, and the zeros of UTF-16 with white space.
   std::erase_if(marks, [](char byte) { return static_cast<signed char>(byte) <= ' '; });
   return marks.starts_with("{\"") || marks.starts_with("[{") || marks.starts_with("[[") ||

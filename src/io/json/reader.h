@@ -3,15 +3,13 @@
 
 #include <memory>
 
-#include "io/bytes.h"
-#include "io/data_file.h"
-#include "io/textual/chunks.h"
-#include "io/textual/options.h"
+#include "io/textual/text_file.h"
 
 namespace sluice::io::json {
 
-[[nodiscard]] std::unique_ptr<DataFile> open(Bytes bytes, const textual::Arguments& arguments,
-                                             const textual::Crew& crew);
+[[nodiscard]] std::unique_ptr<textual::TextFile> open(textual::Source source,
+                                                      const textual::Arguments& arguments,
+                                                      const textual::Crew& crew);
 
 // Whether text in any encoding begins as such a file does, and not as a CSV header like `[id],`.
 [[nodiscard]] bool looks_like_records(std::string_view bytes);

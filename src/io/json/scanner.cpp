@@ -186,6 +186,11 @@ bool Scanner::next(std::vector<Member>& record) {
   return read_members(&record, 1) && pass_to_next_record();
 }
 
+void Scanner::recover(size_t start) {
+  at_ = past_spaces(text_, textual::next_line(text_, start));
+  fault_.reset();
+}
+
 std::string unescape(const Token& token) {
   if (!token.escaped) return std::string(token.text);
   std::string plain;

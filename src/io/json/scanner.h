@@ -31,7 +31,9 @@ class Scanner {
 
   // False at a fault. There must be text left.
   bool next(std::vector<Member>& record);
-  // The start of the next record, or the end of the text.
+  // After a fault in records that follow one another: goes on from the line after `start`.
+  void recover(size_t start);
+  // The start of the next record, or the end of the text. After a fault, how far it has looked.
   [[nodiscard]] size_t position() const { return at_; }
   [[nodiscard]] const std::optional<textual::Fault>& fault() const { return fault_; }
 

@@ -2,21 +2,26 @@
 // The guess is right if the chunk before ended there. Otherwise the chunk is surveyed again.
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "io/meter.h"
 #include "io/textual/faults.h"
+#include "table/hashing.h"
 
 namespace sluice::io::textual {
 
 inline constexpr size_t kChunkBytes = size_t{2} << 20;
+// Scanners look this far past a row at most, and are faster with that much room.
+inline constexpr size_t kMarginBytes = 128;
 
 // Whole rows, which one thread reads.
 struct Chunk {
   size_t begin = 0;
   size_t end = 0;
+  size_t reach = 0;  // How far its survey looked, which a malformed row can take past the end.
   size_t rows = 0;
+  size_t faulty_rows = 0;  // Left out, and not among `rows`.
+  u64 hash = 0;            // Of its bytes, unless they are held in memory.
 };
 
 // Who surveys a file, and in what steps.
@@ -24,25 +29,49 @@ struct Crew {
   Workers& workers;
   Meter& meter;
   size_t chunk_bytes = kChunkBytes;
-  std::function<void(const Chunk&)> on_surveyed = [](const Chunk&) {};
 };
 
-// `survey(begin, limit)` covers the rows that begin in that range, and gives findings with a
-// `chunk` and perhaps a `fault`. `guess(from, limit)` gives the likely start of a row, and looks
-// no further than it must. `take` gets the findings in order. The first fault is thrown.
-template <typename Guess, typename Survey, typename Take>
-std::vector<Chunk> survey_chunks(std::string_view text, size_t begin, const Crew& crew, Guess guess,
-                                 Survey survey, Take take) {
-  const size_t bytes = text.size() - begin;
-  const auto edge = [&](size_t index) { return begin + std::min(bytes, index * crew.chunk_bytes); };
-  const auto survey_at = [&](size_t index, size_t start) {
-    auto found = survey(start, edge(index + 1));
-    crew.on_surveyed(found.chunk);
+[[nodiscard]] inline u64 hash_of(const Chunk& chunk, const Excerpt& excerpt) {
+  return Hash<std::string_view>{}(
+      excerpt.text.substr(chunk.begin - excerpt.begin, chunk.end - chunk.begin));
+}
+
+// Surveys the rows that begin in [begin, limit), with as much text after them as the last needs.
+// Without `is_row_start`, it guesses the first, and may give up by finding an impossible chunk.
+template <typename Guess, typename Survey>
+auto survey_chunk(const Source& source, size_t begin, size_t limit, bool is_row_start, Guess& guess,
+                  Survey& survey) {
+  constexpr size_t kFirstSlack = size_t{1} << 14;
+  const size_t from = is_row_start ? begin : begin - std::min(begin, kMarginBytes);
+  const size_t bytes = std::max(begin, limit) - from;
+  for (size_t slack = std::min(bytes, kFirstSlack) + kMarginBytes;; slack *= 4) {
+    const Excerpt excerpt = source.read(from, bytes + slack);
+    auto found =
+        survey(excerpt.text, is_row_start ? 0 : guess(excerpt.text, begin - from, bytes), bytes);
+    Chunk& chunk = found.chunk;
+    if (excerpt.end() != source.size() && chunk.reach + kMarginBytes > excerpt.text.size()) {
+      if (is_row_start || slack < bytes) continue;
+      chunk.begin = SIZE_MAX;
+      return found;
+    }
+    for (size_t* const offset : {&chunk.begin, &chunk.end, &chunk.reach}) *offset += from;
+    if (found.fault) found.fault->offset += from;
+    if (!source.is_in_memory()) chunk.hash = hash_of(chunk, excerpt);
     return found;
-  };
-  std::vector<decltype(survey(begin, begin))> guesses(ceil_div(bytes, crew.chunk_bytes));
+  }
+}
+
+// `survey(text, begin, limit)` covers the rows that begin in that range of an excerpt, and gives
+// findings with a `chunk` and perhaps a `fault`. `guess(text, from, limit)` gives the likely start
+// of a row. `take` gets the findings in order. The first fault is thrown.
+template <typename Guess, typename Survey, typename Take>
+std::vector<Chunk> survey_chunks(const Source& source, size_t begin, const Crew& crew, Guess guess,
+                                 Survey survey, Take take) {
+  const size_t bytes = source.size() - begin;
+  const auto edge = [&](size_t index) { return begin + std::min(bytes, index * crew.chunk_bytes); };
+  std::vector<decltype(survey("", 0, 0))> guesses(ceil_div(bytes, crew.chunk_bytes));
   crew.workers.for_each(guesses.size(), [&](size_t index, unsigned) {
-    guesses[index] = survey_at(index, index == 0 ? begin : guess(edge(index), edge(index + 1)));
+    guesses[index] = survey_chunk(source, edge(index), edge(index + 1), index == 0, guess, survey);
     crew.meter.add(edge(index + 1) - edge(index));
   });
 
@@ -51,10 +80,11 @@ std::vector<Chunk> survey_chunks(std::string_view text, size_t begin, const Crew
   for (size_t index = 0; index < guesses.size(); ++index) {
     crew.workers.throw_if_cancelled();
     auto& found = guesses[index];
-    if (found.chunk.begin != start) found = survey_at(index, start);
-    if (found.fault) raise(text, *found.fault);
+    if (found.chunk.begin != start)
+      found = survey_chunk(source, start, edge(index + 1), true, guess, survey);
+    if (found.fault) raise(source, *found.fault);
     take(found);
-    if (found.chunk.rows != 0) chunks.push_back(found.chunk);
+    chunks.push_back(found.chunk);
     start = found.chunk.end;
   }
   return chunks;

@@ -8,30 +8,26 @@
 
 namespace sluice::io::textual {
 
-size_t next_line(std::string_view text, size_t at) {
-  while (at < text.size() && text[at] != '\n' && text[at] != '\r') ++at;
-  return at + (text.substr(at).starts_with("\r\n") ? 2 : (at < text.size() ? 1 : 0));
+void raise(const Source& source, const Fault& fault) {
+  fail(ErrorKind::File, "line {}: {}", source.line_of(fault.offset), fault.message);
 }
 
-u64 line_of(std::string_view text, size_t offset) {
-  u64 line = 1;
-  for (size_t at = 0; at < offset; ++at) {
-    if (text[at] == '\n' || (text[at] == '\r' && !text.substr(at).starts_with("\r\n"))) ++line;
-  }
-  return line;
-}
-
-void raise(std::string_view text, const Fault& fault) {
-  fail(ErrorKind::File, "line {}: {}", line_of(text, fault.offset), fault.message);
-}
+void fail_changed() { fail(ErrorKind::File, "it changed while it was being read"); }
 
 std::optional<Fault> find_invalid_byte(std::string_view text, size_t begin, size_t end,
-                                       std::string_view function) {
-  const std::optional<size_t> invalid = text::find_invalid_utf8(text.substr(begin, end - begin));
+                                       std::string_view function, bool allows_nul) {
+  text = text.substr(0, end);
+  if (const size_t nul = allows_nul ? end : text.find('\0', begin); nul < end) {
+    return Fault{nul, fmt::format("there is a NUL byte; if the text is UTF-16, use {} with "
+                                  "encoding = '{}', and else ignore_errors = true to leave out "
+                                  "such rows",
+                                  function, nul % 2 == 0 ? "utf-16be" : "utf-16")};
+  }
+  const std::optional<size_t> invalid = text::find_invalid_utf8(text.substr(begin));
   if (!invalid) return std::nullopt;
   return Fault{begin + *invalid,
-               fmt::format("byte 0x{:02X} is not valid UTF-8; if the text is Western European, use "
-                           "{} with encoding = 'windows-1252', and else save it as UTF-8",
+               fmt::format("byte 0x{:02X} is not valid UTF-8; use {} with the text's encoding, "
+                           "such as encoding = 'windows-1252' for Western Europe",
                            static_cast<u8>(text[begin + *invalid]), function)};
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/integers.h"
+#include "io/textual/source.h"
 
 namespace sluice::io::textual {
 
@@ -16,15 +16,13 @@ struct Fault {
   std::string message;
 };
 
-// The start of the line after the one that holds `at`, or the end of the text.
-[[nodiscard]] size_t next_line(std::string_view text, size_t at);
-// The first line is 1.
-[[nodiscard]] u64 line_of(std::string_view text, size_t offset);
-[[noreturn]] void raise(std::string_view text, const Fault& fault);
+[[noreturn]] void raise(const Source& source, const Fault& fault);
+[[noreturn]] void fail_changed();
 
-// `function` is the one that takes the option `encoding`.
+// A byte that is not UTF-8, or a NUL. `function` is the one that takes the option `encoding`.
 [[nodiscard]] std::optional<Fault> find_invalid_byte(std::string_view text, size_t begin,
-                                                     size_t end, std::string_view function);
+                                                     size_t end, std::string_view function,
+                                                     bool allows_nul = false);
 [[nodiscard]] Fault oversized_field(size_t offset);
 [[nodiscard]] Fault too_many_columns(size_t offset);
 

@@ -9,23 +9,15 @@
 namespace sluice::io::textual {
 namespace {
 
+using Trait = DateLayout::Trait;
+
 struct Moment {
-  CivilDate date;
-  i64 micros = 0;   // Since midnight.
-  Kinds kinds = 0;  // With kOrderInDoubt, `date` takes the day to be first.
+  CivilDate date;  // Where the order is open, as if the day were first.
+  i64 nanos = 0;   // Since midnight.
+  Kinds kinds = 0;
+  bool may_swap_month = false;
+  bool may_swap_year = false;
 };
-
-struct Digits {
-  int value = 0;
-  size_t count = 0;
-};
-
-Digits read_digits(TextCursor& text, size_t most) {
-  Digits digits;
-  for (; digits.count < most && is_digit(text.peek()); ++digits.count)
-    digits.value = (digits.value * 10) + (text.next() - '0');
-  return digits;
-}
 
 bool is_real_day(const CivilDate& date) {
   return date.month >= 1 && date.month <= 12 && date.day >= 1 &&
@@ -35,113 +27,216 @@ bool is_real_day(const CivilDate& date) {
 // Outside ISO 8601 only a likely year makes a date, so that 10.2.4711 stays a version.
 bool is_likely_year(i64 year) { return year >= 1600 && year < 2300; }
 
-bool read_year(TextCursor& text, Moment& moment) {
-  const Digits year = read_digits(text, 4);
-  if (year.count == 2) moment.kinds |= kShortYear;
-  moment.date.year = year.count == 2 ? 2000 + year.value : year.value;
-  return is_likely_year(moment.date.year);
-}
+Kinds reach_of(i64 year) { return year > 1677 && year < 2262 ? 0 : kFarYear; }
 
-// 2024-01-31, 2024/1/31 or 2024.01.31
-bool read_after_year(TextCursor& text, int year, char separator, Moment& moment) {
-  const Digits month = read_digits(text, 2);
-  if (!text.accept(separator)) return false;
-  const Digits day = read_digits(text, 2);
-  moment.date = {year, month.value, day.value};
-  const bool is_padded = month.count + day.count == 4;
-  if (separator == '-' && is_padded) return true;
-  return is_likely_year(year) && (separator != '.' || is_padded);
-}
-
-// 31/01/2024, 1-31-2024 or 31.1.2024
-bool read_before_year(TextCursor& text, int first, char separator, Moment& moment) {
-  const int second = read_digits(text, 2).value;
-  if (!text.accept(separator) || !read_year(text, moment)) return false;
-  if ((moment.kinds & kShortYear) != 0 && separator != '/') return false;
-  moment.date.day = first;
-  moment.date.month = second;
-  if (second > 12) std::swap(moment.date.day, moment.date.month);
-  if (first != second)
-    moment.kinds |= first > 12 ? kDayFirst : (second > 12 ? kMonthFirst : kOrderInDoubt);
-  return true;
-}
-
-// Jan 31, 2024
-bool read_from_month(TextCursor& text, Moment& moment) {
-  moment.date.month = read_month_name(text);
-  if (!text.accept(' ')) return false;
-  moment.date.day = read_digits(text, 2).value;
-  text.accept(',');
-  return text.accept(' ') && read_year(text, moment);
-}
-
-bool read_date(TextCursor& text, Moment& moment) {
-  const Digits first = read_digits(text, 4);
-  if (first.count == 0) return read_from_month(text, moment);
-  if (text.done() || first.count == 3) return false;
-  const char separator = text.next();
-  if (!is_digit(text.peek())) {  // 31 Jan 2024 or 31-Jan-2024
-    moment.date = {0, read_month_name(text), first.value};
-    return (separator == ' ' || separator == '-' || separator == '/') && text.accept(separator) &&
-           read_year(text, moment);
+// Nothing if there is no such day.
+std::optional<i64> day_in(const Moment& moment, DateOrder order) {
+  CivilDate date = moment.date;
+  if (order == DateOrder::Mdy && moment.may_swap_month) std::swap(date.day, date.month);
+  if (order == DateOrder::Ymd && moment.may_swap_year) {
+    date.year = std::exchange(date.day, static_cast<int>(date.year));
+  } else if (order == DateOrder::Ymd && moment.may_swap_month) {
+    return std::nullopt;
   }
-  if (separator != '-' && separator != '/' && separator != '.') return false;
-  return first.count == 4 ? read_after_year(text, first.value, separator, moment)
-                          : read_before_year(text, first.value, separator, moment);
+  if ((moment.kinds & kShortYear) != 0) date.year = year_in_century(static_cast<int>(date.year));
+  return is_real_day(date) ? std::optional(days_from_civil(date)) : std::nullopt;
 }
 
-// ".123". A TIMESTAMP would lose anything finer than microseconds.
-bool add_fraction(TextCursor& text, Moment& moment) {
-  if (!is_digit(text.peek())) return false;
-  for (i64 unit = kMicrosPerSecond / 10; is_digit(text.peek()); unit /= 10) {
-    if (unit == 0 && text.peek() != '0') return false;
-    moment.micros += unit * (text.next() - '0');
+// Zero if it is a date in no order.
+Kinds with_orders(const Moment& moment) {
+  if (!moment.may_swap_month && !moment.may_swap_year)
+    return day_in(moment, DateOrder::Dmy) ? moment.kinds : 0;
+  Kinds kinds = moment.kinds;
+  std::optional<i64> found;
+  for (const DateOrder order : {DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd}) {
+    const std::optional<i64> day = day_in(moment, order);
+    if (!day) kinds |= kind_against(order);
+    if (day && found && day != found) kinds |= kOrderMatters;
+    if (day) found = day;
   }
-  return true;
+  return found ? kinds : 0;
 }
 
-bool add_sixtieths(TextCursor& text, i64 unit, Moment& moment) {
-  const Digits digits = read_digits(text, 2);
-  moment.micros += unit * digits.value;
-  return digits.count == 2 && digits.value < 60;
-}
+class MomentParser {
+ public:
+  MomentParser(std::string_view text, DateLayout* layout) : text_{text}, layout_(layout) {}
 
-// 4:05, 04:05:06.789 or 4:05:06 PM
-bool read_time(TextCursor& text, Moment& moment) {
-  auto [hour, count] = read_digits(text, 2);
-  if (count == 0 || !text.accept(':') || !add_sixtieths(text, kMicrosPerMinute, moment))
-    return false;
-  if (text.accept(':')) {
-    if (!add_sixtieths(text, kMicrosPerSecond, moment)) return false;
-    if (text.accept('.') && !add_fraction(text, moment)) return false;
+  bool parse(Moment& out) {
+    const bool is_sound = date() && (text_.done() || time_and_zone());
+    if ((moment_.kinds & (kTimestamp | kZoned)) == 0) moment_.kinds |= kDate;
+    if ((moment_.kinds & kShortYear) == 0) moment_.kinds |= reach_of(moment_.date.year);
+    out = moment_;
+    return is_sound;
   }
-  const bool is_late = text.accept_ignoring_case(" pm");
-  if (is_late || text.accept_ignoring_case(" am")) {
-    if (hour < 1 || hour > 12) return false;
-    hour = (hour % 12) + (is_late ? 12 : 0);
-  }
-  moment.micros += hour * kMicrosPerHour;
-  return hour < 24;
-}
 
-[[gnu::noinline]] bool read_any(std::string_view spelled, Moment& moment) {
-  constexpr i64 kSecondsPerDay = kMicrosPerDay / kMicrosPerSecond;
-  TextCursor text{spelled};
-  moment = {};
-  if (!read_date(text, moment) || !is_real_day(moment.date)) return false;
-  if (text.done()) {
-    moment.kinds |= kDate;
+ private:
+  struct Digits {
+    int value = 0;
+    size_t count = 0;
+  };
+
+  void write(std::string_view format) {
+    if (layout_ != nullptr) layout_->append(format);
+  }
+  void note(Trait trait, bool is_present) {
+    if (layout_ != nullptr) layout_->note(trait, is_present);
+  }
+  void give_up() {
+    if (layout_ != nullptr) layout_->give_up();
+  }
+
+  bool literal(char letter) {
+    if (!text_.accept(letter)) return false;
+    write({&letter, 1});
     return true;
   }
-  text.accept(',');
-  if (!(text.accept(' ') || text.accept('T')) || !read_time(text, moment)) return false;
-  moment.kinds |= text.done() ? kTimestamp : kZoned;
-  if (text.peek(1) == '+' || text.peek(1) == '-') text.accept(' ');
-  const std::optional<i64> offset = read_zone(text);
-  if (!offset || !text.done() || std::abs(*offset) >= kSecondsPerDay) return false;
-  moment.micros -= *offset * kMicrosPerSecond;
-  return true;
-}
+
+  Digits digits(int most) {
+    const size_t before = text_.rest.size();
+    const int value = read_number(text_, most);
+    return {value, before - text_.rest.size()};
+  }
+
+  int placed(Digits number, std::string_view format, Trait bare) {
+    write(format);
+    if (number.value < 10) note(bare, number.count == 1);
+    return number.value;
+  }
+
+  bool month_name() {
+    const std::string_view start = text_.rest;
+    moment_.date.month = read_month_name(text_);
+    if (moment_.date.month == 0) return false;
+    write("%b");
+    const bool is_may = moment_.date.month == 5;
+    if (!is_may) note(Trait::WholeMonthName, start.size() - text_.rest.size() > 3);
+    note(Trait::CapitalMonth, start[1] != to_lower(start[1]));
+    if (start[0] == to_lower(start[0])) give_up();
+    return true;
+  }
+
+  bool last_year() {
+    const Digits year = digits(4);
+    moment_.date.year = year.value;
+    write(year.count == 2 ? "%y" : "%Y");
+    if (year.count == 2) moment_.kinds |= kShortYear;
+    return year.count == 2 || is_likely_year(year.value);
+  }
+
+  // 2024-01-31, 2024/1/31 or 2024.01.31
+  bool after_year(int year, char separator) {
+    const Digits month = digits(2);
+    moment_.date = {year, placed(month, "%m", Trait::BareMonth)};
+    if (!literal(separator)) return false;
+    const Digits day = digits(2);
+    moment_.date.day = placed(day, "%d", Trait::BareDay);
+    const bool is_padded = month.count + day.count == 4;
+    if (separator == '-' && is_padded) {
+      moment_.kinds &= ~kLocalDate;
+      return true;
+    }
+    return is_likely_year(year) && (separator != '.' || is_padded);
+  }
+
+  // 31/01/2024, 1-31-2024 or 31.1.2024
+  bool before_year(Digits first, char separator) {
+    const Digits second = digits(2);
+    moment_.date.month = placed(second, "%m", Trait::BareMonth);
+    if (!literal(separator) || !last_year()) return false;
+    moment_.may_swap_month = true;
+    if (separator == '.') moment_.kinds |= kDotted;
+    // 1.2.24 is a version.
+    return (moment_.kinds & kShortYear) == 0 || separator == '/' || first.count + second.count == 4;
+  }
+
+  // Jan 31, 2024
+  bool from_month() {
+    if (!month_name() || !literal(' ')) return false;
+    moment_.date.day = placed(digits(2), "%d", Trait::BareDay);
+    literal(',');
+    return literal(' ') && last_year();
+  }
+
+  bool date() {
+    const Digits first = digits(4);
+    if (first.count == 0) return from_month();
+    const char separator = text_.peek();
+    if (first.count == 4) {
+      write("%Y");
+    } else {
+      moment_.date.day = placed(first, "%d", Trait::BareDay);
+    }
+    if (first.count == 3 || std::string_view("-/. ").find(separator) == std::string_view::npos)
+      return false;
+    literal(separator);
+    bool is_sound = false;
+    if (!is_digit(text_.peek())) {  // 31 Jan 2024 or 31-Jan-2024
+      is_sound =
+          first.count < 3 && separator != '.' && month_name() && literal(separator) && last_year();
+    } else if (separator != ' ') {
+      is_sound =
+          first.count == 4 ? after_year(first.value, separator) : before_year(first, separator);
+    }
+    moment_.may_swap_year = (moment_.kinds & kShortYear) != 0 && first.count == 2;
+    return is_sound;
+  }
+
+  bool sixtieths(i64 unit_micros, std::string_view format) {
+    const Digits number = digits(2);
+    moment_.nanos += unit_micros * kNanosPerMicro * number.value;
+    write(format);
+    return number.count == 2 && number.value < 60;
+  }
+
+  bool fraction() {
+    const size_t before = text_.rest.size();
+    const i64 nanos = read_fraction(text_);
+    const size_t count = before - text_.rest.size();
+    moment_.nanos += nanos;
+    if (nanos % kNanosPerMicro != 0) moment_.kinds |= kNanos;
+    count == 3 || count == 6 ? write(count == 3 ? "%g" : "%f") : give_up();
+    return count != 0 && count <= 9;
+  }
+
+  // 4:05, 04:05:06.789 or 4:05:06 PM
+  bool time() {
+    int hour = placed(digits(2), "%H", Trait::BareHour);
+    if (hour < 0 || !literal(':') || !sixtieths(kMicrosPerMinute, "%M")) return false;
+    if (literal(':') && (!sixtieths(kMicrosPerSecond, "%S") || (literal('.') && !fraction())))
+      return false;
+    const bool is_small = text_.peek(2) == 'm';
+    const bool is_late = text_.accept_ignoring_case(" pm");
+    if (is_late || text_.accept_ignoring_case(" am")) {
+      if (hour < 1 || hour > 12) return false;
+      hour = (hour % 12) + (is_late ? 12 : 0);
+      write(" %p");
+      note(Trait::SmallHalf, is_small);
+    }
+    moment_.nanos += hour * kMicrosPerHour * kNanosPerMicro;
+    return hour < 24;
+  }
+
+  bool time_and_zone() {
+    constexpr i64 kSecondsPerDay = kMicrosPerDay / kMicrosPerSecond;
+    literal(',');
+    if (!literal(' ') && !literal('T')) return false;
+    while (literal(' ')) {
+    }
+    if (!time()) return false;
+    moment_.kinds |= text_.done() ? kTimestamp : kZoned;
+    const std::string_view zone = text_.rest;
+    if (text_.peek(1) == '+' || text_.peek(1) == '-') text_.accept(' ');
+    const std::optional<i64> offset = read_zone(text_);
+    if (!offset || !text_.done() || std::abs(*offset) >= kSecondsPerDay) return false;
+    *offset == 0 ? write(zone) : give_up();
+    moment_.nanos -= *offset * kMicrosPerSecond * kNanosPerMicro;
+    return true;
+  }
+
+  TextCursor text_;
+  DateLayout* layout_;
+  Moment moment_{.kinds = kLocalDate};
+};
 
 // Exactly 2024-01-31 or 2024-01-31 04:05:06, whose digits need no search.
 [[gnu::always_inline]] inline bool read_usual(std::string_view text, Moment& moment) {
@@ -154,33 +249,62 @@ bool read_time(TextCursor& text, Moment& moment) {
   };
   if (text.size() != kDateBytes && text.size() != kTimestampBytes) return false;
   if (text[4] != '-' || text[7] != '-') return false;
-  moment = {{(pair_at(0) * 100) + pair_at(2), pair_at(5), pair_at(8)}, 0, kDate};
+  moment = {{(pair_at(0) * 100) + pair_at(2), pair_at(5), pair_at(8)}, 0, kDate | kIsoDate};
   if (text.size() == kTimestampBytes) {
     const int hour = pair_at(11);
     const int minute = pair_at(14);
     const int second = pair_at(17);
     is_sound &= (text[10] == ' ' || text[10] == 'T') && text[13] == ':' && text[16] == ':' &&
                 hour < 24 && minute < 60 && second < 60;
-    moment.micros = ((((hour * 60) + minute) * 60) + second) * kMicrosPerSecond;
-    moment.kinds = kTimestamp;
+    moment.nanos = ((((hour * 60) + minute) * 60) + second) * kMicrosPerSecond * kNanosPerMicro;
+    moment.kinds = kTimestamp | (text[10] == 'T' ? kIsoT : kIsoSpace);
   }
   return is_sound && is_real_day(moment.date);
 }
 
-}  // namespace
-
-Kinds moment_kind(std::string_view text) {
-  Moment moment;
-  return read_usual(text, moment) || read_any(text, moment) ? moment.kinds : 0;
+[[gnu::always_inline]] inline bool to_value(i64 day, i64 nanos, TypeId type, i64& value) {
+  const i64 micros = floor_div(nanos, i64{kNanosPerMicro});
+  if (!from_micros((day * kMicrosPerDay) + micros, type, value)) return false;
+  return type != TypeId::TimestampNs ||
+         !__builtin_add_overflow(value, nanos - (micros * kNanosPerMicro), &value);
 }
 
-bool read_micros(std::string_view text, bool is_day_first, i64& micros) {
+[[gnu::noinline]] Kinds unusual_kind(std::string_view text, DateLayout* column) {
   Moment moment;
-  if (!read_usual(text, moment) && !read_any(text, moment)) return false;
-  if ((moment.kinds & kOrderInDoubt) != 0 && !is_day_first)
-    std::swap(moment.date.day, moment.date.month);
-  micros = (days_from_civil(moment.date) * kMicrosPerDay) + moment.micros;
+  DateLayout own;
+  if (!MomentParser(text, column != nullptr ? &own : nullptr).parse(moment)) return 0;
+  if (column != nullptr) column->merge(own);
+  return with_orders(moment);
+}
+
+[[gnu::noinline]] bool read_unusual(std::string_view text, std::optional<DateOrder> order,
+                                    TypeId type, i64& value) {
+  Moment moment;
+  if (!MomentParser(text, nullptr).parse(moment)) return false;
+  if (!order && (moment.may_swap_month || (moment.kinds & kShortYear) != 0)) return false;
+  const std::optional<i64> day = day_in(moment, order.value_or(DateOrder::Dmy));
+  return day && to_value(*day, moment.nanos, type, value);
+}
+
+}  // namespace
+
+bool from_micros(i64 micros, TypeId type, i64& value) {
+  if (type == TypeId::TimestampNs) return !__builtin_mul_overflow(micros, kNanosPerMicro, &value);
+  value = type == TypeId::Date ? floor_div(micros, kMicrosPerDay) : micros;
   return true;
+}
+
+Kinds moment_kind(std::string_view text, DateLayout* column) {
+  Moment moment;
+  return read_usual(text, moment) ? moment.kinds | reach_of(moment.date.year)
+                                  : unusual_kind(text, column);
+}
+
+bool read_moment(std::string_view text, std::optional<DateOrder> order, TypeId type, i64& value) {
+  Moment moment;
+  return read_usual(text, moment)
+             ? to_value(days_from_civil(moment.date), moment.nanos, type, value)
+             : read_unusual(text, order, type, value);
 }
 
 }  // namespace sluice::io::textual

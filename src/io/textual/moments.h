@@ -1,14 +1,26 @@
 // Dates and times in the spellings that need no format.
 #pragma once
 
+#include <optional>
+
+#include "io/textual/date_layout.h"
 #include "io/textual/kinds.h"
+#include "table/type.h"
 
 namespace sluice::io::textual {
 
-// Of trimmed text. Zero if it is no date, or a TIMESTAMP would lose some of it.
-[[nodiscard]] Kinds moment_kind(std::string_view text);
+[[nodiscard]] constexpr Kinds kind_against(DateOrder order) {
+  return kNotDmy << static_cast<int>(order);
+}
 
-// Microseconds since 1970, in UTC if it has a zone.
-[[nodiscard]] bool read_micros(std::string_view text, bool is_day_first, i64& micros);
+// Of trimmed text. Zero if it is no date. How it was written joins `column`, if that is given.
+[[nodiscard]] Kinds moment_kind(std::string_view text, DateLayout* column = nullptr);
+
+// As a value of a temporal type, in UTC if it has a zone. Without an order, false if that matters.
+[[nodiscard]] bool read_moment(std::string_view text, std::optional<DateOrder> order, TypeId type,
+                               i64& value);
+
+// Microseconds since 1970 as a value of a temporal type. False if it cannot hold them.
+[[nodiscard]] bool from_micros(i64 micros, TypeId type, i64& value);
 
 }  // namespace sluice::io::textual

@@ -1,6 +1,7 @@
 #include "io/textual/numbers.h"
 
 #include <fast_float/fast_float.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>
@@ -8,6 +9,7 @@
 #include <string>
 
 #include "table/text_cursor.h"
+#include "table/type.h"
 
 namespace sluice::io::textual {
 namespace {
@@ -91,7 +93,7 @@ std::optional<Respelled> respell(std::string_view spelled, char decimal_mark) {
 Kinds kind_with_mark(std::string_view text, char decimal_mark, bool has_thousands) {
   const std::optional<Respelled> number = respell(text, decimal_mark);
   if (!number || (!has_thousands && !number->separator.empty())) return 0;
-  if (!number->is_whole) return is_plain_real(number->plain) ? kReal : 0;
+  if (!number->is_whole) return is_plain_real(number->plain) ? kReal | kAnyScale : 0;
   const bool is_negative = number->plain.front() == '-';
   const Kinds integer =
       integer_kind(std::string_view(number->plain).substr(is_negative ? 1 : 0), is_negative);
@@ -100,7 +102,7 @@ Kinds kind_with_mark(std::string_view text, char decimal_mark, bool has_thousand
   return text.front() == '+' || number->separator == " " ? kLikePhone | integer : integer;
 }
 
-// Two whole numbers with a comma between them.
+// Whole numbers with commas between them.
 bool is_like_list(std::string_view text) {
   return text.find_first_not_of("0123456789,") == std::string_view::npos && text.front() != '0' &&
          text.find(",0") == std::string_view::npos;
@@ -110,9 +112,12 @@ Kinds respelled_kind(std::string_view text, bool has_thousands) {
   const Kinds with_point = kind_with_mark(text, '.', has_thousands);
   const Kinds with_comma = kind_with_mark(text, ',', has_thousands);
   if (with_point == with_comma) return with_point;
-  if (with_comma == 0) return with_point | kPointMark;
-  if (with_point == 0) return with_comma | (is_like_list(text) ? kLikeList : kCommaMark);
-  return with_point == kReal ? kPointInDoubt : kCommaInDoubt;
+  const bool may_be_list = is_like_list(text);
+  if (with_point == 0) return with_comma | (may_be_list ? kLikeList : kCommaMark);
+  if ((with_point & kReal) != 0)
+    return with_comma == 0 ? with_point | kPointMark : kPointInDoubt | scale_kind(kGroupDigits);
+  return (with_comma == 0 ? with_point | kCommaGroups : kCommaInDoubt | kAnyScale) |
+         (may_be_list ? 0 : kNoList);
 }
 
 template <typename Number>
@@ -136,10 +141,30 @@ Kinds number_kind(std::string_view text, bool has_thousands) {
   // The library also reads nan(anything).
   if (text.back() == ')' || !is_plain_real(text)) return respelled_kind(text, has_thousands);
   if (padded) return kIdentifier;
-  if (text[end] != '.') return kReal;
-  const bool is_short = has_thousands && text.size() - end == 1 + kGroupDigits;
-  return is_short && respelled_kind(text, true) == kPointInDoubt ? kPointInDoubt
-                                                                 : kReal | kPointMark;
+  if (text[end] != '.') return kReal | kAnyScale;
+  const size_t decimals = text.size() - end - 1;
+  if (has_thousands && decimals == kGroupDigits) {
+    if (const Kinds kind = respelled_kind(text, true); (kind & kPointInDoubt) != 0) return kind;
+  }
+  // An exponent has at most three digits and a sign.
+  const std::string_view tail = text.substr(text.size() - std::min<size_t>(decimals, 5));
+  const bool has_scale = digits + decimals <= kMostDigits && std::ranges::all_of(tail, is_digit);
+  return kReal | kPointMark | (has_scale ? scale_kind(decimals) : kAnyScale);
+}
+
+bool is_held_by_double(std::string_view fraction) {
+  if (fraction.starts_with('-')) fraction.remove_prefix(1);
+  double value = 0;
+  fmt::memory_buffer again;
+  const auto decimals = static_cast<int>(fraction.size() - fraction.find('.') - 1);
+  if (read_plain(fraction, value)) fmt::format_to(fmt::appender(again), "{:.{}f}", value, decimals);
+  return std::string_view(again.data(), again.size()).ends_with(fraction);
+}
+
+std::string plain_number(std::string_view text, char decimal_mark, bool has_thousands) {
+  std::optional<Respelled> number = respell(text, decimal_mark);
+  if (number && (has_thousands || number->separator.empty())) return std::move(number->plain);
+  return std::string(decimal_mark == '.' || text.find('.') == std::string_view::npos ? text : "");
 }
 
 bool read_integer(std::string_view text, char decimal_mark, i64& value) {

@@ -3,12 +3,14 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
-#include "io/textual/encoding.h"
 #include "io/textual/spelling.h"
+#include "table/type.h"
 
 namespace sluice::io::textual {
 
+// A list or a struct is written as JSON.
 using Arguments = std::map<std::string, std::string>;
 
 struct Argument {
@@ -18,16 +20,23 @@ struct Argument {
 
   [[nodiscard]] bool flag() const;
   [[nodiscard]] u64 line_count() const;
+  // A struct's names and values in order. A list's items have empty names.
+  [[nodiscard]] std::vector<std::pair<std::string, std::string>> items() const;
   [[noreturn]] void reject(std::string_view expected) const;
 };
 
 struct Options {
-  Encoding encoding = Encoding::Detected;
+  std::string_view function;
+  std::string encoding;  // As iconv names it. Empty for UTF-8.
   Spelling spelling;
   bool all_varchar = false;
+  bool ignores_errors = false;
+  Schema types;                     // One without a name is for the column in its place.
+  bool lists_every_column = false;  // `types` does, in order.
 
   // False for an argument that is not among these.
   bool apply(const Argument& argument);
+  [[nodiscard]] std::optional<Type> declared_type(std::string_view name, size_t place) const;
 };
 
 }  // namespace sluice::io::textual

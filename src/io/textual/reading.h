@@ -1,34 +1,35 @@
 #pragma once
 
-#include <span>
+#include <optional>
 #include <string>
-#include <vector>
 
-#include "io/textual/options.h"
-#include "table/type.h"
+#include "io/textual/spelling.h"
+#include "table/vector.h"
 
 namespace sluice::io::textual {
 
 // How to read the cells of one column.
 struct Reading {
-  Type type;  // NULL without a value, so that another file may settle it.
+  Type type;  // NULL without a value, so that a file of another format may settle it.
   char decimal_mark = '.';
-  bool is_day_first = false;
+  bool has_thousands = true;
+  std::optional<DateOrder> order;
   const TimeFormat* format = nullptr;  // The spelling's.
-  Kinds doubt = 0;                     // The kinds of the cells that nothing has settled.
+  bool is_declared = false;            // By an option. Its values may then not fit.
+  OriginPtr origin;
 
-  // Of trimmed text. False for a blank, or a word for a missing value.
+  [[nodiscard]] bool is_doubtful() const { return origin && !origin->doubt.empty(); }
+
+  // Of trimmed text. False if it is no such value.
   [[nodiscard]] bool read(std::string_view text, i64& value) const;
+  [[nodiscard]] bool read(std::string_view text, i128& value) const;
   [[nodiscard]] bool read(std::string_view text, double& value) const;
 };
 
-// One column may settle another's doubt. So may a CSV file's delimiter: those with decimal commas
-// mostly have `;`.
-[[nodiscard]] std::vector<Reading> settle(std::span<const Kinds> columns, const Options& options,
-                                          char delimiter = 0);
+// Whether trimmed text is missing, or a value of the type in any way that the options leave open.
+[[nodiscard]] bool can_be(Type type, std::string_view text, const Spelling& spelling);
 
-// Says what a cell with a kind in doubt may mean, and which option settles it.
-[[nodiscard]] std::string explain_doubt(Kinds doubt, std::string_view column, std::string_view text,
-                                        std::string_view function);
+// For trimmed text that was not read. Throws unless it stands for a missing value.
+void require_missing(std::string_view text, std::string_view column, const Reading& reading);
 
 }  // namespace sluice::io::textual

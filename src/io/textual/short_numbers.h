@@ -34,7 +34,8 @@ inline Kinds short_number_kind(std::string_view cell, std::string_view text) {
   if (points == 0) return kInteger;
   const bool may_be_thousands =
       points == last >> 3 && points <= first << 3 && (bytes.equal('0') & first) == 0;
-  return may_be_thousands ? kPointInDoubt : kReal | kPointMark;
+  const size_t decimals = cell.size() - 1 - static_cast<size_t>(std::countr_zero(points));
+  return (may_be_thousands ? kPointInDoubt : kReal | kPointMark) | scale_kind(decimals);
 }
 
 // Of up to eight digits, perhaps after a minus. Else false.

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
+#include "io/textual/date_layout.h"
 #include "io/textual/kinds.h"
 #include "table/time_format.h"
 
@@ -12,6 +14,7 @@ namespace sluice::io::textual {
 struct Spelling {
   std::optional<char> decimal_mark;
   std::optional<bool> has_thousands;
+  std::optional<DateOrder> date_order;
   std::optional<TimeFormat> date_format;
   std::optional<TimeFormat> timestamp_format;
   bool has_missing_words = true;
@@ -21,14 +24,31 @@ struct Spelling {
   [[nodiscard]] bool has_format() const { return date_format || timestamp_format; }
   // Whether no further cell can make a column anything but text.
   [[nodiscard]] bool is_text(Kinds kinds) const {
-    return kinds >= kWords && (!date_format || (kinds & kOtherDate) != 0) &&
+    return (kinds & kWords) != 0 && (!date_format || (kinds & kOtherDate) != 0) &&
            (!timestamp_format || (kinds & kOtherTimestamp) != 0);
   }
   // The text is trimmed. Empty text has no kind.
-  [[nodiscard]] Kinds kind_of(std::string_view text) const;
+  [[nodiscard]] Kinds kind_of(std::string_view text, DateLayout* column = nullptr) const;
 };
 
 // One of `kMissing`, or zero.
 [[nodiscard]] Kinds missing_kind(std::string_view text);
+
+// What some of a column's cells have shown.
+struct Evidence {
+  Kinds kinds = 0;
+  DateLayout layout;
+  std::string example;  // The first value that would have two readings if it stood alone.
+
+  void add(std::string_view text, Kinds kind) {
+    if ((kind & ~kinds) != 0 || text.size() > kSurelyHeldBytes) add_unusual(text, kind);
+  }
+  void merge(const Evidence& later);
+
+ private:
+  static constexpr size_t kSurelyHeldBytes = 16;  // By a DOUBLE: a point and 15 digits.
+
+  void add_unusual(std::string_view text, Kinds kind);
+};
 
 }  // namespace sluice::io::textual

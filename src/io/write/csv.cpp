@@ -1,18 +1,16 @@
 #include <algorithm>
 #include <array>
 
+#include "base/error.h"
+#include "io/csv/quoting.h"
+#include "io/csv/reader.h"
+#include "io/textual/encoding.h"
 #include "io/write/each_row.h"
 #include "io/write/text_formats.h"
 #include "table/value_text.h"
 
 namespace sluice::io {
 namespace {
-
-// Every delimiter that a reader might detect is quoted, not only the comma.
-bool needs_quotes(std::string_view text) {
-  return text.empty() || text.front() == ' ' || text.back() == ' ' ||
-         text.find_first_of(",\"\r\n;\t|") != std::string_view::npos;
-}
 
 // Spreadsheets pass over white space, and some take full-width signs for the plain ones.
 bool is_formula(std::string_view text) {
@@ -22,9 +20,14 @@ bool is_formula(std::string_view text) {
       [text](const char* start) { return text.starts_with(start); });
 }
 
-void append_field(std::string& out, std::string_view text, Formulas formulas) {
+struct Style {
+  Formulas formulas = Formulas::Kept;
+  bool is_exact = false;
+};
+
+void append_field(std::string& out, std::string_view text, Formulas formulas, bool is_quoted) {
   const bool is_escaped = formulas == Formulas::Escaped && is_formula(text);
-  if (!is_escaped && !needs_quotes(text)) {
+  if (!is_escaped && !is_quoted && !csv::needs_quotes(text)) {
     out += text;
     return;
   }
@@ -33,13 +36,13 @@ void append_field(std::string& out, std::string_view text, Formulas formulas) {
   out += '"';
 }
 
-void append_row(std::string& out, const Batch& batch, size_t row, Formulas formulas) {
+void append_row(std::string& out, const Batch& batch, size_t row, Style style) {
   for (size_t column = 0; column < batch.columns.size(); ++column) {
     if (column != 0) out += ',';
     const Vector& values = batch.columns[column];
     if (!values.valid(row)) continue;
     if (values.type().id == TypeId::Text) {
-      append_field(out, values.values<std::string_view>()[row], formulas);
+      append_field(out, values.values<std::string_view>()[row], style.formulas, style.is_exact);
     } else {
       append_text(out, values, row);
     }
@@ -47,18 +50,83 @@ void append_row(std::string& out, const Batch& batch, size_t row, Formulas formu
   out += '\n';
 }
 
+std::string header_of(const Schema& schema, Style style) {
+  std::string header(style.is_exact ? textual::kByteOrderMark : "");
+  for (const Field& field : schema) {
+    const bool is_first = &field == schema.data();
+    if (!is_first) header += ',';
+    append_field(header, field.name, style.formulas,
+                 style.is_exact && (is_first || csv::name_needs_quotes(field.name)));
+  }
+  return header + '\n';
+}
+
+void write_styled(const Rows& rows, std::ostream& out, Style style) {
+  out << header_of(rows.schema, style);
+  write_each_row(rows, out, [style](std::string& text, const Batch& batch, size_t row) {
+    append_row(text, batch, row, style);
+  });
+}
+
+// A reader refuses a NUL, and may take a row of NULLs for a blank one.
+bool has_unusual_row(const Batch& batch) {
+  for (size_t row = 0; row < batch.rows; ++row) {
+    bool has_value = batch.columns.size() < 3;
+    for (const Vector& values : batch.columns) {
+      if (!values.valid(row)) continue;
+      has_value = true;
+      if (values.type().id == TypeId::Text &&
+          values.values<std::string_view>()[row].find('\0') != std::string_view::npos)
+        return true;
+    }
+    if (!has_value) return true;
+  }
+  return false;
+}
+
+// A reader's guesses rest on the first and last rows, so it is given those to see what it makes of
+// them. A column that it takes for text there stays text whatever lies between.
+bool is_misread(const Rows& rows) {
+  constexpr u64 kRowsAtEachEnd = 300;
+  const u64 count = rows_in(rows.batches);
+  std::string sample = header_of(rows.schema, {});
+  u64 sampled = 0;
+  for (u64 number = 0; const Batch& batch : rows.batches) {
+    for (size_t row = 0; row < batch.rows; ++row, ++number) {
+      if (number >= kRowsAtEachEnd && count - number > kRowsAtEachEnd) continue;
+      append_row(sample, batch, row, {});
+      ++sampled;
+    }
+  }
+  try {
+    Workers workers(1);
+    Meter meter(workers, {}, 0);
+    const std::unique_ptr<textual::TextFile> file =
+        csv::open(textual::Source({sample}), {}, {workers, meter});
+    textual::TextFile::settle(std::array{file.get()});
+    for (const Part& part : file->parts()) sampled -= part.rows;
+    return sampled != 0 ||
+           !std::ranges::equal(rows.schema, file->schema(),
+                               [count](const Field& own, const Field& read) {
+                                 const bool is_text = read.type.id == TypeId::Text && !read.origin;
+                                 return own.name == read.name &&
+                                        (own.type.id != TypeId::Text || is_text || count == 0);
+                               });
+  } catch (const Error&) {
+    return true;
+  }
+}
+
 }  // namespace
 
 void write_csv(const Rows& rows, std::ostream& out, Formulas formulas) {
-  std::string header;
-  for (const Field& field : rows.schema) {
-    if (!header.empty()) header += ',';
-    append_field(header, field.name, formulas);
-  }
-  out << header << '\n';
-  write_each_row(rows, out, [formulas](std::string& text, const Batch& batch, size_t row) {
-    append_row(text, batch, row, formulas);
-  });
+  write_styled(rows, out, {formulas});
+}
+
+void write_csv_file(const Rows& rows, std::ostream& out) {
+  write_styled(
+      rows, out,
+      {.is_exact = std::ranges::any_of(rows.batches, has_unusual_row) || is_misread(rows)});
 }
 
 }  // namespace sluice::io

@@ -1,6 +1,9 @@
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "io/names.h"
+#include "io/textual/moments.h"
 #include "io/write/each_row.h"
 #include "io/write/text_formats.h"
 #include "table/value_text.h"
@@ -22,6 +25,26 @@ void append_number(std::string& out, const Vector& values, size_t row) {
   if (out[first_digit] == '.') out.insert(first_digit, 1, '0');
 }
 
+// The first value of a column whose texts would all be read back as dates, or else null.
+const std::string_view* text_to_mark(const Rows& rows, size_t column) {
+  const std::string_view* first = nullptr;
+  for (const Batch& batch : rows.batches) {
+    const Vector& values = batch.columns[column];
+    for (size_t row = 0; row < batch.rows && values.type().id == TypeId::Text; ++row) {
+      if (!values.valid(row)) continue;
+      const std::string_view& text = values.values<std::string_view>()[row];
+      if (textual::moment_kind(text) == 0) return nullptr;
+      if (first == nullptr) first = &text;
+    }
+  }
+  return first;
+}
+
+// To any parser the escape is the same letter. To Sluice's it shows that this is no date.
+void append_marked(std::string& out, std::string_view text) {
+  out += fmt::format("\"\\u{:04x}{}\"", static_cast<u8>(text.front()), text.substr(1));
+}
+
 void append_value(std::string& out, const Vector& values, size_t row) {
   const Type type = values.type();
   if (!values.valid(row)) {
@@ -39,50 +62,40 @@ void append_value(std::string& out, const Vector& values, size_t row) {
   }
 }
 
-// What precedes each column's value. Names are made distinct, or a parser would drop a column.
-std::vector<std::string> keys_of(Schema schema) {
+struct Key {
+  std::string prefix;  // What precedes each value.
+  const std::string_view* marked = nullptr;
+};
+
+// Names are made distinct, or a parser would drop a column.
+std::vector<Key> keys_of(const Rows& rows, bool marks_text) {
+  Schema schema = rows.schema;
   make_names_distinct(schema);
-  std::vector<std::string> keys;
+  std::vector<Key> keys;
   for (const Field& field : schema) {
     std::string key = keys.empty() ? "" : ",";
     append_json_string(key, field.name);
-    keys.push_back(key + ':');
+    keys.push_back({key + ':', marks_text ? text_to_mark(rows, keys.size()) : nullptr});
   }
   return keys;
 }
 
-void append_object(std::string& out, std::span<const std::string> keys, const Batch& batch,
-                   size_t row) {
+void append_object(std::string& out, std::span<const Key> keys, const Batch& batch, size_t row) {
   out += '{';
   for (size_t column = 0; column < keys.size(); ++column) {
-    out += keys[column];
-    append_value(out, batch.columns[column], row);
+    const auto& [prefix, marked] = keys[column];
+    const Vector& values = batch.columns[column];
+    out += prefix;
+    if (marked != nullptr && marked == &values.values<std::string_view>()[row]) {
+      append_marked(out, *marked);
+    } else {
+      append_value(out, values, row);
+    }
   }
   out += '}';
 }
 
-}  // namespace
-
-void append_json_string(std::string& out, std::string_view text) {
-  constexpr std::string_view kHex = "0123456789abcdef";
-  out += '"';
-  for (const char byte : text) {
-    const auto code = static_cast<u8>(byte);
-    if (byte == '"' || byte == '\\') {
-      out += {'\\', byte};
-    } else if (byte == '\n') {
-      out += "\\n";
-    } else if (code < ' ') {
-      out += {'\\', 'u', '0', '0', kHex[code / 16], kHex[code % 16]};
-    } else {
-      out += byte;
-    }
-  }
-  out += '"';
-}
-
-void write_json(const Rows& rows, std::ostream& out) {
-  const std::vector<std::string> keys = keys_of(rows.schema);
+void write_array(const Rows& rows, std::span<const Key> keys, std::ostream& out) {
   bool first = true;
   out << '[';
   write_each_row(rows, out, [&](std::string& text, const Batch& batch, size_t row) {
@@ -92,8 +105,15 @@ void write_json(const Rows& rows, std::ostream& out) {
   out << "]\n";
 }
 
-void write_json_lines(const Rows& rows, std::ostream& out) {
-  const std::vector<std::string> keys = keys_of(rows.schema);
+}  // namespace
+
+void write_json(const Rows& rows, std::ostream& out) {
+  write_array(rows, keys_of(rows, false), out);
+}
+
+void write_json_file(const Rows& rows, std::ostream& out, bool in_lines) {
+  const std::vector<Key> keys = keys_of(rows, true);
+  if (!in_lines) return write_array(rows, keys, out);
   write_each_row(rows, out, [&](std::string& text, const Batch& batch, size_t row) {
     append_object(text, keys, batch, row);
     text += '\n';

@@ -12,11 +12,11 @@ void write_table(const Rows& rows, std::ostream& out);
 enum class Formulas : u8 { Kept, Escaped };
 // NULL is an empty field, and the empty string is "".
 void write_csv(const Rows& rows, std::ostream& out, Formulas formulas);
+// The same, but in the exact form of `csv/quoting.h` if Sluice would else read it back changed.
+void write_csv_file(const Rows& rows, std::ostream& out);
 // One line: an array of row objects.
 void write_json(const Rows& rows, std::ostream& out);
-// A line for each row's object.
-void write_json_lines(const Rows& rows, std::ostream& out);
-
-void append_json_string(std::string& out, std::string_view text);
+// That, or a line for each object. Text that Sluice would read back as dates is marked as text.
+void write_json_file(const Rows& rows, std::ostream& out, bool in_lines);
 
 }  // namespace sluice::io

@@ -6,6 +6,7 @@
 #include "io/csv/reader.h"
 #include "io/io.h"
 #include "io/textual/short_numbers.h"
+#include "io/write/text_formats.h"
 #include "support.h"
 
 namespace sluice::io {
@@ -44,7 +45,10 @@ TEST(Csv, InfersTheNarrowestTypeThatLosesNothing) {
       {"2023-02-29", "VARCHAR"},
       {"10.2.4711\n1.2.24", "VARCHAR"},
       {"2024-01-02\n2024-01-02T03:04\n2024-01-02 03:04:05.123456000", "TIMESTAMP"},
-      {"2024-01-02 03:04:05.123456789", "VARCHAR"},
+      {"2024-01-02 03:04:05.123456789", "TIMESTAMP_NS"},
+      {"1024-01-02 03:04:05.123456789", "VARCHAR"},
+      {"0.30000000000000004\n-73.98565600000000586", "DOUBLE"},
+      {"9999999999999999.99\n0.25", "DECIMAL(38,2)"},
       {"2024-01-02 03:04:05+02:00", "TIMESTAMP WITH TIME ZONE"},
       {"2024-01-02 03:04:05Z\n2024-01-02 03:04:05", "VARCHAR"},
   };
@@ -109,8 +113,7 @@ TEST(Csv, ObeysOptions) {
   EXPECT_EQ(parse_csv("n\n1.50", {{"all_varchar", "true"}}).columns[0], Texts{"1.50"});
   EXPECT_EQ(parse_csv("n\n1", {{"auto_detect", "true"}, {"sample_size", "-1"}}).columns[0],
             Texts{"1"});
-  EXPECT_TRUE(refuses("a", "always detects", {{"auto_detect", "false"}}));
-  EXPECT_TRUE(refuses("a", "no option \"ignore_errors\"", {{"ignore_errors", "true"}}));
+  EXPECT_TRUE(refuses("a", "no option \"new_line\"", {{"new_line", "x"}}));
   EXPECT_TRUE(refuses("a", "\"delim\" must be one ASCII character", {{"delim", "ab"}}));
 }
 
@@ -120,7 +123,7 @@ TEST(Csv, NamesTheLineAtFault) {
   EXPECT_TRUE(refuses("a,b\n1,2\n3,\"x\n4,5\n", "line 3: a quote is never closed"));
   EXPECT_TRUE(refuses("a,b\n1,\"x\"y\n", "line 2: text follows a closing quote"));
   EXPECT_TRUE(refuses("a,b\n1,2\n3,caf\xe9\n", "line 3: byte 0xE9 is not valid UTF-8"));
-  EXPECT_TRUE(refuses("Report\na;b\nx;y\n", "line 2: expected 1 field"));
+  EXPECT_TRUE(refuses("Report\na;b\nx;y\n", "line 2: this row has more fields than those above"));
   EXPECT_TRUE(refuses("# x\n# y\na;b\n# z\n1;2\n# end", "line 4: expected 2 fields"));
   EXPECT_TRUE(
       refuses("s,x,y\n,-,-\na,1,2\nb,3,4\n", "line 2: this looks like a header or a row of units"));
@@ -128,7 +131,7 @@ TEST(Csv, NamesTheLineAtFault) {
   EXPECT_TRUE(refuses(std::string_view("\xff\xfe"
                                        "a\0\n\0\0\xd8",
                                        8),
-                      "line 2: the text is not valid UTF-16"));
+                      "line 2: the text is not valid utf-16le"));
   EXPECT_TRUE(refuses("\n", "no rows"));
 }
 
@@ -199,7 +202,7 @@ TEST(Csv, RoundTripsWhereverChunksAreCut) {
       for (size_t row = 0; row < kRows; ++row) texts.push_back(to_text(values, row));
     }
     std::ostringstream out;
-    write_rows(std::make_shared<Rows>(rows), Format::Csv, out);
+    write_csv_file(rows, out);
     for (const size_t chunk_bytes : {1, 5, 16, 61, 4096}) {
       ASSERT_EQ(parse_csv(out.str(), {}, chunk_bytes).columns, expected)
           << "seed " << seed << ", chunks of " << chunk_bytes;

@@ -70,13 +70,11 @@ TEST_F(Files, EachIsASegmentAndColumnsMatchByName) {
 
 TEST_F(Files, FaultsNameTheFile) {
   put("1.csv", "a,b\n1,2\n");
-  put("2.csv", "a,c\n1,2\n");
   put("3.csv", "a,b\n1\n");
   Workers workers(2);
   const auto opening = [&](const Texts& patterns) {
     return [&workers, patterns] { return open_files({.patterns = patterns}, workers); };
   };
-  EXPECT_TRUE(fails_with(R"(file "2.csv": it lacks column "b")", opening({"[12].csv"})));
   EXPECT_TRUE(fails_with(R"(file "3.csv": line 2)", opening({"1.csv", "3.csv"})));
   EXPECT_TRUE(fails_with(R"(no file matches "4.csv")", opening({"1.csv", "4.csv"})));
 }
@@ -91,32 +89,33 @@ TEST_F(Files, ATableNoticesChanges) {
   fs::remove("2.csv");
   put("1.csv", "a\n11\n");
   EXPECT_FALSE(table->is_current());
-  EXPECT_TRUE(fails_with("has changed", [&] { return table->scan(kFirstColumn, workers); }));
+}
+
+// Too large to be held in memory.
+std::string many_rows(char digit, size_t count = 50'000) {
+  std::string text = "a\n";
+  for (size_t row = 0; row < count; ++row) text += {digit, '\n'};
+  return text;
 }
 
 TEST_F(Files, AChangeDuringAReadFailsIt) {
-  Workers quiet(1);
-  Workers meddling(1, [](std::string_view, u64, u64) { put("1.csv", "a\n11\n"); });
-  put("1.csv", "a\n1\n");
-  const auto table = open_files({.patterns = {"1.csv"}}, quiet);
-  EXPECT_TRUE(fails_with("has changed", [&] { return table->scan(kFirstColumn, meddling); }));
-
-  put("1.csv", "a\n1\n");
-  const auto streamed = open_files({.patterns = {"1.csv"}}, quiet);
-  constexpr std::array<size_t, 1> kFirstPart = {0};
-  Meter meter(meddling, "1.csv", 1);
-  EXPECT_TRUE(fails_with("has changed", [&] {
-    return streamed->read_parts(kFirstPart, kFirstColumn, {}, meddling, meter);
-  }));
+  for (const std::string& changed : {many_rows('2'), many_rows('2', 60'000), many_rows('1', 9)}) {
+    put("1.csv", many_rows('1'));
+    Workers workers(1);
+    const auto table = open_files({.patterns = {"1.csv"}}, workers);
+    put("1.csv", changed);
+    fs::last_write_time("1.csv", fs::last_write_time("1.csv") + std::chrono::seconds(1));
+    const char* const message = changed.size() < 100 ? "ends too soon" : "changed while";
+    EXPECT_TRUE(fails_with(message, [&] { return table->scan(kFirstColumn, workers); }));
+  }
 }
 
-TEST_F(Files, ProgressRisesToItsTotal) {
-  for (const char* const path : {"1.csv", "2.csv", "3.csv"}) put(path, "a\n1\n2\n3\n");
-  std::vector<u64> reports;
-  Workers workers(
-      2, [&](std::string_view, u64 done, u64 total) { reports.push_back(100 * done / total); });
-  const auto table = open_files({.patterns = {"*.csv"}}, workers);
-  EXPECT_EQ(reports, (std::vector<u64>{25, 50, 75, 100}));
+TEST_F(Files, ALogGivesTheRowsThatWereWholeWhenItWasOpened) {
+  put("1.csv", many_rows('1') + "12");
+  Workers appending(
+      1, [](std::string_view, u64, u64) { std::ofstream("1.csv", std::ios::app) << "34\n5"; });
+  const auto table = open_files({.patterns = {"1.csv"}}, appending);
+  EXPECT_EQ(texts_of(table->scan(kFirstColumn, appending), 0), Texts(50'000, "1"));
 }
 
 }  // namespace

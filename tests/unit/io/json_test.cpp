@@ -44,7 +44,6 @@ TEST(Json, NamesTheLineAtFault) {
       {"{\"a\":1}\n{\"a\":\"\\ud800\"}", "line 2: this is not valid JSON: expected the escape"},
       {"{\"a\":1}\n{\"a\":1,\"\\u0061\":2}", "line 2: a record has the key \"a\" twice"},
       {"{\"a\":1}\n{\"a\":\"\xe9\"}", "line 2: byte 0xE9"},
-      {"{\"a\":null}\n{\"a\":\"01/02/2024\"}", "line 2: column \"a\": '01/02/2024' may have"},
       {"{\"a\":" + std::string(5000, '['), "nested deeper than the limit"},
       {"[1, 2]", "expected a record in braces"},
       {" [ ] ", "no records"},

@@ -5,9 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/data_file.h"
-#include "io/textual/chunks.h"
-#include "io/textual/options.h"
+#include "io/textual/text_file.h"
 #include "sluice/error.h"
 #include "table/table.h"
 #include "table/value_text.h"
@@ -43,7 +41,8 @@ Parsed parse_with(Open open, std::string_view text, const textual::Arguments& ar
                   size_t chunk_bytes) {
   Workers workers(3);
   Meter meter(workers, "text", text.size());
-  const std::unique_ptr<DataFile> file = open({text}, arguments, {workers, meter, chunk_bytes});
+  const auto file = open(textual::Source({text}), arguments, {workers, meter, chunk_bytes});
+  textual::TextFile::settle(std::array{file.get()});
   std::vector<WantedColumn> wanted;
   for (const Field& field : file->schema()) {
     wanted.push_back({wanted.size(), field.type.id == TypeId::Null ? TypeId::Text : field.type});
