@@ -6,3 +6,18 @@ function(sluice_room name)
                                                    ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(sluice_${name} ${ARGN})
 endfunction()
+
+# GCC lets inlining grow a unit by a share of its size, or a small unit without bound. In a batch
+# that would starve the loops over rows. Rooms that have none compile sooner at a lower level.
+function(sluice_tune_rooms)
+  cmake_parse_arguments(PARSE_ARGV 0 rooms "" "" "FOR_ROWS;OTHERS")
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR SLUICE_SANITIZE OR NOT CMAKE_UNITY_BUILD)
+    return()
+  endif()
+  foreach(room IN LISTS rooms_FOR_ROWS)
+    target_compile_options(sluice_${room} PRIVATE --param=inline-unit-growth=100)
+  endforeach()
+  foreach(room IN LISTS rooms_OTHERS)
+    target_compile_options(sluice_${room} PRIVATE $<$<CONFIG:Release>:-O2>)
+  endforeach()
+endfunction()

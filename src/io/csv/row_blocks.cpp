@@ -1,6 +1,7 @@
 #include "io/csv/row_blocks.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "io/textual/byte_masks.h"
 #include "io/textual/faults.h"
@@ -48,13 +49,19 @@ bool RowBlocks::next() {
                               !document_.options->ignores_errors;
   while (wants_more()) {
     // After a row with quotes comes another, most likely.
-    if (has_plain_rows && std::ranges::none_of(one_row_, &Cell::quoted)) take_plain_rows();
+    if (has_plain_rows && std::ranges::none_of(one_row_, &Cell::quoted)) {
+      take_plain_rows<false>();
+    } else if (has_plain_rows && !document_.dialect.escape) {
+      take_plain_rows<true>();
+    }
     if (wants_more()) take_any_row();
   }
   return rows_ != 0;
 }
 
-// Rows of the right width, with a value and without a quote, for as long as they last.
+// Rows of the right width and with a value, for as long as they last. Any quotes enclose a whole
+// cell, and escape nothing.
+template <bool kHasQuotes>
 void RowBlocks::take_plain_rows() {
   const std::string_view text = document_.text;
   const Dialect dialect = document_.dialect;
@@ -62,16 +69,25 @@ void RowBlocks::take_plain_rows() {
   Cell* cell = cells_.data() + (rows_ * width);
   const Cell* last_in_row = cell + width - 1;
   size_t start = at_;
+  size_t quotes = 0;  // In this cell so far.
   for (size_t window = at_; window + kWindow < text.size(); window += kWindow) {
     const Marks marks = marks_in(text.data() + window, dialect);
     const u64 before_quote = (marks.quotes - 1) & ~marks.quotes;
-    for (u64 ends = (marks.delimiters | marks.line_ends) & before_quote; ends != 0;
+    const u64 all = marks.delimiters | marks.line_ends;
+    for (u64 ends = kHasQuotes ? all | marks.quotes : all & before_quote; ends != 0;
          ends &= ends - 1) {
       const size_t end = window + static_cast<size_t>(std::countr_zero(ends));
       if (end < start) continue;  // The second byte of a CRLF.
+      if (kHasQuotes && text[end] == *dialect.quote) {
+        if (++quotes == 1 ? end != start : quotes > 2) return;
+        continue;
+      }
+      if (kHasQuotes && quotes == 1) continue;
+      const size_t edge = kHasQuotes ? std::exchange(quotes, 0) / 2 : 0;
       const bool ends_row = text[end] != dialect.delimiter;
-      if (ends_row != (cell == last_in_row)) return;
-      *cell++ = {{text.data() + start, end - start}};
+      if (ends_row != (cell == last_in_row) || (edge != 0 && text[end - 1] != *dialect.quote))
+        return;
+      *cell++ = {{text.data() + start + edge, end - start - (2 * edge)}, edge != 0};
       start = end + 1;
       if (!ends_row) continue;
       if (start - at_ == width) return;
@@ -80,7 +96,7 @@ void RowBlocks::take_plain_rows() {
       at_ = start;
       if (++rows_ == most_rows_ || start >= limit_) return;
     }
-    if (marks.quotes != 0) return;
+    if (!kHasQuotes && marks.quotes != 0) return;
   }
 }
 

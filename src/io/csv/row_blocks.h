@@ -41,6 +41,7 @@ class RowBlocks {
   [[nodiscard]] size_t faulty_rows() const { return faulty_rows_; }
 
  private:
+  template <bool kHasQuotes>
   void take_plain_rows();
   void take_any_row();
   void refuse(Stop stop, size_t next);

@@ -58,17 +58,17 @@ std::optional<Fault> find_oversized(const Document& document, std::span<const Ce
 void survey_column(const Document& document, const RowBlocks& block, size_t column,
                    textual::Evidence& evidence) {
   const textual::Spelling& spelling = document.options->spelling;
-  const bool is_usual =
-      !spelling.has_format() && spelling.has_thousands != false && !document.options->is_exact;
+  const bool is_usual = !spelling.has_format() && spelling.has_thousands != false &&
+                        !document.options->is_exact && document.options->null_text.empty();
+  const std::string_view text = document.text;
+  Kinds known = evidence.kinds;
   for (size_t row = 0; row < block.rows(); ++row) {
     const Cell& cell = block.cell(row, column);
-    if (document.is_null(cell)) continue;
-    if (const Kinds number = is_usual ? textual::short_number_kind(cell.text, document.text) : 0) {
-      evidence.add(cell.text, number);
-      continue;
-    }
+    const Kinds number = is_usual ? textual::short_number_kind(cell.text, text) : 0;
+    if (number != 0 && (number & ~known) == 0) continue;
     evidence.add(textual::trim(cell.text), document.kind_of(cell, &evidence.layout));
-    if (spelling.is_text(evidence.kinds)) return;
+    known = evidence.kinds;
+    if (spelling.is_text(known)) return;
   }
 }
 

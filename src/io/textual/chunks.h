@@ -10,7 +10,8 @@
 
 namespace sluice::io::textual {
 
-inline constexpr size_t kChunkBytes = size_t{2} << 20;
+// With the text after it, a chunk stays in a core's own cache.
+inline constexpr size_t kChunkBytes = size_t{480} << 10;
 // Scanners look this far past a row at most, and are faster with that much room.
 inline constexpr size_t kMarginBytes = 128;
 

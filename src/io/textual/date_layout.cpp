@@ -1,19 +1,11 @@
 #include "io/textual/date_layout.h"
 
-#include <algorithm>
-
 namespace sluice::io::textual {
-
-void DateLayout::append(std::string_view format) {
-  if (format.size() > text_.size() - size_) return give_up();
-  std::ranges::copy(format, text_.begin() + size_);
-  size_ += static_cast<u8>(format.size());
-}
 
 void DateLayout::merge(const DateLayout& other) {
   if (other.is_empty()) return;
   if (is_empty()) *this = other;
-  is_lost_ |= other.is_lost_ || text() != other.text();
+  is_lost_ |= other.is_lost_ || text_ != other.text_;
   with_ |= other.with_;
   without_ |= other.without_;
 }

@@ -17,7 +17,10 @@ class DateLayout {
   enum class Trait : u8 { BareDay, BareMonth, BareHour, WholeMonthName, CapitalMonth, SmallHalf };
 
   // Part of a format of `strftime`. Numbers in an unknown order count as day, month and year.
-  void append(std::string_view format);
+  void append(std::string_view format) {
+    if (format.size() > text_.size() - size_) return give_up();
+    size_ += static_cast<u8>(format.copy(text_.data() + size_, format.size()));
+  }
   void note(Trait trait, bool is_present) {
     (is_present ? with_ : without_) |= 1U << static_cast<int>(trait);
   }

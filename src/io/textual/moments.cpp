@@ -30,7 +30,8 @@ bool is_likely_year(i64 year) { return year >= 1600 && year < 2300; }
 Kinds reach_of(i64 year) { return year > 1677 && year < 2262 ? 0 : kFarYear; }
 
 // Nothing if there is no such day.
-std::optional<i64> day_in(const Moment& moment, DateOrder order) {
+[[gnu::always_inline]] inline std::optional<CivilDate> day_in(const Moment& moment,
+                                                              DateOrder order) {
   CivilDate date = moment.date;
   if (order == DateOrder::Mdy && moment.may_swap_month) std::swap(date.day, date.month);
   if (order == DateOrder::Ymd && moment.may_swap_year) {
@@ -39,7 +40,7 @@ std::optional<i64> day_in(const Moment& moment, DateOrder order) {
     return std::nullopt;
   }
   if ((moment.kinds & kShortYear) != 0) date.year = year_in_century(static_cast<int>(date.year));
-  return is_real_day(date) ? std::optional(days_from_civil(date)) : std::nullopt;
+  return is_real_day(date) ? std::optional(date) : std::nullopt;
 }
 
 // Zero if it is a date in no order.
@@ -47,11 +48,12 @@ Kinds with_orders(const Moment& moment) {
   if (!moment.may_swap_month && !moment.may_swap_year)
     return day_in(moment, DateOrder::Dmy) ? moment.kinds : 0;
   Kinds kinds = moment.kinds;
-  std::optional<i64> found;
+  std::optional<CivilDate> found;
   for (const DateOrder order : {DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd}) {
-    const std::optional<i64> day = day_in(moment, order);
+    const std::optional<CivilDate> day = day_in(moment, order);
     if (!day) kinds |= kind_against(order);
-    if (day && found && day != found) kinds |= kOrderMatters;
+    if (day && found && (day->day != found->day || day->month != found->month))
+      kinds |= kOrderMatters;
     if (day) found = day;
   }
   return found ? kinds : 0;
@@ -91,10 +93,11 @@ class MomentParser {
     return true;
   }
 
-  Digits digits(int most) {
-    const size_t before = text_.rest.size();
-    const int value = read_number(text_, most);
-    return {value, before - text_.rest.size()};
+  Digits digits(size_t most) {
+    Digits number;
+    for (; number.count < most && is_digit(text_.peek()); ++number.count)
+      number.value = (number.value * 10) + (text_.next() - '0');
+    return number;
   }
 
   int placed(Digits number, std::string_view format, Trait bare) {
@@ -166,7 +169,8 @@ class MomentParser {
     } else {
       moment_.date.day = placed(first, "%d", Trait::BareDay);
     }
-    if (first.count == 3 || std::string_view("-/. ").find(separator) == std::string_view::npos)
+    if (first.count == 3 ||
+        (separator != '-' && separator != '/' && separator != '.' && separator != ' '))
       return false;
     literal(separator);
     bool is_sound = false;
@@ -200,8 +204,9 @@ class MomentParser {
 
   // 4:05, 04:05:06.789 or 4:05:06 PM
   bool time() {
-    int hour = placed(digits(2), "%H", Trait::BareHour);
-    if (hour < 0 || !literal(':') || !sixtieths(kMicrosPerMinute, "%M")) return false;
+    const Digits first = digits(2);
+    int hour = placed(first, "%H", Trait::BareHour);
+    if (first.count == 0 || !literal(':') || !sixtieths(kMicrosPerMinute, "%M")) return false;
     if (literal(':') && (!sixtieths(kMicrosPerSecond, "%S") || (literal('.') && !fraction())))
       return false;
     const bool is_small = text_.peek(2) == 'm';
@@ -244,8 +249,10 @@ class MomentParser {
   constexpr size_t kTimestampBytes = 19;
   bool is_sound = true;
   const auto pair_at = [&](size_t at) {
-    is_sound &= is_digit(text[at]) && is_digit(text[at + 1]);
-    return ((text[at] - '0') * 10) + (text[at + 1] - '0');
+    const auto tens = static_cast<u8>(text[at] - '0');
+    const auto ones = static_cast<u8>(text[at + 1] - '0');
+    is_sound &= std::max(tens, ones) < 10;
+    return (tens * 10) + ones;
   };
   if (text.size() != kDateBytes && text.size() != kTimestampBytes) return false;
   if (text[4] != '-' || text[7] != '-') return false;
@@ -269,7 +276,7 @@ class MomentParser {
          !__builtin_add_overflow(value, nanos - (micros * kNanosPerMicro), &value);
 }
 
-[[gnu::noinline]] Kinds unusual_kind(std::string_view text, DateLayout* column) {
+[[gnu::noinline, gnu::flatten]] Kinds unusual_kind(std::string_view text, DateLayout* column) {
   Moment moment;
   DateLayout own;
   if (!MomentParser(text, column != nullptr ? &own : nullptr).parse(moment)) return 0;
@@ -277,13 +284,14 @@ class MomentParser {
   return with_orders(moment);
 }
 
-[[gnu::noinline]] bool read_unusual(std::string_view text, std::optional<DateOrder> order,
-                                    TypeId type, i64& value) {
+[[gnu::noinline, gnu::flatten]] bool read_unusual(std::string_view text,
+                                                  std::optional<DateOrder> order, TypeId type,
+                                                  i64& value) {
   Moment moment;
   if (!MomentParser(text, nullptr).parse(moment)) return false;
   if (!order && (moment.may_swap_month || (moment.kinds & kShortYear) != 0)) return false;
-  const std::optional<i64> day = day_in(moment, order.value_or(DateOrder::Dmy));
-  return day && to_value(*day, moment.nanos, type, value);
+  const std::optional<CivilDate> day = day_in(moment, order.value_or(DateOrder::Dmy));
+  return day && to_value(days_from_civil(*day), moment.nanos, type, value);
 }
 
 }  // namespace

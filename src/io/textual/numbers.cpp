@@ -138,17 +138,17 @@ Kinds number_kind(std::string_view text, bool has_thousands) {
     if (digits == 0) return 0;
     return padded ? kIdentifier : integer_kind(text.substr(first), first == 1);
   }
+  const size_t decimals = text.size() - end - 1;
+  const bool has_scale = text[end] == '.' && decimals != 0 && digits + decimals <= kMostDigits &&
+                         std::ranges::all_of(text.substr(end + 1), is_digit);
   // The library also reads nan(anything).
-  if (text.back() == ')' || !is_plain_real(text)) return respelled_kind(text, has_thousands);
+  if (!has_scale && (text.back() == ')' || !is_plain_real(text)))
+    return respelled_kind(text, has_thousands);
   if (padded) return kIdentifier;
   if (text[end] != '.') return kReal | kAnyScale;
-  const size_t decimals = text.size() - end - 1;
   if (has_thousands && decimals == kGroupDigits) {
     if (const Kinds kind = respelled_kind(text, true); (kind & kPointInDoubt) != 0) return kind;
   }
-  // An exponent has at most three digits and a sign.
-  const std::string_view tail = text.substr(text.size() - std::min<size_t>(decimals, 5));
-  const bool has_scale = digits + decimals <= kMostDigits && std::ranges::all_of(tail, is_digit);
   return kReal | kPointMark | (has_scale ? scale_kind(decimals) : kAnyScale);
 }
 

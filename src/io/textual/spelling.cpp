@@ -41,7 +41,6 @@ void Evidence::add_unusual(std::string_view text, Kinds kind) {
                              kOrderMatters | kShortYear | kNotDmy | kNotMdy;
   kinds |= kind;
   if ((kind & kUnclear) != 0 && example.empty()) example = text;
-  // A DOUBLE's shortest digits vary in their count, so such columns are spared the test.
   const bool may_be_decimal = text.size() > kSurelyHeldBytes && (kind & kReal) != 0 &&
                               has_one_scale(kinds) && (kinds & kLongFraction) == 0;
   if (may_be_decimal && !is_held_by_double(text)) kinds |= kLongFraction;

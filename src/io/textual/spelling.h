@@ -41,7 +41,9 @@ struct Evidence {
   std::string example;  // The first value that would have two readings if it stood alone.
 
   void add(std::string_view text, Kinds kind) {
-    if ((kind & ~kinds) != 0 || text.size() > kSurelyHeldBytes) add_unusual(text, kind);
+    // A DOUBLE's shortest digits vary in their count, so such columns are soon spared the test.
+    const bool may_be_decimal = text.size() > kSurelyHeldBytes && has_one_scale(kinds | kind);
+    if ((kind & ~kinds) != 0 || may_be_decimal) add_unusual(text, kind);
   }
   void merge(const Evidence& later);
 
