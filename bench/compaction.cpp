@@ -70,7 +70,7 @@ void print_compaction(const plan::SelectProgram& program, gpu::Gpu& gpu) {
 int main(int argc, char** argv) try {
   if (argc < 3) throw std::runtime_error("usage: compaction COLUMN BOUND...");
   const lab::SyntheticTable table = read_table(argv[1]);
-  gpu::Gpu gpu(gpu::find_adapters(Backend::Cuda).front(), std::nullopt);
+  gpu::Gpu gpu(gpu::choose_adapter(Backend::Cuda), std::nullopt);
   for (const char* bound : std::span(argv + 2, argv + argc)) {
     const auto program = table.program_of(fmt::format("select v from t where v < {}", bound));
     print_compaction(std::get<plan::SelectProgram>(program), gpu);

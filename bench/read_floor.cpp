@@ -46,7 +46,7 @@ if (total == 1u) {{ sink[0] = total; }})",
 }
 
 void print_floors(u32 rows) {
-  const gpu::Adapter adapter = gpu::find_adapters(Backend::Cuda).front();
+  const gpu::Adapter adapter = gpu::choose_adapter(Backend::Cuda);
   const auto device = adapter.open();
   fmt::println("{}", adapter.name);
   const auto data = device->allocate(u64{8} * rows);

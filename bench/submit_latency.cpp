@@ -44,7 +44,7 @@ int main() {
   for (const auto& [name, backend] : kBackendNames) {
     if (backend == Backend::Auto || backend == Backend::Cpu) continue;
     try {
-      const gpu::Adapter adapter = gpu::find_adapters(backend).front();
+      const gpu::Adapter adapter = gpu::choose_adapter(backend);
       if (adapter.kind == gpu::Adapter::Kind::Software)
         throw std::runtime_error("its only device is software");
       const auto device = adapter.open();

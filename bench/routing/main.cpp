@@ -21,7 +21,7 @@ std::vector<Backend> real_gpus() {
   std::vector<Backend> found;
   for (const Backend backend : {Backend::Cuda, Backend::WebGpu, Backend::OpenCl}) {
     try {
-      if (gpu::find_adapters(backend).front().kind != gpu::Adapter::Kind::Software)
+      if (gpu::choose_adapter(backend).kind != gpu::Adapter::Kind::Software)
         found.push_back(backend);
     } catch (const Error& error) {
       fmt::println(stderr, "{} is left out: {}", engine::name_of(backend), error.what());
@@ -90,7 +90,7 @@ void run(int cases, double most_rows, u64 seed) {
   const std::vector<Backend> gpus = real_gpus();
   if (gpus.empty()) throw std::runtime_error("there is no GPU to route to");
   const std::string gpu(engine::name_of(gpus.front()));
-  const gpu::Limits limits = gpu::find_adapters(gpus.front()).front().limits;
+  const gpu::Limits limits = gpu::choose_adapter(gpus.front()).limits;
   Workers workers(0);
   Race race(gpus);
   std::vector<Outcome> outcomes;

@@ -28,6 +28,7 @@ bool run_lab(const Arguments& arguments) {
   }
   const lab::Report report =
       lab::run_lab({.backend = arguments.options.backend,
+                    .device = arguments.options.device,
                     .threads = arguments.options.threads,
                     .quick = arguments.lab.quick,
                     .announce = [](const lab::DeviceReport& device, const std::string& title) {

@@ -10,15 +10,19 @@
 namespace sluice::engine {
 namespace {
 
-std::optional<route::MeasuredGpu> measure_gpu(Backend backend) {
-  if (backend == Backend::Cpu) return std::nullopt;
-  Devices devices(backend, {}, gpu::find_adapters);
+std::optional<route::MeasuredGpu> measure_gpu(const Options& options) {
+  if (options.backend == Backend::Cpu) return std::nullopt;
+  Devices devices(options, gpu::find_adapters);
+  if (options.backend == Backend::Auto) devices.require_named();
   try {
     devices.open();
   } catch (const Error&) {
-    if (backend != Backend::Auto) throw;
-    return std::nullopt;
+    if (options.backend != Backend::Auto) throw;
   }
+  for (const std::string& notice : devices.take_notices()) {
+    if (options.on_notice) options.on_notice(notice);
+  }
+  if (devices.opened() == nullptr) return std::nullopt;
   const OpenGpu& open = *devices.opened();
   return route::MeasuredGpu{open.backend, open.adapter.name, lab::measure_rates(open.adapter)};
 }
@@ -27,7 +31,7 @@ std::optional<route::MeasuredGpu> measure_gpu(Backend backend) {
 
 Result calibrate(const Options& options) {
   route::Profile profile = load_profile([](std::string_view) {}).value_or(route::Profile());
-  const std::optional<route::MeasuredGpu> gpu = measure_gpu(options.backend);
+  const std::optional<route::MeasuredGpu> gpu = measure_gpu(options);
   Workers workers(options.threads);
   profile.cpu = lab::measure_cpu_rates(workers);
 

@@ -71,6 +71,7 @@ class Tally {
 Dispatcher::Dispatcher(Mode mode, Router& router, Workers& workers, Company* company)
     : mode_(mode), router_(router), workers_(workers), company_(company) {
   if (forces_gpu()) router.devices().open();
+  if (router.backend() == Backend::Auto) router.devices().require_named();
   if (mode == Mode::Run || router.backend() != Backend::Auto) return;
   // The guards' verdicts are about the real device. The query itself would not wait for it.
   const Stopwatch watch;
@@ -121,6 +122,7 @@ Task<std::optional<Output>> Dispatcher::try_gpu(Route<Program>& route, Stage& st
     router_.warm_ups().interrupt();
     const u64 compiled = gpu.kernels_compiled();
     Output output = co_await run_job(*route.job, gpu, workers_);
+    router_.devices().note_success();
     report_.kernels_compiled += gpu.kernels_compiled() - compiled;
     if (gpu.kernels_compiled() != compiled) route.situation.gpu->compiled = false;
     co_return output;
@@ -129,10 +131,9 @@ Task<std::optional<Output>> Dispatcher::try_gpu(Route<Program>& route, Stage& st
     refusals.push_back(refusal);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::Backend) throw;
-    router_.devices().close();
+    router_.note_failure(error, forces_gpu() ? "" : "the query runs again on the CPU");
     if (forces_gpu()) throw;
     stage.reasons.push_back(fmt::format("The failure: {}.", error.what()));
-    router_.notify(fmt::format("{}; the query runs again on the CPU", error.what()));
   }
   router_.fall_back(route);
   co_return std::nullopt;

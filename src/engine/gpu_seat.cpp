@@ -46,6 +46,7 @@ Task<Done> try_kernel(const gpu::SharedStrategy& shared, Seats seats, Router& ro
   }
   std::vector<plan::GroupParts> groups = co_await gpu::run(job, gpu);
   const double ms = watch.ms();
+  router.devices().note_success();
   for (size_t index = 0; index < groups.size(); ++index) {
     GpuSeat& seat = seat_of(shared.members[index], seats);
     seat.end_wait(GpuSeat::Share{std::move(groups[index]), static_cast<u32>(groups.size()),
@@ -69,8 +70,7 @@ Task<Done> scan_segment(Seats seats, Router& router) {
   } catch (const plan::Refusal&) {  // NOLINT(bugprone-empty-catch): each may still fit alone.
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::Backend) throw;
-    router.devices().close();
-    router.notify(fmt::format("{}; the queries of a shared scan run again, apart", error.what()));
+    router.note_failure(error, "the queries of a shared scan run again, apart");
   }
   co_return Done{};
 }

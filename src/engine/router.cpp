@@ -77,10 +77,31 @@ Router::Router(Options options, Workers& workers, const Host& host)
       profile_(host.load_profile
                    ? host.load_profile([this](std::string_view notice) { notify(notice); })
                    : std::nullopt),
-      devices_(backend_, options.memory_limit, host.find_adapters) {}
+      devices_(options, host.find_adapters) {}
 
 void Router::notify(std::string_view notice) const {
   if (on_notice_) on_notice_(notice);
+}
+
+// A warm-up's thread may not call `on_notice`, so what it finds waits for a statement.
+void Router::pass_on_notices() {
+  for (const std::string& notice : devices_.take_notices()) notify(notice);
+}
+
+void Router::note_failure(const Error& error, std::string_view consequence) {
+  devices_.note_failure(error, consequence);
+  pass_on_notices();
+}
+
+void Router::end_statement() {
+  warm_ups_.end_statement();
+  pass_on_notices();
+}
+
+void Router::switch_to(Backend backend) {
+  warm_ups_.interrupt();
+  backend_ = backend;
+  devices_.switch_to(backend);
 }
 
 bool Router::look_for_gpu() try {

@@ -70,7 +70,11 @@ class Router {
   // Returns whether there is a GPU. Waits for any search.
   bool look_for_gpu();
   void notify(std::string_view notice) const;
-  void end_statement() { warm_ups_.end_statement(); }
+  // Closes a GPU that failed under a query. The notice, if there is one, ends in `consequence`.
+  void note_failure(const Error& error, std::string_view consequence);
+  void end_statement();
+  // Only between statements, and only for a host that takes the steps of warm-ups itself.
+  void switch_to(Backend backend);
 
  private:
   template <typename Program>
@@ -82,6 +86,7 @@ class Router {
   void write_job(const Program& program, const ScanFacts& facts, Route<Program>& route) const;
   [[nodiscard]] route::Decision decide(const route::Situation& situation) const;
   [[nodiscard]] route::Rates rates_for(const OpenGpu* open) const;
+  void pass_on_notices();
   void check_profile_against(const OpenGpu& open);
 
   const Host& host_;

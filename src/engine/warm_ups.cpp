@@ -136,7 +136,7 @@ bool WarmUps::measure_and_open(const Request& request) try {
   return false;
 }
 
-// A failure here is left for a query to meet, and to report.
+// A failure here costs no query anything, so it makes a notice only if the device is given up.
 WarmUps::Step WarmUps::step(Request& request) try {
   constexpr int kMostStarts = 64;
   OpenGpu* const open = devices_.opened();
@@ -147,10 +147,15 @@ WarmUps::Step WarmUps::step(Request& request) try {
   const bool progressed = driver_->step();
   if (!driver_->done()) return progressed ? Step::Progressed : Step::Waits;
   driver_->take();
+  devices_.note_success();
   interrupt();
   return Step::Ended;
 } catch (const plan::Refusal&) {
   interrupt();
+  return Step::Ended;
+} catch (const Error& error) {
+  driver_.reset();
+  error.kind() == ErrorKind::Backend ? devices_.note_failure(error) : devices_.close();
   return Step::Ended;
 } catch (const std::exception&) {
   driver_.reset();

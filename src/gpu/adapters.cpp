@@ -1,10 +1,12 @@
 #include "gpu/adapters.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "base/error.h"
 #include "gpu/cuda/cuda.h"
@@ -56,14 +58,53 @@ std::string_view name_of(Backend backend) {
 std::vector<Adapter> find_adapters(Backend backend) {
   std::vector<Adapter> adapters = start_drivers(backend);
   if (adapters.empty()) fail(ErrorKind::Backend, "no driver offers a device");
-  if (std::ranges::all_of(adapters, is_too_small))
-    fail(ErrorKind::Backend, "the limits are too low on {}", describe(adapters.front()));
-  std::erase_if(adapters, is_too_small);
+  for (Adapter& adapter : adapters) {
+    if (adapter.problem.empty() && is_too_small(adapter))
+      adapter.problem = "its limits are below WebGPU's defaults, which Sluice needs";
+  }
   std::ranges::stable_sort(adapters, {}, &Adapter::kind);
   return adapters;
 }
 
+bool is_named(std::string_view device, size_t number, const Adapter& adapter) {
+  if (device.empty()) return true;
+  // More digits are a model, such as 4090.
+  if (device.size() <= 2 && device.find_first_not_of("0123456789") == std::string_view::npos)
+    return std::stoul(std::string(device)) == number;
+  const auto folded = [](char c) { return std::tolower(static_cast<unsigned char>(c)); };
+  return !std::ranges::search(adapter.name, device, {}, folded, folded).empty();
+}
+
+Adapter choose_adapter(Backend backend, std::string_view device) {
+  const std::vector<Adapter> adapters = find_adapters(backend);
+  for (size_t number = 0; number < adapters.size(); ++number) {
+    if (adapters[number].problem.empty() && is_named(device, number, adapters[number]))
+      return adapters[number];
+  }
+  fail(ErrorKind::Backend, "{}", why_none_of(adapters, device));
+}
+
+std::string why_none_of(std::span<const Adapter> adapters, std::string_view device) {
+  std::vector<std::string> problems;
+  for (size_t number = 0; number < adapters.size(); ++number) {
+    if (is_named(device, number, adapters[number])) problems.push_back(describe(adapters[number]));
+  }
+  if (!problems.empty()) return fmt::format("{}", fmt::join(problems, "; "));
+  return fmt::format("no device matches '{}'; there is {}", device, numbered_names(adapters));
+}
+
+std::string numbered_names(std::span<const Adapter> adapters) {
+  std::vector<std::string> names;
+  for (const Adapter& adapter : adapters) {
+    names.push_back(fmt::format("{}: {}{}", names.size(), adapter.name,
+                                adapter.kind == Adapter::Kind::Software ? " (software)" : ""));
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
 std::string describe(const Adapter& adapter) {
+  if (!adapter.problem.empty())
+    return fmt::format("{} cannot be used: {}", adapter.name, adapter.problem);
   constexpr std::array kKinds = {"discrete GPU", "integrated GPU",
                                  "software, used only when forced"};
   const Limits& limits = adapter.limits;

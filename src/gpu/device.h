@@ -10,6 +10,7 @@
 
 #include "base/workers.h"
 #include "gpu/dialect.h"
+#include "sluice/error.h"
 
 namespace sluice::gpu {
 
@@ -82,6 +83,11 @@ class Device {
                                                 Workers* copiers = nullptr);
 };
 
+// Unlike other failures, this says nothing against the device.
+struct DeviceFull : Error {
+  explicit DeviceFull(const std::string& message) : Error(ErrorKind::Backend, message) {}
+};
+
 // A device that an API has found, before it is opened.
 struct Adapter {
   enum class Kind : u8 { Discrete, Integrated, Software };  // The likely fastest first.
@@ -90,6 +96,7 @@ struct Adapter {
   Kind kind = Kind::Discrete;
   Limits limits;
   std::function<std::unique_ptr<Device>()> open;
+  std::string problem;  // Why it must not be opened, if that is known.
 };
 
 }  // namespace sluice::gpu

@@ -75,6 +75,7 @@ void Gpu::reserve(Scratch scratch, u64 words) {
 void Gpu::reserve_zeros(Scratch scratch, u64 words) {
   reserve(scratch, words);
   device_->clear(*space(scratch).buffer, 4 * words);
+  if (scratch == Scratch::Table) receipt_ = 0;
 }
 
 void Gpu::copy(Scratch to, Scratch from, u64 words) {
@@ -138,6 +139,8 @@ void Gpu::overwrite_sets(u64 words, const text::DocumentSetPtr& start) {
 }
 
 std::vector<DeviceBuffer*> Gpu::buffers_for(const KernelCall& call) {
+  // A search needs the table only for the receipt, and adds to whatever that holds.
+  if (!space(Scratch::Table).buffer) reserve_zeros(Scratch::Table, kHeaderWords);
   write_constants(call.constants);
   write_sets(call.sets);
   std::vector<DeviceBuffer*> buffers;
@@ -145,6 +148,17 @@ std::vector<DeviceBuffer*> Gpu::buffers_for(const KernelCall& call) {
   for (const std::optional<Scratch> scratch : call.scratch)
     buffers.push_back(scratch ? space(*scratch).buffer.get() : nullptr);
   return buffers;
+}
+
+// Tickets are odd, so no number of missing workgroups adds up to nothing. They are scattered, so
+// what an earlier query left does not pass for this one's receipt.
+void Gpu::queue(Kernel& kernel, u32 workgroups, std::span<DeviceBuffer* const> buffers,
+                std::span<u32> parameters) {
+  constexpr u32 kScatter = 0x9e3779b5;
+  ticket_ *= kScatter;
+  parameters.back() = ticket_;
+  device_->launch(kernel, {workgroups, buffers, parameters});
+  receipt_ += workgroups * ticket_;
 }
 
 Task<Done> Gpu::launch(const KernelCall& call, const Parcel* parcel) {
@@ -158,8 +172,8 @@ Task<Done> Gpu::launch(const KernelCall& call, const Parcel* parcel) {
     contents = co_await residency_.parcel(*parcel);
     std::ranges::replace(buffers, nullptr, contents.get());
   }
-  device_->launch(*cached.kernel,
-                  {workgroups_for(call, *cached.kernel, call.items), buffers, call.parameters});
+  std::vector<u32> parameters = call.parameters;
+  queue(*cached.kernel, workgroups_for(call, *cached.kernel, call.items), buffers, parameters);
   co_return Done{};
 }
 
@@ -173,8 +187,8 @@ Task<Done> Gpu::launch_slices(const KernelCall& call, CachedKernel& cached,
     const Feed::Slice slice =
         co_await feed.next(cached.pace.row_groups() - queued, buffers, parameters);
     if (queued == 0) start = Clock::now();
-    device_->launch(*cached.kernel,
-                    {workgroups_for(call, *cached.kernel, slice.row_groups), buffers, parameters});
+    queue(*cached.kernel, workgroups_for(call, *cached.kernel, slice.row_groups), buffers,
+          parameters);
     queued += slice.row_groups;
     // An API holds a copy of what is streamed until it has run.
     if (feed.done() || (queued < cached.pace.row_groups() && !slice.streamed)) continue;
@@ -186,6 +200,13 @@ Task<Done> Gpu::launch_slices(const KernelCall& call, CachedKernel& cached,
 }
 
 Task<Done> Gpu::read(std::vector<Read> reads, Workers* copiers) {
+  // Most reads start with the header, and so need no copy of their own for the receipt.
+  std::array<u32, kHeaderWords> header{};
+  const auto has_header = [](const Read& read) {
+    return read.from == Scratch::Table && read.first_word == 0 && read.to.size() >= kHeaderWords;
+  };
+  if (!reads.empty() && !has_header(reads.front()))
+    reads.insert(reads.begin(), {Scratch::Table, 0, header});
   std::vector<Readback> readbacks;
   readbacks.reserve(reads.size());
   for (const Read& read : reads) {
@@ -194,6 +215,8 @@ Task<Done> Gpu::read(std::vector<Read> reads, Workers* copiers) {
   }
   const std::unique_ptr<Pending> done = device_->submit(std::move(readbacks), copiers);
   co_await Until{*done};
+  if (!reads.empty() && reads.front().to[kReceiptWord] != receipt_)
+    fail(ErrorKind::Backend, "the GPU's driver skipped a kernel without reporting an error");
   co_return Done{};
 }
 

@@ -59,7 +59,8 @@ class Gpu {
     u64 first_word;
     std::span<u32> to;
   };
-  // Ends when every launch so far has, and these words have arrived.
+  // Ends when every launch so far has, and these words have arrived. A driver may drop a launch
+  // and report nothing, so with any words comes the receipt, and a wrong one fails the device.
   Task<Done> read(std::vector<Read> reads, Workers* copiers = nullptr);
 
   // Frees the columns of tables that are gone, and scratch memory that earlier large queries left.
@@ -85,6 +86,8 @@ class Gpu {
   void write_sets(std::span<const text::DocumentSetPtr> sets);
   // Returns what a launch binds, without its columns or its parcel.
   [[nodiscard]] std::vector<DeviceBuffer*> buffers_for(const KernelCall& call);
+  void queue(Kernel& kernel, u32 workgroups, std::span<DeviceBuffer* const> buffers,
+             std::span<u32> parameters);
   Task<Done> launch_slices(const KernelCall& call, CachedKernel& cached,
                            std::span<DeviceBuffer*> buffers);
 
@@ -93,6 +96,8 @@ class Gpu {
   Residency residency_;
   std::list<CachedKernel> kernels_;  // Most recently used first.
   u64 kernels_compiled_ = 0;
+  u32 ticket_ = 1;   // Of the last launch.
+  u32 receipt_ = 0;  // What `kReceiptWord` holds once every launch so far has run.
   std::array<Space, 6> scratch_;
   std::vector<u32> constants_;  // What `Scratch::Constants` holds, if it has a buffer.
   std::vector<std::weak_ptr<const text::DocumentSet>> sets_;  // Likewise.

@@ -12,7 +12,7 @@ namespace {
 constexpr u64 kWriteBytes = u64{4} << 20;
 
 [[noreturn]] void fail_for_memory(u64 bytes) {
-  fail(ErrorKind::Backend, "the device has no room for a buffer of {} bytes", bytes);
+  throw DeviceFull(fmt::format("the device has no room for a buffer of {} bytes", bytes));
 }
 
 bool reads_any(const plan::Scan& scan, u32 first_group, u32 groups) {

@@ -3,20 +3,33 @@
 #include <dlfcn.h>
 
 #include <cstdlib>
-#include <vector>
+#include <string_view>
 
 #include "base/error.h"
 
 namespace sluice::gpu {
 
+std::vector<std::string> SharedLibrary::files(const char* variable,
+                                              std::initializer_list<const char*> names) {
+  const char* const chosen = std::getenv(variable);
+  if (chosen == nullptr) return {names.begin(), names.end()};
+  std::vector<std::string> listed(1);
+  for (const char c : std::string_view(chosen)) {
+    if (c == ':') {
+      listed.emplace_back();
+    } else {
+      listed.back() += c;
+    }
+  }
+  return listed;
+}
+
 SharedLibrary::SharedLibrary(std::string what, const char* variable,
-                             std::initializer_list<const char*> names)
+                             const std::vector<std::string>& candidates)
     : what_(std::move(what)) {
-  std::vector<const char*> candidates = names;
-  if (const char* const chosen = std::getenv(variable)) candidates = {chosen};
   std::string first_error;
-  for (const char* const name : candidates) {
-    handle_ = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+  for (const std::string& name : candidates) {
+    handle_ = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
     if (handle_ != nullptr) return;
     const char* const error = dlerror();
     if (first_error.empty()) first_error = error != nullptr ? error : name;

@@ -2,15 +2,21 @@
 
 #include <initializer_list>
 #include <string>
+#include <vector>
 
 namespace sluice::gpu {
 
 // A library loaded at run time, so that one binary runs with or without it. It is never unloaded.
 class SharedLibrary {
  public:
-  // Loads the file that the environment variable names if it is set, else the first of `names`
-  // that loads. Throws `ErrorKind::Backend` if none does.
-  SharedLibrary(std::string what, const char* variable, std::initializer_list<const char*> names);
+  // Those that the environment variable lists, with colons between, if it is set. Else `names`.
+  [[nodiscard]] static std::vector<std::string> files(const char* variable,
+                                                      std::initializer_list<const char*> names);
+
+  // Each loads the first of the files that loads, and throws `ErrorKind::Backend` if none does.
+  SharedLibrary(std::string what, const char* variable, std::initializer_list<const char*> names)
+      : SharedLibrary(std::move(what), variable, files(variable, names)) {}
+  SharedLibrary(std::string what, const char* variable, const std::vector<std::string>& candidates);
 
   struct Symbol {
     void* address;

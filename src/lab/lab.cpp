@@ -37,10 +37,12 @@ void run_experiments(const Bench& bench, const Effort& effort, const Announce& a
 }
 
 // Without one, the report says why.
-std::optional<gpu::Adapter> choose_adapter(Backend backend, bool forced, Report& report) {
+std::optional<gpu::Adapter> adapter_to_measure(Backend backend, const Request& request,
+                                               Report& report) {
+  const bool forced = request.backend != Backend::Auto;
   const std::string name(gpu::name_of(backend));
   try {
-    gpu::Adapter adapter = gpu::find_adapters(backend).front();
+    gpu::Adapter adapter = gpu::choose_adapter(backend, request.device);
     if (forced || adapter.kind != gpu::Adapter::Kind::Software) return adapter;
     report.absent.push_back(
         {name, fmt::format("{} is software; --backend {} measures it anyway", adapter.name, name)});
@@ -81,8 +83,14 @@ Report run_lab(const Request& request) {
   Report report{.quick = request.quick};
   for (const Backend backend : {Backend::Cuda, Backend::WebGpu, Backend::OpenCl}) {
     if (forced && backend != request.backend) continue;
-    if (const std::optional<gpu::Adapter> adapter = choose_adapter(backend, forced, report))
+    if (const std::optional<gpu::Adapter> adapter = adapter_to_measure(backend, request, report))
       report.devices.push_back(measure_gpu(backend, *adapter, effort, request.announce));
+  }
+  if (!forced && !request.device.empty() && report.devices.empty()) {
+    std::string reasons;
+    for (const auto& [backend, why] : report.absent)
+      reasons += fmt::format("\n{}: {}", backend, why);
+    fail(ErrorKind::Backend, "no GPU matches the device '{}'{}", request.device, reasons);
   }
   if (!forced || request.backend == Backend::Cpu)
     report.devices.push_back(measure_cpu(request.threads, effort, request.announce));

@@ -21,6 +21,7 @@ using Announce = std::function<void(const DeviceReport& device, const std::strin
 
 struct Request {
   Backend backend = Backend::Auto;  // `Auto` is the CPU, and every API that has a real GPU.
+  std::string device;               // As in `Options`.
   unsigned threads = 0;             // 0 uses every core.
   bool quick = false;
   Announce announce;

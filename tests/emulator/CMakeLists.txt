@@ -1,3 +1,12 @@
+# wgpu-native with faults. What it does not define is found in the real library.
+find_library(SLUICE_WGPU wgpu_native)
+if(SLUICE_WGPU AND SLUICE_WEBGPU_INCLUDE)
+  add_library(faulty_wgpu MODULE faulty_wgpu.cpp)
+  set_target_properties(faulty_wgpu PROPERTIES CXX_VISIBILITY_PRESET default)
+  target_include_directories(faulty_wgpu SYSTEM PRIVATE ${SLUICE_WEBGPU_INCLUDE})
+  target_link_libraries(faulty_wgpu PRIVATE -Wl,--no-as-needed ${SLUICE_WGPU} ${CMAKE_DL_LIBS})
+endif()
+
 # An emulated CUDA driver, so that machines without a GPU run the real generated kernels.
 find_file(SLUICE_NVRTC NAMES libnvrtc.so.13 libnvrtc.so.12 PATH_SUFFIXES lib lib64)
 if(NOT SLUICE_NVRTC)

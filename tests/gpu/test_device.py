@@ -171,7 +171,7 @@ def test_a_failing_device_costs_no_answer(emulator, monkeypatch):
         run_until_on_a_gpu(auto, GROUPED)
         with monkeypatch.context() as fault, warnings.catch_warnings(record=True) as notices:
             warnings.simplefilter("always")
-            fault.setenv("SLUICE_EMULATOR_FAULT", "1")
+            fault.setenv("SLUICE_EMULATOR_FAULT", "fail")
             assert auto.check(GROUPED).backend == "cpu"
             with pytest.raises(sluice.BackendError, match="CUDA failed while running a kernel"):
                 forced.db.sql(GROUPED)

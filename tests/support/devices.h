@@ -26,7 +26,7 @@ class DeviceTest : public testing::TestWithParam<Backend> {
     if (GetParam() != Backend::Cuda) GTEST_SKIP() << "TSan cannot follow this API's driver";
 #endif
     try {
-      adapter = gpu::find_adapters(GetParam()).front();
+      adapter = gpu::choose_adapter(GetParam());
     } catch (const Error& error) {
       GTEST_SKIP() << error.what();
     }

@@ -12,6 +12,8 @@ struct Usage {
   u64 peak = 0;
   u64 largest_buffer = 0;
   u64 written = 0;
+  u64 launches = 0;
+  u64 dropped_launch = 0;  // Counting from 1, this one is skipped silently.
 };
 
 // Passes everything on to another device, counting bytes, and is full past a capacity.
@@ -38,6 +40,7 @@ class WatchedDevice final : public Device {
   }
   void clear(DeviceBuffer& buffer, u64 bytes) override { inner_->clear(inner_of(buffer), bytes); }
   void launch(Kernel& kernel, const Launch& launch) override {
+    if (++usage_.launches == usage_.dropped_launch) return;
     std::vector<DeviceBuffer*> buffers;
     for (const DeviceBuffer* buffer : launch.buffers) buffers.push_back(&inner_of(*buffer));
     inner_->launch(kernel, {launch.workgroups, buffers, launch.parameters});

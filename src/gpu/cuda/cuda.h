@@ -7,7 +7,7 @@
 
 namespace sluice::gpu::cuda {
 
-// Throws `ErrorKind::Backend` without a driver or a compiler.
+// Throws `ErrorKind::Backend` without a driver. A card that no compiler suits has a `problem`.
 [[nodiscard]] std::vector<Adapter> find_adapters();
 
 // A kernel as CUDA C++. Its entry point is `sluice_kernel`.

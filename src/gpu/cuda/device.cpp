@@ -2,24 +2,39 @@
 #include <array>
 
 #include "gpu/background_build.h"
+#include "gpu/cuda/compiler.h"
 #include "gpu/cuda/cuda.h"
 #include "gpu/cuda/driver.h"
 
 namespace sluice::gpu::cuda {
 namespace {
 
-struct Libraries {
-  Driver driver;
-  Compiler compiler;
+// Makes a context the thread's own while it lives. The caller may be using another, as PyTorch
+// does for each device, and gets that back.
+class Entered {
+ public:
+  Entered(const Driver& driver, Handle context) : driver_(driver), context_(context) {
+    driver.get_context(&callers_);
+    if (callers_ != context_) driver.set_context(context_);
+  }
+  Entered(const Entered&) = delete;
+  Entered& operator=(const Entered&) = delete;
+  ~Entered() {
+    if (callers_ != context_) driver_.set_context(callers_);
+  }
+
+  const Driver* operator->() const { return &driver_; }
+
+ private:
+  const Driver& driver_;
+  Handle context_;
+  Handle callers_ = nullptr;
 };
 
 // One of the process's devices, with its context once that is open.
 struct Context {
   // Any thread may be the caller.
-  [[nodiscard]] const Driver& enter() const {
-    driver.set_context(handle);
-    return driver;
-  }
+  [[nodiscard]] Entered enter() const { return {driver, handle}; }
   [[nodiscard]] u32 attribute(DeviceAttribute which) const {
     int value = 0;
     driver.check(driver.device_attribute(&value, which, device), "reading the device's limits");
@@ -30,7 +45,7 @@ struct Context {
   }
 
   const Driver& driver;
-  const Compiler& compiler;
+  const Compiler* compiler = nullptr;
   int device = 0;
   Handle handle = nullptr;
 };
@@ -40,8 +55,9 @@ class CudaBuffer final : public DeviceBuffer {
   CudaBuffer(const Context& context, Handle stream, Address address)
       : context_(context), stream_(stream), address_(address) {}
   ~CudaBuffer() override {
-    context_.enter().await_stream(stream_);
-    context_.driver.release(address_);
+    const Entered driver = context_.enter();
+    driver->await_stream(stream_);
+    driver->release(address_);
   }
 
   static Address address_of(const DeviceBuffer& buffer) {
@@ -58,7 +74,7 @@ class CudaKernel final : public BackgroundBuild<std::vector<char>> {
  public:
   CudaKernel(const Context& context, Handle stream, const KernelSource& source)
       : BackgroundBuild([&context, text = translate(source), capability = context.capability()] {
-          return context.compiler.compile(text, capability);
+          return context.compiler->compile(text, capability);
         }),
         context_(context),
         stream_(stream),
@@ -66,8 +82,9 @@ class CudaKernel final : public BackgroundBuild<std::vector<char>> {
         shared_bytes_(4 * source.workgroup_words()) {}
   ~CudaKernel() override {
     if (module_ == nullptr) return;
-    context_.enter().await_stream(stream_);
-    context_.driver.unload_module(module_);
+    const Entered driver = context_.enter();
+    driver->await_stream(stream_);
+    driver->unload_module(module_);
   }
 
   bool poll() override {
@@ -79,15 +96,16 @@ class CudaKernel final : public BackgroundBuild<std::vector<char>> {
   [[nodiscard]] u32 resident_workgroups() const override { return resident_; }
 
   void launch(u32 workgroups, void** arguments) const {
-    context_.driver.check(context_.enter().launch(function_, workgroups, 1, 1, threads_, 1, 1,
-                                                  shared_bytes_, stream_, arguments, nullptr),
+    context_.driver.check(context_.enter()->launch(function_, workgroups, 1, 1, threads_, 1, 1,
+                                                   shared_bytes_, stream_, arguments, nullptr),
                           "launching a kernel");
   }
 
  private:
   void load() {
     constexpr int kMostDynamicSharedBytes = 8;
-    const Driver& driver = context_.enter();
+    const Entered entered = context_.enter();
+    const Driver& driver = context_.driver;
     const auto check = [&](Status status) { driver.check(status, "loading a kernel"); };
     if (module_ == nullptr) check(driver.load_module(&module_, built().data()));
     check(driver.get_function(&function_, module_, "sluice_kernel"));
@@ -116,19 +134,20 @@ class CudaDevice final : public Device {
     const Driver& driver = context.driver;
     const auto check = [&](Status status) { driver.check(status, "opening the device"); };
     check(driver.retain_context(&context_.handle, context.device));
-    check(context_.enter().create_stream(&stream_, kNonBlocking));
+    const Entered entered = context_.enter();
+    check(driver.create_stream(&stream_, kNonBlocking));
     check(driver.allocate_pinned(&staging_, kStagingBytes));
   }
   ~CudaDevice() override {
-    const Driver& driver = context_.enter();
-    driver.await_stream(stream_);
-    driver.release_pinned(staging_);
-    driver.destroy_stream(stream_);
+    const Entered driver = context_.enter();
+    driver->await_stream(stream_);
+    driver->release_pinned(staging_);
+    driver->destroy_stream(stream_);
   }
 
   std::unique_ptr<DeviceBuffer> allocate(u64 bytes) override {
     Address address = 0;
-    const Status status = context_.enter().allocate(&address, static_cast<size_t>(bytes));
+    const Status status = context_.enter()->allocate(&address, static_cast<size_t>(bytes));
     if (status == kOutOfMemory) return nullptr;
     context_.driver.check(status, "allocating device memory");
     return std::make_unique<CudaBuffer>(context_, stream_, address);
@@ -140,19 +159,19 @@ class CudaDevice final : public Device {
   // The driver has copied pageable memory by the time that it returns.
   void write(DeviceBuffer& to, u64 offset, std::span<const std::byte> bytes) override {
     const Address address = CudaBuffer::address_of(to) + offset;
-    context_.driver.check(context_.enter().copy_in(address, bytes.data(), bytes.size(), stream_),
+    context_.driver.check(context_.enter()->copy_in(address, bytes.data(), bytes.size(), stream_),
                           "uploading");
   }
   void copy(DeviceBuffer& to, u64 offset, const Extent& from) override {
-    context_.driver.check(context_.enter().copy(CudaBuffer::address_of(to) + offset,
-                                                CudaBuffer::address_of(*from.buffer) + from.offset,
-                                                static_cast<size_t>(from.bytes), stream_),
+    context_.driver.check(context_.enter()->copy(CudaBuffer::address_of(to) + offset,
+                                                 CudaBuffer::address_of(*from.buffer) + from.offset,
+                                                 static_cast<size_t>(from.bytes), stream_),
                           "copying");
   }
   void clear(DeviceBuffer& buffer, u64 bytes) override {
     const Address address = CudaBuffer::address_of(buffer);
     context_.driver.check(
-        context_.enter().fill(address, 0, static_cast<size_t>(bytes / 4), stream_),
+        context_.enter()->fill(address, 0, static_cast<size_t>(bytes / 4), stream_),
         "clearing memory");
   }
   void launch(Kernel& kernel, const Launch& launch) override {
@@ -171,14 +190,14 @@ class CudaDevice final : public Device {
     for (const auto& [buffer, offset, bytes] : reads) {
       const Address from = CudaBuffer::address_of(*buffer) + offset;
       context_.driver.check(
-          context_.enter().copy_out(to, from, static_cast<size_t>(bytes), stream_),
+          context_.enter()->copy_out(to, from, static_cast<size_t>(bytes), stream_),
           "reading results");
       to += bytes;
     }
     status_ = kNotReady;
   }
   bool is_done() noexcept override {
-    if (status_ == kNotReady) status_ = context_.enter().query_stream(stream_);
+    if (status_ == kNotReady) status_ = context_.enter()->query_stream(stream_);
     return status_ != kNotReady;
   }
   const std::byte* receive() override {
@@ -193,12 +212,20 @@ class CudaDevice final : public Device {
   Status status_ = 0;
 };
 
-Adapter adapter_for(const Context& context) {
+Adapter adapter_for(Context context) {
   const Driver& driver = context.driver;
   std::array<char, 256> name{};
   size_t memory = 0;
   driver.check(driver.device_name(name.data(), name.size(), context.device), "naming the device");
   driver.check(driver.device_memory(&memory, context.device), "reading the device's limits");
+  int version = 0;
+  driver.check(driver.version(&version), "reading the driver's version");
+  std::string problem;
+  try {
+    context.compiler = &Compiler::suiting(context.capability(), version);
+  } catch (const Error& error) {
+    problem = error.what();
+  }
   return {name.data(),
           context.attribute(kIntegrated) != 0 ? Adapter::Kind::Integrated : Adapter::Kind::Discrete,
           {.compute_units = context.attribute(kMultiprocessors),
@@ -211,20 +238,28 @@ Adapter adapter_for(const Context& context) {
            .wide_atomics = true,
            .subgroups = context.capability() >= 80,
            .match_any = context.capability() >= 70},
-          [context] { return std::make_unique<CudaDevice>(context); }};
+          [context] { return std::make_unique<CudaDevice>(context); },
+          problem};
 }
 
 }  // namespace
 
 std::vector<Adapter> find_adapters() {
-  static const Libraries kLibraries;
-  const Driver& driver = kLibraries.driver;
-  driver.check(driver.init(0), "starting");
+  static const Driver kDriver;
+  const Driver& driver = kDriver;
+  const Status started = driver.init(0);
+  try {
+    driver.check(started, "starting");
+  } catch (const Error& error) {
+    if (started == kNoDevice || started == kStubLibrary) throw;
+    // As after an upgrade of the driver without a restart.
+    return {{.name = "NVIDIA's driver", .problem = error.what()}};
+  }
   int count = 0;
   driver.check(driver.count_devices(&count), "looking for a device");
   std::vector<Adapter> adapters;
   for (int index = 0; index < count; ++index) {
-    Context context{driver, kLibraries.compiler};
+    Context context{driver};
     driver.check(driver.get_device(&context.device, index), "looking for a device");
     adapters.push_back(adapter_for(context));
   }

@@ -1,9 +1,6 @@
-// The few functions of NVIDIA's driver and compiler that Sluice calls. Declaring them here lets
-// it build where there is no CUDA toolkit.
+// The few functions of NVIDIA's driver that Sluice calls. Declaring them here lets it build
+// where there is no CUDA toolkit.
 #pragma once
-
-#include <string>
-#include <vector>
 
 #include "base/integers.h"
 #include "gpu/shared_library.h"
@@ -15,6 +12,8 @@ using Handle = void*;
 using Address = u64;
 
 inline constexpr Status kOutOfMemory = 2;
+inline constexpr Status kStubLibrary = 34;
+inline constexpr Status kNoDevice = 100;
 inline constexpr Status kNotReady = 600;
 
 enum DeviceAttribute : u8 {
@@ -30,6 +29,7 @@ struct Driver {
   SharedLibrary library{"the NVIDIA driver", "SLUICE_CUDA_LIBRARY", {"libcuda.so.1"}};
 
   Status (*init)(unsigned) = library["cuInit"];
+  Status (*version)(int*) = library["cuDriverGetVersion"];
   Status (*error_string)(Status, const char**) = library["cuGetErrorString"];
   Status (*count_devices)(int*) = library["cuDeviceGetCount"];
   Status (*get_device)(int*, int) = library["cuDeviceGet"];
@@ -37,6 +37,7 @@ struct Driver {
   Status (*device_attribute)(int*, int, int) = library["cuDeviceGetAttribute"];
   Status (*device_memory)(size_t*, int) = library["cuDeviceTotalMem_v2"];
   Status (*retain_context)(Handle*, int) = library["cuDevicePrimaryCtxRetain"];
+  Status (*get_context)(Handle*) = library["cuCtxGetCurrent"];
   Status (*set_context)(Handle) = library["cuCtxSetCurrent"];
   Status (*create_stream)(Handle*, unsigned) = library["cuStreamCreate"];
   Status (*destroy_stream)(Handle) = library["cuStreamDestroy_v2"];
@@ -61,24 +62,6 @@ struct Driver {
 
   // Throws `ErrorKind::Backend` unless the status is success.
   void check(Status status, const char* doing) const;
-};
-
-struct Compiler {
-  SharedLibrary library{"NVRTC, the CUDA run-time compiler,",
-                        "SLUICE_NVRTC_LIBRARY",
-                        {"libnvrtc.so.13", "libnvrtc.so.12", "/usr/local/cuda/lib64/libnvrtc.so"}};
-
-  Status (*create)(Handle*, const char*, const char*, int, const char* const*,
-                   const char* const*) = library["nvrtcCreateProgram"];
-  Status (*destroy)(Handle*) = library["nvrtcDestroyProgram"];
-  Status (*build)(Handle, int, const char* const*) = library["nvrtcCompileProgram"];
-  Status (*log_size)(Handle, size_t*) = library["nvrtcGetProgramLogSize"];
-  Status (*log)(Handle, char*) = library["nvrtcGetProgramLog"];
-  Status (*binary_size)(Handle, size_t*) = library["nvrtcGetCUBINSize"];
-  Status (*binary)(Handle, char*) = library["nvrtcGetCUBIN"];
-
-  // Machine code for a compute capability such as 90. Callable from any thread.
-  [[nodiscard]] std::vector<char> compile(const std::string& source, int capability) const;
 };
 
 }  // namespace sluice::gpu::cuda

@@ -160,6 +160,8 @@ void KernelWriter::add_workgroup_array(std::string name, u32 words) {
 }
 
 KernelCall KernelWriter::finish(u32 items) && {
+  if (std::ranges::find(call_.scratch, Scratch::Table) == call_.scratch.end())
+    bind("table", Scratch::Table, Binding::Access::Atomic);
   bind("constants", Scratch::Constants, Binding::Access::Read);
   if (staged_words_ != 0) {
     // The whole allowance, so that a table's size does not change the kernel.
@@ -171,6 +173,7 @@ KernelCall KernelWriter::finish(u32 items) && {
     line("barrier();");
     call_.source.body += body;
   }
+  line("if (local_index == 0u) {{ atomic_add(table[{}u], {}); }}", kReceiptWord, parameter(0));
   call_.source.parameter_count = call_.parameters.size();
   call_.items = items;
   return std::move(call_);

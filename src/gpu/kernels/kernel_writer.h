@@ -26,7 +26,8 @@ inline constexpr u32 kFailedRowWord = 0;     // The first failing row, complemen
 inline constexpr u32 kOverflowWord = 1;      // Set when a hash table is too full.
 inline constexpr u32 kCountWord = 2;         // Records in `Scratch::Output`.
 inline constexpr u32 kSeenOverflowWord = 3;  // Set when a set of pairs is too full.
-inline constexpr u32 kHeaderWords = 4;
+inline constexpr u32 kReceiptWord = 4;       // Each workgroup adds its launch's ticket as it ends.
+inline constexpr u32 kHeaderWords = 8;
 
 struct ScanColumn {
   ColumnPtr column;
@@ -38,7 +39,7 @@ struct ScanColumn {
 struct KernelCall {
   KernelSource source;
   std::vector<std::optional<Scratch>> scratch;  // One for each binding; none where it has columns.
-  std::vector<u32> parameters;
+  std::vector<u32> parameters;                  // The last is the ticket, which each launch sets.
   std::vector<u32> constants;
   std::vector<text::DocumentSetPtr> sets;  // What `Scratch::Sets` must hold, back to back.
   // Workgroups share the items of work. A scan's are its row groups.

@@ -43,6 +43,14 @@ Limits offered_limits(const Api& api, WGPUAdapter handle) {
           .subgroups = api.wgpuAdapterHasFeature(handle, subgroups) != 0};
 }
 
+// Metal lowers the limit on threads for a kernel that needs many registers, and wgpu then skips its
+// dispatch. Its 31 buffers include the parameters, and one in which wgpu passes the others' sizes.
+Limits within_metal(Limits limits) {
+  limits.workgroup_threads = std::min(limits.workgroup_threads, kLeastThreads);
+  limits.bindings = std::min(limits.bindings, 29U);
+  return limits;
+}
+
 Adapter adapter_for(const Api& api, const std::shared_ptr<WGPUAdapterImpl>& handle) {
   Adapter adapter;
   WGPUAdapterInfo info{.adapterType = WGPUAdapterType_Unknown};
@@ -50,10 +58,12 @@ Adapter adapter_for(const Api& api, const std::shared_ptr<WGPUAdapterImpl>& hand
   adapter.name = text_of(info.device);
   if (info.adapterType != WGPUAdapterType_DiscreteGPU) adapter.kind = Adapter::Kind::Integrated;
   if (info.adapterType == WGPUAdapterType_CPU) adapter.kind = Adapter::Kind::Software;
+  const bool is_metal = info.backendType == WGPUBackendType_Metal;
   api.wgpuAdapterInfoFreeMembers(info);
 
   adapter.limits = with_untold_limits(
       holds_to_default_limits() ? Limits() : offered_limits(api, handle.get()), adapter.kind);
+  if (is_metal) adapter.limits = within_metal(adapter.limits);
   adapter.open = [handle, limits = adapter.limits,
                   software = adapter.kind == Adapter::Kind::Software] {
     return open_device(handle.get(), limits, software);

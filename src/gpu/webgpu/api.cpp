@@ -29,15 +29,28 @@ std::string text_of(WGPUStringView view) {
   return view.length == WGPU_STRLEN ? std::string(view.data) : std::string(view.data, view.length);
 }
 
-void note_error(const WGPUDevice* /*device*/, WGPUErrorType type, WGPUStringView message, void*,
-                void*) {
-  if (!failure) failure = {type, text_of(message)};
+// wgpu-native 27 calls a full or a lost device a validation error. Only the message tells.
+void note_error(const WGPUDevice* /*device*/, WGPUErrorType type, WGPUStringView message,
+                void* lost, void*) {
+  std::string text = text_of(message);
+  if (text.find("Not enough memory left") != std::string::npos) type = WGPUErrorType_OutOfMemory;
+  if (lost != nullptr && text.find("device is lost") != std::string::npos)
+    *static_cast<LostFlag*>(lost) = true;
+  if (!failure) failure = {type, std::move(text)};
+}
+
+void note_loss(const WGPUDevice* /*device*/, WGPUDeviceLostReason /*reason*/,
+               WGPUStringView message, void* lost, void*) {
+  *static_cast<LostFlag*>(lost) = true;
+  if (!failure) failure = {WGPUErrorType_Unknown, "the device was lost: " + text_of(message)};
 }
 
 void check(const char* doing) {
   if (const auto first = std::exchange(failure, {}))
     fail(ErrorKind::Backend, "WebGPU failed while {}: {}", doing, first->message);
 }
+
+void forget_failure() { failure.reset(); }
 
 bool ran_out_of_memory() {
   if (!failure || failure->type != WGPUErrorType_OutOfMemory) return false;

@@ -3,6 +3,7 @@
 
 #include <wgpu.h>
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -69,10 +70,19 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, void (*)(Handle)>;
 
 [[nodiscard]] std::string text_of(WGPUStringView view);
 
-// wgpu reports a call's failure to this callback, on the calling thread, before it returns.
-void note_error(const WGPUDevice* device, WGPUErrorType type, WGPUStringView message, void*, void*);
+// Set for good once any call has found its device lost.
+using LostFlag = std::atomic<bool>;
+
+// wgpu reports a call's failure to one of these callbacks, on the calling thread, before it
+// returns. `lost` is the device's `LostFlag`, or null while there is no device.
+void note_error(const WGPUDevice* device, WGPUErrorType type, WGPUStringView message, void* lost,
+                void*);
+void note_loss(const WGPUDevice* device, WGPUDeviceLostReason reason, WGPUStringView message,
+               void* lost, void*);
 // Throws `ErrorKind::Backend` if a call of this thread has failed since the last check.
 void check(const char* doing);
+// So that what one device left behind is not blamed on the next.
+void forget_failure();
 // Whether the failure was for lack of memory. If so, it is forgotten.
 [[nodiscard]] bool ran_out_of_memory();
 

@@ -80,7 +80,8 @@ class WebGpuKernel final : public BackgroundBuild<Pipeline> {
 };
 
 // The device gets these limits and no more, so that exceeding one fails on any adapter.
-Owned<WGPUDevice> request_device(const Api& api, WGPUAdapter adapter, const Limits& limits) {
+Owned<WGPUDevice> request_device(const Api& api, WGPUAdapter adapter, const Limits& limits,
+                                 LostFlag& lost) {
   WGPULimits required;
   std::memset(&required, 0xff, sizeof required);  // Undefined, and so the default.
   required.nextInChain = nullptr;
@@ -96,13 +97,9 @@ Owned<WGPUDevice> request_device(const Api& api, WGPUAdapter adapter, const Limi
       .requiredFeatures = &subgroups,
       .requiredLimits = &required,
       .deviceLostCallbackInfo = {.mode = WGPUCallbackMode_AllowSpontaneous,
-                                 .callback =
-                                     [](const WGPUDevice* device, WGPUDeviceLostReason,
-                                        WGPUStringView message, void*, void*) {
-                                       note_error(device, WGPUErrorType_Unknown, message, nullptr,
-                                                  nullptr);
-                                     }},
-      .uncapturedErrorCallbackInfo = {.callback = note_error}};
+                                 .callback = note_loss,
+                                 .userdata1 = &lost},
+      .uncapturedErrorCallbackInfo = {.callback = note_error, .userdata1 = &lost}};
 
   // wgpu answers before it returns.
   WGPUDevice device = nullptr;
@@ -111,6 +108,7 @@ Owned<WGPUDevice> request_device(const Api& api, WGPUAdapter adapter, const Limi
     *static_cast<WGPUDevice*>(out) = found;
     if (found == nullptr) note_error(nullptr, WGPUErrorType_Unknown, message, nullptr, nullptr);
   };
+  forget_failure();
   api.wgpuAdapterRequestDevice(adapter, &descriptor,
                                {.mode = WGPUCallbackMode_AllowSpontaneous,
                                 .callback = answer,
@@ -120,20 +118,29 @@ Owned<WGPUDevice> request_device(const Api& api, WGPUAdapter adapter, const Limi
 }
 
 // Commands gather in one encoder, a batch, until something needs them to start.
+//
+// wgpu ends the process if a lost device is polled, given commands or released. So once any other
+// call has reported the loss, none of those is made.
 class WebGpuDevice final : public Device {
  public:
   WebGpuDevice(WGPUAdapter adapter, const Limits& limits, bool software)
       : limits_(limits),
         software_(software),
-        device_(request_device(api_, adapter, limits)),
+        device_(request_device(api_, adapter, limits, lost_)),
         queue_(api_.wgpuDeviceGetQueue(device_.get()), api_.wgpuQueueRelease),
         parcel_(make_buffer(WGPUBufferUsage_Uniform | WGPUBufferUsage_CopySrc, kParcelBytes)) {
-    check("opening the device");
+    try {
+      check("opening the device");
+    } catch (const Error&) {
+      abandon_if_lost();
+      throw;
+    }
   }
+  ~WebGpuDevice() override { abandon_if_lost(); }
 
   std::unique_ptr<DeviceBuffer> allocate(u64 bytes) override {
     // Buffers that were released are freed only when the device is polled.
-    api_.wgpuDevicePoll(device_.get(), false, nullptr);
+    poll();
     Owned<WGPUBuffer> buffer =
         make_buffer(WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc, bytes);
     if (ran_out_of_memory()) return nullptr;
@@ -221,11 +228,12 @@ class WebGpuDevice final : public Device {
     check("reading results");
   }
   bool is_done() noexcept override {
-    if (*map_status_ == 0) api_.wgpuDevicePoll(device_.get(), false, nullptr);
-    return *map_status_ != 0;
+    if (*map_status_ == 0) poll();
+    return *map_status_ != 0 || lost_;
   }
   const std::byte* receive() override {
-    if (*map_status_ != WGPUMapAsyncStatus_Success)
+    if (*map_status_ != WGPUMapAsyncStatus_Success) lost_ = true;
+    if (lost_)
       fail(ErrorKind::Backend, "WebGPU failed while running a kernel: the device was lost");
     return static_cast<const std::byte*>(
         api_.wgpuBufferGetConstMappedRange(staging_.get(), 0, staged_bytes_));
@@ -234,6 +242,15 @@ class WebGpuDevice final : public Device {
  private:
   // Zero until the staging buffer is mapped, or cannot be. The callback may outlive the device.
   using MapStatus = std::shared_ptr<std::atomic<int>>;
+
+  void poll() const {
+    if (!lost_) api_.wgpuDevicePoll(device_.get(), false, nullptr);
+  }
+  void abandon_if_lost() {
+    if (!lost_) return;
+    std::ignore = queue_.release();
+    std::ignore = device_.release();
+  }
 
   [[nodiscard]] Owned<WGPUBuffer> make_buffer(WGPUBufferUsage usage, u64 bytes) const {
     const WGPUBufferDescriptor descriptor{.usage = usage | WGPUBufferUsage_CopyDst, .size = bytes};
@@ -275,6 +292,8 @@ class WebGpuDevice final : public Device {
     parcel_bytes_.clear();
     ++batch_;
     check("preparing commands");
+    if (lost_)
+      fail(ErrorKind::Backend, "WebGPU failed while preparing commands: the device was lost");
     WGPUCommandBuffer only = commands.get();
     api_.wgpuQueueSubmit(queue_.get(), 1, &only);
   }
@@ -282,6 +301,7 @@ class WebGpuDevice final : public Device {
   const Api& api_ = Api::get();
   Limits limits_;
   bool software_;
+  LostFlag lost_ = false;
   Owned<WGPUDevice> device_;
   Owned<WGPUQueue> queue_;
   Owned<WGPUBuffer> parcel_;

@@ -13,11 +13,12 @@ namespace sluice::gpu {
 // its kernels, so that opening it again is quick.
 class FailingGpu {
  public:
-  enum class Fault : u8 { Lost, OutOfMemory };
+  enum class Fault : u8 { Lost, OutOfMemory, DropsALaunch };
 
-  FailingGpu() : adapter_(find_adapters(Backend::Cuda).front()), inner_(adapter_.open()) {}
+  FailingGpu() : adapter_(choose_adapter(Backend::Cuda)), inner_(adapter_.open()) {}
 
-  // Counts calls from here. From that one on each fails, or each allocation does.
+  // Counts calls from here. From that one on each fails, or each allocation does. Or else that
+  // launch alone is skipped, without an error.
   void fail_from(int call, Fault fault = Fault::Lost) {
     fault_ = fault;
     calls_left_ = call;
@@ -72,6 +73,10 @@ class FailingGpu {
       owner.enter("clear").clear(buffer, bytes);
     }
     void launch(Kernel& kernel, const Launch& launch) override {
+      if (owner.fault_ == Fault::DropsALaunch && owner.calls_left_-- == 0) {
+        owner.first_failure_ = "launch";
+        return;
+      }
       owner.enter("launch").launch(static_cast<KernelProxy&>(kernel).kept, launch);
     }
     void send(std::span<const Extent> reads) override { owner.enter("send").send(reads); }

@@ -163,7 +163,7 @@ TEST_F(Routing, AnswersOnTheCpuWhicheverDeviceCallFails) {
   std::set<std::string> failed;
   for (const char* sql : {kGroups, kTop}) {
     const std::string expected = answer_on_cpu(sql);
-    for (const Fault fault : {Fault::Lost, Fault::OutOfMemory}) {
+    for (const Fault fault : {Fault::Lost, Fault::OutOfMemory, Fault::DropsALaunch}) {
       for (int call = 0;; ++call) {
         connect(kInstant);
         gpu().fail_from(call, fault);
@@ -178,12 +178,13 @@ TEST_F(Routing, AnswersOnTheCpuWhicheverDeviceCallFails) {
           break;
         }
         failed.insert(failure);
-        // A device that cannot be opened is absent, and one that is full may stream instead.
-        if (failure == "open" || (fault == Fault::OutOfMemory && result.backend() == "cuda"))
-          continue;
+        // A device that is full may stream instead.
+        if (fault == Fault::OutOfMemory && result.backend() == "cuda") continue;
         EXPECT_EQ(result.backend(), "cpu");
         ASSERT_EQ(notices.size(), 1);
-        EXPECT_PRED_FORMAT2(testing::IsSubstring, "runs again on the CPU", notices[0]);
+        EXPECT_PRED_FORMAT2(testing::IsSubstring,
+                            failure == "open" ? "cannot be used" : "runs again on the CPU",
+                            notices[0]);
       }
     }
   }
@@ -213,6 +214,36 @@ TEST_F(Routing, SearchesOnTheCpuWhicheverDeviceCallFails) {
     gpu().repair();
   }
   EXPECT_GT(call, 30);
+}
+
+TEST_F(Routing, SearchesOnTheCpuWhicheverLaunchIsDropped) {
+  connect({}, {.backend = Backend::Cpu});
+  run(kTexts);
+  const std::string expected = rows_of(run(kSearch));
+  int launch = 0;
+  for (bool was_dropped = true; was_dropped; ++launch) {
+    connect(kInstant, {.policy = Policy::Threshold});
+    db->tables.store("texts", texts_of(kTexts));
+    gpu().fail_from(launch, Fault::DropsALaunch);
+    ASSERT_EQ(rows_of(run(kSearch)), expected) << launch;
+    was_dropped = !gpu().first_failure().empty();
+    EXPECT_EQ(notices.size(), was_dropped ? 1 : 0) << launch;
+    db.reset();
+    gpu().repair();
+  }
+  EXPECT_GT(launch, 4);
+}
+
+TEST_F(Routing, KeepsADeviceThatIsOnlyFull) {
+  connect(kInstant, {.policy = Policy::Threshold});
+  gpu().fail_from(0, Fault::OutOfMemory);
+  for (int runs = 0; notices.size() < 5; ++runs) {
+    ASSERT_LT(runs, 1000);
+    ASSERT_EQ(run(kGroups).backend(), "cpu");
+    db->router.warm_ups().wait_until_idle();
+  }
+  gpu().repair();
+  run_until_on_gpu(kGroups);
 }
 
 TEST_F(Routing, WarmsUpBothPhasesOfASearchBehindOthers) {

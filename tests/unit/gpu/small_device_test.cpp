@@ -74,6 +74,20 @@ class SmallDevice : public DeviceTest {
     return usage.written - before;
   }
 
+  template <typename Program>
+  void expect_failure_without_each_launch(const Program& program) {
+    Gpu gpu(adapter, {});
+    usage.launches = usage.dropped_launch = 0;
+    run_statement(program, gpu);
+    const u64 launches = usage.launches;
+    ASSERT_GT(launches, 3);
+    for (const u64 dropped : {u64{1}, u64{2}, launches - 1, launches}) {
+      usage.launches = 0;
+      usage.dropped_launch = dropped;
+      EXPECT_THROW(run_statement(program, gpu), Error) << dropped << " of " << launches;
+    }
+  }
+
   Sample sample = make_sample();
   Usage usage;
 };
@@ -136,6 +150,12 @@ TEST_P(SmallDevice, StreamsWhenTheDeviceIsSmallerThanItSaid) {
   count_below("k", kHalf, gpu);
   count_below("twin", kHalf, gpu);
   EXPECT_GT(count_below("twin", kHalf, gpu), 0);
+}
+
+TEST_P(SmallDevice, FailsIfAnyOneLaunchIsDropped) {
+  expect_failure_without_each_launch(
+      sample.grouping("select count(*) from t where k < 5000000000000"));
+  expect_failure_without_each_launch(sample.selection("select k from t where k > 5000000000000"));
 }
 
 TEST_P(SmallDevice, CanBeAbandonedWhileAReadIsInFlight) {
