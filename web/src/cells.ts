@@ -5,6 +5,9 @@ import { decimalOf, type WireColumn } from "./wire_rows.ts";
 
 const MS_PER_DAY = 86_400_000;
 const FARTHEST_DAY = 100_000_000; // Of a Date, from 1970.
+// As in DuckDB, the greatest value of each type is infinity, and its negative is -infinity.
+const INFINITE_DAYS = 2 ** 31 - 1;
+const INFINITE_TICKS = 2n ** 63n - 1n;
 const DAYS_IN_400_YEARS = 146_097;
 // A double tells apart all decimals of 15 digits, and holds the powers of ten up to the 22nd.
 const LIMIT_OF_15_DIGITS = 1e15;
@@ -106,12 +109,15 @@ function significant(text: string): string {
 }
 
 function timestampOf(ticks: bigint, ticksPerMs: bigint): Value {
+  if (ticks === INFINITE_TICKS) return "infinity";
+  if (ticks === -INFINITE_TICKS) return "-infinity";
   const ms = ticks / ticksPerMs - (ticks % ticksPerMs < 0n ? 1n : 0n);
   return dateOf(Number(ms / BigInt(MS_PER_DAY)), Number(ms % BigInt(MS_PER_DAY)));
 }
 
 /** Beyond the range of a Date, the ISO text that one would have. */
 function dateOf(days: number, ms: number): Date | string {
+  if (Math.abs(days) === INFINITE_DAYS) return days > 0 ? "infinity" : "-infinity";
   const time = days * MS_PER_DAY + ms;
   if (Math.abs(time) <= FARTHEST_DAY * MS_PER_DAY) return new Date(time);
   const cycles = Math.floor(days / DAYS_IN_400_YEARS);

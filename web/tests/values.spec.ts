@@ -42,6 +42,19 @@ const VALUES: [sql: string, value: Value][] = [
   ["date '300000-02-29'", "+300000-02-29T00:00:00.000Z"],
 ];
 
+test("an infinite date is its name", async ({ site }) => {
+  const days = await site.page.evaluate(async () => {
+    // A stream of two days, whose values are then replaced.
+    await db.query("create table t (d date); insert into t values ('1970-01-02'), ('1970-01-03')");
+    const stream = (await db.query("from t")).toIPC();
+    const words = new Int32Array(stream.slice().buffer);
+    const at = words.findLastIndex((word, index) => word === 1 && words[index + 1] === 2);
+    words.set([2 ** 31 - 1, 1 - 2 ** 31], at);
+    return roundTrip(words);
+  });
+  expect(days).toEqual([{ d: "infinity" }, { d: "-infinity" }]);
+});
+
 test("each type gives a plain value, and no digit is lost", async ({ site }) => {
   const sql = `select ${VALUES.map(([sql], index) => `${sql} as v${index}`).join(", ")}`;
   const [row] = await site.page.evaluate(async (sql) => (await db.query(sql)).toArray(), sql);

@@ -1,6 +1,6 @@
 // Reads a table of Apache Arrow JS or Flechette. It may come from a damaged file, and the core
 // trusts what it is given, so every length and offset is checked here.
-import { type ArrowType, type Storage, storedType } from "./arrow_type.ts";
+import { type ArrowType, EXTENSION_KEY, type Storage, storedType } from "./arrow_type.ts";
 import { type Bits, bitAt } from "./bits.ts";
 import { joinTexts } from "./concatenate.ts";
 import { within } from "./faults.ts";
@@ -38,7 +38,13 @@ interface ArrowColumn {
 }
 
 export interface LibraryTable {
-  schema: { fields: readonly { name: string | null; type: ArrowType }[] };
+  schema: {
+    fields: readonly {
+      name: string | null;
+      type: ArrowType;
+      metadata?: Map<string, string> | null;
+    }[];
+  };
   numRows: number;
   getChildAt(index: number): ArrowColumn | null | undefined;
 }
@@ -65,7 +71,9 @@ export function piecesOfTable(table: LibraryTable): PiecedTable {
     const name = field.name ?? "";
     const { format, storage } = within(`column "${name}"`, "file", () => storedType(field.type));
     const arrays = table.getChildAt(index)?.data ?? [];
-    return { name, format, pieces: storage === null ? null : piecesOfColumn(arrays, storage) };
+    const extension = field.metadata?.get(EXTENSION_KEY);
+    const pieces = storage === null ? null : piecesOfColumn(arrays, storage);
+    return { name, format, extension, pieces };
   });
   return { rows: table.numRows, columns };
 }

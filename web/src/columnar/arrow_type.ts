@@ -21,6 +21,9 @@ export interface StoredType {
   storage: Storage | null;
 }
 
+/** In a field's metadata. */
+export const EXTENSION_KEY = "ARROW:extension:name";
+
 export const TYPE_IDS = {
   dictionary: -1,
   null: 1,

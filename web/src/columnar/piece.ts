@@ -39,6 +39,8 @@ export interface PiecedColumn {
   name: string;
   /** Of the values, as Arrow's C data interface spells it. */
   format: string;
+  /** The name of its Arrow extension type, such as "arrow.bool8". */
+  extension?: string;
   /** Null where the core reads no values: the type is NULL, or unsupported. */
   pieces: Iterable<Piece> | null;
 }

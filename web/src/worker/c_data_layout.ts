@@ -3,6 +3,7 @@
 export const SCHEMA = {
   format: 0,
   name: 4,
+  metadata: 8,
   childCount: 24,
   children: 32,
   dictionary: 36,

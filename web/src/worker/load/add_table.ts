@@ -20,9 +20,8 @@ type Runs = Generator<Piece[], undefined>;
 export async function addTable(table: PiecedTable, context: LoadContext): Promise<void> {
   const { rows } = table;
   if (table.columns.length === 0) throw new SluiceError("file", "it has no columns");
-  const columns = table.columns.map(({ name, format, pieces }) => ({
-    name,
-    format,
+  const columns = table.columns.map(({ pieces, ...field }) => ({
+    ...field,
     runs: pieces && regroup(pieces),
   }));
   const batches = Math.ceil(COLUMN_BATCHES_PER_ROUND / columns.length);
@@ -34,11 +33,11 @@ export async function addTable(table: PiecedTable, context: LoadContext): Promis
     const lengths = batchLengths(Math.min(roundRows, rows - done));
     const writer = new CDataWriter(context.sink.heap);
     try {
-      const written = columns.map(({ name, format, runs }) => {
-        const pieces = runs && within(`column "${name}"`, "file", () => take(runs, lengths));
+      const written = columns.map(({ runs, ...field }) => {
+        const pieces = runs && within(`column "${field.name}"`, "file", () => take(runs, lengths));
         const indexed = pieces?.some(isIndexed) ?? false;
         const arrays = lengths.map((length, batch) => writer.array(length, pieces?.[batch]));
-        return { field: writer.field(name, format, indexed), arrays };
+        return { field: writer.field(field, indexed), arrays };
       });
       const batchAt = (length: number, batch: number) =>
         writer.batch(

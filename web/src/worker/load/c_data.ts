@@ -1,4 +1,5 @@
-import { buffersOf, bytesOf, type Piece } from "../../columnar/piece.ts";
+import { EXTENSION_KEY } from "../../columnar/arrow_type.ts";
+import { buffersOf, bytesOf, type Piece, type PiecedColumn } from "../../columnar/piece.ts";
 import type { Heap } from "../sink.ts";
 import { ARRAY, SCHEMA } from "../c_data_layout.ts";
 
@@ -17,9 +18,10 @@ export class CDataWriter {
     for (const pointer of this.#allocations.splice(0)) this.#heap.free(pointer);
   }
 
-  field(name: string, format: string, indexed: boolean): number {
-    if (!indexed) return this.#schema({ name, format });
-    return this.#schema({ name, format: "i", dictionary: this.#schema({ name: "", format }) });
+  field({ name, format, extension }: Field, indexed: boolean): number {
+    if (!indexed) return this.#schema({ name, format, extension });
+    const dictionary = this.#schema({ name: "", format, extension });
+    return this.#schema({ name, format: "i", dictionary });
   }
 
   schema(fields: readonly number[]): number {
@@ -43,10 +45,13 @@ export class CDataWriter {
     return this.#array({ length, buffers: [0], children: columns });
   }
 
-  #schema(node: Links & { name: string; format: string }): number {
+  #schema(node: Links & Field): number {
     const struct = this.#linked(SCHEMA, node);
     struct.setUint32(SCHEMA.format, this.#text(node.format), true);
     struct.setUint32(SCHEMA.name, this.#text(node.name), true);
+    if (node.extension !== undefined) {
+      struct.setUint32(SCHEMA.metadata, this.#metadata(EXTENSION_KEY, node.extension), true);
+    }
     return this.#copy(struct);
   }
 
@@ -69,6 +74,16 @@ export class CDataWriter {
     return struct;
   }
 
+  /** A count of pairs, then each text after its length. */
+  #metadata(key: string, value: string): number {
+    const word = (number: number) => bytesOf(Int32Array.of(number));
+    const counted = (text: string) => {
+      const utf8 = new TextEncoder().encode(text);
+      return [...word(utf8.length), ...utf8];
+    };
+    return this.#copy(Uint8Array.from([...word(1), ...counted(key), ...counted(value)]));
+  }
+
   #text(text: string): number {
     return this.#copy(new TextEncoder().encode(`${text}\0`));
   }
@@ -80,6 +95,8 @@ export class CDataWriter {
     return pointer;
   }
 }
+
+type Field = Omit<PiecedColumn, "pieces">;
 
 interface Links {
   children?: readonly number[];

@@ -42,9 +42,8 @@ export function openParquet(bytes: Uint8Array): PiecedTable {
   }
   return {
     rows: groups.reduce((total, { rows }) => total + rows, 0),
-    columns: fieldsOf(metadata).map(({ name, format, leaf }) => ({
-      name,
-      format,
+    columns: fieldsOf(metadata).map(({ leaf, ...field }) => ({
+      ...field,
       pieces: leaf && piecesOf(leaf),
     })),
   };

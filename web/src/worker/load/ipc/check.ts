@@ -1,5 +1,6 @@
 // Flechette believes the lengths in a file: a damaged one can make it loop or fill the memory, and
 // a cut one can lose rows unnoticed. So the messages are walked first, with bounds.
+import { EXTENSION_KEY } from "../../../columnar/arrow_type.ts";
 import { FlatTable } from "./flatbuffer.ts";
 
 // Field numbers, from Arrow's Message.fbs, Schema.fbs and File.fbs.
@@ -10,7 +11,8 @@ const SCHEMA = { fields: 1, metadata: 2 };
 const FIELD = { typeId: 2, type: 3, dictionary: 4, children: 5, metadata: 6 };
 const FOOTER = { schema: 1, dictionaries: 2, batches: 3, metadata: 4 };
 const DICTIONARY_DATA = 1;
-const DURATION = { typeId: 18, unit: 0, defaultUnit: 1 };
+const DURATION = { typeId: 18, unit: 0, defaultUnit: 1, units: 4 };
+const PAIR = { key: 0, value: 1 };
 const UNION = { typeId: 14, memberIds: 1 };
 
 const FILE_MARK = "ARROW1";
@@ -27,14 +29,31 @@ export function checkIpc(bytes: Uint8Array): { compressed: boolean } {
   return { compressed: messages.some((message) => message.compressed) };
 }
 
-/** Of each field of the schema that a stream starts with. Null unless it is a plain duration. */
-export function durationUnits(bytes: Uint8Array): (number | null)[] {
+/** What Arrow's schema says of a field, and Parquet's cannot. */
+export interface WrittenField {
+  /** Only of a plain duration. */
+  unit: number | undefined;
+  extension: string | undefined;
+}
+
+/** Of the schema that a stream starts with. */
+export function writtenFields(bytes: Uint8Array): WrittenField[] {
   const fields = envelopeAt(bytes, 0)?.message.table(MESSAGE.header)?.tables(SCHEMA.fields) ?? [];
-  return fields.map((field) =>
-    field.byte(FIELD.typeId) === DURATION.typeId && !field.table(FIELD.dictionary)
-      ? (field.table(FIELD.type)?.byte(DURATION.unit, DURATION.defaultUnit) ?? DURATION.defaultUnit)
-      : null,
-  );
+  return fields.map((field) => ({
+    unit: durationUnit(field),
+    extension: field
+      .tables(FIELD.metadata)
+      .find((pair) => pair.text(PAIR.key) === EXTENSION_KEY)
+      ?.text(PAIR.value),
+  }));
+}
+
+function durationUnit(field: FlatTable): number | undefined {
+  if (field.byte(FIELD.typeId) !== DURATION.typeId || field.table(FIELD.dictionary)) return;
+  const { unit, defaultUnit, units } = DURATION;
+  const found = field.table(FIELD.type)?.byte(unit, defaultUnit) ?? defaultUnit;
+  if (found >= units) throw new Error("a duration has an unknown unit");
+  return found;
 }
 
 function hasMark(bytes: Uint8Array, at: number): boolean {

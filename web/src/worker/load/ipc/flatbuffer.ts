@@ -19,6 +19,11 @@ export class FlatTable {
     return at ? this.#longAt(at) : 0;
   }
 
+  text(field: number): string {
+    const bytes = Uint8Array.from(this.vector(field, 1), (at) => this.#view.getUint8(at));
+    return new TextDecoder().decode(bytes);
+  }
+
   table(field: number): FlatTable | undefined {
     const at = this.#place(field);
     return at ? new FlatTable(this.#view, at) : undefined;

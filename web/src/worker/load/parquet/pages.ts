@@ -7,6 +7,7 @@ import { inflate } from "pako";
 import { setBit, zeroBits } from "../../../columnar/bits.ts";
 import type { IndexedPiece, Piece, PlainPiece } from "../../../columnar/piece.ts";
 import { SluiceError } from "../../../error.ts";
+import { requireCrc32 } from "../checksums.ts";
 import { Cursor } from "../cursor.ts";
 import { unpackZstd } from "../zstd_frames.ts";
 import { readHybrid, readPacked } from "./hybrid.ts";
@@ -42,6 +43,7 @@ export function* readChunk(
   while (rows > 0) {
     const header = parquetHeader(input);
     const body = input.take(header.compressed_page_size);
+    if (header.crc !== undefined) requireCrc32(body, header.crc);
     if (header.type === "DICTIONARY_PAGE") {
       const bytes = decompress(body, header.uncompressed_page_size, codec);
       const entries = header.dictionary_page_header?.num_values ?? 0;

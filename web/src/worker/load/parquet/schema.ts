@@ -3,7 +3,7 @@ import type { FileMetaData, LogicalType, ParquetType, SchemaElement, SchemaTree 
 import { parquetSchema } from "hyparquet/src/metadata.js";
 import { integerFormat, storedType, TYPE_IDS } from "../../../columnar/arrow_type.ts";
 import type { PlainPiece } from "../../../columnar/piece.ts";
-import { durationUnits } from "../ipc/check.ts";
+import { type WrittenField, writtenFields } from "../ipc/check.ts";
 import { decimalsOfBigEndian, microsecondsOfInt96, narrowIntegers } from "./convert.ts";
 
 /** A column that the core can read. */
@@ -33,11 +33,11 @@ const asStored = (format: string): Mapping => ({ format, convert: (stored) => st
 
 export function fieldsOf(
   metadata: FileMetaData,
-): { name: string; format: string; leaf: Leaf | null }[] {
+): { name: string; format: string; extension?: string; leaf: Leaf | null }[] {
   const { children } = parquetSchema(metadata);
-  const written = writtenUnits(metadata);
+  const written = arrowFields(metadata);
   // A tool that drops a column may leave Arrow's schema as it was.
-  const units = written.length === children.length ? written : [];
+  const fields = written.length === children.length ? written : [];
   let leaves = 0;
   return children.map((node, position) => {
     const { name, type, type_length = 0, repetition_type } = node.element;
@@ -48,21 +48,26 @@ export function fieldsOf(
     }
     const width = type === "FIXED_LEN_BYTE_ARRAY" ? type_length : WIDTHS[type];
     const stored = mappingOf(type, width, logicalTypeOf(node.element));
-    // Only Arrow's own schema tells a duration from an integer.
-    const unit = stored.format === "l" ? (units[position] ?? undefined) : undefined;
+    // Only Arrow's own schema tells a duration, or a period of pandas, from an integer.
+    const { unit, extension } = (stored.format === "l" ? fields[position] : undefined) ?? {};
     const { format, convert } =
       unit === undefined
         ? stored
         : asStored(storedType({ typeId: TYPE_IDS.duration, unit }).format);
     const nullable = repetition_type === "OPTIONAL";
-    return { name, format, leaf: convert ? { index, type, width, nullable, convert } : null };
+    const leaf = convert ? { index, type, width, nullable, convert } : null;
+    return { name, format, extension, leaf };
   });
 }
 
-function writtenUnits({ key_value_metadata }: FileMetaData): (number | null)[] {
+function arrowFields({ key_value_metadata }: FileMetaData): WrittenField[] {
   const encoded = key_value_metadata?.find(({ key }) => key === "ARROW:schema")?.value;
   if (!encoded) return [];
-  return durationUnits(Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0)));
+  try {
+    return writtenFields(Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0)));
+  } catch {
+    return []; // Parquet's own schema is enough to read the file.
+  }
 }
 
 function countLeaves({ element, children }: SchemaTree): number {
