@@ -200,6 +200,10 @@ SLUICE_EXPORT u32 sluice_forget_gpu() {
   return guarded([] { return instance().forget_gpu() ? 1U : 0U; });
 }
 
+SLUICE_EXPORT void sluice_switch_to(const u32* backend) {
+  guarded([&] { instance().switch_to(choice_named(backend, kBackendNames)); });
+}
+
 SLUICE_EXPORT void sluice_look_for_gpu() {
   guarded([] { instance().connection().router.look_for_gpu(); });
 }

@@ -7,7 +7,14 @@
 
 namespace sluice::web {
 
-Instance::Instance(Options options) : connection_(std::move(options), host()) {
+Instance::Instance(Options options) : connection_(std::move(options), host()) { open_gpu(); }
+
+void Instance::switch_to(Backend backend) {
+  connection_.router.switch_to(backend);
+  open_gpu();
+}
+
+void Instance::open_gpu() {
   if (connection_.router.forces_gpu()) connection_.router.devices().open();
   // The worker has opened the device already, so the router need not count on waiting for it.
   if (connection_.router.backend() == Backend::Auto) connection_.router.look_for_gpu();

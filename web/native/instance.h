@@ -31,12 +31,15 @@ class Instance {
   [[nodiscard]] TablePtr append(std::string_view name, Table& rows);
   // Lets go of the device, so that another can take its place. False while it may be in use.
   [[nodiscard]] bool forget_gpu();
+  // Keeps the tables. Call it only when `forget_gpu` has just succeeded.
+  void switch_to(Backend backend);
 
   [[nodiscard]] Connection::State& connection() { return connection_; }
   [[nodiscard]] Fetches& fetches() { return fetches_; }
 
  private:
   [[nodiscard]] engine::Host host();
+  void open_gpu();
   [[nodiscard]] Step step_queue();
   [[nodiscard]] Step step_lab();
   [[nodiscard]] Step step_warm_up();

@@ -7,6 +7,8 @@ export interface CallOptions<Event> {
   signal?: AbortSignal;
   onEvent?: (event: Event) => void;
   transfer?: Transferable[];
+  /** If so, it may have taken effect before an abort arrives, so the worker says how it ended. */
+  mayWrite?: boolean;
 }
 
 interface OpenCall {
@@ -33,15 +35,14 @@ export class Channel {
   call<M extends Method>(
     method: M,
     args: Calls[M]["args"],
-    { signal, onEvent, transfer = [] }: CallOptions<Calls[M]["event"]> = {},
+    { signal, onEvent, transfer = [], mayWrite }: CallOptions<Calls[M]["event"]> = {},
   ): Promise<Calls[M]["value"]> {
     return new Promise((resolve, reject) => {
       if (this.#whyClosed !== null) throw new SluiceError("closed", this.#whyClosed);
       signal?.throwIfAborted();
       const id = ++this.#lastId;
       const abort = (): void => {
-        // A load may have replaced its table already, so only the worker can say how it ended.
-        if (method !== "load") this.#take(id)?.reject(signal?.reason);
+        if (!mayWrite) this.#take(id)?.reject(signal?.reason);
         this.#send({ id, method: "abort" }, []);
       };
       signal?.addEventListener("abort", abort);

@@ -1,7 +1,7 @@
 // For the dashboard, the benchmarks and the tests. The package does not export this.
-import type { CliffPoint } from "./protocol.ts";
+import type { CliffPoint, Settings } from "./protocol.ts";
 import type { Sluice } from "./sluice.ts";
-import type { LoadedTable } from "./types.ts";
+import type { Info, LoadedTable } from "./types.ts";
 
 export type { CliffPoint };
 
@@ -19,6 +19,11 @@ export function repeatTable(
   copies: number,
 ): Promise<LoadedTable> {
   return db.channel.call("repeat", { name, from, copies });
+}
+
+/** Keeps the tables and views. Returns what `db.info` would now be. A failure changes nothing. */
+export async function switchBackend(db: Sluice, backend: Settings["backend"]): Promise<Info> {
+  return db.infoWith(await db.channel.call("backend", { backend }));
 }
 
 /** Returns the GPU that was measured. Unlike queries, this takes a software adapter too. */

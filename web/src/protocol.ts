@@ -13,6 +13,10 @@ export interface Assets {
 
 export interface Settings {
   backend: "auto" | "cpu" | "webgpu";
+  /** Empty for any. */
+  device: string;
+  /** Whether a worker thread of Node owns the engine, and so may end it without warning. */
+  mayBeTerminated: boolean;
   policy: "calibrated" | "threshold";
   threads: number;
   memoryLimit: number | null;
@@ -48,6 +52,7 @@ export interface CliffPoint {
 
 export interface Calls {
   open: { args: Settings; value: { gpu: Info["gpu"]; whyNoGpu: string | null }; event: never };
+  backend: { args: Pick<Settings, "backend">; value: Calls["open"]["value"]; event: never };
   query: {
     /** `single` refuses more than one statement. */
     args: { sql: string; parameters: WireParameter[]; single: boolean };

@@ -1,5 +1,5 @@
 import type { WireResult } from "./protocol.ts";
-import { rowsToIPC, rowsToObjects } from "./rows.ts";
+import { distinctKeys, rowsToIPC, rowsToObjects } from "./rows.ts";
 import type { Column, Route, Row } from "./types.ts";
 import type { WireRows } from "./wire_rows.ts";
 
@@ -16,6 +16,11 @@ export class Result {
     this.numRows = numRows;
     this.route = route;
     this.#rows = rows;
+  }
+
+  /** Each column's key in the objects of `toArray`. A repeated name has a suffix: a, a_1. */
+  get keys(): string[] {
+    return distinctKeys(this.#rows.fields.map(({ name }) => name));
   }
 
   /** An object of plain values for each row, or for each of the first `limit`. */

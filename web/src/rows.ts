@@ -31,7 +31,7 @@ export function rowsToObjects({ fields, batches }: WireRows, limit = Infinity): 
 }
 
 /** A repeated name gets the first free suffix: a, a_1, a_2. */
-function distinctKeys(names: readonly string[]): string[] {
+export function distinctKeys(names: readonly string[]): string[] {
   const taken = new Set(names);
   if (taken.size === names.length) return [...names];
   return names.map((name, index) => {

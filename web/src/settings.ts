@@ -1,5 +1,5 @@
 // What `Sluice.create` makes of its options and of the page.
-import { baseUrl, inNode } from "./platform.ts";
+import { baseUrl, inNode, nodeThreads } from "./platform.ts";
 import type { Settings } from "./protocol.ts";
 import { findAssets } from "./spawn.ts";
 import type { Options } from "./types.ts";
@@ -30,6 +30,8 @@ export function settle(options: Options): { settings: Settings; whyOneThread: st
   return {
     settings: {
       backend: oneOf("backend", options.backend ?? "auto", ["auto", "cpu", "webgpu"]),
+      device: String(options.device ?? ""),
+      mayBeTerminated: nodeThreads()?.isMainThread === false,
       policy: oneOf("policy", options.policy ?? "calibrated", ["calibrated", "threshold"]),
       threads,
       memoryLimit:

@@ -2,7 +2,7 @@ import { CallOrder } from "./call_order.ts";
 import { Channel } from "./channel.ts";
 import { SluiceError } from "./error.ts";
 import { encodeParameters, requireText } from "./parameters.ts";
-import type { WireResult } from "./protocol.ts";
+import type { Calls, WireResult } from "./protocol.ts";
 import { Result } from "./result.ts";
 import { oneOf, settle } from "./settings.ts";
 import { toWire } from "./source.ts";
@@ -18,6 +18,9 @@ import type {
   Source,
 } from "./types.ts";
 
+// A query that has one in a name or a literal only waits a little longer for its abort.
+const WRITING_WORDS = /\b(create|drop|insert)\b/i;
+
 function tableName(name: string): string {
   if (requireText(name, "a table's name") !== "") return name;
   throw new TypeError("a table's name must not be empty");
@@ -28,10 +31,13 @@ export class Sluice {
   readonly info: Readonly<Info>;
   /** @internal */
   readonly channel: Channel;
+  /** @internal */
+  readonly infoWith: (found: Calls["open"]["value"]) => Info;
   readonly #order = new CallOrder();
 
-  private constructor(channel: Channel, info: Info) {
+  private constructor(channel: Channel, infoWith: Sluice["infoWith"], info: Info) {
     this.channel = channel;
+    this.infoWith = infoWith;
     this.info = info;
   }
 
@@ -39,11 +45,15 @@ export class Sluice {
     const { settings, whyOneThread } = settle(options);
     const notify = options.onNotice ?? ((message: string) => console.warn(message));
     const channel = new Channel(notify);
+    const infoWith: Sluice["infoWith"] = ({ gpu, whyNoGpu }) => ({
+      threads: settings.threads,
+      gpu,
+      notes: [whyOneThread, whyNoGpu].filter((note) => note !== null),
+    });
     try {
-      const { gpu, whyNoGpu } = await channel.call("open", settings);
+      const info = infoWith(await channel.call("open", settings));
       if (whyOneThread !== null) notify(whyOneThread);
-      const notes = [whyOneThread, whyNoGpu].filter((note) => note !== null);
-      return new Sluice(channel, { threads: settings.threads, gpu, notes });
+      return new Sluice(channel, infoWith, info);
     } catch (error) {
       await channel.close();
       throw error;
@@ -102,7 +112,7 @@ export class Sluice {
     const ahead = this.#order.ahead(name, signal);
     const loading = toWire(source, signal).then(async ({ wire, transfer }) => {
       await ahead;
-      const call = { signal, transfer, onEvent: onProgress };
+      const call = { signal, transfer, onEvent: onProgress, mayWrite: true };
       return this.channel.call("load", { ...args, source: wire }, call);
     });
     return this.#order.add(name, loading);
@@ -115,7 +125,8 @@ export class Sluice {
     single = false,
   ): Promise<WireResult> {
     const parameters = encodeParameters(params);
-    const call = this.channel.call("query", { sql, parameters, single }, { signal });
+    const mayWrite = WRITING_WORDS.test(sql);
+    const call = this.channel.call("query", { sql, parameters, single }, { signal, mayWrite });
     return this.#order.add(null, call);
   }
 }

@@ -13,13 +13,15 @@ export interface Column {
 export interface Options {
   /** "auto" chooses for each query. The others force a processor. */
   backend?: "auto" | "cpu" | "webgpu";
+  /** Which GPU: part of its name, or 0 for the fastest and 1 for the one that saves power. */
+  device?: number | string;
   /** How "auto" chooses: "calibrated" predicts times, and "threshold" is a published rule. */
   policy?: "calibrated" | "threshold";
   /** Every core by default, up to 16. Always one without cross-origin isolation. */
   threads?: number;
   /** Bytes of GPU memory that columns may take. The rest stream through it. */
   memoryLimit?: number;
-  /** Hears of what costs time but no answer, such as a lost GPU. `console.warn` by default. */
+  /** Hears of what is no error, such as a lost GPU or a doubtful column. `console.warn` by default. */
   onNotice?: (message: string) => void;
 }
 
@@ -44,7 +46,7 @@ export type Source =
 
 export type Format = "csv" | "json" | "parquet" | "arrow";
 
-/** The options of SQL's `read_csv`. What is left out is detected. JSON takes the last four. */
+/** The options of SQL's `read_csv`. What is left out is detected. JSON takes the last five. */
 export interface CsvOptions {
   delim?: string;
   header?: boolean;
@@ -55,8 +57,11 @@ export interface CsvOptions {
   skip?: number;
   skip_footer?: number;
   skip_empty_rows?: boolean;
+  null_padding?: boolean;
+  ignore_errors?: boolean;
   decimal_separator?: "." | ",";
   thousands?: string;
+  date_order?: "dmy" | "mdy" | "ymd";
   dateformat?: string;
   timestampformat?: string;
   encoding?: string;

@@ -1,4 +1,4 @@
-import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -283,6 +283,76 @@ test("a file that cannot be read is reported, and the last one stays", async ({ 
   await dashboard.drop("broken.parquet", "PAR1 and then nothing of use");
   await expect(dashboard.page.getByRole("alert")).toContainText("Could not open broken.parquet");
   expect(await dashboard.matches()).toBe(3);
+});
+
+test("a failed open keeps the earlier data, whose file has since changed", async ({
+  dashboard,
+}, info) => {
+  const { page } = dashboard;
+  const path = info.outputPath("mine.csv");
+  await writeFile(path, "n\n1\n2\n");
+  await page.getByLabel("Open a file").setInputFiles(path);
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("mine.csv");
+  await dashboard.runSql("insert into data values (3)");
+  await writeFile(path, "something else entirely");
+
+  await dashboard.drop("broken.parquet", "PAR1 and then nothing of use");
+  await expect(page.getByRole("alert")).toContainText("Could not open broken.parquet");
+  await dashboard.runSql("select sum(n) from data");
+  expect(await dashboard.cells("Result")).toEqual([["6"]]);
+
+  await dashboard.drop("next.csv", "n\n10\n");
+  await expect(page.locator("#kept")).toContainText("kept as “data_1”");
+  await dashboard.runSql("select sum(n), (select sum(n) from data) from data_1");
+  expect(await dashboard.cells("Result")).toEqual([["6", "10"]]);
+});
+
+test("switching the back end keeps tables, views and added rows", async ({ dashboard }) => {
+  const { page } = dashboard;
+  await dashboard.drop("small.csv", "n\n1\n2\n");
+  await dashboard.runSql(`insert into data values (4); create table mine as select 2 * n as m from data;
+    create view summed as select sum(m) as total from mine`);
+  const sql = "select total, (select count(*) from data) from summed";
+  for (const backend of ["WebGPU", "CPU", "Auto"]) {
+    await page.getByRole("radio", { name: backend, exact: true }).check();
+    await dashboard.runSql(sql);
+    expect(await dashboard.cells("Result")).toEqual([["14", "3"]]);
+  }
+});
+
+test("an example keeps the typed query, and repeated names keep their values", async ({
+  dashboard,
+}) => {
+  const { page } = dashboard;
+  const typed = 'select 1 a, 2 a, 3 as "1"';
+  await dashboard.runSql(typed);
+  expect(await dashboard.cells("Result")).toEqual([["1", "2", "3"]]);
+  const box = page.getByRole("textbox", { name: "SQL" });
+  await page.getByRole("button", { name: "By state" }).click();
+  await page.getByRole("button", { name: "Explain" }).click();
+  await expect(box).toHaveValue(/^explain/);
+  await page.getByRole("button", { name: "Your query" }).click();
+  await expect(box).toHaveValue(typed);
+});
+
+test("a file that needs an option offers the choice", async ({ dashboard }) => {
+  const { page } = dashboard;
+  const text = "town;day;size\nKöln;01/02/2024;1.500\nMalmö;03/04/2024;2,500\n";
+  const file = { name: "towns.csv", mimeType: "text/csv", buffer: Buffer.from(text, "latin1") };
+  await page.getByLabel("Open a file").setInputFiles(file);
+  await expect(page.getByRole("alert")).toContainText("Could not open towns.csv");
+  await page.getByLabel("Encoding").selectOption("windows-1252");
+
+  await expect(page.getByText("Not charted: day (more than one reading), size")).toBeVisible();
+  expect((await dashboard.cells("Matching rows"))[0]).toEqual(["Köln", "01/02/2024", "1.500"]);
+  await expect(page.getByRole("alert")).toHaveCount(0);
+  await page.getByLabel("Date order").selectOption("dmy");
+  await dashboard.settle();
+  await page.getByLabel("Decimal mark").selectOption(",");
+  expect(await dashboard.cells("Matching rows")).toEqual([
+    ["Köln", "2024-02-01", "1500"],
+    ["Malmö", "2024-04-03", "2.5"],
+  ]);
 });
 
 test("markup in a cell, a column's name or a file's name stays text", async ({ dashboard }) => {

@@ -71,6 +71,24 @@ for (const threads of [1, 3]) {
       expect(seen).toEqual([reason, reason, [[ROWS]], reason]);
     });
 
+    test("an aborted INSERT either rejects or adds its rows", async ({ isolated: { page } }) => {
+      const seen = await page.evaluate(async () => {
+        await db.query("create table added (n integer)");
+        const abort = new AbortController();
+        const insert = db.query("insert into added values (1)", [], abort);
+        await new Promise((resolve) => queueMicrotask(() => resolve(null)));
+        // The worker goes on while this thread is busy, so the abort comes too late.
+        for (const end = performance.now() + 300; performance.now() < end;);
+        abort.abort();
+        const told = await insert.then(
+          () => 1,
+          () => 0,
+        );
+        return { told, rows: await rowsOf("select count(*) from added") };
+      });
+      expect(seen.rows).toEqual([[seen.told]]);
+    });
+
     test("an abort spares the rest of a shared scan its work", async ({ isolated: { page } }) => {
       const seen = await page.evaluate(async (endless) => {
         await db.query("create table few as select k, id % 200 j from t");

@@ -34,3 +34,17 @@ test("Node lives until `close` has ended, although answers still arrive", () => 
   const { stdout, stderr } = runNode("--input-type=module", "-e", program);
   expect(stdout, stderr).toBe("closed\n");
 });
+
+test("an engine in a worker thread leaves Dawn alone, so the thread can be terminated", () => {
+  const inWorker = `
+    import(${JSON.stringify(pathToFileURL(join(WEB, "dist/index.js")))}).then(async ({ Sluice }) => {
+      const db = await Sluice.create({ threads: 1 });
+      require("node:worker_threads").parentPort.postMessage(db.info.notes.join());
+    });`;
+  const program = `
+    const worker = new (require("node:worker_threads").Worker)(${JSON.stringify(inWorker)}, { eval: true });
+    worker.on("message", (notes) => worker.terminate().then(() => console.log(notes)));`;
+  const { status, stdout, stderr } = runNode("-e", program);
+  expect(status, stderr).toBe(0);
+  expect(stdout).toContain("if this worker thread were terminated");
+});

@@ -90,6 +90,49 @@ for (const fault of ["lost", "invalid"]) {
   });
 }
 
+test("a dispatch that is dropped costs no answer", async ({ plain }) => {
+  const { page } = plain;
+  const worker = await openFaulty(plain, { threads: 1 });
+  await worker.evaluate("globalThis.fault = 'dropped'");
+  await expect
+    .poll(() => runForNotices(page), { intervals: [20] })
+    .toMatch(/^cpu\n.*skipped a kernel.*runs again on the CPU/s);
+  await runUntilOnGpu(page);
+});
+
+test("a forced device that drops a dispatch fails that query", async ({ plain }) => {
+  const { page } = plain;
+  const worker = await openFaulty(plain, { backend: "webgpu" });
+  expect(await run(page)).toBe("webgpu");
+  await worker.evaluate("globalThis.fault = 'dropped'");
+  expect(await page.evaluate((sql) => failureOf(db.query(sql)), SQL)).toMatch(
+    /^backend: .*skipped/,
+  );
+  expect(await run(page)).toBe("webgpu");
+});
+
+test("a device is picked by its number or its name", async ({ plain: { page, server } }) => {
+  const twoGpus = `{
+    const { requestAdapter } = GPU.prototype;
+    GPU.prototype.requestAdapter = async function ({ powerPreference }) {
+      const value = { description: powerPreference === "low-power" ? "Intel Iris" : "NVIDIA 4090" };
+      return Object.defineProperty(await requestAdapter.call(this), "info", { value });
+    };
+  }`;
+  server.route("/dist/worker.js", twoGpus + readFileSync(join(WEB, "dist/worker.js"), "utf8"));
+  for (const [device, name] of [
+    [1, "Intel Iris"],
+    ["IRIS", "Intel Iris"],
+    [4090, "NVIDIA 4090"],
+  ] as const) {
+    await openNumbers(page, 1, { threads: 1, device });
+    expect(await page.evaluate(() => db.info.gpu)).toBe(name);
+  }
+  await expect(openNumbers(page, 1, { threads: 1, device: 2 })).rejects.toThrow(
+    "no device matches '2'; there is 0: NVIDIA 4090, 1: Intel Iris",
+  );
+});
+
 test("queries stay on the CPU when a lost device does not come back", async ({ plain }) => {
   const { page } = plain;
   const worker = await openFaulty(plain, { threads: 1 });

@@ -1,6 +1,7 @@
 import { EnginePanel } from "./engine-panel.ts";
 import { explore } from "./explore/explorer.ts";
 import { Filters } from "./explore/filters.ts";
+import { hasQuestions, offerOptions, type Reading } from "./reading-options.ts";
 import { SqlBox } from "./sql-box.ts";
 import { byId, messageOf } from "./ui/dom.ts";
 import { segments } from "./ui/segments.ts";
@@ -23,32 +24,40 @@ function showProblem(message: string): void {
   byId("problem").hidden = message === "";
 }
 
+function showKept(table: string, copy: string): void {
+  byId("kept").textContent = `You had changed “${table}”, so your version is kept as “${copy}”.`;
+  byId("kept").hidden = false;
+}
+
 const hasSameColumns = ({ source: a }: Choice, { source: b }: Choice) =>
   a === b || (typeof a === "number" && typeof b === "number");
 
 /** Follows the visitor's choice of data and back end. If one fails, it returns to the last. */
 export class App {
   readonly #panel = new EnginePanel();
-  readonly #workspace = new Workspace(this.#panel);
-  readonly #sqlBox = new SqlBox(this.#panel);
+  readonly #workspace = new Workspace(this.#panel, showKept);
+  readonly #sqlBox = new SqlBox(this.#panel, (text) => this.#workspace.changes.noteStatement(text));
   readonly #markCopies = segments(byId("sizes"), COPIES, (source) => this.choose({ source }));
   readonly #markBackend = segments(byId("backends"), BACKENDS, (backend) =>
     this.choose({ backend }),
   );
   #wanted: Choice = { backend: "auto", source: 1 };
   #shown: Choice | null = null;
+  /** A file that did not open, but may with an option. */
+  #refused: Reading | null = null;
   #filters = new Filters();
   #current = new AbortController();
   #opening = Promise.resolve();
 
   choose(change: Partial<Choice>): void {
     showProblem("");
+    this.#refused = null;
     this.#switchTo({ ...this.#wanted, ...change });
   }
 
   #switchTo(choice: Choice): void {
     this.#wanted = choice;
-    this.#markCopies(choice.source instanceof File ? undefined : choice.source);
+    this.#markCopies(typeof choice.source === "number" ? choice.source : undefined);
     this.#markBackend(choice.backend);
     this.#current.abort();
     this.#sqlBox.detach();
@@ -70,16 +79,29 @@ export class App {
     byId("loading").hidden = true;
     byId("title").textContent = dataset.title;
     byId("subtitle").textContent = dataset.subtitle;
+    const { source } = choice;
+    const advice = [...dataset.doubts.values()];
+    this.#offer(this.#refused ?? (typeof source === "number" ? null : { ...source, advice }));
     this.#sqlBox.attach(db, dataset.examples);
     explore(db, { dataset, filters: this.#filters, panel: this.#panel, signal });
   }
 
+  #offer(reading: Reading | null): void {
+    offerOptions(reading, (file, csv) => this.choose({ source: { file, csv } }));
+  }
+
   #recover(failed: Choice, error: unknown): void {
-    const subject = failed.source instanceof File ? failed.source.name : "the flights";
-    const isNewBackend = failed.backend !== (this.#shown?.backend ?? "auto");
-    const action = isNewBackend ? "change the back end" : `open ${subject}`;
+    const { backend, source } = this.#workspace;
+    const own = typeof failed.source === "number" ? null : failed.source;
+    const action =
+      failed.backend === backend
+        ? `open ${own?.file.name ?? "the flights"}`
+        : "change the back end";
     showProblem(`Could not ${action}: ${messageOf(error)}`);
     byId("loading").hidden = true;
-    if (this.#shown && this.#shown !== failed) this.#switchTo(this.#shown);
+    const reading = own && failed.source !== source && { ...own, advice: [messageOf(error)] };
+    if (reading && hasQuestions(reading)) this.#offer((this.#refused = reading));
+    const isHeld = failed.source === source && failed.backend === backend;
+    if (source !== undefined && !isHeld) this.#switchTo({ backend, source });
   }
 }

@@ -6,5 +6,5 @@ import { startTabs } from "./ui/tabs.ts";
 startTabs();
 startLab();
 const app = new App();
-onFileChosen((source) => app.choose({ source }));
+onFileChosen((file) => app.choose({ source: { file, csv: {} } }));
 app.choose({});

@@ -10,16 +10,21 @@ const MOST_ROWS = 200;
 export class SqlBox {
   readonly name = "SQL box";
   readonly #panel: EnginePanel;
+  readonly #onRun: (statement: string) => void;
   readonly #statement = byId<HTMLTextAreaElement>("statement");
   readonly #run = byId<HTMLButtonElement>("run-sql");
   readonly #stop = byId<HTMLButtonElement>("stop-sql");
   readonly #answer = byId("answer");
   #db: Sluice | null = null;
   #running: AbortController | null = null;
-  #examples: string[] = [""];
+  #examples: Record<string, string> = {};
+  /** What the visitor had typed when a chip replaced it. */
+  readonly #drafts: string[] = [];
 
-  constructor(panel: EnginePanel) {
+  /** `onRun` hears of each statement before it runs. */
+  constructor(panel: EnginePanel, onRun: (statement: string) => void) {
     this.#panel = panel;
+    this.#onRun = onRun;
     byId("sql").onsubmit = (event) => {
       event.preventDefault();
       void this.#submit();
@@ -33,17 +38,9 @@ export class SqlBox {
   attach(db: Sluice, examples: Record<string, string>): void {
     this.#db = db;
     this.#showButtons();
-    const isUnedited = this.#examples.includes(this.#statement.value);
-    this.#examples = Object.values(examples);
-    if (isUnedited) this.#statement.value = this.#examples[0] ?? "";
-    const chips = Object.entries(examples).map(([name, statement]) =>
-      element(
-        "button",
-        { className: "chip", onclick: () => (this.#statement.value = statement) },
-        name,
-      ),
-    );
-    byId("examples").replaceChildren(...chips);
+    if (!this.#isTyped()) this.#statement.value = Object.values(examples)[0] ?? "";
+    this.#examples = examples;
+    this.#showChips();
   }
 
   detach(): void {
@@ -51,6 +48,39 @@ export class SqlBox {
     this.#stop.click();
     this.#answer.hidden = true;
     this.#showButtons();
+  }
+
+  #isTyped(): boolean {
+    const text = this.#statement.value;
+    return text.trim() !== "" && !Object.values(this.#examples).includes(text);
+  }
+
+  #replaceWith(statement: string): void {
+    const typed = this.#statement.value;
+    if (this.#isTyped() && !this.#drafts.includes(typed)) {
+      this.#drafts.push(typed);
+      this.#showChips();
+    }
+    this.#statement.value = statement;
+  }
+
+  #showChips(): void {
+    const chip = (name: string, statement: string, runs: boolean) => {
+      const onclick = () => {
+        this.#replaceWith(statement);
+        if (runs) this.#run.click();
+      };
+      return element(
+        "button",
+        { type: "button", className: "chip", title: statement, onclick },
+        name,
+      );
+    };
+    byId("examples").replaceChildren(
+      // A draft may be an INSERT, so it only comes back.
+      ...this.#drafts.map((draft, at) => chip(`Your query${at ? ` ${at + 1}` : ""}`, draft, false)),
+      ...Object.entries(this.#examples).map(([name, statement]) => chip(name, statement, true)),
+    );
   }
 
   #showButtons(): void {
@@ -64,6 +94,7 @@ export class SqlBox {
     const { signal } = (this.#running = new AbortController());
     this.#showButtons();
     try {
+      this.#onRun(statement);
       const start = performance.now();
       const result = await this.#db.query(statement, [], { signal });
       this.#showResult(result, performance.now() - start);
@@ -81,7 +112,7 @@ export class SqlBox {
   #showResult(result: Result, ms: number): void {
     const cut = result.numRows > MOST_ROWS ? `; the first ${MOST_ROWS} are shown` : "";
     const caption = `${formatRows(result.numRows)} in ${formatMs(ms)}${cut}`;
-    const table = rowsTable(result.columns, result.toArray(MOST_ROWS));
+    const table = rowsTable(result, MOST_ROWS);
     this.#answer.replaceChildren(
       cardHeader("Result", element("span", { className: "quiet caption" }, caption)),
       element("div", { className: "scroll", tabIndex: 0 }, table),

@@ -1,5 +1,7 @@
-import { Sluice, type Options } from "sluice";
+import { Sluice, type CsvOptions, type Info, type Options } from "sluice";
+import { switchBackend } from "sluice/internals";
 
+import { ChangedTables } from "./data/changed-tables.ts";
 import type { Dataset, Loading } from "./data/dataset.ts";
 import { loadFlights } from "./data/flights.ts";
 import { loadOwnFile } from "./data/own-file.ts";
@@ -7,39 +9,78 @@ import type { EnginePanel } from "./engine-panel.ts";
 
 export type Backend = NonNullable<Options["backend"]>;
 
+/** A number of copies of the flights, or the visitor's file. */
+export type Source = number | { file: File; csv: CsvOptions };
+
 export interface Choice {
   backend: Backend;
-  /** A number of copies of the flights, or the visitor's file. */
-  source: number | File;
+  source: Source;
 }
 
-/** Owns the engine, which holds one dataset at a time. Calls must not overlap. */
+/**
+ * Owns the one engine, which lasts as long as the page, and so do the visitor's tables. What fails
+ * here changes nothing. Calls must not overlap.
+ */
 export class Workspace {
+  readonly changes = new ChangedTables();
   readonly #panel: EnginePanel;
-  #engine: { db: Sluice; backend: Backend } | null = null;
+  readonly #onKept: (table: string, copy: string) => void;
+  #engine: { db: Sluice; info: Info } | null = null;
+  #backend: Backend = "auto";
+  #held: { source: Source; dataset: Dataset } | null = null;
 
-  constructor(panel: EnginePanel) {
+  /** `onKept` hears where a table that the visitor had changed went, when it was replaced. */
+  constructor(panel: EnginePanel, onKept: (table: string, copy: string) => void) {
     this.#panel = panel;
+    this.#onKept = onKept;
+  }
+
+  get backend(): Backend {
+    return this.#backend;
+  }
+
+  /** What it holds, and so can open without reading anything. */
+  get source(): Source | undefined {
+    return this.#held?.source;
   }
 
   async open({ backend, source }: Choice, loading: Loading): Promise<[Sluice, Dataset]> {
     loading.report("Starting the engine");
-    const db = await this.#engineOn(backend);
-    // Dropped first, since two large tables may not fit together.
-    await db.query("drop table if exists flights; drop table if exists data");
-    const dataset = await (source instanceof File
-      ? loadOwnFile(db, source, loading)
-      : loadFlights(db, source, loading));
-    return [db, dataset];
+    const engine = (this.#engine ??= await this.#start());
+    const { db } = engine;
+    if (backend !== this.#backend) {
+      engine.info = await switchBackend(db, backend);
+      this.#backend = backend;
+      this.#panel.showEngine(engine.info);
+    }
+    if (source !== this.#held?.source) {
+      // This also clears the notes about the last file.
+      this.#panel.showEngine(engine.info);
+      this.#held = { source, dataset: await this.#load(db, source, loading) };
+    }
+    return [db, await recounted(db, this.#held.dataset)];
   }
 
-  /** An engine keeps the back end that it starts with, so a change means a new one. */
-  async #engineOn(backend: Backend): Promise<Sluice> {
-    if (this.#engine?.backend === backend) return this.#engine.db;
-    const db = await Sluice.create({ backend, onNotice: (note) => this.#panel.addNote(note) });
-    await this.#engine?.db.close();
-    this.#engine = { db, backend };
-    this.#panel.showEngine(db.info);
-    return db;
+  async #start(): Promise<{ db: Sluice; info: Info }> {
+    const db = await Sluice.create({ onNotice: (note) => this.#panel.addNote(note) });
+    return { db, info: db.info };
   }
+
+  async #load(db: Sluice, source: Source, loading: Loading): Promise<Dataset> {
+    const [dataset, copy] = await (typeof source === "number"
+      ? this.changes.replacing(db, "flights", () => loadFlights(db, source, loading))
+      : this.changes.replacing(db, "data", () =>
+          loadOwnFile(db, source.file, source.csv, loading),
+        ));
+    if (copy) this.#onKept(dataset.table, copy);
+    return dataset;
+  }
+}
+
+/** The visitor may have added rows, or dropped the table, which the charts will then report. */
+function recounted(db: Sluice, dataset: Dataset): Promise<Dataset> {
+  return db.query(`select count(*) as n from ${dataset.table}`).then(
+    (result) => ({ ...dataset, rows: Number(result.toArray()[0]?.n) }),
+    () => dataset,
+  );
 }

@@ -6,8 +6,12 @@ import type { Format, LoadedTable } from "../types.ts";
 import type { Heap } from "./sink.ts";
 import { zoneImports } from "./zones.ts";
 
+interface Notice {
+  type: "notice";
+  message: string;
+}
+
 export type CoreEvent =
-  | { type: "notice"; message: string }
   | { type: "progress"; done: number; total: number }
   | ({ type: "result"; ticket: number } & Omit<WireResult, "rows">)
   | { type: "failed"; ticket: number; kind: ErrorKind; message: string }
@@ -41,6 +45,7 @@ type Export =
   | "deliver"
   | "deliver_error"
   | "forget_gpu"
+  | "switch_to"
   | "look_for_gpu"
   | "bytes_in_use";
 
@@ -82,12 +87,18 @@ const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
 export class Core implements Heap {
+  readonly #onNotice: (message: string) => void;
   /** Hears progress at once. Other events wait for `takeEvents`, as the core is not reentrant. */
   onProgress: ((done: number, total: number) => void) | null = null;
   #module!: Module;
   #view = new Uint8Array(0);
   #events: CoreEvent[] = [];
   #failure: SluiceError | null = null;
+
+  /** Notices are heard at once too, whichever call makes them. */
+  constructor(onNotice: (message: string) => void) {
+    this.#onNotice = onNotice;
+  }
 
   async start({ assets, threads }: Settings, imports: Imports): Promise<void> {
     const [glue, compiled] = await Promise.all([
@@ -156,8 +167,9 @@ export class Core implements Heap {
     return {
       ...zoneImports((pointer, length) => this.readText(pointer, length)),
       host_event: (json, length) => {
-        const event = JSON.parse(this.readText(json, length)) as CoreEvent;
+        const event = JSON.parse(this.readText(json, length)) as CoreEvent | Notice;
         if (event.type === "progress") this.onProgress?.(event.done, event.total);
+        else if (event.type === "notice") this.#onNotice(event.message);
         else this.#events.push(event);
       },
       host_reject: (ticket, kind, message) => {

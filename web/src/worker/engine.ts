@@ -12,7 +12,7 @@ export type Post = (message: ToPage, transfer?: Transferable[]) => void;
 
 export class Engine {
   readonly #post: Post;
-  readonly #core = new Core();
+  readonly #core: Core;
   readonly #gpu: Gpu;
   readonly #loader: Loader;
   readonly #pump: Pump;
@@ -21,10 +21,9 @@ export class Engine {
 
   constructor(settings: Settings, post: Post) {
     this.#post = post;
-    this.#gpu = new Gpu(this.#core, settings.backend, {
-      wake: () => this.#pump.wake(),
-      notify: (message) => post({ type: "notice", message }),
-    });
+    const notify = (message: string): void => post({ type: "notice", message });
+    this.#core = new Core(notify);
+    this.#gpu = new Gpu(this.#core, settings, { wake: () => this.#pump.wake(), notify });
     this.#loader = new Loader(this.#core, settings);
     this.#pump = new Pump({
       core: this.#core,
@@ -57,8 +56,11 @@ export class Engine {
   }
 
   abort(id: number): void {
-    this.#aborts.get(id)?.abort();
+    const own = this.#aborts.get(id);
+    own?.abort();
     this.#core.call("cancel", id);
+    // The page ignores this if the statement has already had its answer.
+    if (!own) this.#fail(id, new SluiceError("closed", "the call was aborted"));
     this.#loader.dropUnwantedFetch();
     this.#pump.wake();
   }
@@ -68,6 +70,8 @@ export class Engine {
     switch (call.method) {
       case "open":
         return this.#open(call.args);
+      case "backend":
+        return this.#gpu.switchTo(call.args.backend);
       case "load":
         return this.#loader.load(call.args, signal, (event) =>
           this.#post({ type: "event", id, event }),
@@ -108,8 +112,6 @@ export class Engine {
         return this.#sendResult(event);
       case "failed":
         return this.#fail(event.ticket, new SluiceError(event.kind, event.message));
-      case "notice":
-        return this.#post(event);
       case "fetch":
         return void this.#loader.fetch(event).then(
           () => this.#pump.wake(),

@@ -31,5 +31,6 @@ GPUComputePassEncoder.prototype.dispatchWorkgroups = function (count) {
   const fault = queryIsOpen && globalThis.fault;
   if (fault) globalThis.fault = null;
   if (fault === "lost") globalThis.device.destroy();
+  if (fault === "dropped") return;
   dispatchWorkgroups.call(this, fault === "invalid" ? 2 ** 31 : count);
 };

@@ -31,6 +31,8 @@ export interface Dataset {
   lookup?: Lookup;
   /** Which columns have no chart, and why. */
   omissions: string[];
+  /** The columns that have two readings, each with the engine's advice. They are only listed. */
+  doubts: Map<string, string>;
   /** Statements for the SQL box, by name. */
   examples: Record<string, string>;
 }

@@ -3,7 +3,7 @@ import { repeatTable } from "sluice/internals";
 
 import { formatCount } from "../ui/format.ts";
 import type { Dataset, Dimension, Loading } from "./dataset.ts";
-import { loadTable } from "./load.ts";
+import { hasTable, loadTable } from "./load.ts";
 import { numberBins } from "./number-bins.ts";
 import { sql } from "./sql.ts";
 import { timeBins } from "./time-bins.ts";
@@ -53,7 +53,7 @@ function dimensions(): Dimension[] {
 export async function loadFlights(db: Sluice, copies: number, loading: Loading): Promise<Dataset> {
   // These are read once, and stay for the next change of size.
   for (const [table, file] of Object.entries({ airports: AIRPORTS, flights_original: FILE })) {
-    await db.query(`describe ${table}`).catch(() => loadTable(db, table, file, loading));
+    if (!(await hasTable(db, table))) await loadTable(db, table, file, loading);
   }
   if (copies > 1) loading.report(`Making ${copies} copies`);
   const { rows, columns } = await repeatTable(db, "flights", "flights_original", copies);
@@ -73,6 +73,7 @@ export async function loadFlights(db: Sluice, copies: number, loading: Loading):
       shown: ["name", "state"].map((name) => ({ name, type: "VARCHAR", supported: true })),
     },
     omissions: [],
+    doubts: new Map(),
     examples: EXAMPLES,
   };
 }

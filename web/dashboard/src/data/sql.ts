@@ -43,6 +43,6 @@ export function isSame(a: Sql, b: Sql): boolean {
   );
 }
 
-export function run(db: Sluice, query: Sql, signal: AbortSignal): Promise<Result> {
+export function run(db: Sluice, query: Sql, signal?: AbortSignal): Promise<Result> {
   return db.query(query.text, query.parameters, { signal });
 }

@@ -23,9 +23,13 @@ export interface Exploration {
   signal: AbortSignal;
 }
 
-function tableViews(table: Sql, { columns, measure, lookup }: Dataset, filters: Filters): View[] {
+function tableViews(
+  table: Sql,
+  { columns, doubts, measure, lookup }: Dataset,
+  filters: Filters,
+): View[] {
   const [key, ...otherKeys] = columns
-    .filter(({ type }) => isGroupable(type))
+    .filter(({ name, type }) => isGroupable(type) && !doubts.has(name))
     .toSorted((a, b) => Number(isCategory(b.type)) - Number(isCategory(a.type)));
   return [
     ...(key
@@ -59,7 +63,9 @@ export function explore(db: Sluice, { dataset, filters, panel, signal }: Explora
   const grid = (className: string, views: View[]) =>
     element("div", { className }, ...views.map((view) => view.element));
 
-  const texts = dataset.columns.filter(({ type }) => type === "VARCHAR");
+  const texts = dataset.columns.filter(
+    ({ name, type }) => type === "VARCHAR" && !dataset.doubts.has(name),
+  );
 
   const root = byId("explore");
   root.replaceChildren(

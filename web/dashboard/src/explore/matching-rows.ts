@@ -26,7 +26,7 @@ export function matchingRows(table: Sql, columns: Column[], filters: Filters): V
     ),
     prepare: () =>
       sql`select ${list} from ${table} ${where(filters.conditions())} limit ${MOST_ROWS}`,
-    show: (result) => body.replaceChildren(rowsTable(result.columns, result.toArray())),
+    show: (result) => body.replaceChildren(rowsTable(result)),
     fail: (error) => body.replaceChildren(problem(error)),
   };
 }

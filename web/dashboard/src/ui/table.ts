@@ -1,4 +1,4 @@
-import type { Column, Row, Value } from "sluice";
+import type { Column, Result, Value } from "sluice";
 
 import { isNumeric } from "../data/column-types.ts";
 import { element } from "./dom.ts";
@@ -19,9 +19,16 @@ export function headings(columns: readonly Column[]): HTMLElement {
   return element("thead", {}, element("tr", {}, ...cells));
 }
 
-export function rowsTable(columns: readonly Column[], rows: readonly Row[]): HTMLTableElement {
-  const lines = rows.map((row) =>
-    element("tr", {}, ...columns.map(({ name, type }) => valueCell(row[name] ?? null, type))),
-  );
+export function rowsTable(result: Result, limit?: number): HTMLTableElement {
+  const { columns, keys } = result;
+  const lines = result
+    .toArray(limit)
+    .map((row) =>
+      element(
+        "tr",
+        {},
+        ...columns.map(({ type }, at) => valueCell(row[keys[at] ?? ""] ?? null, type)),
+      ),
+    );
   return element("table", {}, headings(columns), element("tbody", {}, ...lines));
 }

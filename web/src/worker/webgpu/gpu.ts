@@ -1,5 +1,5 @@
 // Keeps a device open for the core, and opens another when it fails.
-import { messageOf } from "../../error.ts";
+import { messageOf, SluiceError } from "../../error.ts";
 import type { Calls, Settings } from "../../protocol.ts";
 import type { Core, Imports } from "../core.ts";
 import { findAdapter, openDevice } from "./adapter.ts";
@@ -10,6 +10,12 @@ import { Session } from "./session.ts";
 // A driver that has just been reset may offer no adapter for a while.
 const RETRY_DELAYS_MS = [0, 100, 1000, 3000];
 const LEAST_MEMORY_MIB = 64;
+const BUSY_DELAY_MS = 5;
+const IN_WORKER_THREAD =
+  "Dawn would abort the process if this worker thread were terminated; the option device uses it anyway";
+
+const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+const whyNotSoftware = (name: string) => `${name} is software, which only backend: "webgpu" uses`;
 
 interface Hooks {
   wake(): void;
@@ -18,17 +24,23 @@ interface Hooks {
 
 export class Gpu {
   readonly #core: Core;
-  readonly #backend: Settings["backend"];
+  #backend: Settings["backend"];
+  readonly #device: string;
+  readonly #avoidsDawn: boolean;
   readonly #hooks: Hooks;
   readonly #state: GpuState = { session: null, whyNone: "", mostMemoryMib: 0, isAwaited: false };
   #isClosed = false;
+  #lastFailure = "";
   #recovering: Promise<void> | null = null;
   /** Takes the place of the session as soon as the core can let go of that. */
   #successor: Session | string | null = null;
 
-  constructor(core: Core, backend: Settings["backend"], hooks: Hooks) {
+  constructor(core: Core, settings: Settings, hooks: Hooks) {
     this.#core = core;
-    this.#backend = backend;
+    this.#backend = settings.backend;
+    this.#device = settings.device;
+    this.#avoidsDawn =
+      settings.mayBeTerminated && settings.backend === "auto" && settings.device === "";
     this.#hooks = hooks;
   }
 
@@ -51,11 +63,30 @@ export class Gpu {
   }
 
   async start(): Promise<Calls["open"]["value"]> {
-    if (this.#backend === "cpu") return { gpu: null, whyNoGpu: null };
+    if (this.#backend === "cpu") return this.#found();
     this.#adopt(await this.#open(this.#backend === "webgpu"));
-    if (this.#state.session === null) await letGoOfDawn();
-    const gpu = this.identity?.name ?? null;
-    return { gpu, whyNoGpu: gpu === null ? `Sluice uses no GPU: ${this.#state.whyNone}.` : null };
+    if (this.#state.session === null) {
+      await letGoOfDawn();
+      if (this.#device !== "") throw new SluiceError("backend", this.#state.whyNone);
+    }
+    return this.#found();
+  }
+
+  /** Waits for the statements in hand. If a forced device is absent, it changes nothing. */
+  async switchTo(backend: Settings["backend"]): Promise<Calls["open"]["value"]> {
+    await this.#recovering;
+    if (backend !== "cpu" && !((this.#successor ?? this.#state.session) instanceof Session)) {
+      const opened = await this.#open(backend === "webgpu");
+      if (typeof opened === "string" && backend === "webgpu") {
+        throw new SluiceError("backend", `webgpu is unavailable: ${opened}`);
+      }
+      this.#successor = opened;
+    }
+    while (this.#core.call("forget_gpu") === 0) await sleep(BUSY_DELAY_MS);
+    this.#takeSuccessor();
+    this.#backend = backend;
+    this.#core.call("switch_to", backend);
+    return this.#found();
   }
 
   /** For the lab, which also measures a device that queries leave alone. */
@@ -85,18 +116,26 @@ export class Gpu {
     void letGoOfDawn();
   }
 
+  #found(): Calls["open"]["value"] {
+    if (this.#backend === "cpu") return { gpu: null, whyNoGpu: null };
+    const gpu = this.identity;
+    if (gpu && (!gpu.software || this.#backend === "webgpu"))
+      return { gpu: gpu.name, whyNoGpu: null };
+    const why = gpu ? whyNotSoftware(gpu.name) : this.#state.whyNone;
+    return { gpu: null, whyNoGpu: `Sluice uses no GPU: ${why}.` };
+  }
+
   // A string says why there is none.
   async #open(takesSoftware: boolean): Promise<Session | string> {
+    if (this.#avoidsDawn) return IN_WORKER_THREAD;
     if (this.#isClosed || !holdDawn()) return "the engine is closed";
     return tracked(this.#openSession(takesSoftware));
   }
 
   async #openSession(takesSoftware: boolean): Promise<Session | string> {
     try {
-      const { adapter, offer } = await findAdapter();
-      if (offer.kind === "software" && !takesSoftware) {
-        return `${offer.name} is software, which only backend: "webgpu" uses`;
-      }
+      const { adapter, offer } = await findAdapter(this.#device);
+      if (offer.kind === "software" && !takesSoftware) return whyNotSoftware(offer.name);
       let opened = false;
       const session: Session = new Session(await openDevice(adapter, offer), offer, {
         onSettled: () => this.#hooks.wake(),
@@ -129,7 +168,11 @@ export class Gpu {
         LEAST_MEMORY_MIB,
       );
     }
-    this.#hooks.notify(`WebGPU failed: ${why}; Sluice is opening the device again`);
+    // A kernel that the device cannot run fails in the same way at each warm-up.
+    if (why !== this.#lastFailure) {
+      this.#hooks.notify(`WebGPU failed: ${why}; Sluice is opening the device again`);
+    }
+    this.#lastFailure = why;
     this.#recovering = this.#reopen(session.offer.kind === "software");
     this.#hooks.wake();
   }
@@ -137,7 +180,7 @@ export class Gpu {
   async #reopen(takesSoftware: boolean): Promise<void> {
     let opened: Session | string = "";
     for (const delay of RETRY_DELAYS_MS) {
-      await new Promise((resolve) => setTimeout(resolve, delay));
+      await sleep(delay);
       opened = await this.#open(takesSoftware);
       if (typeof opened !== "string") break;
     }
