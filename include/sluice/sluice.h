@@ -34,6 +34,7 @@ struct Options {
   unsigned threads = 0;  // 0 uses every core.
   // Bytes that columns may take on a device, where the rest stream through. Unless a GPU is
   // forced it holds on the host too, where a statement that needs more throws `std::bad_alloc`.
+  // Otherwise the host's limit is 80% of the machine's or container's memory.
   std::optional<std::uint64_t> memory_limit;
   // Called from any thread, but never from two at once.
   std::function<void(const Progress&)> on_progress;
@@ -123,6 +124,7 @@ class SLUICE_API Connection {
   std::vector<Result> sql_all(std::span<const Statements> requests);
   [[nodiscard]] Execution start_all(std::span<const Statements> requests);
   // Makes the running statement fail with `ErrorKind::Cancelled`. Safe in a signal handler.
+  // It then changes nothing. One that has made its change already succeeds.
   void interrupt() noexcept;
 
   // Both replace a table of the same name. The stream is read to its end and released.

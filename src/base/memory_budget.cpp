@@ -2,72 +2,97 @@
 
 #include <fmt/format.h>
 
-#include <cstdlib>
-#include <mutex>
-#include <unordered_map>
-#include <utility>
+#include <algorithm>
 
-#include "base/fork.h"
+#include "base/machine_memory.h"
+#include "base/recycler.h"
 
 namespace sluice {
 namespace {
 
-struct Charge {
-  std::shared_ptr<MemoryBudget> budget;
-  size_t bytes;
+struct Account {
+  MemoryBudget* budget = nullptr;
+  u64 credit = 0;
 };
 
-// Beside the blocks, so that without a limit they cost nothing more.
-struct Ledger {
-  Ledger() {
-    after_fork(this, [this] { abandon(mutex, charges); });
-  }
-
-  std::mutex mutex;
-  std::unordered_map<const void*, Charge> charges;
-};
-
-thread_local MemoryBudget* current = nullptr;
-std::atomic<size_t> charged_blocks = 0;
-
-// Never destroyed, because static buffers may outlive it.
-Ledger& ledger() {
-  static auto* const kLedger = new Ledger;
-  return *kLedger;
-}
+thread_local Account thread_account;
 
 }  // namespace
 
-OverMemoryLimit::OverMemoryLimit(u64 limit)
-    : message_(std::make_shared<std::string>(
-          fmt::format("out of memory: the tables and this statement need more than the memory "
-                      "limit of {} MB; raise it, or ask for fewer rows, groups or columns",
-                      limit / 1'000'000))) {}
+OverMemoryLimit::OverMemoryLimit(std::string message)
+    : message_(std::make_shared<std::string>(std::move(message))) {}
 
-MemoryBudget::Scope::Scope(MemoryBudget* budget) : outer_(std::exchange(current, budget)) {}
-MemoryBudget::Scope::~Scope() { current = outer_; }
-
-void MemoryBudget::charge(void* block, size_t bytes) try {
-  MemoryBudget* const budget = current;
-  if (budget == nullptr) return;
-  const std::scoped_lock lock(ledger().mutex);
-  if (bytes > budget->limit_ - budget->used_) throw OverMemoryLimit(budget->limit_);
-  ledger().charges.emplace(block, Charge{budget->shared_from_this(), bytes});
-  budget->used_ += bytes;
-  ++charged_blocks;
-} catch (...) {
-  std::free(block);
-  throw;
+MemoryBudget::Scope::Scope(MemoryBudget& budget)
+    : outer_(thread_account.budget), outer_credit_(thread_account.credit) {
+  if (outer_ != &budget) thread_account = {&budget};
 }
 
-bool MemoryBudget::refund(const void* block) noexcept {
-  if (charged_blocks == 0) return false;
-  const std::scoped_lock lock(ledger().mutex);
-  const auto entry = ledger().charges.extract(block);
-  if (!entry) return false;
-  entry.mapped().budget->used_ -= entry.mapped().bytes;
-  --charged_blocks;
-  return true;
+MemoryBudget::Scope::~Scope() {
+  if (thread_account.budget == outer_) return;
+  const Account closed = std::exchange(thread_account, {outer_, outer_credit_});
+  if (closed.credit != 0) closed.budget->release(closed.credit);
+}
+
+// A thread holds two slices at most, so even 64 threads leave most of a small limit to the rest.
+MemoryBudget::MemoryBudget(u64 limit)
+    : limit_(limit), slice_(std::min(limit / 1024, u64{4} << 20)) {}
+
+std::shared_ptr<MemoryBudget> MemoryBudget::with_limit(u64 limit) {
+  return {new MemoryBudget(limit), [](MemoryBudget* budget) { budget->release(1); }};
+}
+
+// Never destroyed, because static buffers may outlive it.
+MemoryBudget& MemoryBudget::of_process() {
+  static const auto* const kBudget = new std::shared_ptr(with_limit(machine_memory() / 5 * 4));
+  return **kBudget;
+}
+
+MemoryBudget& MemoryBudget::of_thread() {
+  return thread_account.budget != nullptr ? *thread_account.budget : of_process();
+}
+
+MemoryBudget* MemoryBudget::charge(u64 bytes) {
+  Account& account = thread_account;
+  if (account.budget == nullptr) {
+    of_process().draw(bytes);
+    return &of_process();
+  }
+  MemoryBudget& budget = *account.budget;
+  if (bytes > account.credit) {
+    const u64 lacking = bytes - account.credit;
+    const u64 room = budget.limit_ - std::min(budget.used(), budget.limit_);
+    const u64 spare = room / 2 > lacking && room / 4 > budget.slice_ ? budget.slice_ : 0;
+    budget.draw(lacking + spare);
+    account.credit += lacking + spare;
+  }
+  account.credit -= bytes;
+  return &budget;
+}
+
+void MemoryBudget::refund(u64 bytes) noexcept {
+  Account& account = thread_account;
+  if (account.budget != this) return release(bytes);
+  account.credit += bytes;
+  if (account.credit > 2 * slice_) release(std::exchange(account.credit, slice_) - slice_);
+}
+
+void MemoryBudget::draw(u64 bytes) {
+  u64 used = used_;
+  do {
+    if (used > limit_ || bytes > limit_ - used) {
+      throw OverMemoryLimit(fmt::format(
+          "out of memory: the tables and this statement need more than the memory limit of {} "
+          "MB{}; raise it, or ask for fewer rows, groups or columns",
+          limit_ / 1'000'000,
+          this == &of_process() ? ", which is 80% of the machine's or container's memory" : ""));
+    }
+  } while (!used_.compare_exchange_weak(used, used + bytes));
+  // Blocks that are kept for reuse may fill only the room that is left.
+  if (recycler::kept_bytes() > limit_ - used - bytes) recycler::release_all();
+}
+
+void MemoryBudget::release(u64 bytes) noexcept {
+  if (used_.fetch_sub(bytes) == bytes) delete this;
 }
 
 }  // namespace sluice

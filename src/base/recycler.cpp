@@ -1,27 +1,68 @@
 #include "base/recycler.h"
 
 #include <cstdlib>
+#include <cstring>
 #include <new>
 
+#include "base/cancellation.h"
 #include "base/memory_budget.h"
+
+namespace sluice::recycler {
+namespace {
+
+// The budget that a block is charged to is noted just past its end.
+struct Trailer {
+  MemoryBudget* budget;
+};
+
+// Null if there is no room.
+void* allocate_with_trailer(size_t bytes, size_t alignment) {
+  void* block = nullptr;
+  return posix_memalign(&block, alignment, bytes + sizeof(Trailer)) == 0 ? block : nullptr;
+}
+
+// `find` gives a block, or null. It comes second, so that what is too large names the limit.
+template <typename Find>
+void* charge_and(size_t bytes, Find find) {
+  // Long work on one thread is a chain of passes that each fill a large array, so it stops here.
+  if (bytes >= size_t{4} << 20) Cancellation().check();
+  const Trailer trailer{MemoryBudget::charge(bytes)};
+  void* const block = find();
+  if (block == nullptr) {
+    trailer.budget->refund(bytes);
+    throw std::bad_alloc();
+  }
+  std::memcpy(static_cast<char*>(block) + bytes, &trailer, sizeof(trailer));
+  return block;
+}
+
+void refund(const void* block, size_t bytes) {
+  Trailer trailer{};
+  std::memcpy(&trailer, static_cast<const char*>(block) + bytes, sizeof(trailer));
+  trailer.budget->refund(bytes);
+}
+
+void* take_fresh(size_t bytes) {
+  const size_t alignment = bytes < kLeastAligned ? alignof(std::max_align_t) : kAlignment;
+  return charge_and(bytes, [=] { return allocate_with_trailer(bytes, alignment); });
+}
+
+}  // namespace
+}  // namespace sluice::recycler
 
 // WebAssembly's pages are never fresh twice, and the sanitizer has to see each block freed.
 #if defined(__EMSCRIPTEN__) || defined(__SANITIZE_ADDRESS__)
 
 namespace sluice::recycler {
 
-void* take(size_t bytes) {
-  void* const block = std::malloc(bytes);
-  if (block == nullptr) throw std::bad_alloc();
-  MemoryBudget::charge(block, bytes);
-  return block;
-}
+void* take(size_t bytes) { return take_fresh(bytes); }
 
-void give_back(void* block, size_t /*bytes*/) noexcept {
-  MemoryBudget::refund(block);
+void give_back(void* block, size_t bytes) noexcept {
+  refund(block, bytes);
   std::free(block);
 }
 
+size_t kept_bytes() noexcept { return 0; }
 void release_all() noexcept {}
 
 }  // namespace sluice::recycler
@@ -29,7 +70,6 @@ void release_all() noexcept {}
 #else
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -40,11 +80,12 @@ void release_all() noexcept {}
 
 #include "base/fork.h"
 #include "base/integers.h"
+#include "base/machine_memory.h"
 
 namespace sluice::recycler {
 namespace {
 
-constexpr size_t kLeastKept = size_t{32} << 10;
+constexpr size_t kLeastKept = kLeastAligned;
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr auto kIdle = std::chrono::seconds(3);
 
@@ -79,9 +120,8 @@ size_t bin_of(size_t bytes) {
 size_t size_of(size_t bin) { return (5 + (bin % 4)) << (bin / 4); }
 
 void* allocate(size_t bytes) {
-  if (bytes < kHugePage) return std::aligned_alloc(64, bytes);
-  const size_t rounded = ceil_div(bytes, kHugePage) * kHugePage;
-  void* const block = std::aligned_alloc(kHugePage, rounded);
+  if (bytes < kHugePage) return allocate_with_trailer(bytes, kAlignment);
+  void* const block = allocate_with_trailer(bytes, kHugePage);
 #ifdef MADV_HUGEPAGE
   if (block != nullptr) madvise(block, bytes, MADV_HUGEPAGE);
 #endif
@@ -93,6 +133,8 @@ class Recycler {
   Recycler() {
     after_fork(this, [this] { abandon(bins_, kept_bytes_, sweeping_); });
   }
+
+  [[nodiscard]] size_t kept_bytes() const { return kept_bytes_; }
 
   void* pop(size_t index) {
     Bin& bin = bins_[index];
@@ -148,7 +190,7 @@ class Recycler {
   std::array<Bin, size_t{4} * 62> bins_;
   std::atomic<size_t> kept_bytes_ = 0;
   std::atomic<bool> sweeping_ = false;
-  size_t most_bytes_ = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / 6;
+  size_t most_bytes_ = static_cast<size_t>(machine_memory() / 6);
 };
 
 // Never destroyed, because its thread and static buffers may outlive it.
@@ -157,32 +199,25 @@ Recycler& instance() {
   return *kRecycler;
 }
 
-void* find_block(size_t bytes) {
-  if (bytes < kLeastKept) return std::malloc(bytes);
-  const size_t bin = bin_of(bytes);
-  void* const block = instance().pop(bin);
-  return block != nullptr ? block : allocate(size_of(bin));
-}
-
 }  // namespace
 
 void* take(size_t bytes) {
-  void* block = find_block(bytes);
-  if (block == nullptr) {
+  if (bytes < kLeastKept) return take_fresh(bytes);
+  const size_t bin = bin_of(bytes);
+  return charge_and(size_of(bin), [bin] {
+    if (void* const kept = instance().pop(bin)) return kept;
+    if (void* const fresh = allocate(size_of(bin))) return fresh;
     release_all();
-    block = find_block(bytes);
-  }
-  if (block == nullptr) throw std::bad_alloc();
-  MemoryBudget::charge(block, bytes < kLeastKept ? bytes : size_of(bin_of(bytes)));
-  return block;
+    return allocate(size_of(bin));
+  });
 }
 
-// Under a limit nothing is kept, since that would take memory outside it.
 void give_back(void* block, size_t bytes) noexcept {
-  if (MemoryBudget::refund(block) || bytes < kLeastKept) return std::free(block);
-  instance().push(block, bin_of(bytes));
+  refund(block, bytes < kLeastKept ? bytes : size_of(bin_of(bytes)));
+  bytes < kLeastKept ? std::free(block) : instance().push(block, bin_of(bytes));
 }
 
+size_t kept_bytes() noexcept { return instance().kept_bytes(); }
 void release_all() noexcept { instance().release(false); }
 
 }  // namespace sluice::recycler

@@ -8,12 +8,17 @@
 namespace sluice::recycler {
 
 inline constexpr std::size_t kLeastBytes = std::size_t{4} << 10;
+// Blocks from this size start on a cache line.
+inline constexpr std::size_t kLeastAligned = std::size_t{32} << 10;
+inline constexpr std::size_t kAlignment = 64;
 
 // For sizes from `kLeastBytes`. A block counts against the thread's `MemoryBudget`, and is given
-// back with the size that it was taken with.
+// back with the size that it was taken with. Taking a large one throws if the statement is
+// cancelled.
 [[nodiscard]] void* take(std::size_t bytes);
 void give_back(void* block, std::size_t bytes) noexcept;
 
+[[nodiscard]] std::size_t kept_bytes() noexcept;
 void release_all() noexcept;
 
 }  // namespace sluice::recycler

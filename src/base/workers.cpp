@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "base/error.h"
 #include "base/fork.h"
-#include "base/memory_budget.h"
 
 namespace sluice {
 namespace {
@@ -18,6 +16,8 @@ constexpr auto kSlice = std::chrono::milliseconds(4);
 constexpr auto kSpin = std::chrono::microseconds(100);
 
 thread_local bool inside_body = false;
+// Once it has passed, each poll takes one step.
+thread_local Clock::time_point slice_end = Clock::time_point::max();
 
 template <typename Condition>
 bool spin_until(Condition condition) {
@@ -48,8 +48,8 @@ class Workers::Loop final : public Pending {
   }
 
   bool poll() override {
-    const MemoryBudget::Scope scope(workers_.budget());
-    const auto deadline = Clock::now() + kSlice;
+    const Scope scope(workers_);
+    const auto deadline = std::min(Clock::now() + kSlice, slice_end);
     while (step(0)) {
       if (Clock::now() > deadline) return false;
     }
@@ -68,7 +68,7 @@ class Workers::Loop final : public Pending {
   void enter() { ++helpers_; }
 
   void help(unsigned thread) {
-    const MemoryBudget::Scope scope(workers_.budget());
+    const Scope scope(workers_);
     while (step(thread)) {
     }
     const std::scoped_lock lock(mutex_);
@@ -118,7 +118,8 @@ class Workers::Loop final : public Pending {
 Workers::Workers(unsigned threads, ProgressSink on_progress, NoticeSink on_notice)
     : size_(std::max(1U, threads != 0 ? threads : std::thread::hardware_concurrency())),
       on_progress_(std::move(on_progress)),
-      on_notice_(std::move(on_notice)) {
+      on_notice_(std::move(on_notice)),
+      budget_(MemoryBudget::of_thread().shared_from_this()) {
   after_fork(this, [this] { abandon(threads_, mutex_, wake_); });
 }
 
@@ -140,10 +141,11 @@ Task<Done> Workers::run(size_t count, Body body) {
   co_return Done{};
 }
 
-void Workers::limit_memory(u64 bytes) { budget_ = std::make_shared<MemoryBudget>(bytes); }
+Workers::Slice::Slice() { slice_end = Clock::now() + kSlice; }
+Workers::Slice::~Slice() { slice_end = Clock::time_point::max(); }
 
 void Workers::throw_if_cancelled() const {
-  if (cancelled_) fail(ErrorKind::Cancelled, "the statement was cancelled");
+  if (cancelled_) fail_as_cancelled();
 }
 
 void Workers::report(std::string_view what, u64 done, u64 total) {

@@ -9,12 +9,12 @@
 #include <thread>
 #include <vector>
 
+#include "base/cancellation.h"
 #include "base/integers.h"
+#include "base/memory_budget.h"
 #include "base/task.h"
 
 namespace sluice {
-
-class MemoryBudget;
 
 // A connection's threads, with the cancellation flag and the progress reports of their work.
 // The calling thread is number 0 and takes its share, so a pool of one starts no thread.
@@ -23,6 +23,26 @@ class Workers {
   using Body = std::function<void(size_t index, unsigned thread)>;
   using ProgressSink = std::function<void(std::string_view what, u64 done, u64 total)>;
   using NoticeSink = std::function<void(std::string_view)>;
+
+  // For a while, this thread's work is charged to their budget and stops at their flag.
+  class Scope {
+   public:
+    explicit Scope(const Workers& workers)
+        : budget_(*workers.budget_), cancellation_(workers.cancelled_) {}
+
+   private:
+    MemoryBudget::Scope budget_;
+    Cancellation::Scope cancellation_;
+  };
+
+  // Held while a task is resumed. Many short loops then return to the host as one long one does.
+  class Slice {
+   public:
+    Slice();
+    Slice(const Slice&) = delete;
+    Slice& operator=(const Slice&) = delete;
+    ~Slice();
+  };
 
   explicit Workers(unsigned threads, ProgressSink on_progress = {}, NoticeSink on_notice = {});
   Workers(const Workers&) = delete;
@@ -37,9 +57,9 @@ class Workers {
   // The same, blocking until the end.
   void for_each(size_t count, Body body) { run_to_end(run(count, std::move(body))); }
 
-  // What their work is charged to. Null without a limit.
-  [[nodiscard]] MemoryBudget* budget() const { return budget_.get(); }
-  void limit_memory(u64 bytes);
+  // What their work is charged to. At first, the budget of the thread that made them.
+  [[nodiscard]] const MemoryBudget& budget() const { return *budget_; }
+  void set_budget(std::shared_ptr<MemoryBudget> budget) { budget_ = std::move(budget); }
 
   void set_cancelled(bool cancelled) noexcept { cancelled_ = cancelled; }
   void throw_if_cancelled() const;

@@ -14,6 +14,7 @@
 #include "cli/session.h"
 #include "cli/shell.h"
 #include "engine/calibration.h"
+#include "engine/engine.h"
 #include "io/write/output_file.h"
 
 namespace sluice::cli {
@@ -34,6 +35,13 @@ void return_freed_memory_at_once() {
 #ifdef __GLIBC__
   mallopt(M_MMAP_THRESHOLD, 128 << 10);
 #endif
+}
+
+// Under a small limit, what glibc keeps would be a large share of it.
+void tune_allocator(const Options& options) {
+  constexpr u64 kAmple = 1'000'000'000;
+  engine::host_budget(options)->limit() < kAmple ? return_freed_memory_at_once()
+                                                 : keep_freed_memory();
 }
 
 void remove_files_and_die(int signal) {
@@ -67,7 +75,7 @@ int run(int argc, const char* const* argv) {
   if (const int* const exit_code = std::get_if<int>(&parsed)) return *exit_code;
   const auto& arguments = std::get<Arguments>(parsed);
   if (arguments.command == Command::Lab) return run_lab(arguments) ? kExitSuccess : kExitFailure;
-  arguments.options.memory_limit ? return_freed_memory_at_once() : keep_freed_memory();
+  tune_allocator(arguments.options);
   Session session(arguments);
   bool succeeded = false;
   session.attempt([&] { succeeded = run_command(arguments, session); });

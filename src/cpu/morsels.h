@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "cpu/simd.h"
+#include "expr/inspect.h"
 #include "plan/program.h"
 
 namespace sluice::cpu {
@@ -13,7 +14,10 @@ namespace sluice::cpu {
 class Morsels {
  public:
   Morsels(const plan::Scan& scan, unsigned threads)
-      : scan_(scan), size_(std::clamp<u32>(scan.group_count() / (8 * threads), 2, 32)) {}
+      : scan_(scan),
+        size_(scan.terms >= kManyTerms
+                  ? 1
+                  : std::clamp<u32>(scan.group_count() / (8 * threads), 2, 32)) {}
 
   [[nodiscard]] size_t count() const { return ceil_div(scan_.group_count(), size_); }
 

@@ -40,6 +40,7 @@ class Seat::Pass {
  private:
   [[nodiscard]] plan::Scan every_row_group() const {
     plan::Scan all{.rows = seats_.front()->visit_->scan.rows, .row_groups = std::vector<u32>()};
+    for (const Seat* const seat : seats_) all.terms += seat->visit_->scan.terms;
     for (u32 row_group = 0; row_group < ceil_div(all.rows, kRowGroupRows); ++row_group) {
       const auto wants = [row_group](const Seat* seat) {
         return reads(seat->visit_->scan, row_group);

@@ -61,7 +61,7 @@ Batch candidates_among(Batch groups, const sql::Query& query) {
   Workers this_thread(1);
   Buffer<u32> first = run_to_end(sort_rows(std::move(values), order, *wanted, this_thread));
   // A list's items stay in their order.
-  std::ranges::sort(first);
+  std::ranges::sort(first, cancellable(std::less()));
   return groups.take(first);
 }
 

@@ -16,14 +16,10 @@ Workers::ProgressSink progress_sink(std::function<void(const Progress&)> on_prog
   };
 }
 
-// A forced GPU streams tables that the host holds, so there the limit is the device's alone.
 std::shared_ptr<Connection::State> open(Options options) {
-  // One step of a scan needs this much, whatever the device is given.
-  constexpr u64 kLeastOnHost = 32'000'000;
-  const std::optional<u64> limit =
-      engine::is_gpu(options.backend) ? std::nullopt : options.memory_limit;
+  std::shared_ptr<MemoryBudget> budget = engine::host_budget(options);
   auto state = std::make_shared<Connection::State>(std::move(options), engine::native_host());
-  if (limit) state->workers.limit_memory(std::max(*limit, kLeastOnHost));
+  state->workers.set_budget(std::move(budget));
   return state;
 }
 
@@ -38,6 +34,15 @@ void for_each_result(Execution execution, const std::function<void(Result)>& tak
 }
 
 }  // namespace
+
+// A forced GPU streams tables that the host holds, so there the limit is the device's alone.
+std::shared_ptr<MemoryBudget> engine::host_budget(const Options& options) {
+  // One step of a scan needs this much, whatever the device is given.
+  constexpr u64 kLeastOnHost = 32'000'000;
+  if (!options.memory_limit || is_gpu(options.backend))
+    return MemoryBudget::of_process().shared_from_this();
+  return MemoryBudget::with_limit(std::max(*options.memory_limit, kLeastOnHost));
+}
 
 Connection::State::State(Options options, engine::Host own_host)
     : host(std::move(own_host)),
@@ -64,7 +69,6 @@ Execution::~Execution() = default;
 std::optional<Result> Execution::resume() {
   State& state = *state_;
   if (!state.turn) return std::nullopt;
-  const MemoryBudget::Scope scope((*state.turn)->workers.budget());
   try {
     (*state.turn)->workers.throw_if_cancelled();
     std::optional<engine::StatementQueue::Outcome> outcome = state.queue->resume();
@@ -96,10 +100,13 @@ Execution Connection::start(std::string_view statements, std::vector<Parameter> 
 
 Execution Connection::start_all(std::span<const Statements> requests) {
   auto state = std::make_unique<Execution::State>();
+  // The turn comes first, so that parsing a long text can be interrupted too.
+  state->turn.emplace(state_);
+  const Workers::Scope scope(state_->workers);
   state->queue.emplace(*state_);
   for (const Statements& request : requests)
     state->queue->add(0, {request.sql, request.parameters});
-  if (!state->queue->empty()) state->turn.emplace(state_);
+  if (state->queue->empty()) state->stop();
   return Execution(std::move(state));
 }
 
@@ -122,14 +129,14 @@ void Connection::interrupt() noexcept { state_->workers.set_cancelled(true); }
 
 void Connection::register_arrow(const std::string& name, ArrowArrayStream* stream) {
   const Turn turn(state_);
-  const MemoryBudget::Scope scope(turn->workers.budget());
+  const Workers::Scope scope(turn->workers);
   turn->tables.store(name, io::import_arrow(stream, turn->workers));
   turn->router.end_statement();
 }
 
 void Connection::register_file(const std::string& name, const std::string& path) {
   const Turn turn(state_);
-  const MemoryBudget::Scope scope(turn->workers.budget());
+  const Workers::Scope scope(turn->workers);
   const TablePtr files = io::open_files({.patterns = {path}}, turn->workers);
   std::vector<Segment> pieces =
       files->scan(engine::supported_columns(files->schema()), turn->workers);
@@ -140,14 +147,14 @@ void Connection::register_file(const std::string& name, const std::string& path)
 
 void Connection::append_arrow(const std::string& name, ArrowArrayStream* stream) {
   const Turn turn(state_);
-  const MemoryBudget::Scope scope(turn->workers.budget());
+  const Workers::Scope scope(turn->workers);
   engine::append_rows(name, *io::import_arrow(stream, turn->workers), turn->tables, turn->workers);
   turn->router.end_statement();
 }
 
 Result Connection::profile(const std::string& path) {
   const Turn turn(state_);
-  const MemoryBudget::Scope scope(turn->workers.budget());
+  const Workers::Scope scope(turn->workers);
   const TablePtr files = turn->tables.open_files({.patterns = {path}});
   return engine::result_of(engine::profile_table(*files, turn->workers));
 }

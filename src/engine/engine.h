@@ -62,6 +62,9 @@ class Turn {
   std::shared_ptr<Connection::State> connection_;
 };
 
+// What a connection with these options may take on the host.
+[[nodiscard]] std::shared_ptr<MemoryBudget> host_budget(const Options& options);
+
 // The arguments must outlive the task.
 Task<Result> run_statement(const sql::Script& script, size_t index, Connection::State& connection,
                            Company* company = nullptr);

@@ -14,6 +14,7 @@
 #include "plan/merger.h"
 #include "plan/selection.h"
 #include "plan/simplify.h"
+#include "plan/tabulate.h"
 
 namespace sluice::engine {
 namespace {
@@ -78,6 +79,24 @@ Task<SegmentRows> without_other_rows(SegmentRows part, Workers& workers) {
     copy.columns[inputs[at]->index] = copied.front().columns[at];
   }
   co_return SegmentRows{std::move(copy)};
+}
+
+// What `make` plans, once the groundwork holds each long evaluation that it asks for.
+template <typename Plan>
+Task<Plan> plan_on(plan::Groundwork& groundwork, const std::function<Plan()>& make) {
+  groundwork.evaluated.emplace();
+  while (true) {
+    plan::NeedsEvaluation wanted;
+    try {
+      Plan made = make();
+      groundwork.evaluated.reset();
+      co_return made;
+    } catch (const plan::NeedsEvaluation& thrown) {
+      wanted = thrown;
+    }
+    plan::EvaluatedAhead values = co_await plan::evaluate_ahead(wanted, *groundwork.workers);
+    groundwork.evaluated->push_back(std::move(values));
+  }
 }
 
 }  // namespace
@@ -211,7 +230,7 @@ Task<SegmentSource> QueryRunner::read_source(const sql::Query& query, bool at_on
   std::vector<size_t> columns = plan::source_columns(query);
   auto* const files = dynamic_cast<io::FileTable*>(query.table.get());
   const bool kept = tables_.note_scan(*query.table) &&
-                    (files == nullptr || has_room_to_keep(*files, columns, workers_));
+                    (files == nullptr || tables_.has_room_to_keep(*files, columns));
   dispatcher_.begin_scan(query.table.get(), query.table->schema(), kept);
   if (kept || files == nullptr) co_return SegmentSource(query.table->scan(columns, workers_));
 
@@ -289,9 +308,11 @@ Task<RowList> QueryRunner::select(ExprPtr filter, std::span<const sql::SortKey> 
     Segment& segment = *next;
     plan::SearchExtractor extractor(segment);
     const ExprPtr searched = extractor.extract(filter);
-    const plan::Groundwork groundwork = co_await lay_groundwork(extractor, segment);
-    const plan::SelectProgram program =
-        plan::plan_selection(searched, order, wanted, segment, groundwork);
+    plan::Groundwork groundwork = co_await lay_groundwork(extractor, segment);
+    const std::function make = [&] {
+      return plan::plan_selection(searched, order, wanted, segment, groundwork);
+    };
+    const plan::SelectProgram program = co_await plan_on(groundwork, make);
     SegmentRows& part = parts.emplace_back(SegmentRows{std::move(segment)});
     if (!filter && !program.limit && !dispatcher_.forces_gpu()) {
       dispatcher_.record_copy(part.segment.rows);
@@ -341,8 +362,8 @@ Task<Done> QueryRunner::group_segment(const Segment& segment, bool is_only_segme
   plan::Groundwork groundwork = co_await lay_groundwork(extractor, segment);
   groundwork.is_only_segment = is_only_segment;
   dispatcher_.narrow(groundwork);
-  std::optional<std::vector<plan::Pass>> passes =
-      plan::plan_grouping(searched, segment, groundwork);
+  const std::function make = [&] { return plan::plan_grouping(searched, segment, groundwork); };
+  std::optional<std::vector<plan::Pass>> passes = co_await plan_on(groundwork, make);
   if (!passes) {
     dispatcher_.require_host(plan::why_not_codable(grouping, segment));
     const plan::SplitGrouping split = plan::split_grouping(grouping);

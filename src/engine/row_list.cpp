@@ -5,11 +5,17 @@
 
 #include "base/error.h"
 #include "expr/evaluate.h"
+#include "expr/inspect.h"
 
 namespace sluice::engine {
 namespace {
 
 constexpr u64 kChunkRows = u64{1} << 15;
+
+// Many plain columns are no reason for small chunks, but one long expression is.
+u64 chunk_rows(std::span<const ExprPtr> exprs) {
+  return count_terms(exprs) - exprs.size() >= kManyTerms ? kChunkRows / 16 : kChunkRows;
+}
 
 Batch empty_batch(size_t rows, std::span<const size_t> columns) {
   return {rows, std::vector<Vector>(columns.empty() ? 0 : columns.back() + 1)};
@@ -108,14 +114,17 @@ void RowList::slice(u64 offset, std::optional<u64> limit) {
   count_ = std::min(count_ - offset, limit.value_or(count_));
 }
 
-size_t RowList::chunk_count() const { return static_cast<size_t>(ceil_div(count_, kChunkRows)); }
+size_t RowList::chunk_count(std::span<const ExprPtr> exprs) const {
+  return static_cast<size_t>(ceil_div(count_, chunk_rows(exprs)));
+}
 
 Task<Done> RowList::evaluate(std::span<const ExprPtr> exprs, Take take, Workers& workers) const {
   std::vector<size_t> columns;
   for (const ExprPtr& expr : exprs) collect_inputs(expr, columns);
+  const u64 size = chunk_rows(exprs);
   const Workers::Body evaluate_chunk = [&](size_t chunk, unsigned) {
-    Buffer<u64> rows(static_cast<size_t>(std::min(kChunkRows, count_ - (chunk * kChunkRows))));
-    std::iota(rows.begin(), rows.end(), first_ + (chunk * kChunkRows));
+    Buffer<u64> rows(static_cast<size_t>(std::min(size, count_ - (chunk * size))));
+    std::iota(rows.begin(), rows.end(), first_ + (chunk * size));
     if (order_) {
       for (u64& row : rows) row = (*order_)[static_cast<size_t>(row)];
     }
@@ -124,7 +133,7 @@ Task<Done> RowList::evaluate(std::span<const ExprPtr> exprs, Take take, Workers&
     for (const ExprPtr& expr : exprs) values.columns.push_back(evaluate_or_throw(*expr, inputs));
     take(chunk, std::move(values));
   };
-  co_return co_await workers.run(chunk_count(), evaluate_chunk);
+  co_return co_await workers.run(chunk_count(exprs), evaluate_chunk);
 }
 
 Task<Batch> join_batches(std::vector<Batch> pieces, Workers& workers) {
@@ -188,7 +197,7 @@ Task<Done> evaluate_in_place(std::vector<Batch>& pieces, std::span<const ExprPtr
 
 Task<std::vector<Batch>> evaluate_to_batches(const RowList& rows, std::span<const ExprPtr> exprs,
                                              Workers& workers) {
-  std::vector<Batch> batches(rows.chunk_count());
+  std::vector<Batch> batches(rows.chunk_count(exprs));
   const RowList::Take keep = [&](size_t chunk, Batch values) {
     batches[chunk] = std::move(values);
   };
@@ -207,7 +216,7 @@ Task<Batch> evaluate_whole(const RowList& rows, std::span<const ExprPtr> exprs, 
 
 Task<std::vector<Segment>> evaluate_to_segments(const RowList& rows, std::span<const ExprPtr> exprs,
                                                 Workers& workers) {
-  std::vector<Segment> pieces(rows.chunk_count());
+  std::vector<Segment> pieces(rows.chunk_count(exprs));
   const RowList::Take encode = [&](size_t chunk, const Batch& values) {
     pieces[chunk] = encode_segment(values, workers);
   };

@@ -31,7 +31,7 @@ class RowList {
   void reorder(Buffer<u32> places);
   void slice(u64 offset, std::optional<u64> limit);
 
-  [[nodiscard]] size_t chunk_count() const;
+  [[nodiscard]] size_t chunk_count(std::span<const ExprPtr> exprs) const;
   using Take = std::function<void(size_t chunk, Batch values)>;
   // Evaluates the expressions on each chunk, in parallel. Throws for the first row that fails.
   Task<Done> evaluate(std::span<const ExprPtr> exprs, Take take, Workers& workers) const;

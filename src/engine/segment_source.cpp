@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/memory_budget.h"
 #include "engine/part_filter.h"
 
 namespace sluice::engine {
@@ -35,14 +34,29 @@ u64 decoded_bytes(const io::Part& part, const Schema& schema, std::span<const si
          (std::ranges::any_of(columns, is_text) ? kCompression * part.bytes : 0);
 }
 
+// What so many rows would take, if they were like these.
+u64 bytes_of_rows_like(const Segment& sample, u64 rows) {
+  return static_cast<u64>(u128{bytes_of({&sample, 1})} * rows / std::max(sample.rows, 1U));
+}
+
 }  // namespace
 
-bool has_room_to_keep(const io::FileTable& files, std::span<const size_t> columns,
-                      const Workers& workers) {
-  if (workers.budget() == nullptr) return true;
+u64 most_decoded_bytes(const io::FileTable& files, std::span<const size_t> columns) {
   u64 bytes = 0;
   for (const io::Part& part : files.parts()) bytes += decoded_bytes(part, files.schema(), columns);
-  return bytes <= workers.budget()->limit() / 4;
+  return bytes;
+}
+
+u64 estimate_loaded_bytes(const io::FileTable& files, size_t column, Workers& workers) {
+  const std::span<const io::Part> parts = files.parts();
+  const auto largest =
+      static_cast<size_t>(std::ranges::max_element(parts, {}, &io::Part::rows) - parts.begin());
+  io::Meter meter(workers, files.name(), parts[largest].bytes);
+  const Segment sample = files.read_parts({&largest, 1}, {&column, 1}, {}, workers, meter);
+  meter.finish();
+  u64 rows = 0;
+  for (const io::Part& part : parts) rows += part.rows;
+  return bytes_of_rows_like(sample, rows);
 }
 
 class SegmentSource::Stream {
@@ -80,11 +94,11 @@ class SegmentSource::Stream {
   // With very many groups, two segments take far longer than one and little less memory. The first
   // segment shows that before anything is merged.
   void look_at_keys() {
-    if (request_.keys.empty() || chosen_.empty() || is_single() || workers_.budget() != nullptr)
-      return;
+    if (request_.keys.empty() || chosen_.empty() || is_single()) return;
     ahead_ = next();
     note_groups(estimate_groups(ahead_.value(), request_.keys));
     if (2 * rows_for_groups() < chosen_rows_) return;
+    if (bytes_of_rows_like(ahead_.value(), chosen_rows_) > workers_.budget().limit() / 8) return;
     ahead_.reset();
     done_ = 0;
     request_.at_once = true;
@@ -130,8 +144,7 @@ class SegmentSource::Stream {
     // Every thread has as many parts, and none is left over for a segment of its own.
     const size_t round = early < usual ? 1 : workers_.size();
     const size_t left = chosen_.size() - done_;
-    const u64 most_bytes =
-        workers_.budget() && !request_.at_once ? workers_.budget()->limit() / 16 : UINT64_MAX;
+    const u64 most_bytes = request_.at_once ? UINT64_MAX : workers_.budget().limit() / 16;
     size_t count = 0;
     for (u64 rows = 0, bytes = 0; count < left; ++count) {
       const bool is_enough = count != 0 && rows >= std::min(usual, early) && count % round == 0;

@@ -50,8 +50,10 @@ class SegmentSource {
   std::unique_ptr<Stream> stream_;
 };
 
-// Whether these columns, loaded whole, would leave most of any memory limit to queries.
-[[nodiscard]] bool has_room_to_keep(const io::FileTable& files, std::span<const size_t> columns,
-                                    const Workers& workers);
+// A generous bound on what these columns take when they are loaded whole.
+[[nodiscard]] u64 most_decoded_bytes(const io::FileTable& files, std::span<const size_t> columns);
+// A closer figure for one column, from reading one of the files' parts.
+[[nodiscard]] u64 estimate_loaded_bytes(const io::FileTable& files, size_t column,
+                                        Workers& workers);
 
 }  // namespace sluice::engine

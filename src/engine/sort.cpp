@@ -148,7 +148,7 @@ Task<Buffer<u32>> sort_rows(Batch values, std::span<const sql::SortKey> keys, u6
     Buffer<Entry>& left = runs[2 * gap * pair];
     const Buffer<Entry> right = std::move(runs[(2 * gap * pair) + gap]);
     Buffer<Entry> merged(left.size() + right.size());
-    std::ranges::merge(left, right, merged.begin(), precedes);
+    std::ranges::merge(left, right, merged.begin(), cancellable(precedes));
     merged.resize(std::min(merged.size(), kept));
     left = std::move(merged);
   };

@@ -68,6 +68,7 @@ Task<Result::Data> copy_to(sql::CopyTo copy, Connection::State& connection) {
     fail(ErrorKind::Unsupported, "COPY is not supported in a browser, which has no file system");
   Result::Data data = co_await run_query(std::move(copy.query), Mode::Run, connection);
   connection.host.write_file(copy, data.rows, connection.workers);
+  connection.tables.note_change();
   data.rows = count_of(rows_in(data.rows->batches));
   co_return data;
 }

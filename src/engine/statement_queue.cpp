@@ -99,6 +99,8 @@ StatementQueue::Outcome StatementQueue::finish(Entries::iterator entry) {
 }
 
 std::optional<StatementQueue::Outcome> StatementQueue::resume() {
+  const Workers::Scope scope(connection_.workers);
+  const Workers::Slice slice;
   if (scan_ && !resume_scan()) return std::nullopt;
   if (empty()) return std::nullopt;
   if (company_.empty()) form_company();

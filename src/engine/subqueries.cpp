@@ -1,6 +1,7 @@
 #include "engine/subqueries.h"
 
 #include "engine/query_runner.h"
+#include "engine/sorted_list.h"
 #include "plan/simplify.h"
 #include "sql/subquery_values.h"
 
@@ -10,7 +11,6 @@ namespace {
 Vector value_of(sql::Subquery::Kind kind, const io::Rows& rows) {
   Vector column(rows.schema[0].type, 0);
   for (const Batch& batch : rows.batches) column.append(batch.columns[0]);
-  if (kind == sql::Subquery::Kind::List) return column;
   if (kind == sql::Subquery::Kind::Exists)
     return Vector::of_integer(TypeId::Boolean, column.size() == 0 ? 0 : 1);
   if (column.size() > 1)
@@ -29,7 +29,12 @@ Task<sql::Query> prepare_query(sql::Query query, Connection::State& connection) 
     Dispatcher dispatcher(Mode::Run, connection.router, connection.workers);
     QueryRunner runner(dispatcher, connection.tables, connection.workers);
     const io::Rows rows = co_await runner.to_rows(ready);
-    values.push_back(value_of(subquery.kind, rows));
+    if (subquery.kind == sql::Subquery::Kind::List) {
+      Vector list = co_await sorted_list(rows.schema[0].type, rows.batches, connection.workers);
+      values.push_back(std::move(list));
+    } else {
+      values.push_back(value_of(subquery.kind, rows));
+    }
   }
   if (!values.empty()) query = sql::with_subquery_values(std::move(query), values);
   co_return plan::simplify(std::move(query));

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/memory_budget.h"
+#include "engine/segment_source.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -51,9 +51,15 @@ void measure_distributions(Table& table, Workers& workers) {
   }
 }
 
+void Tables::begin_change() {
+  workers_.throw_if_cancelled();
+  note_change();
+}
+
 void Tables::store(const std::string& name, TablePtr table) {
   require_few_columns(table->schema().size());
   measure_distributions(*table, workers_);
+  begin_change();
   catalog_.put(name, std::move(table));
   lookups_.forget_unreachable();
   return_freed_memory();
@@ -70,15 +76,18 @@ void Tables::append(std::string_view name, const Schema& schema, std::vector<Seg
   }
   TablePtr table = make_table(old->schema(), std::move(segments));
   measure_distributions(*table, workers_);
+  begin_change();
   catalog_.replace(name, std::move(table));
   lookups_.forget_unreachable();
 }
 
 void Tables::store_view(const std::string& name, View view) {
+  begin_change();
   catalog_.put_view(name, std::move(view));
 }
 
 void Tables::drop(std::string_view name) {
+  begin_change();
   catalog_.erase(name);
   lookups_.forget_unreachable();
   return_freed_memory();
@@ -86,8 +95,7 @@ void Tables::drop(std::string_view name) {
 
 TablePtr Tables::open_files(const FileRequest& request) {
   constexpr size_t kKeptFiles = 8;
-  const MemoryBudget* const budget = workers_.budget();
-  if (budget != nullptr && budget->used() > budget->limit() / 2) {
+  if (workers_.budget().used() > workers_.budget().limit() / 2) {
     files_.remove_if([](const OpenFiles& files) { return files.table->can_be_read_again(); });
     lookups_.forget_unreachable();
   }
@@ -111,6 +119,22 @@ bool Tables::note_scan(const Table& table) {
     if (files.table.get() == &table) return std::exchange(files.scanned, true);
   }
   return true;
+}
+
+// The bound from the files' sizes is several times too high, so where it says no, a sample decides.
+bool Tables::has_room_to_keep(const io::FileTable& files, std::span<const size_t> columns) {
+  const u64 room = workers_.budget().limit() / 4;
+  if (most_decoded_bytes(files, columns) <= room) return true;
+  const auto open =
+      std::ranges::find(files_, &files, [](const OpenFiles& each) { return each.table.get(); });
+  if (open == files_.end()) return false;
+  u64 bytes = 0;
+  for (const size_t column : columns) {
+    if (!open->loaded_bytes.contains(column))
+      open->loaded_bytes.emplace(column, estimate_loaded_bytes(files, column, workers_));
+    bytes += open->loaded_bytes.at(column);
+  }
+  return bytes <= room;
 }
 
 }  // namespace sluice::engine

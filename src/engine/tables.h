@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <memory>
 
 #include "engine/join/lookups.h"
@@ -22,6 +23,10 @@ class Tables {
   void store_view(const std::string& name, View view);
   void drop(std::string_view name);
 
+  // How many changes were made to tables, views and files. Past one, a statement is not cancelled.
+  [[nodiscard]] u64 changes() const { return changes_; }
+  void note_change() { ++changes_; }
+
   // The same table as last time, unless a file has changed.
   [[nodiscard]] TablePtr open_files(const FileRequest& request);
   // Forgets the columns read from files, once a stored table holds what was wanted of them.
@@ -31,18 +36,25 @@ class Tables {
 
   // Whether the table has a name or was scanned before.
   [[nodiscard]] bool note_scan(const Table& table);
+  // Whether these columns, loaded whole, would leave most of the memory limit to queries.
+  [[nodiscard]] bool has_room_to_keep(const io::FileTable& files, std::span<const size_t> columns);
 
  private:
   struct OpenFiles {
     FileRequest request;
     std::shared_ptr<io::FileTable> table;
     bool scanned = false;
+    std::map<size_t, u64> loaded_bytes;  // Estimates, by column.
   };
+
+  // The last moment at which a statement can be cancelled.
+  void begin_change();
 
   Workers& workers_;
   Catalog catalog_;
   join::Lookups lookups_;
   std::list<OpenFiles> files_;  // Most recently used first.
+  u64 changes_ = 0;
 };
 
 void measure_distributions(Table& table, Workers& workers);

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "base/cancellation.h"
+#include "base/memory_budget.h"
+
 namespace sluice {
 namespace {
 
@@ -18,24 +21,37 @@ bool same_values(const Vector* a, const Vector* b) {
 
 }  // namespace
 
+ExprPtr make_expr(Expr expr) {
+  // A constant's value, with its own small blocks and the allocator's headers.
+  constexpr size_t kValueBytes = sizeof(Vector) + 128;
+  struct Counted {
+    MemoryCharge charge;
+    Expr expr;
+  };
+  Cancellation().check();
+  MemoryCharge charge(sizeof(Counted) + (expr.args.capacity() * sizeof(ExprPtr)) +
+                      (expr.op == Op::Constant ? kValueBytes : 0));
+  auto counted = std::make_shared<Counted>(Counted{std::move(charge), std::move(expr)});
+  const Expr* const node = &counted->expr;
+  return {std::move(counted), node};
+}
+
 ExprPtr make_input(size_t index, Type type) {
-  return std::make_shared<Expr>(Expr{.op = Op::Input, .type = type, .index = index});
+  return make_expr({.op = Op::Input, .type = type, .index = index});
 }
 
 ExprPtr make_constant(Vector value) {
   const Type type = value.type();
-  return std::make_shared<Expr>(
-      Expr{.op = Op::Constant, .type = type, .values = std::make_shared<Vector>(std::move(value))});
+  return make_expr(
+      {.op = Op::Constant, .type = type, .values = std::make_shared<Vector>(std::move(value))});
 }
 
 ExprPtr make_call(Op op, Type type, std::vector<ExprPtr> args) {
-  return std::make_shared<Expr>(Expr{.op = op, .type = type, .args = std::move(args)});
+  return make_expr({.op = op, .type = type, .args = std::move(args)});
 }
 
 ExprPtr with_args(const Expr& expr, std::vector<ExprPtr> args) {
-  auto result = std::make_shared<Expr>(expr);
-  result->args = std::move(args);
-  return result;
+  return make_expr({expr.op, expr.type, std::move(args), expr.index, expr.part, expr.values});
 }
 
 bool same_expr(const ExprPtr& a, const ExprPtr& b) {

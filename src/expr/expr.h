@@ -115,6 +115,8 @@ struct Expr {
   std::shared_ptr<const Vector> values;
 };
 
+// Every node is made by this, so that it counts against the memory limit.
+[[nodiscard]] ExprPtr make_expr(Expr expr);
 [[nodiscard]] ExprPtr make_input(size_t index, Type type);
 [[nodiscard]] ExprPtr make_constant(Vector value);
 [[nodiscard]] ExprPtr make_call(Op op, Type type, std::vector<ExprPtr> args);

@@ -11,6 +11,15 @@ namespace sluice {
   return types;
 }
 
+// From this many terms on, work is cut into smaller steps, so that a host can stop it between two.
+inline constexpr size_t kManyTerms = 512;
+
+[[nodiscard]] inline size_t count_terms(std::span<const ExprPtr> exprs) {
+  size_t terms = exprs.size();
+  for (const ExprPtr& expr : exprs) terms += count_terms(expr->args);
+  return terms;
+}
+
 // The comparison that gives the same answer with its arguments swapped.
 [[nodiscard]] inline Op mirrored(Op op) {
   switch (op) {

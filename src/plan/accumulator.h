@@ -57,7 +57,7 @@ class Accumulator {
   sql::Aggregate aggregate_;
   Buffer<u64> counts_;
   ExactSums sums_;
-  std::vector<u8> non_finite_;
+  CountedVector<u8> non_finite_;
   Vector extremes_;
   Vector seconds_;  // Beside each of those, for arg_min and arg_max.
   std::optional<ValueBags> bags_;

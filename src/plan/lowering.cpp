@@ -171,10 +171,11 @@ ExprPtr Lowering::add_leaf(Leaf leaf, const ExprPtr& source) {
 std::optional<Tabulation> Lowering::tabulated(const ExprPtr& expr) const {
   const auto column = only_column(expr);
   if (!column || found_at(*column) != nullptr) return std::nullopt;
-  return tabulate(expr, segment_.columns[*column], groundwork_.workers);
+  return tabulate(expr, segment_.columns[*column], groundwork_);
 }
 
 ExprPtr Lowering::lower_node(const ExprPtr& expr) {
+  ++scan_.terms;
   if (expr->op == Op::Constant) return expr;
   if (expr->op == Op::Input) {
     ExprPtr& leaf = column_leaves_[expr->index];

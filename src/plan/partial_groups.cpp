@@ -106,7 +106,7 @@ Wire Merger::to_partial(bool settles_distinct) && {
   const Batch keys = std::move(index_).take_rows();
   Buffer<u32> groups(key_types_.empty() ? 1 : keys.rows);
   std::iota(groups.begin(), groups.end(), 0);
-  std::vector<u8> is_pair(groups.size(), 0);
+  CountedVector<u8> is_pair(groups.size(), 0);
   std::vector<std::vector<Vector>> carried(accumulators_.size());
   for (size_t index = 0; index < accumulators_.size(); ++index) {
     const Batch pairs = accumulators_[index].take_pairs(settles_distinct);

@@ -74,6 +74,13 @@ struct Operand {
   Facts facts;
 };
 
+// An expression of one column, at each of its codes.
+struct EvaluatedAhead {
+  ExprPtr expr;
+  ColumnPtr column;
+  std::vector<Vector> parts;
+};
+
 // What a segment is planned with, besides its columns.
 struct Groundwork {
   std::vector<Leaf> found;     // Inputs after the columns stand for these. See search.h.
@@ -83,6 +90,8 @@ struct Groundwork {
   // These two narrow the plan to what a forced device can run.
   bool has_wide_atomics = true;
   u64 buffer_words = ~u64{0};
+  // If it is there, planning throws `NeedsEvaluation` for a long one that it does not hold yet.
+  std::optional<std::vector<EvaluatedAhead>> evaluated;
 };
 
 struct Scan {
@@ -94,6 +103,7 @@ struct Scan {
   std::optional<std::vector<u32>> row_groups;
   // Each comparison of ranks, and the comparison of text that it stands for.
   std::vector<std::pair<ExprPtr, ExprPtr>> text_tests;
+  size_t terms = 0;  // Of the expressions that are evaluated for each row.
 
   [[nodiscard]] u32 group_count() const {
     return row_groups ? static_cast<u32>(row_groups->size()) : ceil_div(rows, kRowGroupRows);

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "base/cancellation.h"
 #include "base/error.h"
 #include "table/hashing.h"
 #include "table/ordinal.h"
@@ -109,7 +110,9 @@ Buffer<u32> RowIndex::insert(Batch rows, bool distinct) {
   const Buffer<u64> hashes = hash_rows(rows);
   const size_t mask = slots_.size() - 1;
   Buffer<u32> added;
+  const Cancellation cancellation;
   for (u32 row = 0; row < rows.rows; ++row) {
+    cancellation.check();
     const auto matches = [&](u32 number) {
       if (hashes_[number] != hashes[row]) return false;
       return number < size() ? same_row(rows_, number, rows, row)

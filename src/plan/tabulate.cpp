@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "expr/inspect.h"
 #include "plan/steps.h"
 #include "table/affine_fit.h"
 #include "table/encode.h"
@@ -60,18 +61,31 @@ Encoded encode_results(const Vector& values, Use use, bool can_fail) {
   return sparse || no_spare_code ? encode_dictionary(values) : std::move(*affine);
 }
 
+// Part number `part` of the expression's values, where each has `size` codes.
+Vector evaluate_part(const Expr& expr, const Encoding& encoding, size_t part, size_t size) {
+  Buffer<u64> codes(std::min(size, static_cast<size_t>(encoding.last_code()) + 1 - (part * size)));
+  std::iota(codes.begin(), codes.end(), u64{part * size});
+  return evaluate_at(expr, encoding, codes);
+}
+
 // A large dictionary is taken in parts, so that text built on the way is soon freed.
-std::vector<Vector> evaluate_everywhere(const Expr& expr, const Encoding& encoding,
-                                        Workers* workers) {
+std::vector<Vector> evaluate_everywhere(const ExprPtr& expr, const ColumnPtr& column,
+                                        const Groundwork& groundwork) {
+  const Encoding& encoding = column->encoding();
   const auto count = static_cast<size_t>(encoding.last_code()) + 1;
+  if (groundwork.evaluated && count > kPartValues && count_terms({&expr, 1}) >= kManyTerms) {
+    for (const EvaluatedAhead& known : *groundwork.evaluated) {
+      if (known.column == column && same_expr(known.expr, expr)) return known.parts;
+    }
+    throw NeedsEvaluation{expr, column};
+  }
+  Workers* const workers = groundwork.workers;
   const size_t each = workers != nullptr && encoding.dictionary ? kPartValues : count;
   std::vector<Vector> parts(ceil_div(count, each));
-  const auto evaluate_part = [&](size_t part, unsigned) {
-    Buffer<u64> codes(std::min(each, count - (part * each)));
-    std::iota(codes.begin(), codes.end(), u64{part * each});
-    parts[part] = evaluate_at(expr, encoding, codes);
+  const auto fill = [&](size_t part, unsigned) {
+    parts[part] = evaluate_part(*expr, encoding, part, each);
   };
-  parts.size() == 1 ? evaluate_part(0, 0) : workers->for_each(parts.size(), evaluate_part);
+  parts.size() == 1 ? fill(0, 0) : workers->for_each(parts.size(), fill);
   return parts;
 }
 
@@ -123,7 +137,8 @@ Vector Tabulation::values() const {
   return all;
 }
 
-std::optional<Tabulation> tabulate(const ExprPtr& expr, const ColumnPtr& column, Workers* workers) {
+std::optional<Tabulation> tabulate(const ExprPtr& expr, const ColumnPtr& column,
+                                   const Groundwork& groundwork) {
   const Encoding& encoding = column->encoding();
   const bool few = encoding.max_code < kFewCodes || encoding.dictionary;
   // A comparison's edge is found in a few dozen evaluations, however many codes there are.
@@ -136,7 +151,17 @@ std::optional<Tabulation> tabulate(const ExprPtr& expr, const ColumnPtr& column,
     }
   }
   if (!few) return std::nullopt;
-  return Tabulation{column, {}, evaluate_everywhere(*expr, encoding, workers), workers};
+  return Tabulation{column, {}, evaluate_everywhere(expr, column, groundwork), groundwork.workers};
+}
+
+Task<EvaluatedAhead> evaluate_ahead(NeedsEvaluation wanted, Workers& workers) {
+  const Encoding& encoding = wanted.column->encoding();
+  std::vector<Vector> parts(ceil_div(static_cast<size_t>(encoding.last_code()) + 1, kPartValues));
+  const Workers::Body fill = [&](size_t part, unsigned) {
+    parts[part] = evaluate_part(*wanted.expr, encoding, part, kPartValues);
+  };
+  co_await workers.run(parts.size(), fill);
+  co_return EvaluatedAhead{wanted.expr, wanted.column, std::move(parts)};
 }
 
 Leaf column_leaf(const ColumnPtr& column) {

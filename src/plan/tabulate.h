@@ -9,7 +9,7 @@ namespace sluice::plan {
 struct Tabulation {
   ColumnPtr column;
   std::vector<u64> edges;     // As in `Lookup`.
-  std::vector<Vector> parts;  // Of the values. Only those of a large dictionary come in several.
+  std::vector<Vector> parts;  // Of the values. Only many, or costly ones, come in several.
   Workers* workers = nullptr;
 
   [[nodiscard]] Vector values() const;
@@ -20,7 +20,14 @@ enum class Use : u8 { Key, Arithmetic };
 
 // Nothing when the column has many codes and the expression is no step function of them.
 [[nodiscard]] std::optional<Tabulation> tabulate(const ExprPtr& expr, const ColumnPtr& column,
-                                                 Workers* workers);
+                                                 const Groundwork& groundwork);
+
+// Planning cannot suspend. So its caller evaluates a long expression, and then plans again.
+struct NeedsEvaluation {
+  ExprPtr expr;
+  ColumnPtr column;
+};
+Task<EvaluatedAhead> evaluate_ahead(NeedsEvaluation wanted, Workers& workers);
 
 [[nodiscard]] Leaf column_leaf(const ColumnPtr& column);
 // A range if the values are a predicate that holds on one, else a lookup.

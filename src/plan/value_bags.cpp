@@ -36,7 +36,7 @@ auto sort_key(T value) {
 // Calls `body(group, items)` for each group in turn.
 template <typename Body>
 void for_each_bag(const ValueBags& bags, size_t group_count, Body body) {
-  std::vector<u32> ends(group_count + 1);
+  CountedVector<u32> ends(group_count + 1);
   for (const u32 group : bags.groups) ++ends[group + 1];
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   with_storage(bags.values.type().storage(), [&]<typename T>(T zero) {

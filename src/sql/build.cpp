@@ -46,7 +46,7 @@ ExprPtr fold(Expr expr) {
     Vector value = evaluate(expr, {.rows = 1});
     if (value.state(0) != State::Error) return make_constant(std::move(value));
   }
-  return std::make_shared<Expr>(std::move(expr));
+  return make_expr(std::move(expr));
 }
 
 ExprPtr call(Op op, Type type, std::vector<ExprPtr> args) {

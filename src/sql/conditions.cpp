@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/cancellation.h"
 #include "sql/build.h"
 
 namespace sluice::sql {
@@ -24,12 +25,13 @@ ExprPtr compare(Op op, ExprPtr a, ExprPtr b) {
 std::shared_ptr<const Vector> sorted_distinct(const Vector& items) {
   auto list = std::make_shared<Vector>();
   with_storage(items.type().storage(), [&]<typename T>(T) {
-    std::vector<T> values;
+    Buffer<T> values;
     values.reserve(items.size());
     for (size_t row = 0; row < items.size(); ++row) {
       if (items.valid(row)) values.push_back(items.values<T>()[row]);
     }
-    std::ranges::sort(values, sql_less<T>);
+    const auto less = cancellable([](T a, T b) { return sql_less(a, b); });
+    if (!std::ranges::is_sorted(values, less)) std::ranges::sort(values, less);
     values.erase(
         std::unique(values.begin(), values.end(), [](T a, T b) { return !sql_less(a, b); }),
         values.end());

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/cancellation.h"
 #include "sql/diagnostics.h"
 #include "sql/keywords.h"
 #include "table/text_cursor.h"
@@ -151,12 +152,14 @@ class Lexer {
 
 }  // namespace
 
-std::vector<Token> tokenize(std::string_view folded) {
+CountedVector<Token> tokenize(std::string_view folded) {
   constexpr size_t kTypicalTokens = 64;
-  std::vector<Token> tokens;
+  CountedVector<Token> tokens;
   tokens.reserve(kTypicalTokens);
   Lexer lexer(folded);
+  const Cancellation cancellation;
   do {
+    cancellation.check();
     tokens.push_back(lexer.next());
   } while (tokens.back().kind != TokenKind::End);
   return tokens;

@@ -2,8 +2,8 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "base/buffer.h"
 #include "base/integers.h"
 
 namespace sluice::sql {
@@ -18,7 +18,7 @@ struct Token {
 };
 
 // The tokens view `folded`, which is the SQL text in lower case. The last one is End.
-[[nodiscard]] std::vector<Token> tokenize(std::string_view folded);
+[[nodiscard]] CountedVector<Token> tokenize(std::string_view folded);
 
 // The contents of a string or a quoted name.
 [[nodiscard]] std::string unquote(std::string_view quoted);

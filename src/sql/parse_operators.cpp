@@ -133,9 +133,8 @@ void parse_in_list(TokenStream& tokens, Node& test) {
                         tokens.peek().kind == TokenKind::String;
   if (is_value) tokens.refuse("IN without a list in parentheses");
   tokens.expect("(");
-  std::vector<Node> list;
-  parse_list(tokens, ")", list);
-  for (Node& item : list) adopt(test, std::move(item));
+  parse_list(tokens, ")", test.args);
+  for (const Node& item : test.args) rise_above(test, item.height);
 }
 
 Node parse_like(TokenStream& tokens, Node left, size_t offset, bool negated) {

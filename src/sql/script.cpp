@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/cancellation.h"
 #include "sql/binder.h"
 #include "sql/diagnostics.h"
 #include "sql/limits.h"
@@ -100,6 +101,7 @@ struct Script::Parsed {
   std::string text;
   std::vector<syntax::Statement> statements;
   ParameterValues parameters;
+  MemoryCharge charge;
 };
 
 Script::Script(std::string text, std::span<const Parameter> parameters)
@@ -114,6 +116,7 @@ Script::Script(std::string text, std::span<const Parameter> parameters)
     TokenStream tokens(parsed_->text);
     parsed_->statements = parse_statements(tokens);
     parsed_->parameters = read_parameters(tokens.parameters(), parameters);
+    parsed_->charge = tokens.take_tree_charge();
   } catch (const PlacedError& error) {
     throw error.shown_in(parsed_->text);
   }
@@ -134,6 +137,7 @@ Statement Script::bind(size_t index, const Environment& environment) const {
     BindState state;
     return bind_statement(parsed_->statements[index], {environment, parsed_->parameters, state});
   } catch (const PlacedError& error) {
+    if (error.kind() == ErrorKind::Cancelled) fail_as_cancelled();
     throw error.shown_in(parsed_->text);
   }
 }

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <span>
 
+#include "base/cancellation.h"
 #include "base/word_list.h"
 #include "sql/diagnostics.h"
 #include "sql/limits.h"
@@ -40,6 +42,23 @@ constexpr std::array kRefusals = {
 
 constexpr WordList kOtherOperators{"& | << >> ~ !~ ! @ -> ->> <-> <=> ^@ <@"};
 
+// The tree is a great many small blocks, so it is charged for beforehand, by what each token may
+// become. Lists grow by doubling.
+u64 syntax_tree_bytes(std::string_view text, std::span<const Token> tokens) {
+  constexpr u64 kNodeBytes = 2 * sizeof(syntax::Item);
+  constexpr u64 kQueryBytes = sizeof(syntax::Select) + (2 * sizeof(syntax::Statement));
+  constexpr u64 kCopiesOfText = 4;
+  u64 bytes = kCopiesOfText * text.size();
+  for (const Token& token : tokens) {
+    if (token.text == "select" || token.text == "from" || token.text == ";") {
+      bytes += kQueryBytes;
+    } else if (token.text != "," && token.text != "(" && token.text != ")") {
+      bytes += kNodeBytes;
+    }
+  }
+  return bytes;
+}
+
 }  // namespace
 
 std::string upper_case(std::string_view word) {
@@ -49,7 +68,10 @@ std::string upper_case(std::string_view word) {
 }
 
 TokenStream::TokenStream(std::string_view text)
-    : text_(text), folded_(fold_name(text)), tokens_(tokenize(folded_)) {}
+    : text_(text),
+      folded_(fold_name(text)),
+      tokens_(tokenize(folded_)),
+      tree_charge_(syntax_tree_bytes(text, tokens_)) {}
 
 bool TokenStream::at_query(size_t ahead) const {
   return at("select", ahead) || at("from", ahead) || at("with", ahead) || at("table", ahead) ||
@@ -136,6 +158,7 @@ void TokenStream::fail(std::string_view expected) const {
 void TokenStream::refuse(std::string_view feature) const { refuse_at(offset(), feature); }
 
 TokenStream::Nesting::Nesting(TokenStream& tokens) : depth_(tokens.depth_) {
+  Cancellation().check();
   if (depth_ == kMostNesting) refuse_nesting(tokens.offset());
   ++depth_;
 }

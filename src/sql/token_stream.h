@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/memory_budget.h"
 #include "sql/lexer.h"
 #include "sql/syntax.h"
 
@@ -56,6 +57,9 @@ class TokenStream {
   syntax::Name take_parameter();
   [[nodiscard]] const std::vector<syntax::Name>& parameters() const { return parameters_; }
 
+  // Stands for the syntax tree against the memory limit. Whoever keeps the tree takes it.
+  [[nodiscard]] MemoryCharge take_tree_charge() { return std::move(tree_charge_); }
+
   // The height of the tallest expression so far, which a subquery around it adds to its own.
   [[nodiscard]] u16& tallest() { return tallest_; }
 
@@ -82,7 +86,8 @@ class TokenStream {
 
   std::string_view text_;
   std::string folded_;
-  std::vector<Token> tokens_;
+  CountedVector<Token> tokens_;
+  MemoryCharge tree_charge_;
   size_t next_ = 0;
   unsigned depth_ = 0;
   u16 tallest_ = 0;

@@ -9,9 +9,6 @@
 #include <sys/mman.h>
 #endif
 
-#include "base/memory_budget.h"
-#include "base/recycler.h"
-
 namespace sluice {
 namespace {
 
@@ -27,7 +24,6 @@ std::byte* allocate(size_t bytes) {
   const size_t rounded = ceil_div(std::max<size_t>(bytes, 1), alignment) * alignment;
   void* const memory = std::aligned_alloc(alignment, rounded);
   if (memory == nullptr) throw std::bad_alloc();
-  if (bytes >= recycler::kLeastBytes) MemoryBudget::charge(memory, bytes);
 #ifdef MADV_HUGEPAGE
   // A scan at memory speed otherwise stalls on a TLB miss every 4 KiB.
   if (alignment == kHugePage) madvise(memory, rounded, MADV_HUGEPAGE);
@@ -37,15 +33,13 @@ std::byte* allocate(size_t bytes) {
 
 }  // namespace
 
-void Codes::Free::operator()(std::byte* bytes) const {
-  MemoryBudget::refund(bytes);
-  std::free(bytes);
-}
+void Codes::Free::operator()(std::byte* bytes) const { std::free(bytes); }
 
 Codes::Codes(unsigned width, u32 size)
     : width_(width),
       size_(size),
       padded_(size_of(u64{ceil_div(size, kPadding)} * kPadding * width)),
+      charge_(padded_),
       bytes_(allocate(padded_)) {
   const size_t used = size_t{size} * width;
   std::memset(bytes_.get() + used, 0, padded_ - used);

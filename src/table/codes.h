@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/integers.h"
+#include "base/memory_budget.h"
 #include "table/encoding.h"
 
 namespace sluice {
@@ -46,6 +47,7 @@ class Codes {
   unsigned width_;
   u32 size_;
   size_t padded_;
+  MemoryCharge charge_;
   std::unique_ptr<std::byte, Free> bytes_;
 };
 

@@ -78,9 +78,9 @@ DictionaryUnion unite_dictionaries(std::span<const SortedTexts> parts, Workers& 
   });
 
   std::vector<Range> ranges(cuts.size() + 1);
-  std::vector<std::vector<std::string_view>> gathered(workers.size());
+  std::vector<Buffer<std::string_view>> gathered(workers.size());
   workers.for_each(ranges.size(), [&](size_t range, unsigned thread) {
-    std::vector<std::string_view>& texts = gathered[thread];
+    Buffer<std::string_view>& texts = gathered[thread];
     texts.clear();
     for (size_t part = 0; part < parts.size(); ++part) {
       const std::string_view* const all = parts[part].data();

@@ -44,20 +44,23 @@ Encoded encode_dictionary_of(const Vector& values) {
 
   HashMap<Key, u32> numbers;
   Buffer<std::pair<Key, u32>> entries;  // Each with its first row.
+  const Cancellation cancellation;
   for (size_t row = 0; row < all.size(); ++row) {
+    cancellation.check();
     if (!values.valid(row)) continue;
     const auto [entry, is_new] =
         numbers.try_emplace(dictionary_key(all[row]), static_cast<u32>(entries.size()));
     if (is_new) entries.emplace_back(entry->first, static_cast<u32>(row));
     result.codes[row] = entry->second;
   }
-  std::vector<u32> order(entries.size());
+  Buffer<u32> order(entries.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](u32 entry) { return entries[entry].first; });
+  std::ranges::sort(order, cancellable(std::less()),
+                    [&](u32 entry) { return entries[entry].first; });
 
   Vector dictionary(values.type(), std::max<size_t>(order.size(), 1));
   dictionary.values<T>()[0] = T{};
-  std::vector<u32> code_of_entry(order.size());
+  Buffer<u32> code_of_entry(order.size());
   for (u32 code = 0; code < order.size(); ++code) {
     dictionary.values<T>()[code] = all[entries[order[code]].second];
     code_of_entry[order[code]] = code;
@@ -209,8 +212,8 @@ ColumnPtr encode_column(const Vector& values, std::span<const i32> indices, Work
   Codes codes(encoded.encoding.width(), static_cast<u32>(indices.size()));
   with_code_type(codes.width(), [&]<typename Code>(Code) {
     // Place 0 is for the index -1.
-    std::vector<Code> table(values.size() + 1,
-                            static_cast<Code>(encoded.encoding.null_code.value_or(0)));
+    Buffer<Code> table(values.size() + 1,
+                       static_cast<Code>(encoded.encoding.null_code.value_or(0)));
     for (size_t at = 0; at < used.entries.size(); ++at) {
       table[used.entries[at] + 1] = static_cast<Code>(encoded.codes[at]);
     }

@@ -9,6 +9,8 @@
 #include <ankerl/unordered_dense.h>
 #endif
 
+#include "base/buffer.h"
+
 namespace sluice {
 
 #ifdef SLUICE_LACKS_UNORDERED_DENSE
@@ -24,12 +26,14 @@ struct Hash {
   }
 };
 template <typename Key, typename Value>
-using HashMap = std::unordered_map<Key, Value, Hash<Key>>;
+using HashMap = std::unordered_map<Key, Value, Hash<Key>, std::equal_to<Key>,
+                                   CountedAllocator<std::pair<const Key, Value>>>;
 #else
 template <typename T>
 using Hash = ankerl::unordered_dense::hash<T>;
 template <typename Key, typename Value>
-using HashMap = ankerl::unordered_dense::map<Key, Value>;
+using HashMap = ankerl::unordered_dense::map<Key, Value, Hash<Key>, std::equal_to<Key>,
+                                             CountedAllocator<std::pair<Key, Value>>>;
 #endif
 
 }  // namespace sluice

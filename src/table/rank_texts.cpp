@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/cancellation.h"
 #include "table/text_numbers.h"
 
 namespace sluice {
@@ -49,7 +50,7 @@ void sort_by_key(std::span<Item> items, std::span<Item> scratch) {
   constexpr size_t kFewItems = 48;
   constexpr size_t kCachedItems = size_t{1} << 14;
   if (items.size() <= kFewItems) {
-    std::ranges::sort(items, {}, &Item::key);
+    std::ranges::sort(items, cancellable(std::less()), &Item::key);
     return;
   }
   u64 varying = 0;

@@ -89,7 +89,7 @@ void TextBuilder::add(Place place, const Vector& entries, std::span<const i32> i
   lexicon.has_null |= used.has_null;
   Codes codes = lexicon.room_for(indices.size());
   with_code_type(codes.width(), [&]<typename Code>(Code) {
-    std::vector<Code> table(entries.size() + 1);  // Place 0 is for the index -1.
+    CountedVector<Code> table(entries.size() + 1);  // Place 0 is for the index -1.
     for (size_t at = 0; at < numbers.size(); ++at) {
       table[used.entries[at] + 1] = static_cast<Code>(numbers[at]);
     }

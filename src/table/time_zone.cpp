@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "table/text_cursor.h"
 
 namespace sluice {
@@ -63,6 +64,8 @@ bool could_name_a_zone(std::string_view name) {
 TimeZone find_time_zone(const std::string& name) {
   static std::mutex mutex;
   static std::map<std::string, TimeZone> known;
+  static std::once_flag once;
+  std::call_once(once, [] { after_fork(&known, [] { abandon(mutex, known); }); });
   const std::scoped_lock lock(mutex);
   if (const auto found = known.find(name); found != known.end()) return found->second;
   ZoneClock clock = [](i64) { return 0; };

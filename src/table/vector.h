@@ -94,7 +94,7 @@ class Vector {
   Type type_;
   size_t size_ = 0;
   std::variant<Buffer<i64>, Buffer<i128>, Buffer<double>, Buffer<std::string_view>> values_;
-  std::vector<State> states_;
+  Buffer<State> states_;
   std::shared_ptr<Arena> arena_;
   std::vector<std::shared_ptr<const void>> owners_;
 };

@@ -2,6 +2,7 @@
 
 import resource
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -49,6 +50,24 @@ def test_the_length_of_sql(capped):
 
 def test_a_long_in_list(capped):
     assert capped(f"select 99999 in {tuple(range(100_000))} b") == "b\ntrue"
+
+
+@pytest.mark.parametrize(
+    ("start", "item", "end"),
+    [("select 1 in (0", ",123456", ")"), ("values (0)", ",(1234)", "")],
+)
+def test_the_memory_limit_covers_the_sql(capped, start, item, end):
+    sql = start + item * 1_000_000 + end
+    assert "memory limit of 100 MB" in capped(sql, "--memory-limit=100MB", megabytes=150)
+
+
+def test_the_memory_limit_covers_what_the_sql_grows_into(capped):
+    links = (f"t{n + 1} as (from t{n} union all from t{n})" for n in range(10))
+    terms = ", ".join(f"v + {n}" for n in range(5000))
+    sql = (
+        f"with t0 as (select greatest({terms}) from (values (1)) s(v)), {', '.join(links)} from t10"
+    )
+    assert "memory limit of 100 MB" in capped(sql, "--memory-limit=100MB", megabytes=150)
 
 
 @pytest.mark.parametrize(
@@ -150,3 +169,20 @@ def test_the_memory_limit_is_each_connections_own(large):
     with pytest.raises(MemoryError, match="memory limit"):
         limited.register("t", path)
     assert limited.sql(f"select sum(v) from '{path}'").to_arrow()[0][0].as_py() == total
+
+
+def bytes_read():
+    return int(Path("/proc/self/io").read_text().split()[1])
+
+
+@pytest.mark.skipif(not Path("/proc/self/io").exists(), reason="reads are not counted here")
+def test_a_file_whose_codes_are_narrow_stays_in_memory_under_a_limit(tmp_path):
+    """At 8 bytes a value it would take half of the limit, but it needs one."""
+    values = np.random.default_rng(1).integers(0, 100, 4_000_000)
+    pq.write_table(pa.table({"v": values}), tmp_path / "t.parquet", row_group_size=100_000)
+    db = sluice.connect("cpu", threads=2, memory_limit=64_000_000)
+    for _ in range(3):
+        before = bytes_read()
+        total = db.sql(f"select sum(v) from '{tmp_path}/t.parquet'").to_arrow()[0][0].as_py()
+        assert total == int(values.sum())
+    assert bytes_read() - before < 10_000

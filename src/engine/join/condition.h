@@ -52,7 +52,7 @@ class RowsByKey {
 
  private:
   plan::RowIndex index_;
-  std::vector<u32> starts_;
+  CountedVector<u32> starts_;
   Buffer<u32> rows_;
 };
 

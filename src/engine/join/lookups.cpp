@@ -28,7 +28,7 @@ ColumnPtr common_key(const Segment& scanned, std::span<const ExprPtr> keys) {
 }
 
 Buffer<u32> codes_in_use(const Column& key, Workers& workers) {
-  std::vector<std::atomic<bool>> used(static_cast<size_t>(key.encoding().last_code()) + 1);
+  CountedVector<std::atomic<bool>> used(static_cast<size_t>(key.encoding().last_code()) + 1);
   workers.for_each(key.zones().size(), [&](size_t group, unsigned) {
     const size_t first = group * kRowGroupRows;
     const size_t count = std::min<size_t>(kRowGroupRows, key.rows() - first);
@@ -120,7 +120,7 @@ ColumnPtr Lookups::Layout::of(const ColumnPtr& column, Workers& workers) {
   for (const auto& [source, laid_out] : columns) {
     if (source.lock() == column) return laid_out;
   }
-  return columns.emplace_back(column, gather(*column, rows, workers)).second;
+  return columns.emplace_back(column, run_to_end(gather(*column, rows, workers))).second;
 }
 
 std::optional<Segment> Lookups::join(Segment scanned, const OtherSide& other,

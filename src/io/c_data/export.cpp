@@ -31,9 +31,9 @@ struct SchemaMemory {
 
 struct ArrayMemory {
   std::shared_ptr<const Rows> rows;  // Values that are already in Arrow's layout are not copied.
-  std::vector<u8> validity;
-  std::vector<u8> values;
-  std::string text;
+  CountedVector<u8> validity;
+  CountedVector<u8> values;
+  std::basic_string<char, std::char_traits<char>, CountedAllocator<char>> text;
   std::array<const void*, 3> buffers{};
   Children<ArrowArray> children{0};
 };
@@ -69,14 +69,14 @@ ArrowSchema export_schema(const Schema& schema) {
 }
 
 template <typename IsSet>
-const void* pack_bits(std::vector<u8>& bytes, size_t count, IsSet is_set) {
+const void* pack_bits(CountedVector<u8>& bytes, size_t count, IsSet is_set) {
   bytes.resize((count / 8) + 1);
   for (size_t row = 0; row < count; ++row) bytes[row / 8] |= (is_set(row) ? 1 : 0) << (row % 8);
   return bytes.data();
 }
 
 template <typename To, typename From>
-const void* convert(std::span<const From> values, std::vector<u8>& bytes) {
+const void* convert(std::span<const From> values, CountedVector<u8>& bytes) {
   bytes.resize(values.size() * sizeof(To));
   for (size_t row = 0; row < values.size(); ++row) {
     const auto value = static_cast<To>(values[row]);
