@@ -5,6 +5,8 @@
 #include "expr/loops.h"
 #include "expr/operators.h"
 #include "table/calendar.h"
+#include "table/infinite_time.h"
+#include "table/text_cursor.h"
 #include "table/value_text.h"
 
 namespace sluice::operators {
@@ -39,8 +41,16 @@ Vector read_texts(const Vector& texts, Type to, Parse parse) {
   });
 }
 
+// Only a cast reads these words, so that they never make a file's column of text a date.
+std::optional<i128> parse_time_or_infinity(std::string_view text, Type to) {
+  if (equal_ignoring_case(text, "infinity")) return infinity_of(to);
+  if (equal_ignoring_case(text, "-infinity")) return -infinity_of(to);
+  return parse_integral(text, to);
+}
+
 Vector from_text(const Vector& texts, Type to) {
   if (to.is_real()) return read_texts<double>(texts, to, parse_real);
+  if (to.is_temporal()) return read_texts<i64>(texts, to, parse_time_or_infinity);
   return with_integer_storage(
       to, [&]<typename T>(T) { return read_texts<T>(texts, to, parse_integral); });
 }
@@ -48,21 +58,19 @@ Vector from_text(const Vector& texts, Type to) {
 template <typename Out>
 Vector real_to_exact(const Vector& values, Type to) {
   const Interval range = to.range();
-  const auto convert = [range](double whole, bool in_domain) {
+  if (!to.is_integer()) {
+    return map<double>(to, values, [bounds = Bounds<i128>(range), scale = to.scale](double x) {
+      const std::optional<i128> unscaled = real_to_decimal(x, scale);
+      return bounds.check<Out>(unscaled.value_or(0), !unscaled);
+    });
+  }
+  return map<double>(to, values, [range, least = static_cast<double>(range.low)](double x) {
     constexpr double kLimit = std::is_same_v<Out, i64> ? 0x1p63 : 0x1p127;
-    const bool convertible = in_domain && whole >= -kLimit && whole < kLimit;
+    const double whole = real_to_integer(x);
+    const bool convertible = x >= least && whole < kLimit;
     if (!convertible) return Checked<Out>{0, true};
     return Bounds<Out>(range).check(static_cast<Out>(whole));
-  };
-  if (to.is_integer()) {
-    const auto least = static_cast<double>(range.low);
-    return map<double>(to, values,
-                       [=](double x) { return convert(real_to_integer(x), x >= least); });
-  }
-  const double unit = real_power_of_ten(to.scale);
-  const bool from_float = values.type().id == TypeId::Float;
-  return map<double>(to, values,
-                     [=](double x) { return convert(real_to_decimal(x, unit, from_float), true); });
+  });
 }
 
 Vector from_real(const Vector& values, Type to) {
@@ -83,13 +91,8 @@ template <typename In, typename Real>
 Vector exact_to_real(const Vector& values, Type to) {
   const Type from = values.type();
   const auto each = [&](auto formula) { return map<In>(to, values, formula); };
-  if (from.id == TypeId::UBigInt) {
-    return each([](In x) -> double { return static_cast<Real>(static_cast<u64>(x)); });
-  }
-  if (from.scale == 0) return each([](In x) -> double { return integer_to_real<Real>(x); });
-  const auto unit = static_cast<In>(power_of_ten(from.scale));
-  const auto real_unit = static_cast<Real>(real_power_of_ten(from.scale));
-  return each([=](In x) -> double { return decimal_to_real(x, unit, real_unit); });
+  if (from.scale == 0) return each([](In x) -> double { return static_cast<Real>(x); });
+  return each([scale = from.scale](In x) -> double { return decimal_to_real<Real>(x, scale); });
 }
 
 // Multiplies by a positive `factor`, which fits the result's storage.

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "base/cancellation.h"
 #include "base/error.h"
 #include "expr/failure.h"
+#include "expr/infinities.h"
 #include "expr/operators.h"
 #include "expr/text_tests.h"
 
@@ -84,10 +86,13 @@ Vector apply_binary(const Expr& expr, const Vector& a, const Vector& b) {
 }
 
 // Long argument lists are folded as they are computed, so few vectors are alive at once.
-Operand compute(const Expr& expr, const InputReader& input) {
+Operand compute(const Expr& expr, const InputReader& input, Cancellation cancellation) {
   if (expr.op == Op::Input) return Operand(&input(expr.index));
   if (expr.op == Op::Constant) return Operand(expr.values.get());
-  const auto argument = [&](size_t index) { return compute(*expr.args[index], input); };
+  const auto argument = [&](size_t index) {
+    cancellation.check();
+    return compute(*expr.args[index], input, cancellation);
+  };
   if (expr.op == Op::Substring)
     return Operand(operators::substring(*argument(0), *argument(1), *argument(2)));
   if (expr.op == Op::Case) {
@@ -99,9 +104,16 @@ Operand compute(const Expr& expr, const InputReader& input) {
     return result;
   }
   Operand result = argument(0);
-  if (expr.args.size() == 1) return Operand(apply_unary(expr, *result));
+  if (expr.args.size() == 1) {
+    Vector values = apply_unary(expr, *result);
+    apply_infinities(expr, *result, nullptr, values);
+    return Operand(std::move(values));
+  }
   for (size_t next = 1; next < expr.args.size(); ++next) {
-    result = Operand(apply_binary(expr, *result, *argument(next)));
+    const Operand other = argument(next);
+    Vector values = apply_binary(expr, *result, *other);
+    apply_infinities(expr, *result, &*other, values);
+    result = Operand(std::move(values));
   }
   return result;
 }
@@ -110,7 +122,7 @@ Operand compute(const Expr& expr, const InputReader& input) {
 
 Vector evaluate(const Expr& expr, size_t rows, const InputReader& input) {
   if (rows == 0) return {expr.type, 0};
-  Operand result = compute(expr, input);
+  Operand result = compute(expr, input, {});
   return (*result).size() == rows ? std::move(result).release() : (*result).repeat(0, rows);
 }
 

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include "expr/evaluate.h"
+#include "expr/infinities.h"
 #include "expr/spelling.h"
 #include "expr/text_tests.h"
 #include "table/value_text.h"
+
+#include <algorithm>
 
 namespace sluice {
 namespace {
@@ -13,6 +16,9 @@ namespace {
 // The arguments are all Valid.
 std::string own_failure(const Expr& expr, std::span<const std::string> args) {
   if (is_text_test(expr.op)) return fault_in(expr, args[1]);
+  const auto is_infinity = [](const std::string& arg) { return arg.ends_with("infinity"); };
+  if (on_infinity(expr) == OnInfinity::Fail && std::ranges::any_of(args, is_infinity))
+    return "cannot compute with an infinite date or timestamp; leave those rows out with WHERE";
   switch (expr.op) {
     case Op::Input:
     case Op::Constant:

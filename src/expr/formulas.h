@@ -1,10 +1,11 @@
-// The numeric formulas behind casts and rounding, one value at a time. Each rounds where DuckDB
-// does, so none may be rearranged, and device kernels must follow them step for step.
+// The numeric formulas behind casts and rounding, one value at a time. Device kernels must give
+// the same bits, so none may be rearranged.
 #pragma once
 
 #include <array>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "table/type.h"
 
@@ -35,44 +36,49 @@ constexpr T divide_to_nearest(T value, T divisor) {
   return (value / divisor) + (rest >= divisor / 2 ? 1 : 0) - (rest <= -divisor / 2 ? 1 : 0);
 }
 
+// The greatest scale whose power of ten a float or a double holds exactly.
 template <typename Real>
-Real integer_to_real(i64 value) {
-  return static_cast<Real>(value);
-}
+inline constexpr int kMostExactScale = sizeof(Real) == sizeof(float) ? 10 : 22;
 
-// A HUGEINT, or a decimal of more than 18 digits: each word is rounded, then their sum.
 template <typename Real>
-Real integer_to_real(i128 value) {
-  const auto low = static_cast<u64>(value);
-  const auto high = static_cast<i64>(value >> 64);
-  if (high == -1) return static_cast<Real>(-static_cast<double>(~low) - 1);
-  return static_cast<Real>(static_cast<double>(low) + (static_cast<double>(high) * 0x1p64));
-}
+Real long_decimal_to_real(i128 unscaled, int scale);
 
-// `unit` is 10^scale. A value too long for the mantissa converts its two parts separately.
+// The nearest value. One division finds it if both operands are exact.
 template <typename Real, typename T>
-Real decimal_to_real(T unscaled, T unit, Real real_unit) {
+Real decimal_to_real(T unscaled, int scale) {
   constexpr T kLargestExact = T{1} << std::numeric_limits<Real>::digits;
-  if (unscaled >= -kLargestExact && unscaled <= kLargestExact) {
-    return integer_to_real<Real>(unscaled) / real_unit;
-  }
-  return integer_to_real<Real>(unscaled / unit) +
-         (integer_to_real<Real>(unscaled % unit) / real_unit);
+  if (unscaled < -kLargestExact || unscaled > kLargestExact || scale > kMostExactScale<Real>)
+    return long_decimal_to_real<Real>(unscaled, scale);
+  return static_cast<Real>(static_cast<i64>(unscaled)) /
+         static_cast<Real>(real_power_of_ten(scale));
 }
 
 // Halves go to the even integer. The cast fails if this is out of the type's range, or if the
 // value itself is below the type's least: -0.4 is no UTINYINT.
 inline double real_to_integer(double value) { return std::nearbyint(value); }
 
-// The unscaled value. Halves go away from zero, and a FLOAT's product is rounded to a float again.
-inline double real_to_decimal(double value, double unit, bool from_float) {
-  const double rounded = std::round(value * unit);
-  return from_float ? static_cast<float>(rounded) : rounded;
+// Below this, a half has 15 digits at most, so no two of them share their nearest double.
+inline constexpr double kShortDecimal = 1e14;
+
+[[nodiscard]] std::optional<i128> real_to_long_decimal(double value, int scale);
+
+// The nearest unscaled value, if 128 bits hold it. Halves go away from zero, and in a short decimal
+// so does the double that stands for one: 0.15 is a little less than that, but becomes 0.2.
+inline std::optional<i128> real_to_decimal(double value, int scale) {
+  const double unit = real_power_of_ten(scale);
+  const double size = std::abs(value) * unit;
+  if (!std::isless(size, kShortDecimal) || scale > kMostExactScale<double>)
+    return real_to_long_decimal(value, scale);
+  const double rounded = std::round(size);
+  const bool is_below_half = rounded - size == 0.5 && std::abs(value) < size / unit;
+  const i64 whole = static_cast<i64>(rounded) - (is_below_half ? 1 : 0);
+  return value < 0 ? -whole : whole;
 }
 
-// How many digits may be zeroed. DuckDB gives 0 beyond that, even where rounding would carry.
+// Rounding away more digits than this gives 0 for every value of the type.
 inline int most_zeroed_digits(Type type) {
-  if (type.id == TypeId::Decimal) return type.precision - type.scale - 1;
+  if (type.id == TypeId::Decimal) return type.precision - type.scale;
+  if (type.id == TypeId::BigInt) return 19;
   return type.storage() == Storage::Wide ? 38 : 18;
 }
 

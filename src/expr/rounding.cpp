@@ -28,7 +28,9 @@ Vector round_exact(Type type, const Vector& values, const Vector& digits) {
   return zip<T, i64>(type, values, digits, [=](T x, i64 kept) {
     if (kept >= 0) return bounds.check(x);
     if (kept < -most) return bounds.check(0);
-    const auto unit = static_cast<T>(power_of_ten(static_cast<int>(-kept)));
+    const i128 wide_unit = power_of_ten(static_cast<int>(-kept));
+    const auto unit = static_cast<T>(wide_unit);
+    if (unit != wide_unit) return bounds.check(0, divide_to_nearest<i128>(x, wide_unit) != 0);
     T rounded = 0;
     const bool overflowed =
         __builtin_mul_overflow(divide_to_nearest<T>(x, unit * one), unit, &rounded);

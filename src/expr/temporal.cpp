@@ -2,8 +2,10 @@
 #include "expr/operators.h"
 #include "table/calendar.h"
 #include "table/date_part.h"
+#include "table/infinite_time.h"
 #include "table/time_format.h"
 #include "table/time_zone.h"
+#include "table/value_text.h"
 
 namespace sluice::operators {
 namespace {
@@ -132,7 +134,11 @@ Vector write_time(const Vector& timestamps, const Vector& format) {
   std::string text;
   fill_rows(result, [&, times = timestamps.values<i64>()](size_t row) {
     text.clear();
-    if (timestamps.valid(row)) writer.write(text, times[row], has_zone);
+    if (is_infinite(times[row], timestamps.type())) {
+      append_text(text, timestamps, row);
+    } else if (timestamps.valid(row)) {
+      writer.write(text, times[row], has_zone);
+    }
     return result.store(text);
   });
   return result;

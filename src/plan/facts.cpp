@@ -4,9 +4,11 @@
 #include <optional>
 #include <vector>
 
+#include "expr/infinities.h"
 #include "expr/text_tests.h"
 #include "plan/window_facts.h"
 #include "table/calendar.h"
+#include "table/infinite_time.h"
 
 namespace sluice::plan {
 namespace {
@@ -178,7 +180,26 @@ bool nulls_on_zero(const Expr& expr, const Facts& divisor) {
   return (expr.op == Op::IntegerDivide || expr.op == Op::Modulo) && divisor.range.contains({0, 0});
 }
 
+void allow_for_infinities(const Expr& expr, std::span<const Facts> args, Facts& result) {
+  const OnInfinity rule = on_infinity(expr);
+  for (size_t at = 0; rule != OnInfinity::Ordinary && at < args.size(); ++at) {
+    for (const int sign : {-1, 1}) {
+      if (!may_be_infinite(expr.args[at]->type, args[at], sign)) continue;
+      const i64 kept = sign * infinity_of(expr.type);
+      if (rule == OnInfinity::Keep) result.range = hull(result.range, {kept, kept});
+      result.nullable |= rule == OnInfinity::Null;
+      result.fails_itself |= rule == OnInfinity::Fail;
+    }
+  }
+  result.can_fail |= result.fails_itself;
+}
+
 }  // namespace
+
+bool may_be_infinite(Type type, const Facts& facts, int sign) {
+  const i64 infinity = sign * infinity_of(type);
+  return type.is_temporal() && facts.range.contains({infinity, infinity});
+}
 
 Facts facts_of(const Vector& values) {
   Facts facts;
@@ -240,6 +261,7 @@ Facts derive(const Expr& expr, std::span<const Facts> args) {
   result.nullable = expr.op != Op::IsNull && expr.op != Op::NotDistinct &&
                     (std::ranges::any_of(args, &Facts::nullable) ||
                      nulls_on_zero(expr, args.back()) || expr.op == Op::TryReadTime);
+  allow_for_infinities(expr, args, result);
   return result;
 }
 

@@ -29,4 +29,7 @@ inline bool is_condition(const Expr& choice, size_t arg) {
   return choice.op == Op::Case && arg % 2 == 0 && arg + 1 < choice.args.size();
 }
 
+// Whether it may be a date or timestamp of 'infinity', or with a sign of -1 '-infinity'.
+[[nodiscard]] bool may_be_infinite(Type type, const Facts& facts, int sign);
+
 }  // namespace sluice::plan

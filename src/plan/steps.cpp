@@ -158,14 +158,9 @@ class StepFinder {
     const Type from = cast.args[0]->type;
     if (from.is_temporal()) return cast.type.is_temporal();
     if (!from.is_numeric() || !cast.type.is_numeric()) return false;
-    if (!cast.type.is_real()) return true;
-    const Facts facts = analyse(*cast.args[0], [this](size_t) { return facts_of(column_); });
+    if (!from.is_real() || cast.type.id != TypeId::Float) return true;
     // A large double is no FLOAT but infinity is, so an overflow puts errors between the ends.
-    if (from.is_real()) return cast.type.id == TypeId::Double || !facts.window.non_finite;
-    if (from.scale == 0 && from.storage() != Storage::Wide) return true;
-    // Past what the float holds exactly, these convert in two roundings.
-    const i128 exact = i128{1} << (cast.type.id == TypeId::Float ? 24 : 53);
-    return Interval{-exact, exact}.contains(facts.range);
+    return !analyse(*cast.args[0], [this](size_t) { return facts_of(column_); }).window.non_finite;
   }
 
   // The codes of finite values, and the edges that set NaN and the infinities apart from them.

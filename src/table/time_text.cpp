@@ -2,9 +2,9 @@
 
 #include <array>
 #include <charconv>
-#include <limits>
 
 #include "table/calendar.h"
+#include "table/infinite_time.h"
 
 namespace sluice {
 namespace {
@@ -57,11 +57,8 @@ std::optional<i64> read_time(TextCursor& text) {
   return nanos <= kNanosPerDay ? std::optional(nanos) : std::nullopt;
 }
 
-// DuckDB keeps the extremes of each type for its infinite dates.
-template <typename Bits>
-std::optional<i64> if_finite(i128 value) {
-  constexpr i128 kInfinity = std::numeric_limits<Bits>::max();
-  if (value <= -kInfinity || value >= kInfinity) return std::nullopt;
+std::optional<i64> if_finite(i128 value, TypeId type) {
+  if (value <= -infinity_of(type) || value >= infinity_of(type)) return std::nullopt;
   return static_cast<i64>(value);
 }
 
@@ -122,6 +119,10 @@ std::optional<i64> read_zone(TextCursor& text) {
 }
 
 void append_temporal(std::string& out, i64 value, TypeId type) {
+  if (is_infinite(value, type)) {
+    out += value < 0 ? "-infinity" : "infinity";
+    return;
+  }
   if (type == TypeId::Date) {
     append_date(out, value);
     return;
@@ -138,7 +139,7 @@ std::optional<i64> parse_temporal(std::string_view text, TypeId type) {
   const std::optional<i64> days = read_date(cursor);
   if (!days) return std::nullopt;
   // Whatever follows a date is ignored.
-  if (type == TypeId::Date) return if_finite<i32>(*days);
+  if (type == TypeId::Date) return if_finite(*days, type);
   const bool has_time = cursor.accept(' ') || cursor.accept('T');
   if (!has_time && !cursor.done()) return std::nullopt;
   const std::optional<i64> nanos = has_time ? read_time(cursor) : 0;
@@ -147,9 +148,9 @@ std::optional<i64> parse_temporal(std::string_view text, TypeId type) {
   // DuckDB drops the offset of a TIMESTAMP, but moves the other two to UTC.
   if (type != TypeId::TimestampNs) {
     const i64 offset = type == TypeId::Timestamp ? 0 : *zone * kMicrosPerSecond;
-    return if_finite<i64>((i128{*days} * kMicrosPerDay) + (*nanos / kNanosPerMicro) - offset);
+    return if_finite((i128{*days} * kMicrosPerDay) + (*nanos / kNanosPerMicro) - offset, type);
   }
-  return if_finite<i64>((i128{*days} * kNanosPerDay) + *nanos - i128{*zone} * kNanosPerSecond);
+  return if_finite((i128{*days} * kNanosPerDay) + *nanos - i128{*zone} * kNanosPerSecond, type);
 }
 
 }  // namespace sluice

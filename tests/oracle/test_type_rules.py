@@ -1,17 +1,22 @@
 """Every operator and cast on every type, at the types' edges: result types, values and failures."""
 
+from decimal import Decimal
+
 import duckdb
+import pyarrow as pa
 import pytest
 
 import sluice
 from oracle import reference
 from oracle.compare import assert_same_columns, rows_of
-from oracle.edges import check_values, is_moment, load_edges, operands
+from oracle.edges import EDGES, check_values, is_moment, load_edges, operands
 
 
 @pytest.fixture(scope="module")
 def engines():
-    return load_edges("cpu")
+    # DuckDB rounds -25e-20 to the wrong FLOAT. test_exact_numbers.py has such cases.
+    small = [Decimal("-24e-20") if x == Decimal("-25e-20") else x for x in EDGES["d25"].to_pylist()]
+    return load_edges("cpu", EDGES | {"d25": pa.array(small, EDGES["d25"].type)})
 
 
 def check(engines, expr):
@@ -103,7 +108,8 @@ def test_rounding_to_tens(engines, operand):
     for digits in (-1, -2):
         check(engines, f"round({operand}, {digits})")
     # DuckDB rounds even a NULL decimal to 0 once every digit is gone.
-    for digits in (-3, -5, -400):
+    # It also drops a carry past the first digit, which test_exact_numbers.py has.
+    for digits in (-4 if operand == "a_d4" else -3, -5, -400):
         check(engines, f"round(coalesce({operand}, '0'), {digits})")
 
 
@@ -121,7 +127,11 @@ def test_rounding_to_tens(engines, operand):
 )
 def test_casts(engines, target):
     to_moment = target.startswith(("date", "timestamp"))
+    # DuckDB makes up the digits past a float's precision, so test_exact_numbers.py has these.
+    inexact = {"decimal(18, 6)": {"a_f32"}, "decimal(38, 20)": {"a_f32", "a_f64"}}.get(target, ())
     for operand in operands("a"):
+        if operand in inexact:
+            continue
         if is_moment(operand) == to_moment or operand == "a_s" or target == "varchar":
             check(engines, f"cast({operand} as {target})")
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "expr/infinities.h"
+#include "table/infinite_time.h"
 #include "table/ordinal.h"
 
 namespace sluice::gpu {
@@ -82,10 +84,33 @@ std::string outside_type(KernelWriter& out, Type type, const std::string& value)
   return fmt::format("(less64({0}, {1}) || less64({2}, {0}))", value, low, high);
 }
 
+// As `apply_infinities` does on the host.
+void write_infinities(KernelWriter& out, const Expr& expr, std::span<const Value> args,
+                      Formula& formula) {
+  const OnInfinity rule = on_infinity(expr);
+  if (rule == OnInfinity::Ordinary) return;
+  for (const Value& arg : args) {
+    for (const int sign : {-1, 1}) {
+      if (!plan::may_be_infinite(arg.type, arg.facts, sign)) continue;
+      const auto infinity = [&](Type type) { return wide_literal(sign * infinity_of(type)); };
+      const std::string found =
+          out.let("bool", fmt::format("equal64({}, {})", arg.value, infinity(arg.type)));
+      if (rule == OnInfinity::Keep) {
+        formula.value = choose(found, infinity(expr.type), formula.value);
+        formula.fails = both(formula.fails, negated(found));
+      } else {
+        std::string& flag = rule == OnInfinity::Null ? formula.null : formula.fails;
+        flag = either(flag, found);
+      }
+    }
+  }
+}
+
 // An operator that gives NULL for a NULL argument.
 Value write_strict(KernelWriter& out, const Expr& expr, std::span<const Value> args,
                    const plan::Facts& facts) {
   Formula formula = write_formula(out, expr, args);
+  write_infinities(out, expr, args, formula);
   Value result{expr.type, out.let(kernel_type(expr.type), formula.value)};
   if (facts.nullable) result.null = formula.null;
   for (const Value& arg : args) {

@@ -83,7 +83,7 @@ TEST(Evaluate, Casts) {
             "ERROR -9223372036854775808");
   EXPECT_EQ(cast(kDouble, Type::decimal(3, 2), "0.125 1.005 9.996"), "0.13 1.00 ERROR");
   EXPECT_EQ(cast(Type::decimal(20, 1), TypeId::TinyInt, "-2.5 127.4 127.5"), "-3 127 ERROR");
-  EXPECT_EQ(cast(Type::decimal(38, 30), kDouble, "0.1"), "0.09999999999999999");
+  EXPECT_EQ(cast(Type::decimal(38, 30), kDouble, "0.1"), "0.1");
   EXPECT_EQ(cast(kInt, Type::decimal(3, 1), "99 100 NULL"), "99.0 ERROR NULL");
   EXPECT_EQ(cast(kDouble, TypeId::Float, "1e39 inf"), "ERROR inf");
   EXPECT_EQ(cast(TypeId::Text, kInt, "12 x NULL"), "12 ERROR NULL");
