@@ -1,5 +1,6 @@
 #include <deque>
 
+#include "base/recycler.h"
 #include "io/arrow/library.h"
 #include "io/arrow_formats.h"
 #include "io/c_data/format.h"
@@ -7,6 +8,8 @@
 
 namespace sluice::io {
 namespace {
+
+constexpr BlockSource kRecycledBlocks{recycler::take, recycler::give_back};
 
 class Batches {
  public:
@@ -31,7 +34,7 @@ class Batches {
  private:
   IpcReader& reader(unsigned thread) {
     auto& own = readers_[thread];
-    if (!own) own = arrow_library().open_ipc(path_, fields_);
+    if (!own) own = arrow_library().open_ipc(path_, fields_, kRecycledBlocks);
     return *own;
   }
 
@@ -63,7 +66,8 @@ class IpcFile final : public DataFile {
  public:
   explicit IpcFile(std::string path)
       : path_(std::move(path)),
-        schema_(schema_of(*arrow_library().open_ipc(path_, std::nullopt)->schema())) {}
+        schema_(
+            schema_of(*arrow_library().open_ipc(path_, std::nullopt, kRecycledBlocks)->schema())) {}
 
   [[nodiscard]] const Schema& schema() const override { return schema_; }
 

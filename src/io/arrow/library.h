@@ -32,7 +32,14 @@ class IpcReader {
   [[nodiscard]] virtual u64 last_bytes() const = 0;
 };
 
+// The caller's `recycler`. As a module the library has a copy of its own, which knows of no limit.
+struct BlockSource {
+  void* (*take)(size_t bytes);
+  void (*give_back)(void* block, size_t bytes);
+};
+
 struct ArrowLibrary {
+  // Like the writers of text, it leaves a stream that has failed for the caller to report.
   using Write = void(ArrowArrayStream* rows, const std::vector<std::string>& names,
                      std::ostream& out);
 
@@ -40,7 +47,8 @@ struct ArrowLibrary {
   size_t (*decompress)(Codec codec, std::string_view bytes, std::span<char> out);
   // It gives these fields in this order, or else all of them.
   std::unique_ptr<IpcReader> (*open_ipc)(const std::string& path,
-                                         const std::optional<std::vector<int>>& fields);
+                                         const std::optional<std::vector<int>>& fields,
+                                         BlockSource blocks);
   Write* write_parquet;
   Write* write_ipc;
 };

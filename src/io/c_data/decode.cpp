@@ -9,6 +9,7 @@
 #include "io/half_float.h"
 #include "io/require_utf8.h"
 #include "table/encode.h"
+#include "table/infinite_time.h"
 
 namespace sluice::io {
 namespace {
@@ -81,7 +82,10 @@ void read_checked(const ArrowType& type, const ArraySlice& slice, T* out) {
   const void* const data = slice.array->buffers[1];
   const Interval range = type.type.range();
   read_rows(slice, out, T{}, [&](size_t index) {
-    i128 value = load_wide(type, data, index) * type.multiplier;
+    i128 value = load_wide(type, data, index);
+    if (type.type.is_temporal() && is_infinite(static_cast<i64>(value), TypeId::Timestamp))
+      return T{value < 0 ? -infinity_of(type.type) : infinity_of(type.type)};
+    value *= type.multiplier;
     if (type.divisor != 1) {
       const auto stored = static_cast<i64>(value);
       value =
@@ -97,6 +101,8 @@ void read_values(const ArrowType& type, const ArraySlice& slice, T* out) {
   const void* const data = slice.array->buffers[1];
   if (type.layout == Layout::Bits) {
     read_rows(slice, out, T{}, [data](size_t index) { return T{bit_at(data, index)}; });
+  } else if (type.type.id == TypeId::Boolean) {
+    read_rows(slice, out, T{}, [data](size_t index) { return T{load<u8>(data, index) != 0}; });
   } else if (type.type.id == TypeId::Decimal || type.multiplier != type.divisor) {
     read_checked(type, slice, out);
   } else {
@@ -231,6 +237,14 @@ ColumnPtr encode_indexed(const ArrowType& type, Layout index_layout,
 }
 
 }  // namespace
+
+bool holds_null(const ArraySlice& slice) {
+  const void* const validity = validity_of(*slice.array);
+  for (size_t row = 0; validity != nullptr && row < slice.rows; ++row) {
+    if (!bit_at(validity, slice.first + row)) return true;
+  }
+  return false;
+}
 
 ColumnPtr encode_slices(const ArrowType& type, std::span<const ArraySlice> slices,
                         Workers& workers) {

@@ -18,4 +18,7 @@ struct ArraySlice {
 [[nodiscard]] ColumnPtr encode_slices(const ArrowType& type, std::span<const ArraySlice> slices,
                                       Workers& workers);
 
+// By its bitmap, since a producer need not have counted its NULLs.
+[[nodiscard]] bool holds_null(const ArraySlice& slice);
+
 }  // namespace sluice::io

@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstring>
 #include <string_view>
+#include <utility>
 
 #include "base/error.h"
+#include "io/c_data/extensions.h"
 #include "io/names.h"
 
 namespace sluice::io {
@@ -86,6 +89,36 @@ std::optional<ArrowType> plain_type(std::string_view format) {
   return known->type;
 }
 
+// Metadata is a count of pairs, and then each key and value after its length.
+std::string_view extension_name(const ArrowSchema& column) {
+  const char* next = column.metadata;
+  if (next == nullptr) return {};
+  const auto number = [&next] {
+    u32 value = 0;
+    std::memcpy(&value, std::exchange(next, next + sizeof(value)), sizeof(value));
+    return value;
+  };
+  const auto text = [&] {
+    const u32 size = number();
+    return std::string_view(std::exchange(next, next + size), size);
+  };
+  for (u32 pairs = number(); pairs != 0; --pairs) {
+    const std::string_view key = text();
+    const std::string_view value = text();
+    if (key == kExtensionKey) return value;
+  }
+  return {};
+}
+
+std::optional<ArrowType> value_type(const ArrowSchema& values) {
+  const std::string_view extension = extension_name(values);
+  if (extension == kPandasPeriod) return std::nullopt;
+  std::optional<ArrowType> type = plain_type(values.format);
+  if (type && type->layout == Layout::Int8 && extension == kByteBoolean)
+    type->type = TypeId::Boolean;
+  return type;
+}
+
 std::string unsupported_name(const ArrowSchema& column) {
   using Name = std::pair<std::string_view, std::string_view>;
   static constexpr auto kNameByPrefix = std::to_array<Name>({
@@ -101,8 +134,9 @@ std::string unsupported_name(const ArrowSchema& column) {
       {"+r", "run-end encoded array"},
       {"+", "LIST"},
   });
-  const std::string_view format =
-      (column.dictionary != nullptr ? *column.dictionary : column).format;
+  const ArrowSchema& values = column.dictionary != nullptr ? *column.dictionary : column;
+  if (extension_name(values) == kPandasPeriod) return std::string(kPandasPeriodName);
+  const std::string_view format = values.format;
   if (format.starts_with("d:")) return fmt::format("DECIMAL({})", format.substr(2));
   for (const auto& [prefix, name] : kNameByPrefix) {
     if (format.starts_with(prefix)) return std::string(name);
@@ -113,9 +147,9 @@ std::string unsupported_name(const ArrowSchema& column) {
 }  // namespace
 
 std::optional<ArrowType> arrow_type_of(const ArrowSchema& column) {
-  const std::optional<ArrowType> stored = plain_type(column.format);
+  const std::optional<ArrowType> stored = value_type(column);
   if (column.dictionary == nullptr) return stored;
-  std::optional<ArrowType> values = plain_type(column.dictionary->format);
+  std::optional<ArrowType> values = value_type(*column.dictionary);
   if (!stored || !stored->type.is_integer() || !values ||
       column.dictionary->dictionary != nullptr) {
     return std::nullopt;

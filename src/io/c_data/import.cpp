@@ -45,7 +45,7 @@ void require_shape(const ArrowArray& batch, size_t columns) {
     fail(ErrorKind::Data, "an Arrow batch has {} columns where its schema has {}", batch.n_children,
          columns);
   }
-  if (batch.null_count != 0 && batch.buffers[0] != nullptr) {
+  if (holds_null({&batch, static_cast<size_t>(batch.offset), static_cast<size_t>(batch.length)})) {
     fail(ErrorKind::Unsupported, "an Arrow batch has NULL in place of whole rows");
   }
 }

@@ -6,7 +6,9 @@
 #include <filesystem>
 #include <span>
 
+#include "base/cancellation.h"
 #include "base/error.h"
+#include "io/write/output_file.h"
 
 namespace sluice::io {
 namespace {
@@ -26,7 +28,8 @@ std::vector<fs::directory_entry> entries_of(const fs::path& folder) {
   if (!fs::is_directory(place, error)) return {};
   std::vector<fs::directory_entry> entries;
   for (fs::directory_iterator at(place, error), end; !error && at != end; at.increment(error)) {
-    entries.push_back(*at);
+    Cancellation().check();
+    if (!is_unfinished_file(at->path().filename().native())) entries.push_back(*at);
   }
   if (error) fail(ErrorKind::File, "cannot list \"{}\": {}", place.string(), error.message());
   return entries;

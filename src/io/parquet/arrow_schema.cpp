@@ -4,6 +4,7 @@
 #include <array>
 #include <string>
 
+#include "io/c_data/extensions.h"
 #include "io/parquet/cursor.h"
 
 namespace sluice::io::parquet {
@@ -44,6 +45,12 @@ struct FlatBuffer {
     const u16 offset = entry < at<u16>(layout) ? at<u16>(layout + entry) : 0;
     return offset == 0 ? 0 : table + offset;
   }
+  [[nodiscard]] std::string_view text(u64 field) const {
+    if (field == 0) return {};
+    Cursor cursor(bytes);
+    cursor.bytes(follow(field));
+    return cursor.bytes(cursor.fixed<u32>());
+  }
 };
 
 i64 nanos_in_unit(const FlatBuffer& buffer, u64 field) {
@@ -57,9 +64,22 @@ i64 nanos_in_unit(const FlatBuffer& buffer, u64 field) {
   return kNanos[unit];
 }
 
+std::string extension_of(const FlatBuffer& buffer, u64 field) {
+  constexpr u64 kFieldMetadata = 6;
+  const u64 metadata = buffer.field(field, kFieldMetadata);
+  if (metadata == 0) return {};
+  const u64 list = buffer.follow(metadata);
+  for (u64 index = 1; index <= buffer.at<u32>(list); ++index) {
+    const u64 pair = buffer.follow(list + (4 * index));
+    if (buffer.text(buffer.field(pair, 0)) == kExtensionKey)
+      return std::string(buffer.text(buffer.field(pair, 1)));
+  }
+  return {};
+}
+
 }  // namespace
 
-std::vector<i64> find_durations(std::string_view encoded_schema) {
+std::vector<ArrowField> read_arrow_fields(std::string_view encoded_schema) try {
   constexpr u64 kMessageHeader = 2;
   constexpr u64 kSchemaFields = 1;
   constexpr u64 kFieldType = 2;
@@ -76,16 +96,18 @@ std::vector<i64> find_durations(std::string_view encoded_schema) {
   const u64 fields = header == 0 ? 0 : buffer.field(buffer.follow(header), kSchemaFields);
   if (fields == 0) return {};
   const u64 list = buffer.follow(fields);
-  std::vector<i64> durations;
+  std::vector<ArrowField> found;
   for (u64 index = 1; index <= buffer.at<u32>(list); ++index) {
     const u64 field = buffer.follow(list + (4 * index));
     const u64 type = buffer.field(field, kFieldType);
     // Arrow reads a dictionary of them back as integers.
     const bool is_dictionary = buffer.field(field, kFieldDictionary) != 0;
     const bool is_duration = type != 0 && buffer.at<u8>(type) == kDuration && !is_dictionary;
-    durations.push_back(is_duration ? nanos_in_unit(buffer, field) : 0);
+    found.push_back({is_duration ? nanos_in_unit(buffer, field) : 0, extension_of(buffer, field)});
   }
-  return durations;
+  return found;
+} catch (const Error&) {
+  return {};
 }
 
 }  // namespace sluice::io::parquet

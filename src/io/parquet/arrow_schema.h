@@ -1,5 +1,7 @@
+// Arrow's writers keep their own schema under the key "ARROW:schema", for types that Parquet lacks.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -7,8 +9,12 @@
 
 namespace sluice::io::parquet {
 
-// Arrow stores a duration as a bare integer, and says so only in its own schema, which it adds to
-// the footer. Gives each field's unit in nanoseconds, or 0 if it is no duration.
-[[nodiscard]] std::vector<i64> find_durations(std::string_view encoded_schema);
+struct ArrowField {
+  i64 duration_nanos = 0;  // In one unit of a duration, and 0 for any other type.
+  std::string extension;
+};
+
+// One for each top-level field. None if the schema is malformed, since rows can be read without it.
+[[nodiscard]] std::vector<ArrowField> read_arrow_fields(std::string_view encoded_schema);
 
 }  // namespace sluice::io::parquet

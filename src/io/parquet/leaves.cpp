@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "io/c_data/extensions.h"
 #include "io/names.h"
 #include "io/parquet/arrow_schema.h"
 
@@ -116,7 +117,8 @@ Leaf leaf_of(const Node& node, Type type, size_t index) {
 Columns columns_of(const Footer& footer) {
   const std::vector<Node>& nodes = footer.nodes;
   if (nodes.empty()) fail_as_damaged("it has no schema");
-  const std::vector<i64> durations = find_durations(footer.arrow_schema);
+  std::vector<ArrowField> arrow_fields = read_arrow_fields(footer.arrow_schema);
+  if (arrow_fields.size() != nodes.front().children) arrow_fields.clear();
   Columns columns;
   size_t next = 1;
   size_t leaves = 0;
@@ -132,14 +134,15 @@ Columns columns_of(const Footer& footer) {
     // A map without values is a list of its keys.
     if (field.unsupported == "MAP" && next > top + 1 && nodes[top + 1].children == 1)
       field = unsupported("LIST");
-    const bool is_duration = field.type == TypeId::BigInt &&
-                             durations.size() == nodes.front().children && durations[column] != 0;
+    const ArrowField arrow = arrow_fields.empty() ? ArrowField() : arrow_fields[column];
+    if (arrow.extension == kPandasPeriod) field = unsupported(std::string(kPandasPeriodName));
+    const bool is_duration = field.type == TypeId::BigInt && arrow.duration_nanos != 0;
     if (is_duration) field.type = TypeId::Interval;
     field.name = nodes[top].name.empty() ? fmt::format("v{}", column) : nodes[top].name;
     Leaf& leaf = columns.leaves.emplace_back(leaf_of(nodes[top], field.type, first_leaf));
     if (is_duration) {
-      leaf.multiplier = std::max<i64>(durations[column] / 1000, 1);
-      leaf.divisor = std::max<i64>(1000 / durations[column], 1);
+      leaf.multiplier = std::max<i64>(arrow.duration_nanos / 1000, 1);
+      leaf.divisor = std::max<i64>(1000 / arrow.duration_nanos, 1);
     }
     columns.schema.push_back(std::move(field));
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/parquet/checksum.h"
 #include "io/parquet/decompress.h"
 #include "io/parquet/thrift.h"
 
@@ -46,6 +47,7 @@ PageHeader parse_header(Cursor& cursor) {
         break;
       case 2: header.size = in.count(); break;
       case 3: header.stored_size = in.count(); break;
+      case 4: header.checksum = static_cast<u32>(in.integer()); break;
       case 5: read_version_1(in, header, true); break;
       case 7: read_version_1(in, header, false); break;
       case 8: read_version_2(in, header); break;
@@ -132,8 +134,12 @@ std::string_view PageReader::stored_body(const PageHeader& header) {
   constexpr u64 kAhead = u64{1} << 16;
   const u64 end = header.body_start + header.stored_size;
   const u64 after = std::max(chunk_.start + chunk_.bytes, end) - end;
-  return Cursor(fetch(header.body_start, header.stored_size, std::min(kAhead, after)))
-      .bytes(header.stored_size);
+  const std::string_view body =
+      Cursor(fetch(header.body_start, header.stored_size, std::min(kAhead, after)))
+          .bytes(header.stored_size);
+  if (header.checksum && *header.checksum != page_checksum(body))
+    fail_as_damaged("a page does not match its checksum");
+  return body;
 }
 
 std::string_view PageReader::decompressed(std::string_view stored, u32 size) {
@@ -145,7 +151,7 @@ std::string_view PageReader::decompressed(std::string_view stored, u32 size) {
 
 std::string_view PageReader::decompressed_body(const PageHeader& header) {
   constexpr u32 kLargePage = u32{1} << 19;
-  if (chunk_.codec != Codec::None && header.stored_size > kLargePage &&
+  if (chunk_.codec != Codec::None && header.stored_size > kLargePage && !header.checksum &&
       header.body_start + header.stored_size <= file_size_) {
     const std::span<char> out = make_room(room_.decompressed, header.size);
     if (decompress_in_pieces(chunk_.codec, file_, header.body_start, header.stored_size, out))

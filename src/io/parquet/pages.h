@@ -15,7 +15,8 @@ struct PageHeader {
   u64 body_start = 0;  // In the file.
   u32 size = 0;
   u32 stored_size = 0;
-  u32 values = 0;  // With NULLs.
+  std::optional<u32> checksum;  // Of the stored bytes.
+  u32 values = 0;               // With NULLs.
   ValueEncoding encoding = ValueEncoding::Plain;
   ValueEncoding level_encoding = ValueEncoding::Runs;
   // Version 2 stores levels apart, and never compressed.

@@ -3,6 +3,7 @@
 #include "io/failures.h"
 #include "io/half_float.h"
 #include "table/calendar.h"
+#include "table/infinite_time.h"
 
 namespace sluice::io::parquet {
 namespace {
@@ -52,10 +53,12 @@ void read_checked(const Leaf& leaf, Cursor& cursor, std::span<T> out) {
   };
   if (leaf.physical == Physical::Int32) {
     fill([&] { return cursor.fixed<i32>(); });
-  } else if (leaf.physical == Physical::Int64 && leaf.divisor != 1) {
-    fill([&] { return cursor.fixed<i64>() / leaf.divisor; });
   } else if (leaf.physical == Physical::Int64) {
-    fill([&] { return i128{cursor.fixed<i64>()} * leaf.multiplier; });
+    fill([&, is_time = leaf.type.is_temporal()]() -> i128 {
+      const auto stored = cursor.fixed<i64>();
+      if (is_time && is_infinite(stored, leaf.type)) return stored;
+      return leaf.divisor != 1 ? stored / leaf.divisor : i128{stored} * leaf.multiplier;
+    });
   } else {
     fill([&] {
       return decimal_of(cursor.bytes(leaf.size != 0 ? leaf.size : cursor.fixed<u32>()), leaf.type);

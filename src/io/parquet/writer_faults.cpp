@@ -38,7 +38,7 @@ WriterFaults faults_of(std::string_view writer) {
   const bool is_polars = name == "Polars";
   return {.understates_chunks = is_before("parquet-mr", {1, 2, 9}),
           .hides_compression = is_before("parquet-cpp", {2}),
-          .misstates_all = name == "Arrow2",
+          .misstates_all = name == "Arrow2" || name == "fastparquet-python",
           .misstates_text = is_early_arrow || is_before("parquet-cpp-arrow", {12}),
           .misorders_bytes = is_polars || is_early_arrow || is_before("parquet-cpp-arrow", {4}),
           .misorders_unsigned = is_polars,

@@ -10,7 +10,8 @@ struct WriterFaults {
   bool understates_chunks = false;
   // A page of version 2 is compressed even if it says otherwise.
   bool hides_compression = false;
-  // The statistics of any column may cover only some of its pages.
+  // The statistics of any column may cover only some of its pages, or be the first and last
+  // of its categories in their own order.
   bool misstates_all = false;
   // Those of text that came from a dictionary may miss values and NULLs.
   bool misstates_text = false;

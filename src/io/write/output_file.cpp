@@ -8,7 +8,9 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <random>
 
+#include "base/cancellation.h"
 #include "base/error.h"
 
 namespace sluice::io {
@@ -26,12 +28,18 @@ void replace_unfinished(const char* old_path, const char* new_path) {
   }
 }
 
+constexpr std::string_view kUnfinishedPrefix = ".sluice-partial-";
+
+// Hidden, so that other programs that read the folder pass over it too.
 std::string temporary_beside(const std::string& target) {
-  static std::atomic<unsigned> count = 0;
-  return fmt::format("{}.partial-{}-{}", target, getpid(), count++);
+  const std::string name =
+      fmt::format("{}{}-{:x}", kUnfinishedPrefix, getpid(), std::random_device()());
+  return fs::path(target).replace_filename(name).string();
 }
 
 }  // namespace
+
+bool is_unfinished_file(std::string_view name) { return name.starts_with(kUnfinishedPrefix); }
 
 void remove_unfinished_files() noexcept {
   for (std::atomic<const char*>& slot : unfinished_paths) {
@@ -49,14 +57,22 @@ void check_writable(const std::string& path) {
   if (!fs::is_fifo(path, ignored)) const OutputFile trial(path);
 }
 
+std::streamsize OutputFile::File::xsputn(const char* bytes, std::streamsize count) {
+  if (Cancellation().is_requested()) return 0;
+  const std::streamsize written = std::filebuf::xsputn(bytes, count);
+  if (written != count && reason_ == 0) reason_ = errno;
+  return written;
+}
+
 OutputFile::OutputFile(const std::string& path) : target_(path) {
   std::error_code ignored;
   const fs::file_status old = fs::status(path, ignored);
   const bool replaces = fs::is_regular_file(old);
   if (replaces) target_ = fs::canonical(path).string();
   if (replaces || !fs::exists(old)) temporary_ = temporary_beside(target_);
-  stream_.open(temporary_.empty() ? target_ : temporary_, std::ios::binary);
-  if (!stream_) fail_to_write(path);
+  if (file_.open(temporary_.empty() ? target_ : temporary_, std::ios::out | std::ios::binary) ==
+      nullptr)
+    fail_to_write(path);
   if (replaces) fs::permissions(temporary_, old.permissions(), ignored);
   if (!temporary_.empty()) replace_unfinished(nullptr, temporary_.c_str());
 }
@@ -72,8 +88,10 @@ void OutputFile::forget_temporary() {
 }
 
 void OutputFile::commit() {
-  stream_.close();
-  if (!stream_) fail_to_write(target_);
+  if (file_.close() == nullptr || !stream_) {
+    if (file_.reason() != 0) errno = file_.reason();
+    fail_to_write(target_);
+  }
   if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) {
     fail_to_write(target_);
   }

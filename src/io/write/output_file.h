@@ -2,6 +2,7 @@
 
 #include <fstream>
 #include <string>
+#include <string_view>
 
 namespace sluice::io {
 
@@ -18,12 +19,28 @@ class OutputFile {
   void commit();
 
  private:
+  // Fails once the statement is cancelled, and every writer stops at a failed stream.
+  class File final : public std::filebuf {
+   public:
+    // The `errno` of the first write that failed, or 0.
+    [[nodiscard]] int reason() const { return reason_; }
+
+   private:
+    std::streamsize xsputn(const char* bytes, std::streamsize count) override;
+
+    int reason_ = 0;
+  };
+
   void forget_temporary();
 
   std::string target_;
   std::string temporary_;  // Empty when there is nothing to rename.
-  std::ofstream stream_;
+  File file_;
+  std::ostream stream_{&file_};
 };
+
+// Whether an `OutputFile` writes under a name like this. A process that is killed leaves it behind.
+[[nodiscard]] bool is_unfinished_file(std::string_view name);
 
 // For a signal's handler that is about to end the process.
 void remove_unfinished_files() noexcept;

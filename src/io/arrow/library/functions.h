@@ -10,7 +10,8 @@ namespace sluice::io::library {
 
 size_t decompress(Codec codec, std::string_view bytes, std::span<char> out);
 std::unique_ptr<IpcReader> open_ipc(const std::string& path,
-                                    const std::optional<std::vector<int>>& fields);
+                                    const std::optional<std::vector<int>>& fields,
+                                    BlockSource blocks);
 ArrowLibrary::Write write_parquet;
 ArrowLibrary::Write write_ipc;
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "io/arrow/library/block_pool.h"
 #include "io/arrow/library/functions.h"
 
 namespace sluice::io::library {
@@ -17,16 +18,22 @@ using arrow::ipc::RecordBatchStreamReader;
 
 class Reader final : public IpcReader {
  public:
-  Reader(const std::string& path, const std::optional<std::vector<int>>& fields)
-      : source_(checked(arrow::io::MemoryMappedFile::Open(path, arrow::io::FileMode::READ))) {
+  // The file is read, not mapped: a mapped one that is cut short would end the process.
+  Reader(const std::string& path, const std::optional<std::vector<int>>& fields,
+         arrow::MemoryPool* pool)
+      : source_(checked(arrow::io::ReadableFile::Open(path, pool))),
+        size_(checked(source_->GetSize())) {
     constexpr std::string_view kMagic = "ARROW1";
     arrow::ipc::IpcReadOptions options;
     options.use_threads = false;
+    options.memory_pool = pool;
     if (fields) options.included_fields = include(*fields);
     if (checked(source_->ReadAt(0, kMagic.size()))->ToString() == kMagic) {
       indexed_ = checked(RecordBatchFileReader::Open(source_, options));
     } else {
-      stream_ = checked(RecordBatchStreamReader::Open(source_, options));
+      // This never asks for more than the file holds, whatever a damaged message claims.
+      input_ = checked(arrow::io::RandomAccessFile::GetStream(source_, 0, size_));
+      stream_ = checked(RecordBatchStreamReader::Open(input_, options));
     }
     schema_ = indexed_ ? indexed_->schema() : stream_->schema();
     if (!fields) return;
@@ -47,11 +54,11 @@ class Reader final : public IpcReader {
   }
 
   Owned<ArrowArray> read(size_t index) override {
-    const i64 start = checked(source_->Tell());
+    const i64 start = indexed_ ? 0 : checked(input_->Tell());
     auto batch =
         checked(indexed_ ? indexed_->ReadRecordBatch(static_cast<int>(index)) : stream_->Next());
-    last_bytes_ = indexed_ ? checked(source_->GetSize()) / indexed_->num_record_batches()
-                           : checked(source_->Tell()) - start;
+    last_bytes_ =
+        indexed_ ? size_ / indexed_->num_record_batches() : checked(input_->Tell()) - start;
     Owned<ArrowArray> result;
     if (!batch) return result;
     batch = checked(batch->SelectColumns(order_));
@@ -77,7 +84,9 @@ class Reader final : public IpcReader {
   }
 
   std::shared_ptr<arrow::io::RandomAccessFile> source_;
-  std::vector<int> order_;  // Of the wanted fields among the included ones.
+  i64 size_;
+  std::shared_ptr<arrow::io::InputStream> input_;  // Of a stream.
+  std::vector<int> order_;                         // Of the wanted fields among the included ones.
   std::shared_ptr<RecordBatchFileReader> indexed_;
   std::shared_ptr<RecordBatchStreamReader> stream_;
   std::shared_ptr<arrow::Schema> schema_;
@@ -87,8 +96,11 @@ class Reader final : public IpcReader {
 }  // namespace
 
 std::unique_ptr<IpcReader> open_ipc(const std::string& path,
-                                    const std::optional<std::vector<int>>& fields) {
-  return std::make_unique<Reader>(path, fields);
+                                    const std::optional<std::vector<int>>& fields,
+                                    BlockSource blocks) {
+  // Never destroyed, because batches outlive their reader.
+  static auto* const kPool = new BlockPool(blocks);
+  return std::make_unique<Reader>(path, fields, kPool);
 }
 
 }  // namespace sluice::io::library

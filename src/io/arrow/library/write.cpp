@@ -5,6 +5,7 @@
 #include <arrow/type.h>
 #include <parquet/arrow/writer.h>
 
+#include <cerrno>
 #include <ostream>
 
 #include "io/arrow/library/functions.h"
@@ -19,7 +20,8 @@ class Sink final : public arrow::io::OutputStream {
 
   using OutputStream::Write;
   arrow::Status Write(const void* data, i64 size) override {
-    out_.write(static_cast<const char*>(data), static_cast<std::streamsize>(size));
+    if (out_ && !out_.write(static_cast<const char*>(data), static_cast<std::streamsize>(size)))
+      reason_ = errno;
     position_ += size;
     return out_ ? arrow::Status::OK() : arrow::Status::IOError("the output cannot be written");
   }
@@ -29,22 +31,32 @@ class Sink final : public arrow::io::OutputStream {
   }
   [[nodiscard]] arrow::Result<i64> Tell() const override { return position_; }
   [[nodiscard]] bool closed() const override { return closed_; }
+  // The `errno` of the write that failed.
+  [[nodiscard]] int reason() const { return reason_; }
 
  private:
   std::ostream& out_;
   i64 position_ = 0;
+  int reason_ = 0;
   bool closed_ = false;
 };
 
-// `open` makes a writer for a schema.
+// `open` makes a writer for a schema and a sink.
 template <typename Open>
-void write_batches(ArrowArrayStream* rows, const std::vector<std::string>& names, Open open) {
-  const auto batches = checked(arrow::ImportRecordBatchReader(rows));
-  const auto writer = checked(open(checked(batches->schema()->WithNames(names))));
-  while (const auto batch = checked(batches->Next())) {
-    check(writer->WriteRecordBatch(*checked(batch->RenameColumns(names))));
+void write_batches(ArrowArrayStream* rows, const std::vector<std::string>& names, std::ostream& out,
+                   Open open) {
+  const auto sink = std::make_shared<Sink>(out);
+  try {
+    const auto batches = checked(arrow::ImportRecordBatchReader(rows));
+    const auto writer = checked(open(checked(batches->schema()->WithNames(names)), sink));
+    while (const auto batch = checked(batches->Next())) {
+      check(writer->WriteRecordBatch(*checked(batch->RenameColumns(names))));
+    }
+    check(writer->Close());
+  } catch (const std::exception&) {
+    if (out) throw;
   }
-  check(writer->Close());
+  if (!out) errno = sink->reason();
 }
 
 }  // namespace
@@ -53,15 +65,15 @@ void write_parquet(ArrowArrayStream* rows, const std::vector<std::string>& names
                    std::ostream& out) {
   const auto properties =
       parquet::WriterProperties::Builder().compression(arrow::Compression::SNAPPY)->build();
-  write_batches(rows, names, [&](const std::shared_ptr<arrow::Schema>& schema) {
-    return parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(),
-                                            std::make_shared<Sink>(out), properties);
+  write_batches(rows, names, out, [&](const auto& schema, const auto& sink) {
+    return parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(), sink,
+                                            properties);
   });
 }
 
 void write_ipc(ArrowArrayStream* rows, const std::vector<std::string>& names, std::ostream& out) {
-  write_batches(rows, names, [&](const std::shared_ptr<arrow::Schema>& schema) {
-    return arrow::ipc::MakeFileWriter(std::make_shared<Sink>(out), schema);
+  write_batches(rows, names, out, [&](const auto& schema, const auto& sink) {
+    return arrow::ipc::MakeFileWriter(sink, schema);
   });
 }
 
