@@ -12,6 +12,7 @@
 #include "shared_connection.h"
 #include "sluice/names.h"
 #include "table/value_text.h"
+#include "without_gil.h"
 
 namespace nb = nanobind;
 
@@ -171,6 +172,7 @@ void define(nb::module_& module) {
   // A daemon thread or a stored traceback may rightly hold a connection at exit.
   nb::set_leak_warnings(false);
   Py_AtExit(engine::WarmUps::stop_all);
+  Py_AtExit(stop_calls_without_gil);  // This runs first.
   nb::class_<Result>(module, "Result")
       .def_prop_ro("backend", &Result::backend)
       .def_prop_ro("strategy", &Result::strategy)

@@ -9,6 +9,7 @@
 #include "plan/merger.h"
 #include "shared_connection.h"
 #include "table/image.h"
+#include "without_gil.h"
 
 namespace nb = nanobind;
 
@@ -29,9 +30,15 @@ using NamedPartitions = std::vector<std::pair<std::string, Partition>>;
 // A scheduler runs one task on each of its threads, so these need no pool.
 template <typename Work>
 auto on_this_thread(Work work) {
-  const nb::gil_scoped_release release;
   Workers workers(1);
-  return work(workers);
+  std::optional<decltype(work(workers))> result;
+  without_gil(
+      [&] {
+        const Workers::Scope scope(workers);
+        result.emplace(work(workers));
+      },
+      [&] { workers.set_cancelled(true); });
+  return std::move(result).value();
 }
 
 Partition partition_of(TablePtr table, Workers& workers) {

@@ -7,7 +7,9 @@
 #include <optional>
 #include <utility>
 
+#include "base/fork.h"
 #include "engine/engine.h"
+#include "without_gil.h"
 
 namespace nb = nanobind;
 
@@ -59,6 +61,27 @@ class InterruptRelay {
 void SharedConnection::find_main_thread() {
   const nb::object thread = nb::module_::import_("threading").attr("main_thread")();
   main_thread = nb::cast<decltype(main_thread)>(thread.attr("ident"));
+  // The thread that forks is the child's main one, and the old one's relay would never be removed.
+  after_fork(&main_thread, [] {
+    if (std::exchange(main_thread, PyThread_get_thread_ident()) == PyThread_get_thread_ident())
+      return;
+    if (interrupted_connection.exchange(nullptr) != nullptr)
+      sigaction(SIGINT, &python_action, nullptr);
+  });
+}
+
+SharedConnection::SharedConnection(Options options)
+    : connection_(keeping_notices(std::move(options))) {
+  after_fork(this, [this] { carry_on_after_fork(); });
+}
+
+SharedConnection::~SharedConnection() { forget_forks(this); }
+
+// Another thread's call stops halfway in the child, so the tables cannot be trusted there.
+void SharedConnection::carry_on_after_fork() {
+  if (user_ == std::this_thread::get_id()) return;
+  was_busy_at_fork_ |= user_.exchange({}) != std::thread::id();
+  abandon(mutex_, notices_mutex_, notices_);
 }
 
 Options SharedConnection::keeping_notices(Options options) {
@@ -78,12 +101,22 @@ void SharedConnection::use(const std::function<void(Connection&)>& body) {
   if (user_ == std::this_thread::get_id()) {
     throw Error(ErrorKind::Unsupported, "a stream may not use the connection that is reading it");
   }
+  if (was_busy_at_fork_) {
+    throw Error(ErrorKind::Unsupported,
+                "another thread was using this connection when the process forked; open a new one");
+  }
+  bool has_changed = false;
   try {
-    take_turn(body, PyThread_get_thread_ident() == main_thread);
+    has_changed = take_turn(body, PyThread_get_thread_ident() == main_thread);
   } catch (const Error&) {
     // A pending KeyboardInterrupt is the cause, so it takes the error's place.
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     throw;
+  }
+  // Ctrl-C came too late to cancel the change, and raising it now would say that it had.
+  if (has_changed && PyErr_CheckSignals() != 0) {
+    if (PyErr_ExceptionMatches(PyExc_KeyboardInterrupt) == 0) throw nb::python_error();
+    PyErr_Clear();
   }
 }
 
@@ -96,29 +129,38 @@ Result SharedConnection::result_of(const std::function<Result(Connection&)>& bod
 Result SharedConnection::result_within(const std::function<Result(Connection::State&)>& body) {
   return result_of([&](Connection& connection) {
     const engine::Turn turn(Connection::State::of(connection));
+    const Workers::Scope scope(turn->workers);
     return body(*turn);
   });
 }
 
-void SharedConnection::take_turn(const std::function<void(Connection&)>& body, bool hears_signals) {
-  const nb::gil_scoped_release release;
-  std::unique_lock lock(mutex_, std::defer_lock);
-  // Ctrl-C must also end the wait for another thread's call.
-  while (!lock.try_lock_for(std::chrono::milliseconds(50))) {
-    if (!hears_signals) continue;
-    const nb::gil_scoped_acquire acquire;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  }
-  std::optional<InterruptRelay> relay;
-  if (hears_signals) relay.emplace(connection_);
-  user_ = std::this_thread::get_id();
-  try {
-    body(connection_);
-  } catch (...) {
+bool SharedConnection::take_turn(const std::function<void(Connection&)>& body, bool hears_signals) {
+  const engine::Tables& tables = Connection::State::of(connection_)->tables;
+  bool has_run = false;
+  bool has_changed = false;
+  const auto attempt = [&] {
+    const std::unique_lock lock(mutex_, std::chrono::milliseconds(50));
+    if (!lock) return;
+    std::optional<InterruptRelay> relay;
+    if (hears_signals) relay.emplace(connection_);
+    const u64 changes = tables.changes();
+    user_ = std::this_thread::get_id();
+    try {
+      body(connection_);
+    } catch (...) {
+      user_ = std::thread::id();
+      throw;
+    }
     user_ = std::thread::id();
-    throw;
+    has_run = true;
+    has_changed = tables.changes() != changes;
+  };
+  // Ctrl-C must also end the wait for another thread's call.
+  while (!has_run) {
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    without_gil(attempt, [this] { interrupt(); });
   }
-  user_ = std::thread::id();
+  return has_changed;
 }
 
 }  // namespace sluice::python

@@ -15,9 +15,13 @@ class SharedConnection {
   // Call once, with the GIL held, before any `use`.
   static void find_main_thread();
 
-  explicit SharedConnection(Options options) : connection_(keeping_notices(std::move(options))) {}
+  explicit SharedConnection(Options options);
+  SharedConnection(const SharedConnection&) = delete;
+  SharedConnection& operator=(const SharedConnection&) = delete;
+  ~SharedConnection();
 
-  // Runs `body` without the GIL, after other threads' calls. Ctrl-C cancels the main thread's.
+  // Runs `body` without the GIL, after other threads' calls. Ctrl-C cancels the main thread's,
+  // unless that has made its change already.
   void use(const std::function<void(Connection&)>& body);
 
   [[nodiscard]] Result result_of(const std::function<Result(Connection&)>& body);
@@ -29,13 +33,16 @@ class SharedConnection {
 
  private:
   Options keeping_notices(Options options);
-  void take_turn(const std::function<void(Connection&)>& body, bool hears_signals);
+  // Returns whether it changed a table or a file.
+  bool take_turn(const std::function<void(Connection&)>& body, bool hears_signals);
+  void carry_on_after_fork();
 
   std::mutex notices_mutex_;
   std::vector<std::string> notices_;
   Connection connection_;
   std::timed_mutex mutex_;
   std::atomic<std::thread::id> user_;
+  bool was_busy_at_fork_ = false;
 };
 
 }  // namespace sluice::python

@@ -132,6 +132,7 @@ def connect(
         backend: "auto" chooses for each query; "cpu", "cuda", "webgpu" or "opencl" forces one.
         threads: CPU threads; every core by default.
         memory_limit: Bytes for data, on the host and on a GPU. Past it, MemoryError is raised.
+            By default the host's is 80% of the machine's or container's memory.
         policy: How "auto" chooses: "calibrated" predicts times, "threshold" is a published rule.
         device: Which GPU: its number among its back end's devices, or part of its name.
     """

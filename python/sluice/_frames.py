@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import sys
 from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import date, datetime, time
 from typing import TYPE_CHECKING, Any, Protocol
@@ -40,12 +41,32 @@ def _array_of_objects(values: Iterable[object]) -> pyarrow.Array:
     import pyarrow
 
     plain = [None if type(each).__name__ in ("NaTType", "NAType") else each for each in values]
-    if not any(isinstance(each, datetime) for each in plain):
+    times = [each for each in plain if isinstance(each, date)]
+    if times and len(times) + sum(each is None for each in plain) != len(plain):
+        raise ValueError("it mixes dates with other values")
+    if not any(isinstance(each, datetime) for each in times):
         return pyarrow.array(plain)
+    if len({getattr(each, "tzinfo", None) is None for each in times}) > 1:
+        raise ValueError("it mixes times that have a time zone with times that have none")
     plain = [datetime.combine(each, time()) if type(each) is date else each for each in plain]
     array = pyarrow.array(plain)
     if any(getattr(each, "nanosecond", 0) for each in plain):
         return pyarrow.array(plain, pyarrow.timestamp("ns", array.type.tz))
+    return array
+
+
+def _is_pandas(data: object, *kinds: str) -> bool:
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(data, tuple(getattr(pandas, kind) for kind in kinds))
+
+
+def _array_of_pandas(values: Any) -> pyarrow.Array:  # noqa: ANN401 - a Series or an Index.
+    import pyarrow
+
+    array = pyarrow.array(values, from_pandas=True)
+    if values.dtype == object and pyarrow.types.is_temporal(array.type):
+        pairs = zip(values, values.isna(), strict=True)
+        return _array_of_objects(None if is_missing else each for each, is_missing in pairs)
     return array
 
 
@@ -57,14 +78,31 @@ def _column(name: object, values: Any) -> pyarrow.Array:  # noqa: ANN401 - PyArr
     if isinstance(values, str | bytes | Mapping | Set) or not hasattr(values, "__len__"):
         raise TypeError(f'column "{name}" must be an array or a list, not {type(values).__name__}')
     try:
+        if _is_pandas(values, "Series", "Index"):
+            return _array_of_pandas(values)
         if hasattr(values, "__arrow_c_stream__"):
             return pyarrow.chunked_array(values)
         if type(values).__module__.startswith("numpy"):
             values = _plain_array(values)
             values = values.tolist() if values.dtype.kind == "O" else values
         return _array_of_objects(values) if isinstance(values, Sequence) else pyarrow.array(values)
-    except (pyarrow.ArrowException, OverflowError, ValueError) as error:
+    except (pyarrow.ArrowException, OverflowError, TypeError, ValueError) as error:
         raise DataError(f'column "{name}": {error}') from None
+
+
+def table_of_frame(frame: Any) -> pyarrow.Table:  # noqa: ANN401 - a pandas DataFrame.
+    """Its columns, and then its index, but for unnamed integers: those are old row numbers."""
+    import pyarrow
+
+    columns = [(str(name), values) for name, values in frame.items()]
+    for level, name in enumerate(frame.index.names):
+        values = frame.index.get_level_values(level)
+        if name is None and (values.dtype.kind in "iu" or values.empty):
+            continue
+        is_free = name is not None and all(str(name) != taken for taken, _ in columns)
+        columns.append((str(name) if is_free else f"__index_level_{level}__", values))
+    arrays = [_column(name, values) for name, values in columns]
+    return pyarrow.table(arrays, names=[name for name, _ in columns])
 
 
 def _table_of(columns: Mapping[str, Any]) -> pyarrow.Table:
@@ -83,14 +121,16 @@ def _table_of(columns: Mapping[str, Any]) -> pyarrow.Table:
 
 
 def without_unnamed_index(data: Any) -> Any:  # noqa: ANN401 - any `Data`.
-    """A filtered pandas frame keeps its old row numbers, which would become a column."""
-    is_pandas = type(data).__module__.partition(".")[0] == "pandas"
-    return data.reset_index(drop=True) if is_pandas and not any(data.index.names) else data
+    """For rows that join a table, whose columns all have names."""
+    has_one = _is_pandas(data, "DataFrame") and all(name is None for name in data.index.names)
+    return data.reset_index(drop=True) if has_one else data
 
 
 def stream_of(data: Any) -> object:  # noqa: ANN401 - any `Data`, and anything else is refused.
     """A PyCapsule that holds an Arrow stream."""
-    if not hasattr(data, "__arrow_c_stream__"):
+    if _is_pandas(data, "DataFrame"):
+        data = table_of_frame(data)
+    elif not hasattr(data, "__arrow_c_stream__"):
         if names := getattr(getattr(data, "dtype", None), "names", None):
             data = {name: data[name] for name in names}
         if not isinstance(data, Mapping):

@@ -56,6 +56,7 @@ class Connection:
         self._client = client
         self._options = (backend, policy, memory_limit)
         self._tables: dict[bytes, tuple[str, Table]] = {}
+        self._threads: dict[str, int] = {}
         # For the last steps of a query. This machine may well lack the workers' devices.
         self._local: _native.Connection | None = _native.Connection("cpu", 0, None, policy)
 
@@ -86,7 +87,9 @@ class Connection:
             kind = f"{type(data).__module__}.{type(data).__name__}"
             raise TypeError(f"data must be a path or a Dask DataFrame, not {kind}")
         with self._client.as_current():
-            self._tables[_folded(name)] = (name, load(self._client, data, npartitions))
+            table = load(self._client, data, npartitions)
+        self._threads = self._threads | self._client.nthreads()
+        self._tables[_folded(name)] = (name, table)
 
     def unregister(self, name: str) -> None:
         """Frees a table on the workers."""
@@ -100,7 +103,7 @@ class Connection:
         tables = dict(self._tables.values())
         schemas = [(name, table.schema) for name, table in tables.items()]
         request = _tasks.Request(
-            text, [] if params is None else encode(params), schemas, *self._options
+            text, [] if params is None else encode(params), schemas, *self._options, self._threads
         )
         bound = request.bind()
         if not bound.table:

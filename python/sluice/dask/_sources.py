@@ -15,6 +15,7 @@ import pyarrow.fs
 
 from sluice import _native
 from sluice._errors import DataError, FileError
+from sluice._frames import table_of_frame, without_unnamed_index
 
 type Path = str | os.PathLike[str]
 
@@ -150,11 +151,7 @@ def encode_frame(frame: Any, is_stand_in: bool = False) -> _native.Partition:  #
     pandas gives a column without values any type, so that is left for other partitions to say, or
     else for the stand-in that Dask keeps of the whole frame.
     """
-    has_names = any(name is not None for name in frame.index.names)
-    try:
-        table = pyarrow.Table.from_pandas(frame, preserve_index=has_names, nthreads=1)
-    except pyarrow.ArrowException as error:
-        raise DataError("; ".join(map(str, error.args))) from None
+    table = table_of_frame(without_unnamed_index(frame))
     for index, column in enumerate(table.columns):
         if column.null_count == len(table) and not is_stand_in:
             table = table.set_column(index, table.column_names[index], pyarrow.nulls(len(table)))

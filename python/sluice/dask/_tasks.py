@@ -25,16 +25,21 @@ class Request:
     backend: str
     policy: str
     memory_limit: int | None
+    threads: dict[str, int]  # Of each worker, by its address, when the last table was registered.
 
     def bind(self, *resident: tuple[str, _native.Partition]) -> _native.SplitQuery:
         return _native.SplitQuery(self.text, self.parameters, [*self.schemas, *resident])
 
     def connect_on_worker(self) -> _native.Connection:
         """One for each process, so that its device, its kernels and its observed times last."""
-        options = (self.backend, get_worker().state.nthreads, self.memory_limit, self.policy)
+        options = (self.backend, self.memory_limit, self.policy)
         with _lock:
             if options not in _connections:
-                _connections[options] = _native.Connection(*options)
+                # A worker that has joined since is taken to be like the smallest.
+                threads = self.threads.get(get_worker().address, min(self.threads.values()))
+                _connections[options] = _native.Connection(
+                    self.backend, threads, self.memory_limit, self.policy
+                )
             return _connections[options]
 
 
