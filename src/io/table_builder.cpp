@@ -51,14 +51,12 @@ void TableBuilder::add_arrow(const ArrowSchema& schema,
   add(fields, import_batches(schema, next, workers_));
 }
 
-void TableBuilder::add_text(std::string_view text, FileRequest request) {
+void TableBuilder::add_text(Bytes text, FileRequest request) {
   const std::string name = request.patterns.front();
-  const auto copy = std::make_shared<Buffer<char>>(text.begin(), text.end());
   text_options_ = take_set_options(request);
   within("file", name, [&] {
-    Meter meter(workers_, name, text.size());
-    texts_.push_back({name, open_text(textual::Source({{copy->data(), copy->size()}, copy}),
-                                      request, workers_, meter)});
+    Meter meter(workers_, name, text.view.size());
+    texts_.push_back({name, open_text(textual::Source(text), request, workers_, meter)});
     meter.finish();
   });
 }

@@ -11,15 +11,15 @@
 
 namespace sluice::io {
 
-// Each addition stays the caller's. All must have the same columns, but for neighbouring texts,
-// which make one set of files.
+// Arrow data stays the caller's. All additions must have the same columns, but for neighbouring
+// texts, which make one set of files.
 class TableBuilder {
  public:
   explicit TableBuilder(Workers& workers) : workers_(workers) {}
 
   void add_arrow(const ArrowSchema& schema, std::span<const ArrowArray* const> batches);
   // CSV or JSON. The request has one pattern, which names it.
-  void add_text(std::string_view text, FileRequest request);
+  void add_text(Bytes text, FileRequest request);
   // Of a table that is held in memory.
   void add_table(Table& table);
 

@@ -12,3 +12,9 @@ def files(db, tmp_path):
 
 class TestInChromium(TextFileCases):
     pass
+
+
+def test_load_takes_lists_and_structs(files, tmp_path):
+    files.put("a,b / 007,1")
+    files.db.register("t", tmp_path / "t.csv", csv={"names": ["x"], "types": {"x": "INTEGER"}})
+    assert files.rows("t", "x, b") == [(7, 1)]

@@ -145,16 +145,18 @@ SLUICE_EXPORT void sluice_add_arrow(io::TableBuilder* builder, const ArrowSchema
   guarded([&] { builder->add_arrow(*schema, {batches, count}); });
 }
 
-// `texts` has the file's name and its format or "", then each option's name and value.
-SLUICE_EXPORT void sluice_add_text(io::TableBuilder* builder, const char* bytes, size_t length,
+// It frees `bytes`. `texts` has the file's name and its format or "", then each option's name and
+// value.
+SLUICE_EXPORT void sluice_add_text(io::TableBuilder* builder, char* bytes, size_t length,
                                    const u32* const* texts, size_t count) {
   guarded([&] {
+    io::Bytes text{{bytes, length}, std::shared_ptr<void>(bytes, std::free)};
     FileRequest request{.patterns = {std::string(text_at(texts[0]))}};
     if (text_at(texts[1]) == "csv") request.format = FileFormat::Csv;
     if (text_at(texts[1]) == "json") request.format = FileFormat::Json;
     for (size_t at = 2; at < count; at += 2)
       request.options.emplace(text_at(texts[at]), text_at(texts[at + 1]));
-    builder->add_text({bytes, length}, request);
+    builder->add_text(std::move(text), std::move(request));
   });
 }
 

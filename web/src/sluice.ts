@@ -107,7 +107,12 @@ export class Sluice {
     const format =
       options.format && oneOf("format", options.format, ["csv", "json", "parquet", "arrow"]);
     const given = Object.entries(options.csv ?? {}).filter(([, value]) => value !== undefined);
-    const csv = Object.fromEntries(given.map(([option, value]) => [option, String(value)]));
+    const csv = Object.fromEntries(
+      given.map(([option, value]) => [
+        option,
+        typeof value === "object" ? JSON.stringify(value) : String(value),
+      ]),
+    );
     const args = { name: tableName(name), format, csv, appends };
     const ahead = this.#order.ahead(name, signal);
     const loading = toWire(source, signal).then(async ({ wire, transfer }) => {

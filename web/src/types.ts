@@ -46,7 +46,7 @@ export type Source =
 
 export type Format = "csv" | "json" | "parquet" | "arrow";
 
-/** The options of SQL's `read_csv`. What is left out is detected. JSON takes the last five. */
+/** The options of SQL's `read_csv`. What is left out is detected. JSON takes those from `ignore_errors` on. */
 export interface CsvOptions {
   delim?: string;
   header?: boolean;
@@ -58,9 +58,14 @@ export interface CsvOptions {
   skip_footer?: number;
   skip_empty_rows?: boolean;
   null_padding?: boolean;
-  ignore_errors?: boolean;
+  names?: readonly string[];
   decimal_separator?: "." | ",";
   thousands?: string;
+  ignore_errors?: boolean;
+  /** Types go by the names that DESCRIBE gives them, such as "INTEGER" or "DECIMAL(9,2)". */
+  types?: Readonly<Record<string, string>> | readonly string[];
+  columns?: Readonly<Record<string, string>>;
+  filename?: boolean;
   date_order?: "dmy" | "mdy" | "ymd";
   dateformat?: string;
   timestampformat?: string;

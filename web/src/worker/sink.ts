@@ -27,6 +27,7 @@ export interface TableSink {
    */
   addArrow(schema: number, batches: readonly number[]): void;
   /** Reads a whole CSV or JSON file. The caller keeps the memory. */
+  /** The core frees the text, which it keeps until later files have had their say on its types. */
   addText(
     file: TextFile,
     options: Readonly<Record<string, string>>,

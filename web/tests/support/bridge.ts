@@ -14,6 +14,7 @@ import { startServer } from "./server.ts";
 type Request = { isolated: boolean; connection: number } & (
   | { call: "create"; options: Options }
   | { call: "load"; name: string; path: string; options: LoadOptions }
+  | { call: "serve"; path: string }
   | { call: "query"; sql: string }
   | { call: "close" }
 );
@@ -38,6 +39,8 @@ async function answer(request: Request): Promise<object> {
       }
       case "load":
         return await db.load(request.name, request.path, request.options);
+      case "serve":
+        return { url: request.path };
       case "query": {
         const result = await db.query(request.sql);
         return { route: result.route, ipc: await base64(result.toIPC()) };
@@ -64,7 +67,7 @@ const [plain, isolated] = [await openSite(false), await openSite(true)];
 for await (const line of createInterface({ input: process.stdin })) {
   const request = JSON.parse(line) as Request;
   const { page, server } = request.isolated ? isolated : plain;
-  if (request.call === "load") {
+  if (request.call === "load" || request.call === "serve") {
     const { path } = request;
     request.path = server.route(`/files/${basename(path)}`, async (_, response) => {
       response.setHeader("Cache-Control", "no-store").end(await readFile(path));

@@ -22,12 +22,13 @@ export async function addText(
       context.signal.throwIfAborted();
     }
     await context.pause();
-    sink.addText({ name, format, pointer, length }, context.csv, (done, total) => {
-      if (done >= total) return;
-      context.report({ phase: "decode", done: Math.floor((done / total) * length), total: length });
-    });
-    context.report({ phase: "decode", done: length, total: length });
-  } finally {
+  } catch (error) {
     sink.heap.free(pointer);
+    throw error;
   }
+  sink.addText({ name, format, pointer, length }, context.csv, (done, total) => {
+    if (done >= total) return;
+    context.report({ phase: "decode", done: Math.floor((done / total) * length), total: length });
+  });
+  context.report({ phase: "decode", done: length, total: length });
 }
