@@ -99,7 +99,7 @@ def test_a_signal_during_the_write_leaves_nothing(program, tmp_path):
     (tmp_path / "in.csv").write_text("n\n" + "1\n" * 200_000)
     sql = f"copy (select n, '{'x' * 1000}' as s from 'in.csv') to 'out.json'"
     with subprocess.Popen([program, "query", "--output=count.csv", sql], cwd=tmp_path) as child:
-        while not any(path.stat().st_size for path in tmp_path.glob("out*")):
+        while not any(path.stat().st_size for path in tmp_path.glob(".sluice-partial-*")):
             assert child.poll() is None
             time.sleep(0.001)
         child.terminate()

@@ -86,7 +86,9 @@ class Expressions:
             return "'" + (value + self.rng.choice(("", "", "", "0"))).replace("'", "''") + "'"
         if like.family == "moment":
             return f"{self.rng.choice(('', like.type + ' '))}'{value}'"
-        if like.is_real and ("n" in value or self.rng.random() < 0.3):
+        # DuckDB may turn a DECIMAL literal with more digits than a float holds into its neighbour.
+        is_long = sum(map(str.isdigit, value.lstrip("-0"))) > (7 if like.type == "FLOAT" else 15)
+        if like.is_real and ("n" in value or self.rng.random() < 0.3 or is_long):
             return f"'{value}'::{like.type}"
         if re.fullmatch(r"-?\d{1,9}", value):
             return self.rng.choice((value, value, value, f"{value}.5", str(int(value) + 1)))

@@ -326,7 +326,7 @@ def test_a_value_fails_only_where_a_live_row_reaches_it(kind):
         ("from few a join few b", "expected ON or USING"),
         (
             "select count(*) from facts a, facts b",
-            "1073741824 rows at most",
+            "more than 1073741824 pairs",
         ),
         ("from few" + ", few" * 64, "more than 64 sources"),
     ],

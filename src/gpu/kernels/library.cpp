@@ -36,11 +36,6 @@ fn float_ordinal(x: f64) -> w64 {
   return widen_signed(i32(select(flip_negative32(float_bits(x)), 0x7fc00000u, is_nan(x))));
 }
 
-// As a 128-bit integer of this value converts.
-fn real_of_huge(x: w64) -> f64 {
-  let magnitude: f64 = real_of(xor64(x, sign_mask(x)));
-  return select(magnitude, real_negate(real_add(magnitude, real_power_of_two(0u))), is_negative(x));
-}
 fn fits_integer(whole: f64) -> bool {
   return !real_less(whole, real_negate(real_power_of_two(63u))) && real_less(whole, real_power_of_two(63u));
 }
