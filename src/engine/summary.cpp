@@ -4,6 +4,7 @@
 
 #include "engine/listing.h"
 #include "plan/simplify.h"
+#include "sql/origins.h"
 #include "sql/script.h"
 #include "table/value_text.h"
 
@@ -88,6 +89,8 @@ Task<io::Rows> summarize(const sql::Query& query, QueryRunner& runner) {
     if (type.is_temporal())
       cells[kAverage] = average_moment(cells[kAverage], cells.back().integer(0), type);
     cells.pop_back();
+    if (sql::is_doubtful(query.outputs[column].origin))
+      cells[0] = cells[1] = Vector::nulls(TypeId::Text, 1);
     listing.text(query.outputs[column].name).text(type.name());
     for (const Vector& cell : cells) listing.add(cell);
   }

@@ -14,7 +14,11 @@ OriginPtr doubt_among(std::span<const Operand> args) {
 
 bool compares_its_arguments(const syntax::Node& node, std::span<const Operand> args) {
   using syntax::Kind;
-  if (node.kind == Kind::SimpleCase) return is_doubtful(args[0].origin);
+  // The operand, and the values that it is compared with.
+  for (size_t at = 0; node.kind == Kind::SimpleCase && at + 1 < args.size();
+       at += at == 0 ? 1 : 2) {
+    if (is_doubtful(args[at].origin)) return true;
+  }
   return node.kind == Kind::Comparison || node.kind == Kind::In || node.kind == Kind::Between ||
          (node.kind == Kind::Call && WordList{"least greatest"}.contains(node.text));
 }

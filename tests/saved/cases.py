@@ -31,6 +31,10 @@ READ = [
     ("film,year / Alien,1979 / Total Recall,1990", [("Alien", 1979), ("Total Recall", 1990)]),
     ("kind,n / Total,1 / Part,2 / Total,3", [("Total", 1), ("Part", 2), ("Total", 3)]),
     ("s,n" + " / M,1" * MANY + " / Total,1" * 2, [("M", 1)] * MANY + [("Total", 1)] * 2),
+    ("name,firm,n / x,Shell,1 / y,Total,5", [("x", "Shell", 1), ("y", "Total", 5)]),
+    ('n,t / 1,a / 2,"one / two / three"', [(1, "a"), (2, "one\ntwo\nthree")]),
+    ('1,"' + "x,y\n" * 20_000 + '" / 2,a', [(1, "x,y\n" * 20_000), (2, "a")]),
+    ('\ufeff"n" / "9" / "10"', [(9,), (10,)]),
     ("a,b / 1,x, / 2,y,", [(1, "x"), (2, "y")]),
     ("a, b, c / 1, x y,  / 2,  z, 3", [(1, "x y", None), (2, " z", 3)]),
     # Rows of bare delimiters.
@@ -136,6 +140,7 @@ COMPUTING = [
     "select * from {t} order by v",
     "select * from {t} where v > 'a'",
     "select * from {t} where v in ('a')",
+    "select case 'a' when v then 1 end from {t}",
     "select max(v) from {t}",
     "select sum(v) from {t}",
     "select year(v) from {t}",
@@ -252,6 +257,9 @@ class TextFileCases:
         )
         with pytest.raises(sluice.FileError, match="differ in their decimal mark"):
             files.rows(f"read_csv([{a}, {b}])", "sum(v)")
+        a, b = files.put("w;v / 1;1,5", "a.csv"), files.put("w,v / 1,1.234", "b.csv")
+        with pytest.raises(sluice.FileError, match="may differ in their decimal mark"):
+            files.rows(f"read_csv([{a}, {b}])", "sum(v)")
         a, b = files.put("d / 01/02/2024", "a.csv"), files.put("d / 01/13/2024", "b.csv")
         assert files.rows(f"read_csv([{a}, {b}])") == [(date(2024, 1, 2),), (date(2024, 1, 13),)]
 
@@ -293,8 +301,21 @@ class TextFileCases:
         declared = "columns = {'b': 'text', 'a': 'int', 'c': 'date'}"
         assert files.rows(f"read_json({path}, {declared})") == [("[1]", 7, None)]
 
+    def test_a_type_settles_no_decimal_mark(self, files):
+        path = files.put("a;b / 1.000;0,5")
+        with pytest.raises(sluice.FileError, match="decimal_separator"):
+            files.rows(f"read_csv({path}, types = ['int'])")
+        source = f"read_csv({path}, types = ['int'], decimal_separator = ',')"
+        assert files.rows(source) == [(1000, 0.5)]
+        assert rows_of(files.db, f"summarize {path}")[0][2:4] == (None, None)
+
+    def test_padding_does_not_take_a_short_row_for_a_title(self, files):
+        path = files.put("apple / pear,red / plum,3 / fig,4")
+        with pytest.raises(sluice.FileError, match="skip = 1 to leave it out"):
+            files.rows(f"read_csv({path}, null_padding = true)")
+
     def test_rows_with_errors_are_left_out(self, files):
-        path = files.put(b'a,b\n1,x\n2\nz,y\n3,caf\xe9\n4,"open\n300,w\n5,v\n')
+        path = files.put(b'a,b\n1,x\n2\nz,y\n1.234,y\n3,caf\xe9\n4,"open\n300,w\n5,v\n')
         source = f"read_csv({path}, ignore_errors = true, header = true, types = ['tinyint'])"
         assert files.rows(source) == [(1, "x"), (5, "v")]
         path = files.put('{"a": 1} / {"a": / {"a": "x"} / {"a": 2}', "t.json")

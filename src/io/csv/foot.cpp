@@ -28,8 +28,8 @@ std::optional<std::string> after_total(const Cell& cell) {
   return words.substr(std::min(words.find_first_not_of(" :", end), words.size()));
 }
 
-// Whether the row's label is unique among those above it, and either says only "total" or stands
-// beside their sum.
+// Whether the row's label is unique among those above it, and either starts it with just "total" or
+// stands beside their sum.
 bool are_totals(std::span<const Cell> cells, const Document& above) {
   const auto label =
       std::ranges::find_if(cells, [](const Cell& cell) { return after_total(cell).has_value(); });
@@ -39,6 +39,7 @@ bool are_totals(std::span<const Cell> cells, const Document& above) {
     const std::string_view text = textual::trim(cell.text);
     return textual::read_real(text, '.', value) || textual::read_real(text, ',', value) ? value : 0;
   };
+  const bool is_plain_label = after_total(*label) == "" && is_bare({cells.begin(), label});
   size_t rows = 0;
   std::vector<double> sums(cells.size());
   for (RowBlocks block(above, 0, above.text.size()); block.next(); rows += block.rows()) {
@@ -51,8 +52,7 @@ bool are_totals(std::span<const Cell> cells, const Document& above) {
   for (size_t column = 0; column < sums.size(); ++column) {
     if (!is_typed(above.kind_of(cells[column]))) continue;
     const double error = std::abs(sums[column] - number_in(cells[column]));
-    if (after_total(*label) == "" ? rows != 0 : rows > 1 && error < std::abs(sums[column]) / 1000)
-      return true;
+    if (is_plain_label ? rows != 0 : rows > 1 && error < std::abs(sums[column]) / 1000) return true;
   }
   return false;
 }
@@ -78,9 +78,9 @@ void refuse_footer(const textual::Source& source, const Head& head) {
                                  count, notes ? "" : ", or skip_footer = 0 to read it as data")});
     }
     if (!is_bare(std::span(cells).subspan(1)) || head.document.width == 1) break;
-    // The end of a quoted value may look like a note, but has the closing quote.
-    const bool is_note = cells.size() == 1 && tail.text[end] != '#' &&
-                         cells[0].text.find('"') == std::string_view::npos;
+    // This ends a quoted value, so the lines above it are no notes either.
+    if (!cells[0].quoted && cells[0].text.find('"') != std::string_view::npos) break;
+    const bool is_note = cells.size() == 1 && tail.text[end] != '#';
     if (is_note && !options.pads_with_nulls && !options.ignores_errors) {
       notes = {first + end, fmt::format("this has one field, and the table has {}; if notes follow "
                                         "the table, use read_csv with skip_footer = {}",

@@ -38,6 +38,13 @@ textual::Excerpt first_lines(const textual::Source& source, size_t begin, const 
     size_t lines = 0;
     size_t at = past_blank_lines(excerpt.text, 0, options.comment);
     for (; at < excerpt.text.size() && lines < kLines; at = next_line(excerpt.text, at)) ++lines;
+    const auto is_open = [&](std::string_view text) {
+      return options.quote && std::ranges::count(text, *options.quote) % 2 == 1;
+    };
+    // The first row may hold a value of many lines.
+    if (is_open(excerpt.text.substr(0, next_line(excerpt.text, 0))) && is_open(excerpt.text) &&
+        bytes < kPlentyBytes)
+      continue;
     if (lines == kLines || (bytes >= kPlentyBytes && lines > 1)) return excerpt;
   }
 }
@@ -102,7 +109,9 @@ class HeadReader {
     if (options_.delimiter || delimiter_ == options_.quote) delimiter_ = options_.delimiter;
     document_.begin = past_blank_lines(text, begin, options_.comment);
     if (document_.begin == text.size()) fail(ErrorKind::File, "it has no rows, not even a header");
-    if (excerpt_.begin == 0 && !delimiter_ && is_exact_form(text)) trust_exact_form();
+    const textual::Excerpt tail =
+        source_.read(source_.size() - std::min<size_t>(source_.size(), 2), 2);
+    if (excerpt_.begin == 0 && !delimiter_ && is_exact_form(text, tail.text)) trust_exact_form();
     // UTF-16 has NUL bytes from its start, and would be taken for some other fault.
     const size_t start = std::min<size_t>(text.size(), 64);
     if (!options_.is_exact && !options_.ignores_errors && text.find('\0') < start)
@@ -154,6 +163,12 @@ class HeadReader {
       if (sample.is_even() && heads_of(sample, 0).has_only_names()) {
         if (!is_titled && expects_ragged_rows) return;
         if (!is_titled) raise_lower_header(lower.begin, false);
+        if (options_.pads_with_nulls) {
+          raise({document_.begin,
+                 fmt::format("this may be a title or a short row; use read_csv with skip = {} to "
+                             "leave it out, or skip = {} to pad it",
+                             lines_above(lower.begin), lines_above(document_.begin))});
+        }
         document_ = lower;
         return;
       }

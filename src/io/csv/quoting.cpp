@@ -15,14 +15,15 @@ bool name_needs_quotes(std::string_view name) {
   return needs_quotes(name) || textual::Spelling().kind_of(name) != textual::kWords;
 }
 
-// Spreadsheets write the mark too, but end their lines with CRLF.
-bool is_exact_form(std::string_view head) {
+// Spreadsheets write the mark too, but end their lines with CRLF. Libraries end the last line.
+bool is_exact_form(std::string_view head, std::string_view tail) {
+  if (tail.ends_with('\n') && !tail.ends_with("\n\n")) return false;
   const size_t begin = textual::past_byte_order_mark(head);
   Scanner scanner(head, begin, {});
   std::vector<Cell> names;
   if (begin == 0 || scanner.next(names) != Scan::Row || !names[0].quoted) return false;
   const std::string_view line = head.substr(0, scanner.position());
-  return line.ends_with('\n') && !line.ends_with("\r\n") &&
+  return !line.ends_with('\r') && !line.ends_with("\r\n") &&
          std::ranges::all_of(std::span(names).subspan(1), [](const Cell& name) {
            return name.quoted == name_needs_quotes(name.text);
          });

@@ -33,8 +33,11 @@ void add_file_habits(std::span<textual::Evidence> columns, char delimiter) {
     if (is_within(column.kinds, kNumbers)) numbers |= column.kinds;
   }
   const bool is_likely = delimiter == ';' || (numbers & kLikeList) != 0;
-  if ((numbers & kCommaMark) == 0 && (!is_likely || (numbers & kPointMark) != 0)) return;
-  for (Evidence& column : columns) column.kinds |= kAmongDecimalCommas;
+  const bool has_commas = (numbers & kCommaMark) != 0 || (is_likely && (numbers & kPointMark) == 0);
+  for (Evidence& column : columns) {
+    if (has_commas) column.kinds |= kAmongDecimalCommas;
+    if (!has_commas && (column.kinds & kPointInDoubt) != 0) column.kinds |= kAmongDecimalPoints;
+  }
 }
 
 class CsvFile final : public textual::TextFile {

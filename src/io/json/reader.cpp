@@ -47,6 +47,9 @@ Document find_records(const textual::Source& source, const textual::Options& opt
   const bool is_array = source.read(first, 1).text == "[";
   size_t begin = is_array ? past_spaces_in(source, first + 1) : first;
   if (begin == source.size() || (is_array && source.read(begin, 1).text == "]")) {
+    const bool is_all =
+        begin == source.size() || past_spaces_in(source, begin + 1) == source.size();
+    if (!is_all) raise(source, {begin, "this is not valid JSON: expected nothing after the array"});
     if (!options.lists_every_column) fail(ErrorKind::File, "it has no records, and so no columns");
     begin = source.size();
   }
@@ -65,7 +68,7 @@ class JsonFile final : public textual::TextFile {
       key_of_column_.push_back(keys_.find_or_add({field.name}, 0));
     for (size_t key = 0; key < keys_.names().size() && !options_.lists_every_column; ++key)
       key_of_column_.push_back(key);
-    if (keys_.names().empty()) fail(ErrorKind::File, "its records have no keys");
+    if (keys_.names().empty()) fail(ErrorKind::File, "it has no sound record with a key");
     survey.columns.values.resize(keys_.names().size());
     set_contents(columns_of(survey.columns.values), std::move(survey.chunks), 0);
   }

@@ -53,6 +53,11 @@ Verdict infer_numbers(Kinds kinds, const Spelling& spelling) {
   if (auto doubt = shown == 0 ? doubt_about_marks(kinds) : std::nullopt)
     return {.doubt = std::move(doubt)};
   const char mark = marks == kCommaMark ? ',' : '.';
+  // One file's mark says nothing of a value in a file of other habits.
+  const Kinds foreign = mark == ',' ? kAmongDecimalPoints : kAmongDecimalCommas | kCommaInDoubt;
+  if (shown != 0 && !spelling.decimal_mark && (kinds & foreign) == foreign)
+    return {.doubt = Doubt{"and other numbers may differ in their decimal mark",
+                           {fmt::format("decimal_separator = '{}'", mark)}}};
   if ((kinds & kLongFraction) != 0 && has_one_scale(kinds))
     return {{Type::decimal(kMostDigits, scale_in(kinds))}};
   if ((kinds & (kReal | kNonFinite | (mark == '.' ? kPointInDoubt : kCommaInDoubt))) != 0)
@@ -165,10 +170,11 @@ Reading declared_reading(const SurveyedColumn& column, std::span<const SurveyedC
   if (type.id == TypeId::Text) return {type};
   Evidence evidence = column.evidence;
   const Kinds family = type.is_temporal() ? kMoments & ~kZoned & ~kFarYear : kNumbers;
-  evidence.kinds &= family | kOtherDate | kOtherTimestamp | kAmongDecimalCommas;
+  evidence.kinds &= family | kOtherDate | kOtherTimestamp | kHabits;
   const Verdict found = infer_column(evidence, columns, spelling);
   Reading reading{.type = type,
-                  .decimal_mark = spelling.decimal_mark.value_or(found.reading.decimal_mark),
+                  .decimal_mark = spelling.decimal_mark.value_or(
+                      found.doubt ? '\0' : found.reading.decimal_mark),
                   .has_thousands = !found.doubt,
                   .order = found.reading.order,
                   .is_declared = true};

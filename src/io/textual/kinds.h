@@ -61,6 +61,9 @@ inline constexpr Kinds kOtherDate = Kinds{1} << 41;
 inline constexpr Kinds kOtherTimestamp = Kinds{1} << 42;
 // Not of a cell: its file's delimiter or other columns suggest decimal commas.
 inline constexpr Kinds kAmongDecimalCommas = Kinds{1} << 43;
+// Nor this: a `kPointInDoubt` stands in a file that suggests none.
+inline constexpr Kinds kAmongDecimalPoints = Kinds{1} << 48;
+inline constexpr Kinds kHabits = kAmongDecimalCommas | kAmongDecimalPoints;
 
 inline constexpr Kinds kNullWord = Kinds{1} << 44;  // NA, N/A, NULL or \N.
 inline constexpr Kinds kDash = Kinds{1} << 45;      // Or a word that text may mean, such as None.
@@ -81,7 +84,7 @@ inline constexpr Kinds kOnlyText = kWords | kOtherDate | kOtherTimestamp;
 
 // Whether every value that is not missing belongs to the family.
 [[nodiscard]] constexpr bool is_within(Kinds kinds, Kinds family) {
-  return (kinds & ~(family | kMissing | kOtherDate | kOtherTimestamp | kAmongDecimalCommas)) == 0;
+  return (kinds & ~(family | kMissing | kOtherDate | kOtherTimestamp | kHabits)) == 0;
 }
 
 [[nodiscard]] inline std::string_view trim(std::string_view text) {

@@ -57,10 +57,10 @@ bool Reading::read(std::string_view text, double& value) const {
 
 bool can_be(Type type, std::string_view text, const Spelling& spelling) {
   if (type.id == TypeId::Text || text.empty() || missing_kind(text) != 0) return true;
-  Reading reading{.type = type, .is_declared = true};
+  Reading reading{
+      .type = type, .decimal_mark = spelling.decimal_mark.value_or('.'), .is_declared = true};
   for (const DateOrder order : {DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd}) {
     reading.order = spelling.date_order.value_or(order);
-    reading.decimal_mark = spelling.decimal_mark.value_or(order == DateOrder::Dmy ? '.' : ',');
     if (is_read_by(reading, text)) return true;
   }
   const auto& format = type.id == TypeId::Date ? spelling.date_format : spelling.timestamp_format;
@@ -69,7 +69,10 @@ bool can_be(Type type, std::string_view text, const Spelling& spelling) {
 
 void require_missing(std::string_view text, std::string_view column, const Reading& reading) {
   if (text.empty() || missing_kind(text) != 0) return;
-  const bool is_unclear = can_be(reading.type, text, {}) && reading.format == nullptr;
+  const bool is_unclear =
+      reading.type.is_temporal()
+          ? reading.format == nullptr && !reading.order && moment_kind(text) != 0
+          : reading.decimal_mark == '\0' && number_kind(text) != 0;
   fail(ErrorKind::File, "column \"{}\": '{}' is no {}{}", column, text, reading.type.name(),
        !is_unclear                  ? "; ignore_errors = true leaves out such rows"
        : reading.type.is_temporal() ? " unless the option date_order says how to read it"

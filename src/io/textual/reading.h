@@ -10,8 +10,8 @@ namespace sluice::io::textual {
 
 // How to read the cells of one column.
 struct Reading {
-  Type type;  // NULL without a value, so that a file of another format may settle it.
-  char decimal_mark = '.';
+  Type type;                // NULL without a value, so that a file of another format may settle it.
+  char decimal_mark = '.';  // NUL if a declared column leaves it in doubt.
   bool has_thousands = true;
   std::optional<DateOrder> order;
   const TimeFormat* format = nullptr;  // The spelling's.
@@ -26,7 +26,8 @@ struct Reading {
   [[nodiscard]] bool read(std::string_view text, double& value) const;
 };
 
-// Whether trimmed text is missing, or a value of the type in any way that the options leave open.
+// Whether trimmed text is missing, or a value of the type with the options' decimal mark or
+// a point, in any order of dates that they leave open.
 [[nodiscard]] bool can_be(Type type, std::string_view text, const Spelling& spelling);
 
 // For trimmed text that was not read. Throws unless it stands for a missing value.

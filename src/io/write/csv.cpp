@@ -36,7 +36,9 @@ void append_field(std::string& out, std::string_view text, Formulas formulas, bo
   out += '"';
 }
 
+// With the end of the line before it.
 void append_row(std::string& out, const Batch& batch, size_t row, Style style) {
+  out += '\n';
   for (size_t column = 0; column < batch.columns.size(); ++column) {
     if (column != 0) out += ',';
     const Vector& values = batch.columns[column];
@@ -47,7 +49,6 @@ void append_row(std::string& out, const Batch& batch, size_t row, Style style) {
       append_text(out, values, row);
     }
   }
-  out += '\n';
 }
 
 std::string header_of(const Schema& schema, Style style) {
@@ -58,14 +59,17 @@ std::string header_of(const Schema& schema, Style style) {
     append_field(header, field.name, style.formulas,
                  style.is_exact && (is_first || csv::name_needs_quotes(field.name)));
   }
-  return header + '\n';
+  return header;
 }
 
 void write_styled(const Rows& rows, std::ostream& out, Style style) {
   out << header_of(rows.schema, style);
-  write_each_row(rows, out, [style](std::string& text, const Batch& batch, size_t row) {
+  bool is_blank = false;
+  write_each_row(rows, out, [&](std::string& text, const Batch& batch, size_t row) {
     append_row(text, batch, row, style);
+    is_blank = text.back() == '\n';
   });
+  if (!style.is_exact || is_blank) out << '\n';
 }
 
 // A reader refuses a NUL, and may take a row of NULLs for a blank one.
@@ -98,6 +102,7 @@ bool is_misread(const Rows& rows) {
       ++sampled;
     }
   }
+  sample += '\n';
   try {
     Workers workers(1);
     Meter meter(workers, {}, 0);
