@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/fork.h"
+#include "base/stopwatch.h"
 #include "engine/engine.h"
 #include "without_gil.h"
 
@@ -105,6 +106,7 @@ void SharedConnection::use(const std::function<void(Connection&)>& body) {
     throw Error(ErrorKind::Unsupported,
                 "another thread was using this connection when the process forked; open a new one");
   }
+  const Stopwatch watch;
   bool has_changed = false;
   try {
     has_changed = take_turn(body, PyThread_get_thread_ident() == main_thread);
@@ -113,10 +115,14 @@ void SharedConnection::use(const std::function<void(Connection&)>& body) {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
     throw;
   }
-  // Ctrl-C came too late to cancel the change, and raising it now would say that it had.
-  if (has_changed && PyErr_CheckSignals() != 0) {
+  // Ctrl-C came too late to cancel the change, and raising it now would say that it had. A short
+  // call is as good as over when Ctrl-C comes, and a loop of them must still end.
+  constexpr double kShortMs = 100;
+  if (has_changed && watch.ms() > kShortMs && PyErr_CheckSignals() != 0) {
     if (PyErr_ExceptionMatches(PyExc_KeyboardInterrupt) == 0) throw nb::python_error();
     PyErr_Clear();
+    if (PyErr_WarnEx(PyExc_RuntimeWarning, "Ctrl-C came too late to cancel the statement", 2) != 0)
+      throw nb::python_error();
   }
 }
 

@@ -64,7 +64,11 @@ def _array_of_pandas(values: Any) -> pyarrow.Array:  # noqa: ANN401 - a Series o
     import pyarrow
 
     array = pyarrow.array(values, from_pandas=True)
-    if values.dtype == object and pyarrow.types.is_temporal(array.type):
+    if values.dtype.name == "category" and values.dtype.categories.dtype == object:
+        is_temporal = pyarrow.types.is_temporal(array.type.value_type)
+    else:
+        is_temporal = values.dtype == object and pyarrow.types.is_temporal(array.type)
+    if is_temporal:
         pairs = zip(values, values.isna(), strict=True)
         return _array_of_objects(None if is_missing else each for each, is_missing in pairs)
     return array
@@ -151,6 +155,24 @@ def with_plain_integers(table: pyarrow.Table, types: Sequence[str]) -> pyarrow.T
             with contextlib.suppress(pyarrow.ArrowInvalid):
                 narrow = table.column(index).cast(pyarrow.int64())
                 table = table.set_column(index, table.column_names[index], narrow)
+    return table
+
+
+def refuse_infinite_times(table: pyarrow.Table) -> pyarrow.Table:
+    """NumPy has none, and would show each as a day in some far year."""
+    import pyarrow
+    import pyarrow.compute
+
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        is_date = pyarrow.types.is_date32(column.type)
+        if not is_date and not pyarrow.types.is_timestamp(column.type):
+            continue
+        ends = pyarrow.compute.min_max(column.cast("int32" if is_date else "int64")).as_py()
+        if any(abs(end or 0) == 2 ** (31 if is_date else 63) - 1 for end in ends.values()):
+            raise DataError(
+                f'column "{name}" holds an infinite time, which pandas and NumPy cannot; '
+                "filter by isfinite, or cast it to VARCHAR"
+            )
     return table
 
 

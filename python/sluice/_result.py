@@ -68,7 +68,7 @@ class Result:
 
     def to_pandas(self) -> pandas.DataFrame:
         """The rows as a pandas DataFrame. No integer is rounded to a float."""
-        return _frames.to_pandas(self._for_frames())
+        return _frames.to_pandas(_frames.refuse_infinite_times(self._for_frames()))
 
     def to_polars(self) -> polars.DataFrame:
         """The rows as a Polars DataFrame."""
@@ -78,7 +78,7 @@ class Result:
 
     def to_numpy(self) -> dict[str, numpy.typing.NDArray[Any]]:
         """An array for each column. One with NULLs is a masked array."""
-        table = self._for_frames()
+        table = _frames.refuse_infinite_times(self._for_frames())
         return {name: _frames.to_numpy(table[name]) for name in table.column_names}
 
     def _for_frames(self) -> pyarrow.Table:

@@ -57,7 +57,8 @@ ExprPtr with_args(const Expr& expr, std::vector<ExprPtr> args) {
 bool same_expr(const ExprPtr& a, const ExprPtr& b) {
   if (a == b) return true;
   return a && b && a->op == b->op && a->type == b->type && a->index == b->index &&
-         a->part == b->part && same_values(a->values.get(), b->values.get()) &&
+         a->part == b->part && a->on_infinity == b->on_infinity &&
+         same_values(a->values.get(), b->values.get()) &&
          std::ranges::equal(a->args, b->args, same_expr);
 }
 

@@ -103,6 +103,14 @@ enum class Op : u8 {
 
 inline constexpr Interval kSubstringReach{-(i128{1} << 32), (i128{1} << 32) - 1};
 
+// What an operator makes of an infinite date or timestamp.
+enum class OnInfinity : u8 {
+  Ordinary,  // Such as a comparison, or an operator that takes no time.
+  Keep,      // The result is the same infinity.
+  Null,
+  Fail,
+};
+
 struct Expr;
 using ExprPtr = std::shared_ptr<const Expr>;
 
@@ -113,6 +121,7 @@ struct Expr {
   size_t index = 0;
   DatePart part = DatePart::Year;
   std::shared_ptr<const Vector> values;
+  OnInfinity on_infinity = OnInfinity::Ordinary;  // Any other takes the place of the usual rule.
 };
 
 // Every node is made by this, so that it counts against the memory limit.

@@ -22,6 +22,7 @@ bool is_infinite_at(const Vector& values, size_t row) {
 
 OnInfinity on_infinity(const Expr& expr) {
   if (expr.args.empty() || !expr.args[0]->type.is_temporal()) return OnInfinity::Ordinary;
+  if (expr.on_infinity != OnInfinity::Ordinary) return expr.on_infinity;
   switch (expr.op) {
     case Op::Cast: return expr.type.is_temporal() ? OnInfinity::Keep : OnInfinity::Ordinary;
     case Op::Relabel:

@@ -6,13 +6,6 @@
 
 namespace sluice {
 
-enum class OnInfinity : u8 {
-  Ordinary,  // Such as a comparison, or an operator that takes no time.
-  Keep,      // The result is the same infinity.
-  Null,
-  Fail,
-};
-
 [[nodiscard]] OnInfinity on_infinity(const Expr& expr);
 
 // Corrects the rows of `result` in which an argument of `expr` is infinite. `b` may be null.

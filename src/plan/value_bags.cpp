@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "plan/quantile.h"
+#include "table/infinite_time.h"
 #include "table/ordinal.h"
 
 namespace sluice::plan {
@@ -63,6 +64,10 @@ void write_quantile(const Vector& values, u32 from, u32 to, double share, Vector
             : blend(all[from], all[to], share);
     out.values<double>()[at] = share == 0 ? all[from] : between;
     return;
+  }
+  for (const u32 row : {from, share == 0 ? from : to}) {
+    if (!type.is_temporal() || !is_infinite(values.values<i64>()[row], values.type())) continue;
+    return out.set_integer(at, values.integer(row) < 0 ? -infinity_of(type) : infinity_of(type));
   }
   const i128 unit = values.type().id == TypeId::Date ? type.units_per_day() : 1;
   const i128 first = values.integer(from) * unit;

@@ -32,8 +32,12 @@ ExprPtr without_zone(const Operand& operand) {
   return moment->type.id == TypeId::Date ? moment : cast_to(TypeId::Timestamp, moment);
 }
 
-ExprPtr extract(DatePart part, ExprPtr moment) {
-  return fold({.op = Op::Extract, .type = kBig, .args = {std::move(moment)}, .part = part});
+ExprPtr extract(DatePart part, ExprPtr moment, OnInfinity rule = OnInfinity::Ordinary) {
+  return fold({.op = Op::Extract,
+               .type = kBig,
+               .args = {std::move(moment)},
+               .part = part,
+               .on_infinity = rule});
 }
 
 ExprPtr truncate(DatePart unit, const ExprPtr& moment) {
@@ -86,10 +90,10 @@ ExprPtr part_of_interval(std::string_view name, const Operand& interval) {
 }
 
 // Since the January of year 0.
-ExprPtr month_number(const ExprPtr& moment) {
-  const ExprPtr years = with_big_integer(Op::Multiply, extract(DatePart::Year, moment), 12);
+ExprPtr month_number(const ExprPtr& moment, OnInfinity rule = OnInfinity::Ordinary) {
+  const ExprPtr years = with_big_integer(Op::Multiply, extract(DatePart::Year, moment, rule), 12);
   return with_big_integer(Op::Subtract,
-                          call(Op::Add, kBig, {years, extract(DatePart::Month, moment)}), 1);
+                          call(Op::Add, kBig, {years, extract(DatePart::Month, moment, rule)}), 1);
 }
 
 // It grows by one at each boundary that `date_diff` counts. Weeks are counted as days.
@@ -134,8 +138,8 @@ ExprPtr bucket_start(Span width, const ExprPtr& moment, ExprPtr origin) {
     origin = integer_of(TypeId::Date, days_from_civil({2000, 1, width.months == 0 ? 3 : 1}));
   if (width.months == 0)
     return relabel(time->type, round_down(micros_of({time}), width.micros, micros_of({origin})));
-  const ExprPtr month =
-      round_down(month_number(time), width.months, month_number(without_zone({origin})));
+  const ExprPtr month = round_down(month_number(time, OnInfinity::Fail), width.months,
+                                   month_number(without_zone({origin})));
   return call(Op::AddMonths, time->type,
               {integer_of(time->type, 0), with_big_integer(Op::Subtract, month, i64{1970} * 12)});
 }
@@ -150,11 +154,13 @@ ExprPtr bucket_in_zone(const Operand& interval, const Operand& moment, const Ope
   return relabel(instant->type, bucket_start(width, instant, at_time_zone(zone, {monday})));
 }
 
-ExprPtr with_format(Op op, Type type, ExprPtr argument, std::string_view format) {
+ExprPtr with_format(Op op, Type type, ExprPtr argument, std::string_view format,
+                    OnInfinity rule = OnInfinity::Ordinary) {
   return fold({.op = op,
                .type = type,
                .args = {std::move(argument)},
-               .values = std::make_shared<Vector>(Vector::of_text(format))});
+               .values = std::make_shared<Vector>(Vector::of_text(format)),
+               .on_infinity = rule});
 }
 
 // Of an argument that must be a constant string. `what` names it in an error.
@@ -255,7 +261,7 @@ ExprPtr at_time_zone(const Operand& zone, const Operand& moment) {
 }
 
 // Truncating first lets the planner write each month once, say, and not each row.
-ExprPtr write_time(const Operand& moment, const Operand& format) {
+ExprPtr write_time(const Operand& moment, const Operand& format, OnInfinity rule) {
   const std::string text = constant_string(format, "a format");
   const DatePart unit = TimeFormat(text, TimeFormat::Use::Write).finest_unit();
   ExprPtr time = require_moment(moment);
@@ -263,7 +269,7 @@ ExprPtr write_time(const Operand& moment, const Operand& format) {
   if (time->type.id == TypeId::TimestampNs)
     time = relabel(TypeId::Timestamp,
                    with_big_integer(Op::DivideDown, relabel(kBig, time), kNanosPerMicro));
-  return with_format(Op::WriteTime, TypeId::Text, truncate(unit, time), text);
+  return with_format(Op::WriteTime, TypeId::Text, truncate(unit, time), text, rule);
 }
 
 ExprPtr read_time(Op op, const Operand& text, const Operand& format) {

@@ -24,7 +24,8 @@ namespace sluice::sql {
 // From a zone's clock to an instant, or back.
 [[nodiscard]] ExprPtr at_time_zone(const Operand& zone, const Operand& moment);
 
-[[nodiscard]] ExprPtr write_time(const Operand& moment, const Operand& format);
+[[nodiscard]] ExprPtr write_time(const Operand& moment, const Operand& format,
+                                 OnInfinity rule = OnInfinity::Ordinary);
 // `op` is ReadTime or TryReadTime.
 [[nodiscard]] ExprPtr read_time(Op op, const Operand& text, const Operand& format);
 

@@ -14,6 +14,7 @@
 #include "sql/intervals.h"
 #include "sql/text_functions.h"
 #include "sql/windows.h"
+#include "table/infinite_time.h"
 
 namespace sluice::sql {
 namespace {
@@ -32,6 +33,12 @@ struct Function {
 // SQL's order puts NaN above infinity, so each of these is one comparison.
 ExprPtr classify_real(Name name, Args args) {
   using Limits = std::numeric_limits<double>;
+  if (const Type type = args[0].type(); type.is_temporal() && name != "isnan") {
+    const std::array<Operand, 3> range{{args[0],
+                                        {integer_of(type, 1 - infinity_of(type))},
+                                        {integer_of(type, infinity_of(type) - 1)}}};
+    return name == "isfinite" ? between(range) : negation(between(range));
+  }
   ExprPtr value = args[0].type().is_real() ? args[0].expr : as_double(name, args[0]);
   const Type type = value->type;
   const bool seeks_nan = name == "isnan";
@@ -125,7 +132,8 @@ constexpr std::array kFunctions = {
              {1},
              [](Name name, Args args) {
                return write_time(args[0],
-                                 {make_constant(Vector::of_text(name == "dayname" ? "%A" : "%B"))});
+                                 {make_constant(Vector::of_text(name == "dayname" ? "%A" : "%B"))},
+                                 OnInfinity::Null);
              }},
     Function{{"strptime try_strptime"},
              {2},

@@ -25,6 +25,17 @@ def test_a_dask_dataframe_keeps_its_order_and_a_named_index(db):
     assert rows_of(db, "select sum(n) from t where s = $s", {"s": "s0"}) == [(735,)]
 
 
+def test_an_unnamed_index_of_dates_is_kept(db):
+    days = pd.date_range("2024-01-01", periods=100)
+    db.register("t", dd.from_pandas(FRAME.set_index(days), npartitions=2))
+    assert rows_of(db, "select max(__index_level_0__) from t") == [(days[-1],)]
+
+
+def test_workers_tell_their_threads_through_the_public_interface(db):
+    db.register("t", dd.from_pandas(FRAME, npartitions=2))
+    assert list(db._threads.values()) == [2, 2, 2]
+
+
 def test_row_groups_keep_their_order(db, tmp_path):
     pq.write_table(pa.table({"n": range(500)}), tmp_path / "t.parquet", row_group_size=10)
     db.register("t", tmp_path, 2)

@@ -103,9 +103,13 @@ int nvrtcCompileProgram(Program* program, int count, const char* const* options)
   all.push_back("--Ofast-compile=max");  // Its machine code is never run.
   std::string inputs = NVRTC_NAME + program->source;
   for (const char* const option : all) inputs += option;
+  const auto compile = [&] {
+    return call_real("nvrtcCompileProgram", program->real, count + 1, all.data());
+  };
+  if (std::getenv("SLUICE_EMULATOR_UNCACHED") != nullptr) return compile();
   int status = 0;
   emulator::cached(inputs, [&](const std::filesystem::path& accepted) {
-    status = call_real("nvrtcCompileProgram", program->real, count + 1, all.data());
+    status = compile();
     return status == 0 && std::ofstream(accepted);
   });
   return status;

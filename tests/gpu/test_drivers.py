@@ -5,13 +5,14 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from gpu.test_device import COMMAND
 
 STAND_INS = COMMAND.parent / "tests/emulator"
-INSTALL = COMMAND.parents[1] / "environments/install.sh"
+INSTALL = Path(__file__).parents[2] / "environments/install.sh"
 SETUP = """
 import ctypes, json, os, time, warnings, numpy as np, pyarrow as pa, sluice
 warnings.simplefilter("always")

@@ -152,3 +152,16 @@ def test_periods_are_never_numbers(db, tmp_path):
             db.sql(f"select p from {source}")
     db.register("t", frame.assign(p=frame.p.dt.to_timestamp()))
     assert rows(db, "select p from t") == [(datetime(2024, 1, 1),)]
+
+
+def test_categories_of_dates_and_times_keep_the_times(db):
+    moments = [date(2020, 1, 1), datetime(2020, 1, 2, 3, 4)]
+    db.register("t", pd.DataFrame({"a": pd.Categorical(moments)}))
+    assert rows(db, "select max(a) from t") == [(moments[1],)]
+
+
+@pytest.mark.xfail(strict=True, reason="an ordered Categorical needs ENUM, and sorts as its text")
+def test_an_ordered_categorical_keeps_its_order(db):
+    levels = ["low", "mid", "high"]
+    db.register("t", pd.DataFrame({"a": pd.Categorical(levels, levels, ordered=True)}))
+    assert rows(db, "select max(a) from t") == [("high",)]

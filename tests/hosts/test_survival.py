@@ -129,6 +129,31 @@ def test_ctrl_c_during_an_insert_gives_all_rows_or_an_error_and_none():
             print("error" if result is None else "success", db.sql("from u").num_rows)
     """)
     assert set(printed.splitlines()) <= {"error 0", "success 100000"}
+    assert "error 0" in printed
+
+
+def test_ctrl_c_ends_a_loop_of_short_writes(tmp_path):
+    script = """
+        for _ in range(10):
+            try:
+                threading.Timer(0.01, os.kill, (os.getpid(), signal.SIGINT)).start()
+                while True:
+                    db.sql("copy (select 1 a) to 'c.csv'")
+            except KeyboardInterrupt:
+                print("ended")
+    """
+    assert python(script, tmp_path).split() == ["ended"] * 10
+
+
+def test_a_subquery_over_many_files_can_be_cancelled(db, tmp_path):
+    pq.write_table(
+        pa.table({"v": np.random.default_rng(1).random(100_000)}), tmp_path / "0.parquet"
+    )
+    for number in range(1, 1000):
+        (tmp_path / f"{number}.parquet").hardlink_to(tmp_path / "0.parquet")
+    files = f"'{tmp_path}/*.parquet'"
+    with interrupting(db):
+        db.sql(f"select count(*) from {files} where v in (select v + 1 from {files})")
 
 
 @pytest.mark.parametrize("query", ["ENDLESS", "'select sum(v) from t'"])

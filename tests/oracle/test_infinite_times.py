@@ -25,7 +25,7 @@ def path(tmp_path_factory):
         *("d", "t", "ms", "ns", "d::timestamp", "t::date", "ns::timestamp", "d + id", "d - 1"),
         *("year(d)", "month(t)", "hour(t)", "date_trunc('month', t)"),
         *("d > timestamp '2024-06-01'", "d = 'infinity'", "d = t", "t + interval 1 month"),
-        "strftime(d, '%Y')",
+        *("strftime(d, '%Y')", "dayname(d)", "monthname(t)", "isfinite(d)", "isinf(t)"),
     ],
 )
 def test_on_the_host(path, expr):
@@ -48,7 +48,25 @@ def test_in_a_scan(backend, path, test):
     assert rows_of(sluice.connect(backend), sql) == reference.connect().execute(sql).fetchall()
 
 
-@pytest.mark.parametrize("expr", ["epoch(t)", "t - interval 1 day", "date '2000-01-01' - d"])
+@pytest.mark.parametrize(
+    "expr",
+    ["epoch(t)", "t - interval 1 day", "date '2000-01-01' - d", "time_bucket(interval 1 month, t)"],
+)
 def test_arithmetic_never_makes_them_finite(path, expr):
     with pytest.raises(sluice.DataError, match="infinite date"):
         sluice.connect("cpu").sql(f"select {expr} from '{path}'")
+
+
+def test_a_quantile_beside_an_infinity_is_infinite(path):
+    sql = "select (median(t) filter (id % 2 = 0))::text, (median(d) filter (id % 2 = 1))::text"
+    found = rows_of(sluice.connect("cpu"), f"{sql} from '{path}'")
+    assert found == [("infinity", "-infinity")]
+
+
+@pytest.mark.parametrize("column", ["d", "t", "ns"])
+def test_pandas_and_numpy_are_not_given_finite_ones(path, column):
+    db = sluice.connect("cpu")
+    for convert in (sluice.Result.to_pandas, sluice.Result.to_numpy):
+        with pytest.raises(sluice.DataError, match=f'"{column}" holds an infinite'):
+            convert(db.sql(f"select {column} from '{path}'"))
+        assert len(convert(db.sql(f"select {column} from '{path}' where isfinite(d)"))[column]) == 2

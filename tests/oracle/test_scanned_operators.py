@@ -32,6 +32,11 @@ AS_KEY = (
 )
 
 
+def sources_for(target):
+    """DuckDB invents the digits past a float's own. Other tests check those by fractions."""
+    return [name for name in [*NUMBERS, "flag"] if (name, target) != ("f32", "decimal(18, 6)")]
+
+
 def draw(rng):
     def side(letter, names):
         # A second column keeps the planner from tabulating the expression.
@@ -45,7 +50,7 @@ def draw(rng):
         *(f"{name}({a}, {b})" for name in ("least", "greatest")),
         *(f"{name}({a})" for name in ("abs", "floor", "ceil", "round", "sqrt")),
         *(f"round({a}, {digits})" for digits in (1, 2)),
-        *(f"({side('a', [*NUMBERS, 'flag'])})::{target}" for target in rng.sample(TARGETS, 6)),
+        *(f"({side('a', sources_for(target))})::{target}" for target in rng.sample(TARGETS, 6)),
         f"{a} is distinct from {b}",
         f"{a} in (0, 1, 25)",
         f"({moment})::{rng.choice(['date', 'timestamp', 'timestamp_ns'])}",

@@ -293,7 +293,7 @@ test("a failed open keeps the earlier data, whose file has since changed", async
   await writeFile(path, "n\n1\n2\n");
   await page.getByLabel("Open a file").setInputFiles(path);
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("mine.csv");
-  await dashboard.runSql("insert into data values (3)");
+  await dashboard.runSql(`select 1 "it's"; insert into main.data values ('3')`);
   await writeFile(path, "something else entirely");
 
   await dashboard.drop("broken.parquet", "PAR1 and then nothing of use");

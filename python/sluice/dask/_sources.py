@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -15,7 +16,7 @@ import pyarrow.fs
 
 from sluice import _native
 from sluice._errors import DataError, FileError
-from sluice._frames import table_of_frame, without_unnamed_index
+from sluice._frames import table_of_frame
 
 type Path = str | os.PathLike[str]
 
@@ -24,6 +25,11 @@ _NULL_KEY = "__HIVE_DEFAULT_PARTITION__"
 
 
 def _stamp(fragment: pyarrow.dataset.FileFragment) -> tuple[int, int]:
+    if isinstance(fragment.filesystem, pyarrow.fs.LocalFileSystem):
+        # A copy can keep the time of modification, but not that of change.
+        with contextlib.suppress(OSError):
+            status = os.stat(fragment.path)
+            return status.st_size, status.st_ctime_ns
     info = fragment.filesystem.get_file_info(fragment.path)
     return info.size, info.mtime_ns
 
@@ -122,7 +128,9 @@ def _cut(
 
 def cut_parquet(source: Path | Sequence[Path], fewest: int) -> list[RowGroups]:
     """There are at least `fewest` pieces, if the row groups allow it."""
-    parquet = pyarrow.dataset.ParquetFileFormat(coerce_int96_timestamp_unit="us")
+    parquet = pyarrow.dataset.ParquetFileFormat(
+        coerce_int96_timestamp_unit="us", page_checksum_verification=True
+    )
     fragments: list[pyarrow.dataset.ParquetFileFragment] = []
     folders = []
     rows = 0
@@ -146,12 +154,12 @@ def cut_parquet(source: Path | Sequence[Path], fewest: int) -> list[RowGroups]:
 
 
 def encode_frame(frame: Any, is_stand_in: bool = False) -> _native.Partition:  # noqa: ANN401
-    """An index with a name becomes a column.
+    """Its index becomes a column as it does in one process.
 
     pandas gives a column without values any type, so that is left for other partitions to say, or
     else for the stand-in that Dask keeps of the whole frame.
     """
-    table = table_of_frame(without_unnamed_index(frame))
+    table = table_of_frame(frame)
     for index, column in enumerate(table.columns):
         if column.null_count == len(table) and not is_stand_in:
             table = table.set_column(index, table.column_names[index], pyarrow.nulls(len(table)))

@@ -107,6 +107,8 @@ size_t bytes_in_use() {
 
 TEST(Soak, GivesNoWrongAnswerAndDoesNotGrow) {
   if (!use_emulator()) GTEST_SKIP() << "the emulated driver needs NVRTC";
+  // NVRTC keeps megabytes from its first compilation, which a cache could put off to any round.
+  setenv("SLUICE_EMULATOR_UNCACHED", "1", 1);
   const char* const asked = std::getenv("SLUICE_SOAK_QUERIES");
   const u64 queries = asked != nullptr ? std::stoull(asked) : 6400;
 
@@ -148,6 +150,7 @@ TEST(Soak, GivesNoWrongAnswerAndDoesNotGrow) {
   }
   for (std::thread& thread : threads) thread.join();
   std::filesystem::remove(profile);
+  unsetenv("SLUICE_EMULATOR_UNCACHED");
 
   fmt::print("{} answered, {} on the device; {} cancelled; {} device failures; {} then {} bytes\n",
              tally.answered.load(), tally.on_device.load(), tally.cancelled.load(),

@@ -3,9 +3,10 @@ import { repeatTable } from "sluice/internals";
 
 import { hasTable } from "./load.ts";
 
-const COMMENT_OR_TEXT = /--.*|\/\*[^]*?\*\/|'[^']*'/g;
-// It also finds some that only read a table, which costs a needless copy and no more.
-const TARGET = /\b(?:into|table|view|exists)(?=[\s"]+(\w+))/gi;
+// The last part of a name after one of these words, past any comments. It also finds some in texts,
+// or that only read a table, which costs a needless copy and no more.
+const TARGET =
+  /\b(?:into|table|view|exists)(?=(?:[\s"']|--.*|\/\*[^]*?\*\/)+(?:\w+["\s]*\.["\s]*)*(\w+))/gi;
 
 async function copyOf(db: Sluice, table: string): Promise<string> {
   let number = 1;
@@ -19,7 +20,7 @@ export class ChangedTables {
   readonly #names = new Set<string>();
 
   noteStatement(statement: string): void {
-    for (const [, name = ""] of statement.replace(COMMENT_OR_TEXT, " ").matchAll(TARGET)) {
+    for (const [, name = ""] of statement.matchAll(TARGET)) {
       this.#names.add(name.toLowerCase());
     }
   }
