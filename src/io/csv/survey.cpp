@@ -4,6 +4,7 @@
 
 #include "io/csv/row_blocks.h"
 #include "io/textual/encoding.h"
+#include "io/textual/moments.h"
 #include "io/textual/short_numbers.h"
 
 namespace sluice::io::csv {
@@ -61,11 +62,17 @@ void survey_column(const Document& document, const RowBlocks& block, size_t colu
   const bool is_usual = !spelling.has_format() && spelling.has_thousands != false &&
                         !document.options->is_exact && document.options->null_text.empty();
   const std::string_view text = document.text;
+  constexpr Kinds kUsualMoments = textual::kIsoDate | textual::kIsoSpace | textual::kIsoT;
   Kinds known = evidence.kinds;
   for (size_t row = 0; row < block.rows(); ++row) {
     const Cell& cell = block.cell(row, column);
-    const Kinds number = is_usual ? textual::short_number_kind(cell.text, text) : 0;
+    const Kinds number =
+        is_usual && (known & kUsualMoments) == 0 ? textual::short_number_kind(cell.text, text) : 0;
     if (number != 0 && (number & ~known) == 0) continue;
+    if (is_usual && (known & kUsualMoments) != 0) {
+      const Kinds moment = textual::moment_kind(cell.text);
+      if ((moment & kUsualMoments) != 0 && (moment & ~known) == 0) continue;
+    }
     evidence.add(textual::trim(cell.text), document.kind_of(cell, &evidence.layout));
     known = evidence.kinds;
     if (spelling.is_text(known)) return;

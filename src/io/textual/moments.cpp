@@ -1,5 +1,6 @@
 #include "io/textual/moments.h"
 
+#include <cstring>
 #include <utility>
 
 #include "table/calendar.h"
@@ -243,30 +244,48 @@ class MomentParser {
   Moment moment_{.kinds = kLocalDate};
 };
 
+// Eight bytes at once. `least` and `most` give each one's range.
+class DigitPairs {
+ public:
+  DigitPairs(const char* text, const char* least, const char* most) {
+    constexpr u64 kTops = 0x8080808080808080;
+    const u64 digits = word_at(text) ^ word_at(least);
+    is_sound_ = ((digits | (digits + (~kTops - (word_at(most) ^ word_at(least))))) & kTops) == 0;
+    pairs_ = (digits * 10) + (digits >> 8);
+  }
+
+  [[nodiscard]] bool is_sound() const { return is_sound_; }
+  // The number that two digits make, from this byte on.
+  [[nodiscard]] int at(int byte) const { return static_cast<u8>(pairs_ >> (8 * byte)); }
+
+ private:
+  static u64 word_at(const char* text) {
+    u64 word = 0;
+    std::memcpy(&word, text, sizeof(word));
+    return word;
+  }
+
+  u64 pairs_;
+  bool is_sound_;
+};
+
 // Exactly 2024-01-31 or 2024-01-31 04:05:06, whose digits need no search.
 [[gnu::always_inline]] inline bool read_usual(std::string_view text, Moment& moment) {
   constexpr size_t kDateBytes = 10;
   constexpr size_t kTimestampBytes = 19;
-  bool is_sound = true;
-  const auto pair_at = [&](size_t at) {
-    const auto tens = static_cast<u8>(text[at] - '0');
-    const auto ones = static_cast<u8>(text[at + 1] - '0');
-    is_sound &= std::max(tens, ones) < 10;
-    return (tens * 10) + ones;
-  };
   if (text.size() != kDateBytes && text.size() != kTimestampBytes) return false;
-  if (text[4] != '-' || text[7] != '-') return false;
-  moment = {{(pair_at(0) * 100) + pair_at(2), pair_at(5), pair_at(8)}, 0, kDate | kIsoDate};
+  const DigitPairs date(text.data() + 2, "00-00-00", "99-19-39");
+  if (!date.is_sound() || !is_digit(text[0]) || !is_digit(text[1])) return false;
+  const int century = ((text[0] - '0') * 10) + (text[1] - '0');
+  moment = {{(century * 100) + date.at(0), date.at(3), date.at(6)}, 0, kDate | kIsoDate};
   if (text.size() == kTimestampBytes) {
-    const int hour = pair_at(11);
-    const int minute = pair_at(14);
-    const int second = pair_at(17);
-    is_sound &= (text[10] == ' ' || text[10] == 'T') && text[13] == ':' && text[16] == ':' &&
-                hour < 24 && minute < 60 && second < 60;
-    moment.nanos = ((((hour * 60) + minute) * 60) + second) * kMicrosPerSecond * kNanosPerMicro;
+    const DigitPairs time(text.data() + kDateBytes + 1, "00:00:00", "29:59:59");
+    if (!time.is_sound() || time.at(0) > 23 || (text[10] != ' ' && text[10] != 'T')) return false;
+    const int seconds = (((time.at(0) * 60) + time.at(3)) * 60) + time.at(6);
+    moment.nanos = seconds * kMicrosPerSecond * kNanosPerMicro;
     moment.kinds = kTimestamp | (text[10] == 'T' ? kIsoT : kIsoSpace);
   }
-  return is_sound && is_real_day(moment.date);
+  return is_real_day(moment.date);
 }
 
 [[gnu::always_inline]] inline bool to_value(i64 day, i64 nanos, TypeId type, i64& value) {
