@@ -8,9 +8,10 @@ namespace sluice::cpu {
 // A batch of packed rows, word by word.
 using PackedRows = std::vector<BatchArray<u64>>;
 
-// Calls `body` with the count as a constant if it is small, so that loops over it unroll.
+// Calls `body` with the count as a constant if it is small, so that loops over it unroll. Were it
+// not inlined, those loops would load what they capture again after each store.
 template <size_t kMost, typename Body>
-void with_small_count(size_t count, Body&& body) {
+[[gnu::always_inline]] inline void with_small_count(size_t count, Body&& body) {
   if constexpr (kMost == 0) {
     body(count);
   } else if (count == kMost) {

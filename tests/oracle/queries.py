@@ -247,11 +247,25 @@ class _Union(Select):
     def build(self):
         families = self.several(lambda: self.make.column().family, (1, 2, 2, 3))
         branches = self.several(lambda: self.branch(families), (2, 2, 3))
+        if self.rounds_long_numbers(branches):
+            return self.build()
         sql = " union all ".join(branch.marked for branch in branches)
         if self.chance(0.4):
             return Query(sql + self.total_order(1, range(1, len(families) + 1)), ordered=True)
         ordered = all(branch.ordered for branch in branches)
         return Query(sql + (self.slice() if ordered and self.chance(0.4) else ""), ordered)
+
+    def rounds_long_numbers(self, branches):
+        """DuckDB may give a neighbour of the nearest float, so fractions test that cast."""
+        described = (
+            self.make.duck.execute(f"describe {each.oracle_sql}").fetchall() for each in branches
+        )
+        columns = [{row[1] for row in rows} for rows in zip(*described, strict=True)]
+        return any(
+            types & {"FLOAT", "DOUBLE"}
+            and any(name.startswith(("DECIMAL(38", "HUGEINT")) for name in types)
+            for types in columns
+        )
 
     def branch(self, families):
         if self.chance(0.2):
