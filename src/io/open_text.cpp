@@ -23,8 +23,9 @@ void refuse_binary(std::string_view bytes) {
 
 }  // namespace
 
-std::unique_ptr<textual::TextFile> open_text(textual::Source source, const FileRequest& request,
-                                             Workers& workers, Meter& meter) {
+std::unique_ptr<textual::TextFile> open_text(const textual::Source& source,
+                                             const FileRequest& request, Workers& workers,
+                                             Meter& meter) {
   const textual::Excerpt head = source.read(0, 1024);
   refuse_binary(head.text);
   const bool is_json = request.format == FileFormat::Json ||

@@ -8,7 +8,7 @@
 namespace sluice::io {
 
 // CSV or JSON, which is not compressed. Without a format, the first bytes choose.
-[[nodiscard]] std::unique_ptr<textual::TextFile> open_text(textual::Source source,
+[[nodiscard]] std::unique_ptr<textual::TextFile> open_text(const textual::Source& source,
                                                            const FileRequest& request,
                                                            Workers& workers, Meter& meter);
 

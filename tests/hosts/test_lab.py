@@ -107,7 +107,7 @@ def test_a_bad_request_measures_and_writes_nothing(
 
 @pytest.mark.usefixtures("emulator")
 def test_a_device_that_fails_is_reported(command, tmp_path, monkeypatch):
-    monkeypatch.setenv("SLUICE_EMULATOR_FAULT", "1")
+    monkeypatch.setenv("SLUICE_EMULATOR_FAULT", "fail")
     finished = command("lab", "--quick", "--backend", "cuda")
     assert finished.returncode == 1
     assert "error: cuda: CUDA failed" in finished.stderr

@@ -1,5 +1,6 @@
 #include "io/csv/header.h"
 
+#include <functional>
 #include <utility>
 
 #include "io/textual/numbers.h"

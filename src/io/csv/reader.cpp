@@ -65,7 +65,7 @@ class CsvFile final : public textual::TextFile {
                            head_.names.back().empty() && head_.first_row != source_.size() &&
                            (columns.back().evidence.kinds & ~textual::kAmongDecimalCommas) == 0;
     if (has_spare) columns.pop_back();
-    set_contents(std::move(columns), std::move(survey.chunks), blank_rows);
+    set_contents(std::move(columns), survey.chunks, blank_rows);
   }
 
  private:

@@ -12,9 +12,9 @@ TablePtr join_tables(std::span<const NamedTable> pieces, Workers& workers) {
            [&] { common.include(piece.second->schema(), false, piece.first); });
   const Schema schema = common.finish();
   std::vector<Segment> segments;
-  for (size_t index = 0; index < pieces.size(); ++index) {
-    const auto places = common.places_in(pieces[index].second->schema());
-    for (const Segment& own : pieces[index].second->scan({}, workers)) {
+  for (const NamedTable& piece : pieces) {
+    const auto places = common.places_in(piece.second->schema());
+    for (const Segment& own : piece.second->scan({}, workers)) {
       Segment& segment =
           segments.emplace_back(Segment{own.rows, std::vector<ColumnPtr>(schema.size())});
       for (size_t column = 0; column < schema.size(); ++column) {

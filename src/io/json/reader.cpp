@@ -70,7 +70,7 @@ class JsonFile final : public textual::TextFile {
       key_of_column_.push_back(key);
     if (keys_.names().empty()) fail(ErrorKind::File, "it has no sound record with a key");
     survey.columns.values.resize(keys_.names().size());
-    set_contents(columns_of(survey.columns.values), std::move(survey.chunks), 0);
+    set_contents(columns_of(survey.columns.values), survey.chunks, 0);
   }
 
   [[nodiscard]] bool has_optional_columns() const override { return true; }

@@ -35,7 +35,7 @@ void TextFile::settle(std::span<TextFile* const> files) {
   }
 }
 
-void TextFile::set_contents(std::vector<SurveyedColumn> columns, std::vector<Chunk> chunks,
+void TextFile::set_contents(std::vector<SurveyedColumn> columns, const std::vector<Chunk>& chunks,
                             u64 blank_rows) {
   columns_ = std::move(columns);
   left_out_.blank_rows = blank_rows;

@@ -35,7 +35,8 @@ class TextFile : public PartedFile {
  protected:
   explicit TextFile(Source utf8) : source_(std::move(utf8)) {}
 
-  void set_contents(std::vector<SurveyedColumn> columns, std::vector<Chunk> chunks, u64 blank_rows);
+  void set_contents(std::vector<SurveyedColumn> columns, const std::vector<Chunk>& chunks,
+                    u64 blank_rows);
   [[nodiscard]] Excerpt read_excerpt(const Chunk& chunk) const;
 
   Source source_;
