@@ -47,5 +47,12 @@ function(sluice_tune_for_webassembly)
                       io/csv/head io/csv/foot io/csv/reader io/textual/inference io/files/file_set
                       io/csv/sample io/textual/faults
                       io/textual/options io/open_text io/table_builder io/c_data/format io/names
-                      table/catalog table/date_part table/interval_text table/time_zone text/query)
+                      table/catalog table/date_part table/interval_text table/time_zone text/query
+                      expr/formulas expr/infinities)
+  # These handle a file, a block or a column at a time.
+  sluice_compile_with(-Oz io/data_file io/files/common_schema io/files/contents io/files/file_table
+                      io/files/glob io/files/hive io/files/join_tables io/files/open
+                      io/files/random_access io/files/stamp io/csv/quoting io/textual/date_layout
+                      io/textual/encoding io/textual/source io/textual/text_file
+                      io/write/output_file io/write/table)
 endfunction()

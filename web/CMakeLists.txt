@@ -11,10 +11,11 @@ endif()
 function(sluice_module name)
   add_executable(${name})
   target_link_libraries(${name} PRIVATE sluice_web)
-  set(imports ${CMAKE_CURRENT_SOURCE_DIR}/native/imports.js)
-  set_target_properties(${name} PROPERTIES LINK_DEPENDS ${imports})
+  file(GLOB scripts CONFIGURE_DEPENDS native/*.js)
+  set_target_properties(${name} PROPERTIES LINK_DEPENDS "${scripts}")
+  list(TRANSFORM scripts PREPEND --js-library=)
   target_link_options(
-    ${name} PRIVATE ${ARGN} -O2 --no-entry --js-library=${imports} -Wno-version-check
+    ${name} PRIVATE ${ARGN} -O2 --no-entry ${scripts} -Wno-version-check
     -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker,node -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
     -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=4MB -sIMPORTED_MEMORY
     -Wl,--wrap=__cxa_allocate_exception,--wrap=__cxa_rethrow_primary_exception

@@ -240,7 +240,7 @@ test("FROM fetches files, afresh for each statement", async ({ plain: { page, se
     [[1]],
     [[12]],
     expect.stringMatching(/^file: .*missing\.csv.*404/),
-    expect.stringMatching(/^file: .*other\.csv.*column "t"/),
+    expect.stringMatching(/^file: .*other\.csv" lacks column "s"/),
     "RangeError: enough",
   ]);
 });
@@ -251,3 +251,32 @@ for (const file of ["worker.js", "core-single.wasm"]) {
     await expect(page.evaluate(() => sluice.Sluice.create())).rejects.toThrow(file);
   });
 }
+
+test("text is decoded from the encoding that is named", async ({ plain: { page, server } }) => {
+  await openNumbers(page, 1);
+  const serve = (path: string, bytes: string) =>
+    server.route(path, (_, response) => void response.end(Buffer.from(bytes, "latin1")));
+  // Long enough that a character straddles two of the decoder's pieces.
+  serve("/long.csv", "ss\n" + "\x93\x8c\x8b\x9e\x93\x73\n".repeat(400_000));
+  serve("/west.csv", "s\n\x80\xe9\n");
+  serve("/torn.csv", "s\n\x93\x8c\n\x93\n");
+  const seen = await page.evaluate(async () => {
+    const read = (file: string, encoding: string) =>
+      `select s, count(*) from read_csv('/${file}.csv', names = ['s'], header = true,
+         encoding = '${encoding}') group by s`;
+    return [
+      await rowsOf(read("long", "shift_jis")),
+      await rowsOf(read("west", "windows-1252")),
+      await rowsOf(read("west", "iso-8859-1")),
+      await failureOf(db.query(read("torn", "shift_jis"))),
+      await failureOf(db.query(read("west", "martian"))),
+    ];
+  });
+  expect(seen).toEqual([
+    [["東京都", 400_000]],
+    [["€é", 1]],
+    [["\x80é", 1]],
+    expect.stringMatching(/line 3.*not valid shift_jis/),
+    expect.stringContaining("'martian' is not known"),
+  ]);
+});

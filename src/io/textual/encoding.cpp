@@ -1,11 +1,8 @@
 #include "io/textual/encoding.h"
 
-#include <iconv.h>
-
-#include <cerrno>
-
 #include "base/error.h"
 #include "io/textual/faults.h"
+#include "io/textual/transcode.h"
 
 namespace sluice::io::textual {
 namespace {
@@ -27,24 +24,12 @@ Source to_utf8(Source source, const std::string& encoding) {
   const char* const marked = marked_encoding(source.read(0, 4).text);
   const std::string name = marked != nullptr ? marked : encoding;
   if (name.empty()) return source;
-  iconv_t converter = iconv_open("utf-8", name.c_str());
-  if (reinterpret_cast<std::intptr_t>(converter) == -1)
-    fail(ErrorKind::Unsupported, "the encoding '{}' is not known", name);
-  const std::unique_ptr<void, decltype(&iconv_close)> closer(converter, iconv_close);
-
-  const Bytes bytes = source.read_all();
   const auto out = std::make_shared<Buffer<char>>();
-  char* from = const_cast<char*>(bytes.view.data());
-  int error = 0;
-  for (size_t left = bytes.view.size(); left != 0 && (error == 0 || error == E2BIG);) {
-    size_t room = left + (left / 16) + 16;
-    out->resize(out->size() + room);
-    char* to = out->data() + out->size() - room;
-    error = iconv(converter, &from, &left, &to, &room) == SIZE_MAX ? errno : 0;
-    out->resize(out->size() - room);
-  }
+  const Transcoding outcome = transcode(source.read_all().view, name, *out);
+  if (outcome == Transcoding::Unknown)
+    fail(ErrorKind::Unsupported, "the encoding '{}' is not known", name);
   Source decoded({{out->data(), out->size()}, out});
-  if (error == 0) return decoded;
+  if (outcome == Transcoding::Whole) return decoded;
   raise(decoded, {out->size(), fmt::format("the text is not valid {}{}", name,
                                            name == "windows-1252"
                                                ? "; encoding = 'iso-8859-1' accepts every byte"
