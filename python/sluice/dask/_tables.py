@@ -82,7 +82,10 @@ def wait_for_all(futures: Sequence[Future[Any]]) -> None:
 
 
 def load(client: Client, data: Any, npartitions: int | None) -> Table:  # noqa: ANN401
-    workers = client.scheduler_info(n_workers=-1)["workers"]
+    if client.scheduler is None:
+        raise Error("the Dask client is closed")
+    # Not `scheduler_info`, whose answer the client's periodic refresh can empty of workers.
+    workers = client.sync(client.scheduler.identity, n_workers=-1)["workers"]
     if not workers:
         raise Error("the cluster has no workers; `client.wait_for_workers` waits for them")
     addresses = sorted(workers)
