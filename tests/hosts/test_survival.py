@@ -21,6 +21,7 @@ import sluice
 ENDLESS = "select count(*) from t a join t b on a.v + b.v < 0"
 PRELUDE = f"""
 import os, signal, threading, time, numpy, sluice
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job would ignore it.
 db = sluice.connect("cpu", threads=2)
 db.register("t", {{"v": numpy.arange(100_000)}})
 ENDLESS = "{ENDLESS}"
