@@ -26,8 +26,10 @@ export interface TableSink {
    * leaves every `release` null. Each 131,072 rows of a column go to one thread.
    */
   addArrow(schema: number, batches: readonly number[]): void;
-  /** Reads a whole CSV or JSON file. The caller keeps the memory. */
-  /** The core frees the text, which it keeps until later files have had their say on its types. */
+  /**
+   * Reads a whole CSV or JSON file. The core frees the text, which it keeps until later files have
+   * had their say on its types.
+   */
   addText(
     file: TextFile,
     options: Readonly<Record<string, string>>,
