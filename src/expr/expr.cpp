@@ -51,7 +51,8 @@ ExprPtr make_call(Op op, Type type, std::vector<ExprPtr> args) {
 }
 
 ExprPtr with_args(const Expr& expr, std::vector<ExprPtr> args) {
-  return make_expr({expr.op, expr.type, std::move(args), expr.index, expr.part, expr.values});
+  return make_expr(
+      {expr.op, expr.type, std::move(args), expr.index, expr.part, expr.values, expr.on_infinity});
 }
 
 bool same_expr(const ExprPtr& a, const ExprPtr& b) {

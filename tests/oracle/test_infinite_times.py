@@ -70,3 +70,16 @@ def test_pandas_and_numpy_are_not_given_finite_ones(path, column):
         with pytest.raises(sluice.DataError, match=f'"{column}" holds an infinite'):
             convert(db.sql(f"select {column} from '{path}'"))
         assert len(convert(db.sql(f"select {column} from '{path}' where isfinite(d)"))[column]) == 2
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select dayname(e) from (select d + id e, id from {}) order by id",
+        "select monthname(max(d)) from {}",
+        "select count(*) from {} where dayname(d + id) is null",
+    ],
+)
+def test_after_an_expression_is_rewritten(path, query):
+    sql = query.format(f"'{path}'")
+    assert rows_of(sluice.connect("cpu"), sql) == reference.connect().execute(sql).fetchall()
