@@ -37,7 +37,7 @@ set_source_files_properties(src/text/simd.cpp src/cpu/simd.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(sluice::sluice ALIAS sluice_engine)
 
-sluice_tune_rooms(FOR_ROWS text table io expr plan cpu engine OTHERS sql gpu route)
+sluice_tune_rooms(FOR_ROWS text table io expr plan cpu engine OTHERS sql gpu route lab)
 
 if(SLUICE_CLI OR SLUICE_PYTHON)
   add_subdirectory(src/cli)
