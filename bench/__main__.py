@@ -25,7 +25,6 @@ from bench import (
     skew,
     star,
     text,
-    tpch,
     weblog,
 )
 from bench.contest import Contest
@@ -33,7 +32,10 @@ from bench.devices import Device, find_devices, is_available
 from bench.engines import PEERS
 from bench.measure import Budget
 from bench.options import parse_options
+from bench.relational import contest as relational
+from bench.relational.folder import read_suite
 from bench.tables import TITLES
+from bench.tpch import suite as tpch
 from bench.workload import Workload, chosen
 
 
@@ -54,9 +56,13 @@ def backends(options: Namespace) -> list[str]:
     return [name for name in asked if is_available(name)]
 
 
+def engines(options: Namespace) -> list[str]:
+    return [*(peer for peer in PEERS if peer in options.engines), *backends(options)]
+
+
 def run_contest(options: Namespace, workloads: Iterable[Workload]) -> None:
     Contest(
-        engines=[*(peer for peer in PEERS if peer in options.engines), *backends(options)],
+        engines=engines(options),
         questions=options.queries,
         budget=Budget(options.runs, options.budget),
         checks=not options.no_check,
@@ -64,6 +70,23 @@ def run_contest(options: Namespace, workloads: Iterable[Workload]) -> None:
         bandwidth_bytes=options.bandwidth_bytes,
         floor_program=options.programs / "read_floor",
     ).run(workloads)
+
+
+def relational_contest(options: Namespace) -> relational.Contest:
+    return relational.Contest(
+        engines=engines(options),
+        budget=Budget(options.runs, options.budget),
+        limit_s=options.time_limit,
+        checks=not options.no_check,
+        save_to=options.save,
+    )
+
+
+def run_folder(options: Namespace) -> None:
+    if not (options.queries and options.tables):
+        print("The folder suite is skipped: it needs --queries and --tables")
+        return
+    relational_contest(options).run(read_suite(list(map(Path, options.queries)), options.tables))
 
 
 def run_skew(options: Namespace) -> None:
@@ -141,7 +164,8 @@ def run_cluster(options: Namespace) -> None:
 SUITES: dict[str, Callable[[Namespace], None]] = {
     "flights": lambda o: flights.run(o.flights, o.copies, o.runs, devices(o.programs)),
     "groupby": lambda o: run_contest(o, groupby.workloads(o.rows, o.variants)),
-    "tpch": lambda o: run_contest(o, tpch.workloads(o.rows)),
+    "tpch": lambda o: tpch.run(relational_contest(o), o.scale, o.seed, o.queries),
+    "folder": run_folder,
     "weblog": lambda o: run_contest(o, weblog.workloads(o.rows)),
     "star": run_star,
     "append": run_append,

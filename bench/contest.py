@@ -33,10 +33,7 @@ class Contest:
     floor_program: Path
 
     def run(self, workloads: Iterable[Workload]) -> None:
-        outcomes = [outcome for workload in workloads for outcome in self._run_workload(workload)]
-        print_summary(outcomes)
-        if wrong := sum(len(outcome.wrong) for outcome in outcomes):
-            raise WrongAnswerError(f"{wrong} answers differ from DuckDB's")
+        conclude([outcome for workload in workloads for outcome in self._run_workload(workload)])
 
     def _run_workload(self, workload: Workload) -> list[Outcome]:
         questions = chosen(workload.questions, self.questions)
@@ -91,6 +88,12 @@ class Contest:
             outcome.wrong = wrong_answers(judge, question, answers)
             outcome.ms = {name: ms for name, ms in outcome.ms.items() if name not in outcome.wrong}
         return outcome
+
+
+def conclude(outcomes: list[Outcome]) -> None:
+    print_summary(outcomes)
+    if wrong := sum(len(outcome.wrong) for outcome in outcomes):
+        raise WrongAnswerError(f"{wrong} answers differ from DuckDB's")
 
 
 def wrong_answers(judge: DuckDb, question: Question, answers: dict[str, Answer]) -> dict[str, str]:

@@ -40,6 +40,7 @@ def median_ms[Answer](
 @dataclass(frozen=True)
 class Timing[Answer]:
     ms: float
+    best_ms: float
     runs: int
     answer: Answer
 
@@ -73,13 +74,14 @@ class Budget:
                 times.append(last.ms)
             allowed_ms = slow_ms if len(times) == 1 else budget_ms
             if len(times) == self.most_runs or sum(times) > allowed_ms:
-                return Timing(statistics.median_low(times), len(times), last.answer)
+                return Timing(statistics.median_low(times), min(times), len(times), last.answer)
 
 
 def run_once[Answer](work: Callable[[], Answer]) -> Timing[Answer]:
     start = time.perf_counter()
     answer = work()
-    return Timing(1000 * (time.perf_counter() - start), 1, answer)
+    ms = 1000 * (time.perf_counter() - start)
+    return Timing(ms, ms, 1, answer)
 
 
 def rows_in_order(table: pyarrow.Table) -> list[Row]:
@@ -93,7 +95,7 @@ def rows_of(table: pyarrow.Table) -> list[Row]:
 def same_value(a: object, b: object) -> bool:
     # The peers' float sums and averages are not correctly rounded.
     if isinstance(a, float) and isinstance(b, float):
-        return math.isclose(a, b, rel_tol=1e-9)
+        return math.isclose(a, b, rel_tol=1e-9) or (math.isnan(a) and math.isnan(b))
     return a == b
 
 

@@ -25,7 +25,10 @@ class Oracle:
         shape = db.sql(question.sql)
         self.names = shape.columns
         self.types = ["VARCHAR" if kind.id == "enum" else str(kind) for kind in shape.types]
-        self.expected = self._few_rows(expected) if question.order else self._digest(expected)
+        self.expected = self._summary(expected)
+
+    def _summary(self, rows: Rows) -> pyarrow.Table:
+        return self._few_rows(rows) if self.question.order else self._digest(rows)
 
     def require(self, what: str, found: Rows, ignores_nulls: bool = False) -> None:
         if self.question.order:
@@ -36,10 +39,11 @@ class Oracle:
     def _typed(self, rows: Rows) -> duckdb.DuckDBPyRelation:
         """The columns by position, with DuckDB's types, as c0, c1 and so on."""
         if isinstance(rows, pyarrow.Table):
+            rows = rows.rename_columns([f"c{i}" for i in range(rows.num_columns)])  # May repeat.
             batches = rows.to_batches(BATCH_ROWS)  # DuckDB's threads each take a batch.
             rows = self.db.from_arrow(pyarrow.RecordBatchReader.from_batches(rows.schema, batches))
         if len(rows.columns) != len(self.types):
-            raise WrongAnswerError(f"{rows.columns} are not like {self.names}")
+            raise WrongAnswerError(f"{len(rows.columns)} columns, and DuckDB has {self.names}")
         return rows.select(", ".join(f"#{i + 1}::{t} as c{i}" for i, t in enumerate(self.types)))
 
     def _few_rows(self, rows: Rows) -> pyarrow.Table:

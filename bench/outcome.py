@@ -27,6 +27,10 @@ class Outcome:
     floor_ms: dict[str, float] = field(default_factory=dict)
     refusals: dict[str, str] = field(default_factory=dict)
     wrong: dict[str, str] = field(default_factory=dict)
+    # Only `bench.relational` measures these. Its `ms` is the best run, and not the median.
+    is_relational: bool = False
+    first_ms: dict[str, float] = field(default_factory=dict)
+    peak_bytes: dict[str, int] = field(default_factory=dict)
 
     @property
     def table(self) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bench.chart import speedup_chart
 from bench.outcome import read_outcomes
+from bench.relational import tables as relational
 from bench.tables import engines_in, grouped, print_outcomes, print_summary
 
 
@@ -15,7 +16,8 @@ def main() -> None:
     options = parser.parse_args()
     outcomes = read_outcomes(options.files)
     for table, own in grouped(outcomes, lambda outcome: outcome.table).items():
-        print_outcomes(table, engines_in(own), own)
+        print_own = relational.print_outcomes if own[0].is_relational else print_outcomes
+        print_own(table, engines_in(own), own)
     print_summary(outcomes)
     if options.chart:
         options.chart.write_text(speedup_chart(outcomes))

@@ -68,12 +68,17 @@ def print_outcomes(title: str, engines: list[str], outcomes: Iterable[Outcome]) 
         printed.append(outcome)
     means = ([""] if e in PEERS else ["", mean_cell(printed, e), ""] for e in engines)
     print_row(["Geometric mean", *(cell for own in means for cell in own)])
-    if not all(outcome.checked for outcome in printed):
-        print("\nThese answers were not checked.")
-    for outcome in printed:
+    print_failures(printed)
+    return printed
+
+
+def print_failures(outcomes: list[Outcome]) -> None:
+    if unchecked := [outcome.question for outcome in outcomes if not outcome.checked]:
+        which = "" if len(unchecked) == len(outcomes) else f": {', '.join(unchecked)}"
+        print(f"\nThese answers were not checked{which}.")
+    for outcome in outcomes:
         for engine, reason in (outcome.refusals | outcome.wrong).items():
             print(f"- {outcome.question} on {engine}: {reason}")
-    return printed
 
 
 def print_summary(outcomes: list[Outcome]) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import polars as pl
 import pyarrow
@@ -58,6 +59,11 @@ class Workload:
     free_text: tuple[str, ...] = ()
 
 
-def chosen(questions: list[Question], names: list[str] | None) -> list[Question]:
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+def chosen[Item: Named](questions: list[Item], names: list[str] | None) -> list[Item]:
     """By the first words of their names, or all of them."""
     return [question for question in questions if not names or question.name.split()[0] in names]

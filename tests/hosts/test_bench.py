@@ -29,9 +29,9 @@ def run(module, *arguments):
 def test_every_engine_agrees_and_a_saved_run_is_reported(tmp_path):
     saved, chart = tmp_path / "run.jsonl", tmp_path / "chart.svg"
     engines = ["--engines", "duckdb", "polars", "cpu"]
-    printed = run("bench", "groupby", "tpch", "weblog", *TINY, *engines, "--save", saved)
+    printed = run("bench", "groupby", "weblog", *TINY, *engines, "--save", saved)
     outcomes = [json.loads(line) for line in saved.read_text().splitlines()]
-    assert len(outcomes) == 6 * 10 + 2 + 20
+    assert len(outcomes) == 6 * 10 + 20
     assert all(outcome["checked"] and "polars" in outcome["ms"] for outcome in outcomes)
 
     reported = run("bench.report", saved, "--chart", chart)
