@@ -9,7 +9,7 @@ option(SLUICE_TESTS "Build the C++ tests and the emulated CUDA driver" OFF)
 set(SLUICE_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
 
 include(cmake/settings.cmake)
-include(cmake/rooms.cmake)
+include(cmake/modules.cmake)
 
 if(EMSCRIPTEN)
   include(cmake/webassembly.cmake)
@@ -17,27 +17,29 @@ else()
   include(cmake/libraries.cmake)
 endif()
 
-# Each room may use only those before it.
-sluice_room(base PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
-include(src/text/room.cmake)
-sluice_room(table PUBLIC sluice_text unordered_dense::unordered_dense FastFloat::fast_float
-            PRIVATE absl::time)
-include(src/io/room.cmake)
-sluice_room(expr PUBLIC sluice_table)
-sluice_room(sql PUBLIC sluice_expr)
-sluice_room(plan PUBLIC sluice_sql)
-sluice_room(cpu PUBLIC sluice_plan PRIVATE hwy::hwy)
-include(src/gpu/room.cmake)
-sluice_room(route PUBLIC sluice_cpu sluice_gpu)
-sluice_room(lab PUBLIC sluice_route PRIVATE nlohmann_json::nlohmann_json)
-sluice_room(engine PUBLIC sluice_lab sluice_io
-            PRIVATE nlohmann_json::nlohmann_json)
+# Each module may use only those before it.
+sluice_module(base PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+include(src/text/module.cmake)
+sluice_module(types PUBLIC sluice_text unordered_dense::unordered_dense FastFloat::fast_float
+              PRIVATE absl::time)
+sluice_module(storage PUBLIC sluice_types)
+include(src/io/module.cmake)
+sluice_module(function PUBLIC sluice_storage)
+sluice_module(sql PUBLIC sluice_function)
+sluice_module(physical PUBLIC sluice_sql)
+sluice_module(cpu PUBLIC sluice_physical PRIVATE hwy::hwy)
+include(src/gpu/module.cmake)
+sluice_module(route PUBLIC sluice_cpu sluice_gpu)
+sluice_module(lab PUBLIC sluice_route PRIVATE nlohmann_json::nlohmann_json)
+sluice_module(exec PUBLIC sluice_lab sluice_io PRIVATE nlohmann_json::nlohmann_json)
+sluice_module(engine PUBLIC sluice_exec)
 # Highway includes these again for each instruction set.
 set_source_files_properties(src/text/simd.cpp src/cpu/simd.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(sluice::sluice ALIAS sluice_engine)
 
-sluice_tune_rooms(FOR_ROWS text table io expr plan cpu engine OTHERS sql gpu route lab)
+sluice_tune_modules(FOR_ROWS text types storage io function physical cpu exec
+                    OTHERS sql gpu route lab engine)
 
 if(SLUICE_CLI OR SLUICE_PYTHON)
   add_subdirectory(src/cli)

@@ -90,7 +90,7 @@ fuzz: $(LAYERS)/base .env-clang/.installed
 
 # TSan has nothing to find in the suites that start no thread.
 sanitize-asan: SUITES := $(notdir $(wildcard tests/unit/*))
-sanitize-tsan: SUITES := base engine gpu io lab route table text
+sanitize-tsan: SUITES := base engine gpu io lab route storage text
 sanitize-%: $(LAYERS)/test $(TEST_DEVICES)
 	$(CMAKE) --preset $* --log-level=WARNING
 	$(CMAKE) --build build/$* --target $(addprefix test_,$(SUITES))

@@ -36,10 +36,10 @@ lab::SyntheticTable read_table(const char* path) {
 
 void read(gpu::Gpu& gpu, Scratch from, std::span<u32> to) { run_to_end(gpu.read({{from, 0, to}})); }
 
-void print_compaction(const plan::SelectProgram& program, gpu::Gpu& gpu) {
+void print_compaction(const physical::SelectProgram& program, gpu::Gpu& gpu) {
   constexpr int kLaunches = 20;
   constexpr int kRounds = 5;
-  const plan::Scan& scan = program.scan;
+  const physical::Scan& scan = program.scan;
   const std::array kernels = {gpu::write_mark_kernel(program, std::nullopt, gpu.limits()),
                               gpu::write_offsets_kernel(scan, gpu.limits()),
                               gpu::write_scatter_kernel(scan, 0, scan.rows, gpu.limits())};
@@ -73,7 +73,7 @@ int main(int argc, char** argv) try {
   gpu::Gpu gpu(gpu::choose_adapter(Backend::Cuda), std::nullopt);
   for (const char* bound : std::span(argv + 2, argv + argc)) {
     const auto program = table.program_of(fmt::format("select v from t where v < {}", bound));
-    print_compaction(std::get<plan::SelectProgram>(program), gpu);
+    print_compaction(std::get<physical::SelectProgram>(program), gpu);
   }
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

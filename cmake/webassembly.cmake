@@ -32,23 +32,23 @@ function(sluice_compile_with option)
                               PROPERTIES COMPILE_OPTIONS ${option})
 endfunction()
 
-# The download stays small if only the rooms that touch every row are compiled for speed.
+# The download stays small if only the modules that touch every row are compiled for speed.
 function(sluice_tune_for_webassembly)
-  foreach(room IN ITEMS base sql gpu route lab engine web)
-    target_compile_options(sluice_${room} PRIVATE -Oz)
+  foreach(module IN ITEMS base sql gpu route lab exec engine web)
+    target_compile_options(sluice_${module} PRIVATE -Oz)
   endforeach()
   # These few loop over a result's rows or a join's, which needs inlining.
-  sluice_compile_with(-Os base/workers engine/sort engine/row_list engine/join/condition
-                      engine/join/lookups engine/join/pairs engine/window/layout engine/window/frames)
+  sluice_compile_with(-Os base/workers exec/sort exec/row_list exec/join/condition
+                      exec/join/lookups exec/join/pairs exec/window/layout exec/window/frames)
   # These only rewrite queries or make messages.
-  sluice_compile_with(-Oz plan/facts plan/grouping plan/keyed_leaves plan/lowering plan/refusal
-                      plan/search plan/selection plan/simplify plan/window_facts expr/expr
-                      expr/failure expr/spelling io/csv/options io/csv/dialect io/csv/header
+  sluice_compile_with(-Oz function/bounds physical/grouping physical/keyed_leaves physical/lowering physical/refusal
+                      physical/search physical/selection physical/simplify function/float_bounds function/expr
+                      function/failure function/spelling io/csv/options io/csv/dialect io/csv/header
                       io/csv/head io/csv/foot io/csv/reader io/textual/inference io/files/file_set
                       io/csv/sample io/textual/faults
                       io/textual/options io/open_text io/table_builder io/c_data/format io/names
-                      table/catalog table/date_part table/interval_text table/time_zone text/query
-                      expr/formulas expr/infinities)
+                      storage/catalog types/date_part types/interval_text types/time_zone text/query
+                      function/formulas function/infinities)
   # These handle a file, a block or a column at a time.
   sluice_compile_with(-Oz io/data_file io/files/common_schema io/files/contents io/files/file_table
                       io/files/glob io/files/hive io/files/join_tables io/files/open

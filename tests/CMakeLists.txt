@@ -6,15 +6,15 @@ endif()
 
 add_subdirectory(fuzz)
 
-# One test program for each room that has a folder in unit/.
-file(GLOB rooms CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
-foreach(room IN LISTS rooms)
-  file(GLOB sources CONFIGURE_DEPENDS unit/${room}/*.cpp)
-  add_executable(test_${room} ${sources})
-  target_link_libraries(test_${room} PRIVATE sluice_${room} GTest::gtest_main)
-  target_include_directories(test_${room} PRIVATE .)
-  target_compile_options(test_${room} PRIVATE -O0)
-  add_test(NAME ${room} COMMAND test_${room} --gtest_brief=1
+# One test program for each module that has a folder in unit/.
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+foreach(module IN LISTS modules)
+  file(GLOB sources CONFIGURE_DEPENDS unit/${module}/*.cpp)
+  add_executable(test_${module} ${sources})
+  target_link_libraries(test_${module} PRIVATE sluice_${module} GTest::gtest_main)
+  target_include_directories(test_${module} PRIVATE .)
+  target_compile_options(test_${module} PRIVATE -O0)
+  add_test(NAME ${module} COMMAND test_${module} --gtest_brief=1
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 

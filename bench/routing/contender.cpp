@@ -33,7 +33,7 @@ double median(std::vector<double> values) {
   return values[(values.size() - 1) / 2];
 }
 
-Contender::Contender(const Options& options) : state_(options, engine::native_host()) {}
+Contender::Contender(const Options& options) : state_(options, exec::native_host()) {}
 
 void Contender::load(const Case& subject) {
   wait_for_warm_ups();

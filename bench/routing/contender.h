@@ -26,7 +26,7 @@ class Contender {
 
   // Routes the program many times, and returns the median.
   [[nodiscard]] double decision_us(const lab::SyntheticTable::Program& program);
-  [[nodiscard]] engine::Router& router() { return state_.router; }
+  [[nodiscard]] exec::Router& router() { return state_.router; }
 
  private:
   Connection::State state_;

@@ -24,7 +24,7 @@ std::vector<Backend> real_gpus() {
       if (gpu::choose_adapter(backend).kind != gpu::Adapter::Kind::Software)
         found.push_back(backend);
     } catch (const Error& error) {
-      fmt::println(stderr, "{} is left out: {}", engine::name_of(backend), error.what());
+      fmt::println(stderr, "{} is left out: {}", exec::name_of(backend), error.what());
     }
   }
   return found;
@@ -89,7 +89,7 @@ void run(int cases, double most_rows, u64 seed) {
   print_cold_queries(most_rows);
   const std::vector<Backend> gpus = real_gpus();
   if (gpus.empty()) throw std::runtime_error("there is no GPU to route to");
-  const std::string gpu(engine::name_of(gpus.front()));
+  const std::string gpu(exec::name_of(gpus.front()));
   const gpu::Limits limits = gpu::choose_adapter(gpus.front()).limits;
   Workers workers(0);
   Race race(gpus);

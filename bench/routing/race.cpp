@@ -40,7 +40,7 @@ Race::Race(const std::vector<Backend>& gpus, std::optional<u64> memory_limit) {
     options.memory_limit = memory_limit;
     entries_.push_back({std::string(name), options.backend, std::make_unique<Contender>(options)});
   };
-  for (const Backend gpu : gpus) add(engine::name_of(gpu), {.backend = gpu});
+  for (const Backend gpu : gpus) add(exec::name_of(gpu), {.backend = gpu});
   add("cpu", {.backend = Backend::Cpu});
   add("one thread", {.backend = Backend::Cpu, .threads = 1});
   add("auto", {});

@@ -11,7 +11,7 @@
 #include "partitions.h"
 #include "shared_connection.h"
 #include "sluice/names.h"
-#include "table/value_text.h"
+#include "types/value_text.h"
 #include "without_gil.h"
 
 namespace nb = nanobind;
@@ -171,7 +171,7 @@ void define(nb::module_& module) {
   nb::register_exception_translator(translate);
   // A daemon thread or a stored traceback may rightly hold a connection at exit.
   nb::set_leak_warnings(false);
-  Py_AtExit(engine::WarmUps::stop_all);
+  Py_AtExit(exec::WarmUps::stop_all);
   Py_AtExit(stop_calls_without_gil);  // This runs first.
   nb::class_<Result>(module, "Result")
       .def_prop_ro("backend", &Result::backend)

@@ -3,12 +3,12 @@
 #include <nanobind/stl/pair.h>
 
 #include "arguments.h"
-#include "engine/arrange.h"
 #include "engine/split_query.h"
+#include "exec/sort_and_limit.h"
 #include "io/files/glob.h"
-#include "plan/merger.h"
+#include "physical/merge/merger.h"
 #include "shared_connection.h"
-#include "table/image.h"
+#include "storage/image.h"
 #include "without_gil.h"
 
 namespace nb = nanobind;
@@ -45,7 +45,7 @@ Partition partition_of(TablePtr table, Workers& workers) {
   const std::vector<Segment> segments = table->scan({}, workers);
   Partition partition{std::move(table), rows_in(segments), bytes_of(segments)};
   // A worker is paused or restarted by the memory that its process holds.
-  engine::return_freed_memory();
+  exec::return_freed_memory();
   return partition;
 }
 
@@ -60,7 +60,7 @@ Partition join(const NamedPartitions& pieces) {
   for (const auto& [name, piece] : pieces) tables.emplace_back(name, piece.table);
   return on_this_thread([&](Workers& workers) {
     TablePtr joined = io::join_tables(tables, workers);
-    engine::measure_distributions(*joined, workers);
+    exec::measure_distributions(*joined, workers);
     return partition_of(std::move(joined), workers);
   });
 }
@@ -84,8 +84,8 @@ void construct_split_query(SplitQuery* place, std::string text,
   new (place) SplitQuery({std::move(text), parameters_of(std::move(parameters))}, catalog);
 }
 
-std::vector<plan::Wire> wires_in(const Capsules& capsules) {
-  std::vector<plan::Wire> wires;
+std::vector<physical::Wire> wires_in(const Capsules& capsules) {
+  std::vector<physical::Wire> wires;
   for (const nb::handle capsule : capsules) {
     ArrowArrayStream* const stream = stream_in(capsule);
     wires.push_back(
@@ -104,25 +104,25 @@ Result scan(const SplitQuery& query, SharedConnection& shared, u64 rows_before) 
 }
 
 Result merge(const SplitQuery& query, const Capsules& partials, bool settles_distinct) {
-  const std::vector<plan::Wire> wires = wires_in(partials);
+  const std::vector<physical::Wire> wires = wires_in(partials);
   return on_this_thread([&](Workers&) { return query.merge(wires, settles_distinct); });
 }
 
 Result conclude(const SplitQuery& query, const Capsules& partials) {
-  const std::vector<plan::Wire> wires = wires_in(partials);
+  const std::vector<physical::Wire> wires = wires_in(partials);
   return on_this_thread([&](Workers& workers) { return query.conclude(wires, workers); });
 }
 
 Result finish(const SplitQuery& query, SharedConnection& shared, const Capsules& parts) {
-  const std::vector<plan::Wire> wires = wires_in(parts);
+  const std::vector<physical::Wire> wires = wires_in(parts);
   return shared.result_within([&](Connection::State& state) { return query.finish(wires, state); });
 }
 
 std::vector<Result> split_partial(nb::handle partial, u32 buckets, bool by_value) {
-  const std::vector<plan::Wire> wires = wires_in({partial});
+  const std::vector<physical::Wire> wires = wires_in({partial});
   return on_this_thread([&](Workers&) {
     std::vector<Result> parts;
-    for (plan::Wire& part : plan::split_partial(wires.front(), buckets, by_value))
+    for (physical::Wire& part : physical::split_partial(wires.front(), buckets, by_value))
       parts.push_back(engine::result_of(std::move(part)));
     return parts;
   });
@@ -130,7 +130,7 @@ std::vector<Result> split_partial(nb::handle partial, u32 buckets, bool by_value
 
 std::optional<u64> first_rows_wanted(const SplitQuery& query) {
   const sql::Query& inner = query.inner();
-  return inner.grouped || !inner.order.empty() ? std::nullopt : engine::rows_wanted(inner);
+  return inner.grouped || !inner.order.empty() ? std::nullopt : exec::rows_wanted(inner);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 # The Python module holds the command too.
 add_library(sluice_cli STATIC ${sources})
 target_link_libraries(sluice_cli PUBLIC sluice::sluice PRIVATE CLI11::CLI11)
-sluice_tune_rooms(OTHERS cli)
+sluice_tune_modules(OTHERS cli)
 add_executable(sluice main.cpp)
 target_link_libraries(sluice PRIVATE sluice_cli)
 set_target_properties(sluice PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "sluice/names.h"
-#include "table/catalog.h"
+#include "storage/catalog.h"
 
 namespace sluice::cli {
 namespace {

@@ -6,9 +6,9 @@
 #include <set>
 
 #include "base/word_list.h"
-#include "sql/keywords.h"
-#include "table/text_cursor.h"
+#include "sql/parser/keywords.h"
 #include "text/characters.h"
+#include "types/text_cursor.h"
 
 namespace sluice::cli {
 namespace {

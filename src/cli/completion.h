@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "table/catalog.h"
+#include "storage/catalog.h"
 
 namespace sluice::cli {
 

@@ -6,7 +6,7 @@
 
 #include "cli/libedit.h"
 #include "cli/stored_history.h"
-#include "table/catalog.h"
+#include "storage/catalog.h"
 
 namespace sluice::cli {
 

@@ -17,7 +17,7 @@
 #include "cli/statement_buffer.h"
 #include "engine/engine.h"
 #include "io/files/open.h"
-#include "table/catalog.h"
+#include "storage/catalog.h"
 
 namespace sluice::cli {
 namespace {

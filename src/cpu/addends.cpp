@@ -7,8 +7,8 @@
 namespace sluice::cpu {
 namespace {
 
-using plan::Measure;
-using plan::MeasureKind;
+using physical::Measure;
+using physical::MeasureKind;
 
 u64 combined(Combine combine, u64 a, u64 b) {
   if (combine == Combine::Add) return a + b;
@@ -16,7 +16,7 @@ u64 combined(Combine combine, u64 a, u64 b) {
 }
 
 // A minimum is the maximum of the codes counted down from the last.
-u64 mirror(const plan::GroupProgram& program, const Measure& measure) {
+u64 mirror(const physical::GroupProgram& program, const Measure& measure) {
   return program.operands[measure.operand.value_or(0)].encoding.max_code;
 }
 
@@ -77,15 +77,16 @@ constexpr std::array kScatterByCounts = {
 
 }  // namespace
 
-RowCodes::RowCodes(const plan::GroupProgram& program)
+RowCodes::RowCodes(const physical::GroupProgram& program)
     : keys(program.keys.size()),
       operands(program.operands.size()),
       conditions(program.conditions.size() +
                  static_cast<size_t>(std::ranges::count(program.measures, MeasureKind::Distinct,
                                                         &Measure::kind))) {}
 
-const u32* slots_of(std::span<const plan::Operand> keys, std::span<const OperandCodes* const> codes,
-                    u32 count, BatchArray<u32>& scratch) {
+const u32* slots_of(std::span<const physical::Operand> keys,
+                    std::span<const OperandCodes* const> codes, u32 count,
+                    BatchArray<u32>& scratch) {
   const u32* slots = codes[0]->narrow_codes.data();
   for (size_t key = 1; key < keys.size(); ++key) {
     const auto radix = static_cast<u32>(keys[key].encoding.last_code() + 1);
@@ -101,7 +102,7 @@ std::vector<const OperandCodes*> pointers_to(std::span<const OperandCodes> codes
   return pointers;
 }
 
-StateLayout::StateLayout(const plan::GroupProgram& program) : program(program) {
+StateLayout::StateLayout(const physical::GroupProgram& program) : program(program) {
   for (const Measure& measure : program.measures) {
     first_word.push_back(words.size());
     if (measure.is_extreme()) {
@@ -137,13 +138,13 @@ void StateLayout::offer(u64* state, size_t word, u64 value) const {
   } while (word < size() && words[word] == Combine::RunnerUp);
 }
 
-std::vector<plan::Digits> StateLayout::measures_of(std::span<const u64* const> records,
-                                                   size_t key_words) const {
-  std::vector<plan::Digits> measures(program.measures.size());
+std::vector<physical::Digits> StateLayout::measures_of(std::span<const u64* const> records,
+                                                       size_t key_words) const {
+  std::vector<physical::Digits> measures(program.measures.size());
   for (size_t index = 0; index < measures.size(); ++index) {
     const Measure& measure = program.measures[index];
     for (size_t word = first_word[index]; word < first_word[index + 1]; ++word) {
-      measures[index].push_back(plan::column_of(
+      measures[index].push_back(physical::column_of(
           records, [at = key_words + word](const u64* record) { return record[at]; }));
     }
     if (measure.kind != MeasureKind::Min) continue;
@@ -163,7 +164,7 @@ u32* Addends::Word::own_narrow() {
 Addends::Addends(const StateLayout& layout) : layout_(layout), words_(layout.size()) {}
 
 void Addends::compute(const RowCodes& rows) {
-  const plan::GroupProgram& program = layout_.program;
+  const physical::GroupProgram& program = layout_.program;
   const u32 count = rows.count;
   size_t next_distinct = program.conditions.size();
   for (size_t index = 1; index < program.measures.size(); ++index) {
@@ -201,7 +202,7 @@ void Addends::compute(const RowCodes& rows) {
 const u32* Addends::rows_that_count(const Measure& measure, const RowCodes& rows) {
   const u32* const condition =
       measure.condition ? rows.conditions[*measure.condition].data() : nullptr;
-  if (!measure.operand || !layout_.program.operands[*measure.operand].facts.nullable)
+  if (!measure.operand || !layout_.program.operands[*measure.operand].bounds.nullable)
     return condition;
   const OperandCodes& codes = rows.operands[*measure.operand];
   const u32 count = rows.count;
@@ -234,7 +235,7 @@ void Addends::compute_float(const Measure& measure, std::span<Word> words, const
   decode(measure.operand.value_or(0), reals_);
   if (measure.kind == MeasureKind::NonFinite) {
     std::transform(reals_.data(), reals_.data() + count, words[0].own_narrow(),
-                   [](double value) { return plan::non_finite_flags(value); });
+                   [](double value) { return physical::non_finite_flags(value); });
     return;
   }
   std::vector<u32*> digits;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cpu/cursor.h"
-#include "plan/groups.h"
+#include "physical/groups.h"
 
 namespace sluice::cpu {
 
@@ -19,7 +19,7 @@ enum class Combine : u8 {
 
 // What a grouping reads of a batch's live rows.
 struct RowCodes {
-  explicit RowCodes(const plan::GroupProgram& program);
+  explicit RowCodes(const physical::GroupProgram& program);
 
   u32 count = 0;
   std::vector<OperandCodes> keys;
@@ -29,23 +29,23 @@ struct RowCodes {
 };
 
 // The slot that these keys' codes make. It is in `scratch`, unless there is one key.
-[[nodiscard]] const u32* slots_of(std::span<const plan::Operand> keys,
+[[nodiscard]] const u32* slots_of(std::span<const physical::Operand> keys,
                                   std::span<const OperandCodes* const> codes, u32 count,
                                   BatchArray<u32>& scratch);
 [[nodiscard]] std::vector<const OperandCodes*> pointers_to(std::span<const OperandCodes> codes);
 
 struct StateLayout {
-  explicit StateLayout(const plan::GroupProgram& program);
+  explicit StateLayout(const physical::GroupProgram& program);
 
   [[nodiscard]] size_t size() const { return words.size(); }
   void merge(u64* into, const u64* from) const;
   // Offers a value to the places that start at this word.
   void offer(u64* state, size_t word, u64 value) const;
   // Each record holds its state after `key_words` others.
-  [[nodiscard]] std::vector<plan::Digits> measures_of(std::span<const u64* const> records,
-                                                      size_t key_words) const;
+  [[nodiscard]] std::vector<physical::Digits> measures_of(std::span<const u64* const> records,
+                                                          size_t key_words) const;
 
-  const plan::GroupProgram& program;
+  const physical::GroupProgram& program;
   std::vector<Combine> words;      // The first counts the live rows.
   std::vector<size_t> first_word;  // Of each measure, and then the end.
 };
@@ -73,10 +73,10 @@ class Addends {
     [[nodiscard]] u64 at(u32 row) const { return wide != nullptr ? wide[row] : narrow[row]; }
   };
 
-  const u32* rows_that_count(const plan::Measure& measure, const RowCodes& rows);
+  const u32* rows_that_count(const physical::Measure& measure, const RowCodes& rows);
   static void compute_sum(const OperandCodes& codes, std::span<Word> words, u32 count);
-  void compute_float(const plan::Measure& measure, std::span<Word> words, const RowCodes& rows);
-  void compute_extreme(const plan::Measure& measure, Word& word, const RowCodes& rows);
+  void compute_float(const physical::Measure& measure, std::span<Word> words, const RowCodes& rows);
+  void compute_extreme(const physical::Measure& measure, Word& word, const RowCodes& rows);
   [[nodiscard]] bool has_places(size_t word) const;
 
   const StateLayout& layout_;

@@ -9,35 +9,37 @@
 
 #include "base/workers.h"
 #include "cpu/shared_scan.h"
-#include "plan/groups.h"
-#include "plan/search.h"
+#include "physical/groups.h"
+#include "physical/search.h"
 
 namespace sluice::cpu {
 
 // How many of the threads would get a share of the scan.
-[[nodiscard]] unsigned busy_threads(const plan::Scan& scan, unsigned threads);
-[[nodiscard]] unsigned busy_threads(const plan::SearchProgram& program, unsigned threads);
+[[nodiscard]] unsigned busy_threads(const physical::Scan& scan, unsigned threads);
+[[nodiscard]] unsigned busy_threads(const physical::SearchProgram& program, unsigned threads);
 // Past this many, a partition's share of the slots no longer fits the cache, and keys are hashed.
 inline constexpr u64 kMostPartitionedSlots = u64{1} << 27;
 
 // The size of each thread's array of groups, unless keys are hashed.
-[[nodiscard]] std::optional<u32> direct_slots(const plan::GroupProgram& program, unsigned threads);
+[[nodiscard]] std::optional<u32> direct_slots(const physical::GroupProgram& program,
+                                              unsigned threads);
 
-[[nodiscard]] std::string_view strategy_of(const plan::GroupProgram& program, unsigned threads);
-[[nodiscard]] std::string_view strategy_of(const plan::SelectProgram& program, unsigned threads);
+[[nodiscard]] std::string_view strategy_of(const physical::GroupProgram& program, unsigned threads);
+[[nodiscard]] std::string_view strategy_of(const physical::SelectProgram& program,
+                                           unsigned threads);
 
-// Whether it would use a seat. A selection without a rank stops early, or is bound by its output.
-[[nodiscard]] inline bool can_share(const plan::GroupProgram& /*program*/) { return true; }
-[[nodiscard]] inline bool can_share(const plan::SelectProgram& program) {
+// Whether it would use a member. A selection without a rank stops early, or is bound by its output.
+[[nodiscard]] inline bool can_share(const physical::GroupProgram& /*program*/) { return true; }
+[[nodiscard]] inline bool can_share(const physical::SelectProgram& program) {
   return !program.rank.empty();
 }
 
-// The program must outlive the task. With a seat, the workers are those of its shared scan.
+// The program must outlive the task. With a member, the workers are those of its shared scan.
 // `density` is the share of rows that are expected to be live. The parts need the program too.
-Task<plan::GroupParts> run(const plan::GroupProgram& program, Workers& workers,
-                           Seat* seat = nullptr, double density = 1);
-Task<plan::Selected> run(const plan::SelectProgram& program, Workers& workers,
-                         Seat* seat = nullptr);
-Task<plan::Searched> run(const plan::SearchProgram& program, Workers& workers);
+Task<physical::GroupParts> run(const physical::GroupProgram& program, Workers& workers,
+                               ScanMember* member = nullptr, double density = 1);
+Task<physical::Selected> run(const physical::SelectProgram& program, Workers& workers,
+                             ScanMember* member = nullptr);
+Task<physical::Searched> run(const physical::SearchProgram& program, Workers& workers);
 
 }  // namespace sluice::cpu

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "expr/evaluate.h"
+#include "function/evaluate.h"
 
 namespace sluice::cpu {
 namespace {
@@ -22,20 +22,22 @@ void combine(Mask& into, const Mask& other, Combine operation) {
   std::ranges::transform(into, other, into.begin(), operation);
 }
 
-bool holds(const plan::Leaf& test, u64 code) {
+bool holds(const physical::Leaf& test, u64 code) {
   return test.set ? test.set->holds(code) : test.range->holds(code);
 }
 
-bool holds_for_null(const plan::Leaf& test) { return test.range && test.range->on_null == true; }
+bool holds_for_null(const physical::Leaf& test) {
+  return test.range && test.range->on_null == true;
+}
 
 template <typename Code>
-void set_states(const plan::Leaf& leaf, std::span<Code> codes, State* states) {
+void set_states(const physical::Leaf& leaf, std::span<Code> codes, State* states) {
   const bool nullable = leaf.encoding.null_code.has_value();
   const auto null = static_cast<Code>(leaf.encoding.null_code.value_or(0));
   std::ranges::transform(codes, states, [=](Code code) {
     return nullable && code == null ? State::Null : State::Valid;
   });
-  if (!leaf.facts.can_fail) return;
+  if (!leaf.bounds.can_fail) return;
   for (size_t i = 0; i < codes.size(); ++i) {
     if (codes[i] != leaf.lookup->error_code) continue;
     states[i] = State::Error;
@@ -45,7 +47,7 @@ void set_states(const plan::Leaf& leaf, std::span<Code> codes, State* states) {
 
 }  // namespace
 
-Cursor::Cursor(const plan::Scan& scan) : scan_(scan), leaf_values_(scan.leaves.size()) {}
+Cursor::Cursor(const physical::Scan& scan) : scan_(scan), leaf_values_(scan.leaves.size()) {}
 
 u32 Cursor::seek(u32 first, u32 count, RangeCache* shared) {
   shared_ = shared;
@@ -95,7 +97,7 @@ void Cursor::mark(const Expr& predicate, Mask& out) const {
     }
     return;
   }
-  const plan::Leaf& leaf = scan_.leaves[predicate.index];
+  const physical::Leaf& leaf = scan_.leaves[predicate.index];
   out = {};
   if (leaf.set) {
     simd::mark_members(run_of(*leaf.column), leaf.set->codes->words.data(), out);
@@ -183,7 +185,7 @@ void Cursor::read_column(const Column& column, std::span<u64> out) {
   live_ == count_ ? column.codes().read(first_, out) : column.codes().gather(rows(), out);
 }
 
-void Cursor::read_pieces(const plan::Leaf& leaf, u32* out) {
+void Cursor::read_pieces(const physical::Leaf& leaf, u32* out) {
   if (!leaf.lookup || leaf.lookup->edges.empty()) {
     read_column(*leaf.column, out);
   } else if (leaf.column->codes().width() <= sizeof(u32)) {
@@ -195,7 +197,7 @@ void Cursor::read_pieces(const plan::Leaf& leaf, u32* out) {
   }
 }
 
-void Cursor::read_wide(const plan::Leaf& leaf, std::span<u64> out) {
+void Cursor::read_wide(const physical::Leaf& leaf, std::span<u64> out) {
   if (!leaf.lookup) {
     read_column(*leaf.column, out);
     return;
@@ -205,8 +207,8 @@ void Cursor::read_wide(const plan::Leaf& leaf, std::span<u64> out) {
 }
 
 void Cursor::read_leaf(size_t index, OperandCodes& out) {
-  const plan::Leaf& leaf = scan_.leaves[index];
-  const bool has_states = leaf.facts.nullable || leaf.facts.can_fail;
+  const physical::Leaf& leaf = scan_.leaves[index];
+  const bool has_states = leaf.bounds.nullable || leaf.bounds.can_fail;
   out.wide = width_for(leaf.last_code()) > sizeof(u32);
   if (out.wide) {
     const auto codes = std::span(out.wide_codes).first(live_);
@@ -220,12 +222,12 @@ void Cursor::read_leaf(size_t index, OperandCodes& out) {
   if (has_states) set_states(leaf, codes, out.states.data());
 }
 
-Vector Cursor::values_of(const plan::Leaf& leaf) {
+Vector Cursor::values_of(const physical::Leaf& leaf) {
   Buffer<u64> codes(live_);
   read_wide(leaf, codes);
   if (!leaf.is_test()) {
     Vector values = leaf.encoding.decode(codes);
-    for (size_t i = 0; leaf.facts.can_fail && i < live_; ++i) {
+    for (size_t i = 0; leaf.bounds.can_fail && i < live_; ++i) {
       if (codes[i] == leaf.lookup->error_code) values.set_state(i, State::Error);
     }
     return values;
@@ -236,8 +238,8 @@ Vector Cursor::values_of(const plan::Leaf& leaf) {
     std::ranges::transform(codes, truths.values<i64>().begin(),
                            [&](u64 code) { return code == null ? for_null : test.holds(code); });
   };
-  leaf.set ? fill(*leaf.set) : fill(plan::CodeRange(*leaf.range));
-  if (leaf.facts.nullable) {
+  leaf.set ? fill(*leaf.set) : fill(physical::CodeRange(*leaf.range));
+  if (leaf.bounds.nullable) {
     std::ranges::transform(codes, truths.writable_states().begin(),
                            [=](u64 code) { return code == null ? State::Null : State::Valid; });
   }
@@ -252,7 +254,7 @@ Vector Cursor::evaluate(const Expr& expr) {
   });
 }
 
-void Cursor::read(const plan::Operand& operand, OperandCodes& out) {
+void Cursor::read(const physical::Operand& operand, OperandCodes& out) {
   if (operand.leaf) {
     read_leaf(*operand.leaf, out);
     return;
@@ -270,25 +272,25 @@ void Cursor::read(const plan::Operand& operand, OperandCodes& out) {
   if (!out.wide) simd::extract(codes.data(), live_, {.bits = 32}, out.narrow_codes.data());
 }
 
-const std::optional<Polynomial>& Cursor::polynomial_of(const plan::Operand& operand) {
+const std::optional<Polynomial>& Cursor::polynomial_of(const physical::Operand& operand) {
   for (const auto& [known, polynomial] : polynomials_) {
     if (known == &operand) return polynomial;
   }
   return polynomials_.emplace_back(&operand, Polynomial::of(operand, scan_)).second;
 }
 
-void Cursor::compute(const Polynomial& polynomial, const plan::Operand& operand,
+void Cursor::compute(const Polynomial& polynomial, const physical::Operand& operand,
                      OperandCodes& out) {
   using Kind = Polynomial::Step::Kind;
   const auto at = [&](size_t depth) {
     if (depth > stack_.size()) stack_.resize(depth);
     return depth == 0 ? out.wide_codes.data() : stack_[depth - 1].data();
   };
-  if (operand.facts.nullable) out.states.fill(State::Valid);
+  if (operand.bounds.nullable) out.states.fill(State::Valid);
   size_t depth = 0;
   for (const auto& [kind, leaf_index, offset, factor] : polynomial.steps) {
     if (kind == Kind::Leaf) {
-      const plan::Leaf& leaf = scan_.leaves[leaf_index];
+      const physical::Leaf& leaf = scan_.leaves[leaf_index];
       u64* const codes = at(depth++);
       if (leaf.lookup || leaf.column->codes().width() > sizeof(u32)) {
         read_wide(leaf, {codes, live_});
@@ -296,7 +298,7 @@ void Cursor::compute(const Polynomial& polynomial, const plan::Operand& operand,
         read_column(*leaf.column, narrow_scratch_.data());
         simd::deposit(narrow_scratch_.data(), live_, {.bits = 32}, codes);
       }
-      for (size_t i = 0; leaf.facts.nullable && i < live_; ++i)
+      for (size_t i = 0; leaf.bounds.nullable && i < live_; ++i)
         out.states[i] = codes[i] == leaf.encoding.null_code ? State::Null : out.states[i];
     } else {
       --depth;
@@ -306,7 +308,7 @@ void Cursor::compute(const Polynomial& polynomial, const plan::Operand& operand,
       simd::scale(at(depth - 1), live_, offset, factor, at(depth - 1));
   }
   const u64 null = operand.encoding.null_code.value_or(0);
-  for (size_t i = 0; operand.facts.nullable && i < live_; ++i)
+  for (size_t i = 0; operand.bounds.nullable && i < live_; ++i)
     out.wide_codes[i] = out.states[i] == State::Null ? null : out.wide_codes[i];
 }
 
@@ -332,8 +334,9 @@ void Cursor::fail_at(size_t live_index) {
   failed_row_ = std::min(row, failed_row_.value_or(row));
 }
 
-void Cursor::check(const plan::Operand& operand, const OperandCodes& codes, const u32* applies) {
-  for (size_t i = 0; operand.facts.can_fail && i < live_; ++i) {
+void Cursor::check(const physical::Operand& operand, const OperandCodes& codes,
+                   const u32* applies) {
+  for (size_t i = 0; operand.bounds.can_fail && i < live_; ++i) {
     if (codes.states[i] == State::Error && (applies == nullptr || applies[i] != 0)) fail_at(i);
   }
 }

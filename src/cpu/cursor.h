@@ -6,7 +6,7 @@
 #include "cpu/polynomial.h"
 #include "cpu/range_cache.h"
 #include "cpu/simd.h"
-#include "plan/program.h"
+#include "physical/program.h"
 
 namespace sluice::cpu {
 
@@ -29,7 +29,7 @@ struct OperandCodes {
 // the i-th live row.
 class Cursor {
  public:
-  explicit Cursor(const plan::Scan& scan);
+  explicit Cursor(const physical::Scan& scan);
 
   // Filters these rows, and returns how many are live. `first` is a multiple of `kBatchRows`.
   u32 seek(u32 first, u32 count, RangeCache* shared = nullptr);
@@ -39,12 +39,12 @@ class Cursor {
   // Drops the live rows that have no bit in `words` at their place.
   void keep_members(const u32* places, const u32* words);
 
-  void read(const plan::Operand& operand, OperandCodes& out);
+  void read(const physical::Operand& operand, OperandCodes& out);
   // All ones where the predicate is TRUE, else 0. An Error fails its row.
   void test(const Expr& predicate, BatchArray<u32>& out);
 
   // Fails the first row whose operand is an Error, among those that `applies` marks if given.
-  void check(const plan::Operand& operand, const OperandCodes& codes, const u32* applies);
+  void check(const physical::Operand& operand, const OperandCodes& codes, const u32* applies);
   // The first row that has failed so far.
   [[nodiscard]] std::optional<u32> failed_row() const { return failed_row_; }
 
@@ -60,15 +60,15 @@ class Cursor {
   [[nodiscard]] CodeRun run_of(const Column& column) const;
   void read_column(const Column& column, u32* out);
   void read_column(const Column& column, std::span<u64> out);
-  void read_pieces(const plan::Leaf& leaf, u32* out);
-  void read_wide(const plan::Leaf& leaf, std::span<u64> out);
+  void read_pieces(const physical::Leaf& leaf, u32* out);
+  void read_wide(const physical::Leaf& leaf, std::span<u64> out);
   void read_leaf(size_t index, OperandCodes& out);
-  void compute(const Polynomial& polynomial, const plan::Operand& operand, OperandCodes& out);
-  [[nodiscard]] const std::optional<Polynomial>& polynomial_of(const plan::Operand& operand);
-  [[nodiscard]] Vector values_of(const plan::Leaf& leaf);
+  void compute(const Polynomial& polynomial, const physical::Operand& operand, OperandCodes& out);
+  [[nodiscard]] const std::optional<Polynomial>& polynomial_of(const physical::Operand& operand);
+  [[nodiscard]] Vector values_of(const physical::Leaf& leaf);
   [[nodiscard]] Vector evaluate(const Expr& expr);
 
-  const plan::Scan& scan_;
+  const physical::Scan& scan_;
   RangeCache* shared_ = nullptr;
   u32 first_ = 0;
   u32 count_ = 0;
@@ -80,7 +80,7 @@ class Cursor {
   BatchArray<u32> narrow_scratch_{};
   BatchArray<u64> wide_scratch_{};
   std::vector<std::optional<Vector>> leaf_values_;
-  std::vector<std::pair<const plan::Operand*, std::optional<Polynomial>>> polynomials_;
+  std::vector<std::pair<const physical::Operand*, std::optional<Polynomial>>> polynomials_;
   std::vector<BatchArray<u64>> stack_;
   std::optional<u32> failed_row_;
 };

@@ -59,7 +59,7 @@ class DirectTable final : public GroupTable {
     }
   }
 
-  [[nodiscard]] plan::GroupParts merge(std::vector<GroupTable*> tables) const override {
+  [[nodiscard]] physical::GroupParts merge(std::vector<GroupTable*> tables) const override {
     const u32 each = ceil_div(kPartWords, words_);
     const auto make = [this, each, tables = std::move(tables)](size_t part, const auto& emit) {
       const auto first = static_cast<u32>(part * each);
@@ -103,11 +103,11 @@ class DirectTable final : public GroupTable {
 }  // namespace
 
 void emit_slots(const StateLayout& layout, std::span<const u64> states, u32 first_slot,
-                const plan::GroupParts::Emit& emit) {
+                const physical::GroupParts::Emit& emit) {
   const size_t words = layout.size();
   const size_t size = states.size() / words;
   for (size_t slot = 0; slot < size;) {
-    const size_t room = std::min(plan::Groups::kSlice, size - slot);
+    const size_t room = std::min(physical::Groups::kSlice, size - slot);
     Buffer<u32> slots(room);
     Buffer<const u64*> records(room);
     size_t count = 0;

@@ -27,7 +27,7 @@ class GroupScanner {
       cursor_.test(*program_.conditions[i], rows_.conditions[i]);
     for (size_t i = 0; i < rows_.operands.size(); ++i)
       cursor_.read(program_.operands[i], rows_.operands[i]);
-    for (const plan::Measure& measure : program_.measures) {
+    for (const physical::Measure& measure : program_.measures) {
       if (!measure.operand) continue;
       cursor_.check(program_.operands[*measure.operand], rows_.operands[*measure.operand],
                     measure.condition ? rows_.conditions[*measure.condition].data() : nullptr);
@@ -48,7 +48,7 @@ class GroupScanner {
     }
   }
 
-  void sift(const plan::Sieve& sieve) {
+  void sift(const physical::Sieve& sieve) {
     read_keys(sieve.keys);
     BatchArray<u32> scratch;
     cursor_.keep_members(slots_of(std::span(program_.keys).first(sieve.keys),
@@ -56,7 +56,7 @@ class GroupScanner {
                          sieve.slots->words.data());
   }
 
-  const plan::GroupProgram& program_;
+  const physical::GroupProgram& program_;
   Cursor cursor_;
   RowCodes rows_;
   std::deque<SeenPairs>& seen_;
@@ -65,7 +65,7 @@ class GroupScanner {
 
 // What a scan leaves for its parts.
 struct Scanned {
-  explicit Scanned(const plan::GroupProgram& program) : layout(program) {}
+  explicit Scanned(const physical::GroupProgram& program) : layout(program) {}
 
   StateLayout layout;
   std::deque<SeenPairs> seen;
@@ -77,8 +77,8 @@ struct Scanned {
 };
 
 // Returns the first row that failed.
-Task<std::optional<u32>> scan_rows(Scanned& to, Workers& workers, Seat* seat) {
-  const plan::GroupProgram& program = to.layout.program;
+Task<std::optional<u32>> scan_rows(Scanned& to, Workers& workers, ScanMember* member) {
+  const physical::GroupProgram& program = to.layout.program;
   const std::optional<u32> slots = direct_slots(program, workers.size());
   for (SeenPairs& pairs : to.seen) co_await pairs.clear(workers);
   to.scanners.clear();
@@ -93,19 +93,19 @@ Task<std::optional<u32>> scan_rows(Scanned& to, Workers& workers, Seat* seat) {
     failed_row.offer(scanner->failed_row());
   };
   const Visit visit{program.scan, add_row_group};
-  co_await sweep(visit, workers, seat);
+  co_await sweep(visit, workers, member);
   co_return failed_row.get();
 }
 
 }  // namespace
 
-unsigned busy_threads(const plan::Scan& scan, unsigned threads) {
+unsigned busy_threads(const physical::Scan& scan, unsigned threads) {
   return static_cast<unsigned>(std::clamp<size_t>(Morsels(scan, threads).count(), 1, threads));
 }
 
 // Each thread clears its array and the merge reads it, which must stay small beside the scan. One
 // that is far larger than the cache loses to partitioning.
-std::optional<u32> direct_slots(const plan::GroupProgram& program, unsigned threads) {
+std::optional<u32> direct_slots(const physical::GroupProgram& program, unsigned threads) {
   constexpr u64 kAlwaysDirect = 4096;
   const u64 rows =
       program.sieve ? program.sieve->rows : u64{program.scan.group_count()} * kRowGroupRows;
@@ -117,31 +117,31 @@ std::optional<u32> direct_slots(const plan::GroupProgram& program, unsigned thre
   return slots ? std::optional(static_cast<u32>(*slots)) : std::nullopt;
 }
 
-std::string_view strategy_of(const plan::GroupProgram& program, unsigned threads) {
+std::string_view strategy_of(const physical::GroupProgram& program, unsigned threads) {
   if (program.keys.empty()) return "reduction";
   return direct_slots(program, threads) ? "thread-arrays" : "thread-hash-tables";
 }
 
-Task<plan::GroupParts> run(const plan::GroupProgram& program, Workers& workers, Seat* seat,
-                           double density) {
+Task<physical::GroupParts> run(const physical::GroupProgram& program, Workers& workers,
+                               ScanMember* member, double density) {
   const auto scanned = std::make_shared<Scanned>(program);
-  for (const plan::Measure& measure : program.measures) {
-    if (measure.kind == plan::MeasureKind::Distinct)
+  for (const physical::Measure& measure : program.measures) {
+    if (measure.kind == physical::MeasureKind::Distinct)
       scanned->seen.emplace_back(program, measure, density);
   }
   std::optional<u32> failed_row;
   do {
-    failed_row = co_await scan_rows(*scanned, workers, seat);
+    failed_row = co_await scan_rows(*scanned, workers, member);
   } while (scanned->has_overflowed());
 
   std::vector<GroupTable*> tables;
   for (const auto& scanner : scanned->scanners) {
     if (scanner) tables.push_back(&scanner->table());
   }
-  if (failed_row || tables.empty()) co_return plan::GroupParts{.failed_row = failed_row};
+  if (failed_row || tables.empty()) co_return physical::GroupParts{.failed_row = failed_row};
   const Workers::Body seal = [&](size_t index, unsigned) { tables[index]->seal(); };
   if (!direct_slots(program, workers.size())) co_await workers.run(tables.size(), seal);
-  plan::GroupParts parts = tables.front()->merge(tables);
+  physical::GroupParts parts = tables.front()->merge(tables);
   parts.make = [scanned, make = std::move(parts.make)](size_t part, const auto& emit) {
     make(part, emit);
   };

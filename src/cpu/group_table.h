@@ -21,7 +21,7 @@ class GroupTable {
   // Called once, after the last batch.
   virtual void seal() {}
   // The groups of all these tables, which are of this one's kind and must outlive the parts.
-  [[nodiscard]] virtual plan::GroupParts merge(std::vector<GroupTable*> tables) const = 0;
+  [[nodiscard]] virtual physical::GroupParts merge(std::vector<GroupTable*> tables) const = 0;
 };
 
 // Key codes index an array of this many slots.
@@ -31,6 +31,6 @@ class GroupTable {
 
 // Gives the groups of an array of states, whose first is that of `first_slot`.
 void emit_slots(const StateLayout& layout, std::span<const u64> states, u32 first_slot,
-                const plan::GroupParts::Emit& emit);
+                const physical::GroupParts::Emit& emit);
 
 }  // namespace sluice::cpu

@@ -5,15 +5,15 @@
 #include <optional>
 
 #include "cpu/simd.h"
-#include "expr/inspect.h"
-#include "plan/program.h"
+#include "function/inspect.h"
+#include "physical/program.h"
 
 namespace sluice::cpu {
 
 // A scan's row groups, cut into the stretches that threads take one at a time.
 class Morsels {
  public:
-  Morsels(const plan::Scan& scan, unsigned threads)
+  Morsels(const physical::Scan& scan, unsigned threads)
       : scan_(scan),
         size_(scan.terms >= kManyTerms
                   ? 1
@@ -29,13 +29,13 @@ class Morsels {
   }
 
  private:
-  const plan::Scan& scan_;
+  const physical::Scan& scan_;
   u32 size_;
 };
 
 // Calls `body(first, count)` for each batch of a row group.
 template <typename Body>
-void for_batches(const plan::Scan& scan, u32 row_group, Body body) {
+void for_batches(const physical::Scan& scan, u32 row_group, Body body) {
   const u32 end = std::min((row_group + 1) * kRowGroupRows, scan.rows);
   for (u32 first = row_group * kRowGroupRows; first < end; first += kBatchRows)
     body(first, std::min(kBatchRows, end - first));

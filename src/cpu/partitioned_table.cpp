@@ -11,7 +11,7 @@
 namespace sluice::cpu {
 namespace {
 
-using Emit = plan::GroupParts::Emit;
+using Emit = physical::GroupParts::Emit;
 
 constexpr u32 kPartitionRows = u32{1} << 15;
 constexpr size_t kMostHashedPartitions = 512;
@@ -124,7 +124,7 @@ class PartitionedTable final : public GroupTable {
 
   void seal() override { drain_frequent_keys(); }
 
-  [[nodiscard]] plan::GroupParts merge(std::vector<GroupTable*> tables) const override {
+  [[nodiscard]] physical::GroupParts merge(std::vector<GroupTable*> tables) const override {
     std::vector<const Partitions*> sources;
     sources.reserve(tables.size());
     for (const GroupTable* table : tables)
@@ -132,7 +132,7 @@ class PartitionedTable final : public GroupTable {
     // Neighbouring partitions that hold little make one part.
     std::vector<Part> parts(1);
     for (size_t partition = 0; partition < spread_.count; ++partition) {
-      if (parts.back().items >= plan::Groups::kSlice) parts.push_back({partition, partition});
+      if (parts.back().items >= physical::Groups::kSlice) parts.push_back({partition, partition});
       ++parts.back().end;
       for (const Partitions* const source : sources) {
         parts.back().items +=
@@ -263,8 +263,8 @@ class PartitionedTable final : public GroupTable {
         totaller->add_hashed(*source, partition, entries);
     }
     last_part_groups_ = entries.size();
-    for (size_t first = 0; first < entries.size(); first += plan::Groups::kSlice) {
-      Buffer<const u64*> records(std::min(plan::Groups::kSlice, entries.size() - first));
+    for (size_t first = 0; first < entries.size(); first += physical::Groups::kSlice) {
+      Buffer<const u64*> records(std::min(physical::Groups::kSlice, entries.size() - first));
       for (size_t i = 0; i < records.size(); ++i) records[i] = entries.at(first + i).data();
       emit({records.size(), packing_.keys_of(records),
             layout_.measures_of(records, packing_.key_words())});

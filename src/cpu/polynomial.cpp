@@ -14,7 +14,7 @@ std::optional<u64> constant_of(const Expr& expr) {
 
 class Compiler {
  public:
-  explicit Compiler(const plan::Scan& scan) : scan_(scan) {}
+  explicit Compiler(const physical::Scan& scan) : scan_(scan) {}
 
   bool add(const Expr& expr) {
     if (!is_exact(expr.type)) return false;
@@ -43,7 +43,7 @@ class Compiler {
 
  private:
   bool add_leaf(size_t index) {
-    const plan::Leaf& leaf = scan_.leaves[index];
+    const physical::Leaf& leaf = scan_.leaves[index];
     if (leaf.is_test() || leaf.encoding.dictionary) return false;
     steps.push_back(
         {Step::Kind::Leaf, index, static_cast<u64>(leaf.encoding.base), leaf.encoding.stride});
@@ -63,14 +63,15 @@ class Compiler {
     return true;
   }
 
-  const plan::Scan& scan_;
+  const physical::Scan& scan_;
 };
 
 }  // namespace
 
-std::optional<Polynomial> Polynomial::of(const plan::Operand& operand, const plan::Scan& scan) {
+std::optional<Polynomial> Polynomial::of(const physical::Operand& operand,
+                                         const physical::Scan& scan) {
   Compiler compiler(scan);
-  if (operand.leaf || operand.facts.can_fail || operand.encoding.dictionary ||
+  if (operand.leaf || operand.bounds.can_fail || operand.encoding.dictionary ||
       !compiler.add(*operand.expr))
     return std::nullopt;
   compiler.then(-static_cast<u64>(operand.encoding.base), 1);

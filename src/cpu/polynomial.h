@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "plan/program.h"
+#include "physical/program.h"
 
 namespace sluice::cpu {
 
@@ -20,7 +20,7 @@ struct Polynomial {
     u64 factor = 1;
   };
 
-  static std::optional<Polynomial> of(const plan::Operand& operand, const plan::Scan& scan);
+  static std::optional<Polynomial> of(const physical::Operand& operand, const physical::Scan& scan);
 
   std::vector<Step> steps;
 };

@@ -4,20 +4,20 @@
 
 namespace sluice::cpu {
 
-using plan::MeasureKind;
+using physical::MeasureKind;
 
-RowPacking::RowPacking(const plan::GroupProgram& program)
+RowPacking::RowPacking(const physical::GroupProgram& program)
     : program_(program),
       slots_(program.slots(kMostPartitionedSlots)),
       items_(items_of(program, slots_)),
       key_(packing_of(Item::Kind::Key)),
       all_(packing_of(Item::Kind::Condition)) {
-  for (const plan::KeyField& field : key_.fields) {
+  for (const physical::KeyField& field : key_.fields) {
     if (field.word + 1 == key_.words) last_mask_ |= field.mask() << field.to;
   }
 }
 
-std::vector<RowPacking::Item> RowPacking::items_of(const plan::GroupProgram& program,
+std::vector<RowPacking::Item> RowPacking::items_of(const physical::GroupProgram& program,
                                                    std::optional<u32> slots) {
   using Kind = Item::Kind;
   // Even a code that is always 0 takes a bit, so that unpacking writes it.
@@ -29,22 +29,22 @@ std::vector<RowPacking::Item> RowPacking::items_of(const plan::GroupProgram& pro
 
   std::vector<bool> needs_code(program.operands.size());
   size_t conditions = program.conditions.size();
-  for (const plan::Measure& measure : program.measures) {
+  for (const physical::Measure& measure : program.measures) {
     if (measure.kind == MeasureKind::Distinct) ++conditions;
     if (measure.kind == MeasureKind::Distinct || !measure.operand) continue;
     needs_code[*measure.operand] = needs_code[measure.factor.value_or(*measure.operand)] = true;
   }
   for (size_t index = 0; index < needs_code.size(); ++index) {
-    const plan::Operand& operand = program.operands[index];
+    const physical::Operand& operand = program.operands[index];
     if (!needs_code[index]) continue;
     items.push_back({Kind::Operand, index, bits_for(operand.encoding.max_code)});
-    if (operand.facts.nullable) items.push_back({Kind::Null, index, 1});
+    if (operand.bounds.nullable) items.push_back({Kind::Null, index, 1});
   }
   for (size_t index = 0; index < conditions; ++index) items.push_back({Kind::Condition, index, 1});
   return items;
 }
 
-plan::KeyPacking RowPacking::packing_of(Item::Kind last) const {
+physical::KeyPacking RowPacking::packing_of(Item::Kind last) const {
   std::vector<int> bits;
   for (const Item& item : items_) {
     if (item.kind <= last) bits.push_back(item.bits);
@@ -55,7 +55,7 @@ plan::KeyPacking RowPacking::packing_of(Item::Kind last) const {
 void RowPacking::pack(const RowCodes& rows, PackedRows& out) const {
   using Kind = Item::Kind;
   BatchArray<u32> scratch;
-  for (const plan::KeyField& field : all_.fields) {
+  for (const physical::KeyField& field : all_.fields) {
     const auto deposit = [&](const auto* codes) {
       simd::deposit(codes, rows.count, field, out[field.word].data());
     };
@@ -78,7 +78,7 @@ void RowPacking::pack(const RowCodes& rows, PackedRows& out) const {
 void RowPacking::unpack(const PackedRows& packed, u32 count, RowCodes& out) const {
   using Kind = Item::Kind;
   out.count = count;
-  for (const plan::KeyField& field : std::span(all_.fields).subspan(key_.fields.size())) {
+  for (const physical::KeyField& field : std::span(all_.fields).subspan(key_.fields.size())) {
     const u64* const words = packed[field.word].data();
     const auto [kind, index, bits] = items_[field.key];
     if (kind == Kind::Condition) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cpu/addends.h"
-#include "plan/key_packing.h"
+#include "physical/key_packing.h"
 
 namespace sluice::cpu {
 
@@ -25,7 +25,7 @@ template <size_t kMost, typename Body>
 // Partitioning is bound by the bytes that it moves.
 class RowPacking {
  public:
-  explicit RowPacking(const plan::GroupProgram& program);
+  explicit RowPacking(const physical::GroupProgram& program);
 
   [[nodiscard]] size_t words() const { return all_.words; }
   [[nodiscard]] size_t key_words() const { return key_.words; }
@@ -50,14 +50,15 @@ class RowPacking {
     int bits;
   };
 
-  static std::vector<Item> items_of(const plan::GroupProgram& program, std::optional<u32> slots);
-  [[nodiscard]] plan::KeyPacking packing_of(Item::Kind last) const;
+  static std::vector<Item> items_of(const physical::GroupProgram& program,
+                                    std::optional<u32> slots);
+  [[nodiscard]] physical::KeyPacking packing_of(Item::Kind last) const;
 
-  const plan::GroupProgram& program_;
+  const physical::GroupProgram& program_;
   std::optional<u32> slots_;
   std::vector<Item> items_;
-  plan::KeyPacking key_;
-  plan::KeyPacking all_;
+  physical::KeyPacking key_;
+  physical::KeyPacking all_;
   u64 last_mask_ = 0;
 };
 

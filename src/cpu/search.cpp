@@ -9,7 +9,7 @@
 namespace sluice::cpu {
 namespace {
 
-using Phase = plan::SearchProgram::Phase;
+using Phase = physical::SearchProgram::Phase;
 using text::kStripeDocuments;
 using text::kStripeWords;
 
@@ -22,7 +22,7 @@ std::span<u32> words_of(text::DocumentSet& set, size_t first_stripe, size_t most
 }
 
 // Candidates lie far apart, so each is fetched while earlier ones are tested.
-void verify(const plan::SearchProgram& program, u32 first, text::Matcher& matcher,
+void verify(const physical::SearchProgram& program, u32 first, text::Matcher& matcher,
             std::span<u32> matches) {
   constexpr size_t kAhead = 8;
   const auto documents = program.corpus->run(first, kMorselStripes * kStripeDocuments);
@@ -47,13 +47,13 @@ void verify(const plan::SearchProgram& program, u32 first, text::Matcher& matche
   }
 }
 
-size_t morsels_of(const plan::SearchProgram& program) {
+size_t morsels_of(const physical::SearchProgram& program) {
   const text::Corpus& corpus = *program.corpus;
   return program.phase == Phase::Verify ? ceil_div(corpus.stripes(), kMorselStripes)
                                         : corpus.blocks();
 }
 
-Task<plan::Searched> sign(const plan::SearchProgram& program, Workers& workers) {
+Task<physical::Searched> sign(const physical::SearchProgram& program, Workers& workers) {
   const auto signatures = std::make_shared<text::Signatures>();
   signatures->blocks.resize(program.corpus->blocks());
   const Workers::Body sign_block = [&](size_t block, unsigned) {
@@ -61,16 +61,16 @@ Task<plan::Searched> sign(const plan::SearchProgram& program, Workers& workers) 
         text::sign_block(*program.corpus, static_cast<u32>(block), program.method);
   };
   co_await workers.run(morsels_of(program), sign_block);
-  co_return plan::Searched{.signatures = signatures};
+  co_return physical::Searched{.signatures = signatures};
 }
 
 }  // namespace
 
-unsigned busy_threads(const plan::SearchProgram& program, unsigned threads) {
+unsigned busy_threads(const physical::SearchProgram& program, unsigned threads) {
   return static_cast<unsigned>(std::min<size_t>(threads, morsels_of(program)));
 }
 
-Task<plan::Searched> run(const plan::SearchProgram& program, Workers& workers) {
+Task<physical::Searched> run(const physical::SearchProgram& program, Workers& workers) {
   if (program.phase == Phase::Sign) co_return co_await sign(program, workers);
   const auto found = std::make_shared<text::DocumentSet>(program.corpus->stripes());
   std::atomic<u32> count = 0;
@@ -90,7 +90,7 @@ Task<plan::Searched> run(const plan::SearchProgram& program, Workers& workers) {
   };
   co_await workers.run(morsels_of(program), search_morsel);
   found->count = count;
-  co_return plan::Searched{found};
+  co_return physical::Searched{found};
 }
 
 }  // namespace sluice::cpu

@@ -44,7 +44,7 @@ bool is_in_bucket(const u64* bucket, const BatchArray<u64>* packed, size_t row, 
 
 }  // namespace
 
-SeenPairs::SeenPairs(const plan::GroupProgram& program, const plan::Measure& measure,
+SeenPairs::SeenPairs(const physical::GroupProgram& program, const physical::Measure& measure,
                      double density)
     : program_(program), measure_(measure), set_(program, measure, density, 64) {}
 
@@ -69,7 +69,7 @@ void SeenPairs::add(const RowCodes& rows, BatchArray<u32>& is_new) {
   } else {
     is_new.fill(~u32{0});
   }
-  for (u32 row = 0; program_.operands[operand].facts.nullable && row < rows.count; ++row)
+  for (u32 row = 0; program_.operands[operand].bounds.nullable && row < rows.count; ++row)
     is_new[row] = codes.states[row] == State::Valid ? is_new[row] : 0;
   std::vector<const OperandCodes*> parts = pointers_to(rows.keys);
   parts.push_back(&codes);
@@ -99,7 +99,7 @@ void SeenPairs::add_bits(std::span<const OperandCodes* const> parts, u32 count, 
 
 void SeenPairs::add_hashed(std::span<const OperandCodes* const> parts, u32 count, u32* marks) {
   Buffer<BatchArray<u64>> packed(set_.packing.words);
-  for (const plan::KeyField& field : set_.packing.fields) {
+  for (const physical::KeyField& field : set_.packing.fields) {
     parts[field.key]->visit(
         [&](const auto* codes) { simd::deposit(codes, count, field, packed[field.word].data()); });
   }

@@ -3,14 +3,15 @@
 #include <atomic>
 
 #include "cpu/addends.h"
-#include "plan/pair_set.h"
+#include "physical/pair_set.h"
 
 namespace sluice::cpu {
 
-// A `plan::PairSet` that a scan's threads share.
+// A `physical::PairSet` that a scan's threads share.
 class SeenPairs {
  public:
-  SeenPairs(const plan::GroupProgram& program, const plan::Measure& measure, double density);
+  SeenPairs(const physical::GroupProgram& program, const physical::Measure& measure,
+            double density);
 
   // Before each scan. After an overflow it makes more room.
   Task<Done> clear(Workers& workers);
@@ -23,9 +24,9 @@ class SeenPairs {
   void add_bits(std::span<const OperandCodes* const> parts, u32 count, u32* marks);
   void add_hashed(std::span<const OperandCodes* const> parts, u32 count, u32* marks);
 
-  const plan::GroupProgram& program_;
-  const plan::Measure& measure_;
-  plan::PairSet set_;
+  const physical::GroupProgram& program_;
+  const physical::Measure& measure_;
+  physical::PairSet set_;
   Buffer<u64> words_;
   std::atomic<bool> overflowed_ = false;
 };

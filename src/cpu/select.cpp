@@ -14,7 +14,7 @@ using Standing = u64;
 // worse than, and shares it.
 class Ranker {
  public:
-  Ranker(const plan::SelectProgram& program, SharedMinimum<Standing>& cutoff)
+  Ranker(const physical::SelectProgram& program, SharedMinimum<Standing>& cutoff)
       : program_(program),
         cursor_(program.scan),
         cutoff_(cutoff),
@@ -40,7 +40,7 @@ class Ranker {
 
  private:
   void compute_ranks(u32 live) {
-    for (const plan::RankPart& part : program_.rank) {
+    for (const physical::RankPart& part : program_.rank) {
       cursor_.read(part.operand, codes_);
       u32* const out = &part == &program_.rank.front() ? ranks_.data() : parts_.data();
       codes_.visit([&]<typename Code>(const Code* codes) {
@@ -53,7 +53,7 @@ class Ranker {
                          return first + static_cast<u32>(((code ^ flip) + offset) >> shift);
                        });
       });
-      for (u32 i = 0; part.operand.facts.nullable && i < live; ++i) {
+      for (u32 i = 0; part.operand.bounds.nullable && i < live; ++i) {
         out[i] = codes_.states[i] == State::Null ? part.null : out[i];
       }
       if (out != ranks_.data())
@@ -69,7 +69,7 @@ class Ranker {
     prune_at_ = 2 * std::max<size_t>(best_.size(), program_.limit.value_or(1));
   }
 
-  const plan::SelectProgram& program_;
+  const physical::SelectProgram& program_;
   Cursor cursor_;
   SharedMinimum<Standing>& cutoff_;
   size_t prune_at_;
@@ -79,10 +79,11 @@ class Ranker {
   BatchArray<u32> parts_{};
 };
 
-Task<plan::Selected> top_rows(const plan::SelectProgram& program, Workers& workers, Seat* seat) {
+Task<physical::Selected> top_rows(const physical::SelectProgram& program, Workers& workers,
+                                  ScanMember* member) {
   const bool filters_can_fail = std::ranges::any_of(
       program.scan.filters,
-      [&](const ExprPtr& filter) { return program.scan.facts_of(*filter).can_fail; });
+      [&](const ExprPtr& filter) { return program.scan.bounds_of(*filter).can_fail; });
   SharedMinimum<Standing> cutoff;
   std::vector<std::unique_ptr<Ranker>> rankers(workers.size());
   const auto add_row_group = [&](u32 row_group, unsigned thread, RangeCache* ranges) {
@@ -96,9 +97,9 @@ Task<plan::Selected> top_rows(const plan::SelectProgram& program, Workers& worke
                 [&](u32 first, u32 count) { ranker->add_batch(first, count, ranges); });
   };
   const Visit visit{program.scan, add_row_group};
-  co_await sweep(visit, workers, seat);
+  co_await sweep(visit, workers, member);
 
-  plan::Selected selected;
+  physical::Selected selected;
   SharedMinimum<u32> failed_row;
   for (const auto& ranker : rankers) {
     if (!ranker) continue;
@@ -112,7 +113,7 @@ Task<plan::Selected> top_rows(const plan::SelectProgram& program, Workers& worke
   co_return selected;
 }
 
-Task<plan::Selected> first_rows(const plan::SelectProgram& program, Workers& workers) {
+Task<physical::Selected> first_rows(const physical::SelectProgram& program, Workers& workers) {
   const Morsels morsels(program.scan, workers.size());
   const u32 limit = program.limit.value_or(program.scan.rows);
   std::vector<Buffer<u32>> found(morsels.count());
@@ -131,7 +132,7 @@ Task<plan::Selected> first_rows(const plan::SelectProgram& program, Workers& wor
   };
 
   // With a limit, morsels go out in growing waves, so the scan can stop early.
-  plan::Selected selected;
+  physical::Selected selected;
   size_t wave = program.limit ? 1 : found.size();
   for (; done < found.size() && selected.rows.size() < limit;
        done += std::exchange(wave, 4 * wave)) {
@@ -149,12 +150,13 @@ Task<plan::Selected> first_rows(const plan::SelectProgram& program, Workers& wor
 
 }  // namespace
 
-std::string_view strategy_of(const plan::SelectProgram& program, unsigned /*threads*/) {
+std::string_view strategy_of(const physical::SelectProgram& program, unsigned /*threads*/) {
   return program.rank.empty() ? "selection" : "top-k";
 }
 
-Task<plan::Selected> run(const plan::SelectProgram& program, Workers& workers, Seat* seat) {
-  return program.rank.empty() ? first_rows(program, workers) : top_rows(program, workers, seat);
+Task<physical::Selected> run(const physical::SelectProgram& program, Workers& workers,
+                             ScanMember* member) {
+  return program.rank.empty() ? first_rows(program, workers) : top_rows(program, workers, member);
 }
 
 }  // namespace sluice::cpu

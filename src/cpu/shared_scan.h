@@ -1,8 +1,8 @@
 // Queries that arrive together take each row group in turn while it is in the cache, and test each
 // range of codes once between them.
 //
-// A query that has a `Seat` does not scan for itself. It waits there, and whoever runs the queries
-// calls `scan_together` once all of them wait.
+// A query that has a `ScanMember` does not scan for itself. It waits there, and whoever runs the
+// queries calls `scan_together` once all of them wait.
 #pragma once
 
 #include <atomic>
@@ -17,22 +17,22 @@ namespace sluice::cpu {
 
 // What a program does with each row group of its scan. `ranges` is null unless the scan is shared.
 struct Visit {
-  const plan::Scan& scan;
+  const physical::Scan& scan;
   std::function<void(u32 row_group, unsigned thread, RangeCache* ranges)> body;
 };
 
-class Seat final : public Pending {
+class ScanMember final : public Pending {
  public:
-  // Of the seat's last scan.
+  // Of the member's last scan.
   struct Bill {
     u32 queries = 1;
     double others_ms = 0;  // How much of the wait was for other queries' work.
   };
 
-  // Only seats that name the same table share. They split the scan's time by their weights.
+  // Only members that name the same table share. They split the scan's time by their weights.
   void prepare(const void* table, double weight);
   Task<Done> wait_for_scan(const Visit& visit);
-  // A scan that is under way does no more for this seat. Its query must not be resumed.
+  // A scan that is under way does no more for this member. Its query must not be resumed.
   void leave() { stopped_ = true; }
   // Ends the wait, if there is one. No scan may be under way.
   void fail(const std::exception_ptr& error);
@@ -43,7 +43,7 @@ class Seat final : public Pending {
   void wait() override {}
 
  private:
-  friend Task<Done> scan_together(std::vector<Seat*> seats, Workers& workers);
+  friend Task<Done> scan_together(std::vector<ScanMember*> members, Workers& workers);
   class Pass;
 
   const void* table_ = nullptr;
@@ -55,11 +55,11 @@ class Seat final : public Pending {
   double own_ms_ = 0;
 };
 
-// Serves seats that are all waiting, with one pass for each segment that they read. A failure goes
-// to its seat. The task must end, or be destroyed, before their queries are.
-Task<Done> scan_together(std::vector<Seat*> seats, Workers& workers);
+// Serves members that are all waiting, with one pass for each segment that they read. A failure
+// goes to its member. The task must end, or be destroyed, before their queries are.
+Task<Done> scan_together(std::vector<ScanMember*> members, Workers& workers);
 
-// Visits every row group: in a shared scan if there is a seat, else at once.
-Task<Done> sweep(const Visit& visit, Workers& workers, Seat* seat);
+// Visits every row group: in a shared scan if there is a member, else at once.
+Task<Done> sweep(const Visit& visit, Workers& workers, ScanMember* member);
 
 }  // namespace sluice::cpu

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <utility>
 
-#include "table/ordinal.h"
+#include "types/ordinal.h"
 
 #include "text/simd_targets.h"
 
@@ -410,7 +410,7 @@ void reals_from(const Code* HWY_RESTRICT codes, u32 count, const Encoding& encod
 }
 
 template <typename Code>
-void deposit_from(const Code* HWY_RESTRICT codes, u32 count, plan::KeyField field,
+void deposit_from(const Code* HWY_RESTRICT codes, u32 count, physical::KeyField field,
                   u64* HWY_RESTRICT words) {
   if (field.to == 0) {
     for (size_t i = 0; i < count; ++i) words[i] = field.pack(codes[i]);
@@ -420,7 +420,7 @@ void deposit_from(const Code* HWY_RESTRICT codes, u32 count, plan::KeyField fiel
 }
 
 template <typename Code>
-void extract_to(const u64* HWY_RESTRICT words, u32 count, plan::KeyField field,
+void extract_to(const u64* HWY_RESTRICT words, u32 count, physical::KeyField field,
                 Code* HWY_RESTRICT codes) {
   if (field.from == 0) {
     for (size_t i = 0; i < count; ++i) codes[i] = static_cast<Code>(field.unpack(words[i]));
@@ -435,16 +435,16 @@ void narrow_reals(const u32* codes, u32 count, const Encoding& encoding, double*
 void wide_reals(const u64* codes, u32 count, const Encoding& encoding, double* out) {
   reals_from(codes, count, encoding, out);
 }
-void deposit_narrow(const u32* codes, u32 count, const plan::KeyField& field, u64* words) {
+void deposit_narrow(const u32* codes, u32 count, const physical::KeyField& field, u64* words) {
   deposit_from(codes, count, field, words);
 }
-void deposit_wide(const u64* codes, u32 count, const plan::KeyField& field, u64* words) {
+void deposit_wide(const u64* codes, u32 count, const physical::KeyField& field, u64* words) {
   deposit_from(codes, count, field, words);
 }
-void extract_narrow(const u64* words, u32 count, const plan::KeyField& field, u32* codes) {
+void extract_narrow(const u64* words, u32 count, const physical::KeyField& field, u32* codes) {
   extract_to(words, count, field, codes);
 }
-void extract_wide(const u64* words, u32 count, const plan::KeyField& field, u64* codes) {
+void extract_wide(const u64* words, u32 count, const physical::KeyField& field, u64* codes) {
   extract_to(words, count, field, codes);
 }
 
@@ -573,16 +573,16 @@ void reals_of(const u32* codes, u32 count, const Encoding& encoding, double* out
 void reals_of(const u64* codes, u32 count, const Encoding& encoding, double* out) {
   HWY_DYNAMIC_DISPATCH(wide_reals)(codes, count, encoding, out);
 }
-void deposit(const u32* codes, u32 count, const plan::KeyField& field, u64* words) {
+void deposit(const u32* codes, u32 count, const physical::KeyField& field, u64* words) {
   HWY_DYNAMIC_DISPATCH(deposit_narrow)(codes, count, field, words);
 }
-void deposit(const u64* codes, u32 count, const plan::KeyField& field, u64* words) {
+void deposit(const u64* codes, u32 count, const physical::KeyField& field, u64* words) {
   HWY_DYNAMIC_DISPATCH(deposit_wide)(codes, count, field, words);
 }
-void extract(const u64* words, u32 count, const plan::KeyField& field, u32* codes) {
+void extract(const u64* words, u32 count, const physical::KeyField& field, u32* codes) {
   HWY_DYNAMIC_DISPATCH(extract_narrow)(words, count, field, codes);
 }
-void extract(const u64* words, u32 count, const plan::KeyField& field, u64* codes) {
+void extract(const u64* words, u32 count, const physical::KeyField& field, u64* codes) {
   HWY_DYNAMIC_DISPATCH(extract_wide)(words, count, field, codes);
 }
 void scale(const u64* codes, u32 count, u64 offset, u64 factor, u64* out) {

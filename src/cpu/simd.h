@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "plan/key_packing.h"
+#include "physical/key_packing.h"
 
 namespace sluice::cpu {
 
@@ -69,10 +69,10 @@ void reals_of(const u64* codes, u32 count, const Encoding& encoding, double* out
 
 // Adds a field's bits of each code to `words`, and takes them out again. The field that holds a
 // code's lowest bits must be extracted first.
-void deposit(const u32* codes, u32 count, const plan::KeyField& field, u64* words);
-void deposit(const u64* codes, u32 count, const plan::KeyField& field, u64* words);
-void extract(const u64* words, u32 count, const plan::KeyField& field, u32* codes);
-void extract(const u64* words, u32 count, const plan::KeyField& field, u64* codes);
+void deposit(const u32* codes, u32 count, const physical::KeyField& field, u64* words);
+void deposit(const u64* codes, u32 count, const physical::KeyField& field, u64* words);
+void extract(const u64* words, u32 count, const physical::KeyField& field, u32* codes);
+void extract(const u64* words, u32 count, const physical::KeyField& field, u64* codes);
 
 // out = offset + factor * codes, out += other and out *= other, all wrapping.
 void scale(const u64* codes, u32 count, u64 offset, u64 factor, u64* out);

@@ -1,13 +1,13 @@
 #include "engine/append.h"
 
-#include "engine/row_list.h"
-#include "expr/evaluate.h"
+#include "exec/row_list.h"
+#include "function/evaluate.h"
 #include "io/context.h"
-#include "sql/build.h"
-#include "sql/coercion.h"
-#include "sql/insertion.h"
-#include "table/number_text.h"
-#include "table/value_text.h"
+#include "sql/binder/calls/build.h"
+#include "sql/binder/calls/coercion.h"
+#include "sql/binder/insertion.h"
+#include "types/number_text.h"
+#include "types/value_text.h"
 
 namespace sluice::engine {
 namespace {
@@ -28,10 +28,10 @@ std::optional<Type> type_that_tells(Type from, Type to) {
 }
 
 // No type holds every number that text can spell, so the digits themselves are checked.
-void require_every_digit(const RowList& rows, const ExprPtr& given, const ExprPtr& cast,
+void require_every_digit(const exec::RowList& rows, const ExprPtr& given, const ExprPtr& cast,
                          Workers& workers) {
   const std::vector<ExprPtr> exprs = {given, cast};
-  const RowList::Take check = [&](size_t, const Batch& values) {
+  const exec::RowList::Take check = [&](size_t, const Batch& values) {
     const auto texts = values.columns[0].values<std::string_view>();
     for (size_t row = 0; row < values.rows; ++row) {
       if (values.columns[0].valid(row) && is_rounded_by(texts[row], cast->type))
@@ -41,7 +41,7 @@ void require_every_digit(const RowList& rows, const ExprPtr& given, const ExprPt
   run_to_end(rows.evaluate(exprs, check, workers));
 }
 
-void require_same_values(const RowList& rows, const ExprPtr& given, const ExprPtr& cast,
+void require_same_values(const exec::RowList& rows, const ExprPtr& given, const ExprPtr& cast,
                          Workers& workers) {
   if (cast->op == Op::Constant) return;
   if (given->type.id == TypeId::Text && cast->type.is_numeric() && !cast->type.is_real())
@@ -52,7 +52,7 @@ void require_same_values(const RowList& rows, const ExprPtr& given, const ExprPt
       given, cast,
       sql::call(Op::NotDistinct, TypeId::Boolean,
                 {sql::cast_to(*telling, given), sql::cast_to(*telling, cast)})};
-  const RowList::Take check = [](size_t, const Batch& values) {
+  const exec::RowList::Take check = [](size_t, const Batch& values) {
     for (size_t row = 0; row < values.rows; ++row) {
       if (values.columns[2].integer(row) == 0) fail_as_changed(values, row);
     }
@@ -64,18 +64,18 @@ void require_same_values(const RowList& rows, const ExprPtr& given, const ExprPt
 ColumnPtr column_for(const Field& field, const ExprPtr& given, const Segment& segment,
                      Workers& workers) {
   if (given->op == Op::Input && given->type == field.type) return segment.columns[given->index];
-  const RowList rows(std::vector(1, SegmentRows{segment}));
+  const exec::RowList rows(std::vector(1, exec::SegmentRows{segment}));
   const bool has_values =
       given->op == Op::Input && segment.columns[given->index]->nulls() < segment.rows;
   const std::vector cast(
       1, has_values ? sql::cast_for_column(field, given) : sql::null_of(field.type));
   require_same_values(rows, given, cast.front(), workers);
-  return run_to_end(evaluate_to_segments(rows, cast, workers)).front().columns.front();
+  return run_to_end(exec::evaluate_to_segments(rows, cast, workers)).front().columns.front();
 }
 
 }  // namespace
 
-void append_rows(std::string_view name, Table& rows, Tables& tables, Workers& workers) {
+void append_rows(std::string_view name, Table& rows, exec::Tables& tables, Workers& workers) {
   const Schema schema = sql::table_to_extend(name, tables.catalog())->schema();
   std::vector<ExprPtr> given(schema.size(), sql::null_of(TypeId::Null));
   std::vector<size_t> places;
@@ -87,7 +87,7 @@ void append_rows(std::string_view name, Table& rows, Tables& tables, Workers& wo
   }
   std::vector<Segment> added;
   for (const Segment& segment :
-       join_segments(rows.scan(supported_columns(rows.schema()), workers), workers)) {
+       join_segments(rows.scan(exec::supported_columns(rows.schema()), workers), workers)) {
     added.push_back({.rows = segment.rows});
     for (size_t column = 0; column < schema.size(); ++column) {
       added.back().columns.push_back(io::within("column", schema[column].name, [&] {

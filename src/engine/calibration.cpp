@@ -1,8 +1,8 @@
 #include "engine/calibration.h"
 
 #include "engine/engine.h"
-#include "engine/listing.h"
-#include "engine/stored_profile.h"
+#include "exec/dispatch/stored_profile.h"
+#include "exec/listing.h"
 #include "gpu/adapters.h"
 #include "lab/cpu_rates.h"
 #include "lab/rates.h"
@@ -12,7 +12,7 @@ namespace {
 
 std::optional<route::MeasuredGpu> measure_gpu(const Options& options) {
   if (options.backend == Backend::Cpu) return std::nullopt;
-  Devices devices(options, gpu::find_adapters);
+  exec::Devices devices(options, gpu::find_adapters);
   if (options.backend == Backend::Auto) devices.require_named();
   try {
     devices.open();
@@ -23,33 +23,34 @@ std::optional<route::MeasuredGpu> measure_gpu(const Options& options) {
     if (options.on_notice) options.on_notice(notice);
   }
   if (devices.opened() == nullptr) return std::nullopt;
-  const OpenGpu& open = *devices.opened();
+  const exec::OpenGpu& open = *devices.opened();
   return route::MeasuredGpu{open.backend, open.adapter.name, lab::measure_rates(open.adapter)};
 }
 
 }  // namespace
 
 Result calibrate(const Options& options) {
-  route::Profile profile = load_profile([](std::string_view) {}).value_or(route::Profile());
+  route::Profile profile = exec::load_profile([](std::string_view) {}).value_or(route::Profile());
   const std::optional<route::MeasuredGpu> gpu = measure_gpu(options);
   Workers workers(options.threads);
   profile.cpu = lab::measure_cpu_rates(workers);
 
-  Listing listing({{"backend", TypeId::Text}, {"rate", TypeId::Text}, {"value", TypeId::Double}});
+  exec::Listing listing(
+      {{"backend", TypeId::Text}, {"rate", TypeId::Text}, {"value", TypeId::Double}});
   const auto list = [&](Backend backend, const auto& rates, const auto& names) {
     for (const auto& [name, member] : names)
-      listing.text(name_of(backend))
+      listing.text(exec::name_of(backend))
           .text(name)
           .real(std::stod(fmt::format("{:.3g}", rates.*member)));
   };
-  list(Backend::Cpu, profile.cpu, kCpuRates);
+  list(Backend::Cpu, profile.cpu, exec::kCpuRates);
   if (gpu) {
-    list(gpu->backend, gpu->rates, kGpuRates);
+    list(gpu->backend, gpu->rates, exec::kGpuRates);
     std::erase_if(profile.gpus,
                   [&](const route::MeasuredGpu& old) { return old.backend == gpu->backend; });
     profile.gpus.push_back(*gpu);
   }
-  const std::string path = store_profile(profile).string();
+  const std::string path = exec::store_profile(profile).string();
   if (options.on_notice) {
     options.on_notice(fmt::format("the profile of the CPU{} is stored in {}",
                                   gpu ? " and " + gpu->name : "", path));

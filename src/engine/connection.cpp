@@ -18,7 +18,7 @@ Workers::ProgressSink progress_sink(std::function<void(const Progress&)> on_prog
 
 std::shared_ptr<Connection::State> open(Options options) {
   std::shared_ptr<MemoryBudget> budget = engine::host_budget(options);
-  auto state = std::make_shared<Connection::State>(std::move(options), engine::native_host());
+  auto state = std::make_shared<Connection::State>(std::move(options), exec::native_host());
   state->workers.set_budget(std::move(budget));
   return state;
 }
@@ -39,12 +39,12 @@ void for_each_result(Execution execution, const std::function<void(Result)>& tak
 std::shared_ptr<MemoryBudget> engine::host_budget(const Options& options) {
   // One step of a scan needs this much, whatever the device is given.
   constexpr u64 kLeastOnHost = 32'000'000;
-  if (!options.memory_limit || is_gpu(options.backend))
+  if (!options.memory_limit || exec::is_gpu(options.backend))
     return MemoryBudget::of_process().shared_from_this();
   return MemoryBudget::with_limit(std::max(*options.memory_limit, kLeastOnHost));
 }
 
-Connection::State::State(Options options, engine::Host own_host)
+Connection::State::State(Options options, exec::Host own_host)
     : host(std::move(own_host)),
       workers(options.threads, progress_sink(std::move(options.on_progress)), options.on_notice),
       tables(workers),
@@ -139,7 +139,7 @@ void Connection::register_file(const std::string& name, const std::string& path)
   const Workers::Scope scope(turn->workers);
   const TablePtr files = io::open_files({.patterns = {path}}, turn->workers);
   std::vector<Segment> pieces =
-      files->scan(engine::supported_columns(files->schema()), turn->workers);
+      files->scan(exec::supported_columns(files->schema()), turn->workers);
   turn->tables.store(name,
                      make_table(files->schema(), join_segments(std::move(pieces), turn->workers)));
   turn->router.end_statement();

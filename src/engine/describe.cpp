@@ -2,9 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include "engine/listing.h"
-#include "engine/tables.h"
-#include "table/value_text.h"
+#include "exec/listing.h"
+#include "exec/tables.h"
+#include "types/value_text.h"
 
 namespace sluice::engine {
 namespace {
@@ -34,7 +34,7 @@ Schema profile_schema() {
           {"histogram", TypeId::Text}};
 }
 
-void add_values(Listing& listing, const Column& column, const Distribution& distribution) {
+void add_values(exec::Listing& listing, const Column& column, const Distribution& distribution) {
   const Encoding& encoding = column.encoding();
   if (column.nulls() == column.rows()) {
     listing.null().null();
@@ -53,7 +53,7 @@ void add_values(Listing& listing, const Column& column, const Distribution& dist
   listing.text(fmt::format("{}", fmt::join(parts, ", ")));
 }
 
-void add_statistics(Listing& listing, const Column& column, Workers& workers) {
+void add_statistics(exec::Listing& listing, const Column& column, Workers& workers) {
   const Distribution& distribution = column.distribution(workers);
   listing.integer(column.rows())
       .integer(column.nulls())
@@ -73,14 +73,14 @@ io::Rows describe_schema(const Schema& schema) {
   for (const char* name : {"column_name", "column_type", "null", "key", "default", "extra"}) {
     columns.push_back({name, TypeId::Text});
   }
-  Listing listing(std::move(columns));
+  exec::Listing listing(std::move(columns));
   for (const Field& field : schema)
     listing.text(field.name).text(type_name(field)).text("YES").end_row();
   return std::move(listing).finish();
 }
 
 io::Rows list_names(std::span<const std::string> names) {
-  Listing listing(Schema{{"name", TypeId::Text}});
+  exec::Listing listing(Schema{{"name", TypeId::Text}});
   for (const std::string& name : names) listing.text(name);
   return std::move(listing).finish();
 }
@@ -90,9 +90,9 @@ io::Rows list_names(std::span<const std::string> names) {
 io::Rows profile_table(Table& table, Workers& workers) {
   const Schema& schema = table.schema();
   std::vector<Segment> segments =
-      join_segments(table.scan(supported_columns(schema), workers), workers);
+      join_segments(table.scan(exec::supported_columns(schema), workers), workers);
   if (segments.empty()) segments.push_back({0, std::vector<ColumnPtr>(schema.size())});
-  Listing listing(profile_schema());
+  exec::Listing listing(profile_schema());
   for (size_t index = 0; index < schema.size(); ++index) {
     for (const Segment& segment : segments) {
       listing.text(schema[index].name).text(type_name(schema[index]));

@@ -1,6 +1,6 @@
 // The connection behind `sluice/sluice.h`. A statement passes through:
 //
-//   sql::Script -> plan::simplify -> QueryRunner -> Dispatcher -> cpu or gpu
+//   sql::Script -> physical::simplify -> QueryRunner -> Dispatcher -> cpu or gpu
 //                                     plans each      runs each program where the `Router`
 //                                     segment         says, and falls back
 //
@@ -9,10 +9,10 @@
 
 #include "base/error.h"
 #include "base/stopwatch.h"
-#include "engine/company.h"
-#include "engine/report.h"
-#include "engine/router.h"
-#include "engine/tables.h"
+#include "exec/dispatch/report.h"
+#include "exec/dispatch/router.h"
+#include "exec/dispatch/scan_membership.h"
+#include "exec/tables.h"
 #include "sluice/sluice.h"
 #include "sql/script.h"
 
@@ -20,22 +20,22 @@ namespace sluice {
 
 struct Result::Data {
   std::shared_ptr<const io::Rows> rows;  // Null for a statement that returns none.
-  engine::Report report;
+  exec::Report report;
   bool is_explain = false;
 
   [[nodiscard]] static const Data& of(const Result& result) { return *result.data_; }
 };
 
 struct Connection::State {
-  State(Options options, engine::Host own_host);
+  State(Options options, exec::Host own_host);
   [[nodiscard]] static const std::shared_ptr<State>& of(Connection& connection) {
     return connection.state_;
   }
 
-  const engine::Host host;
+  const exec::Host host;
   Workers workers;
-  engine::Tables tables;
-  engine::Router router;
+  exec::Tables tables;
+  exec::Router router;
   bool busy = false;
 };
 
@@ -67,10 +67,10 @@ class Turn {
 
 // The arguments must outlive the task.
 Task<Result> run_statement(const sql::Script& script, size_t index, Connection::State& connection,
-                           Company* company = nullptr);
+                           exec::ScanMembership* membership = nullptr);
 
 Task<Result> run_bound(sql::Statement statement, Connection::State& connection,
-                       Company* company = nullptr, Stopwatch watch = {});
+                       exec::ScanMembership* membership = nullptr, Stopwatch watch = {});
 
 // The request must be one query.
 Task<Result> explain_query(Statements request, bool analyze, Connection::State& connection);

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "engine/engine.h"
-#include "plan/wire.h"
+#include "physical/merge/wire.h"
 
 namespace sluice::engine {
 
@@ -28,9 +28,9 @@ class SplitQuery {
   [[nodiscard]] Result run_whole(Connection::State& connection) const;
   // `rows_before` are those that earlier partitions have given towards a LIMIT without an order.
   [[nodiscard]] Result scan(u64 rows_before, Connection::State& connection) const;
-  [[nodiscard]] Result merge(std::span<const plan::Wire> partials, bool settles_distinct) const;
-  [[nodiscard]] Result conclude(std::span<const plan::Wire> partials, Workers& workers) const;
-  [[nodiscard]] Result finish(std::span<const plan::Wire> parts,
+  [[nodiscard]] Result merge(std::span<const physical::Wire> partials, bool settles_distinct) const;
+  [[nodiscard]] Result conclude(std::span<const physical::Wire> partials, Workers& workers) const;
+  [[nodiscard]] Result finish(std::span<const physical::Wire> parts,
                               Connection::State& connection) const;
 
  private:
@@ -40,7 +40,8 @@ class SplitQuery {
 };
 
 // Reads the stream to its end.
-[[nodiscard]] plan::Wire read_wire(ArrowArrayStream* stream, Workers& workers);
-[[nodiscard]] Result result_of(plan::Wire wire, Report report = Report::without_scan());
+[[nodiscard]] physical::Wire read_wire(ArrowArrayStream* stream, Workers& workers);
+[[nodiscard]] Result result_of(physical::Wire wire,
+                               exec::Report report = exec::Report::without_scan());
 
 }  // namespace sluice::engine

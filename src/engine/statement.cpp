@@ -1,31 +1,31 @@
 #include "base/stopwatch.h"
 #include "engine/describe.h"
 #include "engine/engine.h"
-#include "engine/listing.h"
-#include "engine/query_runner.h"
 #include "engine/subqueries.h"
 #include "engine/summary.h"
+#include "exec/listing.h"
+#include "exec/query_runner.h"
 
 namespace sluice::engine {
 namespace {
 
-Task<Result::Data> run_query(sql::Query query, Mode mode, Connection::State& connection,
-                             Company* company = nullptr) {
+Task<Result::Data> run_query(sql::Query query, exec::Mode mode, Connection::State& connection,
+                             exec::ScanMembership* membership = nullptr) {
   query = co_await prepare_query(std::move(query), connection);
-  if (company != nullptr && !query.grouped && !query.limit) {
-    co_await Until{company->rear};
-    company = nullptr;
+  if (membership != nullptr && !query.grouped && !query.limit) {
+    co_await Until{membership->rear};
+    membership = nullptr;
   }
-  Dispatcher dispatcher(mode, connection.router, connection.workers, company);
-  QueryRunner runner(dispatcher, connection.tables, connection.workers);
+  exec::Dispatcher dispatcher(mode, connection.router, connection.workers, membership);
+  exec::QueryRunner runner(dispatcher, connection.tables, connection.workers);
   io::Rows rows = co_await runner.to_rows(query);
   co_return Result::Data{std::make_shared<io::Rows>(std::move(rows)),
-                         std::move(dispatcher).finish(), mode != Mode::Run};
+                         std::move(dispatcher).finish(), mode != exec::Mode::Run};
 }
 
-Task<std::vector<Segment>> segments_to_store(const sql::Query& query, Dispatcher& dispatcher,
+Task<std::vector<Segment>> segments_to_store(const sql::Query& query, exec::Dispatcher& dispatcher,
                                              Connection::State& connection) {
-  QueryRunner runner(dispatcher, connection.tables, connection.workers);
+  exec::QueryRunner runner(dispatcher, connection.tables, connection.workers);
   std::vector<Segment> segments = co_await runner.to_segments(query);
   if (query.table) connection.tables.close_files(*query.table);
   co_return segments;
@@ -33,31 +33,31 @@ Task<std::vector<Segment>> segments_to_store(const sql::Query& query, Dispatcher
 
 Task<Result::Data> create_table(sql::CreateTable create, Connection::State& connection) {
   const sql::Query query = co_await prepare_query(std::move(create.query), connection);
-  Dispatcher dispatcher(Mode::Run, connection.router, connection.workers);
+  exec::Dispatcher dispatcher(exec::Mode::Run, connection.router, connection.workers);
   std::vector<Segment> segments = co_await segments_to_store(query, dispatcher, connection);
-  connection.tables.store(create.name, make_table(schema_of(query), std::move(segments)));
+  connection.tables.store(create.name, make_table(exec::schema_of(query), std::move(segments)));
   co_return Result::Data{.report = std::move(dispatcher).finish()};
 }
 
 std::shared_ptr<const io::Rows> count_of(u64 rows) {
-  Listing count(Schema{{"Count", TypeId::BigInt}});
+  exec::Listing count(Schema{{"Count", TypeId::BigInt}});
   count.integer(rows);
   return std::make_shared<io::Rows>(std::move(count).finish());
 }
 
 Task<Result::Data> insert_rows(sql::Insert insert, Connection::State& connection) {
   const sql::Query query = co_await prepare_query(std::move(insert.query), connection);
-  Dispatcher dispatcher(Mode::Run, connection.router, connection.workers);
+  exec::Dispatcher dispatcher(exec::Mode::Run, connection.router, connection.workers);
   std::vector<Segment> segments = co_await segments_to_store(query, dispatcher, connection);
   const u64 rows = rows_in(segments);
-  connection.tables.append(insert.name, schema_of(query), std::move(segments));
+  connection.tables.append(insert.name, exec::schema_of(query), std::move(segments));
   co_return Result::Data{count_of(rows), std::move(dispatcher).finish()};
 }
 
 Task<Result::Data> run_summary(sql::Summarize summary, Connection::State& connection) {
   const sql::Query query = co_await prepare_query(std::move(summary.query), connection);
-  Dispatcher dispatcher(Mode::Run, connection.router, connection.workers);
-  QueryRunner runner(dispatcher, connection.tables, connection.workers);
+  exec::Dispatcher dispatcher(exec::Mode::Run, connection.router, connection.workers);
+  exec::QueryRunner runner(dispatcher, connection.tables, connection.workers);
   io::Rows rows = co_await summarize(query, runner);
   co_return Result::Data{std::make_shared<io::Rows>(std::move(rows)),
                          std::move(dispatcher).finish()};
@@ -66,19 +66,20 @@ Task<Result::Data> run_summary(sql::Summarize summary, Connection::State& connec
 Task<Result::Data> copy_to(sql::CopyTo copy, Connection::State& connection) {
   if (!connection.host.write_file)
     fail(ErrorKind::Unsupported, "COPY is not supported in a browser, which has no file system");
-  Result::Data data = co_await run_query(std::move(copy.query), Mode::Run, connection);
+  Result::Data data = co_await run_query(std::move(copy.query), exec::Mode::Run, connection);
   connection.host.write_file(copy, data.rows, connection.workers);
   connection.tables.note_change();
   data.rows = count_of(rows_in(data.rows->batches));
   co_return data;
 }
 
-Task<Result::Data> run(sql::Statement statement, Connection::State& connection, Company* company) {
+Task<Result::Data> run(sql::Statement statement, Connection::State& connection,
+                       exec::ScanMembership* membership) {
   if (auto* select = std::get_if<sql::Select>(&statement)) {
-    co_return co_await run_query(std::move(select->query), Mode::Run, connection, company);
+    co_return co_await run_query(std::move(select->query), exec::Mode::Run, connection, membership);
   }
   if (auto* explain = std::get_if<sql::Explain>(&statement)) {
-    const Mode mode = explain->analyze ? Mode::Analyze : Mode::Explain;
+    const exec::Mode mode = explain->analyze ? exec::Mode::Analyze : exec::Mode::Explain;
     co_return co_await run_query(std::move(explain->query), mode, connection);
   }
   if (auto* create = std::get_if<sql::CreateTable>(&statement)) {
@@ -93,7 +94,7 @@ Task<Result::Data> run(sql::Statement statement, Connection::State& connection, 
   if (auto* copy = std::get_if<sql::CopyTo>(&statement)) {
     co_return co_await copy_to(std::move(*copy), connection);
   }
-  Result::Data data{.report = Report::without_scan()};
+  Result::Data data{.report = exec::Report::without_scan()};
   if (const auto* describe = std::get_if<sql::Describe>(&statement)) {
     data.rows = std::make_shared<io::Rows>(describe_schema(describe->schema));
   } else if (const auto* show = std::get_if<sql::ShowTables>(&statement)) {
@@ -107,11 +108,12 @@ Task<Result::Data> run(sql::Statement statement, Connection::State& connection, 
 }
 
 Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index,
-                                       Connection::State& connection, Company* company) {
+                                       Connection::State& connection,
+                                       exec::ScanMembership* membership) {
   const auto open_files = [&](const FileRequest& request) {
     // Those ahead must not wait for a download.
-    if (connection.host.downloads_files && company != nullptr && !company->rear.poll())
-      throw NotArrived{{std::shared_ptr<void>(), &company->rear}};
+    if (connection.host.downloads_files && membership != nullptr && !membership->rear.poll())
+      throw exec::NotArrived{{std::shared_ptr<void>(), &membership->rear}};
     return connection.host.open_files(request, connection.tables);
   };
   const sql::Environment environment{connection.tables.catalog(), open_files};
@@ -119,7 +121,7 @@ Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index,
   while (true) {
     try {
       co_return script.bind(index, environment);
-    } catch (const NotArrived& wanted) {
+    } catch (const exec::NotArrived& wanted) {
       files.push_back(wanted.files);
     }
     co_await Until{*files.back()};
@@ -129,17 +131,17 @@ Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index,
 }  // namespace
 
 Task<Result> run_statement(const sql::Script& script, size_t index, Connection::State& connection,
-                           Company* company) {
+                           exec::ScanMembership* membership) {
   const Stopwatch watch;
   // The last statement may have failed before it could do this.
   connection.router.end_statement();
-  sql::Statement statement = co_await bind_when_arrived(script, index, connection, company);
-  co_return co_await run_bound(std::move(statement), connection, company, watch);
+  sql::Statement statement = co_await bind_when_arrived(script, index, connection, membership);
+  co_return co_await run_bound(std::move(statement), connection, membership, watch);
 }
 
-Task<Result> run_bound(sql::Statement statement, Connection::State& connection, Company* company,
-                       Stopwatch watch) {
-  Result::Data data = co_await run(std::move(statement), connection, company);
+Task<Result> run_bound(sql::Statement statement, Connection::State& connection,
+                       exec::ScanMembership* membership, Stopwatch watch) {
+  Result::Data data = co_await run(std::move(statement), connection, membership);
   connection.router.end_statement();
   data.report.elapsed_ms += watch.ms();
   if (data.is_explain) data.rows = std::make_shared<io::Rows>(data.report.as_rows());
@@ -158,7 +160,7 @@ Task<Result> explain_query(Statements request, bool analyze, Connection::State& 
 
 Result result_of(io::Rows rows) {
   return Result(std::make_shared<Result::Data>(
-      Result::Data{std::make_shared<io::Rows>(std::move(rows)), Report::without_scan()}));
+      Result::Data{std::make_shared<io::Rows>(std::move(rows)), exec::Report::without_scan()}));
 }
 
 }  // namespace sluice::engine

@@ -18,30 +18,30 @@ void StatementQueue::add(u64 ticket, sql::Script script) {
 // A scan under way uses every member's state, so a member outlives it unless all are cancelled.
 void StatementQueue::cancel(u64 ticket) {
   waiting_.remove_if([ticket](const Entry& entry) { return entry.ticket == ticket; });
-  for (Entry& entry : company_) {
+  for (Entry& entry : membership_) {
     if (entry.ticket != ticket) continue;
     entry.cancelled = true;
-    entry.company.seat.leave();
+    entry.membership.member.leave();
   }
-  if (std::ranges::all_of(company_, &Entry::cancelled)) scan_.reset();
-  if (!scan_) company_.remove_if([](const Entry& entry) { return entry.cancelled; });
+  if (std::ranges::all_of(membership_, &Entry::cancelled)) scan_.reset();
+  if (!scan_) membership_.remove_if([](const Entry& entry) { return entry.cancelled; });
 }
 
-void StatementQueue::form_company() {
+void StatementQueue::form_shared_scan() {
   // Each member holds its groups on every thread, and its result until those before it end.
-  constexpr std::ptrdiff_t kLargestCompany = 16;
+  constexpr std::ptrdiff_t kMostScanMembers = 16;
   const auto is_query = [](const Entry& entry) { return entry.script->is_query(entry.index); };
-  const auto last = std::ranges::next(waiting_.begin(), kLargestCompany, waiting_.end());
+  const auto last = std::ranges::next(waiting_.begin(), kMostScanMembers, waiting_.end());
   auto end = std::find_if_not(waiting_.begin(), last, is_query);
   if (end == waiting_.begin()) ++end;
-  company_.splice(company_.end(), waiting_, waiting_.begin(), end);
+  membership_.splice(membership_.end(), waiting_, waiting_.begin(), end);
 }
 
 void StatementQueue::advance(Entry& entry) {
   if (!entry.driver) {
     try {
-      Company* const company = company_.size() > 1 ? &entry.company : nullptr;
-      entry.driver.emplace(run_statement(*entry.script, entry.index, connection_, company));
+      exec::ScanMembership* const membership = membership_.size() > 1 ? &entry.membership : nullptr;
+      entry.driver.emplace(run_statement(*entry.script, entry.index, connection_, membership));
     } catch (...) {
       entry.failure_to_start = std::current_exception();
       return;
@@ -51,25 +51,26 @@ void StatementQueue::advance(Entry& entry) {
   entry.has_turn = entry.is_at_work();
 }
 
-void StatementQueue::fail_seats(const std::exception_ptr& error) {
-  for (Entry& entry : company_) {
-    entry.company.seat.fail(error);
-    entry.company.gpu_seat.end_wait();
+void StatementQueue::fail_members(const std::exception_ptr& error) {
+  for (Entry& entry : membership_) {
+    entry.membership.member.fail(error);
+    entry.membership.gpu_member.end_wait();
   }
 }
 
 // The GPU goes first, so that a query which it turns away can still join the others on the CPU.
 void StatementQueue::start_scan() try {
-  std::vector<cpu::Seat*> seats;
-  std::vector<GpuSeat*> gpu_seats;
-  for (Entry& entry : company_) {
-    if (entry.company.seat.is_waiting()) seats.push_back(&entry.company.seat);
-    if (entry.company.gpu_seat.is_waiting()) gpu_seats.push_back(&entry.company.gpu_seat);
+  std::vector<cpu::ScanMember*> members;
+  std::vector<exec::GpuScanMember*> gpu_members;
+  for (Entry& entry : membership_) {
+    if (entry.membership.member.is_waiting()) members.push_back(&entry.membership.member);
+    if (entry.membership.gpu_member.is_waiting())
+      gpu_members.push_back(&entry.membership.gpu_member);
   }
-  scan_.emplace(gpu_seats.empty() ? cpu::scan_together(std::move(seats), connection_.workers)
-                                  : scan_together(std::move(gpu_seats), connection_.router));
+  scan_.emplace(gpu_members.empty() ? cpu::scan_together(std::move(members), connection_.workers)
+                                    : scan_together(std::move(gpu_members), connection_.router));
 } catch (...) {
-  fail_seats(std::current_exception());
+  fail_members(std::current_exception());
 }
 
 bool StatementQueue::resume_scan() {
@@ -77,10 +78,10 @@ bool StatementQueue::resume_scan() {
   try {
     scan_->take();
   } catch (...) {
-    fail_seats(std::current_exception());
+    fail_members(std::current_exception());
   }
   scan_.reset();
-  company_.remove_if([](const Entry& entry) { return entry.cancelled; });
+  membership_.remove_if([](const Entry& entry) { return entry.cancelled; });
   return true;
 }
 
@@ -93,7 +94,7 @@ StatementQueue::Outcome StatementQueue::finish(Entries::iterator entry) {
     outcome.error = std::current_exception();
     outcome.is_last = true;
   }
-  company_.erase(entry);
+  membership_.erase(entry);
   if (outcome.error) cancel(outcome.ticket);
   return outcome;
 }
@@ -103,18 +104,18 @@ std::optional<StatementQueue::Outcome> StatementQueue::resume() {
   const Workers::Slice slice;
   if (scan_ && !resume_scan()) return std::nullopt;
   if (empty()) return std::nullopt;
-  if (company_.empty()) form_company();
+  if (membership_.empty()) form_shared_scan();
   // It may be in the middle of a job on the device, so no other may start before it stops.
-  if (const auto holder = std::ranges::find_if(company_, &Entry::has_turn);
-      holder != company_.end()) {
+  if (const auto holder = std::ranges::find_if(membership_, &Entry::has_turn);
+      holder != membership_.end()) {
     advance(*holder);
     if (holder->has_turn) return std::nullopt;
   }
-  company_.front().company.rear.admit();
-  for (auto entry = company_.begin(); entry != company_.end(); ++entry) {
+  membership_.front().membership.rear.admit();
+  for (auto entry = membership_.begin(); entry != membership_.end(); ++entry) {
     if (entry->is_at_work()) advance(*entry);
     if (entry->has_turn) return std::nullopt;
-    if (entry->is_done() && std::ranges::find(company_, entry->ticket, &Entry::ticket) == entry)
+    if (entry->is_done() && std::ranges::find(membership_, entry->ticket, &Entry::ticket) == entry)
       return finish(entry);
   }
   start_scan();
@@ -126,8 +127,8 @@ void StatementQueue::wait() const {
     scan_->wait();
     return;
   }
-  const auto holder = std::ranges::find_if(company_, &Entry::has_turn);
-  if (holder != company_.end()) holder->driver->wait();
+  const auto holder = std::ranges::find_if(membership_, &Entry::has_turn);
+  if (holder != membership_.end()) holder->driver->wait();
 }
 
 }  // namespace sluice::engine

@@ -1,6 +1,7 @@
 // Runs a connection's statements in the order that they arrive. Neighbouring queries form a
-// company: each runs until it wants a scan, one scan on each processor serves them, and each goes
-// on. Only one of them is at work at any moment, so they take turns at the threads and the device.
+// membership: each runs until it wants a scan, one scan on each processor serves them, and each
+// goes on. Only one of them is at work at any moment, so they take turns at the threads and the
+// device.
 #pragma once
 
 #include <exception>
@@ -33,8 +34,8 @@ class StatementQueue {
   [[nodiscard]] std::optional<Outcome> resume();
   // Blocks for a few milliseconds at most, until `resume` has something to do.
   void wait() const;
-  [[nodiscard]] bool empty() const { return company_.empty() && waiting_.empty(); }
-  [[nodiscard]] bool is_between_statements() const { return company_.empty(); }
+  [[nodiscard]] bool empty() const { return membership_.empty() && waiting_.empty(); }
+  [[nodiscard]] bool is_between_statements() const { return membership_.empty(); }
 
  private:
   struct Entry {
@@ -43,26 +44,26 @@ class StatementQueue {
     size_t index = 0;
     bool cancelled = false;
     bool has_turn = false;
-    Company company;
+    exec::ScanMembership membership;
     std::optional<Driver<Result>> driver;
     std::exception_ptr failure_to_start;
 
     [[nodiscard]] bool is_done() const { return failure_to_start || (driver && driver->done()); }
-    [[nodiscard]] bool is_at_work() const { return !is_done() && !company.is_waiting(); }
+    [[nodiscard]] bool is_at_work() const { return !is_done() && !membership.is_waiting(); }
   };
   using Entries = std::list<Entry>;
 
-  void form_company();
+  void form_shared_scan();
   void advance(Entry& entry);
-  void fail_seats(const std::exception_ptr& error);
+  void fail_members(const std::exception_ptr& error);
   void start_scan();
   [[nodiscard]] bool resume_scan();
   [[nodiscard]] Outcome finish(Entries::iterator entry);
 
   Connection::State& connection_;
   Entries waiting_;
-  Entries company_;
-  std::optional<Driver<Done>> scan_;  // It uses the company, so it is destroyed first.
+  Entries membership_;
+  std::optional<Driver<Done>> scan_;  // It uses the membership, so it is destroyed first.
 };
 
 }  // namespace sluice::engine

@@ -1,9 +1,9 @@
 #include "engine/subqueries.h"
 
-#include "engine/query_runner.h"
-#include "engine/sorted_list.h"
-#include "plan/simplify.h"
-#include "sql/subquery_values.h"
+#include "exec/query_runner.h"
+#include "exec/sorted_list.h"
+#include "physical/simplify.h"
+#include "sql/binder/subquery_values.h"
 
 namespace sluice::engine {
 namespace {
@@ -25,19 +25,20 @@ Task<sql::Query> prepare_query(sql::Query query, Connection::State& connection) 
   const std::vector<sql::Subquery> subqueries = std::exchange(query.subqueries, {});
   std::vector<Vector> values;
   for (const sql::Subquery& subquery : subqueries) {
-    const sql::Query ready = plan::simplify(sql::with_subquery_values(*subquery.query, values));
-    Dispatcher dispatcher(Mode::Run, connection.router, connection.workers);
-    QueryRunner runner(dispatcher, connection.tables, connection.workers);
+    const sql::Query ready = physical::simplify(sql::with_subquery_values(*subquery.query, values));
+    exec::Dispatcher dispatcher(exec::Mode::Run, connection.router, connection.workers);
+    exec::QueryRunner runner(dispatcher, connection.tables, connection.workers);
     const io::Rows rows = co_await runner.to_rows(ready);
     if (subquery.kind == sql::Subquery::Kind::List) {
-      Vector list = co_await sorted_list(rows.schema[0].type, rows.batches, connection.workers);
+      Vector list =
+          co_await exec::sorted_list(rows.schema[0].type, rows.batches, connection.workers);
       values.push_back(std::move(list));
     } else {
       values.push_back(value_of(subquery.kind, rows));
     }
   }
   if (!values.empty()) query = sql::with_subquery_values(std::move(query), values);
-  co_return plan::simplify(std::move(query));
+  co_return physical::simplify(std::move(query));
 }
 
 }  // namespace sluice::engine

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "engine/listing.h"
-#include "plan/simplify.h"
-#include "sql/origins.h"
+#include "exec/listing.h"
+#include "physical/simplify.h"
+#include "sql/binder/origins.h"
 #include "sql/script.h"
-#include "table/value_text.h"
+#include "types/value_text.h"
 
 namespace sluice::engine {
 namespace {
@@ -64,7 +64,7 @@ sql::Query statistics_of(std::span<const Segment> segments, size_t column, Type 
                   average_of(type), deviation_of(type), quartile_of(type, "0.25"),
                   quartile_of(type, "0.5"), quartile_of(type, "0.75")),
       {});
-  return plan::simplify(std::get<sql::Select>(script.bind(0, {catalog, {}})).query);
+  return physical::simplify(std::get<sql::Select>(script.bind(0, {catalog, {}})).query);
 }
 
 // Rounded as DuckDB's is: up from past the half, and towards 1970 before it.
@@ -77,10 +77,10 @@ Vector average_moment(const Vector& sum, i128 count, Type type) {
 
 }  // namespace
 
-Task<io::Rows> summarize(const sql::Query& query, QueryRunner& runner) {
+Task<io::Rows> summarize(const sql::Query& query, exec::QueryRunner& runner) {
   constexpr size_t kAverage = 3;
   const std::vector<Segment> segments = co_await runner.to_segments(query);
-  Listing listing(summary_schema());
+  exec::Listing listing(summary_schema());
   for (size_t column = 0; column < query.outputs.size(); ++column) {
     const Type type = query.outputs[column].expr->type;
     const sql::Query statistics = statistics_of(segments, column, type);

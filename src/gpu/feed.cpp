@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "table/table.h"
+#include "storage/table.h"
 
 namespace sluice::gpu {
 namespace {

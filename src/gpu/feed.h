@@ -35,7 +35,7 @@ class Feed {
   [[nodiscard]] u32 items_before(u64 row) const;
 
   const KernelCall& call_;
-  const plan::Scan& scan_;
+  const physical::Scan& scan_;
   Device& device_;
   Residency& residency_;
   u32 item_ = 0;

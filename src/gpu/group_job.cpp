@@ -27,12 +27,12 @@ Task<Done> scan(const GroupJob& job, Gpu& gpu) {
   co_return Done{};
 }
 
-// Some group of each share attains its best standing. So as many groups as there are leaders stand
+// Some group of each share attains its best standing. So as many groups as there are top_n stand
 // at least as high as that many of the shares' best.
 Task<u64> find_cutoff(const GroupJob& job, Gpu& gpu) {
   constexpr u32 kLeastShares = 2048;
-  if (!job.program.leaders) co_return 0;
-  const u32 wanted = job.program.leaders->groups;
+  if (!job.program.top_n) co_return 0;
+  const u32 wanted = job.program.top_n->groups;
   const u32 shares =
       std::min(std::max(4 * wanted, kLeastShares), job.strategy.global_slots / kLeastThreads);
   if (shares < wanted) co_return 0;
@@ -92,8 +92,8 @@ struct Stretch {
   std::optional<u32> first_slot;
 };
 
-plan::Groups groups_in(const Stretch& stretch, const plan::GroupProgram& program,
-                       const GroupStrategy& strategy) {
+physical::Groups groups_in(const Stretch& stretch, const physical::GroupProgram& program,
+                           const GroupStrategy& strategy) {
   const RecordLayout& layout = strategy.global;
   const size_t before = stretch.first_slot ? 0 : 1;
   Buffer<u32> slots(stretch.words.size() / (before + layout.words));
@@ -113,8 +113,8 @@ plan::Groups groups_in(const Stretch& stretch, const plan::GroupProgram& program
       layout.measures_of(program, records)};
 }
 
-plan::GroupParts parts_of(std::vector<DeviceTable> read, const plan::GroupProgram& program,
-                          const GroupStrategy& strategy) {
+physical::GroupParts parts_of(std::vector<DeviceTable> read, const physical::GroupProgram& program,
+                              const GroupStrategy& strategy) {
   const auto tables = std::make_shared<const std::vector<DeviceTable>>(std::move(read));
   const u32 words = strategy.global.words;
   size_t records = 0;
@@ -123,7 +123,7 @@ plan::GroupParts parts_of(std::vector<DeviceTable> read, const plan::GroupProgra
   // Wide groups take long to finish, so even a few thousand are shared among threads.
   constexpr size_t kLeastWords = 2560;
   const size_t each =
-      std::clamp(records / 32, ceil_div<size_t>(kLeastWords, words), plan::Groups::kSlice);
+      std::clamp(records / 32, ceil_div<size_t>(kLeastWords, words), physical::Groups::kSlice);
   std::vector<Stretch> stretches;
   const auto cut = [&](std::span<const u32> all, bool collected) {
     const size_t stride = words + (collected ? 1 : 0);
@@ -139,8 +139,8 @@ plan::GroupParts parts_of(std::vector<DeviceTable> read, const plan::GroupProgra
   }
   const size_t count = stretches.size();
   return {count, [tables, stretches = std::move(stretches), &program, strategy](
-                     size_t part, const plan::GroupParts::Emit& emit) {
-            plan::Groups groups = groups_in(stretches[part], program, strategy);
+                     size_t part, const physical::GroupParts::Emit& emit) {
+            physical::Groups groups = groups_in(stretches[part], program, strategy);
             if (groups.count != 0) emit(std::move(groups));
           }};
 }
@@ -155,23 +155,25 @@ void write_kernels(GroupJob& job, const Limits& limits) {
 
 }  // namespace
 
-GroupJob prepare(const plan::GroupProgram& program, GroupStrategy strategy, const Limits& limits) {
+GroupJob prepare(const physical::GroupProgram& program, GroupStrategy strategy,
+                 const Limits& limits) {
   GroupJob job{program, std::move(strategy)};
   write_kernels(job, limits);
   return job;
 }
 
-Task<plan::GroupParts> run(GroupJob& job, Gpu& gpu, Workers* workers) {
+Task<physical::GroupParts> run(GroupJob& job, Gpu& gpu, Workers* workers) {
   std::vector<DeviceTable> tables;
   std::vector<GroupStrategy> waiting;
   while (true) {
     co_await scan(job, gpu);
     DeviceTable table = co_await read_table(job, gpu, workers);
-    if (const auto row = failed_row_in(table.words)) co_return plan::GroupParts{.failed_row = row};
+    if (const auto row = failed_row_in(table.words))
+      co_return physical::GroupParts{.failed_row = row};
     if (is_complete(table.words)) {
       tables.push_back(std::move(table));
     } else if (table.words[kSeenOverflowWord] != 0) {
-      for (plan::PairSet& set : waiting.emplace_back(job.strategy).pair_sets) set.grow();
+      for (physical::PairSet& set : waiting.emplace_back(job.strategy).pair_sets) set.grow();
     } else {
       std::ranges::move(after_overflow(job.strategy, job.program.scan.rows, gpu.limits()),
                         std::back_inserter(waiting));
@@ -189,13 +191,13 @@ SharedJob prepare(const SharedStrategy& strategy, const Limits& limits) {
   return job;
 }
 
-Task<std::vector<plan::GroupParts>> run(const SharedJob& job, Gpu& gpu) {
+Task<std::vector<physical::GroupParts>> run(const SharedJob& job, Gpu& gpu) {
   Buffer<u32> words(static_cast<size_t>(job.strategy.table_words()));
   gpu.reserve_zeros(Scratch::Table, words.size());
   co_await gpu.launch(job.kernel);
   std::vector<Gpu::Read> reads(1, {Scratch::Table, 0, words});
   co_await gpu.read(std::move(reads));
-  std::vector<plan::GroupParts> parts;
+  std::vector<physical::GroupParts> parts;
   if (failed_row_in(words)) co_return parts;
   for (const SharedStrategy::Member& member : job.strategy.members) {
     // What precedes its records stands in for a header.

@@ -35,23 +35,24 @@ void size_hash_table(GroupStrategy& strategy, u64 slots, u32 rows, const Limits&
 
 u32 local_rows(const GroupStrategy& strategy) { return strategy.row_groups_each * kRowGroupRows; }
 
-u32 room_for(const plan::GroupProgram& program, const Limits& limits) {
+u32 room_for(const physical::GroupProgram& program, const Limits& limits) {
   return (limits.workgroup_bytes / 4) - staging_words(program.scan, limits);
 }
 
 // Beyond 48 KiB, workgroup memory is taken from the cache, which large sets need more.
-u32 room_beside_sets(const plan::GroupProgram& program, const Limits& limits) {
+u32 room_beside_sets(const physical::GroupProgram& program, const Limits& limits) {
   constexpr u32 kModestWords = 12 << 10;
   constexpr size_t kLargeSetWords = 4 << 10;
-  const bool has_large_set = std::ranges::any_of(program.scan.leaves, [](const plan::Leaf& leaf) {
-    return leaf.set && leaf.set->codes->words.size() > kLargeSetWords;
-  });
+  const bool has_large_set =
+      std::ranges::any_of(program.scan.leaves, [](const physical::Leaf& leaf) {
+        return leaf.set && leaf.set->codes->words.size() > kLargeSetWords;
+      });
   const u32 room = room_for(program, limits);
   return has_large_set ? std::min(room, kModestWords) : room;
 }
 
 // Sizes are powers of two where they can be, so that a few more groups reuse the kernel.
-bool fit_private_table(GroupStrategy& strategy, const plan::GroupProgram& program,
+bool fit_private_table(GroupStrategy& strategy, const physical::GroupProgram& program,
                        const Limits& limits) {
   for (u32 copies = kLaneCopies; copies != 0; copies /= 2) {
     const u32 room = copies == 1 ? room_for(program, limits) : room_beside_sets(program, limits);
@@ -64,8 +65,8 @@ bool fit_private_table(GroupStrategy& strategy, const plan::GroupProgram& progra
   return false;
 }
 
-void fit_cache(GroupStrategy& strategy, const plan::GroupProgram& program,
-               const plan::Estimate& estimate, const Limits& limits) {
+void fit_cache(GroupStrategy& strategy, const physical::GroupProgram& program,
+               const physical::Estimate& estimate, const Limits& limits) {
   constexpr double kFewRows = 0.1;
   const u32 room =
       estimate.density < kFewRows ? room_beside_sets(program, limits) : room_for(program, limits);
@@ -89,7 +90,8 @@ void fit_cache(GroupStrategy& strategy, const plan::GroupProgram& program,
 }
 
 // Rather than miss a cache often, the rows can be read a few times.
-bool split_table(GroupStrategy& strategy, const plan::GroupProgram& program, const Limits& limits) {
+bool split_table(GroupStrategy& strategy, const physical::GroupProgram& program,
+                 const Limits& limits) {
   constexpr u32 kMostScans = 6;
   strategy.kind = Kind::SplitTable;
   strategy.local = RecordLayout(program, local_rows(strategy), 0, limits);
@@ -108,40 +110,42 @@ u32 threads_for(u32 table_words, u32 record_words, const Limits& limits) {
   return std::min(threads, std::bit_floor(limits.workgroup_threads));
 }
 
-void GroupStrategy::set_copies(u32 count, const plan::GroupProgram& program, const Limits& limits) {
+void GroupStrategy::set_copies(u32 count, const physical::GroupProgram& program,
+                               const Limits& limits) {
   kind = count == kLaneCopies ? Kind::LaneCopies : Kind::PrivateTable;
   copies = count;
   // Without keys, the same lane of every subgroup may deliver its totals, all to one copy.
   local = RecordLayout(program, local_rows(*this) / (program.keys.empty() ? 1 : count), 0, limits);
 }
 
-void GroupStrategy::set_threads(u32 count, const plan::GroupProgram& program,
+void GroupStrategy::set_threads(u32 count, const physical::GroupProgram& program,
                                 const Limits& limits) {
   threads = count;
   registers = RecordLayout(program, local_rows(*this) / count, 0, limits);
 }
 
 // A slot's words are padded to share a sector of the cache.
-u64 words_of(const plan::PairSet& set) {
+u64 words_of(const physical::PairSet& set) {
   return set.is_bitmap ? 8 * ceil_div<u64>(set.slots, 256)
                        : set.slots * std::bit_ceil(set.packing.words);
 }
 
 u64 GroupStrategy::seen_words() const {
   u64 words = 0;
-  for (const plan::PairSet& set : pair_sets) words += words_of(set);
+  for (const physical::PairSet& set : pair_sets) words += words_of(set);
   return words;
 }
 
-std::vector<GroupStrategy> strategies_for(const plan::GroupProgram& program,
-                                          const plan::Estimate& estimate, const Limits& limits) {
+std::vector<GroupStrategy> strategies_for(const physical::GroupProgram& program,
+                                          const physical::Estimate& estimate,
+                                          const Limits& limits) {
   const u32 rows = program.scan.rows;
   GroupStrategy strategy;
   strategy.global = RecordLayout(program, rows, 0, limits);
   if (strategy.global.words > kWidestRecord)
     throw Refusal{Guard::Capacity, "the query has too many aggregates for one kernel"};
-  for (const plan::Measure& measure : program.measures) {
-    if (measure.kind == plan::MeasureKind::Distinct)
+  for (const physical::Measure& measure : program.measures) {
+    if (measure.kind == physical::MeasureKind::Distinct)
       strategy.pair_sets.emplace_back(program, measure, estimate.density, 32);
   }
   if (strategy.seen_words() > limits.buffer_words())

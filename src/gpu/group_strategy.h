@@ -7,7 +7,7 @@
 #include <string>
 
 #include "gpu/kernels/records.h"
-#include "plan/pair_set.h"
+#include "physical/pair_set.h"
 
 namespace sluice::gpu {
 
@@ -22,7 +22,7 @@ struct GroupStrategy {
   };
 
   Kind kind = Kind::Registers;
-  std::optional<plan::KeyPacking> packing;  // Set when keys are hashed; else they index slots.
+  std::optional<physical::KeyPacking> packing;  // Set when keys are hashed; else they index slots.
   u32 threads = 0;
   u32 global_slots = 1;
   u32 global_probes = 0;
@@ -35,7 +35,7 @@ struct GroupStrategy {
     u32 index = 0;
     u32 count = 1;  // A power of two.
   } partition;
-  std::vector<plan::PairSet> pair_sets;  // One for each Distinct measure.
+  std::vector<physical::PairSet> pair_sets;  // One for each Distinct measure.
   RecordLayout registers;
   RecordLayout local;
   RecordLayout global;
@@ -53,22 +53,22 @@ struct GroupStrategy {
   }
 
   // Each lays out the level that it bears on.
-  void set_copies(u32 count, const plan::GroupProgram& program, const Limits& limits);
-  void set_threads(u32 count, const plan::GroupProgram& program, const Limits& limits);
+  void set_copies(u32 count, const physical::GroupProgram& program, const Limits& limits);
+  void set_threads(u32 count, const physical::GroupProgram& program, const Limits& limits);
 
   [[nodiscard]] u64 seen_words() const;
   [[nodiscard]] std::string_view name() const;
   [[nodiscard]] std::string reason() const;
 };
 
-[[nodiscard]] u64 words_of(const plan::PairSet& set);
+[[nodiscard]] u64 words_of(const physical::PairSet& set);
 // Of a workgroup that has a table of its own.
 [[nodiscard]] u32 threads_for(u32 table_words, u32 record_words, const Limits& limits);
 
 // Those that the device can run, for the router to choose from. The first is safe at any skew.
 // A wrong estimate costs time, never an answer.
-[[nodiscard]] std::vector<GroupStrategy> strategies_for(const plan::GroupProgram& program,
-                                                        const plan::Estimate& estimate,
+[[nodiscard]] std::vector<GroupStrategy> strategies_for(const physical::GroupProgram& program,
+                                                        const physical::Estimate& estimate,
                                                         const Limits& limits);
 // The scans to try in place of one whose hash table turned out too small.
 [[nodiscard]] std::vector<GroupStrategy> after_overflow(GroupStrategy strategy, u32 rows,

@@ -6,12 +6,12 @@
 
 #include "gpu/gpu.h"
 #include "gpu/shared_strategy.h"
-#include "plan/search.h"
+#include "physical/search.h"
 
 namespace sluice::gpu {
 
 struct GroupJob {
-  const plan::GroupProgram& program;
+  const physical::GroupProgram& program;
   GroupStrategy strategy;
   KernelCall kernel;
   std::optional<KernelCall> low_words;
@@ -25,7 +25,7 @@ struct SharedJob {
 };
 
 struct SelectJob {
-  const plan::SelectProgram& program;
+  const physical::SelectProgram& program;
   u32 shares = 0;  // Of a row group, for a top-k.
   KernelCall kernel;
 
@@ -33,7 +33,7 @@ struct SelectJob {
 };
 
 struct SearchJob {
-  const plan::SearchProgram& program;
+  const physical::SearchProgram& program;
   Shelf shelf;
   KernelCall kernel;
 
@@ -41,20 +41,20 @@ struct SearchJob {
 };
 
 // Throws a `Refusal` for a step of a search that no device takes.
-void require_lockstep(const plan::SearchProgram& program);
+void require_lockstep(const physical::SearchProgram& program);
 
-[[nodiscard]] SearchJob prepare(const plan::SearchProgram& program, const Limits& limits);
-[[nodiscard]] GroupJob prepare(const plan::GroupProgram& program, GroupStrategy strategy,
+[[nodiscard]] SearchJob prepare(const physical::SearchProgram& program, const Limits& limits);
+[[nodiscard]] GroupJob prepare(const physical::GroupProgram& program, GroupStrategy strategy,
                                const Limits& limits);
 [[nodiscard]] SharedJob prepare(const SharedStrategy& strategy, const Limits& limits);
-[[nodiscard]] SelectJob prepare(const plan::SelectProgram& program, const Limits& limits);
+[[nodiscard]] SelectJob prepare(const physical::SelectProgram& program, const Limits& limits);
 
-Task<plan::Searched> run(SearchJob& job, Gpu& gpu);
+Task<physical::Searched> run(SearchJob& job, Gpu& gpu);
 // Any workers help to copy a large result. Its parts need the program, but not the job.
-Task<plan::GroupParts> run(GroupJob& job, Gpu& gpu, Workers* workers = nullptr);
+Task<physical::GroupParts> run(GroupJob& job, Gpu& gpu, Workers* workers = nullptr);
 // Each member's groups, or nothing if a row failed for any of them.
-Task<std::vector<plan::GroupParts>> run(const SharedJob& job, Gpu& gpu);
-Task<plan::Selected> run(SelectJob& job, Gpu& gpu);
+Task<std::vector<physical::GroupParts>> run(const SharedJob& job, Gpu& gpu);
+Task<physical::Selected> run(SelectJob& job, Gpu& gpu);
 
 [[nodiscard]] inline std::optional<u32> failed_row_in(std::span<const u32> header) {
   return header[kFailedRowWord] != 0 ? std::optional(~header[kFailedRowWord]) : std::nullopt;

@@ -6,7 +6,7 @@ namespace sluice::gpu {
 namespace {
 
 struct Judge {
-  Judge(const plan::Scan& scan, const Limits& limits) : scan(scan), limits(limits) {
+  Judge(const physical::Scan& scan, const Limits& limits) : scan(scan), limits(limits) {
     for (const ExprPtr& filter : scan.filters) visit(*filter);
   }
 
@@ -16,8 +16,8 @@ struct Judge {
     try {
       std::vector<Value> args;
       for (const ExprPtr& arg : expr.args) {
-        args.push_back({.type = arg->type, .value = "x", .facts = scan.facts_of(*arg)});
-        require_kernel_value(arg->type, args.back().facts);
+        args.push_back({.type = arg->type, .value = "x", .bounds = scan.bounds_of(*arg)});
+        require_kernel_value(arg->type, args.back().bounds);
       }
       KernelWriter out(kLeastThreads, limits);
       std::ignore = write_operator(out, expr, args);
@@ -27,24 +27,24 @@ struct Judge {
     }
   }
 
-  const plan::Scan& scan;
+  const physical::Scan& scan;
   const Limits& limits;
   std::vector<Refusal> refusals;
 };
 
 }  // namespace
 
-std::vector<Refusal> every_refusal(const plan::GroupProgram& program, const Limits& limits) {
+std::vector<Refusal> every_refusal(const physical::GroupProgram& program, const Limits& limits) {
   Judge judge(program.scan, limits);
-  for (const plan::Operand& key : program.keys) judge.visit(*key.expr);
+  for (const physical::Operand& key : program.keys) judge.visit(*key.expr);
   for (const ExprPtr& condition : program.conditions) judge.visit(*condition);
-  for (const plan::Operand& operand : program.operands) judge.visit(*operand.expr);
+  for (const physical::Operand& operand : program.operands) judge.visit(*operand.expr);
   return std::move(judge.refusals);
 }
 
-std::vector<Refusal> every_refusal(const plan::SelectProgram& program, const Limits& limits) {
+std::vector<Refusal> every_refusal(const physical::SelectProgram& program, const Limits& limits) {
   Judge judge(program.scan, limits);
-  for (const plan::RankPart& part : program.rank) judge.visit(*part.operand.expr);
+  for (const physical::RankPart& part : program.rank) judge.visit(*part.operand.expr);
   return std::move(judge.refusals);
 }
 

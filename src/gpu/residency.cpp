@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "table/table.h"
+#include "storage/table.h"
 
 namespace sluice::gpu {
 namespace {
@@ -15,7 +15,7 @@ constexpr u64 kWriteBytes = u64{4} << 20;
   throw DeviceFull(fmt::format("the device has no room for a buffer of {} bytes", bytes));
 }
 
-bool reads_any(const plan::Scan& scan, u32 first_group, u32 groups) {
+bool reads_any(const physical::Scan& scan, u32 first_group, u32 groups) {
   if (!scan.row_groups) return true;
   const auto next = std::ranges::lower_bound(*scan.row_groups, first_group);
   return next != scan.row_groups->end() && *next < first_group + groups;
@@ -81,12 +81,12 @@ Residency::Absent Residency::absent(u64 total, u64 present) const {
   return {total - present, total > limit_ ? total - (limit_ / 4 * 3) : 0};
 }
 
-Residency::Absent Residency::absent_from(const plan::Scan& scan) const {
+Residency::Absent Residency::absent_from(const physical::Scan& scan) const {
   u64 total = 0;
   u64 present = 0;
   for (auto leaf = scan.leaves.begin(); leaf != scan.leaves.end(); ++leaf) {
     const Column& column = *leaf->column;
-    if (std::ranges::find(scan.leaves.begin(), leaf, leaf->column, &plan::Leaf::column) != leaf)
+    if (std::ranges::find(scan.leaves.begin(), leaf, leaf->column, &physical::Leaf::column) != leaf)
       continue;
     const u32 rows = piece_rows(column);
     for (u32 first = 0; first < scan.rows; first += rows) {

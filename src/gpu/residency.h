@@ -5,7 +5,7 @@
 
 #include "gpu/device.h"
 #include "gpu/shelf.h"
-#include "plan/program.h"
+#include "physical/program.h"
 
 namespace sluice::gpu {
 
@@ -27,7 +27,7 @@ class Residency {
     u64 bytes = 0;
     u64 streamed_bytes = 0;
   };
-  [[nodiscard]] Absent absent_from(const plan::Scan& scan) const;
+  [[nodiscard]] Absent absent_from(const physical::Scan& scan) const;
   [[nodiscard]] Absent absent_from(const Shelf& shelf) const;
 
   // Marks what is resident of a column, or of a shelf's owner, as the statement's own.

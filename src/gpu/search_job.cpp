@@ -6,9 +6,9 @@
 namespace sluice::gpu {
 namespace {
 
-using Phase = plan::SearchProgram::Phase;
+using Phase = physical::SearchProgram::Phase;
 
-KernelCall write_kernel(const plan::SearchProgram& program, const Limits& limits) {
+KernelCall write_kernel(const physical::SearchProgram& program, const Limits& limits) {
   if (program.phase == Phase::Sign) return write_sign_kernel(*program.corpus, limits);
   if (program.phase == Phase::Sift) return write_sift_kernel(program, limits);
   const std::optional<text::Automaton> automaton = text::build_automaton(
@@ -25,7 +25,7 @@ Task<Done> launch(SearchJob& job, const Parcel& parcel, u32 work_of_item, Gpu& g
   return gpu.launch(job.kernel, &parcel);
 }
 
-Task<plan::Searched> sign(SearchJob& job, Gpu& gpu) {
+Task<physical::Searched> sign(SearchJob& job, Gpu& gpu) {
   using text::kBlockStripes;
   const text::Corpus& corpus = *job.program.corpus;
   const auto signatures = std::make_shared<text::Signatures>();
@@ -56,11 +56,11 @@ Task<plan::Searched> sign(SearchJob& job, Gpu& gpu) {
          word += text::kStripeWords)
       matrix[word] |= u32{1} << (document % 32);
   }
-  co_return plan::Searched{.signatures = signatures};
+  co_return physical::Searched{.signatures = signatures};
 }
 
 // Returns whether that changed the set.
-bool verify_long_documents(const plan::SearchProgram& program, text::DocumentSet& matches) {
+bool verify_long_documents(const physical::SearchProgram& program, text::DocumentSet& matches) {
   if (program.corpus->long_documents.empty()) return false;
   text::Matcher matcher(program.query);
   bool changed = false;
@@ -73,9 +73,9 @@ bool verify_long_documents(const plan::SearchProgram& program, text::DocumentSet
   return changed;
 }
 
-Task<plan::Searched> search(SearchJob& job, Gpu& gpu) {
+Task<physical::Searched> search(SearchJob& job, Gpu& gpu) {
   constexpr u64 kBytesEachSubmission = u64{2} << 30;
-  const plan::SearchProgram& program = job.program;
+  const physical::SearchProgram& program = job.program;
   const auto found = std::make_shared<text::DocumentSet>(program.corpus->stripes());
   gpu.overwrite_sets(found->words.size(), program.candidates);
   const u32 work_of_item = job.kernel.items;
@@ -93,7 +93,7 @@ Task<plan::Searched> search(SearchJob& job, Gpu& gpu) {
   co_await gpu.read(std::move(reads));
   if (program.phase == Phase::Sift || !verify_long_documents(program, *found)) gpu.note_sets(found);
   found->count = text::simd::count_bits(found->words);
-  co_return plan::Searched{found};
+  co_return physical::Searched{found};
 }
 
 }  // namespace
@@ -106,14 +106,14 @@ std::string SearchJob::reason() const {
   }
 }
 
-void require_lockstep(const plan::SearchProgram& program) {
+void require_lockstep(const physical::SearchProgram& program) {
   if (program.phase == Phase::Sign && program.method == text::Method::Trigram)
     throw Refusal{Guard::Divergence, "trigrams decode and fold each character"};
   if (program.phase == Phase::Verify && !std::holds_alternative<text::Pattern>(program.query.test))
     throw Refusal{Guard::Divergence, "takes a path of its own through each value", program.source};
 }
 
-SearchJob prepare(const plan::SearchProgram& program, const Limits& limits) {
+SearchJob prepare(const physical::SearchProgram& program, const Limits& limits) {
   require_lockstep(program);
   Shelf shelf = shelf_of(program);
   const u64 most = std::min(limits.buffer_bytes, limits.memory_bytes);
@@ -128,7 +128,7 @@ SearchJob prepare(const plan::SearchProgram& program, const Limits& limits) {
   return {program, std::move(shelf), write_kernel(program, limits)};
 }
 
-Task<plan::Searched> run(SearchJob& job, Gpu& gpu) {
+Task<physical::Searched> run(SearchJob& job, Gpu& gpu) {
   return job.program.phase == Phase::Sign ? sign(job, gpu) : search(job, gpu);
 }
 

@@ -9,14 +9,15 @@ namespace {
 // Up to this many rows are scattered and read before their count is known, saving a round trip.
 constexpr u32 kHopefulRows = 4096;
 
-Task<plan::Selected> compact(const KernelCall& mark, const plan::Scan& scan, u32 limit, Gpu& gpu) {
+Task<physical::Selected> compact(const KernelCall& mark, const physical::Scan& scan, u32 limit,
+                                 Gpu& gpu) {
   gpu.reserve_zeros(Scratch::Table, kHeaderWords + scan.group_count());
   gpu.reserve(Scratch::Mask, u64{kMaskWords} * scan.group_count());
   co_await gpu.launch(mark);
   const KernelCall offsets = write_offsets_kernel(scan, gpu.limits());
   co_await gpu.launch(offsets);
 
-  plan::Selected selected;
+  physical::Selected selected;
   std::array<u32, kHeaderWords> header{};
   u32 count = std::min(limit, kHopefulRows);
   selected.rows.resize(count);
@@ -40,7 +41,7 @@ Task<plan::Selected> compact(const KernelCall& mark, const plan::Scan& scan, u32
 
 // Each best is the rank of a different row, so the limit-th of them is a rank that no winner
 // exceeds. Returns it, and narrows the scan to the row groups that can hold a winner.
-u32 narrow_to_winners(plan::SelectProgram& program, std::span<const u32> bests, u32 shares) {
+u32 narrow_to_winners(physical::SelectProgram& program, std::span<const u32> bests, u32 shares) {
   const u32 limit = program.limit.value_or(1);
   std::vector<u32> top(std::min<size_t>(limit, bests.size()));
   std::ranges::partial_sort_copy(bests, top, std::greater{});
@@ -61,16 +62,16 @@ u32 narrow_to_winners(plan::SelectProgram& program, std::span<const u32> bests, 
   return ~worst;
 }
 
-Task<plan::Selected> top_rows(const SelectJob& job, Gpu& gpu) {
+Task<physical::Selected> top_rows(const SelectJob& job, Gpu& gpu) {
   Buffer<u32> table(kHeaderWords + (size_t{job.shares} * job.program.scan.group_count()));
   gpu.reserve_zeros(Scratch::Table, table.size());
   co_await gpu.launch(job.kernel);
   std::vector<Gpu::Read> reads;
   reads.push_back({Scratch::Table, 0, table});
   co_await gpu.read(std::move(reads));
-  if (failed_row_in(table)) co_return plan::Selected{.failed_row = failed_row_in(table)};
+  if (failed_row_in(table)) co_return physical::Selected{.failed_row = failed_row_in(table)};
 
-  plan::SelectProgram winners = job.program;
+  physical::SelectProgram winners = job.program;
   const u32 cutoff = narrow_to_winners(winners, std::span(table).subspan(kHeaderWords), job.shares);
   const KernelCall mark = write_mark_kernel(winners, cutoff, gpu.limits());
   co_return co_await compact(mark, winners.scan, winners.scan.rows, gpu);
@@ -85,7 +86,7 @@ std::string SelectJob::reason() const {
              : "Each row group's best ranks give a cutoff, and the host sorts the rows within it.";
 }
 
-SelectJob prepare(const plan::SelectProgram& program, const Limits& limits) {
+SelectJob prepare(const physical::SelectProgram& program, const Limits& limits) {
   SelectJob job{program};
   if (program.rank.empty()) {
     job.kernel = write_mark_kernel(program, std::nullopt, limits);
@@ -100,8 +101,8 @@ SelectJob prepare(const plan::SelectProgram& program, const Limits& limits) {
   return job;
 }
 
-Task<plan::Selected> run(SelectJob& job, Gpu& gpu) {
-  const plan::Scan& scan = job.program.scan;
+Task<physical::Selected> run(SelectJob& job, Gpu& gpu) {
+  const physical::Scan& scan = job.program.scan;
   if (!job.program.rank.empty()) return top_rows(job, gpu);
   return compact(job.kernel, scan, job.program.limit.value_or(scan.rows), gpu);
 }

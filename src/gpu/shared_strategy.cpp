@@ -16,10 +16,10 @@ constexpr u32 kMostRecordWords = 48;
 // With fewer, a member would have to combine repeats, which costs more than a scan of its own.
 constexpr u32 kLeastCopies = 8;
 
-plan::Scan union_of(std::span<const Member> members) {
-  plan::Scan all{.rows = members.front().program->scan.rows, .row_groups = std::vector<u32>()};
+physical::Scan union_of(std::span<const Member> members) {
+  physical::Scan all{.rows = members.front().program->scan.rows, .row_groups = std::vector<u32>()};
   for (const Member& member : members) {
-    const plan::Scan& scan = member.program->scan;
+    const physical::Scan& scan = member.program->scan;
     all.leaves.insert(all.leaves.end(), scan.leaves.begin(), scan.leaves.end());
     all.filters.insert(all.filters.end(), scan.filters.begin(), scan.filters.end());
     if (!scan.row_groups) all.row_groups.reset();
@@ -32,10 +32,10 @@ plan::Scan union_of(std::span<const Member> members) {
 
 // Columns that share a binding are copied, which would cost what sharing saves. The table, the
 // constants and any sets take a binding each.
-bool has_bindings(const plan::Scan& scan, const Limits& limits) {
+bool has_bindings(const physical::Scan& scan, const Limits& limits) {
   std::vector<const Column*> columns;
   bool has_sets = false;
-  for (const plan::Leaf& leaf : scan.leaves) {
+  for (const physical::Leaf& leaf : scan.leaves) {
     has_sets |= leaf.set.has_value();
     if (std::ranges::find(columns, leaf.column.get()) == columns.end())
       columns.push_back(leaf.column.get());
@@ -91,15 +91,15 @@ std::optional<SharedStrategy> share(std::vector<Member> members, const Limits& l
 
 }  // namespace
 
-bool can_share(const plan::GroupProgram& program, const GroupStrategy& strategy) {
+bool can_share(const physical::GroupProgram& program, const GroupStrategy& strategy) {
   return strategy.kind <= Kind::PrivateTable && strategy.pair_sets.empty() && !program.sieve &&
          program.scan.group_count() != 0 && !strategy.global.lacks_low_words();
 }
 
-std::vector<SharedStrategy> share_scans(std::span<const plan::GroupProgram* const> programs,
+std::vector<SharedStrategy> share_scans(std::span<const physical::GroupProgram* const> programs,
                                         const Limits& limits) {
   std::vector<SharedStrategy> kernels;
-  for (const plan::GroupProgram* const program : programs) {
+  for (const physical::GroupProgram* const program : programs) {
     Member member{program, std::move(strategies_for(*program, {}, limits).front())};
     if (!can_share(*program, member.strategy)) continue;
     const auto admit = [&](SharedStrategy& kernel) {

@@ -8,7 +8,7 @@ namespace sluice::gpu {
 
 struct SharedStrategy {
   struct Member {
-    const plan::GroupProgram* program;
+    const physical::GroupProgram* program;
     GroupStrategy strategy;
     u32 table_slot = 0;  // Where its records start, counted in records of its own size.
 
@@ -19,7 +19,7 @@ struct SharedStrategy {
   };
 
   std::vector<Member> members;
-  plan::Scan scan;  // Every member's leaves, filters and row groups. It says only what to load.
+  physical::Scan scan;  // Every member's leaves, filters and row groups. It says only what to load.
   u32 staging_words = 0;
 
   [[nodiscard]] u64 table_words() const {
@@ -28,11 +28,11 @@ struct SharedStrategy {
 };
 
 // Whether all of its groups are in workgroup memory, and one scan is sure to complete them.
-[[nodiscard]] bool can_share(const plan::GroupProgram& program, const GroupStrategy& strategy);
+[[nodiscard]] bool can_share(const physical::GroupProgram& program, const GroupStrategy& strategy);
 
 // Divides programs of equally many rows among kernels, in order. One that would gain nothing from
 // any, or fits none, is left out. The programs must outlive the result.
 [[nodiscard]] std::vector<SharedStrategy> share_scans(
-    std::span<const plan::GroupProgram* const> programs, const Limits& limits);
+    std::span<const physical::GroupProgram* const> programs, const Limits& limits);
 
 }  // namespace sluice::gpu

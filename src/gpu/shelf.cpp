@@ -89,9 +89,10 @@ void Parcel::read(u64 offset, u64 wanted, Buffer<std::byte>& out) const {
     shelf.write(first + item, out.data() + (start_of(item) - offset));
 }
 
-Shelf shelf_of(const plan::SearchProgram& program) {
-  return program.phase == plan::SearchProgram::Phase::Sift ? shelf_of_signatures(program.signatures)
-                                                           : shelf_of_text(program.corpus);
+Shelf shelf_of(const physical::SearchProgram& program) {
+  return program.phase == physical::SearchProgram::Phase::Sift
+             ? shelf_of_signatures(program.signatures)
+             : shelf_of_text(program.corpus);
 }
 
 }  // namespace sluice::gpu

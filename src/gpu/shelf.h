@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "plan/search.h"
+#include "physical/search.h"
 
 namespace sluice::gpu {
 
@@ -40,6 +40,6 @@ struct Parcel {
 inline constexpr u32 kStripeHeaderUnits = (text::kStripeDocuments / 4) + 1;
 
 // The blocks of signatures for phase 1, or else the stripes of text.
-[[nodiscard]] Shelf shelf_of(const plan::SearchProgram& program);
+[[nodiscard]] Shelf shelf_of(const physical::SearchProgram& program);
 
 }  // namespace sluice::gpu

@@ -5,15 +5,15 @@
 
 #include "io/meter.h"
 #include "io/part.h"
-#include "io/text_screen.h"
-#include "table/table.h"
+#include "io/text_predicate.h"
+#include "storage/table.h"
 
 namespace sluice::io {
 
 struct WantedColumn {
   size_t index;  // In the file's schema.
   Type type;     // The table's, which another file may have widened.
-  TextScreen* screen = nullptr;
+  TextPredicate* screen = nullptr;
 
   // `read_as` is the type that the file gives.
   [[nodiscard]] std::unique_ptr<ColumnBuilder> make_builder(Type read_as,

@@ -5,7 +5,7 @@
 #include <system_error>
 
 #include "base/error.h"
-#include "table/type.h"
+#include "types/type.h"
 
 namespace sluice::io {
 

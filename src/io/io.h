@@ -9,16 +9,16 @@
 
 #include "io/part.h"
 #include "sluice/sluice.h"
-#include "table/file_request.h"
-#include "table/table.h"
+#include "storage/file_request.h"
+#include "storage/table.h"
 
 namespace sluice::io {
 
 class Meter;
-class TextScreen;
+class TextPredicate;
 
 // By the number of a column.
-using TextScreens = std::map<size_t, std::shared_ptr<TextScreen>>;
+using TextPredicates = std::map<size_t, std::shared_ptr<TextPredicate>>;
 
 // Opens files as a table with one segment for each file, or more for a very large one. It reads
 // the schema now and each column on first use, and keeps what it has read.
@@ -37,7 +37,7 @@ class FileTable : public Table {
   // One or more parts in ascending order, of at most `kSegmentRows` together. It keeps nothing.
   [[nodiscard]] virtual Segment read_parts(std::span<const size_t> parts,
                                            std::span<const size_t> columns,
-                                           const TextScreens& screens, Workers& workers,
+                                           const TextPredicates& predicates, Workers& workers,
                                            Meter& meter) const = 0;
 };
 

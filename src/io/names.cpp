@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "table/catalog.h"
+#include "storage/catalog.h"
 
 namespace sluice::io {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "table/type.h"
+#include "types/type.h"
 
 namespace sluice::io {
 

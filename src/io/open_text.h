@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "io/textual/text_file.h"
-#include "table/file_request.h"
+#include "storage/file_request.h"
 
 namespace sluice::io {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "table/column.h"
+#include "storage/column.h"
 
 namespace sluice::io {
 

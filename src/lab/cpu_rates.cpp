@@ -22,14 +22,15 @@ struct Probe {
   Workers& workers;
 };
 
-double median_ms(const plan::GroupProgram& program, Workers& workers) {
+double median_ms(const physical::GroupProgram& program, Workers& workers) {
   constexpr double kEnoughMs = 60;
   std::vector<double> times;
   for (const Stopwatch all; times.size() < 3 || all.ms() < kEnoughMs;) {
     const Stopwatch watch;
-    const plan::GroupParts parts = run_to_end(cpu::run(program, workers));
-    workers.for_each(parts.count,
-                     [&](size_t part, unsigned) { parts.make(part, [](const plan::Groups&) {}); });
+    const physical::GroupParts parts = run_to_end(cpu::run(program, workers));
+    workers.for_each(parts.count, [&](size_t part, unsigned) {
+      parts.make(part, [](const physical::Groups&) {});
+    });
     times.push_back(watch.ms());
   }
   std::ranges::sort(times);
@@ -39,7 +40,7 @@ double median_ms(const plan::GroupProgram& program, Workers& workers) {
 // Bisects for the rate at which the model predicts the time that was measured.
 void solve(const Probe& probe, CpuRates& rates) {
   constexpr double kWidestFactor = 30;
-  const auto program = std::get<plan::GroupProgram>(probe.table.program_of(probe.sql));
+  const auto program = std::get<physical::GroupProgram>(probe.table.program_of(probe.sql));
   const route::Workload work =
       route::workload_of(program, route::estimate(program, &probe.workers));
   const double measured_ms = median_ms(program, probe.workers);

@@ -1,8 +1,8 @@
 #include "lab/synthetic_table.h"
 
-#include "plan/grouping.h"
-#include "plan/selection.h"
-#include "plan/simplify.h"
+#include "physical/grouping.h"
+#include "physical/selection.h"
+#include "physical/simplify.h"
 #include "sql/script.h"
 
 namespace sluice::lab {
@@ -26,10 +26,11 @@ SyntheticTable::Program SyntheticTable::program_of(const std::string& sql) const
   Catalog catalog;
   catalog.put("t", make_table(schema_, {segment_}));
   const sql::Query query =
-      plan::simplify(std::get<sql::Select>(sql::Script(sql, {}).bind(0, {catalog, {}})).query);
-  if (!query.grouped) return plan::plan_selection(query.filter, query.order, query.limit, segment_);
-  const plan::Grouping grouping{query.filter, query.keys, query.aggregates};
-  return plan::plan_grouping(grouping, segment_).value().front().program;
+      physical::simplify(std::get<sql::Select>(sql::Script(sql, {}).bind(0, {catalog, {}})).query);
+  if (!query.grouped)
+    return physical::plan_selection(query.filter, query.order, query.limit, segment_);
+  const physical::Grouping grouping{query.filter, query.keys, query.aggregates};
+  return physical::plan_grouping(grouping, segment_).value().front().program;
 }
 
 }  // namespace sluice::lab

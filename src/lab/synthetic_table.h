@@ -4,8 +4,8 @@
 #include <string>
 #include <variant>
 
-#include "plan/program.h"
-#include "table/table.h"
+#include "physical/program.h"
+#include "storage/table.h"
 
 namespace sluice::lab {
 
@@ -19,7 +19,7 @@ namespace sluice::lab {
 // A table named `t` of BIGINT columns, made straight from codes, for timing programs on.
 class SyntheticTable {
  public:
-  using Program = std::variant<plan::GroupProgram, plan::SelectProgram>;
+  using Program = std::variant<physical::GroupProgram, physical::SelectProgram>;
 
   explicit SyntheticTable(u32 rows) : segment_{.rows = rows} {}
 

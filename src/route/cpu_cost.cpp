@@ -32,14 +32,14 @@ Effort scan_effort(const Workload& work, double share, const CpuRates& rates) {
 
 // Of live rows, those whose group is not in the cache.
 double miss_share(const Workload& work, double group_bytes) {
-  const plan::Estimate& estimate = work.estimate;
+  const physical::Estimate& estimate = work.estimate;
   const double absent = std::max(0.0, 1 - (kCacheBytes / (estimate.groups * group_bytes)));
   return absent * (1 - std::min(estimate.hottest_share, 0.9)) / estimate.run_length;
 }
 
 }  // namespace
 
-CpuPlan plan_cpu(const plan::GroupProgram& program, const Workload& work, unsigned threads,
+CpuPlan plan_cpu(const physical::GroupProgram& program, const Workload& work, unsigned threads,
                  const CpuRates& rates) {
   const unsigned busy = cpu::busy_threads(program.scan, threads);
   Effort effort = scan_effort(work, 1, rates);
@@ -67,7 +67,7 @@ CpuPlan plan_cpu(const plan::GroupProgram& program, const Workload& work, unsign
   return {cpu::strategy_of(program, threads), busy, milliseconds(effort, busy, rates)};
 }
 
-CpuPlan plan_cpu(const plan::SelectProgram& program, const Workload& work, unsigned threads,
+CpuPlan plan_cpu(const physical::SelectProgram& program, const Workload& work, unsigned threads,
                  const CpuRates& rates) {
   const unsigned busy = cpu::busy_threads(program.scan, threads);
   Effort effort;

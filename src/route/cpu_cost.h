@@ -14,9 +14,9 @@ struct CpuPlan {
   double ms = 0;
 };
 
-[[nodiscard]] CpuPlan plan_cpu(const plan::GroupProgram& program, const Workload& work,
+[[nodiscard]] CpuPlan plan_cpu(const physical::GroupProgram& program, const Workload& work,
                                unsigned threads, const CpuRates& rates);
-[[nodiscard]] CpuPlan plan_cpu(const plan::SelectProgram& program, const Workload& work,
+[[nodiscard]] CpuPlan plan_cpu(const physical::SelectProgram& program, const Workload& work,
                                unsigned threads, const CpuRates& rates);
 
 }  // namespace sluice::route

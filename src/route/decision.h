@@ -12,7 +12,7 @@
 #include <array>
 #include <optional>
 
-#include "plan/refusal.h"
+#include "physical/refusal.h"
 #include "route/cpu_cost.h"
 #include "route/gpu_cost.h"
 #include "route/history.h"
@@ -32,7 +32,7 @@ struct GpuOffer {
 
   State state = State::Open;
   std::vector<GpuPlan> plans;  // Empty only if there is a refusal.
-  std::vector<plan::Refusal> refusals;
+  std::vector<physical::Refusal> refusals;
   bool compiled = true;
   double upload_bytes = 0;
   double streamed_bytes = 0;  // Past the memory limit, so that no warm-up can make them resident.
@@ -80,7 +80,7 @@ struct Decision {
     Failed,
     TooDense,
     Score,
-    Company,  // It shares a scan with other queries.
+    ScanMembership,  // It shares a scan with other queries.
   };
 
   Tier tier = Tier::CallingThread;

@@ -65,12 +65,12 @@ double share_of_codes(const Column& column, const Distribution& distribution, u6
                      : values * share_between(distribution, low, high);
 }
 
-bool is_true(const plan::Leaf& leaf, u64 result) {
+bool is_true(const physical::Leaf& leaf, u64 result) {
   return result <= leaf.encoding.max_code && leaf.encoding.ordinal(result) != 0;
 }
 
 // A lookup that holds for few pieces, as an IN list does, would slip between the quantiles.
-std::optional<double> share_of_few_pieces(const plan::Leaf& leaf,
+std::optional<double> share_of_few_pieces(const physical::Leaf& leaf,
                                           const Distribution& distribution) {
   const auto& [edges, results, error_code] = *leaf.lookup;
   const Encoding& encoding = leaf.column->encoding();
@@ -89,7 +89,7 @@ std::optional<double> share_of_few_pieces(const plan::Leaf& leaf,
 }
 
 // Of all rows. Only the frequent values are known to have more rows than the rest.
-double share_of_set(const plan::CodeSet& set, const Distribution& distribution,
+double share_of_set(const physical::CodeSet& set, const Distribution& distribution,
                     double values_share) {
   double members = set.codes->count;
   double inside = 0;
@@ -116,7 +116,7 @@ Distribution guess_distribution(const Column& column) {
 }
 
 // The quantiles serve as a sample, and n of them in one bin have n - 1 buckets between them.
-double fullest_bin(const plan::Lookup& lookup, const Distribution& distribution) {
+double fullest_bin(const physical::Lookup& lookup, const Distribution& distribution) {
   size_t longest = 0;
   size_t run = 0;
   std::optional<u64> last;
@@ -130,7 +130,7 @@ double fullest_bin(const plan::Lookup& lookup, const Distribution& distribution)
 
 class Estimator {
  public:
-  Estimator(const plan::Scan& scan, Workers* workers) : scan_(scan), workers_(workers) {}
+  Estimator(const physical::Scan& scan, Workers* workers) : scan_(scan), workers_(workers) {}
 
   [[nodiscard]] bool guessed() const { return guessed_; }
 
@@ -140,10 +140,10 @@ class Estimator {
     return share;
   }
 
-  [[nodiscard]] plan::Estimate of_groups(const plan::GroupProgram& program) {
-    plan::Estimate result{.density = density()};
+  [[nodiscard]] physical::Estimate of_groups(const physical::GroupProgram& program) {
+    physical::Estimate result{.density = density()};
     const double rows = scan_.rows;
-    for (const plan::Operand& key : program.keys) {
+    for (const physical::Operand& key : program.keys) {
       result.groups = std::min(result.groups * distinct(key), rows);
       result.hottest_share = std::min(result.hottest_share, hottest_share(key));
     }
@@ -188,7 +188,7 @@ class Estimator {
   }
 
   // A device's hash table is sized by this, and one that is too small costs another scan.
-  [[nodiscard]] std::optional<double> hashed_groups(const plan::GroupProgram& program,
+  [[nodiscard]] std::optional<double> hashed_groups(const physical::GroupProgram& program,
                                                     std::span<const ColumnPtr> columns) {
     constexpr u32 kSampleSuffices = u32{1} << 20;
     if (scan_.rows <= kSampleSuffices || program.slots(u64{1} << 26) || !are_columns(program.keys))
@@ -198,13 +198,13 @@ class Estimator {
     return measured;
   }
 
-  [[nodiscard]] bool are_columns(std::span<const plan::Operand> keys) const {
-    return std::ranges::all_of(keys, [this](const plan::Operand& key) {
+  [[nodiscard]] bool are_columns(std::span<const physical::Operand> keys) const {
+    return std::ranges::all_of(keys, [this](const physical::Operand& key) {
       return key.leaf && !scan_.leaves[*key.leaf].lookup;
     });
   }
 
-  [[nodiscard]] double distinct(const plan::Operand& key) {
+  [[nodiscard]] double distinct(const physical::Operand& key) {
     std::vector<size_t> leaves;
     collect_inputs(key.expr, leaves);
     double product = 1;
@@ -216,9 +216,9 @@ class Estimator {
     return std::min(product, static_cast<double>(key.encoding.last_code()) + 1);
   }
 
-  [[nodiscard]] double hottest_share(const plan::Operand& key) {
+  [[nodiscard]] double hottest_share(const physical::Operand& key) {
     if (!key.leaf) return 1;
-    const plan::Leaf& leaf = scan_.leaves[*key.leaf];
+    const physical::Leaf& leaf = scan_.leaves[*key.leaf];
     const Distribution& spread = distribution(*leaf.column);
     return std::max({null_share(*leaf.column),
                      spread.frequent.empty() ? 0 : spread.frequent.front().share,
@@ -235,16 +235,16 @@ class Estimator {
 
   [[nodiscard]] Shares shares(const Expr& predicate) {
     if (predicate.op == Op::Input) {
-      const plan::Leaf& leaf = scan_.leaves[predicate.index];
+      const physical::Leaf& leaf = scan_.leaves[predicate.index];
       const double yes = leaf_share(leaf);
-      return {yes, std::max(0.0, 1 - yes - (leaf.facts.nullable ? null_share(*leaf.column) : 0))};
+      return {yes, std::max(0.0, 1 - yes - (leaf.bounds.nullable ? null_share(*leaf.column) : 0))};
     }
     if (predicate.op == Op::Not) return shares(*predicate.args[0]).negated();
     if (predicate.op == Op::Constant) {
       if (!predicate.values->valid(0)) return {0, 0};
       return predicate.values->integer(0) != 0 ? Shares{1, 0} : Shares{0, 1};
     }
-    if (predicate.op == Op::IsNull && !scan_.facts_of(*predicate.args[0]).nullable) return {0, 1};
+    if (predicate.op == Op::IsNull && !scan_.bounds_of(*predicate.args[0]).nullable) return {0, 1};
     if (predicate.op != Op::And && predicate.op != Op::Or)
       return {kUnknownShare, 1 - kUnknownShare};
     // OR is AND with everything negated.
@@ -257,12 +257,12 @@ class Estimator {
     return is_and ? all : all.negated();
   }
 
-  [[nodiscard]] double leaf_share(const plan::Leaf& leaf) {
+  [[nodiscard]] double leaf_share(const physical::Leaf& leaf) {
     const Distribution& distribution = this->distribution(*leaf.column);
     const double nulls = null_share(*leaf.column);
     if (leaf.set) return share_of_set(*leaf.set, distribution, 1 - nulls);
     if (leaf.range) {
-      const plan::CodeRange& range = *leaf.range;
+      const physical::CodeRange& range = *leaf.range;
       const double inside =
           share_of_codes(*leaf.column, distribution, range.low, range.low + range.span);
       const double values = range.outside ? 1 - nulls - inside : inside;
@@ -278,7 +278,7 @@ class Estimator {
     return (1 - nulls) * static_cast<double>(holds) / (Distribution::kBuckets + 1);
   }
 
-  const plan::Scan& scan_;
+  const physical::Scan& scan_;
   Workers* workers_;
   Distribution guess_;
   bool guessed_ = false;
@@ -286,12 +286,12 @@ class Estimator {
 
 }  // namespace
 
-Estimated estimate(const plan::GroupProgram& program, Workers* workers) {
+Estimated estimate(const physical::GroupProgram& program, Workers* workers) {
   Estimator estimator(program.scan, workers);
   return {estimator.of_groups(program), estimator.guessed()};
 }
 
-Estimated estimate(const plan::SelectProgram& program, Workers* workers) {
+Estimated estimate(const physical::SelectProgram& program, Workers* workers) {
   Estimator estimator(program.scan, workers);
   return {{.density = estimator.density()}, estimator.guessed()};
 }

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "base/workers.h"
-#include "plan/program.h"
+#include "physical/program.h"
 
 namespace sluice::route {
 
-struct Estimated : plan::Estimate {
+struct Estimated : physical::Estimate {
   bool guessed = false;  // Whether a statistic was missing.
 };
 
 // The workers measure any statistic that nothing has yet. Without them it is guessed.
-[[nodiscard]] Estimated estimate(const plan::GroupProgram& program, Workers* workers);
-[[nodiscard]] Estimated estimate(const plan::SelectProgram& program, Workers* workers);
+[[nodiscard]] Estimated estimate(const physical::GroupProgram& program, Workers* workers);
+[[nodiscard]] Estimated estimate(const physical::SelectProgram& program, Workers* workers);
 
 }  // namespace sluice::route

@@ -7,7 +7,7 @@
 namespace sluice::route {
 namespace {
 
-using plan::Guard;
+using physical::Guard;
 using State = GpuOffer::State;
 using Why = Decision::Why;
 
@@ -68,8 +68,8 @@ class Explainer {
                                : "rows that may be read only once would not repay an upload";
       case Why::Refused:
         return fmt::format("the {} guard vetoes the GPU",
-                           plan::name_of(situation_.gpu->refusals.front().guard));
-      case Why::Company: return "the queries that arrived with it can then share a scan";
+                           physical::name_of(situation_.gpu->refusals.front().guard));
+      case Why::ScanMembership: return "the queries that arrived with it can then share a scan";
       case Why::NoGpu: return std::string(kNoGpu);
       case Why::Failed: return fmt::format("{} failed", gpu_name_);
       case Why::TooDense:
@@ -83,9 +83,10 @@ class Explainer {
     }
   }
 
-  [[nodiscard]] const plan::Refusal* refusal_by(Guard guard) const {
+  [[nodiscard]] const physical::Refusal* refusal_by(Guard guard) const {
     if (!situation_.gpu) return nullptr;
-    const auto found = std::ranges::find(situation_.gpu->refusals, guard, &plan::Refusal::guard);
+    const auto found =
+        std::ranges::find(situation_.gpu->refusals, guard, &physical::Refusal::guard);
     return found == situation_.gpu->refusals.end() ? nullptr : &*found;
   }
 
@@ -95,8 +96,8 @@ class Explainer {
   }
 
   [[nodiscard]] Verdict verdict_of(Guard guard, std::string_view if_passed) const {
-    const std::string_view name = plan::name_of(guard);
-    if (const plan::Refusal* const refusal = refusal_by(guard))
+    const std::string_view name = physical::name_of(guard);
+    if (const physical::Refusal* const refusal = refusal_by(guard))
       return {name, "veto", fmt::format("Vetoed by the {}.", refusal->describe(columns_))};
     if (!was_examined()) return {name, "not asked"};
     return {name, "pass", fmt::format("The {} guard passes: {}.", name, if_passed)};

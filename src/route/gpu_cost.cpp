@@ -44,7 +44,7 @@ double rows_per_update(const gpu::GroupStrategy& strategy, double run_length) {
 
 double grouping_ns(const gpu::GroupStrategy& strategy, const Workload& work,
                    const gpu::Limits& limits, const GpuRates& rates) {
-  const plan::Estimate& estimate = work.estimate;
+  const physical::Estimate& estimate = work.estimate;
   const double gathered = rows_per_update(strategy, estimate.run_length);
   const double updates = live_share(work) / gathered;
   const double local = updates * work.words * rates.local_atomic_ns;
@@ -92,7 +92,7 @@ double read_back_ms(double bytes, const GpuRates& rates) {
 
 double least_gpu_ms(const GpuRates& rates) { return kPrepareMs + (rates.round_trip_us / 1e3); }
 
-std::vector<GpuPlan> plan_gpu(const plan::GroupProgram& program, const Workload& work,
+std::vector<GpuPlan> plan_gpu(const physical::GroupProgram& program, const Workload& work,
                               const gpu::Limits& limits, const Rates& rates) {
   // Statistics describe the whole table, and a filter can make any key hot.
   const bool may_be_hot = work.filtered || work.estimate.hottest_share >= kHotShare;
@@ -100,7 +100,7 @@ std::vector<GpuPlan> plan_gpu(const plan::GroupProgram& program, const Workload&
   plans.reserve(3);
   for (gpu::GroupStrategy& strategy : gpu::strategies_for(program, work.estimate, limits)) {
     const double groups_out =
-        program.leaders ? std::min(work.rows_out, 4.0 * program.leaders->groups) : work.rows_out;
+        program.top_n ? std::min(work.rows_out, 4.0 * program.top_n->groups) : work.rows_out;
     const double words_out = groups_out * (strategy.global.words + 1);
     const double finishers = words_out < kSharedWords ? 1 : rates.threads;
     const double table_bytes = 4 * static_cast<double>(strategy.table_words());
@@ -123,7 +123,7 @@ std::vector<GpuPlan> plan_gpu(const plan::GroupProgram& program, const Workload&
   return plans;
 }
 
-std::vector<GpuPlan> plan_gpu(const plan::SelectProgram& /*program*/, const Workload& work,
+std::vector<GpuPlan> plan_gpu(const physical::SelectProgram& /*program*/, const Workload& work,
                               const gpu::Limits& limits, const Rates& rates) {
   const bool ranks = work.kind == Workload::Kind::TopK;
   const double ns = (rows_waited_for(work) * scan_ns(work, 0, limits, rates.gpu) * 1.25) +

@@ -21,9 +21,10 @@ struct GpuPlan {
 };
 
 // The fastest that does not contend comes first. Throws a `Refusal` if the device has none.
-[[nodiscard]] std::vector<GpuPlan> plan_gpu(const plan::GroupProgram& program, const Workload& work,
-                                            const gpu::Limits& limits, const Rates& rates);
-[[nodiscard]] std::vector<GpuPlan> plan_gpu(const plan::SelectProgram& program,
+[[nodiscard]] std::vector<GpuPlan> plan_gpu(const physical::GroupProgram& program,
+                                            const Workload& work, const gpu::Limits& limits,
+                                            const Rates& rates);
+[[nodiscard]] std::vector<GpuPlan> plan_gpu(const physical::SelectProgram& program,
                                             const Workload& work, const gpu::Limits& limits,
                                             const Rates& rates);
 

@@ -10,7 +10,7 @@
 namespace sluice::route {
 namespace {
 
-using Phase = plan::SearchProgram::Phase;
+using Phase = physical::SearchProgram::Phase;
 using text::Method;
 
 // Less text is read in the time that phase 1 takes to start.
@@ -23,21 +23,21 @@ double relative_cost(double bytes_passed, const text::Query& query) {
   return sifting + (1.2 * bytes_passed);
 }
 
-std::string_view strategy_of(const plan::SearchProgram& program) {
+std::string_view strategy_of(const physical::SearchProgram& program) {
   if (program.phase != Phase::Verify)
     return text::kMethodNames[static_cast<size_t>(program.method)];
   constexpr std::array<std::string_view, 3> kByTest = {"pattern", "regex", "edit-distance"};
   return kByTest[program.query.test.index()];
 }
 
-double byte_ns(const plan::SearchProgram& program, const CpuRates& rates) {
+double byte_ns(const physical::SearchProgram& program, const CpuRates& rates) {
   if (program.phase == Phase::Sign) return 3 * rates.update_ns;
   if (program.phase == Phase::Sift) return rates.miss_ns / 32;
   return std::holds_alternative<text::Pattern>(program.query.test) ? 2 * rates.filter_ns
                                                                    : rates.operator_ns / 2;
 }
 
-double bytes_out(const plan::SearchProgram& program) {
+double bytes_out(const physical::SearchProgram& program) {
   const double rows = program.phase == Phase::Sign ? text::frequency_rows(*program.corpus) : 1;
   return rows * program.corpus->size() / 8;
 }
@@ -64,11 +64,11 @@ Prospect choose_method(std::vector<Prospect> prospects, const text::Corpus& corp
   return best;
 }
 
-Estimated estimate(const plan::SearchProgram& program, Workers* /*workers*/) {
+Estimated estimate(const physical::SearchProgram& program, Workers* /*workers*/) {
   return {{.density = program.phase == Phase::Verify ? program.passing.documents : 0}};
 }
 
-Workload workload_of(const plan::SearchProgram& program, const plan::Estimate& estimate) {
+Workload workload_of(const physical::SearchProgram& program, const physical::Estimate& estimate) {
   const text::Corpus& corpus = *program.corpus;
   const double bytes = program.phase == Phase::Sift
                            ? 4.0 * text::kStripeWords * corpus.stripes() *
@@ -87,7 +87,7 @@ Workload workload_of(const plan::SearchProgram& program, const plan::Estimate& e
   return work;
 }
 
-CpuPlan plan_cpu(const plan::SearchProgram& program, const Workload& work, unsigned threads,
+CpuPlan plan_cpu(const physical::SearchProgram& program, const Workload& work, unsigned threads,
                  const CpuRates& rates) {
   const unsigned busy = cpu::busy_threads(program, threads);
   const double bytes = 4 * work.rows;
@@ -99,7 +99,7 @@ CpuPlan plan_cpu(const plan::SearchProgram& program, const Workload& work, unsig
           milliseconds({.shared = shared, .bytes = bytes}, std::max(busy, 1U), rates)};
 }
 
-std::vector<GpuPlan> plan_gpu(const plan::SearchProgram& program, const Workload& work,
+std::vector<GpuPlan> plan_gpu(const physical::SearchProgram& program, const Workload& work,
                               const gpu::Limits& /*limits*/, const Rates& rates) {
   gpu::require_lockstep(program);
   // A byte of text takes two reads of workgroup memory, which cost less than atomics do.

@@ -1,7 +1,7 @@
 // What routing knows of a text search: which signature pays, and what each step costs.
 #pragma once
 
-#include "plan/search.h"
+#include "physical/search.h"
 #include "route/cpu_cost.h"
 #include "route/estimate.h"
 #include "route/gpu_cost.h"
@@ -20,13 +20,13 @@ struct Prospect {
                                      const text::Query& query, bool may_build);
 
 // Phase 2's density is the candidates' share of the documents. The other steps share no state.
-[[nodiscard]] Estimated estimate(const plan::SearchProgram& program, Workers* workers);
+[[nodiscard]] Estimated estimate(const physical::SearchProgram& program, Workers* workers);
 // Its rows are words: four bytes of text, or of signatures.
-[[nodiscard]] Workload workload_of(const plan::SearchProgram& program,
-                                   const plan::Estimate& estimate);
-[[nodiscard]] CpuPlan plan_cpu(const plan::SearchProgram& program, const Workload& work,
+[[nodiscard]] Workload workload_of(const physical::SearchProgram& program,
+                                   const physical::Estimate& estimate);
+[[nodiscard]] CpuPlan plan_cpu(const physical::SearchProgram& program, const Workload& work,
                                unsigned threads, const CpuRates& rates);
-[[nodiscard]] std::vector<GpuPlan> plan_gpu(const plan::SearchProgram& program,
+[[nodiscard]] std::vector<GpuPlan> plan_gpu(const physical::SearchProgram& program,
                                             const Workload& work, const gpu::Limits& limits,
                                             const Rates& rates);
 

@@ -9,7 +9,7 @@ namespace {
 
 class Surveyor {
  public:
-  Surveyor(const plan::Scan& scan, Workload::Kind kind, const plan::Estimate& estimate)
+  Surveyor(const physical::Scan& scan, Workload::Kind kind, const physical::Estimate& estimate)
       : work{.kind = kind, .estimate = estimate, .filtered = !scan.filters.empty()}, scan_(scan) {
     work.rows = scan.rows_read();
     work.live_rows = std::min(work.rows, estimate.density * scan.rows);
@@ -28,7 +28,7 @@ class Surveyor {
   void mix(u64 value) { work.shape = std::rotl((work.shape + value + 1) * 0x9e3779b97f4a7c15, 31); }
 
   [[nodiscard]] Workload finish() {
-    const plan::Estimate& estimate = work.estimate;
+    const physical::Estimate& estimate = work.estimate;
     for (const double size : {work.rows, work.rows_out}) mix_size(size, 1);
     mix_size(std::min(work.rows / (work.live_rows + 1), 256.0), 2);
     mix_size(1 / estimate.hottest_share, 4);
@@ -44,7 +44,7 @@ class Surveyor {
     mix(static_cast<u64>(std::ilogb(std::max(size, 1.0)) / powers));
   }
 
-  void add_leaf(const plan::Leaf& leaf, Workload::RowWork& to) {
+  void add_leaf(const physical::Leaf& leaf, Workload::RowWork& to) {
     const Column* const column = leaf.column.get();
     mix(column->codes().width() + (leaf.lookup ? 16 : 0) + (leaf.set ? 32 : 0));
     if (leaf.set) ++to.lookups;
@@ -57,36 +57,36 @@ class Surveyor {
     to.bytes += column->codes().width();
   }
 
-  const plan::Scan& scan_;
+  const physical::Scan& scan_;
   std::vector<const Column*> columns_;
 };
 
 }  // namespace
 
-Workload workload_of(const plan::GroupProgram& program, const plan::Estimate& estimate) {
+Workload workload_of(const physical::GroupProgram& program, const physical::Estimate& estimate) {
   Surveyor survey(program.scan,
                   program.keys.empty() ? Workload::Kind::Reduce : Workload::Kind::Group, estimate);
   Workload& work = survey.work;
-  for (const plan::Operand& key : program.keys) survey.add(*key.expr, work.payload);
+  for (const physical::Operand& key : program.keys) survey.add(*key.expr, work.payload);
   for (const ExprPtr& condition : program.conditions) survey.add(*condition, work.payload);
-  for (const plan::Operand& operand : program.operands) survey.add(*operand.expr, work.payload);
-  for (const plan::Measure& measure : program.measures) {
+  for (const physical::Operand& operand : program.operands) survey.add(*operand.expr, work.payload);
+  for (const physical::Measure& measure : program.measures) {
     survey.mix(static_cast<u64>(measure.kind));
     work.words += measure.digits() * static_cast<double>(measure.places);
-    if (measure.kind == plan::MeasureKind::FloatSum) ++work.payload.operators;
-    if (measure.kind == plan::MeasureKind::FloatProduct) work.payload.operators += 2;
-    if (measure.kind == plan::MeasureKind::Distinct) ++work.pair_sets;
+    if (measure.kind == physical::MeasureKind::FloatSum) ++work.payload.operators;
+    if (measure.kind == physical::MeasureKind::FloatProduct) work.payload.operators += 2;
+    if (measure.kind == physical::MeasureKind::Distinct) ++work.pair_sets;
   }
   work.keys = static_cast<double>(program.keys.size());
   work.rows_out = estimate.groups;
   return survey.finish();
 }
 
-Workload workload_of(const plan::SelectProgram& program, const plan::Estimate& estimate) {
+Workload workload_of(const physical::SelectProgram& program, const physical::Estimate& estimate) {
   Surveyor survey(program.scan,
                   program.rank.empty() ? Workload::Kind::Select : Workload::Kind::TopK, estimate);
   Workload& work = survey.work;
-  for (const plan::RankPart& part : program.rank) survey.add(*part.operand.expr, work.payload);
+  for (const physical::RankPart& part : program.rank) survey.add(*part.operand.expr, work.payload);
   work.keys = static_cast<double>(program.rank.size());
   work.rows_out = std::min<double>(work.live_rows, program.limit.value_or(program.scan.rows));
   return survey.finish();

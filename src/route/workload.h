@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/program.h"
+#include "physical/program.h"
 
 namespace sluice::route {
 
@@ -16,7 +16,7 @@ struct Workload {
   };
 
   Kind kind = Kind::Reduce;
-  plan::Estimate estimate;
+  physical::Estimate estimate;
   double rows = 0;       // Of the row groups that are not skipped.
   double live_rows = 0;  // Of those.
   double pair_sets = 0;  // That each live row is looked up in.
@@ -34,9 +34,9 @@ struct Workload {
   [[nodiscard]] double contention_density() const { return estimate.density / estimate.groups; }
 };
 
-[[nodiscard]] Workload workload_of(const plan::GroupProgram& program,
-                                   const plan::Estimate& estimate);
-[[nodiscard]] Workload workload_of(const plan::SelectProgram& program,
-                                   const plan::Estimate& estimate);
+[[nodiscard]] Workload workload_of(const physical::GroupProgram& program,
+                                   const physical::Estimate& estimate);
+[[nodiscard]] Workload workload_of(const physical::SelectProgram& program,
+                                   const physical::Estimate& estimate);
 
 }  // namespace sluice::route

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sql/limits.h"
-#include "table/catalog.h"
+#include "storage/catalog.h"
 #include "text/characters.h"
 
 namespace sluice::sql {

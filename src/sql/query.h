@@ -7,104 +7,11 @@
 #include <variant>
 #include <vector>
 
-#include "expr/expr.h"
+#include "function/window.h"
 #include "sluice/sluice.h"
-#include "table/catalog.h"
+#include "storage/catalog.h"
 
 namespace sluice::sql {
-
-enum class AggregateKind : u8 {
-  Count,
-  Sum,
-  Avg,
-  Min,
-  Max,
-  // These three need the group's values, and not just a total of them.
-  Quantile,
-  Least,  // This and the next give a row for each of `places` values, from the most extreme.
-  Greatest,
-  ArgMin,  // The least argument among the rows where `second` is least.
-  ArgMax,  // The least among those where it is greatest.
-  // Of DOUBLEs. The planner builds the rest from `Sum` and these two sums.
-  Squares,
-  Products,
-  Variance,
-  Deviation,
-  Covariance,
-  Correlation,
-};
-
-struct Aggregate {
-  AggregateKind kind = AggregateKind::Count;
-  Type type;              // Of the result.
-  ExprPtr argument;       // Null for count(*). For Sum and Avg: an integer, a decimal or a float.
-  ExprPtr filter;         // Null, or BOOLEAN.
-  bool distinct = false;  // Never for Min and Max, or with a second argument.
-  ExprPtr second;         // If set, a row counts only where this is not NULL either.
-  bool of_sample = false;
-  double fraction = 0;  // Of a quantile. A negative one counts from the greatest value.
-  u32 places = 1;
-
-  [[nodiscard]] bool is_list() const {
-    return kind == AggregateKind::Least || kind == AggregateKind::Greatest;
-  }
-  [[nodiscard]] bool is_arg_extreme() const {
-    return kind == AggregateKind::ArgMin || kind == AggregateKind::ArgMax;
-  }
-  [[nodiscard]] bool needs_values() const { return is_list() || kind == AggregateKind::Quantile; }
-};
-
-struct SortKey {
-  ExprPtr expr;
-  bool descending = false;
-  bool nulls_first = false;
-};
-
-// Where the rows that a window function reads start or end. With neither `steps` nor `bound`, that
-// is where their partition does.
-struct FrameEdge {
-  std::optional<i64> steps;  // From the current row, and negative before it.
-  ExprPtr bound;             // The farthest value of `key` that the frame takes in.
-  ExprPtr key;               // The only sort key, in the type of `bound`.
-};
-
-struct Window {
-  enum class Kind : u8 {
-    RowNumber,
-    Rank,
-    DenseRank,
-    PercentRank,
-    CumeDist,
-    Ntile,
-    Lag,
-    Lead,
-    // The rest read a frame.
-    Nth,
-    Last,
-    Aggregate,
-  };
-  Kind kind = Kind::RowNumber;
-  // Every kind keeps its type and its argument here. There is no filter.
-  Aggregate call;
-  ExprPtr amount;    // A BIGINT, for Ntile, Lag, Lead and Nth.
-  ExprPtr fallback;  // For Lag and Lead, past the partition's end.
-  bool ignores_nulls = false;
-  std::vector<ExprPtr> partition;
-  std::vector<SortKey> order;
-  bool steps_by_rows = false;  // And not by groups of rows that tie in the order.
-  FrameEdge start;
-  FrameEdge end;
-};
-
-// Some of the expressions are null.
-template <typename AnyWindow, typename Visit>
-void for_window_exprs(AnyWindow& window, Visit visit) {
-  for (auto* expr : {&window.call.argument, &window.call.second, &window.amount, &window.fallback,
-                     &window.start.bound, &window.start.key, &window.end.bound, &window.end.key})
-    visit(*expr);
-  for (auto& key : window.partition) visit(key);
-  for (auto& key : window.order) visit(key.expr);
-}
 
 struct Output {
   std::string name;
@@ -151,14 +58,14 @@ struct Query {
   // A join: the outputs of each in turn are its columns.
   std::vector<Joined> joined;
   // Only with a subquery, whose outputs they read. The source's columns are these, then those.
-  std::vector<Window> windows;
+  std::vector<WindowCall> windows;
 
   // Inputs of these are the source's columns. They may name an unsupported column: the planner
   // refuses it if it is still in use once unused outputs of subqueries have been dropped.
   ExprPtr filter;
   bool grouped = false;  // True also for aggregates without keys.
   std::vector<ExprPtr> keys;
-  std::vector<Aggregate> aggregates;
+  std::vector<AggregateCall> aggregates;
 
   // When grouped, inputs of these are the keys followed by the aggregates.
   ExprPtr having;

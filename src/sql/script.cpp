@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/cancellation.h"
-#include "sql/binder.h"
+#include "sql/binder/binder.h"
 #include "sql/diagnostics.h"
 #include "sql/limits.h"
-#include "sql/parser.h"
+#include "sql/parser/parser.h"
 
 namespace sluice::sql {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "sluice/sluice.h"
 #include "sql/query.h"
-#include "table/catalog.h"
-#include "table/file_request.h"
+#include "storage/catalog.h"
+#include "storage/file_request.h"
 
 namespace sluice::sql {
 

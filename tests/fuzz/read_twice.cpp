@@ -5,8 +5,8 @@
 #include <cstdlib>
 
 #include "sluice/error.h"
-#include "table/value_text.h"
 #include "text/utf8.h"
+#include "types/value_text.h"
 
 namespace sluice::io {
 namespace {

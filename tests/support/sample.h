@@ -1,7 +1,7 @@
 #pragma once
 
-#include "plan/grouping.h"
-#include "plan/selection.h"
+#include "physical/grouping.h"
+#include "physical/selection.h"
 #include "sql/script.h"
 #include "support/vectors.h"
 
@@ -28,13 +28,16 @@ struct Sample {
     return query("select " + text + " from t").outputs.front().expr;
   }
 
-  [[nodiscard]] plan::GroupProgram grouping(const std::string& text) const {
-    return plan::plan_grouping(plan::grouping_of(query(text)), segment).value().front().program;
+  [[nodiscard]] physical::GroupProgram grouping(const std::string& text) const {
+    return physical::plan_grouping(physical::grouping_of(query(text)), segment)
+        .value()
+        .front()
+        .program;
   }
 
-  [[nodiscard]] plan::SelectProgram selection(const std::string& text) const {
+  [[nodiscard]] physical::SelectProgram selection(const std::string& text) const {
     const sql::Query bound = query(text);
-    return plan::plan_selection(bound.filter, bound.order, bound.limit, segment);
+    return physical::plan_selection(bound.filter, bound.order, bound.limit, segment);
   }
 
   Workers workers{1};

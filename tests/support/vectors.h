@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "table/vector.h"
+#include "types/vector.h"
 
 namespace sluice {
 

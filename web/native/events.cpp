@@ -6,7 +6,7 @@
 #include <array>
 
 #include "imports.h"
-#include "table/value_text.h"
+#include "types/value_text.h"
 
 namespace sluice::web {
 namespace {
@@ -34,8 +34,8 @@ void send(std::string_view type, fmt::format_string<Args...> fields, Args&&... a
   host_event(json.data(), json.size());
 }
 
-std::string route_of(const engine::Report& report) {
-  const engine::Stage& stage = report.main_stage();
+std::string route_of(const exec::Report& report) {
+  const exec::Stage& stage = report.main_stage();
   return fmt::format(
       R"({{"backend":"{}","tier":"{}","strategy":"{}","density":{},"contentionDensity":{},)"
       R"("reason":{},"queriesInScan":{},"elapsedMs":{}}})",

@@ -1,8 +1,8 @@
 #include "fetches.h"
 
 #include "base/error.h"
-#include "engine/host.h"
 #include "events.h"
+#include "exec/dispatch/host.h"
 
 namespace sluice::web {
 
@@ -29,7 +29,7 @@ TablePtr Fetches::open(const FileRequest& request) {
   fetch = std::make_shared<Fetch>();
   fetches_[request] = awaited_ = fetch;
   tell::fetch(request);
-  throw engine::NotArrived{fetch};
+  throw exec::NotArrived{fetch};
 }
 
 void Fetches::deliver(TablePtr table, const std::exception_ptr& error) {

@@ -6,8 +6,8 @@
 #include <map>
 #include <memory>
 
-#include "table/file_request.h"
-#include "table/table.h"
+#include "storage/file_request.h"
+#include "storage/table.h"
 
 namespace sluice::web {
 

@@ -20,11 +20,11 @@ void Instance::open_gpu() {
   if (connection_.router.backend() == Backend::Auto) connection_.router.look_for_gpu();
 }
 
-engine::Host Instance::host() {
+exec::Host Instance::host() {
   return {.find_adapters = find_adapters,
           .adjust_rates = in_browser,
           .open_files = [this](const FileRequest& request,
-                               engine::Tables&) { return fetches_.open(request); },
+                               exec::Tables&) { return fetches_.open(request); },
           .downloads_files = true,
           .has_warm_up_thread = false,
           .wants_reasons = true};
@@ -83,9 +83,9 @@ Instance::Step Instance::step_lab() try {
 }
 
 Instance::Step Instance::step_warm_up() try {
-  const std::optional<engine::WarmUps::Step> step = connection_.router.warm_ups().step_once();
+  const std::optional<exec::WarmUps::Step> step = connection_.router.warm_ups().step_once();
   if (!step) return Step::Idle;
-  return step == engine::WarmUps::Step::Waits ? Step::Waits : Step::Worked;
+  return step == exec::WarmUps::Step::Waits ? Step::Waits : Step::Worked;
 } catch (const std::bad_alloc&) {
   return Step::Idle;
 }

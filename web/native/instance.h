@@ -38,7 +38,7 @@ class Instance {
   [[nodiscard]] Fetches& fetches() { return fetches_; }
 
  private:
-  [[nodiscard]] engine::Host host();
+  [[nodiscard]] exec::Host host();
   void open_gpu();
   [[nodiscard]] Step step_queue();
   [[nodiscard]] Step step_lab();

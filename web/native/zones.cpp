@@ -1,5 +1,5 @@
 #include "imports.h"
-#include "table/time_zone.h"
+#include "types/time_zone.h"
 
 namespace sluice {
 

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "expr/formulas.h"
+#include "function/formulas.h"
 #include "gpu/kernels/operators.h"
 
 namespace sluice::gpu {

@@ -1,6 +1,6 @@
-#include "expr/formulas.h"
+#include "function/formulas.h"
 #include "gpu/kernels/operators.h"
-#include "table/calendar.h"
+#include "types/calendar.h"
 
 namespace sluice::gpu {
 namespace {
@@ -101,7 +101,7 @@ std::string exact_to_real(KernelWriter& out, Type to, const Value& from) {
   std::string quotient = rounded_to(to, fmt::format("real_divide({}, {})", integer_to_real(to, x),
                                                     real_parameter(out, real_power_of_ten(scale))));
   const i64 exact = i64{1} << (is_float ? 24 : 53);
-  if (Interval{-exact, exact}.contains(from.facts.range)) return quotient;
+  if (Interval{-exact, exact}.contains(from.bounds.range)) return quotient;
   std::string result = out.var("f64", quotient);
   out.open("if (below64({}, magnitude_of({})))", out.wide_parameter(static_cast<u64>(exact)), x);
   out.line("{} = {};", result, long_quotient(out, to, x, scale));

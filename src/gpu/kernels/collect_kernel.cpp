@@ -1,28 +1,28 @@
 #include "gpu/kernels/group_kernel.h"
-#include "plan/leaders.h"
+#include "physical/top_n_pruning.h"
 
 namespace sluice::gpu {
 namespace {
 
 // Of the group in `slot`, whose record starts at `record`. A slot's number sorts as its keys do.
-std::string write_standing(KernelWriter& out, const plan::GroupProgram& program,
+std::string write_standing(KernelWriter& out, const physical::GroupProgram& program,
                            const GroupStrategy& strategy) {
-  const plan::Leaders& leaders = program.leaders.value();
+  const physical::TopNPruning& top_n = program.top_n.value();
   std::string order = "slot";
   if (strategy.packing) {
     order = "widen(0u)";
-    for (const plan::KeyField& field : strategy.packing->fields) {
+    for (const physical::KeyField& field : strategy.packing->fields) {
       if (field.key != 0) break;
       order =
           fmt::format("add64({}, shl64(widen(atomic_load(table[record + {}u]) & {}), {}u))", order,
                       field.word, out.parameter(static_cast<u32>(field.mask())), field.from);
     }
     order = fmt::format("low(shr64({}, {}))", order,
-                        out.parameter(static_cast<u32>(plan::tie_shift(program))));
+                        out.parameter(static_cast<u32>(physical::tie_shift(program))));
   }
-  const std::string ties = out.parameter(leaders.by_keys ? ~u32{0} : 0);
+  const std::string ties = out.parameter(top_n.by_keys ? ~u32{0} : 0);
   return fmt::format("wide(~{} & {}, atomic_load(table[record + {}]))", order, ties,
-                     out.parameter(strategy.global.cells[leaders.measure].first));
+                     out.parameter(strategy.global.cells[top_n.measure].first));
 }
 
 // Declares `record`, and `present` for whether `slot` has one with rows.
@@ -36,8 +36,8 @@ void write_record_of_slot(KernelWriter& out, const GroupStrategy& strategy,
 
 }  // namespace
 
-KernelCall write_standings_kernel(const plan::GroupProgram& program, const GroupStrategy& strategy,
-                                  u32 shares, const Limits& limits) {
+KernelCall write_standings_kernel(const physical::GroupProgram& program,
+                                  const GroupStrategy& strategy, u32 shares, const Limits& limits) {
   KernelWriter out(kLeastThreads, limits);
   out.bind("table", Scratch::Table, Binding::Access::Atomic);
   out.bind("standings", Scratch::Output, Binding::Access::Write);
@@ -67,8 +67,8 @@ barrier();)");
 }
 
 // A workgroup counts its records first, and reserves their space with one global atomic.
-KernelCall write_collect_kernel(const plan::GroupProgram& program, const GroupStrategy& strategy,
-                                u64 cutoff, const Limits& limits) {
+KernelCall write_collect_kernel(const physical::GroupProgram& program,
+                                const GroupStrategy& strategy, u64 cutoff, const Limits& limits) {
   KernelWriter out(kLeastThreads, limits);
   out.bind("table", Scratch::Table, Binding::Access::Atomic);
   out.bind("records", Scratch::Output, Binding::Access::Write);
@@ -80,7 +80,7 @@ KernelCall write_collect_kernel(const plan::GroupProgram& program, const GroupSt
   out.line("barrier();");
   out.line("let slot: u32 = first + local_index;");
   write_record_of_slot(out, strategy, slots);
-  if (program.leaders) {
+  if (program.top_n) {
     const std::string standing = write_standing(out, program, strategy);
     out.line("present = present && !below64({}, {});", standing, out.wide_parameter(cutoff));
   }

@@ -1,7 +1,7 @@
-#include "table/date_part.h"
+#include "types/date_part.h"
 
 #include "gpu/kernels/operators.h"
-#include "table/time_zone.h"
+#include "types/time_zone.h"
 
 namespace sluice::gpu {
 namespace {
@@ -84,7 +84,7 @@ Formula write_zone_shift(KernelWriter& out, const Vector& shifts, const Value& t
   const ConstantTable starts = out.add_table(std::span(entries).first(periods), 8);
   const ConstantTable offsets = out.add_table(std::span(entries).subspan(periods), 8);
   std::string folded = time.value;
-  if (time.facts.range.high >= kZoneCycleStart + kZoneCycle) {
+  if (time.bounds.range.high >= kZoneCycleStart + kZoneCycle) {
     folded = fmt::format("select(add64({1}, rem64(sub64({0}, {1}), {2})), {0}, less64({0}, {1}))",
                          time.value, wide_literal(kZoneCycleStart), wide_literal(kZoneCycle));
   }

@@ -11,8 +11,8 @@ namespace {
 using Kind = GroupStrategy::Kind;
 enum class Table : u8 { Cache, Global };
 
-bool is_bulky(const plan::GroupProgram& program, const GroupStrategy& strategy) {
-  const auto computed = [](const plan::Operand& operand) { return !operand.leaf; };
+bool is_bulky(const physical::GroupProgram& program, const GroupStrategy& strategy) {
+  const auto computed = [](const physical::Operand& operand) { return !operand.leaf; };
   return strategy.packing || !strategy.pair_sets.empty() || strategy.global.words > 12 ||
          std::ranges::any_of(program.keys, computed) ||
          std::ranges::count_if(program.operands, computed) > 1;
@@ -21,7 +21,7 @@ bool is_bulky(const plan::GroupProgram& program, const GroupStrategy& strategy) 
 // One program's part of a kernel.
 class GroupWriter {
  public:
-  GroupWriter(KernelWriter& out, ScanLoop& loop, const plan::GroupProgram& program,
+  GroupWriter(KernelWriter& out, ScanLoop& loop, const physical::GroupProgram& program,
               const GroupStrategy& strategy, std::string local_table)
       : program_(program),
         strategy_(strategy),
@@ -268,7 +268,7 @@ class GroupWriter {
     Record found = load_record(out_, strategy_.local, local_place("at"));
     if (const auto measure = strategy_.local.measure_in_key) {
       // A complemented code has ones above its own bits.
-      const bool complemented = program_.measures[*measure].kind == plan::MeasureKind::Min;
+      const bool complemented = program_.measures[*measure].kind == physical::MeasureKind::Min;
       found[*measure][0] =
           out_.let("u32", fmt::format("({} & {}u) | {}u", found[*measure][0], below_key(),
                                       complemented ? ~below_key() : 0));
@@ -285,7 +285,7 @@ class GroupWriter {
     out_.close();
   }
 
-  const plan::GroupProgram& program_;
+  const physical::GroupProgram& program_;
   const GroupStrategy& strategy_;
   KernelWriter& out_;
   ScanWriter scan_;
@@ -298,7 +298,7 @@ class GroupWriter {
 
 }  // namespace
 
-KernelCall write_group_kernel(const plan::GroupProgram& program, const GroupStrategy& strategy,
+KernelCall write_group_kernel(const physical::GroupProgram& program, const GroupStrategy& strategy,
                               const Limits& limits) {
   KernelWriter out(strategy.threads, limits, staging_words(program.scan, limits));
   ScanLoop loop(out, program.scan, is_bulky(program, strategy));

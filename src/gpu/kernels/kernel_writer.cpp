@@ -145,7 +145,7 @@ size_t KernelWriter::bind_columns(std::string name, u32 element_words) {
   return call_.scratch.size() - 1;
 }
 
-std::vector<std::string> KernelWriter::take_slices_of(const plan::Scan& scan,
+std::vector<std::string> KernelWriter::take_slices_of(const physical::Scan& scan,
                                                       std::vector<ScanColumn> columns) {
   call_.scan = &scan;
   call_.columns = std::move(columns);

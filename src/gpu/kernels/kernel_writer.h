@@ -9,13 +9,13 @@
 
 #include "base/error.h"
 #include "gpu/dialect.h"
-#include "plan/program.h"
-#include "plan/refusal.h"
+#include "physical/program.h"
+#include "physical/refusal.h"
 
 namespace sluice::gpu {
 
-using plan::Guard;
-using plan::Refusal;
+using physical::Guard;
+using physical::Refusal;
 
 // Device memory that launches share. `Constants` holds the launch's own tables, `Sets` the
 // candidates and matches of searches, and `Seen` the pairs that Distinct measures have met.
@@ -48,7 +48,7 @@ struct KernelCall {
 
   // A scan is launched in slices. Each sets the parameters from `slice_parameters` on: its first
   // item, how many it has, and for each column the element of its binding where row 0 would be.
-  const plan::Scan* scan = nullptr;
+  const physical::Scan* scan = nullptr;
   std::vector<ScanColumn> columns;
   size_t slice_parameters = 0;
 };
@@ -115,7 +115,8 @@ class KernelWriter {
   // Returns the binding's number.
   size_t bind_columns(std::string name, u32 element_words);
   // Returns the parameters that each slice sets.
-  std::vector<std::string> take_slices_of(const plan::Scan& scan, std::vector<ScanColumn> columns);
+  std::vector<std::string> take_slices_of(const physical::Scan& scan,
+                                          std::vector<ScanColumn> columns);
   void add_workgroup_array(std::string name, u32 words);
 
   [[nodiscard]] KernelCall finish(u32 items = 1) &&;

@@ -2,7 +2,8 @@
 
 namespace sluice::gpu {
 
-Key slot_of(KernelWriter& out, std::span<const plan::Operand> keys, std::span<const Code> codes) {
+Key slot_of(KernelWriter& out, std::span<const physical::Operand> keys,
+            std::span<const Code> codes) {
   std::string slot = codes.empty() ? "0u" : codes[0].value;
   for (size_t key = 1; key < keys.size(); ++key) {
     const auto radix = static_cast<u32>(keys[key].encoding.last_code() + 1);
@@ -12,9 +13,9 @@ Key slot_of(KernelWriter& out, std::span<const plan::Operand> keys, std::span<co
   return {slot};
 }
 
-Key pack(KernelWriter& out, const plan::KeyPacking& packing, std::span<const Code> codes) {
+Key pack(KernelWriter& out, const physical::KeyPacking& packing, std::span<const Code> codes) {
   Key key(packing.words, "0x80000000u");
-  for (const plan::KeyField& field : packing.fields) {
+  for (const physical::KeyField& field : packing.fields) {
     key[field.word] += fmt::format(" | ((low(shr64({}, {}u)) & {}u) << {}u)",
                                    codes[field.key].as_w64(), field.from, field.mask(), field.to);
   }
@@ -22,12 +23,12 @@ Key pack(KernelWriter& out, const plan::KeyPacking& packing, std::span<const Cod
   return key;
 }
 
-RowKey write_row_key(KernelWriter& out, ScanWriter& scan, const plan::GroupProgram& program,
+RowKey write_row_key(KernelWriter& out, ScanWriter& scan, const physical::GroupProgram& program,
                      const GroupStrategy& strategy) {
   RowKey row;
   std::vector<Code>& codes = row.codes;
   codes.reserve(program.keys.size());
-  for (const plan::Operand& key : program.keys) {
+  for (const physical::Operand& key : program.keys) {
     codes.push_back(scan.code(key));
     row.error = either(row.error, codes.back().error);
   }

@@ -17,13 +17,13 @@ struct RowKey {
 };
 
 [[nodiscard]] RowKey write_row_key(KernelWriter& out, ScanWriter& scan,
-                                   const plan::GroupProgram& program,
+                                   const physical::GroupProgram& program,
                                    const GroupStrategy& strategy);
 
 // The two ways to make a key of codes.
-[[nodiscard]] Key slot_of(KernelWriter& out, std::span<const plan::Operand> keys,
+[[nodiscard]] Key slot_of(KernelWriter& out, std::span<const physical::Operand> keys,
                           std::span<const Code> codes);
-[[nodiscard]] Key pack(KernelWriter& out, const plan::KeyPacking& packing,
+[[nodiscard]] Key pack(KernelWriter& out, const physical::KeyPacking& packing,
                        std::span<const Code> codes);
 
 [[nodiscard]] std::string same_key(const Key& a, const Key& b);

@@ -22,8 +22,8 @@ std::string write_lookup(KernelWriter& out, const GroupStrategy& strategy, const
 
 // The top words are read from a copy, which can be cached. Few rows match one, and a thread
 // remembers its last offer, so even a column of one value sends few atomics.
-KernelCall write_low_word_kernel(const plan::GroupProgram& program, const GroupStrategy& strategy,
-                                 const Limits& limits) {
+KernelCall write_low_word_kernel(const physical::GroupProgram& program,
+                                 const GroupStrategy& strategy, const Limits& limits) {
   KernelWriter out(kLeastThreads, limits, staging_words(program.scan, limits));
   ScanLoop loop(out, program.scan, true);
   ScanWriter scan(out, loop, program.scan);

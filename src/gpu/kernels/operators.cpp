@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "expr/infinities.h"
-#include "table/infinite_time.h"
-#include "table/ordinal.h"
+#include "function/infinities.h"
+#include "types/infinite_time.h"
+#include "types/ordinal.h"
 
 namespace sluice::gpu {
 namespace {
@@ -91,7 +91,7 @@ void write_infinities(KernelWriter& out, const Expr& expr, std::span<const Value
   if (rule == OnInfinity::Ordinary) return;
   for (const Value& arg : args) {
     for (const int sign : {-1, 1}) {
-      if (!plan::may_be_infinite(arg.type, arg.facts, sign)) continue;
+      if (!sluice::may_be_infinite(arg.type, arg.bounds, sign)) continue;
       const auto infinity = [&](Type type) { return wide_literal(sign * infinity_of(type)); };
       const std::string found =
           out.let("bool", fmt::format("equal64({}, {})", arg.value, infinity(arg.type)));
@@ -108,16 +108,16 @@ void write_infinities(KernelWriter& out, const Expr& expr, std::span<const Value
 
 // An operator that gives NULL for a NULL argument.
 Value write_strict(KernelWriter& out, const Expr& expr, std::span<const Value> args,
-                   const plan::Facts& facts) {
+                   const ValueBounds& bounds) {
   Formula formula = write_formula(out, expr, args);
   write_infinities(out, expr, args, formula);
   Value result{expr.type, out.let(kernel_type(expr.type), formula.value)};
-  if (facts.nullable) result.null = formula.null;
+  if (bounds.nullable) result.null = formula.null;
   for (const Value& arg : args) {
     result.null = either(result.null, arg.null);
     result.error = either(result.error, arg.error);
   }
-  if (facts.fails_itself) {
+  if (bounds.fails_itself) {
     if (kernel_type(expr.type) == "w64") {
       formula.fails = either(formula.fails, outside_type(out, expr.type, result.value));
     }
@@ -175,10 +175,14 @@ Value write_contest(KernelWriter& out, Op op, std::span<const Value> args) {
 }
 
 Value write_node(KernelWriter& out, const Expr& expr, std::span<const Value> args,
-                 const plan::Facts& facts) {
+                 const ValueBounds& bounds) {
   switch (expr.op) {
     case Op::Constant: return write_constant(out, *expr.values);
     case Op::IsNull: return {expr.type, args[0].null, "false", args[0].error};
+    case Op::MayHold: {
+      const std::string holds = choose(args[0].null, "false", args[0].value);
+      return {expr.type, either(args[0].error, holds), "false", "false"};
+    }
     case Op::NotDistinct: {
       const std::string same = choose(either(args[0].null, args[1].null),
                                       both(args[0].null, args[1].null), equal(args[0], args[1]));
@@ -190,7 +194,7 @@ Value write_node(KernelWriter& out, const Expr& expr, std::span<const Value> arg
     case Op::Coalesce:
     case Op::Least:
     case Op::Greatest: return write_contest(out, expr.op, args);
-    default: return write_strict(out, expr, args, facts);
+    default: return write_strict(out, expr, args, bounds);
   }
 }
 
@@ -207,9 +211,9 @@ std::string_view kernel_type(Type type) {
   return type.is_real() ? "f64" : "w64";
 }
 
-void require_kernel_value(Type type, const plan::Facts& facts) {
-  if (type.id == TypeId::Text || (!type.is_real() && !w64_range().contains(facts.range)))
-    throw plan::without_codes(type);
+void require_kernel_value(Type type, const ValueBounds& bounds) {
+  if (type.id == TypeId::Text || (!type.is_real() && !w64_range().contains(bounds.range)))
+    throw physical::without_codes(type);
 }
 
 std::string real_parameter(KernelWriter& out, double value) {
@@ -235,15 +239,15 @@ std::string write_search(KernelWriter& out, const ConstantTable& table, const st
 }
 
 Value write_operator(KernelWriter& out, const Expr& expr, std::span<const Value> args) {
-  std::vector<plan::Facts> arg_facts;
-  arg_facts.reserve(args.size());
-  for (const Value& arg : args) arg_facts.push_back(arg.facts);
-  const plan::Facts facts = plan::derive(expr, arg_facts);
-  require_kernel_value(expr.type, facts);
-  const Value node = write_node(out, expr, args, facts);
+  std::vector<ValueBounds> arg_bounds;
+  arg_bounds.reserve(args.size());
+  for (const Value& arg : args) arg_bounds.push_back(arg.bounds);
+  const ValueBounds bounds = sluice::derive(expr, arg_bounds);
+  require_kernel_value(expr.type, bounds);
+  const Value node = write_node(out, expr, args, bounds);
   return {expr.type, out.let(kernel_type(expr.type), node.value),
-          facts.nullable ? out.let("bool", node.null) : "false", out.let("bool", node.error),
-          facts};
+          bounds.nullable ? out.let("bool", node.null) : "false", out.let("bool", node.error),
+          bounds};
 }
 
 }  // namespace sluice::gpu

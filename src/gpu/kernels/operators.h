@@ -5,8 +5,8 @@
 #include <span>
 #include <string>
 
+#include "function/bounds.h"
 #include "gpu/kernels/kernel_writer.h"
-#include "plan/facts.h"
 
 namespace sluice::gpu {
 
@@ -15,7 +15,7 @@ struct Value {
   std::string value;
   std::string null = "false";  // May also hold for an Error, which comes first.
   std::string error = "false";
-  plan::Facts facts;
+  ValueBounds bounds;
 
   [[nodiscard]] std::string is_null() const { return both(null, negated(error)); }
   [[nodiscard]] std::string is_valid() const { return negated(either(null, error)); }
@@ -33,7 +33,7 @@ struct Formula {
 
 [[nodiscard]] std::string_view kernel_type(Type type);
 // Refuses a type or range that a kernel cannot hold.
-void require_kernel_value(Type type, const plan::Facts& facts);
+void require_kernel_value(Type type, const ValueBounds& bounds);
 [[nodiscard]] std::string real_parameter(KernelWriter& out, double value);
 // Refuses a power of ten that a w64 cannot hold.
 [[nodiscard]] std::string unit_parameter(KernelWriter& out, int digits);

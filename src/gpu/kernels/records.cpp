@@ -6,7 +6,7 @@ namespace sluice::gpu {
 namespace {
 
 using Combine = Cell::Combine;
-using plan::MeasureKind;
+using physical::MeasureKind;
 using Words = std::vector<std::string>;
 
 std::string as_w64(const Words& words) { return fmt::format("wide({}, {})", words[0], words[1]); }
@@ -114,11 +114,11 @@ Words add_in_subgroup(KernelWriter& out, u32 limbs, const Words& from) {
 
 }  // namespace
 
-RecordLayout::RecordLayout(const plan::GroupProgram& program, u32 rows, u32 key_words,
+RecordLayout::RecordLayout(const physical::GroupProgram& program, u32 rows, u32 key_words,
                            const Limits& limits, int spare_bits)
     : words(key_words) {
   bool aligned = false;
-  for (const plan::Measure& measure : program.measures) {
+  for (const physical::Measure& measure : program.measures) {
     Cell cell{Combine::Add, words, 1};
     if (measure.is_extreme()) {
       cell.combine = Combine::Max;
@@ -149,19 +149,19 @@ RecordLayout::RecordLayout(const plan::GroupProgram& program, u32 rows, u32 key_
   if (aligned) words += words % 2;
 }
 
-std::vector<plan::Digits> RecordLayout::measures_of(const plan::GroupProgram& program,
-                                                    std::span<const u32* const> records) const {
-  std::vector<plan::Digits> measures(cells.size());
+std::vector<physical::Digits> RecordLayout::measures_of(const physical::GroupProgram& program,
+                                                        std::span<const u32* const> records) const {
+  std::vector<physical::Digits> measures(cells.size());
   for (size_t measure = 0; measure < cells.size(); ++measure) {
     const Cell& cell = cells[measure];
     const u32 flip = program.measures[measure].kind == MeasureKind::Min ? ~u32{0} : 0;
     for (u32 word = cell.first; word < cell.first + cell.words; ++word) {
       measures[measure].push_back(
-          plan::column_of(records, [=](const u32* record) { return record[word] ^ flip; }));
+          physical::column_of(records, [=](const u32* record) { return record[word] ^ flip; }));
     }
     if (!cell.is_pair()) continue;
     const int shift = top_word_shift(program.measures[measure]);
-    plan::Digits& halves = measures[measure];
+    physical::Digits& halves = measures[measure];
     for (size_t place = 0; place < cell.places; ++place) {
       std::ranges::transform(halves[2 * place], halves[(2 * place) + 1], halves[place].begin(),
                              [shift](u64 low, u64 top) { return low | (top << shift); });

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "gpu/kernels/kernel_writer.h"
-#include "plan/groups.h"
+#include "physical/groups.h"
 
 namespace sluice::gpu {
 
@@ -31,17 +31,17 @@ struct Cell {
 
 // The words of a pair are a code's lowest 32 bits and its highest 32. They overlap, so that the
 // second alone tells most codes apart.
-inline int top_word_shift(const plan::Measure& measure) { return measure.bits - 32; }
+inline int top_word_shift(const physical::Measure& measure) { return measure.bits - 32; }
 
 // Records have as few limbs as the rows that can reach them need.
 struct RecordLayout {
   RecordLayout() = default;
   // A minimum or maximum that fits the `spare_bits` of a one-word key is kept below it.
-  RecordLayout(const plan::GroupProgram& program, u32 rows, u32 key_words, const Limits& limits,
+  RecordLayout(const physical::GroupProgram& program, u32 rows, u32 key_words, const Limits& limits,
                int spare_bits = 0);
 
-  [[nodiscard]] std::vector<plan::Digits> measures_of(const plan::GroupProgram& program,
-                                                      std::span<const u32* const> records) const;
+  [[nodiscard]] std::vector<physical::Digits> measures_of(
+      const physical::GroupProgram& program, std::span<const u32* const> records) const;
   // Whether it has a `TopWordMax` cell, which takes a second scan.
   [[nodiscard]] bool lacks_low_words() const;
 

@@ -3,8 +3,8 @@
 namespace sluice::gpu {
 namespace {
 
-using plan::Measure;
-using plan::MeasureKind;
+using physical::Measure;
+using physical::MeasureKind;
 using Words = std::vector<std::string>;
 
 // A float taken apart with integer operations, so that summing a stored one needs no f64.
@@ -94,11 +94,11 @@ std::string non_finite_flags(const FloatParts& parts) {
   const std::string infinite =
       fmt::format("equal64({}, {})", parts.mantissa, wide_literal(i64{1} << parts.fraction_bits));
   const std::string infinity =
-      choose(parts.negative, flag(plan::kSawMinusInfinity), flag(plan::kSawInfinity));
-  return choose(parts.finite, "0u", choose(infinite, infinity, flag(plan::kSawNaN)));
+      choose(parts.negative, flag(physical::kSawMinusInfinity), flag(physical::kSawInfinity));
+  return choose(parts.finite, "0u", choose(infinite, infinity, flag(physical::kSawNaN)));
 }
 
-Words write_addend(KernelWriter& out, const Measure& measure, const plan::GroupProgram& program,
+Words write_addend(KernelWriter& out, const Measure& measure, const physical::GroupProgram& program,
                    std::span<const Code> codes) {
   if (measure.kind <= MeasureKind::Distinct) return {"1u"};
   const size_t operand = measure.operand.value_or(0);
@@ -128,7 +128,8 @@ Words write_addend(KernelWriter& out, const Measure& measure, const plan::GroupP
 
 }  // namespace
 
-RowRecord write_row_record(KernelWriter& out, ScanWriter& scan, const plan::GroupProgram& program) {
+RowRecord write_row_record(KernelWriter& out, ScanWriter& scan,
+                           const physical::GroupProgram& program) {
   RowRecord row;
   std::vector<std::string> conditions;
   for (const ExprPtr& condition : program.conditions) {
@@ -138,7 +139,7 @@ RowRecord write_row_record(KernelWriter& out, ScanWriter& scan, const plan::Grou
   }
   std::vector<Code>& codes = row.operands;
   codes.reserve(program.operands.size());
-  for (const plan::Operand& operand : program.operands) codes.push_back(scan.code(operand));
+  for (const physical::Operand& operand : program.operands) codes.push_back(scan.code(operand));
 
   for (const Measure& measure : program.measures) {
     std::string counts = measure.condition ? conditions[*measure.condition] : "true";

@@ -13,6 +13,6 @@ struct RowRecord {
 };
 
 [[nodiscard]] RowRecord write_row_record(KernelWriter& out, ScanWriter& scan,
-                                         const plan::GroupProgram& program);
+                                         const physical::GroupProgram& program);
 
 }  // namespace sluice::gpu

@@ -14,7 +14,7 @@ bool is_computed(const ExprPtr& expr) { return expr->op != Op::Input; }
 }  // namespace
 
 // Whether there is a list is a parameter, since a moving literal may start or stop skipping.
-std::string write_row_group(KernelWriter& out, const plan::Scan& scan) {
+std::string write_row_group(KernelWriter& out, const physical::Scan& scan) {
   const ConstantTable list =
       out.add_words(scan.row_groups ? std::span(*scan.row_groups) : std::span<const u32>());
   std::string row_group = out.var("u32", "item");
@@ -22,9 +22,10 @@ std::string write_row_group(KernelWriter& out, const plan::Scan& scan) {
   return row_group;
 }
 
-ScanLoop::ScanLoop(KernelWriter& out, const plan::Scan& scan, bool bulky) : out_(out), scan_(scan) {
+ScanLoop::ScanLoop(KernelWriter& out, const physical::Scan& scan, bool bulky)
+    : out_(out), scan_(scan) {
   unsigned row_bytes = 0;
-  for (const plan::Leaf& leaf : scan.leaves) {
+  for (const physical::Leaf& leaf : scan.leaves) {
     has_sets_ |= leaf.set.has_value();
     if (std::ranges::find(columns_, leaf.column) != columns_.end()) continue;
     columns_.push_back(leaf.column);

@@ -31,7 +31,7 @@ class ScanLoop {
   };
 
   // A `bulky` row body is unrolled less, which keeps compiling quick and registers free.
-  ScanLoop(KernelWriter& out, const plan::Scan& scan, bool bulky);
+  ScanLoop(KernelWriter& out, const physical::Scan& scan, bool bulky);
 
   // For a kernel whose hooks test a set of their own. Call it before `write`.
   void expect_set() { has_sets_ = true; }
@@ -55,7 +55,7 @@ class ScanLoop {
   void write_loads();
 
   KernelWriter& out_;
-  const plan::Scan& scan_;
+  const physical::Scan& scan_;
   std::vector<ColumnPtr> columns_;  // The widest first.
   std::vector<Source> sources_;
   u32 rows_per_load_;
@@ -63,7 +63,7 @@ class ScanLoop {
 };
 
 // The number of the row group that `item` stands for.
-[[nodiscard]] std::string write_row_group(KernelWriter& out, const plan::Scan& scan);
+[[nodiscard]] std::string write_row_group(KernelWriter& out, const physical::Scan& scan);
 [[nodiscard]] std::string write_is_code(KernelWriter& out, const Code& code,
                                         std::optional<u64> wanted);
 

@@ -6,22 +6,22 @@
 namespace sluice::gpu {
 namespace {
 
-bool same_range(const plan::CodeRange& a, const plan::CodeRange& b) {
+bool same_range(const physical::CodeRange& a, const physical::CodeRange& b) {
   return std::tie(a.low, a.span, a.outside, a.on_null) ==
          std::tie(b.low, b.span, b.outside, b.on_null);
 }
 
 // Zero unless the filter is a test of a set.
-size_t words_of_set(const Expr& filter, const plan::Scan& scan) {
+size_t words_of_set(const Expr& filter, const physical::Scan& scan) {
   if (filter.op != Op::Input) return 0;
-  const std::optional<plan::CodeSet>& set = scan.leaves[filter.index].set;
+  const std::optional<physical::CodeSet>& set = scan.leaves[filter.index].set;
   return set ? set->codes->words.size() : 0;
 }
 
 }  // namespace
 
-u32 staging_words(const plan::Scan& scan, const Limits& limits) {
-  const auto looks_up = [](const plan::Leaf& leaf) { return leaf.lookup != nullptr; };
+u32 staging_words(const physical::Scan& scan, const Limits& limits) {
+  const auto looks_up = [](const physical::Leaf& leaf) { return leaf.lookup != nullptr; };
   return std::ranges::any_of(scan.leaves, looks_up) ? std::min(limits.workgroup_bytes / 32, 4096U)
                                                     : 0;
 }
@@ -34,13 +34,13 @@ std::string write_ordinal(KernelWriter& out, const Encoding& encoding, const Cod
                                     out.wide_parameter(static_cast<u64>(encoding.base))));
 }
 
-ScanWriter::ScanWriter(KernelWriter& out, ScanLoop& loop, const plan::Scan& scan)
+ScanWriter::ScanWriter(KernelWriter& out, ScanLoop& loop, const physical::Scan& scan)
     : out_(out), loop_(loop), scan_(scan), leaf_codes_(scan.leaves.size()) {}
 
 // Linked charts repeat each other's brushes, so a range is tested once for all of them.
 Value ScanWriter::filter_value(const Expr& filter, RangeTests* known) {
   if (known == nullptr || filter.op != Op::Input) return value(filter);
-  const plan::Leaf& leaf = scan_.leaves[filter.index];
+  const physical::Leaf& leaf = scan_.leaves[filter.index];
   if (!leaf.range) return value(filter);
   for (const auto& [earlier, truth] : *known) {
     if (earlier->column == leaf.column && same_range(*earlier->range, *leaf.range)) return truth;
@@ -82,23 +82,23 @@ void ScanWriter::fail_or(const std::string& condition, const std::function<void(
 const Code& ScanWriter::leaf_code(size_t index) {
   std::optional<Code>& known = leaf_codes_[index];
   if (known) return *known;
-  const plan::Leaf& leaf = scan_.leaves[index];
+  const physical::Leaf& leaf = scan_.leaves[index];
   const Code stored = loop_.code_of(leaf.column);
   if (!leaf.lookup) return known.emplace(stored);
 
-  const plan::Lookup& lookup = *leaf.lookup;
+  const physical::Lookup& lookup = *leaf.lookup;
   std::string piece = stored.value;
   if (!lookup.edges.empty())
     piece = write_search(out_, out_.add_table(lookup.edges, stored.wide ? 8 : 4), piece);
   Code code{.wide = lookup.codes.width() == 8};
   code.value = out_.let(code.wide ? "w64" : "u32", out_.add_table(lookup.codes).at(piece));
-  if (leaf.facts.nullable) code.null = write_is_code(out_, code, leaf.encoding.null_code);
+  if (leaf.bounds.nullable) code.null = write_is_code(out_, code, leaf.encoding.null_code);
   code.error = write_is_code(out_, code, lookup.error_code);
   return known.emplace(std::move(code));
 }
 
-Value ScanWriter::range_value(const plan::Leaf& leaf) {
-  const plan::CodeRange& range = leaf.range.value();
+Value ScanWriter::range_value(const physical::Leaf& leaf) {
+  const physical::CodeRange& range = leaf.range.value();
   const Code code = loop_.code_of(leaf.column);
   std::string inside;
   if (code.wide) {
@@ -114,7 +114,7 @@ Value ScanWriter::range_value(const plan::Leaf& leaf) {
       fmt::format("({}) != ({} != 0u)", inside, out_.parameter(range.outside ? 1 : 0));
   if (range.on_null) truth = choose(code.null, *range.on_null ? "true" : "false", truth);
   return {TypeId::Boolean, out_.let("bool", truth), range.on_null ? "false" : code.null, "false",
-          leaf.facts};
+          leaf.bounds};
 }
 
 std::string ScanWriter::write_membership(const text::DocumentSetPtr& set,
@@ -124,27 +124,27 @@ std::string ScanWriter::write_membership(const text::DocumentSetPtr& set,
 }
 
 Value ScanWriter::set_value(size_t index, const std::string& matters) {
-  const plan::Leaf& leaf = scan_.leaves[index];
+  const physical::Leaf& leaf = scan_.leaves[index];
   const Code code = loop_.code_of(leaf.column);
   const std::string member =
       write_membership(leaf.set->codes, out_.let("u32", choose(matters, code.value, "0u")));
   const std::string truth =
       fmt::format("{} != ({} != 0u)", member, out_.parameter(leaf.set->outside ? 1 : 0));
-  return {TypeId::Boolean, out_.let("bool", truth), code.null, "false", leaf.facts};
+  return {TypeId::Boolean, out_.let("bool", truth), code.null, "false", leaf.bounds};
 }
 
 Value ScanWriter::leaf_value(size_t index, Type type) {
-  const plan::Leaf& leaf = scan_.leaves[index];
+  const physical::Leaf& leaf = scan_.leaves[index];
   if (leaf.range) return range_value(leaf);
   if (leaf.set) return set_value(index, "true");
-  require_kernel_value(type, leaf.facts);
-  if (leaf.encoding.dictionary) throw plan::without_codes(type);
+  require_kernel_value(type, leaf.bounds);
+  if (leaf.encoding.dictionary) throw physical::without_codes(type);
   const Code& code = leaf_code(index);
   std::string value = write_ordinal(out_, leaf.encoding, code);
   if (type.id == TypeId::Boolean) value = fmt::format("!is_zero({})", value);
   if (type.is_real())
     value = fmt::format("{}_at({})", type.id == TypeId::Float ? "float" : "double", value);
-  return {type, out_.let(kernel_type(type), value), code.null, code.error, leaf.facts};
+  return {type, out_.let(kernel_type(type), value), code.null, code.error, leaf.bounds};
 }
 
 Value ScanWriter::value(const Expr& expr) try {
@@ -160,7 +160,7 @@ Value ScanWriter::value(const Expr& expr) try {
   throw;
 }
 
-Code ScanWriter::code(const plan::Operand& operand) {
+Code ScanWriter::code(const physical::Operand& operand) {
   if (operand.leaf) return leaf_code(*operand.leaf);
   const Encoding& encoding = operand.encoding;
   const Value computed = value(*operand.expr);

@@ -69,7 +69,7 @@ barrier();)",
 }
 
 // A workgroup takes a block, and a thread two words of its columns.
-KernelCall write_sift_kernel(const plan::SearchProgram& program, const Limits& limits) {
+KernelCall write_sift_kernel(const physical::SearchProgram& program, const Limits& limits) {
   KernelWriter out(kLeastThreads, limits);
   open_parcel(out, 1, false);
   out.bind("sets", Scratch::Sets, Binding::Access::Write);
@@ -120,8 +120,8 @@ for (var word: u32 = local_index; word < 512u; word += 256u) {{
 
 // A workgroup takes a stripe. Where a match is short, candidates are cut into chunks of one size
 // that overlap by its length, so threads have equal work however long each document is.
-KernelCall write_verify_kernel(const plan::SearchProgram& program, const text::Automaton& automaton,
-                               const Limits& limits) {
+KernelCall write_verify_kernel(const physical::SearchProgram& program,
+                               const text::Automaton& automaton, const Limits& limits) {
   const bool is_local = automaton.longest_match.has_value();
   const u32 overlap = is_local ? ceil_div(std::max(*automaton.longest_match, 1U) - 1, 16U) : 0;
   // Few candidates would leave most threads idle, unless chunks are short.

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gpu/kernels/kernel_writer.h"
-#include "plan/search.h"
+#include "physical/search.h"
 #include "text/automaton.h"
 
 namespace sluice::gpu {
@@ -11,10 +11,10 @@ namespace sluice::gpu {
 // Writes each stripe's matrix of frequencies to `Scratch::Output`.
 [[nodiscard]] KernelCall write_sign_kernel(const text::Corpus& corpus, const Limits& limits);
 // Writes the candidates to `Scratch::Sets`.
-[[nodiscard]] KernelCall write_sift_kernel(const plan::SearchProgram& program,
+[[nodiscard]] KernelCall write_sift_kernel(const physical::SearchProgram& program,
                                            const Limits& limits);
 // Replaces the candidates there with the matches.
-[[nodiscard]] KernelCall write_verify_kernel(const plan::SearchProgram& program,
+[[nodiscard]] KernelCall write_verify_kernel(const physical::SearchProgram& program,
                                              const text::Automaton& automaton,
                                              const Limits& limits);
 

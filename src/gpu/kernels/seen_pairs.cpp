@@ -2,13 +2,13 @@
 
 namespace sluice::gpu {
 
-SeenPairsWriter::SeenPairsWriter(KernelWriter& out, const plan::GroupProgram& program,
+SeenPairsWriter::SeenPairsWriter(KernelWriter& out, const physical::GroupProgram& program,
                                  const GroupStrategy& strategy)
     : out_(out), program_(program), strategy_(strategy) {
   if (strategy.pair_sets.empty()) return;
   out.bind("seen_pairs", Scratch::Seen, Binding::Access::Atomic);
   out.line("var seen_is_full: bool = false;");
-  for (const plan::PairSet& set : strategy.pair_sets) {
+  for (const physical::PairSet& set : strategy.pair_sets) {
     Key& known = known_pairs_.emplace_back();
     for (size_t word = 0; word < (set.is_bitmap ? 1 : set.packing.words); ++word)
       known.push_back(out.var("u32", set.is_bitmap ? "0xffffffffu" : "0u"));
@@ -19,9 +19,9 @@ Record SeenPairsWriter::count_new_pairs(const RowKey& key, const RowRecord& row)
   Record record = row.record;
   u32 first_word = 0;
   for (size_t index = 0, next = 0; index < record.size(); ++index) {
-    const plan::Measure& measure = program_.measures[index];
-    if (measure.kind != plan::MeasureKind::Distinct) continue;
-    const plan::PairSet& set = strategy_.pair_sets[next];
+    const physical::Measure& measure = program_.measures[index];
+    if (measure.kind != physical::MeasureKind::Distinct) continue;
+    const physical::PairSet& set = strategy_.pair_sets[next];
     const Key& known = known_pairs_[next++];
     std::vector<Code> codes = key.codes;
     codes.push_back(row.operands[measure.operand.value_or(0)]);
@@ -48,7 +48,7 @@ if ((atomic_load(seen_pairs[at]) & bit) == 0u) {{ {2} = (atomic_or(seen_pairs[at
 }
 
 // Words are claimed one by one, as a group's key is. The winner of the last has added the pair.
-void SeenPairsWriter::add_hashed(u32 first_word, const plan::PairSet& set, const Key& pair,
+void SeenPairsWriter::add_hashed(u32 first_word, const physical::PairSet& set, const Key& pair,
                                  const std::string& is_new) {
   const auto slots = static_cast<u32>(set.slots);
   out_.line("var present: bool = false;");

@@ -5,11 +5,12 @@
 
 namespace sluice::gpu {
 
-// Writes the searches of a grouping's `plan::PairSet`s, which lie back to back in `Scratch::Seen`.
+// Writes the searches of a grouping's `physical::PairSet`s, which lie back to back in
+// `Scratch::Seen`.
 class SeenPairsWriter {
  public:
   // Before the scan.
-  SeenPairsWriter(KernelWriter& out, const plan::GroupProgram& program,
+  SeenPairsWriter(KernelWriter& out, const physical::GroupProgram& program,
                   const GroupStrategy& strategy);
 
   // The row's record, with 0 for each Distinct measure whose pair has been met before.
@@ -17,11 +18,11 @@ class SeenPairsWriter {
 
  private:
   void add_bit(u32 first_word, const std::string& slot, const std::string& is_new);
-  void add_hashed(u32 first_word, const plan::PairSet& set, const Key& pair,
+  void add_hashed(u32 first_word, const physical::PairSet& set, const Key& pair,
                   const std::string& is_new);
 
   KernelWriter& out_;
-  const plan::GroupProgram& program_;
+  const physical::GroupProgram& program_;
   const GroupStrategy& strategy_;
   // The last of each set that a thread found there already, which is likely to be a frequent one.
   std::vector<Key> known_pairs_;

@@ -7,9 +7,10 @@ namespace {
 
 static_assert(kMaskWords == 2 * kLeastThreads && kMostShares <= kLeastThreads);
 
-std::string write_rank(KernelWriter& out, ScanWriter& scan, const plan::SelectProgram& program) {
+std::string write_rank(KernelWriter& out, ScanWriter& scan,
+                       const physical::SelectProgram& program) {
   std::string rank;
-  for (const plan::RankPart& part : program.rank) {
+  for (const physical::RankPart& part : program.rank) {
     const Code code = scan.code(part.operand);
     const u64 max_code = part.operand.encoding.max_code;
     std::string value = code.value;
@@ -50,7 +51,7 @@ for (var distance: u32 = 1u; distance < {1}u; distance *= 2u) {{
 
 }  // namespace
 
-KernelCall write_mark_kernel(const plan::SelectProgram& program, std::optional<u32> cutoff,
+KernelCall write_mark_kernel(const physical::SelectProgram& program, std::optional<u32> cutoff,
                              const Limits& limits) {
   KernelWriter out(kLeastThreads, limits, staging_words(program.scan, limits));
   ScanLoop loop(out, program.scan, program.rank.size() > 2);
@@ -97,7 +98,7 @@ if (local_index == 0u) {{ atomic_store(table[{2}u + item], atomic_load(marks[0])
   return std::move(out).finish();
 }
 
-KernelCall write_offsets_kernel(const plan::Scan& scan, const Limits& limits) {
+KernelCall write_offsets_kernel(const physical::Scan& scan, const Limits& limits) {
   KernelWriter out(kLeastThreads, limits);
   out.bind("table", Scratch::Table, Binding::Access::Atomic);
   out.line(R"(
@@ -118,7 +119,8 @@ if (local_index == {1}u) {{ atomic_store(table[{2}u], offset); }})",
   return std::move(out).finish();
 }
 
-KernelCall write_scatter_kernel(const plan::Scan& scan, u32 first, u32 end, const Limits& limits) {
+KernelCall write_scatter_kernel(const physical::Scan& scan, u32 first, u32 end,
+                                const Limits& limits) {
   // Neighbouring threads write neighbouring places, so that their writes coalesce. Up to this many
   // of a row group are first listed in workgroup memory. With more, a thread looks at every row.
   constexpr u32 kListedRows = 3072;
@@ -176,7 +178,7 @@ if (count <= {5}u) {{
   return std::move(out).finish(scan.group_count());
 }
 
-KernelCall write_best_rank_kernel(const plan::SelectProgram& program, u32 shares,
+KernelCall write_best_rank_kernel(const physical::SelectProgram& program, u32 shares,
                                   const Limits& limits) {
   KernelWriter out(kLeastThreads, limits, staging_words(program.scan, limits));
   ScanLoop loop(out, program.scan, program.rank.size() > 2);

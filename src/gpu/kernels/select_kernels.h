@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "gpu/kernels/kernel_writer.h"
-#include "plan/program.h"
+#include "physical/program.h"
 
 namespace sluice::gpu {
 
@@ -13,19 +13,19 @@ inline constexpr u32 kMaskWords = kRowGroupRows / 32;
 
 // For each row group of the scan: a bit for each live row in `Scratch::Mask`, and their count in
 // `Scratch::Table`. With a `cutoff`, only rows that rank no higher are marked.
-[[nodiscard]] KernelCall write_mark_kernel(const plan::SelectProgram& program,
+[[nodiscard]] KernelCall write_mark_kernel(const physical::SelectProgram& program,
                                            std::optional<u32> cutoff, const Limits& limits);
 // Turns those counts into offsets, and leaves the total in the header.
-[[nodiscard]] KernelCall write_offsets_kernel(const plan::Scan& scan, const Limits& limits);
+[[nodiscard]] KernelCall write_offsets_kernel(const physical::Scan& scan, const Limits& limits);
 // Writes the numbers of marked rows to `Scratch::Output`, from the `first` of them up to `end`.
-[[nodiscard]] KernelCall write_scatter_kernel(const plan::Scan& scan, u32 first, u32 end,
+[[nodiscard]] KernelCall write_scatter_kernel(const physical::Scan& scan, u32 first, u32 end,
                                               const Limits& limits);
 
 inline constexpr u32 kMostShares = 256;
 
 // Splits each row group into `shares`, a power of two, and writes the least rank of each share's
 // live rows to `Scratch::Table`, complemented, so that 0 means no row.
-[[nodiscard]] KernelCall write_best_rank_kernel(const plan::SelectProgram& program, u32 shares,
+[[nodiscard]] KernelCall write_best_rank_kernel(const physical::SelectProgram& program, u32 shares,
                                                 const Limits& limits);
 
 }  // namespace sluice::gpu

@@ -8,8 +8,8 @@
 #include "io/failures.h"
 #include "io/half_float.h"
 #include "io/require_utf8.h"
-#include "table/encode.h"
-#include "table/infinite_time.h"
+#include "storage/encode/encode.h"
+#include "types/infinite_time.h"
 
 namespace sluice::io {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "io/c_data/format.h"
-#include "table/column.h"
+#include "storage/column.h"
 
 namespace sluice::io {
 

@@ -7,7 +7,7 @@
 #include "io/c_data/format.h"
 #include "io/c_data/owned.h"
 #include "io/io.h"
-#include "table/value_text.h"
+#include "types/value_text.h"
 
 namespace sluice::io {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "sluice/arrow_abi.h"
-#include "table/type.h"
+#include "types/type.h"
 
 namespace sluice::io {
 

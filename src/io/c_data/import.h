@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "io/c_data/owned.h"
-#include "table/table.h"
+#include "storage/table.h"
 
 namespace sluice::io {
 

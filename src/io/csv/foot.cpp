@@ -8,7 +8,7 @@
 #include "io/csv/row_blocks.h"
 #include "io/textual/faults.h"
 #include "io/textual/numbers.h"
-#include "table/catalog.h"
+#include "storage/catalog.h"
 
 namespace sluice::io::csv {
 namespace {

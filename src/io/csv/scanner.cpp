@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "io/textual/faults.h"
-#include "table/type.h"
+#include "types/type.h"
 
 namespace sluice::io::csv {
 namespace {

@@ -3,7 +3,7 @@
 #include "io/csv/row_blocks.h"
 #include "io/csv/sample.h"
 #include "io/textual/reading.h"
-#include "table/vector.h"
+#include "types/vector.h"
 
 namespace sluice::io::csv {
 

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "io/files/widen.h"
-#include "table/catalog.h"
+#include "storage/catalog.h"
 
 namespace sluice::io {
 

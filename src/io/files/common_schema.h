@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/integers.h"
-#include "table/type.h"
+#include "types/type.h"
 
 namespace sluice::io {
 

@@ -4,9 +4,9 @@
 #include "io/files/common_schema.h"
 #include "io/files/widen.h"
 #include "io/textual/text_file.h"
-#include "table/encode.h"
-#include "table/text_cursor.h"
+#include "storage/encode/encode.h"
 #include "text/utf8.h"
+#include "types/text_cursor.h"
 
 namespace sluice::io {
 namespace {
@@ -116,12 +116,12 @@ Bounds FileSet::bounds(size_t file, size_t part, size_t column) const {
 }
 
 std::vector<WantedColumn> FileSet::wanted_of(size_t file, std::span<const size_t> columns,
-                                             const TextScreens& screens) const {
+                                             const TextPredicates& predicates) const {
   std::vector<WantedColumn> wanted;
   for (const size_t column : columns) {
     if (constant_of(file, column)) continue;
     wanted.push_back({*places_[file][column], schema_[column].type});
-    if (screens.contains(column)) wanted.back().screen = screens.at(column).get();
+    if (predicates.contains(column)) wanted.back().screen = predicates.at(column).get();
   }
   return wanted;
 }
@@ -151,10 +151,10 @@ std::vector<Segment> FileSet::read(size_t file, std::span<const size_t> columns,
 }
 
 Segment FileSet::read_parts(size_t file, std::span<const size_t> parts,
-                            std::span<const size_t> columns, const TextScreens& screens,
+                            std::span<const size_t> columns, const TextPredicates& predicates,
                             Workers& workers, Meter& meter) const {
   Segment segment = dynamic_cast<const PartedFile&>(*members_[file].file)
-                        .read_parts(parts, wanted_of(file, columns, screens), workers, meter);
+                        .read_parts(parts, wanted_of(file, columns, predicates), workers, meter);
   complete(segment, file, columns, workers);
   return segment;
 }

@@ -44,15 +44,16 @@ class FileSet {
   [[nodiscard]] std::vector<Segment> read(size_t file, std::span<const size_t> columns,
                                           Workers& workers, Meter& meter) const;
   [[nodiscard]] Segment read_parts(size_t file, std::span<const size_t> parts,
-                                   std::span<const size_t> columns, const TextScreens& screens,
-                                   Workers& workers, Meter& meter) const;
+                                   std::span<const size_t> columns,
+                                   const TextPredicates& predicates, Workers& workers,
+                                   Meter& meter) const;
 
  private:
   void add_path_column(PathColumn column);
   // The one value that a file has in a column which it does not hold.
   [[nodiscard]] std::optional<Vector> constant_of(size_t file, size_t column) const;
   [[nodiscard]] std::vector<WantedColumn> wanted_of(size_t file, std::span<const size_t> columns,
-                                                    const TextScreens& screens = {}) const;
+                                                    const TextPredicates& predicates = {}) const;
   void complete(Segment& segment, size_t file, std::span<const size_t> columns,
                 Workers& workers) const;
 

@@ -48,7 +48,8 @@ class Files final : public FileTable {
   }
 
   Segment read_parts(std::span<const size_t> parts, std::span<const size_t> columns,
-                     const TextScreens& screens, Workers& workers, Meter& meter) const override {
+                     const TextPredicates& predicates, Workers& workers,
+                     Meter& meter) const override {
     std::vector<Share> shares;
     std::vector<std::vector<size_t>> own_parts;
     for (const size_t part : parts) {
@@ -63,7 +64,7 @@ class Files final : public FileTable {
     for_each_share(shares, workers, [&](size_t at) {
       const size_t file = shares[at].file;
       pieces[at] = while_unchanged(file, [&] {
-        return set_.read_parts(file, own_parts[at], columns, screens, workers, meter);
+        return set_.read_parts(file, own_parts[at], columns, predicates, workers, meter);
       });
     });
     const Segment joined = join_segments(std::move(pieces), workers).front();

@@ -7,8 +7,8 @@
 
 #include "base/error.h"
 #include "io/textual/inference.h"
-#include "table/text_cursor.h"
 #include "text/utf8.h"
+#include "types/text_cursor.h"
 
 namespace sluice::io {
 namespace {

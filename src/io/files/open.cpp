@@ -6,7 +6,7 @@
 #include "io/files/contents.h"
 #include "io/files/decompress.h"
 #include "io/open_text.h"
-#include "table/catalog.h"
+#include "storage/catalog.h"
 
 namespace sluice::io {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "io/files/glob.h"
-#include "table/calendar.h"
+#include "types/calendar.h"
 
 namespace sluice::io {
 namespace {

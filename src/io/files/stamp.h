@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "table/file_request.h"
+#include "storage/file_request.h"
 
 namespace sluice::io {
 

@@ -1,8 +1,8 @@
 #include "io/files/widen.h"
 
 #include "base/error.h"
-#include "table/encode.h"
-#include "table/value_text.h"
+#include "storage/encode/encode.h"
+#include "types/value_text.h"
 
 namespace sluice::io {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "table/column.h"
+#include "storage/column.h"
 
 namespace sluice::io {
 

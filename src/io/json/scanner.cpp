@@ -6,9 +6,9 @@
 
 #include "base/word_list.h"
 #include "io/textual/byte_masks.h"
-#include "table/text_cursor.h"
-#include "table/type.h"
 #include "text/utf8.h"
+#include "types/text_cursor.h"
+#include "types/type.h"
 
 namespace sluice::io::json {
 namespace {

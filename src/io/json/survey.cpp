@@ -9,7 +9,7 @@
 #include "io/textual/numbers.h"
 #include "io/textual/reading.h"
 #include "io/textual/short_numbers.h"
-#include "table/type.h"
+#include "types/type.h"
 
 namespace sluice::io::json {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/parquet/pages.h"
-#include "table/column_builder.h"
+#include "storage/encode/column_builder.h"
 
 namespace sluice::io::parquet {
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "io/parquet/footer.h"
-#include "table/type.h"
+#include "types/type.h"
 
 namespace sluice::io::parquet {
 

@@ -2,8 +2,8 @@
 
 #include "io/failures.h"
 #include "io/half_float.h"
-#include "table/calendar.h"
-#include "table/infinite_time.h"
+#include "types/calendar.h"
+#include "types/infinite_time.h"
 
 namespace sluice::io::parquet {
 namespace {

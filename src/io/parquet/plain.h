@@ -1,7 +1,7 @@
 #pragma once
 
 #include "io/parquet/leaves.h"
-#include "table/vector.h"
+#include "types/vector.h"
 
 namespace sluice::io::parquet {
 

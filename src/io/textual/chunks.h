@@ -6,7 +6,7 @@
 
 #include "io/meter.h"
 #include "io/textual/faults.h"
-#include "table/hashing.h"
+#include "types/hashing.h"
 
 namespace sluice::io::textual {
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
-#include "table/type.h"
 #include "text/utf8.h"
+#include "types/type.h"
 
 namespace sluice::io::textual {
 

@@ -3,9 +3,9 @@
 #include <cstring>
 #include <utility>
 
-#include "table/calendar.h"
-#include "table/time_format.h"
-#include "table/time_text.h"
+#include "types/calendar.h"
+#include "types/time_format.h"
+#include "types/time_text.h"
 
 namespace sluice::io::textual {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "io/textual/date_layout.h"
 #include "io/textual/kinds.h"
-#include "table/type.h"
+#include "types/type.h"
 
 namespace sluice::io::textual {
 

@@ -8,8 +8,8 @@
 #include <optional>
 #include <string>
 
-#include "table/text_cursor.h"
-#include "table/type.h"
+#include "types/text_cursor.h"
+#include "types/type.h"
 
 namespace sluice::io::textual {
 namespace {

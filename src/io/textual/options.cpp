@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/word_list.h"
-#include "table/catalog.h"
-#include "table/value_text.h"
+#include "storage/catalog.h"
+#include "types/value_text.h"
 
 namespace sluice::io::textual {
 namespace {

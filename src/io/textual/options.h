@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "io/textual/spelling.h"
-#include "table/type.h"
+#include "types/type.h"
 
 namespace sluice::io::textual {
 

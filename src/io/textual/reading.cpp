@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "io/textual/moments.h"
 #include "io/textual/numbers.h"
-#include "table/number_text.h"
-#include "table/value_text.h"
+#include "types/number_text.h"
+#include "types/value_text.h"
 
 namespace sluice::io::textual {
 namespace {

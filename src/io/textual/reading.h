@@ -4,7 +4,7 @@
 #include <string>
 
 #include "io/textual/spelling.h"
-#include "table/vector.h"
+#include "types/vector.h"
 
 namespace sluice::io::textual {
 

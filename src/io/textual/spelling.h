@@ -6,7 +6,7 @@
 
 #include "io/textual/date_layout.h"
 #include "io/textual/kinds.h"
-#include "table/time_format.h"
+#include "types/time_format.h"
 
 namespace sluice::io::textual {
 

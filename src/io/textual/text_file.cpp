@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/error.h"
-#include "table/catalog.h"
-#include "table/column_builder.h"
+#include "storage/catalog.h"
+#include "storage/encode/column_builder.h"
 
 namespace sluice::io::textual {
 

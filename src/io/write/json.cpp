@@ -6,7 +6,7 @@
 #include "io/textual/moments.h"
 #include "io/write/each_row.h"
 #include "io/write/text_formats.h"
-#include "table/value_text.h"
+#include "types/value_text.h"
 
 namespace sluice::io {
 namespace {

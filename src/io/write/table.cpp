@@ -4,8 +4,8 @@
 #include <ostream>
 
 #include "io/write/text_formats.h"
-#include "table/value_text.h"
 #include "text/utf8.h"
+#include "types/value_text.h"
 
 namespace sluice::io {
 namespace {

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <random>
 
-#include "table/codes.h"
+#include "storage/codes.h"
 
 namespace sluice::cpu {
 namespace {

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "engine/statement_queue.h"
-#include "engine/stored_profile.h"
+#include "exec/dispatch/stored_profile.h"
 #include "failing_device.h"
 #include "support.h"
 #include "support/devices.h"
@@ -46,10 +46,11 @@ class Routing : public testing::Test {
   void connect(const route::GpuRates& rates, Options options = {}) {
     db.reset();
     notices.clear();
-    store_profile({kSlowCpu, {{Backend::Cuda, gpu().find(Backend::Cuda).front().name, rates}}});
+    exec::store_profile(
+        {kSlowCpu, {{Backend::Cuda, gpu().find(Backend::Cuda).front().name, rates}}});
     options.threads = 2;
     options.on_notice = [this](std::string_view notice) { notices.emplace_back(notice); };
-    Host host = native_host([](Backend backend) { return gpu().find(backend); });
+    exec::Host host = exec::native_host([](Backend backend) { return gpu().find(backend); });
     host.has_warm_up_thread = has_warm_up_thread;
     db.emplace(options, std::move(host));
     if (table_) return db->tables.store("t", table_);
@@ -103,7 +104,7 @@ class Routing : public testing::Test {
   // A new table, without the signatures of earlier searches, made without a call to the device.
   TablePtr texts_of(const char* create) {
     Connection::State plain({.backend = Backend::Cpu, .threads = 1},
-                            native_host(gpu::find_adapters));
+                            exec::native_host(gpu::find_adapters));
     plain.tables.store("t", table_);
     const sql::Script script(create, {});
     run_to_end(run_statement(script, 0, plain));
@@ -124,7 +125,7 @@ TEST_F(Routing, WarmsUpInStepsThatTheHostTakes) {
   const std::string expected = answer_on_cpu(kGroups);
   has_warm_up_thread = false;
   connect(kSlowToWarm);
-  WarmUps& warm_ups = db->router.warm_ups();
+  exec::WarmUps& warm_ups = db->router.warm_ups();
   for (int runs = 0; !warm_ups.step_once(); ++runs) {
     ASSERT_LT(runs, 10'000);
     ASSERT_EQ(run(kGroups).backend(), "cpu");
@@ -146,7 +147,7 @@ TEST_F(Routing, LetsNoQueryStartWhileAnotherIsOnTheDevice) {
   run_until_on_gpu(sql[2]);
   StatementQueue queue(*db);
   for (u64 ticket = 0; ticket < sql.size(); ++ticket) queue.add(ticket, {sql[ticket], {}});
-  // The first now waits at its seat, the second for the first, and the third for the device.
+  // The first now waits at its member, the second for the first, and the third for the device.
   ASSERT_FALSE(queue.resume());
   queue.cancel(0);
   std::map<u64, std::string> seen;
@@ -255,7 +256,7 @@ TEST_F(Routing, WarmsUpBothPhasesOfASearchBehindOthers) {
     ASSERT_EQ(rows_of(run(kSearch)), expected);
     if (turn % 3 == 0) db->router.warm_ups().wait_until_idle();
     const Result plan = run(std::string("explain analyze ") + kSearch);
-    const SearchReport& search = Result::Data::of(plan).report.searches.at(0);
+    const exec::SearchReport& search = Result::Data::of(plan).report.searches.at(0);
     if (search.phase1.value().backend == "cuda" && search.phase2.backend == "cuda") break;
   }
 }

@@ -106,7 +106,7 @@ class Queue : public testing::Test {
     return seen;
   }
 
-  Connection::State db{{.backend = Backend::Cpu, .threads = 3}, native_host()};
+  Connection::State db{{.backend = Backend::Cpu, .threads = 3}, exec::native_host()};
   StatementQueue queue{db};
 };
 

@@ -8,7 +8,7 @@
 #endif
 
 #include "engine/statement_queue.h"
-#include "engine/stored_profile.h"
+#include "exec/dispatch/stored_profile.h"
 #include "failing_device.h"
 #include "support.h"
 #include "support/devices.h"
@@ -86,7 +86,7 @@ void query_until(u64 wanted, const TablePtr& table, std::span<const Case> cases,
                   random() % 2 == 0 ? Fault::Lost : Fault::OutOfMemory);
     {
       Connection::State db({.threads = 2, .on_notice = [](std::string_view) {}},
-                           native_host([&](Backend backend) { return gpu.find(backend); }));
+                           exec::native_host([&](Backend backend) { return gpu.find(backend); }));
       db.tables.store("t", table);
       for (const u64 last = std::min(wanted, done + 400); done < last;)
         done += run_some(cases, db, random, tally);
@@ -112,7 +112,7 @@ TEST(Soak, GivesNoWrongAnswerAndDoesNotGrow) {
   const char* const asked = std::getenv("SLUICE_SOAK_QUERIES");
   const u64 queries = asked != nullptr ? std::stoull(asked) : 6400;
 
-  Connection::State plain({.backend = Backend::Cpu, .threads = 1}, native_host());
+  Connection::State plain({.backend = Backend::Cpu, .threads = 1}, exec::native_host());
   run(over_files("create table t as select id, k, x, s from @ where id < 6000"), plain);
   const TablePtr table = plain.tables.catalog().find("t");
   std::vector<Case> cases;
@@ -128,10 +128,10 @@ TEST(Soak, GivesNoWrongAnswerAndDoesNotGrow) {
   const std::filesystem::path profile =
       std::filesystem::temp_directory_path() / fmt::format("sluice-soak-{}.json", getpid());
   setenv("SLUICE_PROFILE", profile.c_str(), 1);
-  store_profile({{.wake_us = 1e7, .memory_ns = 1e4, .filter_ns = 1e7, .update_ns = 1e7},
-                 {{Backend::Cuda,
-                   gpus[0].find(Backend::Cuda).front().name,
-                   {.compile_ms = 1e-8, .upload_ns = 1e-8}}}});
+  exec::store_profile({{.wake_us = 1e7, .memory_ns = 1e4, .filter_ns = 1e7, .update_ns = 1e7},
+                       {{Backend::Cuda,
+                         gpus[0].find(Backend::Cuda).front().name,
+                         {.compile_ms = 1e-8, .upload_ns = 1e-8}}}});
 
   Tally tally;
   std::vector<size_t> in_use;

@@ -27,7 +27,7 @@ const Sample& sample() {
 }
 
 KernelCall group_kernel(const std::string& sql, const Limits& limits) {
-  const plan::GroupProgram program = sample().grouping(sql);
+  const physical::GroupProgram program = sample().grouping(sql);
   return write_group_kernel(program, strategies_for(program, {}, limits).front(), limits);
 }
 
@@ -68,7 +68,7 @@ TEST(Kernels, SumAndBinStoredFloatsWithinPortableLimits) {
 }
 
 TEST(Kernels, SelectWithinPortableLimits) {
-  const plan::SelectProgram program =
+  const physical::SelectProgram program =
       sample().selection("select * from t where few <> 1 order by x desc limit 1");
   ASSERT_FALSE(program.rank.empty());
   expect_portable(write_best_rank_kernel(program, kMostShares, kPortable));

@@ -33,11 +33,11 @@ Sample make_sample() {
   return Sample({{"k", keys}, {"twin", keys}});
 }
 
-GroupJob job_for(const plan::GroupProgram& program, const Gpu& gpu) {
+GroupJob job_for(const physical::GroupProgram& program, const Gpu& gpu) {
   return prepare(program, strategies_for(program, {}, gpu.limits()).front(), gpu.limits());
 }
 
-SelectJob job_for(const plan::SelectProgram& program, const Gpu& gpu) {
+SelectJob job_for(const physical::SelectProgram& program, const Gpu& gpu) {
   return prepare(program, gpu.limits());
 }
 
@@ -57,7 +57,7 @@ class SmallDevice : public DeviceTest {
     auto job = job_for(program, gpu);
     auto output = run_to_end(run(job, gpu));
     gpu.end_statement();
-    if constexpr (std::is_same_v<Program, plan::GroupProgram>) {
+    if constexpr (std::is_same_v<Program, physical::GroupProgram>) {
       return output.whole();
     } else {
       return output;
@@ -67,7 +67,7 @@ class SmallDevice : public DeviceTest {
   // Returns the bytes that it uploaded.
   u64 count_below(const std::string& column, u64 bound, Gpu& gpu) {
     const u64 before = usage.written;
-    const plan::Groups groups = run_statement(
+    const physical::Groups groups = run_statement(
         sample.grouping(fmt::format("select count(*) from t where {} < {}", column, bound)), gpu);
     EXPECT_EQ(groups.measures.at(0).at(0).at(0),
               std::ranges::count_if(kKeys, [bound](u64 key) { return key < bound; }));
@@ -96,7 +96,7 @@ constexpr u64 kHalf = u64{1} << 49;
 
 TEST_P(SmallDevice, GroupsMoreKeysThanABufferHolds) {
   Gpu gpu(adapter, {});
-  const plan::Groups groups =
+  const physical::Groups groups =
       run_statement(sample.grouping("select max(twin) from t group by k"), gpu);
   std::map<u64, u64> expected;
   for (const u64 key : kKeys) ++expected[key];
@@ -161,7 +161,7 @@ TEST_P(SmallDevice, FailsIfAnyOneLaunchIsDropped) {
 TEST_P(SmallDevice, CanBeAbandonedWhileAReadIsInFlight) {
   Gpu gpu(adapter, {});
   count_below("k", kHalf, gpu);
-  const plan::GroupProgram program =
+  const physical::GroupProgram program =
       sample.grouping("select count(*) from t where k < 5000000000000");
   for (int steps = 1; steps < 4; ++steps) {
     GroupJob job = job_for(program, gpu);

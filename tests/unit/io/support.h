@@ -7,8 +7,8 @@
 
 #include "io/textual/text_file.h"
 #include "sluice/error.h"
-#include "table/table.h"
-#include "table/value_text.h"
+#include "storage/table.h"
+#include "types/value_text.h"
 
 namespace sluice::io {
 

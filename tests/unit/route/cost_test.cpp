@@ -7,23 +7,23 @@ namespace sluice::route {
 namespace {
 
 constexpr gpu::Limits kPortable{.compute_units = 8};
-constexpr plan::Estimate kUniform{.groups = 1e5, .hottest_share = 1e-5};
+constexpr physical::Estimate kUniform{.groups = 1e5, .hottest_share = 1e-5};
 
-plan::GroupProgram program_of(const std::string& rest, u32 rows = 100'000'000) {
+physical::GroupProgram program_of(const std::string& rest, u32 rows = 100'000'000) {
   const auto up_to = [](i128 last) { return integers(TypeId::BigInt, {0, 1, last}); };
   static const Sample kSample({{"few", up_to(9)},
                                {"some_more", up_to(300)},
                                {"thousands", up_to(3000)},
                                {"many", up_to(100'000)},
                                {"wide", up_to(i128{1} << 50)}});
-  plan::GroupProgram program = kSample.grouping("select sum(few) from t " + rest);
+  physical::GroupProgram program = kSample.grouping("select sum(few) from t " + rest);
   program.scan.rows = rows;
   return program;
 }
 
-std::vector<GpuPlan> plans_of(const std::string& rest, const plan::Estimate& estimate = {},
+std::vector<GpuPlan> plans_of(const std::string& rest, const physical::Estimate& estimate = {},
                               const Rates& rates = {}) {
-  const plan::GroupProgram program = program_of(rest);
+  const physical::GroupProgram program = program_of(rest);
   return plan_gpu(program, workload_of(program, estimate), kPortable, rates);
 }
 
@@ -38,8 +38,8 @@ TEST(GpuCost, FollowsTheKeysAndTheirSkew) {
 TEST(GpuCost, KeepsLongRunsOfSortedKeysOutOfTheGlobalTable) {
   gpu::Limits roomy = kPortable;
   roomy.workgroup_bytes = 227 << 10;
-  const plan::GroupProgram program = program_of("group by thousands");
-  const plan::Estimate sorted{.groups = 3000, .hottest_share = 1e-5, .run_length = 16'384};
+  const physical::GroupProgram program = program_of("group by thousands");
+  const physical::Estimate sorted{.groups = 3000, .hottest_share = 1e-5, .run_length = 16'384};
   const std::vector<GpuPlan> plans = plan_gpu(program, workload_of(program, sorted), roomy, {});
   EXPECT_FALSE(plans.back().contends);
   EXPECT_EQ(plans.front().strategy, "private-table");
@@ -61,7 +61,7 @@ TEST(GpuCost, PricesOneHotKeyAmongManyAsOneGroup) {
 }
 
 TEST(GpuCost, ScansAgainOnlyWhereGlobalAtomicsAreDear) {
-  constexpr plan::Estimate kThousands{.groups = 3001, .hottest_share = 0.001};
+  constexpr physical::Estimate kThousands{.groups = 3001, .hottest_share = 0.001};
   EXPECT_EQ(plans_of("group by thousands", kThousands).front().strategy, "split-table");
   const Rates slow_memory{.gpu = {.read_ns = 0.1}};
   EXPECT_EQ(plans_of("group by thousands", kThousands, slow_memory).front().strategy,
@@ -70,7 +70,7 @@ TEST(GpuCost, ScansAgainOnlyWhereGlobalAtomicsAreDear) {
 
 TEST(CpuCost, WakesThePoolOnlyForEnoughRows) {
   const auto tier = [](u32 rows, const CpuRates& rates) {
-    const plan::GroupProgram program = program_of("", rows);
+    const physical::GroupProgram program = program_of("", rows);
     Situation situation{workload_of(program, {})};
     situation.calling_thread = plan_cpu(program, situation.work, 1, rates);
     situation.pool = plan_cpu(program, situation.work, 16, rates);

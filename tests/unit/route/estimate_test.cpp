@@ -14,7 +14,7 @@ class Estimates : public testing::Test {
   double density(const std::string& clause) {
     return estimate(sample_.selection("select 1 from t " + clause), &sample_.workers).density;
   }
-  plan::Estimate grouped(const std::string& keys) {
+  physical::Estimate grouped(const std::string& keys) {
     return estimate(sample_.grouping("select count(*) from t group by " + keys), &sample_.workers);
   }
 
@@ -109,7 +109,7 @@ TEST(Histogram, FindsTheRowsOfALongTailNearItsStart) {
 TEST(Statistics, AreGuessedUntilSomethingMeasuresThem) {
   Sample sample({{"v", integers(TypeId::BigInt, 1000,
                                 [](size_t row) { return row < 900 ? row % 10 : row; })}});
-  const plan::SelectProgram program = sample.selection("select 1 from t where v < 500");
+  const physical::SelectProgram program = sample.selection("select 1 from t where v < 500");
   const Estimated guess = estimate(program, nullptr);
   EXPECT_TRUE(guess.guessed);
   EXPECT_NEAR(guess.density, 0.5, 0.02);

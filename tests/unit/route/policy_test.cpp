@@ -9,7 +9,7 @@
 namespace sluice::route {
 namespace {
 
-using plan::Guard;
+using physical::Guard;
 using State = GpuOffer::State;
 using Why = Decision::Why;
 
@@ -19,7 +19,7 @@ const Rates kFeeble{.gpu = {.read_ns = 1, .local_atomic_ns = 1, .global_atomic_n
 
 struct Query {
   const char* rest;
-  plan::Estimate estimate;
+  physical::Estimate estimate;
 };
 constexpr Query kHistogram{"group by bin", {.groups = 64, .hottest_share = 0.02}};
 constexpr Query kManyGroups{"group by many", {.groups = 1e5, .hottest_share = 0.3}};
@@ -29,7 +29,7 @@ constexpr Query count_of(double density) { return {"where many > 9", {.density =
 Situation situation_of(const Query& query, double rows, const Rates& rates = kDiscrete) {
   static const Sample kSample({{"bin", integers(TypeId::BigInt, {0, 1, 63})},
                                {"many", integers(TypeId::BigInt, {0, 1, 100'000})}});
-  plan::GroupProgram program =
+  physical::GroupProgram program =
       kSample.grouping(std::string("select count(*) from t ") + query.rest);
   program.scan.rows = static_cast<u32>(rows);
   const Workload work = workload_of(program, query.estimate);

@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "table/value_text.h"
+#include "types/value_text.h"
 
 namespace sluice::sql {
 namespace {

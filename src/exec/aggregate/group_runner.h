@@ -1,0 +1,46 @@
+#pragma once
+
+#include "exec/dispatch/dispatcher.h"
+#include "physical/merge/sharded_merger.h"
+
+namespace sluice::exec {
+
+// Runs the passes of a grouping and gathers what they find. Where one pass finds it all, each
+// thread takes its share of the groups straight to their final values. Otherwise they are merged.
+class GroupRunner {
+ public:
+  enum class Goal : u8 { Rows, PartialGroups };
+
+  // The query must outlive it.
+  GroupRunner(const sql::Query& query, Goal goal, Dispatcher& dispatcher, Workers& workers);
+
+  [[nodiscard]] const physical::Grouping& grouping() const { return grouping_; }
+  [[nodiscard]] Goal goal() const { return goal_; }
+  // Of the groups that one pass has found.
+  [[nodiscard]] size_t most_merged() const { return merger_.most_added(); }
+
+  // Returns the first row that failed.
+  Task<std::optional<u32>> add(std::span<physical::Pass> passes, bool is_only_segment);
+
+  // The keys and aggregates of the groups that HAVING keeps, in at least one piece. Under a LIMIT,
+  // some that cannot be wanted are left out.
+  Task<std::vector<Batch>> take_rows();
+  [[nodiscard]] physical::Merger take_partial_groups();
+
+ private:
+  Task<std::optional<u32>> finish_at_once(physical::Pass& pass);
+  Task<std::optional<u32>> collect(const physical::GroupProgram& program, size_t pass,
+                                   std::vector<physical::Groups>& slices);
+  Task<std::optional<u32>> find_groups(const physical::Pass& pass, size_t index,
+                                       bool is_only_segment, std::vector<physical::Groups>& slices);
+
+  const sql::Query& query_;
+  Goal goal_;
+  Dispatcher& dispatcher_;
+  Workers& workers_;
+  const physical::Grouping grouping_;
+  physical::ShardedMerger merger_;
+  std::vector<Batch> finished_;
+};
+
+}  // namespace sluice::exec

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <string>
+
+#include "base/workers.h"
+#include "exec/dispatch/report.h"
+#include "exec/dispatch/router.h"
+#include "exec/dispatch/scan_membership.h"
+
+namespace sluice::exec {
+
+enum class Mode : u8 {
+  Run,
+  Explain,  // Routes each program and returns no rows.
+  Analyze,
+};
+
+// Takes a program's groups as threads make them. A part's slices come in turn, from one thread.
+struct GroupReceiver {
+  std::function<void(size_t parts)> expect;
+  std::function<void(size_t part, physical::Groups slice)> take;
+};
+
+// Runs each program of a statement where the router says, and records where and why.
+class Dispatcher {
+ public:
+  // Throws if a forced back end has no device. With a membership, scans are shared.
+  Dispatcher(Mode mode, Router& router, Workers& workers, ScanMembership* membership = nullptr);
+
+  // The programs that follow read one table, or if that is null, a subquery's rows. `kept` is as in
+  // `route::Situation`, and EXPLAIN adds the `reasons` to its own.
+  void begin_scan(const Table* table, Schema columns, bool kept,
+                  std::vector<std::string> reasons = {});
+  // The program must outlive the task.
+  // This one returns the first row that failed, and then the receiver gets nothing.
+  Task<std::optional<u32>> run(const physical::GroupProgram& program, size_t pass,
+                               const GroupReceiver& receiver);
+  Task<physical::Selected> run(const physical::SelectProgram& program);
+  // Says in `stage` where it ran. Under EXPLAIN, only phase 2 finds nothing: its route needs the
+  // rest.
+  Task<physical::Searched> run(const physical::SearchProgram& program, Stage& stage);
+  void record_search(const physical::Search& search, SearchReport found);
+
+  // If so, programs find nothing, and nothing should be computed from that.
+  [[nodiscard]] bool only_explains() const { return mode_ == Mode::Explain; }
+  [[nodiscard]] bool explains() const { return mode_ != Mode::Run; }
+  // Whether the first search of a column is worth its signatures. Otherwise the second is.
+  [[nodiscard]] bool signs_at_once() const {
+    return explains() || (traits_.kept && (forces_gpu() || router_.policy() == Policy::Threshold));
+  }
+  [[nodiscard]] bool forces_gpu() const { return router_.forces_gpu(); }
+  // Notes what a forced device lacks.
+  void narrow(physical::PlanningContext& context) const;
+  // For work that no kernel can do. Throws if a GPU was forced.
+  void require_host(const physical::Refusal& refusal);
+  // For work that a forced GPU leaves to the CPU.
+  void announce_if_forced(std::string_view work, std::string_view why) const;
+  // For a table that is copied without computing anything.
+  void record_copy(u64 rows);
+  // For rows of this scan that no program will see, because a file's statistics ruled them out.
+  void record_skipped(u64 rows) { report_.skipped.push_back({scan_, rows}); }
+
+  [[nodiscard]] Report finish() &&;
+
+ private:
+  [[nodiscard]] Stage stage_of(const physical::Scan& scan, size_t pass) const;
+  template <typename Output, typename Program>
+  Task<Output> dispatch(const Program& program, Route<Program>& route, Stage& stage);
+  using GroupRoute = Route<physical::GroupProgram>;
+  Task<physical::GroupParts> find_groups(const physical::GroupProgram& program,
+                                         std::optional<GroupRoute>& route, Stage& stage);
+  template <typename Program>
+  void conclude(const Program& program, const Route<Program>& route, Stage& stage);
+  template <typename Output, typename Program>
+  Task<std::optional<Output>> try_gpu(Route<Program>& route, Stage& stage);
+  template <typename Output, typename Program>
+  Task<Output> run_on_cpu(const Program& program, Route<Program>& route, Stage& stage);
+  template <typename Program>
+  void record(const Route<Program>& route, Stage& stage) const;
+  Task<u64> count_live_rows(const physical::SelectProgram& program,
+                            const physical::Selected& selected);
+  Task<Done> count_groups(physical::GroupProgram program, Stage& stage);
+  void refuse_if_forced(const physical::Refusal& refusal) const;
+
+  Mode mode_;
+  Router& router_;
+  Workers& workers_;
+  ScanMembership* membership_;
+  Report report_;
+  size_t scan_ = 0;
+  const Table* table_ = nullptr;
+  Schema columns_;
+  ScanTraits traits_;
+  std::vector<std::string> reasons_;
+};
+
+}  // namespace sluice::exec

@@ -1,0 +1,42 @@
+// What differs between a native process and a browser.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "exec/dispatch/devices.h"
+#include "exec/tables.h"
+#include "route/profile.h"
+#include "sql/query.h"
+
+namespace sluice::exec {
+
+// What `Host::open_files` throws until the files have arrived. The statement keeps the pointer,
+// waits for it, and binds again.
+struct NotArrived {
+  std::shared_ptr<Pending> files;
+};
+
+struct Host {
+  using Notify = std::function<void(std::string_view)>;
+
+  Devices::Finder find_adapters;
+  // Each of these two may be empty.
+  std::function<std::optional<route::Profile>(const Notify&)> load_profile;
+  std::function<route::Rates(route::Rates)> adjust_rates;
+  // Files are reached only through the host, so a browser's download holds no code for them.
+  std::function<TablePtr(const FileRequest&, Tables&)> open_files;
+  bool downloads_files = false;
+  // A browser's device belongs to one thread, so there the host calls `WarmUps::step_once`.
+  bool has_warm_up_thread = true;
+  // Whether every result holds its estimate and its reasons, as an EXPLAIN's does.
+  bool wants_reasons = false;
+  // Replaces the file, unless that fails or is cancelled. Empty without a file system.
+  std::function<void(const sql::CopyTo&, const std::shared_ptr<const io::Rows>&, Workers&)>
+      write_file;
+};
+
+[[nodiscard]] Host native_host(Devices::Finder find_adapters = gpu::find_adapters);
+
+}  // namespace sluice::exec

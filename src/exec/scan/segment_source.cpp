@@ -1,0 +1,208 @@
+#include "exec/scan/segment_source.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "exec/scan/part_filter.h"
+
+namespace sluice::exec {
+namespace {
+
+u64 bytes_in_a_row(const Segment& segment) {
+  u64 bytes = 0;
+  for (const ColumnPtr& column : segment.columns) bytes += column ? column->codes().width() : 0;
+  return bytes;
+}
+
+// Zero if they are too few to be worth the sample.
+u64 estimate_groups(const Segment& segment, std::span<const size_t> keys) {
+  constexpr double kFewGroups = 1 << 14;
+  double most = 1;
+  std::vector<const Codes*> codes;
+  for (const size_t key : keys) {
+    most *= static_cast<double>(segment.columns[key]->encoding().last_code()) + 1;
+    codes.push_back(&segment.columns[key]->codes());
+  }
+  return most <= kFewGroups ? 0 : static_cast<u64>(count_combinations(codes).count);
+}
+
+// What these columns of a part take once they are decoded, roughly.
+u64 decoded_bytes(const io::Part& part, const Schema& schema, std::span<const size_t> columns) {
+  constexpr u64 kCompression = 4;
+  const auto is_text = [&](size_t column) { return schema[column].type.id == TypeId::Text; };
+  return (u64{part.rows} * sizeof(u64) * columns.size()) +
+         (std::ranges::any_of(columns, is_text) ? kCompression * part.bytes : 0);
+}
+
+// What so many rows would take, if they were like these.
+u64 bytes_of_rows_like(const Segment& sample, u64 rows) {
+  return static_cast<u64>(u128{bytes_of({&sample, 1})} * rows / std::max(sample.rows, 1U));
+}
+
+}  // namespace
+
+u64 most_decoded_bytes(const io::FileTable& files, std::span<const size_t> columns) {
+  u64 bytes = 0;
+  for (const io::Part& part : files.parts()) bytes += decoded_bytes(part, files.schema(), columns);
+  return bytes;
+}
+
+u64 estimate_loaded_bytes(const io::FileTable& files, size_t column, Workers& workers) {
+  const std::span<const io::Part> parts = files.parts();
+  const auto largest =
+      static_cast<size_t>(std::ranges::max_element(parts, {}, &io::Part::rows) - parts.begin());
+  io::Meter meter(workers, files.name(), parts[largest].bytes);
+  const Segment sample = files.read_parts({&largest, 1}, {&column, 1}, {}, workers, meter);
+  meter.finish();
+  u64 rows = 0;
+  for (const io::Part& part : parts) rows += part.rows;
+  return bytes_of_rows_like(sample, rows);
+}
+
+class SegmentSource::Stream {
+ public:
+  Stream(io::FileTable& files, Request request, Workers& workers)
+      : files_(files), request_(std::move(request)), workers_(workers) {
+    const std::span<const io::Part> parts = files.parts();
+    for (size_t part = 0; part < parts.size(); ++part) {
+      const auto bounds = [&](size_t column) { return files.bounds(part, column); };
+      if (drops_every_row(request_.filter, bounds)) {
+        skipped_rows_ += parts[part].rows;
+      } else {
+        chosen_.push_back(part);
+        chosen_rows_ += parts[part].rows;
+        chosen_bytes_ += parts[part].bytes;
+      }
+    }
+  }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() {
+    // A scan that ends early must still end its progress.
+    try {
+      finish_meter();
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the statement's own outcome matters more.
+    }
+  }
+
+  [[nodiscard]] u64 skipped_rows() const { return skipped_rows_; }
+  [[nodiscard]] bool is_single() const {
+    return done_ == 0 && !chosen_.empty() && next_count() == chosen_.size();
+  }
+  void note_groups(u64 groups) { groups_ = std::max(groups_, groups); }
+
+  // With very many groups, two segments take far longer than one and little less memory. The first
+  // segment shows that before anything is merged.
+  void look_at_keys() {
+    if (request_.keys.empty() || chosen_.empty() || is_single()) return;
+    ahead_ = next();
+    note_groups(estimate_groups(ahead_.value(), request_.keys));
+    if (2 * rows_for_groups() < chosen_rows_) return;
+    if (bytes_of_rows_like(ahead_.value(), chosen_rows_) > workers_.budget().limit() / 8) return;
+    ahead_.reset();
+    done_ = 0;
+    request_.at_once = true;
+  }
+
+  std::optional<Segment> next() {
+    if (ahead_) return std::exchange(ahead_, std::nullopt);
+    if (done_ == chosen_.size()) return std::nullopt;
+    if (done_ == 0) meter_.emplace(workers_, files_.name(), chosen_bytes_);
+    const auto parts = std::span(chosen_).subspan(done_, next_count());
+    Segment segment =
+        files_.read_parts(parts, request_.columns, request_.predicates, workers_, meter_.value());
+    done_ += parts.size();
+    done_rows_ += segment.rows;
+    row_bytes_ = bytes_in_a_row(segment);
+    if (done_ == chosen_.size()) finish_meter();
+    return segment;
+  }
+
+ private:
+  void finish_meter() {
+    if (meter_) meter_->finish();
+    meter_.reset();
+  }
+
+  // Merging a group on one thread takes about as long as reading this many rows on each.
+  [[nodiscard]] u64 rows_for_groups() const { return 6 * groups_ * workers_.size(); }
+
+  // Enough to outweigh what planning a segment and waking the threads take.
+  [[nodiscard]] u64 usual_rows() const {
+    constexpr u64 kFewestRows = 400'000;
+    constexpr u64 kFewestThreadRows = 100'000;
+    constexpr u64 kThreadBytes = u64{1} << 18;
+    if (request_.at_once || request_.columns.empty()) return kSegmentRows;
+    const u64 thread_rows =
+        std::max(kFewestThreadRows, row_bytes_ == 0 ? 0 : kThreadBytes / row_bytes_);
+    return std::max({kFewestRows, thread_rows * workers_.size(), rows_for_groups()});
+  }
+
+  [[nodiscard]] size_t next_count() const {
+    const u64 usual = usual_rows();
+    const u64 early = request_.wanted ? std::max(*request_.wanted, 2 * done_rows_) : usual;
+    // Every thread has as many parts, and none is left over for a segment of its own.
+    const size_t round = early < usual ? 1 : workers_.size();
+    const size_t left = chosen_.size() - done_;
+    const u64 most_bytes = request_.at_once ? UINT64_MAX : workers_.budget().limit() / 16;
+    size_t count = 0;
+    for (u64 rows = 0, bytes = 0; count < left; ++count) {
+      const bool is_enough = count != 0 && rows >= std::min(usual, early) && count % round == 0;
+      if (is_enough && 2 * (left - count) >= round) break;
+      const io::Part& part = files_.parts()[chosen_[done_ + count]];
+      rows += part.rows;
+      bytes += decoded_bytes(part, files_.schema(), request_.columns);
+      if (rows > kSegmentRows || (count != 0 && bytes > most_bytes)) break;
+    }
+    return count;
+  }
+
+  io::FileTable& files_;
+  Request request_;
+  Workers& workers_;
+  std::vector<size_t> chosen_;
+  u64 chosen_rows_ = 0;
+  u64 chosen_bytes_ = 0;
+  u64 skipped_rows_ = 0;
+  size_t done_ = 0;
+  u64 done_rows_ = 0;
+  u64 row_bytes_ = 0;  // In the last segment.
+  u64 groups_ = 0;
+  std::optional<Segment> ahead_;
+  std::optional<io::Meter> meter_;
+};
+
+SegmentSource::SegmentSource(std::vector<Segment> segments) : segments_(std::move(segments)) {}
+
+SegmentSource::SegmentSource(io::FileTable& files, Request request, Workers& workers) {
+  const std::vector<size_t> columns = request.columns;
+  const bool has_predicates = !request.predicates.empty();
+  stream_ = std::make_unique<Stream>(files, std::move(request), workers);
+  stream_->look_at_keys();
+  if (files.parts().empty() ||
+      (stream_->skipped_rows() == 0 && !has_predicates && stream_->is_single())) {
+    stream_.reset();
+    segments_ = files.scan(columns, workers);
+  }
+}
+
+SegmentSource::SegmentSource(SegmentSource&&) noexcept = default;
+SegmentSource::~SegmentSource() = default;
+
+std::optional<Segment> SegmentSource::next() {
+  if (stream_) return stream_->next();
+  if (given_ == segments_.size()) return std::nullopt;
+  return std::move(segments_[given_++]);
+}
+
+bool SegmentSource::is_single() const {
+  return stream_ ? stream_->is_single() : segments_.size() == 1;
+}
+
+void SegmentSource::note_groups(u64 groups) {
+  if (stream_) stream_->note_groups(groups);
+}
+
+u64 SegmentSource::skipped_rows() const { return stream_ ? stream_->skipped_rows() : 0; }
+
+}  // namespace sluice::exec

@@ -1,0 +1,140 @@
+#include "exec/tables.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "exec/scan/segment_source.h"
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+namespace sluice::exec {
+namespace {
+
+// Each segment costs a query some planning, so small ones at the end join as the digits of a binary
+// counter carry. A row is then copied a few times at most, and a large segment never.
+void join_small_tail(std::vector<Segment>& segments, Workers& workers) {
+  constexpr u32 kLargestJoined = 1 << 20;
+  auto first = segments.end() - 1;
+  u32 rows = first->rows;
+  while (first != segments.begin() && (first - 1)->rows <= std::max(rows, kRowGroupRows) &&
+         rows + (first - 1)->rows <= kLargestJoined)
+    rows += (--first)->rows;
+  if (first + 1 == segments.end()) return;
+  *first = join_segments({first, segments.end()}, workers).front();
+  segments.erase(first + 1, segments.end());
+}
+
+}  // namespace
+
+void return_freed_memory() {
+  recycler::release_all();
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
+
+std::vector<size_t> supported_columns(const Schema& schema) {
+  std::vector<size_t> columns;
+  for (size_t column = 0; column < schema.size(); ++column) {
+    if (schema[column].unsupported.empty()) columns.push_back(column);
+  }
+  return columns;
+}
+
+void measure_distributions(Table& table, Workers& workers) {
+  for (const Segment& segment : table.scan({}, workers)) {
+    for (const ColumnPtr& column : segment.columns) {
+      if (column) std::ignore = column->distribution(workers);
+    }
+  }
+}
+
+void Tables::begin_change() {
+  workers_.throw_if_cancelled();
+  note_change();
+}
+
+void Tables::store(const std::string& name, TablePtr table) {
+  require_few_columns(table->schema().size());
+  measure_distributions(*table, workers_);
+  begin_change();
+  catalog_.put(name, std::move(table));
+  lookups_.forget_unreachable();
+  return_freed_memory();
+}
+
+void Tables::append(std::string_view name, const Schema& schema, std::vector<Segment> added) {
+  const TablePtr old = catalog_.find(name);
+  if (!old || !std::ranges::equal(old->schema(), schema, {}, &Field::type, &Field::type))
+    fail(ErrorKind::Binding, "table \"{}\" was replaced while rows were being added to it", name);
+  std::vector<Segment> segments = old->scan({}, workers_);
+  for (Segment& segment : added) {
+    segments.push_back(std::move(segment));
+    join_small_tail(segments, workers_);
+  }
+  TablePtr table = make_table(old->schema(), std::move(segments));
+  measure_distributions(*table, workers_);
+  begin_change();
+  catalog_.replace(name, std::move(table));
+  lookups_.forget_unreachable();
+}
+
+void Tables::store_view(const std::string& name, View view) {
+  begin_change();
+  catalog_.put_view(name, std::move(view));
+}
+
+void Tables::drop(std::string_view name) {
+  begin_change();
+  catalog_.erase(name);
+  lookups_.forget_unreachable();
+  return_freed_memory();
+}
+
+TablePtr Tables::open_files(const FileRequest& request) {
+  constexpr size_t kKeptFiles = 8;
+  if (workers_.budget().used() > workers_.budget().limit() / 2) {
+    files_.remove_if([](const OpenFiles& files) { return files.table->can_be_read_again(); });
+    lookups_.forget_unreachable();
+  }
+  const auto found = std::ranges::find(files_, request, &OpenFiles::request);
+  if (found != files_.end() && found->table->is_current()) {
+    files_.splice(files_.begin(), files_, found);
+  } else {
+    if (found != files_.end()) files_.erase(found);
+    files_.push_front({request, io::open_files(request, workers_)});
+    if (files_.size() > kKeptFiles) files_.pop_back();
+  }
+  return files_.front().table;
+}
+
+void Tables::close_files(const Table& table) {
+  files_.remove_if([&](const OpenFiles& files) { return files.table.get() == &table; });
+}
+
+bool Tables::note_scan(const Table& table) {
+  for (OpenFiles& files : files_) {
+    if (files.table.get() == &table) return std::exchange(files.scanned, true);
+  }
+  return true;
+}
+
+// The bound from the files' sizes is several times too high, so where it says no, a sample decides.
+bool Tables::has_room_to_keep(const io::FileTable& files, std::span<const size_t> columns) {
+  const u64 room = workers_.budget().limit() / 4;
+  if (most_decoded_bytes(files, columns) <= room) return true;
+  const auto open =
+      std::ranges::find(files_, &files, [](const OpenFiles& each) { return each.table.get(); });
+  if (open == files_.end()) return false;
+  u64 bytes = 0;
+  for (const size_t column : columns) {
+    if (!open->loaded_bytes.contains(column))
+      open->loaded_bytes.emplace(column, estimate_loaded_bytes(files, column, workers_));
+    bytes += open->loaded_bytes.at(column);
+  }
+  return bytes <= room;
+}
+
+}  // namespace sluice::exec

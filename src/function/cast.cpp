@@ -1,0 +1,158 @@
+#include <cmath>
+#include <string>
+
+#include "function/formulas.h"
+#include "function/loops.h"
+#include "function/operators.h"
+#include "types/calendar.h"
+#include "types/infinite_time.h"
+#include "types/text_cursor.h"
+#include "types/value_text.h"
+
+namespace sluice::operators {
+namespace {
+
+// The result where no value converts: NULL stays NULL, and anything else fails.
+Vector fail_valid_rows(const Vector& values, Type to) {
+  Vector result = Vector::nulls(to, values.size());
+  for (size_t row = 0; row < values.size(); ++row) {
+    if (values.state(row) != State::Null) result.set_state(row, State::Error);
+  }
+  return result;
+}
+
+Vector write_texts(const Vector& values) {
+  Vector result(TypeId::Text, values.size());
+  inherit_states(result, values);
+  std::string text;
+  fill_rows(result, [&](size_t row) {
+    text.clear();
+    if (values.valid(row)) append_text(text, values, row);
+    return result.store(text);
+  });
+  return result;
+}
+
+template <typename Out, typename Parse>
+Vector read_texts(const Vector& texts, Type to, Parse parse) {
+  return map<std::string_view>(to, texts, [=](std::string_view text) {
+    const auto value = parse(text, to);
+    return Checked<Out>{static_cast<Out>(value.value_or(0)), !value};
+  });
+}
+
+// Only a cast reads these words, so that they never make a file's column of text a date.
+std::optional<i128> parse_time_or_infinity(std::string_view text, Type to) {
+  if (equal_ignoring_case(text, "infinity")) return infinity_of(to);
+  if (equal_ignoring_case(text, "-infinity")) return -infinity_of(to);
+  return parse_integral(text, to);
+}
+
+Vector from_text(const Vector& texts, Type to) {
+  if (to.is_real()) return read_texts<double>(texts, to, parse_real);
+  if (to.is_temporal()) return read_texts<i64>(texts, to, parse_time_or_infinity);
+  return with_integer_storage(
+      to, [&]<typename T>(T) { return read_texts<T>(texts, to, parse_integral); });
+}
+
+template <typename Out>
+Vector real_to_exact(const Vector& values, Type to) {
+  const Interval range = to.range();
+  if (!to.is_integer()) {
+    return map<double>(to, values, [bounds = Bounds<i128>(range), scale = to.scale](double x) {
+      const std::optional<i128> unscaled = real_to_decimal(x, scale);
+      return bounds.check<Out>(unscaled.value_or(0), !unscaled);
+    });
+  }
+  return map<double>(to, values, [range, least = static_cast<double>(range.low)](double x) {
+    constexpr double kLimit = std::is_same_v<Out, i64> ? 0x1p63 : 0x1p127;
+    const double whole = real_to_integer(x);
+    const bool convertible = x >= least && whole < kLimit;
+    if (!convertible) return Checked<Out>{0, true};
+    return Bounds<Out>(range).check(static_cast<Out>(whole));
+  });
+}
+
+Vector from_real(const Vector& values, Type to) {
+  switch (to.id) {
+    case TypeId::Boolean: return map<double>(to, values, [](double x) { return i64{x != 0}; });
+    case TypeId::Double: return map<double>(to, values, [](double x) { return x; });
+    case TypeId::Float:
+      return map<double>(to, values, [](double x) {
+        const double rounded = static_cast<float>(x);
+        return Checked<double>{rounded, std::isinf(rounded) && !std::isinf(x)};
+      });
+    default:
+      return with_integer_storage(to, [&]<typename T>(T) { return real_to_exact<T>(values, to); });
+  }
+}
+
+template <typename In, typename Real>
+Vector exact_to_real(const Vector& values, Type to) {
+  const Type from = values.type();
+  const auto each = [&](auto formula) { return map<In>(to, values, formula); };
+  if (from.scale == 0) return each([](In x) -> double { return static_cast<Real>(x); });
+  return each([scale = from.scale](In x) -> double { return decimal_to_real<Real>(x, scale); });
+}
+
+// Multiplies by a positive `factor`, which fits the result's storage.
+template <typename In, typename Out>
+Vector scale_up(const Vector& values, Type to, i128 factor) {
+  using Both = std::common_type_t<In, Out>;
+  const Bounds<Both> bounds({to.range().low / factor, to.range().high / factor});
+  return map<In>(to, values, [bounds, times = static_cast<Out>(factor)](In x) {
+    const auto [value, failed] = bounds.template check<Out>(x);
+    return Checked<Out>{failed ? 0 : value * times, failed};
+  });
+}
+
+template <typename In, typename Out>
+Vector rescale(const Vector& values, Type to) {
+  const int gained = to.scale - values.type().scale;
+  if (gained >= 0) return scale_up<In, Out>(values, to, power_of_ten(gained));
+  const Bounds<std::common_type_t<In, Out>> bounds(to.range());
+  return map<In>(to, values, [bounds, unit = static_cast<In>(power_of_ten(-gained))](In x) {
+    return bounds.template check<Out>(divide_to_nearest(x, unit));
+  });
+}
+
+template <typename In>
+Vector from_exact(const Vector& values, Type to) {
+  switch (to.id) {
+    case TypeId::Boolean: return map<In>(to, values, [](In x) { return i64{x != 0}; });
+    case TypeId::Float: return exact_to_real<In, float>(values, to);
+    case TypeId::Double: return exact_to_real<In, double>(values, to);
+    default:
+      return with_integer_storage(to, [&]<typename T>(T) { return rescale<In, T>(values, to); });
+  }
+}
+
+// Nanoseconds are cut towards 1970 on the way to any coarser type. Days are floored.
+Vector between_temporals(const Vector& values, Type to) {
+  const auto each = [&](auto formula) { return map<i64>(to, values, formula); };
+  const i64 per_day = values.type().units_per_day();
+  if (to.units_per_day() >= per_day)
+    return scale_up<i64, i64>(values, to, to.units_per_day() / per_day);
+  if (per_day == kMicrosPerDay)
+    return each([](i64 micros) { return floor_div(micros, kMicrosPerDay); });
+  if (to.id != TypeId::Date) return each([](i64 nanos) { return nanos / kNanosPerMicro; });
+  return each([](i64 nanos) { return floor_div(nanos / kNanosPerMicro, kMicrosPerDay); });
+}
+
+}  // namespace
+
+Vector cast(const Vector& values, Type to) {
+  const Type from = values.type();
+  if (from == to) return values;
+  if (from.id == TypeId::Null) return fail_valid_rows(values, to);
+  if (to.id == TypeId::Text) return write_texts(values);
+  if (from.id == TypeId::Text) return from_text(values, to);
+  if (from.is_temporal() != to.is_temporal()) return fail_valid_rows(values, to);
+  if (from.is_temporal()) return between_temporals(values, to);
+  if (from.is_real()) return from_real(values, to);
+  return with_integer_storage(from, [&]<typename T>(T) { return from_exact<T>(values, to); });
+}
+
+Vector relabel(const Vector& values, Type to) { return scale_up<i64, i64>(values, to, 1); }
+
+}  // namespace sluice::operators

@@ -1,0 +1,46 @@
+// A scan that is made once does not repay a sorted dictionary of texts that its filter drops. So
+// as texts are read, the first one that the filter drops stands in for the others that it drops.
+// If nothing else reads the column, the same goes for those that it keeps. The filter then runs as
+// usual, and gives each row the answer that its own text would have had.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+
+#include "storage/encode/column_builder.h"
+
+namespace sluice::io {
+
+class TextPredicate {
+ public:
+  // Gives a BOOLEAN for each text. Any thread may call it.
+  using Test = std::function<Vector(const Vector& texts)>;
+
+  TextPredicate(Test test, bool needs_kept_texts)
+      : test_(std::move(test)), needs_kept_texts_(needs_kept_texts) {}
+
+  // The screen must outlive the result.
+  [[nodiscard]] std::unique_ptr<ColumnBuilder> before(std::unique_ptr<ColumnBuilder> builder);
+
+ private:
+  class Builder;
+  struct Screened {
+    Vector entries;
+    Buffer<i32> indices;  // One for each text, or -1 for NULL.
+  };
+
+  // Texts pass as they are, until a sample shows that testing them would pay.
+  void sample(const Vector& texts, void (TextPredicate::*judge)(const Vector&));
+  void judge_by_rows(const Vector& texts);
+  void judge_by_distinct(const Vector& texts);
+  [[nodiscard]] Screened screen(const Vector& texts) const;
+
+  Test test_;
+  bool needs_kept_texts_;
+  std::atomic<bool> pays_ = false;
+  std::mutex sampling_;
+  u32 blocks_ = 0;
+};
+
+}  // namespace sluice::io

@@ -1,0 +1,186 @@
+#include "physical/keyed_leaves.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
+namespace sluice::physical {
+namespace {
+
+constexpr u64 kNullTruth = 2;
+
+constexpr u32 kRun = 2048;
+
+// Calls `body(first, count)` for runs of entries. Threads repay their waking only for many.
+template <typename Body>
+void for_runs(u32 entries, Workers* workers, Body body) {
+  constexpr u32 kJob = 64 * kRun;
+  const auto take_job = [&](size_t job, unsigned) {
+    const u32 end = std::min(entries, static_cast<u32>(job + 1) * kJob);
+    for (u32 first = static_cast<u32>(job) * kJob; first < end; first += kRun)
+      body(first, std::min(kRun, end - first));
+  };
+  const u32 jobs = ceil_div(entries, kJob);
+  if (workers != nullptr && jobs > 2) return workers->for_each(jobs, take_job);
+  for (u32 job = 0; job < jobs; ++job) take_job(job, 0);
+}
+
+// A test gives 0, 1 or `kNullTruth`.
+u64 result_of(const Leaf& leaf, u64 code) {
+  if (const Lookup* const lookup = leaf.lookup.get())
+    return lookup->at(lookup->edges.empty() ? static_cast<size_t>(code) : lookup->piece_of(code));
+  if (!leaf.is_test()) return code;
+  if (code != leaf.column->encoding().null_code)
+    return (leaf.range ? leaf.range->holds(code) : leaf.set->holds(code)) ? 1 : 0;
+  return leaf.range && leaf.range->on_null ? u64{*leaf.range->on_null} : kNullTruth;
+}
+
+// For each entry of the leaf's column.
+Codes results_of(const Leaf& leaf, Workers* workers) {
+  const Codes& own = leaf.column->codes();
+  const bool is_plain = !leaf.is_test() && !leaf.lookup;
+  Codes results(is_plain ? own.width() : width_for(leaf.is_test() ? kNullTruth : leaf.last_code()),
+                own.size());
+  for_runs(own.size(), workers, [&](u32 first, u32 count) {
+    if (is_plain) {
+      const size_t offset = size_t{first} * own.width();
+      std::memcpy(results.data<u8>() + offset, own.data<u8>() + offset,
+                  size_t{count} * own.width());
+      return;
+    }
+    std::array<u64, kRun> room;
+    const auto run = std::span(room).first(count);
+    own.read(first, run);
+    for (u64& code : run) code = result_of(leaf, code);
+    results.write(first, run);
+  });
+  return results;
+}
+
+// The first and last member, of a set that has some.
+std::pair<u32, u32> ends_of(std::span<const u32> words) {
+  const auto has_any = [](u32 word) { return word != 0; };
+  const auto first = std::ranges::find_if(words, has_any);
+  const auto last = std::find_if(words.rbegin(), words.rend(), has_any).base() - 1;
+  return {static_cast<u32>((32 * (first - words.begin())) + std::countr_zero(*first)),
+          static_cast<u32>((32 * (last - words.begin())) + 31 - std::countl_zero(*last))};
+}
+
+Encoding encoding_of_truths(bool nullable) {
+  Encoding encoding{.type = TypeId::Boolean, .max_code = 1};
+  if (nullable) encoding.null_code = kNullTruth;
+  return encoding;
+}
+
+}  // namespace
+
+Leaf through_key(const Leaf& leaf, const ColumnPtr& key, Workers* workers) {
+  Leaf result{.column = key, .encoding = leaf.encoding, .bounds = leaf.bounds};
+  if (leaf.is_test()) {
+    const bool answers_null = leaf.range && leaf.range->on_null;
+    result.bounds.nullable = leaf.column->encoding().null_code && !answers_null;
+    result.encoding = encoding_of_truths(result.bounds.nullable);
+  }
+  result.lookup = std::make_shared<Lookup>(
+      Lookup{{}, results_of(leaf, workers), leaf.lookup ? leaf.lookup->error_code : std::nullopt});
+  return result;
+}
+
+KeyFilter::KeyFilter(ColumnPtr key, Workers* workers)
+    : key_(std::move(key)),
+      workers_(workers),
+      codes_(static_cast<u32>(key_->encoding().last_code()) + 1),
+      passes_(std::make_shared<text::DocumentSet>(ceil_div(codes_, text::kStripeDocuments))) {
+  Buffer<u32>& words = passes_->words;
+  std::ranges::fill(words, 0);
+  std::fill_n(words.begin(), codes_ / 32, ~u32{0});
+  words[codes_ / 32] = (u32{1} << (codes_ % 32)) - 1;
+}
+
+// Tests go to bytes first, in a loop that the compiler vectorises. The codes' padding fills a word.
+template <typename Code, typename Test>
+void KeyFilter::keep_where(const Code* codes, Test passes) {
+  for_runs(codes_, workers_, [&](u32 first, u32 count) {
+    const u32 words = ceil_div(count, 32U);
+    const Code* const own = codes + first;
+    const Test test = passes;
+    std::array<u8, kRun> truths;
+    for (size_t at = 0; at < size_t{32} * words; ++at) truths[at] = static_cast<u8>(test(own[at]));
+    for (u32 word = 0; word < words; ++word) {
+      u32 bits = 0;
+      for (u32 bit = 0; bit < 32; bit += 8) {
+        u64 eight = 0;
+        std::memcpy(&eight, &truths[(32 * word) + bit], sizeof(eight));
+        // The product gathers each byte's low bit in its top byte.
+        bits |= static_cast<u32>((eight * 0x0102040810204080) >> 56) << bit;
+      }
+      passes_->words[(first / 32) + word] &= bits;
+    }
+  });
+}
+
+void KeyFilter::require(const Leaf& leaf) {
+  const Encoding& own = leaf.column->encoding();
+  if (leaf.range && own.last_code() == 0 && leaf.range->holds(0)) return;
+  const Encoding encoding = leaf.is_test() ? encoding_of_truths(true) : leaf.encoding;
+  // A BOOLEAN has two values at most, and TRUE is the greater.
+  const u64 truth = encoding.max_code;
+  const bool has_truth = encoding.decode({&truth, 1}).integer(0) != 0;
+  const auto holds = [&](u64 code) { return has_truth && result_of(leaf, code) == truth; };
+  leaf.column->codes().visit([&]<typename Code>(const Code* codes) {
+    if (leaf.range) {
+      const auto null = static_cast<Code>(own.null_code.value_or(0));
+      const auto low = static_cast<Code>(leaf.range->low);
+      const auto span = static_cast<Code>(leaf.range->span);
+      const u8 outside = leaf.range->outside ? 1 : 0;
+      const u8 flips_null = holds(null) != leaf.range->holds(null) ? 1 : 0;
+      keep_where(codes, [=](Code code) {
+        const u8 inside = static_cast<Code>(code - low) <= span ? 1 : 0;
+        return inside ^ outside ^ (code == null ? flips_null : 0);
+      });
+    } else if (own.last_code() < codes_) {
+      Buffer<u8> truths(static_cast<size_t>(own.last_code()) + 1);
+      for (size_t code = 0; code < truths.size(); ++code) truths[code] = holds(code) ? 1 : 0;
+      keep_where(codes, [all = truths.data()](Code code) { return all[code]; });
+    } else {
+      keep_where(codes, holds);
+    }
+  });
+}
+
+std::optional<Leaf> KeyFilter::finish() && {
+  const Encoding& encoding = key_->encoding();
+  const bool null_passes = encoding.null_code && passes_->has(codes_ - 1);
+  if (null_passes) passes_->words[(codes_ - 1) / 32] ^= u32{1} << ((codes_ - 1) % 32);
+  for (const u32 word : passes_->words) passes_->count += static_cast<u32>(std::popcount(word));
+  if (passes_->count > encoding.max_code && (null_passes || !encoding.null_code))
+    return std::nullopt;
+  CodeRange range{0, encoding.max_code, true};
+  if (passes_->count != 0) {
+    const auto [first, last] = ends_of(passes_->words);
+    if (last - first >= passes_->count) return null_passes ? as_lookup() : as_set();
+    range = {first, last - first};
+  }
+  if (encoding.null_code) range.on_null = null_passes;
+  return Leaf{.column = key_, .range = range, .bounds = {.range = {0, 1}}};
+}
+
+Leaf KeyFilter::as_set() const {
+  return {.column = key_,
+          .set = CodeSet{passes_},
+          .bounds = {.range = {0, 1}, .nullable = key_->encoding().null_code.has_value()}};
+}
+
+// For when NULL passes, which a set cannot say.
+Leaf KeyFilter::as_lookup() const {
+  Codes codes(1, codes_);
+  for (u32 code = 0; code < codes_; ++code)
+    codes.data<u8>()[code] = code + 1 == codes_ || passes_->has(code) ? 1 : 0;
+  return {.column = key_,
+          .lookup = std::make_shared<Lookup>(Lookup{{}, std::move(codes)}),
+          .encoding = encoding_of_truths(false),
+          .bounds = {.range = {0, 1}}};
+}
+
+}  // namespace sluice::physical

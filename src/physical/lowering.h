@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "physical/program.h"
+#include "physical/tabulate.h"
+#include "storage/table.h"
+
+namespace sluice::physical {
+
+// The parts of a predicate that must all hold. None for a null predicate.
+[[nodiscard]] std::vector<ExprPtr> conjuncts_of(const ExprPtr& predicate);
+[[nodiscard]] ExprPtr conjunction_of(std::vector<ExprPtr> conjuncts);
+
+// Rewrites expressions over a segment's columns as expressions over the leaves of one scan.
+class Lowering {
+ public:
+  // Both must outlive it.
+  Lowering(const Segment& segment, const PlanningContext& context);
+
+  // Of an expression that has not been lowered.
+  [[nodiscard]] ValueBounds bounds_of(const Expr& expr) const;
+
+  void add_filters(std::span<const ExprPtr> conjuncts);
+  [[nodiscard]] ExprPtr lower(const ExprPtr& expr);
+  // Nothing when no encoding can be fixed ahead: text that the scan builds, or over 64 bits.
+  [[nodiscard]] std::optional<Operand> operand(const ExprPtr& expr, Use use);
+
+  [[nodiscard]] const Scan& scan() const { return scan_; }
+
+ private:
+  // Text expressions as BIGINT expressions: each value's code in `encoding`.
+  struct Ranked {
+    std::vector<ExprPtr> exprs;
+    Encoding encoding;
+  };
+
+  [[nodiscard]] ExprPtr add_leaf(Leaf leaf, const ExprPtr& source);
+  [[nodiscard]] std::optional<Tabulation> tabulated(const ExprPtr& expr) const;
+  [[nodiscard]] const Leaf* found_at(size_t input) const;
+  // Puts the searches back.
+  [[nodiscard]] ExprPtr as_written(const ExprPtr& expr) const;
+  [[nodiscard]] ExprPtr lower_node(const ExprPtr& expr);
+  [[nodiscard]] ExprPtr lower_text_test(const Expr& test);
+  [[nodiscard]] std::optional<Ranked> rank_text(std::span<const ExprPtr> exprs);
+
+  const Segment& segment_;
+  const PlanningContext& context_;
+  Scan scan_;
+  std::vector<ExprPtr> column_leaves_;
+};
+
+}  // namespace sluice::physical

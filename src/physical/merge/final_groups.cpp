@@ -1,0 +1,164 @@
+#include "physical/merge/final_groups.h"
+
+#include <numeric>
+
+#include "physical/merge/merger.h"
+
+namespace sluice::physical {
+namespace {
+
+// The exponents within which scaling a rounded quotient cannot round it again.
+constexpr int kSafeExponent = 800;
+
+// One aggregate's share of the groups.
+struct Totals {
+  const AggregateCall& aggregate;
+  const Measure& measure;
+  const Encoding& encoding;
+  std::span<const u64> counts;
+  const Digits& digits;
+};
+
+double power_of_two(int exponent) { return std::bit_cast<double>(u64(exponent + 1023) << 52); }
+
+// Keeps 63 bits, the last of which says whether any were lost, so the conversion rounds once.
+double nearest(u128 value, bool inexact) {
+  const int dropped = std::max(bits_in(value) - 63, 0);
+  const u128 kept = value >> dropped;
+  const auto sticky = static_cast<i64>(inexact || (kept << dropped) != value);
+  return static_cast<double>(static_cast<i64>(kept) | sticky) * power_of_two(dropped);
+}
+
+// total / divisor, rounded once.
+[[gnu::always_inline]] inline double quotient(i128 total, u64 divisor) {
+  u128 size = magnitude(total);
+  double result = 0;
+  if (divisor == 1 || size == 0) {
+    result = nearest(size, false);
+  } else if (bits_in(size | divisor) <= 53) {
+    result = static_cast<double>(static_cast<i64>(size)) / static_cast<double>(divisor);
+  } else {
+    // The quotient then has 62 or 63 bits, which one instruction finds.
+    const int shift = 62 + bits_in(divisor) - bits_in(size);
+    const bool cut = shift < 0 && (size >> -shift) << -shift != size;
+    size = shift < 0 ? size >> -shift : size << shift;
+    const u128 whole = size / divisor;
+    result = nearest(whole, cut || whole * divisor != size) * power_of_two(-shift);
+  }
+  return total < 0 ? -result : result;
+}
+
+// Each group's digits, plus `each_row` for each of its rows. The arithmetic wraps.
+template <typename T, typename Finish>
+Vector from_sums(const Totals& totals, u128 each_row, u64 stride, Finish finish) {
+  Vector result(totals.aggregate.type, totals.counts.size());
+  const auto out = result.values<T>();
+  for (size_t group = 0; group < out.size(); ++group) {
+    u128 sum = 0;
+    for (size_t digit = totals.digits.size(); digit-- > 0;)
+      sum = (sum << 32) + totals.digits[digit][group];
+    const u64 count = totals.counts[group];
+    out[group] =
+        finish(static_cast<i128>((sum * stride) + (each_row * count)), std::max<u64>(count, 1));
+  }
+  return result;
+}
+
+// Nothing unless every total fits 128 bits with room to spare.
+std::optional<Vector> finish_sums(const Totals& totals, u32 rows) {
+  const bool averages = totals.aggregate.kind == AggregateKind::Avg;
+  const Encoding& encoding = totals.encoding;
+  if (totals.measure.kind == MeasureKind::FloatSum) {
+    const int bits = totals.measure.bits;
+    if (bits + bits_in(rows) > 128 || std::abs(totals.measure.low) > kSafeExponent)
+      return std::nullopt;
+    const double unit = power_of_two(totals.measure.low);
+    return from_sums<double>(totals, -(u128{1} << (bits - 1)), 1, [=](i128 total, u64 count) {
+      return quotient(total, averages ? count : 1) * unit;
+    });
+  }
+  constexpr int kMostScale = 9;  // Ten to this, times a count, fits 64 bits.
+  const int scale = encoding.type.scale;
+  if (bits_in(magnitude(encoding.base) | magnitude(encoding.ordinal(encoding.max_code))) > 90 ||
+      (averages && scale > kMostScale))
+    return std::nullopt;
+  const auto base = static_cast<u128>(encoding.base);
+  if (!totals.aggregate.type.is_real())
+    return from_sums<i128>(totals, base, encoding.stride, [](i128 total, u64) { return total; });
+  const auto unit = static_cast<u64>(power_of_ten(scale));
+  return from_sums<double>(totals, base, encoding.stride, [=](i128 total, u64 count) {
+    return quotient(total, averages ? count * unit : 1);
+  });
+}
+
+Results finish_list(const Totals& totals) {
+  Buffer<u64> codes(totals.counts.size() * totals.digits.size());
+  Buffer<u32> starts(totals.counts.size() + 1);
+  u32 next = starts[0] = 0;
+  for (size_t group = 0; group < totals.counts.size(); ++group) {
+    for (size_t place = 0; place < totals.digits.size(); ++place)
+      codes[next + place] = totals.digits[place][group];
+    next += static_cast<u32>(std::min<u64>(totals.counts[group], totals.digits.size()));
+    starts[group + 1] = next;
+  }
+  return {totals.encoding.decode(std::span(codes).first(next)), std::move(starts)};
+}
+
+std::optional<Results> finish_directly(const AggregateCall& aggregate,
+                                       const AggregateRecipe& recipe, const GroupProgram& program,
+                                       const Groups& groups) {
+  const std::span<const u64> counts = groups.measures[recipe.count].front();
+  if (!recipe.value) {
+    Vector result(aggregate.type, counts.size());
+    std::ranges::copy(counts, result.values<i64>().begin());
+    return Results{std::move(result)};
+  }
+  if (recipe.non_finite) return std::nullopt;
+  const Measure& measure = program.measures[*recipe.value];
+  const Totals totals{aggregate, measure, program.operands[measure.operand.value_or(0)].encoding,
+                      counts, groups.measures[*recipe.value]};
+  if (aggregate.is_list()) return finish_list(totals);
+  std::optional<Vector> result = measure.is_extreme()
+                                     ? totals.encoding.decode(totals.digits.front())
+                                     : finish_sums(totals, program.scan.rows);
+  if (!result) return std::nullopt;
+  if (recipe.count != 0) {
+    std::ranges::transform(counts, result->writable_states().begin(),
+                           [](u64 count) { return count == 0 ? State::Null : State::Valid; });
+  }
+  return Results{std::move(*result)};
+}
+
+}  // namespace
+
+bool gives_final_groups(const Grouping& grouping, const Pass& pass) {
+  return !grouping.keys.empty() && pass.keys.size() == grouping.keys.size() &&
+         codes_tell_apart(pass.program.keys);
+}
+
+Batch finish_groups(const Grouping& grouping, const Pass& pass, const Groups& groups) {
+  const auto accumulate = [&](size_t index) {
+    Buffer<u32> targets(groups.count);
+    std::iota(targets.begin(), targets.end(), 0);
+    Accumulator accumulator(grouping.aggregates[index]);
+    accumulator.resize(groups.count);
+    accumulator.add(pass.aggregates[index], {pass.program, groups, targets, {}});
+    return accumulator;
+  };
+  const auto take = [&](size_t index) {
+    auto results =
+        finish_directly(grouping.aggregates[index], pass.aggregates[index], pass.program, groups);
+    return results ? std::move(*results) : accumulate(index).finish();
+  };
+  const auto sums = [&](size_t first, size_t count) {
+    std::vector<Accumulator> own;
+    for (size_t index = first; index < first + count; ++index) own.push_back(accumulate(index));
+    return own;
+  };
+  Batch keys = decode_keys(pass, groups, pass.keys.size());
+  // A key that follows from another may still be -0.0.
+  clear_negative_zeros(keys);
+  return unnest(std::move(keys), gather_results(grouping.results, groups.count, take, sums));
+}
+
+}  // namespace sluice::physical

@@ -1,0 +1,50 @@
+// Finds a quantile of each group without bringing back every value, in two scans:
+//
+//   counting   rows by group and bucket of values, which tells the buckets that hold the quantile
+//   picking    the values in those buckets alone
+//
+// Any back end runs both, as ordinary groupings.
+#pragma once
+
+#include "physical/grouping.h"
+#include "physical/groups.h"
+
+namespace sluice::physical {
+
+class QuantileSearch {
+ public:
+  // In place of a pass by value over the only segment. Null where that pass is as good.
+  static std::unique_ptr<QuantileSearch> plan(const Pass& pass, double fraction, Workers& workers);
+
+  QuantileSearch(const GroupProgram& by_value, double fraction, std::vector<u64> edges);
+
+  [[nodiscard]] const GroupProgram& counting() const { return counting_; }
+  // Threads may call it together.
+  void add_counts(const Groups& groups);
+  [[nodiscard]] GroupProgram picking();
+  // Groups for the pass by value: just the values on either side of each quantile, with counts that
+  // put them there.
+  [[nodiscard]] Task<Groups> stand_ins(std::vector<Groups> picked, Workers& workers) const;
+
+ private:
+  struct Target {
+    u32 slot;
+    u32 values = 0;  // That are not NULL.
+    u32 below = 0;   // The values before its buckets.
+    u32 within = 0;
+    u64 low = 0;  // Ranks.
+    u64 high = 0;
+  };
+
+  [[nodiscard]] Buffer<u32> slots_of(const Groups& groups, size_t keys) const;
+  [[nodiscard]] Groups as_groups(std::span<const std::array<u64, 2>> found) const;
+
+  const GroupProgram& by_value_;
+  double fraction_;
+  u32 buckets_;  // The last is NULL's, if there is one.
+  GroupProgram counting_;
+  Buffer<u32> counts_;  // By slot, then bucket.
+  std::vector<Target> targets_;
+};
+
+}  // namespace sluice::physical

@@ -1,0 +1,228 @@
+#include <algorithm>
+#include <iterator>
+
+#include "base/word_list.h"
+#include "sql/diagnostics.h"
+#include "sql/parser/parser.h"
+
+namespace sluice::sql {
+namespace {
+
+using syntax::Source;
+
+std::vector<syntax::CommonTable> parse_with(TokenStream& tokens) {
+  std::vector<syntax::CommonTable> with;
+  if (tokens.at("recursive") && tokens.at_name(1)) tokens.refuse("WITH RECURSIVE");
+  do {
+    syntax::Alias alias{tokens.expect_name("a name"), parse_column_names(tokens)};
+    tokens.expect("as");
+    std::string hint = tokens.accept_all({"not", "materialized"}) ? "NOT MATERIALIZED " : "";
+    if (hint.empty() && tokens.accept("materialized")) hint = "MATERIALIZED ";
+    tokens.expect("(");
+    with.push_back({std::move(alias), parse_query(tokens), std::move(hint)});
+    tokens.expect(")");
+  } while (tokens.accept(",") && !tokens.at_query());
+  return with;
+}
+
+syntax::Item parse_item(TokenStream& tokens) {
+  if (tokens.at_name() && tokens.at(":", 1)) {
+    std::string alias = tokens.take_text().text;
+    tokens.take();
+    return {parse_expression(tokens), std::move(alias)};
+  }
+  syntax::Item item{parse_expression(tokens)};
+  if (tokens.accept("as") || tokens.at_name()) item.alias = tokens.expect_label("an alias").text;
+  return item;
+}
+
+void parse_items(TokenStream& tokens, syntax::Select& select) {
+  constexpr size_t kTypicalItems = 4;
+  select.distinct = tokens.accept("distinct");
+  if (select.distinct && tokens.at("on")) tokens.refuse("DISTINCT ON");
+  if (!select.distinct) tokens.accept("all");
+  select.items.reserve(kTypicalItems);
+  do {
+    select.items.push_back(parse_item(tokens));
+  } while (list_continues(tokens));
+}
+
+void parse_group_key(TokenStream& tokens, std::vector<syntax::Node>& keys) {
+  if (tokens.at("grouping") && tokens.at("sets", 1)) tokens.refuse("GROUPING SETS");
+  if (tokens.at("(", 1) && (tokens.at("rollup") || tokens.at("cube")))
+    tokens.refuse(upper_case(tokens.peek().text));
+  if (!tokens.accept_all({"(", ")"})) keys.push_back(parse_expression(tokens));
+}
+
+void parse_grouping(TokenStream& tokens, syntax::Select& select) {
+  if (tokens.accept("group")) {
+    tokens.expect("by");
+    select.group_by_all = tokens.accept("all") || tokens.accept("*");
+    if (!select.group_by_all) {
+      std::vector<syntax::Node>& keys = select.group_by.emplace();
+      do {
+        parse_group_key(tokens, keys);
+      } while (list_continues(tokens));
+    }
+  }
+  if (tokens.accept("having")) select.having = parse_expression(tokens);
+}
+
+// SELECT ... FROM or FROM ... SELECT, up to and including QUALIFY.
+void parse_core(TokenStream& tokens, syntax::Select& select) {
+  if (tokens.accept("from")) {
+    select.from = parse_source(tokens);
+    if (tokens.accept("select")) parse_items(tokens, select);
+  } else {
+    tokens.expect("select");
+    parse_items(tokens, select);
+    if (tokens.accept("from")) select.from = parse_source(tokens);
+  }
+  if (tokens.accept("where")) select.where = parse_expression(tokens);
+  parse_grouping(tokens, select);
+  if (tokens.accept("window")) select.windows = parse_named_windows(tokens);
+  if (tokens.accept("qualify")) select.qualify = parse_expression(tokens);
+  expand_named_windows(tokens, select);
+}
+
+Source parse_values(TokenStream& tokens) {
+  Source source{.kind = Source::Kind::Values, .name = {"valueslist", tokens.take().offset}};
+  do {
+    tokens.expect("(");
+    parse_list(tokens, ")", source.rows.emplace_back());
+  } while (list_continues(tokens));
+  return source;
+}
+
+syntax::Ordering parse_ordering(TokenStream& tokens) {
+  syntax::Ordering ordering;
+  if (!tokens.accept("all") && !tokens.accept("*")) ordering.expr = parse_expression(tokens);
+  ordering.descending = tokens.accept("desc");
+  if (ordering.descending || tokens.accept("asc"))
+    ordering.spelling = ordering.descending ? " DESC" : " ASC";
+  if (tokens.accept("nulls")) {
+    ordering.nulls_first = tokens.accept("first");
+    if (!ordering.nulls_first && !tokens.accept("last")) tokens.fail("FIRST or LAST");
+    ordering.spelling += ordering.nulls_first ? " NULLS FIRST" : " NULLS LAST";
+  }
+  return ordering;
+}
+
+syntax::Node parse_limit(TokenStream& tokens) {
+  const size_t offset = tokens.offset();
+  if (tokens.accept("all")) return {syntax::Kind::Null, offset};
+  const bool ends_in_sign = tokens.at("%", 1) && tokens.peek(2).kind != TokenKind::Number;
+  if (ends_in_sign || tokens.at("percent", 1)) tokens.refuse("LIMIT as a percentage");
+  return parse_expression(tokens);
+}
+
+void parse_order_and_slice(TokenStream& tokens, syntax::Select& select) {
+  if (tokens.accept("order")) {
+    select.order_by = parse_orderings(tokens);
+    expand_named_windows(tokens, select);
+  }
+  if (tokens.accept("limit")) select.limit = parse_limit(tokens);
+  if (tokens.accept("offset")) {
+    select.skip = parse_expression(tokens);
+    if (!tokens.accept("rows")) tokens.accept("row");
+    if (!select.limit && tokens.accept("limit")) select.limit = parse_limit(tokens);
+  }
+}
+
+std::unique_ptr<syntax::Select> select_all(Source source, size_t offset) {
+  auto select = std::make_unique<syntax::Select>();
+  select->offset = offset;
+  select->items.push_back({{syntax::Kind::Star, offset}});
+  select->from = std::move(source);
+  return select;
+}
+
+// A query without WITH, ORDER BY or LIMIT, unless it is in parentheses.
+std::unique_ptr<syntax::Select> parse_branch(TokenStream& tokens) {
+  const size_t offset = tokens.offset();
+  if (tokens.accept("(")) {
+    std::unique_ptr<syntax::Select> inner = parse_query(tokens);
+    tokens.expect(")");
+    return inner;
+  }
+  if (tokens.at("values")) return select_all(parse_values(tokens), offset);
+  if (tokens.accept("table"))
+    return select_all({.kind = Source::Kind::Table, .name = parse_table_name(tokens)}, offset);
+  auto select = std::make_unique<syntax::Select>();
+  select->offset = offset;
+  parse_core(tokens, *select);
+  if (select->items.empty()) select->items.push_back({{syntax::Kind::Star, offset}});
+  return select;
+}
+
+// Parentheses alone do not make a union of their own, whose types would be settled first.
+void add_branch(Source& all, std::unique_ptr<syntax::Select> branch) {
+  const bool is_bare_union = branch->from.kind == Source::Kind::Union && branch->with.empty() &&
+                             branch->order_by.empty() && !branch->limit && !branch->skip;
+  if (is_bare_union) {
+    std::ranges::move(branch->from.branches, std::back_inserter(all.branches));
+  } else {
+    all.branches.push_back(std::move(branch));
+  }
+}
+
+std::unique_ptr<syntax::Select> parse_union(TokenStream& tokens,
+                                            std::unique_ptr<syntax::Select> first) {
+  const size_t offset = first->offset;
+  Source all{.kind = Source::Kind::Union};
+  add_branch(all, std::move(first));
+  while (tokens.at("union")) {
+    if (!tokens.accept_all({"union", "all"})) tokens.refuse("UNION without ALL");
+    if (tokens.at("by")) tokens.refuse("UNION ALL BY NAME");
+    add_branch(all, parse_branch(tokens));
+  }
+  return select_all(std::move(all), offset);
+}
+
+// Clauses around parentheses belong to the query inside them, which must lack its own.
+void check_outer_clauses(const TokenStream& tokens, const syntax::Select& inner, bool has_with) {
+  const bool continues = tokens.at("order") || tokens.at("limit") || tokens.at("offset");
+  if (continues && (inner.limit || inner.skip || (tokens.at("order") && !inner.order_by.empty())))
+    tokens.refuse("ORDER BY or LIMIT both inside and after parentheses");
+  if (has_with && !inner.with.empty())
+    refuse_at(inner.offset, "WITH both before and inside parentheses");
+}
+
+}  // namespace
+
+bool list_continues(TokenStream& tokens) {
+  constexpr WordList kEnds{"from where group having window qualify order limit offset union ) ;"};
+  return tokens.accept(",") && tokens.peek().kind != TokenKind::End &&
+         (tokens.at_name() || !kEnds.contains(tokens.peek().text));
+}
+
+std::vector<syntax::Ordering> parse_orderings(TokenStream& tokens) {
+  std::vector<syntax::Ordering> orderings;
+  tokens.expect("by");
+  do {
+    orderings.push_back(parse_ordering(tokens));
+  } while (list_continues(tokens));
+  return orderings;
+}
+
+std::unique_ptr<syntax::Select> parse_query(TokenStream& tokens) {
+  const TokenStream::Nesting nesting(tokens);
+  const size_t offset = tokens.offset();
+  std::vector<syntax::CommonTable> with;
+  if (tokens.accept("with")) with = parse_with(tokens);
+  std::unique_ptr<syntax::Select> select = parse_branch(tokens);
+  if (tokens.at("union")) select = parse_union(tokens, std::move(select));
+  check_outer_clauses(tokens, *select, !with.empty());
+  if (!with.empty()) {
+    select->with = std::move(with);
+    select->offset = offset;
+  }
+  parse_order_and_slice(tokens, *select);
+  if (tokens.at("union")) {
+    fail_at(ErrorKind::Syntax, tokens.offset(),
+            "a query with ORDER BY or LIMIT needs parentheses before UNION");
+  }
+  return select;
+}
+
+}  // namespace sluice::sql

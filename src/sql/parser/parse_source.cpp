@@ -1,0 +1,193 @@
+#include <fmt/format.h>
+
+#include "base/word_list.h"
+#include "sql/diagnostics.h"
+#include "sql/limits.h"
+#include "sql/parser/parser.h"
+#include "storage/catalog.h"
+
+namespace sluice::sql {
+namespace {
+
+using syntax::Source;
+
+constexpr WordList kReaders{
+    "read_parquet parquet_scan read_csv read_csv_auto read_json read_json_auto read_ndjson "
+    "read_ndjson_auto"};
+
+void check_reader_name(const syntax::Name& name) {
+  constexpr WordList kNearMisses{"read_text read_blob read_xlsx read_arrow"};
+  if (kReaders.contains(name.text)) return;
+  std::vector<std::string_view> known;
+  kReaders.append_to(known);
+  const std::string hint = suggest(name.text, known);
+  if (hint.empty() || kNearMisses.contains(name.text)) {
+    refuse_at(name.offset, "the table function " + name.text);
+  }
+  fail_at(ErrorKind::Binding, name.offset, "unknown table function \"{}\"{}", name.text, hint);
+}
+
+// ['a', 'b'] or {'a': 'INTEGER'}
+std::vector<syntax::NamedArgument> parse_option_items(TokenStream& tokens,
+                                                      const syntax::Name& option) {
+  if (!WordList{"types dtypes column_types columns names column_names"}.contains(
+          fold_name(option.text)))
+    tokens.refuse("a list or a struct for the option " + option.text);
+  const bool is_struct = tokens.accept("{");
+  if (!is_struct) tokens.expect("[");
+  const std::string_view end = is_struct ? "}" : "]";
+  std::vector<syntax::NamedArgument> items;
+  do {
+    syntax::Name name;
+    if (is_struct) {
+      name = tokens.peek().kind == TokenKind::String ? tokens.take_text()
+                                                     : tokens.expect_label("a name");
+      tokens.expect(":");
+    }
+    items.push_back({std::move(name), parse_expression(tokens)});
+  } while (tokens.accept(",") && !tokens.at(end));
+  tokens.expect(end);
+  return items;
+}
+
+void parse_reader(TokenStream& tokens, Source& source) {
+  source.kind = Source::Kind::Function;
+  source.name = tokens.take_text();
+  source.name.text = fold_name(source.name.text);
+  check_reader_name(source.name);
+  tokens.expect("(");
+  if (tokens.accept("[")) {
+    parse_list(tokens, "]", source.paths);
+  } else {
+    source.paths.push_back(parse_expression(tokens));
+  }
+  while (tokens.accept(",") && !tokens.at(")")) {
+    syntax::Name name = tokens.expect_label("the name of an option");
+    if (!tokens.accept(":=") && !tokens.accept("=>")) tokens.expect("=");
+    syntax::NamedArgument& option =
+        source.options.emplace_back(syntax::NamedArgument{std::move(name)});
+    if (tokens.at("[") || tokens.at("{")) {
+      option.items = parse_option_items(tokens, option.name);
+    } else {
+      option.value = parse_expression(tokens);
+    }
+  }
+  tokens.expect(")");
+}
+
+void parse_alias(TokenStream& tokens, syntax::Alias& alias) {
+  if (tokens.accept("as")) {
+    alias.name = tokens.expect_label("an alias");
+  } else if (tokens.at_name()) {
+    alias.name = tokens.take_text();
+  } else {
+    return;
+  }
+  alias.columns = parse_column_names(tokens);
+}
+
+Source parse_one_source(TokenStream& tokens) {
+  const TokenStream::Nesting nesting(tokens);
+  Source source;
+  source.name.offset = tokens.offset();
+  if (tokens.accept("(")) {
+    if (tokens.at("describe") || tokens.at("desc")) tokens.refuse("DESCRIBE as a subquery");
+    if (tokens.at_query() || tokens.at("(")) {
+      source.kind = Source::Kind::Subquery;
+      source.subquery = parse_query(tokens);
+    } else {
+      source = parse_source(tokens);
+    }
+    tokens.expect(")");
+    if (source.kind == Source::Kind::Join && (tokens.at("as") || tokens.at_name()))
+      tokens.refuse("an alias for a join");
+  } else if (tokens.peek().kind == TokenKind::String) {
+    source.kind = Source::Kind::File;
+    source.name = tokens.take_text();
+  } else if (tokens.at("(", 1) && (tokens.at_name() || tokens.at("glob"))) {
+    parse_reader(tokens, source);
+  } else {
+    source.kind = Source::Kind::Table;
+    source.name = parse_table_name(tokens);
+  }
+  parse_alias(tokens, source.alias);
+  return source;
+}
+
+std::optional<syntax::Joined::Kind> parse_join_kind(TokenStream& tokens) {
+  constexpr WordList kOthers{"right full natural asof positional semi anti"};
+  constexpr WordList kClauses{"select where group having order limit offset union ) ;"};
+  if (kOthers.contains(tokens.peek().text)) tokens.refuse(upper_case(tokens.peek().text) + " JOIN");
+  if (tokens.accept(",")) {
+    const bool ends = tokens.peek().kind == TokenKind::End || kClauses.contains(tokens.peek().text);
+    return ends ? std::nullopt : std::optional(syntax::Joined::Kind::Comma);
+  }
+  syntax::Joined::Kind kind = syntax::Joined::Kind::Inner;
+  if (tokens.accept("cross")) {
+    kind = syntax::Joined::Kind::Cross;
+  } else if (tokens.accept("left")) {
+    kind = syntax::Joined::Kind::Left;
+    tokens.accept("outer");
+  } else if (!tokens.accept("inner") && !tokens.at("join")) {
+    return std::nullopt;
+  }
+  tokens.expect("join");
+  return kind;
+}
+
+syntax::Joined parse_joined(TokenStream& tokens, syntax::Joined::Kind kind) {
+  const size_t offset = tokens.offset();
+  syntax::Joined joined{kind, parse_one_source(tokens)};
+  if (joined.source.kind == Source::Kind::Join)
+    refuse_at(offset, "a join in parentheses after another source");
+  if (kind == syntax::Joined::Kind::Comma || kind == syntax::Joined::Kind::Cross) return joined;
+  if (tokens.accept("using")) {
+    if (!tokens.at("(")) tokens.fail(R"("(")");
+    joined.shared = parse_column_names(tokens);
+  } else if (tokens.accept("on")) {
+    joined.on = parse_expression(tokens);
+  } else {
+    tokens.fail("ON or USING");
+  }
+  return joined;
+}
+
+}  // namespace
+
+Source parse_source(TokenStream& tokens) {
+  Source source = parse_one_source(tokens);
+  while (const std::optional<syntax::Joined::Kind> kind = parse_join_kind(tokens)) {
+    if (source.kind != Source::Kind::Join) {
+      Source join{.kind = Source::Kind::Join};
+      join.joined.push_back({.source = std::move(source)});
+      source = std::move(join);
+    }
+    if (source.joined.size() == kMostJoined)
+      tokens.refuse(fmt::format("a join of more than {} sources", kMostJoined));
+    source.joined.push_back(parse_joined(tokens, *kind));
+  }
+  return source;
+}
+
+// There is one schema. A dot stays in the name otherwise, since `flights.csv` may be a file.
+syntax::Name parse_table_name(TokenStream& tokens) {
+  tokens.accept_all({"memory", "."});
+  tokens.accept_all({"temp", "."});
+  tokens.accept_all({"main", "."});
+  syntax::Name name = tokens.expect_name("a table");
+  while (tokens.accept(".")) name.text += '.' + tokens.expect_label("a table").text;
+  return name;
+}
+
+std::vector<syntax::Name> parse_column_names(TokenStream& tokens) {
+  std::vector<syntax::Name> names;
+  if (!tokens.accept("(")) return names;
+  do {
+    names.push_back(tokens.expect_name("a column"));
+  } while (tokens.accept(",") && !tokens.at(")"));
+  if (tokens.at_name()) tokens.refuse("a column definition");
+  tokens.expect(")");
+  return names;
+}
+
+}  // namespace sluice::sql

@@ -1,0 +1,120 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <charconv>
+
+#include "base/word_list.h"
+#include "sql/diagnostics.h"
+#include "sql/parser/parser.h"
+#include "storage/catalog.h"
+
+namespace sluice::sql {
+namespace {
+
+struct TypeNames {
+  TypeId id;
+  WordList names;
+  bool quoted;  // In the default name of a column.
+};
+
+constexpr std::array kTypes = {
+    TypeNames{TypeId::Double, {"double float8"}, true},
+    TypeNames{TypeId::Integer, {"integer int int4 int32 signed"}, false},
+    TypeNames{TypeId::BigInt, {"bigint int8 int64 long"}, false},
+    TypeNames{TypeId::Date, {"date"}, true},
+    TypeNames{TypeId::Timestamp, {"timestamp datetime timestamp_us"}, false},
+    TypeNames{TypeId::Text, {"varchar text string char character bpchar nvarchar"}, false},
+    TypeNames{TypeId::Decimal, {"decimal numeric dec"}, false},
+    TypeNames{TypeId::Float, {"float real float4"}, false},
+    TypeNames{TypeId::Boolean, {"boolean bool logical"}, false},
+    TypeNames{TypeId::TinyInt, {"tinyint int1"}, true},
+    TypeNames{TypeId::SmallInt, {"smallint int2 int16 short"}, false},
+    TypeNames{TypeId::HugeInt, {"hugeint int128"}, true},
+    TypeNames{TypeId::UTinyInt, {"utinyint uint8"}, true},
+    TypeNames{TypeId::USmallInt, {"usmallint uint16"}, true},
+    TypeNames{TypeId::UInteger, {"uinteger uint32"}, true},
+    TypeNames{TypeId::UBigInt, {"ubigint uint64"}, true},
+    TypeNames{TypeId::TimestampNs, {"timestamp_ns"}, true},
+    TypeNames{TypeId::TimestampTz, {"timestamptz"}, true},
+    TypeNames{TypeId::Interval, {"interval"}, false},
+};
+
+constexpr WordList kOtherTypes{
+    "bignum binary bit bitstring blob bytea enum geometry guid json list map row struct "
+    "time time_ns timestamp_ms timestamp_s timetz uhugeint uint128 union uuid "
+    "varbinary variant varint"};
+
+const TypeNames& find_type(const syntax::Name& name) {
+  const std::string folded = fold_name(name.text);
+  for (const TypeNames& type : kTypes) {
+    if (type.names.contains(folded)) return type;
+  }
+  if (kOtherTypes.contains(folded)) refuse_at(name.offset, "the type " + upper_case(folded));
+  std::vector<std::string_view> known;
+  for (const TypeNames& type : kTypes) type.names.append_to(known);
+  fail_at(ErrorKind::Binding, name.offset, "unknown type \"{}\"{}", name.text,
+          suggest(folded, known));
+}
+
+int parse_modifier(TokenStream& tokens, std::string_view what, int least, int most) {
+  const std::string_view digits = tokens.peek().text;
+  int value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (error != std::errc() || end != digits.data() + digits.size()) tokens.fail("a whole number");
+  if (value < least || value > most) {
+    fail_at(ErrorKind::Binding, tokens.offset(), "the {} must be from {} to {}", what, least, most);
+  }
+  tokens.take();
+  return value;
+}
+
+// What stands in parentheses after a type's name.
+void parse_modifiers(TokenStream& tokens, syntax::Node& cast) {
+  if (cast.type.id == TypeId::Decimal) {
+    const int precision = parse_modifier(tokens, "precision", 1, kMostDigits);
+    const bool has_scale = tokens.accept(",");
+    const int scale = has_scale ? parse_modifier(tokens, "scale", 0, precision) : 0;
+    cast.type = Type::decimal(precision, scale);
+    cast.text +=
+        has_scale ? fmt::format("({}, {})", precision, scale) : fmt::format("({})", precision);
+  } else if (cast.type.id == TypeId::Text) {
+    cast.text += fmt::format("({})", parse_modifier(tokens, "length", 0, INT32_MAX));
+  } else if (cast.type.id != TypeId::Float) {
+    tokens.refuse("a precision for " + cast.type.name());
+  } else if (parse_modifier(tokens, "precision", 1, 53) > 24) {
+    cast.type = TypeId::Double;
+    cast.text = "\"DOUBLE\"";
+  }
+  tokens.expect(")");
+}
+
+}  // namespace
+
+syntax::Node parse_type(TokenStream& tokens) {
+  if (tokens.peek().kind == TokenKind::String) tokens.fail("a type");
+  const syntax::Name name = tokens.expect_label("a type");
+  const TypeNames& found = find_type(name);
+  syntax::Node cast{.kind = syntax::Kind::Cast, .offset = name.offset, .type = found.id};
+  cast.text = found.id == TypeId::Decimal ? "DECIMAL" : cast.type.name();
+  if (found.quoted) cast.text = '"' + cast.text + '"';
+  if (found.id == TypeId::Decimal) cast.type = Type::decimal(18, 3);
+  if (found.id == TypeId::Double) tokens.accept("precision");
+  if (found.id == TypeId::Text) tokens.accept("varying");
+  if (tokens.accept("(")) parse_modifiers(tokens, cast);
+  if (found.id == TypeId::Timestamp) {
+    if (tokens.accept_all({"with", "time", "zone"})) {
+      cast.type = TypeId::TimestampTz;
+      cast.text = '"' + cast.type.name() + '"';
+    } else {
+      tokens.accept_all({"without", "time", "zone"});
+    }
+  }
+  return cast;
+}
+
+bool at_typed_literal(const TokenStream& tokens) {
+  return tokens.peek(1).kind == TokenKind::String ||
+         (tokens.at("time", 2) && tokens.at("zone", 3) && tokens.at("timestamp"));
+}
+
+}  // namespace sluice::sql

@@ -1,0 +1,190 @@
+// What the parser makes of the text. Names are as typed, and `offset` is where errors point.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "types/type.h"
+
+namespace sluice::sql::syntax {
+
+enum class Kind : u8 {
+  Null,
+  Boolean,    // `text` is "true" or "false".
+  Number,     // `text` is its digits, with any minus sign.
+  String,     // `text` is its contents.
+  Parameter,  // `text` is its name, or its number from 1.
+  Column,     // `qualifier`.`text`
+  Star,       // `qualifier`.*, with the excluded columns as arguments.
+  Sign,       // `text` is "+" or "-".
+  Arithmetic,
+  Infix,       // A function that stands between its arguments: ||, or LIKE as DuckDB names it.
+  Comparison,  // `text` is the operator, or "IS [NOT] DISTINCT FROM".
+  And,
+  Or,
+  Not,
+  IsNull,      // May be `negated`, as may IsTruth and In.
+  IsTruth,     // `text` is "true" or "false".
+  In,          // The operand, then the list.
+  Between,     // The operand, then the bounds.
+  Case,        // when, then, [when, then, ...] else.
+  SimpleCase,  // The operand, then as Case.
+  Cast,        // To `type`, which `text` spells.
+  Interval,    // Of an amount. `text` is one of `kIntervalMakers`.
+  Call,        // `text` in lower case. When `filtered`, the last argument is the FILTER.
+  Subquery,    // These three have a `query`, and `text` is that as typed.
+  Exists,
+  InSubquery,  // The operand is the only argument.
+};
+
+struct Select;
+struct Window;
+
+struct Node {
+  Kind kind = Kind::Null;
+  size_t offset = 0;
+  std::string text;
+  std::string qualifier;
+  std::vector<Node> args;
+  Type type;
+  bool negated = false;
+  bool distinct = false;
+  bool filtered = false;
+  bool ignores_nulls = false;
+  u16 height = 1;
+  std::shared_ptr<const Select> query;
+  std::shared_ptr<Window> window;  // What follows a Call's OVER.
+};
+
+struct Name {
+  std::string text;  // Empty when absent.
+  size_t offset = 0;
+};
+
+struct Alias {
+  Name name;
+  std::vector<Name> columns;
+};
+
+struct NamedArgument {
+  Name name;
+  Node value;
+  // In its place: a struct's names and values, or a list's values.
+  std::vector<NamedArgument> items;
+};
+
+struct Joined;
+
+struct Source {
+  enum class Kind : u8 { None, Table, File, Function, Subquery, Values, Union, Join };
+  Kind kind = Kind::None;
+  Name name;
+  Alias alias;
+  std::vector<Node> paths;
+  std::vector<NamedArgument> options;
+  std::unique_ptr<Select> subquery;
+  std::vector<std::vector<Node>> rows;
+  std::vector<std::unique_ptr<Select>> branches;  // Of a Union, whose Select only sorts and slices.
+  std::vector<Joined> joined;
+};
+
+// One of a Join's sources, and how it meets those before it.
+struct Joined {
+  enum class Kind : u8 { Comma, Cross, Inner, Left };  // The first source is a Comma.
+  Kind kind = Kind::Comma;
+  Source source;
+  std::optional<Node> on;
+  std::vector<Name> shared;  // USING.
+};
+
+struct Item {
+  Node expr;
+  std::string alias;
+};
+
+struct Ordering {
+  std::optional<Node> expr;  // Absent for ORDER BY ALL.
+  bool descending = false;
+  bool nulls_first = false;
+  std::string spelling;  // Of the words that follow the expression.
+};
+
+struct FrameEdge {
+  enum class Kind : u8 { First, Preceding, Current, Following, Last };
+  Kind kind = Kind::First;
+  std::optional<Node> amount;  // Of Preceding and Following.
+};
+
+struct Window {
+  enum class Unit : u8 { Range, Rows, Groups };
+  Name base;  // A named window, until the parser has copied its clauses here.
+  bool is_only_base = false;
+  std::vector<Node> partition_by;
+  std::vector<Ordering> order_by;
+  Unit unit = Unit::Range;
+  FrameEdge start;
+  FrameEdge end{FrameEdge::Kind::Current};
+
+  [[nodiscard]] bool has_frame() const {
+    return unit != Unit::Range || start.kind != FrameEdge::Kind::First ||
+           end.kind != FrameEdge::Kind::Current;
+  }
+};
+
+struct NamedWindow {
+  Name name;
+  Window window;
+};
+
+struct CommonTable {
+  Alias alias;
+  std::unique_ptr<Select> query;
+  std::string hint;  // "[NOT] MATERIALIZED ", which shows only in a column's name.
+};
+
+struct Select {
+  size_t offset = 0;
+  std::vector<CommonTable> with;
+  bool distinct = false;
+  std::vector<Item> items;
+  Source from;
+  std::optional<Node> where;
+  std::optional<std::vector<Node>> group_by;
+  bool group_by_all = false;
+  std::optional<Node> having;
+  std::vector<NamedWindow> windows;
+  std::optional<Node> qualify;
+  std::vector<Ordering> order_by;
+  std::optional<Node> limit;
+  std::optional<Node> skip;  // OFFSET.
+};
+
+struct Statement {
+  enum class Kind : u8 {
+    Select,
+    Explain,
+    ExplainAnalyze,
+    Describe,
+    Summarize,
+    Copy,
+    ShowTables,
+    Create,
+    Insert,
+    Drop
+  };
+  Kind kind = Kind::Select;
+  std::unique_ptr<Select> query;
+  std::string query_text;  // Of a view.
+  Alias table;
+  bool is_view = false;
+  bool or_replace = false;
+  bool conditional = false;  // IF [NOT] EXISTS.
+  bool by_name = false;      // This and the rows are of INSERT, which has them or a query.
+  std::vector<std::vector<Node>> rows;
+  Node path;  // This and the options are of COPY. Each value is a String.
+  std::vector<NamedArgument> options;
+};
+
+}  // namespace sluice::sql::syntax

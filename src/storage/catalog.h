@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "storage/table.h"
+
+namespace sluice {
+
+// Names match without regard to ASCII case, as they do in DuckDB.
+[[nodiscard]] std::string fold_name(std::string_view name);
+
+// A query with a name. It stays text, so that each use sees the tables and files as they are then.
+struct View {
+  std::string query;
+  std::vector<std::string> aliases;  // For its first columns.
+  Schema first_schema;               // As it was when the view was created.
+};
+
+// Tables and views, which share one set of names.
+class Catalog {
+ public:
+  // Null when there is no such table.
+  [[nodiscard]] TablePtr find(std::string_view name) const;
+  [[nodiscard]] const View* find_view(std::string_view name) const;
+  [[nodiscard]] std::vector<std::string> names() const;
+  void put(const std::string& name, TablePtr table);
+  // Of a table that exists, whose name keeps its spelling.
+  void replace(std::string_view name, TablePtr table);
+  void put_view(const std::string& name, View view);
+  void erase(std::string_view name);
+
+ private:
+  struct Entry {
+    std::string name;
+    TablePtr table;
+    std::optional<View> view;
+  };
+  std::map<std::string, Entry> entries_;
+};
+
+}  // namespace sluice

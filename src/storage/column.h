@@ -1,0 +1,85 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "base/workers.h"
+#include "storage/codes.h"
+#include "storage/distribution.h"
+
+namespace sluice::text {
+struct Index;
+}
+#include "storage/encoding.h"
+
+namespace sluice {
+
+// The unit that a scan skips, and that one workgroup or thread takes at a time.
+inline constexpr u32 kRowGroupRows = 16384;
+
+// The codes of a row group's values. `min > max` when they are all NULL.
+struct Zone {
+  u64 min = ~u64{0};
+  u64 max = 0;
+  u32 nulls = 0;
+};
+
+// One segment's share of a column: immutable codes, their meaning and their statistics.
+class Column {
+ public:
+  Column(Encoding encoding, Codes codes, FloatWindow window, Workers& workers);
+
+  [[nodiscard]] const Encoding& encoding() const { return encoding_; }
+  [[nodiscard]] const Codes& codes() const { return codes_; }
+  [[nodiscard]] u32 rows() const { return codes_.size(); }
+  [[nodiscard]] u64 bytes() const;
+
+  [[nodiscard]] u32 nulls() const { return nulls_; }
+  [[nodiscard]] const FloatWindow& window() const { return window_; }
+  [[nodiscard]] std::span<const Zone> zones() const { return zones_; }
+  // The greatest minimum and the least maximum: a range that reaches both skips no row group.
+  [[nodiscard]] const Zone& inner_zone() const { return inner_zone_; }
+  // Computed on first use, so a one-off scan does not pay for it.
+  [[nodiscard]] const Distribution& distribution(Workers& workers) const;
+
+  // The combinations that it makes with other columns of its segment. Estimated once for each list.
+  [[nodiscard]] Combinations combinations_with(
+      std::span<const std::shared_ptr<const Column>> others) const;
+
+  // The same count from every row. Nothing if it has yet to be measured and there are no workers.
+  [[nodiscard]] std::optional<double> cardinality_with(
+      std::span<const std::shared_ptr<const Column>> others, Workers* workers) const;
+  // The first two, unless they have yet to be measured.
+  [[nodiscard]] const Distribution* known_distribution() const;
+  [[nodiscard]] std::optional<Combinations> known_combinations_with(
+      std::span<const std::shared_ptr<const Column>> others) const;
+
+  // Of a text column's dictionary, which is measured on first use.
+  [[nodiscard]] text::Index& text_index(Workers& workers) const;
+
+  [[nodiscard]] Vector decode(u32 first, u32 count) const;
+  [[nodiscard]] Vector decode(std::span<const u32> rows) const;
+
+ private:
+  // What has been measured of this column along with each list of others.
+  template <typename Measured>
+  using Remembered = std::vector<std::pair<std::vector<std::weak_ptr<const Column>>, Measured>>;
+
+  Encoding encoding_;
+  Codes codes_;
+  FloatWindow window_;
+  u32 nulls_ = 0;
+  std::vector<Zone> zones_;
+  Zone inner_zone_;
+  mutable std::mutex measurements_mutex_;
+  mutable std::optional<Distribution> distribution_;
+  mutable Remembered<Combinations> combinations_;
+  mutable Remembered<double> cardinalities_;
+  mutable std::shared_ptr<text::Index> text_index_;
+};
+
+using ColumnPtr = std::shared_ptr<const Column>;
+
+}  // namespace sluice
