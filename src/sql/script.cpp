@@ -13,11 +13,8 @@ namespace {
 
 using StatementKind = syntax::Statement::Kind;
 
-Query with_names_of_schema(BoundQuery bound) {
-  for (size_t index = 0; index < bound.schema.size(); ++index) {
-    bound.query.outputs[index].name = std::move(bound.schema[index].name);
-  }
-  return std::move(bound.query);
+logical::Plan plan_of(const syntax::Statement& statement, const BindContext& context) {
+  return finish_plan(bind_query(*statement.query, context), context.state);
 }
 
 // Whether the statement's name is taken. Throws if by the other kind of object.
@@ -40,21 +37,21 @@ Statement bind_create(const syntax::Statement& create, const BindContext& contex
             "{} \"{}\" already exists; CREATE OR REPLACE would replace it",
             create.is_view ? "view" : "table", name.text);
   }
-  BoundQuery bound = bind_outermost(*create.query, context);
+  BoundQuery bound = bind_query(*create.query, context);
   rename_columns(bound.schema, create.table.columns);
   if (create.is_view) {
     View view{.query = create.query_text, .first_schema = std::move(bound.schema)};
     for (const syntax::Name& alias : create.table.columns) view.aliases.push_back(alias.text);
     return CreateView{name.text, std::move(view)};
   }
-  return CreateTable{name.text, with_names_of_schema(std::move(bound))};
+  return CreateTable{name.text, finish_plan(std::move(bound), context.state)};
 }
 
 Statement bind_copy(const syntax::Statement& copy, const BindContext& context) {
   CopyTo target = bind_copy_target(copy, context);
-  BoundQuery bound = bind_outermost(*copy.query, context);
+  BoundQuery bound = bind_query(*copy.query, context);
   rename_columns(bound.schema, {});
-  target.query = with_names_of_schema(std::move(bound));
+  target.query = finish_plan(std::move(bound), context.state);
   return target;
 }
 
@@ -73,24 +70,25 @@ Statement bind_show_tables(const Catalog& catalog) {
 Statement bind_describe(const syntax::Statement& describe, const BindContext& context) {
   BoundQuery bound = bind_query(*describe.query, context);
   for (size_t index = 0; index < bound.schema.size(); ++index) {
-    bound.schema[index].type = bound.query.outputs[index].expr->type;
+    bound.schema[index].type = bound.outputs[index]->type;
   }
   return Describe{std::move(bound.schema)};
 }
 
 Statement bind_statement(const syntax::Statement& statement, const BindContext& context) {
   switch (statement.kind) {
-    case StatementKind::Select: return Select{bind_outermost(*statement.query, context).query};
+    case StatementKind::Select: return Select{plan_of(statement, context)};
     case StatementKind::Describe: return bind_describe(statement, context);
     case StatementKind::Summarize:
-      return Summarize{bind_outermost(*statement.query, context).query};
+      return Summarize{plan_of(statement, context)};
     case StatementKind::Copy: return bind_copy(statement, context);
     case StatementKind::ShowTables: return bind_show_tables(context.environment.catalog);
     case StatementKind::Create: return bind_create(statement, context);
     case StatementKind::Insert: return bind_insert(statement, context);
     case StatementKind::Drop: return bind_drop(statement, context);
+    case StatementKind::DisableRules: return DisableRules{statement.setting};
     default:
-      return Explain{bind_outermost(*statement.query, context).query,
+      return Explain{plan_of(statement, context),
                      statement.kind == StatementKind::ExplainAnalyze};
   }
 }

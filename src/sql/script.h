@@ -7,7 +7,7 @@
 #include <string>
 
 #include "sluice/sluice.h"
-#include "sql/query.h"
+#include "sql/statement.h"
 #include "storage/catalog.h"
 #include "storage/file_request.h"
 

@@ -1,45 +1,99 @@
 #include "storage/gather.h"
 
-#include <algorithm>
-#include <atomic>
-
+#include "base/stretches.h"
+#include "storage/bitmap.h"
 #include "storage/encode/encode.h"
 
 namespace sluice {
+namespace {
 
-Task<ColumnPtr> gather(const Column& column, std::span<const u32> rows, Workers& workers) {
+template <typename From, typename To>
+void gather_codes(const From* from, std::span<const u32> rows, std::optional<u64> padding, To* to) {
+  if (!padding) {
+    std::ranges::transform(rows, to, [from](u32 row) { return static_cast<To>(from[row]); });
+    return;
+  }
+  std::ranges::transform(rows, to, [from, null = static_cast<To>(*padding)](u32 row) {
+    const auto code = static_cast<To>(from[row == kNoRow ? 0 : row]);
+    return row == kNoRow ? null : code;
+  });
+}
+
+}  // namespace
+
+Task<ColumnPtr> gather(const Column& column, std::span<const u32> rows, bool pads,
+                       Workers& workers) {
   Encoding encoding = column.encoding();
-  const auto groups = ceil_div<size_t>(rows.size(), kRowGroupRows);
-  const auto rows_of = [rows](size_t group) {
-    const size_t first = group * kRowGroupRows;
-    return rows.subspan(first, std::min<size_t>(kRowGroupRows, rows.size() - first));
+  std::atomic<bool> has_padding = false;
+  const Stretches::Body find_padding = [&](size_t first, size_t count) {
+    if (std::ranges::count(rows.subspan(first, count), kNoRow) != 0) has_padding = true;
   };
-  std::atomic<bool> adds_null = false;
-  const Workers::Body find_null = [&](size_t group, unsigned) {
-    if (std::ranges::count(rows_of(group), kNoRow) != 0) adds_null = true;
-  };
-  if (!encoding.null_code) co_await workers.run(groups, find_null);
-  if (adds_null) {
+  if (pads) co_await Stretches(rows.size()).run(find_padding, workers);
+  if (has_padding && !encoding.null_code) {
     if (encoding.max_code == ~u64{0}) {
       const Buffer<i32> indices(rows.begin(), rows.end());
       co_return encode_column(column.decode(0, column.rows()), indices, workers);
     }
     encoding.null_code = encoding.max_code + 1;
   }
-  Codes codes(encoding.width(), static_cast<u32>(rows.size()));
-  const u64 null = encoding.null_code.value_or(0);
-  const Workers::Body copy = [&](size_t group, unsigned) {
-    const std::span<const u32> own = rows_of(group);
-    Buffer<u64> found(own.size());
-    column.codes().visit([&](const auto* all) {
-      std::ranges::transform(own, found.begin(),
-                             [&](u32 row) { return row == kNoRow ? null : u64{all[row]}; });
+  const std::optional<u64> padding = has_padding ? encoding.null_code : std::nullopt;
+  Codes codes = Codes::recycled(encoding.width(), static_cast<u32>(rows.size()));
+  const Stretches::Body copy = [&](size_t first, size_t count) {
+    column.codes().visit([&]<typename From>(const From* from) {
+      if (codes.width() == sizeof(From))
+        return gather_codes(from, rows.subspan(first, count), padding, codes.data<From>() + first);
+      Buffer<u64> wide(count);
+      gather_codes(from, rows.subspan(first, count), padding, wide.data());
+      codes.write(static_cast<u32>(first), wide);
     });
-    codes.write(static_cast<u32>(group) * kRowGroupRows, found);
   };
-  co_await workers.run(groups, copy);
+  co_await Stretches(rows.size()).run(copy, workers);
   co_return std::make_shared<Column>(std::move(encoding), std::move(codes), column.window(),
                                      workers);
+}
+
+Task<ColumnPtr> with_short_dictionary(ColumnPtr column, Workers& workers) {
+  constexpr u64 kFewEntries = 256;
+  const Encoding& old = column->encoding();
+  if (!old.dictionary || old.max_code < kFewEntries + (u64{2} * column->rows())) co_return column;
+  Bitmap used = co_await Bitmap::empty(old.last_code() + 1, workers);
+  const Stretches::Body mark = [&](size_t first, size_t count) {
+    Buffer<u64> codes(count);
+    column->codes().read(static_cast<u32>(first), codes);
+    used.add(codes);
+  };
+  co_await Stretches(column->rows()).run(mark, workers);
+  // A dictionary is never empty, and NULL's code stays last.
+  used.add(std::array{u64{0}, old.null_code.value_or(0)});
+  co_await used.rank_members(workers);
+  Buffer<u32> entries = used.members();
+  Encoding encoding = old;
+  if (old.null_code) {
+    entries.pop_back();
+    encoding.null_code = entries.size();
+  }
+  encoding.max_code = entries.size() - 1;
+  Vector dictionary = old.dictionary->take(entries);
+  dictionary.keep_alive(old.dictionary);
+  encoding.dictionary = std::make_shared<Vector>(std::move(dictionary));
+  const CodeWriter renumber = [&](u32 first, std::span<u64> codes) {
+    column->codes().read(first, codes);
+    for (u64& code : codes) code = used.rank(code);
+  };
+  co_return co_await write_column(std::move(encoding), column->rows(), column->window(), renumber,
+                                  workers);
+}
+
+Task<ColumnPtr> write_column(Encoding encoding, u32 rows, FloatWindow window, CodeWriter write,
+                             Workers& workers) {
+  Codes codes = Codes::recycled(encoding.width(), rows);
+  const Stretches::Body fill = [&](size_t first, size_t count) {
+    Buffer<u64> own(count);
+    write(static_cast<u32>(first), own);
+    codes.write(static_cast<u32>(first), own);
+  };
+  co_await Stretches(rows).run(fill, workers);
+  co_return std::make_shared<Column>(std::move(encoding), std::move(codes), window, workers);
 }
 
 }  // namespace sluice

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "exec/query_runner.h"
+#include "exec/aggregate/aggregate.h"
 
 namespace sluice::exec {
 
-// arg_min and arg_max make a group of each value of their second argument. This scans the table
-// for the groups' extremes first, and then filters out the values that are no group's.
-Task<sql::Query> narrow_arg_extremes(sql::Query query, QueryRunner& runner);
+// `arg_max(x, by)` groups by `by` too, which may make a group of each row. So over a table, a first
+// scan finds each group's greatest `by`, and the aggregate is filtered to rows with one of those.
+Task<Done> narrow_arg_extremes(GroupQuery& query, Execution& execution);
 
 }  // namespace sluice::exec

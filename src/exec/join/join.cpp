@@ -1,269 +1,234 @@
-#include "exec/join/join.h"
-
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <bit>
+// A join holds its right side, the build side, and takes the left a chunk at a time. The keys of
+// whichever runs first become a filter in the scans of the other. Then for each chunk it tries:
+//
+//   a test of keys    a semi or anti join by one column is only another filter
+//   a lookup          adds columns by the codes of a key, inside the scan
+//   a probe           finds each live row's matches, on the CPU
 
 #include "base/error.h"
-#include "exec/join/pairs.h"
-#include "physical/lowering.h"
+#include "base/stretches.h"
+#include "exec/join/lookup.h"
+#include "exec/join/pair_join.h"
+#include "exec/scan/key_tests.h"
+#include "exec/scan/select.h"
+#include "logical/columns.h"
+#include "sql/binder/calls/build.h"
 
-namespace sluice::exec::join {
+namespace sluice::exec {
 namespace {
 
-using Sources = u64;  // A bit for each.
+using logical::JoinKind;
 
-Sources only(size_t source) { return Sources{1} << source; }
-
-// The condition of an inner join is as good as a part of WHERE, so those joins may come in any
-// order. A left join comes after the sources that its condition reads.
 class Joiner {
  public:
-  Joiner(const sql::Query& query, std::vector<Source> sources, Lookups& lookups, Workers& workers)
-      : joined_(query.joined),
-        sources_(std::move(sources)),
-        lookups_(lookups),
-        workers_(workers),
-        filters_(physical::conjuncts_of(query.filter)) {
-    for (size_t source = 0; source < joined_.size(); ++source) {
-      for (const sql::Output& output : joined_[source].rows->outputs)
-        add_column({output.name, output.expr->type}, source);
-      if (!joined_[source].is_left)
-        std::ranges::move(physical::conjuncts_of(joined_[source].condition),
-                          std::back_inserter(filters_));
+  explicit Joiner(const Call& call)
+      : call_(call), execution_(call.execution), join_(*call.node.as<logical::Join>()) {
+    for (const ExprPtr& condition : join_.conditions) {
+      const auto found = logical::as_comparison(condition, needed(0), needed(1));
+      if (found && is_equality(*found)) keys_.push_back(*found);
     }
-    first_match_ = owners_.size();
-    for (size_t source = 0; source < joined_.size(); ++source)
-      add_column({"matched", TypeId::Boolean}, source);
-    start_with_largest();
   }
 
-  Task<Done> join_all() {
-    while (!table_->segments.empty()) {
-      std::vector<size_t> ready;
-      for (size_t source = 0; source < joined_.size(); ++source) {
-        if (is_ready(source)) ready.push_back(source);
-      }
-      if (ready.empty()) break;
-      // Lookups go first, since their filters spare a pairing rows.
-      if (std::ranges::any_of(ready, [this](size_t source) { return look_up(source); })) continue;
-      const size_t source = *std::ranges::min_element(ready, {}, [this](size_t each) {
-        return std::pair(condition_of(each).other_keys.empty(), joined_[each].is_left);
-      });
-      co_await pair(source);
+  Task<bool> run() {
+    Demand of_left{.hints = hints_for(0), .rows = call_.demand.rows};
+    Demand of_right{.hints = hints_for(1), .is_indexed = true};
+    if (join_.runs_left_first && !keys_.empty() && !execution_.dispatcher.forces_gpu())
+      co_return co_await run_left_first(std::move(of_left), std::move(of_right));
+    build_ = co_await collect(call_.input(1), std::move(of_right), execution_);
+    // A lookup applies the build side's filters in the scan, and needs nothing of it before.
+    if (!join_.expects_lookup || !join::is_stored(build_)) {
+      co_await filter_build_side();
+      if (build_.rows == 0 && !join_.preserves(0) && !only_explains()) co_return true;
+      if (!is_key_test()) co_await add_own_hints(0, build_, of_left.hints);
     }
-    co_return Done{};
-  }
-
-  sql::Query finish(sql::Query query) && {
-    query.joined.clear();
-    query.table = std::move(table_);
-    query.filter = physical::conjunction_of(std::move(filters_));
-    return query;
+    const Consumer probe = [this](Chunk chunk) { return add(std::move(chunk)); };
+    if (!co_await produce(call_.input(0), of_left, probe, execution_)) co_return false;
+    if (!join_.preserves(1) || only_explains()) co_return true;
+    co_return co_await pairs().finish();
   }
 
  private:
-  void add_column(Field field, size_t source) {
-    table_->columns.push_back(std::move(field));
-    owners_.push_back(source);
+  [[nodiscard]] const ColumnSet& needed(size_t side) const { return call_.input(side).needed; }
+  [[nodiscard]] bool only_explains() const { return execution_.dispatcher.only_explains(); }
+  [[nodiscard]] static const ExprPtr& key_of(const logical::Comparison& key, size_t side) {
+    return logical::without_widening(side == 0 ? key.left : key.right);
   }
 
-  [[nodiscard]] Sources sources_of(const ExprPtr& expr) const {
-    Sources sources = 0;
-    for (const size_t input : inputs_of({&expr, 1})) sources |= only(owners_[input]);
-    return sources;
-  }
-
-  [[nodiscard]] bool is_ready(size_t source) const {
-    if ((present_ & only(source)) != 0) return false;
-    return !joined_[source].is_left ||
-           (sources_of(joined_[source].condition) & ~(present_ | only(source))) == 0;
-  }
-
-  [[nodiscard]] Segment at_its_places(const Segment& own, size_t source) const {
-    Segment wide{own.rows, std::vector<ColumnPtr>(owners_.size())};
-    const auto first = std::ranges::find(owners_, source) - owners_.begin();
-    std::ranges::copy(own.columns, wide.columns.begin() + first);
-    return wide;
-  }
-
-  // Whether equalities lead from this source to every other.
-  bool reaches_all(size_t start) {
-    present_ = only(start);
-    for (Sources before = 0; before != present_;) {
-      before = present_;
-      for (size_t source = 0; source < joined_.size(); ++source) {
-        if (is_ready(source) &&
-            (joined_[source].is_left || !condition_of(source).other_keys.empty()))
-          present_ |= only(source);
+  // The reader's hints, which also hold for a column that equals theirs.
+  [[nodiscard]] std::vector<KeyTest> hints_for(size_t side) const {
+    std::vector<KeyTest> hints;
+    for (const KeyTest& hint : call_.demand.hints) {
+      if (logical::contains(needed(side), hint.column) && !join_.pads(side)) hints.push_back(hint);
+      if (join_.preserves(side) || join_.pads(1 - side)) continue;
+      for (const logical::Comparison& key : keys_) {
+        const Expr& other = *key_of(key, 1 - side);
+        if (other.op == Op::Input && other.index == hint.column && key_of(key, side)->op == Op::Input)
+          hints.emplace_back(hint).column = key_of(key, side)->index;
       }
     }
-    return static_cast<size_t>(std::popcount(present_)) == joined_.size();
+    return hints;
   }
 
-  // A source that is reached only through a left join cannot come first without a cross product.
-  void start_with_largest() {
-    std::vector<size_t> inner;
-    for (size_t source = 0; source < joined_.size(); ++source) {
-      if (!joined_[source].is_left) inner.push_back(source);
-    }
-    std::ranges::stable_sort(inner, std::greater(),
-                             [this](size_t source) { return rows_in(sources_[source].segments); });
-    const auto found =
-        std::ranges::find_if(inner, [this](size_t each) { return reaches_all(each); });
-    const size_t largest = found != inner.end() ? *found : inner.front();
-    for (const Segment& segment : std::exchange(sources_[largest].segments, {}))
-      table_->segments.push_back(at_its_places(segment, largest));
-    table_->origin = sources_[largest].table;
-    table_->kept = sources_[largest].kept;
-    present_ = only(largest);
-  }
-
-  [[nodiscard]] OtherSide other_side(size_t source) {
-    std::vector<Segment>& segments = sources_[source].segments;
-    if (segments.size() > 1 && sources_[source].table != nullptr) {
-      if (std::optional<Segment> whole = lookups_.as_one(segments, workers_))
-        segments = {std::move(*whole)};
-    }
-    segments = join_segments(std::move(segments), workers_);
-    if (segments.size() > 1) {
-      fail(ErrorKind::Unsupported, "only the source that a join scans may have more than {} rows",
-           kSegmentRows);
-    }
-    if (!segments.empty()) return {at_its_places(segments.front(), source), segments.front().rows};
-    Batch nulls{.rows = 1};
-    for (const sql::Output& output : joined_[source].rows->outputs)
-      nulls.columns.push_back(Vector::nulls(output.expr->type, 1));
-    return {at_its_places(encode_segment(nulls, workers_), source), 0};
-  }
-
-  // Adds an equality of the two sides to the keys, if the test is one.
-  bool add_keys(const ExprPtr& test, size_t source, Condition& condition) const {
-    for (size_t side = 0; test->op == Op::Equal && side < 2; ++side) {
-      const Sources scanned = sources_of(test->args[side]);
-      if (scanned == 0 || (scanned & ~present_) != 0 ||
-          sources_of(test->args[1 - side]) != only(source))
+  // For one side, from the rows of the other. A key that is fetched for this stays so.
+  Task<Done> add_own_hints(size_t side, Chunk& other, std::vector<KeyTest>& hints) {
+    for (const logical::Comparison& key : keys_) {
+      if (join_.preserves(side) || other.rows == 0 || key_of(key, side)->op != Op::Input ||
+          key_of(key, 1 - side)->op != Op::Input)
         continue;
-      condition.scanned_keys.push_back(test->args[side]);
-      condition.other_keys.push_back(test->args[1 - side]);
-      return true;
+      ChunkColumn& column = *std::ranges::find(other.columns, key_of(key, 1 - side)->index, &ChunkColumn::id);
+      ColumnPtr fetched = co_await fetch(column, call_.workers());
+      column = {column.id, fetched};
+      hints.push_back({key_of(key, side)->index, std::move(fetched), key.op == Op::NotDistinct});
     }
-    return false;
-  }
-
-  [[nodiscard]] Condition condition_of(size_t source) const {
-    Condition condition{joined_[source].is_left};
-    const auto is_scanned = [this](const ExprPtr& test) {
-      return (sources_of(test) & ~present_) == 0;
-    };
-    std::vector<ExprPtr> scanned;
-    std::vector<ExprPtr> other;
-    std::vector<ExprPtr> pair;
-    for (const ExprPtr& test :
-         condition.is_left ? physical::conjuncts_of(joined_[source].condition) : filters_) {
-      const Sources read = sources_of(test);
-      if ((read & ~(present_ | only(source))) != 0 || add_keys(test, source, condition)) continue;
-      if ((read & present_) == 0) {
-        other.push_back(test);
-      } else {
-        (is_scanned(test) ? scanned : pair).push_back(test);
-      }
-    }
-    std::vector<ExprPtr> live;
-    std::ranges::copy_if(filters_, std::back_inserter(live), is_scanned);
-    if (condition.is_left) condition.scanned_test = physical::conjunction_of(std::move(scanned));
-    condition.other_test = physical::conjunction_of(std::move(other));
-    condition.pair_test = physical::conjunction_of(std::move(pair));
-    condition.live_test = physical::conjunction_of(std::move(live));
-    return condition;
-  }
-
-  // Every row that is left meets the keys' equalities, so the scan need not test them.
-  void conclude(size_t source, const Condition& condition) {
-    present_ |= only(source);
-    for (size_t key = 0; !condition.is_left && key < condition.other_keys.size(); ++key) {
-      std::erase_if(filters_, [&](const ExprPtr& test) {
-        return test->op == Op::Equal &&
-               std::ranges::is_permutation(
-                   test->args, std::vector{condition.scanned_keys[key], condition.other_keys[key]});
-      });
-    }
-  }
-
-  bool look_up(size_t source, const OtherSide& other, const Condition& condition) {
-    std::vector<Segment> segments;
-    for (const Segment& segment : table_->segments) {
-      std::optional<Segment> both =
-          lookups_.join(segment, other, condition, first_match_ + source, workers_);
-      if (!both) return false;
-      segments.push_back(std::move(*both));
-    }
-    table_->segments = std::move(segments);
-    ++table_->lookups;
-    conclude(source, condition);
-    if (!condition.is_left) filters_.push_back(make_input(first_match_ + source, TypeId::Boolean));
-    return true;
-  }
-
-  // An inner join may leave any part of its condition to the scan. It tries first without its
-  // filters, so that their literals can move without a new layout.
-  bool look_up(size_t source) {
-    const Condition whole = condition_of(source);
-    if (whole.other_keys.empty()) return false;
-    const OtherSide other = other_side(source);
-    if (whole.is_left) return look_up(source, other, whole);
-    if (look_up(source, other, {false, whole.scanned_keys, whole.other_keys})) return true;
-    for (size_t key = 0; whole.other_keys.size() > 1 && key < whole.other_keys.size(); ++key) {
-      if (look_up(source, other, {false, {whole.scanned_keys[key]}, {whole.other_keys[key]}}))
-        return true;
-    }
-    return whole.other_test && look_up(source, other, whole);
-  }
-
-  Task<Done> pair(size_t source) {
-    const Condition condition = condition_of(source);
-    const OtherSide other = other_side(source);
-    table_->segments = co_await pair_rows(table_->segments, other, condition, workers_);
-    table_->origin = nullptr;
-    table_->kept = false;
-    ++table_->pairings;
-    conclude(source, condition);
     co_return Done{};
   }
 
-  std::vector<sql::Joined> joined_;
-  std::vector<Source> sources_;
-  Lookups& lookups_;
-  Workers& workers_;
-  std::vector<ExprPtr> filters_;
-  std::shared_ptr<JoinedTable> table_ = std::make_shared<JoinedTable>();
-  std::vector<size_t> owners_;  // Each column's source.
-  size_t first_match_ = 0;      // From here, a column for each source says whether it has a match.
-  Sources present_ = 0;
-};
+  Task<Done> filter_build_side() {
+    if (!build_.is_filtered()) co_return Done{};
+    build_ = co_await live_rows(std::move(build_), needed(1), execution_);
+    build_.origin.table = nullptr;
+    if (build_.rows == 0) build_ = empty_chunk(call_.input(1), call_.workers());
+    co_return Done{};
+  }
 
-std::string count_of_joins(size_t count) {
-  return count == 1 ? "1 join" : fmt::format("{} joins", count);
-}
+  Task<bool> run_left_first(Demand of_left, Demand of_right) {
+    Chunk left = co_await collect(call_.input(0), std::move(of_left), execution_);
+    left = co_await live_rows(std::move(left), needed(0), execution_);
+    if (left.rows == 0 && !only_explains()) co_return true;
+    co_await add_own_hints(1, left, of_right.hints);
+    build_ = co_await collect(call_.input(1), std::move(of_right), execution_);
+    co_await filter_build_side();
+    if (left.rows == 0) co_return true;
+    left.is_last = true;
+    co_return co_await add(std::move(left));
+  }
+
+  [[nodiscard]] bool is_key_test() const {
+    if (join_.kind != JoinKind::Semi && join_.kind != JoinKind::Anti) return false;
+    if (!join_.test) return join_.conditions.size() == 1 && keys_.size() == 1 && key_of(keys_[0], 0)->op == Op::Input &&
+                            join_.kind == JoinKind::Anti;
+    return join_.conditions.empty() && join_.test->op == Op::Equal && key_of(*join_.test, 0)->op == Op::Input;
+  }
+
+  // The one equality of a semi or an anti join, if it has a column on its left.
+  [[nodiscard]] const logical::Comparison* only_key() const {
+    if (join_.kind != JoinKind::Semi && join_.kind != JoinKind::Anti) return nullptr;
+    const logical::Comparison* key = nullptr;
+    if (!join_.test && join_.conditions.size() == 1 && keys_.size() == 1) key = keys_.data();
+    if (join_.test && join_.conditions.empty() && join_.test->op == Op::Equal) key = &*join_.test;
+    return key != nullptr && key_of(*key, 0)->op == Op::Input ? key : nullptr;
+  }
+
+  Task<bool> try_key_test(Chunk& chunk) {
+    const logical::Comparison* const key = only_key();
+    if (key == nullptr) co_return false;
+    if (build_.rows == 0) {
+      if (join_.kind == JoinKind::Semi && !only_explains()) chunk.rows = 0;
+      co_return true;
+    }
+    if (!tested_keys_) tested_keys_ = co_await compute(build_, key_of(*key, 1), call_.workers());
+    KeyTest test{key_of(*key, 0)->index, tested_keys_, key->op == Op::NotDistinct, KeyTest::Kind::Among};
+    if (join_.kind == JoinKind::Anti) test.kind = join_.test ? KeyTest::Kind::NotAmong : KeyTest::Kind::Unmatched;
+    if (join_.test && tested_keys_->nulls() != 0) {
+      chunk.rows = 0;
+      co_return true;
+    }
+    if (!can_apply(test, chunk)) co_return false;
+    std::erase_if(chunk.key_tests, [&](const KeyTest& hint) {
+      return hint.kind == KeyTest::Kind::Hint && hint.keys == test.keys && hint.column == test.column;
+    });
+    chunk.key_tests.push_back(std::move(test));
+    execution_.note_method(call_.node, "a bitmap in the scan");
+    co_return true;
+  }
+
+  join::Marker& marker() { return marker_ ? *marker_ : marker_.emplace(build_, call_.node, execution_); }
+  join::PairJoin& pairs() { return pairs_ ? *pairs_ : pairs_.emplace(build_, call_); }
+
+  // Whether the join has become a part of the chunk's scan.
+  Task<bool> try_in_scan(Chunk& chunk) {
+    if (join_.preserves(1)) co_return false;
+    const bool is_known = !only_explains() || join::is_stored(build_);
+    if (join_.has_right_columns()) {
+      if (!is_known) co_return false;
+      co_return co_await join::try_lookup(chunk, build_, call_.node, execution_);
+    }
+    if (co_await try_key_test(chunk)) co_return true;
+    if (!is_known) co_return false;
+    co_return co_await join::try_mark_lookup(chunk, marker(), call_.node, execution_);
+  }
+
+  Task<bool> add(Chunk chunk) {
+    if (co_await try_in_scan(chunk)) {
+      chunk.keep(call_.node.needed);
+      if (chunk.rows == 0) co_return true;
+      co_return co_await call_.consume(std::move(chunk));
+    }
+    if (join_.expects_lookup) {
+      co_await filter_build_side();
+      std::vector<KeyTest> hints;
+      co_await add_own_hints(0, build_, hints);
+      add_hints(chunk, hints);
+    }
+    if (!std::exchange(has_probed_, true))
+      execution_.dispatcher.announce_if_forced("a join", "it is no lookup by one key");
+    if (only_explains()) execution_.note_method(call_.node, "probed on the CPU");
+    chunk = co_await live_rows(std::move(chunk), needed(0), execution_);
+    if (chunk.rows == 0 || only_explains()) co_return true;
+    if (!join_.keeps_left_order()) co_return co_await pairs().probe(chunk);
+    const bool is_last = chunk.is_last;
+    Task<Chunk> joined = join_.has_right_columns() ? with_only_match(std::move(chunk)) : with_mark(std::move(chunk));
+    chunk = co_await joined;
+    chunk.is_last = is_last;
+    co_return co_await call_.emit(std::move(chunk));
+  }
+
+  Task<Chunk> with_only_match(Chunk chunk) {
+    if (!single_) single_.emplace(build_, join_.conditions, join::BuildSide::Wanted::OnlyMatch, call_.node, execution_);
+    std::optional<Buffer<u32>> matches = co_await single_->find_matches(chunk);
+    if (!matches) fail_as_several_rows();
+    const join::Pairs found{nullptr, std::make_shared<Buffer<u32>>(std::move(*matches))};
+    const std::array pads = {false, true};
+    co_return co_await single_->combine(std::move(chunk), found, call_.node.needed, pads);
+  }
+
+  Task<Chunk> with_mark(Chunk chunk) {
+    const Buffer<u8> marks = co_await marker().marks_of(chunk);
+    chunk.keep(call_.node.needed);
+    if (join_.kind == JoinKind::Mark) {
+      std::vector<ChunkColumn> added(1, {join_.mark});
+      added[0].column = co_await join::Marker::as_column(marks, call_.workers());
+      chunk.add(std::move(added));
+      co_return chunk;
+    }
+    const u8 wanted = join_.kind == JoinKind::Semi ? join::Marker::kTrue : join::Marker::kFalse;
+    const auto stays = [marks = marks.data(), wanted](size_t row) { return marks[row] == wanted; };
+    Buffer<u32> rows = co_await places_where(marks.size(), stays, call_.workers());
+    co_return co_await take(std::move(chunk), std::move(rows), call_.workers());
+  }
+
+  const Call& call_;
+  Execution& execution_;
+  const logical::Join& join_;
+  std::vector<logical::Comparison> keys_;
+  Chunk build_;
+  ColumnPtr tested_keys_;
+  bool has_probed_ = false;
+  // The kind of join needs one of these three.
+  std::optional<join::PairJoin> pairs_;
+  std::optional<join::BuildSide> single_;
+  std::optional<join::Marker> marker_;
+};
 
 }  // namespace
 
-std::vector<std::string> JoinedTable::reasons() const {
-  std::vector<std::string> reasons;
-  if (lookups != 0)
-    reasons.push_back(
-        fmt::format("The scan makes {} by looking up a key.", count_of_joins(lookups)));
-  if (pairings != 0)
-    reasons.push_back(fmt::format("The CPU has paired rows for {}.", count_of_joins(pairings)));
-  return reasons;
+void fail_as_several_rows() {
+  fail(ErrorKind::Data, "more than one row was returned by a subquery used as an expression");
 }
 
-Task<sql::Query> resolve(sql::Query query, std::vector<Source> sources, Lookups& lookups,
-                         Workers& workers) {
-  Joiner joiner(query, std::move(sources), lookups, workers);
-  co_await joiner.join_all();
-  co_return std::move(joiner).finish(std::move(query));
+Task<bool> run_join(Call call) {
+  Joiner joiner(call);
+  co_return co_await joiner.run();
 }
 
-}  // namespace sluice::exec::join
+}  // namespace sluice::exec

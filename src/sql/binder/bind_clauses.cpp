@@ -3,10 +3,9 @@
 
 #include "sql/binder/binder.h"
 #include "sql/binder/calls/build.h"
-#include "sql/binder/calls/windows.h"
 #include "sql/binder/default_name.h"
 #include "sql/binder/expression_binder.h"
-#include "sql/binder/grouping.h"
+#include "sql/binder/plan_select.h"
 #include "sql/binder/origins.h"
 #include "sql/diagnostics.h"
 #include "types/text_cursor.h"
@@ -17,31 +16,16 @@ namespace {
 using syntax::Kind;
 using syntax::Node;
 
-// Nothing for NULL or an absent clause.
-std::optional<u64> bind_row_count(const std::optional<Node>& node,
-                                  const ParameterValues& parameters) {
-  if (!node) return std::nullopt;
-  const Vector count =
-      constant_value(bind_constant(*node, parameters).expr, TypeId::BigInt, node->offset);
-  if (!count.valid(0)) return std::nullopt;
-  if (count.integer(0) < 0) {
-    fail_at(ErrorKind::Binding, node->offset, "LIMIT and OFFSET cannot be negative");
-  }
-  return static_cast<u64>(count.integer(0));
-}
-
 // The select list comes first, since every other clause may use its aliases.
 class ClauseBinder {
  public:
   ClauseBinder(const syntax::Select& select, const Scope& scope, const BindContext& context)
       : select_(select),
         scope_(scope),
-        parameters_(context.parameters),
-        expressions_(scope, parameters_, &context) {}
+        context_(context),
+        expressions_(scope, context.parameters, &context) {}
 
-  BoundQuery bind(Query source) && {
-    bound_.query = std::move(source);
-    Query& query = bound_.query;
+  BoundQuery bind(logical::NodePtr source) && {
     items_.reserve(select_.items.size());
     for (const syntax::Item& item : select_.items) bind_item(item);
     if (items_.empty()) {
@@ -51,13 +35,14 @@ class ClauseBinder {
     bind_keys();
     if (select_.having) bind_having(*select_.having);
     for (const syntax::Ordering& ordering : select_.order_by) bind_ordering(ordering);
-    if (select_.qualify) bind_qualify(*select_.qualify);
-    query.windows = expressions_.take_windows();
-    group();
-    if (!query.windows.empty() || select_.qualify) lift();
-    if (select_.distinct) query = make_distinct(std::move(query), select_.offset);
-    bind_slice(select_, parameters_, query);
-    return std::move(bound_);
+    if (select_.qualify)
+      clauses_.qualify = filter_of(expressions_.bind(*select_.qualify), *select_.qualify);
+    for (const Node& key : select_.distinct_on)
+      clauses_.distinct_on.push_back(typed(bind_sort_key(key).value.expr));
+    BoundQuery bound =
+        plan_select(select_, std::move(clauses_), {std::move(source), scope_, expressions_}, context_);
+    bound.schema = std::move(schema_);
+    return bound;
   }
 
  private:
@@ -74,11 +59,8 @@ class ClauseBinder {
   void add_output(Item item, Field field, size_t offset) {
     placed_at(offset, [this] { require_few_columns(items_.size() + 1); });
     const ExprPtr& expr = item.term.value.expr;
-    bound_.query.outputs.push_back(
-        {field.name, field.unsupported.empty() ? typed(expr) : expr, field.origin});
-    bound_.schema.push_back(std::move(field));
-    // An aggregate's argument is computed before the groups are, so it is no part of the extent.
-    bound_.extents.push_back(scope_.check_extent(*expr, offset));
+    clauses_.outputs.push_back(field.unsupported.empty() ? typed(expr) : expr);
+    schema_.push_back(std::move(field));
     if (!item.alias.empty()) expressions_.add_alias(item.alias, item.term);
     items_.push_back(std::move(item));
   }
@@ -87,10 +69,9 @@ class ClauseBinder {
     if (select_.from.kind == syntax::Source::Kind::None) {
       fail_at(ErrorKind::Binding, star.offset, "* needs a FROM clause");
     }
-    for (const size_t index : scope_.columns_of(star)) {
-      const Field& field = scope_.fields()[index];
-      add_output({"", expressions_.pass_column(index, star.offset), field.name}, field,
-                 star.offset);
+    for (const Scope::Entry column : scope_.columns_of(star)) {
+      add_output({"", expressions_.pass_column(column, star.offset), column.field->name},
+                 *column.field, star.offset);
     }
   }
 
@@ -101,10 +82,10 @@ class ClauseBinder {
       bind_star(node);
       return;
     }
-    const std::optional<size_t> column =
+    const std::optional<Scope::Entry> column =
         node.kind == Kind::Column ? scope_.find(node) : std::nullopt;
     Term term = column ? expressions_.pass_column(*column, node.offset) : expressions_.bind(node);
-    Field field = column ? scope_.fields()[*column]
+    Field field = column ? *column->field
                          : Field{.type = term.value.type(), .origin = term.value.origin};
     if (!item.alias.empty()) {
       field.name = item.alias;
@@ -119,7 +100,7 @@ class ClauseBinder {
   void bind_where(const Node& node) {
     const Term term = expressions_.bind(node);
     forbid_aggregate(term, node, "WHERE");
-    bound_.query.filter = filter_of(term, node);
+    clauses_.where = filter_of(term, node);
   }
 
   // The item that a whole number stands for, if the node is one.
@@ -138,7 +119,7 @@ class ClauseBinder {
 
   // Several sources of a join may have the name, and the select list just one of those columns.
   [[nodiscard]] const Item* only_joined_column(const Node& node) const {
-    if (select_.from.kind != syntax::Source::Kind::Join || node.kind != Kind::Column ||
+    if (!scope_.is_join() || node.kind != Kind::Column ||
         !node.qualifier.empty())
       return nullptr;
     const auto is_named = [&](const Item& item) {
@@ -148,7 +129,7 @@ class ClauseBinder {
                                                         : nullptr;
   }
 
-  void add_key(const Term& term) { intern(bound_.query.keys, typed(term.value.expr)); }
+  void add_key(const Term& term) { clauses_.key_places.push_back(clauses_.keys.intern(typed(term.value.expr))); }
 
   void bind_key(const Node& node) {
     const Item* item = item_at_position(node);
@@ -173,30 +154,11 @@ class ClauseBinder {
 
   // The keys of GROUP BY ALL hide no alias.
   void bind_having(const Node& node) {
-    const std::span<const ExprPtr> keys = bound_.query.keys;
+    const std::span<const ExprPtr> keys = clauses_.keys.all();
     const Term term = expressions_.bind_having(node, select_.group_by_all ? keys.first(0) : keys);
     if (term.has_list) fail_at(ErrorKind::Binding, node.offset, "HAVING cannot contain unnest");
     forbid_window(term, node, "HAVING");
-    bound_.query.having = filter_of(term, node);
-  }
-
-  // It is the last output until the windows have been lifted, so as to be rewritten with them.
-  void bind_qualify(const Node& node) {
-    const ExprPtr filter = filter_of(expressions_.bind(node), node);
-    bound_.query.outputs.push_back({"", filter});
-  }
-
-  void lift() {
-    Query& query = bound_.query;
-    if (query.windows.empty())
-      fail_at(ErrorKind::Binding, select_.qualify.value().offset,
-              "QUALIFY needs a window function");
-    if (std::ranges::any_of(query.aggregates, &AggregateCall::is_list))
-      refuse_at(select_.offset, "unnest beside a window function");
-    query = lift_windows(std::move(query));
-    if (!select_.qualify) return;
-    query.filter = query.outputs.back().expr;
-    query.outputs.pop_back();
+    clauses_.having = filter_of(term, node);
   }
 
   // A bare name here is an alias before it is a column.
@@ -216,7 +178,7 @@ class ClauseBinder {
     const auto add = [&](const Term& term) {
       refuse_doubt(term.value.origin, ordering.expr ? ordering.expr->offset : select_.offset);
       if (term.value.expr->op == Op::Constant) return;
-      bound_.query.order.push_back({term.value.expr, ordering.descending, ordering.nulls_first});
+      clauses_.order.push_back({term.value.expr, ordering.descending, ordering.nulls_first});
     };
     if (ordering.expr) {
       add(bind_sort_key(*ordering.expr));
@@ -225,39 +187,17 @@ class ClauseBinder {
     }
   }
 
-  void group() {
-    Query& query = bound_.query;
-    query.aggregates = expressions_.take_aggregates();
-    query.grouped =
-        select_.group_by || select_.having || !query.keys.empty() || !query.aggregates.empty();
-    if (!query.grouped) return;
-    const std::span<const Field> columns = scope_.fields();
-    read_groups(query, query.keys, [&](const Expr& input) {
-      if (input.index >= kFirstWindowInput) return make_input(input.index, input.type);
-      if (input.index >= columns.size()) {
-        return make_input(query.keys.size() + input.index - columns.size(), input.type);
-      }
-      fail_at(ErrorKind::Binding, expressions_.offset_of(input),
-              "column \"{}\" must be in GROUP BY or inside an aggregate",
-              columns[input.index].name);
-    });
-  }
-
   const syntax::Select& select_;
   const Scope& scope_;
-  const ParameterValues& parameters_;
+  const BindContext& context_;
   ExpressionBinder expressions_;
   std::vector<Item> items_;
 
-  BoundQuery bound_;
+  Schema schema_;
+  BoundClauses clauses_;
 };
 
 }  // namespace
-
-void bind_slice(const syntax::Select& select, const ParameterValues& parameters, Query& query) {
-  query.limit = bind_row_count(select.limit, parameters);
-  query.offset = bind_row_count(select.skip, parameters).value_or(0);
-}
 
 std::optional<size_t> bind_position(const Node& node, size_t columns) {
   if (node.kind != Kind::Number || node.text.find_first_of(".e") != std::string::npos) {
@@ -271,9 +211,8 @@ std::optional<size_t> bind_position(const Node& node, size_t columns) {
   return static_cast<size_t>(position - 1);
 }
 
-BoundQuery bind_clauses(const syntax::Select& select, const Scope& scope, Query source,
-                        const BindContext& context) {
-  return ClauseBinder(select, scope, context).bind(std::move(source));
+BoundQuery bind_clauses(const syntax::Select& select, Relation source, const BindContext& context) {
+  return ClauseBinder(select, source.scope, context).bind(std::move(source.plan));
 }
 
 }  // namespace sluice::sql

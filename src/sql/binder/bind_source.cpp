@@ -20,12 +20,36 @@ std::string stem_of(std::string_view path) {
   return std::string(file.substr(0, file.find('.')));
 }
 
-TablePtr open_files(const FileRequest& request, size_t offset, const BindContext& context) {
-  return placed_at(offset, [&] { return context.environment.open_files(request); });
+// A table's schema is not copied unless it must change, since it may be wide.
+Relation scan_of(const TablePtr& table, const std::string& name, const syntax::Alias& alias,
+                 BindState& state) {
+  std::shared_ptr<const Schema> fields(table, &table->schema());
+  if (!alias.columns.empty()) {
+    Schema renamed = *fields;
+    rename_columns(renamed, alias.columns);
+    fields = std::make_shared<Schema>(std::move(renamed));
+  }
+  logical::NodePtr scan = logical::make_scan(table, name, state.ids);
+  Scope scope(alias.name.text.empty() ? name : alias.name.text, std::move(fields),
+              scan->as<logical::Scan>()->first);
+  return {std::move(scan), std::move(scope)};
 }
 
-Relation open_path(const syntax::Name& path, const BindContext& context) {
-  return {stem_of(path.text), open_files({.patterns = {path.text}}, path.offset, context)};
+Relation rows_of(BoundQuery query, const std::string& name, const syntax::Alias& alias,
+                 BindState& state) {
+  return as_relation(std::move(query), alias.name.text.empty() ? name : alias.name.text,
+                     alias.columns, state);
+}
+
+Relation open_files(const FileRequest& request, const std::string& name, const Source& source,
+                    const BindContext& context) {
+  const TablePtr table =
+      placed_at(source.name.offset, [&] { return context.environment.open_files(request); });
+  return scan_of(table, name, source.alias, context.state);
+}
+
+Relation open_path(const Source& source, const BindContext& context) {
+  return open_files({.patterns = {source.name.text}}, stem_of(source.name.text), source, context);
 }
 
 FileFormat format_read_by(std::string_view function) {
@@ -80,57 +104,7 @@ Relation open_reader(const Source& source, const BindContext& context) {
       fail_at(ErrorKind::Binding, name.offset, "the option {} is given twice", name.text);
     }
   }
-  return {source.name.text, open_files(request, source.name.offset, context)};
-}
-
-Vector values_column(const Source& source, size_t column, const BindContext& context) {
-  std::vector<Operand> cells;
-  cells.reserve(source.rows.size());
-  for (const auto& row : source.rows) {
-    cells.push_back(bind_constant(row[column], context.parameters));
-  }
-  Type type =
-      placed_at(source.rows[0][column].offset, [&] { return common_type(cells, Meeting::Choice); });
-  if (type.id == TypeId::Null) type = TypeId::Integer;
-  Vector values(type, 0);
-  for (size_t row = 0; row < cells.size(); ++row) {
-    values.append(constant_value(cells[row].expr, type, source.rows[row][column].offset));
-  }
-  return values;
-}
-
-Relation make_values(const Source& source, const BindContext& context) {
-  const size_t width = source.rows[0].size();
-  for (const auto& row : source.rows) {
-    if (row.size() != width) {
-      fail_at(ErrorKind::Binding, row[0].offset, "this row has {} values, but the first has {}",
-              row.size(), width);
-    }
-  }
-  Schema schema;
-  Batch batch{.rows = source.rows.size()};
-  for (size_t column = 0; column < width; ++column) {
-    batch.columns.push_back(values_column(source, column, context));
-    schema.push_back({"col" + std::to_string(column), batch.columns.back().type()});
-  }
-  Workers this_thread(1);
-  return {source.name.text, make_table(std::move(schema), {encode_segment(batch, this_thread)})};
-}
-
-// A WITH table is bound where it is read, and sees only those defined before it.
-std::optional<BoundQuery> bind_common_table(std::string_view name, BindContext context) {
-  for (const VisibleTables* level = context.with; level != nullptr; level = level->outer) {
-    for (size_t index = 0; index < level->own.size(); ++index) {
-      const auto& [alias, query, hint] = level->own[index];
-      if (!equal_ignoring_case(alias.name.text, name)) continue;
-      const VisibleTables earlier{level->own.first(index), level->outer};
-      context.with = &earlier;
-      BoundQuery bound = bind_query(*query, context);
-      rename_columns(bound.schema, alias.columns);
-      return bound;
-    }
-  }
-  return std::nullopt;
+  return open_files(request, source.name.text, source, context);
 }
 
 // A view sees none of its reader's WITH tables. Its errors point at its name, as its text is gone.
@@ -142,6 +116,7 @@ BoundQuery bind_view(const View& view, const syntax::Name& name, BindContext con
   const OpenView open{&view, context.views};
   context.views = &open;
   context.with = nullptr;
+  context.outer = nullptr;
   try {
     TokenStream tokens(view.query);
     BoundQuery bound = bind_query(*parse_query(tokens), context);
@@ -154,40 +129,42 @@ BoundQuery bind_view(const View& view, const syntax::Name& name, BindContext con
   }
 }
 
-Relation find_relation(const syntax::Name& name, const BindContext& context) {
-  if (auto common = bind_common_table(name.text, context)) {
-    return {name.text, nullptr, std::move(common)};
-  }
-  if (TablePtr table = context.environment.catalog.find(name.text)) {
-    return {name.text, std::move(table)};
-  }
-  if (const View* const view = context.environment.catalog.find_view(name.text)) {
-    return {name.text, nullptr, bind_view(*view, name, context)};
-  }
+Relation find_relation(const Source& source, const BindContext& context) {
+  const syntax::Name& name = source.name;
+  if (std::optional<BoundQuery> common = bind_common_table(name, context))
+    return rows_of(std::move(*common), name.text, source.alias, context.state);
+  if (const TablePtr table = context.environment.catalog.find(name.text))
+    return scan_of(table, name.text, source.alias, context.state);
+  if (const View* const view = context.environment.catalog.find_view(name.text))
+    return rows_of(bind_view(*view, name, context), name.text, source.alias, context.state);
   if (name.text.find_first_of("./") == std::string::npos) fail_unknown_table(name, context);
-  return open_path(name, context);
+  return open_path(source, context);
 }
 
-void check_distinct_names(std::span<const syntax::CommonTable> tables) {
-  for (size_t index = 0; index < tables.size(); ++index) {
-    const syntax::Name& name = tables[index].alias.name;
-    const auto clashes = [&](const auto& other) {
-      return equal_ignoring_case(other.alias.name.text, name.text);
-    };
-    if (std::ranges::any_of(tables.first(index), clashes)) {
-      fail_at(ErrorKind::Binding, name.offset, "WITH defines \"{}\" twice", name.text);
-    }
+size_t height_of(const logical::Node& node, std::unordered_map<const logical::Cte*, size_t>& known) {
+  size_t height = 0;
+  for (const logical::NodePtr& input : node.inputs)
+    height = std::max(height, height_of(*input, known));
+  if (const auto* const ref = node.as<logical::CteRef>()) {
+    if (!known.contains(ref->cte.get())) known.emplace(ref->cte.get(), height_of(*ref->cte->plan, known));
+    height = known.at(ref->cte.get());
   }
+  if (height == kTallestPlan)
+    fail(ErrorKind::Unsupported, "a query of more than {} steps in a row is not supported", height);
+  return height + 1;
 }
 
 }  // namespace
 
-Query every_column_of(const TablePtr& table) {
-  Query query{.table = table};
-  for (const Field& field : table->schema())
-    query.outputs.push_back(
-        {field.name, make_input(query.outputs.size(), field.type), field.origin});
-  return query;
+Relation as_relation(BoundQuery query, std::string name, std::span<const syntax::Name> renamed,
+                     BindState& state) {
+  rename_columns(query.schema, renamed);
+  const logical::ColumnId first = state.ids.take(query.outputs.size());
+  std::vector<logical::Computed> columns;
+  columns.reserve(query.outputs.size());
+  for (ExprPtr& output : query.outputs) columns.push_back({first + columns.size(), std::move(output)});
+  return {logical::make_project(std::move(query.plan), std::move(columns)),
+          Scope(std::move(name), std::make_shared<Schema>(std::move(query.schema)), first)};
 }
 
 std::string constant_text(const syntax::Node& node, const BindContext& context) {
@@ -207,7 +184,7 @@ void fail_unknown_table(const syntax::Name& name, const BindContext& context) {
   const std::vector<std::string> tables = context.environment.catalog.names();
   std::vector<std::string_view> known(tables.begin(), tables.end());
   for (const VisibleTables* level = context.with; level != nullptr; level = level->outer) {
-    for (const syntax::CommonTable& table : level->own) known.push_back(table.alias.name.text);
+    for (const syntax::CommonTable& table : level->clause->tables.first(level->count)) known.push_back(table.alias.name.text);
   }
   fail_at(ErrorKind::Binding, name.offset, "unknown table \"{}\"{}", name.text,
           suggest(name.text, known));
@@ -215,55 +192,46 @@ void fail_unknown_table(const syntax::Name& name, const BindContext& context) {
 
 Relation bind_source(const Source& source, const BindContext& context) {
   switch (source.kind) {
-    case Source::Kind::Table: return find_relation(source.name, context);
-    case Source::Kind::File: return open_path(source.name, context);
+    case Source::Kind::Table: return find_relation(source, context);
+    case Source::Kind::File: return open_path(source, context);
     case Source::Kind::Function: return open_reader(source, context);
     case Source::Kind::Subquery:
-      return {"unnamed_subquery", nullptr, bind_query(*source.subquery, context)};
-    case Source::Kind::Values: return make_values(source, context);
-    default: return {};
+      return rows_of(bind_query(*source.subquery, context), "unnamed_subquery", source.alias,
+                     context.state);
+    case Source::Kind::Values:
+      return rows_of(bind_values(source.rows, context), source.name.text, source.alias,
+                     context.state);
+    case Source::Kind::Join: return bind_join(source, context);
+    default: return {logical::make_one_row(context.state.ids)};
   }
 }
 
-BoundQuery bind_query(const syntax::Select& select, BindContext context) {
+BoundQuery bind_query(const syntax::Select& select, BindContext context, Recursing* recursing) {
   if (++context.depth > kMostNesting) refuse_nesting(select.offset);
   if (++context.state.queries > kMostQueries) {
     fail_at(ErrorKind::Unsupported, select.offset,
-            "a statement of more than {} queries, with its views and WITH tables written out, is "
-            "not supported",
+            "a statement of more than {} queries, with its views written out, is not supported",
             kMostQueries);
   }
   check_distinct_names(select.with);
-  const VisibleTables visible{select.with, context.with};
+  WithClause clause{select.with, context.outer};
+  clause.bound.resize(select.with.size());
+  const VisibleTables visible{&clause, select.with.size(), context.with};
   context.with = &visible;
-  if (select.from.kind == Source::Kind::Union) return bind_union(select, context);
-  if (select.from.kind == Source::Kind::Join) return bind_join(select, context);
-  Relation relation = bind_source(select.from, context);
-  const syntax::Alias& alias = select.from.alias;
-  std::string name = alias.name.text.empty() ? relation.name : alias.name.text;
-
-  Query source{.table = relation.table};
-  // A table's schema is not copied unless it must change, since it may be wide.
-  if (relation.table && alias.columns.empty()) {
-    return bind_clauses(select, Scope(std::move(name), relation.table->schema()), std::move(source),
-                        context);
-  }
-  Schema schema = relation.table ? relation.table->schema() : Schema();
-  std::vector<Extent> extents;
-  if (relation.subquery) {
-    source.subquery = std::make_shared<Query>(std::move(relation.subquery->query));
-    schema = std::move(relation.subquery->schema);
-    extents = std::move(relation.subquery->extents);
-  }
-  rename_columns(schema, alias.columns);
-  return bind_clauses(select, Scope(std::move(name), schema, std::move(extents)), std::move(source),
-                      context);
+  if (select.from.kind == Source::Kind::SetOperation)
+    return bind_set_operation(select, context, recursing);
+  return bind_clauses(select, bind_source(select.from, context), context);
 }
 
-BoundQuery bind_outermost(const syntax::Select& select, const BindContext& context) {
-  BoundQuery bound = bind_query(select, context);
-  bound.query.subqueries = std::move(context.state.subqueries);
-  return bound;
+logical::Plan finish_plan(BoundQuery bound, BindState& state) {
+  logical::Plan plan{std::move(bound.plan), {}, std::move(state.subqueries), state.ids};
+  plan.outputs.reserve(bound.outputs.size());
+  for (Field& field : bound.schema)
+    plan.outputs.push_back({std::move(field.name), bound.outputs[plan.outputs.size()], field.origin});
+  std::unordered_map<const logical::Cte*, size_t> heights;
+  for (const logical::Subquery& subquery : plan.subqueries) height_of(*subquery.plan, heights);
+  height_of(*plan.root, heights);
+  return plan;
 }
 
 }  // namespace sluice::sql

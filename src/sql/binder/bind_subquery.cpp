@@ -1,12 +1,10 @@
-#include <algorithm>
-#include <array>
-
+#include "logical/columns.h"
 #include "sql/binder/binder.h"
 #include "sql/binder/calls/build.h"
+#include "sql/binder/calls/conditions.h"
 #include "sql/binder/expression_binder.h"
 #include "sql/binder/origins.h"
 #include "sql/limits.h"
-#include "types/text_cursor.h"
 
 namespace sluice::sql {
 namespace {
@@ -24,90 +22,80 @@ Type type_of_only_column(const BoundQuery& bound, size_t offset) {
   return bound.schema[0].type;
 }
 
-// A second row is enough for the error.
-Subquery scalar_of(Query query) {
-  query.limit = std::min<u64>(query.limit.value_or(2), 2);
-  return {Subquery::Kind::Scalar, std::make_shared<Query>(std::move(query))};
+// For a reader that asks only whether there is a row.
+void drop_limit_and_order(logical::NodePtr& plan) {
+  const auto* const limit = plan->as<logical::Limit>();
+  if (limit != nullptr && limit->count != 0 && limit->offset == 0 && !limit->late_count &&
+      !limit->late_offset)
+    logical::bypass(plan);
+  if (plan->is<logical::Sort>()) logical::bypass(plan);
 }
 
-Subquery existence_of(Query query) {
-  query.order.clear();
-  query.limit = std::min<u64>(query.limit.value_or(1), 1);
-  Query any{.subquery = std::make_shared<Query>(std::move(query)),
-            .outputs = {{"exists", truth_of(true)}}};
-  return {Subquery::Kind::Exists, std::make_shared<Query>(std::move(any))};
+logical::Comparison test_of(const Node& any, const Operand& operand, const BoundQuery& bound) {
+  const Type own = type_of_only_column(bound, any.offset);
+  refuse_doubt(operand.origin, any.offset);
+  refuse_doubt(bound.schema[0].origin, any.offset);
+  // DuckDB is stricter here than with a list: text is not cast to the other side's type.
+  const std::array<Operand, 2> sides{{operand, {null_of(own)}}};
+  Type type = placed_at(any.offset, [&] { return common_type(sides, Meeting::Choice); });
+  if (type.id == TypeId::Null) type = TypeId::Integer;
+  const Operand sample{make_input(0, type)};
+  return {comparison(any.qualifier, sample, sample)->op, cast_to(type, operand.expr),
+          own.id == TypeId::Null ? null_of(type) : cast_to(type, bound.outputs[0])};
 }
 
-// Repeats go in the scan, so the list is no longer than the values are many.
-Subquery list_of(Query query, Type type) {
-  ExprPtr& value = query.outputs[0].expr;
-  value = is_null_constant(value) ? null_of(type) : cast_to(type, value);
-  if (!query.grouped) {
-    if (!query.limit && query.offset == 0) query.order.clear();
-    const ExprPtr key = make_input(0, type);
-    query = Query{.subquery = std::make_shared<Query>(std::move(query)),
-                  .grouped = true,
-                  .keys = {key},
-                  .outputs = {{"value", key}}};
-  }
-  return {Subquery::Kind::List, std::make_shared<Query>(std::move(query))};
+bool can_run_first(const PendingSubquery& subquery) {
+  return !subquery.test && logical::free_columns(*subquery.plan).empty() &&
+         (!subquery.value ||
+          logical::reads_only(subquery.value, logical::columns_of(*subquery.plan)));
 }
 
 }  // namespace
 
-bool ExpressionBinder::offers(const Node& name) const {
-  const auto has_name = [&](const Alias& alias) {
-    return name.qualifier.empty() && equal_ignoring_case(alias.name, name.text);
-  };
-  return scope_.offers(name) || std::ranges::any_of(aliases_, has_name);
-}
-
 // The same text gets the same Input, so that an expression matches its key in GROUP BY. Each `?`
 // is a parameter of its own, though.
-ExprPtr ExpressionBinder::input_for(const Node& node, Subquery subquery) {
-  const Type type = subquery.query->outputs[0].expr->type;
-  for (const auto& [known, input] : subqueries_) {
-    if (known->kind == node.kind && known->text == node.text && input->type == type) return input;
+ExprPtr ExpressionBinder::input_for(const Node& node, PendingSubquery subquery) {
+  const ExprPtr operand = subquery.test ? subquery.test->left : nullptr;
+  for (const KnownSubquery& known : known_subqueries_) {
+    if (known.node->kind == node.kind && known.node->text == node.text &&
+        known.node->qualifier == node.qualifier && same_expr(known.operand, operand))
+      return known.input;
   }
-  std::vector<Subquery>& all = query_->state.subqueries;
-  ExprPtr input = make_input(kFirstSubqueryInput + all.size(), type);
-  all.push_back(std::move(subquery));
-  if (node.text.find('?') == std::string::npos) subqueries_.push_back({&node, input});
+  BindState& state = query_->state;
+  const bool runs_first = can_run_first(subquery);
+  subquery.id =
+      runs_first ? logical::kFirstSubqueryValue + state.subqueries.size() : state.ids.take();
+  ExprPtr input = make_input(subquery.id, subquery.type());
+  if (runs_first) {
+    // A second row is enough for the error.
+    const logical::Limit limit{subquery.value ? 2 : 1};
+    state.subqueries.push_back({logical::make_node(limit, std::move(subquery.plan)), subquery.value});
+  } else {
+    subqueries_.push_back(std::move(subquery));
+  }
+  if (node.text.find('?') == std::string::npos) known_subqueries_.push_back({&node, operand, input});
   return input;
 }
 
 Operand ExpressionBinder::bind_subquery(const Node& node, std::span<const Operand> args,
-                                        Context context) {
-  if (query_ == nullptr)
-    refuse_at(node.offset, "a subquery in LIMIT, OFFSET, VALUES or a table function");
+                                        Context context, Term& uses) {
+  if (query_ == nullptr) refuse_at(node.offset, "a subquery in a table function or an option");
+  Enclosing enclosing{*this, context};
   BindContext inner = *query_;
+  inner.outer = &enclosing;
   inner.levels += context.levels;
   if (inner.levels > kMostSyntaxLevels) refuse_height(node.offset);
-  BoundQuery bound;
-  try {
-    bound = bind_query(*node.query, inner);
-  } catch (const UnknownName& unknown) {
-    if (offers(unknown.name())) refuse_at(unknown.name().offset, "a correlated subquery");
-    throw;
-  }
-  if (node.kind == Kind::Exists) return {input_for(node, existence_of(std::move(bound.query)))};
+  BoundQuery bound = bind_query(*node.query, inner);
+  uses.include(enclosing.uses);
 
+  PendingSubquery subquery{.plan = std::move(bound.plan)};
+  if (node.kind == Kind::Exists) drop_limit_and_order(subquery.plan);
+  if (node.kind == Kind::Any) subquery.test = test_of(node, args[0], bound);
+  if (node.kind != Kind::Subquery) return {input_for(node, std::move(subquery))};
   const Type own = type_of_only_column(bound, node.offset);
-  if (node.kind == Kind::Subquery) {
-    const ExprPtr input = input_for(node, scalar_of(std::move(bound.query)));
-    return {.expr = own.id == TypeId::Null ? null_of(own) : input,
-            .origin = bound.schema[0].origin};
-  }
-  refuse_doubt(args[0].origin, node.offset);
-  refuse_doubt(bound.schema[0].origin, node.offset);
-  // DuckDB is stricter here than with a list: text is not cast to the other side's type.
-  const std::array<Operand, 2> sides{{args[0], {null_of(own)}}};
-  Type type = placed_at(node.offset, [&] { return common_type(sides, Meeting::Choice); });
-  if (type.id == TypeId::Null) type = TypeId::Integer;
-  // Not folded, since even NULL is not in an empty list.
-  return {make_call(
-      Op::In, TypeId::Boolean,
-      {cast_to(type, args[0].expr), input_for(node, list_of(std::move(bound.query), type))})};
+  if (own.id == TypeId::Null) return {null_of(own)};
+  subquery.value = bound.outputs[0];
+  return {.expr = input_for(node, std::move(subquery)), .origin = bound.schema[0].origin};
 }
 
 }  // namespace sluice::sql

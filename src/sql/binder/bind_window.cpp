@@ -56,13 +56,12 @@ Term ExpressionBinder::bind_window(const Node& node, Context context) {
   window.end = bind_edge(over.end);
 
   const auto known = std::ranges::find_if(
-      windows_, [&](const WindowCall& each) { return same_window(each, window); });
-  const auto index = static_cast<size_t>(known - windows_.begin());
-  term.value = {
-      value_of_call(node.text, args, make_input(kFirstWindowInput + index, window.call.type))};
+      windows_, [&](const logical::Windowed& each) { return same_window(each.call, window); });
+  const logical::ColumnId id = known != windows_.end() ? known->id : new_id(node);
+  term.value = {value_of_call(node.text, args, make_input(id, window.call.type))};
   term.value.origin = origin;
   term.has_window = true;
-  if (index == windows_.size()) windows_.push_back(std::move(window));
+  if (known == windows_.end()) windows_.push_back({id, std::move(window)});
   return term;
 }
 

@@ -1,23 +1,44 @@
+// Resolves names and types, and turns a query's syntax into a logical plan.
 #pragma once
 
+#include "logical/copy.h"
 #include "sql/binder/calls/literals.h"
 #include "sql/binder/scope.h"
-#include "sql/query.h"
 #include "sql/script.h"
+#include "sql/statement.h"
 
 namespace sluice::sql {
 
 struct BoundQuery {
-  Query query;
-  // One for each output. An untyped NULL keeps the type Null here, though its output is an INTEGER.
+  logical::NodePtr plan;
+  // An untyped NULL keeps the type Null here, though its output is an INTEGER.
   Schema schema;
-  std::vector<Extent> extents;
+  std::vector<ExprPtr> outputs;  // Over the plan's columns.
+};
+
+// What a FROM clause gives.
+struct Relation {
+  logical::NodePtr plan;
+  Scope scope;
+};
+
+struct Enclosing;
+struct WithClause;
+
+// A recursive WITH table, while its query is being bound.
+struct Recursing {
+  const syntax::CommonTable& table;
+  logical::ColumnId name = 0;
+  std::optional<Schema> schema;  // Known once the rows that it starts from are bound.
+  bool is_read = false;
 };
 
 // The WITH tables that a query can see, innermost first.
 struct VisibleTables {
-  std::span<const syntax::CommonTable> own;
+  WithClause* clause = nullptr;
+  size_t count = 0;  // Of the clause's tables, from its first.
   const VisibleTables* outer = nullptr;
+  Recursing* recursing = nullptr;
 };
 
 // The views that are being bound, innermost first.
@@ -29,7 +50,8 @@ struct OpenView {
 // What grows as one statement is bound.
 struct BindState {
   size_t queries = 0;
-  std::vector<Subquery> subqueries;
+  logical::ColumnIds ids;
+  std::vector<logical::Subquery> subqueries;
 };
 
 struct BindContext {
@@ -38,39 +60,62 @@ struct BindContext {
   BindState& state;
   const VisibleTables* with = nullptr;
   const OpenView* views = nullptr;
+  Enclosing* outer = nullptr;  // Where a name that is unknown here may be a column.
   unsigned depth = 0;
   unsigned levels = 0;  // Of the expressions around a subquery.
 };
 
-// Either a table or a subquery, with the name that qualifies its columns unless it has an alias.
-struct Relation {
-  std::string name;
-  TablePtr table;
-  std::optional<BoundQuery> subquery;
+// Each of its tables is bound once, where it is first read.
+struct WithClause {
+  struct Bound {
+    logical::SharedRows rows;
+    Schema schema;
+  };
+
+  std::span<const syntax::CommonTable> tables;
+  Enclosing* outer = nullptr;
+  std::vector<std::optional<Bound>> bound;
 };
 
 [[nodiscard]] Relation bind_source(const syntax::Source& source, const BindContext& context);
+// A query's rows as a source of that name.
+[[nodiscard]] Relation as_relation(BoundQuery query, std::string name,
+                                   std::span<const syntax::Name> renamed, BindState& state);
+// Nothing if no WITH table has the name.
+[[nodiscard]] std::optional<BoundQuery> bind_common_table(const syntax::Name& name,
+                                                          BindContext context);
+void check_distinct_names(std::span<const syntax::CommonTable> tables);
+[[nodiscard]] Relation bind_join(const syntax::Source& join, const BindContext& context);
+
+// Gives a cell of VALUES its column's type.
+using CellCast = std::function<ExprPtr(const ExprPtr& cell, const Field& field)>;
+// Without a `schema`, each column has the type in which its cells meet.
+[[nodiscard]] BoundQuery bind_values(std::span<const std::vector<syntax::Node>> rows,
+                                     const BindContext& context, Schema schema = {},
+                                     const CellCast& cast = {});
+
 // Resolves the FROM clause, then binds the rest against it.
-[[nodiscard]] BoundQuery bind_query(const syntax::Select& select, BindContext context);
-// A statement's own query, which takes the subqueries that were found in its expressions.
-[[nodiscard]] BoundQuery bind_outermost(const syntax::Select& select, const BindContext& context);
+[[nodiscard]] BoundQuery bind_query(const syntax::Select& select, BindContext context,
+                                    Recursing* recursing = nullptr);
 // Everything but the FROM clause.
-[[nodiscard]] BoundQuery bind_clauses(const syntax::Select& select, const Scope& scope,
-                                      Query source, const BindContext& context);
-// A query whose source is a Union.
-[[nodiscard]] BoundQuery bind_union(const syntax::Select& select, const BindContext& context);
-// One whose source is a Join.
-[[nodiscard]] BoundQuery bind_join(const syntax::Select& select, const BindContext& context);
-// LIMIT and OFFSET.
-void bind_slice(const syntax::Select& select, const ParameterValues& parameters, Query& query);
+[[nodiscard]] BoundQuery bind_clauses(const syntax::Select& select, Relation source,
+                                      const BindContext& context);
+// A query whose source is a SetOperation. Its last branch may read what is `recursing`.
+[[nodiscard]] BoundQuery bind_set_operation(const syntax::Select& select,
+                                            const BindContext& context, Recursing* recursing);
+// Adds the sort, then LIMIT and OFFSET.
+[[nodiscard]] logical::NodePtr sort_and_limit(logical::NodePtr plan, std::vector<SortKey> order,
+                                              const syntax::Select& select,
+                                              const BindContext& context);
+// A statement's own query, which takes the subqueries that were found in its expressions.
+[[nodiscard]] logical::Plan finish_plan(BoundQuery bound, BindState& state);
+
 // The index of the column that a whole number stands for, if the node is one.
 [[nodiscard]] std::optional<size_t> bind_position(const syntax::Node& node, size_t columns);
-
 // A path or an option.
 [[nodiscard]] std::string constant_text(const syntax::Node& node, const BindContext& context);
 // Everything but its query.
 [[nodiscard]] CopyTo bind_copy_target(const syntax::Statement& copy, const BindContext& context);
-
 [[nodiscard]] Insert bind_insert(const syntax::Statement& insert, const BindContext& context);
 
 [[noreturn]] void fail_unknown_table(const syntax::Name& name, const BindContext& context);

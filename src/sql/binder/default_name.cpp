@@ -86,7 +86,9 @@ class Speller {
       cases(nullptr, args);
       return;
     }
-    if (node.text == "coalesce" || node.text == "ifnull") {
+    if (node.text == "grouping") {
+      *this << "GROUPING";
+    } else if (node.text == "coalesce" || node.text == "ifnull") {
       *this << "COALESCE";
     } else if (node.window) {
       *this << (node.text == "count_star" ? "count" : node.text);
@@ -166,8 +168,10 @@ class Speller {
   }
 
   void sources(std::span<const syntax::Joined> all) {
-    constexpr std::array kWords = {" , ", " CROSS JOIN ", " INNER JOIN ", " LEFT JOIN "};
+    constexpr std::array kWords = {" , ",          " CROSS JOIN ", " INNER JOIN ", " LEFT JOIN ",
+                                   " RIGHT JOIN ", " FULL JOIN ",  " SEMI JOIN ",  " ANTI JOIN "};
     for (const syntax::Joined& joined : all) {
+      *this << (joined.is_natural ? " NATURAL" : "") << (joined.is_asof ? " ASOF" : "");
       if (&joined != all.data()) *this << kWords[static_cast<size_t>(joined.kind)];
       from(joined.source);
       if (joined.on) *this << " ON (" << *joined.on << ")";
@@ -209,9 +213,14 @@ class Speller {
   }
 
   // DuckDB leaves out the space from the second UNION on.
-  void branches(std::span<const std::unique_ptr<syntax::Select>> all) {
-    subquery(*all.front()) << " ";
-    for (const auto& branch : all.subspan(1)) (*this << "UNION ALL ").subquery(*branch);
+  void branches(const Source& operation) {
+    constexpr std::array kWords = {"UNION ", "INTERSECT ", "EXCEPT "};
+    const auto [kind, all, by_name] = operation.set_operator;
+    subquery(*operation.branches.front()) << " ";
+    for (const auto& branch : std::span(operation.branches).subspan(1)) {
+      *this << kWords[static_cast<size_t>(kind)] << (all ? "ALL " : "");
+      (*this << (by_name ? "BY NAME " : "")).subquery(*branch);
+    }
   }
 
   Speller& subquery(const syntax::Select& select) {
@@ -221,7 +230,7 @@ class Speller {
       column_names(" (", table.alias);
       (*this << " AS " << table.hint).subquery(*table.query);
     });
-    select.from.kind == Source::Kind::Union ? branches(select.from.branches) : core(select);
+    select.from.kind == Source::Kind::SetOperation ? branches(select.from) : core(select);
     orderings(" ORDER BY ", select.order_by);
     if (select.limit) *this << " LIMIT " << *select.limit;
     if (select.skip) *this << " OFFSET " << *select.skip;
@@ -266,8 +275,8 @@ class Speller {
       case Kind::Call: call(node); break;
       case Kind::Subquery: subquery(*node.query); break;
       case Kind::Exists: (*this << "EXISTS").subquery(*node.query); break;
-      case Kind::InSubquery:
-        (*this << "(" << args[0] << " = ANY").subquery(*node.query) << ")";
+      case Kind::Any:
+        (*this << "(" << args[0] << " " << node.qualifier << " ANY").subquery(*node.query) << ")";
         break;
     }
   }

@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "function/evaluate.h"
-#include "sql/binder/calls/aggregates.h"
+#include "sql/binder/binder.h"
 #include "sql/binder/calls/arithmetic.h"
 #include "sql/binder/calls/build.h"
 #include "sql/binder/calls/conditions.h"
@@ -21,10 +21,6 @@ namespace {
 
 using syntax::Kind;
 using syntax::Node;
-
-bool is_aggregate(const Node& node) {
-  return node.kind == Kind::Call && !node.window && kAggregates.contains(node.text);
-}
 
 Operand literal(Vector value) {
   const bool adapts = value.type().is_integer() || value.type().id == TypeId::Text;
@@ -116,25 +112,34 @@ Term ExpressionBinder::bind_having(const Node& node, std::span<const ExprPtr> ke
   return bind_checked(node, {.keys = &keys});
 }
 
-Term ExpressionBinder::pass_column(size_t index, size_t offset) {
-  const Field& field = scope_.fields()[index];
+Enclosing* ExpressionBinder::outer() const { return query_ != nullptr ? query_->outer : nullptr; }
+
+logical::ColumnId ExpressionBinder::new_id(const Node& call) const {
+  if (query_ == nullptr)
+    fail_at(ErrorKind::Binding, call.offset, "expected a constant, not a call of {}", call.text);
+  return query_->state.ids.take();
+}
+
+Term ExpressionBinder::pass_column(Scope::Entry column, size_t offset) {
+  const Field& field = *column.field;
   if (field.type.id == TypeId::Null && field.unsupported.empty()) {
     return {{null_of(TypeId::Null)}, true};
   }
-  mentions_.push_back({make_input(index, field.type), offset});
+  mentions_.push_back({make_input(column.id, field.type), field.name, offset});
   return {{.expr = mentions_.back().column, .origin = field.origin}, true};
 }
 
-size_t ExpressionBinder::offset_of(const Expr& column) const {
-  return std::ranges::find(mentions_, &column,
-                           [](const Mention& each) { return each.column.get(); })
-      ->offset;
+// A subquery may have rebuilt the Input, and then any mention of the column has to serve.
+const ExpressionBinder::Mention& ExpressionBinder::mention_of(const Expr& column) const {
+  return *std::ranges::max_element(mentions_, {}, [&](const Mention& each) {
+    return std::pair(each.column.get() == &column, each.column->index == column.index);
+  });
 }
 
 Term ExpressionBinder::bind_checked(const Node& node, Context context) {
   Term term = bind_node(node, context);
   forbid_months(term, node);
-  scope_.check_extent(*term.value.expr, node.offset);
+  check_extent(*term.value.expr, node.offset);
   return term;
 }
 
@@ -143,6 +148,7 @@ Term ExpressionBinder::bind_node(const Node& node, Context context) {
   if (node.kind == Kind::Column) return bind_name(node, context);
   if (node.window) return bind_window(node, context);
   if (node.kind == Kind::Call && node.text == "unnest") return bind_unnest(node, context);
+  if (node.kind == Kind::Call && node.text == "grouping") return bind_grouping(node, context);
   if (is_aggregate(node)) {
     Term term = bind_aggregate(node, context);
     if (term.has_list) refuse_at(node.offset, "a list of values that is not inside unnest");
@@ -161,63 +167,43 @@ Term ExpressionBinder::bind_node(const Node& node, Context context) {
   const auto plainly = [&](std::span<const Operand> own) { return build(node, own); };
   const bool has_origin =
       std::ranges::any_of(args, [](const Operand& arg) { return arg.origin != nullptr; });
-  term.value = node.query ? bind_subquery(node, args, context) : placed_at(node.offset, [&] {
+  term.value = node.query ? bind_subquery(node, args, context, term) : placed_at(node.offset, [&] {
     return has_origin ? apply_with_origins(node, args, plainly) : plainly(args);
   });
   return term;
 }
 
-Term ExpressionBinder::bind_name(const Node& node, Context context) {
-  const std::optional<size_t> index = scope_.find(node);
+std::optional<Term> ExpressionBinder::find_name(const Node& node, Context context) {
+  const std::optional<Scope::Entry> column = scope_.find(node);
   const auto is_column = [&](const ExprPtr& key) {
-    return key->op == Op::Input && key->index == index;
+    return key->op == Op::Input && key->index == column->id;
   };
   const bool column_wins =
-      index && (context.keys == nullptr || std::ranges::any_of(*context.keys, is_column));
-  std::vector<std::string_view> alias_names;
+      column && (context.keys == nullptr || std::ranges::any_of(*context.keys, is_column));
   if (!column_wins && node.qualifier.empty() && !context.in_aggregate) {
     for (const Alias& alias : std::views::reverse(aliases_)) {
       if (equal_ignoring_case(alias.name, node.text)) return alias.term;
-      alias_names.push_back(alias.name);
     }
   }
-  if (!index) scope_.fail_unknown(node, std::move(alias_names));
-  require_readable(scope_.fields()[*index], node.offset);
-  return pass_column(*index, node.offset);
+  if (column) {
+    require_readable(*column->field, node.offset);
+    return pass_column(*column, node.offset);
+  }
+  Enclosing* const around = outer();
+  std::optional<Term> term =
+      around != nullptr ? around->binder.find_name(node, around->context) : std::nullopt;
+  if (!term) return std::nullopt;
+  around->uses.include(*term);
+  return Term{.value = std::move(term->value), .has_outer_column = true};
 }
 
-// A list is no value of its own. Its aggregate gives a row for each item.
-Term ExpressionBinder::bind_unnest(const Node& node, Context context) {
-  if (node.args.size() == 1 && is_aggregate(node.args[0]) && !node.distinct && !node.filtered) {
-    Term term = bind_aggregate(node.args[0], context);
-    if (term.has_list) return term;
+Term ExpressionBinder::bind_name(const Node& node, Context context) {
+  if (std::optional<Term> term = find_name(node, context)) return std::move(*term);
+  std::vector<std::string_view> alias_names;
+  if (node.qualifier.empty() && !context.in_aggregate) {
+    for (const Alias& alias : std::views::reverse(aliases_)) alias_names.push_back(alias.name);
   }
-  refuse_at(node.offset, "unnest of anything but min(x, n) or max(x, n)");
-}
-
-Term ExpressionBinder::bind_aggregate(const Node& node, Context context) {
-  if (context.in_aggregate) {
-    fail_at(ErrorKind::Binding, node.offset, "an aggregate cannot contain another");
-  }
-  std::vector<Operand> args;
-  args.reserve(node.args.size());
-  for (const Node& child : node.args) {
-    Term arg = bind_checked(child, {.in_aggregate = true, .levels = context.levels});
-    forbid_window(arg, child, "an aggregate");
-    args.push_back(std::move(arg.value));
-  }
-  check_aggregated(node, args);
-  AggregateCall aggregate = placed_at(node.offset, [&] { return call_aggregate(node, args); });
-  const Type type = aggregate.type;
-  const bool is_list = aggregate.is_list();
-  const auto known = std::ranges::find_if(
-      aggregates_, [&](const AggregateCall& each) { return same_aggregate(each, aggregate); });
-  const auto index = static_cast<size_t>(known - aggregates_.begin());
-  if (index == aggregates_.size()) aggregates_.push_back(std::move(aggregate));
-  return {
-      .value = {value_of_call(node.text, args, make_input(scope_.fields().size() + index, type))},
-      .has_aggregate = true,
-      .has_list = is_list};
+  scope_.fail_unknown(node, std::move(alias_names));
 }
 
 Operand ExpressionBinder::build(const Node& node, std::span<const Operand> args) const {
@@ -242,12 +228,7 @@ Operand ExpressionBinder::build(const Node& node, std::span<const Operand> args)
 
 Operand bind_constant(const Node& node, const ParameterValues& parameters) {
   const Scope no_columns;
-  Term term = ExpressionBinder(no_columns, parameters).bind(node);
-  forbid_window(term, node, "a constant");
-  if (term.has_aggregate) {
-    fail_at(ErrorKind::Binding, node.offset, "expected a constant, not an aggregate");
-  }
-  return std::move(term.value);
+  return ExpressionBinder(no_columns, parameters).bind(node).value;
 }
 
 Vector constant_value(const ExprPtr& constant, Type type, size_t offset) {

@@ -7,27 +7,33 @@
 #include "sql/binder/calls/coercion.h"
 #include "sql/binder/calls/literals.h"
 #include "sql/binder/scope.h"
-#include "sql/query.h"
+#include "sql/binder/grouping.h"
+#include "sql/binder/subquery_joiner.h"
 
 namespace sluice::sql {
 
 struct BindContext;
+struct Enclosing;
 
-// AggregateCall i of the query stands in `expr` as the Input that is i places past the last column.
+// An Input stands in `value` for each aggregate, window function and subquery.
 struct Term {
   Operand value;
   bool has_column = false;  // Outside its aggregates.
   bool has_aggregate = false;
   bool has_list = false;  // Whether it unnests one.
   bool has_window = false;
+  bool has_outer_column = false;
 
   void include(const Term& part) {
     has_column |= part.has_column;
     has_aggregate |= part.has_aggregate;
     has_list |= part.has_list;
     has_window |= part.has_window;
+    has_outer_column |= part.has_outer_column;
   }
 };
+
+[[nodiscard]] bool is_aggregate(const syntax::Node& node);
 
 // `place` is the clause or the call that the term is in.
 void forbid_window(const Term& term, const syntax::Node& node, std::string_view place);
@@ -37,10 +43,23 @@ void forbid_aggregate(const Term& term, const syntax::Node& node, std::string_vi
 void forbid_aggregate_clauses(const syntax::Node& call);
 
 // Resolves the names in one query's expressions and types them. A name is a column if there is
-// one, and else an alias from the select list.
+// one, else an alias from the select list, and else a name of the query around this one.
 class ExpressionBinder {
  public:
-  // Without a `query`, subqueries are refused.
+  // The keys are set in HAVING alone.
+  struct Context {
+    const std::span<const ExprPtr>* keys = nullptr;
+    bool in_aggregate = false;
+    unsigned levels = 0;
+  };
+  // Where the text names a column.
+  struct Mention {
+    ExprPtr column;
+    std::string_view name;
+    size_t offset;
+  };
+
+  // Without a `query`, subqueries and aggregates are refused.
   ExpressionBinder(const Scope& scope, const ParameterValues& parameters,
                    const BindContext* query = nullptr)
       : scope_(scope), parameters_(parameters), query_(query) {}
@@ -49,56 +68,66 @@ class ExpressionBinder {
   // Here an alias comes before a column, unless the column is one of the keys.
   [[nodiscard]] Term bind_having(const syntax::Node& node, std::span<const ExprPtr> keys);
   // A column of any type, even one that Sluice cannot read.
-  [[nodiscard]] Term pass_column(size_t index, size_t offset);
+  [[nodiscard]] Term pass_column(Scope::Entry column, size_t offset);
 
   void add_alias(std::string_view name, Term term) { aliases_.push_back({name, std::move(term)}); }
-  [[nodiscard]] std::vector<AggregateCall> take_aggregates() { return std::move(aggregates_); }
-  [[nodiscard]] std::vector<WindowCall> take_windows() { return std::move(windows_); }
-  // Where the text names this Input.
-  [[nodiscard]] size_t offset_of(const Expr& column) const;
+
+  [[nodiscard]] std::vector<logical::Aggregated> take_aggregates() { return std::move(aggregates_); }
+  [[nodiscard]] std::vector<logical::Windowed> take_windows() { return std::move(windows_); }
+  [[nodiscard]] std::span<const GroupingCall> grouping_calls() const { return grouping_calls_; }
+  [[nodiscard]] std::span<const PendingSubquery> subqueries() const { return subqueries_; }
+  // Of an Input that stands for one of the scope's columns.
+  [[nodiscard]] const Mention& mention_of(const Expr& column) const;
 
  private:
   struct Alias {
     std::string_view name;
     Term term;
   };
-  struct Mention {
-    ExprPtr column;
-    size_t offset;
-  };
-  // The keys are set in HAVING alone.
-  struct Context {
-    const std::span<const ExprPtr>* keys = nullptr;
-    bool in_aggregate = false;
-    unsigned levels = 0;
-  };
   struct KnownSubquery {
     const syntax::Node* node;
+    ExprPtr operand;
     ExprPtr input;
   };
 
+  [[nodiscard]] Enclosing* outer() const;
+  [[nodiscard]] logical::ColumnId new_id(const syntax::Node& call) const;
   Term bind_checked(const syntax::Node& node, Context context);
   Term bind_node(const syntax::Node& node, Context context);
   Term bind_name(const syntax::Node& node, Context context);
+  std::optional<Term> find_name(const syntax::Node& node, Context context);
   Term bind_unnest(const syntax::Node& node, Context context);
   Term bind_aggregate(const syntax::Node& node, Context context);
+  Term bind_grouping(const syntax::Node& node, Context context);
   Term bind_window(const syntax::Node& node, Context context);
-  Operand bind_subquery(const syntax::Node& node, std::span<const Operand> args, Context context);
-  ExprPtr input_for(const syntax::Node& node, Subquery subquery);
-  [[nodiscard]] bool offers(const syntax::Node& name) const;
+  logical::ColumnId id_of(AggregateCall call, const syntax::Node& node);
+  // `uses` gains what the subquery reads of this query.
+  Operand bind_subquery(const syntax::Node& node, std::span<const Operand> args, Context context,
+                        Term& uses);
+  ExprPtr input_for(const syntax::Node& node, PendingSubquery subquery);
   [[nodiscard]] Operand build(const syntax::Node& node, std::span<const Operand> args) const;
 
   const Scope& scope_;
   const ParameterValues& parameters_;
   const BindContext* query_;
   std::vector<Alias> aliases_;
-  std::vector<AggregateCall> aggregates_;
-  std::vector<WindowCall> windows_;
+  std::vector<logical::Aggregated> aggregates_;
+  std::unordered_multimap<u64, size_t> aggregates_by_hash_;
+  std::vector<logical::Windowed> windows_;
+  std::vector<GroupingCall> grouping_calls_;
   std::vector<Mention> mentions_;
-  std::vector<KnownSubquery> subqueries_;
+  std::vector<PendingSubquery> subqueries_;
+  std::vector<KnownSubquery> known_subqueries_;
 };
 
-// An expression without columns, as LIMIT, VALUES and the arguments of `read_csv` take.
+// The place of a subquery in the query around it, whose names it may use.
+struct Enclosing {
+  ExpressionBinder& binder;
+  ExpressionBinder::Context context;
+  Term uses;  // What the subquery has read, as that query sees it.
+};
+
+// An expression without columns, as the arguments of `read_csv` are.
 [[nodiscard]] Operand bind_constant(const syntax::Node& node, const ParameterValues& parameters);
 // Its value as that type.
 [[nodiscard]] Vector constant_value(const ExprPtr& constant, Type type, size_t offset);

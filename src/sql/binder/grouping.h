@@ -1,23 +1,33 @@
 #pragma once
 
 #include <functional>
-#include <span>
 
-#include "sql/query.h"
+#include "function/rewrite.h"
+#include "logical/plan.h"
 
 namespace sluice::sql {
 
-// The position of `expr` in `list`, where it is added unless an equal one is there.
-size_t intern(std::vector<ExprPtr>& list, const ExprPtr& expr);
+// A call of `grouping`, which has a bit for each argument that is no key of the row's set.
+struct GroupingCall {
+  logical::ColumnId id = 0;
+  std::vector<ExprPtr> args;
+  size_t offset = 0;
+};
 
-// Gives what stands for an Input that is no part of a key, or throws.
-using UngroupedInput = std::function<ExprPtr(const Expr& input)>;
+struct GroupingSets {
+  std::vector<std::vector<size_t>> sets;  // Places among the keys.
+  // Each call of `grouping`, with the places of its arguments.
+  std::vector<std::pair<logical::ColumnId, std::vector<size_t>>> calls;
+};
 
-// Rewrites HAVING, windows, sort keys and outputs to read the keys, and whatever `other` gives.
-void read_groups(Query& query, std::span<const ExprPtr> keys, const UngroupedInput& other);
+// The groups of each set in turn, under the aggregate's own ids. Other keys are NULL.
+[[nodiscard]] logical::NodePtr group_by_sets(logical::NodePtr input, logical::Aggregate aggregate,
+                                             const GroupingSets& sets, logical::ColumnIds& ids);
 
-// SELECT DISTINCT: groups by the outputs. `offset` is where to report a sort key that is not among
-// them.
-[[nodiscard]] Query make_distinct(Query query, size_t offset);
+// Rewrites an expression to read the keys, which have consecutive ids from `first`. `other` sees
+// each Input that is no part of a key, and may throw.
+[[nodiscard]] ExprPtr over_groups(const ExprPtr& expr, const ExprList& keys,
+                                  logical::ColumnId first,
+                                  const std::function<void(const Expr& input)>& other);
 
 }  // namespace sluice::sql

@@ -13,102 +13,143 @@
 namespace sluice::sql {
 namespace {
 
-bool is_too_large(Extent extent) {
-  return extent.nodes > kMostNodes || extent.levels > kMostLevels;
+// Stops at the limit, since shared subtrees can make the whole walk exponentially long.
+bool is_too_large(const Expr& expr, size_t depth, size_t& nodes) {
+  return ++nodes > kMostNodes || depth > kMostLevels ||
+         std::ranges::any_of(
+             expr.args, [&](const ExprPtr& arg) { return is_too_large(*arg, depth + 1, nodes); });
 }
 
-// Stops at the limit, since shared subtrees can make the whole walk exponentially long.
-void add_extent(const Expr& expr, std::span<const Extent> inputs, size_t depth, Extent& total) {
-  const Extent own =
-      expr.op == Op::Input && expr.index < inputs.size() ? inputs[expr.index] : Extent{};
-  total.nodes += own.nodes;
-  total.levels = std::max(total.levels, depth + own.levels);
-  for (const ExprPtr& arg : expr.args) {
-    if (is_too_large(total)) return;
-    add_extent(*arg, inputs, depth + 1, total);
-  }
+bool is_reached_by(const syntax::Node& node, std::string_view source) {
+  return node.qualifier.empty() || equal_ignoring_case(node.qualifier, source);
 }
 
 }  // namespace
 
+std::optional<size_t> Scope::Source::place_of(std::string_view column) const {
+  constexpr size_t kFew = 64;
+  if (fields->size() <= kFew || ++searches <= kFew) {
+    const auto found = std::ranges::find_if(
+        *fields, [&](const Field& field) { return equal_ignoring_case(field.name, column); });
+    return found == fields->end() ? std::nullopt : std::optional<size_t>(found - fields->begin());
+  }
+  for (size_t place = places.empty() ? 0 : fields->size(); place < fields->size(); ++place)
+    places.emplace(fold_name((*fields)[place].name), place);
+  const auto found = places.find(fold_name(column));
+  return found == places.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::optional<Scope::Entry> Scope::Source::entry(size_t place, bool is_bare) const {
+  const auto other = is_bare ? redirected.find(place) : redirected.end();
+  if (other == redirected.end()) return Entry{&(*fields)[place], first + place};
+  if (!other->second.field) return std::nullopt;
+  return Entry{other->second.field.get(), other->second.id};
+}
+
+Scope::Scope(std::string name, std::shared_ptr<const Schema> fields, logical::ColumnId first) {
+  sources_.push_back({std::move(name), std::move(fields), first});
+}
+
+void Scope::append(Scope other) { std::ranges::move(other.sources_, std::back_inserter(sources_)); }
+
+bool Scope::owns(logical::ColumnId id) const {
+  return std::ranges::any_of(sources_, [id](const Source& source) {
+    return id - source.first < source.fields->size() ||
+           std::ranges::any_of(source.redirected, [id](const auto& each) {
+             return each.second.field && each.second.id == id;
+           });
+  });
+}
+
+void Scope::redirect(const syntax::Node& column, const Redirected& target) {
+  for (Source& source : sources_) {
+    const std::optional<size_t> place = source.place_of(column.text);
+    if (place && source.entry(*place, true)) source.redirected[*place] = target;
+  }
+}
+
+void Scope::hide(const syntax::Node& column) { redirect(column, Redirected{}); }
+
+void Scope::redirect(const syntax::Node& column, Field field, logical::ColumnId id) {
+  redirect(column, {std::make_shared<Field>(std::move(field)), id});
+}
+
 bool Scope::knows_qualifier(const syntax::Node& node) const {
   return node.qualifier.empty() || std::ranges::any_of(sources_, [&](const Source& source) {
-           return equal_ignoring_case(node.qualifier, source.name);
+           return is_reached_by(node, source.name);
          });
 }
 
-template <typename Visit>
-void Scope::for_reachable(const syntax::Node& node, Visit visit) const {
-  if (!knows_qualifier(node)) {
-    std::vector<std::string_view> names;
-    names.reserve(sources_.size());
-    for (const Source& source : sources_) names.push_back(source.name);
-    throw UnknownName(node, fmt::format("unknown table \"{}\"{}", node.qualifier,
-                                        suggest(node.qualifier, names)));
-  }
-  const bool is_bare = node.qualifier.empty();
-  for (const Source& source : sources_) {
-    if (!is_bare && !equal_ignoring_case(node.qualifier, source.name)) continue;
-    for (size_t column = source.first; column < source.end; ++column) {
-      if (!is_bare || std::ranges::count(source.shared, column) == 0) visit(source, column);
-    }
-  }
+void Scope::require_qualifier(const syntax::Node& node) const {
+  if (knows_qualifier(node)) return;
+  std::vector<std::string_view> names;
+  names.reserve(sources_.size());
+  for (const Source& source : sources_) names.push_back(source.name);
+  fail_at(ErrorKind::Binding, node.offset, "unknown table \"{}\"{}", node.qualifier,
+          suggest(node.qualifier, names));
 }
 
-std::optional<size_t> Scope::find(const syntax::Node& column) const {
-  std::optional<size_t> found;
+std::optional<Scope::Entry> Scope::find(const syntax::Node& column) const {
+  std::optional<Entry> found;
   const Source* owner = nullptr;
-  for_reachable(column, [&](const Source& source, size_t index) {
-    if (owner == &source || !equal_ignoring_case(fields_[index].name, column.text)) return;
+  for (const Source& source : sources_) {
+    const auto place =
+        is_reached_by(column, source.name) ? source.place_of(column.text) : std::nullopt;
+    const auto entry = place ? source.entry(*place, column.qualifier.empty()) : std::nullopt;
+    if (!entry) continue;
     if (owner != nullptr) {
       fail_at(ErrorKind::Binding, column.offset, R"(column "{}" is in both "{}" and "{}"; {})",
               column.text, owner->name, source.name,
               equal_ignoring_case(owner->name, source.name) ? "give one of them an alias"
                                                             : "put a table's name before it");
     }
-    found = index;
+    found = entry;
     owner = &source;
-  });
+  }
   return found;
 }
 
-std::vector<size_t> Scope::columns_of(const syntax::Node& star) const {
-  std::vector<size_t> columns;
-  for_reachable(star, [&](const Source&, size_t column) { columns.push_back(column); });
+std::vector<Scope::Entry> Scope::columns_of(const syntax::Node& star) const {
+  require_qualifier(star);
+  std::vector<Entry> columns;
+  for (const Source& source : sources_) {
+    if (!is_reached_by(star, source.name)) continue;
+    for (size_t place = 0; place < source.fields->size(); ++place) {
+      if (const auto entry = source.entry(place, star.qualifier.empty())) columns.push_back(*entry);
+    }
+  }
   for (const syntax::Node& excluded : star.args) {
-    const auto is_named = [&](const Field& field) {
-      return equal_ignoring_case(field.name, excluded.text);
+    const auto has_it = [&](const Source& source) {
+      return source.place_of(excluded.text).has_value();
     };
-    if (std::ranges::none_of(fields_, is_named)) fail_unknown(excluded);
-    std::erase_if(columns, [&](size_t column) { return is_named(fields_[column]); });
+    if (std::ranges::none_of(sources_, has_it)) fail_unknown(excluded);
+    std::erase_if(columns, [&](const Entry& column) {
+      return equal_ignoring_case(column.field->name, excluded.text);
+    });
   }
   return columns;
 }
 
-bool Scope::offers(const syntax::Node& node) const {
-  return knows_qualifier(node) && (node.kind == syntax::Kind::Star || find(node));
-}
-
 void Scope::fail_unknown(const syntax::Node& column, std::vector<std::string_view> aliases) const {
+  require_qualifier(column);
   const std::string folded = fold_name(column.text);
   if (folded == "current_date" || folded == "current_timestamp" || folded == "rowid") {
     refuse_at(column.offset, folded);
   }
-  for (const Field& field : fields_) aliases.push_back(field.name);
-  throw UnknownName(
-      column, fmt::format("unknown column \"{}\"{}", column.text, suggest(column.text, aliases)));
+  for (const Source& source : sources_) {
+    for (const Field& field : *source.fields) aliases.push_back(field.name);
+  }
+  fail_at(ErrorKind::Binding, column.offset, "unknown column \"{}\"{}", column.text,
+          suggest(column.text, aliases));
 }
 
-Extent Scope::check_extent(const Expr& expr, size_t offset) const {
-  Extent extent{0, 0};
-  add_extent(expr, extents_, 0, extent);
-  if (is_too_large(extent)) {
-    fail_at(ErrorKind::Unsupported, offset,
-            "an expression of more than {} terms or {} levels, with its aliases and subqueries "
-            "written out, is not supported",
-            kMostNodes, kMostLevels);
-  }
-  return extent;
+void check_extent(const Expr& expr, size_t offset) {
+  size_t nodes = 0;
+  if (!is_too_large(expr, 1, nodes)) return;
+  fail_at(ErrorKind::Unsupported, offset,
+          "an expression of more than {} terms or {} levels, with its aliases written out, is not "
+          "supported",
+          kMostNodes, kMostLevels);
 }
 
 void require_readable(const Field& field, size_t offset) {

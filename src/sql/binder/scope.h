@@ -1,76 +1,70 @@
 // The columns that a query's FROM clause offers.
 #pragma once
 
-#include <span>
+#include <map>
 #include <string>
-#include <vector>
+#include <unordered_map>
 
-#include "function/expr.h"
+#include "logical/plan.h"
 #include "sql/diagnostics.h"
 #include "sql/parser/syntax.h"
 
 namespace sluice::sql {
 
-// The size of an expression as a tree, however its subtrees are shared.
-struct Extent {
-  size_t nodes = 1;
-  size_t levels = 1;
-};
-
-// Its type lets a query around the subquery see whether the name is one of its own.
-class UnknownName : public PlacedError {
- public:
-  UnknownName(const syntax::Node& node, const std::string& message)
-      : PlacedError(ErrorKind::Binding, node.offset, message),
-        name_(std::make_shared<syntax::Node>(node)) {}
-  [[nodiscard]] const syntax::Node& name() const { return *name_; }
-
- private:
-  std::shared_ptr<const syntax::Node> name_;
-};
-
 class Scope {
  public:
-  // A source's share of the columns.
-  struct Source {
-    std::string name;
-    size_t first = 0;
-    size_t end = 0;
-    std::vector<size_t> shared;  // Those that USING has named, which only `name.` still reaches.
+  struct Entry {
+    const Field* field = nullptr;
+    logical::ColumnId id = 0;
   };
 
   Scope() = default;
-  // The schema must outlive the scope. `extents` is of a subquery's outputs, and else empty.
-  Scope(std::string table, const Schema& schema, std::vector<Extent> extents = {})
-      : sources_{{std::move(table), 0, schema.size()}},
-        fields_(schema),
-        extents_(std::move(extents)) {}
-  Scope(std::vector<Source> sources, const Schema& schema)
-      : sources_(std::move(sources)), fields_(schema) {}
+  // One source, whose columns have consecutive ids.
+  Scope(std::string name, std::shared_ptr<const Schema> fields, logical::ColumnId first);
 
-  [[nodiscard]] std::span<const Field> fields() const { return fields_; }
-  // Both throw if the node names another table. This one also does if its name is ambiguous.
-  [[nodiscard]] std::optional<size_t> find(const syntax::Node& column) const;
-  [[nodiscard]] std::vector<size_t> columns_of(const syntax::Node& star) const;
-  // Whether a Column or Star node could mean something here.
-  [[nodiscard]] bool offers(const syntax::Node& node) const;
+  // The other's sources follow these.
+  void append(Scope other);
+  [[nodiscard]] bool is_join() const { return sources_.size() > 1; }
+  [[nodiscard]] bool owns(logical::ColumnId id) const;
+
+  // These two are for USING. They change what a bare name means, and `source.name` stays as it is.
+  void hide(const syntax::Node& column);
+  void redirect(const syntax::Node& column, Field field, logical::ColumnId id);
+
+  // Throws if the name is ambiguous.
+  [[nodiscard]] std::optional<Entry> find(const syntax::Node& column) const;
+  [[nodiscard]] std::vector<Entry> columns_of(const syntax::Node& star) const;
   // `aliases` are further names to suggest.
   [[noreturn]] void fail_unknown(const syntax::Node& column,
                                  std::vector<std::string_view> aliases = {}) const;
 
-  // The planner writes a subquery's outputs into its reader. Throws if that would be too large.
-  Extent check_extent(const Expr& expr, size_t offset) const;  // NOLINT(modernize-use-nodiscard)
-
  private:
+  struct Redirected {
+    std::shared_ptr<const Field> field;  // Null if a bare name does not reach the column.
+    logical::ColumnId id = 0;
+  };
+  struct Source {
+    std::string name;
+    std::shared_ptr<const Schema> fields;
+    logical::ColumnId first = 0;
+    std::map<size_t, Redirected> redirected;
+    // By folded name. Only a wide source that is asked often has it.
+    mutable std::unordered_map<std::string, size_t> places;
+    mutable size_t searches = 0;
+
+    [[nodiscard]] std::optional<size_t> place_of(std::string_view column) const;
+    [[nodiscard]] std::optional<Entry> entry(size_t place, bool is_bare) const;
+  };
+
   [[nodiscard]] bool knows_qualifier(const syntax::Node& node) const;
-  // Calls `visit(source, column)` for each column that a Column or Star node may mean.
-  template <typename Visit>
-  void for_reachable(const syntax::Node& node, Visit visit) const;
+  void require_qualifier(const syntax::Node& node) const;
+  void redirect(const syntax::Node& column, const Redirected& target);
 
   std::vector<Source> sources_;
-  std::span<const Field> fields_;
-  std::vector<Extent> extents_;
 };
+
+// Throws if the expression is too large as a tree, however its subtrees are shared.
+void check_extent(const Expr& expr, size_t offset);
 
 // Throws if the column has a type that Sluice cannot read.
 void require_readable(const Field& field, size_t offset);

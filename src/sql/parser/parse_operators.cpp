@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "base/word_list.h"
 #include "sql/diagnostics.h"
 #include "sql/limits.h"
 #include "sql/parser/parser.h"
@@ -162,7 +163,8 @@ Node parse_range(TokenStream& tokens, Node left) {
   Node test = wrap({Kind::In, offset}, std::move(left));
   if (tokens.accept("in")) {
     if (tokens.at_subquery()) {
-      test.kind = Kind::InSubquery;
+      test.kind = Kind::Any;
+      test.qualifier = "=";
       test = parse_subquery(tokens, std::move(test));
     } else {
       parse_in_list(tokens, test);
@@ -177,6 +179,18 @@ Node parse_range(TokenStream& tokens, Node left) {
   return negated ? negate(std::move(test), offset) : std::move(test);
 }
 
+// `x < ALL (query)` is `NOT x >= ANY (query)`.
+Node parse_quantified(TokenStream& tokens, Node comparison) {
+  const size_t offset = comparison.offset;
+  const bool is_all = tokens.take().text == "all";
+  if (!tokens.at_subquery()) tokens.refuse("ANY or ALL of anything but a subquery");
+  if (is_all) comparison = negate(std::move(comparison), offset);
+  comparison.kind = Kind::Any;
+  comparison.qualifier = comparison.text;
+  Node any = parse_subquery(tokens, std::move(comparison));
+  return is_all ? negate(std::move(any), offset) : std::move(any);
+}
+
 Node parse_binary(TokenStream& tokens, Node left, Power power) {
   const Token& sign = tokens.take();
   Node node{power == Power::Comparison ? Kind::Comparison : Kind::Arithmetic, sign.offset,
@@ -186,6 +200,8 @@ Node parse_binary(TokenStream& tokens, Node left, Power power) {
   if (sign.text == "<>") node.text = "!=";
   node.args.reserve(2);
   adopt(node, std::move(left));
+  if (power == Power::Comparison && WordList{"any some all"}.contains(tokens.peek().text))
+    return parse_quantified(tokens, std::move(node));
   adopt(node, parse_above(tokens, power));
   if (power == Power::Comparison && power_of_next(tokens) == power) {
     fail_at(ErrorKind::Syntax, tokens.offset(), "comparisons do not chain; join them with AND");

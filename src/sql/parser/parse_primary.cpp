@@ -96,7 +96,8 @@ Node parse_call(TokenStream& tokens) {
     tokens.expect(")");
     return call;
   }
-  placed_at(call.offset, [&] { check_function_name(call.text); });
+  if (call.text == "grouping_id") call.text = "grouping";
+  if (call.text != "grouping") placed_at(call.offset, [&] { check_function_name(call.text); });
   tokens.expect("(");
   parse_arguments(tokens, call);
   if (tokens.accept_all({"filter", "("})) {
@@ -195,7 +196,6 @@ Node parse_reserved(TokenStream& tokens) {
   if (tokens.at("case")) return parse_case(tokens);
   if (tokens.at("cast")) return parse_cast(tokens);
   if (tokens.at("(", 1)) {
-    if (tokens.at("all")) tokens.refuse("a comparison with ALL");
     if (tokens.at("left") || tokens.at("right")) return parse_call(tokens);
   }
   tokens.fail("an expression");

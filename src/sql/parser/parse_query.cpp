@@ -3,6 +3,7 @@
 
 #include "base/word_list.h"
 #include "sql/diagnostics.h"
+#include "sql/limits.h"
 #include "sql/parser/parser.h"
 
 namespace sluice::sql {
@@ -12,14 +13,14 @@ using syntax::Source;
 
 std::vector<syntax::CommonTable> parse_with(TokenStream& tokens) {
   std::vector<syntax::CommonTable> with;
-  if (tokens.at("recursive") && tokens.at_name(1)) tokens.refuse("WITH RECURSIVE");
+  const bool may_recurse = tokens.at_name(1) && tokens.accept("recursive");
   do {
     syntax::Alias alias{tokens.expect_name("a name"), parse_column_names(tokens)};
     tokens.expect("as");
     std::string hint = tokens.accept_all({"not", "materialized"}) ? "NOT MATERIALIZED " : "";
     if (hint.empty() && tokens.accept("materialized")) hint = "MATERIALIZED ";
     tokens.expect("(");
-    with.push_back({std::move(alias), parse_query(tokens), std::move(hint)});
+    with.push_back({std::move(alias), parse_query(tokens), std::move(hint), may_recurse});
     tokens.expect(")");
   } while (tokens.accept(",") && !tokens.at_query());
   return with;
@@ -39,33 +40,12 @@ syntax::Item parse_item(TokenStream& tokens) {
 void parse_items(TokenStream& tokens, syntax::Select& select) {
   constexpr size_t kTypicalItems = 4;
   select.distinct = tokens.accept("distinct");
-  if (select.distinct && tokens.at("on")) tokens.refuse("DISTINCT ON");
+  if (select.distinct && tokens.accept_all({"on", "("})) parse_list(tokens, ")", select.distinct_on);
   if (!select.distinct) tokens.accept("all");
   select.items.reserve(kTypicalItems);
   do {
     select.items.push_back(parse_item(tokens));
   } while (list_continues(tokens));
-}
-
-void parse_group_key(TokenStream& tokens, std::vector<syntax::Node>& keys) {
-  if (tokens.at("grouping") && tokens.at("sets", 1)) tokens.refuse("GROUPING SETS");
-  if (tokens.at("(", 1) && (tokens.at("rollup") || tokens.at("cube")))
-    tokens.refuse(upper_case(tokens.peek().text));
-  if (!tokens.accept_all({"(", ")"})) keys.push_back(parse_expression(tokens));
-}
-
-void parse_grouping(TokenStream& tokens, syntax::Select& select) {
-  if (tokens.accept("group")) {
-    tokens.expect("by");
-    select.group_by_all = tokens.accept("all") || tokens.accept("*");
-    if (!select.group_by_all) {
-      std::vector<syntax::Node>& keys = select.group_by.emplace();
-      do {
-        parse_group_key(tokens, keys);
-      } while (list_continues(tokens));
-    }
-  }
-  if (tokens.accept("having")) select.having = parse_expression(tokens);
 }
 
 // SELECT ... FROM or FROM ... SELECT, up to and including QUALIFY.
@@ -79,7 +59,8 @@ void parse_core(TokenStream& tokens, syntax::Select& select) {
     if (tokens.accept("from")) select.from = parse_source(tokens);
   }
   if (tokens.accept("where")) select.where = parse_expression(tokens);
-  parse_grouping(tokens, select);
+  if (tokens.accept("group")) parse_group_by(tokens, select);
+  if (tokens.accept("having")) select.having = parse_expression(tokens);
   if (tokens.accept("window")) select.windows = parse_named_windows(tokens);
   if (tokens.accept("qualify")) select.qualify = parse_expression(tokens);
   expand_named_windows(tokens, select);
@@ -155,28 +136,51 @@ std::unique_ptr<syntax::Select> parse_branch(TokenStream& tokens) {
   return select;
 }
 
-// Parentheses alone do not make a union of their own, whose types would be settled first.
-void add_branch(Source& all, std::unique_ptr<syntax::Select> branch) {
-  const bool is_bare_union = branch->from.kind == Source::Kind::Union && branch->with.empty() &&
-                             branch->order_by.empty() && !branch->limit && !branch->skip;
-  if (is_bare_union) {
-    std::ranges::move(branch->from.branches, std::back_inserter(all.branches));
-  } else {
-    all.branches.push_back(std::move(branch));
-  }
+bool at_set_operator(const TokenStream& tokens) {
+  return tokens.at("union") || tokens.at("intersect") || tokens.at("except");
 }
 
-std::unique_ptr<syntax::Select> parse_union(TokenStream& tokens,
-                                            std::unique_ptr<syntax::Select> first) {
-  const size_t offset = first->offset;
-  Source all{.kind = Source::Kind::Union};
-  add_branch(all, std::move(first));
-  while (tokens.at("union")) {
-    if (!tokens.accept_all({"union", "all"})) tokens.refuse("UNION without ALL");
-    if (tokens.at("by")) tokens.refuse("UNION ALL BY NAME");
-    add_branch(all, parse_branch(tokens));
+syntax::SetOperator parse_set_operator(TokenStream& tokens) {
+  using Kind = syntax::SetOperator::Kind;
+  const std::string_view word = tokens.take().text;
+  syntax::SetOperator result{word == "union" ? Kind::Union : Kind::Intersect};
+  if (word == "except") result.kind = Kind::Except;
+  result.all = tokens.accept("all");
+  if (!result.all) tokens.accept("distinct");
+  result.by_name = result.kind == Kind::Union && tokens.accept_all({"by", "name"});
+  return result;
+}
+
+// Parentheses alone do not make a union of their own, whose types would be settled first.
+bool continues_union(const syntax::Select& side, syntax::SetOperator next) {
+  return next.kind == syntax::SetOperator::Kind::Union &&
+         side.from.kind == Source::Kind::SetOperation && side.from.set_operator == next &&
+         side.with.empty() && side.order_by.empty() && !side.limit && !side.skip;
+}
+
+// INTERSECT binds more tightly than the other two.
+std::unique_ptr<syntax::Select> parse_set_operations(TokenStream& tokens, bool only_intersect) {
+  const auto parse_side = [&] {
+    return only_intersect ? parse_branch(tokens) : parse_set_operations(tokens, true);
+  };
+  std::unique_ptr<syntax::Select> left = parse_side();
+  for (unsigned depth = 0; only_intersect ? tokens.at("intersect") : at_set_operator(tokens);) {
+    const syntax::SetOperator next = parse_set_operator(tokens);
+    if (!continues_union(*left, next)) {
+      const size_t offset = left->offset;
+      if (++depth > kMostNesting) refuse_nesting(offset);
+      Source operation{.kind = Source::Kind::SetOperation, .set_operator = next};
+      operation.branches.push_back(std::move(left));
+      left = select_all(std::move(operation), offset);
+    }
+    std::unique_ptr<syntax::Select> right = parse_side();
+    if (continues_union(*right, next)) {
+      std::ranges::move(right->from.branches, std::back_inserter(left->from.branches));
+    } else {
+      left->from.branches.push_back(std::move(right));
+    }
   }
-  return select_all(std::move(all), offset);
+  return left;
 }
 
 // Clauses around parentheses belong to the query inside them, which must lack its own.
@@ -191,7 +195,7 @@ void check_outer_clauses(const TokenStream& tokens, const syntax::Select& inner,
 }  // namespace
 
 bool list_continues(TokenStream& tokens) {
-  constexpr WordList kEnds{"from where group having window qualify order limit offset union ) ;"};
+  constexpr WordList kEnds{"from where group having window qualify order limit offset union intersect except ) ;"};
   return tokens.accept(",") && tokens.peek().kind != TokenKind::End &&
          (tokens.at_name() || !kEnds.contains(tokens.peek().text));
 }
@@ -210,17 +214,16 @@ std::unique_ptr<syntax::Select> parse_query(TokenStream& tokens) {
   const size_t offset = tokens.offset();
   std::vector<syntax::CommonTable> with;
   if (tokens.accept("with")) with = parse_with(tokens);
-  std::unique_ptr<syntax::Select> select = parse_branch(tokens);
-  if (tokens.at("union")) select = parse_union(tokens, std::move(select));
+  std::unique_ptr<syntax::Select> select = parse_set_operations(tokens, false);
   check_outer_clauses(tokens, *select, !with.empty());
   if (!with.empty()) {
     select->with = std::move(with);
     select->offset = offset;
   }
   parse_order_and_slice(tokens, *select);
-  if (tokens.at("union")) {
+  if (at_set_operator(tokens)) {
     fail_at(ErrorKind::Syntax, tokens.offset(),
-            "a query with ORDER BY or LIMIT needs parentheses before UNION");
+            "a query with ORDER BY or LIMIT needs parentheses before {}", upper_case(tokens.peek().text));
   }
   return select;
 }

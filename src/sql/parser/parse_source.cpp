@@ -90,17 +90,17 @@ Source parse_one_source(TokenStream& tokens) {
   const TokenStream::Nesting nesting(tokens);
   Source source;
   source.name.offset = tokens.offset();
-  if (tokens.accept("(")) {
-    if (tokens.at("describe") || tokens.at("desc")) tokens.refuse("DESCRIBE as a subquery");
-    if (tokens.at_query() || tokens.at("(")) {
-      source.kind = Source::Kind::Subquery;
-      source.subquery = parse_query(tokens);
-    } else {
-      source = parse_source(tokens);
-    }
+  // Any subquery may read the sources before it.
+  tokens.accept("lateral");
+  if (tokens.at_subquery()) {
+    tokens.take();
+    source.kind = Source::Kind::Subquery;
+    source.subquery = parse_query(tokens);
     tokens.expect(")");
-    if (source.kind == Source::Kind::Join && (tokens.at("as") || tokens.at_name()))
-      tokens.refuse("an alias for a join");
+  } else if (tokens.accept("(")) {
+    if (tokens.at("describe") || tokens.at("desc")) tokens.refuse("DESCRIBE as a subquery");
+    source = parse_source(tokens);
+    tokens.expect(")");
   } else if (tokens.peek().kind == TokenKind::String) {
     source.kind = Source::Kind::File;
     source.name = tokens.take_text();
@@ -114,33 +114,33 @@ Source parse_one_source(TokenStream& tokens) {
   return source;
 }
 
-std::optional<syntax::Joined::Kind> parse_join_kind(TokenStream& tokens) {
-  constexpr WordList kOthers{"right full natural asof positional semi anti"};
-  constexpr WordList kClauses{"select where group having order limit offset union ) ;"};
-  if (kOthers.contains(tokens.peek().text)) tokens.refuse(upper_case(tokens.peek().text) + " JOIN");
-  if (tokens.accept(",")) {
-    const bool ends = tokens.peek().kind == TokenKind::End || kClauses.contains(tokens.peek().text);
-    return ends ? std::nullopt : std::optional(syntax::Joined::Kind::Comma);
-  }
-  syntax::Joined::Kind kind = syntax::Joined::Kind::Inner;
-  if (tokens.accept("cross")) {
-    kind = syntax::Joined::Kind::Cross;
-  } else if (tokens.accept("left")) {
-    kind = syntax::Joined::Kind::Left;
-    tokens.accept("outer");
-  } else if (!tokens.accept("inner") && !tokens.at("join")) {
-    return std::nullopt;
-  }
+// The words up to JOIN, if they start here.
+std::optional<syntax::Joined> parse_join_words(TokenStream& tokens) {
+  using Kind = syntax::Joined::Kind;
+  constexpr std::array<std::pair<std::string_view, Kind>, 7> kKinds = {{{"cross", Kind::Cross},
+                                                                        {"inner", Kind::Inner},
+                                                                        {"left", Kind::Left},
+                                                                        {"right", Kind::Right},
+                                                                        {"full", Kind::Full},
+                                                                        {"semi", Kind::Semi},
+                                                                        {"anti", Kind::Anti}}};
+  if (tokens.at("positional")) tokens.refuse("POSITIONAL JOIN");
+  const size_t start = tokens.offset();
+  syntax::Joined joined{.kind = Kind::Inner, .is_natural = tokens.accept("natural")};
+  joined.is_asof = !joined.is_natural && tokens.accept("asof");
+  const auto* const word =
+      std::ranges::find_if(kKinds, [&](const auto& each) { return tokens.accept(each.first); });
+  if (word != kKinds.end()) joined.kind = word->second;
+  if (joined.kind >= Kind::Left && joined.kind <= Kind::Full) tokens.accept("outer");
+  if (tokens.offset() == start && !tokens.at("join")) return std::nullopt;
+  if (joined.is_asof && joined.kind != Kind::Inner && joined.kind != Kind::Left)
+    refuse_at(start, "an ASOF join that is neither inner nor left");
   tokens.expect("join");
-  return kind;
+  return joined;
 }
 
-syntax::Joined parse_joined(TokenStream& tokens, syntax::Joined::Kind kind) {
-  const size_t offset = tokens.offset();
-  syntax::Joined joined{kind, parse_one_source(tokens)};
-  if (joined.source.kind == Source::Kind::Join)
-    refuse_at(offset, "a join in parentheses after another source");
-  if (kind == syntax::Joined::Kind::Comma || kind == syntax::Joined::Kind::Cross) return joined;
+void parse_join_condition(TokenStream& tokens, syntax::Joined& joined) {
+  if (joined.kind == syntax::Joined::Kind::Cross || joined.is_natural) return;
   if (tokens.accept("using")) {
     if (!tokens.at("(")) tokens.fail(R"("(")");
     joined.shared = parse_column_names(tokens);
@@ -149,23 +149,36 @@ syntax::Joined parse_joined(TokenStream& tokens, syntax::Joined::Kind kind) {
   } else {
     tokens.fail("ON or USING");
   }
-  return joined;
+}
+
+void add_joined(const TokenStream& tokens, Source& source, syntax::Joined next) {
+  if (source.kind != Source::Kind::Join || !source.alias.name.text.empty()) {
+    Source join{.kind = Source::Kind::Join};
+    join.joined.push_back({.source = std::move(source)});
+    source = std::move(join);
+  }
+  if (source.joined.size() == kMostJoined)
+    tokens.refuse(fmt::format("a join of more than {} sources", kMostJoined));
+  source.joined.push_back(std::move(next));
+}
+
+Source parse_joins(TokenStream& tokens) {
+  Source source = parse_one_source(tokens);
+  while (std::optional<syntax::Joined> joined = parse_join_words(tokens)) {
+    joined->source = parse_one_source(tokens);
+    parse_join_condition(tokens, *joined);
+    add_joined(tokens, source, std::move(*joined));
+  }
+  return source;
 }
 
 }  // namespace
 
+// A comma binds less tightly than JOIN.
 Source parse_source(TokenStream& tokens) {
-  Source source = parse_one_source(tokens);
-  while (const std::optional<syntax::Joined::Kind> kind = parse_join_kind(tokens)) {
-    if (source.kind != Source::Kind::Join) {
-      Source join{.kind = Source::Kind::Join};
-      join.joined.push_back({.source = std::move(source)});
-      source = std::move(join);
-    }
-    if (source.joined.size() == kMostJoined)
-      tokens.refuse(fmt::format("a join of more than {} sources", kMostJoined));
-    source.joined.push_back(parse_joined(tokens, *kind));
-  }
+  Source source = parse_joins(tokens);
+  while (list_continues(tokens) && !tokens.at("select"))
+    add_joined(tokens, source, {.source = parse_joins(tokens)});
   return source;
 }
 

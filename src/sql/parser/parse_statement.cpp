@@ -193,6 +193,14 @@ syntax::Statement parse_explain(TokenStream& tokens) {
           parse_query(tokens)};
 }
 
+syntax::Statement parse_setting(TokenStream& tokens) {
+  syntax::Statement set{.kind = syntax::Statement::Kind::DisableRules};
+  if (!tokens.accept("to")) tokens.expect("=");
+  if (tokens.peek().kind != TokenKind::String) tokens.fail("a string");
+  set.setting = tokens.take_text().text;
+  return set;
+}
+
 syntax::Statement parse_statement(TokenStream& tokens) {
   if (tokens.at_query() || tokens.at("("))
     return {syntax::Statement::Kind::Select, parse_query(tokens)};
@@ -206,6 +214,9 @@ syntax::Statement parse_statement(TokenStream& tokens) {
   if (tokens.accept("copy")) return parse_copy(tokens);
   if (tokens.accept_all({"show", "tables"})) return {syntax::Statement::Kind::ShowTables};
   if (tokens.at("show")) tokens.refuse("SHOW of anything but TABLES");
+  if (tokens.accept_all({"set", "disabled_optimizers"})) return parse_setting(tokens);
+  if (tokens.accept_all({"reset", "disabled_optimizers"}))
+    return {syntax::Statement::Kind::DisableRules};
   if (tokens.accept("explain")) return parse_explain(tokens);
   if (kOtherStatements.contains(tokens.peek().text)) tokens.refuse(upper_case(tokens.peek().text));
   tokens.fail(

@@ -26,6 +26,9 @@ void parse_list(TokenStream& tokens, std::string_view close, std::vector<syntax:
 
 // Takes a comma, and says whether another entry follows: a list may end with one.
 [[nodiscard]] bool list_continues(TokenStream& tokens);
+// What follows GROUP.
+void parse_group_by(TokenStream& tokens, syntax::Select& select);
+
 // What follows ORDER.
 [[nodiscard]] std::vector<syntax::Ordering> parse_orderings(TokenStream& tokens);
 

@@ -36,7 +36,7 @@ enum class Kind : u8 {
   Call,        // `text` in lower case. When `filtered`, the last argument is the FILTER.
   Subquery,    // These three have a `query`, and `text` is that as typed.
   Exists,
-  InSubquery,  // The operand is the only argument.
+  Any,  // The operand is the only argument, and `qualifier` the comparison. IN is `= ANY`.
 };
 
 struct Select;
@@ -75,10 +75,20 @@ struct NamedArgument {
   std::vector<NamedArgument> items;
 };
 
+struct SetOperator {
+  enum class Kind : u8 { Union, Intersect, Except };
+
+  Kind kind = Kind::Union;
+  bool all = false;
+  bool by_name = false;
+
+  bool operator==(const SetOperator&) const = default;
+};
+
 struct Joined;
 
 struct Source {
-  enum class Kind : u8 { None, Table, File, Function, Subquery, Values, Union, Join };
+  enum class Kind : u8 { None, Table, File, Function, Subquery, Values, SetOperation, Join };
   Kind kind = Kind::None;
   Name name;
   Alias alias;
@@ -86,14 +96,18 @@ struct Source {
   std::vector<NamedArgument> options;
   std::unique_ptr<Select> subquery;
   std::vector<std::vector<Node>> rows;
-  std::vector<std::unique_ptr<Select>> branches;  // Of a Union, whose Select only sorts and slices.
+  // Of a SetOperation, whose Select only sorts and slices. Only a union has more than two.
+  std::vector<std::unique_ptr<Select>> branches;
+  SetOperator set_operator;
   std::vector<Joined> joined;
 };
 
 // One of a Join's sources, and how it meets those before it.
 struct Joined {
-  enum class Kind : u8 { Comma, Cross, Inner, Left };  // The first source is a Comma.
-  Kind kind = Kind::Comma;
+  enum class Kind : u8 { Comma, Cross, Inner, Left, Right, Full, Semi, Anti };
+  Kind kind = Kind::Comma;  // As it is for the first source.
+  bool is_natural = false;
+  bool is_asof = false;
   Source source;
   std::optional<Node> on;
   std::vector<Name> shared;  // USING.
@@ -141,17 +155,21 @@ struct NamedWindow {
 struct CommonTable {
   Alias alias;
   std::unique_ptr<Select> query;
-  std::string hint;  // "[NOT] MATERIALIZED ", which shows only in a column's name.
+  std::string hint;  // "[NOT] MATERIALIZED ", or empty.
+  bool may_recurse = false;
 };
 
 struct Select {
   size_t offset = 0;
   std::vector<CommonTable> with;
   bool distinct = false;
+  std::vector<Node> distinct_on;
   std::vector<Item> items;
   Source from;
   std::optional<Node> where;
   std::optional<std::vector<Node>> group_by;
+  // Places in `group_by`. Empty without GROUPING SETS, ROLLUP or CUBE.
+  std::vector<std::vector<size_t>> grouping_sets;
   bool group_by_all = false;
   std::optional<Node> having;
   std::vector<NamedWindow> windows;
@@ -172,11 +190,13 @@ struct Statement {
     ShowTables,
     Create,
     Insert,
-    Drop
+    Drop,
+    DisableRules
   };
   Kind kind = Kind::Select;
   std::unique_ptr<Select> query;
   std::string query_text;  // Of a view.
+  std::string setting;     // The value of SET.
   Alias table;
   bool is_view = false;
   bool or_replace = false;

@@ -36,8 +36,8 @@ constexpr std::array kRefusals = {
     Refusal{{"show"}, "SHOW as a subquery"},
     Refusal{{"#"}, "a column's position (#)"},
     Refusal{{":= =>"}, "a named argument"},
-    Refusal{{"except intersect glob collate pivot unpivot pivot_wider pivot_longer "
-             "lateral fetch any some try_cast lambda map columns overlaps symmetric"}},
+    Refusal{{"glob collate pivot unpivot pivot_wider pivot_longer "
+             "fetch try_cast lambda map columns overlaps symmetric"}},
 };
 
 constexpr WordList kOtherOperators{"& | << >> ~ !~ ! @ -> ->> <-> <=> ^@ <@"};

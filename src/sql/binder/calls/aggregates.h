@@ -3,7 +3,7 @@
 #include "base/word_list.h"
 #include "sql/binder/calls/coercion.h"
 #include "sql/parser/syntax.h"
-#include "sql/query.h"
+#include "function/aggregate.h"
 
 namespace sluice::sql {
 

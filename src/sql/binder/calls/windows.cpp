@@ -9,7 +9,7 @@
 #include "sql/binder/calls/build.h"
 #include "sql/binder/calls/functions.h"
 #include "sql/binder/calls/intervals.h"
-#include "sql/binder/grouping.h"
+#include "storage/table.h"
 
 namespace sluice::sql {
 namespace {
@@ -126,31 +126,6 @@ bool same_window(const WindowCall& a, const WindowCall& b) {
          a.steps_by_rows == b.steps_by_rows && a.start.steps == b.start.steps &&
          a.end.steps == b.end.steps && same_layout(a, b) &&
          std::ranges::equal(exprs_of(a), exprs_of(b), same_expr);
-}
-
-Query lift_windows(Query query) {
-  std::vector<ExprPtr> columns;
-  const auto column_of = [&](const Expr& input) {
-    return intern(columns, make_input(input.index, input.type));
-  };
-  Query above{.windows = std::exchange(query.windows, {})};
-  read_groups(above, {},
-              [&](const Expr& input) { return make_input(column_of(input), input.type); });
-
-  std::vector<WindowCall> windows = std::exchange(above.windows, {});
-  above.order = std::exchange(query.order, {});
-  above.outputs = std::exchange(query.outputs, {});
-  read_groups(above, {}, [&](const Expr& input) {
-    return make_input(input.index >= kFirstWindowInput ? input.index - kFirstWindowInput
-                                                       : windows.size() + column_of(input),
-                      input.type);
-  });
-  above.windows = std::move(windows);
-
-  for (const ExprPtr& column : columns)
-    query.outputs.push_back({"column" + std::to_string(query.outputs.size()), column});
-  above.subquery = std::make_shared<Query>(std::move(query));
-  return above;
 }
 
 }  // namespace sluice::sql

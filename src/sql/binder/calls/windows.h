@@ -3,7 +3,7 @@
 #include "base/word_list.h"
 #include "sql/binder/calls/coercion.h"
 #include "sql/parser/syntax.h"
-#include "sql/query.h"
+#include "function/window.h"
 
 namespace sluice::sql {
 
@@ -16,9 +16,6 @@ inline constexpr WordList kPickingFunctions{"lag lead first_value last_value nth
   return kRankingFunctions.contains(name) || kPickingFunctions.contains(name);
 }
 
-// Until `lift_windows`, window i of a query is the Input that is i places past this one.
-inline constexpr size_t kFirstWindowInput = size_t{1} << 29;
-
 // One of the functions above, without what follows its OVER.
 [[nodiscard]] WindowCall call_window(std::string_view name, std::span<const Operand> args);
 [[nodiscard]] WindowCall window_of(AggregateCall aggregate);
@@ -29,8 +26,5 @@ inline constexpr size_t kFirstWindowInput = size_t{1} << 29;
 // Whether they sort rows into the same partitions and the same order.
 [[nodiscard]] bool same_layout(const WindowCall& a, const WindowCall& b);
 [[nodiscard]] bool same_window(const WindowCall& a, const WindowCall& b);
-
-// Moves the windows, the order and the outputs to a query above the rest.
-[[nodiscard]] Query lift_windows(Query query);
 
 }  // namespace sluice::sql

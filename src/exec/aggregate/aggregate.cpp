@@ -1,0 +1,213 @@
+#include "exec/aggregate/aggregate.h"
+
+#include <numeric>
+
+#include "exec/aggregate/arg_extremes.h"
+#include "exec/aggregate/group_runner.h"
+#include "exec/scan/scan_input.h"
+#include "exec/scan/select.h"
+#include "function/rewrite.h"
+#include "logical/columns.h"
+#include "storage/encode/encode.h"
+
+namespace sluice::exec {
+namespace {
+
+using Passes = std::optional<std::vector<physical::Pass>>;
+
+ColumnSet sure_keys(const physical::Grouping& grouping) {
+  std::vector<ExprPtr> keys = grouping.keys;
+  const auto distinct = std::ranges::find_if(grouping.results, [](const AggregateCall& aggregate) {
+    return aggregate.distinct && !aggregate.filter;
+  });
+  if (distinct != grouping.results.end()) keys.push_back(distinct->argument);
+  std::erase_if(keys, [](const ExprPtr& key) { return key->op != Op::Input; });
+  return logical::columns_in(keys);
+}
+
+// Feeds chunks to a `GroupRunner`.
+class Grouper {
+ public:
+  // With `keeps_codes`, a text key of the only chunk comes out as its codes.
+  Grouper(GroupQuery query, GroupRunner::Goal goal, bool keeps_codes, Execution& execution)
+      : query_(std::move(query)),
+        grouping_(query_.grouping),
+        goal_(goal),
+        keeps_codes_(keeps_codes),
+        execution_(execution),
+        coded_(grouping_.keys.size()) {}
+
+  Task<Done> run(std::vector<KeyTest> hints) {
+    const Consumer add_chunk = [this](Chunk chunk) { return add(std::move(chunk)); };
+    const Demand demand{.hints = std::move(hints), .sure_keys = sure_keys(grouping_), .groups = &most_groups_};
+    co_await produce(query_.input(), demand, add_chunk, execution_);
+    co_return Done{};
+  }
+
+  GroupRunner& runner() {
+    return runner_ ? *runner_ : runner_.emplace(query_, goal_, execution_.dispatcher, execution_.workers);
+  }
+
+  Task<std::vector<Batch>> take_rows() {
+    if (execution_.dispatcher.only_explains()) co_return std::vector<Batch>(1);
+    co_return co_await runner().take_rows();
+  }
+
+  // Null unless the key at that place came out as codes.
+  [[nodiscard]] const Encoding* encoding_of(size_t place) const {
+    return place < coded_.size() && coded_[place] ? &coded_[place].value() : nullptr;
+  }
+
+ private:
+  // Sorting by codes is sorting by values, but nothing can be computed with them.
+  void choose_coded_keys(const physical::Grouping& own, const Segment& segment) {
+    std::vector<ExprPtr> calls = exprs_of(query_.order);
+    std::erase_if(calls, [](const ExprPtr& expr) { return expr->op == Op::Input; });
+    calls.push_back(query_.having);
+    const ColumnSet computed_with = logical::columns_in(calls);
+    for (size_t key = 0; key < own.keys.size(); ++key) {
+      if (own.keys[key]->op != Op::Input || logical::contains(computed_with, key)) continue;
+      const Encoding& encoding = segment.columns[own.keys[key]->index]->encoding();
+      if (!encoding.dictionary) continue;
+      coded_[key] = encoding;
+      query_.grouping.keys[key] = make_input(key, TypeId::BigInt);
+      for (SortKey& sorted : query_.order) {
+        if (sorted.expr->op == Op::Input && sorted.expr->index == key) sorted.expr = query_.grouping.keys[key];
+      }
+    }
+  }
+
+  Task<Done> run_passes(Passes passes, const physical::Grouping& own, const ScanInput& input, bool is_only) {
+    if (is_only && keeps_codes_) choose_coded_keys(own, input.segment());
+    for (physical::Pass& pass : passes.value()) {
+      for (size_t key = 0; key < coded_.size(); ++key) {
+        if (coded_[key]) pass.keys[key].encoding = as_codes(pass.keys[key].encoding);
+      }
+    }
+    if (const auto failed_row = co_await runner().add(*passes, is_only))
+      input.throw_error_of(*failed_row, physical::split_grouping(own).columns);
+    most_groups_ = runner().most_merged();
+    co_return Done{};
+  }
+
+  // False if a key or an argument has no encoding until it has been computed.
+  Task<bool> try_to_group(const Chunk& chunk, physical::Grouping own, bool is_only, bool is_computed) {
+    std::vector<ExprPtr> exprs;
+    physical::for_grouping_exprs(own, [&](const ExprPtr& expr) { exprs.push_back(expr); });
+    const ScanInput input = co_await ScanInput::of(chunk, std::move(exprs), execution_);
+    physical::for_grouping_exprs(own, [&](ExprPtr& expr) { expr = input.over_segment(expr); });
+    own.filter = input.filter();
+    physical::SearchExtractor extractor = input.extractor();
+    const physical::Grouping searched = extractor.extract(own);
+    physical::PlanningContext context = co_await input.context(extractor);
+    context.is_only_segment = is_only;
+    execution_.dispatcher.narrow(context);
+    const std::function make = [&] { return physical::plan_grouping(searched, input.segment(), context); };
+    Passes passes = co_await plan_on(context, make);
+    if (!passes && !is_computed) {
+      execution_.dispatcher.require_host(physical::why_not_codable(own, input.segment()));
+      co_return false;
+    }
+    co_await run_passes(std::move(passes), own, input, is_only);
+    co_return true;
+  }
+
+  Task<bool> add(Chunk chunk) {
+    const bool is_only = goal_ == GroupRunner::Goal::Rows && !std::exchange(has_begun_, true) && chunk.is_last;
+    if (co_await try_to_group(chunk, grouping_, is_only, false)) co_return true;
+    const physical::SplitGrouping split = physical::split_grouping(grouping_);
+    chunk = co_await select(std::move(chunk), {}, {}, query_.input().needed, execution_);
+    if (chunk.rows == 0) co_return true;
+    Chunk computed{.rows = chunk.rows, .origin = {chunk.origin.node}};
+    for (const ExprPtr& expr : split.columns) {
+      ColumnPtr column = co_await compute(chunk, expr, execution_.workers);
+      computed.columns.push_back({computed.columns.size(), std::move(column)});
+    }
+    co_return co_await try_to_group(computed, split.grouping, is_only, true);
+  }
+
+  GroupQuery query_;
+  const physical::Grouping grouping_;  // With the keys' own types.
+  GroupRunner::Goal goal_;
+  bool keeps_codes_;
+  Execution& execution_;
+  std::vector<std::optional<Encoding>> coded_;
+  std::optional<GroupRunner> runner_;
+  bool has_begun_ = false;
+  size_t most_groups_ = 0;
+};
+
+Task<ColumnPtr> column_of_codes(std::span<const Batch> pieces, size_t place, const Encoding& encoding,
+                                Workers& workers) {
+  std::vector<u32> starts{0};
+  for (const Batch& piece : pieces) starts.push_back(starts.back() + static_cast<u32>(piece.rows));
+  Codes codes = Codes::recycled(encoding.width(), starts.back());
+  const Workers::Body write = [&](size_t index, unsigned) {
+    Buffer<u64> own(pieces[index].rows);
+    as_codes(encoding).encode(pieces[index].columns[place], own);
+    codes.write(starts[index], own);
+  };
+  co_await workers.run(pieces.size(), write);
+  co_return std::make_shared<Column>(encoding, std::move(codes), FloatWindow{}, workers);
+}
+
+Task<ColumnPtr> column_of_values(std::span<Batch> pieces, size_t place, Workers& workers) {
+  std::vector<ColumnPtr> encoded(pieces.size());
+  const Workers::Body encode = [&](size_t index, unsigned) {
+    encoded[index] = encode_column(std::exchange(pieces[index].columns[place], {}), workers);
+  };
+  co_await workers.run(pieces.size(), encode);
+  co_return concatenate(encoded, workers);
+}
+
+}  // namespace
+
+Task<std::vector<Batch>> group_rows(GroupQuery query, Execution& execution) {
+  co_await narrow_arg_extremes(query, execution);
+  Grouper grouper(std::move(query), GroupRunner::Goal::Rows, false, execution);
+  co_await grouper.run({});
+  co_return co_await grouper.take_rows();
+}
+
+Task<physical::Merger> partial_groups(GroupQuery query, Execution& execution) {
+  Grouper grouper(std::move(query), GroupRunner::Goal::PartialGroups, false, execution);
+  co_await grouper.run({});
+  co_return grouper.runner().take_partial_groups();
+}
+
+Task<bool> run_aggregate(Call call) {
+  const bool is_ranked = call.demand.top && !call.demand.order.empty();
+  GroupQuery query = is_ranked ? GroupQuery::of(call.node, call.demand.order, call.demand.top)
+                               : GroupQuery::of(call.node);
+  co_await narrow_arg_extremes(query, call.execution);
+  Grouper grouper(query, GroupRunner::Goal::Rows, true, call.execution);
+  co_await grouper.run(hints_through(call.demand.hints, query.node->as<logical::Aggregate>()->keys));
+  std::vector<Batch> pieces = co_await grouper.take_rows();
+  std::erase_if(pieces, [](const Batch& piece) { return piece.rows == 0; });
+
+  for (std::span<Batch> rest = pieces; !rest.empty();) {
+    Chunk chunk;
+    size_t count = 0;
+    while (count < rest.size() && chunk.rows + rest[count].rows <= kSegmentRows)
+      chunk.rows += static_cast<u32>(rest[count++].rows);
+    std::vector<ChunkColumn> columns;
+    for (size_t place = 0; const logical::TypedColumn& column : query.columns()) {
+      if (logical::contains(call.node.needed, column.id)) {
+        const Encoding* const encoding = grouper.encoding_of(place);
+        Task<ColumnPtr> made = encoding != nullptr
+                                   ? column_of_codes(rest.first(count), place, *encoding, call.workers())
+                                   : column_of_values(rest.first(count), place, call.workers());
+        columns.push_back({column.id, co_await made});
+      }
+      ++place;
+    }
+    std::ranges::fill(rest.first(count), Batch{});
+    rest = rest.subspan(count);
+    chunk.add(std::move(columns));
+    chunk.is_last = rest.empty();
+    if (!co_await call.emit(std::move(chunk))) co_return false;
+  }
+  co_return true;
+}
+
+}  // namespace sluice::exec

@@ -1,0 +1,236 @@
+#include "exec/chunk.h"
+
+#include <map>
+
+#include "base/error.h"
+#include "base/stretches.h"
+#include "function/rewrite.h"
+#include "logical/columns.h"
+#include "logical/walk.h"
+#include "storage/encode/encode.h"
+
+namespace sluice::exec {
+namespace {
+
+// The entries that these rows have, where `rows` may be null for all.
+Task<Buffer<u32>> codes_of_key(const Column& key, const Buffer<u32>* rows, Workers& workers) {
+  Buffer<u32> entries(rows != nullptr ? rows->size() : key.rows());
+  const Stretches::Body read = [&](size_t first, size_t count) {
+    key.codes().visit([&](const auto* codes) {
+      for (size_t at = first; at < first + count; ++at) {
+        const size_t row = rows != nullptr ? (*rows)[at] : at;
+        entries[at] = row == kNoRow ? kNoRow : static_cast<u32>(codes[row]);
+      }
+    });
+  };
+  co_await Stretches(entries.size()).run(read, workers);
+  co_return entries;
+}
+
+Vector decode_rows(const ChunkColumn& column, const Encoding& encoding, std::span<const u64> rows) {
+  Buffer<u32> entries(rows.begin(), rows.end());
+  Buffer<u64> codes(rows.size());
+  if (column.key) {
+    column.key->codes().gather(entries, codes);
+    std::ranges::copy(codes, entries.begin());
+  } else if (column.rows) {
+    for (u32& entry : entries) entry = (*column.rows)[entry];
+  }
+  if (column.pads) std::ranges::replace(entries, kNoRow, 0U);
+  column.column->codes().gather(entries, codes);
+  Vector values = encoding.decode(codes);
+  for (size_t at = 0; column.pads && at < rows.size(); ++at) {
+    if ((*column.rows)[static_cast<size_t>(rows[at])] == kNoRow) values.set_state(at, State::Null);
+  }
+  return values;
+}
+
+}  // namespace
+
+const ChunkColumn& Chunk::column(ColumnId id) const {
+  const auto found = std::ranges::lower_bound(columns, id, {}, &ChunkColumn::id);
+  if (found == columns.end() || found->id != id)
+    throw std::logic_error(fmt::format("column {} of the plan is missing", id));
+  return *found;
+}
+
+void Chunk::add(std::vector<ChunkColumn> more) {
+  std::ranges::move(more, std::back_inserter(columns));
+  if (!std::ranges::is_sorted(columns, {}, &ChunkColumn::id))
+    std::ranges::sort(columns, {}, &ChunkColumn::id);
+}
+
+void Chunk::keep(const ColumnSet& wanted) {
+  const ColumnSet tested = logical::columns_in(filters);
+  std::erase_if(columns, [&](const ChunkColumn& column) {
+    return !logical::contains(wanted, column.id) && !logical::contains(tested, column.id) &&
+           std::ranges::count(key_tests, column.id, &KeyTest::column) == 0;
+  });
+}
+
+// Each column has one NULL, so that padding has a row to read.
+Chunk empty_chunk(const logical::Node& node, Workers& workers) {
+  std::vector<ChunkColumn> columns;
+  logical::for_nodes(node, [&](const logical::Node& each) {
+    logical::for_new_columns(each, [&](ColumnId id, Type type) {
+      if (logical::contains(node.needed, id))
+        columns.push_back({id, encode_column(Vector::nulls(type, 1), workers)});
+    });
+  });
+  Chunk chunk{.origin = {&node}};
+  chunk.add(std::move(columns));
+  return chunk;
+}
+
+Task<Chunk> take(Chunk chunk, RowNumbers rows, bool pads, Workers& workers) {
+  // Columns of one source share their row numbers. The first of the pair keeps its address taken.
+  std::map<std::shared_ptr<const void>, RowNumbers> taken;
+  for (ChunkColumn& column : chunk.columns) {
+    const RowNumbers before = std::exchange(column.rows, rows);
+    const ColumnPtr key = std::exchange(column.key, nullptr);
+    column.pads |= pads;
+    if (!before && !key) continue;
+    RowNumbers& after = key ? taken[key] : taken[before];
+    if (!after) {
+      Task<Buffer<u32>> entries =
+          key ? codes_of_key(*key, rows.get(), workers) : items_at(*before, *rows, workers);
+      after = std::make_shared<Buffer<u32>>(co_await entries);
+    }
+    column.rows = after;
+  }
+  chunk.rows = static_cast<u32>(rows->size());
+  chunk.origin = {.node = chunk.origin.node, .streamed = chunk.origin.streamed};
+  co_return chunk;
+}
+
+Task<Chunk> take(Chunk chunk, Buffer<u32> rows, Workers& workers) {
+  return take(std::move(chunk), std::make_shared<Buffer<u32>>(std::move(rows)), false, workers);
+}
+
+Task<Chunk> slice(Chunk chunk, u32 first, u32 count, Workers& workers) {
+  if (count == chunk.rows) co_return chunk;
+  Buffer<u32> rows = co_await places_from(first, count, workers);
+  co_return co_await take(std::move(chunk), std::move(rows), workers);
+}
+
+Task<ColumnPtr> fetch(ChunkColumn column, Workers& workers) {
+  if (column.key)
+    column.rows = std::make_shared<Buffer<u32>>(co_await codes_of_key(*column.key, nullptr, workers));
+  if (!column.rows) co_return column.column;
+  co_return co_await gather(*column.column, *column.rows, column.pads, workers);
+}
+
+Task<ColumnPtr> compute(const Chunk& chunk, ExprPtr expr, Workers& workers) {
+  if (expr->op == Op::Input) co_return co_await fetch(chunk.column(expr->index), workers);
+  if (expr->op == Op::Constant) {
+    const ColumnPtr one = encode_column(*expr->values, workers);
+    const CodeWriter repeat = [&](u32, std::span<u64> codes) {
+      std::ranges::fill(codes, expr->values->valid(0) ? 0 : one->encoding().null_code.value());
+    };
+    co_return co_await write_column(one->encoding(), chunk.rows, one->window(), repeat, workers);
+  }
+  const std::span<ExprPtr> only(&expr, 1);
+  const RowList rows = list_rows(chunk, only);
+  const std::vector<Segment> encoded = co_await evaluate_to_segments(rows, only, workers);
+  co_return encoded.front().columns.front();
+}
+
+Task<Done> project(Chunk& chunk, std::span<const logical::Computed> columns, Workers& workers) {
+  std::vector<ChunkColumn> added;
+  for (const auto& [id, expr] : columns) {
+    ChunkColumn column;
+    if (expr->op == Op::Input) {
+      column = chunk.column(expr->index);
+    } else {
+      column.column = co_await compute(chunk, expr, workers);
+      chunk.origin.kept = false;
+    }
+    column.id = id;
+    added.push_back(std::move(column));
+  }
+  chunk.add(std::move(added));
+  co_return Done{};
+}
+
+Task<Chunk> detach(Chunk chunk, Workers& workers) {
+  for (ChunkColumn& column : chunk.columns) {
+    if (!column.rows || chunk.rows == 0 || chunk.rows > column.column->rows() / 4) continue;
+    ColumnPtr own = co_await fetch(column, workers);
+    if (own->encoding().dictionary && chunk.origin.streamed) {
+      own = encode_column(own->decode(0, own->rows()), workers);
+    }
+    column = {column.id, std::move(own)};
+  }
+  co_return chunk;
+}
+
+Task<Chunk> concatenate(std::vector<Chunk> chunks, Workers& workers) {
+  if (chunks.size() == 1) co_return std::move(chunks.front());
+  u64 rows = 0;
+  for (const Chunk& chunk : chunks) rows += chunk.rows;
+  if (rows > kSegmentRows) {
+    fail(ErrorKind::Unsupported,
+         "a sort, a window function or the smaller side of a join may have {} rows at most; filter "
+         "or group them first",
+         kSegmentRows);
+  }
+  Chunk whole{.rows = static_cast<u32>(rows), .origin = {chunks.front().origin.node}};
+  for (size_t place = 0; place < chunks.front().columns.size(); ++place) {
+    const ColumnId id = chunks.front().columns[place].id;
+    const auto dictionary = chunks.front().columns[place].column->encoding().dictionary;
+    const bool shares_dictionary = std::ranges::all_of(chunks, [&](const Chunk& chunk) {
+      return chunk.columns[place].column->encoding().dictionary == dictionary;
+    });
+    std::vector<ColumnPtr> pieces;
+    for (Chunk& chunk : chunks) {
+      ColumnPtr piece = co_await fetch(std::move(chunk.columns[place]), workers);
+      if (!shares_dictionary) piece = co_await with_short_dictionary(std::move(piece), workers);
+      pieces.push_back(std::move(piece));
+    }
+    whole.columns.push_back({id, concatenate(pieces, workers)});
+  }
+  co_return whole;
+}
+
+ExprPtr by_position(const ExprPtr& expr, const ColumnSet& columns) {
+  return replace_inputs(expr, [&](const Expr& input) {
+    const auto place = std::ranges::lower_bound(columns, input.index) - columns.begin();
+    return make_input(static_cast<size_t>(place), input.type);
+  });
+}
+
+ColumnSet plain_dictionaries(const Chunk& chunk, std::span<const ExprPtr> exprs) {
+  std::vector<ExprPtr> calls;
+  std::ranges::copy_if(exprs, std::back_inserter(calls),
+                       [](const ExprPtr& expr) { return expr && expr->op != Op::Input; });
+  const ColumnSet computed_with = logical::columns_in(calls);
+  ColumnSet plain = logical::columns_in(exprs);
+  std::erase_if(plain, [&](ColumnId id) {
+    return !chunk.column(id).column->encoding().dictionary || logical::contains(computed_with, id);
+  });
+  return plain;
+}
+
+Encoding as_codes(const Encoding& encoding) {
+  return {.type = TypeId::BigInt, .max_code = encoding.max_code, .null_code = encoding.null_code};
+}
+
+RowList list_rows(const Chunk& chunk, std::span<ExprPtr> exprs, const ColumnSet& coded) {
+  const ColumnSet read = logical::columns_in(exprs);
+  for (ExprPtr& expr : exprs) {
+    if (expr && expr->op == Op::Input && logical::contains(coded, expr->index))
+      expr = make_input(expr->index, TypeId::BigInt);
+    expr = by_position(expr, read);
+  }
+  std::vector<std::pair<ChunkColumn, Encoding>> sources;
+  sources.reserve(read.size());
+  for (const ColumnId id : read) {
+    const Encoding& encoding = chunk.column(id).column->encoding();
+    sources.emplace_back(chunk.column(id), logical::contains(coded, id) ? as_codes(encoding) : encoding);
+  }
+  return {chunk.rows, [sources = std::move(sources)](std::span<const u64> rows, size_t column) {
+            return decode_rows(sources[column].first, sources[column].second, rows);
+          }};
+}
+
+}  // namespace sluice::exec

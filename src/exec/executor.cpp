@@ -1,0 +1,133 @@
+#include "exec/executor.h"
+
+#include "base/error.h"
+#include "exec/aggregate/aggregate.h"
+#include "exec/plan_tree.h"
+#include "exec/scan/select.h"
+#include "exec/sort/sort.h"
+#include "logical/columns.h"
+#include "optimizer/optimizer.h"
+
+namespace sluice::exec {
+namespace {
+
+// Groups that go straight to a result are never encoded.
+Task<std::vector<Batch>> groups_to_batches(const logical::Node& top, std::vector<ExprPtr> exprs,
+                                           Execution& execution) {
+  const SortedSlice slice = SortedSlice::at(top);
+  const GroupQuery query = GroupQuery::of(*slice.rows, slice.order, slice.wanted());
+  query.to_positions(exprs);
+  std::vector<Batch> pieces = co_await group_rows(query, execution);
+  if (execution.dispatcher.only_explains()) co_return std::vector<Batch>();
+  if (!query.wanted) execution.count_rows(*slice.rows, rows_in(pieces));
+  if (slice.rows == &top) {
+    co_await evaluate_in_place(pieces, exprs, execution.workers);
+    co_return pieces;
+  }
+  RowList rows(co_await join_batches(std::move(pieces), execution.workers));
+  co_await query.sort(rows, execution.workers);
+  if (slice.limit != nullptr) rows.slice(slice.limit->offset, std::nullopt);
+  execution.count_rows(top, rows.size());
+  co_return co_await evaluate_to_batches(rows, exprs, execution.workers);
+}
+
+Vector value_of(const logical::Subquery& subquery, std::span<const Batch> batches) {
+  const u64 rows = rows_in(batches);
+  if (!subquery.value) return Vector::of_integer(TypeId::Boolean, rows == 0 ? 0 : 1);
+  if (rows > 1) fail_as_several_rows();
+  return rows == 0 ? Vector::nulls(subquery.value->type, 1) : batches.front().columns.front();
+}
+
+Task<Done> run_subqueries(logical::Plan& plan, Execution& execution) {
+  for (size_t index = 0; index < plan.subqueries.size(); ++index) {
+    const logical::Subquery& subquery = plan.subqueries[index];
+    if (!subquery.plan) continue;
+    const std::vector<ExprPtr> only(subquery.value ? 1 : 0, subquery.value);
+    const std::vector<Batch> batches = co_await node_to_batches(*subquery.plan, only, execution);
+    const bool is_known = !execution.dispatcher.only_explains();
+    optimizer::bind_subquery_value(plan, index,
+                                   is_known ? std::optional(value_of(subquery, batches)) : std::nullopt);
+  }
+  execution.dispatcher.begin_main_query();
+  co_return Done{};
+}
+
+// A table's own columns are stored as they are. Others may have codes that no row uses.
+Task<std::vector<Segment>> to_store(Chunk chunk, std::vector<ExprPtr> exprs, Execution& execution) {
+  const auto is_own_column = [&](const ExprPtr& expr) {
+    return expr->op == Op::Input && !chunk.column(expr->index).key && !chunk.column(expr->index).rows;
+  };
+  if (chunk.origin.table != nullptr && !chunk.is_filtered() && std::ranges::all_of(exprs, is_own_column)) {
+    std::vector<Segment> copy(1, Segment{.rows = chunk.rows});
+    for (const ExprPtr& expr : exprs) copy[0].columns.push_back(chunk.column(expr->index).column);
+    execution.dispatcher.begin_scan({execution.number_of(chunk.origin.node)});
+    execution.dispatcher.record_copy(chunk.rows);
+    co_return copy;
+  }
+  const ColumnSet read = logical::columns_in(exprs);
+  chunk = co_await select(std::move(chunk), {}, {}, read, execution);
+  const RowList rows = list_rows(chunk, exprs);
+  co_return co_await evaluate_to_segments(rows, exprs, execution.workers);
+}
+
+}  // namespace
+
+SortedSlice SortedSlice::at(const logical::Node& top) {
+  SortedSlice slice{.limit = top.as<logical::Limit>(), .rows = &top};
+  if (slice.limit != nullptr) slice.rows = top.inputs.front().get();
+  if (const auto* const sort = slice.rows->as<logical::Sort>()) {
+    slice.order = sort->keys;
+    slice.rows = slice.rows->inputs.front().get();
+  }
+  return slice;
+}
+
+bool SortedSlice::is_of_groups() const {
+  return (rows->is<logical::Filter>() ? *rows->inputs.front() : *rows).is<logical::Aggregate>();
+}
+
+Task<std::vector<Batch>> node_to_batches(const logical::Node& node, std::vector<ExprPtr> exprs,
+                                         Execution& execution) {
+  if (SortedSlice::at(node).is_of_groups())
+    co_return co_await groups_to_batches(node, std::move(exprs), execution);
+  std::vector<Batch> batches;
+  const Consumer decode = [&](Chunk chunk) -> Task<bool> {
+    chunk = co_await select(std::move(chunk), {}, {}, node.needed, execution);
+    if (chunk.origin.streamed) chunk = co_await detach(std::move(chunk), execution.workers);
+    std::vector<ExprPtr> own = exprs;
+    const RowList rows = list_rows(chunk, own);
+    std::vector<Batch> more = co_await evaluate_to_batches(rows, own, execution.workers);
+    std::ranges::move(more, std::back_inserter(batches));
+    co_return true;
+  };
+  const Demand all;
+  co_await produce(node, all, decode, execution);
+  co_return batches;
+}
+
+Task<io::Rows> plan_to_rows(logical::Plan& plan, Execution& execution) {
+  // The tree shows each subquery by its name, so it is written before they have values.
+  std::optional<PlanTree> tree;
+  if (execution.dispatcher.explains()) tree.emplace(plan, execution.describer());
+  co_await run_subqueries(plan, execution);
+  std::vector<Batch> batches = co_await node_to_batches(*plan.root, exprs_of(plan.outputs), execution);
+  if (tree) execution.dispatcher.record_plan(tree->text(execution));
+  co_return io::Rows{plan.schema(), std::move(batches)};
+}
+
+Task<std::vector<Segment>> plan_to_segments(logical::Plan& plan, Execution& execution) {
+  co_await run_subqueries(plan, execution);
+  const std::vector<ExprPtr> exprs = exprs_of(plan.outputs);
+  std::vector<Segment> segments;
+  const Consumer store = [&](Chunk chunk) -> Task<bool> {
+    std::vector<Segment> more = co_await to_store(std::move(chunk), exprs, execution);
+    std::ranges::move(more, std::back_inserter(segments));
+    co_return true;
+  };
+  const auto is_input = [](const ExprPtr& expr) { return expr->op == Op::Input; };
+  const Demand all{.at_once = std::ranges::all_of(exprs, is_input)};
+  co_await produce(*plan.root, all, store, execution);
+  co_return join_segments(std::move(segments), execution.workers);
+}
+
+}  // namespace sluice::exec

@@ -1,0 +1,32 @@
+// Runs an optimised plan to its end. Its subqueries run first, and the plan takes their values.
+#pragma once
+
+#include "exec/operators.h"
+
+namespace sluice::exec {
+
+// Under EXPLAIN, it also gives the dispatcher's report the plan as a tree.
+Task<io::Rows> plan_to_rows(logical::Plan& plan, Execution& execution);
+
+// Encoded as tightly as a table's are.
+Task<std::vector<Segment>> plan_to_segments(logical::Plan& plan, Execution& execution);
+
+// The expressions' values for the node's rows.
+Task<std::vector<Batch>> node_to_batches(const logical::Node& node, std::vector<ExprPtr> exprs,
+                                         Execution& execution);
+
+// An operator with the Limit and the Sort above it, each of which may be absent.
+struct SortedSlice {
+  const logical::Limit* limit = nullptr;
+  std::span<const SortKey> order;
+  const logical::Node* rows = nullptr;
+
+  [[nodiscard]] static SortedSlice at(const logical::Node& top);
+  [[nodiscard]] std::optional<u64> wanted() const {
+    return limit != nullptr ? limit->wanted() : std::nullopt;
+  }
+  // Whether the rows are an Aggregate's, perhaps through a Filter.
+  [[nodiscard]] bool is_of_groups() const;
+};
+
+}  // namespace sluice::exec

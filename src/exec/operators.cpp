@@ -1,0 +1,108 @@
+#include "exec/operators.h"
+
+#include "exec/scan/select.h"
+#include "logical/columns.h"
+#include "logical/walk.h"
+
+namespace sluice::exec {
+namespace {
+
+Task<bool> run_operator(const Call& call) {
+  const logical::Overloaded by_kind{
+      [&](const logical::Scan&) { return run_scan(call); },
+      [&](const logical::Filter&) {
+        if (call.input().is<logical::Scan>()) return run_scan(call);
+        return call.input().is<logical::Aggregate>() ? run_aggregate(call) : run_filter(call);
+      },
+      [&](const logical::Project&) { return run_project(call); },
+      [&](const logical::Join&) { return run_join(call); },
+      [&](const logical::Aggregate&) { return run_aggregate(call); },
+      [&](const logical::Window&) { return run_window(call); },
+      [&](const logical::Sort&) { return run_sort(call); },
+      [&](const logical::Limit&) { return run_limit(call); },
+      [&](const logical::UnionAll&) { return run_union(call); },
+      [&](const logical::Recursion&) { return run_recursion(call); },
+      [&](const logical::WorkingTable&) { return run_working_table(call); },
+      [&](const logical::CteRef&) { return run_cte(call); }};
+  return std::visit(by_kind, call.node.op);
+}
+
+Task<bool> produce_counted(Call call) {
+  call.execution.count_rows(call.node, 0);
+  const Consumer count = [&](Chunk chunk) -> Task<bool> {
+    call.execution.count_rows(call.node, co_await count_live_rows(chunk, call.execution));
+    co_return co_await call.consume(std::move(chunk));
+  };
+  const Call counted{call.node, call.demand, count, call.execution};
+  co_return co_await run_operator(counted);
+}
+
+}  // namespace
+
+size_t Execution::number_of(const logical::Node* source) {
+  std::optional<size_t>& number = notes_[source].pipeline;
+  if (!number) number = dispatcher.new_pipeline();
+  return *number;
+}
+
+const logical::Describer& Execution::describer() {
+  return describer_ ? *describer_ : describer_.emplace(plan_);
+}
+
+void Execution::count_rows(const logical::Node& node, u64 rows) {
+  if (dispatcher.analyzes()) notes_[&node].rows = notes_[&node].rows.value_or(0) + rows;
+}
+
+void Execution::note_method(const logical::Node& node, std::string_view method) {
+  if (dispatcher.explains()) notes_[&node].method = method;
+}
+
+Execution::Notes Execution::notes_on(const logical::Node& node) const {
+  const auto found = notes_.find(&node);
+  return found == notes_.end() ? Notes{} : found->second;
+}
+
+Task<bool> produce(const logical::Node& node, const Demand& demand, const Consumer& consume,
+                   Execution& execution) {
+  const Call call{node, demand, consume, execution};
+  return execution.dispatcher.analyzes() ? produce_counted(call) : run_operator(call);
+}
+
+Task<Chunk> collect(const logical::Node& node, Demand demand, Execution& execution) {
+  demand.at_once = true;
+  std::vector<Chunk> chunks;
+  const Consumer keep = [&](Chunk chunk) -> Task<bool> {
+    if (chunks.empty() && chunk.is_last) {
+      chunk.keep(node.needed);
+    } else {
+      chunk = co_await live_rows(std::move(chunk), node.needed, execution);
+      if (chunk.origin.streamed) chunk = co_await detach(std::move(chunk), execution.workers);
+    }
+    if (chunk.rows != 0) chunks.push_back(std::move(chunk));
+    co_return true;
+  };
+  co_await produce(node, demand, keep, execution);
+  if (chunks.empty()) co_return empty_chunk(node, execution.workers);
+  co_return co_await concatenate(std::move(chunks), execution.workers);
+}
+
+Task<bool> Call::emit(Chunk chunk) const {
+  if (chunk.rows == 0) co_return true;
+  chunk.origin = {.node = &node, .streamed = chunk.origin.streamed};
+  co_return co_await consume(std::move(chunk));
+}
+
+std::vector<KeyTest> hints_through(std::span<const KeyTest> hints,
+                                   std::span<const logical::Computed> columns) {
+  std::vector<KeyTest> below;
+  for (KeyTest hint : hints) {
+    const auto column = std::ranges::find(columns, hint.column, &logical::Computed::id);
+    if (column == columns.end()) continue;
+    const ExprPtr& source = logical::without_widening(column->expr);
+    hint.column = source->index;
+    if (source->op == Op::Input) below.push_back(std::move(hint));
+  }
+  return below;
+}
+
+}  // namespace sluice::exec

@@ -1,0 +1,110 @@
+// Runs a plan. Each operator pushes chunks to its reader, and most only add to what the next scan
+// will do with them. Programs run where rows have to be known:
+//
+//   Scan ─ Filter ─ lookup ─ Aggregate     one program for each segment, on any back end
+//   Scan ─ Filter ─ hash join              one program selects the rows, and the CPU probes
+//
+// The arguments of each task must outlive it.
+#pragma once
+
+#include <map>
+
+#include "exec/chunk.h"
+#include "exec/dispatch/dispatcher.h"
+#include "exec/tables.h"
+#include "logical/describe.h"
+
+namespace sluice::exec {
+
+// Takes a chunk that has rows, though perhaps no live ones. Says whether it wants more.
+using Consumer = std::function<Task<bool>(Chunk)>;
+
+// What a reader tells its input. The input may ignore any of it.
+struct Demand {
+  std::vector<KeyTest> hints;  // Rows that fail one will be dropped.
+  // The reader stops after about this many rows.
+  std::optional<u64> rows;
+  // It needs only the first `top` rows in this order. Only its own input is told.
+  std::span<const SortKey> order;
+  std::optional<u64> top;
+  bool at_once = false;  // It holds them all, and so prefers few chunks.
+  // Columns whose every combination is sure to make a group, or a distinct value to count.
+  ColumnSet sure_keys;
+  const size_t* groups = nullptr;  // The most that a chunk has made so far.
+
+  // For an input that has other rows, or other columns.
+  [[nodiscard]] Demand passed_on() const { return {.hints = hints, .rows = rows, .at_once = at_once}; }
+};
+
+// One run of one plan.
+class Execution {
+ public:
+  Execution(const logical::Plan& plan, Dispatcher& own_dispatcher, Tables& own_tables,
+            Workers& own_workers)
+      : dispatcher(own_dispatcher), tables(own_tables), workers(own_workers), plan_(plan) {}
+
+  // Of the pipeline that starts at the node.
+  [[nodiscard]] size_t number_of(const logical::Node* source);
+  [[nodiscard]] const logical::Describer& describer();
+  // These two are for EXPLAIN.
+  void count_rows(const logical::Node& node, u64 rows);
+  void note_method(const logical::Node& node, std::string_view method);
+
+  struct Notes {
+    std::optional<size_t> pipeline;
+    std::optional<u64> rows;
+    std::string_view method;
+  };
+  [[nodiscard]] Notes notes_on(const logical::Node& node) const;
+
+  Dispatcher& dispatcher;
+  Tables& tables;
+  Workers& workers;
+  std::map<const logical::Cte*, std::vector<Chunk>> shared_rows;
+  std::map<ColumnId, Segment> working_tables;
+
+ private:
+  const logical::Plan& plan_;
+  std::optional<logical::Describer> describer_;
+  std::map<const logical::Node*, Notes> notes_;
+};
+
+// Returns whether the consumer would have taken more.
+Task<bool> produce(const logical::Node& node, const Demand& demand, const Consumer& consume,
+                   Execution& execution);
+
+// All the node's rows as one chunk, which may have filters, or no rows.
+Task<Chunk> collect(const logical::Node& node, Demand demand, Execution& execution);
+
+// What `produce` calls.
+struct Call {
+  const logical::Node& node;
+  const Demand& demand;
+  const Consumer& consume;
+  Execution& execution;
+
+  [[nodiscard]] const logical::Node& input(size_t index = 0) const { return *node.inputs[index]; }
+  [[nodiscard]] Workers& workers() const { return execution.workers; }
+  // Passes on a chunk that this operator has made, unless it has no rows.
+  [[nodiscard]] Task<bool> emit(Chunk chunk) const;
+};
+
+// These two may be a Filter, which they then apply to their input.
+Task<bool> run_scan(Call call);
+Task<bool> run_aggregate(Call call);
+Task<bool> run_filter(Call call);
+Task<bool> run_project(Call call);
+Task<bool> run_join(Call call);
+Task<bool> run_window(Call call);
+Task<bool> run_sort(Call call);
+Task<bool> run_limit(Call call);
+Task<bool> run_union(Call call);
+Task<bool> run_cte(Call call);
+Task<bool> run_recursion(Call call);
+Task<bool> run_working_table(Call call);
+
+// The hints on these columns, as hints on the Inputs that they are.
+[[nodiscard]] std::vector<KeyTest> hints_through(std::span<const KeyTest> hints,
+                                                 std::span<const logical::Computed> columns);
+
+}  // namespace sluice::exec

@@ -1,0 +1,99 @@
+#include "exec/scan/scan.h"
+
+#include "base/error.h"
+#include "exec/operators.h"
+#include "exec/scan/key_tests.h"
+#include "exec/scan/segment_source.h"
+#include "exec/scan/text_predicates.h"
+#include "function/rewrite.h"
+#include "logical/columns.h"
+
+namespace sluice::exec {
+namespace {
+
+std::vector<size_t> places_in(const logical::Scan& scan, const ColumnSet& ids) {
+  std::vector<size_t> places;
+  for (const ColumnId id : ids) places.push_back(id - scan.first);
+  return places;
+}
+
+SegmentSource::Request request_for(const logical::Scan& scan, std::span<const ExprPtr> conditions,
+                                   const Call& call) {
+  const Schema& schema = scan.table->schema();
+  const auto over_table = [&](std::vector<ExprPtr> conjuncts) {
+    return replace_inputs(conjunction_of(std::move(conjuncts)),
+                          [&](const Expr& input) { return make_input(input.index - scan.first, input.type); });
+  };
+  std::vector<ExprPtr> known(conditions.begin(), conditions.end());
+  const ExprPtr filter = over_table(known);
+  for (const KeyTest& hint : call.demand.hints) {
+    if (!logical::contains(call.node.needed, hint.column)) continue;
+    if (ExprPtr range = range_of_keys(hint, schema[hint.column - scan.first].type))
+      known.push_back(std::move(range));
+  }
+  // An explanation describes one program, and a GPU wants few launches.
+  const Dispatcher& dispatcher = call.execution.dispatcher;
+  SegmentSource::Request request{
+      .columns = scan.columns,
+      .filter = over_table(std::move(known)),
+      .keys = filter ? std::vector<size_t>() : places_in(scan, call.demand.sure_keys),
+      .at_once = (call.demand.at_once && !filter) || dispatcher.explains() || dispatcher.forces_gpu()};
+  if (request.at_once) return request;
+  request.predicates = text_predicates_for(filter, schema, places_in(scan, call.node.needed));
+  request.wanted = call.demand.rows;
+  return request;
+}
+
+SegmentSource open_segments(const logical::Scan& scan, std::span<const ExprPtr> conditions, bool kept,
+                            const Call& call) {
+  auto* const files = dynamic_cast<io::FileTable*>(scan.table.get());
+  // Files are loaded and kept only by their second scan, since many never have one.
+  if (!kept && files != nullptr) return {*files, request_for(scan, conditions, call), call.workers()};
+  std::vector<Segment> segments = scan.table->scan(scan.columns, call.workers());
+  if (segments.size() > 1 && call.demand.is_indexed) {
+    if (auto whole = call.execution.tables.lookups().as_one(segments, scan.columns, call.workers()))
+      segments = {std::move(*whole)};
+  }
+  return SegmentSource(std::move(segments));
+}
+
+}  // namespace
+
+void require_supported(const logical::Scan& scan) {
+  for (const size_t column : scan.columns) {
+    const Field& field = scan.table->schema()[column];
+    if (field.unsupported.empty()) continue;
+    fail(field.origin ? ErrorKind::File : ErrorKind::Unsupported,
+         "{}; queries that leave it out work", explain_unsupported(field));
+  }
+}
+
+Task<bool> run_scan(Call call) {
+  const auto* const filter = call.node.as<logical::Filter>();
+  const logical::Node& node = filter != nullptr ? call.input() : call.node;
+  const auto& scan = *node.as<logical::Scan>();
+  const std::vector<ExprPtr> conditions = filter != nullptr ? filter->conditions : std::vector<ExprPtr>();
+  Execution& execution = call.execution;
+  require_supported(scan);
+  const auto* const files = dynamic_cast<const io::FileTable*>(scan.table.get());
+  const bool kept = !scan.is_literal && execution.tables.note_scan(*scan.table) &&
+                    (files == nullptr || execution.tables.has_room_to_keep(*files, scan.columns));
+  SegmentSource source = open_segments(scan, conditions, kept, call);
+  execution.dispatcher.record_skipped(execution.number_of(&node), source.skipped_rows());
+  while (std::optional<Segment> segment = source.next()) {
+    Chunk chunk{.rows = segment->rows,
+                .filters = conditions,
+                .origin = {&node, scan.table.get(), kept, source.is_streamed()},
+                .is_last = source.is_at_end()};
+    chunk.columns.reserve(scan.columns.size());
+    for (const size_t column : scan.columns)
+      chunk.columns.push_back({scan.first + column, std::move(segment->columns[column])});
+    add_hints(chunk, call.demand.hints);
+    if (filter != nullptr) execution.count_rows(node, chunk.rows);
+    if (!co_await call.consume(std::move(chunk))) co_return false;
+    if (call.demand.groups != nullptr) source.note_groups(*call.demand.groups);
+  }
+  co_return true;
+}
+
+}  // namespace sluice::exec

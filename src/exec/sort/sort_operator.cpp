@@ -1,0 +1,33 @@
+#include "exec/operators.h"
+#include "exec/scan/select.h"
+#include "exec/sort/sort.h"
+
+namespace sluice::exec {
+
+Task<bool> run_sort(Call call) {
+  const std::vector<SortKey>& keys = call.node.as<logical::Sort>()->keys;
+  if (keys.empty()) co_return co_await produce(call.input(), call.demand, call.consume, call.execution);
+  const std::optional<u64> wanted = call.demand.order.empty() ? call.demand.top : std::nullopt;
+  std::vector<Chunk> chunks;
+  const Consumer keep = [&](Chunk chunk) -> Task<bool> {
+    chunk = co_await select(std::move(chunk), keys, wanted, call.input().needed, call.execution);
+    if (chunk.origin.streamed) chunk = co_await detach(std::move(chunk), call.workers());
+    if (chunk.rows != 0) chunks.push_back(std::move(chunk));
+    co_return true;
+  };
+  const Demand below{.hints = call.demand.hints, .order = keys, .top = wanted};
+  co_await produce(call.input(), below, keep, call.execution);
+  if (chunks.empty()) co_return true;
+
+  Chunk all = co_await concatenate(std::move(chunks), call.workers());
+  std::vector<ExprPtr> exprs = exprs_of(keys);
+  const RowList rows = list_rows(all, exprs, plain_dictionaries(all, exprs));
+  Batch values = co_await evaluate_whole(rows, exprs, call.workers());
+  Buffer<u32> places = co_await sort_rows(std::move(values), keys, wanted.value_or(all.rows), call.workers());
+  all.keep(call.node.needed);
+  all = co_await take(std::move(all), std::move(places), call.workers());
+  all.is_last = true;
+  co_return co_await call.emit(std::move(all));
+}
+
+}  // namespace sluice::exec

@@ -1,0 +1,84 @@
+#include "optimizer/folding.h"
+
+#include "logical/walk.h"
+#include "optimizer/optimizer.h"
+#include "sql/binder/calls/build.h"
+
+namespace sluice::optimizer {
+namespace {
+
+bool reads_input(const ExprPtr& expr, size_t index) {
+  if (expr->op == Op::Input) return expr->index == index;
+  return std::ranges::any_of(expr->args, [&](const ExprPtr& arg) { return reads_input(arg, index); });
+}
+
+void settle(logical::Limit& limit) {
+  if (limit.late_count && limit.late_count->op == Op::Constant)
+    limit.count = logical::row_count_of(*std::exchange(limit.late_count, nullptr)->values);
+  if (limit.late_offset && limit.late_offset->op == Op::Constant)
+    limit.offset = logical::row_count_of(*std::exchange(limit.late_offset, nullptr)->values).value_or(0);
+}
+
+}  // namespace
+
+ExprPtr fold_with(const ExprPtr& expr, const InputReplacer& replace) {
+  if (expr->op == Op::Input) return replace_inputs(expr, replace);
+  std::vector<ExprPtr> args;
+  args.reserve(expr->args.size());
+  for (const ExprPtr& arg : expr->args) args.push_back(fold_with(arg, replace));
+  if (args == expr->args) return expr;
+  if (expr->op == Op::And || expr->op == Op::Or) return sql::connect(expr->op, args);
+  Expr rebuilt = *expr;
+  rebuilt.args = std::move(args);
+  return sql::fold(std::move(rebuilt));
+}
+
+ExprPtr fold_with(const ExprPtr& expr, const logical::Replacements& replacements) {
+  return fold_with(expr, [&](const Expr& input) { return replacements.find(input.index); });
+}
+
+std::vector<ExprPtr> tidy_conditions(std::span<const ExprPtr> conditions) {
+  ExprList distinct;
+  for (const ExprPtr& condition : conditions) {
+    for (const ExprPtr& part : conjuncts_of(condition)) {
+      if (!sql::is_truth(part, true)) distinct.intern(part);
+    }
+  }
+  return distinct.all();
+}
+
+void tidy(logical::Node& node) {
+  if (auto* const filter = node.as<logical::Filter>())
+    filter->conditions = tidy_conditions(filter->conditions);
+  if (auto* const join = node.as<logical::Join>()) join->conditions = tidy_conditions(join->conditions);
+  if (auto* const sort = node.as<logical::Sort>())
+    std::erase_if(sort->keys, [](const SortKey& key) { return key.expr->op == Op::Constant; });
+  if (auto* const limit = node.as<logical::Limit>()) settle(*limit);
+}
+
+bool never_holds(const ExprPtr& condition) {
+  return sql::is_null_constant(condition) || sql::is_truth(condition, false);
+}
+
+void bind_subquery_value(logical::Plan& plan, size_t subquery, const std::optional<Vector>& value) {
+  const logical::ColumnId id = logical::kFirstSubqueryValue + subquery;
+  const auto for_all_nodes = [&plan](const std::function<void(logical::Node&)>& visit) {
+    logical::for_trees(plan, [&](logical::NodePtr& root) { logical::for_nodes(*root, visit); });
+  };
+  if (!value) {
+    for_all_nodes([id](logical::Node& node) {
+      if (auto* const filter = node.as<logical::Filter>())
+        std::erase_if(filter->conditions, [id](const ExprPtr& each) { return reads_input(each, id); });
+    });
+  }
+  const InputReplacer constant = [&](const Expr& input) -> ExprPtr {
+    if (input.index != id) return nullptr;
+    return value ? make_constant(*value) : sql::null_of(input.type);
+  };
+  logical::for_exprs(plan, [&](ExprPtr& expr) {
+    if (reads_input(expr, id)) expr = fold_with(expr, constant);
+  });
+  for_all_nodes(tidy);
+}
+
+}  // namespace sluice::optimizer

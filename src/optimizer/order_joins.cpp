@@ -1,0 +1,165 @@
+// Tries every order of a few relations by dynamic programming, and joins more of them greedily.
+
+#include <bit>
+#include <cmath>
+#include <unordered_map>
+
+#include "logical/walk.h"
+#include "optimizer/join_graph.h"
+#include "optimizer/rules.h"
+
+namespace sluice::optimizer {
+namespace {
+
+using logical::NodePtr;
+
+constexpr size_t kMostExhaustive = 12;
+
+// What a row or a code costs, where a probe costs 1.
+constexpr double kBuildCost = 2;
+constexpr double kPairCost = 1;
+constexpr double kFilterCost = 0.1;
+constexpr double kLookupCost = 0.05;
+constexpr double kRangeCost = 10;
+
+// The best way found to join some relations.
+struct Way {
+  Relations probe = 0;  // With `build`, empty for one relation.
+  Relations build = 0;
+  double rows = 1;
+  double cost = HUGE_VAL;
+  bool is_scan = false;  // Whether one scan of a stored table does it all, by lookups.
+};
+
+class JoinOrderer {
+ public:
+  explicit JoinOrderer(JoinGraph graph) : graph_(std::move(graph)) {}
+
+  NodePtr order() && {
+    const Relations all = ~Relations{0} >> (JoinGraph::kMostRelations - graph_.size());
+    std::vector<Relations> parts;
+    for (size_t relation = 0; relation < graph_.size(); ++relation) {
+      const Relations set = parts.emplace_back(Relations{1} << relation);
+      ways_[set] = {.rows = graph_.rows_of(set), .cost = 0, .is_scan = graph_.is_stored_scan(relation)};
+    }
+    if (graph_.size() <= kMostExhaustive) try_all(all);
+    if (!ways_.contains(all)) join_greedily(std::move(parts));
+    return build(all);
+  }
+
+ private:
+  [[nodiscard]] Way way_of(Relations probe_set, const Way& probe, Relations build_set,
+                           const Way& build, double rows) const {
+    Way way{probe_set, build_set, rows, probe.cost + build.cost};
+    const auto codes = probe.is_scan && build.is_scan && std::has_single_bit(build_set)
+                           ? graph_.lookup_codes(probe_set, static_cast<size_t>(std::countr_zero(build_set)))
+                           : std::nullopt;
+    if (codes) {
+      way.cost += kLookupCost * (*codes + rows);
+      way.is_scan = true;
+    } else if (graph_.has_equality(probe_set, build_set)) {
+      // The build side's keys filter the probe side before it is read.
+      way.cost += (kBuildCost * build.rows) + (kFilterCost * probe.rows) +
+                  std::min(probe.rows, 2 * rows) + (kPairCost * rows);
+    } else {
+      way.cost += (kRangeCost * ((kBuildCost * build.rows) + probe.rows)) + (kPairCost * rows);
+    }
+    return way;
+  }
+
+  [[nodiscard]] Way best_way(Relations a, const Way& of_a, Relations b, const Way& of_b,
+                             double rows) const {
+    return std::ranges::min(way_of(a, of_a, b, of_b, rows), way_of(b, of_b, a, of_a, rows), {},
+                            &Way::cost);
+  }
+
+  // Of connected sets alone, so it finds nothing for all if that takes a cross join.
+  void try_all(Relations all) {
+    std::vector<Way> best(static_cast<size_t>(all) + 1);
+    for (const auto& [set, way] : ways_) best[static_cast<size_t>(set)] = way;
+    for (size_t set = 3; set <= all; ++set) {
+      const size_t rest = set & (set - 1);
+      double rows = 0;
+      for (size_t a = rest; a != 0; a = (a - 1) & rest) {
+        const size_t b = set ^ a;
+        if (std::isinf(best[a].cost) || std::isinf(best[b].cost) || (graph_.neighbours(a) & b) == 0)
+          continue;
+        if (rows == 0) rows = graph_.rows_of(set);
+        const Way way = best_way(b, best[b], a, best[a], rows);
+        if (way.cost < best[set].cost) best[set] = way;
+      }
+    }
+    if (!std::isinf(best.back().cost)) keep(best, all);
+  }
+
+  void keep(std::span<const Way> best, Relations set) {
+    if (set == 0) return;
+    const Way& way = ways_[set] = best[static_cast<size_t>(set)];
+    keep(best, way.probe);
+    keep(best, way.build);
+  }
+
+  // Each step takes the two parts whose join is smallest, and a cross join only for want of others.
+  void join_greedily(std::vector<Relations> parts) {
+    while (parts.size() > 1) {
+      std::tuple<bool, double, size_t, size_t> best{true, HUGE_VAL, 0, 1};
+      for (size_t a = 0; a < parts.size(); ++a) {
+        for (size_t b = a + 1; b < parts.size(); ++b) {
+          const bool is_cross = (graph_.neighbours(parts[a]) & parts[b]) == 0;
+          if (is_cross && !std::get<0>(best)) continue;
+          best = std::min(best, {is_cross, graph_.rows_of(parts[a] | parts[b]), a, b});
+        }
+      }
+      const auto [is_cross, rows, a, b] = best;
+      const Way way = best_way(parts[a], ways_[parts[a]], parts[b], ways_[parts[b]], rows);
+      ways_[parts[a] |= parts[b]] = way;
+      parts.erase(parts.begin() + static_cast<std::ptrdiff_t>(b));
+    }
+  }
+
+  NodePtr build(Relations set) {
+    if (std::has_single_bit(set)) return graph_.take_relation(static_cast<size_t>(std::countr_zero(set)));
+    const Way way = ways_.at(set);
+    const logical::Join join{.conditions = graph_.conditions_between(way.probe, way.build)};
+    NodePtr node = logical::make_node(join, build(way.probe), build(way.build));
+    node->rows = way.rows;
+    return node;
+  }
+
+  JoinGraph graph_;
+  std::unordered_map<Relations, Way> ways_;
+};
+
+bool is_inner_join(const logical::Node& node) {
+  const auto* const join = node.as<logical::Join>();
+  return join != nullptr && join->kind == logical::JoinKind::Inner;
+}
+
+void reorder(NodePtr& node, Estimator& estimator) {
+  if (!is_inner_join(*node)) {
+    for (NodePtr& input : node->inputs) reorder(input, estimator);
+    return estimator.estimate(*node);
+  }
+  std::vector<NodePtr> relations;
+  std::vector<ExprPtr> conditions;
+  relations.push_back(std::move(node));
+  for (size_t at = 0; at < relations.size();) {
+    if (!is_inner_join(*relations[at]) || relations.size() == JoinGraph::kMostRelations) {
+      reorder(relations[at++], estimator);
+      continue;
+    }
+    const NodePtr join = std::move(relations[at]);
+    std::ranges::copy(join->as<logical::Join>()->conditions, std::back_inserter(conditions));
+    relations[at] = std::move(join->inputs[0]);
+    relations.insert(relations.begin() + static_cast<std::ptrdiff_t>(at + 1), std::move(join->inputs[1]));
+  }
+  node = JoinOrderer(JoinGraph(std::move(relations), conditions, estimator)).order();
+}
+
+}  // namespace
+
+void order_joins(Context& context) {
+  logical::for_trees(context.plan, [&](NodePtr& root) { reorder(root, context.estimator); });
+}
+
+}  // namespace sluice::optimizer

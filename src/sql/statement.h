@@ -1,0 +1,81 @@
+// What the binder makes of a statement: every name resolved and every expression typed.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "logical/plan.h"
+#include "sluice/sluice.h"
+#include "storage/catalog.h"
+
+namespace sluice::sql {
+
+struct Select {
+  logical::Plan query;
+};
+
+struct Explain {
+  logical::Plan query;
+  bool analyze = false;
+};
+
+// The columns of a table or query.
+struct Describe {
+  Schema schema;
+};
+
+struct Summarize {
+  logical::Plan query;
+};
+
+// The binder has made column names distinct.
+struct CopyTo {
+  logical::Plan query;
+  std::string path;
+  Format format = Format::Csv;
+  bool in_lines = false;  // JSON as an object on each line, and not as one array.
+};
+
+// Of tables and views, sorted.
+struct ShowTables {
+  std::vector<std::string> names;
+};
+
+// The binder has checked that the name is free or may be replaced, and made column names distinct.
+struct CreateTable {
+  std::string name;
+  logical::Plan query;
+};
+
+// The query gives the table's columns, in their order and types.
+struct Insert {
+  std::string name;
+  logical::Plan query;
+};
+
+// The binder has checked that the name is free or may be replaced, and that the query binds.
+struct CreateView {
+  std::string name;
+  View view;
+};
+
+// The binder has checked that the table or view exists.
+struct Drop {
+  std::string name;
+};
+
+// SET disabled_optimizers.
+struct DisableRules {
+  std::string names;  // With commas between them.
+};
+
+// CREATE ... IF NOT EXISTS of a name that exists, or DROP ... IF EXISTS of one that does not.
+struct Nothing {};
+
+using Statement = std::variant<Select, Explain, Describe, Summarize, CopyTo, ShowTables,
+                               CreateTable, Insert, CreateView, Drop, DisableRules, Nothing>;
+
+}  // namespace sluice::sql
