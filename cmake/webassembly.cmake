@@ -42,13 +42,20 @@ function(sluice_tune_for_webassembly)
                       exec/join/lookups exec/join/pairs exec/window/layout exec/window/frames)
   # These only rewrite queries or make messages.
   sluice_compile_with(-Oz function/bounds physical/grouping physical/keyed_leaves physical/lowering physical/refusal
-                      physical/search physical/selection physical/simplify function/float_bounds function/expr
+                      physical/search physical/selection physical/simplify function/ranges function/expr
                       function/failure function/spelling io/csv/options io/csv/dialect io/csv/header
                       io/csv/head io/csv/foot io/csv/reader io/textual/inference io/files/file_set
                       io/csv/sample io/textual/faults
                       io/textual/options io/open_text io/table_builder io/c_data/format io/names
                       storage/catalog types/date_part types/interval_text types/time_zone text/query
-                      function/formulas function/infinities)
+                      function/scalar/formulas function/infinities)
+  # These bind calls, or write them for a GPU.
+  sluice_compile_with(-Oz function/aggregate function/registry function/shader function/text_tests
+                      function/binding/arguments function/binding/arithmetic function/binding/build
+                      function/binding/coercion function/binding/conditions
+                      function/binding/intervals function/binding/suggest
+                      function/scalar/cast_shader function/scalar/date_functions
+                      function/scalar/temporal_shader)
   # These handle a file, a block or a column at a time.
   sluice_compile_with(-Oz io/data_file io/files/common_schema io/files/contents io/files/file_table
                       io/files/glob io/files/hive io/files/join_tables io/files/open

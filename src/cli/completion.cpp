@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/word_list.h"
+#include "function/registry.h"
 #include "sql/parser/keywords.h"
 #include "text/characters.h"
 #include "types/text_cursor.h"
@@ -107,6 +108,11 @@ Completion complete_name(std::string_view text, size_t cursor, const Catalog& ca
   };
   if (!wants_table) offer(columns_in_reach(text, catalog));
   if (names.empty()) offer(catalog.names());
+  if (names.empty() && !wants_table && !is_quoted && !start.empty()) {
+    for (const std::string_view name : function_names()) {
+      if (name.starts_with(start)) names.emplace(name);
+    }
+  }
 
   Completion completion{*typed, {names.begin(), names.end()}};
   if (!names.empty()) completion.replacement = shared_start(completion.names);

@@ -15,7 +15,8 @@ struct Completion {
 };
 
 // Offers tables where only one can stand. Elsewhere it offers the columns of the tables that
-// `text` names, or of all if it names none. Inside a string it offers nothing.
+// `text` names, or of all if it names none, and failing those, functions. Inside a string it offers
+// nothing.
 [[nodiscard]] Completion complete_name(std::string_view text, size_t cursor,
                                        const Catalog& catalog);
 

@@ -6,17 +6,16 @@
 #include "base/error.h"
 #include "function/failure.h"
 #include "function/infinities.h"
-#include "function/operators.h"
-#include "function/text_tests.h"
+#include "function/registry.h"
 
 namespace sluice {
 namespace {
 
 // An argument's values: an input or a constant where it lies, or else a computed vector.
-class Operand {
+class Argument {
  public:
-  explicit Operand(const Vector* borrowed) : borrowed_(borrowed) {}
-  explicit Operand(Vector owned) : owned_(std::move(owned)) {}
+  explicit Argument(const Vector* borrowed) : borrowed_(borrowed) {}
+  explicit Argument(Vector owned) : owned_(std::move(owned)) {}
 
   const Vector& operator*() const { return borrowed_ != nullptr ? *borrowed_ : owned_; }
   Vector release() && { return borrowed_ != nullptr ? Vector(*borrowed_) : std::move(owned_); }
@@ -26,104 +25,50 @@ class Operand {
   Vector owned_;
 };
 
-Vector apply_unary(const Expr& expr, const Vector& values) {
-  switch (expr.op) {
-    case Op::Cast: return operators::cast(values, expr.type);
-    case Op::Relabel: return operators::relabel(values, expr.type);
-    case Op::Floor:
-    case Op::Ceil:
-    case Op::Round: return operators::round(expr.op, expr.type, values);
-    case Op::In: return operators::in_list(values, *expr.values);
-    case Op::IsNull: return operators::is_null(values);
-    case Op::Not: return operators::logical_not(values);
-    case Op::MayHold: return operators::may_hold(values);
-    case Op::DateTrunc: return operators::date_trunc(expr.part, values);
-    case Op::Extract: return operators::extract(expr.part, values);
-    case Op::ShiftZone: return operators::shift_zone(values, *expr.values);
-    case Op::WriteTime: return operators::write_time(values, *expr.values);
-    case Op::ReadTime:
-    case Op::TryReadTime: return operators::read_time(expr, values);
-    case Op::Lower:
-    case Op::Upper: return operators::change_case(expr.op, values);
-    case Op::Length:
-    case Op::Strlen: return operators::length(expr.op, values);
-    case Op::Trim:
-    case Op::TrimStart:
-    case Op::TrimEnd: return operators::trim(expr.op, values);
-    case Op::And:
-    case Op::Or:
-    case Op::Coalesce:
-    case Op::Least:
-    case Op::Greatest: return values;
-    default: return operators::math(expr.op, expr.type, values);
-  }
-}
-
-Vector apply_binary(const Expr& expr, const Vector& a, const Vector& b) {
-  if (is_text_test(expr.op)) return operators::test_text(expr, a, b);
-  switch (expr.op) {
-    case Op::Round: return operators::round_to_digits(expr.type, a, b);
-    case Op::Equal:
-    case Op::NotEqual:
-    case Op::Less:
-    case Op::LessEqual:
-    case Op::Greater:
-    case Op::GreaterEqual: return operators::compare(expr.op, a, b);
-    case Op::NotDistinct: return operators::not_distinct(a, b);
-    case Op::And:
-    case Op::Or: return operators::connect(expr.op, a, b);
-    case Op::Coalesce: return operators::coalesce(a, b);
-    case Op::Least:
-    case Op::Greatest: return operators::extreme(expr.op, a, b);
-    case Op::DivideDown: return operators::divide_down(a, b);
-    case Op::AddMonths: return operators::add_months(a, b);
-    case Op::Levenshtein: return operators::levenshtein(a, b);
-    case Op::Concat: return operators::concat(a, b);
-    case Op::Trim:
-    case Op::TrimStart:
-    case Op::TrimEnd: return operators::trim(expr.op, a, b);
-    default: return operators::arithmetic(expr.op, expr.type, a, b);
-  }
+Argument run_kernel(const ScalarFunction& function, const KernelArgs& in) {
+  Vector values = function.kernel(in);
+  apply_infinities(in, values);
+  return Argument(std::move(values));
 }
 
 // Long argument lists are folded as they are computed, so few vectors are alive at once.
-Operand compute(const Expr& expr, const InputReader& input, Cancellation cancellation) {
-  if (expr.op == Op::Input) return Operand(&input(expr.index));
-  if (expr.op == Op::Constant) return Operand(expr.values.get());
+Argument compute(const Expr& expr, const InputReader& input, Cancellation cancellation) {
+  if (expr.op == Op::Input) return Argument(&input(expr.index));
+  if (expr.op == Op::Constant) return Argument(expr.values.get());
+  const ScalarFunction& function = function_of(expr);
+  const size_t count = expr.args.size();
   const auto argument = [&](size_t index) {
     cancellation.check();
     return compute(*expr.args[index], input, cancellation);
   };
-  if (expr.op == Op::Substring)
-    return Operand(operators::substring(*argument(0), *argument(1), *argument(2)));
+  const auto apply = [&](const auto&... args) {
+    return run_kernel(function, {expr, std::array<const Vector*, sizeof...(args)>{&*args...}});
+  };
   if (expr.op == Op::Case) {
-    size_t next = expr.args.size() - 1;
-    Operand result = argument(next);
-    for (; next > 0; next -= 2) {
-      result = Operand(operators::choose(*argument(next - 2), *argument(next - 1), *result));
-    }
+    Argument result = argument(count - 1);
+    for (size_t next = count - 1; next > 0; next -= 2)
+      result = apply(argument(next - 2), argument(next - 1), result);
     return result;
   }
-  Operand result = argument(0);
-  if (expr.args.size() == 1) {
-    Vector values = apply_unary(expr, *result);
-    apply_infinities(expr, *result, nullptr, values);
-    return Operand(std::move(values));
+  if (function.folds || count == 2) {
+    Argument result = argument(0);
+    for (size_t next = 1; next < count; ++next) result = apply(result, argument(next));
+    return result;
   }
-  for (size_t next = 1; next < expr.args.size(); ++next) {
-    const Operand other = argument(next);
-    Vector values = apply_binary(expr, *result, *other);
-    apply_infinities(expr, *result, &*other, values);
-    result = Operand(std::move(values));
-  }
-  return result;
+  if (count == 1) return apply(argument(0));
+  std::vector<Argument> computed;
+  std::vector<const Vector*> args;
+  computed.reserve(count);
+  for (size_t next = 0; next < count; ++next)
+    args.push_back(&*computed.emplace_back(argument(next)));
+  return run_kernel(function, {expr, args});
 }
 
 }  // namespace
 
 Vector evaluate(const Expr& expr, size_t rows, const InputReader& input) {
   if (rows == 0) return {expr.type, 0};
-  Operand result = compute(expr, input, {});
+  Argument result = compute(expr, input, {});
   return (*result).size() == rows ? std::move(result).release() : (*result).repeat(0, rows);
 }
 

@@ -2,7 +2,8 @@
 // argument types listed here. Trees are immutable and share their subtrees.
 //
 // Every operator gives Error if an argument is Error, else NULL if one is NULL, unless it says
-// otherwise. An integer or decimal result outside its type's range is Error.
+// otherwise. An integer or decimal result outside its type's range is Error. Each is declared in
+// scalar/, as declaration.h describes.
 #pragma once
 
 #include <functional>
@@ -41,8 +42,6 @@ enum class Op : u8 {
   // Half away from zero. An optional second argument is the INTEGER number of digits, which a
   // decimal has only when it is negative.
   Round,
-  Sqrt,
-  Ln,
   Pow,
 
   // Both arguments have one type. Floats compare as `sql_less` does.
@@ -87,21 +86,18 @@ enum class Op : u8 {
   Levenshtein,
   Lower,
   Upper,
-  Length,  // In characters.
-  Strlen,  // In bytes.
-  Concat,
-  Substring,  // Text, a BIGINT position from 1, and a BIGINT length, both in `kSubstringReach`.
-  Trim,       // These three take an optional second argument: the characters to remove.
-  TrimStart,
-  TrimEnd,
 
   // The planner splits a DOUBLE of extreme range with these, so as to sum it band by band:
   // x = InBand(x) * 2^(32 * Band(x) - 1074). Band is the INTEGER (unpack(x).exponent + 1074) / 32.
   // NaN and the infinities are in band 0, unchanged.
   Band,
   InBand,
+
+  // Any function that no other code builds or recognises. `index` is its place in the registry.
+  Call,
 };
 
+// The positions and lengths that substring takes.
 inline constexpr Interval kSubstringReach{-(i128{1} << 32), (i128{1} << 32) - 1};
 
 // What an operator makes of an infinite date or timestamp.

@@ -2,44 +2,28 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "function/evaluate.h"
 #include "function/infinities.h"
+#include "function/registry.h"
 #include "function/spelling.h"
-#include "function/text_tests.h"
 #include "types/value_text.h"
-
-#include <algorithm>
 
 namespace sluice {
 namespace {
 
 // The arguments are all Valid.
-std::string own_failure(const Expr& expr, std::span<const std::string> args) {
-  if (is_text_test(expr.op)) return fault_in(expr, args[1]);
+std::string own_failure(const Expr& expr, SpeltArgs args) {
+  if (expr.op == Op::Input || expr.op == Op::Constant)
+    return fmt::format("a value of type {} could not be computed", expr.type.name());
   const auto is_infinity = [](const std::string& arg) { return arg.ends_with("infinity"); };
   if (on_infinity(expr) == OnInfinity::Fail && std::ranges::any_of(args, is_infinity))
     return "cannot compute with an infinite date or timestamp; leave those rows out with WHERE";
-  switch (expr.op) {
-    case Op::Input:
-    case Op::Constant:
-      return fmt::format("a value of type {} could not be computed", expr.type.name());
-    case Op::Sqrt: return fmt::format("cannot take the square root of {}", args[0]);
-    case Op::Ln: return fmt::format("cannot take the logarithm of {}", args[0]);
-    case Op::Substring:
-      return fmt::format("substring takes a position and a length from {} to {}",
-                         kSubstringReach.low, kSubstringReach.high);
-    case Op::ReadTime:
-      return fmt::format("'{}' is not a time in the format '{}'", args[0],
-                         to_text(*expr.values, 0));
-    case Op::Cast: {
-      const Type from = expr.args[0]->type;
-      const std::string_view quote = from.id == TypeId::Text ? "'" : "";
-      return fmt::format("cannot cast {0}{1}{0} from {2} to {3}", quote, args[0], from.name(),
-                         expr.type.name());
-    }
-    default:
-      return fmt::format("overflow: {} does not fit {}", spell_call(expr, args), expr.type.name());
-  }
+  const ScalarFunction& function = function_of(expr);
+  if (function.failure != nullptr) return function.failure(expr, args);
+  if (function.fails != on_overflow) return "cannot compute " + spell_call(expr, args);
+  return fmt::format("overflow: {} does not fit {}", spell_call(expr, args), expr.type.name());
 }
 
 std::string describe(const Expr& expr, const Batch& row) {

@@ -1,53 +1,54 @@
 #include "function/infinities.h"
 
-#include "function/loops.h"
+#include "function/registry.h"
+#include "function/scalar/loops.h"
 #include "types/infinite_time.h"
 
 namespace sluice {
 namespace {
 
-bool holds_infinity(const Vector& values) {
-  const Type type = values.type();
-  return type.is_temporal() && std::ranges::any_of(values.values<i64>(), [type](i64 time) {
+bool holds_infinity(const Vector* values) {
+  const Type type = values->type();
+  return type.is_temporal() && std::ranges::any_of(values->values<i64>(), [type](i64 time) {
            return is_infinite(time, type);
          });
 }
 
-bool is_infinite_at(const Vector& values, size_t row) {
-  return values.type().is_temporal() &&
-         is_infinite(operators::Reader<i64>(values)[row], values.type());
+// Of the first infinite argument. 0 if there is none, or if some argument is not Valid.
+int sign_of_infinity(const KernelArgs& in, size_t row) {
+  int sign = 0;
+  for (const Vector* arg : in.args) {
+    if (scalar::state_at(*arg, row) != State::Valid) return 0;
+    if (sign != 0 || !arg->type().is_temporal()) continue;
+    const i64 time = scalar::Reader<i64>(*arg)[row];
+    if (is_infinite(time, arg->type())) sign = time < 0 ? -1 : 1;
+  }
+  return sign;
 }
 
 }  // namespace
 
 OnInfinity on_infinity(const Expr& expr) {
-  if (expr.args.empty() || !expr.args[0]->type.is_temporal()) return OnInfinity::Ordinary;
-  if (expr.on_infinity != OnInfinity::Ordinary) return expr.on_infinity;
-  switch (expr.op) {
-    case Op::Cast: return expr.type.is_temporal() ? OnInfinity::Keep : OnInfinity::Ordinary;
-    case Op::Relabel:
-    case Op::Add:
-    case Op::Subtract:
-    case Op::DateTrunc:
-    case Op::AddMonths:
-    case Op::ShiftZone: return expr.type.is_temporal() ? OnInfinity::Keep : OnInfinity::Fail;
-    case Op::Extract: return OnInfinity::Null;
-    default: return OnInfinity::Ordinary;
-  }
+  const bool is_overridden = expr.on_infinity != OnInfinity::Ordinary;
+  const OnInfinity rule = is_overridden ? expr.on_infinity : function_of(expr).on_infinity;
+  const auto is_time = [](const ExprPtr& arg) { return arg->type.is_temporal(); };
+  if (rule == OnInfinity::Ordinary || std::ranges::none_of(expr.args, is_time))
+    return OnInfinity::Ordinary;
+  if (rule != OnInfinity::Keep || expr.type.is_temporal()) return rule;
+  // A cast to text writes the word.
+  return expr.op == Op::Cast ? OnInfinity::Ordinary : OnInfinity::Fail;
 }
 
-void apply_infinities(const Expr& expr, const Vector& a, const Vector* b, Vector& result) {
-  const OnInfinity rule = on_infinity(expr);
-  if (rule == OnInfinity::Ordinary) return;
-  if (b == nullptr) b = &a;
-  if (!holds_infinity(a) && (b == &a || !holds_infinity(*b))) return;
+void apply_infinities(const KernelArgs& in, Vector& result) {
+  if (std::ranges::none_of(in.args, [](const Vector* arg) { return arg->type().is_temporal(); }))
+    return;
+  const OnInfinity rule = on_infinity(in.expr);
+  if (rule == OnInfinity::Ordinary || std::ranges::none_of(in.args, holds_infinity)) return;
   for (size_t row = 0; row < result.size(); ++row) {
-    if (operators::state_at(a, row) != State::Valid || operators::state_at(*b, row) != State::Valid)
-      continue;
-    if (!is_infinite_at(a, row) && !is_infinite_at(*b, row)) continue;
+    const int sign = sign_of_infinity(in, row);
+    if (sign == 0) continue;
     if (rule == OnInfinity::Keep) {
-      result.values<i64>()[row] =
-          (operators::Reader<i64>(a)[row] < 0 ? -1 : 1) * infinity_of(expr.type);
+      result.values<i64>()[row] = sign * infinity_of(in.expr.type);
       result.set_state(row, State::Valid);
     } else {
       result.set_state(row, rule == OnInfinity::Null ? State::Null : State::Error);

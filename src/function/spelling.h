@@ -8,6 +8,7 @@
 
 namespace sluice {
 
+[[nodiscard]] std::string spell_literal(const Vector& values, size_t row);
 // One operator over arguments that are already text.
 [[nodiscard]] std::string spell_call(const Expr& expr, std::span<const std::string> args);
 // An expression over these columns, with "..." for the operators deeper than `depth`.

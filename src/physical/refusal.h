@@ -3,15 +3,11 @@
 #include <string>
 
 #include "function/expr.h"
+#include "function/guard.h"
 
 namespace sluice::physical {
 
-// What keeps a program off a device.
-enum class Guard : u8 {
-  Precision,   // The device would not give the host's bits.
-  Divergence,  // Each row takes a path of its own, as when text is built or parsed.
-  Capacity,    // It exceeds a limit of the device, or the memory limit.
-};
+using shader::Guard;
 
 [[nodiscard]] std::string_view name_of(Guard guard);
 

@@ -1,12 +1,11 @@
 #include "physical/steps.h"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "function/bounds.h"
 #include "function/evaluate.h"
-#include "types/date_part.h"
+#include "function/registry.h"
 #include "types/ordinal.h"
 
 namespace sluice::physical {
@@ -32,14 +31,6 @@ bool is_deeper_than(const Expr& expr, int levels) {
   return levels == 0 || std::ranges::any_of(expr.args, [levels](const ExprPtr& arg) {
            return is_deeper_than(*arg, levels - 1);
          });
-}
-
-// Zero and the infinities could turn an infinity into NaN.
-bool is_safe_constant(const Expr& expr, bool zero_allowed) {
-  if (expr.op != Op::Constant || !expr.values->valid(0)) return false;
-  if (!expr.type.is_real()) return true;
-  const double value = expr.values->values<double>()[0];
-  return std::isfinite(value) && (zero_allowed || value != 0);
 }
 
 class StepFinder {
@@ -106,61 +97,21 @@ class StepFinder {
       if (expr->op >= Op::Less && expr->op <= Op::GreaterEqual) return {expr};
       return {make_call(Op::Less, expr->type, args), make_call(Op::Greater, expr->type, args)};
     }
-    if (expr->op == Op::Extract) {
-      if (is_clock_part(expr->part) || !is_monotone(*args[0])) return {};
-      Expr period{.op = Op::DateTrunc, .type = TypeId::Timestamp, .part = DatePart::Day};
-      if (expr->part <= DatePart::Month) period.part = DatePart::Month;
-      const bool is_date = args[0]->type.id == TypeId::Date;
-      return {with_args(period, {is_date ? make_call(Op::Cast, period.type, args) : args[0]})};
-    }
-    if (makes_steps(*expr) && is_monotone(*expr)) return {expr};
+    const auto steps_of = function_of(*expr).steps;
+    const ExprPtr steps = steps_of != nullptr ? steps_of(expr) : nullptr;
+    if (steps && is_monotone(*steps)) return {steps};
     return {};
-  }
-
-  static bool makes_steps(const Expr& expr) {
-    if (expr.op == Op::Cast) {
-      const Type from = expr.args[0]->type;
-      return !expr.type.is_real() &&
-             (from.is_real() || from.scale > expr.type.scale || expr.type.id == TypeId::Date);
-    }
-    if (expr.op == Op::IntegerDivide) return !expr.type.is_real();
-    return expr.op == Op::Floor || expr.op == Op::Ceil || expr.op == Op::Round ||
-           expr.op == Op::DateTrunc || expr.op == Op::DivideDown;
   }
 
   // Over the column's finite values, rising or falling. It can then fail only towards the ends.
   [[nodiscard]] bool is_monotone(const Expr& expr) const {
-    const auto with_constant = [&](size_t moving, bool zero_allowed) {
-      return is_safe_constant(*expr.args[1 - moving], zero_allowed) &&
-             is_monotone(*expr.args[moving]);
-    };
-    switch (expr.op) {
-      case Op::Input: return true;
-      case Op::Cast: return cast_keeps_order(expr) && is_monotone(*expr.args[0]);
-      case Op::Add:
-      case Op::Subtract: return with_constant(0, true) || with_constant(1, true);
-      case Op::Multiply: return with_constant(0, false) || with_constant(1, false);
-      case Op::Divide:
-      case Op::DivideDown:
-      case Op::IntegerDivide: return with_constant(0, false);
-      case Op::Round: return expr.args.size() == 1 && is_monotone(*expr.args[0]);
-      case Op::Relabel:
-      case Op::Negate:
-      case Op::Floor:
-      case Op::Ceil:
-      case Op::Sqrt:
-      case Op::DateTrunc: return is_monotone(*expr.args[0]);
-      default: return false;
-    }
-  }
-
-  [[nodiscard]] bool cast_keeps_order(const Expr& cast) const {
-    const Type from = cast.args[0]->type;
-    if (from.is_temporal()) return cast.type.is_temporal();
-    if (!from.is_numeric() || !cast.type.is_numeric()) return false;
-    if (!from.is_real() || cast.type.id != TypeId::Float) return true;
-    // A large double is no FLOAT but infinity is, so an overflow puts errors between the ends.
-    return !analyse(*cast.args[0], [this](size_t) { return bounds_of(column_); }).window.non_finite;
+    if (expr.op == Op::Input) return true;
+    const auto monotone_in = function_of(expr).monotone_in;
+    if (monotone_in == nullptr) return false;
+    const Expr* const moving = monotone_in(expr, [this](const Expr& part) {
+      return analyse(part, [this](size_t) { return bounds_of(column_); });
+    });
+    return moving != nullptr && is_monotone(*moving);
   }
 
   // The codes of finite values, and the edges that set NaN and the infinities apart from them.

@@ -19,6 +19,7 @@ class Surveyor {
 
   void add(const Expr& expr, Workload::RowWork& to) {
     mix(static_cast<u64>(expr.op));
+    if (expr.op == Op::Call) mix(expr.index);
     if (expr.op == Op::Input) add_leaf(scan_.leaves[expr.index], to);
     // AND and OR mostly combine masks, for next to nothing.
     if (!expr.args.empty() && expr.op != Op::And && expr.op != Op::Or) ++to.operators;

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/integers.h"
+#include "function/binding/suggest.h"
 
 namespace sluice::sql {
 
@@ -45,8 +46,6 @@ auto placed_at(size_t offset, Body body) {
   }
 }
 
-// `; did you mean "near"?`, or nothing when no candidate is near.
-[[nodiscard]] std::string suggest(std::string_view name,
-                                  std::span<const std::string_view> candidates);
+using binding::suggest;
 
 }  // namespace sluice::sql

@@ -198,6 +198,7 @@ def test_history_needs_no_file(shell, tmp_path, place):
         ("from flights select flights.or", 'der"', ";", '[{"order":9}]'),
         ("select del", "delay  delivered", "ay from flights;", '[{"delay":7}]'),
         ("from fl", "fleet  flights", "eet;", '[{"seats":180,'),
+        ("select sq", "rt", "(4) as r;", '[{"r":2.0}]'),
         ("select 'se", "\a", "' as s;", '[{"s":"se"}]'),
     ],
 )

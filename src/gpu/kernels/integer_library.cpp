@@ -2,7 +2,7 @@
 
 namespace sluice::gpu {
 
-// These follow function/formulas.h and types/calendar.cpp step for step.
+// These follow function/scalar/formulas.h and types/calendar.cpp step for step.
 const std::string_view kIntegerLibrary = R"(
 fn widen(x: u32) -> w64 { return wide(x, 0u); }
 fn widen_signed(x: i32) -> w64 { return wide(u32(x), u32(x >> 31u)); }

@@ -16,34 +16,6 @@ std::string ConstantTable::at(std::string_view index) const {
                      index, 4 / width, bits, (1U << bits) - 1);
 }
 
-std::string wide_literal(i64 value) {
-  return fmt::format("wide({}u, {}u)", static_cast<u32>(value), static_cast<u32>(value >> 32));
-}
-
-std::string either(const std::string& a, const std::string& b) {
-  if (a == "false" || b == "true") return b;
-  if (b == "false" || a == "true") return a;
-  return "(" + a + " || " + b + ")";
-}
-
-std::string both(const std::string& a, const std::string& b) {
-  if (a == "true" || b == "false") return b;
-  if (b == "true" || a == "false") return a;
-  return "(" + a + " && " + b + ")";
-}
-
-std::string negated(const std::string& a) {
-  if (a == "true" || a == "false") return a == "true" ? "false" : "true";
-  return "!(" + a + ")";
-}
-
-std::string choose(const std::string& condition, const std::string& then,
-                   const std::string& otherwise) {
-  if (condition == "true" || then == otherwise) return then;
-  if (condition == "false") return otherwise;
-  return fmt::format("select({}, {}, {})", otherwise, then, condition);
-}
-
 KernelWriter::KernelWriter(u32 threads, const Limits& limits, u32 staging_words)
     : call_{.source = {.threads = threads}}, limits_(limits), staging_words_(staging_words) {
   // Even a cached kernel is written afresh, on the path of a query that takes microseconds.
@@ -61,27 +33,9 @@ void KernelWriter::open_shared_loop(std::string_view index, std::string_view cou
   open("for (var {0}: u32 = local_index; {0} < {1}; {0} += {2}u)", index, count, threads());
 }
 
-std::string KernelWriter::let(std::string_view type, const std::string& value) {
-  if (value.find_first_of(" ([") == std::string::npos) return value;
-  std::string name = "t" + std::to_string(names_++);
-  line("let {}: {} = {};", name, type, value);
-  return name;
-}
-
-std::string KernelWriter::var(std::string_view type, std::string_view value) {
-  std::string name = "t" + std::to_string(names_++);
-  line("var {}: {} = {};", name, type, value);
-  return name;
-}
-
 std::string KernelWriter::parameter(u32 value) {
   call_.parameters.push_back(value);
   return "p.v" + std::to_string(call_.parameters.size() - 1);
-}
-
-std::string KernelWriter::wide_parameter(u64 value) {
-  const std::string low = parameter(static_cast<u32>(value));
-  return fmt::format("wide({}, {})", low, parameter(static_cast<u32>(value >> 32)));
 }
 
 ConstantTable KernelWriter::add_table(std::span<const u64> entries, unsigned width) {
@@ -117,6 +71,33 @@ ConstantTable KernelWriter::table_from(size_t first, size_t entries, unsigned wi
   if (staged) staged_words_ = static_cast<u32>(words.size());
   return {staged ? "staged" : "constants", parameter(static_cast<u32>(first)),
           parameter(static_cast<u32>(entries)), width};
+}
+
+std::string KernelWriter::search(const ConstantTable& table, const std::string& code) {
+  std::string found = var("u32", "0u");
+  open("for (var length: u32 = {}; length > 1u; length -= length / 2u)", table.size);
+  line("let middle: u32 = {} + length / 2u;", found);
+  const std::string entry = table.at("middle");
+  const std::string before = table.width == 8 ? fmt::format("below64({}, {})", code, entry)
+                                              : fmt::format("{} < {}", code, entry);
+  line("{0} = select(middle, {0}, {1});", found, before);
+  close();
+  return found;
+}
+
+// Flipping the top bit makes an unsigned search serve signed keys.
+std::string KernelWriter::look_up(std::span<const i64> keys, std::span<const i64> values,
+                                  const std::string& needle) {
+  const auto flipped = [](const std::string& value) {
+    return fmt::format("xor64({}, wide(0u, 0x80000000u))", value);
+  };
+  std::vector<u64> entries(keys.begin(), keys.end());
+  for (u64& entry : entries) entry ^= u64{1} << 63;
+  const ConstantTable table = add_table(entries, 8);
+  const std::string place = search(table, let("w64", flipped(needle)));
+  if (values.data() == keys.data()) return flipped(table.at(place));
+  entries.assign(values.begin(), values.end());
+  return add_table(entries, 8).at(place);
 }
 
 ConstantTable KernelWriter::add_words(std::span<const u32> words) {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/error.h"
+#include "function/shader.h"
 #include "gpu/dialect.h"
 #include "physical/program.h"
 #include "physical/refusal.h"
@@ -16,6 +16,11 @@ namespace sluice::gpu {
 
 using physical::Guard;
 using physical::Refusal;
+using shader::both;
+using shader::choose;
+using shader::either;
+using shader::negated;
+using shader::wide_literal;
 
 // Device memory that launches share. `Constants` holds the launch's own tables, `Sets` the
 // candidates and matches of searches, and `Seen` the pairs that Distinct measures have met.
@@ -64,17 +69,7 @@ struct ConstantTable {
   [[nodiscard]] std::string at(std::string_view index) const;
 };
 
-// For a constant of the engine's own, which the compiler may then fold.
-[[nodiscard]] std::string wide_literal(i64 value);
-
-// Conditions as text, folding "true" and "false".
-[[nodiscard]] std::string either(const std::string& a, const std::string& b);
-[[nodiscard]] std::string both(const std::string& a, const std::string& b);
-[[nodiscard]] std::string negated(const std::string& a);
-[[nodiscard]] std::string choose(const std::string& condition, const std::string& then,
-                                 const std::string& otherwise);
-
-class KernelWriter {
+class KernelWriter final : public shader::Writer {
  public:
   // Tables are copied to workgroup memory while they fit `staging_words`.
   KernelWriter(u32 threads, const Limits& limits, u32 staging_words = 0);
@@ -84,30 +79,18 @@ class KernelWriter {
   // One is kept for the constants.
   [[nodiscard]] size_t free_bindings() const { return limits_.bindings - 1 - call_.scratch.size(); }
 
-  template <typename... Args>
-  void line(fmt::format_string<const Args&...> text, const Args&... args) {
-    append(text_of_format(text), fmt::make_format_args(args...), "\n");
-  }
-  // Starts a block, which `close` ends.
-  template <typename... Args>
-  void open(fmt::format_string<const Args&...> text, const Args&... args) {
-    append(text_of_format(text), fmt::make_format_args(args...), " {\n");
-  }
-  void otherwise() { call_.source.body += "} else {\n"; }
-  void close() { call_.source.body += "}\n"; }
   // Starts a loop in which the workgroup's threads share the indices below `count`.
   void open_shared_loop(std::string_view index, std::string_view count);
 
-  // Both return the new name. `let` passes a name or a literal through.
-  std::string let(std::string_view type, const std::string& value);
-  std::string var(std::string_view type, std::string_view value);
-
-  std::string parameter(u32 value);
-  std::string wide_parameter(u64 value);
+  std::string parameter(u32 value) override;
   ConstantTable add_table(std::span<const u64> entries, unsigned width);
   ConstantTable add_table(const Codes& entries);
   // For words that are read too seldom to be worth staging.
   ConstantTable add_words(std::span<const u32> words);
+  // Writes a binary search. Returns the index of the last entry not above `code`, or 0.
+  std::string search(const ConstantTable& table, const std::string& code);
+  std::string look_up(std::span<const i64> keys, std::span<const i64> values,
+                      const std::string& needle) override;
 
   // Returns the word of `Scratch::Sets` where it starts.
   std::string add_set(text::DocumentSetPtr set);
@@ -124,13 +107,12 @@ class KernelWriter {
  private:
   // Of the entries from this word of the constants on.
   ConstantTable table_from(size_t first, size_t entries, unsigned width);
-  void append(fmt::string_view text, fmt::format_args args, std::string_view end);
+  void append(fmt::string_view text, fmt::format_args args, std::string_view end) override;
 
   KernelCall call_;
   const Limits& limits_;
   u32 staging_words_;
   u32 staged_words_ = 0;
-  u32 names_ = 0;
 };
 
 }  // namespace sluice::gpu

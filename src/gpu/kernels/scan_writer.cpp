@@ -89,7 +89,7 @@ const Code& ScanWriter::leaf_code(size_t index) {
   const physical::Lookup& lookup = *leaf.lookup;
   std::string piece = stored.value;
   if (!lookup.edges.empty())
-    piece = write_search(out_, out_.add_table(lookup.edges, stored.wide ? 8 : 4), piece);
+    piece = out_.search(out_.add_table(lookup.edges, stored.wide ? 8 : 4), piece);
   Code code{.wide = lookup.codes.width() == 8};
   code.value = out_.let(code.wide ? "w64" : "u32", out_.add_table(lookup.codes).at(piece));
   if (leaf.bounds.nullable) code.null = write_is_code(out_, code, leaf.encoding.null_code);

@@ -4,7 +4,7 @@
 #include <array>
 #include <span>
 
-#include "sql/binder/calls/intervals.h"
+#include "function/binding/intervals.h"
 #include "sql/binder/calls/literals.h"
 #include "sql/parser/keywords.h"
 #include "storage/catalog.h"
@@ -125,7 +125,7 @@ class Speller {
   }
 
   void interval(const Node& node) {
-    if (takes_fractions(node.text)) {
+    if (binding::takes_fractions(node.text)) {
       *this << node.text << "(CAST(" << node.args[0] << " AS DOUBLE))";
       return;
     }

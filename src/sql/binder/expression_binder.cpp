@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <ranges>
 
+#include "function/binding/arithmetic.h"
+#include "function/binding/intervals.h"
 #include "function/evaluate.h"
 #include "sql/binder/calls/aggregates.h"
-#include "sql/binder/calls/arithmetic.h"
 #include "sql/binder/calls/build.h"
 #include "sql/binder/calls/conditions.h"
 #include "sql/binder/calls/functions.h"
-#include "sql/binder/calls/intervals.h"
 #include "sql/binder/origins.h"
 #include "sql/diagnostics.h"
 #include "storage/catalog.h"

@@ -1,7 +1,7 @@
 #include "sql/binder/origins.h"
 
 #include "base/word_list.h"
-#include "sql/binder/calls/date_functions.h"
+#include "sql/binder/calls/functions.h"
 #include "sql/diagnostics.h"
 
 namespace sluice::sql {
@@ -39,7 +39,8 @@ std::vector<Operand> as_written(std::span<const Operand> args, bool even_iso) {
            "these dates were written in several ways, so their text was not kept; strftime writes "
            "them, and a reader's option all_varchar = true keeps them as text");
     }
-    arg = {write_time(arg, {make_constant(Vector::of_text(arg.origin->format))})};
+    const Operand format{make_constant(Vector::of_text(arg.origin->format))};
+    arg = call_function("strftime", std::array{arg, format});
   }
   return texts;
 }

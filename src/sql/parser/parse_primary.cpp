@@ -1,5 +1,5 @@
+#include "function/binding/intervals.h"
 #include "sql/binder/calls/functions.h"
-#include "sql/binder/calls/intervals.h"
 #include "sql/binder/calls/windows.h"
 #include "sql/diagnostics.h"
 #include "sql/parser/keywords.h"
@@ -106,7 +106,7 @@ Node parse_call(TokenStream& tokens) {
     tokens.expect(")");
   }
   if (tokens.accept("over")) parse_over(tokens, call);
-  if (call.ignores_nulls && !(call.window && kPickingFunctions.contains(call.text))) {
+  if (call.ignores_nulls && !(call.window && takes_ignore_nulls(call.text))) {
     fail_at(ErrorKind::Binding, call.offset,
             "only lag, lead, first_value, last_value and nth_value take IGNORE NULLS");
   }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <sstream>
 
+#include "function/registry.h"
 #include "sluice/error.h"
 #include "types/value_text.h"
 
@@ -155,11 +156,10 @@ TEST(Evaluate, BandsRebuildTheValue) {
 }
 
 TEST(Evaluate, TheErrorNamesTheBranchThatWasTaken) {
-  const ExprPtr x = make_input(0, kDouble);
-  const ExprPtr choice =
-      make_call(Op::Case, kDouble,
-                {make_constant(column(kBoolean, "f")), make_call(Op::Ln, kDouble, {x}),
-                 make_call(Op::Sqrt, kDouble, {x})});
+  const binding::Operand x{make_input(0, kDouble)};
+  const auto of_x = [&](std::string_view name) { return bind_scalar_call(name, {&x, 1}).expr; };
+  const ExprPtr choice = make_call(
+      Op::Case, kDouble, {make_constant(column(kBoolean, "f")), of_x("ln"), of_x("sqrt")});
   try {
     std::ignore = evaluate_or_throw(*choice, {3, {column(kDouble, "0 -2 -3")}});
     FAIL() << "no error";

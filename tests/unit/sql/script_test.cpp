@@ -53,7 +53,7 @@ std::string repeated(const std::string& text, int times) {
 
 TEST_F(ScriptTest, FoldsConstantsUnlessTheyFail) {
   EXPECT_EQ(to_text(*expr("1 + 2 * 1.5")->values, 0), "4.0");
-  EXPECT_EQ(expr("sqrt(-1)")->op, Op::Sqrt);
+  EXPECT_EQ(expr("sqrt(-1)")->op, Op::Call);
   EXPECT_EQ(expr("case when false then sqrt(-1) else 2 end")->op, Op::Constant);
   EXPECT_EQ(query("from t where true").filter, nullptr);
 }

@@ -1,16 +1,18 @@
 #pragma once
 
-#include "base/word_list.h"
+#include "function/registry.h"
 #include "sql/binder/calls/coercion.h"
 #include "sql/parser/syntax.h"
 #include "sql/query.h"
 
 namespace sluice::sql {
 
-inline constexpr WordList kAggregates{
-    "count_star count sum avg min max mean median quantile_cont stddev stddev_samp stddev_pop "
-    "variance var_samp var_pop covar_samp covar_pop corr arg_min arg_max argmin argmax min_by "
-    "max_by"};
+struct AggregateNames {
+  [[nodiscard]] static bool contains(std::string_view name) {
+    return find_aggregate(name) != nullptr;
+  }
+};
+inline constexpr AggregateNames kAggregates;
 
 // `args` are the call's, and so end with its filter if it has one.
 [[nodiscard]] AggregateCall call_aggregate(const syntax::Node& call, std::span<const Operand> args);

@@ -11,13 +11,6 @@ namespace sluice::sql {
 // Throws unless Sluice has the function: a refusal if DuckDB has it, else a suggestion.
 void check_function_name(std::string_view name);
 
-struct Arity {
-  size_t least;
-  size_t most = least;
-};
-
-void check_arity(std::string_view name, Arity arity, size_t count);
-
 [[nodiscard]] Operand call_function(std::string_view name, std::span<const Operand> args);
 
 }  // namespace sluice::sql

@@ -3,12 +3,11 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "function/binding/arguments.h"
+#include "function/binding/intervals.h"
 #include "function/evaluate.h"
 #include "sql/binder/calls/aggregates.h"
-#include "sql/binder/calls/arithmetic.h"
 #include "sql/binder/calls/build.h"
-#include "sql/binder/calls/functions.h"
-#include "sql/binder/calls/intervals.h"
 #include "sql/binder/grouping.h"
 
 namespace sluice::sql {
@@ -18,36 +17,6 @@ using Name = std::string_view;
 using Args = std::span<const Operand>;
 using Edge = syntax::FrameEdge::Kind;
 using WindowKind = WindowCall::Kind;
-
-ExprPtr as_amount(Name name, const Operand& operand) {
-  return cast_to(TypeId::BigInt,
-                 operand.is_string_literal() ? operand.expr : as_number(name, operand));
-}
-
-WindowCall ranking(Name name, Args args) {
-  std::vector<Name> names;
-  kRankingFunctions.append_to(names);
-  WindowCall window{.kind =
-                        static_cast<WindowKind>(std::ranges::find(names, name) - names.begin())};
-  check_arity(name, {window.kind == WindowKind::Ntile ? 1U : 0U}, args.size());
-  const bool is_share =
-      window.kind == WindowKind::PercentRank || window.kind == WindowKind::CumeDist;
-  window.call.type = is_share ? TypeId::Double : TypeId::BigInt;
-  if (!args.empty()) window.amount = as_amount(name, args[0]);
-  return window;
-}
-
-WindowCall picking(Name name, Args args) {
-  const bool shifts = name == "lag" || name == "lead";
-  check_arity(name, shifts ? Arity{1, 3} : Arity{name == "nth_value" ? 2U : 1U}, args.size());
-  WindowCall window{.kind = name == "last_value" ? WindowKind::Last : WindowKind::Nth};
-  if (shifts) window.kind = name == "lag" ? WindowKind::Lag : WindowKind::Lead;
-  window.call.argument = typed(args[0].expr);
-  window.call.type = window.call.argument->type;
-  window.amount = args.size() > 1 ? as_amount(name, args[1]) : integer_of(TypeId::BigInt, 1);
-  if (args.size() > 2) window.fallback = cast_to(window.call.type, args[2].expr);
-  return window;
-}
 
 Vector checked_amount(const ExprPtr& amount, Type type) {
   std::vector<size_t> columns;
@@ -84,9 +53,7 @@ std::vector<ExprPtr> exprs_of(const WindowCall& window) {
 
 }  // namespace
 
-WindowCall call_window(Name name, Args args) {
-  return kRankingFunctions.contains(name) ? ranking(name, args) : picking(name, args);
-}
+WindowCall call_window(Name name, Args args) { return bind_window_call(name, args); }
 
 WindowCall window_of(AggregateCall aggregate) {
   if (aggregate.distinct)

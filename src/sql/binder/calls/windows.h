@@ -1,25 +1,23 @@
 #pragma once
 
-#include "base/word_list.h"
+#include "function/registry.h"
 #include "sql/binder/calls/coercion.h"
 #include "sql/parser/syntax.h"
 #include "sql/query.h"
 
 namespace sluice::sql {
 
-// In the order of `WindowCall::Kind`.
-inline constexpr WordList kRankingFunctions{
-    "row_number rank dense_rank percent_rank cume_dist ntile"};
-inline constexpr WordList kPickingFunctions{"lag lead first_value last_value nth_value"};
-
 [[nodiscard]] inline bool is_window_function(std::string_view name) {
-  return kRankingFunctions.contains(name) || kPickingFunctions.contains(name);
+  return find_window(name) != nullptr;
+}
+[[nodiscard]] inline bool takes_ignore_nulls(std::string_view name) {
+  return is_window_function(name) && !find_window(name)->returns;
 }
 
 // Until `lift_windows`, window i of a query is the Input that is i places past this one.
 inline constexpr size_t kFirstWindowInput = size_t{1} << 29;
 
-// One of the functions above, without what follows its OVER.
+// A window function, without what follows its OVER.
 [[nodiscard]] WindowCall call_window(std::string_view name, std::span<const Operand> args);
 [[nodiscard]] WindowCall window_of(AggregateCall aggregate);
 // The window has its order by now. `amount` is given if the edge has one.

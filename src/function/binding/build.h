@@ -1,0 +1,32 @@
+// Makes typed nodes, folding constants on the way.
+#pragma once
+
+#include <vector>
+
+#include "function/expr.h"
+
+namespace sluice::binding {
+
+[[nodiscard]] ExprPtr null_of(Type type);
+[[nodiscard]] ExprPtr integer_of(Type type, i128 value);
+[[nodiscard]] ExprPtr truth_of(bool value);
+[[nodiscard]] bool is_null_constant(const ExprPtr& expr);
+[[nodiscard]] bool is_truth(const ExprPtr& expr, bool value);
+
+// A constant that fails stays a tree, so that it raises only if a live row reaches it.
+[[nodiscard]] ExprPtr fold(Expr expr);
+[[nodiscard]] ExprPtr call(Op op, Type type, std::vector<ExprPtr> args);
+[[nodiscard]] ExprPtr cast_to(Type type, ExprPtr expr);
+[[nodiscard]] ExprPtr relabel(Type type, ExprPtr expr);
+// Arithmetic on a BIGINT and a constant.
+[[nodiscard]] ExprPtr with_big_integer(Op op, ExprPtr left, i64 right);
+// An untyped NULL is an INTEGER wherever it must have a type.
+[[nodiscard]] ExprPtr typed(ExprPtr expr);
+
+// As a BOOLEAN, or null when every row passes.
+[[nodiscard]] ExprPtr as_filter(ExprPtr condition);
+[[nodiscard]] ExprPtr negation(ExprPtr condition);
+// And or Or over conditions of any castable type, with nested chains flattened.
+[[nodiscard]] ExprPtr connect(Op op, const std::vector<ExprPtr>& conditions);
+
+}  // namespace sluice::binding

@@ -1,0 +1,166 @@
+#include "function/binding/intervals.h"
+
+#include <optional>
+
+#include "base/error.h"
+#include "function/binding/arithmetic.h"
+#include "function/binding/build.h"
+#include "types/calendar.h"
+#include "types/interval_text.h"
+
+namespace sluice::binding {
+namespace {
+
+bool is_interval(const Operand& operand) { return operand.type().id == TypeId::Interval; }
+bool is_untyped(const Operand& operand) { return operand.type().id == TypeId::Null; }
+bool is_zero(const ExprPtr& expr) { return is_truth(expr, false); }
+
+ExprPtr interval_micros(const Operand& interval) { return relabel(TypeId::BigInt, interval.expr); }
+
+Operand interval_of(ExprPtr micros, ExprPtr months = nullptr) {
+  return {.expr = relabel(TypeId::Interval, std::move(micros)),
+          .months = months && !is_zero(months) ? std::move(months) : nullptr};
+}
+
+Operand counting(Operand::Days days, Operand interval) {
+  interval.days = days;
+  return interval;
+}
+
+Operand::Days days_of(Span span) {
+  if (span.days == span.micros / kMicrosPerDay) return Operand::Days::Carried;
+  return span.days == 0 ? Operand::Days::AsHours : Operand::Days::Unknown;
+}
+
+ExprPtr months_of(const Operand& interval) {
+  return interval.months ? interval.months : integer_of(TypeId::BigInt, 0);
+}
+
+ExprPtr real(double value) { return make_constant(Vector::of_real(TypeId::Double, value)); }
+
+ExprPtr without_fraction(std::string_view maker, const Operand& amount) {
+  if (amount.type().is_integer()) return cast_to(TypeId::BigInt, amount.expr);
+  const ExprPtr value = as_double(maker, amount);
+  return cast_to(TypeId::BigInt, call(Op::Case, value->type,
+                                      {call(Op::Less, TypeId::Boolean, {value, real(0)}),
+                                       call(Op::Ceil, value->type, {value}),
+                                       call(Op::Floor, value->type, {value})}));
+}
+
+ExprPtr shift(Op op, const Operand& moment, const Operand& interval) {
+  ExprPtr time = as_timestamp(moment.expr);
+  const Type type = time->type;
+  if (interval.months) {
+    const ExprPtr months = (op == Op::Add ? interval : negate_interval(interval)).months;
+    time = call(Op::AddMonths, TypeId::Timestamp, {relabel(TypeId::Timestamp, time), months});
+  }
+  if (!is_zero(interval.expr))
+    time = call(op, TypeId::BigInt, {relabel(TypeId::BigInt, time), interval_micros(interval)});
+  return relabel(type, time);
+}
+
+Operand difference(const Operand& a, const Operand& b) {
+  const auto micros = [](const Operand& moment) {
+    return relabel(TypeId::BigInt, as_timestamp(moment.expr));
+  };
+  return counting(Operand::Days::Carried,
+                  interval_of(call(Op::Subtract, TypeId::BigInt, {micros(a), micros(b)})));
+}
+
+Operand scale(Op op, const Operand& interval, const Operand& factor) {
+  if (op == Op::Multiply && (factor.type().is_integer() || is_untyped(factor))) {
+    const ExprPtr times = cast_to(TypeId::BigInt, factor.expr);
+    return interval_of(
+        call(op, TypeId::BigInt, {interval_micros(interval), times}),
+        interval.months ? call(op, TypeId::BigInt, {interval.months, times}) : nullptr);
+  }
+  if (interval.months)
+    fail(ErrorKind::Unsupported, "a fraction of an INTERVAL with months is not supported");
+  // Of floats, this division differs from `/` only in giving NULL for a zero divisor.
+  const ExprPtr scaled = call(
+      op == Op::Multiply ? op : Op::IntegerDivide, TypeId::Double,
+      {cast_to(TypeId::Double, interval_micros(interval)), cast_to(TypeId::Double, factor.expr)});
+  return interval_of(cast_to(TypeId::BigInt, scaled));
+}
+
+bool may_be_interval(const Operand& operand, std::string_view sign) {
+  return is_interval(operand) || is_untyped(operand) ||
+         (operand.is_string_literal() && sign == "+");
+}
+
+std::optional<Operand> add_or_subtract(std::string_view sign, const Operand& a, const Operand& b) {
+  const Op op = sign == "+" ? Op::Add : Op::Subtract;
+  const Type left = a.type();
+  // A date takes a number of days too, and two of them are days apart.
+  if (left.id == TypeId::Date && (is_untyped(b) || b.type() == left)) return std::nullopt;
+  if (left.is_temporal() && may_be_interval(b, sign)) return {{shift(op, a, cast_to_interval(b))}};
+  if (b.type().is_temporal()) {
+    if (op == Op::Subtract && is_untyped(a))
+      return arithmetic_with_intervals(sign, {null_of(b.type())}, b);
+    if (op == Op::Add && !left.is_temporal()) return add_or_subtract(sign, b, a);
+    return op == Op::Subtract && left.is_temporal() ? std::optional(difference(a, b))
+                                                    : std::nullopt;
+  }
+  if (!is_interval(a) || !is_interval(b)) return std::nullopt;
+  return interval_of(call(op, TypeId::BigInt, {interval_micros(a), interval_micros(b)}),
+                     call(op, TypeId::BigInt, {months_of(a), months_of(b)}));
+}
+
+}  // namespace
+
+bool takes_fractions(std::string_view maker) {
+  return maker == "to_seconds" || maker == "to_milliseconds";
+}
+
+Operand make_interval(std::string_view maker, const Operand& amount) {
+  const Span unit = span_of_unit(maker.substr(maker.find('_') + 1)).value();
+  const auto days =
+      unit.micros % kMicrosPerDay == 0 ? Operand::Days::Carried : Operand::Days::AsHours;
+  if (takes_fractions(maker) && !amount.type().is_integer()) {
+    const ExprPtr micros = call(Op::Multiply, TypeId::Double,
+                                {as_double(maker, amount), real(static_cast<double>(unit.micros))});
+    return counting(
+        days, interval_of(cast_to(TypeId::BigInt, call(Op::Round, TypeId::Double, {micros}))));
+  }
+  const ExprPtr count = without_fraction(maker, amount);
+  if (unit.months == 0)
+    return counting(days, interval_of(with_big_integer(Op::Multiply, count, unit.micros)));
+  return interval_of(integer_of(TypeId::BigInt, 0),
+                     with_big_integer(Op::Multiply, count, unit.months));
+}
+
+Operand cast_to_interval(const Operand& operand) {
+  if (is_interval(operand)) return operand;
+  const Expr& given = *operand.expr;
+  if (given.op == Op::Constant && given.type.id == TypeId::Text && given.values->valid(0)) {
+    if (const std::optional<Span> span =
+            parse_interval(given.values->values<std::string_view>()[0]))
+      return counting(days_of(*span), interval_of(integer_of(TypeId::BigInt, span->micros),
+                                                  integer_of(TypeId::BigInt, span->months)));
+  }
+  return {cast_to(TypeId::Interval, operand.expr)};
+}
+
+Operand arithmetic_with_intervals(std::string_view sign, const Operand& a, const Operand& b) {
+  const auto is_number = [](const Operand& operand) {
+    return operand.type().is_numeric() || is_untyped(operand);
+  };
+  if (sign == "+" || sign == "-") {
+    if (std::optional<Operand> result = add_or_subtract(sign, a, b)) return std::move(*result);
+  }
+  if ((sign == "*" || sign == "/") && is_interval(a) && is_number(b))
+    return scale(sign == "*" ? Op::Multiply : Op::Divide, a, b);
+  if (sign == "*" && is_interval(b) && is_number(a)) return scale(Op::Multiply, b, a);
+  return {arithmetic(sign, a, b)};
+}
+
+Operand negate_interval(const Operand& interval) {
+  return interval_of(call(Op::Negate, TypeId::BigInt, {interval_micros(interval)}),
+                     call(Op::Negate, TypeId::BigInt, {months_of(interval)}));
+}
+
+ExprPtr as_timestamp(const ExprPtr& moment) {
+  return moment->type.id == TypeId::TimestampTz ? moment : cast_to(TypeId::Timestamp, moment);
+}
+
+}  // namespace sluice::binding

@@ -1,0 +1,48 @@
+// Finds the declarations of functions: scalar ones in scalar/, the rest in aggregate.cpp and
+// window.cpp. Names are in lower case.
+#pragma once
+
+#include "function/declaration.h"
+#include "function/window.h"
+
+namespace sluice {
+
+struct AggregateFunction {
+  WordList names;
+  Arity arity;
+  AggregateCall (*bind)(std::string_view name, std::span<const binding::Operand> args,
+                        bool distinct);
+};
+
+struct WindowFunction {
+  std::string_view name;
+  WindowCall::Kind kind;
+  Arity arity = {0};
+  // If absent, it picks its first argument from some row, and so takes IGNORE NULLS.
+  std::optional<Type> returns;
+};
+
+[[nodiscard]] std::span<const ScalarFunction* const> scalar_functions();
+[[nodiscard]] std::span<const AggregateFunction> aggregate_functions();
+[[nodiscard]] std::span<const WindowFunction> window_functions();
+
+// Each is null for any other name.
+[[nodiscard]] const ScalarFunction* find_scalar(std::string_view name);
+[[nodiscard]] const AggregateFunction* find_aggregate(std::string_view name);
+[[nodiscard]] const WindowFunction* find_window(std::string_view name);
+// Of all three kinds, but for signs such as ||.
+[[nodiscard]] std::vector<std::string_view> function_names();
+
+// For an Input or a Constant, one that declares nothing.
+[[nodiscard]] const ScalarFunction& function_of(const Expr& expr);
+
+// These take a name of their own kind, and throw unless the arguments suit it.
+[[nodiscard]] binding::Operand bind_scalar_call(std::string_view name,
+                                                std::span<const binding::Operand> args);
+[[nodiscard]] AggregateCall bind_aggregate_call(std::string_view name,
+                                                std::span<const binding::Operand> args,
+                                                bool distinct);
+[[nodiscard]] WindowCall bind_window_call(std::string_view name,
+                                          std::span<const binding::Operand> args);
+
+}  // namespace sluice

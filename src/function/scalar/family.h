@@ -1,0 +1,39 @@
+// Each family of scalar functions is a file of this folder, which ends with its declarations.
+#pragma once
+
+#include "function/binding/arguments.h"
+#include "function/binding/build.h"
+#include "function/declaration.h"
+#include "function/ranges.h"
+#include "function/scalar/loops.h"
+
+namespace sluice::scalar {
+
+using namespace binding;
+using namespace shader;
+
+using Family = std::span<const ScalarFunction>;
+
+// registry.cpp lists them too.
+extern const Family kCasts, kArithmetic, kRounding, kMath, kComparisons, kLogic, kTemporal,
+    kDateFunctions, kTextMatching, kTextFunctions;
+
+// For `monotone_in`.
+inline const Expr* in_first(const Expr& expr, const BoundsOf& /*bounds*/) {
+  return expr.args[0].get();
+}
+const Expr* in_dividend(const Expr& expr, const BoundsOf& bounds);
+
+// For `range`: no text is longer.
+inline MaybeInterval any_length(const BoundsArgs& /*in*/) { return Interval{0, i128{1} << 48}; }
+
+// For `steps`.
+inline ExprPtr itself(const ExprPtr& expr) { return expr; }
+
+// The longer sources for a GPU have files of their own, which the browser compiles for size.
+Formula write_cast(Writer& out, const Expr& expr, Values args);
+Formula write_date_part(Writer& out, const Expr& expr, Values args);
+Formula write_add_months(Writer& out, const Expr& expr, Values args);
+Formula write_zone_shift(Writer& out, const Expr& expr, Values args);
+
+}  // namespace sluice::scalar

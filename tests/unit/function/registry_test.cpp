@@ -1,0 +1,68 @@
+#include "function/registry.h"
+
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <set>
+#include <sstream>
+
+namespace sluice {
+namespace {
+
+TEST(Registry, DeclaresEachOperatorOnce) {
+  for (auto op = static_cast<int>(Op::Cast); op < static_cast<int>(Op::Call); ++op) {
+    const auto is_its_own = [op](const auto* each) { return each->op == static_cast<Op>(op); };
+    EXPECT_EQ(std::ranges::count_if(scalar_functions(), is_its_own), 1) << op;
+    EXPECT_NE(function_of({.op = static_cast<Op>(op)}).kernel, nullptr) << op;
+  }
+}
+
+TEST(Registry, HasOneFunctionForEachName) {
+  std::set<std::string_view> seen;
+  for (const std::string_view name : function_names())
+    EXPECT_TRUE(seen.insert(name).second) << name;
+}
+
+TEST(Registry, CanBindEveryName) {
+  for (const ScalarFunction* function : scalar_functions()) {
+    if (function->names.text.empty() || function->bind != nullptr) continue;
+    SCOPED_TRACE(function->names.text);
+    EXPECT_NE(function->kernel, nullptr);
+    EXPECT_NE(function->returns, TypeId::Null);
+    EXPECT_TRUE(function->arity.most == 0 || function->takes[0] != TypeId::Null);
+  }
+}
+
+TEST(Registry, TellsApartFunctionsThatShareTheirOp) {
+  const binding::Operand x{make_input(0, TypeId::Double)};
+  const auto of_x = [&](std::string_view name) { return bind_scalar_call(name, {&x, 1}).expr; };
+  EXPECT_TRUE(same_expr(of_x("sqrt"), of_x("sqrt")));
+  EXPECT_FALSE(same_expr(of_x("sqrt"), of_x("ln")));
+  EXPECT_EQ(function_of(*with_args(*of_x("ln"), {x.expr})).names.text, "ln");
+}
+
+// An Input stands for a function that declares nothing.
+TEST(Registry, AssumesTheWorstOfWhatIsLeftOut) {
+  const ExprPtr day = make_input(0, TypeId::Date);
+  const ValueBounds one{.range = {1, 1}};
+  const ValueBounds exact = derive({Op::Input, TypeId::Integer, {day}}, {&one, 1});
+  EXPECT_TRUE(exact.nullable && exact.can_fail);
+  EXPECT_TRUE(exact.range.contains(Type(TypeId::Integer).range()));
+  EXPECT_TRUE(derive({Op::Input, TypeId::Double, {day}}, {&one, 1}).window.non_finite);
+}
+
+TEST(Registry, TheDocsListEveryName) {
+  std::stringstream text;
+  text << std::ifstream("docs/sql.md").rdbuf();
+  const std::string page = text.str();
+  const std::string listed = page.substr(0, page.find("## Errors and refusals"));
+  for (const std::string_view name : function_names()) {
+    const auto is_before = [&](char next) {
+      return listed.find(fmt::format("`{}{}", name, next)) != std::string::npos;
+    };
+    EXPECT_TRUE(is_before('`') || is_before('(')) << name << " is not in docs/sql.md";
+  }
+}
+
+}  // namespace
+}  // namespace sluice
