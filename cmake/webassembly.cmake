@@ -58,7 +58,7 @@ function(sluice_tune_for_webassembly)
                       function/scalar/temporal_shader)
   # These handle a file, a block or a column at a time.
   sluice_compile_with(-Oz io/data_file io/files/common_schema io/files/contents io/files/file_table
-                      io/files/glob io/files/hive io/files/join_tables io/files/open
+                      io/files/glob io/files/hive io/files/concatenate_tables io/files/open
                       io/files/random_access io/files/stamp io/csv/quoting io/textual/date_layout
                       io/textual/encoding io/textual/source io/textual/text_file
                       io/write/output_file io/write/table)

@@ -55,13 +55,13 @@ Partition from_stream(nb::handle capsule) {
       [&](Workers& workers) { return partition_of(io::import_arrow(stream, workers), workers); });
 }
 
-Partition join(const NamedPartitions& pieces) {
+Partition concatenate(const NamedPartitions& pieces) {
   std::vector<io::NamedTable> tables;
   for (const auto& [name, piece] : pieces) tables.emplace_back(name, piece.table);
   return on_this_thread([&](Workers& workers) {
-    TablePtr joined = io::join_tables(tables, workers);
-    exec::measure_distributions(*joined, workers);
-    return partition_of(std::move(joined), workers);
+    TablePtr whole = io::concatenate_tables(tables, workers);
+    exec::measure_distributions(*whole, workers);
+    return partition_of(std::move(whole), workers);
   });
 }
 
@@ -138,7 +138,7 @@ std::optional<u64> first_rows_wanted(const SplitQuery& query) {
 void define_partitions(nb::module_& module) {
   nb::class_<Partition>(module, "Partition")
       .def_static("from_stream", from_stream)
-      .def_static("join", join)
+      .def_static("concatenate", concatenate)
       .def_ro("rows", &Partition::rows)
       .def("without_rows",
            [](const Partition& own) { return Partition{make_table(own.table->schema(), {})}; })

@@ -28,13 +28,13 @@ inline constexpr u64 kMostPartitionedSlots = u64{1} << 27;
 [[nodiscard]] std::string_view strategy_of(const physical::SelectProgram& program,
                                            unsigned threads);
 
-// Whether it would use a member. A selection without a rank stops early, or is bound by its output.
+// Whether it would share a scan. One with no rank stops early, or is bound by its output.
 [[nodiscard]] inline bool can_share(const physical::GroupProgram& /*program*/) { return true; }
 [[nodiscard]] inline bool can_share(const physical::SelectProgram& program) {
   return !program.rank.empty();
 }
 
-// The program must outlive the task. With a member, the workers are those of its shared scan.
+// The program must outlive the task. As a member of a shared scan, it uses that scan's workers.
 // `density` is the share of rows that are expected to be live. The parts need the program too.
 Task<physical::GroupParts> run(const physical::GroupProgram& program, Workers& workers,
                                ScanMember* member = nullptr, double density = 1);

@@ -19,7 +19,7 @@ class GroupScanner {
 
   void add_batch(u32 first, u32 count, RangeCache* ranges) {
     if (cursor_.seek(first, count, ranges) == 0) return;
-    if (program_.sieve) sift(*program_.sieve);
+    if (program_.bitmap_filter) apply_bitmap(*program_.bitmap_filter);
     rows_.count = cursor_.live();
     if (rows_.count == 0) return;
     read_keys(rows_.keys.size());
@@ -48,12 +48,12 @@ class GroupScanner {
     }
   }
 
-  void sift(const physical::Sieve& sieve) {
-    read_keys(sieve.keys);
+  void apply_bitmap(const physical::BitmapFilter& bitmap) {
+    read_keys(bitmap.keys);
     BatchArray<u32> scratch;
-    cursor_.keep_members(slots_of(std::span(program_.keys).first(sieve.keys),
+    cursor_.keep_members(slots_of(std::span(program_.keys).first(bitmap.keys),
                                   pointers_to(rows_.keys), cursor_.live(), scratch),
-                         sieve.slots->words.data());
+                         bitmap.slots->words.data());
   }
 
   const physical::GroupProgram& program_;
@@ -107,8 +107,8 @@ unsigned busy_threads(const physical::Scan& scan, unsigned threads) {
 // that is far larger than the cache loses to partitioning.
 std::optional<u32> direct_slots(const physical::GroupProgram& program, unsigned threads) {
   constexpr u64 kAlwaysDirect = 4096;
-  const u64 rows =
-      program.sieve ? program.sieve->rows : u64{program.scan.group_count()} * kRowGroupRows;
+  const u64 rows = program.bitmap_filter ? program.bitmap_filter->rows
+                                         : u64{program.scan.group_count()} * kRowGroupRows;
   const u64 rows_each = rows / threads;
   const u64 largest_bytes = std::clamp<u64>(4 * rows_each, 4 << 20, 8 << 20);
   const u64 fitting = largest_bytes / (StateLayout(program).size() * sizeof(u64));

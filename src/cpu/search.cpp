@@ -76,10 +76,10 @@ Task<physical::Searched> run(const physical::SearchProgram& program, Workers& wo
   std::atomic<u32> count = 0;
   std::vector<std::unique_ptr<text::Matcher>> matchers(workers.size());
   const Workers::Body search_morsel = [&](size_t morsel, unsigned thread) {
-    const u32 stripes = program.phase == Phase::Sift ? text::kBlockStripes : kMorselStripes;
+    const u32 stripes = program.phase == Phase::Filter ? text::kBlockStripes : kMorselStripes;
     const std::span<u32> words = words_of(*found, morsel * stripes, stripes);
-    if (program.phase == Phase::Sift) {
-      text::sift_block(program.signatures->blocks[morsel], program.sieve, words);
+    if (program.phase == Phase::Filter) {
+      text::filter_block(program.signatures->blocks[morsel], program.filter, words);
     } else {
       if (!matchers[thread])
         matchers[thread] = std::make_unique<text::Matcher>(program.query, program.needs);

@@ -1,7 +1,7 @@
 // Queries that arrive together take each row group in turn while it is in the cache, and test each
 // range of codes once between them.
 //
-// A query that has a `ScanMember` does not scan for itself. It waits there, and whoever runs the
+// A query that has a `ScanMember` does not scan for itself. It waits, and whoever runs the
 // queries calls `scan_together` once all of them wait.
 #pragma once
 

@@ -326,16 +326,16 @@ HWY_INLINE Words shift_by(Words value, Shifts shift) {
   return hn::Shr(hn::Shl(value, within(shift)), within(hn::Neg(shift)));
 }
 
-// Each digit is a window on the shifted magnitude. A negative value's digits are complemented,
+// Each digit is 32 bits of the shifted magnitude. A negative value's digits are complemented,
 // with a carry that runs up through the zero ones.
-template <typename Window>
-HWY_INLINE void store_digits(Words sign, Shifts shift, Window window, std::span<u32* const> out,
+template <typename BitsAt>
+HWY_INLINE void store_digits(Words sign, Shifts shift, BitsAt bits_at, std::span<u32* const> out,
                              size_t at) {
   const hn::Rebind<u32, Lanes64<u64>> digit_d;
   const Words flip = hn::And(hn::Sub(all(0), sign), all(0xffffffff));
   Words carry = sign;
   for (size_t digit = 0; digit < out.size(); ++digit) {
-    Words total = hn::Add(hn::Xor(hn::And(window(shift), all(0xffffffff)), flip), carry);
+    Words total = hn::Add(hn::Xor(hn::And(bits_at(shift), all(0xffffffff)), flip), carry);
     carry = hn::ShiftRight<32>(total);
     if (digit + 1 == out.size()) total = hn::Xor(total, all(0x80000000));
     hn::StoreU(hn::TruncateTo(digit_d, total), digit_d, out[digit] + at);
@@ -349,8 +349,8 @@ void float_digits(const double* values, u32 count, int low, std::span<u32* const
     Words mantissa = sign;
     Shifts biased = shifts(0);
     unpack_reals(values + i, sign, mantissa, biased);
-    const auto window = [&](Shifts shift) HWY_ATTR { return shift_by(mantissa, shift); };
-    store_digits(sign, hn::Sub(biased, shifts(1075 + low)), window, out, i);
+    const auto bits_at = [&](Shifts shift) HWY_ATTR { return shift_by(mantissa, shift); };
+    store_digits(sign, hn::Sub(biased, shifts(1075 + low)), bits_at, out, i);
   }
 }
 
@@ -384,11 +384,11 @@ void product_digits(const double* a, const double* b, u32 count, int low,
     const Words upper = hn::Add(hn::Add(times(x_high, y_high), hn::ShiftRight<27>(middle)),
                                 hn::ShiftRight<54>(bottom));
     const Words lower = hn::And(bottom, all((u64{1} << 54) - 1));
-    const auto window = [&](Shifts shift) HWY_ATTR {
+    const auto bits_at = [&](Shifts shift) HWY_ATTR {
       return hn::Or(shift_by(lower, shift), shift_by(upper, hn::Add(shift, shifts(54))));
     };
     store_digits(hn::Xor(x_sign, y_sign),
-                 hn::Sub(hn::Add(x_biased, y_biased), shifts((2 * 1075) + low)), window, out, i);
+                 hn::Sub(hn::Add(x_biased, y_biased), shifts((2 * 1075) + low)), bits_at, out, i);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "gpu/feed.h"
+#include "gpu/upload_stream.h"
 
 namespace sluice::gpu {
 namespace {
@@ -21,7 +21,7 @@ Limits within(Limits limits, std::optional<u64> memory_limit) {
 }  // namespace
 
 void require_fit(const KernelCall& call, const Limits& limits) {
-  const u64 least = Feed::least_bytes(call);
+  const u64 least = UploadStream::least_bytes(call);
   if ((4 * call.parameters.size()) + (8 * call.scratch.size()) > limits.argument_bytes ||
       std::max<u64>(4 * call.constants.size(), least) > limits.buffer_bytes) {
     throw Refusal{Guard::Capacity, "the query has too many columns and literals for one kernel"};
@@ -161,15 +161,15 @@ void Gpu::queue(Kernel& kernel, u32 workgroups, std::span<DeviceBuffer* const> b
   receipt_ += workgroups * ticket_;
 }
 
-Task<Done> Gpu::launch(const KernelCall& call, const Parcel* parcel) {
+Task<Done> Gpu::launch(const KernelCall& call, const Chunk* chunk) {
   CachedKernel& cached = kernel_for(call.source);
   co_await Until{*cached.kernel};
   cached.compiled = true;
   std::vector<DeviceBuffer*> buffers = buffers_for(call);
   if (call.scan != nullptr) co_return co_await launch_slices(call, cached, buffers);
   Residency::BufferPtr contents;
-  if (parcel != nullptr) {
-    contents = co_await residency_.parcel(*parcel);
+  if (chunk != nullptr) {
+    contents = co_await residency_.chunk(*chunk);
     std::ranges::replace(buffers, nullptr, contents.get());
   }
   std::vector<u32> parameters = call.parameters;
@@ -183,15 +183,15 @@ Task<Done> Gpu::launch_slices(const KernelCall& call, CachedKernel& cached,
   std::vector<u32> parameters = call.parameters;
   Clock::time_point start;
   u32 queued = 0;
-  for (Feed feed(call, *device_, residency_); !feed.done();) {
-    const Feed::Slice slice =
-        co_await feed.next(cached.pace.row_groups() - queued, buffers, parameters);
+  for (UploadStream stream(call, *device_, residency_); !stream.done();) {
+    const UploadStream::Slice slice =
+        co_await stream.next(cached.pace.row_groups() - queued, buffers, parameters);
     if (queued == 0) start = Clock::now();
     queue(*cached.kernel, workgroups_for(call, *cached.kernel, slice.row_groups), buffers,
           parameters);
     queued += slice.row_groups;
     // An API holds a copy of what is streamed until it has run.
-    if (feed.done() || (queued < cached.pace.row_groups() && !slice.streamed)) continue;
+    if (stream.done() || (queued < cached.pace.row_groups() && !slice.streamed)) continue;
     co_await read({});
     const std::chrono::duration<double, std::milli> elapsed = Clock::now() - start;
     cached.pace.record(std::exchange(queued, 0), elapsed.count());

@@ -5,8 +5,8 @@
 //   kernels/                 write one fused kernel a shape  pure; dialect.h has the language
 //   jobs                     launch kernels and read results
 //   Gpu                      keeps kernels and scratch memory on one device
-//   Residency, Feed          keep columns there, and hand them to a scan in slices
-//   Shelf                    lays out text and signatures for a search
+//   Residency, UploadStream  keep columns there, and hand them to a scan in slices
+//   DeviceStrings            lays out text and signatures for a search
 //   cuda/, webgpu/, opencl/  a dialect and a device each
 #pragma once
 
@@ -46,8 +46,8 @@ class Gpu {
   void reserve_zeros(Scratch scratch, u64 words);
   void copy(Scratch to, Scratch from, u64 words);
   // Compiles and uploads what the call needs, then queues it. A long scan waits between slices.
-  // A search's kernel takes a parcel, for all of its first bindings.
-  Task<Done> launch(const KernelCall& call, const Parcel* parcel = nullptr);
+  // A search's kernel takes a chunk, for all of its first bindings.
+  Task<Done> launch(const KernelCall& call, const Chunk* chunk = nullptr);
 
   // `Scratch::Sets` is remembered, so that a set which the device made is not sent back to it.
   // Prepares it for kernels that write these words, and may first read a set there.
@@ -84,7 +84,7 @@ class Gpu {
   [[nodiscard]] u32 workgroups_for(const KernelCall& call, const Kernel& kernel, u32 items) const;
   void write_constants(const std::vector<u32>& words);
   void write_sets(std::span<const text::DocumentSetPtr> sets);
-  // Returns what a launch binds, without its columns or its parcel.
+  // Returns what a launch binds, without its columns or its chunk.
   [[nodiscard]] std::vector<DeviceBuffer*> buffers_for(const KernelCall& call);
   void queue(Kernel& kernel, u32 workgroups, std::span<DeviceBuffer* const> buffers,
              std::span<u32> parameters);

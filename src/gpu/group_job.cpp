@@ -27,7 +27,7 @@ Task<Done> scan(const GroupJob& job, Gpu& gpu) {
   co_return Done{};
 }
 
-// Some group of each share attains its best standing. So as many groups as there are top_n stand
+// Some group of each share attains its best standing. So as many groups as the top n wants stand
 // at least as high as that many of the shares' best.
 Task<u64> find_cutoff(const GroupJob& job, Gpu& gpu) {
   constexpr u32 kLeastShares = 2048;

@@ -34,7 +34,7 @@ struct SelectJob {
 
 struct SearchJob {
   const physical::SearchProgram& program;
-  Shelf shelf;
+  DeviceStrings strings;
   KernelCall kernel;
 
   [[nodiscard]] std::string reason() const;

@@ -76,7 +76,7 @@ u64 Residency::filled(const Key& key) const {
   return found != entries_.end() && !found->second.owner.expired() ? found->second.filled : 0;
 }
 
-// The window and a piece that does not fit may each cost an eighth of the limit.
+// The transfer buffer and a piece that does not fit may each cost an eighth of the limit.
 Residency::Absent Residency::absent(u64 total, u64 present) const {
   return {total - present, total > limit_ ? total - (limit_ / 4 * 3) : 0};
 }
@@ -98,12 +98,12 @@ Residency::Absent Residency::absent_from(const physical::Scan& scan) const {
   return absent(total, present);
 }
 
-Residency::Absent Residency::absent_from(const Shelf& shelf) const {
+Residency::Absent Residency::absent_from(const DeviceStrings& strings) const {
   u64 total = 0;
   u64 present = 0;
-  for (const Parcel& parcel : shelf.parcels(piece_bytes_)) {
-    total += parcel.bytes();
-    present += filled({shelf.owner.get(), parcel.first});
+  for (const Chunk& chunk : strings.chunks(piece_bytes_)) {
+    total += chunk.bytes();
+    present += filled({strings.owner.get(), chunk.first});
   }
   return absent(total, present);
 }
@@ -126,15 +126,15 @@ Residency::Entry* Residency::entry_for(const std::shared_ptr<const void>& owner,
   return &entries_.emplace(key, entry).first->second;
 }
 
-Task<Residency::BufferPtr> Residency::parcel(const Parcel& parcel) {
-  claim(parcel.shelf.owner.get());
-  Entry* const resident = entry_for(parcel.shelf.owner, parcel.first, parcel.bytes());
-  const BufferPtr buffer = resident != nullptr ? resident->buffer : window(parcel.bytes());
+Task<Residency::BufferPtr> Residency::chunk(const Chunk& chunk) {
+  claim(chunk.strings.owner.get());
+  Entry* const resident = entry_for(chunk.strings.owner, chunk.first, chunk.bytes());
+  const BufferPtr buffer = resident != nullptr ? resident->buffer : transfer_buffer(chunk.bytes());
   u64 streamed = 0;
   u64& done = resident != nullptr ? resident->filled : streamed;
   Buffer<std::byte> part;
-  while (done < parcel.bytes()) {
-    parcel.read(done, kWriteBytes, part);
+  while (done < chunk.bytes()) {
+    chunk.read(done, kWriteBytes, part);
     device_.write(*buffer, done, part);
     done += part.size();
     const std::unique_ptr<Pending> written = device_.submit({});
@@ -159,7 +159,7 @@ Task<Residency::BufferPtr> Residency::piece(ColumnPtr column, u32 first_row) {
   co_return entry.buffer;
 }
 
-Residency::BufferPtr Residency::window(u64 bytes) {
+Residency::BufferPtr Residency::transfer_buffer(u64 bytes) {
   if (const auto found = entries_.find({});
       found != entries_.end() && found->second.bytes >= bytes) {
     found->second.statement = statement_;

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "gpu/device.h"
-#include "gpu/shelf.h"
+#include "gpu/device_strings.h"
 #include "physical/program.h"
 
 namespace sluice::gpu {
@@ -28,16 +28,16 @@ class Residency {
     u64 streamed_bytes = 0;
   };
   [[nodiscard]] Absent absent_from(const physical::Scan& scan) const;
-  [[nodiscard]] Absent absent_from(const Shelf& shelf) const;
+  [[nodiscard]] Absent absent_from(const DeviceStrings& strings) const;
 
-  // Marks what is resident of a column, or of a shelf's owner, as the statement's own.
+  // Marks what is resident of a column, or of the owner of strings, as the statement's own.
   void claim(const void* owner);
   // The piece that starts at this row. Null if there is no room for it.
   Task<BufferPtr> piece(ColumnPtr column, u32 first_row);
-  // The buffer that holds it: its own, or if there is no room for that, the window.
-  Task<BufferPtr> parcel(const Parcel& parcel);
+  // The buffer that holds it: its own, or if there is no room for that, the transfer buffer.
+  Task<BufferPtr> chunk(const Chunk& chunk);
   // A buffer of at least this size for rows that pass through. It counts towards the limit.
-  [[nodiscard]] BufferPtr window(u64 bytes);
+  [[nodiscard]] BufferPtr transfer_buffer(u64 bytes);
   // Memory outside the limit. Pieces give way to it if the device is full.
   [[nodiscard]] std::unique_ptr<DeviceBuffer> allocate(u64 bytes);
 
@@ -45,7 +45,7 @@ class Residency {
   void end_statement();
 
  private:
-  using Key = std::pair<const void*, u32>;  // The window's is empty.
+  using Key = std::pair<const void*, u32>;  // The transfer buffer's is empty.
   struct Entry {
     std::weak_ptr<const void> owner;
     BufferPtr buffer;

@@ -10,7 +10,7 @@ using Phase = physical::SearchProgram::Phase;
 
 KernelCall write_kernel(const physical::SearchProgram& program, const Limits& limits) {
   if (program.phase == Phase::Sign) return write_sign_kernel(*program.corpus, limits);
-  if (program.phase == Phase::Sift) return write_sift_kernel(program, limits);
+  if (program.phase == Phase::Filter) return write_filter_kernel(program, limits);
   const std::optional<text::Automaton> automaton = text::build_automaton(
       std::get<text::Pattern>(program.query.test), program.query.document_case);
   if (!automaton)
@@ -18,11 +18,11 @@ KernelCall write_kernel(const physical::SearchProgram& program, const Limits& li
   return write_verify_kernel(program, *automaton, limits);
 }
 
-Task<Done> launch(SearchJob& job, const Parcel& parcel, u32 work_of_item, Gpu& gpu) {
-  job.kernel.parameters[0] = parcel.first;
-  job.kernel.parameters[1] = parcel.count;
-  job.kernel.items = parcel.count * work_of_item;
-  return gpu.launch(job.kernel, &parcel);
+Task<Done> launch(SearchJob& job, const Chunk& chunk, u32 work_of_item, Gpu& gpu) {
+  job.kernel.parameters[0] = chunk.first;
+  job.kernel.parameters[1] = chunk.count;
+  job.kernel.items = chunk.count * work_of_item;
+  return gpu.launch(job.kernel, &chunk);
 }
 
 Task<physical::Searched> sign(SearchJob& job, Gpu& gpu) {
@@ -32,20 +32,20 @@ Task<physical::Searched> sign(SearchJob& job, Gpu& gpu) {
   const u32 rows = text::frequency_rows(corpus);
   const u32 stripe_words = rows * text::kStripeWords;
   const u32 work_of_item = job.kernel.items;
-  for (const Parcel& parcel : job.shelf.parcels(gpu.residency().piece_bytes())) {
+  for (const Chunk& chunk : job.strings.chunks(gpu.residency().piece_bytes())) {
     std::vector<Gpu::Read> reads;
-    for (u32 stripe = parcel.first, end = stripe + parcel.count; stripe < end;) {
+    for (u32 stripe = chunk.first, end = stripe + chunk.count; stripe < end;) {
       const u32 place = stripe % kBlockStripes;
       const u32 count = std::min(kBlockStripes - place, end - stripe);
       if (place == 0)
         signatures->blocks.push_back(text::blank_frequency_block(corpus, stripe / kBlockStripes));
       reads.push_back({Scratch::Output,
-                       u64{stripe - parcel.first} * stripe_words,
+                       u64{stripe - chunk.first} * stripe_words,
                        {signatures->blocks.back().matrix(place), count * stripe_words}});
       stripe += count;
     }
-    gpu.reserve(Scratch::Output, u64{parcel.count} * stripe_words);
-    co_await launch(job, parcel, work_of_item, gpu);
+    gpu.reserve(Scratch::Output, u64{chunk.count} * stripe_words);
+    co_await launch(job, chunk, work_of_item, gpu);
     co_await gpu.read(std::move(reads));
   }
   // The device has not seen these, so they are given every key.
@@ -80,18 +80,19 @@ Task<physical::Searched> search(SearchJob& job, Gpu& gpu) {
   gpu.overwrite_sets(found->words.size(), program.candidates);
   const u32 work_of_item = job.kernel.items;
   u64 queued = 0;
-  for (const Parcel& parcel : job.shelf.parcels(gpu.residency().piece_bytes())) {
-    queued += parcel.bytes();
+  for (const Chunk& chunk : job.strings.chunks(gpu.residency().piece_bytes())) {
+    queued += chunk.bytes();
     if (queued > kBytesEachSubmission) {
       co_await gpu.read({});
-      queued = parcel.bytes();
+      queued = chunk.bytes();
     }
-    co_await launch(job, parcel, work_of_item, gpu);
+    co_await launch(job, chunk, work_of_item, gpu);
   }
   std::vector<Gpu::Read> reads;
   reads.push_back({Scratch::Sets, 0, found->stripe_words()});
   co_await gpu.read(std::move(reads));
-  if (program.phase == Phase::Sift || !verify_long_documents(program, *found)) gpu.note_sets(found);
+  if (program.phase == Phase::Filter || !verify_long_documents(program, *found))
+    gpu.note_sets(found);
   found->count = text::simd::count_bits(found->words);
   co_return physical::Searched{found};
 }
@@ -101,7 +102,7 @@ Task<physical::Searched> search(SearchJob& job, Gpu& gpu) {
 std::string SearchJob::reason() const {
   switch (program.phase) {
     case Phase::Sign: return "Each document's histogram is built in workgroup memory.";
-    case Phase::Sift: return "Only the rows of the pattern's own keys are read.";
+    case Phase::Filter: return "Only the rows of the pattern's own keys are read.";
     default: return "Every byte takes the same two steps through a table of states.";
   }
 }
@@ -115,17 +116,17 @@ void require_lockstep(const physical::SearchProgram& program) {
 
 SearchJob prepare(const physical::SearchProgram& program, const Limits& limits) {
   require_lockstep(program);
-  Shelf shelf = shelf_of(program);
+  DeviceStrings strings = strings_of(program);
   const u64 most = std::min(limits.buffer_bytes, limits.memory_bytes);
-  for (const Parcel& parcel : shelf.parcels(most)) {
-    if (parcel.bytes() <= most) continue;
+  for (const Chunk& chunk : strings.chunks(most)) {
+    if (chunk.bytes() <= most) continue;
     throw Refusal{
         Guard::Capacity,
-        fmt::format("needs {} bytes of its column at once, and {} {}", parcel.bytes(),
+        fmt::format("needs {} bytes of its column at once, and {} {}", chunk.bytes(),
                     most == limits.memory_bytes ? "the memory limit is" : "a buffer holds", most),
         program.source};
   }
-  return {program, std::move(shelf), write_kernel(program, limits)};
+  return {program, std::move(strings), write_kernel(program, limits)};
 }
 
 Task<physical::Searched> run(SearchJob& job, Gpu& gpu) {

@@ -92,8 +92,9 @@ std::optional<SharedStrategy> share(std::vector<Member> members, const Limits& l
 }  // namespace
 
 bool can_share(const physical::GroupProgram& program, const GroupStrategy& strategy) {
-  return strategy.kind <= Kind::PrivateTable && strategy.pair_sets.empty() && !program.sieve &&
-         program.scan.group_count() != 0 && !strategy.global.lacks_low_words();
+  return strategy.kind <= Kind::PrivateTable && strategy.pair_sets.empty() &&
+         !program.bitmap_filter && program.scan.group_count() != 0 &&
+         !strategy.global.lacks_low_words();
 }
 
 std::vector<SharedStrategy> share_scans(std::span<const physical::GroupProgram* const> programs,

@@ -6,8 +6,8 @@ std::unique_ptr<ColumnBuilder> WantedColumn::make_builder(Type read_as,
                                                           std::span<const u32> part_rows,
                                                           Workers& workers) const {
   std::unique_ptr<ColumnBuilder> builder = make_column_builder(read_as, part_rows, workers);
-  if (screen == nullptr || read_as.id != TypeId::Text) return builder;
-  return screen->before(std::move(builder));
+  if (predicate == nullptr || read_as.id != TypeId::Text) return builder;
+  return predicate->before(std::move(builder));
 }
 
 std::vector<Segment> PartedFile::read(std::span<const WantedColumn> columns, Workers& workers,

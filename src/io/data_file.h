@@ -13,7 +13,7 @@ namespace sluice::io {
 struct WantedColumn {
   size_t index;  // In the file's schema.
   Type type;     // The table's, which another file may have widened.
-  TextPredicate* screen = nullptr;
+  TextPredicate* predicate = nullptr;
 
   // `read_as` is the type that the file gives.
   [[nodiscard]] std::unique_ptr<ColumnBuilder> make_builder(Type read_as,

@@ -48,7 +48,7 @@ class FileTable : public Table {
 
 using NamedTable = std::pair<std::string, TablePtr>;
 // Tables in memory as one, whose columns and types match as those of files must.
-[[nodiscard]] TablePtr join_tables(std::span<const NamedTable> pieces, Workers& workers);
+[[nodiscard]] TablePtr concatenate_tables(std::span<const NamedTable> pieces, Workers& workers);
 
 // A statement's rows. No value is `State::Error`.
 struct Rows {

@@ -32,7 +32,7 @@ class TableBuilder {
   Workers& workers_;
   std::optional<Schema> schema_;
   std::vector<Segment> pieces_;
-  std::vector<FileSet::Member> texts_;  // Surveyed, but their types rest on those to come too.
+  std::vector<FileSet::Member> texts_;  // Inspected, but their types rest on those to come too.
   SetOptions text_options_;
 };
 

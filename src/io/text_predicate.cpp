@@ -22,33 +22,33 @@ bool is_utf8(const Vector& texts) {
 
 class TextPredicate::Builder final : public ColumnBuilder {
  public:
-  Builder(TextPredicate& screen, std::unique_ptr<ColumnBuilder> next)
-      : screen_(screen), next_(std::move(next)) {}
+  Builder(TextPredicate& predicate, std::unique_ptr<ColumnBuilder> next)
+      : predicate_(predicate), next_(std::move(next)) {}
 
   void add(Place place, const Vector& values) override {
-    screen_.sample(values, &TextPredicate::judge_by_rows);
-    if (!screen_.pays_ || !is_utf8(values)) return next_->add(place, values);
-    const Screened screened = screen_.screen(values);
-    next_->add(place, screened.entries, screened.indices);
+    predicate_.sample(values, &TextPredicate::judge_by_rows);
+    if (!predicate_.pays_ || !is_utf8(values)) return next_->add(place, values);
+    const Reduced reduced = predicate_.reduce(values);
+    next_->add(place, reduced.entries, reduced.indices);
   }
 
   void add(Place place, const Vector& entries, std::span<const i32> indices) override {
     constexpr size_t kFewEntries = 4096;
     const bool is_large = entries.size() > kFewEntries;
-    if (is_large) screen_.sample(entries, &TextPredicate::judge_by_distinct);
-    if (!is_large || !screen_.pays_ || !is_utf8(entries))
+    if (is_large) predicate_.sample(entries, &TextPredicate::judge_by_distinct);
+    if (!is_large || !predicate_.pays_ || !is_utf8(entries))
       return next_->add(place, entries, indices);
-    const Screened screened = screen_.screen(entries);
+    const Reduced reduced = predicate_.reduce(entries);
     Buffer<i32> moved(indices.size());
     std::ranges::transform(indices, moved.begin(),
-                           [&](i32 index) { return index < 0 ? index : screened.indices[index]; });
-    next_->add(place, screened.entries, moved);
+                           [&](i32 index) { return index < 0 ? index : reduced.indices[index]; });
+    next_->add(place, reduced.entries, moved);
   }
 
   ColumnPtr finish() override { return next_->finish(); }
 
  private:
-  TextPredicate& screen_;
+  TextPredicate& predicate_;
   std::unique_ptr<ColumnBuilder> next_;
 };
 
@@ -79,10 +79,10 @@ void TextPredicate::judge_by_rows(const Vector& texts) {
 }
 
 void TextPredicate::judge_by_distinct(const Vector& texts) {
-  if (is_utf8(texts) && 2 * screen(texts).entries.size() < texts.size()) pays_ = true;
+  if (is_utf8(texts) && 2 * reduce(texts).entries.size() < texts.size()) pays_ = true;
 }
 
-TextPredicate::Screened TextPredicate::screen(const Vector& texts) const {
+TextPredicate::Reduced TextPredicate::reduce(const Vector& texts) const {
   const Vector verdicts = test_(texts);
   const auto truths = verdicts.values<i64>();
   std::vector<u32> rows;

@@ -20,12 +20,12 @@ class TextPredicate {
   TextPredicate(Test test, bool needs_kept_texts)
       : test_(std::move(test)), needs_kept_texts_(needs_kept_texts) {}
 
-  // The screen must outlive the result.
+  // The predicate must outlive the result.
   [[nodiscard]] std::unique_ptr<ColumnBuilder> before(std::unique_ptr<ColumnBuilder> builder);
 
  private:
   class Builder;
-  struct Screened {
+  struct Reduced {
     Vector entries;
     Buffer<i32> indices;  // One for each text, or -1 for NULL.
   };
@@ -34,7 +34,7 @@ class TextPredicate {
   void sample(const Vector& texts, void (TextPredicate::*judge)(const Vector&));
   void judge_by_rows(const Vector& texts);
   void judge_by_distinct(const Vector& texts);
-  [[nodiscard]] Screened screen(const Vector& texts) const;
+  [[nodiscard]] Reduced reduce(const Vector& texts) const;
 
   Test test_;
   bool needs_kept_texts_;

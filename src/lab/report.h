@@ -42,7 +42,7 @@ struct Heading {
   std::string axis;
   std::string phrase;  // Puts a step in a sentence, such as "with {} bins".
   Unit unit = Unit::RowsPerSecond;
-  bool has_ordered_steps = true;  // They are joined by lines. Others get bars.
+  bool has_ordered_steps = true;  // They are connected by lines. Others get bars.
   bool compares_steps = false;    // The advice does. Otherwise it compares the series.
 };
 

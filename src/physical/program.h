@@ -157,7 +157,7 @@ struct Measure {
 };
 
 // A last filter, on the slot that the first `keys` keys make.
-struct Sieve {
+struct BitmapFilter {
   size_t keys;
   text::DocumentSetPtr slots;
   u32 rows;  // That pass.
@@ -177,7 +177,7 @@ struct GroupProgram {
   std::vector<ExprPtr> conditions;
   std::vector<Operand> operands;
   std::vector<Measure> measures;  // The first counts every live row.
-  std::optional<Sieve> sieve;
+  std::optional<BitmapFilter> bitmap_filter;
   std::optional<TopNPruning> top_n;
 
   // How many combinations of key codes there are, unless that is over `limit`.

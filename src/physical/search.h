@@ -39,7 +39,7 @@ class SearchExtractor {
 struct SearchProgram {
   enum class Phase : u8 {
     Sign,    // Builds the signatures of a method.
-    Sift,    // Phase 1: finds the candidates by their signatures.
+    Filter,  // Phase 1: finds the candidates by their signatures.
     Verify,  // Phase 2: finds the matches among them.
   };
 
@@ -50,12 +50,12 @@ struct SearchProgram {
   ExprPtr source;
   text::Method method = text::Method::Direct;
   std::shared_ptr<const text::Signatures> signatures;
-  text::Sieve sieve;
-  text::Passing passing;            // Sampled for Sift. For Verify, `documents` is exact.
+  text::SignatureFilter filter;
+  text::Passing passing;            // Sampled for Filter. For Verify, `documents` is exact.
   text::DocumentSetPtr candidates;  // Null if every document is one.
 };
 
-// The set of a Sift or a Verify, or the signatures of a Sign.
+// The set of a Filter or a Verify, or the signatures of a Sign.
 struct Searched {
   text::DocumentSetPtr documents;
   std::shared_ptr<const text::Signatures> signatures;

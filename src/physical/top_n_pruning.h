@@ -17,8 +17,8 @@ namespace sluice::physical {
 // How far the first key's code is shifted to fit 32 bits, where it breaks a tie.
 [[nodiscard]] int tie_shift(const GroupProgram& program);
 
-// Drops the groups that cannot be among a program's top_n, while they are still codes. Any thread
-// that has seen enough of them knows a standing which no leader is below, and shares it.
+// Drops the groups that cannot be among a program's top n, while they are still codes. Any thread
+// that has seen enough of them knows a standing which none of the top n is below, and shares it.
 class TopNPruner {
  public:
   explicit TopNPruner(const GroupProgram& program) : program_(program) {}

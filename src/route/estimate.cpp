@@ -151,7 +151,7 @@ class Estimator {
     if (columns.size() > 1) {
       const Combinations sampled = combinations(columns);
       result.groups = std::min(result.groups, sampled.count);
-      // A key that is computed may join combinations.
+      // A key that is computed may merge combinations.
       if (are_columns(program.keys))
         result.hottest_share = std::min(result.hottest_share, sampled.hottest_share);
     }
@@ -160,9 +160,9 @@ class Estimator {
     // A group is left if the filter keeps any of its rows.
     const double left = 1 - std::pow(1 - result.density, rows / result.groups);
     result.groups = std::max(1.0, result.groups * left);
-    if (program.sieve) {
-      result.density = program.sieve->rows / rows;
-      result.groups = std::clamp<double>(program.sieve->rows, 1, result.groups);
+    if (program.bitmap_filter) {
+      result.density = program.bitmap_filter->rows / rows;
+      result.groups = std::clamp<double>(program.bitmap_filter->rows, 1, result.groups);
     }
 
     double run_ends = 0;

@@ -18,9 +18,9 @@ constexpr u64 kLeastSignedBytes = 64 << 10;
 
 // Beside a direct scan for a pattern, which costs 1.
 double relative_cost(double bytes_passed, const text::Query& query) {
-  const double sifting = std::holds_alternative<text::Pattern>(query.test) ? 0.1 : 0.01;
+  const double filtering = std::holds_alternative<text::Pattern>(query.test) ? 0.1 : 0.01;
   // Scattered documents cost more to fetch than neighbours do.
-  return sifting + (1.2 * bytes_passed);
+  return filtering + (1.2 * bytes_passed);
 }
 
 std::string_view strategy_of(const physical::SearchProgram& program) {
@@ -32,7 +32,7 @@ std::string_view strategy_of(const physical::SearchProgram& program) {
 
 double byte_ns(const physical::SearchProgram& program, const CpuRates& rates) {
   if (program.phase == Phase::Sign) return 3 * rates.update_ns;
-  if (program.phase == Phase::Sift) return rates.miss_ns / 32;
+  if (program.phase == Phase::Filter) return rates.miss_ns / 32;
   return std::holds_alternative<text::Pattern>(program.query.test) ? 2 * rates.filter_ns
                                                                    : rates.operator_ns / 2;
 }
@@ -46,7 +46,7 @@ double bytes_out(const physical::SearchProgram& program) {
 
 Prospect choose_method(std::vector<Prospect> prospects, const text::Corpus& corpus,
                        const text::Query& query, bool may_build) {
-  std::erase_if(prospects, [](const Prospect& prospect) { return prospect.sieve.keys.empty(); });
+  std::erase_if(prospects, [](const Prospect& prospect) { return prospect.filter.keys.empty(); });
   if (corpus.bytes < kLeastSignedBytes) return {};
   Prospect best;
   double least = 1;
@@ -70,9 +70,9 @@ Estimated estimate(const physical::SearchProgram& program, Workers* /*workers*/)
 
 Workload workload_of(const physical::SearchProgram& program, const physical::Estimate& estimate) {
   const text::Corpus& corpus = *program.corpus;
-  const double bytes = program.phase == Phase::Sift
+  const double bytes = program.phase == Phase::Filter
                            ? 4.0 * text::kStripeWords * corpus.stripes() *
-                                 static_cast<double>(program.sieve.keys.size())
+                                 static_cast<double>(program.filter.keys.size())
                            : static_cast<double>(corpus.bytes) * program.passing.bytes;
   Workload work{.kind = Workload::Kind::Search,
                 .estimate = estimate,
@@ -91,7 +91,8 @@ CpuPlan plan_cpu(const physical::SearchProgram& program, const Workload& work, u
                  const CpuRates& rates) {
   const unsigned busy = cpu::busy_threads(program, threads);
   const double bytes = 4 * work.rows;
-  const double document_ns = program.phase == Phase::Sift ? 2 * rates.update_ns : 2 * rates.miss_ns;
+  const double document_ns =
+      program.phase == Phase::Filter ? 2 * rates.update_ns : 2 * rates.miss_ns;
   const double shared = (bytes * byte_ns(program, rates)) + (work.live_rows * document_ns) +
                         (bytes_out(program) * rates.update_ns / 2);
   // An empty corpus keeps no thread busy.
@@ -104,7 +105,7 @@ std::vector<GpuPlan> plan_gpu(const physical::SearchProgram& program, const Work
   gpu::require_lockstep(program);
   // A byte of text takes two reads of workgroup memory, which cost less than atomics do.
   const double byte_ns =
-      rates.gpu.read_ns + (program.phase == Phase::Sift ? 0 : rates.gpu.local_atomic_ns);
+      rates.gpu.read_ns + (program.phase == Phase::Filter ? 0 : rates.gpu.local_atomic_ns);
   const double ns =
       (4 * work.rows * byte_ns) + (program.corpus->size() * 16 * rates.gpu.local_atomic_ns);
   const double reading_ms = bytes_out(program) * rates.gpu.read_back_ns / 1e6;

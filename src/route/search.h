@@ -11,7 +11,7 @@ namespace sluice::route {
 // What one method could do for a search.
 struct Prospect {
   text::Method method = text::Method::Direct;
-  text::Sieve sieve;
+  text::SignatureFilter filter;
   std::optional<text::Passing> passing;  // Sampled, if the signatures are built.
 };
 

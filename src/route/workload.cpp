@@ -7,9 +7,10 @@
 namespace sluice::route {
 namespace {
 
-class Surveyor {
+class WorkloadBuilder {
  public:
-  Surveyor(const physical::Scan& scan, Workload::Kind kind, const physical::Estimate& estimate)
+  WorkloadBuilder(const physical::Scan& scan, Workload::Kind kind,
+                  const physical::Estimate& estimate)
       : work{.kind = kind, .estimate = estimate, .filtered = !scan.filters.empty()}, scan_(scan) {
     work.rows = scan.rows_read();
     work.live_rows = std::min(work.rows, estimate.density * scan.rows);
@@ -65,14 +66,16 @@ class Surveyor {
 }  // namespace
 
 Workload workload_of(const physical::GroupProgram& program, const physical::Estimate& estimate) {
-  Surveyor survey(program.scan,
-                  program.keys.empty() ? Workload::Kind::Reduce : Workload::Kind::Group, estimate);
-  Workload& work = survey.work;
-  for (const physical::Operand& key : program.keys) survey.add(*key.expr, work.payload);
-  for (const ExprPtr& condition : program.conditions) survey.add(*condition, work.payload);
-  for (const physical::Operand& operand : program.operands) survey.add(*operand.expr, work.payload);
+  WorkloadBuilder builder(program.scan,
+                          program.keys.empty() ? Workload::Kind::Reduce : Workload::Kind::Group,
+                          estimate);
+  Workload& work = builder.work;
+  for (const physical::Operand& key : program.keys) builder.add(*key.expr, work.payload);
+  for (const ExprPtr& condition : program.conditions) builder.add(*condition, work.payload);
+  for (const physical::Operand& operand : program.operands)
+    builder.add(*operand.expr, work.payload);
   for (const physical::Measure& measure : program.measures) {
-    survey.mix(static_cast<u64>(measure.kind));
+    builder.mix(static_cast<u64>(measure.kind));
     work.words += measure.digits() * static_cast<double>(measure.places);
     if (measure.kind == physical::MeasureKind::FloatSum) ++work.payload.operators;
     if (measure.kind == physical::MeasureKind::FloatProduct) work.payload.operators += 2;
@@ -80,17 +83,17 @@ Workload workload_of(const physical::GroupProgram& program, const physical::Esti
   }
   work.keys = static_cast<double>(program.keys.size());
   work.rows_out = estimate.groups;
-  return survey.finish();
+  return builder.finish();
 }
 
 Workload workload_of(const physical::SelectProgram& program, const physical::Estimate& estimate) {
-  Surveyor survey(program.scan,
-                  program.rank.empty() ? Workload::Kind::Select : Workload::Kind::TopK, estimate);
-  Workload& work = survey.work;
-  for (const physical::RankPart& part : program.rank) survey.add(*part.operand.expr, work.payload);
+  WorkloadBuilder builder(
+      program.scan, program.rank.empty() ? Workload::Kind::Select : Workload::Kind::TopK, estimate);
+  Workload& work = builder.work;
+  for (const physical::RankPart& part : program.rank) builder.add(*part.operand.expr, work.payload);
   work.keys = static_cast<double>(program.rank.size());
   work.rows_out = std::min<double>(work.live_rows, program.limit.value_or(program.scan.rows));
-  return survey.finish();
+  return builder.finish();
 }
 
 }  // namespace sluice::route

@@ -65,17 +65,17 @@ size_t KeyReader::read_trigrams() {
   std::array<u64, kBatch> trigrams;
   size_t count = 0;
   size_t at = at_;
-  u64 window = window_;
+  u64 recent = recent_;
   u32 spaces = spaces_;
   for (const size_t end = std::min(at + kBatch, text_.size()); at < end;) {
     const char32_t own = next_character(text_, at);
     const char32_t folded = own < 0x80 ? own | (static_cast<u32>(own - 'A' < 26) << 5) : fold(own);
-    window = (window << 21) | folded;
+    recent = (recent << 21) | folded;
     spaces = (spaces << 1) | static_cast<u32>(folded == ' ');
-    trigrams[count] = window << 1;
+    trigrams[count] = recent << 1;
     count += (spaces & 7) == 0 ? 1 : 0;
   }
-  std::tie(at_, window_, spaces_) = std::tuple(at, window, spaces);
+  std::tie(at_, recent_, spaces_) = std::tuple(at, recent, spaces);
   for (size_t i = 0; i < count; ++i) {
     keys_[2 * i] = static_cast<u32>((trigrams[i] * 0x9e3779b97f4a7c15) >> (64 - kKeyBits));
     keys_[(2 * i) + 1] = static_cast<u32>((trigrams[i] * 0xd6e8feb86659fd93) >> (64 - kKeyBits));
@@ -83,9 +83,9 @@ size_t KeyReader::read_trigrams() {
   return 2 * count;
 }
 
-Sieve sieve_for(const Needs& needs, Method method) {
+SignatureFilter filter_for(const Needs& needs, Method method) {
   if (method == Method::Direct || needs.alternatives.size() > kMostAlternatives) return {};
-  Sieve sieve;
+  SignatureFilter filter;
   for (const Needs::Runs& runs : needs.alternatives) {
     std::vector<u32> keys;
     for (const std::u32string& run : runs) add_keys(run, needs.in_any_case, method, keys);
@@ -93,10 +93,10 @@ Sieve sieve_for(const Needs& needs, Method method) {
     std::ranges::sort(keys);
     keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
     const size_t kept = std::min(keys.size(), kMostKeysEach);
-    for (size_t i = 0; i < kept; ++i) sieve.keys.push_back(keys[i * keys.size() / kept]);
-    sieve.keys.back() |= Sieve::kLast;
+    for (size_t i = 0; i < kept; ++i) filter.keys.push_back(keys[i * keys.size() / kept]);
+    filter.keys.back() |= SignatureFilter::kLast;
   }
-  return sieve;
+  return filter;
 }
 
 }  // namespace sluice::text

@@ -37,18 +37,18 @@ class KeyReader {
   Method method_;
   std::string_view text_;
   size_t at_ = 0;
-  u64 window_ = 0;  // 21 bits for each character, the latest lowest.
+  u64 recent_ = 0;  // 21 bits for each character, the latest lowest.
   u32 spaces_ = 3;  // A bit for each character, likewise.
   std::array<u32, 512> keys_;
 };
 
 // A document passes if it has all the keys up to one that is marked last, from the previous such.
-struct Sieve {
+struct SignatureFilter {
   static constexpr u32 kLast = u32{1} << 31;
 
   std::vector<u32> keys;  // Empty if this method could rule nothing out.
 };
 
-[[nodiscard]] Sieve sieve_for(const Needs& needs, Method method);
+[[nodiscard]] SignatureFilter filter_for(const Needs& needs, Method method);
 
 }  // namespace sluice::text

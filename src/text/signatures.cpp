@@ -48,15 +48,15 @@ SignatureBlock blank_trigram_block(const Corpus& corpus, u32 block) {
 
 using StripeBits = std::array<u32, kStripeWords>;
 
-StripeBits sift_stripe(const SignatureBlock& block, u32 stripe, const Sieve& sieve) {
+StripeBits filter_stripe(const SignatureBlock& block, u32 stripe, const SignatureFilter& filter) {
   const u32 rows = block.rows(stripe);
   const u32* const matrix = block.matrix(stripe);
   StripeBits passed{};
   StripeBits lacking{};
-  for (const u32 key : sieve.keys) {
+  for (const u32 key : filter.keys) {
     const u32* const row = matrix + (SignatureBlock::row_of(key, rows) * kStripeWords);
     for (size_t word = 0; word < kStripeWords; ++word) lacking[word] |= ~row[word];
-    if ((key & Sieve::kLast) == 0) continue;
+    if ((key & SignatureFilter::kLast) == 0) continue;
     for (size_t word = 0; word < kStripeWords; ++word) passed[word] |= ~lacking[word];
     lacking = {};
   }
@@ -116,11 +116,12 @@ SignatureBlock sign_block(const Corpus& corpus, u32 block, Method method) {
   return result;
 }
 
-void sift_block(const SignatureBlock& block, const Sieve& sieve, std::span<u32> candidates) {
+void filter_block(const SignatureBlock& block, const SignatureFilter& filter,
+                  std::span<u32> candidates) {
   // The rows are read first, so that their cache misses overlap.
   std::array<u32, kBlockStripes * kStripeWords> by_column;
   for (u32 stripe = 0; stripe * kStripeWords < candidates.size(); ++stripe)
-    std::ranges::copy(sift_stripe(block, stripe, sieve), &by_column[stripe * kStripeWords]);
+    std::ranges::copy(filter_stripe(block, stripe, filter), &by_column[stripe * kStripeWords]);
   if (!block.is_sorted()) {
     std::copy_n(by_column.begin(), candidates.size(), candidates.begin());
     return;
@@ -136,7 +137,7 @@ void sift_block(const SignatureBlock& block, const Sieve& sieve, std::span<u32> 
 
 // Takes one stripe from each place in a block, which for trigrams is each class of lengths. A
 // stripe's rows tell how much text it has.
-Passing sample(const Corpus& corpus, const Signatures& signatures, const Sieve& sieve) {
+Passing sample(const Corpus& corpus, const Signatures& signatures, const SignatureFilter& filter) {
   Passing passed{0, 0};
   Passing all{0, 0};
   const u32 whole_blocks = std::max(corpus.size() / kBlockDocuments, 1U);
@@ -144,7 +145,7 @@ Passing sample(const Corpus& corpus, const Signatures& signatures, const Sieve& 
     const SignatureBlock& block = signatures.blocks[stripe * whole_blocks / kBlockStripes];
     const double documents =
         std::min(kStripeDocuments, corpus.size() - (stripe * kStripeDocuments));
-    const double count = simd::count_bits(sift_stripe(block, stripe, sieve));
+    const double count = simd::count_bits(filter_stripe(block, stripe, filter));
     passed.documents += count;
     all.documents += documents;
     passed.bytes += block.rows(stripe) * count / documents;

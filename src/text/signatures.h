@@ -26,7 +26,7 @@ class SignatureBlock {
   SignatureBlock(std::span<const u32> rows_by_stripe, std::span<const u16> order);
 
   [[nodiscard]] static u32 row_of(u32 key, u32 rows) {
-    return ((key & ~Sieve::kLast) * rows) >> kKeyBits;
+    return ((key & ~SignatureFilter::kLast) * rows) >> kKeyBits;
   }
   [[nodiscard]] u32 rows(u32 stripe) const {
     return (words[stripe + 1] - words[stripe]) / kStripeWords;
@@ -55,15 +55,16 @@ struct Signatures {
 [[nodiscard]] SignatureBlock sign_block(const Corpus& corpus, u32 block, Method method);
 
 // Writes the block's share of a `DocumentSet`.
-void sift_block(const SignatureBlock& block, const Sieve& sieve, std::span<u32> candidates);
+void filter_block(const SignatureBlock& block, const SignatureFilter& filter,
+                  std::span<u32> candidates);
 
-// Of the documents and of their text, what a sieve passes.
+// Of the documents and of their text, what a filter passes.
 struct Passing {
   double documents = 1;
   double bytes = 1;
 };
 // From a few stripes.
 [[nodiscard]] Passing sample(const Corpus& corpus, const Signatures& signatures,
-                             const Sieve& sieve);
+                             const SignatureFilter& filter);
 
 }  // namespace sluice::text

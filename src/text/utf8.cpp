@@ -100,7 +100,7 @@ std::string spell_code_point(char32_t point) {
   return bytes;
 }
 
-std::optional<char32_t> join_surrogates(char32_t high, char32_t low) {
+std::optional<char32_t> combine_surrogates(char32_t high, char32_t low) {
   constexpr char32_t kEach = 0x400;
   high -= kFirstSurrogate;
   low -= kFirstSurrogate + kEach;

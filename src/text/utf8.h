@@ -24,6 +24,6 @@ struct CodePoint {
 // UTF-16 writes a code point past its 16 bits as two of these.
 inline constexpr char32_t kFirstSurrogate = 0xd800;
 [[nodiscard]] constexpr bool is_surrogate(char32_t unit) { return unit - kFirstSurrogate < 0x800; }
-[[nodiscard]] std::optional<char32_t> join_surrogates(char32_t high, char32_t low);
+[[nodiscard]] std::optional<char32_t> combine_surrogates(char32_t high, char32_t low);
 
 }  // namespace sluice::text

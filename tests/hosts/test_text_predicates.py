@@ -29,7 +29,7 @@ FILTERS = [
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("screens")
+    folder = tmp_path_factory.mktemp("predicates")
     rng = np.random.default_rng(5)
     texts = pa.array([f"é{n}" for n in range(50_000)])
 

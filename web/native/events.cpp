@@ -21,7 +21,7 @@ std::string json_string(std::string_view text) {
 }
 
 template <typename Items, typename Write>
-std::string joined(const Items& items, Write write) {
+std::string listed(const Items& items, Write write) {
   std::string json;
   for (const auto& item : items) json += (json.empty() ? "" : ",") + write(item);
   return json;
@@ -85,7 +85,7 @@ void progress(const Progress& progress) {
 
 void result(u32 ticket, const Result& result) {
   const Result::Data& data = Result::Data::of(result);
-  const std::string columns = joined(data.rows ? data.rows->schema : Schema(), [](const Field& f) {
+  const std::string columns = listed(data.rows ? data.rows->schema : Schema(), [](const Field& f) {
     return fmt::format(R"({{"name":{},"type":{}}})", json_string(f.name),
                        json_string(f.type.name()));
   });
@@ -100,7 +100,7 @@ void failed(u32 ticket, const std::exception_ptr& error) {
 }
 
 void table(const Schema& schema, u64 rows) {
-  send("table", R"("rows":{},"columns":[{}])", rows, joined(schema, [](const Field& field) {
+  send("table", R"("rows":{},"columns":[{}])", rows, listed(schema, [](const Field& field) {
          const bool supported = field.unsupported.empty();
          return fmt::format(R"({{"name":{},"type":{},"supported":{}}})", json_string(field.name),
                             json_string(supported ? field.type.name() : field.unsupported),
@@ -111,8 +111,8 @@ void table(const Schema& schema, u64 rows) {
 void fetch(const FileRequest& request) {
   constexpr std::array kFormats = {"null", R"("csv")", R"("parquet")", R"("json")"};
   send("fetch", R"("format":{},"locations":[{}],"options":{{{}}})",
-       kFormats.at(static_cast<size_t>(request.format)), joined(request.patterns, json_string),
-       joined(request.options, [](const auto& option) {
+       kFormats.at(static_cast<size_t>(request.format)), listed(request.patterns, json_string),
+       listed(request.options, [](const auto& option) {
          return json_string(option.first) + ":" + json_string(option.second);
        }));
 }

@@ -38,8 +38,8 @@ def _summarise(piece: _native.Partition) -> _Summary:
     return _Summary(piece.without_rows(), piece.rows, sys.getsizeof(piece))
 
 
-def _join(schema: _native.Partition, *pieces: _native.Partition) -> _native.Partition:
-    return _native.Partition.join([("a piece", each) for each in (schema, *pieces)])
+def _concatenate(schema: _native.Partition, *pieces: _native.Partition) -> _native.Partition:
+    return _native.Partition.concatenate([("a piece", each) for each in (schema, *pieces)])
 
 
 def _shares(weights: Sequence[int], count: int) -> list[int]:
@@ -63,13 +63,13 @@ def _runs(shares: Sequence[int], sizes: Sequence[int], most_bytes: float) -> Ite
 
 def _frame_schema(frame: Any, schemas: list[tuple[str, _native.Partition]]) -> _native.Partition:  # noqa: ANN401
     try:
-        found = _native.Partition.join(schemas)
+        found = _native.Partition.concatenate(schemas)
     except FileError as error:
         raise DataError(str(error).replace("the files before", "those before")) from None
     # Only a column without any value needs Dask's guess, which may be wrong about the rest.
     with contextlib.suppress(FileError):
         guess = encode_frame(dask.dataframe.utils.make_meta(frame), is_stand_in=True)
-        return _native.Partition.join([("the partitions", found), ("the frame", guess)])
+        return _native.Partition.concatenate([("the partitions", found), ("the frame", guess)])
     return found
 
 
@@ -114,14 +114,16 @@ def load(client: Client, data: Any, npartitions: int | None) -> Table:  # noqa: 
     wait_for_all(summarised)
     summaries: list[_Summary] = client.gather(summarised)
     schemas = [(name, each.schema) for name, each in zip(names, summaries, strict=True)]
-    schema = _frame_schema(data, schemas) if is_frame else _native.Partition.join(schemas)
+    schema = _frame_schema(data, schemas) if is_frame else _native.Partition.concatenate(schemas)
 
     shares = _shares([each.rows for each in summaries], count)
     limits = [
         own["memory_limit"] * _SHARE_OF_MEMORY for own in workers.values() if own["memory_limit"]
     ]
     partitions = [
-        client.submit(_join, schema, *(pieces[index] for index in run), **near(shares[run.start]))
+        client.submit(
+            _concatenate, schema, *(pieces[index] for index in run), **near(shares[run.start])
+        )
         for run in _runs(
             shares, [each.size for each in summaries], min([*limits, _MOST_PARTITION_BYTES])
         )

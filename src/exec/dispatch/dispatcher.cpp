@@ -37,7 +37,7 @@ void add_reasons(const physical::GroupProgram& program, std::vector<std::string>
   };
   if (std::ranges::any_of(program.measures, is_distinct))
     reasons.emplace_back("DISTINCT values go into one shared set, where a repeat is only read.");
-  if (program.sieve)
+  if (program.bitmap_filter)
     reasons.emplace_back("A first scan has found the buckets of values that hold each quantile.");
   if (program.top_n) {
     reasons.push_back(fmt::format("Groups that cannot be among the first {} are dropped as codes.",
@@ -145,7 +145,7 @@ Task<Output> Dispatcher::run_on_cpu(const Program& program, Route<Program>& rout
   const bool shares = membership_ != nullptr && table_ != nullptr && cpu::can_share(program);
   cpu::ScanMember* const member = shares ? &membership_->member : nullptr;
   if (member != nullptr) {
-    router_.join_shared_scan(program, route);
+    router_.enter_shared_scan(program, route);
     member->prepare(table_, decision.of(decision.tier)->ms());
   }
   const Stopwatch watch;

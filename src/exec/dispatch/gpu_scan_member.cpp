@@ -12,8 +12,8 @@ using Members = std::span<GpuScanMember* const>;
 
 constexpr double kLeasePatienceMs = 1;
 
-GpuScanMember& member_of(const gpu::SharedStrategy::Member& member, Members members) {
-  return **std::ranges::find(members, member.program,
+GpuScanMember& member_of(const gpu::SharedStrategy::Member& planned, Members members) {
+  return **std::ranges::find(members, planned.program,
                              [](const GpuScanMember* member) { return member->request().program; });
 }
 

@@ -1,6 +1,6 @@
 // Small groupings that arrive together, and are bound for the GPU, share one kernel there.
 //
-// Each waits at its member, and whoever runs them calls `scan_together` once all of them wait. No
+// Each waits as a member, and whoever runs them calls `scan_together` once all of them wait. No
 // query waits for such a kernel to compile: until it has, and wherever it would not pay, a member's
 // wait ends with nothing, and its query scans alone.
 #pragma once

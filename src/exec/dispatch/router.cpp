@@ -31,14 +31,16 @@ const physical::Scan& input_of(const Program& program) {
   return program.scan;
 }
 
-gpu::Shelf input_of(const physical::SearchProgram& program) { return gpu::shelf_of(program); }
+gpu::DeviceStrings input_of(const physical::SearchProgram& program) {
+  return gpu::strings_of(program);
+}
 
 double stored_bytes(const physical::Scan& scan, const route::Workload& work) {
   return work.bytes() * scan.rows;
 }
 
-double stored_bytes(const gpu::Shelf& shelf, const route::Workload& /*work*/) {
-  return static_cast<double>(shelf.bytes_before(shelf.size));
+double stored_bytes(const gpu::DeviceStrings& strings, const route::Workload& /*work*/) {
+  return static_cast<double>(strings.bytes_before(strings.size));
 }
 
 const gpu::Limits& limits_of(const OpenGpu* open) {
@@ -53,8 +55,8 @@ u64 warm_up_key(const physical::Scan& scan, const route::Workload& work) {
 }
 
 // One kernel serves every search, so its shape does not count.
-u64 warm_up_key(const gpu::Shelf& shelf, const route::Workload& /*work*/) {
-  return std::hash<const void*>()(shelf.owner.get());
+u64 warm_up_key(const gpu::DeviceStrings& strings, const route::Workload& /*work*/) {
+  return std::hash<const void*>()(strings.owner.get());
 }
 
 template <typename Program>
@@ -219,7 +221,7 @@ void Router::write_job(const Program& program, const ScanTraits& traits,
 template <typename Program>
 Route<Program> Router::route(const Program& program, const ScanTraits& traits) {
   const bool is_automatic = backend_ == Backend::Auto;
-  // It may have failed under another query of the membership.
+  // It may have failed under another query of the shared scan.
   if (forces_gpu() && devices_.opened() == nullptr) devices_.open();
   // The CPU needs no statistics, so a query that may stay there does not wait for them.
   bool measures = traits.explains || forces_gpu() || (is_automatic && policy_ == Policy::Threshold);
@@ -261,7 +263,7 @@ void Router::fall_back(Route<Program>& route) const {
 }
 
 template <typename Program>
-void Router::join_shared_scan(const Program& program, Route<Program>& route) const {
+void Router::enter_shared_scan(const Program& program, Route<Program>& route) const {
   // The others may read row groups that this program skips.
   const unsigned threads = cpu::busy_threads({.rows = program.scan.rows}, workers_.size());
   if (route.decision.tier == Tier::Pool || threads == 1) return;
@@ -307,10 +309,10 @@ template Route<physical::SearchProgram> Router::route(const physical::SearchProg
 template void Router::fall_back(Route<physical::SearchProgram>&) const;
 template void Router::fall_back(Route<physical::GroupProgram>&) const;
 template void Router::fall_back(Route<physical::SelectProgram>&) const;
-template void Router::join_shared_scan(const physical::GroupProgram&,
-                                       Route<physical::GroupProgram>&) const;
-template void Router::join_shared_scan(const physical::SelectProgram&,
-                                       Route<physical::SelectProgram>&) const;
+template void Router::enter_shared_scan(const physical::GroupProgram&,
+                                        Route<physical::GroupProgram>&) const;
+template void Router::enter_shared_scan(const physical::SelectProgram&,
+                                        Route<physical::SelectProgram>&) const;
 template void Router::learn(const physical::GroupProgram&, const Route<physical::GroupProgram>&,
                             double);
 template void Router::learn(const physical::SelectProgram&, const Route<physical::SelectProgram>&,

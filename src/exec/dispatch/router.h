@@ -63,7 +63,7 @@ class Router {
   void fall_back(Route<Program>& route) const;
   // Moves a route on the CPU to the pool, which wakes once for all that share a scan.
   template <typename Program>
-  void join_shared_scan(const Program& program, Route<Program>& route) const;
+  void enter_shared_scan(const Program& program, Route<Program>& route) const;
   // Takes in how long a route took, and starts any warm-up that it has earned.
   template <typename Program>
   void learn(const Program& program, const Route<Program>& route, double ms);

@@ -23,7 +23,7 @@ class Rear final : public Pending {
   bool admitted_ = false;
 };
 
-// Where a query waits for those that arrived with it.
+// A query's part in the scans that it shares, on the CPU or the GPU, with those that came with it.
 struct ScanMembership {
   cpu::ScanMember member;
   GpuScanMember gpu_member;

@@ -27,10 +27,10 @@ std::optional<Method> forced_method() {
 route::Prospect choose(const physical::SearchProgram& program, const text::Index& index,
                        bool may_build) {
   const auto prospect_of = [&](Method method) {
-    route::Prospect prospect{method, text::sieve_for(program.needs, method)};
-    if (prospect.sieve.keys.empty()) return route::Prospect();
+    route::Prospect prospect{method, text::filter_for(program.needs, method)};
+    if (prospect.filter.keys.empty()) return route::Prospect();
     if (const auto signatures = index.signatures(method))
-      prospect.passing = text::sample(*index.corpus(), *signatures, prospect.sieve);
+      prospect.passing = text::sample(*index.corpus(), *signatures, prospect.filter);
     return prospect;
   };
   if (const std::optional<Method> forced = forced_method()) return prospect_of(*forced);
@@ -74,9 +74,9 @@ Task<text::DocumentSetPtr> find_matches(const physical::Search& search, text::In
   }
   report.method = program.method = chosen.method;
   if (chosen.method != Method::Direct) {
-    program.phase = Phase::Sift;
+    program.phase = Phase::Filter;
     program.signatures = index.signatures(chosen.method);
-    program.sieve = std::move(chosen.sieve);
+    program.filter = std::move(chosen.filter);
     program.passing = chosen.passing.value();
     program.candidates = (co_await dispatcher.run(program, report.phase1.emplace())).documents;
     // The sample tells only how much longer than the rest the candidates are.

@@ -41,11 +41,11 @@ KernelCall write_standings_kernel(const physical::GroupProgram& program,
   KernelWriter out(kLeastThreads, limits);
   out.bind("table", Scratch::Table, Binding::Access::Atomic);
   out.bind("standings", Scratch::Output, Binding::Access::Write);
-  out.add_workgroup_array("leader", 2);
+  out.add_workgroup_array("group_best", 2);
   const std::string slots = out.parameter(strategy.global_slots);
   const std::string share_count = out.parameter(shares);
   out.open("for (var share: u32 = group_index; share < {}; share += group_count)", share_count);
-  out.line("if (local_index < 2u) {{ atomic_store(leader[local_index], 0u); }}");
+  out.line("if (local_index < 2u) {{ atomic_store(group_best[local_index], 0u); }}");
   out.line("var best: w64 = widen(0u);");
   out.open("for (var slot: u32 = share * {0}u + local_index; slot < {1}; slot += {2} * {0}u)",
            kLeastThreads, slots, share_count);
@@ -56,11 +56,11 @@ KernelCall write_standings_kernel(const physical::GroupProgram& program,
   out.close();
   out.close();
   out.line(R"(barrier();
-atomic_max(leader[1], high(best));
+atomic_max(group_best[1], high(best));
 barrier();
-if (atomic_load(leader[1]) == high(best)) {{ atomic_max(leader[0], low(best)); }}
+if (atomic_load(group_best[1]) == high(best)) {{ atomic_max(group_best[0], low(best)); }}
 barrier();
-if (local_index < 2u) {{ standings[2u * share + local_index] = atomic_load(leader[local_index]); }}
+if (local_index < 2u) {{ standings[2u * share + local_index] = atomic_load(group_best[local_index]); }}
 barrier();)");
   out.close();
   return std::move(out).finish(shares);

@@ -29,7 +29,7 @@ class GroupWriter {
         scan_(out, loop, program.scan),
         seen_(out, program, strategy),
         local_table_(std::move(local_table)) {
-    if (program.sieve) loop.expect_set();
+    if (program.bitmap_filter) loop.expect_set();
   }
 
   void before_scan() {

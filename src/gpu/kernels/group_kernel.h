@@ -17,14 +17,14 @@ namespace sluice::gpu {
 [[nodiscard]] KernelCall write_low_word_kernel(const physical::GroupProgram& program,
                                                const GroupStrategy& strategy, const Limits& limits);
 
-// A group's standing among a program's top_n is its count, over 32 bits that break a tie. This
+// A group's standing in top-n pruning is its count, over 32 bits that break a tie. This
 // writes the best of each share of the slots to `Scratch::Output`, low word first.
 [[nodiscard]] KernelCall write_standings_kernel(const physical::GroupProgram& program,
                                                 const GroupStrategy& strategy, u32 shares,
                                                 const Limits& limits);
 
 // Copies each record that has rows to `Scratch::Output`, after its slot number, in any order.
-// With top_n, it leaves out those whose standing is below the cutoff.
+// With top-n pruning, it leaves out those whose standing is below the cutoff.
 [[nodiscard]] KernelCall write_collect_kernel(const physical::GroupProgram& program,
                                               const GroupStrategy& strategy, u64 cutoff,
                                               const Limits& limits);

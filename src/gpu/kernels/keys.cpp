@@ -40,9 +40,11 @@ RowKey write_row_key(KernelWriter& out, ScanWriter& scan, const physical::GroupP
     row.in_partition = fmt::format("(scramble(scramble({})) & {}) == {}", hash_of(row.key), mask,
                                    out.parameter(strategy.partition.index));
   }
-  if (program.sieve) {
-    const Key slot = slot_of(out, std::span(program.keys).first(program.sieve->keys), codes);
-    row.in_partition = both(row.in_partition, scan.write_membership(program.sieve->slots, slot[0]));
+  if (program.bitmap_filter) {
+    const Key slot =
+        slot_of(out, std::span(program.keys).first(program.bitmap_filter->keys), codes);
+    row.in_partition =
+        both(row.in_partition, scan.write_membership(program.bitmap_filter->slots, slot[0]));
   }
   return row;
 }

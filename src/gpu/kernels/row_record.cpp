@@ -75,15 +75,15 @@ Words write_float_digits(KernelWriter& out, const Measure& measure, const Scaled
   std::string carry = value.negative;
   Words digits;
   for (int digit = 0; digit < measure.digits(); ++digit) {
-    std::string window =
+    std::string digit_bits =
         fmt::format("low(shift_by({}, {} - {}))", value.pieces[0], shift, 32 * digit);
     if (value.pieces.size() > 1) {
-      window += fmt::format(" | low(shift_by({}, {} + {} - {}))", value.pieces[1], shift,
-                            Scaled::kPieceBits, 32 * digit);
+      digit_bits += fmt::format(" | low(shift_by({}, {} + {} - {}))", value.pieces[1], shift,
+                                Scaled::kPieceBits, 32 * digit);
     }
-    window = out.let("u32", window);
-    digits.push_back(fmt::format("(({} ^ {}) + u32({}))", window, flip, carry));
-    carry = out.let("bool", fmt::format("{} && {} == 0u", carry, window));
+    digit_bits = out.let("u32", digit_bits);
+    digits.push_back(fmt::format("(({} ^ {}) + u32({}))", digit_bits, flip, carry));
+    carry = out.let("bool", fmt::format("{} && {} == 0u", carry, digit_bits));
   }
   digits.back() = fmt::format("({} ^ 0x80000000u)", digits.back());
   return digits;

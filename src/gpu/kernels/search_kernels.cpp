@@ -8,14 +8,14 @@ constexpr u32 kStagedTableWords = 2048;
 static_assert(kLeastThreads == 256 && text::kStripeDocuments == 512 && text::kBlockStripes == 32 &&
               text::kBins == 128 && text::Corpus::kUnitBytes == 16);
 
-// Opens the loop over a parcel's work, of which each of its items has `parts`.
-void open_parcel(KernelWriter& out, u32 parts, bool has_text) {
-  out.bind_columns("parcel", 1);
+// Opens the loop over a chunk's work, of which each of its items has `parts`.
+void open_chunk(KernelWriter& out, u32 parts, bool has_text) {
+  out.bind_columns("strings", 1);
   if (has_text) out.bind_columns("text", 4);
   out.line("let first_item: u32 = {};", out.parameter(0));
   out.open("for (var part: u32 = group_index; part < {} * {}u; part += group_count)",
            out.parameter(0), parts);
-  out.line("let start: u32 = parcel[part / {}u];", parts);
+  out.line("let start: u32 = strings[part / {}u];", parts);
 }
 
 // Writes `step` for each byte of `text[at]`, in order, with the byte as `byte`.
@@ -35,7 +35,7 @@ void for_each_byte(KernelWriter& out, std::string_view step) {
 // words of workgroup memory: the documents that have counted to one, and those that have to two.
 KernelCall write_sign_kernel(const text::Corpus& corpus, const Limits& limits) {
   KernelWriter out(kLeastThreads, limits);
-  open_parcel(out, text::kStripeWords, true);
+  open_chunk(out, text::kStripeWords, true);
   out.bind("matrices", Scratch::Output, Binding::Access::Write);
   out.add_workgroup_array("bins", 2 * text::kBins);
   out.line(R"(
@@ -43,8 +43,8 @@ atomic_store(bins[local_index], 0u);
 barrier();
 let place: u32 = 4u * start + part % 16u * 32u + local_index / 8u;
 let bit: u32 = 1u << (local_index / 8u);
-let end: u32 = start + parcel[place + 1u];)");
-  out.open("for (var at: u32 = start + parcel[place] + local_index % 8u; at < end; at += 8u)");
+let end: u32 = start + strings[place + 1u];)");
+  out.open("for (var at: u32 = start + strings[place] + local_index % 8u; at < end; at += 8u)");
   for_each_byte(out, R"(
 let small: u32 = select(byte, byte + 32u, byte - 65u < 26u);
 let bin: u32 = 2u * select(small, (byte & 31u) | ((byte & 32u) << 1u), byte >= 128u);
@@ -69,37 +69,37 @@ barrier();)",
 }
 
 // A workgroup takes a block, and a thread two words of its columns.
-KernelCall write_sift_kernel(const physical::SearchProgram& program, const Limits& limits) {
+KernelCall write_filter_kernel(const physical::SearchProgram& program, const Limits& limits) {
   KernelWriter out(kLeastThreads, limits);
-  open_parcel(out, 1, false);
+  open_chunk(out, 1, false);
   out.bind("sets", Scratch::Sets, Binding::Access::Write);
   out.add_workgroup_array("marks", 512);
-  const ConstantTable keys = out.add_words(program.sieve.keys);
+  const ConstantTable keys = out.add_words(program.filter.keys);
   out.line(R"(
 let block: u32 = 4u * start;
 atomic_store(marks[local_index], 0u);
 atomic_store(marks[local_index + 256u], 0u);
 barrier();
 for (var word: u32 = local_index; word < 512u; word += 256u) {{
-  let first_row: u32 = parcel[block + word / 16u];
-  let rows: u32 = (parcel[block + word / 16u + 1u] - first_row) / 16u;
+  let first_row: u32 = strings[block + word / 16u];
+  let rows: u32 = (strings[block + word / 16u + 1u] - first_row) / 16u;
   var passed: u32 = 0u;
   var lacking: u32 = 0u;
   for (var k: u32 = 0u; k < {0} && rows != 0u; k++) {{
     let key: u32 = {1};
-    lacking |= ~parcel[block + first_row + (((key & {2}u) * rows) >> {3}u) * 16u + word % 16u];
+    lacking |= ~strings[block + first_row + (((key & {2}u) * rows) >> {3}u) * 16u + word % 16u];
     if (key > {2}u) {{
       passed |= ~lacking;
       lacking = 0u;
     }}
   }}
-  if (parcel[block] == {4}u) {{
+  if (strings[block] == {4}u) {{
     atomic_store(marks[word], passed);
     passed = 0u;
   }}
   while (passed != 0u) {{
     let column: u32 = 32u * word + popcount(~passed & (passed - 1u));
-    let document: u32 = (parcel[block + {4}u + column / 2u] >> (column % 2u * 16u)) & 65535u;
+    let document: u32 = (strings[block + {4}u + column / 2u] >> (column % 2u * 16u)) & 65535u;
     atomic_or(marks[document / 32u], 1u << (document % 32u));
     passed &= passed - 1u;
   }}
@@ -109,7 +109,7 @@ for (var word: u32 = local_index; word < 512u; word += 256u) {{
   let at: u32 = (first_item + part) * 512u + word;
   if (at < {5}) {{ sets[at] = atomic_load(marks[word]); }}
 }})",
-           keys.size, keys.at("k"), ~text::Sieve::kLast, text::kKeyBits,
+           keys.size, keys.at("k"), ~text::SignatureFilter::kLast, text::kKeyBits,
            text::SignatureBlock::kOrderWord,
            out.parameter(program.corpus->stripes() * text::kStripeWords));
   out.close();
@@ -129,7 +129,7 @@ KernelCall write_verify_kernel(const physical::SearchProgram& program,
   const u32 chunk = is_local ? short_chunk : text::Corpus::kLongestOnGpu;
 
   KernelWriter out(kLeastThreads, limits, kStagedTableWords);
-  open_parcel(out, 1, true);
+  open_chunk(out, 1, true);
   out.bind("sets", Scratch::Sets, Binding::Access::Write);
   out.add_workgroup_array("found", 17);
   out.add_workgroup_array("listed", 512);
@@ -149,7 +149,7 @@ unrolled for (var side: u32 = 0u; side < 2u; side++) {{
   var wanted: bool = first_document + own < {2};
   if ({3} != 0u) {{ wanted = ((sets[(first_document + own) / 32u] >> (own % 32u)) & 1u) != 0u; }}
   if (wanted) {{
-    let units: u32 = parcel[4u * start + own + 1u] - parcel[4u * start + own];
+    let units: u32 = strings[4u * start + own + 1u] - strings[4u * start + own];
     let chunks: u32 = (max(units, overlap + 1u) - overlap + chunk - 1u) / chunk;
     let before: u32 = atomic_add(found[16], chunks * 1024u + 1u);
     atomic_store(listed[before % 1024u], before / 1024u * 1024u + own);
@@ -167,8 +167,8 @@ for (var span: u32 = totals % 1024u; span > 1u; span -= span / 2u) {{
 }}
 let entry: u32 = atomic_load(listed[place]);
 let owner: u32 = entry % 1024u;
-let first: u32 = start + parcel[4u * start + owner] + (task - entry / 1024u) * chunk;
-let end: u32 = min(first + chunk + overlap, start + parcel[4u * start + owner + 1u]);
+let first: u32 = start + strings[4u * start + owner] + (task - entry / 1024u) * chunk;
+let end: u32 = min(first + chunk + overlap, start + strings[4u * start + owner + 1u]);
 var state: u32 = {};)",
            out.parameter(automaton.start));
   out.open("for (var at: u32 = first; at < end && state >= {}; at++)",

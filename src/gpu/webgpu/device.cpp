@@ -11,7 +11,7 @@ namespace sluice::gpu::webgpu {
 namespace {
 
 // Every write to the queue has a cost, so a batch's parameters and small writes travel together.
-constexpr size_t kParcelBytes = 256 << 10;
+constexpr size_t kInlineBytes = 256 << 10;
 constexpr size_t kUniformAlignment = 256;
 
 WGPUStringView view_of(std::string_view text) { return {text.data(), text.size()}; }
@@ -128,7 +128,8 @@ class WebGpuDevice final : public Device {
         software_(software),
         device_(request_device(api_, adapter, limits, lost_)),
         queue_(api_.wgpuDeviceGetQueue(device_.get()), api_.wgpuQueueRelease),
-        parcel_(make_buffer(WGPUBufferUsage_Uniform | WGPUBufferUsage_CopySrc, kParcelBytes)) {
+        inline_buffer_(
+            make_buffer(WGPUBufferUsage_Uniform | WGPUBufferUsage_CopySrc, kInlineBytes)) {
     try {
       check("opening the device");
     } catch (const Error&) {
@@ -155,10 +156,10 @@ class WebGpuDevice final : public Device {
   }
 
   void write(DeviceBuffer& to, u64 offset, std::span<const std::byte> bytes) override {
-    if (bytes.size() <= kParcelBytes / 4) {
-      const size_t place = add_to_parcel(bytes);
-      api_.wgpuCommandEncoderCopyBufferToBuffer(encoder(), parcel_.get(), place, use(to), offset,
-                                                bytes.size());
+    if (bytes.size() <= kInlineBytes / 4) {
+      const size_t place = add_inline(bytes);
+      api_.wgpuCommandEncoderCopyBufferToBuffer(encoder(), inline_buffer_.get(), place, use(to),
+                                                offset, bytes.size());
     } else {
       // A write to the queue runs ahead of the open batch.
       const auto& own = static_cast<const WebGpuBuffer&>(to);
@@ -178,16 +179,16 @@ class WebGpuDevice final : public Device {
   }
 
   void launch(Kernel& kernel, const Launch& launch) override {
-    const size_t place = add_to_parcel(std::as_bytes(launch.parameters));
+    const size_t place = add_inline(std::as_bytes(launch.parameters));
     std::vector<WGPUBindGroupEntry> entries;
     for (const DeviceBuffer* buffer : launch.buffers)
       entries.push_back({.binding = static_cast<u32>(entries.size()),
                          .buffer = use(*buffer),
                          .size = WGPU_WHOLE_SIZE});
     entries.push_back({.binding = static_cast<u32>(entries.size()),
-                       .buffer = parcel_.get(),
+                       .buffer = inline_buffer_.get(),
                        .offset = place,
-                       .size = parcel_bytes_.size() - place});
+                       .size = inline_bytes_.size() - place});
     const Pipeline& pipeline = static_cast<WebGpuKernel&>(kernel).built();
     const WGPUBindGroupDescriptor descriptor{
         .layout = pipeline.layout.get(), .entryCount = entries.size(), .entries = entries.data()};
@@ -264,12 +265,12 @@ class WebGpuDevice final : public Device {
   }
 
   // Returns their place.
-  size_t add_to_parcel(std::span<const std::byte> bytes) {
+  size_t add_inline(std::span<const std::byte> bytes) {
     const size_t padded = ceil_div(bytes.size(), kUniformAlignment) * kUniformAlignment;
-    if (parcel_bytes_.size() + padded > kParcelBytes) start_batch();
-    const size_t place = parcel_bytes_.size();
-    parcel_bytes_.resize(place + padded);
-    std::ranges::copy(bytes, &parcel_bytes_[place]);
+    if (inline_bytes_.size() + padded > kInlineBytes) start_batch();
+    const size_t place = inline_bytes_.size();
+    inline_bytes_.resize(place + padded);
+    std::ranges::copy(bytes, &inline_bytes_[place]);
     return place;
   }
 
@@ -283,13 +284,13 @@ class WebGpuDevice final : public Device {
 
   // wgpu ends the process if it is given commands that failed, so they are checked first.
   void start_batch() {
-    if (!parcel_bytes_.empty())
-      api_.wgpuQueueWriteBuffer(queue_.get(), parcel_.get(), 0, parcel_bytes_.data(),
-                                parcel_bytes_.size());
+    if (!inline_bytes_.empty())
+      api_.wgpuQueueWriteBuffer(queue_.get(), inline_buffer_.get(), 0, inline_bytes_.data(),
+                                inline_bytes_.size());
     const Owned<WGPUCommandBuffer> commands{api_.wgpuCommandEncoderFinish(encoder(), nullptr),
                                             api_.wgpuCommandBufferRelease};
     encoder_.reset();
-    parcel_bytes_.clear();
+    inline_bytes_.clear();
     ++batch_;
     check("preparing commands");
     if (lost_)
@@ -304,12 +305,12 @@ class WebGpuDevice final : public Device {
   LostFlag lost_ = false;
   Owned<WGPUDevice> device_;
   Owned<WGPUQueue> queue_;
-  Owned<WGPUBuffer> parcel_;
+  Owned<WGPUBuffer> inline_buffer_;
   Owned<WGPUBuffer> staging_{nullptr, api_.wgpuBufferRelease};
   Owned<WGPUCommandEncoder> encoder_{nullptr, api_.wgpuCommandEncoderRelease};
   Owned<WGPUComputePassEncoder> pass_{nullptr, api_.wgpuComputePassEncoderRelease};
   u64 batch_ = 1;
-  std::vector<std::byte> parcel_bytes_;
+  std::vector<std::byte> inline_bytes_;
   size_t staged_bytes_ = 0;
   MapStatus map_status_;
 };

@@ -8,7 +8,7 @@
 #include "io/csv/dialect.h"
 #include "io/csv/header.h"
 #include "io/csv/quoting.h"
-#include "io/csv/survey.h"
+#include "io/csv/type_inference.h"
 #include "io/textual/encoding.h"
 
 namespace sluice::io::csv {

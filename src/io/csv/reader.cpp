@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "io/csv/foot.h"
 #include "io/csv/store.h"
-#include "io/csv/survey.h"
+#include "io/csv/type_inference.h"
 #include "io/names.h"
 #include "io/textual/encoding.h"
 
@@ -15,7 +15,7 @@ namespace sluice::io::csv {
 namespace {
 
 using textual::Chunk;
-using textual::SurveyedColumn;
+using textual::InspectedColumn;
 
 // As DuckDB names them: column0 to column9, but column00 to column10.
 std::string default_name(size_t column, size_t width) {
@@ -48,30 +48,30 @@ class CsvFile final : public textual::TextFile {
       source_.cut(source_.start_of_last_line(source_.size()));
     head_ = read_head(source_, options_);
     if (!options_.skip_footer) refuse_footer(source_, head_);
-    std::vector<SurveyedColumn> columns = name_columns();
+    std::vector<InspectedColumn> columns = name_columns();
     if (options_.ignores_errors) document_.checked_types = declared_;
 
     const bool may_repeat = !options_.header && head_.header.size() == document_.width;
-    Survey survey =
-        survey_rows(source_, document_, head_.first_row,
-                    std::span(head_.header).first(may_repeat ? document_.width : 0), crew);
-    refuse_second_header(survey);
-    const u64 blank_rows = drop_blank_rows(survey, crew.workers);
-    add_file_habits(survey.columns, document_.dialect.delimiter);
+    Inspection inspection =
+        inspect_rows(source_, document_, head_.first_row,
+                     std::span(head_.header).first(may_repeat ? document_.width : 0), crew);
+    refuse_second_header(inspection);
+    const u64 blank_rows = drop_blank_rows(inspection, crew.workers);
+    add_file_habits(inspection.columns, document_.dialect.delimiter);
     for (size_t column = 0; column < columns.size(); ++column)
-      columns[column].evidence = std::move(survey.columns[column]);
+      columns[column].evidence = std::move(inspection.columns[column]);
     // A delimiter at the end of every line makes no column.
     const bool has_spare = !head_.header.empty() && columns.size() > 1 &&
                            head_.names.back().empty() && head_.first_row != source_.size() &&
                            (columns.back().evidence.kinds & ~textual::kAmongDecimalCommas) == 0;
     if (has_spare) columns.pop_back();
-    set_contents(std::move(columns), survey.chunks, blank_rows);
+    set_contents(std::move(columns), inspection.chunks, blank_rows);
   }
 
  private:
   [[nodiscard]] const textual::Options& options() const override { return options_; }
 
-  std::vector<SurveyedColumn> name_columns() {
+  std::vector<InspectedColumn> name_columns() {
     const size_t width = document_.width;
     const size_t given = std::max(options_.names.size(), options_.types.size());
     const bool has_unnamed_last = head_.names.back().empty() && !head_.header.empty();
@@ -85,7 +85,7 @@ class CsvFile final : public textual::TextFile {
     for (const std::string& name : head_.names)
       schema.push_back({name.empty() ? default_name(schema.size(), width) : name});
     make_names_distinct(schema);
-    std::vector<SurveyedColumn> columns;
+    std::vector<InspectedColumn> columns;
     for (const Field& field : schema) {
       declared_.push_back(options_.declared_type(field.name, columns.size()));
       columns.push_back({.name = field.name, .declared = declared_.back()});
@@ -94,14 +94,14 @@ class CsvFile final : public textual::TextFile {
   }
 
   // Among nothing but text, it may be a row like any other.
-  void refuse_second_header(const Survey& survey) const {
+  void refuse_second_header(const Inspection& inspection) const {
     const auto has_values = [](const textual::Evidence& column) {
       return is_typed(column.kinds & ~textual::kWords);
     };
-    if (!survey.second_header || document_.width == 1 ||
-        std::ranges::none_of(survey.columns, has_values))
+    if (!inspection.second_header || document_.width == 1 ||
+        std::ranges::none_of(inspection.columns, has_values))
       return;
-    raise(source_, {*survey.second_header,
+    raise(source_, {*inspection.second_header,
                     "this repeats the header; read the files apart with a glob, or use read_csv "
                     "with header = true to read it as data"});
   }
@@ -125,16 +125,16 @@ class CsvFile final : public textual::TextFile {
   }
 
   // In a table with a key, a row of bare delimiters is a spreadsheet's blank row. Returns how many.
-  u64 drop_blank_rows(Survey& survey, Workers& workers) {
-    const u64 bare = std::reduce(survey.bare_rows.begin(), survey.bare_rows.end(), u64{0});
+  u64 drop_blank_rows(Inspection& inspection, Workers& workers) {
+    const u64 bare = std::reduce(inspection.bare_rows.begin(), inspection.bare_rows.end(), u64{0});
     u64 rows = 0;
-    for (const Chunk& chunk : survey.chunks) rows += chunk.rows;
+    for (const Chunk& chunk : inspection.chunks) rows += chunk.rows;
     if (options_.skip_empty_rows || document_.width < 3 || bare == 0 || bare == rows ||
-        !has_key(survey.chunks, workers))
+        !has_key(inspection.chunks, workers))
       return 0;
     document_.skips_blank_rows = true;
-    for (size_t chunk = 0; chunk < survey.chunks.size(); ++chunk)
-      survey.chunks[chunk].rows -= survey.bare_rows[chunk];
+    for (size_t chunk = 0; chunk < inspection.chunks.size(); ++chunk)
+      inspection.chunks[chunk].rows -= inspection.bare_rows[chunk];
     return bare;
   }
 

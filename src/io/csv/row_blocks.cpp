@@ -13,19 +13,19 @@ namespace {
 using textual::SixteenBytes;
 
 constexpr size_t kBlockCells = 1024;
-constexpr size_t kWindow = 64;
+constexpr size_t kMaskBytes = 64;
 
-// A bit for each byte of a window.
+// A bit for each of that many bytes.
 struct Marks {
   u64 delimiters = 0;
   u64 line_ends = 0;
   u64 quotes = 0;
 };
 
-Marks marks_in(const char* window, const Dialect& dialect) {
+Marks marks_in(const char* first, const Dialect& dialect) {
   Marks marks;
-  for (size_t at = 0; at < kWindow; at += SixteenBytes::kSize) {
-    const SixteenBytes bytes(window + at);
+  for (size_t at = 0; at < kMaskBytes; at += SixteenBytes::kSize) {
+    const SixteenBytes bytes(first + at);
     marks.delimiters |= u64{bytes.equal(dialect.delimiter)} << at;
     marks.line_ends |= u64{bytes.equal('\n') | bytes.equal('\r')} << at;
     if (dialect.quote) marks.quotes |= u64{bytes.equal(*dialect.quote)} << at;
@@ -70,13 +70,13 @@ void RowBlocks::take_plain_rows() {
   const Cell* last_in_row = cell + width - 1;
   size_t start = at_;
   size_t quotes = 0;  // In this cell so far.
-  for (size_t window = at_; window + kWindow < text.size(); window += kWindow) {
-    const Marks marks = marks_in(text.data() + window, dialect);
+  for (size_t offset = at_; offset + kMaskBytes < text.size(); offset += kMaskBytes) {
+    const Marks marks = marks_in(text.data() + offset, dialect);
     const u64 before_quote = (marks.quotes - 1) & ~marks.quotes;
     const u64 all = marks.delimiters | marks.line_ends;
     for (u64 ends = kHasQuotes ? all | marks.quotes : all & before_quote; ends != 0;
          ends &= ends - 1) {
-      const size_t end = window + static_cast<size_t>(std::countr_zero(ends));
+      const size_t end = offset + static_cast<size_t>(std::countr_zero(ends));
       if (end < start) continue;  // The second byte of a CRLF.
       if (kHasQuotes && text[end] == *dialect.quote) {
         if (++quotes == 1 ? end != start : quotes > 2) return;

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::string_view kGzipMark = "\x1f\x8b";
 
-// A file may be several streams, one after another. `step(packed, room)` advances both, and
+// A file may be several streams, one after another. `step(packed, space)` advances both, and
 // returns whether a stream has just ended.
 template <typename Step>
 Bytes unpack(std::string_view packed, std::string_view codec, const Workers& workers, Step step) {
@@ -29,10 +29,10 @@ Bytes unpack(std::string_view packed, std::string_view codec, const Workers& wor
     const size_t done = out->size();
     if (out->capacity() < done + kStepBytes) out->reserve((done * 3 / 2) + kStepBytes);
     out->resize(done + kStepBytes);
-    std::span<char> room(out->data() + done, kStepBytes);
+    std::span<char> space(out->data() + done, kStepBytes);
     const size_t offered = packed.size();
-    has_ended = step(packed, room);
-    out->resize(out->size() - room.size());
+    has_ended = step(packed, space);
+    out->resize(out->size() - space.size());
     if (!has_ended && packed.size() == offered && out->size() == done)
       fail(ErrorKind::File, "its {} data ends too soon", codec);
   }
@@ -47,17 +47,17 @@ Bytes unpack_gzip([[maybe_unused]] std::string_view bytes,
   z_stream stream{};
   if (inflateInit2(&stream, MAX_WBITS + kGzipOnly) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, decltype(&inflateEnd)> closer(&stream, inflateEnd);
-  return unpack(bytes, "gzip", workers, [&](std::string_view& packed, std::span<char>& room) {
-    const auto offered = static_cast<uInt>(std::min(packed.size(), room.size()));
+  return unpack(bytes, "gzip", workers, [&](std::string_view& packed, std::span<char>& space) {
+    const auto offered = static_cast<uInt>(std::min(packed.size(), space.size()));
     stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
     stream.avail_in = offered;
-    stream.next_out = reinterpret_cast<Bytef*>(room.data());
-    stream.avail_out = static_cast<uInt>(room.size());
+    stream.next_out = reinterpret_cast<Bytef*>(space.data());
+    stream.avail_out = static_cast<uInt>(space.size());
     const int status = inflate(&stream, Z_NO_FLUSH);
     if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
       fail(ErrorKind::File, "its gzip data is damaged: {}", stream.msg ? stream.msg : "no memory");
     packed.remove_prefix(offered - stream.avail_in);
-    room = room.last(stream.avail_out);
+    space = space.last(stream.avail_out);
     // Tapes and some archivers pad a file with zeros.
     if (status == Z_STREAM_END && packed.find_first_not_of('\0') == std::string_view::npos)
       packed = {};
@@ -74,14 +74,14 @@ Bytes unpack_zstd([[maybe_unused]] std::string_view bytes,
   const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> stream(ZSTD_createDCtx(),
                                                                     ZSTD_freeDCtx);
   if (!stream) throw std::bad_alloc();
-  return unpack(bytes, "zstd", workers, [&](std::string_view& packed, std::span<char>& room) {
+  return unpack(bytes, "zstd", workers, [&](std::string_view& packed, std::span<char>& space) {
     ZSTD_inBuffer in{packed.data(), packed.size(), 0};
-    ZSTD_outBuffer out{room.data(), room.size(), 0};
+    ZSTD_outBuffer out{space.data(), space.size(), 0};
     const size_t left = ZSTD_decompressStream(stream.get(), &out, &in);
     if (ZSTD_isError(left) != 0)
       fail(ErrorKind::File, "its zstd data is damaged: {}", ZSTD_getErrorName(left));
     packed.remove_prefix(in.pos);
-    room = room.subspan(out.pos);
+    space = space.subspan(out.pos);
     return left == 0;
   });
 #else

@@ -121,7 +121,7 @@ std::vector<WantedColumn> FileSet::wanted_of(size_t file, std::span<const size_t
   for (const size_t column : columns) {
     if (constant_of(file, column)) continue;
     wanted.push_back({*places_[file][column], schema_[column].type});
-    if (predicates.contains(column)) wanted.back().screen = predicates.at(column).get();
+    if (predicates.contains(column)) wanted.back().predicate = predicates.at(column).get();
   }
   return wanted;
 }

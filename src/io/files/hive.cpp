@@ -47,7 +47,7 @@ Folders folders_in(std::string_view path) {
 Vector values_of(const std::string& key, std::span<const Folders> all) {
   constexpr std::string_view kMissing = "__HIVE_DEFAULT_PARTITION__";
   const textual::Spelling spelling{.has_thousands = false, .has_missing_words = false};
-  textual::SurveyedColumn column;
+  textual::InspectedColumn column;
   textual::Kinds& kinds = column.evidence.kinds;
   bool has_missing = false;
   for (const Folders& folders : all) {

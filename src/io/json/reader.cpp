@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/word_list.h"
-#include "io/json/survey.h"
+#include "io/json/type_inference.h"
 #include "io/names.h"
 #include "io/textual/encoding.h"
 #include "io/textual/short_numbers.h"
@@ -62,15 +62,15 @@ class JsonFile final : public textual::TextFile {
       : TextFile(std::move(utf8)),
         options_(std::move(options)),
         document_(find_records(source_, options_)) {
-    Survey survey = survey_records(source_, document_, crew);
-    keys_ = std::move(survey.columns.keys);
+    Inspection inspection = inspect_records(source_, document_, crew);
+    keys_ = std::move(inspection.columns.keys);
     for (const Field& field : options_.lists_every_column ? options_.types : Schema())
       key_of_column_.push_back(keys_.find_or_add({field.name}, 0));
     for (size_t key = 0; key < keys_.names().size() && !options_.lists_every_column; ++key)
       key_of_column_.push_back(key);
     if (keys_.names().empty()) fail(ErrorKind::File, "it has no sound record with a key");
-    survey.columns.values.resize(keys_.names().size());
-    set_contents(columns_of(survey.columns.values), survey.chunks, 0);
+    inspection.columns.values.resize(keys_.names().size());
+    set_contents(columns_of(inspection.columns.values), inspection.chunks, 0);
   }
 
   [[nodiscard]] bool has_optional_columns() const override { return true; }
@@ -78,7 +78,7 @@ class JsonFile final : public textual::TextFile {
  private:
   [[nodiscard]] const textual::Options& options() const override { return options_; }
 
-  [[nodiscard]] std::vector<textual::SurveyedColumn> columns_of(
+  [[nodiscard]] std::vector<textual::InspectedColumn> columns_of(
       std::span<const Values> values) const {
     Schema schema;
     for (const size_t key : key_of_column_) {
@@ -86,7 +86,7 @@ class JsonFile final : public textual::TextFile {
       schema.push_back({name.empty() ? fmt::format("column{}", key) : name});
     }
     make_names_distinct(schema);
-    std::vector<textual::SurveyedColumn> columns;
+    std::vector<textual::InspectedColumn> columns;
     for (const Field& field : schema) {
       const auto& [evidence, nested] = values[key_of_column_[columns.size()]];
       const std::optional<Type> declared = options_.declared_type(field.name, columns.size());

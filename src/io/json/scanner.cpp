@@ -46,7 +46,7 @@ std::optional<char32_t> read_escape(TextCursor& text) {
   const std::optional<char32_t> unit = read_unit(text);
   if (!unit || !text::is_surrogate(*unit)) return unit;
   const std::optional<char32_t> low = text.accept('\\') ? read_unit(text) : std::nullopt;
-  return low ? text::join_surrogates(*unit, *low) : std::nullopt;
+  return low ? text::combine_surrogates(*unit, *low) : std::nullopt;
 }
 
 bool skip_digits(TextCursor& text) {

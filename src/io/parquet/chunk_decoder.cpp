@@ -68,7 +68,7 @@ class ChunkDecoder {
     const bool is_plain = header.encoding == ValueEncoding::OldDictionary;
     const std::string_view plain =
         to_plain(leaf_, is_plain ? ValueEncoding::Plain : header.encoding, page.values,
-                 header.values, room_);
+                 header.values, scratch_);
     if (leaf_.type.id == TypeId::Text) dictionary_text_.assign(plain.begin(), plain.end());
     Cursor cursor(leaf_.type.id == TypeId::Text ? dictionary_text_ : plain);
     dictionary_ = read_plain(leaf_, cursor, header.values);
@@ -126,7 +126,7 @@ class ChunkDecoder {
       each_block(0, header.values, [&](u32 rows, bool) { count += all.advance(rows); });
     }
     Levels levels(page, leaf_.nullable);
-    Cursor cursor(to_plain(leaf_, header.encoding, page.values, count, room_));
+    Cursor cursor(to_plain(leaf_, header.encoding, page.values, count, scratch_));
     each_block(first, end, [&](u32 rows, bool is_wanted) {
       const Vector present = read_plain(leaf_, cursor, levels.advance(rows));
       if (!is_wanted) return;
@@ -150,7 +150,7 @@ class ChunkDecoder {
   std::optional<Vector> dictionary_;
   std::string dictionary_text_;
   Buffer<u32> indices_;  // Not yet appended. All ones, which is -1, for NULL.
-  Buffer<char> room_;
+  Buffer<char> scratch_;
 };
 
 }  // namespace

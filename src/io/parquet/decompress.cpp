@@ -38,7 +38,7 @@ size_t decompressed_size(Codec codec, std::string_view bytes, std::span<char> ou
 class FileSource final : public snappy::Source {
  public:
   FileSource(const RandomAccessFile& file, u64 offset, size_t size)
-      : file_(file), next_(offset), end_(offset + size), room_(size_t{128} << 10) {}
+      : file_(file), next_(offset), end_(offset + size), scratch_(size_t{128} << 10) {}
 
   [[nodiscard]] size_t Available() const override {
     return piece_.size() + static_cast<size_t>(end_ - next_);
@@ -56,7 +56,7 @@ class FileSource final : public snappy::Source {
 
  private:
   void read_piece() try {
-    const auto piece = std::span(room_).first(std::min(room_.size(), Available()));
+    const auto piece = std::span(scratch_).first(std::min(scratch_.size(), Available()));
     file_.read(next_, piece);
     next_ += piece.size();
     piece_ = piece;
@@ -68,7 +68,7 @@ class FileSource final : public snappy::Source {
   const RandomAccessFile& file_;
   u64 next_;
   u64 end_;
-  Buffer<char> room_;
+  Buffer<char> scratch_;
   std::span<char> piece_;
   std::exception_ptr error_;
 };

@@ -69,24 +69,24 @@ Page split_levels(const PageHeader& header, Cursor body) {
 }
 
 // Without copying what it held.
-std::span<char> make_room(Buffer<char>& room, size_t size) {
-  if (room.size() < size + kSlack) {
-    room = Buffer<char>();
-    room.resize(size + (size / 8) + kSlack);
+std::span<char> grow_scratch(Buffer<char>& scratch, size_t size) {
+  if (scratch.size() < size + kSlack) {
+    scratch = Buffer<char>();
+    scratch.resize(size + (size / 8) + kSlack);
   }
-  std::fill_n(room.data() + size, kSlack, 0);
-  return {room.data(), size};
+  std::fill_n(scratch.data() + size, kSlack, 0);
+  return {scratch.data(), size};
 }
 
 }  // namespace
 
 PageReader::PageReader(const RandomAccessFile& file, u64 file_size, const Chunk& chunk,
-                       WriterFaults faults, PageRoom& room)
+                       WriterFaults faults, PageScratch& scratch)
     : file_(file),
       file_size_(file_size),
       chunk_(chunk),
       faults_(faults),
-      room_(room),
+      scratch_(scratch),
       next_start_(chunk.start) {
   const bool fits = chunk.start <= file_size && chunk.bytes <= file_size - chunk.start;
   // Some files name themselves. One that only lists others has no room for their pages.
@@ -99,13 +99,13 @@ PageReader::PageReader(const RandomAccessFile& file, u64 file_size, const Chunk&
 std::string_view PageReader::fetch(u64 offset, u64 size, u64 ahead) {
   if (offset > file_size_) fail_as_damaged("a page lies outside the file");
   size = std::min(size, file_size_ - offset);
-  if (offset < window_start_ || offset + size > window_start_ + window_size_) {
-    window_start_ = offset;
-    window_size_ = static_cast<size_t>(std::min(size + ahead, file_size_ - offset));
-    file_.read(offset, make_room(room_.stored, window_size_));
+  if (offset < buffered_start_ || offset + size > buffered_start_ + buffered_size_) {
+    buffered_start_ = offset;
+    buffered_size_ = static_cast<size_t>(std::min(size + ahead, file_size_ - offset));
+    file_.read(offset, grow_scratch(scratch_.stored, buffered_size_));
   }
-  return std::string_view(room_.stored.data(), window_size_)
-      .substr(static_cast<size_t>(offset - window_start_));
+  return std::string_view(scratch_.stored.data(), buffered_size_)
+      .substr(static_cast<size_t>(offset - buffered_start_));
 }
 
 PageHeader PageReader::next() {
@@ -144,7 +144,7 @@ std::string_view PageReader::stored_body(const PageHeader& header) {
 
 std::string_view PageReader::decompressed(std::string_view stored, u32 size) {
   if (chunk_.codec == Codec::None) return stored;
-  const std::span<char> out = make_room(room_.decompressed, size);
+  const std::span<char> out = grow_scratch(scratch_.decompressed, size);
   decompress(chunk_.codec, stored, out);
   return {out.data(), out.size()};
 }
@@ -153,7 +153,7 @@ std::string_view PageReader::decompressed_body(const PageHeader& header) {
   constexpr u32 kLargePage = u32{1} << 19;
   if (chunk_.codec != Codec::None && header.stored_size > kLargePage && !header.checksum &&
       header.body_start + header.stored_size <= file_size_) {
-    const std::span<char> out = make_room(room_.decompressed, header.size);
+    const std::span<char> out = grow_scratch(scratch_.decompressed, header.size);
     if (decompress_in_pieces(chunk_.codec, file_, header.body_start, header.stored_size, out))
       return {out.data(), out.size()};
   }

@@ -38,7 +38,7 @@ struct Page {
 };
 
 // Memory that a thread uses again for each page.
-struct PageRoom {
+struct PageScratch {
   Buffer<char> stored;
   Buffer<char> decompressed;
 };
@@ -48,7 +48,7 @@ class PageReader {
  public:
   // Pages lie within the first `file_size` bytes.
   PageReader(const RandomAccessFile& file, u64 file_size, const Chunk& chunk, WriterFaults faults,
-             PageRoom& room);
+             PageScratch& scratch);
 
   // Throws if there is none.
   [[nodiscard]] PageHeader next();
@@ -66,9 +66,9 @@ class PageReader {
   u64 file_size_;
   const Chunk& chunk_;
   WriterFaults faults_;
-  PageRoom& room_;
-  u64 window_start_ = 0;
-  size_t window_size_ = 0;
+  PageScratch& scratch_;
+  u64 buffered_start_ = 0;
+  size_t buffered_size_ = 0;
   u64 next_start_;
 };
 

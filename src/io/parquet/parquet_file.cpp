@@ -60,20 +60,20 @@ class ParquetFile final : public PartedFile {
       builders.push_back(column.make_builder(columns_.leaves[column.index].type, rows, workers));
     }
     const std::vector<size_t> order = largest_first(columns, *places_[parts.front()].group);
-    std::vector<PageRoom> rooms(workers.size());
+    std::vector<PageScratch> scratches(workers.size());
     workers.for_each(parts.size() * columns.size(), [&](size_t job, unsigned thread) {
       const size_t at = order[job / parts.size()];
       const size_t part = parts[job % parts.size()];
       const Leaf& leaf = columns_.leaves[columns[at].index];
       const auto [group, first] = places_[part];
       within("column", schema()[columns[at].index].name, [&] {
-        PageReader pages = pages_of(file, group->chunks[leaf.index], rooms[thread]);
+        PageReader pages = pages_of(file, group->chunks[leaf.index], scratches[thread]);
         decode_chunk(leaf, pages, first, first + parts_[part].rows, *builders[at],
                      {job % parts.size(), thread});
       });
       meter.add(parts_[part].bytes / columns.size());
     });
-    rooms.clear();
+    scratches.clear();
 
     Segment segment{.rows = std::reduce(rows.begin(), rows.end())};
     for (size_t at = 0; at < columns.size(); ++at) {
@@ -91,8 +91,8 @@ class ParquetFile final : public PartedFile {
   };
 
   [[nodiscard]] PageReader pages_of(const RandomAccessFile& file, const Chunk& chunk,
-                                    PageRoom& room) const {
-    return {file, size_ - footer_bytes_.size(), chunk, footer_.faults, room};
+                                    PageScratch& scratch) const {
+    return {file, size_ - footer_bytes_.size(), chunk, footer_.faults, scratch};
   }
 
   // So that short jobs fill the threads' time at the end.
@@ -108,12 +108,12 @@ class ParquetFile final : public PartedFile {
 
   // Judged by the first page of each column.
   [[nodiscard]] u32 rows_in_a_page(const RandomAccessFile& file, const RowGroup& group) const {
-    PageRoom room;
+    PageScratch scratch;
     u32 most = 0;
     for (size_t column = 0; column < schema().size(); ++column) {
       if (!schema()[column].unsupported.empty()) continue;
       try {
-        PageReader pages = pages_of(file, group.chunks[columns_.leaves[column].index], room);
+        PageReader pages = pages_of(file, group.chunks[columns_.leaves[column].index], scratch);
         PageHeader header = pages.next();
         while (!header.holds_rows()) header = pages.next();
         most = std::max(most, header.values);

@@ -7,29 +7,29 @@
 namespace sluice::io::parquet {
 namespace {
 
-void append(Buffer<char>& room, std::string_view bytes) {
-  room.insert(room.end(), bytes.begin(), bytes.end());
+void append(Buffer<char>& scratch, std::string_view bytes) {
+  scratch.insert(scratch.end(), bytes.begin(), bytes.end());
 }
 
-void from_bits(Cursor cursor, size_t count, Buffer<char>& room) {
+void from_bits(Cursor cursor, size_t count, Buffer<char>& scratch) {
   const std::string_view bits = cursor.bytes(ceil_div<size_t>(count, 8));
-  room.resize(count);
+  scratch.resize(count);
   for (size_t at = 0; at < count; ++at) {
-    room[at] = static_cast<char>((static_cast<u8>(bits[at / 8]) >> (at % 8)) & 1);
+    scratch[at] = static_cast<char>((static_cast<u8>(bits[at / 8]) >> (at % 8)) & 1);
   }
 }
 
-void from_runs(Cursor cursor, size_t count, Buffer<char>& room) {
+void from_runs(Cursor cursor, size_t count, Buffer<char>& scratch) {
   Buffer<u32> values(count);
   RunDecoder(cursor.bytes(cursor.fixed<u32>()), 1).read(values);
-  room.assign(values.begin(), values.end());
+  scratch.assign(values.begin(), values.end());
 }
 
 // Each stream holds one byte of every value.
-void from_split_bytes(std::string_view bytes, size_t size, size_t count, Buffer<char>& room) {
+void from_split_bytes(std::string_view bytes, size_t size, size_t count, Buffer<char>& scratch) {
   if (bytes.size() != u64{size} * count) fail_as_damaged("a page has the wrong size");
-  room.resize(bytes.size());
-  char* const out = room.data();
+  scratch.resize(bytes.size());
+  char* const out = scratch.data();
   for (size_t stream = 0; stream < size; ++stream) {
     for (size_t at = 0; at < count; ++at) out[(at * size) + stream] = bytes[(stream * count) + at];
   }
@@ -73,11 +73,11 @@ Buffer<u64> read_deltas(Cursor& cursor, size_t count, bool is_last) {
   return values;
 }
 
-void from_deltas(Cursor cursor, size_t size, size_t count, Buffer<char>& room) {
+void from_deltas(Cursor cursor, size_t size, size_t count, Buffer<char>& scratch) {
   const Buffer<u64> values = read_deltas(cursor, count, /*is_last=*/true);
   const auto keep = [&]<typename Stored>(Stored) {
-    room.resize(count * sizeof(Stored));
-    for (char* out = room.data(); const u64 value : values) {
+    scratch.resize(count * sizeof(Stored));
+    for (char* out = scratch.data(); const u64 value : values) {
       std::memcpy(out, &value, sizeof(Stored));
       out += sizeof(Stored);
     }
@@ -87,7 +87,7 @@ void from_deltas(Cursor cursor, size_t size, size_t count, Buffer<char>& room) {
 
 // Lengths come first, and then all the bytes. A value may begin with part of the one before.
 void from_lengths(Cursor cursor, const Leaf& leaf, bool has_prefixes, size_t count,
-                  Buffer<char>& room) {
+                  Buffer<char>& scratch) {
   const Buffer<u64> prefixes =
       has_prefixes ? read_deltas(cursor, count, /*is_last=*/false) : Buffer<u64>(count, 0);
   const Buffer<u64> suffixes = read_deltas(cursor, count, /*is_last=*/false);
@@ -99,41 +99,41 @@ void from_lengths(Cursor cursor, const Leaf& leaf, bool has_prefixes, size_t cou
     value += cursor.bytes(static_cast<u32>(suffixes[at]));
     const auto size = static_cast<u32>(value.size());
     if (leaf.size == 0) {
-      append(room, {reinterpret_cast<const char*>(&size), sizeof(size)});
+      append(scratch, {reinterpret_cast<const char*>(&size), sizeof(size)});
     } else if (size != leaf.size) {
       fail_as_damaged("a value has the wrong size");
     }
-    append(room, value);
+    append(scratch, value);
   }
 }
 
 }  // namespace
 
 std::string_view to_plain(const Leaf& leaf, ValueEncoding encoding, std::string_view bytes,
-                          size_t count, Buffer<char>& room) {
+                          size_t count, Buffer<char>& scratch) {
   const Physical physical = leaf.physical;
   const bool is_boolean = physical == Physical::Boolean;
   const bool has_prefixes = encoding == ValueEncoding::DeltaPrefixes;
   if (count == 0 || (encoding == ValueEncoding::Plain && !is_boolean)) return bytes;
   const Cursor cursor(bytes);
-  room.clear();
+  scratch.clear();
   if (encoding == ValueEncoding::Plain) {
-    from_bits(cursor, count, room);
+    from_bits(cursor, count, scratch);
   } else if (encoding == ValueEncoding::Runs && is_boolean) {
-    from_runs(cursor, count, room);
+    from_runs(cursor, count, scratch);
   } else if (encoding == ValueEncoding::SplitBytes && leaf.size != 0 && !is_boolean) {
-    from_split_bytes(bytes, leaf.size, count, room);
+    from_split_bytes(bytes, leaf.size, count, scratch);
   } else if (encoding == ValueEncoding::Delta &&
              (physical == Physical::Int32 || physical == Physical::Int64)) {
-    from_deltas(cursor, leaf.size, count, room);
+    from_deltas(cursor, leaf.size, count, scratch);
   } else if ((has_prefixes || encoding == ValueEncoding::DeltaLengths) &&
              physical >= Physical::Bytes) {
-    from_lengths(cursor, leaf, has_prefixes, count, room);
+    from_lengths(cursor, leaf, has_prefixes, count, scratch);
   } else {
     fail(ErrorKind::Unsupported, "Parquet's encoding {} is not supported for this type",
          static_cast<int>(encoding));
   }
-  return {room.data(), room.size()};
+  return {scratch.data(), scratch.size()};
 }
 
 }  // namespace sluice::io::parquet

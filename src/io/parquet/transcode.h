@@ -18,9 +18,10 @@ enum class ValueEncoding : u8 {
   SplitBytes,
 };
 
-// A page's `count` values as `read_plain` takes them: `bytes` itself, or else a view of `room`.
+// A page's `count` values as `read_plain` takes them: `bytes` itself, or else a view of `scratch`.
 // Not for indices into a dictionary. `kSlack` bytes must follow the data.
 [[nodiscard]] std::string_view to_plain(const Leaf& leaf, ValueEncoding encoding,
-                                        std::string_view bytes, size_t count, Buffer<char>& room);
+                                        std::string_view bytes, size_t count,
+                                        Buffer<char>& scratch);
 
 }  // namespace sluice::io::parquet

@@ -87,9 +87,9 @@ Kinds told_orders(Kinds kinds, const Spelling& spelling) {
   return against == (kNotDmy | kNotMdy) ? 0 : against;
 }
 
-Kinds orders_of_alike(const Evidence& own, std::span<const SurveyedColumn> columns) {
+Kinds orders_of_alike(const Evidence& own, std::span<const InspectedColumn> columns) {
   Kinds against = 0;
-  for (const SurveyedColumn& other : columns) {
+  for (const InspectedColumn& other : columns) {
     if (is_within(other.evidence.kinds, kMoments) &&
         own.layout.has_dates_like(other.evidence.layout))
       against |= other.evidence.kinds & kNoOrder;
@@ -121,7 +121,7 @@ OriginPtr origin_of_moments(const Evidence& evidence, DateOrder order) {
       ColumnOrigin{.format = layout.format(order), .is_iso = (evidence.kinds & kLocalDate) == 0});
 }
 
-Verdict infer_moments(const Evidence& evidence, std::span<const SurveyedColumn> columns,
+Verdict infer_moments(const Evidence& evidence, std::span<const InspectedColumn> columns,
                       const Spelling& spelling) {
   const Kinds kinds = evidence.kinds;
   const bool is_zoned = (kinds & kZoned) != 0;
@@ -145,7 +145,7 @@ Verdict infer_moments(const Evidence& evidence, std::span<const SurveyedColumn> 
   return {{.type = type, .order = order, .origin = origin_of_moments(evidence, order)}};
 }
 
-Verdict infer_column(const Evidence& evidence, std::span<const SurveyedColumn> columns,
+Verdict infer_column(const Evidence& evidence, std::span<const InspectedColumn> columns,
                      const Spelling& spelling) {
   const Kinds kinds = evidence.kinds;
   if (is_within(kinds, 0)) return {{TypeId::Null}};
@@ -164,7 +164,7 @@ Verdict infer_column(const Evidence& evidence, std::span<const SurveyedColumn> c
 }
 
 // The values of the type's own family still show how they are spelled.
-Reading declared_reading(const SurveyedColumn& column, std::span<const SurveyedColumn> columns,
+Reading declared_reading(const InspectedColumn& column, std::span<const InspectedColumn> columns,
                          const Spelling& spelling) {
   const Type type = *column.declared;
   if (type.id == TypeId::Text) return {type};
@@ -183,7 +183,7 @@ Reading declared_reading(const SurveyedColumn& column, std::span<const SurveyedC
   return reading;
 }
 
-std::string explain(const Doubt& doubt, const SurveyedColumn& column, std::string_view function) {
+std::string explain(const Doubt& doubt, const InspectedColumn& column, std::string_view function) {
   std::string literal;
   for (const char letter : column.name) literal.append(letter == '\'' ? 2 : 1, letter);
   return fmt::format(
@@ -194,11 +194,11 @@ std::string explain(const Doubt& doubt, const SurveyedColumn& column, std::strin
 
 }  // namespace
 
-std::vector<Reading> infer(std::span<const SurveyedColumn> columns, const Spelling& spelling,
+std::vector<Reading> infer(std::span<const InspectedColumn> columns, const Spelling& spelling,
                            std::string_view function) {
   std::vector<Reading> readings;
   readings.reserve(columns.size());
-  for (const SurveyedColumn& column : columns) {
+  for (const InspectedColumn& column : columns) {
     if (column.declared) {
       readings.push_back(declared_reading(column, columns, spelling));
       continue;

@@ -9,7 +9,7 @@
 
 namespace sluice::io::textual {
 
-struct SurveyedColumn {
+struct InspectedColumn {
   std::string name;
   Evidence evidence;
   std::optional<Type> declared;
@@ -17,7 +17,7 @@ struct SurveyedColumn {
 };
 
 // `function` is the one that takes the options which settle a doubt.
-[[nodiscard]] std::vector<Reading> infer(std::span<const SurveyedColumn> columns,
+[[nodiscard]] std::vector<Reading> infer(std::span<const InspectedColumn> columns,
                                          const Spelling& spelling, std::string_view function);
 
 }  // namespace sluice::io::textual

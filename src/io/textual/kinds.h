@@ -1,6 +1,6 @@
 // Files that hold their values as text: what CSV and JSON share.
 //
-//   Source -> survey, in chunks -> settle, over all files -> TextFile::read_parts
+//   Source -> inspect, in chunks -> settle, over all files -> TextFile::read_parts
 //             each column's Evidence   its Reading
 //
 // `1,234` or `01/02/2024` means nothing alone. So a cell only adds to its column's kinds, and they

@@ -13,7 +13,8 @@ namespace sluice::io::textual {
   return kNotDmy << static_cast<int>(order);
 }
 
-// Of trimmed text. Zero if it is no date. How it was written joins `column`, if that is given.
+// Of trimmed text. Zero if it is no date. How it was written is added to `column`, if that is
+// given.
 [[nodiscard]] Kinds moment_kind(std::string_view text, DateLayout* column = nullptr);
 
 // As a value of a temporal type, in UTC if it has a zone. Without an order, false if that matters.

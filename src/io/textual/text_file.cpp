@@ -11,10 +11,10 @@ namespace sluice::io::textual {
 
 void TextFile::settle(std::span<TextFile* const> files) {
   if (files.empty()) return;
-  std::vector<SurveyedColumn> all;
+  std::vector<InspectedColumn> all;
   std::map<std::string, size_t> places;
   for (const TextFile* const file : files) {
-    for (const SurveyedColumn& column : file->columns_) {
+    for (const InspectedColumn& column : file->columns_) {
       const auto [entry, is_new] = places.try_emplace(fold_name(column.name), all.size());
       is_new ? all.push_back(column) : all[entry->second].evidence.merge(column.evidence);
     }
@@ -27,7 +27,7 @@ void TextFile::settle(std::span<TextFile* const> files) {
   }
   const std::vector<Reading> readings = infer(all, options.spelling, options.function);
   for (TextFile* const file : files) {
-    for (const SurveyedColumn& column : std::exchange(file->columns_, {})) {
+    for (const InspectedColumn& column : std::exchange(file->columns_, {})) {
       const Reading& reading = readings[places.at(fold_name(column.name))];
       file->readings_.push_back(reading);
       file->schema_.push_back({column.name, reading.type, column.unsupported, reading.origin});
@@ -35,7 +35,7 @@ void TextFile::settle(std::span<TextFile* const> files) {
   }
 }
 
-void TextFile::set_contents(std::vector<SurveyedColumn> columns, const std::vector<Chunk>& chunks,
+void TextFile::set_contents(std::vector<InspectedColumn> columns, const std::vector<Chunk>& chunks,
                             u64 blank_rows) {
   columns_ = std::move(columns);
   left_out_.blank_rows = blank_rows;

@@ -7,7 +7,7 @@
 
 namespace sluice::io::textual {
 
-// It is read in two parallel passes. Opening surveys every row, so that types rest on all the
+// It is read in two parallel passes. Opening inspects every row, so that types rest on all the
 // values and a malformed row fails every query. Reading then converts only the wanted columns.
 // Rows that are appended meanwhile are not seen, and any other change is an error.
 class TextFile : public PartedFile {
@@ -21,7 +21,7 @@ class TextFile : public PartedFile {
   Segment read_parts(std::span<const size_t> parts, std::span<const WantedColumn> columns,
                      Workers& workers, Meter& meter) const final;
 
-  // Reads it again, and throws unless it still starts with what was surveyed.
+  // Reads it again, and throws unless it still starts with what was inspected.
   void require_intact(Workers& workers) const;
 
   struct LeftOut {
@@ -35,7 +35,7 @@ class TextFile : public PartedFile {
  protected:
   explicit TextFile(Source utf8) : source_(std::move(utf8)) {}
 
-  void set_contents(std::vector<SurveyedColumn> columns, const std::vector<Chunk>& chunks,
+  void set_contents(std::vector<InspectedColumn> columns, const std::vector<Chunk>& chunks,
                     u64 blank_rows);
   [[nodiscard]] Excerpt read_excerpt(const Chunk& chunk) const;
 
@@ -50,7 +50,7 @@ class TextFile : public PartedFile {
                             std::span<const WantedColumn> columns,
                             std::span<Vector> values) const = 0;
 
-  std::vector<SurveyedColumn> columns_;
+  std::vector<InspectedColumn> columns_;
   Schema schema_;
   std::vector<Chunk> chunks_;
   std::vector<Part> parts_;  // One for each chunk.

@@ -78,10 +78,10 @@ std::string line(const Plot& plot, const Series& series, const char* colour, dou
   std::string dots;
   for (size_t step = 0; step < series.points.size(); ++step) {
     if (!series.points[step].is_valid()) continue;
-    const bool joined = step > 0 && series.points[step - 1].is_valid();
+    const bool connected = step > 0 && series.points[step - 1].is_valid();
     const double x = plot.x(step) + nudge;
     const double y = plot.y(series.points[step]);
-    path += fmt::format("{}{:.1f} {:.1f}", joined ? 'L' : 'M', x, y);
+    path += fmt::format("{}{:.1f} {:.1f}", connected ? 'L' : 'M', x, y);
     dots += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="4.5"/>)", x, y);
   }
   return fmt::format(

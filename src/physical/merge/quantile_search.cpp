@@ -119,7 +119,7 @@ GroupProgram QuantileSearch::picking() {
     targets_.push_back(target);
   }
   GroupProgram program = counting_;
-  program.sieve = {program.keys.size(), wanted, rows};
+  program.bitmap_filter = {program.keys.size(), wanted, rows};
   program.keys.push_back(by_value_.keys.back());
   return program;
 }

@@ -147,7 +147,7 @@ TEST_F(Routing, LetsNoQueryStartWhileAnotherIsOnTheDevice) {
   run_until_on_gpu(sql[2]);
   StatementQueue queue(*db);
   for (u64 ticket = 0; ticket < sql.size(); ++ticket) queue.add(ticket, {sql[ticket], {}});
-  // The first now waits at its member, the second for the first, and the third for the device.
+  // The first now waits for a shared scan, the second for the first, and the third for the device.
   ASSERT_FALSE(queue.resume());
   queue.cancel(0);
   std::map<u64, std::string> seen;

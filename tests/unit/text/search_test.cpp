@@ -162,10 +162,10 @@ TEST(Signatures, NeverDropAMatch) {
     size_t dropped = 0;
     for (int round = 0; round < 400; ++round) {
       const Query query = random.query(decode(texts[random.below(texts.size())]));
-      const Sieve sieve = sieve_for(needs_of(query), method);
-      if (sieve.keys.empty()) continue;
+      const SignatureFilter filter = filter_for(needs_of(query), method);
+      if (filter.keys.empty()) continue;
       DocumentSet candidates(corpus.stripes());
-      sift_block(signatures.blocks[0], sieve, candidates.stripe_words());
+      filter_block(signatures.blocks[0], filter, candidates.stripe_words());
       Matcher matcher(query);
       Matcher quicker(query, needs_of(query));
       for (u32 document = 0; document < corpus.stripes() * kStripeDocuments; ++document) {

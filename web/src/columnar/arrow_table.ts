@@ -2,7 +2,7 @@
 // trusts what it is given, so every length and offset is checked here.
 import { type ArrowType, EXTENSION_KEY, type Storage, storedType } from "./arrow_type.ts";
 import { type Bits, bitAt } from "./bits.ts";
-import { joinTexts } from "./concatenate.ts";
+import { concatTexts } from "./concatenate.ts";
 import { within } from "./faults.ts";
 import {
   bytesOf,
@@ -174,5 +174,5 @@ function textOfViews(
     const start = inline ? row * VIEW_BYTES + 4 : word(3);
     return part(inline ? views : buffers[word(2)], { start, end: start + word(0) });
   });
-  return joinTexts(texts);
+  return concatTexts(texts);
 }

@@ -25,14 +25,14 @@ export function packBits(count: number, isSet: (index: number) => boolean): Bits
 }
 
 /** A run without bits counts as all set. */
-export function joinBits(runs: readonly { length: number; bits: Bits | null }[]): Bits {
-  const joined = zeroBits(runs.reduce((count, run) => count + run.length, 0));
+export function concatBits(runs: readonly { length: number; bits: Bits | null }[]): Bits {
+  const whole = zeroBits(runs.reduce((count, run) => count + run.length, 0));
   let done = 0;
   for (const { length, bits } of runs) {
     for (let index = 0; index < length; index++) {
-      if (!bits || bitAt(bits, index)) setBit(joined, done + index);
+      if (!bits || bitAt(bits, index)) setBit(whole, done + index);
     }
     done += length;
   }
-  return joined;
+  return whole;
 }

@@ -1,6 +1,6 @@
 // Copies pieces of one column into one piece, whose buffers are its own and start at its first row.
 import { SluiceError } from "../error.ts";
-import { type Bits, bitAt, joinBits } from "./bits.ts";
+import { type Bits, bitAt, concatBits } from "./bits.ts";
 import {
   type BitsPiece,
   countRows,
@@ -21,20 +21,20 @@ export function isIndexed(piece: Piece): piece is IndexedPiece {
 
 export function concatenate(pieces: readonly Piece[], indexed = pieces.some(isIndexed)): Piece {
   return indexed
-    ? joinIndexed(pieces, (entries) => [joinPlain(entries)])
-    : joinPlain(pieces as readonly PlainPiece[]);
+    ? concatIndexed(pieces, (entries) => [concatPlain(entries)])
+    : concatPlain(pieces as readonly PlainPiece[]);
 }
 
 /** Concatenates runs of one column, whose copies share a dictionary where the runs do. */
 export function copier(): (run: readonly Piece[]) => Piece {
   const copies = new Map<PlainPiece, PlainPiece>();
   const copyOnce = (part: PlainPiece) => {
-    const copy = copies.get(part) ?? joinPlain([part]);
+    const copy = copies.get(part) ?? concatPlain([part]);
     copies.set(part, copy);
     return copy;
   };
   return (run) =>
-    run.some(isIndexed) ? joinIndexed(run, (entries) => entries.map(copyOnce)) : concatenate(run);
+    run.some(isIndexed) ? concatIndexed(run, (entries) => entries.map(copyOnce)) : concatenate(run);
 }
 
 export function allocateText(bytes: number): Uint8Array {
@@ -42,7 +42,7 @@ export function allocateText(bytes: number): Uint8Array {
   return new Uint8Array(bytes);
 }
 
-export function joinTexts(texts: readonly Uint8Array[]): TextPiece {
+export function concatTexts(texts: readonly Uint8Array[]): TextPiece {
   const bytes = allocateText(countRows(texts));
   const offsets = new Int32Array(texts.length + 1);
   let done = 0;
@@ -53,27 +53,27 @@ export function joinTexts(texts: readonly Uint8Array[]): TextPiece {
   return textPiece(offsets, bytes);
 }
 
-function joinValidity(pieces: readonly Piece[]): Bits | null {
+function concatValidity(pieces: readonly Piece[]): Bits | null {
   if (!pieces.some((piece) => piece.validity)) return null;
-  return joinBits(pieces.map(({ length, validity }) => ({ length, bits: validity })));
+  return concatBits(pieces.map(({ length, validity }) => ({ length, bits: validity })));
 }
 
-function joinPlain(pieces: readonly PlainPiece[]): PlainPiece {
-  const validity = joinValidity(pieces);
+function concatPlain(pieces: readonly PlainPiece[]): PlainPiece {
+  const validity = concatValidity(pieces);
   const first = pieces[0];
   switch (first?.layout) {
     case "bits": {
       const runs = (pieces as BitsPiece[]).map(({ length, values }) => ({ length, bits: values }));
-      return { layout: "bits", length: countRows(pieces), validity, values: joinBits(runs) };
+      return { layout: "bits", length: countRows(pieces), validity, values: concatBits(runs) };
     }
     case "fixed":
-      return { ...joinFixed(pieces as FixedPiece[], first.width), validity };
+      return { ...concatFixed(pieces as FixedPiece[], first.width), validity };
     default: // An empty dictionary too, since text has every buffer that any layout needs.
-      return { ...joinTextPieces(pieces as TextPiece[]), validity };
+      return { ...concatTextPieces(pieces as TextPiece[]), validity };
   }
 }
 
-function joinFixed(pieces: readonly FixedPiece[], width: number): FixedPiece {
+function concatFixed(pieces: readonly FixedPiece[], width: number): FixedPiece {
   const bytes = new Uint8Array(countRows(pieces) * width);
   let done = 0;
   for (const piece of pieces) {
@@ -83,22 +83,22 @@ function joinFixed(pieces: readonly FixedPiece[], width: number): FixedPiece {
   return fixedPiece(bytes, width);
 }
 
-function joinTextPieces(pieces: readonly TextPiece[]): TextPiece {
+function concatTextPieces(pieces: readonly TextPiece[]): TextPiece {
   const texts = pieces.map(({ bytes, offsets }) => bytes.subarray(offsets[0], offsets.at(-1)));
   const bytes = allocateText(countRows(texts));
-  const joined = new Int32Array(countRows(pieces) + 1);
+  const allOffsets = new Int32Array(countRows(pieces) + 1);
   let row = 0;
   pieces.forEach(({ length, offsets }, index) => {
-    const start = joined[row] ?? 0;
+    const start = allOffsets[row] ?? 0;
     const shift = start - (offsets[0] ?? 0);
     bytes.set(texts[index] ?? [], start);
-    for (let at = 1; at <= length; at++) joined[row + at] = (offsets[at] ?? 0) + shift;
+    for (let at = 1; at <= length; at++) allOffsets[row + at] = (offsets[at] ?? 0) + shift;
     row += length;
   });
-  return textPiece(joined, bytes);
+  return textPiece(allOffsets, bytes);
 }
 
-function joinIndexed(
+function concatIndexed(
   pieces: readonly Piece[],
   copy: (entries: PlainPiece[]) => PlainPiece[],
 ): IndexedPiece {
@@ -120,7 +120,7 @@ function joinIndexed(
     if (isIndexed(piece)) shiftIndices(piece, base, into);
     else for (let at = 0; at < into.length; at++) into[at] = base + at;
   }
-  const validity = joinValidity(pieces);
+  const validity = concatValidity(pieces);
   return { layout: "indexed", length: row, validity, indices, dictionary: copy(entries) };
 }
 

@@ -132,14 +132,14 @@ function encodeStrings(values: readonly (string | undefined)[]): Piece {
 
 function encodeUtf8(strings: readonly string[]): TextPiece {
   const MOST_BYTES_PER_UNIT = 3;
-  const room = allocateText(
+  const scratch = allocateText(
     strings.reduce((sum, { length }) => sum + length, 0) * MOST_BYTES_PER_UNIT,
   );
   const offsets = new Int32Array(strings.length + 1);
   const encoder = new TextEncoder();
   let done = 0;
   strings.forEach((text, index) => {
-    offsets[index + 1] = done += encoder.encodeInto(text, room.subarray(done)).written;
+    offsets[index + 1] = done += encoder.encodeInto(text, scratch.subarray(done)).written;
   });
-  return textPiece(offsets, room.slice(0, done));
+  return textPiece(offsets, scratch.slice(0, done));
 }

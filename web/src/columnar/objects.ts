@@ -3,7 +3,7 @@ import { ObjectColumn } from "./object_column.ts";
 import type { Pace } from "./pace.ts";
 import type { Piece, PiecedColumn, PiecedTable } from "./piece.ts";
 
-const ROWS_PER_SURVEY_STEP = 1 << 10;
+const ROWS_PER_INFERENCE_STEP = 1 << 10;
 const ROWS_PER_PIECE = 1 << 15;
 
 /** A column for each own key of any object, in order of first appearance. */
@@ -13,9 +13,9 @@ export async function piecesOfObjects(
 ): Promise<PiecedTable> {
   const rows = objects.length;
   const byKey = new Map<string, ObjectColumn>();
-  for (let start = 0; start < rows; start += ROWS_PER_SURVEY_STEP) {
+  for (let start = 0; start < rows; start += ROWS_PER_INFERENCE_STEP) {
     await pace();
-    const end = Math.min(start + ROWS_PER_SURVEY_STEP, rows);
+    const end = Math.min(start + ROWS_PER_INFERENCE_STEP, rows);
     for (let row = start; row < end; row++) {
       const object = requireObject(objects[row], row);
       for (const key of Object.keys(object)) {

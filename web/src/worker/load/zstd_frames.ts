@@ -24,7 +24,7 @@ export function unpackZstd(bytes: Uint8Array): Uint8Array {
     if (checksum !== null) requireChecksum("create64", frame, checksum);
     frames.push(frame);
   }
-  return joined(frames);
+  return concatenated(frames);
 }
 
 /** Returns its checksum, if it has one. */
@@ -42,7 +42,7 @@ function passFrame(input: Cursor): number | null {
   return flags & FLAGS.checksum ? input.uint32() : null;
 }
 
-function joined(frames: readonly Uint8Array[]): Uint8Array {
+function concatenated(frames: readonly Uint8Array[]): Uint8Array {
   if (frames.length === 1 && frames[0]) return frames[0];
   const whole = new Uint8Array(frames.reduce((bytes, frame) => bytes + frame.length, 0));
   let done = 0;

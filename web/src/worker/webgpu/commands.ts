@@ -4,7 +4,7 @@
 export const USAGE = { mapRead: 1, copyFrom: 4, copyTo: 8, uniform: 64, storage: 128 };
 
 // Every write to the queue has a cost, so a batch's parameters and small writes travel together.
-const PARCEL_BYTES = 256 << 10;
+const INLINE_BYTES = 256 << 10;
 const UNIFORM_ALIGNMENT = 256;
 
 export interface Pipeline {
@@ -14,21 +14,21 @@ export interface Pipeline {
 
 export class Commands {
   readonly #device: GPUDevice;
-  readonly #parcel: GPUBuffer;
-  readonly #parcelBytes = new Uint8Array(PARCEL_BYTES);
-  #parcelUsed = 0;
+  readonly #inlineBuffer: GPUBuffer;
+  readonly #inlineBytes = new Uint8Array(INLINE_BYTES);
+  #inlineUsed = 0;
   #encoder: GPUCommandEncoder | null = null;
   #pass: GPUComputePassEncoder | null = null;
 
   constructor(device: GPUDevice) {
     this.#device = device;
     const usage = USAGE.uniform | USAGE.copyFrom | USAGE.copyTo;
-    this.#parcel = device.createBuffer({ size: PARCEL_BYTES, usage });
+    this.#inlineBuffer = device.createBuffer({ size: INLINE_BYTES, usage });
   }
 
   write(to: GPUBuffer, offset: number, bytes: Uint8Array<ArrayBuffer>): void {
-    if (bytes.length <= PARCEL_BYTES / 4) {
-      this.copy(to, offset, this.#parcel, this.#addToParcel(bytes), bytes.length);
+    if (bytes.length <= INLINE_BYTES / 4) {
+      this.copy(to, offset, this.#inlineBuffer, this.#addInline(bytes), bytes.length);
       return;
     }
     // A write to the queue would run ahead of the open batch.
@@ -50,8 +50,8 @@ export class Commands {
     buffers: GPUBuffer[],
     parameters: Uint8Array,
   ): void {
-    const offset = this.#addToParcel(parameters);
-    const uniform = { buffer: this.#parcel, offset, size: this.#parcelUsed - offset };
+    const offset = this.#addInline(parameters);
+    const uniform = { buffer: this.#inlineBuffer, offset, size: this.#inlineUsed - offset };
     const resources = [...buffers.map((buffer) => ({ buffer })), uniform];
     const entries = resources.map((resource, binding) => ({ binding, resource }));
     this.#pass ??= this.#outsidePass().beginComputePass();
@@ -69,19 +69,19 @@ export class Commands {
   submit(): void {
     if (this.#encoder === null) return;
     const { queue } = this.#device;
-    const used = this.#parcelUsed;
-    if (used !== 0) queue.writeBuffer(this.#parcel, 0, this.#parcelBytes, 0, used);
+    const used = this.#inlineUsed;
+    if (used !== 0) queue.writeBuffer(this.#inlineBuffer, 0, this.#inlineBytes, 0, used);
     queue.submit([this.#outsidePass().finish()]);
     this.#encoder = null;
-    this.#parcelUsed = 0;
+    this.#inlineUsed = 0;
   }
 
-  #addToParcel(bytes: Uint8Array): number {
+  #addInline(bytes: Uint8Array): number {
     const padded = Math.max(Math.ceil(bytes.length / UNIFORM_ALIGNMENT), 1) * UNIFORM_ALIGNMENT;
-    if (this.#parcelUsed + padded > PARCEL_BYTES) this.submit();
-    const offset = this.#parcelUsed;
-    this.#parcelBytes.set(bytes, offset);
-    this.#parcelUsed += padded;
+    if (this.#inlineUsed + padded > INLINE_BYTES) this.submit();
+    const offset = this.#inlineUsed;
+    this.#inlineBytes.set(bytes, offset);
+    this.#inlineUsed += padded;
     return offset;
   }
 

@@ -1,4 +1,4 @@
-#include "gpu/shelf.h"
+#include "gpu/device_strings.h"
 
 #include <algorithm>
 #include <cstring>
@@ -10,8 +10,8 @@ namespace sluice::gpu {
 namespace {
 
 constexpr u64 kUnit = text::Corpus::kUnitBytes;
-// A launch reads one parcel, and must end long before a system's watchdog would reset the device.
-constexpr u64 kLargestParcel = u64{1} << 30;
+// A launch reads one chunk, and must end long before a system's watchdog would reset the device.
+constexpr u64 kLargestChunk = u64{1} << 30;
 
 void write_stripe(const text::Corpus& corpus, u32 stripe, std::byte* out) {
   std::array<u32, 4 * kStripeHeaderUnits> places{};
@@ -30,7 +30,7 @@ void write_stripe(const text::Corpus& corpus, u32 stripe, std::byte* out) {
   std::memcpy(out, places.data(), sizeof(places));
 }
 
-Shelf shelf_of_text(const std::shared_ptr<const text::Corpus>& corpus) {
+DeviceStrings strings_of_text(const std::shared_ptr<const text::Corpus>& corpus) {
   return {corpus, corpus->stripes(),
           [text = corpus.get()](u32 stripe) {
             return kUnit * (text->units_before[stripe] + (u64{stripe} * kStripeHeaderUnits));
@@ -38,7 +38,7 @@ Shelf shelf_of_text(const std::shared_ptr<const text::Corpus>& corpus) {
           [text = corpus.get()](u32 stripe, std::byte* out) { write_stripe(*text, stripe, out); }};
 }
 
-Shelf shelf_of_signatures(const std::shared_ptr<const text::Signatures>& signatures) {
+DeviceStrings strings_of_signatures(const std::shared_ptr<const text::Signatures>& signatures) {
   std::vector<u64> starts{0};
   for (const text::SignatureBlock& block : signatures->blocks)
     starts.push_back(starts.back() + (4 * block.words.size()));
@@ -58,23 +58,23 @@ u32 first_failing(u32 first, u32 end, Test test) {
 
 }  // namespace
 
-std::vector<Parcel> Shelf::parcels(u64 most_bytes) const {
-  std::vector<Parcel> all;
+std::vector<Chunk> DeviceStrings::chunks(u64 most_bytes) const {
+  std::vector<Chunk> all;
   for (u32 first = 0; first < size; first += all.back().count) {
     const u32 too_many = first_failing(2, size - first + 1, [&](u32 count) {
-      return Parcel{*this, first, count}.bytes() <= std::min(most_bytes, kLargestParcel);
+      return Chunk{*this, first, count}.bytes() <= std::min(most_bytes, kLargestChunk);
     });
     all.push_back({*this, first, too_many - 1});
   }
   return all;
 }
 
-u64 Parcel::start_of(u32 item) const {
-  return (kUnit * ceil_div(count, 4U)) + shelf.bytes_before(first + item) -
-         shelf.bytes_before(first);
+u64 Chunk::start_of(u32 item) const {
+  return (kUnit * ceil_div(count, 4U)) + strings.bytes_before(first + item) -
+         strings.bytes_before(first);
 }
 
-void Parcel::read(u64 offset, u64 wanted, Buffer<std::byte>& out) const {
+void Chunk::read(u64 offset, u64 wanted, Buffer<std::byte>& out) const {
   const u32 from = first_failing(0, count, [&](u32 item) { return start_of(item) < offset; });
   const u32 end =
       first_failing(from + 1, count, [&](u32 item) { return start_of(item) < offset + wanted; });
@@ -86,13 +86,13 @@ void Parcel::read(u64 offset, u64 wanted, Buffer<std::byte>& out) const {
     std::ranges::copy(std::as_bytes(std::span(places)), out.begin());
   }
   for (u32 item = from; item < end; ++item)
-    shelf.write(first + item, out.data() + (start_of(item) - offset));
+    strings.write(first + item, out.data() + (start_of(item) - offset));
 }
 
-Shelf shelf_of(const physical::SearchProgram& program) {
-  return program.phase == physical::SearchProgram::Phase::Sift
-             ? shelf_of_signatures(program.signatures)
-             : shelf_of_text(program.corpus);
+DeviceStrings strings_of(const physical::SearchProgram& program) {
+  return program.phase == physical::SearchProgram::Phase::Filter
+             ? strings_of_signatures(program.signatures)
+             : strings_of_text(program.corpus);
 }
 
 }  // namespace sluice::gpu

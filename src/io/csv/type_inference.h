@@ -1,4 +1,4 @@
-// The first pass over the text: it checks every row, and finds the kinds in every column.
+// The first pass, for type inference: it checks every row, and finds the kinds in every column.
 // It throws on malformed text, naming the first line at fault.
 #pragma once
 
@@ -9,7 +9,7 @@
 
 namespace sluice::io::csv {
 
-struct Survey {
+struct Inspection {
   std::vector<textual::Chunk> chunks;
   std::vector<textual::Evidence> columns;
   std::vector<size_t> bare_rows;  // In each chunk.
@@ -21,8 +21,8 @@ struct Survey {
                                                            std::vector<Cell>& cells, size_t& end);
 
 // The rows from `begin` on. It looks for one that repeats `header`, unless that is empty.
-[[nodiscard]] Survey survey_rows(const textual::Source& source, const Document& document,
-                                 size_t begin, std::span<const std::string> header,
-                                 const textual::Crew& crew);
+[[nodiscard]] Inspection inspect_rows(const textual::Source& source, const Document& document,
+                                      size_t begin, std::span<const std::string> header,
+                                      const textual::Crew& crew);
 
 }  // namespace sluice::io::csv

@@ -1,4 +1,4 @@
-#include "io/json/survey.h"
+#include "io/json/type_inference.h"
 
 #include <fmt/format.h>
 
@@ -52,9 +52,9 @@ void add_value(const Token& value, std::string_view text, const textual::Spellin
 }
 
 // `last_rows` has, for each column, the last row with its key. The first row is 1.
-std::optional<Fault> survey_record(const Document& document, std::string_view text,
-                                   std::span<const Member> record, Findings& found,
-                                   std::vector<size_t>& last_rows) {
+std::optional<Fault> inspect_record(const Document& document, std::string_view text,
+                                    std::span<const Member> record, Findings& found,
+                                    std::vector<size_t>& last_rows) {
   auto& [keys, columns] = found.columns;
   const size_t row = ++found.chunk.rows;
   for (size_t column = SIZE_MAX; const auto& [key, value] : record) {
@@ -75,13 +75,13 @@ std::optional<Fault> survey_record(const Document& document, std::string_view te
   return std::nullopt;
 }
 
-Findings survey_excerpt(const Document& document, std::string_view text, size_t begin,
-                        size_t limit) {
+Findings inspect_excerpt(const Document& document, std::string_view text, size_t begin,
+                         size_t limit) {
   Findings found{.chunk = {begin, begin}};
   Records records(document, text, begin, limit);
   std::vector<size_t> last_rows;
   for (const std::vector<Member>* record = nullptr; !found.fault && (record = records.next());)
-    found.fault = survey_record(document, text, *record, found, last_rows);
+    found.fault = inspect_record(document, text, *record, found, last_rows);
   if (!found.fault) found.fault = records.scanner().fault();
   found.chunk.end = records.scanner().position();
   found.chunk.reach = records.reach();
@@ -148,14 +148,14 @@ const std::vector<Member>* Records::next() {
   return nullptr;
 }
 
-Survey survey_records(const textual::Source& source, const Document& document,
-                      const textual::Crew& crew) {
-  Survey survey;
-  survey.chunks = textual::survey_chunks(
+Inspection inspect_records(const textual::Source& source, const Document& document,
+                           const textual::Crew& crew) {
+  Inspection inspection;
+  inspection.chunks = textual::inspect_chunks(
       source, document.begin, crew, std::bind_front(guess_record_start, std::cref(document)),
-      std::bind_front(survey_excerpt, std::cref(document)),
-      [&](const Findings& found) { merge(survey.columns, found, source); });
-  return survey;
+      std::bind_front(inspect_excerpt, std::cref(document)),
+      [&](const Findings& found) { merge(inspection.columns, found, source); });
+  return inspection;
 }
 
 }  // namespace sluice::io::json

@@ -1,4 +1,4 @@
-#include "io/csv/survey.h"
+#include "io/csv/type_inference.h"
 
 #include <fmt/format.h>
 
@@ -56,8 +56,8 @@ std::optional<Fault> find_oversized(const Document& document, std::span<const Ce
   return std::nullopt;
 }
 
-void survey_column(const Document& document, const RowBlocks& block, size_t column,
-                   textual::Evidence& evidence) {
+void inspect_column(const Document& document, const RowBlocks& block, size_t column,
+                    textual::Evidence& evidence) {
   const textual::Spelling& spelling = document.options->spelling;
   const bool is_usual = !spelling.has_format() && spelling.has_thousands != false &&
                         !document.options->is_exact && document.options->null_text.empty();
@@ -79,20 +79,20 @@ void survey_column(const Document& document, const RowBlocks& block, size_t colu
   }
 }
 
-// Files that were joined end to end. Each may have brought its byte order mark.
+// Files that were concatenated. Each may have brought its byte order mark.
 bool repeats_header(std::span<const Cell> row, std::span<const std::string> header) {
   const std::string_view first = row[0].text.substr(textual::past_byte_order_mark(row[0].text));
   return first == header[0] &&
          std::ranges::equal(row.subspan(1), header.subspan(1), {}, &Cell::text);
 }
 
-void survey_block(const Document& document, const RowBlocks& block,
-                  std::span<const std::string> header, Findings& found) {
+void inspect_block(const Document& document, const RowBlocks& block,
+                   std::span<const std::string> header, Findings& found) {
   bool has_names = !header.empty();
   for (size_t column = 0; column < document.width; ++column) {
     textual::Evidence& evidence = found.columns[column];
     if (!document.options->spelling.is_text(evidence.kinds))
-      survey_column(document, block, column, evidence);
+      inspect_column(document, block, column, evidence);
     // Another header would have left its names' kinds in their columns.
     has_names = has_names && ((evidence.kinds & textual::kWords) != 0 ||
                               document.kind_of({header[column]}) != textual::kWords);
@@ -107,13 +107,13 @@ void survey_block(const Document& document, const RowBlocks& block,
   found.chunk.end = block.position();
 }
 
-// Surveys the rows that begin in [begin, limit).
-Findings survey_excerpt(const Document& document, size_t begin, size_t limit,
-                        std::span<const std::string> header) {
+// Inspects the rows that begin in [begin, limit).
+Findings inspect_excerpt(const Document& document, size_t begin, size_t limit,
+                         std::span<const std::string> header) {
   Findings found{.chunk = {begin, begin},
                  .columns = std::vector<textual::Evidence>(document.width)};
   RowBlocks block(document, begin, limit);
-  while (block.next()) survey_block(document, block, header, found);
+  while (block.next()) inspect_block(document, block, header, found);
   found.chunk.end = block.position();
   found.chunk.reach = found.fault ? 0 : block.reach();
   found.chunk.faulty_rows = block.faulty_rows();
@@ -131,15 +131,15 @@ Findings survey_excerpt(const Document& document, size_t begin, size_t limit,
 }
 
 bool looks_like_rows(const Document& document, size_t begin) {
-  constexpr size_t kWindow = size_t{1} << 16;
+  constexpr size_t kLookahead = size_t{1} << 16;
   constexpr int kRows = 4;
-  const std::string_view window = document.text.substr(begin, kWindow);
-  Scanner scanner(window, 0, document.dialect);
+  const std::string_view ahead = document.text.substr(begin, kLookahead);
+  Scanner scanner(ahead, 0, document.dialect);
   std::vector<Cell> cells;
   for (int row = 0; row < kRows; ++row) {
     const Scan scan = scanner.next(cells);
     if (scan == Scan::TextAfterQuote) return false;
-    if (scan != Scan::Row || scanner.position() == window.size()) return row > 0;
+    if (scan != Scan::Row || scanner.position() == ahead.size()) return row > 0;
     if (cells.size() != document.width && !is_blank(cells)) return false;
   }
   return true;
@@ -170,25 +170,25 @@ std::optional<Fault> read_first_row(const Document& document, std::vector<Cell>&
   return fault ? fault : find_oversized(document, cells);
 }
 
-Survey survey_rows(const textual::Source& source, const Document& document, size_t begin,
-                   std::span<const std::string> header, const textual::Crew& crew) {
-  Survey survey{.columns = std::vector<textual::Evidence>(document.width)};
-  survey.chunks = textual::survey_chunks(
+Inspection inspect_rows(const textual::Source& source, const Document& document, size_t begin,
+                        std::span<const std::string> header, const textual::Crew& crew) {
+  Inspection inspection{.columns = std::vector<textual::Evidence>(document.width)};
+  inspection.chunks = textual::inspect_chunks(
       source, begin, crew,
       [&](std::string_view text, size_t from, size_t limit) {
         return guess_row_start(document.over(text), from, limit);
       },
       [&](std::string_view text, size_t start, size_t limit) {
-        return survey_excerpt(document.over(text), start, limit, header);
+        return inspect_excerpt(document.over(text), start, limit, header);
       },
       [&](const Findings& found) {
         for (size_t column = 0; column < document.width; ++column)
-          survey.columns[column].merge(found.columns[column]);
-        survey.bare_rows.push_back(found.bare_rows);
-        if (found.second_header && !survey.second_header)
-          survey.second_header = found.chunk.begin + *found.second_header;
+          inspection.columns[column].merge(found.columns[column]);
+        inspection.bare_rows.push_back(found.bare_rows);
+        if (found.second_header && !inspection.second_header)
+          inspection.second_header = found.chunk.begin + *found.second_header;
       });
-  return survey;
+  return inspection;
 }
 
 }  // namespace sluice::io::csv

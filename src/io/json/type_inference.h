@@ -1,4 +1,4 @@
-// The first pass over the text: it checks every record, and finds the kinds under every key.
+// The first pass, for type inference: it checks every record, and finds the kinds under every key.
 #pragma once
 
 #include "io/json/keys.h"
@@ -49,13 +49,13 @@ struct Columns {
   std::vector<Values> values;
 };
 
-struct Survey {
+struct Inspection {
   Columns columns;
   std::vector<textual::Chunk> chunks;
 };
 
 // Throws on malformed text, naming the first line at fault.
-[[nodiscard]] Survey survey_records(const textual::Source& source, const Document& document,
-                                    const textual::Crew& crew);
+[[nodiscard]] Inspection inspect_records(const textual::Source& source, const Document& document,
+                                         const textual::Crew& crew);
 
 }  // namespace sluice::io::json

@@ -8,22 +8,22 @@
 
 namespace sluice::gpu {
 
-struct Parcel;
+struct Chunk;
 
 // What a search reads on a device: a row of items of any size, each a multiple of 16 bytes.
-struct Shelf {
+struct DeviceStrings {
   std::shared_ptr<const void> owner;
   u32 size = 0;
   std::function<u64(u32 item)> bytes_before;
   std::function<void(u32 item, std::byte* out)> write;
 
-  // Each is within `most_bytes`, unless it is one item. The shelf must outlive them.
-  [[nodiscard]] std::vector<Parcel> parcels(u64 most_bytes) const;
+  // Each is within `most_bytes`, unless it is one item. The strings must outlive them.
+  [[nodiscard]] std::vector<Chunk> chunks(u64 most_bytes) const;
 };
 
 // Neighbouring items in one buffer. It starts with a word for each: its place, in 16-byte units.
-struct Parcel {
-  const Shelf& shelf;
+struct Chunk {
+  const DeviceStrings& strings;
   u32 first = 0;
   u32 count = 0;
 
@@ -40,6 +40,6 @@ struct Parcel {
 inline constexpr u32 kStripeHeaderUnits = (text::kStripeDocuments / 4) + 1;
 
 // The blocks of signatures for phase 1, or else the stripes of text.
-[[nodiscard]] Shelf shelf_of(const physical::SearchProgram& program);
+[[nodiscard]] DeviceStrings strings_of(const physical::SearchProgram& program);
 
 }  // namespace sluice::gpu

@@ -1,4 +1,4 @@
-#include "gpu/feed.h"
+#include "gpu/upload_stream.h"
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@ namespace sluice::gpu {
 namespace {
 
 // Filling a larger one would keep the host from hearing a cancellation.
-constexpr u64 kLargestWindow = u64{64} << 20;
+constexpr u64 kLargestTransfer = u64{64} << 20;
 
 u64 bytes_for(const KernelCall& call, u32 rows) {
   u64 bytes = 0;
@@ -18,53 +18,53 @@ u64 bytes_for(const KernelCall& call, u32 rows) {
 
 }  // namespace
 
-Feed::Feed(const KernelCall& call, Device& device, Residency& residency)
+UploadStream::UploadStream(const KernelCall& call, Device& device, Residency& residency)
     : call_(call), scan_(*call.scan), device_(device), residency_(residency) {
   for (const ScanColumn& input : call.columns) residency.claim(input.column.get());
 }
 
-u64 Feed::least_bytes(const KernelCall& call) { return bytes_for(call, kRowGroupRows); }
+u64 UploadStream::least_bytes(const KernelCall& call) { return bytes_for(call, kRowGroupRows); }
 
-bool Feed::is_in_window(size_t column) const {
+bool UploadStream::needs_transfer(size_t column) const {
   return !pieces_[column] || call_.columns[column].packed;
 }
 
-u32 Feed::items_before(u64 row) const {
+u32 UploadStream::items_before(u64 row) const {
   const auto group = static_cast<u32>(row / kRowGroupRows);
   if (!scan_.row_groups) return std::min(group, scan_.group_count());
   return static_cast<u32>(std::ranges::lower_bound(*scan_.row_groups, group) -
                           scan_.row_groups->begin());
 }
 
-Task<u32> Feed::find_pieces(u32 first_row) {
+Task<u32> UploadStream::find_pieces(u32 first_row) {
   pieces_.clear();
   u32 row_bytes = 0;
   for (const ScanColumn& input : call_.columns) {
     const u32 start = first_row - (first_row % residency_.piece_rows(*input.column));
     pieces_.push_back(co_await residency_.piece(input.column, start));
-    if (is_in_window(pieces_.size() - 1)) row_bytes += input.column->codes().width();
+    if (needs_transfer(pieces_.size() - 1)) row_bytes += input.column->codes().width();
   }
   co_return row_bytes;
 }
 
-Task<Feed::Slice> Feed::next(u32 most_row_groups, std::span<DeviceBuffer*> buffers,
-                             std::span<u32> parameters) {
+Task<UploadStream::Slice> UploadStream::next(u32 most_row_groups, std::span<DeviceBuffer*> buffers,
+                                             std::span<u32> parameters) {
   const u32 first_row = scan_.group_at(item_) * kRowGroupRows;
   u32 row_bytes = co_await find_pieces(first_row);
-  if (row_bytes != 0 && !window_) {
+  if (row_bytes != 0 && !transfer_) {
     // Making room for it may evict the pieces just found.
     pieces_.clear();
-    const u64 wanted = std::min(
-        {std::bit_floor(residency_.piece_bytes()), kLargestWindow, bytes_for(call_, kSegmentRows)});
-    window_bytes_ = std::max(wanted, least_bytes(call_));
-    window_ = residency_.window(window_bytes_);
+    const u64 wanted = std::min({std::bit_floor(residency_.piece_bytes()), kLargestTransfer,
+                                 bytes_for(call_, kSegmentRows)});
+    transfer_bytes_ = std::max(wanted, least_bytes(call_));
+    transfer_ = residency_.transfer_buffer(transfer_bytes_);
     row_bytes = co_await find_pieces(first_row);
   }
 
   u32 end_item = std::min(scan_.group_count(), item_ + most_row_groups);
   if (row_bytes != 0) {
     end_item =
-        std::clamp(items_before(first_row + (window_bytes_ / row_bytes)), item_ + 1, end_item);
+        std::clamp(items_before(first_row + (transfer_bytes_ / row_bytes)), item_ + 1, end_item);
   }
   for (const ScanColumn& input : call_.columns) {
     const u32 piece_rows = residency_.piece_rows(*input.column);
@@ -81,15 +81,15 @@ Task<Feed::Slice> Feed::next(u32 most_row_groups, std::span<DeviceBuffer*> buffe
     const u64 width = column->codes().width();
     u64 place = width * (first_row % residency_.piece_rows(*column));
     buffers[binding] = pieces_[index].get();
-    if (is_in_window(index)) {
+    if (needs_transfer(index)) {
       const std::span<const std::byte> bytes = bytes_of(*column, first_row, rows);
       if (pieces_[index]) {
-        device_.copy(*window_, filled, {pieces_[index].get(), place, bytes.size()});
+        device_.copy(*transfer_, filled, {pieces_[index].get(), place, bytes.size()});
       } else {
-        device_.write(*window_, filled, bytes);
+        device_.write(*transfer_, filled, bytes);
         slice.streamed = true;
       }
-      buffers[binding] = window_.get();
+      buffers[binding] = transfer_.get();
       place = std::exchange(filled, filled + bytes.size());
     }
     // Where row 0 would be. It wraps around, as the kernel's index then does.

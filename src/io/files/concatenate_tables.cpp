@@ -5,7 +5,7 @@
 
 namespace sluice::io {
 
-TablePtr join_tables(std::span<const NamedTable> pieces, Workers& workers) {
+TablePtr concatenate_tables(std::span<const NamedTable> pieces, Workers& workers) {
   CommonSchema common(CommonSchema::Partial::Refused);
   for (const NamedTable& piece : pieces)
     within("part", piece.first,

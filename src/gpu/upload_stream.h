@@ -2,7 +2,7 @@
 //
 // A slice ends where a piece of any column does. A column is bound where it is resident. If it
 // found no room, or the kernel has too few bindings, the slice's codes go through one shared
-// buffer, the window: from the host in the first case, and within the device in the second.
+// transfer buffer: from the host in the first case, and within the device in the second.
 #pragma once
 
 #include "gpu/kernels/kernel_writer.h"
@@ -10,7 +10,7 @@
 
 namespace sluice::gpu {
 
-class Feed {
+class UploadStream {
  public:
   struct Slice {
     u32 row_groups;
@@ -18,7 +18,7 @@ class Feed {
   };
 
   // The call must be a scan's.
-  Feed(const KernelCall& call, Device& device, Residency& residency);
+  UploadStream(const KernelCall& call, Device& device, Residency& residency);
 
   // The least memory that the call's columns can pass through.
   [[nodiscard]] static u64 least_bytes(const KernelCall& call);
@@ -29,9 +29,9 @@ class Feed {
                    std::span<u32> parameters);
 
  private:
-  // Returns the bytes that a row takes in the window.
+  // Returns the bytes that a row takes in the transfer buffer.
   Task<u32> find_pieces(u32 first_row);
-  [[nodiscard]] bool is_in_window(size_t column) const;
+  [[nodiscard]] bool needs_transfer(size_t column) const;
   [[nodiscard]] u32 items_before(u64 row) const;
 
   const KernelCall& call_;
@@ -40,8 +40,8 @@ class Feed {
   Residency& residency_;
   u32 item_ = 0;
   std::vector<Residency::BufferPtr> pieces_;  // One for each column; null if it is not resident.
-  Residency::BufferPtr window_;
-  u64 window_bytes_ = 0;
+  Residency::BufferPtr transfer_;
+  u64 transfer_bytes_ = 0;
 };
 
 }  // namespace sluice::gpu
