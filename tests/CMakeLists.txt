@@ -19,6 +19,8 @@ foreach(module IN LISTS modules)
 endforeach()
 
 target_link_libraries(test_cpu PRIVATE hwy::hwy)
+# Its expressions are written in SQL.
+target_link_libraries(test_function PRIVATE sluice_physical)
 target_link_libraries(test_io PRIVATE hwy::hwy nlohmann_json::nlohmann_json)
 target_link_libraries(test_text PRIVATE hwy::hwy)
 target_link_libraries(test_lab PRIVATE nlohmann_json::nlohmann_json)
