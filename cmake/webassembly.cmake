@@ -47,7 +47,8 @@ function(sluice_tune_for_webassembly)
                       io/csv/head io/csv/foot io/csv/reader io/textual/inference io/files/file_set
                       io/csv/sample io/textual/faults
                       io/textual/options io/open_text io/table_builder io/c_data/format io/names
-                      storage/catalog types/date_part types/interval_text types/time_zone text/query
+                      storage/catalog types/date_part types/nested_type
+                      types/interval_text types/time_zone text/query
                       function/scalar/formulas function/infinities)
   # These bind calls, or write them for a GPU.
   sluice_compile_with(-Oz function/aggregate function/registry function/shader function/text_tests

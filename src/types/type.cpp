@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -16,6 +17,28 @@ namespace {
 template <typename T>
 constexpr Interval range_of() {
   return {std::numeric_limits<T>::min(), std::numeric_limits<T>::max()};
+}
+
+std::string field_name(std::string_view name) {
+  const auto is_plain = [](char byte) {
+    return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || is_digit(byte) ||
+           byte == '_';
+  };
+  if (!is_digit(name[0]) && std::ranges::all_of(name, is_plain)) return std::string(name);
+  std::string quoted = "\"";
+  for (const char byte : name) quoted.append(byte == '"' ? 2 : 1, byte);
+  return quoted + '"';
+}
+
+std::string nested_name(Type type) {
+  std::string children;
+  for (const auto& [name, child] : type.children()) {
+    if (!children.empty()) children += ", ";
+    if (type.id == TypeId::Struct && !name.empty()) children += field_name(name) + ' ';
+    children += child.id == TypeId::Null ? "\"NULL\"" : child.name();
+  }
+  if (type.id == TypeId::List) return children + "[]";
+  return fmt::format("{}({})", type.id == TypeId::Map ? "MAP" : "STRUCT", children);
 }
 
 }  // namespace
@@ -72,6 +95,7 @@ std::string Type::name() const {
                                         "TIMESTAMP WITH TIME ZONE",
                                         "INTERVAL"};
   if (id == TypeId::Decimal) return fmt::format("DECIMAL({},{})", precision, scale);
+  if (is_nested()) return nested_name(*this);
   return kNames[static_cast<size_t>(id)];
 }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,10 @@ enum class TypeId : u8 {
   Text,
   TimestampTz,  // Microseconds since 1970-01-01 in UTC.
   Interval,     // Microseconds. Months have no fixed length, so only the binder knows of them.
+  // These have children. No vector holds them yet, so they have no storage or range.
+  List,
+  Struct,
+  Map,
 };
 
 // How the host holds a type's values: as i64, i128, double or std::string_view.
@@ -49,14 +54,26 @@ struct Interval {
 
 inline constexpr int kMostDigits = 38;  // Of a decimal.
 
+inline constexpr int kMostTypeLevels = 100;
+
+struct TypeChild;
+
+// A nested type's children are interned, so any type is copied and compared as eight bytes.
 struct Type {
   TypeId id = TypeId::Null;
   u8 precision = 0;  // Decimals only.
   u8 scale = 0;
+  u8 levels = 0;        // Of nesting.
+  u32 children_id = 0;  // It means nothing to another process.
 
   constexpr Type() = default;
   constexpr Type(TypeId type_id) : id(type_id) {}  // NOLINT(google-explicit-constructor)
   static Type decimal(int precision, int scale);
+  // These throw past `kMostTypeLevels`.
+  static Type list(Type element);
+  static Type map(Type key, Type value);
+  // Also throws unless it has fields, and their names are all different or all empty.
+  static Type structure(std::span<const TypeChild> fields);
 
   bool operator==(const Type&) const = default;
 
@@ -68,6 +85,9 @@ struct Type {
   [[nodiscard]] bool is_temporal() const {
     return (id >= TypeId::Date && id <= TypeId::TimestampNs) || id == TypeId::TimestampTz;
   }
+  [[nodiscard]] bool is_nested() const { return id >= TypeId::List; }
+  // A list's element, a map's "key" and "value", or a struct's fields. They are never freed.
+  [[nodiscard]] std::span<const TypeChild> children() const;
   // Of a temporal type.
   [[nodiscard]] i64 units_per_day() const;
 
@@ -79,11 +99,16 @@ struct Type {
   }
   // The values that a Narrow or Wide type can hold.
   [[nodiscard]] Interval range() const;
-  // As DuckDB spells it: "VARCHAR", "DECIMAL(9,2)".
+  // As DuckDB spells it: "VARCHAR", "DECIMAL(9,2)", "STRUCT(a INTEGER[])".
   [[nodiscard]] std::string name() const;
 };
 
-// The inverse of `Type::name`, in any case.
+struct TypeChild {
+  std::string name;
+  Type type;
+};
+
+// The inverse of `Type::name`, in any case, for a type that is not nested.
 [[nodiscard]] std::optional<Type> type_named(std::string_view name);
 
 // What a query must know of a column that a reader made of files.

@@ -1,0 +1,87 @@
+// Makes lists, structs and maps, and keeps one copy of each distinct list of children.
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+#include "base/error.h"
+#include "base/fork.h"
+#include "types/text_cursor.h"
+#include "types/type.h"
+
+namespace sluice {
+namespace {
+
+static_assert(sizeof(Type) == 8 && std::has_unique_object_representations_v<Type>);
+
+struct InternedChildren {
+  InternedChildren() {
+    after_fork(this, [this] { abandon(mutex); });
+  }
+
+  std::mutex mutex;
+  std::map<std::string, u32> ids;             // By the children's bytes.
+  std::vector<std::vector<TypeChild>> lists;  // Growing this leaves each list's items in place.
+};
+
+// Never destroyed, as a thread may still use a type while the process exits.
+InternedChildren& interned_children() {
+  static auto* const instance = new InternedChildren;
+  return *instance;
+}
+
+Type nest(TypeId id, std::span<const TypeChild> children) {
+  Type type(id);
+  std::string key;
+  for (const auto& [name, child] : children) {
+    if (child.levels == kMostTypeLevels)
+      fail(ErrorKind::Unsupported, "a type nested more than {} deep is not supported",
+           kMostTypeLevels);
+    type.levels = std::max<u8>(type.levels, child.levels + 1);
+    key += std::to_string(name.size()) + ':' + name;
+    key.append(reinterpret_cast<const char*>(&child), sizeof(Type));
+  }
+  InternedChildren& all = interned_children();
+  const std::scoped_lock lock(all.mutex);
+  auto found = all.ids.find(key);
+  if (found == all.ids.end()) {
+    all.lists.emplace_back(children.begin(), children.end());
+    found = all.ids.emplace(std::move(key), static_cast<u32>(all.lists.size() - 1)).first;
+  }
+  type.children_id = found->second;
+  return type;
+}
+
+}  // namespace
+
+Type Type::list(Type element) {
+  const TypeChild child{"", element};
+  return nest(TypeId::List, {&child, 1});
+}
+
+Type Type::map(Type key, Type value) {
+  return nest(TypeId::Map, std::vector<TypeChild>{{"key", key}, {"value", value}});
+}
+
+Type Type::structure(std::span<const TypeChild> fields) {
+  if (fields.empty()) fail(ErrorKind::Binding, "a STRUCT needs at least one field");
+  for (size_t at = 0; at < fields.size(); ++at) {
+    const std::string& name = fields[at].name;
+    if (name.empty() != fields[0].name.empty())
+      fail(ErrorKind::Binding, "a STRUCT needs a name for every field, or for none");
+    const auto is_same = [&](const TypeChild& other) {
+      return equal_ignoring_case(other.name, name);
+    };
+    if (!name.empty() && std::ranges::any_of(fields.first(at), is_same))
+      fail(ErrorKind::Binding, "a STRUCT has two fields named \"{}\"", name);
+  }
+  return nest(TypeId::Struct, fields);
+}
+
+std::span<const TypeChild> Type::children() const {
+  if (levels == 0) return {};
+  InternedChildren& all = interned_children();
+  const std::scoped_lock lock(all.mutex);
+  return all.lists[children_id];
+}
+
+}  // namespace sluice
