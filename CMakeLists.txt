@@ -25,8 +25,10 @@ sluice_module(types PUBLIC sluice_text unordered_dense::unordered_dense FastFloa
 sluice_module(storage PUBLIC sluice_types)
 include(src/io/module.cmake)
 sluice_module(function PUBLIC sluice_storage)
-sluice_module(sql PUBLIC sluice_function)
-sluice_module(physical PUBLIC sluice_sql)
+sluice_module(logical PUBLIC sluice_function)
+sluice_module(sql PUBLIC sluice_logical)
+sluice_module(optimizer PUBLIC sluice_logical sluice_io)
+sluice_module(physical PUBLIC sluice_optimizer sluice_sql)
 sluice_module(cpu PUBLIC sluice_physical PRIVATE hwy::hwy)
 include(src/gpu/module.cmake)
 sluice_module(route PUBLIC sluice_cpu sluice_gpu)
@@ -39,7 +41,7 @@ set_source_files_properties(src/text/simd.cpp src/cpu/simd.cpp
 add_library(sluice::sluice ALIAS sluice_engine)
 
 sluice_tune_modules(FOR_ROWS text types storage io function physical cpu exec
-                    OTHERS sql gpu route lab engine)
+                    OTHERS logical sql optimizer gpu route lab engine)
 
 if(SLUICE_CLI OR SLUICE_PYTHON)
   add_subdirectory(src/cli)

@@ -4,7 +4,6 @@
 
 #include "arguments.h"
 #include "engine/split_query.h"
-#include "exec/sort_and_limit.h"
 #include "io/files/glob.h"
 #include "physical/merge/merger.h"
 #include "shared_connection.h"
@@ -55,13 +54,13 @@ Partition from_stream(nb::handle capsule) {
       [&](Workers& workers) { return partition_of(io::import_arrow(stream, workers), workers); });
 }
 
-Partition join(const NamedPartitions& pieces) {
+Partition concatenate(const NamedPartitions& pieces) {
   std::vector<io::NamedTable> tables;
   for (const auto& [name, piece] : pieces) tables.emplace_back(name, piece.table);
   return on_this_thread([&](Workers& workers) {
-    TablePtr joined = io::join_tables(tables, workers);
-    exec::measure_distributions(*joined, workers);
-    return partition_of(std::move(joined), workers);
+    TablePtr whole = io::concatenate_tables(tables, workers);
+    exec::measure_distributions(*whole, workers);
+    return partition_of(std::move(whole), workers);
   });
 }
 
@@ -128,17 +127,12 @@ std::vector<Result> split_partial(nb::handle partial, u32 buckets, bool by_value
   });
 }
 
-std::optional<u64> first_rows_wanted(const SplitQuery& query) {
-  const sql::Query& inner = query.inner();
-  return inner.grouped || !inner.order.empty() ? std::nullopt : exec::rows_wanted(inner);
-}
-
 }  // namespace
 
 void define_partitions(nb::module_& module) {
   nb::class_<Partition>(module, "Partition")
       .def_static("from_stream", from_stream)
-      .def_static("join", join)
+      .def_static("concatenate", concatenate)
       .def_ro("rows", &Partition::rows)
       .def("without_rows",
            [](const Partition& own) { return Partition{make_table(own.table->schema(), {})}; })
@@ -151,8 +145,8 @@ void define_partitions(nb::module_& module) {
       .def_prop_ro("table", &SplitQuery::table)
       .def_prop_ro("is_explain", &SplitQuery::is_explain)
       .def_prop_ro("has_outer_query", &SplitQuery::has_outer_query)
-      .def_prop_ro("is_grouped", [](const SplitQuery& query) { return query.inner().grouped; })
-      .def_prop_ro("first_rows_wanted", first_rows_wanted)
+      .def_prop_ro("is_grouped", &SplitQuery::is_grouped)
+      .def_prop_ro("first_rows_wanted", &SplitQuery::first_rows_wanted)
       .def("run_whole", run_whole)
       .def("scan", scan)
       .def("merge", merge)

@@ -1,6 +1,8 @@
 // Parallel loops over the places of an array.
 #pragma once
 
+#include <span>
+
 #include "base/buffer.h"
 #include "base/workers.h"
 
@@ -29,7 +31,7 @@ class Stretches {
   size_t size_;
 };
 
-// The parts in turn, which are freed on the way.
+Task<Buffer<u32>> concatenate(std::span<const std::span<const u32>> parts, Workers& workers);
 Task<Buffer<u32>> concatenate(std::span<Buffer<u32>> parts, Workers& workers);
 
 // Writes which of some places are wanted, ascending, and returns how many. It has room for all.

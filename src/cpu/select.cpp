@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/stretches.h"
 #include "cpu/cpu.h"
 #include "cpu/cursor.h"
 #include "cpu/morsels.h"
@@ -132,17 +133,15 @@ Task<physical::Selected> first_rows(const physical::SelectProgram& program, Work
   };
 
   // With a limit, morsels go out in growing waves, so the scan can stop early.
-  physical::Selected selected;
   size_t wave = program.limit ? 1 : found.size();
-  for (; done < found.size() && selected.rows.size() < limit;
+  for (size_t rows = 0; done < found.size() && rows < limit;
        done += std::exchange(wave, 4 * wave)) {
     wave = std::min(wave, found.size() - done);
     co_await workers.run(wave, scan_morsel);
-    for (Buffer<u32>& rows : std::span(found).subspan(done, wave)) {
-      selected.rows.insert(selected.rows.end(), rows.begin(), rows.end());
-      rows = {};
-    }
+    for (const Buffer<u32>& own : std::span(found).subspan(done, wave)) rows += own.size();
   }
+  physical::Selected selected;
+  selected.rows = co_await concatenate(found, workers);
   selected.rows.resize(std::min<size_t>(selected.rows.size(), limit));
   selected.failed_row = failed_row.get();
   co_return selected;

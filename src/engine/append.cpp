@@ -1,10 +1,10 @@
 #include "engine/append.h"
 
 #include "exec/row_list.h"
+#include "function/binding/build.h"
+#include "function/binding/coercion.h"
 #include "function/evaluate.h"
 #include "io/context.h"
-#include "sql/binder/calls/build.h"
-#include "sql/binder/calls/coercion.h"
 #include "sql/binder/insertion.h"
 #include "types/number_text.h"
 #include "types/value_text.h"
@@ -50,8 +50,8 @@ void require_same_values(const exec::RowList& rows, const ExprPtr& given, const 
   if (!telling) return;
   const std::vector<ExprPtr> exprs = {
       given, cast,
-      sql::call(Op::NotDistinct, TypeId::Boolean,
-                {sql::cast_to(*telling, given), sql::cast_to(*telling, cast)})};
+      binding::call(Op::NotDistinct, TypeId::Boolean,
+                    {binding::cast_to(*telling, given), binding::cast_to(*telling, cast)})};
   const exec::RowList::Take check = [](size_t, const Batch& values) {
     for (size_t row = 0; row < values.rows; ++row) {
       if (values.columns[2].integer(row) == 0) fail_as_changed(values, row);
@@ -64,11 +64,11 @@ void require_same_values(const exec::RowList& rows, const ExprPtr& given, const 
 ColumnPtr column_for(const Field& field, const ExprPtr& given, const Segment& segment,
                      Workers& workers) {
   if (given->op == Op::Input && given->type == field.type) return segment.columns[given->index];
-  const exec::RowList rows(std::vector(1, exec::SegmentRows{segment}));
+  const exec::RowList rows(segment);
   const bool has_values =
       given->op == Op::Input && segment.columns[given->index]->nulls() < segment.rows;
   const std::vector cast(
-      1, has_values ? sql::cast_for_column(field, given) : sql::null_of(field.type));
+      1, has_values ? sql::cast_for_column(field, given) : binding::null_of(field.type));
   require_same_values(rows, given, cast.front(), workers);
   return run_to_end(exec::evaluate_to_segments(rows, cast, workers)).front().columns.front();
 }
@@ -77,7 +77,7 @@ ColumnPtr column_for(const Field& field, const ExprPtr& given, const Segment& se
 
 void append_rows(std::string_view name, Table& rows, exec::Tables& tables, Workers& workers) {
   const Schema schema = sql::table_to_extend(name, tables.catalog())->schema();
-  std::vector<ExprPtr> given(schema.size(), sql::null_of(TypeId::Null));
+  std::vector<ExprPtr> given(schema.size(), binding::null_of(TypeId::Null));
   std::vector<size_t> places;
   for (const Field& field : rows.schema()) {
     const size_t place = sql::place_of_column(field.name, schema, places);

@@ -1,8 +1,8 @@
 // The connection behind `sluice/sluice.h`. A statement passes through:
 //
-//   sql::Script -> physical::simplify -> QueryRunner -> Dispatcher -> cpu or gpu
-//                                     plans each      runs each program where the `Router`
-//                                     segment         says, and falls back
+//   sql::Script -> optimizer -> exec::produce -> exec::Dispatcher -> cpu or gpu
+//   binds a plan   rewrites it  plans programs   runs each where the `Router` says,
+//                               on each chunk    and falls back
 //
 // all as one tree of tasks, which a `StatementQueue` resumes.
 #pragma once
@@ -13,6 +13,7 @@
 #include "exec/dispatch/router.h"
 #include "exec/dispatch/scan_membership.h"
 #include "exec/tables.h"
+#include "optimizer/optimizer.h"
 #include "sluice/sluice.h"
 #include "sql/script.h"
 
@@ -36,6 +37,7 @@ struct Connection::State {
   Workers workers;
   exec::Tables tables;
   exec::Router router;
+  optimizer::DisabledRules disabled_rules;
   bool busy = false;
 };
 

@@ -3,146 +3,220 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
-#include "exec/query_runner.h"
-#include "exec/sort_and_limit.h"
-#include "physical/simplify.h"
+#include "exec/aggregate/aggregate.h"
+#include "exec/executor.h"
+#include "exec/scan/scan.h"
+#include "logical/columns.h"
+#include "logical/walk.h"
 
 namespace sluice::engine {
 namespace {
 
-std::string column_name(size_t input) { return fmt::format("column{}", input); }
+using logical::NodePtr;
 
-// What the last steps read: columns of the table, or keys and aggregates.
-std::vector<ExprPtr> inputs_of_last_steps(const sql::Query& query) {
-  std::vector<size_t> used;
-  for (const SortKey& key : exec::total_order(query)) collect_inputs(key.expr, used);
-  for (const sql::Output& output : query.outputs) collect_inputs(output.expr, used);
-  const auto type_of = [&](size_t input) {
-    if (!query.grouped) return query.table->schema()[input].type;
-    const size_t keys = query.keys.size();
-    return input < keys ? query.keys[input]->type : query.aggregates[input - keys].type;
+std::string column_name(const ExprPtr& column) { return fmt::format("column{}", column->index); }
+
+// Where the plan is cut: at its first grouping, or else as far as each row goes by itself.
+struct Cut {
+  NodePtr* rows = nullptr;
+  NodePtr* top = nullptr;  // With the sort and the limit that follow at once.
+  exec::SortedSlice slice;
+
+  [[nodiscard]] std::vector<ExprPtr> columns() const {
+    std::vector<ExprPtr> all;
+    for (const logical::TypedColumn& column : logical::needed_columns(**rows))
+      all.push_back(column.input());
+    return all;
+  }
+
+  // Without a limit, sorting a part would be in vain.
+  [[nodiscard]] exec::GroupQuery groups() const {
+    return exec::GroupQuery::of(**rows, slice.wanted() ? slice.order : slice.order.first(0),
+                                slice.wanted());
+  }
+};
+
+Cut cut_of(logical::Plan& plan) {
+  std::vector<NodePtr*> chain{&plan.root};
+  while (!(*chain.back())->inputs.empty()) chain.push_back(&(*chain.back())->inputs.front());
+  size_t at = chain.size() - 1;
+  const auto rise = [&]<typename Kind>(std::type_identity<Kind>) {
+    const bool rises = at != 0 && (*chain[at - 1])->is<Kind>();
+    at -= rises ? 1 : 0;
+    return rises;
   };
-  std::vector<ExprPtr> inputs;
-  for (const size_t input : used) inputs.push_back(make_input(input, type_of(input)));
-  return inputs;
+  while (rise(std::type_identity<logical::Filter>()) ||
+         rise(std::type_identity<logical::Project>())) {
+  }
+  if (rise(std::type_identity<logical::Aggregate>())) rise(std::type_identity<logical::Filter>());
+  NodePtr* const rows = chain[at];
+  rise(std::type_identity<logical::Sort>());
+  rise(std::type_identity<logical::Limit>());
+  return {rows, chain[at], exec::SortedSlice::at(**chain[at])};
 }
 
-// Keeps whatever rows the whole query may want. Without a limit, sorting them would be in vain.
-sql::Query for_one_part(sql::Query query, u64 rows_before) {
-  query.limit = exec::rows_wanted(query);
-  query.offset = 0;
-  if (query.limit) *query.limit -= std::min(*query.limit, rows_before);
-  if (!query.limit) query.order.clear();
-  return query;
-}
-
-physical::Wire wire_of(const exec::RowList& rows, std::span<const ExprPtr> inputs,
-                       Workers& workers) {
-  Batch values = run_to_end(exec::evaluate_whole(rows, inputs, workers));
+physical::Wire wire_of(Batch values, std::span<const ExprPtr> columns) {
   physical::Wire wire{.batch = {.rows = values.rows}};
-  for (size_t index = 0; index < inputs.size(); ++index)
-    wire.add(column_name(inputs[index]->index), std::move(values.columns[index]));
+  for (size_t index = 0; index < columns.size(); ++index)
+    wire.add(column_name(columns[index]), std::move(values.columns[index]));
   // Arrow IPC does not keep the length of a table without columns.
-  if (inputs.empty()) wire.add("row", Vector::nulls(TypeId::BigInt, values.rows));
+  if (columns.empty()) wire.add("row", Vector::nulls(TypeId::BigInt, values.rows));
   return wire;
 }
 
-physical::Merger merged(const sql::Query& query, std::span<const physical::Wire> partials) {
-  physical::Merger merger(physical::grouping_of(query));
+// Whatever rows of this partition the whole query may want.
+physical::Wire wanted_rows(const Cut& cut, u64 rows_before, exec::Execution& execution) {
+  const std::vector<ExprPtr> columns = cut.columns();
+  logical::Node* top = cut.rows->get();
+  if (const std::optional<u64> wanted = cut.slice.wanted()) {
+    top = cut.top->get();
+    top->op = logical::Limit{*wanted - std::min(*wanted, rows_before)};
+    top->needed = top->inputs.front()->needed = (*cut.rows)->needed;
+  }
+  std::vector<Batch> batches = run_to_end(exec::node_to_batches(*top, columns, execution));
+  Batch& none = batches.emplace_back();
+  for (const ExprPtr& column : columns) none.columns.emplace_back(column->type, 0);
+  return wire_of(run_to_end(exec::join_batches(std::move(batches), execution.workers)), columns);
+}
+
+physical::Merger merged(const exec::GroupQuery& query, std::span<const physical::Wire> partials) {
+  physical::Merger merger(query.grouping);
   for (const physical::Wire& partial : partials) merger.add(partial);
   return merger;
 }
 
+void require_one_source(const logical::Plan& plan) {
+  const auto refuse = [](std::string_view what) {
+    fail(ErrorKind::Unsupported, "{} is not supported on a cluster", what);
+  };
+  if (std::ranges::any_of(plan.subqueries,
+                          [](const logical::Subquery& each) { return each.plan != nullptr; }))
+    refuse("a subquery in an expression");
+  logical::for_nodes(*plan.root, [&](logical::Node& node) {
+    if (const auto* const join = node.as<logical::Join>())
+      refuse(join->keeps_left_order() ? "a subquery in an expression, or a JOIN," : "JOIN");
+    if (node.is<logical::UnionAll>()) refuse("UNION ALL");
+    if (!node.is<logical::Scan>() && node.inputs.size() != 1) refuse("reading the same rows twice");
+  });
+}
+
 }  // namespace
 
-SplitQuery::SplitQuery(const Statements& request, const Catalog& catalog) {
-  const sql::Script script(request.sql, request.parameters);
-  if (script.size() != 1)
-    fail(ErrorKind::Unsupported, "a cluster runs one statement at a time, not {}", script.size());
+SplitQuery::SplitQuery(const Statements& request, const Catalog& catalog)
+    : script_(request.sql, request.parameters), catalog_(catalog) {
+  if (script_.size() != 1)
+    fail(ErrorKind::Unsupported, "a cluster runs one statement at a time, not {}", script_.size());
+  const sql::Statement statement = bind();
+  if (std::holds_alternative<sql::Describe>(statement) ||
+      std::holds_alternative<sql::ShowTables>(statement))
+    return;
+  if (std::holds_alternative<sql::Summarize>(statement))
+    fail(ErrorKind::Unsupported, "SUMMARIZE is not supported on a cluster");
+  if (std::holds_alternative<sql::CopyTo>(statement))
+    fail(ErrorKind::Unsupported, "COPY is not supported on a cluster");
+  if (std::holds_alternative<sql::Insert>(statement))
+    fail(ErrorKind::Unsupported, "INSERT is not supported on a cluster");
+  is_explain_ = std::holds_alternative<sql::Explain>(statement);
+  if (!std::holds_alternative<sql::Select>(statement) && !is_explain_)
+    fail(ErrorKind::Unsupported, "on a cluster, use register and unregister for CREATE and DROP");
+
+  logical::Plan own = plan();
+  require_one_source(own);
+  const Cut cut = cut_of(own);
+  has_outer_query_ = cut.top != &own.root;
+  is_grouped_ = cut.slice.is_of_groups();
+  if (!is_grouped_ && cut.slice.order.empty()) first_rows_wanted_ = cut.slice.wanted();
+  logical::for_nodes(*own.root, [&](logical::Node& node) {
+    const auto* const scan = node.as<logical::Scan>();
+    if (scan == nullptr) return;
+    exec::require_supported(*scan);
+    for (const std::string& name : catalog.names()) {
+      if (catalog.find(name) == scan->table) table_ = name;
+    }
+  });
+}
+
+sql::Statement SplitQuery::bind() const {
   const auto refuse_files = [](const FileRequest&) -> TablePtr {
     fail(ErrorKind::Unsupported, "a cluster reads files only as a table that has been registered");
   };
-  statement_ = script.bind(0, {catalog, refuse_files});
-  if (std::holds_alternative<sql::Describe>(statement_) ||
-      std::holds_alternative<sql::ShowTables>(statement_))
-    return;
-  if (std::holds_alternative<sql::Summarize>(statement_))
-    fail(ErrorKind::Unsupported, "SUMMARIZE is not supported on a cluster");
-  if (std::holds_alternative<sql::CopyTo>(statement_))
-    fail(ErrorKind::Unsupported, "COPY is not supported on a cluster");
-  if (std::holds_alternative<sql::Insert>(statement_))
-    fail(ErrorKind::Unsupported, "INSERT is not supported on a cluster");
-  const auto* const select = std::get_if<sql::Select>(&statement_);
-  if (select == nullptr && !is_explain())
-    fail(ErrorKind::Unsupported, "on a cluster, use register and unregister for CREATE and DROP");
-  const sql::Query& query =
-      select != nullptr ? select->query : std::get<sql::Explain>(statement_).query;
-  if (!query.subqueries.empty())
-    fail(ErrorKind::Unsupported, "a subquery in an expression is not supported on a cluster");
-  levels_ = {physical::simplify(query)};
-  while (const auto below = levels_.back().subquery) levels_.push_back(*below);
-  if (!inner().joined.empty()) fail(ErrorKind::Unsupported, "JOIN is not supported on a cluster");
-  if (!inner().branches.empty())
-    fail(ErrorKind::Unsupported, "UNION ALL is not supported on a cluster");
-  for (const std::string& name : catalog.names()) {
-    if (catalog.find(name) == inner().table) table_ = name;
-  }
-  if (inner().table) exec::require_supported(inner());
+  return script_.bind(0, {catalog_, refuse_files});
+}
+
+// Each step must find the same plan, whatever rows its partition has.
+logical::Plan SplitQuery::plan() const {
+  sql::Statement statement = bind();
+  logical::Plan own = std::move(is_explain_ ? std::get<sql::Explain>(statement).query
+                                            : std::get<sql::Select>(statement).query);
+  Workers this_thread(1);
+  optimizer::optimize(own, this_thread,
+                      {.disabled = optimizer::rules_named("top_k_by_group, window_to_grouping"),
+                       .knows_rows = false});
+  return own;
 }
 
 Result SplitQuery::run_whole(Connection::State& connection) const {
-  return run_to_end(run_bound(statement_, connection));
+  return run_to_end(run_bound(bind(), connection));
 }
 
 Result SplitQuery::scan(u64 rows_before, Connection::State& connection) const {
   connection.router.end_statement();
+  logical::Plan own = plan();
+  const Cut cut = cut_of(own);
   exec::Dispatcher dispatcher(exec::Mode::Run, connection.router, connection.workers);
-  exec::QueryRunner runner(dispatcher, connection.tables, connection.workers);
-  const sql::Query part = for_one_part(inner(), rows_before);
-  physical::Wire wire = part.grouped ? run_to_end(runner.to_groups(part)).to_partial(false)
-                                     : wire_of(run_to_end(runner.to_row_list(part)),
-                                               inputs_of_last_steps(inner()), connection.workers);
+  exec::Execution execution(own, dispatcher, connection.tables, connection.workers);
+  physical::Wire wire =
+      is_grouped_ ? run_to_end(exec::partial_groups(cut.groups(), execution)).to_partial(false)
+                  : wanted_rows(cut, rows_before, execution);
   connection.router.end_statement();
   return result_of(std::move(wire), std::move(dispatcher).finish());
 }
 
 Result SplitQuery::merge(std::span<const physical::Wire> partials, bool settles_distinct) const {
-  return result_of(merged(inner(), partials).to_partial(settles_distinct));
+  logical::Plan own = plan();
+  return result_of(merged(cut_of(own).groups(), partials).to_partial(settles_distinct));
 }
 
 Result SplitQuery::conclude(std::span<const physical::Wire> partials, Workers& workers) const {
-  const sql::Query part = for_one_part(inner(), 0);
-  exec::RowList rows(exec::candidates_among(merged(part, partials).finish(), part));
-  run_to_end(exec::arrange(part, rows, workers));
-  return result_of(wire_of(rows, inputs_of_last_steps(inner()), workers));
+  logical::Plan own = plan();
+  const Cut cut = cut_of(own);
+  const exec::GroupQuery query = cut.groups();
+  exec::RowList rows(query.candidates_among(merged(query, partials).finish()));
+  run_to_end(query.sort(rows, workers));
+  std::vector<ExprPtr> columns = cut.columns();
+  query.to_positions(columns);
+  return result_of(
+      wire_of(run_to_end(exec::evaluate_whole(rows, columns, workers)), cut.columns()));
 }
 
+// The parts become a table, in the place of the operators that made them.
 Result SplitQuery::finish(std::span<const physical::Wire> parts,
                           Connection::State& connection) const {
+  logical::Plan own = plan();
+  const Cut cut = cut_of(own);
+  const std::vector<ExprPtr> columns = cut.columns();
   Batch all;
   for (const physical::Wire& part : parts) all.rows += part.batch.rows;
-  for (const ExprPtr& input : inputs_of_last_steps(inner())) {
-    all.columns.resize(input->index + 1);
-    Vector& column = all.columns.back() = Vector(input->type, 0);
+  Schema schema;
+  std::vector<ExprPtr> places;
+  for (const ExprPtr& column : columns) {
+    places.push_back(make_input(schema.size(), column->type));
+    schema.push_back({column_name(column), column->type});
+    Vector& values = all.columns.emplace_back(column->type, 0);
     for (const physical::Wire& part : parts)
-      column.append(part.get(column_name(input->index), input->type));
+      values.append(part.get(column_name(column), column->type));
   }
-  exec::RowList rows(std::move(all));
-  Workers& workers = connection.workers;
-  run_to_end(exec::arrange(inner(), rows, workers));
-  const std::vector<ExprPtr> outputs = exec::exprs_of(inner().outputs);
-  if (!has_outer_query())
-    return result_of(io::Rows{exec::schema_of(inner()),
-                              run_to_end(exec::evaluate_to_batches(rows, outputs, workers))});
-
-  sql::Query outer = levels_[levels_.size() - 2];
-  outer.subquery = std::make_shared<sql::Query>(sql::every_column_of(make_table(
-      exec::schema_of(inner()), run_to_end(exec::evaluate_to_segments(rows, outputs, workers)))));
-  for (size_t level = levels_.size() - 2; level-- > 0;) {
-    auto below = std::make_shared<const sql::Query>(std::exchange(outer, levels_[level]));
-    outer.subquery = std::move(below);
-  }
-  return run_to_end(run_bound(sql::Select{std::move(outer)}, connection));
+  const exec::RowList rows(std::move(all));
+  std::vector<Segment> segments =
+      run_to_end(exec::evaluate_to_segments(rows, places, connection.workers));
+  NodePtr scan =
+      logical::make_scan(make_table(std::move(schema), std::move(segments)), "parts", own.ids);
+  std::vector<logical::Computed> renamed;
+  for (const ExprPtr& column : columns)
+    renamed.push_back({column->index, make_input(scan->as<logical::Scan>()->first + renamed.size(),
+                                                 column->type)});
+  *cut.rows = logical::make_project(std::move(scan), std::move(renamed));
+  return run_to_end(run_bound(sql::Select{std::move(own)}, connection));
 }
 
 physical::Wire read_wire(ArrowArrayStream* stream, Workers& workers) {

@@ -20,10 +20,12 @@ class SplitQuery {
 
   // The table that it reads. Empty if it reads none, and `run_whole` then serves.
   [[nodiscard]] const std::string& table() const { return table_; }
-  [[nodiscard]] bool is_explain() const { return std::holds_alternative<sql::Explain>(statement_); }
-  [[nodiscard]] bool has_outer_query() const { return levels_.size() > 1; }
-  // The query that reads the table.
-  [[nodiscard]] const sql::Query& inner() const { return levels_.back(); }
+  [[nodiscard]] bool is_explain() const { return is_explain_; }
+  // Whether more than a sort and a limit follow the steps that read the table.
+  [[nodiscard]] bool has_outer_query() const { return has_outer_query_; }
+  [[nodiscard]] bool is_grouped() const { return is_grouped_; }
+  // If it wants only so many of the table's first live rows.
+  [[nodiscard]] std::optional<u64> first_rows_wanted() const { return first_rows_wanted_; }
 
   [[nodiscard]] Result run_whole(Connection::State& connection) const;
   // `rows_before` are those that earlier partitions have given towards a LIMIT without an order.
@@ -34,9 +36,16 @@ class SplitQuery {
                               Connection::State& connection) const;
 
  private:
-  sql::Statement statement_;
+  [[nodiscard]] sql::Statement bind() const;
+  [[nodiscard]] logical::Plan plan() const;
+
+  sql::Script script_;
+  Catalog catalog_;
   std::string table_;
-  std::vector<sql::Query> levels_;  // The outermost first.
+  bool is_explain_ = false;
+  bool has_outer_query_ = false;
+  bool is_grouped_ = false;
+  std::optional<u64> first_rows_wanted_;
 };
 
 // Reads the stream to its end.

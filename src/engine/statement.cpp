@@ -1,42 +1,67 @@
 #include "base/stopwatch.h"
 #include "engine/describe.h"
 #include "engine/engine.h"
-#include "engine/subqueries.h"
 #include "engine/summary.h"
+#include "exec/executor.h"
 #include "exec/listing.h"
-#include "exec/query_runner.h"
+#include "logical/walk.h"
 
 namespace sluice::engine {
 namespace {
 
-Task<Result::Data> run_query(sql::Query query, exec::Mode mode, Connection::State& connection,
+// Whether its result may be as large as its tables.
+bool may_be_large(const logical::Plan& plan) {
+  const exec::SortedSlice top = exec::SortedSlice::at(*plan.root);
+  return !top.is_of_groups() && !top.wanted();
+}
+
+// One statement's optimised plan, and what runs it.
+struct PlanRun {
+  PlanRun(logical::Plan bound, exec::Mode mode, Connection::State& connection,
+          exec::ScanMembership* membership = nullptr)
+      : plan(std::move(bound)),
+        dispatcher(mode, connection.router, connection.workers, membership),
+        execution(plan, dispatcher, connection.tables, connection.workers) {}
+
+  logical::Plan plan;
+  exec::Dispatcher dispatcher;
+  exec::Execution execution;
+};
+
+logical::Plan optimized(logical::Plan plan, Connection::State& connection,
+                        exec::Mode mode = exec::Mode::Run) {
+  optimizer::optimize(plan, connection.workers,
+                      {connection.disabled_rules, mode != exec::Mode::Run});
+  return plan;
+}
+
+Task<Result::Data> run_query(logical::Plan plan, exec::Mode mode, Connection::State& connection,
                              exec::ScanMembership* membership = nullptr) {
-  query = co_await prepare_query(std::move(query), connection);
-  if (membership != nullptr && !query.grouped && !query.limit) {
+  plan = optimized(std::move(plan), connection, mode);
+  if (membership != nullptr && may_be_large(plan)) {
     co_await Until{membership->rear};
     membership = nullptr;
   }
-  exec::Dispatcher dispatcher(mode, connection.router, connection.workers, membership);
-  exec::QueryRunner runner(dispatcher, connection.tables, connection.workers);
-  io::Rows rows = co_await runner.to_rows(query);
+  PlanRun run(std::move(plan), mode, connection, membership);
+  io::Rows rows = co_await exec::plan_to_rows(run.plan, run.execution);
   co_return Result::Data{std::make_shared<io::Rows>(std::move(rows)),
-                         std::move(dispatcher).finish(), mode != exec::Mode::Run};
+                         std::move(run.dispatcher).finish(), mode != exec::Mode::Run};
 }
 
-Task<std::vector<Segment>> segments_to_store(const sql::Query& query, exec::Dispatcher& dispatcher,
-                                             Connection::State& connection) {
-  exec::QueryRunner runner(dispatcher, connection.tables, connection.workers);
-  std::vector<Segment> segments = co_await runner.to_segments(query);
-  if (query.table) connection.tables.close_files(*query.table);
+Task<std::vector<Segment>> segments_to_store(PlanRun& run) {
+  std::vector<Segment> segments = co_await exec::plan_to_segments(run.plan, run.execution);
+  logical::for_nodes(*run.plan.root, [&](logical::Node& node) {
+    if (const auto* const scan = node.as<logical::Scan>())
+      run.execution.tables.close_files(*scan->table);
+  });
   co_return segments;
 }
 
 Task<Result::Data> create_table(sql::CreateTable create, Connection::State& connection) {
-  const sql::Query query = co_await prepare_query(std::move(create.query), connection);
-  exec::Dispatcher dispatcher(exec::Mode::Run, connection.router, connection.workers);
-  std::vector<Segment> segments = co_await segments_to_store(query, dispatcher, connection);
-  connection.tables.store(create.name, make_table(exec::schema_of(query), std::move(segments)));
-  co_return Result::Data{.report = std::move(dispatcher).finish()};
+  PlanRun run(optimized(std::move(create.query), connection), exec::Mode::Run, connection);
+  std::vector<Segment> segments = co_await segments_to_store(run);
+  connection.tables.store(create.name, make_table(run.plan.schema(), std::move(segments)));
+  co_return Result::Data{.report = std::move(run.dispatcher).finish()};
 }
 
 std::shared_ptr<const io::Rows> count_of(u64 rows) {
@@ -46,21 +71,18 @@ std::shared_ptr<const io::Rows> count_of(u64 rows) {
 }
 
 Task<Result::Data> insert_rows(sql::Insert insert, Connection::State& connection) {
-  const sql::Query query = co_await prepare_query(std::move(insert.query), connection);
-  exec::Dispatcher dispatcher(exec::Mode::Run, connection.router, connection.workers);
-  std::vector<Segment> segments = co_await segments_to_store(query, dispatcher, connection);
+  PlanRun run(optimized(std::move(insert.query), connection), exec::Mode::Run, connection);
+  std::vector<Segment> segments = co_await segments_to_store(run);
   const u64 rows = rows_in(segments);
-  connection.tables.append(insert.name, exec::schema_of(query), std::move(segments));
-  co_return Result::Data{count_of(rows), std::move(dispatcher).finish()};
+  connection.tables.append(insert.name, run.plan.schema(), std::move(segments));
+  co_return Result::Data{count_of(rows), std::move(run.dispatcher).finish()};
 }
 
 Task<Result::Data> run_summary(sql::Summarize summary, Connection::State& connection) {
-  const sql::Query query = co_await prepare_query(std::move(summary.query), connection);
-  exec::Dispatcher dispatcher(exec::Mode::Run, connection.router, connection.workers);
-  exec::QueryRunner runner(dispatcher, connection.tables, connection.workers);
-  io::Rows rows = co_await summarize(query, runner);
+  PlanRun run(optimized(std::move(summary.query), connection), exec::Mode::Run, connection);
+  io::Rows rows = co_await summarize(run.plan, run.execution);
   co_return Result::Data{std::make_shared<io::Rows>(std::move(rows)),
-                         std::move(dispatcher).finish()};
+                         std::move(run.dispatcher).finish()};
 }
 
 Task<Result::Data> copy_to(sql::CopyTo copy, Connection::State& connection) {
@@ -103,6 +125,8 @@ Task<Result::Data> run(sql::Statement statement, Connection::State& connection,
     connection.tables.store_view(create->name, std::move(create->view));
   } else if (const auto* drop = std::get_if<sql::Drop>(&statement)) {
     connection.tables.drop(drop->name);
+  } else if (const auto* rules = std::get_if<sql::DisableRules>(&statement)) {
+    connection.disabled_rules = optimizer::rules_named(rules->names);
   }
   co_return data;
 }

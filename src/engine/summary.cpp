@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "exec/listing.h"
-#include "physical/simplify.h"
+#include "optimizer/optimizer.h"
 #include "sql/binder/origins.h"
 #include "sql/script.h"
 #include "types/value_text.h"
@@ -51,7 +51,7 @@ std::string quartile_of(Type type, std::string_view fraction) {
 }
 
 // Its columns are the summary's from `min` on, and then the count of values.
-sql::Query statistics_of(std::span<const Segment> segments, size_t column, Type type) {
+logical::Plan statistics_of(std::span<const Segment> segments, size_t column, Type type) {
   std::vector<Segment> narrow;
   for (const Segment& segment : segments)
     narrow.push_back({segment.rows, {segment.columns[column]}});
@@ -64,7 +64,7 @@ sql::Query statistics_of(std::span<const Segment> segments, size_t column, Type 
                   average_of(type), deviation_of(type), quartile_of(type, "0.25"),
                   quartile_of(type, "0.5"), quartile_of(type, "0.75")),
       {});
-  return physical::simplify(std::get<sql::Select>(script.bind(0, {catalog, {}})).query);
+  return std::get<sql::Select>(script.bind(0, {catalog, {}})).query;
 }
 
 // Rounded as DuckDB's is: up from past the half, and towards 1970 before it.
@@ -77,14 +77,16 @@ Vector average_moment(const Vector& sum, i128 count, Type type) {
 
 }  // namespace
 
-Task<io::Rows> summarize(const sql::Query& query, exec::QueryRunner& runner) {
+Task<io::Rows> summarize(logical::Plan& query, exec::Execution& execution) {
   constexpr size_t kAverage = 3;
-  const std::vector<Segment> segments = co_await runner.to_segments(query);
+  const std::vector<Segment> segments = co_await exec::plan_to_segments(query, execution);
   exec::Listing listing(summary_schema());
   for (size_t column = 0; column < query.outputs.size(); ++column) {
     const Type type = query.outputs[column].expr->type;
-    const sql::Query statistics = statistics_of(segments, column, type);
-    io::Rows found = co_await runner.to_rows(statistics);
+    logical::Plan statistics = statistics_of(segments, column, type);
+    optimizer::optimize(statistics, execution.workers);
+    exec::Execution own(statistics, execution.dispatcher, execution.tables, execution.workers);
+    io::Rows found = co_await exec::plan_to_rows(statistics, own);
     std::vector<Vector>& cells = found.batches.front().columns;
     if (type.is_temporal())
       cells[kAverage] = average_moment(cells[kAverage], cells.back().integer(0), type);

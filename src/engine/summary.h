@@ -1,11 +1,11 @@
 #pragma once
 
-#include "exec/query_runner.h"
+#include "exec/executor.h"
 
 namespace sluice::engine {
 
 // SUMMARIZE's rows, with DuckDB's columns. Runs the simplified query once, and then an aggregate
 // over each column of its result.
-Task<io::Rows> summarize(const sql::Query& query, exec::QueryRunner& runner);
+Task<io::Rows> summarize(logical::Plan& query, exec::Execution& execution);
 
 }  // namespace sluice::engine

@@ -6,7 +6,6 @@
 #include "base/stretches.h"
 #include "function/rewrite.h"
 #include "logical/columns.h"
-#include "logical/walk.h"
 #include "storage/encode/encode.h"
 
 namespace sluice::exec {
@@ -71,12 +70,8 @@ void Chunk::keep(const ColumnSet& wanted) {
 // Each column has one NULL, so that padding has a row to read.
 Chunk empty_chunk(const logical::Node& node, Workers& workers) {
   std::vector<ChunkColumn> columns;
-  logical::for_nodes(node, [&](const logical::Node& each) {
-    logical::for_new_columns(each, [&](ColumnId id, Type type) {
-      if (logical::contains(node.needed, id))
-        columns.push_back({id, encode_column(Vector::nulls(type, 1), workers)});
-    });
-  });
+  for (const auto& [id, type] : logical::needed_columns(node))
+    columns.push_back({id, encode_column(Vector::nulls(type, 1), workers)});
   Chunk chunk{.origin = {&node}};
   chunk.add(std::move(columns));
   return chunk;
@@ -115,7 +110,8 @@ Task<Chunk> slice(Chunk chunk, u32 first, u32 count, Workers& workers) {
 
 Task<ColumnPtr> fetch(ChunkColumn column, Workers& workers) {
   if (column.key)
-    column.rows = std::make_shared<Buffer<u32>>(co_await codes_of_key(*column.key, nullptr, workers));
+    column.rows =
+        std::make_shared<Buffer<u32>>(co_await codes_of_key(*column.key, nullptr, workers));
   if (!column.rows) co_return column.column;
   co_return co_await gather(*column.column, *column.rows, column.pads, workers);
 }
@@ -226,7 +222,8 @@ RowList list_rows(const Chunk& chunk, std::span<ExprPtr> exprs, const ColumnSet&
   sources.reserve(read.size());
   for (const ColumnId id : read) {
     const Encoding& encoding = chunk.column(id).column->encoding();
-    sources.emplace_back(chunk.column(id), logical::contains(coded, id) ? as_codes(encoding) : encoding);
+    sources.emplace_back(chunk.column(id),
+                         logical::contains(coded, id) ? as_codes(encoding) : encoding);
   }
   return {chunk.rows, [sources = std::move(sources)](std::span<const u64> rows, size_t column) {
             return decode_rows(sources[column].first, sources[column].second, rows);

@@ -45,8 +45,8 @@ Task<Done> run_subqueries(logical::Plan& plan, Execution& execution) {
     const std::vector<ExprPtr> only(subquery.value ? 1 : 0, subquery.value);
     const std::vector<Batch> batches = co_await node_to_batches(*subquery.plan, only, execution);
     const bool is_known = !execution.dispatcher.only_explains();
-    optimizer::bind_subquery_value(plan, index,
-                                   is_known ? std::optional(value_of(subquery, batches)) : std::nullopt);
+    optimizer::bind_subquery_value(
+        plan, index, is_known ? std::optional(value_of(subquery, batches)) : std::nullopt);
   }
   execution.dispatcher.begin_main_query();
   co_return Done{};
@@ -55,9 +55,11 @@ Task<Done> run_subqueries(logical::Plan& plan, Execution& execution) {
 // A table's own columns are stored as they are. Others may have codes that no row uses.
 Task<std::vector<Segment>> to_store(Chunk chunk, std::vector<ExprPtr> exprs, Execution& execution) {
   const auto is_own_column = [&](const ExprPtr& expr) {
-    return expr->op == Op::Input && !chunk.column(expr->index).key && !chunk.column(expr->index).rows;
+    return expr->op == Op::Input && !chunk.column(expr->index).key &&
+           !chunk.column(expr->index).rows;
   };
-  if (chunk.origin.table != nullptr && !chunk.is_filtered() && std::ranges::all_of(exprs, is_own_column)) {
+  if (chunk.origin.table != nullptr && !chunk.is_filtered() &&
+      std::ranges::all_of(exprs, is_own_column)) {
     std::vector<Segment> copy(1, Segment{.rows = chunk.rows});
     for (const ExprPtr& expr : exprs) copy[0].columns.push_back(chunk.column(expr->index).column);
     execution.dispatcher.begin_scan({execution.number_of(chunk.origin.node)});
@@ -110,7 +112,8 @@ Task<io::Rows> plan_to_rows(logical::Plan& plan, Execution& execution) {
   std::optional<PlanTree> tree;
   if (execution.dispatcher.explains()) tree.emplace(plan, execution.describer());
   co_await run_subqueries(plan, execution);
-  std::vector<Batch> batches = co_await node_to_batches(*plan.root, exprs_of(plan.outputs), execution);
+  std::vector<Batch> batches =
+      co_await node_to_batches(*plan.root, exprs_of(plan.outputs), execution);
   if (tree) execution.dispatcher.record_plan(tree->text(execution));
   co_return io::Rows{plan.schema(), std::move(batches)};
 }

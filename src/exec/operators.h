@@ -27,13 +27,16 @@ struct Demand {
   // It needs only the first `top` rows in this order. Only its own input is told.
   std::span<const SortKey> order;
   std::optional<u64> top;
-  bool at_once = false;  // It holds them all, and so prefers few chunks.
+  bool at_once = false;     // It holds them all, and so prefers few chunks.
+  bool is_indexed = false;  // It is a join, which may keep its index of them.
   // Columns whose every combination is sure to make a group, or a distinct value to count.
   ColumnSet sure_keys;
   const size_t* groups = nullptr;  // The most that a chunk has made so far.
 
   // For an input that has other rows, or other columns.
-  [[nodiscard]] Demand passed_on() const { return {.hints = hints, .rows = rows, .at_once = at_once}; }
+  [[nodiscard]] Demand passed_on() const {
+    return {.hints = hints, .rows = rows, .at_once = at_once};
+  }
 };
 
 // One run of one plan.
@@ -41,11 +44,16 @@ class Execution {
  public:
   Execution(const logical::Plan& plan, Dispatcher& own_dispatcher, Tables& own_tables,
             Workers& own_workers)
-      : dispatcher(own_dispatcher), tables(own_tables), workers(own_workers), plan_(plan) {}
+      : dispatcher(own_dispatcher),
+        tables(own_tables),
+        workers(own_workers),
+        plan_(plan),
+        ids_(plan.ids) {}
 
   // Of the pipeline that starts at the node.
   [[nodiscard]] size_t number_of(const logical::Node* source);
   [[nodiscard]] const logical::Describer& describer();
+  [[nodiscard]] ColumnId new_column() { return ids_.take(); }
   // These two are for EXPLAIN.
   void count_rows(const logical::Node& node, u64 rows);
   void note_method(const logical::Node& node, std::string_view method);
@@ -65,6 +73,7 @@ class Execution {
 
  private:
   const logical::Plan& plan_;
+  logical::ColumnIds ids_;
   std::optional<logical::Describer> describer_;
   std::map<const logical::Node*, Notes> notes_;
 };
@@ -102,6 +111,9 @@ Task<bool> run_union(Call call);
 Task<bool> run_cte(Call call);
 Task<bool> run_recursion(Call call);
 Task<bool> run_working_table(Call call);
+
+// For a scalar subquery.
+[[noreturn]] void fail_as_several_rows();
 
 // The hints on these columns, as hints on the Inputs that they are.
 [[nodiscard]] std::vector<KeyTest> hints_through(std::span<const KeyTest> hints,

@@ -16,7 +16,8 @@ PlanTree::PlanTree(const logical::Plan& plan, const logical::Describer& describe
     if (const logical::NodePtr& root = plan.subqueries[index].plan)
       add_under(describer.name_of(logical::kFirstSubqueryValue + index), *root);
   }
-  for (const logical::Cte* const cte : logical::ctes_of(plan)) add_under("With " + cte->name, *cte->plan);
+  for (const logical::Cte* const cte : logical::ctes_of(plan))
+    add_under("With " + cte->name, *cte->plan);
 }
 
 void PlanTree::add(const logical::Node& node, const std::string& branch, const std::string& indent,
@@ -38,7 +39,8 @@ std::string PlanTree::text(const Execution& execution) const {
     if (notes.rows) figures.push_back(fmt::format("actually {}", *notes.rows));
     if (!notes.method.empty()) figures.emplace_back(notes.method);
     if (notes.pipeline)
-      std::ranges::move(execution.dispatcher.routes_of(*notes.pipeline), std::back_inserter(figures));
+      std::ranges::move(execution.dispatcher.routes_of(*notes.pipeline),
+                        std::back_inserter(figures));
     lines.back() += fmt::format("  ({})", fmt::join(figures, "; "));
   }
   return fmt::to_string(fmt::join(lines, "\n"));

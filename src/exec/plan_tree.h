@@ -4,8 +4,8 @@
 
 namespace sluice::exec {
 
-// A plan as EXPLAIN shows it: a line for each operator, with its rows, and its route where a pipeline
-// starts. The plan must outlive it.
+// A plan as EXPLAIN shows it: a line for each operator, with its rows, and its route where a
+// pipeline starts. The plan must outlive it.
 class PlanTree {
  public:
   PlanTree(const logical::Plan& plan, const logical::Describer& describer);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_set>
 
 #include "base/error.h"
 #include "function/evaluate.h"
@@ -12,90 +13,24 @@ namespace {
 
 constexpr u64 kChunkRows = u64{1} << 15;
 
-// Many plain columns are no reason for small chunks, but one long expression is.
-u64 chunk_rows(std::span<const ExprPtr> exprs) {
-  return count_terms(exprs) - exprs.size() >= kManyTerms ? kChunkRows / 16 : kChunkRows;
-}
-
-Batch empty_batch(size_t rows, std::span<const size_t> columns) {
-  return {rows, std::vector<Vector>(columns.empty() ? 0 : columns.back() + 1)};
-}
-
-// Rows are numbered through the parts in turn.
-class SegmentReader {
- public:
-  explicit SegmentReader(std::vector<SegmentRows> parts) : parts_(std::move(parts)) {
-    for (const SegmentRows& part : parts_) starts_.push_back(starts_.back() + part.size());
-  }
-
-  [[nodiscard]] u64 size() const { return starts_.back(); }
-
-  [[nodiscard]] Batch fetch(std::span<const u64> rows, std::span<const size_t> columns) const {
-    if (parts_.size() == 1 || std::ranges::is_sorted(rows)) return fetch_by_part(rows, columns);
-    std::vector<u32> order(rows.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, {}, [rows](u32 place) { return rows[place]; });
-    std::vector<u64> sorted(rows.size());
-    std::vector<u32> back(rows.size());
-    for (u32 i = 0; i < order.size(); ++i) {
-      sorted[i] = rows[order[i]];
-      back[order[i]] = i;
-    }
-    Batch batch = fetch_by_part(sorted, columns);
-    for (const size_t column : columns) batch.columns[column] = batch.columns[column].take(back);
-    return batch;
-  }
-
- private:
-  // Each part's rows must be together.
-  [[nodiscard]] Batch fetch_by_part(std::span<const u64> rows,
-                                    std::span<const size_t> columns) const {
-    Batch batch = empty_batch(rows.size(), columns);
-    Buffer<u32> own;
-    for (size_t done = 0; done < rows.size(); done += own.size()) {
-      const auto next = std::ranges::upper_bound(starts_, rows[done]);
-      const SegmentRows& part = parts_[static_cast<size_t>(next - starts_.begin()) - 1];
-      const u64 start = *(next - 1);
-      own.clear();
-      for (size_t i = done; i < rows.size() && rows[i] < *next; ++i) {
-        const auto place = static_cast<u32>(rows[i] - start);
-        own.push_back(part.rows ? (*part.rows)[place] : place);
-      }
-      for (const size_t column : columns) {
-        Vector values = part.segment.decode(column, own);
-        if (done == 0) {
-          batch.columns[column] = std::move(values);
-        } else {
-          batch.columns[column].append(values);
-        }
-      }
-    }
-    return batch;
-  }
-
-  std::vector<SegmentRows> parts_;
-  std::vector<u64> starts_{0};
-};
-
 }  // namespace
 
 RowList::RowList(Batch batch) : count_(batch.rows) {
-  fetch_ = [all = std::make_shared<const Batch>(std::move(batch))](
-               std::span<const u64> rows, std::span<const size_t> columns) {
-    const Buffer<u32> narrow(rows.begin(), rows.end());
-    Batch result = empty_batch(rows.size(), columns);
-    for (const size_t column : columns) result.columns[column] = all->columns[column].take(narrow);
-    return result;
+  fetch_ = [all = std::make_shared<const Batch>(std::move(batch))](std::span<const u64> rows,
+                                                                   size_t column) {
+    return all->columns[column].take(Buffer<u32>(rows.begin(), rows.end()));
   };
 }
 
-RowList::RowList(std::vector<SegmentRows> parts) {
-  auto reader = std::make_shared<const SegmentReader>(std::move(parts));
-  count_ = reader->size();
-  fetch_ = [reader = std::move(reader)](std::span<const u64> rows,
-                                        std::span<const size_t> columns) {
-    return reader->fetch(rows, columns);
+RowList::RowList(Segment segment) : count_(segment.rows) {
+  fetch_ = [all = std::move(segment)](std::span<const u64> rows, size_t column) {
+    return all.decode(column, Buffer<u32>(rows.begin(), rows.end()));
   };
+}
+
+// Many plain columns are no reason for small chunks, but one long expression is.
+u64 RowList::chunk_rows(std::span<const ExprPtr> exprs) {
+  return count_terms(exprs) - exprs.size() >= kManyTerms ? kChunkRows / 16 : kChunkRows;
 }
 
 void RowList::reorder(Buffer<u32> places) {
@@ -128,7 +63,8 @@ Task<Done> RowList::evaluate(std::span<const ExprPtr> exprs, Take take, Workers&
     if (order_) {
       for (u64& row : rows) row = (*order_)[static_cast<size_t>(row)];
     }
-    const Batch inputs = fetch_(rows, columns);
+    Batch inputs{rows.size(), std::vector<Vector>(columns.empty() ? 0 : columns.back() + 1)};
+    for (const size_t column : columns) inputs.columns[column] = fetch_(rows, column);
     Batch values{.rows = inputs.rows};
     for (const ExprPtr& expr : exprs) values.columns.push_back(evaluate_or_throw(*expr, inputs));
     take(chunk, std::move(values));
@@ -174,11 +110,9 @@ Task<Done> evaluate_in_place(std::vector<Batch>& pieces, std::span<const ExprPtr
   std::erase_if(pieces, [](const Batch& piece) { return piece.rows == 0; });
   // A column that is wanted as it is moves, at its last mention.
   std::vector<bool> moves(exprs.size());
-  for (size_t index = 0; index < exprs.size(); ++index) {
-    const auto same = [&](const ExprPtr& later) { return same_expr(later, exprs[index]); };
-    moves[index] =
-        exprs[index]->op == Op::Input && std::ranges::none_of(exprs.subspan(index + 1), same);
-  }
+  std::unordered_set<size_t> moved;
+  for (size_t index = exprs.size(); index-- > 0;)
+    moves[index] = exprs[index]->op == Op::Input && moved.insert(exprs[index]->index).second;
   const Workers::Body evaluate_piece = [&](size_t index, unsigned) {
     Batch& piece = pieces[index];
     std::vector<Vector> values(exprs.size());

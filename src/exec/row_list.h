@@ -11,40 +11,42 @@
 
 namespace sluice::exec {
 
-// Some rows of a segment. All of them when `rows` is absent.
-struct SegmentRows {
-  Segment segment;
-  std::optional<Buffer<u32>> rows;
-
-  [[nodiscard]] size_t size() const { return rows ? rows->size() : segment.rows; }
-};
-
 // Rows in some order whose values are read only when they are needed, a chunk at a time. So a
 // query decodes just the columns and rows that survive its sort and its limit.
 class RowList {
  public:
+  // Reads one column at these rows.
+  using Fetch = std::function<Vector(std::span<const u64> rows, size_t column)>;
+
+  RowList(u64 rows, Fetch fetch) : fetch_(std::move(fetch)), count_(rows) {}
   explicit RowList(Batch batch);
-  explicit RowList(std::vector<SegmentRows> parts);
+  explicit RowList(Segment segment);
 
   [[nodiscard]] u64 size() const { return count_; }
   // Keeps the rows at these places, in this order.
   void reorder(Buffer<u32> places);
   void slice(u64 offset, std::optional<u64> limit);
 
+  [[nodiscard]] static u64 chunk_rows(std::span<const ExprPtr> exprs);
   [[nodiscard]] size_t chunk_count(std::span<const ExprPtr> exprs) const;
   using Take = std::function<void(size_t chunk, Batch values)>;
   // Evaluates the expressions on each chunk, in parallel. Throws for the first row that fails.
   Task<Done> evaluate(std::span<const ExprPtr> exprs, Take take, Workers& workers) const;
 
  private:
-  // Only the listed columns of the batch are filled.
-  using Fetch = std::function<Batch(std::span<const u64> rows, std::span<const size_t> columns)>;
-
   Fetch fetch_;
   std::optional<Buffer<u32>> order_;
   u64 first_ = 0;
   u64 count_ = 0;
 };
+
+template <typename Item>
+std::vector<ExprPtr> exprs_of(const std::vector<Item>& items) {
+  std::vector<ExprPtr> exprs;
+  exprs.reserve(items.size());
+  for (const Item& item : items) exprs.push_back(item.expr);
+  return exprs;
+}
 
 // At least one piece, all with the same columns.
 Task<Batch> join_batches(std::vector<Batch> pieces, Workers& workers);

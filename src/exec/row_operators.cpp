@@ -36,8 +36,9 @@ Task<bool> run_filter(Call call) {
 Task<bool> run_project(Call call) {
   const std::vector<logical::Computed>& columns = call.node.as<logical::Project>()->columns;
   Demand below = call.demand.passed_on();
-  std::erase_if(below.hints,
-                [&](const KeyTest& hint) { return !logical::contains(call.input().needed, hint.column); });
+  std::erase_if(below.hints, [&](const KeyTest& hint) {
+    return !logical::contains(call.input().needed, hint.column);
+  });
   std::ranges::move(hints_through(call.demand.hints, columns), std::back_inserter(below.hints));
   const Consumer add = [&](Chunk chunk) {
     return add_columns(std::move(chunk), columns, call.input(), call);
@@ -77,7 +78,7 @@ Task<bool> run_limit(Call call) {
     chunk = co_await slice(std::move(chunk), first, end - first, call.workers());
     chunk.is_last |= wanted == 0;
     wants_more = co_await call.emit(std::move(chunk));
-    co_return wants_more && wanted != 0;
+    co_return wants_more&& wanted != 0;
   };
   const Demand below{.rows = wanted, .top = wanted};
   co_await produce(call.input(), below, cut, call.execution);

@@ -31,7 +31,8 @@ Batch unseen_among(const Batch& rows, physical::RowIndex& seen) {
 
 Chunk chunk_of(const Segment& segment, std::span<const logical::TypedColumn> columns) {
   std::vector<ChunkColumn> own;
-  for (const logical::TypedColumn& column : columns) own.push_back({column.id, segment.columns[own.size()]});
+  for (const logical::TypedColumn& column : columns)
+    own.push_back({column.id, segment.columns[own.size()]});
   Chunk chunk{.rows = segment.rows};
   chunk.add(std::move(own));
   return chunk;

@@ -61,7 +61,7 @@ void Tables::store(const std::string& name, TablePtr table) {
   measure_distributions(*table, workers_);
   begin_change();
   catalog_.put(name, std::move(table));
-  lookups_.forget_unreachable();
+  layouts_.forget_unreachable();
   return_freed_memory();
 }
 
@@ -78,7 +78,7 @@ void Tables::append(std::string_view name, const Schema& schema, std::vector<Seg
   measure_distributions(*table, workers_);
   begin_change();
   catalog_.replace(name, std::move(table));
-  lookups_.forget_unreachable();
+  layouts_.forget_unreachable();
 }
 
 void Tables::store_view(const std::string& name, View view) {
@@ -89,7 +89,7 @@ void Tables::store_view(const std::string& name, View view) {
 void Tables::drop(std::string_view name) {
   begin_change();
   catalog_.erase(name);
-  lookups_.forget_unreachable();
+  layouts_.forget_unreachable();
   return_freed_memory();
 }
 
@@ -97,7 +97,7 @@ TablePtr Tables::open_files(const FileRequest& request) {
   constexpr size_t kKeptFiles = 8;
   if (workers_.budget().used() > workers_.budget().limit() / 2) {
     files_.remove_if([](const OpenFiles& files) { return files.table->can_be_read_again(); });
-    lookups_.forget_unreachable();
+    layouts_.forget_unreachable();
   }
   const auto found = std::ranges::find(files_, request, &OpenFiles::request);
   if (found != files_.end() && found->table->is_current()) {

@@ -4,7 +4,7 @@
 #include <map>
 #include <memory>
 
-#include "exec/join/lookups.h"
+#include "exec/join/layouts.h"
 #include "io/io.h"
 #include "storage/catalog.h"
 
@@ -32,7 +32,7 @@ class Tables {
   // Forgets the columns read from files, once a stored table holds what was wanted of them.
   void close_files(const Table& table);
 
-  [[nodiscard]] join::Lookups& lookups() { return lookups_; }
+  [[nodiscard]] join::Layouts& layouts() { return layouts_; }
 
   // Whether the table has a name or was scanned before.
   [[nodiscard]] bool note_scan(const Table& table);
@@ -52,7 +52,7 @@ class Tables {
 
   Workers& workers_;
   Catalog catalog_;
-  join::Lookups lookups_;
+  join::Layouts layouts_;
   std::list<OpenFiles> files_;  // Most recently used first.
   u64 changes_ = 0;
 };

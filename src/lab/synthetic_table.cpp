@@ -1,8 +1,8 @@
 #include "lab/synthetic_table.h"
 
 #include "physical/grouping.h"
+#include "physical/one_scan.h"
 #include "physical/selection.h"
-#include "physical/simplify.h"
 #include "sql/script.h"
 
 namespace sluice::lab {
@@ -25,12 +25,11 @@ void SyntheticTable::add(std::string name, u64 largest, const std::function<u64(
 SyntheticTable::Program SyntheticTable::program_of(const std::string& sql) const {
   Catalog catalog;
   catalog.put("t", make_table(schema_, {segment_}));
-  const sql::Query query =
-      physical::simplify(std::get<sql::Select>(sql::Script(sql, {}).bind(0, {catalog, {}})).query);
-  if (!query.grouped)
-    return physical::plan_selection(query.filter, query.order, query.limit, segment_);
-  const physical::Grouping grouping{query.filter, query.keys, query.aggregates};
-  return physical::plan_grouping(grouping, segment_).value().front().program;
+  const physical::OneScan scan = physical::one_scan_of(
+      std::get<sql::Select>(sql::Script(sql, {}).bind(0, {catalog, {}})).query);
+  if (!scan.is_grouped)
+    return physical::plan_selection(scan.grouping.filter, scan.order, scan.limit, segment_);
+  return physical::plan_grouping(scan.grouping, segment_).value().front().program;
 }
 
 }  // namespace sluice::lab

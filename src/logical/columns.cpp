@@ -83,6 +83,16 @@ ColumnSet columns_of(const Node& node) {
   return as_set(std::move(ids));
 }
 
+std::vector<TypedColumn> needed_columns(const Node& node) {
+  std::vector<TypedColumn> columns;
+  for_nodes(node, [&](const Node& each) {
+    for_new_columns(each, [&](ColumnId id, Type type) {
+      if (contains(node.needed, id)) columns.push_back({id, type});
+    });
+  });
+  return columns;
+}
+
 ColumnSet free_columns(const Node& root) {
   std::vector<ColumnId> read;
   std::vector<ColumnId> made;

@@ -23,7 +23,9 @@ namespace sluice::logical {
 [[nodiscard]] ColumnSet columns_read_by(const Node& node);
 // What its reader can use.
 [[nodiscard]] ColumnSet columns_of(const Node& node);
-// Whether those include the columns of that input.
+// Those of them that it does use, with their types.
+[[nodiscard]] std::vector<TypedColumn> needed_columns(const Node& node);
+// Whether they include the columns of that input.
 [[nodiscard]] bool passes_columns(const Node& node, size_t input);
 
 // What the tree reads of the queries around it, with the names of recursions that it is part of.

@@ -98,7 +98,8 @@ std::function<Copy()> share(NodePtr& node, std::string name, ColumnIds& ids) {
   const SharedRows rows(std::move(original.plan), columns, std::move(name), ids);
   const auto read = [rows, own, columns, &ids] {
     Copy copy = rows.read(ids);
-    for (size_t at = 0; at < own.size(); ++at) copy.columns.add(own[at], copy.columns.in(columns[at]));
+    for (size_t at = 0; at < own.size(); ++at)
+      copy.columns.add(own[at], copy.columns.in(columns[at]));
     return copy;
   };
   Copy first = read();

@@ -49,8 +49,8 @@ class SharedRows {
   bool is_dependent_ = false;
 };
 
-// Puts a reader of the node's rows in its place, under the same ids. The columns of any other reader
-// stand for those too.
+// Puts a reader of the node's rows in its place, under the same ids. The columns of any other
+// reader stand for those too.
 [[nodiscard]] std::function<Copy()> share(NodePtr& node, std::string name, ColumnIds& ids);
 
 }  // namespace sluice::logical

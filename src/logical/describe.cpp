@@ -24,7 +24,8 @@ std::string shortened(std::string text, size_t most) {
 std::string describe_limit(const Limit& limit) {
   if (limit.late_count || limit.late_offset) return "Limit by a subquery";
   const std::string count = limit.count ? std::to_string(*limit.count) : "all";
-  return limit.offset == 0 ? "Limit " + count : fmt::format("Limit {} offset {}", count, limit.offset);
+  return limit.offset == 0 ? "Limit " + count
+                           : fmt::format("Limit {} offset {}", count, limit.offset);
 }
 
 }  // namespace
@@ -53,26 +54,27 @@ void Describer::name_columns(const Node& node) {
     for (size_t at = 0; at < all.columns.size(); ++at)
       name(all.columns[at].id, spell(all.branches.front()[at]));
   };
-  const Overloaded by_kind{
-      [&](const Scan& scan) {
-        for (const size_t column : scan.columns)
-          names_[scan.first + column] = scan.table->schema()[column].name;
-      },
-      [&](const Project& project) { computed(project.columns); },
-      [&](const CteRef& ref) { computed(ref.columns); },
-      [&](const Aggregate& aggregate) {
-        computed(aggregate.keys);
-        for (const Aggregated& column : aggregate.aggregates) name(column.id, spell(column.call));
-      },
-      [&](const Window& window) {
-        for (const Windowed& column : window.windows) name(column.id, "window");
-      },
-      [&](const Join& join) {
-        if (join.kind == JoinKind::Mark) name(join.mark, "mark");
-      },
-      [&](const UnionAll& all) { as_first_branch(all); },
-      [&](const Recursion& recursion) { as_first_branch(recursion.rows); },
-      [](const auto&) {}};
+  const Overloaded by_kind{[&](const Scan& scan) {
+                             for (const size_t column : scan.columns)
+                               names_[scan.first + column] = scan.table->schema()[column].name;
+                           },
+                           [&](const Project& project) { computed(project.columns); },
+                           [&](const CteRef& ref) { computed(ref.columns); },
+                           [&](const Aggregate& aggregate) {
+                             computed(aggregate.keys);
+                             for (const Aggregated& column : aggregate.aggregates)
+                               name(column.id, spell(column.call));
+                           },
+                           [&](const Window& window) {
+                             for (const Windowed& column : window.windows)
+                               name(column.id, "window");
+                           },
+                           [&](const Join& join) {
+                             if (join.kind == JoinKind::Mark) name(join.mark, "mark");
+                           },
+                           [&](const UnionAll& all) { as_first_branch(all); },
+                           [&](const Recursion& recursion) { as_first_branch(recursion.rows); },
+                           [](const auto&) {}};
   std::visit(by_kind, node.op);
 }
 

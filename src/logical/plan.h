@@ -99,6 +99,8 @@ struct Join {
   ColumnId mark = 0;
   // Whether the right side may read columns of the left. None does once the plan is optimised.
   bool is_dependent = false;
+  // Whether the order of the joins counts on this one being a lookup in the left side's scan.
+  bool expects_lookup = false;
   // The right side is the one that is indexed, and by default the first to run.
   bool runs_left_first = false;
 

@@ -29,34 +29,35 @@ void for_exprs(Node& node, const std::function<void(ExprPtr&)>& visit) {
   const auto each = [&](auto& items) {
     for (auto& item : items) visit(item.expr);
   };
-  const Overloaded by_kind{
-      [&](Filter& filter) {
-        for (ExprPtr& condition : filter.conditions) visit(condition);
-      },
-      [&](Project& project) { each(project.columns); },
-      [&](Join& join) {
-        for (ExprPtr& condition : join.conditions) visit(condition);
-        if (!join.test) return;
-        visit(join.test->left);
-        visit(join.test->right);
-      },
-      [&](Aggregate& aggregate) {
-        each(aggregate.keys);
-        for (Aggregated& column : aggregate.aggregates) for_aggregate_exprs(column.call, one);
-      },
-      [&](Window& window) {
-        for (Windowed& column : window.windows) for_window_exprs(column.call, one);
-      },
-      [&](Sort& sort) { each(sort.keys); },
-      [&](Limit& limit) {
-        one(limit.late_count);
-        one(limit.late_offset);
-      },
-      [&](UnionAll& all) { for_branch_exprs(all, one); },
-      [&](Recursion& recursion) { for_branch_exprs(recursion.rows, one); },
-      [](Scan&) {},
-      [](WorkingTable&) {},
-      [](CteRef&) {}};
+  const Overloaded by_kind{[&](Filter& filter) {
+                             for (ExprPtr& condition : filter.conditions) visit(condition);
+                           },
+                           [&](Project& project) { each(project.columns); },
+                           [&](Join& join) {
+                             for (ExprPtr& condition : join.conditions) visit(condition);
+                             if (!join.test) return;
+                             visit(join.test->left);
+                             visit(join.test->right);
+                           },
+                           [&](Aggregate& aggregate) {
+                             each(aggregate.keys);
+                             for (Aggregated& column : aggregate.aggregates)
+                               for_aggregate_exprs(column.call, one);
+                           },
+                           [&](Window& window) {
+                             for (Windowed& column : window.windows)
+                               for_window_exprs(column.call, one);
+                           },
+                           [&](Sort& sort) { each(sort.keys); },
+                           [&](Limit& limit) {
+                             one(limit.late_count);
+                             one(limit.late_offset);
+                           },
+                           [&](UnionAll& all) { for_branch_exprs(all, one); },
+                           [&](Recursion& recursion) { for_branch_exprs(recursion.rows, one); },
+                           [](Scan&) {},
+                           [](WorkingTable&) {},
+                           [](CteRef&) {}};
   std::visit(by_kind, node.op);
 }
 
@@ -71,31 +72,32 @@ void for_new_columns(Node& node, const std::function<void(ColumnId&, Type)>& vis
   const auto typed = [&](std::vector<TypedColumn>& columns) {
     for (TypedColumn& column : columns) visit(column.id, column.type);
   };
-  const Overloaded by_kind{
-      [&](Scan& scan) {
-        for (const size_t column : scan.columns) {
-          ColumnId id = scan.first + column;
-          visit(id, scan.table->schema()[column].type);
-        }
-      },
-      [&](Project& project) { computed(project.columns); },
-      [&](Join& join) {
-        if (join.kind == JoinKind::Mark) visit(join.mark, TypeId::Boolean);
-      },
-      [&](Aggregate& aggregate) {
-        computed(aggregate.keys);
-        for (Aggregated& column : aggregate.aggregates) visit(column.id, column.call.type);
-      },
-      [&](Window& window) {
-        for (Windowed& column : window.windows) visit(column.id, column.call.call.type);
-      },
-      [&](UnionAll& all) { typed(all.columns); },
-      [&](Recursion& recursion) { typed(recursion.rows.columns); },
-      [&](WorkingTable& table) { typed(table.columns); },
-      [&](CteRef& ref) { computed(ref.columns); },
-      [](Filter&) {},
-      [](Sort&) {},
-      [](Limit&) {}};
+  const Overloaded by_kind{[&](Scan& scan) {
+                             for (const size_t column : scan.columns) {
+                               ColumnId id = scan.first + column;
+                               visit(id, scan.table->schema()[column].type);
+                             }
+                           },
+                           [&](Project& project) { computed(project.columns); },
+                           [&](Join& join) {
+                             if (join.kind == JoinKind::Mark) visit(join.mark, TypeId::Boolean);
+                           },
+                           [&](Aggregate& aggregate) {
+                             computed(aggregate.keys);
+                             for (Aggregated& column : aggregate.aggregates)
+                               visit(column.id, column.call.type);
+                           },
+                           [&](Window& window) {
+                             for (Windowed& column : window.windows)
+                               visit(column.id, column.call.call.type);
+                           },
+                           [&](UnionAll& all) { typed(all.columns); },
+                           [&](Recursion& recursion) { typed(recursion.rows.columns); },
+                           [&](WorkingTable& table) { typed(table.columns); },
+                           [&](CteRef& ref) { computed(ref.columns); },
+                           [](Filter&) {},
+                           [](Sort&) {},
+                           [](Limit&) {}};
   std::visit(by_kind, node.op);
 }
 

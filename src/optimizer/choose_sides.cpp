@@ -35,7 +35,8 @@ void estimate_all(Context& context) {
 void choose_sides(Context& context) {
   bool has_choice = false;
   const auto for_all = [&](const std::function<void(logical::Node&)>& visit) {
-    logical::for_trees(context.plan, [&](logical::NodePtr& root) { logical::for_nodes(*root, visit); });
+    logical::for_trees(context.plan,
+                       [&](logical::NodePtr& root) { logical::for_nodes(*root, visit); });
   };
   for_all([&](logical::Node& node) { has_choice |= node.is<logical::Join>(); });
   if (!has_choice) return;

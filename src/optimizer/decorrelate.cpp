@@ -66,14 +66,16 @@ class DomainPusher {
   std::pair<NodePtr, Carried> read_domain() {
     const logical::ColumnId first = ids_.take(outer_.size());
     Carried carried;
-    for (const ExprPtr& column : outer_) carried.push_back(make_input(first + carried.size(), column->type));
+    for (const ExprPtr& column : outer_)
+      carried.push_back(make_input(first + carried.size(), column->type));
     return {domain_.read(first, ids_), std::move(carried)};
   }
 
   Carried add_columns(std::vector<logical::TypedColumn>& columns) {
     Carried carried;
     for (const ExprPtr& column : outer_)
-      carried.push_back(columns.emplace_back(logical::TypedColumn{ids_.take(), column->type}).input());
+      carried.push_back(
+          columns.emplace_back(logical::TypedColumn{ids_.take(), column->type}).input());
     return carried;
   }
 
@@ -91,7 +93,8 @@ class DomainPusher {
   Carried group_by(NodePtr& node, Carried carried) {
     auto& aggregate = *node->as<logical::Aggregate>();
     const auto is_list = [](const logical::Aggregated& column) { return column.call.is_list(); };
-    const bool is_total = aggregate.keys.empty() && std::ranges::none_of(aggregate.aggregates, is_list);
+    const bool is_total =
+        aggregate.keys.empty() && std::ranges::none_of(aggregate.aggregates, is_list);
     for (ExprPtr& column : carried)
       column = aggregate.keys.emplace_back(logical::Computed{ids_.take(), column}).input();
     if (!is_total) return carried;
@@ -152,7 +155,8 @@ class DomainPusher {
     std::vector<logical::Computed> either;
     Carried carried;
     for (size_t at = 0; at < left.size(); ++at) {
-      either.push_back({ids_.take(), make_call(Op::Coalesce, left[at]->type, {left[at], right[at]})});
+      either.push_back(
+          {ids_.take(), make_call(Op::Coalesce, left[at]->type, {left[at], right[at]})});
       carried.push_back(either.back().input());
     }
     node = logical::make_project(std::move(node), std::move(either));
@@ -176,8 +180,8 @@ void make_independent(Node& node, logical::ColumnIds& ids) {
   std::vector<ExprPtr> columns;
   for (const ExprPtr& column : outer) columns.push_back(rows.columns.in(column));
   NodePtr distinct = logical::make_distinct(std::move(rows.plan), columns, ids);
-  DomainPusher pusher(outer, {std::move(distinct), columns, "the values that a subquery reads", ids},
-                      ids);
+  DomainPusher pusher(outer,
+                      {std::move(distinct), columns, "the values that a subquery reads", ids}, ids);
   const Carried carried = pusher.push(node.inputs[1]);
   std::ranges::move(logical::not_distinct(outer, carried), std::back_inserter(join.conditions));
 }
@@ -187,7 +191,8 @@ void make_independent(Node& node, logical::ColumnIds& ids) {
 void make_all_independent(Node& node, logical::ColumnIds& ids) {
   const auto* const join = node.as<logical::Join>();
   for (const NodePtr& input : node.inputs) {
-    if (join != nullptr && join->is_dependent && input == node.inputs[1]) make_independent(node, ids);
+    if (join != nullptr && join->is_dependent && input == node.inputs[1])
+      make_independent(node, ids);
     make_all_independent(*input, ids);
   }
 }

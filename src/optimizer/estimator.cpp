@@ -66,7 +66,8 @@ double Estimator::guess_share(const ExprPtr& condition) {
     case Op::Equal:
     case Op::NotDistinct: return 1 / std::max(values_of(args[0]), values_of(args[1]));
     case Op::NotEqual: return 1 - (0.5 / std::max(values_of(args[0]), values_of(args[1])));
-    case Op::In: return std::min(1.0, static_cast<double>(condition->values->size()) / values_of(args[0]));
+    case Op::In:
+      return std::min(1.0, static_cast<double>(condition->values->size()) / values_of(args[0]));
     case Op::Not: return std::max(kUnknownShare, 1 - guess_share(args[0]));
     case Op::MayHold: return guess_share(args[0]);
     case Op::And:
@@ -106,7 +107,8 @@ double Estimator::rows_of_join(const logical::Node& node, const logical::Join& j
   for (const ExprPtr& condition : join.conditions) {
     const auto key = logical::as_comparison(condition, left_columns, right_columns);
     if (key && is_equality(*key)) {
-      pairs *= share_equal(keys.emplace_back(std::array{of_key(key->left, left), of_key(key->right, right)}));
+      pairs *= share_equal(
+          keys.emplace_back(std::array{of_key(key->left, left), of_key(key->right, right)}));
       matching_right *= keys.back()[1].column.distinct;
     } else {
       pairs *= guess_share(condition);
@@ -131,7 +133,8 @@ void Estimator::derive(std::span<const logical::Computed> columns, double rows) 
 double Estimator::rows_of_groups(const logical::Aggregate& aggregate, double rows) {
   derive(aggregate.keys, rows);
   double groups = 1;
-  for (const logical::Computed& key : aggregate.keys) groups = std::min(rows, groups * columns_[key.id].distinct);
+  for (const logical::Computed& key : aggregate.keys)
+    groups = std::min(rows, groups * columns_[key.id].distinct);
   for (const logical::Computed& key : aggregate.keys)
     columns_[key.id].rows = std::max(groups, columns_[key.id].distinct);
   return groups;
@@ -143,7 +146,8 @@ double Estimator::rows_of_union(const logical::Node& node, const logical::UnionA
   for (size_t at = 0; at < all.columns.size(); ++at) {
     double distinct = 1;
     for (size_t branch = 0; branch < all.branches.size(); ++branch)
-      distinct = std::max(distinct, of_key(all.branches[branch][at], node.inputs[branch]->rows).column.distinct);
+      distinct = std::max(
+          distinct, of_key(all.branches[branch][at], node.inputs[branch]->rows).column.distinct);
     columns_[all.columns[at].id] = {distinct, std::max(rows, distinct)};
   }
   return rows;

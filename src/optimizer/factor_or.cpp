@@ -1,7 +1,7 @@
+#include "function/binding/build.h"
 #include "logical/walk.h"
 #include "optimizer/folding.h"
 #include "optimizer/rules.h"
-#include "sql/binder/calls/build.h"
 
 namespace sluice::optimizer {
 namespace {
@@ -23,10 +23,10 @@ ExprPtr factored(const ExprPtr& condition, Statistics& statistics) {
   for (const ExprPtr& alternative : condition->args) {
     std::vector<ExprPtr> terms = conjuncts_of(alternative);
     std::erase_if(terms, [&](const ExprPtr& term) { return has(common, term); });
-    alternatives.push_back(sql::connect(Op::And, terms));
+    alternatives.push_back(binding::connect(Op::And, terms));
   }
-  common.push_back(sql::connect(Op::Or, alternatives));
-  return sql::connect(Op::And, common);
+  common.push_back(binding::connect(Op::Or, alternatives));
+  return binding::connect(Op::And, common);
 }
 
 }  // namespace

@@ -1,11 +1,11 @@
 #include <ranges>
 #include <unordered_map>
 
+#include "function/binding/build.h"
 #include "logical/columns.h"
 #include "logical/walk.h"
 #include "optimizer/folding.h"
 #include "optimizer/rules.h"
-#include "sql/binder/calls/build.h"
 
 namespace sluice::optimizer {
 namespace {
@@ -29,7 +29,7 @@ void note_readers(const logical::Node& node, std::span<const ExprPtr> above, Sta
       if (!has_subquery_value(condition) && !statistics.may_fail(condition))
         own.push_back(shared.in(condition));
     }
-    kept[ref->cte.get()].push_back(sql::connect(Op::And, own));
+    kept[ref->cte.get()].push_back(binding::connect(Op::And, own));
   }
   const auto* const filter = node.as<logical::Filter>();
   for (const logical::NodePtr& input : node.inputs)
@@ -50,8 +50,8 @@ void filter_ctes(Context& context) {
     });
     ExprList distinct;
     for (const ExprPtr& condition : kept[&cte]) distinct.intern(condition);
-    const ExprPtr any = sql::connect(Op::Or, distinct.all());
-    if (!sql::is_truth(any, true)) push_down(cte.plan, {any}, context.statistics);
+    const ExprPtr any = binding::connect(Op::Or, distinct.all());
+    if (!binding::is_truth(any, true)) push_down(cte.plan, {any}, context.statistics);
   }
 }
 

@@ -1,22 +1,24 @@
 #include "optimizer/folding.h"
 
+#include "function/binding/build.h"
 #include "logical/walk.h"
 #include "optimizer/optimizer.h"
-#include "sql/binder/calls/build.h"
 
 namespace sluice::optimizer {
 namespace {
 
 bool reads_input(const ExprPtr& expr, size_t index) {
   if (expr->op == Op::Input) return expr->index == index;
-  return std::ranges::any_of(expr->args, [&](const ExprPtr& arg) { return reads_input(arg, index); });
+  return std::ranges::any_of(expr->args,
+                             [&](const ExprPtr& arg) { return reads_input(arg, index); });
 }
 
 void settle(logical::Limit& limit) {
   if (limit.late_count && limit.late_count->op == Op::Constant)
     limit.count = logical::row_count_of(*std::exchange(limit.late_count, nullptr)->values);
   if (limit.late_offset && limit.late_offset->op == Op::Constant)
-    limit.offset = logical::row_count_of(*std::exchange(limit.late_offset, nullptr)->values).value_or(0);
+    limit.offset =
+        logical::row_count_of(*std::exchange(limit.late_offset, nullptr)->values).value_or(0);
 }
 
 }  // namespace
@@ -27,10 +29,10 @@ ExprPtr fold_with(const ExprPtr& expr, const InputReplacer& replace) {
   args.reserve(expr->args.size());
   for (const ExprPtr& arg : expr->args) args.push_back(fold_with(arg, replace));
   if (args == expr->args) return expr;
-  if (expr->op == Op::And || expr->op == Op::Or) return sql::connect(expr->op, args);
+  if (expr->op == Op::And || expr->op == Op::Or) return binding::connect(expr->op, args);
   Expr rebuilt = *expr;
   rebuilt.args = std::move(args);
-  return sql::fold(std::move(rebuilt));
+  return binding::fold(std::move(rebuilt));
 }
 
 ExprPtr fold_with(const ExprPtr& expr, const logical::Replacements& replacements) {
@@ -41,7 +43,7 @@ std::vector<ExprPtr> tidy_conditions(std::span<const ExprPtr> conditions) {
   ExprList distinct;
   for (const ExprPtr& condition : conditions) {
     for (const ExprPtr& part : conjuncts_of(condition)) {
-      if (!sql::is_truth(part, true)) distinct.intern(part);
+      if (!binding::is_truth(part, true)) distinct.intern(part);
     }
   }
   return distinct.all();
@@ -50,14 +52,15 @@ std::vector<ExprPtr> tidy_conditions(std::span<const ExprPtr> conditions) {
 void tidy(logical::Node& node) {
   if (auto* const filter = node.as<logical::Filter>())
     filter->conditions = tidy_conditions(filter->conditions);
-  if (auto* const join = node.as<logical::Join>()) join->conditions = tidy_conditions(join->conditions);
+  if (auto* const join = node.as<logical::Join>())
+    join->conditions = tidy_conditions(join->conditions);
   if (auto* const sort = node.as<logical::Sort>())
     std::erase_if(sort->keys, [](const SortKey& key) { return key.expr->op == Op::Constant; });
   if (auto* const limit = node.as<logical::Limit>()) settle(*limit);
 }
 
 bool never_holds(const ExprPtr& condition) {
-  return sql::is_null_constant(condition) || sql::is_truth(condition, false);
+  return binding::is_null_constant(condition) || binding::is_truth(condition, false);
 }
 
 void bind_subquery_value(logical::Plan& plan, size_t subquery, const std::optional<Vector>& value) {
@@ -68,12 +71,13 @@ void bind_subquery_value(logical::Plan& plan, size_t subquery, const std::option
   if (!value) {
     for_all_nodes([id](logical::Node& node) {
       if (auto* const filter = node.as<logical::Filter>())
-        std::erase_if(filter->conditions, [id](const ExprPtr& each) { return reads_input(each, id); });
+        std::erase_if(filter->conditions,
+                      [id](const ExprPtr& each) { return reads_input(each, id); });
     });
   }
   const InputReplacer constant = [&](const Expr& input) -> ExprPtr {
     if (input.index != id) return nullptr;
-    return value ? make_constant(*value) : sql::null_of(input.type);
+    return value ? make_constant(*value) : binding::null_of(input.type);
   };
   logical::for_exprs(plan, [&](ExprPtr& expr) {
     if (reads_input(expr, id)) expr = fold_with(expr, constant);

@@ -1,21 +1,22 @@
+#include "function/binding/build.h"
 #include "logical/columns.h"
 #include "logical/walk.h"
 #include "optimizer/folding.h"
 #include "optimizer/rules.h"
-#include "sql/binder/calls/build.h"
 
 namespace sluice::optimizer {
 namespace {
 
 // What follows from the condition for these columns alone. It may be TRUE.
-ExprPtr implied(const ExprPtr& condition, const logical::ColumnSet& columns, Statistics& statistics) {
+ExprPtr implied(const ExprPtr& condition, const logical::ColumnSet& columns,
+                Statistics& statistics) {
   if (condition->op != Op::And && condition->op != Op::Or) {
     const bool stays = logical::reads_only(condition, columns) && !statistics.may_fail(condition);
-    return stays ? condition : sql::truth_of(true);
+    return stays ? condition : binding::truth_of(true);
   }
   std::vector<ExprPtr> parts;
   for (const ExprPtr& part : condition->args) parts.push_back(implied(part, columns, statistics));
-  return sql::connect(condition->op, parts);
+  return binding::connect(condition->op, parts);
 }
 
 void imply_below(logical::Node& node, Statistics& statistics) {

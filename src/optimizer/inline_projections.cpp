@@ -19,7 +19,8 @@ class Inliner {
     const bool starts_afresh = node->is<logical::Aggregate>() || node->is<logical::UnionAll>() ||
                                node->is<logical::Recursion>();
     for (size_t side = 0; side < node->inputs.size(); ++side)
-      visit(node->inputs[side], !starts_afresh && (is_padded || (join != nullptr && join->pads(side))));
+      visit(node->inputs[side],
+            !starts_afresh && (is_padded || (join != nullptr && join->pads(side))));
     if (!inlined_.empty()) {
       logical::for_exprs(*node, [this](ExprPtr& expr) { rewrite(expr); });
       tidy(*node);
@@ -29,10 +30,12 @@ class Inliner {
     }
     auto* const project = node->as<logical::Project>();
     if (project == nullptr) return;
-    const logical::ColumnSet own = is_padded ? logical::columns_of(*node->inputs[0]) : logical::ColumnSet{};
+    const logical::ColumnSet own =
+        is_padded ? logical::columns_of(*node->inputs[0]) : logical::ColumnSet{};
     std::erase_if(project->columns, [&](const logical::Computed& column) {
       const bool is_inlined =
-          is_padded ? column.expr->op == Op::Input && logical::contains(own, column.expr->index) : count_terms({&column.expr, 1}) <= kLargestInlined;
+          is_padded ? column.expr->op == Op::Input && logical::contains(own, column.expr->index)
+                    : count_terms({&column.expr, 1}) <= kLargestInlined;
       if (is_inlined) inlined_.add(column.id, column.expr);
       return is_inlined;
     });

@@ -13,6 +13,15 @@ bool is_within(Relations part, Relations whole) { return (part & ~whole) == 0; }
 
 }  // namespace
 
+JoinGraph::ScanKind JoinGraph::scan_kind_of(const logical::Node& node) {
+  if (node.is<logical::Scan>()) return ScanKind::Filtered;
+  if (node.is<logical::Filter>()) return scan_kind_of(*node.inputs[0]);
+  const auto* const join = node.as<logical::Join>();
+  const bool stays_in_scan = join != nullptr && !join->pads(0) &&
+                             (join->kind != logical::JoinKind::Inner || join->expects_lookup);
+  return stays_in_scan ? std::min(ScanKind::Joined, scan_kind_of(*node.inputs[0])) : ScanKind::None;
+}
+
 const JoinGraph::Member* JoinGraph::EqualKeys::first_in(Relations set) const {
   const auto found = std::ranges::find_if(
       members, [set](const Member& member) { return (only(member.relation) & set) != 0; });
@@ -25,8 +34,7 @@ JoinGraph::JoinGraph(std::vector<logical::NodePtr> relations, std::span<const Ex
   for (const logical::NodePtr& relation : relations_) {
     columns_.push_back(logical::columns_of(*relation));
     rows_.push_back(relation->rows);
-    const logical::Node& below = relation->is<logical::Filter>() ? *relation->inputs[0] : *relation;
-    scanned_rows_.push_back(below.is<logical::Scan>() ? below.rows : 0);
+    scans_.push_back(scan_kind_of(*relation));
   }
   const Relations all = ~Relations{0} >> (kMostRelations - size());
   for (const ExprPtr& condition : conditions) {
@@ -64,8 +72,8 @@ bool JoinGraph::add_equality(const ExprPtr& condition, Estimator& estimator) {
     joined.relations |= read;
   }
   const auto has = [](const EqualKeys& keys, const Member& member) {
-    return std::ranges::any_of(keys.members,
-                               [&](const Member& each) { return same_expr(each.expr, member.expr); });
+    return std::ranges::any_of(
+        keys.members, [&](const Member& each) { return same_expr(each.expr, member.expr); });
   };
   const EqualKeys given = joined;
   std::erase_if(classes_, [&](const EqualKeys& keys) {
@@ -87,7 +95,8 @@ void JoinGraph::add_compound_keys() {
       std::vector<std::array<KeyEstimate, 2>> pairs;
       for (const EqualKeys& keys : classes_) {
         if (is_within(only(earlier) | only(later), keys.relations))
-          pairs.push_back({keys.first_in(only(earlier))->estimate, keys.first_in(only(later))->estimate});
+          pairs.push_back(
+              {keys.first_in(only(earlier))->estimate, keys.first_in(only(later))->estimate});
       }
       if (pairs.size() > 1) compound_[later].emplace_back(earlier, correct_for_compound_key(pairs));
     }
@@ -133,6 +142,7 @@ bool JoinGraph::has_equality(Relations a, Relations b) const {
 std::optional<double> JoinGraph::lookup_codes(Relations probe, size_t build) const {
   // The count of distinct values is an estimate.
   constexpr double kNearlyUnique = 0.8;
+  if (scans_[build] != ScanKind::Filtered) return std::nullopt;
   std::optional<double> codes;
   for (const EqualKeys& keys : classes_) {
     if ((keys.relations & probe) == 0 || (keys.relations & only(build)) == 0) continue;
@@ -156,7 +166,8 @@ logical::NodePtr JoinGraph::take_relation(size_t relation) {
         conditions.push_back(logical::as_condition({keys.op, first->expr, member.expr}));
     }
   }
-  logical::NodePtr node = logical::make_filter(std::move(relations_[relation]), std::move(conditions));
+  logical::NodePtr node =
+      logical::make_filter(std::move(relations_[relation]), std::move(conditions));
   node->rows = rows_[relation];
   return node;
 }
@@ -165,10 +176,12 @@ std::vector<ExprPtr> JoinGraph::conditions_between(Relations a, Relations b) con
   std::vector<ExprPtr> conditions;
   for (const EqualKeys& keys : classes_) {
     if ((keys.relations & a) != 0 && (keys.relations & b) != 0)
-      conditions.push_back(logical::as_condition({keys.op, keys.first_in(a)->expr, keys.first_in(b)->expr}));
+      conditions.push_back(
+          logical::as_condition({keys.op, keys.first_in(a)->expr, keys.first_in(b)->expr}));
   }
   for (const Other& other : others_) {
-    if (is_within(other.relations, a | b) && !is_within(other.relations, a) && !is_within(other.relations, b))
+    if (is_within(other.relations, a | b) && !is_within(other.relations, a) &&
+        !is_within(other.relations, b))
       conditions.push_back(other.condition);
   }
   return conditions;

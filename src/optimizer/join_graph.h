@@ -20,7 +20,9 @@ class JoinGraph {
   // Those that a condition ties to one of the set.
   [[nodiscard]] Relations neighbours(Relations set) const;
   [[nodiscard]] bool has_equality(Relations a, Relations b) const;
-  [[nodiscard]] bool is_stored_scan(size_t relation) const { return scanned_rows_[relation] != 0; }
+  [[nodiscard]] bool is_stored_scan(size_t relation) const {
+    return scans_[relation] != ScanKind::None;
+  }
   // If that stored table can be looked up by one key of the others: the key's codes.
   [[nodiscard]] std::optional<double> lookup_codes(Relations probe, size_t build) const;
 
@@ -28,6 +30,8 @@ class JoinGraph {
   [[nodiscard]] std::vector<ExprPtr> conditions_between(Relations a, Relations b) const;
 
  private:
+  // Whether one scan of a table is likely to give its rows.
+  enum class ScanKind : u8 { None, Joined, Filtered };
   struct Member {
     ExprPtr expr;
     size_t relation = 0;
@@ -47,6 +51,7 @@ class JoinGraph {
     double share = 1;
   };
 
+  [[nodiscard]] static ScanKind scan_kind_of(const logical::Node& node);
   [[nodiscard]] Relations relations_of(const ExprPtr& expr) const;
   bool add_equality(const ExprPtr& condition, Estimator& estimator);
   void add_compound_keys();
@@ -54,7 +59,7 @@ class JoinGraph {
   std::vector<logical::NodePtr> relations_;
   std::vector<logical::ColumnSet> columns_;
   std::vector<double> rows_;
-  std::vector<double> scanned_rows_;  // 0 unless it only filters a table.
+  std::vector<ScanKind> scans_;
   std::vector<EqualKeys> classes_;
   std::vector<Other> others_;
   std::vector<Relations> neighbours_;

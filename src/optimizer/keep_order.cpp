@@ -16,7 +16,8 @@ enum class Order : u8 { Nothing, Shows, DecidesTies };
 bool depends_on_ties(const logical::Windowed& column) {
   using Kind = WindowCall::Kind;
   const WindowCall& call = column.call;
-  if (call.kind == Kind::Aggregate) return call.steps_by_rows && (call.start.steps || call.end.steps);
+  if (call.kind == Kind::Aggregate)
+    return call.steps_by_rows && (call.start.steps || call.end.steps);
   return call.kind == Kind::RowNumber || call.kind >= Kind::Ntile;
 }
 
@@ -30,7 +31,8 @@ void add_keys(const logical::Aggregate& aggregate, logical::Sort& sort) {
 
 class OrderKeeper {
  public:
-  // `sort` is the one whose ties the order decides, if only whole rows are dropped on the way there.
+  // `sort` is the one whose ties the order decides, if only whole rows are dropped on the way
+  // there.
   void visit(NodePtr& node, Order order, logical::Sort* sort) {
     while (node->is<logical::Sort>() && order == Order::Nothing) logical::bypass(node);
     const logical::Node& below = node->is<logical::Filter>() ? *node->inputs[0] : *node;
@@ -65,7 +67,8 @@ class OrderKeeper {
       return {all->is_ordered ? order : Order::Nothing, nullptr};
     if (node.is<logical::Recursion>()) return {order, nullptr};
     const auto* const join = node.as<logical::Join>();
-    if (node.is<logical::Aggregate>() || (join != nullptr && (input == 1 || !join->keeps_left_order())))
+    if (node.is<logical::Aggregate>() ||
+        (join != nullptr && (input == 1 || !join->keeps_left_order())))
       return {Order::Nothing, nullptr};
     return {order, sort};
   }

@@ -57,7 +57,7 @@ bool has_several_sources(const logical::Plan& plan) {
     if (!rule.name.empty() && std::ranges::count(names, rule.name) == 0) names.push_back(rule.name);
   }
   fail(ErrorKind::Binding, "the optimiser has no rule \"{}\"; the rules are: {}", name,
-       fmt::join(names, ", "));
+       fmt::to_string(fmt::join(names, ", ")));
 }
 
 }  // namespace
@@ -81,11 +81,11 @@ void optimize(logical::Plan& plan, Workers& workers, const Settings& settings) {
   Statistics statistics(plan, workers);
   Estimator estimator(statistics);
   Context context{plan, statistics, estimator};
-  statistics.note_scans();
+  if (settings.knows_rows) statistics.note_scans();
   const bool several = has_several_sources(plan);
   for (size_t rule = 0; rule < kRules.size(); ++rule) {
     if (settings.disabled[rule] || (!several && kRules[rule].needs_several_sources)) continue;
-    if (several) statistics.note_scans();
+    if (several && settings.knows_rows) statistics.note_scans();
     kRules[rule].apply(context);
   }
   if (settings.estimates_all) estimate_all(context);

@@ -40,7 +40,8 @@ class JoinOrderer {
     std::vector<Relations> parts;
     for (size_t relation = 0; relation < graph_.size(); ++relation) {
       const Relations set = parts.emplace_back(Relations{1} << relation);
-      ways_[set] = {.rows = graph_.rows_of(set), .cost = 0, .is_scan = graph_.is_stored_scan(relation)};
+      ways_[set] = {
+          .rows = graph_.rows_of(set), .cost = 0, .is_scan = graph_.is_stored_scan(relation)};
     }
     if (graph_.size() <= kMostExhaustive) try_all(all);
     if (!ways_.contains(all)) join_greedily(std::move(parts));
@@ -51,9 +52,10 @@ class JoinOrderer {
   [[nodiscard]] Way way_of(Relations probe_set, const Way& probe, Relations build_set,
                            const Way& build, double rows) const {
     Way way{probe_set, build_set, rows, probe.cost + build.cost};
-    const auto codes = probe.is_scan && build.is_scan && std::has_single_bit(build_set)
-                           ? graph_.lookup_codes(probe_set, static_cast<size_t>(std::countr_zero(build_set)))
-                           : std::nullopt;
+    const auto codes =
+        probe.is_scan && std::has_single_bit(build_set)
+            ? graph_.lookup_codes(probe_set, static_cast<size_t>(std::countr_zero(build_set)))
+            : std::nullopt;
     if (codes) {
       way.cost += kLookupCost * (*codes + rows);
       way.is_scan = true;
@@ -118,9 +120,11 @@ class JoinOrderer {
   }
 
   NodePtr build(Relations set) {
-    if (std::has_single_bit(set)) return graph_.take_relation(static_cast<size_t>(std::countr_zero(set)));
+    if (std::has_single_bit(set))
+      return graph_.take_relation(static_cast<size_t>(std::countr_zero(set)));
     const Way way = ways_.at(set);
-    const logical::Join join{.conditions = graph_.conditions_between(way.probe, way.build)};
+    const logical::Join join{.conditions = graph_.conditions_between(way.probe, way.build),
+                             .expects_lookup = way.is_scan};
     NodePtr node = logical::make_node(join, build(way.probe), build(way.build));
     node->rows = way.rows;
     return node;
@@ -151,7 +155,8 @@ void reorder(NodePtr& node, Estimator& estimator) {
     const NodePtr join = std::move(relations[at]);
     std::ranges::copy(join->as<logical::Join>()->conditions, std::back_inserter(conditions));
     relations[at] = std::move(join->inputs[0]);
-    relations.insert(relations.begin() + static_cast<std::ptrdiff_t>(at + 1), std::move(join->inputs[1]));
+    relations.insert(relations.begin() + static_cast<std::ptrdiff_t>(at + 1),
+                     std::move(join->inputs[1]));
   }
   node = JoinOrderer(JoinGraph(std::move(relations), conditions, estimator)).order();
 }

@@ -23,7 +23,9 @@ void drop_unneeded(logical::UnionAll& all, const ColumnSet& needed) {
 
 // Returns whether the operator has anything left to do.
 bool drop_unneeded(logical::Node& node, const ColumnSet& needed) {
-  const auto is_unneeded = [&](const auto& column) { return !logical::contains(needed, column.id); };
+  const auto is_unneeded = [&](const auto& column) {
+    return !logical::contains(needed, column.id);
+  };
   const auto keeps_some = [&](auto& columns) {
     std::erase_if(columns, is_unneeded);
     return !columns.empty();
@@ -64,7 +66,8 @@ class Pruner {
         read = logical::united(read, logical::free_columns(*input));
     }
     ColumnSet offered;
-    logical::for_new_columns(std::as_const(*node), [&](logical::ColumnId id, Type) { offered.push_back(id); });
+    logical::for_new_columns(std::as_const(*node),
+                             [&](logical::ColumnId id, Type) { offered.push_back(id); });
     std::ranges::sort(offered);
     for (size_t input = 0; input < node->inputs.size(); ++input) {
       if (logical::passes_columns(*node, input))
@@ -72,7 +75,8 @@ class Pruner {
     }
     node->needed = logical::common(offered, wanted);
     if (const auto* const ref = node->as<logical::CteRef>()) {
-      for (const logical::Computed& column : ref->columns) shared_[ref->cte.get()].push_back(column.expr);
+      for (const logical::Computed& column : ref->columns)
+        shared_[ref->cte.get()].push_back(column.expr);
     }
   }
 

@@ -61,7 +61,8 @@ class Puller {
 
   std::vector<ExprPtr> pull(Node& node) {
     std::vector<ExprPtr> pulled;
-    for (const NodePtr& input : node.inputs) std::ranges::move(pull(*input), std::back_inserter(pulled));
+    for (const NodePtr& input : node.inputs)
+      std::ranges::move(pull(*input), std::back_inserter(pulled));
     if (std::vector<ExprPtr>* const conditions = movable_conditions(node)) {
       std::erase_if(*conditions, [&](const ExprPtr& condition) {
         if (!logical::reads_any(condition, outer_)) return false;

@@ -1,11 +1,11 @@
 // A condition fails a query only for a row that every other condition keeps. So one that may fail
 // waits for the others, and `MayHold` of it goes down in its place.
 
+#include "function/binding/build.h"
 #include "logical/columns.h"
 #include "logical/walk.h"
 #include "optimizer/folding.h"
 #include "optimizer/rules.h"
-#include "sql/binder/calls/build.h"
 
 namespace sluice::optimizer {
 namespace {
@@ -20,7 +20,7 @@ bool rejects_nulls(const ExprPtr& condition, const ColumnSet& columns) {
   if (condition->op == Op::And) return std::ranges::any_of(condition->args, rejects);
   if (condition->op == Op::Or) return std::ranges::all_of(condition->args, rejects);
   return never_holds(fold_with(condition, [&](const Expr& input) {
-    return logical::contains(columns, input.index) ? sql::null_of(input.type) : nullptr;
+    return logical::contains(columns, input.index) ? binding::null_of(input.type) : nullptr;
   }));
 }
 
@@ -51,7 +51,7 @@ ExprPtr settle_mark(logical::Join& join, Conditions& above) {
   above.erase(test);
   join.kind = is_semi ? JoinKind::Semi : JoinKind::Anti;
   if (is_semi && join.test) join.conditions.push_back(as_condition(*std::exchange(join.test, {})));
-  return sql::truth_of(is_semi);
+  return binding::truth_of(is_semi);
 }
 
 class FilterPusher {
@@ -92,7 +92,8 @@ class FilterPusher {
           return std::ranges::any_of(other.call.partition,
                                      [&](const ExprPtr& each) { return same_expr(each, key); });
         };
-        if (key->op == Op::Input && !key->type.is_real() && std::ranges::all_of(window->windows, has_key))
+        if (key->op == Op::Input && !key->type.is_real() &&
+            std::ranges::all_of(window->windows, has_key))
           below.add(key->index, key);
       }
     } else if (const auto* const project = node.as<logical::Project>()) {
@@ -107,7 +108,8 @@ class FilterPusher {
     if (node.is<logical::Sort>()) return std::exchange(conditions, {});
     if (conditions.empty() || node.is<logical::Limit>()) return {};
     const logical::Replacements below = columns_below(node);
-    const ColumnSet through = node.is<logical::Project>() ? logical::columns_of(*node.inputs[0]) : ColumnSet{};
+    const ColumnSet through =
+        node.is<logical::Project>() ? logical::columns_of(*node.inputs[0]) : ColumnSet{};
     Conditions passing;
     std::erase_if(conditions, [&](const ExprPtr& condition) {
       const ColumnSet read = logical::columns_in(condition);
@@ -145,14 +147,15 @@ class FilterPusher {
     std::erase_if(conditions, [&](const ExprPtr& condition) {
       if (logical::reads_any(condition, others)) return false;
       const bool waits = statistics_.may_fail(condition);
-      down.push_back(waits ? sql::call(Op::MayHold, TypeId::Boolean, {condition}) : condition);
+      down.push_back(waits ? binding::call(Op::MayHold, TypeId::Boolean, {condition}) : condition);
       return !waits;
     });
   }
 
   void push_into_join(NodePtr& node, Conditions& above) {
     auto& join = *node->as<logical::Join>();
-    std::array sides = {logical::columns_of(*node->inputs[0]), logical::columns_of(*node->inputs[1])};
+    std::array sides = {logical::columns_of(*node->inputs[0]),
+                        logical::columns_of(*node->inputs[1])};
     narrow_outer_join(join, above, sides);
     if (join.kind == JoinKind::Mark) sides[1] = logical::united(sides[1], {join.mark});
     const ExprPtr mark = settle_mark(join, above);

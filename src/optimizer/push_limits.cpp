@@ -8,7 +8,8 @@ namespace {
 // A sort finds the first rows of a scan by itself, but a grouping must know how few are wanted.
 bool has_grouping(const logical::Node& root) {
   bool found = false;
-  logical::for_nodes(root, [&](const logical::Node& node) { found |= node.is<logical::Aggregate>(); });
+  logical::for_nodes(root,
+                     [&](const logical::Node& node) { found |= node.is<logical::Aggregate>(); });
   return found;
 }
 

@@ -40,7 +40,8 @@ std::optional<double> span_in_files(const io::FileTable& files, size_t column) {
 
 double rows_of_table(Table& table, Workers& workers) {
   const auto* const files = dynamic_cast<const io::FileTable*>(&table);
-  if (files == nullptr || files->parts().empty()) return static_cast<double>(rows_in(table.scan({}, workers)));
+  if (files == nullptr || files->parts().empty())
+    return static_cast<double>(rows_in(table.scan({}, workers)));
   double rows = 0;
   for (const io::Part& part : files->parts()) rows += part.rows;
   return rows;
@@ -62,7 +63,8 @@ ValueBounds bounds_of_type(Type type) {
 void Statistics::note_scans() {
   logical::for_trees(plan_, [this](logical::NodePtr& root) {
     logical::for_nodes(*root, [this](logical::Node& node) {
-      if (const auto* const scan = node.as<logical::Scan>(); scan != nullptr && !scan->columns.empty())
+      if (const auto* const scan = node.as<logical::Scan>();
+          scan != nullptr && !scan->columns.empty())
         sources_.try_emplace(scan->first, Source{scan->first, scan->table});
     });
   });
@@ -81,7 +83,9 @@ std::span<const Segment> Statistics::segments_of(Source& source) {
   return *source.segments;
 }
 
-double Statistics::rows_of(const logical::Scan& scan) { return rows_of_table(*scan.table, workers_); }
+double Statistics::rows_of(const logical::Scan& scan) {
+  return rows_of_table(*scan.table, workers_);
+}
 
 std::optional<ColumnStatistics> Statistics::of_column(logical::ColumnId id) {
   Source* const source = source_of(id);

@@ -1,9 +1,9 @@
+#include "function/binding/build.h"
 #include "logical/columns.h"
 #include "logical/copy.h"
 #include "logical/idioms.h"
 #include "logical/walk.h"
 #include "optimizer/rules.h"
-#include "sql/binder/calls/build.h"
 
 namespace sluice::optimizer {
 namespace {
@@ -29,23 +29,28 @@ void keep_best(logical::NodePtr& rows, const WindowCall& call, u32 ranks, logica
   logical::Aggregate best;
   std::vector<ExprPtr> found;
   for (const ExprPtr& part : call.partition)
-    found.push_back(best.keys.emplace_back(logical::Computed{ids.take(), copy.columns.in(part)}).input());
+    found.push_back(
+        best.keys.emplace_back(logical::Computed{ids.take(), copy.columns.in(part)}).input());
   const AggregateKind kind = ranks == 1 ? (key.descending ? AggregateKind::Max : AggregateKind::Min)
                              : key.descending ? AggregateKind::Greatest
                                               : AggregateKind::Least;
-  best.aggregates.push_back(
-      {ids.take(),
-       {.kind = kind, .type = key.expr->type, .argument = copy.columns.in(key.expr), .places = ranks}});
+  best.aggregates.push_back({ids.take(),
+                             {.kind = kind,
+                              .type = key.expr->type,
+                              .argument = copy.columns.in(key.expr),
+                              .places = ranks}});
   found.push_back(make_input(best.aggregates.back().id, key.expr->type));
   std::vector<ExprPtr> own = call.partition;
   own.push_back(key.expr);
   const logical::Join join{.kind = logical::JoinKind::Mark,
                            .conditions = logical::not_distinct(own, found),
                            .mark = ids.take()};
-  const ExprPtr stays = sql::connect(Op::Or, {make_input(join.mark, TypeId::Boolean),
-                                              sql::call(Op::IsNull, TypeId::Boolean, {key.expr})});
+  const ExprPtr stays =
+      binding::connect(Op::Or, {make_input(join.mark, TypeId::Boolean),
+                                binding::call(Op::IsNull, TypeId::Boolean, {key.expr})});
   logical::NodePtr groups = logical::make_node(std::move(best), std::move(copy.plan));
-  rows = logical::make_filter(logical::make_node(join, std::move(rows), std::move(groups)), {stays});
+  rows =
+      logical::make_filter(logical::make_node(join, std::move(rows), std::move(groups)), {stays});
 }
 
 void narrow_ranking(logical::Node& node, logical::ColumnIds& ids) {

@@ -30,7 +30,8 @@ void replace_windows(logical::NodePtr& node, logical::ColumnIds& ids) {
     return reads_whole_partition(column.call);
   });
   if (whole.empty()) return;
-  const std::function<logical::Copy()> read = logical::share(node->inputs[0], "the rows of a window", ids);
+  const std::function<logical::Copy()> read =
+      logical::share(node->inputs[0], "the rows of a window", ids);
   if (window->windows.empty()) logical::bypass(node);
   while (!whole.empty()) {
     const logical::Windowed first = whole.front();
@@ -45,7 +46,8 @@ void replace_windows(logical::NodePtr& node, logical::ColumnIds& ids) {
     logical::Copy rows = read();
     logical::NodePtr totals = logical::make_node(std::move(groups), std::move(rows.plan));
     rows.columns.apply(*totals);
-    const logical::Join join{logical::JoinKind::Single, logical::not_distinct(first.call.partition, keys)};
+    const logical::Join join{logical::JoinKind::Single,
+                             logical::not_distinct(first.call.partition, keys)};
     node = logical::make_node(join, std::move(node), std::move(totals));
   }
 }

@@ -1,6 +1,7 @@
 #include "physical/grouping.h"
 
 #include <algorithm>
+#include <map>
 
 #include "physical/lowering.h"
 #include "physical/merge/statistics.h"
@@ -131,10 +132,9 @@ class PassBuilder {
     set_words_ += words;
 
     pass_.program.operands.push_back(lowering_.operand(count.argument, Use::Key).value());
-    operands_.emplace_back();
     const Measure measure{.kind = MeasureKind::Distinct,
                           .condition = add_condition(count.filter),
-                          .operand = operands_.size() - 1,
+                          .operand = pass_.program.operands.size() - 1,
                           .pairs = pairs};
     pass_.aggregates.push_back({index, Kind::Plain, add_measure(measure)});
     return true;
@@ -237,42 +237,44 @@ class PassBuilder {
     return bounds.nullable || bounds.can_fail ? only_where(filter, is_present(value)) : filter;
   }
 
-  static std::optional<size_t> find(std::span<const ExprPtr> known, const ExprPtr& expr) {
-    const auto found =
-        std::ranges::find_if(known, [&](const ExprPtr& e) { return same_expr(e, expr); });
-    return found == known.end() ? std::nullopt : std::optional<size_t>(found - known.begin());
-  }
-
   std::optional<size_t> add_condition(const ExprPtr& condition) {
     if (!condition) return std::nullopt;
-    if (const auto known = find(conditions_, condition)) return known;
-    pass_.program.conditions.push_back(lowering_.lower(condition));
-    conditions_.push_back(condition);
-    return conditions_.size() - 1;
+    const size_t index = conditions_.intern(condition);
+    if (index == pass_.program.conditions.size())
+      pass_.program.conditions.push_back(lowering_.lower(condition));
+    return index;
   }
 
   std::optional<size_t> add_operand(const ExprPtr& expr) {
-    if (const auto known = find(operands_, expr)) return known;
+    if (const auto known = operands_.find(expr)) return operand_places_[*known];
     std::optional<Operand> operand = lowering_.operand(expr, Use::Arithmetic);
     if (!operand) return std::nullopt;
+    operands_.intern(expr);
+    operand_places_.push_back(pass_.program.operands.size());
     pass_.program.operands.push_back(std::move(*operand));
-    operands_.push_back(expr);
-    return operands_.size() - 1;
+    return operand_places_.back();
   }
 
   size_t add_measure(const Measure& measure) {
     std::vector<Measure>& measures = pass_.program.measures;
-    const auto index = static_cast<size_t>(std::ranges::find(measures, measure) - measures.begin());
-    if (index == measures.size()) measures.push_back(measure);
-    return index;
+    if (measure == measures.front()) return 0;
+    std::vector<size_t>& alike = measures_by_input_[{measure.condition, measure.operand}];
+    for (const size_t index : alike) {
+      if (measures[index] == measure) return index;
+    }
+    alike.push_back(measures.size());
+    measures.push_back(measure);
+    return alike.back();
   }
 
   const PlanningContext& context_;
   Lowering lowering_;
   Pass pass_;
   u64 set_words_ = 0;
-  std::vector<ExprPtr> conditions_;  // As they were before lowering.
-  std::vector<ExprPtr> operands_;
+  ExprList conditions_;  // As they were before lowering.
+  ExprList operands_;
+  std::vector<size_t> operand_places_;
+  std::map<std::array<std::optional<size_t>, 2>, std::vector<size_t>> measures_by_input_;
 };
 
 // The pass of an aggregate that needs a key of its own.
@@ -313,9 +315,11 @@ std::optional<Pass> plan_extra_pass(const Grouping& grouping, size_t index, Kind
 
 }  // namespace
 
-Grouping grouping_of(const sql::Query& query) {
-  Grouping grouping{.filter = query.filter, .keys = query.keys, .results = query.aggregates};
-  for (const AggregateCall& aggregate : query.aggregates) {
+Grouping grouping_of(const logical::Aggregate& node) {
+  Grouping grouping;
+  for (const logical::Computed& key : node.keys) grouping.keys.push_back(key.expr);
+  for (const auto& [id, aggregate] : node.aggregates) {
+    grouping.results.push_back(aggregate);
     if (is_statistic(aggregate)) {
       std::ranges::move(sums_for(aggregate), std::back_inserter(grouping.aggregates));
     } else {

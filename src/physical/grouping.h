@@ -1,8 +1,8 @@
 #pragma once
 
+#include "logical/plan.h"
 #include "physical/program.h"
 #include "physical/refusal.h"
-#include "sql/query.h"
 
 namespace sluice::physical {
 
@@ -14,7 +14,15 @@ struct Grouping {
   std::vector<AggregateCall> results;  // The query's.
 };
 
-[[nodiscard]] Grouping grouping_of(const sql::Query& query);
+// Without a filter.
+[[nodiscard]] Grouping grouping_of(const logical::Aggregate& node);
+
+// The keys, and the arguments and filters of `aggregates`. Some are null.
+template <typename Visit>
+void for_grouping_exprs(Grouping& grouping, Visit visit) {
+  for (ExprPtr& key : grouping.keys) visit(key);
+  for (AggregateCall& aggregate : grouping.aggregates) for_aggregate_exprs(aggregate, visit);
+}
 
 // How a key's values come from a program's key codes.
 struct KeyRecipe {

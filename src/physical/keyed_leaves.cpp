@@ -87,6 +87,20 @@ Leaf through_key(const Leaf& leaf, const ColumnPtr& key, Workers* workers) {
   return result;
 }
 
+Leaf leaf_of_members(const ColumnPtr& column, text::DocumentSetPtr members, bool outside) {
+  const Encoding& encoding = column->encoding();
+  Leaf leaf{.column = column,
+            .bounds = {.range = {0, 1}, .nullable = encoding.null_code.has_value()}};
+  if (members->count == 0) {
+    leaf.range = {0, encoding.max_code, !outside};
+  } else if (const auto [first, last] = ends_of(members->words); last - first < members->count) {
+    leaf.range = {first, last - first, outside};
+  } else {
+    leaf.set = {std::move(members), outside};
+  }
+  return leaf;
+}
+
 KeyFilter::KeyFilter(ColumnPtr key, Workers* workers)
     : key_(std::move(key)),
       workers_(workers),
@@ -156,20 +170,11 @@ std::optional<Leaf> KeyFilter::finish() && {
   for (const u32 word : passes_->words) passes_->count += static_cast<u32>(std::popcount(word));
   if (passes_->count > encoding.max_code && (null_passes || !encoding.null_code))
     return std::nullopt;
-  CodeRange range{0, encoding.max_code, true};
-  if (passes_->count != 0) {
-    const auto [first, last] = ends_of(passes_->words);
-    if (last - first >= passes_->count) return null_passes ? as_lookup() : as_set();
-    range = {first, last - first};
-  }
-  if (encoding.null_code) range.on_null = null_passes;
-  return Leaf{.column = key_, .range = range, .bounds = {.range = {0, 1}}};
-}
-
-Leaf KeyFilter::as_set() const {
-  return {.column = key_,
-          .set = CodeSet{passes_},
-          .bounds = {.range = {0, 1}, .nullable = key_->encoding().null_code.has_value()}};
+  Leaf leaf = leaf_of_members(key_, passes_, false);
+  if (!leaf.range) return null_passes ? as_lookup() : leaf;
+  if (encoding.null_code) leaf.range->on_null = null_passes;
+  leaf.bounds.nullable = false;
+  return leaf;
 }
 
 // For when NULL passes, which a set cannot say.

@@ -10,6 +10,11 @@ namespace sluice::physical {
 
 [[nodiscard]] Leaf through_key(const Leaf& leaf, const ColumnPtr& key, Workers* workers);
 
+// Whether a column's code is in the set, which has its count, or with `outside` is not. It is NULL
+// for NULL.
+[[nodiscard]] Leaf leaf_of_members(const ColumnPtr& column, text::DocumentSetPtr members,
+                                   bool outside);
+
 // Any number of filters on columns of one key, as one test of that key.
 class KeyFilter {
  public:
@@ -24,7 +29,6 @@ class KeyFilter {
  private:
   template <typename Code, typename Test>
   void keep_where(const Code* codes, Test passes);
-  [[nodiscard]] Leaf as_set() const;
   [[nodiscard]] Leaf as_lookup() const;
 
   ColumnPtr key_;

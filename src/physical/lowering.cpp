@@ -44,21 +44,6 @@ std::optional<Encoding> encoding_for(Type type, const ValueBounds& bounds) {
 
 }  // namespace
 
-std::vector<ExprPtr> conjuncts_of(const ExprPtr& predicate) {
-  if (!predicate) return {};
-  if (predicate->op != Op::And) return {predicate};
-  std::vector<ExprPtr> all;
-  for (const ExprPtr& arg : predicate->args) {
-    for (ExprPtr& part : conjuncts_of(arg)) all.push_back(std::move(part));
-  }
-  return all;
-}
-
-ExprPtr conjunction_of(std::vector<ExprPtr> conjuncts) {
-  if (conjuncts.size() > 1) return make_call(Op::And, TypeId::Boolean, std::move(conjuncts));
-  return conjuncts.empty() ? nullptr : conjuncts.front();
-}
-
 Lowering::Lowering(const Segment& segment, const PlanningContext& context)
     : segment_(segment),
       context_(context),
@@ -99,20 +84,21 @@ void Lowering::add_filters(std::span<const ExprPtr> conjuncts) {
   for (auto& [column, parts] : by_column) {
     const ExprPtr whole = conjunction_of(parts);
     std::optional<Tabulation> table = tabulated(whole);
-    if (!table) {
+    const Leaf* const found = whole->op == Op::Input ? found_at(column) : nullptr;
+    if (!table && found == nullptr) {
       others.insert(others.begin(), parts.begin(), parts.end());
       continue;
     }
-    Leaf leaf = tabulated_leaf(std::move(*table), Use::Arithmetic);
+    Leaf leaf = table ? tabulated_leaf(std::move(*table), Use::Arithmetic) : *found;
     const ColumnPtr key = leaf.bounds.can_fail ? nullptr : segment_.key_of(leaf.column);
     if (!key) {
-      scan_.filters.push_back(add_leaf(std::move(leaf), whole));
+      scan_.filters.push_back(add_leaf(std::move(leaf), as_written(whole)));
       continue;
     }
     auto same = std::ranges::find(by_key, key, [](const auto& each) { return each.first.key(); });
     if (same == by_key.end()) same = by_key.insert(same, {{key, context_.workers}, {}});
     same->first.require(leaf);
-    same->second.push_back(whole);
+    same->second.push_back(as_written(whole));
   }
   for (auto& [filter, parts] : by_key) {
     if (std::optional<Leaf> leaf = std::move(filter).finish())

@@ -3,15 +3,12 @@
 #include <optional>
 #include <vector>
 
+#include "function/rewrite.h"
 #include "physical/program.h"
 #include "physical/tabulate.h"
 #include "storage/table.h"
 
 namespace sluice::physical {
-
-// The parts of a predicate that must all hold. None for a null predicate.
-[[nodiscard]] std::vector<ExprPtr> conjuncts_of(const ExprPtr& predicate);
-[[nodiscard]] ExprPtr conjunction_of(std::vector<ExprPtr> conjuncts);
 
 // Rewrites expressions over a segment's columns as expressions over the leaves of one scan.
 class Lowering {

@@ -14,10 +14,12 @@ OneScan one_scan_of(logical::Plan plan) {
   ExprPtr filter;
   logical::for_nodes(*plan.root, [&](logical::Node& node) {
     if (scan.is_grouped) return;
-    if (const auto* const own = node.as<logical::Filter>()) filter = conjunction_of(own->conditions);
+    if (const auto* const own = node.as<logical::Filter>())
+      filter = conjunction_of(own->conditions);
     if (const auto* const sort = node.as<logical::Sort>()) scan.order = sort->keys;
     if (const auto* const limit = node.as<logical::Limit>()) scan.limit = limit->count;
-    if (const auto* const aggregate = node.as<logical::Aggregate>()) scan = {grouping_of(*aggregate), true};
+    if (const auto* const aggregate = node.as<logical::Aggregate>())
+      scan = {grouping_of(*aggregate), true};
   });
   scan.grouping.filter = filter;
   return scan;

@@ -19,7 +19,8 @@ struct Search {
 // Replaces each search in an expression with an Input numbered after the segment's columns.
 class SearchExtractor {
  public:
-  explicit SearchExtractor(const Segment& segment) : columns_(segment.columns.size()) {}
+  // The scan has so many Inputs already.
+  explicit SearchExtractor(size_t inputs) : columns_(inputs) {}
 
   [[nodiscard]] ExprPtr extract(const ExprPtr& expr);
   [[nodiscard]] Grouping extract(Grouping grouping);
@@ -39,7 +40,7 @@ class SearchExtractor {
 struct SearchProgram {
   enum class Phase : u8 {
     Sign,    // Builds the signatures of a method.
-    Sift,    // Phase 1: finds the candidates by their signatures.
+    Filter,  // Phase 1: finds the candidates by their signatures.
     Verify,  // Phase 2: finds the matches among them.
   };
 
@@ -50,12 +51,12 @@ struct SearchProgram {
   ExprPtr source;
   text::Method method = text::Method::Direct;
   std::shared_ptr<const text::Signatures> signatures;
-  text::Sieve sieve;
-  text::Passing passing;            // Sampled for Sift. For Verify, `documents` is exact.
+  text::SignatureFilter filter;
+  text::Passing passing;            // Sampled for Filter. For Verify, `documents` is exact.
   text::DocumentSetPtr candidates;  // Null if every document is one.
 };
 
-// The set of a Sift or a Verify, or the signatures of a Sign.
+// The set of a Filter or a Verify, or the signatures of a Sign.
 struct Searched {
   text::DocumentSetPtr documents;
   std::shared_ptr<const text::Signatures> signatures;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "function/window.h"
 #include "physical/program.h"
-#include "sql/query.h"
 
 namespace sluice::physical {
 

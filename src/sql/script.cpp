@@ -79,8 +79,7 @@ Statement bind_statement(const syntax::Statement& statement, const BindContext& 
   switch (statement.kind) {
     case StatementKind::Select: return Select{plan_of(statement, context)};
     case StatementKind::Describe: return bind_describe(statement, context);
-    case StatementKind::Summarize:
-      return Summarize{plan_of(statement, context)};
+    case StatementKind::Summarize: return Summarize{plan_of(statement, context)};
     case StatementKind::Copy: return bind_copy(statement, context);
     case StatementKind::ShowTables: return bind_show_tables(context.environment.catalog);
     case StatementKind::Create: return bind_create(statement, context);
@@ -88,8 +87,7 @@ Statement bind_statement(const syntax::Statement& statement, const BindContext& 
     case StatementKind::Drop: return bind_drop(statement, context);
     case StatementKind::DisableRules: return DisableRules{statement.setting};
     default:
-      return Explain{plan_of(statement, context),
-                     statement.kind == StatementKind::ExplainAnalyze};
+      return Explain{plan_of(statement, context), statement.kind == StatementKind::ExplainAnalyze};
   }
 }
 

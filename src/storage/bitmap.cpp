@@ -19,6 +19,17 @@ Task<Bitmap> Bitmap::empty(u64 size, Workers& workers) {
   co_return bitmap;
 }
 
+Task<Bitmap> Bitmap::of(const Codes& codes, u64 size, Workers& workers) {
+  Bitmap bitmap = co_await empty(size, workers);
+  const Stretches::Body add = [&](size_t first, size_t count) {
+    Buffer<u64> own(count);
+    codes.read(static_cast<u32>(first), own);
+    bitmap.add(own);
+  };
+  co_await Stretches(codes.size()).run(add, workers);
+  co_return bitmap;
+}
+
 void Bitmap::add(std::span<const u64> codes) {
   u32* const words = set_->words.data();
   // Keys often come in order, and then a word is written once.
@@ -26,7 +37,8 @@ void Bitmap::add(std::span<const u64> codes) {
     const u64 word = codes[at] / 32;
     u32 bits = 0;
     for (; at < codes.size() && codes[at] / 32 == word; ++at) bits |= u32{1} << (codes[at] % 32);
-    if ((load_relaxed(words[word]) & bits) != bits) __atomic_fetch_or(&words[word], bits, __ATOMIC_RELAXED);
+    if ((load_relaxed(words[word]) & bits) != bits)
+      __atomic_fetch_or(&words[word], bits, __ATOMIC_RELAXED);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/workers.h"
+#include "storage/codes.h"
 #include "text/corpus.h"
 
 namespace sluice {
@@ -11,6 +12,7 @@ class Bitmap {
   Bitmap() = default;
   // For codes below `size`, which is under 2^32.
   static Task<Bitmap> empty(u64 size, Workers& workers);
+  static Task<Bitmap> of(const Codes& codes, u64 size, Workers& workers);
 
   // A member that is already there is only read, so a hot one costs no more than any other.
   void add(std::span<const u64> codes);

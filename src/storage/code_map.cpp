@@ -17,13 +17,15 @@ struct Mapped {
 bool is_moderate(const Encoding& encoding) {
   constexpr int kMostBits = 100;
   return !encoding.dictionary &&
-         bits_in(magnitude(encoding.base) | magnitude(encoding.ordinal(encoding.max_code))) < kMostBits;
+         bits_in(magnitude(encoding.base) | magnitude(encoding.ordinal(encoding.max_code))) <
+             kMostBits;
 }
 
 // The first entry from `start` that is not before the text. The next one is usually near.
 size_t gallop(std::span<const std::string_view> entries, size_t start, std::string_view text) {
   size_t step = 1;
-  for (; start + step <= entries.size() && entries[start + step - 1] < text; step *= 2) start += step;
+  for (; start + step <= entries.size() && entries[start + step - 1] < text; step *= 2)
+    start += step;
   const auto near = entries.subspan(start, std::min(step - 1, entries.size() - start));
   return start + static_cast<size_t>(std::ranges::lower_bound(near, text) - near.begin());
 }
@@ -65,7 +67,8 @@ std::optional<u64> CodeMap::code_of(i128 ordinal) const {
   }
   const u128 offset = static_cast<u128>(ordinal) - static_cast<u128>(to_->base);
   const u128 code = offset / to_->stride;
-  if (ordinal < to_->base || code * to_->stride != offset || code > to_->max_code) return std::nullopt;
+  if (ordinal < to_->base || code * to_->stride != offset || code > to_->max_code)
+    return std::nullopt;
   return static_cast<u64>(code);
 }
 
@@ -121,10 +124,12 @@ void CodeMap::apply(std::span<u64> codes, u8* found) const {
       return Mapped{table_[static_cast<size_t>(code)], in_table_[static_cast<size_t>(code)] != 0};
     });
   }
-  if (is_moderate(*from_) && is_moderate(*to_) && bits_in(u128{to_->max_code} * to_->stride) <= kWordBits) {
+  if (is_moderate(*from_) && is_moderate(*to_) &&
+      bits_in(u128{to_->max_code} * to_->stride) <= kWordBits) {
     const i128 gap = from_->base - to_->base;
     return apply(codes, found,
-                 [gap, stride = from_->stride, divisor = ExactDivisor(to_->stride), most = to_->max_code](u64 code) {
+                 [gap, stride = from_->stride, divisor = ExactDivisor(to_->stride),
+                  most = to_->max_code](u64 code) {
                    const u128 offset = static_cast<u128>(gap) + (u128{stride} * code);
                    const u64 quotient = divisor.quotient(static_cast<u64>(offset));
                    return Mapped{quotient, (offset >> 64) == 0 && quotient <= most};

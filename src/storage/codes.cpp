@@ -33,14 +33,21 @@ std::byte* allocate(size_t bytes) {
 
 }  // namespace
 
-void Codes::Free::operator()(std::byte* bytes) const { std::free(bytes); }
+void Codes::Free::operator()(std::byte* bytes) const {
+  recycled != 0 ? recycler::give_back(bytes, recycled) : std::free(bytes);
+}
 
-Codes::Codes(unsigned width, u32 size)
+Codes::Codes(unsigned width, u32 size, bool recycles)
     : width_(width),
       size_(size),
       padded_(size_of(u64{ceil_div(size, kPadding)} * kPadding * width)),
-      charge_(padded_),
-      bytes_(allocate(padded_)) {
+      bytes_(nullptr, Free{0}) {
+  if (recycles && padded_ >= recycler::kLeastAligned) {
+    bytes_ = {static_cast<std::byte*>(recycler::take(padded_)), Free{padded_}};
+  } else {
+    charge_ = MemoryCharge(padded_);
+    bytes_.reset(allocate(padded_));
+  }
   const size_t used = size_t{size} * width;
   std::memset(bytes_.get() + used, 0, padded_ - used);
 }

@@ -15,7 +15,9 @@ class Codes {
  public:
   static constexpr u32 kPadding = 64;
 
-  Codes(unsigned width, u32 size);
+  Codes(unsigned width, u32 size) : Codes(width, size, false) {}
+  // For codes that last only as long as a query. They may take a quarter more than they need.
+  [[nodiscard]] static Codes recycled(unsigned width, u32 size) { return {width, size, true}; }
 
   [[nodiscard]] unsigned width() const { return width_; }
   [[nodiscard]] u32 size() const { return size_; }
@@ -40,7 +42,11 @@ class Codes {
   void write(u32 first, std::span<const u64> codes);
 
  private:
+  Codes(unsigned width, u32 size, bool recycles);
+
   struct Free {
+    size_t recycled;  // Its bytes, if it is the recycler's.
+
     void operator()(std::byte* bytes) const;
   };
 

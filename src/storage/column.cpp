@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "storage/bitmap.h"
 #include "storage/cardinality.h"
 #include "text/index.h"
 
@@ -136,6 +137,16 @@ std::optional<double> Column::cardinality_with(std::span<const ColumnPtr> others
   const double counted = measure_cardinality(codes_of(*this, others), *workers);
   lock.lock();
   return remember(cardinalities_, others, counted);
+}
+
+std::shared_ptr<const Buffer<u32>> Column::used_codes(Workers& workers) const {
+  std::unique_lock lock(measurements_mutex_);
+  if (used_codes_) return used_codes_;
+  lock.unlock();
+  auto used = std::make_shared<Buffer<u32>>(
+      run_to_end(Bitmap::of(codes_, encoding_.last_code() + 1, workers)).members());
+  lock.lock();
+  return used_codes_ = std::move(used);
 }
 
 text::Index& Column::text_index(Workers& workers) const {

@@ -56,6 +56,9 @@ class Column {
   [[nodiscard]] std::optional<Combinations> known_combinations_with(
       std::span<const std::shared_ptr<const Column>> others) const;
 
+  // Ascending, with that of NULL if a row has it. Found on first use, for codes of up to 31 bits.
+  [[nodiscard]] std::shared_ptr<const Buffer<u32>> used_codes(Workers& workers) const;
+
   // Of a text column's dictionary, which is measured on first use.
   [[nodiscard]] text::Index& text_index(Workers& workers) const;
 
@@ -77,6 +80,7 @@ class Column {
   mutable std::optional<Distribution> distribution_;
   mutable Remembered<Combinations> combinations_;
   mutable Remembered<double> cardinalities_;
+  mutable std::shared_ptr<const Buffer<u32>> used_codes_;
   mutable std::shared_ptr<text::Index> text_index_;
 };
 

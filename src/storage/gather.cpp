@@ -56,13 +56,7 @@ Task<ColumnPtr> with_short_dictionary(ColumnPtr column, Workers& workers) {
   constexpr u64 kFewEntries = 256;
   const Encoding& old = column->encoding();
   if (!old.dictionary || old.max_code < kFewEntries + (u64{2} * column->rows())) co_return column;
-  Bitmap used = co_await Bitmap::empty(old.last_code() + 1, workers);
-  const Stretches::Body mark = [&](size_t first, size_t count) {
-    Buffer<u64> codes(count);
-    column->codes().read(static_cast<u32>(first), codes);
-    used.add(codes);
-  };
-  co_await Stretches(column->rows()).run(mark, workers);
+  Bitmap used = co_await Bitmap::of(column->codes(), old.last_code() + 1, workers);
   // A dictionary is never empty, and NULL's code stays last.
   used.add(std::array{u64{0}, old.null_code.value_or(0)});
   co_await used.rank_members(workers);

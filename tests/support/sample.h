@@ -1,6 +1,7 @@
 #pragma once
 
 #include "physical/grouping.h"
+#include "physical/one_scan.h"
 #include "physical/selection.h"
 #include "sql/script.h"
 #include "support/vectors.h"
@@ -20,8 +21,9 @@ struct Sample {
     catalog.put("t", make_table(schema, {segment}));
   }
 
-  [[nodiscard]] sql::Query query(const std::string& text) const {
-    return std::get<sql::Select>(sql::Script(text, {}).bind(0, {catalog, {}})).query;
+  [[nodiscard]] physical::OneScan query(const std::string& text) const {
+    return physical::one_scan_of(
+        std::get<sql::Select>(sql::Script(text, {}).bind(0, {catalog, {}})).query);
   }
 
   [[nodiscard]] ExprPtr expr(const std::string& text) const {
@@ -29,15 +31,12 @@ struct Sample {
   }
 
   [[nodiscard]] physical::GroupProgram grouping(const std::string& text) const {
-    return physical::plan_grouping(physical::grouping_of(query(text)), segment)
-        .value()
-        .front()
-        .program;
+    return physical::plan_grouping(query(text).grouping, segment).value().front().program;
   }
 
   [[nodiscard]] physical::SelectProgram selection(const std::string& text) const {
-    const sql::Query bound = query(text);
-    return physical::plan_selection(bound.filter, bound.order, bound.limit, segment);
+    const physical::OneScan bound = query(text);
+    return physical::plan_selection(bound.grouping.filter, bound.order, bound.limit, segment);
   }
 
   Workers workers{1};

@@ -37,6 +37,7 @@ const VALUES: [sql: string, value: Value][] = [
   ["''", ""],
   ["'\ufeffé😀'", "\ufeffé😀"],
   ["date '0001-02-03'", new Date("0001-02-03")],
+  ["interval '1 day 1500 microseconds'", 86_400_001.5],
   ["timestamp '1969-12-31 23:59:59.9999'", new Date(-1)],
   ["timestamp_ns '1970-01-01 00:00:00.001999999'", new Date(1)],
   ["date '300000-02-29'", "+300000-02-29T00:00:00.000Z"],

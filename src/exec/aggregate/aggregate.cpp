@@ -39,13 +39,15 @@ class Grouper {
 
   Task<Done> run(std::vector<KeyTest> hints) {
     const Consumer add_chunk = [this](Chunk chunk) { return add(std::move(chunk)); };
-    const Demand demand{.hints = std::move(hints), .sure_keys = sure_keys(grouping_), .groups = &most_groups_};
+    const Demand demand{
+        .hints = std::move(hints), .sure_keys = sure_keys(grouping_), .groups = &most_groups_};
     co_await produce(query_.input(), demand, add_chunk, execution_);
     co_return Done{};
   }
 
   GroupRunner& runner() {
-    return runner_ ? *runner_ : runner_.emplace(query_, goal_, execution_.dispatcher, execution_.workers);
+    return runner_ ? *runner_
+                   : runner_.emplace(query_, goal_, execution_.dispatcher, execution_.workers);
   }
 
   Task<std::vector<Batch>> take_rows() {
@@ -72,12 +74,14 @@ class Grouper {
       coded_[key] = encoding;
       query_.grouping.keys[key] = make_input(key, TypeId::BigInt);
       for (SortKey& sorted : query_.order) {
-        if (sorted.expr->op == Op::Input && sorted.expr->index == key) sorted.expr = query_.grouping.keys[key];
+        if (sorted.expr->op == Op::Input && sorted.expr->index == key)
+          sorted.expr = query_.grouping.keys[key];
       }
     }
   }
 
-  Task<Done> run_passes(Passes passes, const physical::Grouping& own, const ScanInput& input, bool is_only) {
+  Task<Done> run_passes(Passes passes, const physical::Grouping& own, const ScanInput& input,
+                        bool is_only) {
     if (is_only && keeps_codes_) choose_coded_keys(own, input.segment());
     for (physical::Pass& pass : passes.value()) {
       for (size_t key = 0; key < coded_.size(); ++key) {
@@ -91,7 +95,8 @@ class Grouper {
   }
 
   // False if a key or an argument has no encoding until it has been computed.
-  Task<bool> try_to_group(const Chunk& chunk, physical::Grouping own, bool is_only, bool is_computed) {
+  Task<bool> try_to_group(const Chunk& chunk, physical::Grouping own, bool is_only,
+                          bool is_computed) {
     std::vector<ExprPtr> exprs;
     physical::for_grouping_exprs(own, [&](const ExprPtr& expr) { exprs.push_back(expr); });
     const ScanInput input = co_await ScanInput::of(chunk, std::move(exprs), execution_);
@@ -102,7 +107,9 @@ class Grouper {
     physical::PlanningContext context = co_await input.context(extractor);
     context.is_only_segment = is_only;
     execution_.dispatcher.narrow(context);
-    const std::function make = [&] { return physical::plan_grouping(searched, input.segment(), context); };
+    const std::function make = [&] {
+      return physical::plan_grouping(searched, input.segment(), context);
+    };
     Passes passes = co_await plan_on(context, make);
     if (!passes && !is_computed) {
       execution_.dispatcher.require_host(physical::why_not_codable(own, input.segment()));
@@ -113,7 +120,8 @@ class Grouper {
   }
 
   Task<bool> add(Chunk chunk) {
-    const bool is_only = goal_ == GroupRunner::Goal::Rows && !std::exchange(has_begun_, true) && chunk.is_last;
+    const bool is_only =
+        goal_ == GroupRunner::Goal::Rows && !std::exchange(has_begun_, true) && chunk.is_last;
     if (co_await try_to_group(chunk, grouping_, is_only, false)) co_return true;
     const physical::SplitGrouping split = physical::split_grouping(grouping_);
     chunk = co_await select(std::move(chunk), {}, {}, query_.input().needed, execution_);
@@ -137,8 +145,8 @@ class Grouper {
   size_t most_groups_ = 0;
 };
 
-Task<ColumnPtr> column_of_codes(std::span<const Batch> pieces, size_t place, const Encoding& encoding,
-                                Workers& workers) {
+Task<ColumnPtr> column_of_codes(std::span<const Batch> pieces, size_t place,
+                                const Encoding& encoding, Workers& workers) {
   std::vector<u32> starts{0};
   for (const Batch& piece : pieces) starts.push_back(starts.back() + static_cast<u32>(piece.rows));
   Codes codes = Codes::recycled(encoding.width(), starts.back());
@@ -181,7 +189,8 @@ Task<bool> run_aggregate(Call call) {
                                : GroupQuery::of(call.node);
   co_await narrow_arg_extremes(query, call.execution);
   Grouper grouper(query, GroupRunner::Goal::Rows, true, call.execution);
-  co_await grouper.run(hints_through(call.demand.hints, query.node->as<logical::Aggregate>()->keys));
+  co_await grouper.run(
+      hints_through(call.demand.hints, query.node->as<logical::Aggregate>()->keys));
   std::vector<Batch> pieces = co_await grouper.take_rows();
   std::erase_if(pieces, [](const Batch& piece) { return piece.rows == 0; });
 
@@ -194,9 +203,10 @@ Task<bool> run_aggregate(Call call) {
     for (size_t place = 0; const logical::TypedColumn& column : query.columns()) {
       if (logical::contains(call.node.needed, column.id)) {
         const Encoding* const encoding = grouper.encoding_of(place);
-        Task<ColumnPtr> made = encoding != nullptr
-                                   ? column_of_codes(rest.first(count), place, *encoding, call.workers())
-                                   : column_of_values(rest.first(count), place, call.workers());
+        Task<ColumnPtr> made =
+            encoding != nullptr
+                ? column_of_codes(rest.first(count), place, *encoding, call.workers())
+                : column_of_values(rest.first(count), place, call.workers());
         columns.push_back({column.id, co_await made});
       }
       ++place;

@@ -6,8 +6,8 @@
 
 namespace sluice::exec {
 
-// The keys and aggregates of the groups that HAVING keeps, in at least one piece. Some that cannot be
-// wanted are left out.
+// The keys and aggregates of the groups that HAVING keeps, in at least one piece. Some that cannot
+// be wanted are left out.
 Task<std::vector<Batch>> group_rows(GroupQuery query, Execution& execution);
 
 // Before HAVING, for merging with those of other rows.

@@ -1,7 +1,7 @@
 #include "exec/aggregate/arg_extremes.h"
 
-#include "sql/binder/calls/build.h"
-#include "sql/binder/calls/conditions.h"
+#include "function/binding/build.h"
+#include "function/binding/conditions.h"
 
 namespace sluice::exec {
 namespace {
@@ -10,41 +10,52 @@ namespace {
 constexpr size_t kMostExtremes = size_t{1} << 16;
 
 ExprPtr where_filter_holds(const AggregateCall& aggregate, const ExprPtr& condition) {
-  if (!aggregate.filter) return sql::as_filter(condition);
+  if (!aggregate.filter) return binding::as_filter(condition);
   // Unlike AND, this raises no error for a row that the filter drops.
-  return sql::call(Op::Case, TypeId::Boolean, {aggregate.filter, condition, sql::truth_of(false)});
+  return binding::call(Op::Case, TypeId::Boolean,
+                       {aggregate.filter, condition, binding::truth_of(false)});
 }
 
-sql::Query extremes_of(const sql::Query& query) {
-  sql::Query extremes{
-      .table = query.table, .filter = query.filter, .grouped = true, .keys = query.keys};
-  for (const AggregateCall& aggregate : query.aggregates) {
+physical::Grouping extremes_of(const physical::Grouping& grouping) {
+  physical::Grouping extremes{.keys = grouping.keys};
+  for (const AggregateCall& aggregate : grouping.aggregates) {
     if (!aggregate.is_arg_extreme()) continue;
-    const Type type = aggregate.second->type;
     const ExprPtr has_value =
-        sql::negation(sql::call(Op::IsNull, TypeId::Boolean, {aggregate.argument}));
+        binding::negation(binding::call(Op::IsNull, TypeId::Boolean, {aggregate.argument}));
     const bool is_min = aggregate.kind == AggregateKind::ArgMin;
-    extremes.outputs.push_back({"", make_input(query.keys.size() + extremes.outputs.size(), type)});
-    extremes.aggregates.push_back({is_min ? AggregateKind::Min : AggregateKind::Max, type,
-                                   aggregate.second, where_filter_holds(aggregate, has_value)});
+    extremes.aggregates.push_back({is_min ? AggregateKind::Min : AggregateKind::Max,
+                                   aggregate.second->type, aggregate.second,
+                                   where_filter_holds(aggregate, has_value)});
   }
+  extremes.results = extremes.aggregates;
   return extremes;
+}
+
+// Anything else may cost more to run twice than that saves.
+bool is_scan(const logical::Node& node) {
+  const auto* const join = node.as<logical::Join>();
+  const bool stays = node.is<logical::Filter>() || (join != nullptr && join->expects_lookup);
+  return stays ? is_scan(*node.inputs.front()) : node.is<logical::Scan>();
 }
 
 }  // namespace
 
-Task<sql::Query> narrow_arg_extremes(sql::Query query, QueryRunner& runner) {
-  const sql::Query extremes = extremes_of(query);
-  const io::Rows found = co_await runner.to_rows(extremes);
-  if (rows_in(found.batches) > kMostExtremes) co_return query;
-  for (size_t column = 0; AggregateCall& aggregate : query.aggregates) {
+Task<Done> narrow_arg_extremes(GroupQuery& query, Execution& execution) {
+  if (std::ranges::none_of(query.grouping.aggregates, &AggregateCall::is_arg_extreme) ||
+      !is_scan(query.input()) || execution.dispatcher.only_explains())
+    co_return Done{};
+  const GroupQuery extremes{query.node, extremes_of(query.grouping)};
+  const std::vector<Batch> found = co_await group_rows(extremes, execution);
+  if (rows_in(found) > kMostExtremes) co_return Done{};
+  for (size_t column = query.grouping.keys.size();
+       AggregateCall& aggregate : query.grouping.aggregates) {
     if (!aggregate.is_arg_extreme()) continue;
     Vector values(aggregate.second->type, 0);
-    for (const Batch& batch : found.batches) values.append(batch.columns[column]);
-    aggregate.filter = where_filter_holds(aggregate, sql::in_values(aggregate.second, values));
+    for (const Batch& batch : found) values.append(batch.columns[column]);
+    aggregate.filter = where_filter_holds(aggregate, binding::in_values(aggregate.second, values));
     ++column;
   }
-  co_return query;
+  co_return Done{};
 }
 
 }  // namespace sluice::exec

@@ -18,8 +18,11 @@ Buffer<u32> rows_where(const ExprPtr& predicate, const Batch& batch) {
     if (truths.valid(row) && values[row] != 0) rows.push_back(row);
     if (truths.state(row) != State::Error) continue;
     const Batch one = batch.take({&row, 1});
-    const auto is_null = [&](const ExprPtr& part) { return evaluate(*part, one).state(0) == State::Null; };
-    if (std::ranges::none_of(conjuncts_of(predicate), is_null)) std::ignore = evaluate_or_throw(*predicate, one);
+    const auto is_null = [&](const ExprPtr& part) {
+      return evaluate(*part, one).state(0) == State::Null;
+    };
+    if (std::ranges::none_of(conjuncts_of(predicate), is_null))
+      std::ignore = evaluate_or_throw(*predicate, one);
   }
   return rows;
 }
@@ -43,7 +46,8 @@ GroupQuery GroupQuery::of(const logical::Node& top, std::span<const SortKey> ord
 
 std::vector<logical::TypedColumn> GroupQuery::columns() const {
   std::vector<logical::TypedColumn> all;
-  logical::for_new_columns(*node, [&](logical::ColumnId id, Type type) { all.push_back({id, type}); });
+  logical::for_new_columns(*node,
+                           [&](logical::ColumnId id, Type type) { all.push_back({id, type}); });
   return all;
 }
 
@@ -70,7 +74,8 @@ Task<Done> GroupQuery::sort(RowList& groups, Workers& workers) const {
   if (!order.empty() && wanted != 0) {
     const std::vector<ExprPtr> keys = exprs_of(order);
     Batch values = co_await evaluate_whole(groups, keys, workers);
-    groups.reorder(co_await sort_rows(std::move(values), order, wanted.value_or(groups.size()), workers));
+    groups.reorder(
+        co_await sort_rows(std::move(values), order, wanted.value_or(groups.size()), workers));
   }
   groups.slice(0, wanted);
   co_return Done{};

@@ -6,8 +6,8 @@
 
 namespace sluice::exec {
 
-// An Aggregate, with what the operators above it will do to its groups. Threads apply that while the
-// groups are in their caches.
+// An Aggregate, with what the operators above it will do to its groups. Threads apply that while
+// the groups are in their caches.
 struct GroupQuery {
   const logical::Node* node = nullptr;
   physical::Grouping grouping;

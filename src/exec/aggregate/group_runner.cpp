@@ -1,6 +1,5 @@
 #include "exec/aggregate/group_runner.h"
 
-#include "exec/sort_and_limit.h"
 #include "physical/merge/final_groups.h"
 #include "physical/merge/quantile_search.h"
 #include "physical/top_n_pruning.h"
@@ -17,13 +16,12 @@ std::vector<Item> flattened(std::vector<std::vector<Item>> lists) {
 
 }  // namespace
 
-GroupRunner::GroupRunner(const sql::Query& query, Goal goal, Dispatcher& dispatcher,
+GroupRunner::GroupRunner(const GroupQuery& query, Goal goal, Dispatcher& dispatcher,
                          Workers& workers)
     : query_(query),
-      goal_(goal),
       dispatcher_(dispatcher),
       workers_(workers),
-      grouping_(physical::grouping_of(query)),
+      grouping_(query.grouping),
       merger_(grouping_, goal == Goal::Rows) {}
 
 Task<std::optional<u32>> GroupRunner::add(std::span<physical::Pass> passes, bool is_only_segment) {
@@ -39,10 +37,9 @@ Task<std::optional<u32>> GroupRunner::add(std::span<physical::Pass> passes, bool
 }
 
 Task<std::optional<u32>> GroupRunner::finish_at_once(physical::Pass& pass) {
-  const std::optional<u64> wanted = rows_wanted(query_);
-  if (wanted && !query_.having)
-    pass.program.top_n =
-        physical::plan_top_n_pruning(grouping_, pass, total_order(query_), *wanted);
+  const std::optional<u64> wanted = query_.wanted;
+  if (wanted && !query_.having && !query_.order.empty())
+    pass.program.top_n = physical::plan_top_n_pruning(grouping_, pass, query_.order, *wanted);
   physical::TopNPruner top_n(pass.program);
   std::vector<std::vector<Batch>> pieces;
   GroupReceiver receiver;
@@ -51,7 +48,7 @@ Task<std::optional<u32>> GroupRunner::finish_at_once(physical::Pass& pass) {
     if (pass.program.top_n) slice = top_n.candidates(slice);
     if (slice.count == 0) return;
     pieces[part].push_back(
-        candidates_among(physical::finish_groups(grouping_, pass, slice), query_));
+        query_.candidates_among(physical::finish_groups(grouping_, pass, slice)));
   };
   const std::optional<u32> failed_row = co_await dispatcher_.run(pass.program, 0, receiver);
   finished_ = flattened(std::move(pieces));
@@ -102,7 +99,7 @@ Task<std::vector<Batch>> GroupRunner::take_rows() {
   std::vector<Batch> pieces(shards.size());
   const Workers::Body finish = [&](size_t shard, unsigned) {
     physical::Merger merger = std::move(shards[shard]);
-    pieces[shard] = candidates_among(std::move(merger).finish(), query_);
+    pieces[shard] = query_.candidates_among(std::move(merger).finish());
   };
   co_await workers_.run(shards.size(), finish);
   co_return pieces;

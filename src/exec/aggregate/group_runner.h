@@ -1,5 +1,6 @@
 #pragma once
 
+#include "exec/aggregate/group_query.h"
 #include "exec/dispatch/dispatcher.h"
 #include "physical/merge/sharded_merger.h"
 
@@ -12,10 +13,8 @@ class GroupRunner {
   enum class Goal : u8 { Rows, PartialGroups };
 
   // The query must outlive it.
-  GroupRunner(const sql::Query& query, Goal goal, Dispatcher& dispatcher, Workers& workers);
+  GroupRunner(const GroupQuery& query, Goal goal, Dispatcher& dispatcher, Workers& workers);
 
-  [[nodiscard]] const physical::Grouping& grouping() const { return grouping_; }
-  [[nodiscard]] Goal goal() const { return goal_; }
   // Of the groups that one pass has found.
   [[nodiscard]] size_t most_merged() const { return merger_.most_added(); }
 
@@ -34,11 +33,10 @@ class GroupRunner {
   Task<std::optional<u32>> find_groups(const physical::Pass& pass, size_t index,
                                        bool is_only_segment, std::vector<physical::Groups>& slices);
 
-  const sql::Query& query_;
-  Goal goal_;
+  const GroupQuery& query_;
   Dispatcher& dispatcher_;
   Workers& workers_;
-  const physical::Grouping grouping_;
+  const physical::Grouping& grouping_;
   physical::ShardedMerger merger_;
   std::vector<Batch> finished_;
 };

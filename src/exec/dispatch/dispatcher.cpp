@@ -37,7 +37,7 @@ void add_reasons(const physical::GroupProgram& program, std::vector<std::string>
   };
   if (std::ranges::any_of(program.measures, is_distinct))
     reasons.emplace_back("DISTINCT values go into one shared set, where a repeat is only read.");
-  if (program.sieve)
+  if (program.bitmap_filter)
     reasons.emplace_back("A first scan has found the buckets of values that hold each quantile.");
   if (program.top_n) {
     reasons.push_back(fmt::format("Groups that cannot be among the first {} are dropped as codes.",
@@ -79,19 +79,25 @@ Dispatcher::Dispatcher(Mode mode, Router& router, Workers& workers, ScanMembersh
   report_.elapsed_ms -= watch.ms();
 }
 
-void Dispatcher::begin_scan(const Table* table, Schema columns, bool kept,
-                            std::vector<std::string> reasons) {
-  reasons_ = std::move(reasons);
-  ++scan_;
-  table_ = table;
-  columns_ = std::move(columns);
-  traits_ = {.kept = kept, .explains = mode_ != Mode::Run};
+void Dispatcher::begin_scan(ScanInfo scan) {
+  scan_ = std::move(scan);
+  traits_ = {.kept = scan_.kept, .explains = mode_ != Mode::Run};
+}
+
+std::vector<std::string> Dispatcher::routes_of(size_t pipeline) const {
+  std::vector<std::string> routes;
+  for (const Stage& stage : report_.stages) {
+    std::string route = fmt::format("{} on {}", stage.strategy, stage.backend);
+    if (stage.scan == pipeline && std::ranges::count(routes, route) == 0)
+      routes.push_back(std::move(route));
+  }
+  return routes;
 }
 
 void Dispatcher::refuse_if_forced(const physical::Refusal& refusal) const {
   if (!forces_gpu()) return;
   fail(ErrorKind::Backend, "{} cannot run this query: {}", name_of(router_.backend()),
-       refusal.describe(columns_));
+       refusal.describe(scan_.names()));
 }
 
 void Dispatcher::narrow(physical::PlanningContext& context) const {
@@ -108,8 +114,8 @@ void Dispatcher::require_host(const physical::Refusal& refusal) {
 
 void Dispatcher::record_copy(u64 rows) {
   std::vector<std::string> reasons = {"The columns are taken as they are."};
-  reasons.insert(reasons.end(), reasons_.begin(), reasons_.end());
-  report_.add({scan_, "cpu", "copy", rows, rows, rows, {}, std::move(reasons)});
+  reasons.insert(reasons.end(), scan_.reasons.begin(), scan_.reasons.end());
+  report_.add({scan_.pipeline, "cpu", "copy", rows, rows, rows, {}, std::move(reasons)});
 }
 
 template <typename Output, typename Program>
@@ -142,11 +148,11 @@ Task<std::optional<Output>> Dispatcher::try_gpu(Route<Program>& route, Stage& st
 template <typename Output, typename Program>
 Task<Output> Dispatcher::run_on_cpu(const Program& program, Route<Program>& route, Stage& stage) {
   route::Decision& decision = route.decision;
-  const bool shares = membership_ != nullptr && table_ != nullptr && cpu::can_share(program);
+  const bool shares = membership_ != nullptr && scan_.table != nullptr && cpu::can_share(program);
   cpu::ScanMember* const member = shares ? &membership_->member : nullptr;
   if (member != nullptr) {
-    router_.join_shared_scan(program, route);
-    member->prepare(table_, decision.of(decision.tier)->ms());
+    router_.enter_shared_scan(program, route);
+    member->prepare(scan_.table, decision.of(decision.tier)->ms());
   }
   const Stopwatch watch;
   Workers& threads = member != nullptr ? workers_ : router_.threads_of(decision.tier);
@@ -171,7 +177,7 @@ void Dispatcher::record(const Route<Program>& route, Stage& stage) const {
   stage.estimate = situation.work.estimate;
   stage.predicted_ms = route.decision.of(stage.tier)->ms();
   stage.gpu_name = gpu_name;
-  stage.explanation = route::explain(situation, route.decision, columns_, gpu_name);
+  stage.explanation = route::explain(situation, route.decision, scan_.names(), gpu_name);
   stage.reasons.insert(stage.reasons.begin(), stage.explanation.choice);
   for (const route::Verdict& verdict : stage.explanation.guards) {
     if (!verdict.sentence.empty()) stage.reasons.push_back(verdict.sentence);
@@ -207,10 +213,10 @@ Task<u64> Dispatcher::count_live_rows(const physical::SelectProgram& program,
 }
 
 Stage Dispatcher::stage_of(const physical::Scan& scan, size_t pass) const {
-  return {.scan = scan_,
+  return {.scan = scan_.pipeline,
           .rows = scan.rows,
           .rows_read = scan.rows_read(),
-          .reasons = reasons_,
+          .reasons = scan_.reasons,
           .pass = pass};
 }
 
@@ -234,10 +240,11 @@ void Dispatcher::conclude(const Program& program, const Route<Program>& route, S
 Task<physical::GroupParts> Dispatcher::find_groups(const physical::GroupProgram& program,
                                                    std::optional<GroupRoute>& route, Stage& stage) {
   route.emplace(router_.route(program, traits_));
-  if (membership_ != nullptr && table_ != nullptr && route->decision.tier == Tier::Gpu &&
+  if (membership_ != nullptr && scan_.table != nullptr && route->decision.tier == Tier::Gpu &&
       route->job && gpu::can_share(program, route->job->strategy)) {
     route->lease.reset();
-    const GpuScanMember::Request request{&program, table_, route->decision.of(Tier::Gpu)->ms()};
+    const GpuScanMember::Request request{&program, scan_.table,
+                                         route->decision.of(Tier::Gpu)->ms()};
     std::optional<GpuScanMember::Share> share =
         co_await membership_->gpu_member.wait_for_scan(request);
     if (share) {
@@ -308,7 +315,8 @@ Task<physical::Searched> Dispatcher::run(const physical::SearchProgram& program,
   if (forces_gpu() && !route.situation.gpu->refusals.empty()) {
     const physical::Refusal& refusal = route.situation.gpu->refusals.front();
     if (refusal.guard == physical::Guard::Divergence) {
-      if (program.phase == Phase::Verify) announce_if_forced(kPart, refusal.describe(columns_));
+      if (program.phase == Phase::Verify)
+        announce_if_forced(kPart, refusal.describe(scan_.names()));
       router_.fall_back(route);
     }
   }
@@ -330,14 +338,14 @@ Task<physical::Searched> Dispatcher::run(const physical::SearchProgram& program,
 
 void Dispatcher::record_search(const physical::Search& search, SearchReport found) {
   if (!explains()) return;
-  found.scan = scan_;
-  found.predicate = spell(*search.source, columns_);
+  found.scan = scan_.pipeline;
+  found.predicate = spell(*search.source, scan_.names());
   report_.add(std::move(found));
 }
 
 Report Dispatcher::finish() && {
   if (report_.stages.empty()) {
-    report_.add({.scan = scan_,
+    report_.add({.scan = scan_.pipeline,
                  .backend = std::string(name_of(forces_gpu() ? router_.backend() : Backend::Cpu)),
                  .strategy = "none",
                  .estimate = {.density = 0},

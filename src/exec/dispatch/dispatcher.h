@@ -27,10 +27,20 @@ class Dispatcher {
   // Throws if a forced back end has no device. With a membership, scans are shared.
   Dispatcher(Mode mode, Router& router, Workers& workers, ScanMembership* membership = nullptr);
 
-  // The programs that follow read one table, or if that is null, a subquery's rows. `kept` is as in
-  // `route::Situation`, and EXPLAIN adds the `reasons` to its own.
-  void begin_scan(const Table* table, Schema columns, bool kept,
-                  std::vector<std::string> reasons = {});
+  struct ScanInfo {
+    size_t pipeline = 0;
+    const Table* table = nullptr;      // Null for rows that an operator has made.
+    bool kept = false;                 // As in `route::Situation`.
+    std::function<Schema()> names;     // Of its columns. Only a message needs them.
+    std::vector<std::string> reasons;  // EXPLAIN adds these to its own.
+  };
+
+  [[nodiscard]] size_t new_pipeline() { return ++pipelines_; }
+  // The pipelines so far were those of subqueries.
+  void begin_main_query() { report_.first_main_scan = pipelines_ + 1; }
+  // What the programs that follow read.
+  void begin_scan(ScanInfo scan);
+
   // The program must outlive the task.
   // This one returns the first row that failed, and then the receiver gets nothing.
   Task<std::optional<u32>> run(const physical::GroupProgram& program, size_t pass,
@@ -43,6 +53,7 @@ class Dispatcher {
 
   // If so, programs find nothing, and nothing should be computed from that.
   [[nodiscard]] bool only_explains() const { return mode_ == Mode::Explain; }
+  [[nodiscard]] bool analyzes() const { return mode_ == Mode::Analyze; }
   [[nodiscard]] bool explains() const { return mode_ != Mode::Run; }
   // Whether the first search of a column is worth its signatures. Otherwise the second is.
   [[nodiscard]] bool signs_at_once() const {
@@ -58,7 +69,11 @@ class Dispatcher {
   // For a table that is copied without computing anything.
   void record_copy(u64 rows);
   // For rows of this scan that no program will see, because a file's statistics ruled them out.
-  void record_skipped(u64 rows) { report_.skipped.push_back({scan_, rows}); }
+  void record_skipped(size_t pipeline, u64 rows) { report_.skipped.push_back({pipeline, rows}); }
+  void take_off_clock(double ms) { report_.elapsed_ms -= ms; }
+  void record_plan(std::string tree) { report_.plan = std::move(tree); }
+  // Such as "private-table on cuda".
+  [[nodiscard]] std::vector<std::string> routes_of(size_t pipeline) const;
 
   [[nodiscard]] Report finish() &&;
 
@@ -87,11 +102,9 @@ class Dispatcher {
   Workers& workers_;
   ScanMembership* membership_;
   Report report_;
-  size_t scan_ = 0;
-  const Table* table_ = nullptr;
-  Schema columns_;
+  size_t pipelines_ = 0;
+  ScanInfo scan_;
   ScanTraits traits_;
-  std::vector<std::string> reasons_;
 };
 
 }  // namespace sluice::exec

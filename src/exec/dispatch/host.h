@@ -8,7 +8,7 @@
 #include "exec/dispatch/devices.h"
 #include "exec/tables.h"
 #include "route/profile.h"
-#include "sql/query.h"
+#include "sql/statement.h"
 
 namespace sluice::exec {
 

@@ -163,8 +163,9 @@ void Report::count_skipped_rows() {
 }
 
 const Stage& Report::main_stage() const {
-  return *std::ranges::min_element(
-      stages, {}, [](const Stage& stage) { return std::pair(stage.scan, ~stage.rows); });
+  return *std::ranges::min_element(stages, {}, [this](const Stage& stage) {
+    return std::tuple(stage.scan < first_main_scan, ~stage.rows, stage.scan);
+  });
 }
 
 io::Rows Report::as_rows() const {
@@ -177,6 +178,7 @@ io::Rows Report::as_rows() const {
                 {{"reasons", TypeId::Text}, {"tier", TypeId::Text}, {"candidates", TypeId::Text}});
   for (const Figure& figure : further) schema.push_back({std::string(figure.name), TypeId::Double});
   if (!searches.empty()) schema.push_back({"searches", TypeId::Text});
+  schema.push_back({"plan", TypeId::Text});
   Listing listing(std::move(schema));
   listing.text(stage.backend).text(stage.strategy);
   for (const Figure& figure : figures) listing.real(figure.value);
@@ -185,6 +187,7 @@ io::Rows Report::as_rows() const {
       .text(fmt::to_string(fmt::join(candidate_lines(stage), "\n")));
   for (const Figure& figure : further) listing.real(figure.value);
   if (!searches.empty()) listing.text(searches_json(*this));
+  listing.text(plan);
   return std::move(listing).finish();
 }
 
@@ -199,9 +202,10 @@ std::string Report::json() const {
     candidates.push_back(json_of(candidate, stage));
   std::vector<std::string> reasons = reasons_of(*this);
   for (std::string& reason : reasons) reason = json_string(reason);
-  return out + fmt::format(R"(,"guards":{},"candidates":[{}],"reasons":[{}],"searches":{}}})",
-                           stage.guards_json(), fmt::join(candidates, ","), fmt::join(reasons, ","),
-                           searches_json(*this));
+  return out +
+         fmt::format(R"(,"guards":{},"candidates":[{}],"reasons":[{}],"searches":{},"plan":{}}})",
+                     stage.guards_json(), fmt::join(candidates, ","), fmt::join(reasons, ","),
+                     searches_json(*this), json_string(plan));
 }
 
 void Report::write_text(std::ostream& out) const {
@@ -228,6 +232,7 @@ void Report::write_text(std::ostream& out) const {
     out << fmt::format("{:25}{:.{}g}\n", name, value, value == std::round(value) ? 15 : 4);
   for (const std::string& line : candidate_lines(stage)) out << line << '\n';
   for (const std::string& reason : reasons_of(*this)) out << "- " << reason << '\n';
+  if (!plan.empty()) out << '\n' << plan << '\n';
 }
 
 }  // namespace sluice::exec

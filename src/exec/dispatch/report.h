@@ -19,6 +19,8 @@ struct Report {
     u64 rows;
   };
   std::vector<Skipped> skipped;  // By files' own statistics.
+  size_t first_main_scan = 0;
+  std::string plan;  // As a tree, for EXPLAIN.
   bool analyzed = false;
   double elapsed_ms = 0;
 
@@ -32,7 +34,7 @@ struct Report {
   void add(SearchReport search);
   // Once every stage is in: adds the skipped rows to the first stage of each pass of their scan.
   void count_skipped_rows();
-  // The largest stage of the first scan. There must be one.
+  // The largest stage of the query itself, and not of a subquery that ran first. There must be one.
   [[nodiscard]] const Stage& main_stage() const;
 
   // One row, with the reasons as lines of one cell, and the candidates as lines of another.

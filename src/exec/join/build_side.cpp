@@ -10,7 +10,8 @@ BuildSide::BuildSide(Chunk rows, std::span<const ExprPtr> conditions, Wanted wan
                      const logical::Node& join, Execution& execution)
     : rows_(std::move(rows)), wanted_(wanted), join_(join), execution_(execution) {
   const ColumnSet& probe = join.inputs[0]->needed;
-  alternatives_ = alternatives_of(conditions, probe, join.inputs[1]->needed, wanted != Wanted::AnyMatch);
+  alternatives_ =
+      alternatives_of(conditions, probe, join.inputs[1]->needed, wanted != Wanted::AnyMatch);
   // The nearest row is chosen among all of equal key.
   if (join.as<logical::Join>()->kind == logical::JoinKind::AsOf && alternatives_.size() > 1)
     alternatives_ = {{.others = {conditions.begin(), conditions.end()}}};
@@ -20,7 +21,8 @@ Task<std::span<const Matcher>> BuildSide::matchers() {
   const auto& join = *join_.as<logical::Join>();
   const auto nearest = join.kind == logical::JoinKind::AsOf ? join.test : std::nullopt;
   while (rows_.rows != 0 && matchers_.size() < alternatives_.size()) {
-    matchers_.push_back(co_await Matcher::build(rows_, alternatives_[matchers_.size()], nearest, execution_.workers));
+    matchers_.push_back(co_await Matcher::build(rows_, alternatives_[matchers_.size()], nearest,
+                                                execution_.workers));
     execution_.note_method(join_, matchers_.front().method());
   }
   co_return matchers_;
@@ -31,14 +33,17 @@ u64 BuildSide::most_pairs(const Chunk& probe) const {
   constexpr u64 kUsualPairs = u64{1} << 22;
   constexpr u64 kBytesOfPair = 128;
   const u64 usual = std::max(kUsualPairs, (u64{probe.rows} + rows_.rows) * 3 / 2);
-  return std::clamp<u64>(std::min(usual, execution_.workers.budget().limit() / kBytesOfPair), 1, kSegmentRows / 2);
+  return std::clamp<u64>(std::min(usual, execution_.workers.budget().limit() / kBytesOfPair), 1,
+                         kSegmentRows / 2);
 }
 
-Task<Chunk> BuildSide::combine(Chunk probe, Pairs pairs, ColumnSet columns, std::array<bool, 2> pads) const {
+Task<Chunk> BuildSide::combine(Chunk probe, Pairs pairs, ColumnSet columns,
+                               std::array<bool, 2> pads) const {
   Chunk build = rows_;
   probe.keep(columns);
   build.keep(columns);
-  if (pairs.probe) probe = co_await take(std::move(probe), pairs.probe, pads[0], execution_.workers);
+  if (pairs.probe)
+    probe = co_await take(std::move(probe), pairs.probe, pads[0], execution_.workers);
   build = co_await take(std::move(build), pairs.build, pads[1], execution_.workers);
   probe.add(std::move(build.columns));
   probe.origin = {.node = &join_, .streamed = probe.origin.streamed};
@@ -83,19 +88,22 @@ Task<bool> BuildSide::note_pairs(const Chunk& probe, const Matcher& matcher, Pai
 }
 
 // Each round tests more of the candidates of the rows that still have no match.
-Task<Done> BuildSide::note_any_match(const Chunk& probe, const Matcher& matcher, Candidates candidates,
-                                     Buffer<u32>& matches) const {
+Task<Done> BuildSide::note_any_match(const Chunk& probe, const Matcher& matcher,
+                                     Candidates candidates, Buffer<u32>& matches) const {
   constexpr u64 kGrowth = 4;
   const Buffer<u32> counts = std::exchange(candidates.count, Buffer<u32>(probe.rows));
-  for (u64 tested = 0, more = matcher.untested().empty() ? 1 : 2;; tested += std::exchange(more, kGrowth * more)) {
+  for (u64 tested = 0, more = matcher.untested().empty() ? 1 : 2;;
+       tested += std::exchange(more, kGrowth * more)) {
     const Stretches::Body choose = [&](size_t first, size_t count) {
       for (size_t row = first; row < first + count; ++row) {
-        const u64 left = matches[row] == kNoRow ? counts[row] - std::min<u64>(counts[row], tested) : 0;
+        const u64 left =
+            matches[row] == kNoRow ? counts[row] - std::min<u64>(counts[row], tested) : 0;
         candidates.count[row] = static_cast<u32>(std::min(left, more));
       }
     };
     co_await Stretches(probe.rows).run(choose, execution_.workers);
-    PairStream pairs = co_await PairStream::of(matcher, candidates, static_cast<u32>(tested), execution_.workers);
+    PairStream pairs =
+        co_await PairStream::of(matcher, candidates, static_cast<u32>(tested), execution_.workers);
     if (pairs.is_done()) break;
     co_await note_pairs(probe, matcher, std::move(pairs), matches);
     if (matcher.untested().empty()) break;

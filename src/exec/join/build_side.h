@@ -12,8 +12,8 @@ class BuildSide {
   enum class Wanted : u8 { Pairs, AnyMatch, OnlyMatch };
 
   // `join` gives its place in EXPLAIN, and an ASOF join its inequality.
-  BuildSide(Chunk rows, std::span<const ExprPtr> conditions, Wanted wanted, const logical::Node& join,
-            Execution& execution);
+  BuildSide(Chunk rows, std::span<const ExprPtr> conditions, Wanted wanted,
+            const logical::Node& join, Execution& execution);
 
   [[nodiscard]] const Chunk& rows() const { return rows_; }
   Task<std::span<const Matcher>> matchers();
@@ -30,7 +30,8 @@ class BuildSide {
   [[nodiscard]] u64 most_pairs(const Chunk& probe) const;
 
  private:
-  Task<bool> note_pairs(const Chunk& probe, const Matcher& matcher, PairStream pairs, Buffer<u32>& matches) const;
+  Task<bool> note_pairs(const Chunk& probe, const Matcher& matcher, PairStream pairs,
+                        Buffer<u32>& matches) const;
   Task<Done> note_any_match(const Chunk& probe, const Matcher& matcher, Candidates candidates,
                             Buffer<u32>& matches) const;
 

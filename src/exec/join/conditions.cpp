@@ -1,18 +1,20 @@
 #include "exec/join/conditions.h"
 
+#include "function/binding/build.h"
 #include "function/rewrite.h"
 #include "logical/columns.h"
-#include "sql/binder/calls/build.h"
 
 namespace sluice::exec::join {
 namespace {
 
 using logical::ColumnSet;
 
-Conditions sort_conditions(std::span<const ExprPtr> conditions, const ColumnSet& probe, const ColumnSet& build) {
+Conditions sort_conditions(std::span<const ExprPtr> conditions, const ColumnSet& probe,
+                           const ColumnSet& build) {
   Conditions sorted;
   for (const ExprPtr& condition : conditions) {
-    const std::optional<logical::Comparison> found = logical::as_comparison(condition, probe, build);
+    const std::optional<logical::Comparison> found =
+        logical::as_comparison(condition, probe, build);
     if (found) {
       (is_equality(*found) ? sorted.equalities : sorted.ranges).push_back(*found);
     } else {
@@ -23,7 +25,8 @@ Conditions sort_conditions(std::span<const ExprPtr> conditions, const ColumnSet&
 }
 
 std::vector<ExprPtr> terms_of(const ExprPtr& condition) {
-  if (condition->op != Op::NotEqual) return condition->op == Op::Or ? condition->args : std::vector<ExprPtr>();
+  if (condition->op != Op::NotEqual)
+    return condition->op == Op::Or ? condition->args : std::vector<ExprPtr>();
   return {make_call(Op::Less, TypeId::Boolean, condition->args),
           make_call(Op::Greater, TypeId::Boolean, condition->args)};
 }
@@ -45,7 +48,8 @@ std::vector<Conditions> alternatives_of(std::span<const ExprPtr> conditions, con
       own.insert(own.end(), rest.begin(), rest.end());
       alternatives.push_back(sort_conditions(own, probe, build));
       if (disjoint && conditions[place]->op == Op::Or)
-        rest.push_back(sql::negation(make_call(Op::NotDistinct, TypeId::Boolean, {term, sql::truth_of(true)})));
+        rest.push_back(binding::negation(
+            make_call(Op::NotDistinct, TypeId::Boolean, {term, binding::truth_of(true)})));
     }
     const auto gains = [&](const Conditions& own) {
       return !own.equalities.empty() || (whole.ranges.empty() && !own.ranges.empty());

@@ -16,6 +16,7 @@ struct Conditions {
 // `disjoint`, no pair of rows meets two of them.
 [[nodiscard]] std::vector<Conditions> alternatives_of(std::span<const ExprPtr> conditions,
                                                       const logical::ColumnSet& probe,
-                                                      const logical::ColumnSet& build, bool disjoint);
+                                                      const logical::ColumnSet& build,
+                                                      bool disjoint);
 
 }  // namespace sluice::exec::join

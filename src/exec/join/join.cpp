@@ -11,8 +11,8 @@
 #include "exec/join/pair_join.h"
 #include "exec/scan/key_tests.h"
 #include "exec/scan/select.h"
+#include "function/binding/build.h"
 #include "logical/columns.h"
-#include "sql/binder/calls/build.h"
 
 namespace sluice::exec {
 namespace {
@@ -39,7 +39,7 @@ class Joiner {
     if (!join_.expects_lookup || !join::is_stored(build_)) {
       co_await filter_build_side();
       if (build_.rows == 0 && !join_.preserves(0) && !only_explains()) co_return true;
-      if (!is_key_test()) co_await add_own_hints(0, build_, of_left.hints);
+      co_await add_own_hints(0, build_, of_left.hints);
     }
     const Consumer probe = [this](Chunk chunk) { return add(std::move(chunk)); };
     if (!co_await produce(call_.input(0), of_left, probe, execution_)) co_return false;
@@ -62,7 +62,8 @@ class Joiner {
       if (join_.preserves(side) || join_.pads(1 - side)) continue;
       for (const logical::Comparison& key : keys_) {
         const Expr& other = *key_of(key, 1 - side);
-        if (other.op == Op::Input && other.index == hint.column && key_of(key, side)->op == Op::Input)
+        if (other.op == Op::Input && other.index == hint.column &&
+            key_of(key, side)->op == Op::Input)
           hints.emplace_back(hint).column = key_of(key, side)->index;
       }
     }
@@ -75,7 +76,8 @@ class Joiner {
       if (join_.preserves(side) || other.rows == 0 || key_of(key, side)->op != Op::Input ||
           key_of(key, 1 - side)->op != Op::Input)
         continue;
-      ChunkColumn& column = *std::ranges::find(other.columns, key_of(key, 1 - side)->index, &ChunkColumn::id);
+      ChunkColumn& column =
+          *std::ranges::find(other.columns, key_of(key, 1 - side)->index, &ChunkColumn::id);
       ColumnPtr fetched = co_await fetch(column, call_.workers());
       column = {column.id, fetched};
       hints.push_back({key_of(key, side)->index, std::move(fetched), key.op == Op::NotDistinct});
@@ -103,13 +105,6 @@ class Joiner {
     co_return co_await add(std::move(left));
   }
 
-  [[nodiscard]] bool is_key_test() const {
-    if (join_.kind != JoinKind::Semi && join_.kind != JoinKind::Anti) return false;
-    if (!join_.test) return join_.conditions.size() == 1 && keys_.size() == 1 && key_of(keys_[0], 0)->op == Op::Input &&
-                            join_.kind == JoinKind::Anti;
-    return join_.conditions.empty() && join_.test->op == Op::Equal && key_of(*join_.test, 0)->op == Op::Input;
-  }
-
   // The one equality of a semi or an anti join, if it has a column on its left.
   [[nodiscard]] const logical::Comparison* only_key() const {
     if (join_.kind != JoinKind::Semi && join_.kind != JoinKind::Anti) return nullptr;
@@ -127,22 +122,27 @@ class Joiner {
       co_return true;
     }
     if (!tested_keys_) tested_keys_ = co_await compute(build_, key_of(*key, 1), call_.workers());
-    KeyTest test{key_of(*key, 0)->index, tested_keys_, key->op == Op::NotDistinct, KeyTest::Kind::Among};
-    if (join_.kind == JoinKind::Anti) test.kind = join_.test ? KeyTest::Kind::NotAmong : KeyTest::Kind::Unmatched;
+    KeyTest test{key_of(*key, 0)->index, tested_keys_, key->op == Op::NotDistinct,
+                 KeyTest::Kind::Among};
+    if (join_.kind == JoinKind::Anti)
+      test.kind = join_.test ? KeyTest::Kind::NotAmong : KeyTest::Kind::Unmatched;
     if (join_.test && tested_keys_->nulls() != 0) {
       chunk.rows = 0;
       co_return true;
     }
     if (!can_apply(test, chunk)) co_return false;
     std::erase_if(chunk.key_tests, [&](const KeyTest& hint) {
-      return hint.kind == KeyTest::Kind::Hint && hint.keys == test.keys && hint.column == test.column;
+      return hint.kind == KeyTest::Kind::Hint && hint.keys == test.keys &&
+             hint.column == test.column;
     });
     chunk.key_tests.push_back(std::move(test));
     execution_.note_method(call_.node, "a bitmap in the scan");
     co_return true;
   }
 
-  join::Marker& marker() { return marker_ ? *marker_ : marker_.emplace(build_, call_.node, execution_); }
+  join::Marker& marker() {
+    return marker_ ? *marker_ : marker_.emplace(build_, call_.node, execution_);
+  }
   join::PairJoin& pairs() { return pairs_ ? *pairs_ : pairs_.emplace(build_, call_); }
 
   // Whether the join has become a part of the chunk's scan.
@@ -177,14 +177,17 @@ class Joiner {
     if (chunk.rows == 0 || only_explains()) co_return true;
     if (!join_.keeps_left_order()) co_return co_await pairs().probe(chunk);
     const bool is_last = chunk.is_last;
-    Task<Chunk> joined = join_.has_right_columns() ? with_only_match(std::move(chunk)) : with_mark(std::move(chunk));
+    Task<Chunk> joined =
+        join_.has_right_columns() ? with_only_match(std::move(chunk)) : with_mark(std::move(chunk));
     chunk = co_await joined;
     chunk.is_last = is_last;
     co_return co_await call_.emit(std::move(chunk));
   }
 
   Task<Chunk> with_only_match(Chunk chunk) {
-    if (!single_) single_.emplace(build_, join_.conditions, join::BuildSide::Wanted::OnlyMatch, call_.node, execution_);
+    if (!single_)
+      single_.emplace(build_, join_.conditions, join::BuildSide::Wanted::OnlyMatch, call_.node,
+                      execution_);
     std::optional<Buffer<u32>> matches = co_await single_->find_matches(chunk);
     if (!matches) fail_as_several_rows();
     const join::Pairs found{nullptr, std::make_shared<Buffer<u32>>(std::move(*matches))};

@@ -16,7 +16,8 @@ void for_key_batches(size_t first, size_t count, Body body) {
   std::array<u8, kBatch> found;
   for (size_t start = first; start < first + count; start += kBatch) {
     found.fill(1);
-    body(static_cast<u32>(start), std::span(words).first(std::min(kBatch, first + count - start)), found.data());
+    body(static_cast<u32>(start), std::span(words).first(std::min(kBatch, first + count - start)),
+         found.data());
   }
 }
 
@@ -33,8 +34,10 @@ Task<KeyIndex::Reader> KeyIndex::reader_of(std::vector<ColumnPtr> columns, Worke
   for (size_t key = 0; key < keys_.size(); ++key) {
     const Encoding& own = keys_[key].column->encoding();
     ColumnPtr& column = reader.columns[key];
-    if (column->encoding().dictionary != own.dictionary) column = co_await with_short_dictionary(column, workers);
-    reader.maps.push_back(co_await CodeMap::between(column->encoding(), own, keys_[key].nulls_are_equal, workers));
+    if (column->encoding().dictionary != own.dictionary)
+      column = co_await with_short_dictionary(column, workers);
+    reader.maps.push_back(
+        co_await CodeMap::between(column->encoding(), own, keys_[key].nulls_are_equal, workers));
   }
   co_return reader;
 }
@@ -60,7 +63,8 @@ void KeyIndex::pack(const Stage& stage, const Reader& reader, u32 first, std::sp
       }
     }
     const auto radix = static_cast<u64>(digit.radix);
-    for (size_t at = 0; !is_first && at < words.size(); ++at) words[at] = (words[at] * radix) + values[at];
+    for (size_t at = 0; !is_first && at < words.size(); ++at)
+      words[at] = (words[at] * radix) + values[at];
   }
 }
 
@@ -75,7 +79,8 @@ Task<Done> KeyIndex::add_stage(std::vector<Digit> digits, const Reader& reader, 
     is_hashed_ = true;
     std::vector<const Codes*> codes;
     for (const Key& key : keys_) codes.push_back(&key.column->codes());
-    if (rows_ > kFewRows) expected = static_cast<u64>(std::min<double>(rows_, measure_cardinality(codes, workers) + 1));
+    if (rows_ > kFewRows)
+      expected = static_cast<u64>(std::min<double>(rows_, measure_cardinality(codes, workers) + 1));
   }
   std::atomic<bool> fits = false;
   const Stretches::Body add = [&](size_t first, size_t count) {
@@ -104,7 +109,8 @@ Task<KeyIndex> KeyIndex::build(std::vector<Key> keys, u32 rows, Workers& workers
   index.rows_ = rows;
   const Reader reader = co_await index.reader_of(index.own_columns(), workers);
   std::vector<Digit> rest;
-  for (const Key& key : index.keys_) rest.push_back({rest.size(), u128{key.column->encoding().last_code()} + 1});
+  for (const Key& key : index.keys_)
+    rest.push_back({rest.size(), u128{key.column->encoding().last_code()} + 1});
   // A number has 32 bits at most, so each stage either shortens the widest digit or packs two.
   while (true) {
     std::ranges::stable_sort(rest, std::greater(), &Digit::radix);
@@ -136,6 +142,8 @@ Task<Buffer<u32>> KeyIndex::find(std::vector<ColumnPtr> columns, u32 rows, Worke
   co_return numbers;
 }
 
-Task<Buffer<u32>> KeyIndex::find_own(Workers& workers) const { return find(own_columns(), rows_, workers); }
+Task<Buffer<u32>> KeyIndex::find_own(Workers& workers) const {
+  return find(own_columns(), rows_, workers);
+}
 
 }  // namespace sluice::exec::join

@@ -45,7 +45,8 @@ class KeyIndex {
   Task<Reader> reader_of(std::vector<ColumnPtr> columns, Workers& workers) const;
   [[nodiscard]] std::vector<ColumnPtr> own_columns() const;
   // Clears the entry of `found` for a row that can have no match.
-  void pack(const Stage& stage, const Reader& reader, u32 first, std::span<u64> words, u8* found) const;
+  void pack(const Stage& stage, const Reader& reader, u32 first, std::span<u64> words,
+            u8* found) const;
   Task<Done> add_stage(std::vector<Digit> digits, const Reader& reader, Workers& workers);
 
   std::vector<Key> keys_;

@@ -22,7 +22,8 @@ bool Layouts::Origin::operator==(const Origin& other) const {
 
 std::shared_ptr<Layout> Layouts::find(const Origin& origin) {
   forget_unreachable();
-  const auto known = std::ranges::find_if(layouts_, [&](const auto& each) { return each.first == origin; });
+  const auto known =
+      std::ranges::find_if(layouts_, [&](const auto& each) { return each.first == origin; });
   if (known == layouts_.end()) return nullptr;
   layouts_.splice(layouts_.begin(), layouts_, known);
   return known->second;
@@ -39,13 +40,15 @@ ColumnPtr Layouts::whole_of(const std::vector<ColumnPtr>& pieces, Workers& worke
   for (const WholeColumn& whole : wholes_) {
     if (std::ranges::equal(whole.pieces, pieces, {}, &Held::lock)) return whole.column;
   }
-  std::erase_if(wholes_, [&](const WholeColumn& whole) { return whole.pieces.front().lock() == pieces.front(); });
+  std::erase_if(wholes_, [&](const WholeColumn& whole) {
+    return whole.pieces.front().lock() == pieces.front();
+  });
   wholes_.push_back({{pieces.begin(), pieces.end()}, concatenate(pieces, workers)});
   return wholes_.back().column;
 }
 
-std::optional<Segment> Layouts::as_one(std::span<const Segment> pieces, std::span<const size_t> columns,
-                                       Workers& workers) {
+std::optional<Segment> Layouts::as_one(std::span<const Segment> pieces,
+                                       std::span<const size_t> columns, Workers& workers) {
   const u64 rows = rows_in(pieces);
   if (rows > logical::kMostLookupCodes) return std::nullopt;
   forget_unreachable();
@@ -60,7 +63,9 @@ std::optional<Segment> Layouts::as_one(std::span<const Segment> pieces, std::spa
 
 // Dropping a layout may leave another that was built on it unreachable.
 void Layouts::forget_unreachable() {
-  std::erase_if(wholes_, [](const WholeColumn& whole) { return std::ranges::any_of(whole.pieces, &Held::expired); });
+  std::erase_if(wholes_, [](const WholeColumn& whole) {
+    return std::ranges::any_of(whole.pieces, &Held::expired);
+  });
   const auto is_unreachable = [](const auto& each) {
     return std::ranges::any_of(each.first.columns, &Held::expired);
   };

@@ -12,6 +12,7 @@ namespace sluice::exec::join {
 struct Layout {
   Buffer<u32> rows;  // For each code. Empty if one has several, so that the join is no lookup.
   ColumnPtr matched;
+  bool is_complete = false;  // Whether every code has a match. Set along with `matched`.
   std::vector<std::pair<std::weak_ptr<const Column>, ColumnPtr>> columns;
 
   // With an entry for each code.
@@ -35,8 +36,8 @@ class Layouts {
   [[nodiscard]] std::shared_ptr<Layout> find(const Origin& origin);
   void add(Origin origin, std::shared_ptr<Layout> layout);
 
-  // A table's segments as one. Its columns are the same ones for as long as the pieces last, so that
-  // their layouts are found again. Nothing if they are too many rows to keep twice.
+  // A table's segments as one. Its columns are the same ones for as long as the pieces last, so
+  // that their layouts are found again. Nothing if they are too many rows to keep twice.
   [[nodiscard]] std::optional<Segment> as_one(std::span<const Segment> pieces,
                                               std::span<const size_t> columns, Workers& workers);
   void forget_unreachable();

@@ -24,7 +24,8 @@ ColumnPtr common_key(const Chunk& probe, const ColumnSet& columns) {
 
 // Each query goes over the codes, which must stay few beside the rows. They must be fewer still if
 // it has to find their matches too, unless the join would otherwise leave a forced GPU.
-bool has_few_codes(const ColumnPtr& key, const Chunk& probe, bool is_kept, const Execution& execution) {
+bool has_few_codes(const ColumnPtr& key, const Chunk& probe, bool is_kept,
+                   const Execution& execution) {
   constexpr u64 kAlwaysFewCodes = u64{1} << 17;
   constexpr u32 kRowsForEachCode = 16;
   if (!key || probe.origin.table == nullptr) return false;
@@ -40,7 +41,8 @@ struct UsedCodes {
   Chunk rows;
 };
 
-Task<UsedCodes> used_codes(const Chunk& probe, const ColumnSet& columns, ColumnPtr key, Workers& workers) {
+Task<UsedCodes> used_codes(const Chunk& probe, const ColumnSet& columns, ColumnPtr key,
+                           Workers& workers) {
   UsedCodes used{.codes = key->used_codes(workers)};
   used.rows = {.rows = static_cast<u32>(used.codes->size()), .origin = {probe.origin.node}};
   const CodeWriter copy = [&](u32 first, std::span<u64> codes) {
@@ -50,7 +52,8 @@ Task<UsedCodes> used_codes(const Chunk& probe, const ColumnSet& columns, ColumnP
     ChunkColumn column{id, probe.column(id).column, used.codes};
     if (!probe.column(id).key) {
       column.rows = nullptr;
-      column.column = co_await write_column(key->encoding(), used.rows.rows, key->window(), copy, workers);
+      column.column =
+          co_await write_column(key->encoding(), used.rows.rows, key->window(), copy, workers);
     }
     used.rows.columns.push_back(std::move(column));
   }
@@ -60,8 +63,8 @@ Task<UsedCodes> used_codes(const Chunk& probe, const ColumnSet& columns, ColumnP
 // A code that no row has takes its neighbour's entry. So it brings no NULL into the other side's
 // columns, and no gap into a range of days or the like that a filter on them picks.
 template <typename T>
-Task<Buffer<T>> for_each_code(std::span<const T> entries, std::span<const u32> used, const Column& key,
-                              Workers& workers) {
+Task<Buffer<T>> for_each_code(std::span<const T> entries, std::span<const u32> used,
+                              const Column& key, Workers& workers) {
   Buffer<T> all(static_cast<size_t>(key.encoding().last_code()) + 1);
   const Stretches::Body fill = [&](size_t first, size_t count) {
     for (size_t at = first; at < first + count; ++at) {
@@ -75,7 +78,8 @@ Task<Buffer<T>> for_each_code(std::span<const T> entries, std::span<const u32> u
 
 class Lookup {
  public:
-  Lookup(const Chunk& probe, const Chunk& build, std::vector<ExprPtr> conditions, const logical::Node& node)
+  Lookup(const Chunk& probe, const Chunk& build, std::vector<ExprPtr> conditions,
+         const logical::Node& node)
       : probe_(probe), build_(build), conditions_(std::move(conditions)), node_(node) {
     std::vector<ExprPtr> all = conditions_;
     if (const auto& test = node.as<logical::Join>()->test) all.push_back(as_condition(*test));
@@ -123,11 +127,13 @@ class Lookup {
     std::ranges::set_difference(read_, own_, std::back_inserter(order));
     Layouts::Origin origin{.probe_columns = own_.size()};
     for (const ColumnId id : order)
-      origin.columns.emplace_back((logical::contains(own_, id) ? probe_ : build_).column(id).column);
+      origin.columns.emplace_back(
+          (logical::contains(own_, id) ? probe_ : build_).column(id).column);
     origin.columns.emplace_back(key_);
     for (const ExprPtr& condition : conditions) {
       origin.conditions.push_back(replace_inputs(condition, [&](const Expr& input) {
-        return make_input(static_cast<size_t>(std::ranges::find(order, input.index) - order.begin()), input.type);
+        return make_input(
+            static_cast<size_t>(std::ranges::find(order, input.index) - order.begin()), input.type);
       }));
     }
     return origin;
@@ -137,7 +143,8 @@ class Lookup {
     Chunk unfiltered = build_;
     unfiltered.filters.clear();
     unfiltered.key_tests.clear();
-    BuildSide side(std::move(unfiltered), conditions_, BuildSide::Wanted::OnlyMatch, node_, execution);
+    BuildSide side(std::move(unfiltered), conditions_, BuildSide::Wanted::OnlyMatch, node_,
+                   execution);
     const UsedCodes used = co_await used_codes(probe_, own_, key_, execution.workers);
     const std::optional<Buffer<u32>> matches = co_await side.find_matches(used.rows);
     if (!matches) co_return Buffer<u32>();
@@ -161,8 +168,11 @@ std::vector<std::vector<ExprPtr>> conditions_to_try(const Chunk& probe, const lo
   std::vector<ColumnPtr> keys;
   std::vector<std::vector<ExprPtr>> tries;
   for (const ExprPtr& condition : join.conditions) {
-    const auto found = logical::as_comparison(condition, node.inputs[0]->needed, node.inputs[1]->needed);
-    const ColumnPtr key = found && is_equality(*found) ? common_key(probe, logical::columns_in(found->left)) : nullptr;
+    const auto found =
+        logical::as_comparison(condition, node.inputs[0]->needed, node.inputs[1]->needed);
+    const ColumnPtr key = found && is_equality(*found)
+                              ? common_key(probe, logical::columns_in(found->left))
+                              : nullptr;
     if (!key) continue;
     const auto place = static_cast<size_t>(std::ranges::find(keys, key) - keys.begin());
     if (place == keys.size()) keys.push_back(key);
@@ -172,16 +182,16 @@ std::vector<std::vector<ExprPtr>> conditions_to_try(const Chunk& probe, const lo
   return tries;
 }
 
-void note_lookup(Chunk& probe, bool is_kept, const logical::Node& node, Execution& execution) {
+void note_lookup(Chunk& probe, const logical::Node& node, Execution& execution) {
   ++probe.origin.lookups;
-  probe.origin.has_own_columns &= is_kept;
   execution.note_method(node, "a lookup in the scan");
 }
 
 Task<Done> require_match(Chunk& probe, Layout& layout, const ColumnPtr& key, Execution& execution) {
   if (!layout.matched) {
     Buffer<u8> marks(layout.rows.size());
-    std::ranges::transform(layout.rows, marks.begin(), [](u32 row) { return row == kNoRow ? 0 : 1; });
+    std::ranges::transform(layout.rows, marks.begin(),
+                           [](u32 row) { return row == kNoRow ? 0 : 1; });
     layout.is_complete = std::ranges::count(marks, 0) == 0;
     layout.matched = co_await Marker::as_column(marks, execution.workers);
   }
@@ -198,15 +208,17 @@ bool is_stored(const Chunk& build) {
   return build.origin.table != nullptr && build.origin.kept && build.origin.lookups == 0;
 }
 
-Task<bool> try_lookup(Chunk& probe, const Chunk& build, const logical::Node& node, Execution& execution) {
+Task<bool> try_lookup(Chunk& probe, const Chunk& build, const logical::Node& node,
+                      Execution& execution) {
   const auto& join = *node.as<logical::Join>();
   if (probe.origin.table == nullptr) co_return false;
   for (const std::vector<ExprPtr>& conditions : conditions_to_try(probe, node)) {
     const Lookup lookup(probe, build, conditions, node);
     const std::shared_ptr<Layout> layout = co_await lookup.lay_out(execution);
     if (!layout) continue;
-    std::ranges::copy_if(join.conditions, std::back_inserter(probe.filters),
-                         [&](const ExprPtr& each) { return std::ranges::count(conditions, each) == 0; });
+    std::ranges::copy_if(
+        join.conditions, std::back_inserter(probe.filters),
+        [&](const ExprPtr& each) { return std::ranges::count(conditions, each) == 0; });
     std::ranges::copy(build.filters, std::back_inserter(probe.filters));
     std::ranges::copy(build.key_tests, std::back_inserter(probe.key_tests));
     Chunk added = build;
@@ -217,15 +229,17 @@ Task<bool> try_lookup(Chunk& probe, const Chunk& build, const logical::Node& nod
       own = co_await layout->of(own, execution.workers);
       column = {.id = column.id, .column = std::move(own), .key = lookup.key()};
     }
-    if (join.kind == logical::JoinKind::Inner) co_await require_match(probe, *layout, lookup.key(), execution);
+    if (join.kind == logical::JoinKind::Inner)
+      co_await require_match(probe, *layout, lookup.key(), execution);
     probe.add(std::move(added.columns));
-    note_lookup(probe, is_stored(build), node, execution);
+    note_lookup(probe, node, execution);
     co_return true;
   }
   co_return false;
 }
 
-Task<bool> try_mark_lookup(Chunk& probe, Marker& marker, const logical::Node& node, Execution& execution) {
+Task<bool> try_mark_lookup(Chunk& probe, Marker& marker, const logical::Node& node,
+                           Execution& execution) {
   const auto& join = *node.as<logical::Join>();
   const ColumnSet read = logical::common(logical::columns_read_by(node), node.inputs[0]->needed);
   const ColumnPtr key = common_key(probe, read);
@@ -245,8 +259,9 @@ Task<bool> try_mark_lookup(Chunk& probe, Marker& marker, const logical::Node& no
   probe.add(std::move(added));
   const ExprPtr mark = make_input(id, TypeId::Boolean);
   if (join.kind != logical::JoinKind::Mark)
-    probe.filters.push_back(join.kind == logical::JoinKind::Semi ? mark : make_call(Op::Not, TypeId::Boolean, {mark}));
-  note_lookup(probe, false, node, execution);
+    probe.filters.push_back(
+        join.kind == logical::JoinKind::Semi ? mark : make_call(Op::Not, TypeId::Boolean, {mark}));
+  note_lookup(probe, node, execution);
   co_return true;
 }
 

@@ -9,10 +9,12 @@ namespace sluice::exec::join {
 
 // Adds the join's columns and filters to the probe side, if it can be a lookup. Only an inner
 // join's build side may have filters, and then it must be a table's own columns.
-Task<bool> try_lookup(Chunk& probe, const Chunk& build, const logical::Node& node, Execution& execution);
+Task<bool> try_lookup(Chunk& probe, const Chunk& build, const logical::Node& node,
+                      Execution& execution);
 
 // The same for a mark.
-Task<bool> try_mark_lookup(Chunk& probe, Marker& marker, const logical::Node& node, Execution& execution);
+Task<bool> try_mark_lookup(Chunk& probe, Marker& marker, const logical::Node& node,
+                           Execution& execution);
 
 // Whether they are a table's own columns, so that their layout is worth keeping.
 [[nodiscard]] bool is_stored(const Chunk& build);

@@ -16,8 +16,9 @@ std::vector<ExprPtr> with_test(const logical::Join& join) {
 // Nothing if that is every row.
 Task<std::optional<Buffer<u32>>> rows_with_null(Chunk chunk, ExprPtr expr, Execution& execution) {
   const ExprPtr& plain = logical::without_widening(expr);
-  if (chunk.rows == 0 || (plain->op == Op::Input && chunk.column(plain->index).column->nulls() == 0 &&
-                          !chunk.column(plain->index).pads))
+  if (chunk.rows == 0 ||
+      (plain->op == Op::Input && chunk.column(plain->index).column->nulls() == 0 &&
+       !chunk.column(plain->index).pads))
     co_return Buffer<u32>();
   chunk.filters.push_back(make_call(Op::IsNull, TypeId::Boolean, {expr}));
   co_return co_await find_rows(chunk, {}, {}, execution);
@@ -52,9 +53,11 @@ Task<Done> Marker::add_nulls(const Chunk& probe, Buffer<u8>& marks) {
     Chunk nulls = any_row_.rows();
     std::optional<Buffer<u32>> rows = co_await rows_with_null(nulls, test.right, execution_);
     if (rows) nulls = co_await take(std::move(nulls), std::move(*rows), workers);
-    null_rows_.emplace(std::move(nulls), join_.conditions, BuildSide::Wanted::AnyMatch, node_, execution_);
+    null_rows_.emplace(std::move(nulls), join_.conditions, BuildSide::Wanted::AnyMatch, node_,
+                       execution_);
   }
-  if (null_rows_->rows().rows != 0) co_await mark_matches(*null_rows_, probe, nullptr, kNull, marks, workers);
+  if (null_rows_->rows().rows != 0)
+    co_await mark_matches(*null_rows_, probe, nullptr, kNull, marks, workers);
   const std::optional<Buffer<u32>> rows = co_await rows_with_null(probe, test.left, execution_);
   if (rows && rows->empty()) co_return Done{};
   Chunk nulls = probe;

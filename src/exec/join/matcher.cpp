@@ -22,12 +22,15 @@ Task<ColumnPtr> key_column(const Chunk& chunk, ExprPtr key, Workers& workers) {
 }
 
 // Whether it holds for the build side's values from some point up.
-bool is_lower_bound(const logical::Comparison& test) { return test.op == Op::Less || test.op == Op::LessEqual; }
+bool is_lower_bound(const logical::Comparison& test) {
+  return test.op == Op::Less || test.op == Op::LessEqual;
+}
 
 // Takes out the comparisons of whichever expression of the build side has the most.
 std::vector<logical::Comparison> take_tightest(std::vector<logical::Comparison>& ranges) {
   const auto count = [&](const logical::Comparison& range) {
-    return std::ranges::count_if(ranges, [&](const auto& other) { return same_expr(other.right, range.right); });
+    return std::ranges::count_if(
+        ranges, [&](const auto& other) { return same_expr(other.right, range.right); });
   };
   const ExprPtr chosen = std::ranges::max_element(ranges, {}, count)->right;
   std::vector<logical::Comparison> taken;
@@ -38,7 +41,8 @@ std::vector<logical::Comparison> take_tightest(std::vector<logical::Comparison>&
   return taken;
 }
 
-Task<Buffer<u64>> numbers_at(std::span<const u64> numbers, std::span<const u32> rows, Workers& workers) {
+Task<Buffer<u64>> numbers_at(std::span<const u64> numbers, std::span<const u32> rows,
+                             Workers& workers) {
   Buffer<u64> picked(rows.size());
   const Stretches::Body copy = [&](size_t first, size_t count) {
     for (size_t at = first; at < first + count; ++at) picked[at] = numbers[rows[at]];
@@ -54,7 +58,8 @@ void count_below(const u64* sorted, std::span<const u64> bounds, bool or_equal, 
   for (size_t start = 0; start < bounds.size(); start += kTogether) {
     const size_t end = std::min(start + kTogether, bounds.size());
     std::fill(below + start, below + end, 0);
-    for (u32 step = std::bit_floor(*std::max_element(count + start, count + end)); step != 0; step /= 2) {
+    for (u32 step = std::bit_floor(*std::max_element(count + start, count + end)); step != 0;
+         step /= 2) {
       for (size_t at = start; at < end; ++at) {
         const bool is_inside = below[at] + step <= count[at];
         const u64 value = sorted[is_inside ? first[at] + below[at] + step - 1 : 0];
@@ -82,14 +87,16 @@ Task<Done> Matcher::place_unique(Buffer<u32> numbers, Workers& workers) {
   std::atomic<bool> is_in_order = true;
   const Stretches::Body check = [&](size_t first, size_t count) {
     u32 differences = 0;
-    for (size_t row = first; row < first + count; ++row) differences |= numbers[row] ^ static_cast<u32>(row);
+    for (size_t row = first; row < first + count; ++row)
+      differences |= numbers[row] ^ static_cast<u32>(row);
     if (differences != 0) is_in_order = false;
   };
   co_await Stretches(numbers.size()).run(check, workers);
   if (is_in_order) co_return Done{};
   rows_.resize(keys_.numbers());
   const Stretches::Body place = [&](size_t first, size_t count) {
-    for (size_t row = first; row < first + count; ++row) rows_[numbers[row]] = static_cast<u32>(row);
+    for (size_t row = first; row < first + count; ++row)
+      rows_[numbers[row]] = static_cast<u32>(row);
   };
   co_return co_await Stretches(numbers.size()).run(place, workers);
 }
@@ -112,13 +119,15 @@ Task<Done> Matcher::sort_by_range(const Chunk& build, Buffer<u32>& numbers, Work
 }
 
 Task<Done> Matcher::place_repeated(const Chunk& build, Buffer<u32> numbers, Workers& workers) {
-  if (picks_nearest_ || (!conditions_.ranges.empty() && build.rows / kFewRepeats > keys_.distinct())) {
+  if (picks_nearest_ ||
+      (!conditions_.ranges.empty() && build.rows / kFewRepeats > keys_.distinct())) {
     co_await sort_by_range(build, numbers, workers);
   } else {
     const auto has_key = [numbers = numbers.data()](size_t row) { return numbers[row] != kNoRow; };
     rows_ = co_await places_where(build.rows, has_key, workers);
   }
-  if (range_ || rows_.size() != numbers.size()) numbers = co_await items_at(numbers, rows_, workers);
+  if (range_ || rows_.size() != numbers.size())
+    numbers = co_await items_at(numbers, rows_, workers);
   co_await radix_sort(numbers, rows_, bits_in(keys_.numbers()), workers);
   if (range_) sorted_ = co_await numbers_at(sorted_, rows_, workers);
   starts_.resize(size_t{keys_.numbers()} + 1);
@@ -164,14 +173,16 @@ Task<Matcher> Matcher::build(const Chunk& build, Conditions conditions,
     co_await matcher.place_repeated(build, std::move(numbers), workers);
   }
   if (matcher.range_ && !ranges.empty()) co_await matcher.add_second_range(build, workers);
-  for (const logical::Comparison& range : ranges) matcher.conditions_.others.push_back(as_condition(range));
+  for (const logical::Comparison& range : ranges)
+    matcher.conditions_.others.push_back(as_condition(range));
   co_return matcher;
 }
 
 std::string_view Matcher::method() const {
   if (range_) return "sorted and searched";
   if (conditions_.equalities.empty()) return "every pair";
-  if (starts_.empty()) return keys_.is_hashed() ? "unique keys, hashed" : "unique keys, in a bitmap";
+  if (starts_.empty())
+    return keys_.is_hashed() ? "unique keys, hashed" : "unique keys, in a bitmap";
   return keys_.is_hashed() ? "repeated keys, hashed" : "repeated keys, in a bitmap";
 }
 
@@ -238,7 +249,8 @@ Task<Candidates> Matcher::find(const Chunk& probe, u32 enough, Workers& workers)
   };
   co_await Stretches(probe.rows).run(locate, workers);
   if (!range_) co_return found;
-  for (const logical::Comparison& test : range_->tests) co_await narrow(probe, test, found, workers);
+  for (const logical::Comparison& test : range_->tests)
+    co_await narrow(probe, test, found, workers);
   if (second_) co_await count_in_second_range(probe, enough, found, workers);
   if (!picks_nearest_) co_return found;
   const bool takes_first = is_lower_bound(range_->tests.front());

@@ -49,13 +49,15 @@ class Matcher {
   Task<Done> place_repeated(const Chunk& build, Buffer<u32> numbers, Workers& workers);
   Task<Done> sort_by_range(const Chunk& build, Buffer<u32>& numbers, Workers& workers);
   Task<Done> add_second_range(const Chunk& build, Workers& workers);
-  Task<Done> narrow(const Chunk& probe, logical::Comparison test, Candidates& found, Workers& workers) const;
-  Task<Done> count_in_second_range(const Chunk& probe, u32 enough, Candidates& found, Workers& workers) const;
+  Task<Done> narrow(const Chunk& probe, logical::Comparison test, Candidates& found,
+                    Workers& workers) const;
+  Task<Done> count_in_second_range(const Chunk& probe, u32 enough, Candidates& found,
+                                   Workers& workers) const;
 
   Conditions conditions_;
   bool picks_nearest_ = false;
   KeyIndex keys_;
-  Buffer<u32> rows_;    // By a unique key's number, or else in order. Empty if each is its own place.
+  Buffer<u32> rows_;  // By a unique key's number, or else in order. Empty if each is its own place.
   Buffer<u32> starts_;  // By the key's number, and one more. Empty for a unique key.
   std::optional<Range> range_;
   Buffer<u64> sorted_;  // The range's expression, at each place.

@@ -10,7 +10,8 @@ Maxima::Maxima(Buffer<u64> values) {
     const std::span<const u64> below = levels_.back();
     Buffer<u64> above(ceil_div(below.size(), kBlock));
     for (size_t block = 0; block < above.size(); ++block)
-      above[block] = std::ranges::max(below.subspan(block * kBlock, std::min(kBlock, below.size() - (block * kBlock))));
+      above[block] = std::ranges::max(
+          below.subspan(block * kBlock, std::min(kBlock, below.size() - (block * kBlock))));
     levels_.push_back(std::move(above));
   }
 }

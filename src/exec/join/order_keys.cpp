@@ -16,7 +16,8 @@ void OrderKeys::write(const Vector& values, u64* numbers) const {
       } else {
         const auto entries = dictionary_->values<T>();
         const auto place = std::ranges::lower_bound(entries, value);
-        return (2 * static_cast<u64>(place - entries.begin())) + (place != entries.end() && *place == value ? 1 : 0);
+        return (2 * static_cast<u64>(place - entries.begin())) +
+               (place != entries.end() && *place == value ? 1 : 0);
       }
     });
   });
@@ -30,20 +31,23 @@ Task<OrderKeys::Keys> OrderKeys::of(const Chunk& chunk, ExprPtr expr, Workers& w
   const RowList::Take convert = [&](size_t index, const Batch& batch) {
     const Vector& values = batch.columns.front();
     write(values, &keys.numbers[index * size]);
-    for (size_t row = 0; row < batch.rows; ++row) keys.is_null[(index * size) + row] = values.valid(row) ? 0 : 1;
+    for (size_t row = 0; row < batch.rows; ++row)
+      keys.is_null[(index * size) + row] = values.valid(row) ? 0 : 1;
   };
   co_await rows.evaluate(only, convert, workers);
   co_return keys;
 }
 
-Task<std::pair<OrderKeys, OrderKeys::Keys>> OrderKeys::of_build_side(const Chunk& build, ExprPtr expr,
-                                                                    Workers& workers) {
+Task<std::pair<OrderKeys, OrderKeys::Keys>> OrderKeys::of_build_side(const Chunk& build,
+                                                                     ExprPtr expr,
+                                                                     Workers& workers) {
   OrderKeys order;
   const Storage storage = expr->type.storage();
   if (storage == Storage::Text || storage == Storage::Wide) {
     const ColumnPtr column = co_await compute(build, expr, workers);
     order.dictionary_ = column->encoding().dictionary;
-    if (!order.dictionary_) order.dictionary_ = encode_dictionary(column->decode(0, build.rows)).encoding.dictionary;
+    if (!order.dictionary_)
+      order.dictionary_ = encode_dictionary(column->decode(0, build.rows)).encoding.dictionary;
   }
   Keys keys = co_await order.of(build, expr, workers);
   co_return std::pair(std::move(order), std::move(keys));

@@ -14,13 +14,15 @@ class OrderKeys {
   };
 
   // Also gives the build side's own.
-  static Task<std::pair<OrderKeys, Keys>> of_build_side(const Chunk& build, ExprPtr expr, Workers& workers);
+  static Task<std::pair<OrderKeys, Keys>> of_build_side(const Chunk& build, ExprPtr expr,
+                                                        Workers& workers);
   Task<Keys> of(const Chunk& chunk, ExprPtr expr, Workers& workers) const;
 
  private:
   void write(const Vector& values, u64* numbers) const;
 
-  // For text and 128-bit numbers, which become twice their rank in it, and one more if they are in it.
+  // For text and 128-bit numbers, which become twice their rank in it, and one more if they are in
+  // it.
   std::shared_ptr<const Vector> dictionary_;
 };
 

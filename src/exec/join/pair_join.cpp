@@ -9,7 +9,8 @@ namespace {
 constexpr u64 kFirstStep = 4096;
 
 Task<Buffer<u32>> unmatched_rows(const Buffer<u8>& matched, Workers& workers) {
-  return places_where(matched.size(), [flags = matched.data()](size_t row) { return flags[row] == 0; }, workers);
+  return places_where(
+      matched.size(), [flags = matched.data()](size_t row) { return flags[row] == 0; }, workers);
 }
 
 Pairs no_pairs() { return {std::make_shared<Buffer<u32>>(), std::make_shared<Buffer<u32>>()}; }
@@ -19,13 +20,16 @@ Pairs no_pairs() { return {std::make_shared<Buffer<u32>>(), std::make_shared<Buf
 PairJoin::PairJoin(Chunk build, const Call& call)
     : call_(call),
       join_(*call.node.as<logical::Join>()),
-      side_(std::move(build), join_.conditions, BuildSide::Wanted::Pairs, call.node, call.execution),
+      side_(std::move(build), join_.conditions, BuildSide::Wanted::Pairs, call.node,
+            call.execution),
       build_matched_(join_.preserves(1) ? side_.rows().rows : 0, 0),
       step_(std::clamp<u64>(call.demand.rows.value_or(kSegmentRows), kFirstStep, kSegmentRows)) {}
 
 // The reader's scan tests the other conditions, along with its own work.
-Task<bool> PairJoin::emit_inner(const Chunk& chunk, Pairs pairs, const Matcher& matcher, bool is_last) {
-  const ColumnSet columns = logical::united(call_.node.needed, logical::columns_in(matcher.untested()));
+Task<bool> PairJoin::emit_inner(const Chunk& chunk, Pairs pairs, const Matcher& matcher,
+                                bool is_last) {
+  const ColumnSet columns =
+      logical::united(call_.node.needed, logical::columns_in(matcher.untested()));
   Chunk both = co_await side_.combine(chunk, std::move(pairs), columns, {});
   both.filters.assign(matcher.untested().begin(), matcher.untested().end());
   both.is_last = is_last;
@@ -56,19 +60,23 @@ Task<Done> PairJoin::note_matches(const Pairs& pairs, Buffer<u8>& probe_matched)
 // They join the last pairs, since a grouping of one chunk has nothing to merge.
 Task<Pairs> PairJoin::with_unmatched(Pairs pairs, const Buffer<u8>& probe_matched, bool is_last) {
   Workers& workers = call_.workers();
-  std::array<Buffer<u32>, 3> probe;
-  std::array<Buffer<u32>, 3> build;
-  probe[1] = co_await unmatched_rows(probe_matched, workers);
+  const Buffer<u32> probe_rows = co_await unmatched_rows(probe_matched, workers);
+  Buffer<u32> build_rows;
   if (is_last) {
-    build[2] = co_await unmatched_rows(build_matched_, workers);
+    build_rows = co_await unmatched_rows(build_matched_, workers);
     build_matched_ = {};
   }
-  if (probe[1].empty() && build[2].empty()) co_return pairs;
-  build[1] = co_await filled(probe[1].size(), kNoRow, workers);
-  probe[2] = co_await filled(build[2].size(), kNoRow, workers);
-  if (!pairs.probe) pairs.probe = std::make_shared<Buffer<u32>>(co_await places_from(0, pairs.size(), workers));
-  pairs.probe = std::make_shared<Buffer<u32>>(co_await concatenate_lists({*pairs.probe, probe[1], probe[2]}, workers));
-  pairs.build = std::make_shared<Buffer<u32>>(co_await concatenate_lists({*pairs.build, build[1], build[2]}, workers));
+  if (probe_rows.empty() && build_rows.empty()) co_return pairs;
+  const Buffer<u32> padding =
+      co_await filled(std::max(probe_rows.size(), build_rows.size()), kNoRow, workers);
+  if (!pairs.probe)
+    pairs.probe = std::make_shared<Buffer<u32>>(co_await places_from(0, pairs.size(), workers));
+  const std::array<std::span<const u32>, 3> probe = {*pairs.probe, probe_rows,
+                                                     std::span(padding).first(build_rows.size())};
+  pairs.probe = std::make_shared<Buffer<u32>>(co_await concatenate(probe, workers));
+  const std::array<std::span<const u32>, 3> build = {
+      *pairs.build, std::span(padding).first(probe_rows.size()), build_rows};
+  pairs.build = std::make_shared<Buffer<u32>>(co_await concatenate(build, workers));
   co_return pairs;
 }
 
@@ -90,7 +98,8 @@ Task<bool> PairJoin::probe_some(const Chunk& chunk, bool is_last) {
       step_ = std::min<u64>(2 * step_, kSegmentRows);
       const bool ends = stream.is_done() && &matcher == &matchers.back();
       if (join_.kind == logical::JoinKind::Inner) {
-        if (!co_await emit_inner(chunk, std::move(pairs), matcher, is_last && ends)) co_return false;
+        if (!co_await emit_inner(chunk, std::move(pairs), matcher, is_last && ends))
+          co_return false;
         continue;
       }
       pairs = co_await side_.passing(chunk, std::move(pairs), matcher);

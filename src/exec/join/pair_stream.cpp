@@ -6,7 +6,8 @@
 
 namespace sluice::exec::join {
 
-Task<PairStream> PairStream::of(const Matcher& matcher, Candidates& candidates, u32 skip, Workers& workers) {
+Task<PairStream> PairStream::of(const Matcher& matcher, Candidates& candidates, u32 skip,
+                                Workers& workers) {
   PairStream stream(matcher, candidates, skip);
   const size_t rows = candidates.first.size();
   stream.before_.assign(ceil_div(rows, kBlockRows) + 1, 0);
@@ -15,7 +16,8 @@ Task<PairStream> PairStream::of(const Matcher& matcher, Candidates& candidates, 
       const size_t size = std::min(kBlockRows, rows - start);
       u64& pairs = stream.before_[start / kBlockRows];
       if (candidates.count.empty()) {
-        pairs = size - static_cast<size_t>(std::count(&candidates.first[start], &candidates.first[start] + size, kNoRow));
+        pairs = size - static_cast<size_t>(std::count(&candidates.first[start],
+                                                      &candidates.first[start] + size, kNoRow));
       } else {
         pairs = std::accumulate(&candidates.count[start], &candidates.count[start] + size, u64{0});
       }
@@ -28,7 +30,8 @@ Task<PairStream> PairStream::of(const Matcher& matcher, Candidates& candidates, 
 
 void PairStream::write(u64 first, std::span<u32> probe, u32* build) const {
   const Buffer<u32>& counts = candidates_->count;
-  const auto block = static_cast<size_t>(std::ranges::upper_bound(before_, first) - before_.begin()) - 1;
+  const auto block =
+      static_cast<size_t>(std::ranges::upper_bound(before_, first) - before_.begin()) - 1;
   auto row = static_cast<u32>(block * kBlockRows);
   u64 skip = first - before_[block];
   while (skip >= counts[row]) skip -= counts[row++];
@@ -47,8 +50,11 @@ Task<Pairs> PairStream::next(u64 most, Workers& workers) {
   if (candidates_->count.empty()) {
     Buffer<u32>& matches = candidates_->first;
     given_ = before_.back();
-    if (given_ == matches.size()) co_return Pairs{nullptr, std::make_shared<Buffer<u32>>(std::move(matches))};
-    const auto has_match = [matches = matches.data()](size_t row) { return matches[row] != kNoRow; };
+    if (given_ == matches.size())
+      co_return Pairs{nullptr, std::make_shared<Buffer<u32>>(std::move(matches))};
+    const auto has_match = [matches = matches.data()](size_t row) {
+      return matches[row] != kNoRow;
+    };
     probe = co_await places_where(matches.size(), has_match, workers);
     build = co_await items_at(matches, probe, workers);
   } else {
@@ -60,7 +66,8 @@ Task<Pairs> PairStream::next(u64 most, Workers& workers) {
     co_await Stretches(probe.size()).run(list, workers);
     given_ += probe.size();
   }
-  co_return Pairs{std::make_shared<Buffer<u32>>(std::move(probe)), std::make_shared<Buffer<u32>>(std::move(build))};
+  co_return Pairs{std::make_shared<Buffer<u32>>(std::move(probe)),
+                  std::make_shared<Buffer<u32>>(std::move(build))};
 }
 
 }  // namespace sluice::exec::join

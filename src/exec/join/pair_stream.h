@@ -10,7 +10,9 @@ struct Pairs {
   RowNumbers build;
 
   [[nodiscard]] size_t size() const { return build->size(); }
-  [[nodiscard]] u32 probe_row(size_t pair) const { return probe ? (*probe)[pair] : static_cast<u32>(pair); }
+  [[nodiscard]] u32 probe_row(size_t pair) const {
+    return probe ? (*probe)[pair] : static_cast<u32>(pair);
+  }
 };
 
 // Lists candidates as pairs, some at a time, in the order of the probe rows. Threads divide the
@@ -18,7 +20,8 @@ struct Pairs {
 class PairStream {
  public:
   // The first `skip` candidates of each row are passed over, and `count` has been cut to match.
-  static Task<PairStream> of(const Matcher& matcher, Candidates& candidates, u32 skip, Workers& workers);
+  static Task<PairStream> of(const Matcher& matcher, Candidates& candidates, u32 skip,
+                             Workers& workers);
 
   [[nodiscard]] bool is_done() const { return given_ == before_.back(); }
   [[nodiscard]] u64 left() const { return before_.back() - given_; }

@@ -19,7 +19,8 @@ Task<WordIndex> WordIndex::make(u128 range, u64 expected, Workers& workers) {
     co_return index;
   }
   // A small table can afford to be sparse, so that a search seldom takes a second step.
-  const int bits = std::min(31, bits_in(expected < Stretches::kUsual ? (4 * expected) + 1 : expected * 3 / 2));
+  const int bits =
+      std::min(31, bits_in(expected < Stretches::kUsual ? (4 * expected) + 1 : expected * 3 / 2));
   index.shift_ = 64 - bits;
   index.slots_.resize((size_t{1} << bits) + 1);
   const Stretches::Body clear = [&](size_t first, size_t count) {
@@ -71,7 +72,9 @@ Task<Done> WordIndex::finish(Workers& workers) {
   co_return Done{};
 }
 
-u32 WordIndex::numbers() const { return slots_.empty() ? distinct_ : static_cast<u32>(slots_.size()); }
+u32 WordIndex::numbers() const {
+  return slots_.empty() ? distinct_ : static_cast<u32>(slots_.size());
+}
 
 void WordIndex::find(std::span<const u64> words, u32* numbers) const {
   if (slots_.empty()) return bitmap_.find(words, numbers);

@@ -30,7 +30,8 @@ class WordIndex {
   void first_slots(std::span<const u64> words, u32* slots) const;
 
   Bitmap bitmap_;
-  Buffer<u64> slots_;  // The last is for the word that marks a free one, and is 0 if that was added.
+  Buffer<u64>
+      slots_;  // The last is for the word that marks a free one, and is 0 if that was added.
   int shift_ = 0;
   u32 distinct_ = 0;
 };

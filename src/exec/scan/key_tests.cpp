@@ -26,7 +26,8 @@ void add_hints(Chunk& chunk, std::span<const KeyTest> hints) {
     if (!std::ranges::binary_search(chunk.columns, hint.column, {}, &ChunkColumn::id)) continue;
     if (can_apply(hint, chunk)) {
       chunk.key_tests.push_back(hint);
-    } else if (const ExprPtr range = range_of_keys(hint, chunk.column(hint.column).column->encoding().type)) {
+    } else if (const ExprPtr range =
+                   range_of_keys(hint, chunk.column(hint.column).column->encoding().type)) {
       std::ranges::move(conjuncts_of(range), std::back_inserter(chunk.filters));
     }
   }
@@ -36,13 +37,16 @@ ExprPtr range_of_keys(const KeyTest& hint, Type type) {
   const Column& keys = *hint.keys;
   if (passes_null(hint) || keys.nulls() == keys.rows() || type.id == TypeId::Text) return nullptr;
   Zone all;
-  for (const Zone& zone : keys.zones()) all = {std::min(all.min, zone.min), std::max(all.max, zone.max)};
+  for (const Zone& zone : keys.zones())
+    all = {std::min(all.min, zone.min), std::max(all.max, zone.max)};
   const Vector ends = keys.encoding().decode(std::array{all.min, all.max});
   const auto compare = [&](Op op, size_t end) {
     Vector value = ends.slice(end, 1);
     if (!type.is_real())
-      value = Vector::of_integer(type, std::clamp(ends.integer(end), type.range().low, type.range().high));
-    return make_call(op, TypeId::Boolean, {make_input(hint.column, type), make_constant(std::move(value))});
+      value = Vector::of_integer(
+          type, std::clamp(ends.integer(end), type.range().low, type.range().high));
+    return make_call(op, TypeId::Boolean,
+                     {make_input(hint.column, type), make_constant(std::move(value))});
   };
   return conjunction_of({compare(Op::GreaterEqual, 0), compare(Op::LessEqual, 1)});
 }
@@ -68,8 +72,10 @@ Task<std::optional<physical::Leaf>> leaf_of(KeyTest test, ColumnPtr column, Work
   co_await Stretches(keys->rows()).run(add, workers);
   co_await members.count_members(workers);
   const Distribution* const known = column->known_distribution();
-  const double values = static_cast<double>(known != nullptr ? known->distinct : encoding.max_code + 1);
-  if (test.kind == KeyTest::Kind::Hint && members.count() >= kMostlyPassing * values) co_return std::nullopt;
+  const double values =
+      static_cast<double>(known != nullptr ? known->distinct : encoding.max_code + 1);
+  if (test.kind == KeyTest::Kind::Hint && members.count() >= kMostlyPassing * values)
+    co_return std::nullopt;
   co_return physical::leaf_of_members(column, members.set(), test.kind >= KeyTest::Kind::NotAmong);
 }
 

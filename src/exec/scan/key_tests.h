@@ -12,7 +12,8 @@ namespace sluice::exec {
 // Those on its columns that are worth their cost.
 void add_hints(Chunk& chunk, std::span<const KeyTest> hints);
 
-// That a column of this type lies between the least and the greatest key. Null if that says nothing.
+// That a column of this type lies between the least and the greatest key. Null if that says
+// nothing.
 [[nodiscard]] ExprPtr range_of_keys(const KeyTest& hint, Type type);
 
 // Whether each value of the column is among the keys, or for the other kinds is not. It is NULL for

@@ -138,7 +138,7 @@ class Judge {
 
 // A conjunct that drops a row also hides the failures of the others in it.
 bool drops_every_row(const ExprPtr& filter, const BoundsOfColumn& bounds) {
-  return std::ranges::any_of(physical::conjuncts_of(filter), [&](const ExprPtr& conjunct) {
+  return std::ranges::any_of(conjuncts_of(filter), [&](const ExprPtr& conjunct) {
     const Outcomes outcomes = Judge(bounds).outcomes_of(*conjunct);
     return !outcomes.can_hold && !outcomes.can_fail;
   });

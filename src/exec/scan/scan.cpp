@@ -21,8 +21,9 @@ SegmentSource::Request request_for(const logical::Scan& scan, std::span<const Ex
                                    const Call& call) {
   const Schema& schema = scan.table->schema();
   const auto over_table = [&](std::vector<ExprPtr> conjuncts) {
-    return replace_inputs(conjunction_of(std::move(conjuncts)),
-                          [&](const Expr& input) { return make_input(input.index - scan.first, input.type); });
+    return replace_inputs(conjunction_of(std::move(conjuncts)), [&](const Expr& input) {
+      return make_input(input.index - scan.first, input.type);
+    });
   };
   std::vector<ExprPtr> known(conditions.begin(), conditions.end());
   const ExprPtr filter = over_table(known);
@@ -37,21 +38,23 @@ SegmentSource::Request request_for(const logical::Scan& scan, std::span<const Ex
       .columns = scan.columns,
       .filter = over_table(std::move(known)),
       .keys = filter ? std::vector<size_t>() : places_in(scan, call.demand.sure_keys),
-      .at_once = (call.demand.at_once && !filter) || dispatcher.explains() || dispatcher.forces_gpu()};
+      .at_once =
+          (call.demand.at_once && !filter) || dispatcher.explains() || dispatcher.forces_gpu()};
   if (request.at_once) return request;
   request.predicates = text_predicates_for(filter, schema, places_in(scan, call.node.needed));
   request.wanted = call.demand.rows;
   return request;
 }
 
-SegmentSource open_segments(const logical::Scan& scan, std::span<const ExprPtr> conditions, bool kept,
-                            const Call& call) {
+SegmentSource open_segments(const logical::Scan& scan, std::span<const ExprPtr> conditions,
+                            bool kept, const Call& call) {
   auto* const files = dynamic_cast<io::FileTable*>(scan.table.get());
   // Files are loaded and kept only by their second scan, since many never have one.
-  if (!kept && files != nullptr) return {*files, request_for(scan, conditions, call), call.workers()};
+  if (!kept && files != nullptr)
+    return {*files, request_for(scan, conditions, call), call.workers()};
   std::vector<Segment> segments = scan.table->scan(scan.columns, call.workers());
   if (segments.size() > 1 && call.demand.is_indexed) {
-    if (auto whole = call.execution.tables.lookups().as_one(segments, scan.columns, call.workers()))
+    if (auto whole = call.execution.tables.layouts().as_one(segments, scan.columns, call.workers()))
       segments = {std::move(*whole)};
   }
   return SegmentSource(std::move(segments));
@@ -72,11 +75,12 @@ Task<bool> run_scan(Call call) {
   const auto* const filter = call.node.as<logical::Filter>();
   const logical::Node& node = filter != nullptr ? call.input() : call.node;
   const auto& scan = *node.as<logical::Scan>();
-  const std::vector<ExprPtr> conditions = filter != nullptr ? filter->conditions : std::vector<ExprPtr>();
+  const std::vector<ExprPtr> conditions =
+      filter != nullptr ? filter->conditions : std::vector<ExprPtr>();
   Execution& execution = call.execution;
   require_supported(scan);
   const auto* const files = dynamic_cast<const io::FileTable*>(scan.table.get());
-  const bool kept = !scan.is_literal && execution.tables.note_scan(*scan.table) &&
+  const bool kept = execution.tables.note_scan(*scan.table) &&
                     (files == nullptr || execution.tables.has_room_to_keep(*files, scan.columns));
   SegmentSource source = open_segments(scan, conditions, kept, call);
   execution.dispatcher.record_skipped(execution.number_of(&node), source.skipped_rows());

@@ -9,11 +9,13 @@
 
 namespace sluice::exec {
 
-Task<ScanInput> ScanInput::of(const Chunk& chunk, std::vector<ExprPtr> exprs, Execution& execution) {
+Task<ScanInput> ScanInput::of(const Chunk& chunk, std::vector<ExprPtr> exprs,
+                              Execution& execution) {
   ScanInput input(execution);
   exprs.insert(exprs.end(), chunk.filters.begin(), chunk.filters.end());
   input.columns_ = logical::columns_in(exprs);
-  for (const KeyTest& test : chunk.key_tests) input.columns_ = logical::united(input.columns_, {test.column});
+  for (const KeyTest& test : chunk.key_tests)
+    input.columns_ = logical::united(input.columns_, {test.column});
   std::erase_if(exprs, [](const ExprPtr& expr) { return !expr || expr->op == Op::Input; });
   const ColumnSet computed_with = logical::columns_in(exprs);
   input.segment_.rows = chunk.rows;
@@ -24,7 +26,8 @@ Task<ScanInput> ScanInput::of(const Chunk& chunk, std::vector<ExprPtr> exprs, Ex
     if (!column.key && !chunk.origin.kept)
       co_await input.fetch_column(column, logical::contains(computed_with, id));
   }
-  for (const ExprPtr& filter : chunk.filters) input.conditions_.push_back(input.over_segment(filter));
+  for (const ExprPtr& filter : chunk.filters)
+    input.conditions_.push_back(input.over_segment(filter));
   std::vector<ExprPtr> conjuncts = input.conditions_;
   for (const KeyTest& test : chunk.key_tests) co_await input.add_key_test(test, conjuncts);
   input.filter_ = conjunction_of(std::move(conjuncts));
@@ -46,11 +49,14 @@ Task<Done> ScanInput::add_key_test(KeyTest test, std::vector<ExprPtr>& conjuncts
   std::optional<physical::Leaf> leaf = co_await leaf_of(test, column, execution_->workers);
   if (!leaf) co_return Done{};
   const ExprPtr value = make_input(place, column->encoding().type);
-  leaf->source = make_expr({.op = Op::In, .type = TypeId::Boolean, .args = {value},
+  leaf->source = make_expr({.op = Op::In,
+                            .type = TypeId::Boolean,
+                            .args = {value},
                             .values = std::make_shared<Vector>(value->type, 0)});
   ExprPtr passes = make_input(columns_.size() + key_leaves_.size(), TypeId::Boolean);
   if (passes_null(test) && column->encoding().null_code)
-    passes = make_call(Op::Or, TypeId::Boolean, {passes, make_call(Op::IsNull, TypeId::Boolean, {value})});
+    passes = make_call(Op::Or, TypeId::Boolean,
+                       {passes, make_call(Op::IsNull, TypeId::Boolean, {value})});
   key_leaves_.push_back(std::move(*leaf));
   conjuncts.push_back(std::move(passes));
   co_return Done{};
@@ -75,7 +81,8 @@ physical::SearchExtractor ScanInput::extractor() const {
   return physical::SearchExtractor(columns_.size() + key_leaves_.size());
 }
 
-Task<physical::PlanningContext> ScanInput::context(const physical::SearchExtractor& extractor) const {
+Task<physical::PlanningContext> ScanInput::context(
+    const physical::SearchExtractor& extractor) const {
   physical::PlanningContext context{.found = key_leaves_, .workers = &execution_->workers};
   for (const physical::Search& search : extractor.searches()) {
     text::Index& index = segment_.columns[search.column]->text_index(execution_->workers);

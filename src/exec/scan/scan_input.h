@@ -15,7 +15,9 @@ class ScanInput {
   static Task<ScanInput> of(const Chunk& chunk, std::vector<ExprPtr> exprs, Execution& execution);
 
   [[nodiscard]] const Segment& segment() const { return segment_; }
-  [[nodiscard]] ExprPtr over_segment(const ExprPtr& expr) const { return by_position(expr, columns_); }
+  [[nodiscard]] ExprPtr over_segment(const ExprPtr& expr) const {
+    return by_position(expr, columns_);
+  }
   // With the tests of keys, which read the leaves of `context`.
   [[nodiscard]] const ExprPtr& filter() const { return filter_; }
   [[nodiscard]] physical::SearchExtractor extractor() const;
@@ -28,7 +30,7 @@ class ScanInput {
  private:
   explicit ScanInput(Execution& execution) : execution_(&execution) {}
 
-  Task<Done> add_column(ChunkColumn column, bool is_computed_with);
+  Task<Done> fetch_column(ChunkColumn column, bool is_computed_with);
   Task<Done> add_key_test(KeyTest test, std::vector<ExprPtr>& conjuncts);
   void begin_scan(const ChunkOrigin& origin) const;
 

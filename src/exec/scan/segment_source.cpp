@@ -89,6 +89,8 @@ class SegmentSource::Stream {
   [[nodiscard]] bool is_single() const {
     return done_ == 0 && !chosen_.empty() && next_count() == chosen_.size();
   }
+  [[nodiscard]] bool is_at_end() const { return !ahead_ && done_ == chosen_.size(); }
+
   void note_groups(u64 groups) { groups_ = std::max(groups_, groups); }
 
   // With very many groups, two segments take far longer than one and little less memory. The first
@@ -195,8 +197,8 @@ std::optional<Segment> SegmentSource::next() {
   return std::move(segments_[given_++]);
 }
 
-bool SegmentSource::is_single() const {
-  return stream_ ? stream_->is_single() : segments_.size() == 1;
+bool SegmentSource::is_at_end() const {
+  return stream_ ? stream_->is_at_end() : given_ == segments_.size();
 }
 
 void SegmentSource::note_groups(u64 groups) {

@@ -34,8 +34,7 @@ class SegmentSource {
   ~SegmentSource();
 
   [[nodiscard]] std::optional<Segment> next();
-  // Before the first `next`: whether it will give exactly one segment.
-  [[nodiscard]] bool is_single() const;
+  [[nodiscard]] bool is_at_end() const;
   // Merging a segment's groups costs time for each, so with many, later segments are larger.
   void note_groups(u64 groups);
 

@@ -28,7 +28,8 @@ Task<std::optional<Buffer<u32>>> find_rows(const Chunk& chunk, std::span<const S
   std::vector<ExprPtr> exprs;
   for (const SortKey& key : keys) exprs.push_back(key.expr);
   const ScanInput input = co_await ScanInput::of(chunk, exprs, execution);
-  for (size_t at = 0; at < keys.size(); ++at) exprs[at] = keys[at].expr = input.over_segment(exprs[at]);
+  for (size_t at = 0; at < keys.size(); ++at)
+    exprs[at] = keys[at].expr = input.over_segment(exprs[at]);
   const physical::SelectProgram program = co_await plan_select(input, keys, wanted);
   if (!input.filter() && !program.limit && !dispatcher.forces_gpu()) {
     dispatcher.record_copy(chunk.rows);
@@ -36,7 +37,8 @@ Task<std::optional<Buffer<u32>>> find_rows(const Chunk& chunk, std::span<const S
   }
   physical::Selected selected = co_await dispatcher.run(program);
   // A row after the last one wanted was never needed, whether or not a back end looked at it.
-  const bool enough = program.rank.empty() && program.limit && selected.rows.size() == *program.limit;
+  const bool enough =
+      program.rank.empty() && program.limit && selected.rows.size() == *program.limit;
   if (selected.failed_row && (!enough || *selected.failed_row <= selected.rows.back()))
     input.throw_error_of(*selected.failed_row, exprs);
   if (selected.rows.size() == chunk.rows) co_return std::nullopt;

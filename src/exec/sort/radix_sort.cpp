@@ -28,15 +28,17 @@ Task<Done> radix_sort(Buffer<Key>& keys, Buffer<u32>& rows, int bits, Workers& w
   if (co_await is_sorted_already(keys, workers)) co_return Done{};
   const int digit_bits = ceil_div(bits, ceil_div(bits, kMostDigitBits));
   const size_t digits = size_t{1} << digit_bits;
-  const Stretches stretches(keys.size(), std::clamp<size_t>(keys.size() / (size_t{4} * workers.size()),
-                                                            Stretches::kUsual, size_t{1} << 19));
+  const Stretches stretches(
+      keys.size(), std::clamp<size_t>(keys.size() / (size_t{4} * workers.size()), Stretches::kUsual,
+                                      size_t{1} << 19));
   Buffer<Key> next_keys(keys.size());
   Buffer<u32> next_rows(keys.size());
   Buffer<u32> places(stretches.count() * digits);
   int shift = 0;
   const Stretches::Body count = [&](size_t first, size_t size) {
     std::array<u32, size_t{1} << kMostDigitBits> counts{};
-    for (const Key key : std::span(keys).subspan(first, size)) ++counts[(key >> shift) & (digits - 1)];
+    for (const Key key : std::span(keys).subspan(first, size))
+      ++counts[(key >> shift) & (digits - 1)];
     std::copy_n(counts.begin(), digits, &places[stretches.index_of(first) * digits]);
   };
   const Stretches::Body scatter = [&](size_t first, size_t size) {
@@ -54,7 +56,8 @@ Task<Done> radix_sort(Buffer<Key>& keys, Buffer<u32>& rows, int bits, Workers& w
     co_await stretches.run(count, workers);
     u32 before = 0;
     for (size_t digit = 0; digit < digits; ++digit) {
-      for (size_t at = digit; at < places.size(); at += digits) before += std::exchange(places[at], before);
+      for (size_t at = digit; at < places.size(); at += digits)
+        before += std::exchange(places[at], before);
     }
     co_await stretches.run(scatter, workers);
     keys.swap(next_keys);

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "base/workers.h"
-#include "sql/query.h"
+#include "function/window.h"
 
 namespace sluice::exec {
 

@@ -6,7 +6,8 @@ namespace sluice::exec {
 
 Task<bool> run_sort(Call call) {
   const std::vector<SortKey>& keys = call.node.as<logical::Sort>()->keys;
-  if (keys.empty()) co_return co_await produce(call.input(), call.demand, call.consume, call.execution);
+  if (keys.empty())
+    co_return co_await produce(call.input(), call.demand, call.consume, call.execution);
   const std::optional<u64> wanted = call.demand.order.empty() ? call.demand.top : std::nullopt;
   std::vector<Chunk> chunks;
   const Consumer keep = [&](Chunk chunk) -> Task<bool> {
@@ -23,7 +24,8 @@ Task<bool> run_sort(Call call) {
   std::vector<ExprPtr> exprs = exprs_of(keys);
   const RowList rows = list_rows(all, exprs, plain_dictionaries(all, exprs));
   Batch values = co_await evaluate_whole(rows, exprs, call.workers());
-  Buffer<u32> places = co_await sort_rows(std::move(values), keys, wanted.value_or(all.rows), call.workers());
+  Buffer<u32> places =
+      co_await sort_rows(std::move(values), keys, wanted.value_or(all.rows), call.workers());
   all.keep(call.node.needed);
   all = co_await take(std::move(all), std::move(places), call.workers());
   all.is_last = true;

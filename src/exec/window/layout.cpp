@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "exec/sort.h"
+#include "exec/sort/sort.h"
 
 namespace sluice::exec::window {
 namespace {
@@ -58,7 +58,7 @@ Task<Layout> lay_out(const WindowCall& window, const Segment& segment, Workers& 
   std::vector<SortKey> keys;
   for (const ExprPtr& key : window.partition) keys.push_back({key});
   keys.insert(keys.end(), window.order.begin(), window.order.end());
-  const RowList rows(std::vector(1, SegmentRows{segment}));
+  const RowList rows(segment);
   Layout layout;
   Batch values{.rows = segment.rows};
   for (const SortKey& key : keys) {

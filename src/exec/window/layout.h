@@ -1,7 +1,7 @@
 #pragma once
 
 #include "exec/row_list.h"
-#include "sql/query.h"
+#include "function/window.h"
 
 namespace sluice::exec::window {
 

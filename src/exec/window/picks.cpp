@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "exec/sort.h"
+#include "exec/sort/sort.h"
 #include "exec/window/functions.h"
 
 namespace sluice::exec::window {

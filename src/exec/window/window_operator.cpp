@@ -15,15 +15,18 @@ Task<bool> run_window(Call call) {
 
   const ColumnSet read = logical::columns_read_by(call.node);
   Segment segment{.rows = chunk.rows};
-  for (const ColumnId id : read) segment.columns.push_back(co_await fetch(chunk.column(id), call.workers()));
+  for (const ColumnId id : read)
+    segment.columns.push_back(co_await fetch(chunk.column(id), call.workers()));
   std::vector<WindowCall> calls;
   for (const logical::Windowed& column : windows) {
     for_window_exprs(calls.emplace_back(column.call),
                      [&](ExprPtr& expr) { expr = by_position(expr, read); });
   }
-  const std::vector<ColumnPtr> results = co_await window::columns_of(calls, segment, call.workers());
+  const std::vector<ColumnPtr> results =
+      co_await window::columns_of(calls, segment, call.workers());
   std::vector<ChunkColumn> added;
-  for (const logical::Windowed& column : windows) added.push_back({column.id, results[added.size()]});
+  for (const logical::Windowed& column : windows)
+    added.push_back({column.id, results[added.size()]});
   chunk.add(std::move(added));
   chunk.keep(call.node.needed);
   chunk.is_last = true;

@@ -1,6 +1,5 @@
 #include "exec/window/windows.h"
 
-#include "base/error.h"
 #include "exec/window/functions.h"
 #include "sql/binder/calls/windows.h"
 
@@ -34,19 +33,13 @@ Task<ColumnPtr> column_of(const WindowCall& window, Sorted sorted) {
 
 }  // namespace
 
-Task<std::vector<Segment>> add_columns(std::span<const WindowCall> windows,
-                                       std::vector<Segment> segments, Workers& workers) {
-  if (segments.empty() || windows.empty()) co_return segments;
-  if (segments.size() > 1) {
-    fail(ErrorKind::Unsupported, "a window function over more than {} rows is not supported",
-         kSegmentRows);
-  }
-  Segment& segment = segments.front();
+Task<std::vector<ColumnPtr>> columns_of(std::span<const WindowCall> windows, const Segment& segment,
+                                        Workers& workers) {
   std::vector<ColumnPtr> columns(windows.size());
   for (size_t first = 0; first < windows.size(); ++first) {
     if (columns[first]) continue;
     const Layout layout = co_await lay_out(windows[first], segment, workers);
-    RowList rows(std::vector(1, SegmentRows{segment}));
+    RowList rows(segment);
     rows.reorder(layout.rows);
     const Sorted sorted{layout, rows, workers};
     for (size_t index = first; index < windows.size(); ++index) {
@@ -54,8 +47,7 @@ Task<std::vector<Segment>> add_columns(std::span<const WindowCall> windows,
         columns[index] = co_await column_of(windows[index], sorted);
     }
   }
-  segment.columns.insert(segment.columns.begin(), columns.begin(), columns.end());
-  co_return segments;
+  co_return columns;
 }
 
 }  // namespace sluice::exec::window

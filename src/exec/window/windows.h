@@ -10,12 +10,13 @@
 // Results go back to the rows' own order, as more columns.
 #pragma once
 
-#include "sql/query.h"
+#include "function/window.h"
+#include "storage/table.h"
 
 namespace sluice::exec::window {
 
-// The same rows, with a column for each window before their own.
-Task<std::vector<Segment>> add_columns(std::span<const WindowCall> windows,
-                                       std::vector<Segment> segments, Workers& workers);
+// A column for each window.
+Task<std::vector<ColumnPtr>> columns_of(std::span<const WindowCall> windows, const Segment& segment,
+                                        Workers& workers);
 
 }  // namespace sluice::exec::window

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sql/query.h"
+#include "function/aggregate.h"
 
 namespace sluice::physical {
 

@@ -1,6 +1,6 @@
 #include "sql/binder/binder.h"
 #include "sql/binder/calls/aggregates.h"
-#include "sql/binder/calls/build.h"
+#include "sql/binder/calls/type_rules.h"
 #include "sql/binder/expression_binder.h"
 #include "sql/binder/origins.h"
 
@@ -10,7 +10,7 @@ using syntax::Kind;
 using syntax::Node;
 
 bool is_aggregate(const Node& node) {
-  return node.kind == Kind::Call && !node.window && kAggregates.contains(node.text);
+  return node.kind == Kind::Call && !node.window && find_aggregate(node.text) != nullptr;
 }
 
 // A list is no value of its own. Its aggregate gives a row for each item.

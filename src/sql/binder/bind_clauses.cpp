@@ -2,11 +2,11 @@
 #include <ranges>
 
 #include "sql/binder/binder.h"
-#include "sql/binder/calls/build.h"
+#include "sql/binder/calls/type_rules.h"
 #include "sql/binder/default_name.h"
 #include "sql/binder/expression_binder.h"
-#include "sql/binder/plan_select.h"
 #include "sql/binder/origins.h"
+#include "sql/binder/plan_select.h"
 #include "sql/diagnostics.h"
 #include "types/text_cursor.h"
 
@@ -39,8 +39,8 @@ class ClauseBinder {
       clauses_.qualify = filter_of(expressions_.bind(*select_.qualify), *select_.qualify);
     for (const Node& key : select_.distinct_on)
       clauses_.distinct_on.push_back(typed(bind_sort_key(key).value.expr));
-    BoundQuery bound =
-        plan_select(select_, std::move(clauses_), {std::move(source), scope_, expressions_}, context_);
+    BoundQuery bound = plan_select(select_, std::move(clauses_),
+                                   {std::move(source), scope_, expressions_}, context_);
     bound.schema = std::move(schema_);
     return bound;
   }
@@ -85,8 +85,8 @@ class ClauseBinder {
     const std::optional<Scope::Entry> column =
         node.kind == Kind::Column ? scope_.find(node) : std::nullopt;
     Term term = column ? expressions_.pass_column(*column, node.offset) : expressions_.bind(node);
-    Field field = column ? *column->field
-                         : Field{.type = term.value.type(), .origin = term.value.origin};
+    Field field =
+        column ? *column->field : Field{.type = term.value.type(), .origin = term.value.origin};
     if (!item.alias.empty()) {
       field.name = item.alias;
     } else if (!column) {
@@ -119,9 +119,7 @@ class ClauseBinder {
 
   // Several sources of a join may have the name, and the select list just one of those columns.
   [[nodiscard]] const Item* only_joined_column(const Node& node) const {
-    if (!scope_.is_join() || node.kind != Kind::Column ||
-        !node.qualifier.empty())
-      return nullptr;
+    if (!scope_.is_join() || node.kind != Kind::Column || !node.qualifier.empty()) return nullptr;
     const auto is_named = [&](const Item& item) {
       return equal_ignoring_case(item.column, node.text);
     };
@@ -129,7 +127,9 @@ class ClauseBinder {
                                                         : nullptr;
   }
 
-  void add_key(const Term& term) { clauses_.key_places.push_back(clauses_.keys.intern(typed(term.value.expr))); }
+  void add_key(const Term& term) {
+    clauses_.key_places.push_back(clauses_.keys.intern(typed(term.value.expr)));
+  }
 
   void bind_key(const Node& node) {
     const Item* item = item_at_position(node);

@@ -1,7 +1,7 @@
 #include <numeric>
 
 #include "sql/binder/binder.h"
-#include "sql/binder/calls/build.h"
+#include "sql/binder/calls/type_rules.h"
 #include "sql/binder/expression_binder.h"
 #include "sql/binder/insertion.h"
 #include "sql/diagnostics.h"
@@ -31,8 +31,9 @@ BoundQuery rows_of_values(const syntax::Statement& insert, const Schema& table,
   for (const size_t place : places) schema.push_back(table[place]);
   for (const std::vector<syntax::Node>& row : insert.rows)
     check_value_count(row.size(), places.size(), row.front().offset);
-  return bind_values(insert.rows, context, std::move(schema),
-                     [](const ExprPtr& cell, const Field& field) { return cast_for_column(field, cell); });
+  return bind_values(
+      insert.rows, context, std::move(schema),
+      [](const ExprPtr& cell, const Field& field) { return cast_for_column(field, cell); });
 }
 
 }  // namespace

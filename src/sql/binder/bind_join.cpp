@@ -1,8 +1,7 @@
 #include "function/rewrite.h"
 #include "logical/columns.h"
 #include "sql/binder/binder.h"
-#include "sql/binder/calls/build.h"
-#include "sql/binder/calls/conditions.h"
+#include "sql/binder/calls/type_rules.h"
 #include "sql/binder/expression_binder.h"
 #include "sql/binder/origins.h"
 
@@ -108,7 +107,8 @@ class JoinBinder {
         names.push_back({column.field->name, offset_});
     }
     if (names.empty())
-      fail_at(ErrorKind::Binding, offset_, "the sides of this NATURAL join have no column in common");
+      fail_at(ErrorKind::Binding, offset_,
+              "the sides of this NATURAL join have no column in common");
     return names;
   }
 
@@ -141,9 +141,10 @@ class JoinBinder {
   // The left column may be missing, so the bare name needs a column of its own.
   void merge(const syntax::Node& column, std::span<const Operand> sides) {
     const Scope& named = join_.kind == JoinKind::Full ? left_.scope : right_.scope;
-    const ExprPtr value = join_.kind == JoinKind::Full
-                              ? placed_at(column.offset, [&] { return choice(Op::Coalesce, sides); })
-                              : sides[1].expr;
+    const ExprPtr value =
+        join_.kind == JoinKind::Full
+            ? placed_at(column.offset, [&] { return choice(Op::Coalesce, sides); })
+            : sides[1].expr;
     merged_.push_back({ids().take(), typed(value)});
     left_.scope.redirect(column, {named.find(column).value().field->name, typed(value)->type},
                          merged_.back().id);
@@ -153,9 +154,11 @@ class JoinBinder {
     const logical::ColumnSet left = logical::columns_of(*left_.plan);
     const logical::ColumnSet right = logical::columns_of(*right_.plan);
     std::erase_if(join_.conditions, [&](const ExprPtr& condition) {
-      const std::optional<logical::Comparison> test = logical::as_comparison(condition, left, right);
+      const std::optional<logical::Comparison> test =
+          logical::as_comparison(condition, left, right);
       if (!test || logical::is_equality(*test)) return false;
-      if (join_.test) fail_at(ErrorKind::Binding, offset_, "an ASOF join takes only one inequality");
+      if (join_.test)
+        fail_at(ErrorKind::Binding, offset_, "an ASOF join takes only one inequality");
       join_.test = test;
       return true;
     });

@@ -1,6 +1,6 @@
 #include "logical/columns.h"
 #include "sql/binder/binder.h"
-#include "sql/binder/calls/build.h"
+#include "sql/binder/calls/type_rules.h"
 #include "sql/binder/expression_binder.h"
 
 namespace sluice::sql {

@@ -1,7 +1,6 @@
 #include "logical/idioms.h"
 #include "sql/binder/binder.h"
-#include "sql/binder/calls/build.h"
-#include "sql/binder/calls/coercion.h"
+#include "sql/binder/calls/type_rules.h"
 #include "sql/binder/default_name.h"
 #include "sql/binder/origins.h"
 #include "types/text_cursor.h"
@@ -172,7 +171,8 @@ BoundQuery recurse(std::span<Branch> branches, syntax::SetOperator op, const Rec
   check_width(branches[1], schema.size(), op);
   cast_outputs(branches[1], schema);
   BoundQuery bound = concatenate(branches, schema, ids);
-  bound.plan->op = logical::Recursion{recursing.name, *bound.plan->as<logical::UnionAll>(), !op.all};
+  bound.plan->op =
+      logical::Recursion{recursing.name, *bound.plan->as<logical::UnionAll>(), !op.all};
   return bound;
 }
 

@@ -141,12 +141,14 @@ Relation find_relation(const Source& source, const BindContext& context) {
   return open_path(source, context);
 }
 
-size_t height_of(const logical::Node& node, std::unordered_map<const logical::Cte*, size_t>& known) {
+size_t height_of(const logical::Node& node,
+                 std::unordered_map<const logical::Cte*, size_t>& known) {
   size_t height = 0;
   for (const logical::NodePtr& input : node.inputs)
     height = std::max(height, height_of(*input, known));
   if (const auto* const ref = node.as<logical::CteRef>()) {
-    if (!known.contains(ref->cte.get())) known.emplace(ref->cte.get(), height_of(*ref->cte->plan, known));
+    if (!known.contains(ref->cte.get()))
+      known.emplace(ref->cte.get(), height_of(*ref->cte->plan, known));
     height = known.at(ref->cte.get());
   }
   if (height == kTallestPlan)
@@ -162,7 +164,8 @@ Relation as_relation(BoundQuery query, std::string name, std::span<const syntax:
   const logical::ColumnId first = state.ids.take(query.outputs.size());
   std::vector<logical::Computed> columns;
   columns.reserve(query.outputs.size());
-  for (ExprPtr& output : query.outputs) columns.push_back({first + columns.size(), std::move(output)});
+  for (ExprPtr& output : query.outputs)
+    columns.push_back({first + columns.size(), std::move(output)});
   return {logical::make_project(std::move(query.plan), std::move(columns)),
           Scope(std::move(name), std::make_shared<Schema>(std::move(query.schema)), first)};
 }
@@ -184,7 +187,8 @@ void fail_unknown_table(const syntax::Name& name, const BindContext& context) {
   const std::vector<std::string> tables = context.environment.catalog.names();
   std::vector<std::string_view> known(tables.begin(), tables.end());
   for (const VisibleTables* level = context.with; level != nullptr; level = level->outer) {
-    for (const syntax::CommonTable& table : level->clause->tables.first(level->count)) known.push_back(table.alias.name.text);
+    for (const syntax::CommonTable& table : level->clause->tables.first(level->count))
+      known.push_back(table.alias.name.text);
   }
   fail_at(ErrorKind::Binding, name.offset, "unknown table \"{}\"{}", name.text,
           suggest(name.text, known));
@@ -227,7 +231,8 @@ logical::Plan finish_plan(BoundQuery bound, BindState& state) {
   logical::Plan plan{std::move(bound.plan), {}, std::move(state.subqueries), state.ids};
   plan.outputs.reserve(bound.outputs.size());
   for (Field& field : bound.schema)
-    plan.outputs.push_back({std::move(field.name), bound.outputs[plan.outputs.size()], field.origin});
+    plan.outputs.push_back(
+        {std::move(field.name), bound.outputs[plan.outputs.size()], field.origin});
   std::unordered_map<const logical::Cte*, size_t> heights;
   for (const logical::Subquery& subquery : plan.subqueries) height_of(*subquery.plan, heights);
   height_of(*plan.root, heights);

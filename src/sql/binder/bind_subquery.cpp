@@ -1,7 +1,6 @@
 #include "logical/columns.h"
 #include "sql/binder/binder.h"
-#include "sql/binder/calls/build.h"
-#include "sql/binder/calls/conditions.h"
+#include "sql/binder/calls/type_rules.h"
 #include "sql/binder/expression_binder.h"
 #include "sql/binder/origins.h"
 #include "sql/limits.h"
@@ -69,11 +68,13 @@ ExprPtr ExpressionBinder::input_for(const Node& node, PendingSubquery subquery) 
   if (runs_first) {
     // A second row is enough for the error.
     const logical::Limit limit{subquery.value ? 2 : 1};
-    state.subqueries.push_back({logical::make_node(limit, std::move(subquery.plan)), subquery.value});
+    state.subqueries.push_back(
+        {logical::make_node(limit, std::move(subquery.plan)), subquery.value});
   } else {
     subqueries_.push_back(std::move(subquery));
   }
-  if (node.text.find('?') == std::string::npos) known_subqueries_.push_back({&node, operand, input});
+  if (node.text.find('?') == std::string::npos)
+    known_subqueries_.push_back({&node, operand, input});
   return input;
 }
 

@@ -1,5 +1,5 @@
 #include "sql/binder/binder.h"
-#include "sql/binder/calls/build.h"
+#include "sql/binder/calls/type_rules.h"
 #include "sql/binder/expression_binder.h"
 
 namespace sluice::sql {
@@ -44,7 +44,8 @@ BoundQuery table_of_cells(const Cells& cells, std::span<const std::vector<syntax
   for (size_t column = 0; column < cells.size(); ++column) {
     Vector& values = batch.columns.emplace_back(schema[column].type, 0);
     for (size_t row = 0; row < rows.size(); ++row)
-      values.append(constant_value(cells[column][row].expr, values.type(), rows[row][column].offset));
+      values.append(
+          constant_value(cells[column][row].expr, values.type(), rows[row][column].offset));
   }
   Workers this_thread(1);
   BoundQuery bound{logical::make_scan(make_table(schema, {encode_segment(batch, this_thread)}),
@@ -68,7 +69,8 @@ BoundQuery union_of_cells(const Cells& cells, const Schema& schema, ExpressionBi
   for (size_t row = 0; row < cells.front().size(); ++row) {
     SubqueryJoiner joiner(binder.subqueries(), logical::make_one_row(state.ids), state.ids);
     std::vector<ExprPtr>& branch = all.branches.emplace_back();
-    for (const std::vector<Operand>& column : cells) branch.push_back(joiner.join(column[row].expr));
+    for (const std::vector<Operand>& column : cells)
+      branch.push_back(joiner.join(column[row].expr));
     bound.plan->inputs.push_back(std::move(joiner.plan));
   }
   bound.plan->op = std::move(all);

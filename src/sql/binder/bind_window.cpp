@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "sql/binder/calls/aggregates.h"
-#include "sql/binder/calls/build.h"
+#include "sql/binder/calls/type_rules.h"
 #include "sql/binder/calls/windows.h"
 #include "sql/binder/expression_binder.h"
 #include "sql/binder/origins.h"
@@ -13,7 +13,7 @@ namespace {
 using syntax::Node;
 
 WindowCall function_of(const Node& call, std::span<const Operand> args) {
-  if (kAggregates.contains(call.text)) return window_of(call_aggregate(call, args));
+  if (find_aggregate(call.text) != nullptr) return window_of(call_aggregate(call, args));
   if (!is_window_function(call.text))
     fail(ErrorKind::Binding, "{} is no window function or aggregate, so it takes no OVER",
          call.text);

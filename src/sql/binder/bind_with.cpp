@@ -1,7 +1,7 @@
 #include <unordered_set>
 
 #include "sql/binder/binder.h"
-#include "sql/binder/calls/build.h"
+#include "sql/binder/calls/type_rules.h"
 #include "types/text_cursor.h"
 
 namespace sluice::sql {

@@ -4,10 +4,10 @@
 #include <string_view>
 #include <vector>
 
-#include "sql/binder/calls/coercion.h"
 #include "sql/binder/calls/literals.h"
-#include "sql/binder/scope.h"
+#include "sql/binder/calls/type_rules.h"
 #include "sql/binder/grouping.h"
+#include "sql/binder/scope.h"
 #include "sql/binder/subquery_joiner.h"
 
 namespace sluice::sql {
@@ -72,7 +72,9 @@ class ExpressionBinder {
 
   void add_alias(std::string_view name, Term term) { aliases_.push_back({name, std::move(term)}); }
 
-  [[nodiscard]] std::vector<logical::Aggregated> take_aggregates() { return std::move(aggregates_); }
+  [[nodiscard]] std::vector<logical::Aggregated> take_aggregates() {
+    return std::move(aggregates_);
+  }
   [[nodiscard]] std::vector<logical::Windowed> take_windows() { return std::move(windows_); }
   [[nodiscard]] std::span<const GroupingCall> grouping_calls() const { return grouping_calls_; }
   [[nodiscard]] std::span<const PendingSubquery> subqueries() const { return subqueries_; }

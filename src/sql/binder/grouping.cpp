@@ -3,7 +3,7 @@
 #include "logical/columns.h"
 #include "logical/copy.h"
 #include "logical/idioms.h"
-#include "sql/binder/calls/build.h"
+#include "sql/binder/calls/type_rules.h"
 
 namespace sluice::sql {
 namespace {
@@ -63,7 +63,8 @@ Aggregate by_set(const Aggregate& whole, std::span<const size_t> set, logical::C
 NodePtr group_by_sets(NodePtr input, Aggregate aggregate, const GroupingSets& sets,
                       logical::ColumnIds& ids) {
   logical::UnionAll all{.is_ordered = false};
-  for (const logical::Computed& key : aggregate.keys) all.columns.push_back({key.id, key.expr->type});
+  for (const logical::Computed& key : aggregate.keys)
+    all.columns.push_back({key.id, key.expr->type});
   for (const auto& [id, call] : aggregate.aggregates) all.columns.push_back({id, call.type});
   for (const auto& call : sets.calls) all.columns.push_back({call.first, TypeId::BigInt});
 
@@ -93,7 +94,8 @@ NodePtr group_by_sets(NodePtr input, Aggregate aggregate, const GroupingSets& se
 ExprPtr over_groups(const ExprPtr& expr, const ExprList& keys, logical::ColumnId first,
                     const std::function<void(const Expr& input)>& other) {
   if (!expr || expr->op == Op::Constant) return expr;
-  if (const std::optional<size_t> key = keys.find(expr)) return make_input(first + *key, expr->type);
+  if (const std::optional<size_t> key = keys.find(expr))
+    return make_input(first + *key, expr->type);
   if (expr->op == Op::Input) other(*expr);
   std::vector<ExprPtr> args;
   args.reserve(expr->args.size());

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sql/binder/calls/build.h"
+#include "sql/binder/calls/type_rules.h"
 #include "sql/diagnostics.h"
 #include "types/text_cursor.h"
 

@@ -5,7 +5,7 @@
 #include <functional>
 #include <span>
 
-#include "sql/binder/calls/coercion.h"
+#include "sql/binder/calls/type_rules.h"
 #include "sql/parser/syntax.h"
 
 namespace sluice::sql {

@@ -73,9 +73,9 @@ class SelectPlanner {
       for_aggregate_exprs(column.call, [this](ExprPtr& expr) { place(expr); });
       unnests_ |= column.call.is_list();
     }
-    rows_.plan = has_sets ? group_by_sets(std::move(rows_.plan), std::move(aggregate),
-                                          grouping_sets(), ids_)
-                          : logical::make_node(std::move(aggregate), std::move(rows_.plan));
+    rows_.plan =
+        has_sets ? group_by_sets(std::move(rows_.plan), std::move(aggregate), grouping_sets(), ids_)
+                 : logical::make_node(std::move(aggregate), std::move(rows_.plan));
     rows_.rebase([this, first](const ExprPtr& expr) {
       return over_groups(expr, clauses_.keys, first,
                          [this](const Expr& input) { refuse_if_ungrouped(input); });

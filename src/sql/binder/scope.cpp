@@ -55,9 +55,9 @@ void Scope::append(Scope other) { std::ranges::move(other.sources_, std::back_in
 bool Scope::owns(logical::ColumnId id) const {
   return std::ranges::any_of(sources_, [id](const Source& source) {
     return id - source.first < source.fields->size() ||
-           std::ranges::any_of(source.redirected, [id](const auto& each) {
-             return each.second.field && each.second.id == id;
-           });
+           std::ranges::any_of(
+               source.redirected,
+               [id](const auto& each) { return each.second.field && each.second.id == id; });
   });
 }
 

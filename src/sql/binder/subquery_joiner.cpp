@@ -10,7 +10,8 @@ namespace sluice::sql {
 
 logical::ColumnSet PendingSubquery::columns_read(std::span<const PendingSubquery> all) const {
   const std::array exprs = {value, test ? logical::as_condition(*test) : nullptr};
-  logical::ColumnSet read = logical::united(logical::free_columns(*plan), logical::columns_in(exprs));
+  logical::ColumnSet read =
+      logical::united(logical::free_columns(*plan), logical::columns_in(exprs));
   for (const PendingSubquery& other : all) {
     if (logical::contains(read, other.id)) read = logical::united(read, other.columns_read(all));
   }

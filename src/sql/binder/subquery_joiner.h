@@ -1,5 +1,5 @@
-// A subquery in an expression is first bound to an Input. Once it is known which rows the expression
-// is evaluated for, the subquery is joined to those.
+// A subquery in an expression is first bound to an Input. Once it is known which rows the
+// expression is evaluated for, the subquery is joined to those.
 #pragma once
 
 #include <functional>

@@ -40,7 +40,8 @@ syntax::Item parse_item(TokenStream& tokens) {
 void parse_items(TokenStream& tokens, syntax::Select& select) {
   constexpr size_t kTypicalItems = 4;
   select.distinct = tokens.accept("distinct");
-  if (select.distinct && tokens.accept_all({"on", "("})) parse_list(tokens, ")", select.distinct_on);
+  if (select.distinct && tokens.accept_all({"on", "("}))
+    parse_list(tokens, ")", select.distinct_on);
   if (!select.distinct) tokens.accept("all");
   select.items.reserve(kTypicalItems);
   do {
@@ -195,7 +196,8 @@ void check_outer_clauses(const TokenStream& tokens, const syntax::Select& inner,
 }  // namespace
 
 bool list_continues(TokenStream& tokens) {
-  constexpr WordList kEnds{"from where group having window qualify order limit offset union intersect except ) ;"};
+  constexpr WordList kEnds{
+      "from where group having window qualify order limit offset union intersect except ) ;"};
   return tokens.accept(",") && tokens.peek().kind != TokenKind::End &&
          (tokens.at_name() || !kEnds.contains(tokens.peek().text));
 }
@@ -223,7 +225,8 @@ std::unique_ptr<syntax::Select> parse_query(TokenStream& tokens) {
   parse_order_and_slice(tokens, *select);
   if (at_set_operator(tokens)) {
     fail_at(ErrorKind::Syntax, tokens.offset(),
-            "a query with ORDER BY or LIMIT needs parentheses before {}", upper_case(tokens.peek().text));
+            "a query with ORDER BY or LIMIT needs parentheses before {}",
+            upper_case(tokens.peek().text));
   }
   return select;
 }

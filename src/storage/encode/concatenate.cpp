@@ -45,6 +45,16 @@ ColumnPtr join_affine(std::span<const ColumnPtr> pieces, Workers& workers) {
 }
 
 ColumnPtr join_dictionaries(std::span<const ColumnPtr> pieces, Workers& workers) {
+  const Encoding& first = pieces.front()->encoding();
+  const auto shares = [&](const ColumnPtr& piece) {
+    return piece->encoding().dictionary == first.dictionary;
+  };
+  if (std::ranges::all_of(pieces, shares)) {
+    std::vector<Recoding> unchanged(pieces.size());
+    return concatenate_codes(
+        pieces, {.type = first.type, .dictionary = first.dictionary, .max_code = first.max_code},
+        unchanged, workers);
+  }
   std::vector<SortedTexts> parts;
   for (const ColumnPtr& piece : pieces) {
     const SortedTexts own = piece->encoding().dictionary->values<std::string_view>();

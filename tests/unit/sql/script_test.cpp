@@ -25,7 +25,7 @@ class ScriptTest : public testing::Test {
     };
     return Script(text, parameters).bind(0, {catalog_, open});
   }
-  Query query(const std::string& text) { return std::get<Select>(bind(text)).query; }
+  logical::Plan query(const std::string& text) { return std::get<Select>(bind(text)).query; }
   ExprPtr expr(const std::string& text) {
     return query("select " + text + " from t").outputs[0].expr;
   }
@@ -53,9 +53,9 @@ std::string repeated(const std::string& text, int times) {
 
 TEST_F(ScriptTest, FoldsConstantsUnlessTheyFail) {
   EXPECT_EQ(to_text(*expr("1 + 2 * 1.5")->values, 0), "4.0");
-  EXPECT_EQ(expr("sqrt(-1)")->op, Op::Sqrt);
+  EXPECT_EQ(expr("sqrt(-1)")->op, Op::Call);
   EXPECT_EQ(expr("case when false then sqrt(-1) else 2 end")->op, Op::Constant);
-  EXPECT_EQ(query("from t where true").filter, nullptr);
+  EXPECT_TRUE(query("from t where true").root->is<logical::Scan>());
 }
 
 TEST_F(ScriptTest, ALiteralAdaptsWithoutCastingTheColumn) {
@@ -72,19 +72,27 @@ TEST_F(ScriptTest, FlattensChainsAndSortsLists) {
 }
 
 TEST_F(ScriptTest, SharesEqualKeysAndAggregates) {
-  const Query grouped = query(
+  const logical::Plan plan = query(
       "select count(1), sum(b) total, a + 1 from t group by 3, t.a + 1 having total > count(*) "
       "order by SUM(B)");
-  EXPECT_EQ(grouped.keys.size(), 1U);
-  EXPECT_EQ(grouped.aggregates.size(), 2U);
-  EXPECT_EQ(grouped.outputs[2].expr->index, 0U);
-  EXPECT_EQ(grouped.order[0].expr->index, 2U);
+  const auto& grouped = *plan.root->inputs[0]->inputs[0]->as<logical::Aggregate>();
+  ASSERT_EQ(grouped.keys.size(), 1U);
+  ASSERT_EQ(grouped.aggregates.size(), 2U);
+  EXPECT_EQ(plan.outputs[2].expr->index, grouped.keys[0].id);
+  EXPECT_EQ(plan.root->as<logical::Sort>()->keys[0].expr->index, grouped.aggregates[1].id);
 }
 
-TEST_F(ScriptTest, DistinctNeedsASubqueryOnlyOverGroups) {
-  EXPECT_EQ(query("select distinct a, a from t").keys.size(), 1U);
-  EXPECT_EQ(query("select distinct a from t").subquery, nullptr);
-  EXPECT_EQ(query("select distinct count(*) from t group by a").subquery->aggregates.size(), 1U);
+TEST_F(ScriptTest, DistinctIsAGrouping) {
+  const logical::Plan plan = query("select distinct a, a from t");
+  EXPECT_EQ(plan.root->as<logical::Aggregate>()->keys.size(), 1U);
+  EXPECT_TRUE(plan.root->inputs[0]->is<logical::Scan>());
+}
+
+TEST_F(ScriptTest, BindsAWithTableOnceForAllItsReaders) {
+  const logical::Plan plan = query("with c as (select count(*) from t) from c, c d");
+  const auto& sides = plan.root->inputs;
+  EXPECT_EQ(sides[0]->inputs[0]->as<logical::CteRef>()->cte,
+            sides[1]->inputs[0]->as<logical::CteRef>()->cte);
 }
 
 TEST_F(ScriptTest, PassesOnPathsAndOptions) {
