@@ -34,15 +34,18 @@ endfunction()
 
 # The download stays small if only the modules that touch every row are compiled for speed.
 function(sluice_tune_for_webassembly)
-  foreach(module IN ITEMS base sql gpu route lab exec engine web)
+  foreach(module IN ITEMS base logical sql optimizer gpu route lab exec engine web)
     target_compile_options(sluice_${module} PRIVATE -Oz)
   endforeach()
   # These few loop over a result's rows or a join's, which needs inlining.
-  sluice_compile_with(-Os base/workers exec/sort exec/row_list exec/join/condition
-                      exec/join/lookups exec/join/pairs exec/window/layout exec/window/frames)
+  sluice_compile_with(-Os base/stretches base/workers exec/chunk exec/join/key_index
+                      exec/join/matcher exec/join/maxima exec/join/pair_stream exec/join/word_index
+                      exec/row_list exec/sort/radix_sort exec/sort/sort exec/window/frames
+                      exec/window/layout)
   # These only rewrite queries or make messages.
-  sluice_compile_with(-Oz function/bounds physical/grouping physical/keyed_leaves physical/lowering physical/refusal
-                      physical/search physical/selection physical/simplify function/ranges function/expr
+  sluice_compile_with(-Oz function/bounds function/expr function/ranges function/rewrite
+                      physical/grouping physical/keyed_leaves physical/lowering physical/one_scan
+                      physical/refusal physical/search physical/selection
                       function/failure function/spelling io/csv/options io/csv/dialect io/csv/header
                       io/csv/head io/csv/foot io/csv/reader io/textual/inference io/files/file_set
                       io/csv/sample io/textual/faults

@@ -47,17 +47,46 @@ void set_states(const physical::Leaf& leaf, std::span<Code> codes, State* states
 
 }  // namespace
 
-Cursor::Cursor(const physical::Scan& scan) : scan_(scan), leaf_values_(scan.leaves.size()) {}
+// A set costs more to test than a range, so sets come last, and the emptiest first.
+Cursor::Cursor(const physical::Scan& scan) : scan_(scan), leaf_values_(scan.leaves.size()) {
+  for (const ExprPtr& filter : scan.filters)
+    (is_maskable(*filter) ? masked_ : evaluated_).push_back(filter.get());
+  if (masked_.size() < 2) return;
+  std::ranges::stable_sort(masked_, {}, [&](const Expr* filter) {
+    if (filter->op != Op::Input) return 1.0;
+    const physical::Leaf& leaf = scan.leaves[filter->index];
+    if (!leaf.set) return 0.0;
+    return leaf.set->outside ? 1
+                             : leaf.set->codes->count /
+                                   (static_cast<double>(leaf.column->encoding().max_code) + 1);
+  });
+}
+
+void Cursor::keep_members_of(const physical::Leaf& leaf, Mask& mask) const {
+  const std::optional<u64> null = leaf.column->encoding().null_code;
+  leaf.column->codes().visit([&](const auto* codes) {
+    for (size_t word = 0; word < mask.size(); ++word) {
+      for (u64 rest = mask[word]; rest != 0; rest &= rest - 1) {
+        const int bit = std::countr_zero(rest);
+        const u64 code = codes[first_ + (64 * word) + static_cast<size_t>(bit)];
+        mask[word] ^= u64{code == null || !leaf.set->holds(code)} << bit;
+      }
+    }
+  });
+}
 
 u32 Cursor::seek(u32 first, u32 count, RangeCache* shared) {
   shared_ = shared;
   first_ = first;
   count_ = count;
   Mask mask = mask_of_first(count);
-  bool evaluates = false;
-  for (const ExprPtr& filter : scan_.filters) {
-    if (!is_maskable(*filter)) {
-      evaluates = true;
+  for (const Expr* const filter : masked_) {
+    const physical::Leaf* const leaf =
+        filter->op == Op::Input ? &scan_.leaves[filter->index] : nullptr;
+    const u32 live = filter == masked_.front() ? count : simd::count_marked(mask);
+    if (live == 0) break;
+    if (leaf != nullptr && leaf->set && live * kSparse < count) {
+      keep_members_of(*leaf, mask);
       continue;
     }
     Mask marked;
@@ -65,11 +94,11 @@ u32 Cursor::seek(u32 first, u32 count, RangeCache* shared) {
     combine(mask, marked, std::bit_and{});
   }
   set_mask(mask);
-  if (!evaluates) return live_;
+  if (evaluated_.empty()) return live_;
 
   Mask errors{};
-  for (const ExprPtr& filter : scan_.filters) {
-    if (live_ != 0 && !is_maskable(*filter)) filter_by_evaluating(*filter, errors);
+  for (const Expr* const filter : evaluated_) {
+    if (live_ != 0) filter_by_evaluating(*filter, errors);
   }
   combine(errors, mask_, std::bit_and{});
   if (simd::count_marked(errors) != 0) {
@@ -319,6 +348,17 @@ void Cursor::test(const Expr& predicate, BatchArray<u32>& out) {
     std::ranges::transform(rows(), out.begin(), [&](u32 row) {
       return -static_cast<u32>((marked[(row - first_) / 64] >> (row % 64)) & 1);
     });
+    return;
+  }
+  // A table of truths, as a filter on a joined column makes, needs no decoding.
+  if (const physical::Leaf* const leaf =
+          predicate.op == Op::Input ? &scan_.leaves[predicate.index] : nullptr;
+      leaf != nullptr && !leaf->bounds.can_fail && !leaf->encoding.dictionary) {
+    read_pieces(*leaf, out.data());
+    if (leaf->lookup) simd::look_up(leaf->lookup->codes, out.data(), live_);
+    const auto truth = static_cast<u32>(leaf->encoding.max_code);
+    const u32 ones = leaf->encoding.ordinal(truth) != 0 ? ~u32{0} : 0;
+    for (size_t i = 0; i < live_; ++i) out[i] = out[i] == truth ? ones : 0;
     return;
   }
   const Vector truths = evaluate(predicate);

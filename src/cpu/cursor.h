@@ -52,6 +52,8 @@ class Cursor {
   [[nodiscard]] bool is_maskable(const Expr& predicate) const;
   void mark(const Expr& predicate, Mask& out) const;
   void mark_range(const RangeCache::Range& range, Mask& out) const;
+  // For when few rows are still live.
+  void keep_members_of(const physical::Leaf& leaf, Mask& mask) const;
   void filter_by_evaluating(const Expr& filter, Mask& errors);
   void keep_where(const BatchArray<u8>& stays);
   void set_mask(const Mask& mask);
@@ -69,6 +71,8 @@ class Cursor {
   [[nodiscard]] Vector evaluate(const Expr& expr);
 
   const physical::Scan& scan_;
+  std::vector<const Expr*> masked_;  // The filters that SIMD tests, and the others.
+  std::vector<const Expr*> evaluated_;
   RangeCache* shared_ = nullptr;
   u32 first_ = 0;
   u32 count_ = 0;

@@ -68,7 +68,7 @@ class Execution {
   Dispatcher& dispatcher;
   Tables& tables;
   Workers& workers;
-  std::map<const logical::Cte*, std::vector<Chunk>> shared_rows;
+  std::map<const logical::Cte*, CountedVector<Chunk>> shared_rows;
   std::map<ColumnId, Segment> working_tables;
 
  private:

@@ -35,7 +35,8 @@ std::string PlanTree::text(const Execution& execution) const {
     lines.push_back(text);
     if (node == nullptr) continue;
     const Execution::Notes notes = execution.notes_on(*node);
-    std::vector<std::string> figures = {fmt::format("about {:.0f} rows", node->rows)};
+    std::vector<std::string> figures = {
+        fmt::format("about {:.0f} row{}", node->rows, node->rows < 1.5 ? "" : "s")};
     if (notes.rows) figures.push_back(fmt::format("actually {}", *notes.rows));
     if (!notes.method.empty()) figures.emplace_back(notes.method);
     if (notes.pipeline)

@@ -45,7 +45,7 @@ Task<bool> run_cte(Call call) {
   const logical::Node& plan = *ref.cte->plan;
   Execution& execution = call.execution;
   if (!execution.shared_rows.contains(ref.cte.get())) {
-    std::vector<Chunk> chunks;
+    CountedVector<Chunk> chunks;
     const Consumer keep = [&](Chunk chunk) -> Task<bool> {
       // A table's own columns cost nothing to keep, and each reader's scan can apply the filters.
       if (!chunk.origin.kept) chunk = co_await live_rows(std::move(chunk), plan.needed, execution);
@@ -57,7 +57,7 @@ Task<bool> run_cte(Call call) {
     co_await produce(plan, all, keep, execution);
     execution.shared_rows.emplace(ref.cte.get(), std::move(chunks));
   }
-  const std::vector<Chunk>& chunks = execution.shared_rows.at(ref.cte.get());
+  const CountedVector<Chunk>& chunks = execution.shared_rows.at(ref.cte.get());
   for (const Chunk& shared : chunks) {
     Chunk chunk = shared;
     co_await project(chunk, ref.columns, execution.workers);

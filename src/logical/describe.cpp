@@ -31,14 +31,19 @@ std::string describe_limit(const Limit& limit) {
 }  // namespace
 
 Describer::Describer(const Plan& plan) {
-  const auto name_tree = [this](const Node& root) {
-    for_nodes(root, [this](const Node& node) { name_columns(node); });
+  const auto for_all = [&plan](const std::function<void(const Node&)>& visit) {
+    for (const Cte* const cte : ctes_of(plan)) for_nodes(std::as_const(*cte->plan), visit);
+    for (const Subquery& subquery : plan.subqueries) {
+      if (subquery.plan) for_nodes(std::as_const(*subquery.plan), visit);
+    }
+    for_nodes(std::as_const(*plan.root), visit);
   };
-  for (const Cte* const cte : ctes_of(plan)) name_tree(*cte->plan);
-  for (const Subquery& subquery : plan.subqueries) {
-    if (subquery.plan) name_tree(*subquery.plan);
-  }
-  name_tree(*plan.root);
+  for_all([this](const Node& node) {
+    if (const auto* const scan = node.as<Scan>()) {
+      for (const size_t column : scan->columns) ++tables_with_[scan->table->schema()[column].name];
+    }
+  });
+  for_all([this](const Node& node) { name_columns(node); });
 }
 
 void Describer::name(ColumnId id, std::string text) {
@@ -55,8 +60,11 @@ void Describer::name_columns(const Node& node) {
       name(all.columns[at].id, spell(all.branches.front()[at]));
   };
   const Overloaded by_kind{[&](const Scan& scan) {
-                             for (const size_t column : scan.columns)
-                               names_[scan.first + column] = scan.table->schema()[column].name;
+                             for (const size_t column : scan.columns) {
+                               const std::string& own = scan.table->schema()[column].name;
+                               names_[scan.first + column] =
+                                   tables_with_[own] > 1 ? scan.alias + '.' + own : own;
+                             }
                            },
                            [&](const Project& project) { computed(project.columns); },
                            [&](const CteRef& ref) { computed(ref.columns); },
@@ -67,7 +75,7 @@ void Describer::name_columns(const Node& node) {
                            },
                            [&](const Window& window) {
                              for (const Windowed& column : window.windows)
-                               name(column.id, "window");
+                               name(column.id, spell(column.call));
                            },
                            [&](const Join& join) {
                              if (join.kind == JoinKind::Mark) name(join.mark, "mark");
@@ -109,6 +117,15 @@ std::string Describer::spell(const AggregateCall& call) const {
                      call.distinct ? "DISTINCT " : "", call.argument ? spell(call.argument) : "*");
 }
 
+std::string Describer::spell(const WindowCall& call) const {
+  // In the order of `WindowCall::Kind`.
+  constexpr std::array kNames = {"row_number", "rank", "dense_rank", "percent_rank", "cume_dist",
+                                 "ntile",      "lag",  "lead",       "nth_value",    "last_value"};
+  if (call.kind == WindowCall::Kind::Aggregate) return spell(call.call) + " OVER (...)";
+  return fmt::format("{}({})", kNames.at(static_cast<size_t>(call.kind)),
+                     call.call.argument ? spell(call.call.argument) : "");
+}
+
 std::string Describer::new_columns(const Node& node) const {
   std::vector<std::string> names;
   for_new_columns(node, [&](ColumnId id, Type) { names.push_back(name_of(id)); });
@@ -129,12 +146,15 @@ std::string Describer::describe(const Join& join) const {
 std::string Describer::describe(const Node& node) const {
   constexpr size_t kLongestLine = 160;
   const Overloaded by_kind{
-      [&](const Scan& scan) { return scan.name.empty() ? "One row" : "Scan " + scan.name; },
+      [&](const Scan& scan) {
+        if (scan.name.empty()) return std::string("One row");
+        return "Scan " + scan.name + (scan.alias == scan.name ? "" : " AS " + scan.alias);
+      },
       [&](const Filter& filter) { return "Filter " + spell(filter.conditions, " AND "); },
       [&](const Project&) { return "Project " + new_columns(node); },
       [&](const Join& join) { return describe(join); },
       [&](const Aggregate&) { return "Aggregate " + new_columns(node); },
-      [&](const Window&) { return std::string("Window"); },
+      [&](const Window&) { return "Window " + new_columns(node); },
       [&](const Sort& sort) {
         std::vector<std::string> keys;
         for (const SortKey& key : sort.keys)

@@ -23,10 +23,12 @@ class Describer {
   [[nodiscard]] std::string spell(const ExprPtr& expr) const;
   [[nodiscard]] std::string spell(std::span<const ExprPtr> exprs, std::string_view between) const;
   [[nodiscard]] std::string spell(const AggregateCall& call) const;
+  [[nodiscard]] std::string spell(const WindowCall& call) const;
   [[nodiscard]] std::string new_columns(const Node& node) const;
   [[nodiscard]] std::string describe(const Join& join) const;
 
   std::unordered_map<ColumnId, std::string> names_;
+  std::unordered_map<std::string, size_t> tables_with_;  // A column of each name.
 };
 
 }  // namespace sluice::logical

@@ -29,11 +29,11 @@ NodePtr make_node(Operator op, NodePtr first, NodePtr second) {
   return node;
 }
 
-NodePtr make_scan(TablePtr table, std::string name, ColumnIds& ids) {
+NodePtr make_scan(TablePtr table, const std::string& name, ColumnIds& ids) {
   std::vector<size_t> columns(table->schema().size());
   std::iota(columns.begin(), columns.end(), 0);
   const ColumnId first = ids.take(columns.size());
-  return make_node(Scan{std::move(table), std::move(name), first, std::move(columns)});
+  return make_node(Scan{std::move(table), name, name, first, std::move(columns)});
 }
 
 NodePtr make_one_row(ColumnIds& ids) {

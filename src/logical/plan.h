@@ -53,6 +53,7 @@ using NodePtr = std::unique_ptr<Node>;
 struct Scan {
   TablePtr table;
   std::string name;
+  std::string alias;            // Its name, unless the query gave it another.
   ColumnId first = 0;           // Column i of the table has the id `first + i`.
   std::vector<size_t> columns;  // Those that are read, ascending.
 };
@@ -217,8 +218,9 @@ struct Node {
 
 // One that reads nothing of the query around it. It runs first, and its value becomes a constant.
 struct Subquery {
-  NodePtr plan;   // Null if nothing uses the value.
-  ExprPtr value;  // Of its one row. Null for EXISTS.
+  NodePtr plan;              // Null if nothing uses the value.
+  ExprPtr value;             // Of its one row. Null for EXISTS.
+  bool always_runs = false;  // An untyped NULL has no Input, but a second row is still an error.
 };
 
 struct Output {
@@ -237,7 +239,7 @@ struct Plan {
 };
 
 [[nodiscard]] NodePtr make_node(Operator op, NodePtr first = nullptr, NodePtr second = nullptr);
-[[nodiscard]] NodePtr make_scan(TablePtr table, std::string name, ColumnIds& ids);
+[[nodiscard]] NodePtr make_scan(TablePtr table, const std::string& name, ColumnIds& ids);
 // One row without columns.
 [[nodiscard]] NodePtr make_one_row(ColumnIds& ids);
 // These two give the input itself if there is nothing to do.

@@ -38,7 +38,9 @@ void choose_sides(Context& context) {
     logical::for_trees(context.plan,
                        [&](logical::NodePtr& root) { logical::for_nodes(*root, visit); });
   };
-  for_all([&](logical::Node& node) { has_choice |= node.is<logical::Join>(); });
+  for_all([&](logical::Node& node) {
+    has_choice |= node.is<logical::Join>() && node.as<logical::Join>()->kind != JoinKind::Inner;
+  });
   if (!has_choice) return;
   estimate_all(context);
   for_all(choose);

@@ -80,12 +80,13 @@ double Estimator::guess_share(const ExprPtr& condition) {
   }
 }
 
-double Estimator::share_of(std::span<const ExprPtr> conditions) {
+double Estimator::share_of(std::span<const ExprPtr> conditions, const logical::Node& input) {
   constexpr double kLeastSampled = 1.0 / 1024;
   // Guesses for files and computed columns compound, so they are kept from reaching far.
   constexpr double kLeastGuessed = 0.01;
   double guessed = 1;
   for (const ExprPtr& condition : conditions) guessed *= guess_share(condition);
+  if (!input.is<logical::Scan>()) return std::max(kLeastGuessed, guessed);
   const std::optional<double> sampled = statistics_.sampled_share(conditions);
   if (sampled) return *sampled < kLeastSampled ? std::min(*sampled, guessed) : *sampled;
   double share = 1;
@@ -159,7 +160,9 @@ double Estimator::rows_of(const logical::Node& node) {
   const double input = node.inputs.empty() ? 0 : node.inputs[0]->rows;
   const logical::Overloaded by_kind{
       [&](const logical::Scan& scan) { return statistics_.rows_of(scan); },
-      [&](const logical::Filter& filter) { return input * share_of(filter.conditions); },
+      [&](const logical::Filter& filter) {
+        return input * share_of(filter.conditions, *node.inputs[0]);
+      },
       [&](const logical::Project& project) {
         derive(project.columns, input);
         return input;

@@ -32,7 +32,7 @@ class Estimator {
 
  private:
   [[nodiscard]] double rows_of(const logical::Node& node);
-  [[nodiscard]] double share_of(std::span<const ExprPtr> conditions);
+  [[nodiscard]] double share_of(std::span<const ExprPtr> conditions, const logical::Node& input);
   [[nodiscard]] double rows_of_join(const logical::Node& node, const logical::Join& join);
   [[nodiscard]] double rows_of_groups(const logical::Aggregate& aggregate, double rows);
   [[nodiscard]] double rows_of_union(const logical::Node& node, const logical::UnionAll& all);

@@ -1,6 +1,7 @@
 #include "optimizer/folding.h"
 
 #include "function/binding/build.h"
+#include "logical/columns.h"
 #include "logical/walk.h"
 #include "optimizer/optimizer.h"
 
@@ -61,6 +62,15 @@ void tidy(logical::Node& node) {
 
 bool never_holds(const ExprPtr& condition) {
   return binding::is_null_constant(condition) || binding::is_truth(condition, false);
+}
+
+bool rejects_nulls(const ExprPtr& condition, const logical::ColumnSet& columns) {
+  const auto rejects = [&](const ExprPtr& part) { return rejects_nulls(part, columns); };
+  if (condition->op == Op::And) return std::ranges::any_of(condition->args, rejects);
+  if (condition->op == Op::Or) return std::ranges::all_of(condition->args, rejects);
+  return never_holds(fold_with(condition, [&](const Expr& input) {
+    return logical::contains(columns, input.index) ? binding::null_of(input.type) : nullptr;
+  }));
 }
 
 void bind_subquery_value(logical::Plan& plan, size_t subquery, const std::optional<Vector>& value) {

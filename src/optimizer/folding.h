@@ -17,4 +17,7 @@ void tidy(logical::Node& node);
 // Whether it is the constant FALSE or NULL.
 [[nodiscard]] bool never_holds(const ExprPtr& condition);
 
+// Whether it never holds where all of those columns are NULL.
+[[nodiscard]] bool rejects_nulls(const ExprPtr& condition, const logical::ColumnSet& columns);
+
 }  // namespace sluice::optimizer

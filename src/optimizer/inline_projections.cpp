@@ -18,9 +18,12 @@ class Inliner {
     const auto* const join = node->as<logical::Join>();
     const bool starts_afresh = node->is<logical::Aggregate>() || node->is<logical::UnionAll>() ||
                                node->is<logical::Recursion>();
-    for (size_t side = 0; side < node->inputs.size(); ++side)
-      visit(node->inputs[side],
-            !starts_afresh && (is_padded || (join != nullptr && join->pads(side))));
+    for (size_t side = 0; side < node->inputs.size(); ++side) {
+      // A join's test must not come to read the left side on its right.
+      const bool holds_back =
+          join != nullptr && (join->pads(side) || (side == 1 && join->test && join->is_dependent));
+      visit(node->inputs[side], !starts_afresh && (is_padded || holds_back));
+    }
     if (!inlined_.empty()) {
       logical::for_exprs(*node, [this](ExprPtr& expr) { rewrite(expr); });
       tidy(*node);

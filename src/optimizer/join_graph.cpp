@@ -18,7 +18,9 @@ JoinGraph::ScanKind JoinGraph::scan_kind_of(const logical::Node& node) {
   if (node.is<logical::Filter>()) return scan_kind_of(*node.inputs[0]);
   const auto* const join = node.as<logical::Join>();
   const bool stays_in_scan = join != nullptr && !join->pads(0) &&
-                             (join->kind != logical::JoinKind::Inner || join->expects_lookup);
+                             (join->kind == logical::JoinKind::Inner
+                                  ? join->expects_lookup
+                                  : join->conditions.size() + (join->test ? 1 : 0) == 1);
   return stays_in_scan ? std::min(ScanKind::Joined, scan_kind_of(*node.inputs[0])) : ScanKind::None;
 }
 
@@ -28,9 +30,9 @@ const JoinGraph::Member* JoinGraph::EqualKeys::first_in(Relations set) const {
   return found == members.end() ? nullptr : &*found;
 }
 
-JoinGraph::JoinGraph(std::vector<logical::NodePtr> relations, std::span<const ExprPtr> conditions,
+JoinGraph::JoinGraph(std::span<logical::NodePtr> relations, std::span<const ExprPtr> conditions,
                      Estimator& estimator)
-    : relations_(std::move(relations)), neighbours_(size()), compound_(size()) {
+    : relations_(relations), neighbours_(size()), compound_(size()) {
   for (const logical::NodePtr& relation : relations_) {
     columns_.push_back(logical::columns_of(*relation));
     rows_.push_back(relation->rows);

@@ -11,8 +11,8 @@ class JoinGraph {
  public:
   static constexpr size_t kMostRelations = 64;
 
-  // The relations have their estimates.
-  JoinGraph(std::vector<logical::NodePtr> relations, std::span<const ExprPtr> conditions,
+  // The relations must outlive it. Its counts of rows rest on their estimates.
+  JoinGraph(std::span<logical::NodePtr> relations, std::span<const ExprPtr> conditions,
             Estimator& estimator);
 
   [[nodiscard]] size_t size() const { return relations_.size(); }
@@ -56,7 +56,7 @@ class JoinGraph {
   bool add_equality(const ExprPtr& condition, Estimator& estimator);
   void add_compound_keys();
 
-  std::vector<logical::NodePtr> relations_;
+  std::span<logical::NodePtr> relations_;
   std::vector<logical::ColumnSet> columns_;
   std::vector<double> rows_;
   std::vector<ScanKind> scans_;

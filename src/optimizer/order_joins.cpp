@@ -139,32 +139,88 @@ bool is_inner_join(const logical::Node& node) {
   return join != nullptr && join->kind == logical::JoinKind::Inner;
 }
 
-void reorder(NodePtr& node, Estimator& estimator) {
-  if (!is_inner_join(*node)) {
-    for (NodePtr& input : node->inputs) reorder(input, estimator);
-    return estimator.estimate(*node);
-  }
+// Inner joins that may come in any order, taken apart.
+struct Flattened {
   std::vector<NodePtr> relations;
   std::vector<ExprPtr> conditions;
-  relations.push_back(std::move(node));
-  for (size_t at = 0; at < relations.size();) {
-    if (!is_inner_join(*relations[at]) || relations.size() == JoinGraph::kMostRelations) {
-      reorder(relations[at++], estimator);
+};
+
+Flattened flatten(NodePtr root) {
+  Flattened flat;
+  std::vector<NodePtr>& relations = flat.relations;
+  relations.push_back(std::move(root));
+  for (size_t at = 0; at < relations.size() && relations.size() < JoinGraph::kMostRelations;) {
+    if (!is_inner_join(*relations[at])) {
+      ++at;
       continue;
     }
     const NodePtr join = std::move(relations[at]);
-    std::ranges::copy(join->as<logical::Join>()->conditions, std::back_inserter(conditions));
+    std::ranges::copy(join->as<logical::Join>()->conditions, std::back_inserter(flat.conditions));
     relations[at] = std::move(join->inputs[0]);
     relations.insert(relations.begin() + static_cast<std::ptrdiff_t>(at + 1),
                      std::move(join->inputs[1]));
   }
-  node = JoinOrderer(JoinGraph(std::move(relations), conditions, estimator)).order();
+  return flat;
+}
+
+// Where every other table is a lookup, their order does not matter, and estimating it would take
+// longer than a GPU does to run the query. Null for any other join.
+NodePtr join_by_lookups(Flattened& flat, Estimator& estimator) {
+  const auto scan_of = [](const NodePtr& node) -> logical::Node& {
+    return node->is<logical::Filter>() ? *node->inputs[0] : *node;
+  };
+  for (const NodePtr& relation : flat.relations) {
+    if (!scan_of(relation).is<logical::Scan>()) return nullptr;
+    estimator.estimate(scan_of(relation));
+  }
+  JoinGraph graph(flat.relations, flat.conditions, estimator);
+  const auto largest = std::ranges::max_element(
+      flat.relations, {}, [&](const NodePtr& each) { return scan_of(each).rows; });
+  std::vector<size_t> order{static_cast<size_t>(largest - flat.relations.begin())};
+  for (Relations joined = Relations{1} << order[0]; order.size() < graph.size();
+       joined |= Relations{1} << order.back()) {
+    size_t next = 0;
+    while (next < graph.size() &&
+           (((joined >> next) & 1) != 0 || !graph.lookup_codes(joined, next)))
+      ++next;
+    if (next == graph.size()) return nullptr;
+    order.push_back(next);
+  }
+  NodePtr node = graph.take_relation(order[0]);
+  Relations joined = Relations{1} << order[0];
+  for (const size_t next : std::span(order).subspan(1)) {
+    const logical::Join join{.conditions = graph.conditions_between(joined, Relations{1} << next),
+                             .expects_lookup = true};
+    node = logical::make_node(join, std::move(node), graph.take_relation(next));
+    joined |= Relations{1} << next;
+  }
+  return node;
+}
+
+// `is_alone` if no other join needs an estimate of its rows.
+void reorder(NodePtr& node, Estimator& estimator, bool is_alone) {
+  if (!is_inner_join(*node)) {
+    for (NodePtr& input : node->inputs)
+      reorder(input, estimator, is_alone && node->inputs.size() == 1);
+    if (!is_alone) estimator.estimate(*node);
+    return;
+  }
+  Flattened flat = flatten(std::move(node));
+  if (is_alone) node = join_by_lookups(flat, estimator);
+  if (node) return;
+  for (NodePtr& relation : flat.relations) reorder(relation, estimator, false);
+  node = JoinOrderer(JoinGraph(flat.relations, flat.conditions, estimator)).order();
 }
 
 }  // namespace
 
 void order_joins(Context& context) {
-  logical::for_trees(context.plan, [&](NodePtr& root) { reorder(root, context.estimator); });
+  for (logical::Cte* const cte : logical::ctes_of(context.plan))
+    reorder(cte->plan, context.estimator, false);
+  for (logical::Subquery& subquery : context.plan.subqueries) {
+    if (subquery.plan) reorder(subquery.plan, context.estimator, true);
+  }
+  reorder(context.plan.root, context.estimator, true);
 }
 
 }  // namespace sluice::optimizer

@@ -98,7 +98,9 @@ void drop_unused_subqueries(logical::Plan& plan) {
     };
     logical::for_exprs(plan, [&](ExprPtr& expr) { note(expr); });
     for (size_t index = 0; index < is_used.size(); ++index) {
-      if (!is_used[index] && std::exchange(plan.subqueries[index].plan, nullptr)) dropped = true;
+      if (!is_used[index] && !plan.subqueries[index].always_runs &&
+          std::exchange(plan.subqueries[index].plan, nullptr))
+        dropped = true;
     }
   }
 }

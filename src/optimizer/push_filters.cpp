@@ -15,15 +15,6 @@ using logical::JoinKind;
 using logical::NodePtr;
 using Conditions = std::vector<ExprPtr>;
 
-bool rejects_nulls(const ExprPtr& condition, const ColumnSet& columns) {
-  const auto rejects = [&](const ExprPtr& part) { return rejects_nulls(part, columns); };
-  if (condition->op == Op::And) return std::ranges::any_of(condition->args, rejects);
-  if (condition->op == Op::Or) return std::ranges::all_of(condition->args, rejects);
-  return never_holds(fold_with(condition, [&](const Expr& input) {
-    return logical::contains(columns, input.index) ? binding::null_of(input.type) : nullptr;
-  }));
-}
-
 // Padding that the conditions drop need not be made.
 void narrow_outer_join(logical::Join& join, const Conditions& above,
                        const std::array<ColumnSet, 2>& sides) {
@@ -35,6 +26,19 @@ void narrow_outer_join(logical::Join& join, const Conditions& above,
   };
   constexpr std::array kKinds = {JoinKind::Inner, JoinKind::Left, JoinKind::Right, JoinKind::Full};
   join.kind = kKinds.at((still_pads(0) ? 2 : 0) + (still_pads(1) ? 1 : 0));
+}
+
+// The same for the joins below one whose conditions drop the rows that fail them.
+void narrow_outer_joins(logical::Node& node, const Conditions& above) {
+  auto* const join = node.as<logical::Join>();
+  if (join == nullptr && !node.is<logical::Filter>()) return;
+  if (join != nullptr && (join->pads(0) || join->pads(1)))
+    narrow_outer_join(*join, above,
+                      {logical::columns_of(*node.inputs[0]), logical::columns_of(*node.inputs[1])});
+  for (size_t side = 0; side < node.inputs.size(); ++side) {
+    if (join == nullptr || (!join->pads(side) && logical::passes_columns(node, side)))
+      narrow_outer_joins(*node.inputs[side], above);
+  }
 }
 
 // A mark that must be TRUE or FALSE makes a semi or an anti join. Returns what it is then.
@@ -167,6 +171,8 @@ class FilterPusher {
     for (size_t side = 0; side < 2; ++side) {
       if (!join.pads(side) && (side == 0 || join.has_right_columns()))
         send(above, sides.at(1 - side), down.at(side));
+      if (!join.preserves(side) && join.kind != JoinKind::AsOf)
+        narrow_outer_joins(*node->inputs[side], join.conditions);
       if (!join.preserves(side)) send(join.conditions, sides.at(1 - side), down.at(side));
       push(node->inputs[side], std::move(down.at(side)));
     }

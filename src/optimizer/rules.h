@@ -27,6 +27,10 @@ void top_k_by_group(Context& context);
 // An aggregate over whole partitions needs no sort.
 void window_to_grouping(Context& context);
 void push_filters(Context& context);
+// A left join whose key on the right must be NULL wants only the rows without a match.
+void left_to_anti(Context& context);
+// sum(CASE WHEN c THEN x END) becomes sum(x) FILTER (c), which computes nothing.
+void case_to_filter(Context& context);
 // An OR over both sides of a join may say something of each side alone.
 void imply_filters(Context& context);
 // A shared plan need only give the rows that some reader keeps.

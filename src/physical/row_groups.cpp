@@ -12,6 +12,16 @@ bool values_may_match(const CodeRange& range, const Zone& zone) {
   return std::max(zone.min < range.low, high < zone.max);
 }
 
+// A wide zone is taken to, since searching it would take as long as scanning its rows.
+bool may_have_member(const text::DocumentSet& set, const Zone& zone) {
+  constexpr u64 kWidestZone = u64{8} * kRowGroupRows;
+  if (zone.min > zone.max || zone.max - zone.min > kWidestZone) return zone.min <= zone.max;
+  const auto words =
+      std::span(set.words).subspan(static_cast<size_t>(zone.min / 32),
+                                   static_cast<size_t>((zone.max / 32) - (zone.min / 32)) + 1);
+  return std::ranges::any_of(words, [](u32 word) { return word != 0; });
+}
+
 // Listing a large table's row groups takes as long as a GPU needs to read a tenth of them.
 template <typename Keep>
 bool is_worth_listing(const Scan& scan, Keep keep) {
@@ -45,6 +55,13 @@ void skip_row_groups(Scan& scan) {
   for (const ExprPtr& filter : scan.filters) {
     if (filter->op != Op::Input) continue;
     const Leaf& leaf = scan.leaves[filter->index];
+    const Zone& inner = leaf.column->inner_zone();
+    if (leaf.set && !leaf.set->outside && inner.min > inner.max &&
+        leaf.set->codes->count < 4 * scan.group_count()) {
+      keep_row_groups(scan, [&](u32 group) {
+        return may_have_member(*leaf.set->codes, leaf.column->zones()[group]);
+      });
+    }
     if (!leaf.range || values_may_match(*leaf.range, leaf.column->inner_zone())) continue;
     keep_row_groups(scan, [&, zones = leaf.column->zones(), range = *leaf.range](u32 group) {
       const Zone& zone = zones[group];

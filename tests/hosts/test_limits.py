@@ -62,11 +62,9 @@ def test_the_memory_limit_covers_the_sql(capped, start, item, end):
 
 
 def test_the_memory_limit_covers_what_the_sql_grows_into(capped):
-    links = (f"t{n + 1} as (from t{n} union all from t{n})" for n in range(10))
     terms = ", ".join(f"v + {n}" for n in range(5000))
-    sql = (
-        f"with t0 as (select greatest({terms}) from (values (1)) s(v)), {', '.join(links)} from t10"
-    )
+    sql = f"create view t as select greatest({terms}) from (values (1)) s(v); "
+    sql += " union all ".join(["from t"] * 1000)
     assert "memory limit of 100 MB" in capped(sql, "--memory-limit=100MB", megabytes=150)
 
 

@@ -137,11 +137,6 @@ def test_binding(db, duck, marked, words):
 @pytest.mark.parametrize(
     ("marked", "feature"),
     [
-        ("from flights a ‸right join flights b using (d)", "RIGHT JOIN"),
-        ("from flights a ‸full outer join flights b on true", "FULL JOIN"),
-        ("from flights a ‸natural join flights b", "NATURAL JOIN"),
-        ("from flights a, ‸(flights b join flights c on true)", "a join in parentheses"),
-        ("from (flights a join flights b on true) ‸c", "an alias for a join"),
         ("select ‸median(delay) over () from flights", "quantile"),
         ("select ‸count(distinct delay) over () from flights", "DISTINCT"),
         ("select count(*) over (rows ‸delay preceding) from flights", "not a constant"),
@@ -160,23 +155,13 @@ def test_binding(db, duck, marked, words):
         ("insert into flights(delay) values (1) ‸limit 1", "after the VALUES"),
         ("‸update flights set delay = 0", "UPDATE"),
         ("create table u (a integer ‸primary key)", "constraint"),
-        ("select 1 ‸union select 2", "UNION without ALL"),
-        ("select 1 union all ‸by name select 2", "BY NAME"),
-        ("select 1 union all select 2 ‸intersect select 2", "INTERSECT"),
-        (
-            "select delay + 1 from flights union all select 1 order by delay ‸+ 1",
-            "ordering a UNION",
-        ),
-        ("from (select 1 ‸except select 2)", "EXCEPT"),
         ("from flights where origin not ‸similar to 'S.*'", "SIMILAR TO"),
         ("from flights where origin ‸like 'S%' escape origin", "ESCAPE"),
-        ("select (select ‸delay) from flights", "correlated"),
-        ("select 1 as one, (select (select max(‸one)))", "correlated"),
-        ("from flights f where exists (from flights where d > ‸f.d)", "correlated"),
-        ("from flights where d in (from (select ‸flights.d) flights)", "correlated"),
-        ("from flights limit ‸(select 1)", "subquery in LIMIT"),
-        ("from flights where delay > ‸all (select 1)", "ALL"),
-        ("from flights where delay = ‸any ([1])", "ANY"),
+        ("from flights where delay = any ‸([1])", "ANY"),
+        ("from flights a ‸positional join flights b", "POSITIONAL JOIN"),
+        ("from flights a ‸asof full join flights b using (d)", "ASOF"),
+        ("with recursive r(n) ‸using key (n) as (select 1) from r", "USING KEY"),
+        ("select (from (values (1)) limit ‸delay) from flights", "LIMIT"),
         ("select origin ‸~ 'x' from flights", "~"),
         ("select ‸[1, 2]", "list"),
         ("select origin‸[1] from flights", "list"),
@@ -189,16 +174,11 @@ def test_binding(db, duck, marked, words):
         ("select 1::‸uuid", "UUID"),
         ("select ‸time '10:00'", "TIME"),
         ("select ‸e'a'", "prefix"),
-        ("select distinct ‸on (d) delay from flights", "DISTINCT ON"),
-        ("‸select distinct origin from flights order by delay", "ORDER BY"),
         ("select * ‸replace (1 as d) from flights", "REPLACE"),
         ("select sum(delay ‸order by d) from flights", "ORDER BY"),
-        ("select d from flights group by ‸rollup (d)", "ROLLUP"),
-        ("select d from flights group by ‸grouping sets ((d))", "GROUPING SETS"),
         ("from flights ‸using sample 1", "sampling"),
         ("from flights limit ‸10%", "percentage"),
         ("from ‸range(3)", "range"),
-        ("with ‸recursive r as (select 1) from r", "RECURSIVE"),
         ("create ‸macro m() as 1", "CREATE MACRO"),
         ("create view v as select ‸?", "parameter in a view"),
         ("‸show databases", "SHOW"),
@@ -278,10 +258,18 @@ def test_levels_add_up_through_subqueries(db):
             db.sql(sql)
 
 
-def test_a_union_that_doubles_at_each_link_is_refused(db):
-    links = "".join(f", u{n + 1} as (from u{n} union all from u{n})" for n in range(60))
+def test_views_that_double_at_each_link_are_refused():
+    db = sluice.connect("cpu")
+    db.sql("create view u0 as select 1 as n")
     with pytest.raises(sluice.UnsupportedError, match="more than 10000 queries"):
-        db.sql(f"with u0 as (from flights){links} from u60")
+        for n in range(60):
+            db.sql(f"create view u{n + 1} as from u{n} union all from u{n}")
+
+
+def test_with_tables_that_double_at_each_link_stop_at_the_memory_limit():
+    links = "".join(f", u{n + 1} as (from u{n} union all from u{n})" for n in range(60))
+    with pytest.raises(sluice.Error, match="memory limit"):
+        sluice.connect("cpu", memory_limit=64 << 20).sql(f"with u0 as (select 1){links} from u60")
 
 
 def test_a_long_line_is_shown_around_the_place(db):

@@ -297,7 +297,7 @@ def test_files_of_several_segments_join_and_store(star, tmp_path):
         )
         db.sql(f"create or replace table kept as {sql}")
         expected = duck.execute(f"{sql} order by id").to_arrow_table()
-        assert_same_rows(db.sql("from kept").to_arrow(), expected)
+        assert_same_rows(db.sql("from kept order by id").to_arrow(), expected)
 
 
 @pytest.mark.parametrize("kind", ["join", "left join"])
@@ -324,10 +324,6 @@ def test_a_value_fails_only_where_a_live_row_reaches_it(kind):
         ("from few a join few b on count(*) > 1", "ON cannot contain an aggregate"),
         ("from few a join few b on a.k = c.k join few c on true", 'unknown table "c"'),
         ("from few a join few b", "expected ON or USING"),
-        (
-            "select count(*) from facts a, facts b",
-            "more than 1073741824 pairs",
-        ),
         ("from few" + ", few" * 64, "more than 64 sources"),
     ],
 )

@@ -21,13 +21,16 @@ struct Sample {
     catalog.put("t", make_table(schema, {segment}));
   }
 
+  [[nodiscard]] logical::Plan plan(const std::string& text) const {
+    return std::get<sql::Select>(sql::Script(text, {}).bind(0, {catalog, {}})).query;
+  }
+
   [[nodiscard]] physical::OneScan query(const std::string& text) const {
-    return physical::one_scan_of(
-        std::get<sql::Select>(sql::Script(text, {}).bind(0, {catalog, {}})).query);
+    return physical::one_scan_of(plan(text));
   }
 
   [[nodiscard]] ExprPtr expr(const std::string& text) const {
-    return query("select " + text + " from t").outputs.front().expr;
+    return plan("select " + text + " from t").outputs.front().expr;
   }
 
   [[nodiscard]] physical::GroupProgram grouping(const std::string& text) const {

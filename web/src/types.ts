@@ -148,5 +148,7 @@ export interface Explanation {
   actual_density?: number;
   elapsed_ms?: number;
   searches: Search[];
+  /** The operators as a tree, a line for each. */
+  plan: string;
   [field: string]: unknown;
 }

@@ -118,6 +118,8 @@ class Joiner {
     const logical::Comparison* const key = only_key();
     if (key == nullptr) co_return false;
     if (build_.rows == 0) {
+      if (only_explains())
+        execution_.note_method(call_.node, "a bitmap in the scan, if the keys allow");
       if (join_.kind == JoinKind::Semi && !only_explains()) chunk.rows = 0;
       co_return true;
     }

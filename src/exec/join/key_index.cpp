@@ -23,6 +23,11 @@ void for_key_batches(size_t first, size_t count, Body body) {
 
 }  // namespace
 
+bool KeyIndex::may_drop_rows() const {
+  return std::ranges::any_of(
+      keys_, [](const Key& key) { return !key.nulls_are_equal && key.column->nulls() != 0; });
+}
+
 std::vector<ColumnPtr> KeyIndex::own_columns() const {
   std::vector<ColumnPtr> columns;
   for (const Key& key : keys_) columns.push_back(key.column);

@@ -21,6 +21,7 @@ class KeyIndex {
   // Every number is below this.
   [[nodiscard]] u32 numbers() const { return stages_.back().index.numbers(); }
   [[nodiscard]] u32 distinct() const { return stages_.back().index.distinct(); }
+  [[nodiscard]] bool may_drop_rows() const;
   [[nodiscard]] bool is_hashed() const { return is_hashed_; }
 
   // For each row of columns like the keys, or `kNoRow` if no build row has its key.

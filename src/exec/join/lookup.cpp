@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/stretches.h"
+#include "exec/scan/select.h"
 #include "function/rewrite.h"
 #include "logical/columns.h"
 
@@ -187,6 +188,13 @@ void note_lookup(Chunk& probe, const logical::Node& node, Execution& execution) 
   execution.note_method(node, "a lookup in the scan");
 }
 
+// The column has a BOOLEAN for each code.
+void require(Chunk& probe, ColumnPtr column, const ColumnPtr& key, Execution& execution) {
+  const ColumnId id = execution.new_column();
+  probe.columns.push_back({.id = id, .column = std::move(column), .key = key});
+  probe.filters.push_back(make_input(id, TypeId::Boolean));
+}
+
 Task<Done> require_match(Chunk& probe, Layout& layout, const ColumnPtr& key, Execution& execution) {
   if (!layout.matched) {
     Buffer<u8> marks(layout.rows.size());
@@ -195,10 +203,40 @@ Task<Done> require_match(Chunk& probe, Layout& layout, const ColumnPtr& key, Exe
     layout.is_complete = std::ranges::count(marks, 0) == 0;
     layout.matched = co_await Marker::as_column(marks, execution.workers);
   }
-  if (layout.is_complete) co_return Done{};
-  const ColumnId id = execution.new_column();
-  probe.columns.push_back({.id = id, .column = layout.matched, .key = key});
-  probe.filters.push_back(make_input(id, TypeId::Boolean));
+  if (!layout.is_complete) require(probe, layout.matched, key, execution);
+  co_return Done{};
+}
+
+// A scan would test a filter on several columns of the build side for each of its own rows. This
+// tests it once, and gives whether each code's match passes.
+Task<Done> test_ahead(Chunk& probe, Chunk& build, const Layout& layout, const ColumnPtr& key,
+                      Execution& execution) {
+  Chunk tested = build;
+  tested.key_tests.clear();
+  std::erase_if(tested.filters,
+                [](const ExprPtr& filter) { return logical::columns_in(filter).size() < 2; });
+  if (tested.filters.empty() || execution.dispatcher.only_explains()) co_return Done{};
+  std::optional<Buffer<u32>> rows;
+  try {
+    rows = co_await find_rows(tested, {}, {}, execution);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Data) throw;
+    co_return Done{};
+  }
+  std::erase_if(build.filters, [&](const ExprPtr& filter) {
+    return std::ranges::count(tested.filters, filter) != 0;
+  });
+  if (!rows) co_return Done{};
+  Buffer<u8> passes(build.rows, 0);
+  for (const u32 row : *rows) passes[row] = 1;
+  const CodeWriter look_up = [&](u32 first, std::span<u64> codes) {
+    std::ranges::transform(std::span(layout.rows).subspan(first, codes.size()), codes.begin(),
+                           [&](u32 row) { return row == kNoRow ? 0 : passes[row]; });
+  };
+  const Encoding truths{.type = TypeId::Boolean, .max_code = 1};
+  ColumnPtr column = co_await write_column(truths, static_cast<u32>(layout.rows.size()), {},
+                                           look_up, execution.workers);
+  require(probe, std::move(column), key, execution);
   co_return Done{};
 }
 
@@ -219,9 +257,10 @@ Task<bool> try_lookup(Chunk& probe, const Chunk& build, const logical::Node& nod
     std::ranges::copy_if(
         join.conditions, std::back_inserter(probe.filters),
         [&](const ExprPtr& each) { return std::ranges::count(conditions, each) == 0; });
-    std::ranges::copy(build.filters, std::back_inserter(probe.filters));
-    std::ranges::copy(build.key_tests, std::back_inserter(probe.key_tests));
     Chunk added = build;
+    co_await test_ahead(probe, added, *layout, lookup.key(), execution);
+    std::ranges::copy(added.filters, std::back_inserter(probe.filters));
+    std::ranges::copy(added.key_tests, std::back_inserter(probe.key_tests));
     added.keep(logical::united(node.needed, logical::columns_in(probe.filters)));
     for (ChunkColumn& column : added.columns) {
       ColumnPtr own = column.column;

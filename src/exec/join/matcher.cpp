@@ -95,8 +95,9 @@ Task<Done> Matcher::place_unique(Buffer<u32> numbers, Workers& workers) {
   if (is_in_order) co_return Done{};
   rows_.resize(keys_.numbers());
   const Stretches::Body place = [&](size_t first, size_t count) {
-    for (size_t row = first; row < first + count; ++row)
-      rows_[numbers[row]] = static_cast<u32>(row);
+    for (size_t row = first; row < first + count; ++row) {
+      if (numbers[row] != kNoRow) rows_[numbers[row]] = static_cast<u32>(row);
+    }
   };
   co_return co_await Stretches(numbers.size()).run(place, workers);
 }
@@ -104,7 +105,8 @@ Task<Done> Matcher::place_unique(Buffer<u32> numbers, Workers& workers) {
 // A row with NULL there matches nothing, and loses its number.
 Task<Done> Matcher::sort_by_range(const Chunk& build, Buffer<u32>& numbers, Workers& workers) {
   std::vector<logical::Comparison> tests = take_tightest(conditions_.ranges);
-  auto [order, keys] = co_await OrderKeys::of_build_side(build, tests.front().right, workers);
+  OrderKeys order = co_await OrderKeys::for_build_side(build, tests.front().right, workers);
+  OrderKeys::Keys keys = co_await order.of(build, tests.front().right, workers);
   range_ = {std::move(order), std::move(tests)};
   const auto may_match = [is_null = keys.is_null.data(), numbers = numbers.data()](size_t row) {
     return is_null[row] == 0 && numbers[row] != kNoRow;
@@ -144,7 +146,8 @@ Task<Done> Matcher::place_repeated(const Chunk& build, Buffer<u32> numbers, Work
 // Upper bounds are turned over. No key is below 1 then, so a NULL is 0, which no search accepts.
 Task<Done> Matcher::add_second_range(const Chunk& build, Workers& workers) {
   const logical::Comparison test = conditions_.ranges.back();
-  auto [order, keys] = co_await OrderKeys::of_build_side(build, test.right, workers);
+  OrderKeys order = co_await OrderKeys::for_build_side(build, test.right, workers);
+  OrderKeys::Keys keys = co_await order.of(build, test.right, workers);
   const u64 flip = is_lower_bound(test) ? 0 : ~u64{0};
   Buffer<u64> values(rows_.size());
   for (size_t place = 0; place < values.size(); ++place) {
@@ -167,7 +170,13 @@ Task<Matcher> Matcher::build(const Chunk& build, Conditions conditions,
   if (nearest) ranges.push_back(*nearest);
   co_await matcher.index_keys(build, workers);
   Buffer<u32> numbers = co_await matcher.keys_.find_own(workers);
-  if (!nearest && matcher.keys_.distinct() == build.rows) {
+  // A row with a NULL key has no number.
+  const u32 distinct = matcher.keys_.distinct();
+  const bool is_unique =
+      distinct == build.rows ||
+      (matcher.keys_.may_drop_rows() &&
+       distinct + static_cast<size_t>(std::ranges::count(numbers, kNoRow)) == build.rows);
+  if (!nearest && is_unique) {
     co_await matcher.place_unique(std::move(numbers), workers);
   } else {
     co_await matcher.place_repeated(build, std::move(numbers), workers);

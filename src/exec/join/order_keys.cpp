@@ -38,9 +38,7 @@ Task<OrderKeys::Keys> OrderKeys::of(const Chunk& chunk, ExprPtr expr, Workers& w
   co_return keys;
 }
 
-Task<std::pair<OrderKeys, OrderKeys::Keys>> OrderKeys::of_build_side(const Chunk& build,
-                                                                     ExprPtr expr,
-                                                                     Workers& workers) {
+Task<OrderKeys> OrderKeys::for_build_side(const Chunk& build, ExprPtr expr, Workers& workers) {
   OrderKeys order;
   const Storage storage = expr->type.storage();
   if (storage == Storage::Text || storage == Storage::Wide) {
@@ -49,8 +47,7 @@ Task<std::pair<OrderKeys, OrderKeys::Keys>> OrderKeys::of_build_side(const Chunk
     if (!order.dictionary_)
       order.dictionary_ = encode_dictionary(column->decode(0, build.rows)).encoding.dictionary;
   }
-  Keys keys = co_await order.of(build, expr, workers);
-  co_return std::pair(std::move(order), std::move(keys));
+  co_return order;
 }
 
 }  // namespace sluice::exec::join

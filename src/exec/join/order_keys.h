@@ -13,9 +13,7 @@ class OrderKeys {
     Buffer<u8> is_null;
   };
 
-  // Also gives the build side's own.
-  static Task<std::pair<OrderKeys, Keys>> of_build_side(const Chunk& build, ExprPtr expr,
-                                                        Workers& workers);
+  static Task<OrderKeys> for_build_side(const Chunk& build, ExprPtr expr, Workers& workers);
   Task<Keys> of(const Chunk& chunk, ExprPtr expr, Workers& workers) const;
 
  private:

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/stretches.h"
+#include "exec/sort/radix_sort.h"
 #include "storage/encode/encode.h"
 
 namespace sluice::exec {
@@ -79,22 +81,37 @@ Buffer<u32> contenders(const SortCodes& first_key, size_t wanted) {
   return rows;
 }
 
-// Two passes over the rows cost less than the last merge of sorted runs alone.
-bool suits_counting(const SortCodes& key, size_t wanted) {
-  constexpr int kMostBits = 20;
-  const size_t rows = key.codes.size();
-  return key.bits <= kMostBits && (size_t{1} << key.bits) <= rows && wanted > rows / 16;
+// Up to here, a pass for each few bits costs less than comparing does.
+bool suits_radix_sort(std::span<const SortCodes> words, size_t wanted) {
+  constexpr int kMostBits = 130;
+  constexpr size_t kFewRows = 512;
+  const size_t rows = words.front().codes.size();
+  int bits = 0;
+  for (const SortCodes& word : words) bits += word.bits;
+  return bits <= kMostBits && rows > kFewRows && wanted > rows / 16;
 }
 
-Buffer<u32> sort_by_counting(const SortCodes& key, size_t wanted) {
-  std::vector<u32> next(size_t{1} << key.bits);
-  for (const u64 code : key.codes) ++next[static_cast<size_t>(code)];
-  std::exclusive_scan(next.begin(), next.end(), next.begin(), u32{0});
-  Buffer<u32> places(key.codes.size());
-  for (u32 row = 0; row < places.size(); ++row)
-    places[next[static_cast<size_t>(key.codes[row])]++] = row;
+template <typename Key>
+Task<Done> sort_by_word(SortCodes word, Buffer<u32>& places, Workers& workers) {
+  Buffer<Key> keys(places.size());
+  const Stretches::Body fetch = [&](size_t first, size_t count) {
+    for (size_t at = first; at < first + count; ++at)
+      keys[at] = static_cast<Key>(word.codes[places[at]]);
+  };
+  co_await Stretches(places.size()).run(fetch, workers);
+  word.codes = {};
+  co_return co_await radix_sort(keys, places, word.bits, workers);
+}
+
+// The last word first, as each sort keeps the order of the one before among its ties.
+Task<Buffer<u32>> sort_by_radix(std::vector<SortCodes> words, size_t wanted, Workers& workers) {
+  Buffer<u32> places = co_await places_from(0, words.front().codes.size(), workers);
+  for (; !words.empty(); words.pop_back()) {
+    const auto sort = words.back().bits <= 32 ? sort_by_word<u32> : sort_by_word<u64>;
+    co_await sort(std::move(words.back()), places, workers);
+  }
   places.resize(wanted);
-  return places;
+  co_return places;
 }
 
 }  // namespace
@@ -125,8 +142,8 @@ Task<Buffer<u32>> sort_rows(Batch values, std::span<const SortKey> keys, u64 wan
   words = packed(std::move(words));
   const Precedes precedes{std::span(words).subspan(1)};
   const auto kept = static_cast<size_t>(std::min<u64>(wanted, values.rows));
-  if (words.size() == 1 && suits_counting(words.front(), kept))
-    co_return sort_by_counting(words.front(), kept);
+  if (suits_radix_sort(words, kept))
+    co_return co_await sort_by_radix(std::move(words), kept, workers);
 
   std::vector<Buffer<Entry>> runs(ceil_div(values.rows, kRunRows));
   const Workers::Body sort_run = [&](size_t index, unsigned) {

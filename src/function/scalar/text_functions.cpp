@@ -95,6 +95,19 @@ Vector concat(const KernelArgs& in) {
   return {call.node(TypeId::Text, {cast_to(TypeId::Text, a), cast_to(TypeId::Text, b)})};
 }
 
+// Unlike `||`, it passes over NULLs.
+[[gnu::cold]] Operand bind_concat_all(const FunctionCall& call) {
+  const ExprPtr empty = make_constant(Vector::of_text(""));
+  std::vector<ExprPtr> parts;
+  for (const Operand& arg : call.args) {
+    if (!is_null_constant(arg.expr))
+      parts.push_back(
+          binding::call(Op::Coalesce, TypeId::Text, {cast_to(TypeId::Text, arg.expr), empty}));
+  }
+  if (parts.size() < 2) return {parts.empty() ? empty : parts.front()};
+  return {call.node(TypeId::Text, std::move(parts))};
+}
+
 // Of text, a position from 1, and a length.
 Vector substring(const KernelArgs& in) {
   Vector result(TypeId::Text, std::max({in[0].size(), in[1].size(), in[2].size()}));
@@ -152,6 +165,12 @@ constexpr auto kTextList = std::to_array<ScalarFunction>({
      .nulls = Nulls::Strict,
      .fails = may_leave_reach,
      .failure = substring_failure},
+    {.names = {"concat"},
+     .arity = {1, Arity::kAny},
+     .bind = bind_concat_all,
+     .kernel = concat,
+     .nulls = Nulls::Strict,
+     .fails = never},
     {.names = {"||"},
      .arity = {2},
      .bind = bind_concat,

@@ -141,10 +141,14 @@ class JoinBinder {
   // The left column may be missing, so the bare name needs a column of its own.
   void merge(const syntax::Node& column, std::span<const Operand> sides) {
     const Scope& named = join_.kind == JoinKind::Full ? left_.scope : right_.scope;
-    const ExprPtr value =
-        join_.kind == JoinKind::Full
-            ? placed_at(column.offset, [&] { return choice(Op::Coalesce, sides); })
-            : sides[1].expr;
+    // As in DuckDB, its type holds those of every column that it stands for.
+    std::vector<Operand> all(sides.begin(), sides.end());
+    for (const Scope* const scope : {&left_.scope, &right_.scope}) {
+      for (const Type type : scope->types_named(column.text)) all.push_back({null_of(type)});
+    }
+    const ExprPtr value = join_.kind == JoinKind::Full
+                              ? placed_at(column.offset, [&] { return choice(Op::Coalesce, all); })
+                              : sides[1].expr;
     merged_.push_back({ids().take(), typed(value)});
     left_.scope.redirect(column, {named.find(column).value().field->name, typed(value)->type},
                          merged_.back().id);

@@ -186,7 +186,8 @@ size_t sorted_column(const syntax::Node& key, const Schema& schema,
       if (equal_ignoring_case(own[column].name, name)) return column;
     }
   }
-  refuse_at(key.offset, "ordering a set operation by anything but one of its columns");
+  fail_at(ErrorKind::Binding, key.offset,
+          "a set operation can be ordered only by one of its columns");
 }
 
 std::vector<SortKey> order_of(const syntax::Select& select, const BoundQuery& bound,

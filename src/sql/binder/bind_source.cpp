@@ -30,8 +30,9 @@ Relation scan_of(const TablePtr& table, const std::string& name, const syntax::A
     fields = std::make_shared<Schema>(std::move(renamed));
   }
   logical::NodePtr scan = logical::make_scan(table, name, state.ids);
-  Scope scope(alias.name.text.empty() ? name : alias.name.text, std::move(fields),
-              scan->as<logical::Scan>()->first);
+  auto& own = *scan->as<logical::Scan>();
+  if (!alias.name.text.empty()) own.alias = alias.name.text;
+  Scope scope(own.alias, std::move(fields), own.first);
   return {std::move(scan), std::move(scope)};
 }
 

@@ -94,9 +94,12 @@ Operand ExpressionBinder::bind_subquery(const Node& node, std::span<const Operan
   if (node.kind == Kind::Any) subquery.test = test_of(node, args[0], bound);
   if (node.kind != Kind::Subquery) return {input_for(node, std::move(subquery))};
   const Type own = type_of_only_column(bound, node.offset);
-  if (own.id == TypeId::Null) return {null_of(own)};
   subquery.value = bound.outputs[0];
-  return {.expr = input_for(node, std::move(subquery)), .origin = bound.schema[0].origin};
+  ExprPtr input = input_for(node, std::move(subquery));
+  if (own.id != TypeId::Null) return {.expr = std::move(input), .origin = bound.schema[0].origin};
+  if (input->index >= logical::kFirstSubqueryValue)
+    query_->state.subqueries[input->index - logical::kFirstSubqueryValue].always_runs = true;
+  return {null_of(own)};
 }
 
 }  // namespace sluice::sql

@@ -63,6 +63,7 @@ Operand apply_with_origins(const syntax::Node& node, std::span<const Operand> ar
   const OriginPtr doubt = doubt_among(args);
   if (compares_its_arguments(node, args)) refuse_doubt(doubt, node.offset);
   const bool wants_text = node.kind == syntax::Kind::Infix ||
+                          (node.kind == syntax::Kind::Call && node.text == "concat") ||
                           (node.kind == syntax::Kind::Cast && node.type.id == TypeId::Text);
   try {
     Operand result = wants_text ? build(as_written(args, false)) : build(args);

@@ -130,6 +130,14 @@ std::vector<Scope::Entry> Scope::columns_of(const syntax::Node& star) const {
   return columns;
 }
 
+std::vector<Type> Scope::types_named(std::string_view name) const {
+  std::vector<Type> types;
+  for (const Source& source : sources_) {
+    if (const auto place = source.place_of(name)) types.push_back((*source.fields)[*place].type);
+  }
+  return types;
+}
+
 void Scope::fail_unknown(const syntax::Node& column, std::vector<std::string_view> aliases) const {
   require_qualifier(column);
   const std::string folded = fold_name(column.text);

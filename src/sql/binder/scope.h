@@ -34,6 +34,8 @@ class Scope {
   // Throws if the name is ambiguous.
   [[nodiscard]] std::optional<Entry> find(const syntax::Node& column) const;
   [[nodiscard]] std::vector<Entry> columns_of(const syntax::Node& star) const;
+  // Of each column of that name, even one that USING has hidden.
+  [[nodiscard]] std::vector<Type> types_named(std::string_view name) const;
   // `aliases` are further names to suggest.
   [[noreturn]] void fail_unknown(const syntax::Node& column,
                                  std::vector<std::string_view> aliases = {}) const;

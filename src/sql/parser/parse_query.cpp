@@ -16,6 +16,7 @@ std::vector<syntax::CommonTable> parse_with(TokenStream& tokens) {
   const bool may_recurse = tokens.at_name(1) && tokens.accept("recursive");
   do {
     syntax::Alias alias{tokens.expect_name("a name"), parse_column_names(tokens)};
+    if (tokens.at("using")) tokens.refuse("USING KEY");
     tokens.expect("as");
     std::string hint = tokens.accept_all({"not", "materialized"}) ? "NOT MATERIALIZED " : "";
     if (hint.empty() && tokens.accept("materialized")) hint = "MATERIALIZED ";

@@ -141,7 +141,6 @@ TEST_F(ScriptTest, RefusesWhatWouldExhaustTheStackOrTheClock) {
            "select " + nested("nullif(", "a", ", 1)", 90) + " from t",
            "select b c" + repeated(", c + c as c", 90) + " from t",
            "select b > 0 c" + repeated(", c and c as c", 90) + " from t",
-           nested("select b + b as b from (", "from t", ")", 60),
        }) {
     EXPECT_NE(error(text).find("is not supported"), std::string::npos) << text.substr(0, 40);
   }

@@ -9,7 +9,7 @@ namespace {
 // DuckDB's better-known functions. A name that is on no list is taken for a misspelling.
 constexpr WordList kOtherFunctions{
     "acos age any_value approx_count_distinct approx_quantile arbitrary array_agg ascii asin atan "
-    "atan2 bit_and bit_count bit_or bit_xor bool_and bool_or cbrt chr concat concat_ws cos cosh "
+    "atan2 bit_and bit_count bit_or bit_xor bool_and bool_or cbrt chr concat_ws cos cosh "
     "cot count_if countif current_date date date_sub degrees entropy era even exists exp factorial "
     "favg first format fsum gamma gcd generate_series geomean greatest_common_divisor group_concat "
     "grouping hash histogram instr julian kahan_sum kurtosis last last_day lcm left list "
