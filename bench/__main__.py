@@ -7,6 +7,7 @@ import sys
 import traceback
 from argparse import Namespace
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from bench import (
     cub,
     flights,
     groupby,
+    joins,
     skew,
     star,
     text,
@@ -31,7 +33,7 @@ from bench.contest import Contest
 from bench.devices import Device, find_devices, is_available
 from bench.engines import PEERS
 from bench.measure import Budget
-from bench.options import parse_options
+from bench.options import TIME_LIMIT_S, parse_options
 from bench.relational import contest as relational
 from bench.relational.folder import read_suite
 from bench.tables import TITLES
@@ -76,7 +78,7 @@ def relational_contest(options: Namespace) -> relational.Contest:
     return relational.Contest(
         engines=engines(options),
         budget=Budget(options.runs, options.budget),
-        limit_s=options.time_limit,
+        limit_s=options.time_limit or TIME_LIMIT_S,
         checks=not options.no_check,
         save_to=options.save,
     )
@@ -87,6 +89,17 @@ def run_folder(options: Namespace) -> None:
         print("The folder suite is skipped: it needs --queries and --tables")
         return
     relational_contest(options).run(read_suite(list(map(Path, options.queries)), options.tables))
+
+
+def run_joins(options: Namespace) -> None:
+    contest = replace(
+        relational_contest(options),
+        engines=[name for name in joins.ENGINES if name in options.engines],
+        budget=Budget(min(options.runs, 3), options.budget / 4),
+        limit_s=options.time_limit or joins.LIMIT_S,
+    )
+    for rows in options.rows or [joins.ROWS]:
+        joins.run(contest, rows, options.seed, options.queries)
 
 
 def run_skew(options: Namespace) -> None:
@@ -166,6 +179,7 @@ SUITES: dict[str, Callable[[Namespace], None]] = {
     "groupby": lambda o: run_contest(o, groupby.workloads(o.rows, o.variants)),
     "tpch": lambda o: tpch.run(relational_contest(o), o.scale, o.seed, o.queries),
     "folder": run_folder,
+    "joins": run_joins,
     "weblog": lambda o: run_contest(o, weblog.workloads(o.rows)),
     "star": run_star,
     "append": run_append,

@@ -11,6 +11,7 @@ from bench.tables import TITLES
 ROOT = Path(__file__).resolve().parent.parent
 DUCKDB_CLI = ROOT / ".env-duckdb/bin/duckdb"
 SEED = 2
+TIME_LIMIT_S = 30
 
 
 def count(text: str) -> int:
@@ -45,7 +46,7 @@ def parse_options(suites: Iterable[str]) -> argparse.Namespace:
         nargs="+",
         choices=TITLES,
         default=engines,
-        help="of groupby, tpch, folder, weblog, star, skew and crossfilter",
+        help="of groupby, tpch, folder, joins, weblog, star, skew and crossfilter",
     )
     add(
         "--queries",
@@ -53,19 +54,19 @@ def parse_options(suites: Iterable[str]) -> argparse.Namespace:
         metavar="NAME",
         help="such as q10 or w3; default: all. For folder: SQL files, or folders of them",
     )
-    add("--seed", type=int, default=SEED, help="of tpch and routing")
+    add("--seed", type=int, default=SEED, help="of tpch, joins and routing")
     add("--budget", type=float, default=0.4, help="seconds of timed runs for a query and engine")
 
-    add = parser.add_argument_group("groupby, tpch, folder and weblog").add_argument
+    add = parser.add_argument_group("groupby, tpch, folder, joins and weblog").add_argument
     add("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS), help="of groupby")
     add("--no-check", action="store_true", help="as it also is without duckdb")
     add("--save", type=Path, help="appends JSON lines, for `python -m bench.report`")
     add("--bandwidth-bytes", type=count, default=2**31, help="read to measure memory's speed")
 
-    add = parser.add_argument_group("tpch and folder").add_argument
+    add = parser.add_argument_group("tpch, folder and joins").add_argument
     add("--scale", type=positive, default=10, help="of tpch; 1 has 6 million line items")
     add("--tables", type=Path, help="of folder: a folder with a Parquet file for each table")
-    add("--time-limit", type=positive, default=30, help="seconds for a query's first run")
+    add("--time-limit", type=positive, help="seconds for a query's first run: 30, or 5 in joins")
 
     add = parser.add_argument_group("skew and cub").add_argument
     add("--groups", type=count, nargs="+", help="skew adds each n + 1, and the edges between them")

@@ -12,6 +12,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 sys.path.append(str(ROOT))
 
+from bench import join_skew  # noqa: E402
 from bench.measure import WrongAnswerError  # noqa: E402
 from bench.options import DUCKDB_CLI  # noqa: E402
 from bench.oracle import Oracle  # noqa: E402
@@ -44,6 +45,29 @@ def test_every_engine_agrees_and_a_saved_run_is_reported(tmp_path):
 def test_the_star_schema_queries_agree():
     printed = run("bench", "star", *TINY, "--rows", "600000", "--engines", "cpu")
     assert printed.count("| q") == 13
+
+
+def test_the_joins_agree():
+    printed = run("bench", "joins", *TINY, "--time-limit", "60")
+    assert printed.count("| 20 of 20 |") == 2
+    assert printed.count("| dense, ") == printed.count("| sparse, ") == 3
+    assert "| Rows on each side of a range join |" in printed
+    assert "not checked" not in printed
+    assert "\n- " not in printed  # Refusals are listed so.
+
+
+@pytest.mark.parametrize("rows", [1000, 12_345])
+def test_skewed_joins_make_equally_many_pairs(tmp_path, rows):
+    db = duckdb.connect()
+    for name, path in join_skew.write_tables(rows, 1, tmp_path).items():
+        db.read_parquet(str(path)).create(name)
+    for keys in ("dense", "sparse"):
+        for case in join_skew.CASES:
+            assert db.sql(join_skew.query(keys, case).sql).fetchone()[0] == rows
+        for side in ("probe", "build"):
+            key = f"{keys}_hot_{side}"
+            share = f"select avg(({key} = (select mode({key}) from {side}))::int) from {side}"
+            assert db.sql(share).fetchone()[0] == pytest.approx(0.9, abs=0.03)
 
 
 def test_appended_rows_count():
