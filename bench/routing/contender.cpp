@@ -41,15 +41,15 @@ void Contender::load(const Case& subject) {
   // A device keeps a column for as long as its owner lives.
   for (ColumnPtr& column : segment.columns)
     column = ColumnPtr(std::make_shared<ColumnPtr>(column), column.get());
-  state_.tables.store("t", make_table(subject.table.schema(), {segment}));
-  state_.router.end_statement();
+  state_.database->tables.store("t", make_table(subject.table.schema(), {segment}));
+  state_.database->router.end_statement();
 }
 
 void Contender::unload() {
   wait_for_warm_ups();
   last_ = Result(nullptr);
-  state_.tables.drop("t");
-  state_.router.end_statement();
+  state_.database->tables.drop("t");
+  state_.database->router.end_statement();
 }
 
 double Contender::run(const std::string& sql) {
@@ -80,7 +80,9 @@ double Contender::decision_us(const lab::SyntheticTable::Program& program) {
   for (double& us : times) {
     const Stopwatch watch;
     const double prepare_ms = std::visit(
-        [this](const auto& each) { return state_.router.route(each, {.kept = true}).prepare_ms; },
+        [this](const auto& each) {
+          return state_.database->router.route(each, {.kept = true}).prepare_ms;
+        },
         program);
     us = 1e3 * (watch.ms() - prepare_ms);
   }

@@ -18,7 +18,7 @@ class Contender {
   void unload();
   // Milliseconds from the SQL text to the result in host memory.
   double run(const std::string& sql);
-  void wait_for_warm_ups() { state_.router.warm_ups().wait_until_idle(); }
+  void wait_for_warm_ups() { state_.database->router.warm_ups().wait_until_idle(); }
 
   // These are about the last run.
   [[nodiscard]] const std::string& backend() const { return last_.backend(); }
@@ -26,7 +26,7 @@ class Contender {
 
   // Routes the program many times, and returns the median.
   [[nodiscard]] double decision_us(const lab::SyntheticTable::Program& program);
-  [[nodiscard]] exec::Router& router() { return state_.router; }
+  [[nodiscard]] exec::Router& router() { return state_.database->router; }
 
  private:
   Connection::State state_;

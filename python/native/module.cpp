@@ -101,9 +101,9 @@ Result explain(SharedConnection& shared, std::string text, std::vector<Parameter
 
 Result profile(SharedConnection& shared, const std::string& source) {
   return shared.result_within([&](Connection::State& state) {
-    TablePtr table = state.tables.catalog().find(source);
-    if (!table) table = state.tables.open_files({.patterns = {source}});
-    return engine::result_of(engine::profile_table(*table, state.workers));
+    TablePtr table = state.database->tables.catalog().find(source);
+    if (!table) table = state.database->tables.open_files({.patterns = {source}});
+    return engine::result_of(engine::profile_table(*table, state.database->workers));
   });
 }
 

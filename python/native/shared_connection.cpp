@@ -141,7 +141,7 @@ Result SharedConnection::result_within(const std::function<Result(Connection::St
 }
 
 bool SharedConnection::take_turn(const std::function<void(Connection&)>& body, bool hears_signals) {
-  const exec::Tables& tables = Connection::State::of(connection_)->tables;
+  const exec::Tables& tables = Connection::State::of(connection_)->database->tables;
   bool has_run = false;
   bool has_changed = false;
   const auto attempt = [&] {

@@ -69,7 +69,8 @@ Input read_line(std::string_view prompt, std::string& line) {
 // Null where lines must be read as the terminal gives them.
 std::unique_ptr<LineEditor> open_editor(Connection& connection) try {
   if (!LineEditor::suits_terminal()) return nullptr;
-  return std::make_unique<LineEditor>(Connection::State::of(connection)->tables.catalog());
+  return std::make_unique<LineEditor>(
+      Connection::State::of(connection)->database->tables.catalog());
 } catch (const Error& error) {
   std::cerr << "notice: there is no line editing: " << printable(error.what()) << '\n';
   return nullptr;

@@ -87,7 +87,7 @@ void append_rows(std::string_view name, Table& rows, exec::Tables& tables, Worke
   }
   std::vector<Segment> added;
   for (const Segment& segment :
-       join_segments(rows.scan(exec::supported_columns(rows.schema()), workers), workers)) {
+       concatenate_segments(rows.scan(exec::supported_columns(rows.schema()), workers), workers)) {
     added.push_back({.rows = segment.rows});
     for (size_t column = 0; column < schema.size(); ++column) {
       added.back().columns.push_back(io::within("column", schema[column].name, [&] {

@@ -19,7 +19,7 @@ Workers::ProgressSink progress_sink(std::function<void(const Progress&)> on_prog
 std::shared_ptr<Connection::State> open(Options options) {
   std::shared_ptr<MemoryBudget> budget = engine::host_budget(options);
   auto state = std::make_shared<Connection::State>(std::move(options), exec::native_host());
-  state->workers.set_budget(std::move(budget));
+  state->database->workers.set_budget(std::move(budget));
   return state;
 }
 
@@ -44,11 +44,14 @@ std::shared_ptr<MemoryBudget> engine::host_budget(const Options& options) {
   return MemoryBudget::with_limit(std::max(*options.memory_limit, kLeastOnHost));
 }
 
-Connection::State::State(Options options, exec::Host own_host)
+engine::Database::Database(Options options, exec::Host own_host)
     : host(std::move(own_host)),
       workers(options.threads, progress_sink(std::move(options.on_progress)), options.on_notice),
       tables(workers),
       router(std::move(options), workers, host) {}
+
+Connection::State::State(Options options, exec::Host host)
+    : Session{std::make_shared<engine::Database>(std::move(options), std::move(host))} {}
 
 struct Execution::State {
   // Both last until the last statement ends or one fails.
@@ -102,7 +105,7 @@ Execution Connection::start_all(std::span<const Statements> requests) {
   auto state = std::make_unique<Execution::State>();
   // The turn comes first, so that parsing a long text can be interrupted too.
   state->turn.emplace(state_);
-  const Workers::Scope scope(state_->workers);
+  const Workers::Scope scope(state_->database->workers);
   state->queue.emplace(*state_);
   for (const Statements& request : requests)
     state->queue->add(0, {request.sql, request.parameters});
@@ -125,7 +128,7 @@ std::vector<Result> Connection::sql_all(std::span<const Statements> requests) {
   return results;
 }
 
-void Connection::interrupt() noexcept { state_->workers.set_cancelled(true); }
+void Connection::interrupt() noexcept { state_->database->workers.set_cancelled(true); }
 
 void Connection::register_arrow(const std::string& name, ArrowArrayStream* stream) {
   const Turn turn(state_);
@@ -140,8 +143,8 @@ void Connection::register_file(const std::string& name, const std::string& path)
   const TablePtr files = io::open_files({.patterns = {path}}, turn->workers);
   std::vector<Segment> pieces =
       files->scan(exec::supported_columns(files->schema()), turn->workers);
-  turn->tables.store(name,
-                     make_table(files->schema(), join_segments(std::move(pieces), turn->workers)));
+  turn->tables.store(
+      name, make_table(files->schema(), concatenate_segments(std::move(pieces), turn->workers)));
   turn->router.end_statement();
 }
 
@@ -160,7 +163,8 @@ Result Connection::profile(const std::string& path) {
 }
 
 Result Connection::devices() {
-  return engine::result_of(state_->router.devices().describe(state_->workers.size()));
+  return engine::result_of(
+      state_->database->router.devices().describe(state_->database->workers.size()));
 }
 
 }  // namespace sluice

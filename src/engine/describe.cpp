@@ -41,7 +41,7 @@ void add_values(exec::Listing& listing, const Column& column, const Distribution
   } else {
     listing.text(text_of(encoding, 0)).text(text_of(encoding, encoding.max_code));
   }
-  const FloatWindow& window = column.window();
+  const ExponentRange& window = column.exponents();
   window.low > window.high ? listing.null()
                            : listing.text(fmt::format("2^{} to 2^{}", window.low, window.high - 1));
   std::vector<std::string> parts;
@@ -90,7 +90,7 @@ io::Rows list_names(std::span<const std::string> names) {
 io::Rows profile_table(Table& table, Workers& workers) {
   const Schema& schema = table.schema();
   std::vector<Segment> segments =
-      join_segments(table.scan(exec::supported_columns(schema), workers), workers);
+      concatenate_segments(table.scan(exec::supported_columns(schema), workers), workers);
   if (segments.empty()) segments.push_back({0, std::vector<ColumnPtr>(schema.size())});
   exec::Listing listing(profile_schema());
   for (size_t index = 0; index < schema.size(); ++index) {

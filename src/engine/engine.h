@@ -9,11 +9,9 @@
 
 #include "base/error.h"
 #include "base/stopwatch.h"
+#include "engine/session.h"
 #include "exec/dispatch/report.h"
-#include "exec/dispatch/router.h"
 #include "exec/dispatch/scan_membership.h"
-#include "exec/tables.h"
-#include "optimizer/optimizer.h"
 #include "sluice/sluice.h"
 #include "sql/script.h"
 
@@ -27,18 +25,12 @@ struct Result::Data {
   [[nodiscard]] static const Data& of(const Result& result) { return *result.data_; }
 };
 
-struct Connection::State {
-  State(Options options, exec::Host own_host);
+struct Connection::State : engine::Session {
+  State(Options options, exec::Host host);
+
   [[nodiscard]] static const std::shared_ptr<State>& of(Connection& connection) {
     return connection.state_;
   }
-
-  const exec::Host host;
-  Workers workers;
-  exec::Tables tables;
-  exec::Router router;
-  optimizer::DisabledRules disabled_rules;
-  bool busy = false;
 };
 
 namespace engine {
@@ -48,16 +40,16 @@ class Turn {
  public:
   explicit Turn(std::shared_ptr<Connection::State> connection)
       : connection_(std::move(connection)) {
-    if (connection_->busy)
+    if (connection_->database->busy)
       fail(ErrorKind::Unsupported, "the connection is still running an earlier statement");
-    connection_->busy = true;
-    connection_->workers.set_cancelled(false);
+    connection_->database->busy = true;
+    connection_->database->workers.set_cancelled(false);
   }
   Turn(const Turn&) = delete;
   Turn& operator=(const Turn&) = delete;
-  ~Turn() { connection_->busy = false; }
+  ~Turn() { connection_->database->busy = false; }
 
-  Connection::State* operator->() const { return connection_.get(); }
+  Database* operator->() const { return connection_->database.get(); }
   Connection::State& operator*() const { return *connection_; }
 
  private:
@@ -68,14 +60,14 @@ class Turn {
 [[nodiscard]] std::shared_ptr<MemoryBudget> host_budget(const Options& options);
 
 // The arguments must outlive the task.
-Task<Result> run_statement(const sql::Script& script, size_t index, Connection::State& connection,
+Task<Result> run_statement(const sql::Script& script, size_t index, Session& session,
                            exec::ScanMembership* membership = nullptr);
 
-Task<Result> run_bound(sql::Statement statement, Connection::State& connection,
+Task<Result> run_bound(sql::Statement statement, Session& session,
                        exec::ScanMembership* membership = nullptr, Stopwatch watch = {});
 
 // The request must be one query.
-Task<Result> explain_query(Statements request, bool analyze, Connection::State& connection);
+Task<Result> explain_query(Statements request, bool analyze, Session& session);
 
 // A result that no query made.
 [[nodiscard]] Result result_of(io::Rows rows);

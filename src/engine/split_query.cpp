@@ -76,7 +76,8 @@ physical::Wire wanted_rows(const Cut& cut, u64 rows_before, exec::Execution& exe
   std::vector<Batch> batches = run_to_end(exec::node_to_batches(*top, columns, execution));
   Batch& none = batches.emplace_back();
   for (const ExprPtr& column : columns) none.columns.emplace_back(column->type, 0);
-  return wire_of(run_to_end(exec::join_batches(std::move(batches), execution.workers)), columns);
+  return wire_of(run_to_end(exec::concatenate_batches(std::move(batches), execution.workers)),
+                 columns);
 }
 
 physical::Merger merged(const exec::GroupQuery& query, std::span<const physical::Wire> partials) {
@@ -155,20 +156,20 @@ logical::Plan SplitQuery::plan() const {
   return own;
 }
 
-Result SplitQuery::run_whole(Connection::State& connection) const {
-  return run_to_end(run_bound(bind(), connection));
+Result SplitQuery::run_whole(Session& session) const {
+  return run_to_end(run_bound(bind(), session));
 }
 
-Result SplitQuery::scan(u64 rows_before, Connection::State& connection) const {
-  connection.router.end_statement();
+Result SplitQuery::scan(u64 rows_before, Session& session) const {
+  session.database->router.end_statement();
   logical::Plan own = plan();
   const Cut cut = cut_of(own);
-  exec::Dispatcher dispatcher(exec::Mode::Run, connection.router, connection.workers);
-  exec::Execution execution(own, dispatcher, connection.tables, connection.workers);
+  exec::Dispatcher dispatcher(exec::Mode::Run, session.database->router, session.database->workers);
+  exec::Execution execution(own, dispatcher, session.database->tables, session.database->workers);
   physical::Wire wire =
       is_grouped_ ? run_to_end(exec::partial_groups(cut.groups(), execution)).to_partial(false)
                   : wanted_rows(cut, rows_before, execution);
-  connection.router.end_statement();
+  session.database->router.end_statement();
   return result_of(std::move(wire), std::move(dispatcher).finish());
 }
 
@@ -190,8 +191,7 @@ Result SplitQuery::conclude(std::span<const physical::Wire> partials, Workers& w
 }
 
 // The parts become a table, in the place of the operators that made them.
-Result SplitQuery::finish(std::span<const physical::Wire> parts,
-                          Connection::State& connection) const {
+Result SplitQuery::finish(std::span<const physical::Wire> parts, Session& session) const {
   logical::Plan own = plan();
   const Cut cut = cut_of(own);
   const std::vector<ExprPtr> columns = cut.columns();
@@ -208,7 +208,7 @@ Result SplitQuery::finish(std::span<const physical::Wire> parts,
   }
   const exec::RowList rows(std::move(all));
   std::vector<Segment> segments =
-      run_to_end(exec::evaluate_to_segments(rows, places, connection.workers));
+      run_to_end(exec::evaluate_to_segments(rows, places, session.database->workers));
   NodePtr scan =
       logical::make_scan(make_table(std::move(schema), std::move(segments)), "parts", own.ids);
   std::vector<logical::Computed> renamed;
@@ -216,7 +216,7 @@ Result SplitQuery::finish(std::span<const physical::Wire> parts,
     renamed.push_back({column->index, make_input(scan->as<logical::Scan>()->first + renamed.size(),
                                                  column->type)});
   *cut.rows = logical::make_project(std::move(scan), std::move(renamed));
-  return run_to_end(run_bound(sql::Select{std::move(own)}, connection));
+  return run_to_end(run_bound(sql::Select{std::move(own)}, session));
 }
 
 physical::Wire read_wire(ArrowArrayStream* stream, Workers& workers) {

@@ -27,13 +27,12 @@ class SplitQuery {
   // If it wants only so many of the table's first live rows.
   [[nodiscard]] std::optional<u64> first_rows_wanted() const { return first_rows_wanted_; }
 
-  [[nodiscard]] Result run_whole(Connection::State& connection) const;
+  [[nodiscard]] Result run_whole(Session& session) const;
   // `rows_before` are those that earlier partitions have given towards a LIMIT without an order.
-  [[nodiscard]] Result scan(u64 rows_before, Connection::State& connection) const;
+  [[nodiscard]] Result scan(u64 rows_before, Session& session) const;
   [[nodiscard]] Result merge(std::span<const physical::Wire> partials, bool settles_distinct) const;
   [[nodiscard]] Result conclude(std::span<const physical::Wire> partials, Workers& workers) const;
-  [[nodiscard]] Result finish(std::span<const physical::Wire> parts,
-                              Connection::State& connection) const;
+  [[nodiscard]] Result finish(std::span<const physical::Wire> parts, Session& session) const;
 
  private:
   [[nodiscard]] sql::Statement bind() const;

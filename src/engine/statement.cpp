@@ -17,32 +17,31 @@ bool may_be_large(const logical::Plan& plan) {
 
 // One statement's optimised plan, and what runs it.
 struct PlanRun {
-  PlanRun(logical::Plan bound, exec::Mode mode, Connection::State& connection,
+  PlanRun(logical::Plan bound, exec::Mode mode, Session& session,
           exec::ScanMembership* membership = nullptr)
       : plan(std::move(bound)),
-        dispatcher(mode, connection.router, connection.workers, membership),
-        execution(plan, dispatcher, connection.tables, connection.workers) {}
+        dispatcher(mode, session.database->router, session.database->workers, membership),
+        execution(plan, dispatcher, session.database->tables, session.database->workers) {}
 
   logical::Plan plan;
   exec::Dispatcher dispatcher;
   exec::Execution execution;
 };
 
-logical::Plan optimized(logical::Plan plan, Connection::State& connection,
-                        exec::Mode mode = exec::Mode::Run) {
-  optimizer::optimize(plan, connection.workers,
-                      {connection.disabled_rules, mode != exec::Mode::Run});
+logical::Plan optimized(logical::Plan plan, Session& session, exec::Mode mode = exec::Mode::Run) {
+  optimizer::optimize(plan, session.database->workers,
+                      {session.disabled_rules, mode != exec::Mode::Run});
   return plan;
 }
 
-Task<Result::Data> run_query(logical::Plan plan, exec::Mode mode, Connection::State& connection,
+Task<Result::Data> run_query(logical::Plan plan, exec::Mode mode, Session& session,
                              exec::ScanMembership* membership = nullptr) {
-  plan = optimized(std::move(plan), connection, mode);
+  plan = optimized(std::move(plan), session, mode);
   if (membership != nullptr && may_be_large(plan)) {
     co_await Until{membership->rear};
     membership = nullptr;
   }
-  PlanRun run(std::move(plan), mode, connection, membership);
+  PlanRun run(std::move(plan), mode, session, membership);
   io::Rows rows = co_await exec::plan_to_rows(run.plan, run.execution);
   co_return Result::Data{std::make_shared<io::Rows>(std::move(rows)),
                          std::move(run.dispatcher).finish(), mode != exec::Mode::Run};
@@ -57,10 +56,10 @@ Task<std::vector<Segment>> segments_to_store(PlanRun& run) {
   co_return segments;
 }
 
-Task<Result::Data> create_table(sql::CreateTable create, Connection::State& connection) {
-  PlanRun run(optimized(std::move(create.query), connection), exec::Mode::Run, connection);
+Task<Result::Data> create_table(sql::CreateTable create, Session& session) {
+  PlanRun run(optimized(std::move(create.query), session), exec::Mode::Run, session);
   std::vector<Segment> segments = co_await segments_to_store(run);
-  connection.tables.store(create.name, make_table(run.plan.schema(), std::move(segments)));
+  session.database->tables.store(create.name, make_table(run.plan.schema(), std::move(segments)));
   co_return Result::Data{.report = std::move(run.dispatcher).finish()};
 }
 
@@ -70,51 +69,51 @@ std::shared_ptr<const io::Rows> count_of(u64 rows) {
   return std::make_shared<io::Rows>(std::move(count).finish());
 }
 
-Task<Result::Data> insert_rows(sql::Insert insert, Connection::State& connection) {
-  PlanRun run(optimized(std::move(insert.query), connection), exec::Mode::Run, connection);
+Task<Result::Data> insert_rows(sql::Insert insert, Session& session) {
+  PlanRun run(optimized(std::move(insert.query), session), exec::Mode::Run, session);
   std::vector<Segment> segments = co_await segments_to_store(run);
   const u64 rows = rows_in(segments);
-  connection.tables.append(insert.name, run.plan.schema(), std::move(segments));
+  session.database->tables.append(insert.name, run.plan.schema(), std::move(segments));
   co_return Result::Data{count_of(rows), std::move(run.dispatcher).finish()};
 }
 
-Task<Result::Data> run_summary(sql::Summarize summary, Connection::State& connection) {
-  PlanRun run(optimized(std::move(summary.query), connection), exec::Mode::Run, connection);
+Task<Result::Data> run_summary(sql::Summarize summary, Session& session) {
+  PlanRun run(optimized(std::move(summary.query), session), exec::Mode::Run, session);
   io::Rows rows = co_await summarize(run.plan, run.execution);
   co_return Result::Data{std::make_shared<io::Rows>(std::move(rows)),
                          std::move(run.dispatcher).finish()};
 }
 
-Task<Result::Data> copy_to(sql::CopyTo copy, Connection::State& connection) {
-  if (!connection.host.write_file)
+Task<Result::Data> copy_to(sql::CopyTo copy, Session& session) {
+  if (!session.database->host.write_file)
     fail(ErrorKind::Unsupported, "COPY is not supported in a browser, which has no file system");
-  Result::Data data = co_await run_query(std::move(copy.query), exec::Mode::Run, connection);
-  connection.host.write_file(copy, data.rows, connection.workers);
-  connection.tables.note_change();
+  Result::Data data = co_await run_query(std::move(copy.query), exec::Mode::Run, session);
+  session.database->host.write_file(copy, data.rows, session.database->workers);
+  session.database->tables.note_change();
   data.rows = count_of(rows_in(data.rows->batches));
   co_return data;
 }
 
-Task<Result::Data> run(sql::Statement statement, Connection::State& connection,
+Task<Result::Data> run(sql::Statement statement, Session& session,
                        exec::ScanMembership* membership) {
   if (auto* select = std::get_if<sql::Select>(&statement)) {
-    co_return co_await run_query(std::move(select->query), exec::Mode::Run, connection, membership);
+    co_return co_await run_query(std::move(select->query), exec::Mode::Run, session, membership);
   }
   if (auto* explain = std::get_if<sql::Explain>(&statement)) {
     const exec::Mode mode = explain->analyze ? exec::Mode::Analyze : exec::Mode::Explain;
-    co_return co_await run_query(std::move(explain->query), mode, connection);
+    co_return co_await run_query(std::move(explain->query), mode, session);
   }
   if (auto* create = std::get_if<sql::CreateTable>(&statement)) {
-    co_return co_await create_table(std::move(*create), connection);
+    co_return co_await create_table(std::move(*create), session);
   }
   if (auto* insert = std::get_if<sql::Insert>(&statement)) {
-    co_return co_await insert_rows(std::move(*insert), connection);
+    co_return co_await insert_rows(std::move(*insert), session);
   }
   if (auto* summary = std::get_if<sql::Summarize>(&statement)) {
-    co_return co_await run_summary(std::move(*summary), connection);
+    co_return co_await run_summary(std::move(*summary), session);
   }
   if (auto* copy = std::get_if<sql::CopyTo>(&statement)) {
-    co_return co_await copy_to(std::move(*copy), connection);
+    co_return co_await copy_to(std::move(*copy), session);
   }
   Result::Data data{.report = exec::Report::without_scan()};
   if (const auto* describe = std::get_if<sql::Describe>(&statement)) {
@@ -122,25 +121,24 @@ Task<Result::Data> run(sql::Statement statement, Connection::State& connection,
   } else if (const auto* show = std::get_if<sql::ShowTables>(&statement)) {
     data.rows = std::make_shared<io::Rows>(list_names(show->names));
   } else if (auto* create = std::get_if<sql::CreateView>(&statement)) {
-    connection.tables.store_view(create->name, std::move(create->view));
+    session.database->tables.store_view(create->name, std::move(create->view));
   } else if (const auto* drop = std::get_if<sql::Drop>(&statement)) {
-    connection.tables.drop(drop->name);
+    session.database->tables.drop(drop->name);
   } else if (const auto* rules = std::get_if<sql::DisableRules>(&statement)) {
-    connection.disabled_rules = optimizer::rules_named(rules->names);
+    session.disabled_rules = optimizer::rules_named(rules->names);
   }
   co_return data;
 }
 
-Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index,
-                                       Connection::State& connection,
+Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index, Session& session,
                                        exec::ScanMembership* membership) {
   const auto open_files = [&](const FileRequest& request) {
     // Those ahead must not wait for a download.
-    if (connection.host.downloads_files && membership != nullptr && !membership->rear.poll())
+    if (session.database->host.downloads_files && membership != nullptr && !membership->rear.poll())
       throw exec::NotArrived{{std::shared_ptr<void>(), &membership->rear}};
-    return connection.host.open_files(request, connection.tables);
+    return session.database->host.open_files(request, session.database->tables);
   };
-  const sql::Environment environment{connection.tables.catalog(), open_files};
+  const sql::Environment environment{session.database->tables.catalog(), open_files};
   std::vector<std::shared_ptr<Pending>> files;
   while (true) {
     try {
@@ -154,32 +152,32 @@ Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index,
 
 }  // namespace
 
-Task<Result> run_statement(const sql::Script& script, size_t index, Connection::State& connection,
+Task<Result> run_statement(const sql::Script& script, size_t index, Session& session,
                            exec::ScanMembership* membership) {
   const Stopwatch watch;
   // The last statement may have failed before it could do this.
-  connection.router.end_statement();
-  sql::Statement statement = co_await bind_when_arrived(script, index, connection, membership);
-  co_return co_await run_bound(std::move(statement), connection, membership, watch);
+  session.database->router.end_statement();
+  sql::Statement statement = co_await bind_when_arrived(script, index, session, membership);
+  co_return co_await run_bound(std::move(statement), session, membership, watch);
 }
 
-Task<Result> run_bound(sql::Statement statement, Connection::State& connection,
-                       exec::ScanMembership* membership, Stopwatch watch) {
-  Result::Data data = co_await run(std::move(statement), connection, membership);
-  connection.router.end_statement();
+Task<Result> run_bound(sql::Statement statement, Session& session, exec::ScanMembership* membership,
+                       Stopwatch watch) {
+  Result::Data data = co_await run(std::move(statement), session, membership);
+  session.database->router.end_statement();
   data.report.elapsed_ms += watch.ms();
   if (data.is_explain) data.rows = std::make_shared<io::Rows>(data.report.as_rows());
   co_return Result(std::make_shared<Result::Data>(std::move(data)));
 }
 
-Task<Result> explain_query(Statements request, bool analyze, Connection::State& connection) {
+Task<Result> explain_query(Statements request, bool analyze, Session& session) {
   const sql::Script script(std::move(request.sql), request.parameters);
   if (script.size() != 1 || !script.is_query(0))
     fail(ErrorKind::Unsupported, "only one query can be explained, and no other statement");
-  connection.router.end_statement();
-  sql::Statement select = co_await bind_when_arrived(script, 0, connection, nullptr);
+  session.database->router.end_statement();
+  sql::Statement select = co_await bind_when_arrived(script, 0, session, nullptr);
   sql::Statement explain = sql::Explain{std::move(std::get<sql::Select>(select).query), analyze};
-  co_return co_await run_bound(std::move(explain), connection);
+  co_return co_await run_bound(std::move(explain), session);
 }
 
 Result result_of(io::Rows rows) {

@@ -67,8 +67,9 @@ void StatementQueue::start_scan() try {
     if (entry.membership.gpu_member.is_waiting())
       gpu_members.push_back(&entry.membership.gpu_member);
   }
-  scan_.emplace(gpu_members.empty() ? cpu::scan_together(std::move(members), connection_.workers)
-                                    : scan_together(std::move(gpu_members), connection_.router));
+  scan_.emplace(gpu_members.empty()
+                    ? cpu::scan_together(std::move(members), connection_.database->workers)
+                    : scan_together(std::move(gpu_members), connection_.database->router));
 } catch (...) {
   fail_members(std::current_exception());
 }
@@ -100,7 +101,7 @@ StatementQueue::Outcome StatementQueue::finish(Entries::iterator entry) {
 }
 
 std::optional<StatementQueue::Outcome> StatementQueue::resume() {
-  const Workers::Scope scope(connection_.workers);
+  const Workers::Scope scope(connection_.database->workers);
   const Workers::Slice slice;
   if (scan_ && !resume_scan()) return std::nullopt;
   if (empty()) return std::nullopt;

@@ -123,7 +123,7 @@ Task<ColumnPtr> compute(const Chunk& chunk, ExprPtr expr, Workers& workers) {
     const CodeWriter repeat = [&](u32, std::span<u64> codes) {
       std::ranges::fill(codes, expr->values->valid(0) ? 0 : one->encoding().null_code.value());
     };
-    co_return co_await write_column(one->encoding(), chunk.rows, one->window(), repeat, workers);
+    co_return co_await write_column(one->encoding(), chunk.rows, one->exponents(), repeat, workers);
   }
   const std::span<ExprPtr> only(&expr, 1);
   const RowList rows = list_rows(chunk, only);

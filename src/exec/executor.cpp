@@ -5,8 +5,8 @@
 #include "exec/plan_tree.h"
 #include "exec/scan/select.h"
 #include "exec/sort/sort.h"
+#include "exec/subquery_values.h"
 #include "logical/columns.h"
-#include "optimizer/optimizer.h"
 
 namespace sluice::exec {
 namespace {
@@ -24,7 +24,7 @@ Task<std::vector<Batch>> groups_to_batches(const logical::Node& top, std::vector
     co_await evaluate_in_place(pieces, exprs, execution.workers);
     co_return pieces;
   }
-  RowList rows(co_await join_batches(std::move(pieces), execution.workers));
+  RowList rows(co_await concatenate_batches(std::move(pieces), execution.workers));
   co_await query.sort(rows, execution.workers);
   if (slice.limit != nullptr) rows.slice(slice.limit->offset, std::nullopt);
   execution.count_rows(top, rows.size());
@@ -39,15 +39,19 @@ Vector value_of(const logical::Subquery& subquery, std::span<const Batch> batche
 }
 
 Task<Done> run_subqueries(logical::Plan& plan, Execution& execution) {
-  for (size_t index = 0; index < plan.subqueries.size(); ++index) {
-    const logical::Subquery& subquery = plan.subqueries[index];
-    if (!subquery.plan) continue;
-    const std::vector<ExprPtr> only(subquery.value ? 1 : 0, subquery.value);
-    const std::vector<Batch> batches = co_await node_to_batches(*subquery.plan, only, execution);
-    const bool is_known = !execution.dispatcher.only_explains();
-    optimizer::bind_subquery_value(
-        plan, index, is_known ? std::optional(value_of(subquery, batches)) : std::nullopt);
+  SubqueryValues values(!execution.dispatcher.only_explains());
+  for (logical::Subquery& subquery : plan.subqueries) {
+    std::vector<Batch> batches;
+    if (subquery.plan) {
+      values.apply(*subquery.plan);
+      values.apply(subquery.value);
+      const std::vector<ExprPtr> only(subquery.value ? 1 : 0, subquery.value);
+      batches = co_await node_to_batches(*subquery.plan, only, execution);
+    }
+    values.add(value_of(subquery, batches));
   }
+  values.apply(*plan.root);
+  for (logical::Output& output : plan.outputs) values.apply(output.expr);
   execution.dispatcher.begin_main_query();
   co_return Done{};
 }
@@ -130,7 +134,7 @@ Task<std::vector<Segment>> plan_to_segments(logical::Plan& plan, Execution& exec
   const auto is_input = [](const ExprPtr& expr) { return expr->op == Op::Input; };
   const Demand all{.at_once = std::ranges::all_of(exprs, is_input)};
   co_await produce(*plan.root, all, store, execution);
-  co_return join_segments(std::move(segments), execution.workers);
+  co_return concatenate_segments(std::move(segments), execution.workers);
 }
 
 }  // namespace sluice::exec

@@ -98,7 +98,7 @@ std::vector<KeyTest> hints_through(std::span<const KeyTest> hints,
   for (KeyTest hint : hints) {
     const auto column = std::ranges::find(columns, hint.column, &logical::Computed::id);
     if (column == columns.end()) continue;
-    const ExprPtr& source = logical::without_widening(column->expr);
+    const ExprPtr source = logical::without_widening(column->expr);
     hint.column = source->index;
     if (source->op == Op::Input) below.push_back(std::move(hint));
   }

@@ -16,7 +16,7 @@ PlanTree::PlanTree(const logical::Plan& plan, const logical::Describer& describe
     if (const logical::NodePtr& root = plan.subqueries[index].plan)
       add_under(describer.name_of(logical::kFirstSubqueryValue + index), *root);
   }
-  for (const logical::Cte* const cte : logical::ctes_of(plan))
+  for (const logical::CtePtr& cte : logical::ctes_of(plan))
     add_under("With " + cte->name, *cte->plan);
 }
 

@@ -72,7 +72,7 @@ Task<Done> RowList::evaluate(std::span<const ExprPtr> exprs, Take take, Workers&
   co_return co_await workers.run(chunk_count(exprs), evaluate_chunk);
 }
 
-Task<Batch> join_batches(std::vector<Batch> pieces, Workers& workers) {
+Task<Batch> concatenate_batches(std::vector<Batch> pieces, Workers& workers) {
   if (pieces.size() == 1) co_return std::move(pieces.front());
   Batch whole;
   std::vector<size_t> starts;
@@ -142,7 +142,7 @@ Task<std::vector<Batch>> evaluate_to_batches(const RowList& rows, std::span<cons
 Task<Batch> evaluate_whole(const RowList& rows, std::span<const ExprPtr> exprs, Workers& workers) {
   if (rows.size() > ~u32{0}) fail(ErrorKind::Unsupported, "sorting more than {} rows", ~u32{0});
   std::vector<Batch> batches = co_await evaluate_to_batches(rows, exprs, workers);
-  if (!batches.empty()) co_return co_await join_batches(std::move(batches), workers);
+  if (!batches.empty()) co_return co_await concatenate_batches(std::move(batches), workers);
   Batch none;
   for (const ExprPtr& expr : exprs) none.columns.emplace_back(expr->type, 0);
   co_return none;
@@ -155,7 +155,7 @@ Task<std::vector<Segment>> evaluate_to_segments(const RowList& rows, std::span<c
     pieces[chunk] = encode_segment(values, workers);
   };
   co_await rows.evaluate(exprs, encode, workers);
-  co_return join_segments(std::move(pieces), workers);
+  co_return concatenate_segments(std::move(pieces), workers);
 }
 
 }  // namespace sluice::exec

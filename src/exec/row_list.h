@@ -49,7 +49,7 @@ std::vector<ExprPtr> exprs_of(const std::vector<Item>& items) {
 }
 
 // At least one piece, all with the same columns.
-Task<Batch> join_batches(std::vector<Batch> pieces, Workers& workers);
+Task<Batch> concatenate_batches(std::vector<Batch> pieces, Workers& workers);
 // Each piece becomes the expressions' values for its rows. Empty ones are dropped.
 Task<Done> evaluate_in_place(std::vector<Batch>& pieces, std::span<const ExprPtr> exprs,
                              Workers& workers);

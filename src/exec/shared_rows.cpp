@@ -1,5 +1,6 @@
 // WITH tables that several operators read, and recursive ones.
 
+#include "base/error.h"
 #include "exec/operators.h"
 #include "exec/scan/key_tests.h"
 #include "exec/scan/select.h"
@@ -82,19 +83,27 @@ Task<bool> run_recursion(Call call) {
   size_t waiting_rows = 0;
   size_t given = 0;
   for (size_t branch = 0;; branch = 1) {
-    Batch found = co_await rows_of_branch(call.node, branch, call.execution);
-    if (recursion.is_distinct) found = unseen_among(found, seen);
+    Batch found;
+    std::exception_ptr failure;  // The rows that wait may be all that the reader wants.
+    try {
+      found = co_await rows_of_branch(call.node, branch, call.execution);
+      if (recursion.is_distinct) found = unseen_among(found, seen);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::Data) throw;
+      failure = std::current_exception();
+    }
     const bool ends = found.rows == 0 || call.execution.dispatcher.only_explains();
     if (!ends) {
       call.execution.working_tables[recursion.name] = encode_segment(found, call.workers());
       waiting_rows += waiting.emplace_back(std::move(found)).rows;
     }
     if (waiting_rows > (ends ? 0 : std::min(given, kLargestChunk))) {
-      const Batch rows = co_await join_batches(std::exchange(waiting, {}), call.workers());
+      const Batch rows = co_await concatenate_batches(std::exchange(waiting, {}), call.workers());
       given += std::exchange(waiting_rows, 0);
       Chunk chunk = chunk_of(encode_segment(rows, call.workers()), recursion.rows.columns);
       if (!co_await call.emit(std::move(chunk))) co_return false;
     }
+    if (failure) std::rethrow_exception(failure);
     if (ends) co_return true;
   }
 }

@@ -14,7 +14,7 @@ namespace {
 
 // Each segment costs a query some planning, so small ones at the end join as the digits of a binary
 // counter carry. A row is then copied a few times at most, and a large segment never.
-void join_small_tail(std::vector<Segment>& segments, Workers& workers) {
+void concatenate_small_tail(std::vector<Segment>& segments, Workers& workers) {
   constexpr u32 kLargestJoined = 1 << 20;
   auto first = segments.end() - 1;
   u32 rows = first->rows;
@@ -22,7 +22,7 @@ void join_small_tail(std::vector<Segment>& segments, Workers& workers) {
          rows + (first - 1)->rows <= kLargestJoined)
     rows += (--first)->rows;
   if (first + 1 == segments.end()) return;
-  *first = join_segments({first, segments.end()}, workers).front();
+  *first = concatenate_segments({first, segments.end()}, workers).front();
   segments.erase(first + 1, segments.end());
 }
 
@@ -72,7 +72,7 @@ void Tables::append(std::string_view name, const Schema& schema, std::vector<Seg
   std::vector<Segment> segments = old->scan({}, workers_);
   for (Segment& segment : added) {
     segments.push_back(std::move(segment));
-    join_small_tail(segments, workers_);
+    concatenate_small_tail(segments, workers_);
   }
   TablePtr table = make_table(old->schema(), std::move(segments));
   measure_distributions(*table, workers_);

@@ -13,17 +13,17 @@ namespace sluice {
 namespace {
 
 // These two also set `in.overflows`.
-FloatWindow exponents_within_type(const ScalarFunction& function, BoundsArgs& in) {
+ExponentRange exponents_within_type(const ScalarFunction& function, BoundsArgs& in) {
   const int type_high = in.expr.type.id == TypeId::Float ? 128 : 1024;
-  FloatWindow window = function.exponents != nullptr ? function.exponents(in) : kAnyFloat;
-  in.overflows = window.high > type_high;
-  window.non_finite |= in.overflows || std::ranges::any_of(in.args, [](const ValueBounds& arg) {
-                         return arg.window.non_finite;
-                       });
-  window.low = std::clamp(window.low, kLeastExponent, type_high);
-  window.high = std::clamp(window.high, window.low, type_high);
-  window.negative_zero = true;
-  return window;
+  ExponentRange exponents = function.exponents != nullptr ? function.exponents(in) : kAnyFloat;
+  in.overflows = exponents.high > type_high;
+  exponents.non_finite |= in.overflows || std::ranges::any_of(in.args, [](const ValueBounds& arg) {
+                            return arg.exponents.non_finite;
+                          });
+  exponents.low = std::clamp(exponents.low, kLeastExponent, type_high);
+  exponents.high = std::clamp(exponents.high, exponents.low, type_high);
+  exponents.negative_zero = true;
+  return exponents;
 }
 
 Interval range_within_type(const ScalarFunction& function, BoundsArgs& in) {
@@ -59,8 +59,8 @@ void allow_for_infinities(const Expr& expr, std::span<const ValueBounds> args,
 }  // namespace
 
 // If every value is zero the ends are sentinels, which arithmetic must not see.
-FloatWindow BoundsArgs::exponents(size_t index) const {
-  FloatWindow usable = args[index].window;
+ExponentRange BoundsArgs::exponents(size_t index) const {
+  ExponentRange usable = args[index].exponents;
   if (usable.low > usable.high) usable.low = usable.high = 0;
   return usable;
 }
@@ -82,7 +82,7 @@ ValueBounds bounds_of(const Vector& values) {
     for (size_t row = 0; row < all.size(); ++row) {
       if (!values.valid(row)) continue;
       if constexpr (std::is_same_v<T, double>) {
-        bounds.window.include(all[row]);
+        bounds.exponents.include(all[row]);
       } else if constexpr (!std::is_same_v<T, std::string_view>) {
         if (!ends) ends = {all[row], all[row]};
         ends = {std::min(ends->first, all[row]), std::max(ends->second, all[row])};
@@ -97,7 +97,7 @@ ValueBounds bounds_of(const Vector& values) {
 
 ValueBounds bounds_of(const Column& column) {
   const Encoding& encoding = column.encoding();
-  ValueBounds bounds{.window = column.window(), .nullable = encoding.null_code.has_value()};
+  ValueBounds bounds{.exponents = column.exponents(), .nullable = encoding.null_code.has_value()};
   if (!encoding.dictionary) {
     bounds.range = {encoding.base, encoding.ordinal(encoding.max_code)};
   } else if (encoding.type.id != TypeId::Text) {
@@ -115,7 +115,7 @@ ValueBounds derive(const Expr& expr, std::span<const ValueBounds> args) {
 
   ValueBounds result{.nullable = may_be_null(function, in)};
   if (expr.type.is_real()) {
-    result.window = exponents_within_type(function, in);
+    result.exponents = exponents_within_type(function, in);
   } else if (expr.type.id != TypeId::Text) {
     result.range = range_within_type(function, in);
   }

@@ -10,8 +10,8 @@
 namespace sluice {
 
 struct ValueBounds {
-  Interval range;      // Holds every Valid value of a Narrow or Wide type.
-  FloatWindow window;  // Holds every Valid value of a Real type.
+  Interval range;           // Holds every Valid value of a Narrow or Wide type.
+  ExponentRange exponents;  // Holds every Valid value of a Real type.
   bool nullable = false;
   bool can_fail = false;
   bool fails_itself = false;  // Whether this operator can fail on Valid arguments.

@@ -54,7 +54,7 @@ struct BoundsArgs {
   bool overflows = false;
 
   [[nodiscard]] const Interval& range(size_t index) const { return args[index].range; }
-  [[nodiscard]] FloatWindow exponents(size_t index) const;
+  [[nodiscard]] ExponentRange exponents(size_t index) const;
 };
 
 // Absent when it is unknown, or when even 128 bits cannot hold it.
@@ -112,7 +112,7 @@ struct ScalarFunction {
 
   MaybeInterval (*range)(const BoundsArgs&) = nullptr;  // Of a Narrow or Wide result.
   // Of a Real one. Rounding a multiple of 2^k gives a multiple of 2^k, so it need not be counted.
-  FloatWindow (*exponents)(const BoundsArgs&) = nullptr;
+  ExponentRange (*exponents)(const BoundsArgs&) = nullptr;
   // In place of `range`, `exponents` and `fails`, if it does not just pass on its arguments'
   // errors.
   ValueBounds (*bounds)(const BoundsArgs&) = nullptr;

@@ -6,7 +6,7 @@
 
 namespace sluice {
 
-inline constexpr FloatWindow kAnyFloat{.low = kLeastExponent, .high = 1024, .non_finite = true};
+inline constexpr ExponentRange kAnyFloat{.low = kLeastExponent, .high = 1024, .non_finite = true};
 
 [[nodiscard]] Interval hull(const Interval& a, const Interval& b);
 [[nodiscard]] MaybeInterval range_sum(const Interval& a, const Interval& b);

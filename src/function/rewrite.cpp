@@ -19,8 +19,8 @@ u64 hash_of_constant(const Vector& value) {
 ExprPtr replace_inputs(const ExprPtr& expr, const InputReplacer& replace) {
   if (!expr) return expr;
   if (expr->op == Op::Input) {
-    ExprPtr replacement = replace(*expr);
-    return replacement ? std::move(replacement) : expr;
+    if (ExprPtr replacement = replace(*expr)) return replacement;
+    return expr;
   }
   std::vector<ExprPtr> args;
   args.reserve(expr->args.size());

@@ -94,7 +94,7 @@ void TableBuilder::add_table(Table& table) {
 TablePtr TableBuilder::finish() && {
   read_texts();
   if (!schema_ || schema_->empty()) fail(ErrorKind::File, "a table needs at least one column");
-  return make_table(std::move(*schema_), join_segments(std::move(pieces_), workers_));
+  return make_table(std::move(*schema_), concatenate_segments(std::move(pieces_), workers_));
 }
 
 }  // namespace sluice::io

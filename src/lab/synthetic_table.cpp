@@ -19,7 +19,7 @@ void SyntheticTable::add(std::string name, u64 largest, const std::function<u64(
   });
   schema_.push_back({std::move(name), encoding.type});
   segment_.columns.push_back(
-      std::make_shared<Column>(encoding, std::move(codes), FloatWindow(), workers));
+      std::make_shared<Column>(encoding, std::move(codes), ExponentRange(), workers));
 }
 
 SyntheticTable::Program SyntheticTable::program_of(const std::string& sql) const {

@@ -66,6 +66,11 @@ bool reads_only(const ExprPtr& expr, const ColumnSet& columns) {
                              [&](const ExprPtr& arg) { return reads_only(arg, columns); });
 }
 
+bool reads_subquery(const ExprPtr& expr) {
+  return (expr->op == Op::Input && !is_column(*expr)) ||
+         std::ranges::any_of(expr->args, reads_subquery);
+}
+
 ColumnSet columns_read_by(const Node& node) {
   std::vector<ColumnId> ids;
   for_exprs(node, [&](const ExprPtr& expr) { append_columns(*expr, ids); });
@@ -134,7 +139,7 @@ std::optional<Comparison> as_comparison(const ExprPtr& condition, const ColumnSe
   return std::nullopt;
 }
 
-const ExprPtr& without_widening(const ExprPtr& expr) {
+ExprPtr without_widening(const ExprPtr& expr) {
   if (expr->op != Op::Cast) return expr;
   const Type from = expr->args[0]->type;
   const Type to = expr->type;

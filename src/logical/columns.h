@@ -18,6 +18,7 @@ namespace sluice::logical {
 [[nodiscard]] inline ColumnSet columns_in(const ExprPtr& expr) { return columns_in({&expr, 1}); }
 [[nodiscard]] bool reads_any(const ExprPtr& expr, const ColumnSet& columns);
 [[nodiscard]] bool reads_only(const ExprPtr& expr, const ColumnSet& columns);
+[[nodiscard]] bool reads_subquery(const ExprPtr& expr);
 
 // What the operator's own expressions read.
 [[nodiscard]] ColumnSet columns_read_by(const Node& node);
@@ -45,6 +46,6 @@ namespace sluice::logical {
 }
 
 // Without casts that change no value and cannot fail, such as from INTEGER to BIGINT.
-[[nodiscard]] const ExprPtr& without_widening(const ExprPtr& expr);
+[[nodiscard]] ExprPtr without_widening(const ExprPtr& expr);
 
 }  // namespace sluice::logical

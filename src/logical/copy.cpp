@@ -96,16 +96,15 @@ std::function<Copy()> share(NodePtr& node, std::string name, ColumnIds& ids) {
   std::vector<ExprPtr> columns;
   for (const ColumnId id : own) columns.push_back(original.columns.find(id));
   const SharedRows rows(std::move(original.plan), columns, std::move(name), ids);
-  const auto read = [rows, own, columns, &ids] {
+  std::function<Copy()> read = [rows, own, columns, &ids] {
     Copy copy = rows.read(ids);
     for (size_t at = 0; at < own.size(); ++at)
       copy.columns.add(own[at], copy.columns.in(columns[at]));
     return copy;
   };
-  Copy first = read();
-  std::vector<Computed> renamed;
-  for (const ColumnId id : own) renamed.push_back({id, first.columns.find(id)});
-  node = make_project(std::move(first.plan), std::move(renamed));
+  if (rows.is_dependent()) return read;
+  node = rows.read(0, ids);
+  for (size_t at = 0; at < own.size(); ++at) node->as<CteRef>()->columns[at].id = own[at];
   return read;
 }
 

@@ -38,13 +38,14 @@ class SharedRows {
   SharedRows(NodePtr plan, std::vector<ExprPtr> columns, std::string name, ColumnIds& ids);
 
   void require_materializing() { cte_->must_materialize = true; }
+  [[nodiscard]] bool is_dependent() const { return is_dependent_; }
   // The columns get consecutive ids from `first`.
   [[nodiscard]] NodePtr read(ColumnId first, ColumnIds& ids) const;
   // For columns that are Inputs.
   [[nodiscard]] Copy read(ColumnIds& ids) const;
 
  private:
-  std::shared_ptr<Cte> cte_;
+  CtePtr cte_;
   std::vector<ExprPtr> columns_;
   bool is_dependent_ = false;
 };

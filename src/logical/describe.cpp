@@ -32,7 +32,7 @@ std::string describe_limit(const Limit& limit) {
 
 Describer::Describer(const Plan& plan) {
   const auto for_all = [&plan](const std::function<void(const Node&)>& visit) {
-    for (const Cte* const cte : ctes_of(plan)) for_nodes(std::as_const(*cte->plan), visit);
+    for (const CtePtr& cte : ctes_of(plan)) for_nodes(std::as_const(*cte->plan), visit);
     for (const Subquery& subquery : plan.subqueries) {
       if (subquery.plan) for_nodes(std::as_const(*subquery.plan), visit);
     }

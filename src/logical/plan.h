@@ -127,6 +127,11 @@ struct Aggregated {
 struct Aggregate {
   std::vector<Computed> keys;
   std::vector<Aggregated> aggregates;
+
+  [[nodiscard]] bool has_one_row() const {
+    const auto is_list = [](const Aggregated& column) { return column.call.is_list(); };
+    return keys.empty() && std::ranges::none_of(aggregates, is_list);
+  }
 };
 
 struct Windowed {
@@ -188,8 +193,10 @@ struct Cte {
   bool must_materialize = false;
 };
 
+using CtePtr = std::shared_ptr<Cte>;
+
 struct CteRef {
-  std::shared_ptr<Cte> cte;
+  CtePtr cte;
   std::vector<Computed> columns;  // Each an Input of the shared plan.
 };
 

@@ -12,12 +12,12 @@ void for_branch_exprs(UnionAll& all, Visit visit) {
   }
 }
 
-void add_ctes(const Node& root, std::unordered_set<const Cte*>& seen, std::vector<Cte*>& ctes) {
+void add_ctes(const Node& root, std::unordered_set<const Cte*>& seen, std::vector<CtePtr>& ctes) {
   for (const NodePtr& input : root.inputs) add_ctes(*input, seen, ctes);
   const auto* const ref = root.as<CteRef>();
   if (ref == nullptr || !seen.insert(ref->cte.get()).second) return;
   add_ctes(*ref->cte->plan, seen, ctes);
-  ctes.push_back(ref->cte.get());
+  ctes.push_back(ref->cte);
 }
 
 }  // namespace
@@ -114,9 +114,9 @@ void for_nodes(const Node& root, const std::function<void(const Node&)>& visit) 
   for_nodes(const_cast<Node&>(root), [&](Node& node) { visit(node); });
 }
 
-std::vector<Cte*> ctes_of(const Plan& plan) {
+std::vector<CtePtr> ctes_of(const Plan& plan) {
   std::unordered_set<const Cte*> seen;
-  std::vector<Cte*> ctes;
+  std::vector<CtePtr> ctes;
   for (const Subquery& subquery : plan.subqueries) {
     if (subquery.plan) add_ctes(*subquery.plan, seen, ctes);
   }
@@ -124,8 +124,15 @@ std::vector<Cte*> ctes_of(const Plan& plan) {
   return ctes;
 }
 
+std::vector<CtePtr> ctes_of(const Node& root) {
+  std::unordered_set<const Cte*> seen;
+  std::vector<CtePtr> ctes;
+  add_ctes(root, seen, ctes);
+  return ctes;
+}
+
 void for_trees(Plan& plan, const std::function<void(NodePtr&)>& visit) {
-  for (Cte* const cte : ctes_of(plan)) visit(cte->plan);
+  for (const CtePtr& cte : ctes_of(plan)) visit(cte->plan);
   for (Subquery& subquery : plan.subqueries) {
     if (subquery.plan) visit(subquery.plan);
   }

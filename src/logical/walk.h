@@ -28,7 +28,8 @@ void for_nodes(Node& root, const std::function<void(Node&)>& visit);
 void for_nodes(const Node& root, const std::function<void(const Node&)>& visit);
 
 // The shared plans that the statement reads, each after those that it reads itself.
-[[nodiscard]] std::vector<Cte*> ctes_of(const Plan& plan);
+[[nodiscard]] std::vector<CtePtr> ctes_of(const Plan& plan);
+[[nodiscard]] std::vector<CtePtr> ctes_of(const Node& root);
 
 // Shared plans in that order, then subqueries, then the statement's own.
 void for_trees(Plan& plan, const std::function<void(NodePtr&)>& visit);

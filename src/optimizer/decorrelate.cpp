@@ -92,9 +92,7 @@ class DomainPusher {
   // Without keys of its own, it must have a row for each value of the domain.
   Carried group_by(NodePtr& node, Carried carried) {
     auto& aggregate = *node->as<logical::Aggregate>();
-    const auto is_list = [](const logical::Aggregated& column) { return column.call.is_list(); };
-    const bool is_total =
-        aggregate.keys.empty() && std::ranges::none_of(aggregate.aggregates, is_list);
+    const bool is_total = aggregate.has_one_row();
     for (ExprPtr& column : carried)
       column = aggregate.keys.emplace_back(logical::Computed{ids_.take(), column}).input();
     if (!is_total) return carried;
@@ -170,13 +168,25 @@ class DomainPusher {
   logical::ColumnIds& ids_;
 };
 
+// Passes over what only adds other columns, such as the subqueries before this one.
+NodePtr& source_of(NodePtr& node, const ColumnSet& columns) {
+  const auto* const join = node->as<logical::Join>();
+  const bool keeps_rows = join != nullptr
+                              ? join->kind == JoinKind::Single || join->kind == JoinKind::Mark
+                              : node->is<logical::Project>();
+  if (!keeps_rows || !std::ranges::includes(logical::columns_of(*node->inputs[0]), columns))
+    return node;
+  return source_of(node->inputs[0], columns);
+}
+
 void make_independent(Node& node, logical::ColumnIds& ids) {
   auto& join = *node.as<logical::Join>();
   join.is_dependent = false;
   const std::vector<ExprPtr> outer =
       logical::mentions_of(logical::columns_of(*node.inputs[0]), *node.inputs[1]);
   if (outer.empty()) return;
-  logical::Copy rows = logical::share(node.inputs[0], "the rows around a subquery", ids)();
+  NodePtr& source = source_of(node.inputs[0], logical::columns_in(outer));
+  logical::Copy rows = logical::share(source, "the rows around a subquery", ids)();
   std::vector<ExprPtr> columns;
   for (const ExprPtr& column : outer) columns.push_back(rows.columns.in(column));
   NodePtr distinct = logical::make_distinct(std::move(rows.plan), columns, ids);

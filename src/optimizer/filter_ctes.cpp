@@ -13,12 +13,6 @@ namespace {
 // What each reader keeps, over the shared plan's columns.
 using Kept = std::unordered_map<const logical::Cte*, std::vector<ExprPtr>>;
 
-// A shared plan may run before a subquery does, so it cannot wait for one's value.
-bool has_subquery_value(const ExprPtr& expr) {
-  return (expr->op == Op::Input && expr->index >= logical::kFirstSubqueryValue) ||
-         std::ranges::any_of(expr->args, has_subquery_value);
-}
-
 void note_readers(const logical::Node& node, std::span<const ExprPtr> above, Statistics& statistics,
                   Kept& kept) {
   if (const auto* const ref = node.as<logical::CteRef>()) {
@@ -26,7 +20,8 @@ void note_readers(const logical::Node& node, std::span<const ExprPtr> above, Sta
     for (const logical::Computed& column : ref->columns) shared.add(column.id, column.expr);
     std::vector<ExprPtr> own;
     for (const ExprPtr& condition : above) {
-      if (!has_subquery_value(condition) && !statistics.may_fail(condition))
+      // A shared plan may run before a subquery does, so it cannot wait for its value.
+      if (!logical::reads_subquery(condition) && !statistics.may_fail(condition))
         own.push_back(shared.in(condition));
     }
     kept[ref->cte.get()].push_back(binding::connect(Op::And, own));
@@ -39,19 +34,19 @@ void note_readers(const logical::Node& node, std::span<const ExprPtr> above, Sta
 }  // namespace
 
 void filter_ctes(Context& context) {
-  // Dropping a branch of a union may drop a shared plan, so they are found afresh each time.
-  for (size_t done = 0;; ++done) {
-    const std::vector<logical::Cte*> ctes = logical::ctes_of(context.plan);
-    if (done >= ctes.size()) return;
-    logical::Cte& cte = *ctes[ctes.size() - 1 - done];
-    Kept kept;
-    logical::for_trees(context.plan, [&](logical::NodePtr& root) {
-      note_readers(*root, {}, context.statistics, kept);
-    });
+  const std::vector<logical::CtePtr> ctes = logical::ctes_of(context.plan);
+  if (ctes.empty()) return;
+  Kept kept;
+  note_readers(*context.plan.root, {}, context.statistics, kept);
+  for (const logical::Subquery& subquery : context.plan.subqueries) {
+    if (subquery.plan) note_readers(*subquery.plan, {}, context.statistics, kept);
+  }
+  for (const logical::CtePtr& cte : std::views::reverse(ctes)) {
     ExprList distinct;
-    for (const ExprPtr& condition : kept[&cte]) distinct.intern(condition);
+    for (const ExprPtr& condition : kept[cte.get()]) distinct.intern(condition);
     const ExprPtr any = binding::connect(Op::Or, distinct.all());
-    if (!binding::is_truth(any, true)) push_down(cte.plan, {any}, context.statistics);
+    if (!binding::is_truth(any, true)) push_down(cte->plan, {any}, context.statistics);
+    note_readers(*cte->plan, {}, context.statistics, kept);
   }
 }
 

@@ -2,17 +2,9 @@
 
 #include "function/binding/build.h"
 #include "logical/columns.h"
-#include "logical/walk.h"
-#include "optimizer/optimizer.h"
 
 namespace sluice::optimizer {
 namespace {
-
-bool reads_input(const ExprPtr& expr, size_t index) {
-  if (expr->op == Op::Input) return expr->index == index;
-  return std::ranges::any_of(expr->args,
-                             [&](const ExprPtr& arg) { return reads_input(arg, index); });
-}
 
 void settle(logical::Limit& limit) {
   if (limit.late_count && limit.late_count->op == Op::Constant)
@@ -71,28 +63,6 @@ bool rejects_nulls(const ExprPtr& condition, const logical::ColumnSet& columns) 
   return never_holds(fold_with(condition, [&](const Expr& input) {
     return logical::contains(columns, input.index) ? binding::null_of(input.type) : nullptr;
   }));
-}
-
-void bind_subquery_value(logical::Plan& plan, size_t subquery, const std::optional<Vector>& value) {
-  const logical::ColumnId id = logical::kFirstSubqueryValue + subquery;
-  const auto for_all_nodes = [&plan](const std::function<void(logical::Node&)>& visit) {
-    logical::for_trees(plan, [&](logical::NodePtr& root) { logical::for_nodes(*root, visit); });
-  };
-  if (!value) {
-    for_all_nodes([id](logical::Node& node) {
-      if (auto* const filter = node.as<logical::Filter>())
-        std::erase_if(filter->conditions,
-                      [id](const ExprPtr& each) { return reads_input(each, id); });
-    });
-  }
-  const InputReplacer constant = [&](const Expr& input) -> ExprPtr {
-    if (input.index != id) return nullptr;
-    return value ? make_constant(*value) : binding::null_of(input.type);
-  };
-  logical::for_exprs(plan, [&](ExprPtr& expr) {
-    if (reads_input(expr, id)) expr = fold_with(expr, constant);
-  });
-  for_all_nodes(tidy);
 }
 
 }  // namespace sluice::optimizer

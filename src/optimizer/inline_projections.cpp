@@ -59,7 +59,7 @@ void inline_projections(Context& context) {
   logical::Plan& plan = context.plan;
   Inliner inliner;
   // Readers take a shared plan's columns as they are.
-  for (logical::Cte* const cte : logical::ctes_of(plan)) inliner.visit(cte->plan, true);
+  for (const logical::CtePtr& cte : logical::ctes_of(plan)) inliner.visit(cte->plan, true);
   for (logical::Subquery& subquery : plan.subqueries) {
     if (!subquery.plan) continue;
     inliner.visit(subquery.plan, false);

@@ -85,8 +85,8 @@ void keep_order(Context& context) {
     // Its own limit only tells one row from several.
     if (subquery.plan) keeper.visit(subquery.plan->inputs[0], Order::Nothing, nullptr);
   }
-  const std::vector<logical::Cte*> ctes = logical::ctes_of(context.plan);
-  for (logical::Cte* const cte : std::views::reverse(ctes)) keeper.visit(*cte);
+  const std::vector<logical::CtePtr> ctes = logical::ctes_of(context.plan);
+  for (const logical::CtePtr& cte : std::views::reverse(ctes)) keeper.visit(*cte);
 }
 
 }  // namespace sluice::optimizer

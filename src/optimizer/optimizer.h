@@ -25,8 +25,4 @@ struct Settings {
 
 void optimize(logical::Plan& plan, Workers& workers, const Settings& settings = {});
 
-// Puts a constant in the place of that subquery's value. Without a value, as under EXPLAIN,
-// conditions that read it are dropped.
-void bind_subquery_value(logical::Plan& plan, size_t subquery, const std::optional<Vector>& value);
-
 }  // namespace sluice::optimizer

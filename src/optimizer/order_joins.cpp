@@ -215,7 +215,7 @@ void reorder(NodePtr& node, Estimator& estimator, bool is_alone) {
 }  // namespace
 
 void order_joins(Context& context) {
-  for (logical::Cte* const cte : logical::ctes_of(context.plan))
+  for (const logical::CtePtr& cte : logical::ctes_of(context.plan))
     reorder(cte->plan, context.estimator, false);
   for (logical::Subquery& subquery : context.plan.subqueries) {
     if (subquery.plan) reorder(subquery.plan, context.estimator, true);

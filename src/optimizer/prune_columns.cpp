@@ -117,15 +117,8 @@ void prune_columns(Context& context) {
   for (logical::Subquery& subquery : plan.subqueries) {
     if (subquery.plan) pruner.prune(subquery.plan, logical::columns_in(subquery.value));
   }
-  const std::vector<logical::Cte*> ctes = logical::ctes_of(plan);
-  // Pruning a shared plan may drop the last reader of another.
-  std::vector<std::shared_ptr<logical::Cte>> alive;
-  for (const logical::Cte* const cte : ctes) {
-    logical::for_nodes(std::as_const(*cte->plan), [&](const logical::Node& node) {
-      if (const auto* const ref = node.as<logical::CteRef>()) alive.push_back(ref->cte);
-    });
-  }
-  for (logical::Cte* const cte : std::views::reverse(ctes)) pruner.prune(*cte);
+  const std::vector<logical::CtePtr> ctes = logical::ctes_of(plan);
+  for (const logical::CtePtr& cte : std::views::reverse(ctes)) pruner.prune(*cte);
   drop_unused_subqueries(plan);
 }
 

@@ -33,7 +33,8 @@ bool lets_conditions_up(const Node& node, size_t input) {
 
 class Puller {
  public:
-  Puller(ColumnSet outer, logical::ColumnIds& ids) : outer_(std::move(outer)), ids_(ids) {}
+  Puller(ColumnSet outer, Context& context)
+      : outer_(std::move(outer)), ids_(context.plan.ids), statistics_(context.statistics) {}
 
   // Below a grouping only equalities can go, as further keys.
   [[nodiscard]] bool can_pull(Node& node, bool is_grouped) const {
@@ -42,7 +43,7 @@ class Puller {
         return !is_grouped || !logical::reads_any(condition, outer_) || as_key(condition, node);
       };
       if (!std::ranges::all_of(*conditions, is_movable)) return false;
-    } else if (reads_outer(node)) {
+    } else if (must_stay_above(node)) {
       return false;
     }
     for (size_t input = 0; input < node.inputs.size(); ++input) {
@@ -55,8 +56,12 @@ class Puller {
     return true;
   }
 
-  [[nodiscard]] bool reads_outer(const Node& node) const {
-    return !logical::common(logical::columns_read_by(node), outer_).empty();
+  // Above the conditions, that is. Without them, it would see rows that no outer row reaches.
+  [[nodiscard]] bool must_stay_above(const Node& node) const {
+    if (!logical::common(logical::columns_read_by(node), outer_).empty()) return true;
+    bool may_fail = false;
+    logical::for_exprs(node, [&](const ExprPtr& expr) { may_fail |= statistics_.may_fail(expr); });
+    return may_fail && !logical::common(logical::free_columns(node), outer_).empty();
   }
 
   std::vector<ExprPtr> pull(Node& node) {
@@ -89,6 +94,7 @@ class Puller {
 
   ColumnSet outer_;
   logical::ColumnIds& ids_;
+  Statistics& statistics_;
 };
 
 // An aggregate without keys has a row for every left row, so the projections above it can follow
@@ -98,10 +104,9 @@ bool pull_from_total(NodePtr& node, Puller& puller, logical::ColumnIds& ids) {
   NodePtr* total = &node->inputs[1];
   while ((*total)->is<logical::Project>()) total = &(*total)->inputs.front();
   auto* const aggregate = (*total)->as<logical::Aggregate>();
-  const auto is_list = [](const logical::Aggregated& column) { return column.call.is_list(); };
   if (!join.conditions.empty() || !join.has_right_columns() || aggregate == nullptr ||
-      !aggregate->keys.empty() || std::ranges::any_of(aggregate->aggregates, is_list) ||
-      puller.reads_outer(**total) || !puller.can_pull(*(*total)->inputs.front(), true))
+      !aggregate->has_one_row() || puller.must_stay_above(**total) ||
+      !puller.can_pull(*(*total)->inputs.front(), true))
     return false;
   join = {JoinKind::Single, puller.pull(**total)};
   std::vector<logical::Computed> counts = logical::take_counts(*aggregate, ids);
@@ -114,12 +119,13 @@ bool pull_from_total(NodePtr& node, Puller& puller, logical::ColumnIds& ids) {
   return true;
 }
 
-void pull_up_in(NodePtr& node, logical::ColumnIds& ids) {
-  for (NodePtr& input : node->inputs) pull_up_in(input, ids);
+void pull_up_in(NodePtr& node, Context& context) {
+  for (NodePtr& input : node->inputs) pull_up_in(input, context);
   auto* const join = node->as<logical::Join>();
   if (join == nullptr || !join->is_dependent) return;
-  Puller puller(logical::columns_of(*node->inputs[0]), ids);
-  if (pull_from_total(node, puller, ids) || !puller.can_pull(*node->inputs[1], false)) return;
+  Puller puller(logical::columns_of(*node->inputs[0]), context);
+  if (pull_from_total(node, puller, context.plan.ids) || !puller.can_pull(*node->inputs[1], false))
+    return;
   std::ranges::move(puller.pull(*node->inputs[1]), std::back_inserter(join->conditions));
   join->is_dependent = false;
 }
@@ -127,7 +133,7 @@ void pull_up_in(NodePtr& node, logical::ColumnIds& ids) {
 }  // namespace
 
 void pull_up_correlations(Context& context) {
-  logical::for_trees(context.plan, [&](NodePtr& root) { pull_up_in(root, context.plan.ids); });
+  logical::for_trees(context.plan, [&](NodePtr& root) { pull_up_in(root, context); });
 }
 
 }  // namespace sluice::optimizer

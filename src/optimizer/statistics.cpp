@@ -51,7 +51,7 @@ ValueBounds bounds_of_type(Type type) {
   constexpr int kMostExponent = 1024;
   ValueBounds bounds{.nullable = true};
   if (type.is_real()) {
-    bounds.window = {kLeastExponent, kMostExponent, true, true};
+    bounds.exponents = {kLeastExponent, kMostExponent, true, true};
   } else if (type.id != TypeId::Text) {
     bounds.range = type.range();
   }
@@ -142,7 +142,7 @@ ValueBounds Statistics::bounds_of_input(const Expr& input) {
     if (!column) return bounds_of_type(input.type);
     const ValueBounds own = bounds_of(*column);
     all.range = {std::min(all.range.low, own.range.low), std::max(all.range.high, own.range.high)};
-    all.window.include(own.window);
+    all.exponents.include(own.exponents);
   }
   return all;
 }

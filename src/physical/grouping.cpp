@@ -12,8 +12,8 @@ namespace {
 
 using Kind = AggregateRecipe::Kind;
 
-// A wider window costs more in limbs than a second key does.
-constexpr int kWidestWindow = 191;
+// A wider range of exponents costs more in limbs than a second key does.
+constexpr int kWidestExponents = 191;
 constexpr int kWidestProduct = 223;
 // Each place that a group keeps costs every merge a step.
 constexpr u32 kMostPlaces = 8;
@@ -110,9 +110,9 @@ class PassBuilder {
     if (operand.encoding.dictionary) return Outcome::NeedsValues;
     value.bits = bits_in(operand.encoding.max_code);
     const bool is_real = operand.encoding.type.is_real();
-    if (is_real && !fit_window(value)) return Outcome::NeedsBands;
+    if (is_real && !fit_exponents(value)) return Outcome::NeedsBands;
     value.condition = add_condition(where_present(sum.filter, sum.second));
-    if (is_real && !factor && operand.bounds.window.non_finite)
+    if (is_real && !factor && operand.bounds.exponents.non_finite)
       recipe.non_finite = add_measure({MeasureKind::NonFinite, value.condition, value.operand, 3});
     return add_with_count(recipe, value);
   }
@@ -194,19 +194,19 @@ class PassBuilder {
     return Outcome::Added;
   }
 
-  // Makes it a sum of floats, unless their window is too wide.
-  [[nodiscard]] bool fit_window(Measure& sum) const {
+  // Makes it a sum of floats, unless their exponents range too widely.
+  [[nodiscard]] bool fit_exponents(Measure& sum) const {
     int width = 0;
     for (const std::optional<size_t> operand : {sum.operand, sum.factor}) {
       if (!operand) continue;
-      const FloatWindow& window = pass_.program.operands[*operand].bounds.window;
-      if (window.high <= window.low) continue;
-      width += window.high - window.low;
-      sum.low += window.low;
+      const ExponentRange& exponents = pass_.program.operands[*operand].bounds.exponents;
+      if (exponents.high <= exponents.low) continue;
+      width += exponents.high - exponents.low;
+      sum.low += exponents.low;
     }
     sum.kind = sum.factor ? MeasureKind::FloatProduct : MeasureKind::FloatSum;
     sum.bits = 32 * ceil_div(width + 1, 32);
-    return width <= (sum.factor ? kWidestProduct : kWidestWindow);
+    return width <= (sum.factor ? kWidestProduct : kWidestExponents);
   }
 
   // The integer that a DOUBLE was cast from, if 64 bits hold the product of two such.
@@ -331,7 +331,7 @@ Grouping grouping_of(const logical::Aggregate& node) {
 
 bool codes_tell_apart(std::span<const Operand> operands) {
   return std::ranges::none_of(operands, [](const Operand& operand) {
-    return operand.encoding.type.is_real() && operand.bounds.window.negative_zero;
+    return operand.encoding.type.is_real() && operand.bounds.exponents.negative_zero;
   });
 }
 

@@ -18,7 +18,7 @@ ExprPtr succeeds(const ExprPtr& expr) {
 
 // -0.0 has a code of its own but ties with 0.0, and adding zero removes it.
 ExprPtr without_negative_zero(const ExprPtr& expr, const Lowering& lowering) {
-  if (!expr->type.is_real() || !lowering.bounds_of(*expr).window.negative_zero) return expr;
+  if (!expr->type.is_real() || !lowering.bounds_of(*expr).exponents.negative_zero) return expr;
   return make_call(Op::Add, expr->type, {expr, make_constant(Vector::of_real(expr->type, 0))});
 }
 

@@ -2,6 +2,7 @@
 
 #include "function/window.h"
 #include "physical/program.h"
+#include "storage/table.h"
 
 namespace sluice::physical {
 

@@ -116,7 +116,7 @@ class StepFinder {
 
   // The codes of finite values, and the edges that set NaN and the infinities apart from them.
   [[nodiscard]] std::optional<Stretch> finite_codes(std::vector<u64>& edges) const {
-    if (!column_.window().non_finite) return Stretch{0, values_.max_code};
+    if (!column_.exponents().non_finite) return Stretch{0, values_.max_code};
     const i64 infinity = values_.type.id == TypeId::Float
                              ? ordinal_of(std::numeric_limits<float>::infinity())
                              : ordinal_of(std::numeric_limits<double>::infinity());

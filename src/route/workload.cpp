@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <set>
 
 namespace sluice::route {
 namespace {
@@ -54,13 +55,12 @@ class WorkloadBuilder {
       to.lookups += 1 + static_cast<double>(std::bit_width(leaf.lookup->edges.size()));
       work.table_entries += static_cast<double>(leaf.lookup->codes.size());
     }
-    if (std::ranges::find(columns_, column) != columns_.end()) return;
-    columns_.push_back(column);
+    if (!columns_.insert(column).second) return;
     to.bytes += column->codes().width();
   }
 
   const physical::Scan& scan_;
-  std::vector<const Column*> columns_;
+  std::set<const Column*> columns_;
 };
 
 }  // namespace

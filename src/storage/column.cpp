@@ -68,10 +68,10 @@ std::vector<const Codes*> codes_of(const Column& first, std::span<const ColumnPt
 
 }  // namespace
 
-Column::Column(Encoding encoding, Codes codes, FloatWindow window, Workers& workers)
+Column::Column(Encoding encoding, Codes codes, ExponentRange exponents, Workers& workers)
     : encoding_(std::move(encoding)),
       codes_(std::move(codes)),
-      window_(window),
+      exponents_(exponents),
       zones_(ceil_div(rows(), kRowGroupRows)),
       inner_zone_{.min = 0, .max = ~u64{0}} {
   workers.for_each(zones_.size(), [this](size_t group, unsigned) {

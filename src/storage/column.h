@@ -10,7 +10,7 @@
 #include "storage/distribution.h"
 
 namespace sluice::text {
-struct Index;
+class Index;
 }
 #include "storage/encoding.h"
 
@@ -29,7 +29,7 @@ struct Zone {
 // One segment's share of a column: immutable codes, their meaning and their statistics.
 class Column {
  public:
-  Column(Encoding encoding, Codes codes, FloatWindow window, Workers& workers);
+  Column(Encoding encoding, Codes codes, ExponentRange exponents, Workers& workers);
 
   [[nodiscard]] const Encoding& encoding() const { return encoding_; }
   [[nodiscard]] const Codes& codes() const { return codes_; }
@@ -37,7 +37,7 @@ class Column {
   [[nodiscard]] u64 bytes() const;
 
   [[nodiscard]] u32 nulls() const { return nulls_; }
-  [[nodiscard]] const FloatWindow& window() const { return window_; }
+  [[nodiscard]] const ExponentRange& exponents() const { return exponents_; }
   [[nodiscard]] std::span<const Zone> zones() const { return zones_; }
   // The greatest minimum and the least maximum: a range that reaches both skips no row group.
   [[nodiscard]] const Zone& inner_zone() const { return inner_zone_; }
@@ -72,7 +72,7 @@ class Column {
 
   Encoding encoding_;
   Codes codes_;
-  FloatWindow window_;
+  ExponentRange exponents_;
   u32 nulls_ = 0;
   std::vector<Zone> zones_;
   Zone inner_zone_;

@@ -89,7 +89,7 @@ void Encoding::encode(const Vector& values, std::span<u64> codes) const {
   }
 }
 
-void FloatWindow::include(double value) {
+void ExponentRange::include(double value) {
   if (!std::isfinite(value)) {
     non_finite = true;
   } else if (value == 0) {
@@ -101,7 +101,7 @@ void FloatWindow::include(double value) {
   }
 }
 
-void FloatWindow::include(const FloatWindow& other) {
+void ExponentRange::include(const ExponentRange& other) {
   low = std::min(low, other.low);
   high = std::max(high, other.high);
   non_finite |= other.non_finite;

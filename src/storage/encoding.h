@@ -33,16 +33,16 @@ struct Encoding {
   void encode(const Vector& values, std::span<u64> codes) const;
 };
 
-// The fixed-point window that holds a set of floats: each finite one is a multiple of 2^low and
+// The fixed-point range that holds a set of floats: each finite one is a multiple of 2^low and
 // smaller than 2^high. Empty, with `low > high`, when they are all zero.
-struct FloatWindow {
+struct ExponentRange {
   int low = 2000;
   int high = -2000;
   bool non_finite = false;
   bool negative_zero = false;
 
   void include(double value);
-  void include(const FloatWindow& other);
+  void include(const ExponentRange& other);
 };
 
 // Calls `body(Code{})` with the unsigned type of that width.

@@ -48,7 +48,7 @@ Task<ColumnPtr> gather(const Column& column, std::span<const u32> rows, bool pad
     });
   };
   co_await Stretches(rows.size()).run(copy, workers);
-  co_return std::make_shared<Column>(std::move(encoding), std::move(codes), column.window(),
+  co_return std::make_shared<Column>(std::move(encoding), std::move(codes), column.exponents(),
                                      workers);
 }
 
@@ -74,11 +74,11 @@ Task<ColumnPtr> with_short_dictionary(ColumnPtr column, Workers& workers) {
     column->codes().read(first, codes);
     for (u64& code : codes) code = used.rank(code);
   };
-  co_return co_await write_column(std::move(encoding), column->rows(), column->window(), renumber,
-                                  workers);
+  co_return co_await write_column(std::move(encoding), column->rows(), column->exponents(),
+                                  renumber, workers);
 }
 
-Task<ColumnPtr> write_column(Encoding encoding, u32 rows, FloatWindow window, CodeWriter write,
+Task<ColumnPtr> write_column(Encoding encoding, u32 rows, ExponentRange exponents, CodeWriter write,
                              Workers& workers) {
   Codes codes = Codes::recycled(encoding.width(), rows);
   const Stretches::Body fill = [&](size_t first, size_t count) {
@@ -87,7 +87,7 @@ Task<ColumnPtr> write_column(Encoding encoding, u32 rows, FloatWindow window, Co
     codes.write(static_cast<u32>(first), own);
   };
   co_await Stretches(rows).run(fill, workers);
-  co_return std::make_shared<Column>(std::move(encoding), std::move(codes), window, workers);
+  co_return std::make_shared<Column>(std::move(encoding), std::move(codes), exponents, workers);
 }
 
 }  // namespace sluice

@@ -18,7 +18,7 @@ Task<ColumnPtr> with_short_dictionary(ColumnPtr column, Workers& workers);
 
 // `write(first, codes)` fills in a stretch of the rows. Any thread may call it.
 using CodeWriter = std::function<void(u32 first, std::span<u64> codes)>;
-Task<ColumnPtr> write_column(Encoding encoding, u32 rows, FloatWindow window, CodeWriter write,
+Task<ColumnPtr> write_column(Encoding encoding, u32 rows, ExponentRange exponents, CodeWriter write,
                              Workers& workers);
 
 }  // namespace sluice

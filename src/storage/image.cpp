@@ -43,8 +43,8 @@ void write_column(const Column& column, Writer& writer) {
   const u64 entries = encoding.dictionary ? encoding.dictionary->size() : 0;
   writer.put(encoding.type, encoding.base, encoding.stride, encoding.max_code,
              encoding.null_code.has_value(), encoding.null_code.value_or(0), entries);
-  const FloatWindow& window = column.window();
-  writer.put(window.low, window.high, window.non_finite, window.negative_zero);
+  const ExponentRange& exponents = column.exponents();
+  writer.put(exponents.low, exponents.high, exponents.non_finite, exponents.negative_zero);
   with_storage(encoding.type.storage(), [&]<typename T>(T) {
     for (size_t entry = 0; entry < entries; ++entry) {
       if constexpr (std::is_same_v<T, std::string_view>) {
@@ -65,8 +65,8 @@ ColumnPtr read_column(Reader& reader, u32 rows, Workers& workers) {
   const bool is_nullable = reader.get<bool>();
   if (const u64 null_code = reader.get<u64>(); is_nullable) encoding.null_code = null_code;
   Vector entries(encoding.type, reader.get<u64>());
-  const FloatWindow window{reader.get<int>(), reader.get<int>(), reader.get<bool>(),
-                           reader.get<bool>()};
+  const ExponentRange exponents{reader.get<int>(), reader.get<int>(), reader.get<bool>(),
+                                reader.get<bool>()};
   with_storage(encoding.type.storage(), [&]<typename T>(T) {
     for (T& entry : entries.values<T>()) {
       if constexpr (std::is_same_v<T, std::string_view>) {
@@ -80,7 +80,7 @@ ColumnPtr read_column(Reader& reader, u32 rows, Workers& workers) {
   const std::string_view bytes = reader.take(u64{rows} * encoding.width());
   Codes codes(encoding.width(), rows);
   std::memcpy(codes.data<char>(), bytes.data(), bytes.size());
-  return std::make_shared<Column>(std::move(encoding), std::move(codes), window, workers);
+  return std::make_shared<Column>(std::move(encoding), std::move(codes), exponents, workers);
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ class StoredTable final : public Table {
   std::vector<Segment> segments_;
 };
 
-Segment concatenate_segments(std::span<Segment> pieces, u32 rows, Workers& workers) {
+Segment as_one_segment(std::span<Segment> pieces, u32 rows, Workers& workers) {
   Segment joined{rows, std::vector<ColumnPtr>(pieces.front().columns.size())};
   for (size_t column = 0; column < joined.columns.size(); ++column) {
     if (!pieces.front().columns[column]) continue;
@@ -48,7 +48,7 @@ Vector Segment::decode(size_t column, std::span<const u32> wanted) const {
   return columns[column]->decode(Buffer<u32>(codes.begin(), codes.end()));
 }
 
-std::vector<Segment> join_segments(std::vector<Segment> pieces, Workers& workers) {
+std::vector<Segment> concatenate_segments(std::vector<Segment> pieces, Workers& workers) {
   std::erase_if(pieces, [](const Segment& piece) { return piece.rows == 0; });
   std::vector<Segment> segments;
   for (std::span<Segment> rest = pieces; !rest.empty();) {
@@ -56,7 +56,7 @@ std::vector<Segment> join_segments(std::vector<Segment> pieces, Workers& workers
     u32 rows = rest.front().rows;
     while (count < rest.size() && rows + rest[count].rows <= kSegmentRows)
       rows += rest[count++].rows;
-    segments.push_back(concatenate_segments(rest.first(count), rows, workers));
+    segments.push_back(as_one_segment(rest.first(count), rows, workers));
     rest = rest.subspan(count);
   }
   return segments;

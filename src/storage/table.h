@@ -51,9 +51,10 @@ class Table {
 
 using TablePtr = std::shared_ptr<Table>;
 
-// Joins neighbouring pieces, which hold the same columns, into as few segments as will hold them.
-// Drops empty pieces, and frees each column's pieces as soon as they are joined.
-[[nodiscard]] std::vector<Segment> join_segments(std::vector<Segment> pieces, Workers& workers);
+// Puts neighbouring pieces, which hold the same columns, into as few segments as will hold them.
+// Drops empty pieces, and frees each column's pieces as soon as they are copied.
+[[nodiscard]] std::vector<Segment> concatenate_segments(std::vector<Segment> pieces,
+                                                        Workers& workers);
 
 [[nodiscard]] Segment encode_segment(const Batch& batch, Workers& workers);
 

@@ -22,6 +22,10 @@ from a natural full join b
 from a natural join (select 2 as "K")
 from a full join (b join c using (k)) using (k)
 from a left join (b left join c on b.k = c.k) on a.k = c.k
+select k, count(*) from a right join b using (k) group by b.k
+select b.k, count(*) from a right join b using (k) group by k
+select * exclude (a.k, b.s) from a join b on a.k = b.k
+from a left join b join c on b.k = c.k on a.k = b.k
 
 -- Outer joins: ON is not WHERE, and a value of the missing side is NULL.
 from a left join b on a.k = b.k and a.x > 10
@@ -66,6 +70,9 @@ select a.d, c.ts from a asof left join c on a.d >= c.ts
 select a.x, b.y from a asof left join b on a.s = b.s and a.x >= b.y
 from a asof join c using (k)
 from a asof left join e on a.k >= e.k
+select x, y from a asof join b on a.k = b.k and a.x >= b.y and b.y + a.k < 5
+select x, y from a asof left join b on a.k <= b.y and b.y + a.k > 3
+select x, y from a asof left join b on (a.k = b.k or a.s = b.s) and a.x > b.y
 
 -- LATERAL.
 from a, lateral (select a.k + 1 as next)
@@ -123,6 +130,8 @@ select k from a group by k having exists (from b where b.y * 10 > sum(a.x))
 select sum((select count(*) from b where b.k = a.k)) as n from a
 select (select max(y) from b where b.k = a.k) as top, count(*) from a group by top
 select x, (select y from b where b.k = a.k) as y from a where k = 1
+select x, (select sum(ln(5 - k)) from b where b.s = a.s) from a where x < 35
+select (select count(*) from b where b.k < a.k + 0) n0, (select count(*) from b where b.k < a.k + 1) n1, (select count(*) from b where b.k < a.k + 2) n2 from a
 
 -- Subqueries in other clauses.
 select x from a order by x limit (select count(*) from c where k < 3) offset (select 1)
@@ -180,6 +189,9 @@ select k, count(*) from a group by rollup (k) having k is null
 from (select k, count(*) as n from a group by rollup (k)) where k is null
 select k, sum(x) from a group by rollup (k) order by grouping(k) desc, k
 select k, rank() over (partition by grouping(k) order by sum(x)) as r from a group by rollup (k)
+select 'all' as e, 'all' as c, k, sum(x) from a group by rollup (c, k)
+select 'all' as c, 7 as n, sum(x) from a group by cube (1, 2) having c is null
+select 'all' as c, c || '!' as loud, count(*) as n from a group by rollup (c)
 
 -- DISTINCT ON, QUALIFY and windows over whole partitions.
 select distinct on (k) k, x from a order by k, x desc

@@ -261,14 +261,14 @@ def test_levels_add_up_through_subqueries(db):
 def test_views_that_double_at_each_link_are_refused():
     db = sluice.connect("cpu")
     db.sql("create view u0 as select 1 as n")
+    views = "".join(f"create view u{n + 1} as from u{n} union all from u{n};" for n in range(60))
     with pytest.raises(sluice.UnsupportedError, match="more than 10000 queries"):
-        for n in range(60):
-            db.sql(f"create view u{n + 1} as from u{n} union all from u{n}")
+        db.sql(views)
 
 
 def test_with_tables_that_double_at_each_link_stop_at_the_memory_limit():
     links = "".join(f", u{n + 1} as (from u{n} union all from u{n})" for n in range(60))
-    with pytest.raises(sluice.Error, match="memory limit"):
+    with pytest.raises(MemoryError, match="memory limit"):
         sluice.connect("cpu", memory_limit=64 << 20).sql(f"with u0 as (select 1){links} from u60")
 
 

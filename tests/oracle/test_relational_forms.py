@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 
 import duckdb
+import numpy as np
+import pyarrow as pa
 import pytest
 
 import sluice
@@ -97,3 +99,57 @@ def test_what_duckdb_cannot_bind_is_an_error(engines, sql):
         duck.execute(sql)
     with pytest.raises(sluice.BindError):
         db.sql(sql)
+
+
+def test_a_recursion_fails_only_in_a_round_that_its_limit_needs(engines):
+    db, sql = engines[0], "with recursive r(n) as (select 1 union all select n * 10 from r) from r"
+    assert db.sql(f"{sql} limit 10").to_arrow()["n"].to_pylist() == [10**n for n in range(10)]
+    with pytest.raises(sluice.DataError):
+        db.sql(f"{sql} limit 11")
+
+
+def test_many_correlated_subqueries_in_one_list(engines):
+    counts = ", ".join(f"(select count(*) from b where b.k < a.k + {n}) n{n}" for n in range(40))
+    test_query(engines, f"select {counts} from a")
+
+
+def test_a_chain_of_windows(engines):
+    steps = "".join(
+        f", w{n + 1} as (select x + max(x) over () % 7 as x from w{n})" for n in range(40)
+    )
+    test_query(engines, f"with w0 as (select x from a){steps} from w40")
+
+
+def test_subqueries_that_each_read_the_last_one_twice(engines):
+    sql = "select min(x) as v from a"
+    for _ in range(30):
+        sql = f"select (v + v) % 1000 as v from (select ({sql}) as v)"
+    expected = 10 * 2**30 % 1000
+    assert engines[0].sql(sql).to_arrow().to_pydict() == {"v": [expected]}
+
+
+def test_a_limit_stops_a_join_of_a_trillion_pairs():
+    db = sluice.connect("cpu")
+    db.register("t", pa.table({"k": np.zeros(10**6, np.int32), "v": np.arange(10**6)}))
+    rows = db.sql("select l.v as x, r.v as y from t l join t r using (k) limit 5").to_arrow()
+    assert len({(row["x"], row["y"]) for row in rows.to_pylist()}) == 5
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        pa.array([-(2**63), 2**63 - 1, 0, None, 0, 2**40]),
+        pa.array([0.0, -0.0, float("nan"), float("inf"), None, 1e-300]),
+        pa.array(np.arange(3000) % 2),  # More pairs than are held at once.
+    ],
+    ids=["wide", "floats", "repeated"],
+)
+@pytest.mark.parametrize("kind", ["inner", "full"])
+def test_extreme_keys(keys, kind):
+    db, duck = sluice.connect("cpu"), reference.connect()
+    table = pa.table({"k": keys, "v": np.arange(len(keys))})
+    db.register("t", table)
+    duck.register("frame", table)
+    duck.execute("create table t as from frame")
+    join = f"t l {kind} join t r on l.k = r.k"
+    test_query((db, duck), f"select count(*) as n, sum(l.v * r.v % 7) as s from {join}")

@@ -50,7 +50,9 @@ auto choice_named(const u32* wanted, const Names& names) {
   throw std::invalid_argument("an unknown option");
 }
 
-u64 rows_of(Table& table) { return rows_in(table.scan({}, instance().connection().workers)); }
+u64 rows_of(Table& table) {
+  return rows_in(table.scan({}, instance().connection().database->workers));
+}
 
 // Exporting can fail only for want of memory.
 void require_exported(int code) {
@@ -135,7 +137,7 @@ SLUICE_EXPORT const ArrowArray* sluice_result_batch() {
 }
 
 SLUICE_EXPORT io::TableBuilder* sluice_builder_new() {
-  return guarded([] { return new io::TableBuilder(instance().connection().workers); });
+  return guarded([] { return new io::TableBuilder(instance().connection().database->workers); });
 }
 
 SLUICE_EXPORT void sluice_builder_delete(io::TableBuilder* builder) { delete builder; }
@@ -162,7 +164,7 @@ SLUICE_EXPORT void sluice_add_text(io::TableBuilder* builder, char* bytes, size_
 
 SLUICE_EXPORT void sluice_add_table(io::TableBuilder* builder, const u32* name) {
   guarded([&] {
-    const TablePtr table = instance().connection().tables.catalog().find(text_at(name));
+    const TablePtr table = instance().connection().database->tables.catalog().find(text_at(name));
     if (!table) fail(ErrorKind::Binding, "unknown table \"{}\"", text_at(name));
     builder->add_table(*table);
   });
@@ -207,7 +209,7 @@ SLUICE_EXPORT void sluice_switch_to(const u32* backend) {
 }
 
 SLUICE_EXPORT void sluice_look_for_gpu() {
-  guarded([] { instance().connection().router.look_for_gpu(); });
+  guarded([] { instance().connection().database->router.look_for_gpu(); });
 }
 
 #ifdef __EMSCRIPTEN__

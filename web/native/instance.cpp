@@ -10,14 +10,15 @@ namespace sluice::web {
 Instance::Instance(Options options) : connection_(std::move(options), host()) { open_gpu(); }
 
 void Instance::switch_to(Backend backend) {
-  connection_.router.switch_to(backend);
+  connection_.database->router.switch_to(backend);
   open_gpu();
 }
 
 void Instance::open_gpu() {
-  if (connection_.router.forces_gpu()) connection_.router.devices().open();
+  if (connection_.database->router.forces_gpu()) connection_.database->router.devices().open();
   // The worker has opened the device already, so the router need not count on waiting for it.
-  if (connection_.router.backend() == Backend::Auto) connection_.router.look_for_gpu();
+  if (connection_.database->router.backend() == Backend::Auto)
+    connection_.database->router.look_for_gpu();
 }
 
 exec::Host Instance::host() {
@@ -44,7 +45,7 @@ void Instance::start_lab(u32 ticket) {
   }
   lab_ticket_ = ticket;
   lab_.emplace(lab::count_million_rows(
-      lab_adapter_ ? &*lab_adapter_ : nullptr, connection_.workers,
+      lab_adapter_ ? &*lab_adapter_ : nullptr, connection_.database->workers,
       [ticket](const lab::MillionRowCount& count) { tell::lab_count(ticket, count); }));
 }
 
@@ -83,7 +84,8 @@ Instance::Step Instance::step_lab() try {
 }
 
 Instance::Step Instance::step_warm_up() try {
-  const std::optional<exec::WarmUps::Step> step = connection_.router.warm_ups().step_once();
+  const std::optional<exec::WarmUps::Step> step =
+      connection_.database->router.warm_ups().step_once();
   if (!step) return Step::Idle;
   return step == exec::WarmUps::Step::Waits ? Step::Waits : Step::Worked;
 } catch (const std::bad_alloc&) {
@@ -97,20 +99,20 @@ Instance::Step Instance::step() {
 }
 
 void Instance::store(const std::string& name, const TablePtr& table) {
-  connection_.tables.store(name, table);
+  connection_.database->tables.store(name, table);
   // This frees the device's copy of a table that was replaced. A statement does so as it ends.
-  if (queue_.is_between_statements()) connection_.router.end_statement();
+  if (queue_.is_between_statements()) connection_.database->router.end_statement();
 }
 
 TablePtr Instance::append(std::string_view name, Table& rows) {
-  engine::append_rows(name, rows, connection_.tables, connection_.workers);
-  return connection_.tables.catalog().find(name);
+  engine::append_rows(name, rows, connection_.database->tables, connection_.database->workers);
+  return connection_.database->tables.catalog().find(name);
 }
 
 bool Instance::forget_gpu() {
   if (!queue_.is_between_statements() || lab_) return false;
-  connection_.router.warm_ups().interrupt();
-  connection_.router.devices().forget();
+  connection_.database->router.warm_ups().interrupt();
+  connection_.database->router.devices().forget();
   return true;
 }
 

@@ -156,7 +156,7 @@ Task<ColumnPtr> column_of_codes(std::span<const Batch> pieces, size_t place,
     codes.write(starts[index], own);
   };
   co_await workers.run(pieces.size(), write);
-  co_return std::make_shared<Column>(encoding, std::move(codes), FloatWindow{}, workers);
+  co_return std::make_shared<Column>(encoding, std::move(codes), ExponentRange{}, workers);
 }
 
 Task<ColumnPtr> column_of_values(std::span<Batch> pieces, size_t place, Workers& workers) {

@@ -78,7 +78,9 @@ Task<bool> BuildSide::note_pairs(const Chunk& probe, const Matcher& matcher, Pai
       for (size_t pair = first; pair < first + count; ++pair) {
         const u32 row = some.probe_row(pair);
         const bool follows = pair != 0 && some.probe_row(pair - 1) == row;
-        repeats |= follows || std::exchange(matches[row], (*some.build)[pair]) != kNoRow;
+        const bool is_first = !follows && matches[row] == kNoRow;
+        if (is_first) matches[row] = (*some.build)[pair];
+        repeats |= !is_first;
       }
       if (repeats) is_single = false;
     };

@@ -50,7 +50,7 @@ class Joiner {
  private:
   [[nodiscard]] const ColumnSet& needed(size_t side) const { return call_.input(side).needed; }
   [[nodiscard]] bool only_explains() const { return execution_.dispatcher.only_explains(); }
-  [[nodiscard]] static const ExprPtr& key_of(const logical::Comparison& key, size_t side) {
+  [[nodiscard]] static ExprPtr key_of(const logical::Comparison& key, size_t side) {
     return logical::without_widening(side == 0 ? key.left : key.right);
   }
 
@@ -187,9 +187,10 @@ class Joiner {
   }
 
   Task<Chunk> with_only_match(Chunk chunk) {
-    if (!single_)
-      single_.emplace(build_, join_.conditions, join::BuildSide::Wanted::OnlyMatch, call_.node,
-                      execution_);
+    // An ASOF join's first match is the nearest.
+    using enum join::BuildSide::Wanted;
+    const auto wanted = join_.kind == JoinKind::AsOf ? AnyMatch : OnlyMatch;
+    if (!single_) single_.emplace(build_, join_.conditions, wanted, call_.node, execution_);
     std::optional<Buffer<u32>> matches = co_await single_->find_matches(chunk);
     if (!matches) fail_as_several_rows();
     const join::Pairs found{nullptr, std::make_shared<Buffer<u32>>(std::move(*matches))};

@@ -54,7 +54,7 @@ Task<UsedCodes> used_codes(const Chunk& probe, const ColumnSet& columns, ColumnP
     if (!probe.column(id).key) {
       column.rows = nullptr;
       column.column =
-          co_await write_column(key->encoding(), used.rows.rows, key->window(), copy, workers);
+          co_await write_column(key->encoding(), used.rows.rows, key->exponents(), copy, workers);
     }
     used.rows.columns.push_back(std::move(column));
   }

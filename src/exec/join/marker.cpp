@@ -1,5 +1,7 @@
 #include "exec/join/marker.h"
 
+#include <cstring>
+
 #include "base/stretches.h"
 #include "exec/scan/select.h"
 #include "logical/columns.h"
@@ -15,7 +17,7 @@ std::vector<ExprPtr> with_test(const logical::Join& join) {
 
 // Nothing if that is every row.
 Task<std::optional<Buffer<u32>>> rows_with_null(Chunk chunk, ExprPtr expr, Execution& execution) {
-  const ExprPtr& plain = logical::without_widening(expr);
+  const ExprPtr plain = logical::without_widening(expr);
   if (chunk.rows == 0 ||
       (plain->op == Op::Input && chunk.column(plain->index).column->nulls() == 0 &&
        !chunk.column(plain->index).pads))

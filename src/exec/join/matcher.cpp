@@ -1,6 +1,7 @@
 #include "exec/join/matcher.h"
 
-#include <numeric>
+#include <cmath>
+#include <unordered_map>
 
 #include "base/stretches.h"
 #include "exec/sort/radix_sort.h"
@@ -12,10 +13,22 @@ namespace {
 // With no more rows than this to a key, testing each pair is quicker than sorting them.
 constexpr u32 kFewRepeats = 8;
 
+// Whether a row shares its key with many, as a mean over the rows. A sample finds a hot key.
+bool repeats_often(std::span<const u32> numbers, u32 distinct) {
+  if (numbers.size() / kFewRepeats > distinct) return true;
+  const auto stride = static_cast<size_t>(std::sqrt(numbers.size()) / 4) + 1;
+  std::unordered_map<u32, u64> seen;
+  u64 equal_pairs = 0;
+  for (size_t row = 0; row < numbers.size(); row += stride) {
+    if (numbers[row] != kNoRow) equal_pairs += seen[numbers[row]]++;
+  }
+  return 2 * equal_pairs * stride * stride > kFewRepeats * numbers.size();
+}
+
 // Equal values must have equal codes, and adding zero removes -0.0.
 Task<ColumnPtr> key_column(const Chunk& chunk, ExprPtr key, Workers& workers) {
   ColumnPtr column = co_await compute(chunk, logical::without_widening(key), workers);
-  if (!column->window().negative_zero) co_return column;
+  if (!column->exponents().negative_zero) co_return column;
   const ExprPtr zero = make_constant(Vector::of_real(key->type, 0));
   const ExprPtr unsigned_zero = make_call(Op::Add, key->type, {key, zero});
   co_return co_await compute(chunk, unsigned_zero, workers);
@@ -121,8 +134,7 @@ Task<Done> Matcher::sort_by_range(const Chunk& build, Buffer<u32>& numbers, Work
 }
 
 Task<Done> Matcher::place_repeated(const Chunk& build, Buffer<u32> numbers, Workers& workers) {
-  if (picks_nearest_ ||
-      (!conditions_.ranges.empty() && build.rows / kFewRepeats > keys_.distinct())) {
+  if (picks_nearest_ || (!conditions_.ranges.empty() && repeats_often(numbers, keys_.distinct()))) {
     co_await sort_by_range(build, numbers, workers);
   } else {
     const auto has_key = [numbers = numbers.data()](size_t row) { return numbers[row] != kNoRow; };
@@ -263,6 +275,10 @@ Task<Candidates> Matcher::find(const Chunk& probe, u32 enough, Workers& workers)
   if (second_) co_await count_in_second_range(probe, enough, found, workers);
   if (!picks_nearest_) co_return found;
   const bool takes_first = is_lower_bound(range_->tests.front());
+  if (!untested().empty()) {
+    for (u32 row = 0; !takes_first && row < probe.rows; ++row) found.first[row] += found.count[row];
+    co_return found;
+  }
   const Stretches::Body pick = [&](size_t first, size_t count) {
     for (size_t row = first; row < first + count; ++row) {
       const u32 own = found.count[row];
@@ -275,6 +291,11 @@ Task<Candidates> Matcher::find(const Chunk& probe, u32 enough, Workers& workers)
 }
 
 void Matcher::list(const Candidates& candidates, u32 row, u32 skip, std::span<u32> out) const {
+  if (picks_nearest_ && !is_lower_bound(range_.value().tests.front())) {
+    const auto end = rows_.begin() + (candidates.first[row] - skip);
+    std::reverse_copy(end - std::ssize(out), end, out.begin());
+    return;
+  }
   if (!second_) {
     const u32* const own = &rows_[candidates.first[row] + skip];
     for (size_t at = 0; at < out.size(); ++at) out[at] = own[at];

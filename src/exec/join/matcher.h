@@ -26,7 +26,7 @@ struct Candidates {
 class Matcher {
  public:
   // The build side has rows, and no filters. With `nearest`, which is an ASOF join's inequality,
-  // a probe row has one candidate at most.
+  // a probe row has one candidate at most, or the nearest first if conditions are untested.
   static Task<Matcher> build(const Chunk& build, Conditions conditions,
                              std::optional<logical::Comparison> nearest, Workers& workers);
 

@@ -13,7 +13,7 @@ bool can_apply(const KeyTest& test, const Chunk& chunk) {
   constexpr u64 kCodesForEachRow = 64;
   const Column& column = *chunk.column(test.column).column;
   // -0.0 equals 0.0, but has a code of its own.
-  if (column.window().negative_zero || test.keys->window().negative_zero) return false;
+  if (column.exponents().negative_zero || test.keys->exponents().negative_zero) return false;
   const u64 most = std::clamp<u64>(kCodesForEachRow * chunk.rows, kAlwaysFewCodes, u64{1} << 31);
   // Each chunk makes its own bitmap, so many small ones had better share an index of the keys.
   const bool has_few_keys = test.keys->rows() <= std::max(chunk.rows, kRowGroupRows);

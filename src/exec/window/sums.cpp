@@ -82,7 +82,7 @@ Task<Vector> sum_in_frames(const WindowCall& window, Sorted sorted) {
     }
   };
   co_await sorted.workers.run(ceil_div(blocks.size(), each), slide);
-  Batch whole = co_await join_batches(std::move(blocks), sorted.workers);
+  Batch whole = co_await concatenate_batches(std::move(blocks), sorted.workers);
   co_return std::move(whole.columns.front());
 }
 

@@ -130,26 +130,26 @@ bool may_divide_by_zero(const BoundsArgs& in) {
   return in.expr.type.is_real() ? in.expr.op == Op::IntegerDivide : in.range(1).contains({0, 0});
 }
 
-FloatWindow sum_exponents(const BoundsArgs& in) {
+ExponentRange sum_exponents(const BoundsArgs& in) {
   return {std::min(in.exponents(0).low, in.exponents(1).low),
           std::max(in.exponents(0).high, in.exponents(1).high) + 1};
 }
 
-FloatWindow product_exponents(const BoundsArgs& in) {
+ExponentRange product_exponents(const BoundsArgs& in) {
   return {in.exponents(0).low + in.exponents(1).low,
           in.exponents(0).high + in.exponents(1).high + 1};
 }
 
-FloatWindow quotient_exponents(const BoundsArgs& in) {
-  const FloatWindow a = in.exponents(0);
-  const FloatWindow b = in.exponents(1);
+ExponentRange quotient_exponents(const BoundsArgs& in) {
+  const ExponentRange a = in.exponents(0);
+  const ExponentRange b = in.exponents(1);
   const Expr& divisor = *in.expr.args[1];
   const bool nonzero = divisor.op == Op::Constant && divisor.values->values<double>()[0] != 0;
   const int least_divisor = nonzero ? b.high - 1 : b.low;
   return {a.low - b.high - kSignificandBits - 1, a.high - least_divisor + 1, !nonzero};
 }
 
-FloatWindow remainder_exponents(const BoundsArgs& in) {
+ExponentRange remainder_exponents(const BoundsArgs& in) {
   return {std::min(in.exponents(0).low, in.exponents(1).low), in.exponents(0).high, true};
 }
 

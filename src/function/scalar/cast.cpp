@@ -161,12 +161,12 @@ MaybeInterval cast_range(const BoundsArgs& in) {
   if (to.id == TypeId::Boolean) return Interval{0, 1};
   if (from.is_temporal()) return rescaled(arg.range, from.units_per_day(), to.units_per_day());
   if (!from.is_real()) return rescaled(arg.range, power_of_ten(from.scale), power_of_ten(to.scale));
-  if (arg.window.non_finite || arg.window.high > 120) return std::nullopt;
-  const i128 limit = i128{2} << std::max(arg.window.high, 0);
+  if (arg.exponents.non_finite || arg.exponents.high > 120) return std::nullopt;
+  const i128 limit = i128{2} << std::max(arg.exponents.high, 0);
   return rescaled({-limit, limit}, 1, power_of_ten(to.scale));
 }
 
-FloatWindow cast_exponents(const BoundsArgs& in) {
+ExponentRange cast_exponents(const BoundsArgs& in) {
   const Type from = in.expr.args[0]->type;
   if (from.id == TypeId::Text || from.is_temporal()) return kAnyFloat;
   if (from.is_real()) return {in.exponents(0).low, in.exponents(0).high + 1};
@@ -197,7 +197,7 @@ const Expr* where_order_is_kept(const Expr& cast, const BoundsOf& bounds_of) {
   if (!arg->type.is_numeric() || !cast.type.is_numeric()) return nullptr;
   // A large double is no FLOAT but infinity is, so an overflow puts errors between the ends.
   const bool narrows = arg->type.is_real() && cast.type.id == TypeId::Float;
-  return narrows && bounds_of(*arg).window.non_finite ? nullptr : arg;
+  return narrows && bounds_of(*arg).exponents.non_finite ? nullptr : arg;
 }
 
 ExprPtr cast_steps(const ExprPtr& cast) {

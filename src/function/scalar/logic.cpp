@@ -119,7 +119,7 @@ ValueBounds choice_bounds(const BoundsArgs& in) {
     result.can_fail |= args[i].can_fail;
     if (is_condition(expr, i)) continue;
     result.range = hull(result.range, args[i].range);
-    result.window.include(args[i].window);
+    result.exponents.include(args[i].exponents);
     result.nullable = expr.op == Op::Case ? result.nullable || args[i].nullable
                                           : result.nullable && args[i].nullable;
   }

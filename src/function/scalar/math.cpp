@@ -41,7 +41,7 @@ Vector square_root(const KernelArgs& in) {
   return map<double>(in, [](double x) { return Checked<double>{std::sqrt(x), x < 0}; });
 }
 
-FloatWindow root_exponents(const BoundsArgs& in) {
+ExponentRange root_exponents(const BoundsArgs& in) {
   return {(in.exponents(0).low / 2) - kSignificandBits - 2, (in.exponents(0).high / 2) + 2};
 }
 
@@ -86,7 +86,7 @@ constexpr auto kMathList = std::to_array<ScalarFunction>({
      .nulls = Nulls::Strict,
      .failure = [](const Expr&, SpeltArgs x) { return "cannot take the logarithm of " + x[0]; },
      // The logarithm of a double next to 1 is about 2^-53, and that of the least is -744.
-     .exponents = [](const BoundsArgs&) { return FloatWindow{(-2 * kSignificandBits) - 2, 10}; }},
+     .exponents = [](const BoundsArgs&) { return ExponentRange{(-2 * kSignificandBits) - 2, 10}; }},
     {.names = {"pow power"},
      .arity = {2},
      .bind = bind_power,
@@ -109,7 +109,7 @@ constexpr auto kMathList = std::to_array<ScalarFunction>({
      .nulls = Nulls::Strict,
      .fails = never,
      .exponents =
-         [](const BoundsArgs&) { return FloatWindow{0, kSignificandBits + kBandBits - 1}; },
+         [](const BoundsArgs&) { return ExponentRange{0, kSignificandBits + kBandBits - 1}; },
      .gpu = {.real = {"within_band({0})"}}},
 });
 

@@ -82,8 +82,8 @@ MaybeInterval rounded_range(const BoundsArgs& in) {
   return !scaled || in.args.size() == 1 ? scaled : range_product(*scaled, {0, 2});
 }
 
-FloatWindow rounded_exponents(const BoundsArgs& in) {
-  const FloatWindow a = in.exponents(0);
+ExponentRange rounded_exponents(const BoundsArgs& in) {
+  const ExponentRange a = in.exponents(0);
   if (in.args.size() == 1) return {0, std::max(a.high, 0) + 1};
   // A result other than zero is within a factor of two of the argument.
   return {a.low - kSignificandBits - 2, a.high + 2};

@@ -76,7 +76,7 @@ class Importer {
     }
     encode(cut_into_pieces(batches));
     batches.clear();
-    return join_segments(std::move(encoded_), workers_);
+    return concatenate_segments(std::move(encoded_), workers_);
   }
 
  private:

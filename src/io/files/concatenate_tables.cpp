@@ -26,7 +26,7 @@ TablePtr concatenate_tables(std::span<const NamedTable> pieces, Workers& workers
       }
     }
   }
-  return make_table(schema, join_segments(std::move(segments), workers));
+  return make_table(schema, concatenate_segments(std::move(segments), workers));
 }
 
 }  // namespace sluice::io

@@ -67,7 +67,7 @@ class Files final : public FileTable {
         return set_.read_parts(file, own_parts[at], columns, predicates, workers, meter);
       });
     });
-    const Segment whole = join_segments(std::move(pieces), workers).front();
+    const Segment whole = concatenate_segments(std::move(pieces), workers).front();
     Segment segment{whole.rows, std::vector<ColumnPtr>(schema().size())};
     for (size_t at = 0; at < columns.size(); ++at) segment.columns[columns[at]] = whole.columns[at];
     return segment;

@@ -39,6 +39,7 @@ class ClauseBinder {
       clauses_.qualify = filter_of(expressions_.bind(*select_.qualify), *select_.qualify);
     for (const Node& key : select_.distinct_on)
       clauses_.distinct_on.push_back(typed(bind_sort_key(key).value.expr));
+    source = logical::make_project(std::move(source), std::move(constant_keys_));
     BoundQuery bound = plan_select(select_, std::move(clauses_),
                                    {std::move(source), scope_, expressions_}, context_);
     bound.schema = std::move(schema_);
@@ -75,6 +76,27 @@ class ClauseBinder {
     }
   }
 
+  [[nodiscard]] ExprPtr key_for(const ExprPtr& expr) const {
+    const auto found = std::ranges::find_if(
+        constant_keys_, [&](const logical::Computed& key) { return same_expr(key.expr, expr); });
+    return found == constant_keys_.end() ? expr : found->input();
+  }
+
+  // Of the next item. A constant needs a column then, as other sets make it NULL.
+  [[nodiscard]] bool is_in_grouping_set(const syntax::Item& item) const {
+    if (select_.grouping_sets.empty() || !select_.group_by) return false;
+    const std::string text = default_name(item.expr);
+    return std::ranges::any_of(*select_.group_by, [&](const Node& key) {
+      if (key.kind == Kind::Number) return key.text == std::to_string(items_.size() + 1);
+      if (key.kind != Kind::Column) return default_name(key) == text;
+      const auto named = std::ranges::find_if(
+          std::views::reverse(select_.items),
+          [&](const syntax::Item& each) { return equal_ignoring_case(each.alias, key.text); });
+      return named != select_.items.rend() && default_name(named->expr) == text &&
+             !scope_.find(key);
+    });
+  }
+
   void bind_item(const syntax::Item& item) {
     const Node& node = item.expr;
     if (node.kind == Kind::Star) {
@@ -91,6 +113,11 @@ class ClauseBinder {
       field.name = item.alias;
     } else if (!column) {
       field.name = node.kind == Kind::Column ? node.text : default_name(node);
+    }
+    if (term.value.expr->op == Op::Constant && is_in_grouping_set(item)) {
+      const ExprPtr value = typed(term.value.expr);
+      if (key_for(value) == value) constant_keys_.push_back({context_.state.ids.take(), value});
+      term.value = {key_for(value)};
     }
     const bool lends_name = column && item.alias.empty();
     add_output({item.alias, std::move(term), lends_name ? node.text : std::string_view()},
@@ -128,7 +155,7 @@ class ClauseBinder {
   }
 
   void add_key(const Term& term) {
-    clauses_.key_places.push_back(clauses_.keys.intern(typed(term.value.expr)));
+    clauses_.key_places.push_back(clauses_.keys.intern(key_for(typed(term.value.expr))));
   }
 
   void bind_key(const Node& node) {
@@ -192,6 +219,7 @@ class ClauseBinder {
   const BindContext& context_;
   ExpressionBinder expressions_;
   std::vector<Item> items_;
+  std::vector<logical::Computed> constant_keys_;
 
   Schema schema_;
   BoundClauses clauses_;

@@ -149,9 +149,9 @@ class JoinBinder {
     const ExprPtr value = join_.kind == JoinKind::Full
                               ? placed_at(column.offset, [&] { return choice(Op::Coalesce, all); })
                               : sides[1].expr;
-    merged_.push_back({ids().take(), typed(value)});
+    if (value->op != Op::Input) merged_.push_back({ids().take(), typed(value)});
     left_.scope.redirect(column, {named.find(column).value().field->name, typed(value)->type},
-                         merged_.back().id);
+                         value->op == Op::Input ? value->index : merged_.back().id);
   }
 
   void find_asof_test() {

@@ -15,9 +15,10 @@ namespace {
 
 // Stops at the limit, since shared subtrees can make the whole walk exponentially long.
 bool is_too_large(const Expr& expr, size_t depth, size_t& nodes) {
-  return ++nodes > kMostNodes || depth > kMostLevels ||
-         std::ranges::any_of(
-             expr.args, [&](const ExprPtr& arg) { return is_too_large(*arg, depth + 1, nodes); });
+  ++nodes;
+  if (nodes > kMostNodes || depth > kMostLevels) return true;
+  return std::ranges::any_of(
+      expr.args, [&](const ExprPtr& arg) { return is_too_large(*arg, depth + 1, nodes); });
 }
 
 bool is_reached_by(const syntax::Node& node, std::string_view source) {
@@ -112,20 +113,23 @@ std::optional<Scope::Entry> Scope::find(const syntax::Node& column) const {
 std::vector<Scope::Entry> Scope::columns_of(const syntax::Node& star) const {
   require_qualifier(star);
   std::vector<Entry> columns;
-  for (const Source& source : sources_) {
-    if (!is_reached_by(star, source.name)) continue;
-    for (size_t place = 0; place < source.fields->size(); ++place) {
-      if (const auto entry = source.entry(place, star.qualifier.empty())) columns.push_back(*entry);
-    }
-  }
   for (const syntax::Node& excluded : star.args) {
     const auto has_it = [&](const Source& source) {
-      return source.place_of(excluded.text).has_value();
+      return is_reached_by(excluded, source.name) && source.place_of(excluded.text).has_value();
     };
     if (std::ranges::none_of(sources_, has_it)) fail_unknown(excluded);
-    std::erase_if(columns, [&](const Entry& column) {
-      return equal_ignoring_case(column.field->name, excluded.text);
-    });
+  }
+  for (const Source& source : sources_) {
+    if (!is_reached_by(star, source.name)) continue;
+    std::vector<bool> is_excluded(source.fields->size());
+    for (const syntax::Node& excluded : star.args) {
+      const std::optional<size_t> place = source.place_of(excluded.text);
+      if (place && is_reached_by(excluded, source.name)) is_excluded[*place] = true;
+    }
+    for (size_t place = 0; place < source.fields->size(); ++place) {
+      const auto entry = source.entry(place, star.qualifier.empty());
+      if (entry && !is_excluded[place]) columns.push_back(*entry);
+    }
   }
   return columns;
 }

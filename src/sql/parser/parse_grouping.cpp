@@ -43,10 +43,10 @@ class GroupByParser {
     check_count(before.size() * after.size());
     KeySets all;
     for (KeySet& first : before) {
-      for (const KeySet& second : after) {
-        KeySet& both = all.emplace_back(&second == &after.back() ? std::move(first) : first);
-        both.insert(both.end(), second.begin(), second.end());
-      }
+      all.insert(all.end(), after.size() - 1, first);
+      all.push_back(std::move(first));
+      KeySet* both = &all[all.size() - after.size()];
+      for (const KeySet& second : after) std::ranges::copy(second, std::back_inserter(*both++));
     }
     return all;
   }

@@ -118,11 +118,14 @@ Node parse_call(TokenStream& tokens) {
 Node parse_star(TokenStream& tokens, std::string qualifier) {
   Node star{Kind::Star, tokens.take().offset, "", std::move(qualifier)};
   if (tokens.accept("exclude")) {
-    const bool listed = tokens.at("(");
-    for (syntax::Name& name :
-         listed ? parse_column_names(tokens) : std::vector{tokens.expect_name("a column")}) {
-      adopt(star, leaf(Kind::Column, std::move(name)));
-    }
+    const bool is_listed = tokens.accept("(");
+    do {
+      Node column = leaf(Kind::Column, tokens.expect_name("a column"));
+      if (tokens.accept("."))
+        column.qualifier = std::exchange(column.text, tokens.expect_label("a column").text);
+      adopt(star, std::move(column));
+    } while (is_listed && tokens.accept(",") && !tokens.at(")"));
+    if (is_listed) tokens.expect(")");
   }
   if (tokens.at("replace") || tokens.at("rename")) {
     tokens.refuse("* " + upper_case(tokens.peek().text));

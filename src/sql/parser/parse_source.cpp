@@ -128,7 +128,7 @@ std::optional<syntax::Joined> parse_join_words(TokenStream& tokens) {
   const size_t start = tokens.offset();
   syntax::Joined joined{.kind = Kind::Inner, .is_natural = tokens.accept("natural")};
   joined.is_asof = !joined.is_natural && tokens.accept("asof");
-  const auto* const word =
+  const auto word =
       std::ranges::find_if(kKinds, [&](const auto& each) { return tokens.accept(each.first); });
   if (word != kKinds.end()) joined.kind = word->second;
   if (joined.kind >= Kind::Left && joined.kind <= Kind::Full) tokens.accept("outer");
@@ -139,8 +139,12 @@ std::optional<syntax::Joined> parse_join_words(TokenStream& tokens) {
   return joined;
 }
 
+bool takes_condition(const syntax::Joined& joined) {
+  return joined.kind != syntax::Joined::Kind::Cross && !joined.is_natural;
+}
+
 void parse_join_condition(TokenStream& tokens, syntax::Joined& joined) {
-  if (joined.kind == syntax::Joined::Kind::Cross || joined.is_natural) return;
+  if (!takes_condition(joined)) return;
   if (tokens.accept("using")) {
     if (!tokens.at("(")) tokens.fail(R"("(")");
     joined.shared = parse_column_names(tokens);
@@ -165,7 +169,9 @@ void add_joined(const TokenStream& tokens, Source& source, syntax::Joined next) 
 Source parse_joins(TokenStream& tokens) {
   Source source = parse_one_source(tokens);
   while (std::optional<syntax::Joined> joined = parse_join_words(tokens)) {
-    joined->source = parse_one_source(tokens);
+    // In `a JOIN b JOIN c ON x ON y`, the second join is the right side of the first.
+    const TokenStream::Nesting nesting(tokens);
+    joined->source = takes_condition(*joined) ? parse_joins(tokens) : parse_one_source(tokens);
     parse_join_condition(tokens, *joined);
     add_joined(tokens, source, std::move(*joined));
   }

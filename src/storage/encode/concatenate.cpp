@@ -8,23 +8,23 @@ namespace {
 
 ColumnPtr concatenate_codes(std::span<const ColumnPtr> pieces, Encoding encoding,
                             std::span<Recoding> recodings, Workers& workers) {
-  FloatWindow window;
+  ExponentRange exponents;
   for (size_t index = 0; index < pieces.size(); ++index) {
     const Column& piece = *pieces[index];
-    window.include(piece.window());
+    exponents.include(piece.exponents());
     recodings[index].codes = &piece.codes();
     if (piece.nulls() == 0) continue;
     recodings[index].null_code = piece.encoding().null_code;
     encoding.null_code = encoding.max_code + 1;
   }
   Codes codes = recode(recodings, encoding, workers);
-  return std::make_shared<Column>(std::move(encoding), std::move(codes), window, workers);
+  return std::make_shared<Column>(std::move(encoding), std::move(codes), exponents, workers);
 }
 
 bool has_values(const ColumnPtr& piece) { return piece->nulls() < piece->rows(); }
 
 // Null when the pieces have no common affine encoding with a code to spare for NULL.
-ColumnPtr join_affine(std::span<const ColumnPtr> pieces, Workers& workers) {
+ColumnPtr concatenate_affine(std::span<const ColumnPtr> pieces, Workers& workers) {
   AffineFit fit;
   bool nullable = false;
   for (const ColumnPtr& piece : pieces) {
@@ -44,7 +44,7 @@ ColumnPtr join_affine(std::span<const ColumnPtr> pieces, Workers& workers) {
   return concatenate_codes(pieces, *joined, recodings, workers);
 }
 
-ColumnPtr join_dictionaries(std::span<const ColumnPtr> pieces, Workers& workers) {
+ColumnPtr concatenate_dictionaries(std::span<const ColumnPtr> pieces, Workers& workers) {
   const Encoding& first = pieces.front()->encoding();
   const auto shares = [&](const ColumnPtr& piece) {
     return piece->encoding().dictionary == first.dictionary;
@@ -74,8 +74,8 @@ ColumnPtr join_dictionaries(std::span<const ColumnPtr> pieces, Workers& workers)
 ColumnPtr concatenate(std::span<const ColumnPtr> pieces, Workers& workers) {
   if (pieces.size() == 1) return pieces.front();
   const Type type = pieces.front()->encoding().type;
-  if (type.id == TypeId::Text) return join_dictionaries(pieces, workers);
-  if (ColumnPtr joined = join_affine(pieces, workers)) return joined;
+  if (type.id == TypeId::Text) return concatenate_dictionaries(pieces, workers);
+  if (ColumnPtr joined = concatenate_affine(pieces, workers)) return joined;
   // The ends of a 64-bit or wider range: rare enough to encode afresh.
   Vector values(type, 0);
   for (const ColumnPtr& piece : pieces) values.append(piece->decode(0, piece->rows()));

@@ -29,7 +29,7 @@ class DoubleBuilder final : public ColumnBuilder {
   void add(Place place, const Vector& values) override {
     Part& part = parts_[place.part];
     part.fit.include(values);
-    part.window.include(window_of(values));
+    part.exponents.include(exponents_of(values));
     std::ranges::transform(values.values<double>(), part.next,
                            [](double value) { return static_cast<u64>(ordinal_of(value)); });
     const auto states = values.states();
@@ -46,7 +46,7 @@ class DoubleBuilder final : public ColumnBuilder {
     const UsedEntries used = find_used_entries(indices, entries.size());
     const Vector values = entries.take(used.entries);
     part.fit.include(values);
-    part.window.include(window_of(values));
+    part.exponents.include(exponents_of(values));
     part.has_null |= used.has_null;
     Buffer<u64> table(entries.size() + 1);
     table[0] = kNullOrdinal;  // For the index -1.
@@ -60,7 +60,7 @@ class DoubleBuilder final : public ColumnBuilder {
     Part whole;
     for (const Part& part : parts_) {
       whole.fit.include(part.fit);
-      whole.window.include(part.window);
+      whole.exponents.include(part.exponents);
       whole.has_null |= part.has_null;
     }
     // The ordinals of doubles leave codes over.
@@ -73,14 +73,15 @@ class DoubleBuilder final : public ColumnBuilder {
     with_code_type(codes.width(), [&]<typename Code>(Code) {
       encode({ordinals, rows}, encoding, codes.data<Code>());
     });
-    return std::make_shared<Column>(std::move(encoding), std::move(codes), whole.window, workers_);
+    return std::make_shared<Column>(std::move(encoding), std::move(codes), whole.exponents,
+                                    workers_);
   }
 
  private:
   struct Part {
     u64* next = nullptr;
     AffineFit fit;
-    FloatWindow window;
+    ExponentRange exponents;
     bool has_null = false;
   };
 

@@ -139,15 +139,15 @@ ColumnPtr encode_narrow_column(const Vector& values, Workers& workers) {
   Codes codes = !type.is_real() ? affine_codes_of<i64>(values, *encoding, std::identity())
                 : type.id == TypeId::Double ? affine_codes_of<double>(values, *encoding, of_double)
                                             : affine_codes_of<double>(values, *encoding, of_float);
-  return std::make_shared<Column>(std::move(*encoding), std::move(codes), window_of(values),
+  return std::make_shared<Column>(std::move(*encoding), std::move(codes), exponents_of(values),
                                   workers);
 }
 
 }  // namespace
 
-FloatWindow window_of(const Vector& values) {
-  FloatWindow window;
-  if (!values.type().is_real()) return window;
+ExponentRange exponents_of(const Vector& values) {
+  ExponentRange exponents;
+  if (!values.type().is_real()) return exponents;
   const auto all = values.values<double>();
   const auto states = values.states();
   // Normal numbers are measured here by their biased exponents, which is much faster.
@@ -163,13 +163,13 @@ FloatWindow window_of(const Vector& values) {
       low = std::min(low, biased + static_cast<u32>(std::countr_zero(bits | (u64{1} << 52))));
       high = std::max(high, biased);
     } else if (bits != 0) {
-      window.include(all[row]);
+      exponents.include(all[row]);
     }
   }
-  if (high == 0) return window;
-  window.include(FloatWindow{.low = kLeastExponent - 1 + static_cast<int>(low),
-                             .high = kLeastExponent - 1 + static_cast<int>(high) + 53});
-  return window;
+  if (high == 0) return exponents;
+  exponents.include(ExponentRange{.low = kLeastExponent - 1 + static_cast<int>(low),
+                                  .high = kLeastExponent - 1 + static_cast<int>(high) + 53});
+  return exponents;
 }
 
 std::optional<Encoded> encode_affine(const Vector& values) {
@@ -198,8 +198,8 @@ ColumnPtr encode_column(const Vector& values, Workers& workers) {
   Encoded encoded = encode_narrowest(values);
   Codes codes(encoded.encoding.width(), static_cast<u32>(values.size()));
   codes.write(0, encoded.codes);
-  return std::make_shared<Column>(std::move(encoded.encoding), std::move(codes), window_of(values),
-                                  workers);
+  return std::make_shared<Column>(std::move(encoded.encoding), std::move(codes),
+                                  exponents_of(values), workers);
 }
 
 ColumnPtr encode_column(const Vector& values, std::span<const i32> indices, Workers& workers) {
@@ -219,8 +219,8 @@ ColumnPtr encode_column(const Vector& values, std::span<const i32> indices, Work
     }
     look_up(indices, table.data() + 1, codes.data<Code>());
   });
-  return std::make_shared<Column>(std::move(encoded.encoding), std::move(codes), window_of(entries),
-                                  workers);
+  return std::make_shared<Column>(std::move(encoded.encoding), std::move(codes),
+                                  exponents_of(entries), workers);
 }
 
 }  // namespace sluice

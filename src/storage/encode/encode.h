@@ -16,7 +16,7 @@ struct Encoded {
 };
 
 // Empty unless they are floats.
-[[nodiscard]] FloatWindow window_of(const Vector& values);
+[[nodiscard]] ExponentRange exponents_of(const Vector& values);
 
 // As `base + stride * code`. Nothing for text, or when 64 bits cannot span the values.
 [[nodiscard]] std::optional<Encoded> encode_affine(const Vector& values);

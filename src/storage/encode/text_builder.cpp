@@ -133,7 +133,7 @@ ColumnPtr TextBuilder::finish() {
     }
   }
   Codes codes = recode(pieces, encoding, workers_);
-  return std::make_shared<Column>(std::move(encoding), std::move(codes), FloatWindow(), workers_);
+  return std::make_shared<Column>(std::move(encoding), std::move(codes), ExponentRange(), workers_);
 }
 
 }  // namespace

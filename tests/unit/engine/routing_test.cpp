@@ -53,9 +53,9 @@ class Routing : public testing::Test {
     exec::Host host = exec::native_host([](Backend backend) { return gpu().find(backend); });
     host.has_warm_up_thread = has_warm_up_thread;
     db.emplace(options, std::move(host));
-    if (table_) return db->tables.store("t", table_);
+    if (table_) return db->database->tables.store("t", table_);
     run(over_files("create table t as select id, k, x, wide from @"));
-    table_ = db->tables.catalog().find("t");
+    table_ = db->database->tables.catalog().find("t");
   }
 
   Result run(const std::string& text) {
@@ -73,7 +73,7 @@ class Routing : public testing::Test {
     for (int runs = 0; runs < 10'000; ++runs) {
       Result result = run(sql);
       if (result.backend() == "cuda") return result;
-      db->router.warm_ups().wait_until_idle();
+      db->database->router.warm_ups().wait_until_idle();
     }
     throw std::runtime_error("the query never reached the GPU");
   }
@@ -105,10 +105,10 @@ class Routing : public testing::Test {
   TablePtr texts_of(const char* create) {
     Connection::State plain({.backend = Backend::Cpu, .threads = 1},
                             exec::native_host(gpu::find_adapters));
-    plain.tables.store("t", table_);
+    plain.database->tables.store("t", table_);
     const sql::Script script(create, {});
     run_to_end(run_statement(script, 0, plain));
-    return plain.tables.catalog().find("texts");
+    return plain.database->tables.catalog().find("texts");
   }
 
   std::optional<Connection::State> db;
@@ -125,7 +125,7 @@ TEST_F(Routing, WarmsUpInStepsThatTheHostTakes) {
   const std::string expected = answer_on_cpu(kGroups);
   has_warm_up_thread = false;
   connect(kSlowToWarm);
-  exec::WarmUps& warm_ups = db->router.warm_ups();
+  exec::WarmUps& warm_ups = db->database->router.warm_ups();
   for (int runs = 0; !warm_ups.step_once(); ++runs) {
     ASSERT_LT(runs, 10'000);
     ASSERT_EQ(run(kGroups).backend(), "cpu");
@@ -207,7 +207,7 @@ TEST_F(Routing, SearchesOnTheCpuWhicheverDeviceCallFails) {
   for (bool has_failed = true; has_failed; ++call) {
     // This policy stays with the device however slow it proves.
     connect(kInstant, {.policy = Policy::Threshold});
-    db->tables.store("texts", texts_of(kTexts));
+    db->database->tables.store("texts", texts_of(kTexts));
     gpu().fail_from(call);
     ASSERT_EQ(rows_of(run(kSearch)), expected) << call;
     has_failed = !gpu().first_failure().empty();
@@ -224,7 +224,7 @@ TEST_F(Routing, SearchesOnTheCpuWhicheverLaunchIsDropped) {
   int launch = 0;
   for (bool was_dropped = true; was_dropped; ++launch) {
     connect(kInstant, {.policy = Policy::Threshold});
-    db->tables.store("texts", texts_of(kTexts));
+    db->database->tables.store("texts", texts_of(kTexts));
     gpu().fail_from(launch, Fault::DropsALaunch);
     ASSERT_EQ(rows_of(run(kSearch)), expected) << launch;
     was_dropped = !gpu().first_failure().empty();
@@ -241,7 +241,7 @@ TEST_F(Routing, KeepsADeviceThatIsOnlyFull) {
   for (int runs = 0; notices.size() < 5; ++runs) {
     ASSERT_LT(runs, 1000);
     ASSERT_EQ(run(kGroups).backend(), "cpu");
-    db->router.warm_ups().wait_until_idle();
+    db->database->router.warm_ups().wait_until_idle();
   }
   gpu().repair();
   run_until_on_gpu(kGroups);
@@ -254,7 +254,7 @@ TEST_F(Routing, WarmsUpBothPhasesOfASearchBehindOthers) {
   for (int turn = 0;; ++turn) {
     ASSERT_LT(turn, 10'000);
     ASSERT_EQ(rows_of(run(kSearch)), expected);
-    if (turn % 3 == 0) db->router.warm_ups().wait_until_idle();
+    if (turn % 3 == 0) db->database->router.warm_ups().wait_until_idle();
     const Result plan = run(std::string("explain analyze ") + kSearch);
     const exec::SearchReport& search = Result::Data::of(plan).report.searches.at(0);
     if (search.phase1.value().backend == "cuda" && search.phase2.backend == "cuda") break;
@@ -283,7 +283,7 @@ TEST_F(Routing, RunsAColdQueryOnTheCpuWithoutTouchingTheDevice) {
   const sql::Script script(kCount, {});
   Driver<Result> driver(run_statement(script, 0, *db));
   while (!driver.done()) {
-    EXPECT_EQ(db->router.devices().opened(), nullptr);
+    EXPECT_EQ(db->database->router.devices().opened(), nullptr);
     driver.step();
   }
   EXPECT_EQ(driver.take().backend(), "cpu");
@@ -295,7 +295,7 @@ TEST_F(Routing, WarmsUpEveryKernelAndColumnBehindColdQueries) {
     // The CPU may really be faster at so small a query, which this policy does not notice.
     connect({.upload_ns = 1e6}, {.policy = Policy::Threshold});
     EXPECT_EQ(rows_of(run_until_on_gpu(sql)), expected);
-    gpu::Gpu& device = db->router.devices().opened()->gpu;
+    gpu::Gpu& device = db->database->router.devices().opened()->gpu;
     EXPECT_EQ(device.kernels_compiled(), sql == kTop ? 4 : 1);
   }
 }
@@ -307,7 +307,7 @@ TEST_F(Routing, RecoversFromAFailureAtAnyCallOfAWarmUp) {
     connect(kSlowToWarm);
     gpu().fail_from(call);
     while (gpu().first_failure().empty() && run(kGroups).backend() == "cpu")
-      db->router.warm_ups().wait_until_idle();
+      db->database->router.warm_ups().wait_until_idle();
     // A query met the failure or nothing did, so the warm-up's calls are over.
     if (gpu().first_failure().empty() || !notices.empty()) break;
     gpu().repair();

@@ -58,7 +58,7 @@ u64 run_some(std::span<const Case> cases, Connection::State& db, std::mt19937& r
   const bool interrupts = random() % 2 == 0;
   u64 answered = 0;
   for (u64 step = 0; !queue.empty(); ++step, queue.wait()) {
-    if (step == cancel_at) interrupts ? db.workers.set_cancelled(true) : queue.cancel(0);
+    if (step == cancel_at) interrupts ? db.database->workers.set_cancelled(true) : queue.cancel(0);
     const std::optional<StatementQueue::Outcome> outcome = queue.resume();
     if (!outcome) continue;
     const Case& own = *asked[outcome->ticket];
@@ -71,7 +71,7 @@ u64 run_some(std::span<const Case> cases, Connection::State& db, std::mt19937& r
       EXPECT_TRUE(error.kind() == ErrorKind::Cancelled && interrupts) << error.what();
     }
   }
-  db.workers.set_cancelled(false);
+  db.database->workers.set_cancelled(false);
   tally.answered += answered;
   tally.cancelled += asked.size() - answered;
   return asked.size();
@@ -87,7 +87,7 @@ void query_until(u64 wanted, const TablePtr& table, std::span<const Case> cases,
     {
       Connection::State db({.threads = 2, .on_notice = [](std::string_view) {}},
                            exec::native_host([&](Backend backend) { return gpu.find(backend); }));
-      db.tables.store("t", table);
+      db.database->tables.store("t", table);
       for (const u64 last = std::min(wanted, done + 400); done < last;)
         done += run_some(cases, db, random, tally);
     }
@@ -114,7 +114,7 @@ TEST(Soak, GivesNoWrongAnswerAndDoesNotGrow) {
 
   Connection::State plain({.backend = Backend::Cpu, .threads = 1}, exec::native_host());
   run(over_files("create table t as select id, k, x, s from @ where id < 6000"), plain);
-  const TablePtr table = plain.tables.catalog().find("t");
+  const TablePtr table = plain.database->tables.catalog().find("t");
   std::vector<Case> cases;
   for (const char* const shape : kShapes) {
     for (const int bound : {1000, 3333, 5990}) {

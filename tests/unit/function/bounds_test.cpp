@@ -95,9 +95,9 @@ bool allows(const ValueBounds& bounds, const Vector& values, size_t row) {
     return values.state(row) == State::Null ? bounds.nullable : bounds.can_fail;
   if (!values.type().is_real())
     return bounds.range.contains({values.integer(row), values.integer(row)});
-  FloatWindow own;
+  ExponentRange own;
   own.include(values.values<double>()[row]);
-  const FloatWindow& all = bounds.window;
+  const ExponentRange& all = bounds.exponents;
   return own.low >= all.low && own.high <= all.high && own.non_finite <= all.non_finite &&
          own.negative_zero <= all.negative_zero;
 }

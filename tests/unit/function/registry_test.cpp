@@ -48,7 +48,7 @@ TEST(Registry, AssumesTheWorstOfWhatIsLeftOut) {
   const ValueBounds exact = derive({Op::Input, TypeId::Integer, {day}}, {&one, 1});
   EXPECT_TRUE(exact.nullable && exact.can_fail);
   EXPECT_TRUE(exact.range.contains(Type(TypeId::Integer).range()));
-  EXPECT_TRUE(derive({Op::Input, TypeId::Double, {day}}, {&one, 1}).window.non_finite);
+  EXPECT_TRUE(derive({Op::Input, TypeId::Double, {day}}, {&one, 1}).exponents.non_finite);
 }
 
 TEST(Registry, TheDocsListEveryName) {

@@ -108,8 +108,9 @@ TEST(Encode, ABuilderGivesWhatEncodingAtOnceWould) {
     expect_holds(*built, values);
     const auto figures = [](const Column& column) {
       const Encoding& encoding = column.encoding();
-      return std::tuple(encoding.stride, encoding.max_code, encoding.null_code, column.window().low,
-                        column.window().high, column.window().negative_zero);
+      return std::tuple(encoding.stride, encoding.max_code, encoding.null_code,
+                        column.exponents().low, column.exponents().high,
+                        column.exponents().negative_zero);
     };
     EXPECT_EQ(figures(*built), figures(*encoded(values)));
   }
@@ -128,9 +129,9 @@ TEST(Encode, FindsAnyStrideAndWindow) {
     expect_holds(*column, values);
 
     const auto real = std::bit_cast<double>(random() >> (random() % 64) << (random() % 64));
-    FloatWindow expected;
+    ExponentRange expected;
     expected.include(real);
-    const FloatWindow found = window_of(reals(TypeId::Double, {real}));
+    const ExponentRange found = exponents_of(reals(TypeId::Double, {real}));
     ASSERT_EQ(std::tie(found.low, found.high, found.non_finite),
               std::tie(expected.low, expected.high, expected.non_finite));
   }
@@ -178,10 +179,10 @@ TEST(Statistics, ZonesLeaveOutNulls) {
 }
 
 TEST(Statistics, TheWindowSpansTheBitsInUse) {
-  const FloatWindow window = encoded(reals(TypeId::Double, {0.375, -8, -0.0}))->window();
-  EXPECT_EQ(std::tie(window.low, window.high), std::tuple(-3, 4));
-  EXPECT_TRUE(window.negative_zero);
-  EXPECT_FALSE(window.non_finite);
+  const ExponentRange exponents = encoded(reals(TypeId::Double, {0.375, -8, -0.0}))->exponents();
+  EXPECT_EQ(std::tie(exponents.low, exponents.high), std::tuple(-3, 4));
+  EXPECT_TRUE(exponents.negative_zero);
+  EXPECT_FALSE(exponents.non_finite);
 }
 
 TEST(Statistics, TheDistributionFindsAHotValueAndTheMedian) {
