@@ -106,3 +106,20 @@ def test_a_range_of_flights_is_estimated_within_two_points(db, column):
         )
         plan = db.sql(f"explain select count(*) from t where {column} {where}", params).to_arrow()
         assert plan["estimated_density"][0].as_py() == pytest.approx(true, abs=0.02), params
+
+
+def test_the_plan_is_a_tree_with_the_rows_of_each_operator(explain):
+    sql = "select count(*) from t a join t b on a.v = b.v where a.x < 3 and b.x < 100"
+    top, join, *scans = explain(f"analyze {sql}")["plan"].splitlines()
+    assert top.startswith("Aggregate count(*)")
+    assert join.startswith("└─ Inner join on ")
+    assert "actually 90;" in join
+    assert {line.startswith("   ") for line in scans} == {True}
+    assert sum("Scan t" in line for line in scans) == 2
+
+
+def test_plain_explain_runs_no_subquery(explain):
+    sql = "select count(*) from t where v > (select v from t)"
+    assert "about" in explain(sql)["plan"]
+    with pytest.raises(AssertionError, match="more than one row"):
+        explain(f"analyze {sql}")

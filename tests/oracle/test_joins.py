@@ -173,7 +173,8 @@ def test_any_query_reads_joined_columns_as_its_own(join_seed, backend, attempt):
     db.register("other", table.select(["id", *joined]).take(np.arange(len(table))[::-1]))
     columns = ", ".join(f'"{name}"' for name in table.column_names)
     kind = rng.choice(["inner", "left"])
-    db.sql(f"create view t as select {columns} from own {kind} join other using (id)")
+    # A join's rows have no order of their own, and the queries rely on the table's.
+    db.sql(f"create view t as select {columns} from own {kind} join other using (id) order by id")
     for seed in range(8 * join_seed, 8 * join_seed + (8 if backend == "cpu" else 1)):
         query = make_query(seed, duck)
         attempt("make_query over a join", seed, backend, functools.partial(check, db, duck, query))
