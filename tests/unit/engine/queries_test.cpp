@@ -37,6 +37,38 @@ TEST_P(Queries, SliceRowsAcrossSegments) {
   EXPECT_EQ(run("select id from @ order by k, id desc offset 119998"), "13 6 ");
 }
 
+TEST_P(Queries, JoinByEveryMethod) {
+  const auto joined = [this](const std::string& sql) { return run("with t as (from @) " + sql); };
+  EXPECT_EQ(joined("select count(*), sum(b.id) from t a join t b using (wide)"),
+            "120000,7199940000 ");
+  EXPECT_EQ(joined("select count(*), count(a.id) from t a full join t b on a.id = b.id + 100000"),
+            "220000,120000 ");
+  EXPECT_EQ(joined("select count(*) from t a join (from t where id < 14) b using (k)"), "240000 ");
+  EXPECT_EQ(joined("select count(*) from t a join t b using (s, wide)"), "108000 ");
+  EXPECT_EQ(joined("select count(*) from t a join t b on a.id between b.id and b.id + 1"),
+            "239999 ");
+  EXPECT_EQ(joined("select count(*) from t a join t b on a.id = b.id or a.id = b.id + 1"),
+            "239999 ");
+  EXPECT_EQ(
+      joined("select sum(a.id - b.id) from t a asof join t b on a.id >= b.id and b.id % 10 = 0"),
+      "540000 ");
+  EXPECT_EQ(joined("select count(*) from t a anti join t b on a.k = b.k and a.id < b.id"), "7 ");
+}
+
+TEST_P(Queries, CombineQueries) {
+  const auto nested = [this](const std::string& sql) { return run("with t as (from @) " + sql); };
+  EXPECT_EQ(nested("select sum((select count(*) from t b where b.k = a.k and b.id < a.id)) from t "
+                   "a where id < 21"),
+            "21 ");
+  EXPECT_EQ(nested("select count(*) from (select id from t except all select 2 * id from t)"),
+            "60000 ");
+  EXPECT_EQ(nested("select count(*), sum(n) from (select count(*) n from t group by cube (k, s))"),
+            "48,480000 ");
+  EXPECT_EQ(run("with recursive r(n) as (select max(id) from @ union select n // 2 from r) select "
+                "count(*) from r"),
+            "18 ");
+}
+
 TEST_P(Queries, FailOnlyForRowsThatAreNeeded) {
   const std::string sql = "select id from @ where (id + k)::smallint >= 0 limit ";
   EXPECT_EQ(run(sql + "2"), "0 1 ");
