@@ -112,7 +112,7 @@ Task<bool> run_working_table(Call call) {
   const auto& table = *call.node.as<logical::WorkingTable>();
   Chunk chunk = chunk_of(call.execution.working_tables.at(table.name), table.columns);
   chunk.is_last = true;
-  return call.emit(std::move(chunk));
+  co_return co_await call.emit(std::move(chunk));
 }
 
 }  // namespace sluice::exec
