@@ -20,8 +20,7 @@ class Inliner {
                                node->is<logical::Recursion>();
     for (size_t side = 0; side < node->inputs.size(); ++side) {
       // A join's test must not come to read the left side on its right.
-      const bool holds_back =
-          join != nullptr && (join->pads(side) || (side == 1 && join->test && join->is_dependent));
+      const bool holds_back = join != nullptr && (join->pads(side) || (side == 1 && join->test));
       visit(node->inputs[side], !starts_afresh && (is_padded || holds_back));
     }
     if (!inlined_.empty()) {

@@ -132,6 +132,7 @@ select (select max(y) from b where b.k = a.k) as top, count(*) from a group by t
 select x, (select y from b where b.k = a.k) as y from a where k = 1
 select x, (select sum(ln(5 - k)) from b where b.s = a.s) from a where x < 35
 select (select count(*) from b where b.k < a.k + 0) n0, (select count(*) from b where b.k < a.k + 1) n1, (select count(*) from b where b.k < a.k + 2) n2 from a
+select x, (select count(*) from b where y * 9 <= all (select a.x from c where c.k = b.k)) from a
 
 -- Subqueries in other clauses.
 select x from a order by x limit (select count(*) from c where k < 3) offset (select 1)
