@@ -139,9 +139,12 @@ void for_trees(Plan& plan, const std::function<void(NodePtr&)>& visit) {
   visit(plan.root);
 }
 
+void for_nodes(Plan& plan, const std::function<void(Node&)>& visit) {
+  for_trees(plan, [&](NodePtr& root) { for_nodes(*root, visit); });
+}
+
 void for_exprs(Plan& plan, const std::function<void(ExprPtr&)>& visit) {
-  for_trees(plan,
-            [&](NodePtr& root) { for_nodes(*root, [&](Node& node) { for_exprs(node, visit); }); });
+  for_nodes(plan, [&](Node& node) { for_exprs(node, visit); });
   for (Subquery& subquery : plan.subqueries) {
     if (subquery.plan && subquery.value) visit(subquery.value);
   }

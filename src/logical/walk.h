@@ -34,6 +34,9 @@ void for_nodes(const Node& root, const std::function<void(const Node&)>& visit);
 // Shared plans in that order, then subqueries, then the statement's own.
 void for_trees(Plan& plan, const std::function<void(NodePtr&)>& visit);
 
+// Every operator of those trees.
+void for_nodes(Plan& plan, const std::function<void(Node&)>& visit);
+
 // Every expression of the statement.
 void for_exprs(Plan& plan, const std::function<void(ExprPtr&)>& visit);
 

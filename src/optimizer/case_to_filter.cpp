@@ -17,12 +17,10 @@ void take_condition(AggregateCall& call) {
 }  // namespace
 
 void case_to_filter(Context& context) {
-  logical::for_trees(context.plan, [](logical::NodePtr& root) {
-    logical::for_nodes(*root, [](logical::Node& node) {
-      if (auto* const aggregate = node.as<logical::Aggregate>()) {
-        for (logical::Aggregated& column : aggregate->aggregates) take_condition(column.call);
-      }
-    });
+  logical::for_nodes(context.plan, [](logical::Node& node) {
+    if (auto* const aggregate = node.as<logical::Aggregate>()) {
+      for (logical::Aggregated& column : aggregate->aggregates) take_condition(column.call);
+    }
   });
 }
 

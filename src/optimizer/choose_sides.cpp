@@ -25,25 +25,19 @@ void choose(logical::Node& node) {
 }  // namespace
 
 void estimate_all(Context& context) {
-  logical::for_trees(context.plan, [&](logical::NodePtr& root) {
-    logical::for_nodes(*root, [&](logical::Node& node) {
-      if (node.rows == 0) context.estimator.estimate(node);
-    });
+  logical::for_nodes(context.plan, [&](logical::Node& node) {
+    if (node.rows == 0) context.estimator.estimate(node);
   });
 }
 
 void choose_sides(Context& context) {
   bool has_choice = false;
-  const auto for_all = [&](const std::function<void(logical::Node&)>& visit) {
-    logical::for_trees(context.plan,
-                       [&](logical::NodePtr& root) { logical::for_nodes(*root, visit); });
-  };
-  for_all([&](logical::Node& node) {
+  logical::for_nodes(context.plan, [&](logical::Node& node) {
     has_choice |= node.is<logical::Join>() && node.as<logical::Join>()->kind != JoinKind::Inner;
   });
   if (!has_choice) return;
   estimate_all(context);
-  for_all(choose);
+  logical::for_nodes(context.plan, choose);
 }
 
 }  // namespace sluice::optimizer

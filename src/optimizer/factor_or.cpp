@@ -32,12 +32,10 @@ ExprPtr factored(const ExprPtr& condition, Statistics& statistics) {
 }  // namespace
 
 void factor_or(Context& context) {
-  logical::for_trees(context.plan, [&](logical::NodePtr& root) {
-    logical::for_nodes(*root, [&](logical::Node& node) {
-      if (!node.is<logical::Filter>() && !node.is<logical::Join>()) return;
-      logical::for_exprs(node, [&](ExprPtr& expr) { expr = factored(expr, context.statistics); });
-      tidy(node);
-    });
+  logical::for_nodes(context.plan, [&](logical::Node& node) {
+    if (!node.is<logical::Filter>() && !node.is<logical::Join>()) return;
+    logical::for_exprs(node, [&](ExprPtr& expr) { expr = factored(expr, context.statistics); });
+    tidy(node);
   });
 }
 

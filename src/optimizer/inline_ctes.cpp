@@ -40,10 +40,8 @@ void inline_into(logical::NodePtr& node, const Readers& readers, logical::Column
 
 void inline_ctes(Context& context) {
   Readers readers;
-  logical::for_trees(context.plan, [&](logical::NodePtr& root) {
-    logical::for_nodes(*root, [&](logical::Node& node) {
-      if (const auto* const ref = node.as<logical::CteRef>()) ++readers[ref->cte.get()];
-    });
+  logical::for_nodes(context.plan, [&](logical::Node& node) {
+    if (const auto* const ref = node.as<logical::CteRef>()) ++readers[ref->cte.get()];
   });
   if (readers.empty()) return;
   logical::for_trees(context.plan,

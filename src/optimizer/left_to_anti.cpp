@@ -38,9 +38,7 @@ void make_anti(logical::Node& node, logical::ColumnIds& ids) {
 }  // namespace
 
 void left_to_anti(Context& context) {
-  logical::for_trees(context.plan, [&](NodePtr& root) {
-    logical::for_nodes(*root, [&](logical::Node& node) { make_anti(node, context.plan.ids); });
-  });
+  logical::for_nodes(context.plan, [&](logical::Node& node) { make_anti(node, context.plan.ids); });
 }
 
 }  // namespace sluice::optimizer

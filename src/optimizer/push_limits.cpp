@@ -34,10 +34,6 @@ void limit_branches(logical::Node& node) {
 
 }  // namespace
 
-void push_limits(Context& context) {
-  logical::for_trees(context.plan, [](logical::NodePtr& root) {
-    logical::for_nodes(*root, [](logical::Node& node) { limit_branches(node); });
-  });
-}
+void push_limits(Context& context) { logical::for_nodes(context.plan, limit_branches); }
 
 }  // namespace sluice::optimizer

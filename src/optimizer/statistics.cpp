@@ -61,12 +61,10 @@ ValueBounds bounds_of_type(Type type) {
 }  // namespace
 
 void Statistics::note_scans() {
-  logical::for_trees(plan_, [this](logical::NodePtr& root) {
-    logical::for_nodes(*root, [this](logical::Node& node) {
-      if (const auto* const scan = node.as<logical::Scan>();
-          scan != nullptr && !scan->columns.empty())
-        sources_.try_emplace(scan->first, Source{scan->first, scan->table});
-    });
+  logical::for_nodes(plan_, [this](logical::Node& node) {
+    if (const auto* const scan = node.as<logical::Scan>();
+        scan != nullptr && !scan->columns.empty())
+      sources_.try_emplace(scan->first, Source{scan->first, scan->table});
   });
 }
 

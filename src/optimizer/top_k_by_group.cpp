@@ -69,9 +69,8 @@ void narrow_ranking(logical::Node& node, logical::ColumnIds& ids) {
 }  // namespace
 
 void top_k_by_group(Context& context) {
-  logical::for_trees(context.plan, [&](logical::NodePtr& root) {
-    logical::for_nodes(*root, [&](logical::Node& node) { narrow_ranking(node, context.plan.ids); });
-  });
+  logical::for_nodes(context.plan,
+                     [&](logical::Node& node) { narrow_ranking(node, context.plan.ids); });
 }
 
 }  // namespace sluice::optimizer
