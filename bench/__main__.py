@@ -36,6 +36,8 @@ from bench.measure import Budget
 from bench.options import TIME_LIMIT_S, parse_options
 from bench.relational import contest as relational
 from bench.relational.folder import read_suite
+from bench.shapes import suite as shapes
+from bench.shapes.queries import generate
 from bench.tables import TITLES
 from bench.tpch import suite as tpch
 from bench.workload import Workload, chosen
@@ -100,6 +102,23 @@ def run_joins(options: Namespace) -> None:
     )
     for rows in options.rows or [joins.ROWS]:
         joins.run(contest, rows, options.seed, options.queries)
+
+
+def run_shapes(options: Namespace) -> None:
+    asked = [
+        shape
+        for shape in generate(options.seed, options.count)
+        if not options.queries or {shape.name, shape.kind} & set(options.queries)
+    ]
+    contest = shapes.Contest(
+        engines=engines(options),
+        budget=Budget(min(options.runs, 3), options.budget / 4),
+        resident=not options.files,
+        checks=not options.no_check,
+        save_to=options.save,
+    )
+    for rows in options.rows or [shapes.ROWS]:
+        contest.run(rows, asked)
 
 
 def run_skew(options: Namespace) -> None:
@@ -180,6 +199,7 @@ SUITES: dict[str, Callable[[Namespace], None]] = {
     "tpch": lambda o: tpch.run(relational_contest(o), o.scale, o.seed, o.queries),
     "folder": run_folder,
     "joins": run_joins,
+    "shapes": run_shapes,
     "weblog": lambda o: run_contest(o, weblog.workloads(o.rows)),
     "star": run_star,
     "append": run_append,

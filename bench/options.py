@@ -46,7 +46,7 @@ def parse_options(suites: Iterable[str]) -> argparse.Namespace:
         nargs="+",
         choices=TITLES,
         default=engines,
-        help="of groupby, tpch, folder, joins, weblog, star, skew and crossfilter",
+        help="of groupby, tpch, folder, joins, shapes, weblog, star, skew and crossfilter",
     )
     add(
         "--queries",
@@ -54,10 +54,10 @@ def parse_options(suites: Iterable[str]) -> argparse.Namespace:
         metavar="NAME",
         help="such as q10 or w3; default: all. For folder: SQL files, or folders of them",
     )
-    add("--seed", type=int, default=SEED, help="of tpch, joins and routing")
+    add("--seed", type=int, default=SEED, help="of tpch, joins, shapes and routing")
     add("--budget", type=float, default=0.4, help="seconds of timed runs for a query and engine")
 
-    add = parser.add_argument_group("groupby, tpch, folder, joins and weblog").add_argument
+    add = parser.add_argument_group("groupby, tpch, folder, joins, shapes and weblog").add_argument
     add("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS), help="of groupby")
     add("--no-check", action="store_true", help="as it also is without duckdb")
     add("--save", type=Path, help="appends JSON lines, for `python -m bench.report`")
@@ -67,6 +67,10 @@ def parse_options(suites: Iterable[str]) -> argparse.Namespace:
     add("--scale", type=positive, default=10, help="of tpch; 1 has 6 million line items")
     add("--tables", type=Path, help="of folder: a folder with a Parquet file for each table")
     add("--time-limit", type=positive, help="seconds for a query's first run: 30, or 5 in joins")
+
+    add = parser.add_argument_group("shapes").add_argument
+    add("--count", type=count, default=500, help="of queries; --queries takes s0, s1 or a kind")
+    add("--files", action="store_true", help="reads Parquet files in every run")
 
     add = parser.add_argument_group("skew and cub").add_argument
     add("--groups", type=count, nargs="+", help="skew adds each n + 1, and the edges between them")

@@ -1,0 +1,1 @@
+"""Generated queries of many shapes, timed beside DuckDB and Polars, to find the slow ones."""
