@@ -22,7 +22,9 @@ if(SLUICE_CCACHE)
 endif()
 
 # A fused multiply-add would round differently from the other back ends.
-add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wno-missing-field-initializers)
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wno-missing-field-initializers)
+# Nothing reads errno or the float exceptions, and loops that must set them cannot be vectorised.
+add_compile_options(-fno-math-errno -fno-trapping-math)
 if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC takes each file of a batch for a header.
   add_compile_options(-Wno-subobject-linkage)

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <map>
+
+#include "base/vectorised.h"
 
 namespace sluice::cpu {
 namespace {
@@ -16,8 +19,39 @@ u64 combined(Combine combine, u64 a, u64 b) {
 }
 
 // A minimum is the maximum of the codes counted down from the last.
-u64 mirror(const physical::GroupProgram& program, const Measure& measure) {
-  return program.operands[measure.operand.value_or(0)].encoding.max_code;
+void mirror(std::span<u64> codes, const physical::Operand& operand) {
+  for (u64& code : codes) code = operand.encoding.max_code - code;
+}
+
+void offer_pair(u64* state, u64 first, u64 tiebreak) {
+  if (first < state[0] || (first == state[0] && tiebreak <= state[1])) [[likely]] {
+    return;
+  }
+  state[0] = first;
+  state[1] = tiebreak;
+}
+
+// From digits with signs to those that `MeasureKind::FloatSum` promises.
+void carry_and_bias(physical::Digits& digits, std::span<const u64> counts) {
+  for (size_t place = 0; place + 1 < digits.size(); ++place) {
+    for (size_t group = 0; group < counts.size(); ++group) {
+      digits[place + 1][group] += static_cast<u64>(static_cast<i64>(digits[place][group]) >> 32);
+      digits[place][group] &= 0xffffffff;
+    }
+  }
+  for (size_t group = 0; group < counts.size(); ++group)
+    digits.back()[group] += counts[group] << 31;
+}
+
+constexpr auto kGreater = [](u64 a, u64 b) { return std::max(a, b); };
+
+template <typename Operation>
+u64 fold_wide(const u64* values, u32 count, Operation operation) {
+  return vectorised([=] {
+    u64 total = 0;
+    for (size_t i = 0; i < count; ++i) total = operation(total, values[i]);
+    return total;
+  });
 }
 
 struct Lane {
@@ -61,6 +95,27 @@ void scatter_lanes(u64* table, const u32* offsets, u32 count, const Lane* add_la
     }
   }
 }
+
+// For neighbouring words, two of which one instruction adds to.
+template <size_t kWords>
+void scatter_wide(u64* table, const u32* offsets, u32 count, const u64* const* addends) {
+  std::array<const u64*, kWords> own;
+  std::copy_n(addends, kWords, own.begin());
+#pragma GCC unroll 2
+  for (size_t i = 0; i < count; ++i) {
+    u64* const state = table + offsets[i];
+    for (size_t word = 0; word + 1 < kWords; word += 2) {
+      Pair pair;
+      std::memcpy(&pair, state + word, sizeof pair);
+      pair += Pair{own[word][i], own[word + 1][i]};
+      std::memcpy(state + word, &pair, sizeof pair);
+    }
+    if constexpr (kWords % 2 != 0) state[kWords - 1] += own[kWords - 1][i];
+  }
+}
+
+constexpr std::array kScatterWide = {scatter_wide<1>, scatter_wide<2>, scatter_wide<3>,
+                                     scatter_wide<4>, scatter_wide<5>, scatter_wide<6>};
 
 constexpr size_t kFusedAdds = 3;
 
@@ -108,6 +163,7 @@ StateLayout::StateLayout(const physical::GroupProgram& program) : program(progra
     if (measure.is_extreme()) {
       words.push_back(Combine::Max);
       words.insert(words.end(), measure.places - 1, Combine::RunnerUp);
+      if (measure.second) words.push_back(Combine::Tiebreak);
     } else if (measure.kind == MeasureKind::NonFinite) {
       words.push_back(Combine::Or);
     } else {
@@ -120,7 +176,10 @@ StateLayout::StateLayout(const physical::GroupProgram& program) : program(progra
 void StateLayout::merge(u64* into, const u64* from) const {
   for (size_t word = 0, first_place = 0; word < size(); ++word) {
     if (words[word] == Combine::Max) first_place = word;
-    if (words[word] == Combine::Max || words[word] == Combine::RunnerUp) {
+    if (word + 1 < size() && words[word + 1] == Combine::Tiebreak) {
+      offer_pair(into + word, from[word], from[word + 1]);
+      ++word;
+    } else if (words[word] == Combine::Max || words[word] == Combine::RunnerUp) {
       offer(into, first_place, from[word]);
     } else {
       into[word] = combined(words[word], into[word], from[word]);
@@ -141,16 +200,26 @@ void StateLayout::offer(u64* state, size_t word, u64 value) const {
 std::vector<physical::Digits> StateLayout::measures_of(std::span<const u64* const> records,
                                                        size_t key_words) const {
   std::vector<physical::Digits> measures(program.measures.size());
+  std::map<std::array<std::optional<size_t>, 2>, size_t> counts;  // By condition and operand.
   for (size_t index = 0; index < measures.size(); ++index) {
     const Measure& measure = program.measures[index];
     for (size_t word = first_word[index]; word < first_word[index + 1]; ++word) {
       measures[index].push_back(physical::column_of(
           records, [at = key_words + word](const u64* record) { return record[at]; }));
     }
-    if (measure.kind != MeasureKind::Min) continue;
-    for (Buffer<u64>& place : measures[index]) {
-      for (u64& code : place) code = mirror(program, measure) - code;
-    }
+    for (size_t place = 0; measure.kind == MeasureKind::Min && place < measure.places; ++place)
+      mirror(measures[index][place], program.operands[measure.operand.value()]);
+    if (measure.is_extreme() && measure.second)
+      mirror(measures[index].back(), program.operands[*measure.second]);
+    if (measure.kind == MeasureKind::Count)
+      counts.emplace(std::array{measure.condition, measure.operand}, index);
+  }
+  for (size_t index = 0; index < measures.size(); ++index) {
+    const Measure& measure = program.measures[index];
+    if (!measure.is_float_sum()) continue;
+    const bool nullable = program.operands[measure.operand.value()].bounds.nullable;
+    const size_t count = counts.at({measure.condition, nullable ? measure.operand : std::nullopt});
+    carry_and_bias(measures[index], measures[count].front());
   }
   return measures;
 }
@@ -161,7 +230,14 @@ u32* Addends::Word::own_narrow() {
   return narrow_store.data();
 }
 
-Addends::Addends(const StateLayout& layout) : layout_(layout), words_(layout.size()) {}
+u64* Addends::Word::own_wide() {
+  wide_store.resize(kBatchRows);
+  wide = wide_store.data();
+  return wide_store.data();
+}
+
+Addends::Addends(const StateLayout& layout)
+    : layout_(layout), words_(layout.size()), digits_(layout.program.measures.size()) {}
 
 void Addends::compute(const RowCodes& rows) {
   const physical::GroupProgram& program = layout_.program;
@@ -169,31 +245,32 @@ void Addends::compute(const RowCodes& rows) {
   size_t next_distinct = program.conditions.size();
   for (size_t index = 1; index < program.measures.size(); ++index) {
     const Measure& measure = program.measures[index];
+    const size_t operand = measure.operand.value_or(0);
     const size_t first = layout_.first_word[index];
-    const auto words = std::span(words_).subspan(
-        first, measure.is_extreme() ? 1 : layout_.first_word[index + 1] - first);
+    const auto words = std::span(words_).subspan(first, layout_.first_word[index + 1] - first);
     switch (measure.kind) {
       case MeasureKind::Count:
       case MeasureKind::Distinct: std::fill_n(words[0].own_narrow(), count, 1); break;
-      case MeasureKind::Sum:
-        compute_sum(rows.operands[measure.operand.value_or(0)], words, count);
-        break;
+      case MeasureKind::Sum: compute_sum(rows.operands[operand], words, count); break;
       case MeasureKind::Min:
-      case MeasureKind::Max: compute_extreme(measure, words[0], rows); break;
-      default: compute_float(measure, words, rows);
+      case MeasureKind::Max:
+        compute_extreme(operand, measure.kind == MeasureKind::Min, words[0], rows);
+        if (measure.second) compute_extreme(*measure.second, true, words[1], rows);
+        break;
+      case MeasureKind::NonFinite: compute_flags(measure, words[0], rows); break;
+      default: compute_float(index, words, rows); continue;
     }
+    if (words[0].is_zero()) continue;
     const u32* const counts = measure.kind == MeasureKind::Distinct
                                   ? rows.conditions[next_distinct++].data()
                                   : rows_that_count(measure, rows);
     if (counts == nullptr) continue;
+    const auto or_zero = []<typename T>(T addend, u32 own) { return own != 0 ? addend : T{0}; };
     for (Word& word : words) {
-      if (word.wide != nullptr) {
-        for (u32 i = 0; i < count; ++i)
-          word.wide_store[i] = counts[i] != 0 ? word.wide_store[i] : 0;
-      } else {
-        const u32* const values = word.narrow;
-        std::transform(values, values + count, counts, word.own_narrow(), std::bit_and{});
-      }
+      if (const u64* const wide = word.wide)
+        transform_each(count, word.own_wide(), or_zero, wide, counts);
+      if (const u32* const narrow = word.narrow)
+        transform_each(count, word.own_narrow(), or_zero, narrow, counts);
     }
   }
 }
@@ -206,11 +283,10 @@ const u32* Addends::rows_that_count(const Measure& measure, const RowCodes& rows
     return condition;
   const OperandCodes& codes = rows.operands[*measure.operand];
   const u32 count = rows.count;
-  for (u32 i = 0; i < count; ++i) counting_[i] = codes.states[i] == State::Valid ? ~u32{0} : 0;
-  if (condition != nullptr) {
-    std::transform(condition, condition + count, counting_.begin(), counting_.begin(),
-                   std::bit_and{});
-  }
+  const auto if_valid = [](State state) { return state == State::Valid ? ~u32{0} : 0; };
+  transform_each(count, counting_.data(), if_valid, codes.states.data());
+  if (condition != nullptr)
+    transform_each(count, counting_.data(), std::bit_and{}, condition, counting_.data());
   return counting_.data();
 }
 
@@ -225,46 +301,87 @@ void Addends::compute_sum(const OperandCodes& codes, std::span<Word> words, u32 
   }
 }
 
-void Addends::compute_float(const Measure& measure, std::span<Word> words, const RowCodes& rows) {
-  const u32 count = rows.count;
-  const auto decode = [&](size_t operand, BatchArray<double>& out) {
-    rows.operands[operand].visit([&](const auto* codes) {
-      simd::reals_of(codes, count, layout_.program.operands[operand].encoding, out.data());
-    });
-  };
-  decode(measure.operand.value_or(0), reals_);
-  if (measure.kind == MeasureKind::NonFinite) {
-    std::transform(reals_.data(), reals_.data() + count, words[0].own_narrow(),
-                   [](double value) { return physical::non_finite_flags(value); });
-    return;
-  }
-  std::vector<u32*> digits;
-  for (Word& word : words) digits.push_back(word.own_narrow());
-  if (!measure.factor) return simd::float_digits(reals_.data(), count, measure.low, digits);
-  decode(*measure.factor, factors_);
-  simd::product_digits(reals_.data(), factors_.data(), count, measure.low, digits);
+void Addends::decode_reals(size_t operand, const RowCodes& rows, FloatDigits::Units& out) const {
+  const Encoding& encoding = layout_.program.operands[operand].encoding;
+  rows.operands[operand].visit(
+      [&](const auto* codes) { encoding.decode(codes, std::span(out).first(rows.count)); });
 }
 
-void Addends::compute_extreme(const Measure& measure, Word& word, const RowCodes& rows) {
-  const OperandCodes& codes = rows.operands[measure.operand.value_or(0)];
-  const u32 count = rows.count;
-  const bool is_min = measure.kind == MeasureKind::Min;
-  const u64 last = mirror(layout_.program, measure);
+void Addends::compute_flags(const Measure& measure, Word& word, const RowCodes& rows) {
+  decode_reals(measure.operand.value(), rows, reals_);
+  const auto is_special = [](double value) { return u64{!(std::abs(value) < INFINITY)}; };
+  const u32* const counts = rows_that_count(measure, rows);
+  if (counts != nullptr) {
+    const auto or_zero = [](double value, u32 own) { return own != 0 ? value : 0; };
+    transform_each(rows.count, reals_.data(), or_zero, reals_.data(), counts);
+  }
+  word.narrow = nullptr;
+  if (union_of(rows.count, is_special, reals_.data()) == 0) return;
+  std::transform(reals_.data(), reals_.data() + rows.count, word.own_narrow(),
+                 physical::non_finite_flags);
+}
+
+void Addends::compute_float(size_t index, std::span<Word> words, const RowCodes& rows) {
+  const Measure& measure = layout_.program.measures[index];
+  const u32* const counts = rows_that_count(measure, rows);
+  const auto read = [&](size_t operand, FloatDigits::Units& out) {
+    const ExponentRange& range = layout_.program.operands[operand].bounds.exponents;
+    decode_reals(operand, rows, out);
+    FloatDigits::to_units(out, rows.count, range.low < range.high ? range.low : 0, counts);
+  };
+  cut_.resize(words.size());
+  read(measure.operand.value(), reals_);
+  if (measure.second) {
+    read(*measure.second, factors_);
+    digits_[index].cut_products(reals_, factors_, rows.count, cut_);
+  } else {
+    digits_[index].cut(reals_, rows.count, cut_);
+  }
+  for (size_t place = 0; place < words.size(); ++place) words[place].wide = cut_[place];
+}
+
+void Addends::compute_extreme(size_t operand, bool is_min, Word& word, const RowCodes& rows) const {
+  const OperandCodes& codes = rows.operands[operand];
+  const auto mirrored = [last = layout_.program.operands[operand].encoding.max_code]<typename Code>(
+                            Code code) -> Code { return static_cast<Code>(last) - code; };
   if (codes.wide) {
-    word.wide_store.resize(kBatchRows);
-    word.wide = word.wide_store.data();
-    std::ranges::transform(std::span(codes.wide_codes).first(count), word.wide_store.begin(),
-                           [=](u64 code) { return is_min ? last - code : code; });
-  } else if (is_min) {
-    std::ranges::transform(std::span(codes.narrow_codes).first(count), word.own_narrow(),
-                           [=](u32 code) { return static_cast<u32>(last) - code; });
+    word.wide = codes.wide_codes.data();
+    if (is_min) transform_each(rows.count, word.own_wide(), mirrored, codes.wide_codes.data());
   } else {
     word.narrow = codes.narrow_codes.data();
+    if (is_min) transform_each(rows.count, word.own_narrow(), mirrored, codes.narrow_codes.data());
   }
 }
 
-bool Addends::has_places(size_t word) const {
-  return word + 1 < words_.size() && layout_.words[word + 1] == Combine::RunnerUp;
+Combine Addends::after(size_t word) const {
+  return word + 1 < words_.size() ? layout_.words[word + 1] : Combine::Add;
+}
+
+size_t Addends::scatter_other(size_t index, u64* table, const u32* offsets, u32 count) const {
+  const Word& word = words_[index];
+  u64* const own = table + index;
+  if (after(index) == Combine::Tiebreak) {
+    for (u32 i = 0; i < count; ++i)
+      offer_pair(own + offsets[i], word.at(i), words_[index + 1].at(i));
+    return 2;
+  }
+  if (after(index) == Combine::RunnerUp) {
+    for (u32 i = 0; i < count; ++i) layout_.offer(table + offsets[i], index, word.at(i));
+  } else if (layout_.words[index] == Combine::Or) {
+    for (u32 i = 0; i < count; ++i) own[offsets[i]] |= word.narrow[i];
+  } else if (layout_.words[index] == Combine::Max) {
+    const u64* const values = word.wide;
+    for (u32 i = 0; i < count; ++i) own[offsets[i]] = std::max(own[offsets[i]], values[i]);
+  } else {
+    std::array<const u64*, kScatterWide.size()> addends{};
+    size_t taken = 0;
+    for (size_t next = index; taken < addends.size() && next < words_.size() &&
+                              layout_.words[next] == Combine::Add && words_[next].wide != nullptr;)
+      addends[taken++] = words_[next++].wide;
+    kScatterWide[taken - 1](own, offsets, count, addends.data());
+    return taken;
+  }
+  return 1;
 }
 
 void Addends::scatter(u64* table, const u32* offsets, u32 count) const {
@@ -284,14 +401,9 @@ void Addends::scatter(u64* table, const u32* offsets, u32 count) const {
   for (size_t index = 1; index < words_.size(); ++index) {
     const Word& word = words_[index];
     const Combine combine = layout_.words[index];
-    if (combine == Combine::RunnerUp) continue;
-    if (has_places(index)) {
-      for (u32 i = 0; i < count; ++i) layout_.offer(table + offsets[i], index, word.at(i));
-    } else if (word.wide != nullptr || combine == Combine::Or) {
-      for (u32 i = 0; i < count; ++i) {
-        u64& state = table[offsets[i] + index];
-        state = combined(combine, state, word.at(i));
-      }
+    if (word.is_zero()) continue;
+    if (word.wide != nullptr || combine == Combine::Or || after(index) >= Combine::RunnerUp) {
+      index += scatter_other(index, table, offsets, count) - 1;
     } else if (combine == Combine::Add) {
       if (add_count == kFusedAdds) flush();
       adds[add_count++] = {index, word.narrow};
@@ -309,21 +421,27 @@ void Addends::reduce(u64* state, u32 first, u32 count) const {
   for (size_t index = 1; index < words_.size(); ++index) {
     const Word& word = words_[index];
     const Combine combine = layout_.words[index];
-    if (combine == Combine::RunnerUp) continue;
-    if (has_places(index)) {
+    if (word.is_zero() || combine == Combine::Tiebreak) continue;
+    if (after(index) == Combine::RunnerUp) {
       for (u32 i = 0; i < count; ++i) layout_.offer(state, index, word.at(first + i));
       continue;
     }
     u64 total = 0;
     if (word.wide != nullptr) {
-      total = *std::max_element(word.wide + first, word.wide + first + count);
+      total = combine == Combine::Add ? fold_wide(word.wide + first, count, std::plus{})
+                                      : fold_wide(word.wide + first, count, kGreater);
     } else if (combine == Combine::Or) {
       for (u32 i = 0; i < count; ++i) total |= word.narrow[first + i];
     } else {
       total = combine == Combine::Add ? simd::sum(word.narrow + first, count)
                                       : simd::max(word.narrow + first, count);
     }
-    state[index] = combined(combine, state[index], total);
+    if (after(index) != Combine::Tiebreak) {
+      state[index] = combined(combine, state[index], total);
+    } else if (total >= state[index]) {
+      for (u32 i = first; i < first + count; ++i)
+        offer_pair(state + index, word.at(i), words_[index + 1].at(i));
+    }
   }
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cpu/cursor.h"
+#include "cpu/float_digits.h"
 #include "physical/groups.h"
 
 namespace sluice::cpu {
@@ -15,6 +16,7 @@ enum class Combine : u8 {
   Max,
   Or,
   RunnerUp,  // The next greatest after the word before, whose addends it shares.
+  Tiebreak,  // The greatest among the rows that have the greatest of the word before.
 };
 
 // What a grouping reads of a batch's live rows.
@@ -64,26 +66,34 @@ class Addends {
 
  private:
   struct Word {
-    const u32* narrow = nullptr;  // One of these two is set, except for the first word.
+    const u32* narrow = nullptr;  // Neither is set where every addend is 0, or for the first word.
     const u64* wide = nullptr;
     std::vector<u32> narrow_store;
     std::vector<u64> wide_store;
 
     u32* own_narrow();
+    u64* own_wide();
+    [[nodiscard]] bool is_zero() const { return narrow == nullptr && wide == nullptr; }
     [[nodiscard]] u64 at(u32 row) const { return wide != nullptr ? wide[row] : narrow[row]; }
   };
 
   const u32* rows_that_count(const physical::Measure& measure, const RowCodes& rows);
   static void compute_sum(const OperandCodes& codes, std::span<Word> words, u32 count);
-  void compute_float(const physical::Measure& measure, std::span<Word> words, const RowCodes& rows);
-  void compute_extreme(const physical::Measure& measure, Word& word, const RowCodes& rows);
-  [[nodiscard]] bool has_places(size_t word) const;
+  void decode_reals(size_t operand, const RowCodes& rows, FloatDigits::Units& out) const;
+  void compute_flags(const physical::Measure& measure, Word& word, const RowCodes& rows);
+  void compute_float(size_t index, std::span<Word> words, const RowCodes& rows);
+  void compute_extreme(size_t operand, bool is_min, Word& word, const RowCodes& rows) const;
+  [[nodiscard]] Combine after(size_t word) const;
+  // For a word that no plain sum or maximum of narrow addends gives. Returns how many it took.
+  size_t scatter_other(size_t index, u64* table, const u32* offsets, u32 count) const;
 
   const StateLayout& layout_;
   std::vector<Word> words_;
   BatchArray<u32> counting_{};
-  BatchArray<double> reals_{};
-  BatchArray<double> factors_{};
+  FloatDigits::Units reals_{};
+  FloatDigits::Units factors_{};
+  std::vector<FloatDigits> digits_;  // By measure.
+  std::vector<const u64*> cut_;
 };
 
 }  // namespace sluice::cpu

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "function/evaluate.h"
+#include "base/vectorised.h"
+#include "function/narrowing.h"
 
 namespace sluice::cpu {
 namespace {
@@ -34,9 +35,10 @@ template <typename Code>
 void set_states(const physical::Leaf& leaf, std::span<Code> codes, State* states) {
   const bool nullable = leaf.encoding.null_code.has_value();
   const auto null = static_cast<Code>(leaf.encoding.null_code.value_or(0));
-  std::ranges::transform(codes, states, [=](Code code) {
-    return nullable && code == null ? State::Null : State::Valid;
-  });
+  const auto state_of = [=](Code code) {
+    return nullable & (code == null) ? State::Null : State::Valid;
+  };
+  transform_each(codes.size(), states, state_of, codes.data());
   if (!leaf.bounds.can_fail) return;
   for (size_t i = 0; i < codes.size(); ++i) {
     if (codes[i] != leaf.lookup->error_code) continue;
@@ -45,12 +47,57 @@ void set_states(const physical::Leaf& leaf, std::span<Code> codes, State* states
   }
 }
 
+bool has_errors(std::span<const State> states) {
+  static_assert(State::Error == State{2});
+  const auto bits = [](State state) { return static_cast<u8>(state); };
+  return (union_of(states.size(), bits, states.data()) & 2) != 0;
+}
+
+// As the evaluator sees it.
+Type type_of(const physical::Leaf& leaf) {
+  if (leaf.is_test()) return TypeId::Boolean;
+  const Type type = leaf.encoding.type;
+  return leaf.encoding.dictionary ? type : narrowest(type, leaf.bounds.range);
+}
+
+// FALSE and NULL give 0.
+template <typename Out>
+void read_truths(const Vector& truths, Out on_true, Out on_error, Out* out) {
+  const i64* const values = truths.values<i64>().data();
+  const auto of_valid = [=](i64 truth) { return truth != 0 ? on_true : Out{0}; };
+  if (truths.states().empty()) return transform_each(truths.size(), out, of_valid, values);
+  const auto of_any = [=](i64 truth, State state) {
+    const Out otherwise = state == State::Error ? on_error : Out{0};
+    return state == State::Valid ? of_valid(truth) : otherwise;
+  };
+  transform_each(truths.size(), out, of_any, values, truths.states().data());
+}
+
 }  // namespace
 
 // A set costs more to test than a range, so sets come last, and the emptiest first.
-Cursor::Cursor(const physical::Scan& scan) : scan_(scan), leaf_values_(scan.leaves.size()) {
-  for (const ExprPtr& filter : scan.filters)
-    (is_maskable(*filter) ? masked_ : evaluated_).push_back(filter.get());
+Cursor::Cursor(const physical::Scan& scan, const Wanted& wanted)
+    : scan_(scan), leaves_(scan.leaves.size()) {
+  for (const ExprPtr& filter : scan.filters) {
+    if (is_maskable(*filter)) {
+      masked_.push_back(filter.get());
+    } else {
+      evaluated_.push_back(compile({&filter, 1}));
+    }
+  }
+  std::vector<ExprPtr> computed;
+  const auto want = [&](const ExprPtr& expr) {
+    if (places_.emplace(expr.get(), computed.size()).second) computed.push_back(expr);
+  };
+  const auto want_computed = [&](const physical::Operand& operand) {
+    if (!operand.leaf) want(operand.expr);
+  };
+  std::ranges::for_each(wanted.keys, want_computed);
+  for (const ExprPtr& predicate : wanted.predicates) {
+    if (!is_maskable(*predicate)) want(predicate);
+  }
+  std::ranges::for_each(wanted.operands, want_computed);
+  if (!computed.empty()) computed_ = compile(computed);
   if (masked_.size() < 2) return;
   std::ranges::stable_sort(masked_, {}, [&](const Expr* filter) {
     if (filter->op != Op::Input) return 1.0;
@@ -97,8 +144,8 @@ u32 Cursor::seek(u32 first, u32 count, RangeCache* shared) {
   if (evaluated_.empty()) return live_;
 
   Mask errors{};
-  for (const Expr* const filter : evaluated_) {
-    if (live_ != 0) filter_by_evaluating(*filter, errors);
+  for (Evaluator& filter : evaluated_) {
+    if (live_ != 0) filter_by_evaluating(filter, errors);
   }
   combine(errors, mask_, std::bit_and{});
   if (simd::count_marked(errors) != 0) {
@@ -153,15 +200,14 @@ void Cursor::mark_range(const RangeCache::Range& range, Mask& out) const {
 }
 
 // A row with an Error stays live, since a later filter may yet drop it.
-void Cursor::filter_by_evaluating(const Expr& filter, Mask& errors) {
-  const Vector truths = evaluate(filter);
-  const auto values = truths.values<i64>();
+void Cursor::filter_by_evaluating(Evaluator& filter, Mask& errors) {
+  filter.restart();
+  const Vector& truths = evaluate(filter, 0);
   BatchArray<u8> stays{};
-  std::ranges::transform(values, stays.begin(), [](i64 truth) { return static_cast<u8>(truth); });
-  for (size_t i = 0; i < truths.states().size(); ++i) {
-    const State state = truths.states()[i];
-    stays[i] = state == State::Valid ? stays[i] : static_cast<u8>(state == State::Error);
-    if (state == State::Error) errors[(rows()[i] - first_) / 64] |= u64{1} << (rows()[i] % 64);
+  read_truths<u8>(truths, 1, 1, stays.data());
+  if (has_errors(truths.states())) {
+    for (size_t i = 0; const u32 row : rows())
+      errors[(row - first_) / 64] |= u64{truths.state(i++) == State::Error} << (row % 64);
   }
   keep_where(stays);
 }
@@ -187,7 +233,8 @@ void Cursor::set_mask(const Mask& mask) {
   mask_ = mask;
   live_ = simd::count_marked(mask);
   rows_listed_ = false;
-  for (auto& values : leaf_values_) values.reset();
+  ++batch_;
+  if (computed_) computed_->restart();
 }
 
 std::span<const u32> Cursor::rows() {
@@ -211,27 +258,33 @@ void Cursor::read_column(const Column& column, u32* out) {
 }
 
 void Cursor::read_column(const Column& column, std::span<u64> out) {
-  live_ == count_ ? column.codes().read(first_, out) : column.codes().gather(rows(), out);
+  if (column.codes().width() != sizeof(u64) || live_ * kSparse < count_)
+    return live_ == count_ ? column.codes().read(first_, out) : column.codes().gather(rows(), out);
+  simd::widen(run_of(column), live_ == count_ ? nullptr : &mask_, out.data());
 }
 
-void Cursor::read_pieces(const physical::Leaf& leaf, u32* out) {
-  if (!leaf.lookup || leaf.lookup->edges.empty()) {
-    read_column(*leaf.column, out);
-  } else if (leaf.column->codes().width() <= sizeof(u32)) {
+void Cursor::read_pieces(size_t index, u32* out) {
+  const physical::Leaf& leaf = scan_.leaves[index];
+  if (!leaf.lookup || leaf.lookup->edges.empty()) return read_column(*leaf.column, out);
+  const auto find = [&](const auto& codes) {
+    std::unique_ptr<PieceFinder>& finder = leaves_[index].finder;
+    if (!finder && simd::find_few_pieces(leaf.lookup->edges, codes.data(), live_, out)) return;
+    if (!finder) finder = std::make_unique<PieceFinder>(leaf.lookup->edges);
+    finder->find(std::span(codes).first(live_), out);
+  };
+  if (leaf.column->codes().width() <= sizeof(u32)) {
     read_column(*leaf.column, narrow_scratch_.data());
-    simd::find_pieces(leaf.lookup->edges, narrow_scratch_.data(), live_, out);
+    find(narrow_scratch_);
   } else {
     read_column(*leaf.column, std::span(wide_scratch_).first(live_));
-    simd::find_pieces(leaf.lookup->edges, wide_scratch_.data(), live_, out);
+    find(wide_scratch_);
   }
 }
 
-void Cursor::read_wide(const physical::Leaf& leaf, std::span<u64> out) {
-  if (!leaf.lookup) {
-    read_column(*leaf.column, out);
-    return;
-  }
-  read_pieces(leaf, pieces_.data());
+void Cursor::read_wide(size_t index, std::span<u64> out) {
+  const physical::Leaf& leaf = scan_.leaves[index];
+  if (!leaf.lookup) return read_column(*leaf.column, out);
+  read_pieces(index, pieces_.data());
   leaf.lookup->codes.gather(std::span(pieces_).first(out.size()), out);
 }
 
@@ -241,132 +294,107 @@ void Cursor::read_leaf(size_t index, OperandCodes& out) {
   out.wide = width_for(leaf.last_code()) > sizeof(u32);
   if (out.wide) {
     const auto codes = std::span(out.wide_codes).first(live_);
-    read_wide(leaf, codes);
+    read_wide(index, codes);
     if (has_states) set_states(leaf, codes, out.states.data());
     return;
   }
   const auto codes = std::span(out.narrow_codes).first(live_);
-  read_pieces(leaf, codes.data());
+  read_pieces(index, codes.data());
   if (leaf.lookup) simd::look_up(leaf.lookup->codes, codes.data(), live_);
   if (has_states) set_states(leaf, codes, out.states.data());
 }
 
-Vector Cursor::values_of(const physical::Leaf& leaf) {
-  Buffer<u64> codes(live_);
-  read_wide(leaf, codes);
-  if (!leaf.is_test()) {
-    Vector values = leaf.encoding.decode(codes);
+// All ones for each live row that is marked, and 0 for the others.
+void Cursor::spread(const Mask& marked, u32* out) {
+  u32* const all = live_ == count_ ? out : narrow_scratch_.data();
+  vectorised([all, marked, halves = ceil_div(count_, 32U)] {
+    for (size_t half = 0; half < halves; ++half) {
+      const auto bits = static_cast<u32>(marked[half / 2] >> (32 * (half % 2)));
+      for (u32 bit = 0; bit < 32; ++bit) all[(32 * half) + bit] = -((bits >> bit) & 1);
+    }
+  });
+  if (all != out) simd::widen({all, sizeof(u32), count_}, &mask_, out);
+}
+
+void Cursor::decode_test(size_t index, Vector& out) {
+  const physical::Leaf& leaf = scan_.leaves[index];
+  Mask marked;
+  mark({.op = Op::Input, .index = index}, marked);
+  spread(marked, pieces_.data());
+  transform_each(
+      live_, out.values<i64>().data(), [](u32 ones) { return i64{ones & 1}; }, pieces_.data());
+  const std::optional<u64> null = leaf.column->encoding().null_code;
+  if (!leaf.bounds.nullable || !null) return;
+  marked = {};
+  mark_range({leaf.column.get(), *null, 0}, marked);
+  spread(marked, pieces_.data());
+  transform_each(
+      live_, out.writable_states().data(),
+      [](u32 ones) { return ones != 0 ? State::Null : State::Valid; }, pieces_.data());
+}
+
+const Vector& Cursor::values_of(size_t index) {
+  const physical::Leaf& leaf = scan_.leaves[index];
+  Vector& values = leaves_[index].values;
+  if (std::exchange(leaves_[index].batch, batch_) == batch_) return values;
+  values.reset(type_of(leaf), live_);
+  const auto decode = [&](const auto* codes) {
+    leaf.encoding.decode(codes, values);
     for (size_t i = 0; leaf.bounds.can_fail && i < live_; ++i) {
       if (codes[i] == leaf.lookup->error_code) values.set_state(i, State::Error);
     }
-    return values;
-  }
-  const std::optional<u64> null = leaf.column->encoding().null_code;
-  Vector truths(TypeId::Boolean, live_);
-  const auto fill = [&, for_null = holds_for_null(leaf)](const auto& test) {
-    std::ranges::transform(codes, truths.values<i64>().begin(),
-                           [&](u64 code) { return code == null ? for_null : test.holds(code); });
   };
-  leaf.set ? fill(*leaf.set) : fill(physical::CodeRange(*leaf.range));
-  if (leaf.bounds.nullable) {
-    std::ranges::transform(codes, truths.writable_states().begin(),
-                           [=](u64 code) { return code == null ? State::Null : State::Valid; });
+  if (leaf.is_test()) {
+    decode_test(index, values);
+  } else if (width_for(leaf.last_code()) > sizeof(u32)) {
+    read_wide(index, std::span(wide_scratch_).first(live_));
+    decode(wide_scratch_.data());
+  } else {
+    read_pieces(index, pieces_.data());
+    if (leaf.lookup) simd::look_up(leaf.lookup->codes, pieces_.data(), live_);
+    decode(pieces_.data());
   }
-  return truths;
+  return values;
 }
 
-Vector Cursor::evaluate(const Expr& expr) {
-  return sluice::evaluate(expr, live_, [this](size_t leaf) -> const Vector& {
-    std::optional<Vector>& values = leaf_values_[leaf];
-    if (!values) values = values_of(scan_.leaves[leaf]);
-    return *values;
-  });
+Evaluator Cursor::compile(std::span<const ExprPtr> exprs) {
+  const auto input = [this](size_t index) {
+    return NarrowInput{type_of(scan_.leaves[index]), scan_.leaves[index].bounds};
+  };
+  std::vector<const Expr*> roots;
+  for (const ExprPtr& expr : exprs)
+    roots.push_back(compiled_.emplace_back(narrowed(expr, input)).get());
+  return Evaluator(roots, [this](size_t index) { return scan_.leaves[index].bounds; });
+}
+
+const Vector& Cursor::evaluate(Evaluator& evaluator, size_t expr) {
+  const Vector& values =
+      evaluator.values_of(expr, [this](size_t leaf) -> const Vector& { return values_of(leaf); });
+  return values.size() == live_ ? values : repeated_ = values.repeat(0, live_);
 }
 
 void Cursor::read(const physical::Operand& operand, OperandCodes& out) {
-  if (operand.leaf) {
-    read_leaf(*operand.leaf, out);
-    return;
-  }
+  if (operand.leaf) return read_leaf(*operand.leaf, out);
   const auto codes = std::span(out.wide_codes).first(live_);
-  if (const std::optional<Polynomial>& polynomial = polynomial_of(operand)) {
-    compute(*polynomial, operand, out);
-  } else {
-    const Vector values = evaluate(*operand.expr);
-    operand.encoding.encode(values, codes);
-    if (values.states().empty()) out.states.fill(State::Valid);
-    std::ranges::copy(values.states(), out.states.begin());
-  }
+  const Vector& values = evaluate(computed_.value(), places_.at(operand.expr.get()));
+  operand.encoding.encode(values, codes);
+  if (values.states().empty()) out.states.fill(State::Valid);
+  std::ranges::copy(values.states(), out.states.begin());
   out.wide = operand.encoding.width() > sizeof(u32);
   if (!out.wide) simd::extract(codes.data(), live_, {.bits = 32}, out.narrow_codes.data());
-}
-
-const std::optional<Polynomial>& Cursor::polynomial_of(const physical::Operand& operand) {
-  for (const auto& [known, polynomial] : polynomials_) {
-    if (known == &operand) return polynomial;
-  }
-  return polynomials_.emplace_back(&operand, Polynomial::of(operand, scan_)).second;
-}
-
-void Cursor::compute(const Polynomial& polynomial, const physical::Operand& operand,
-                     OperandCodes& out) {
-  using Kind = Polynomial::Step::Kind;
-  const auto at = [&](size_t depth) {
-    if (depth > stack_.size()) stack_.resize(depth);
-    return depth == 0 ? out.wide_codes.data() : stack_[depth - 1].data();
-  };
-  if (operand.bounds.nullable) out.states.fill(State::Valid);
-  size_t depth = 0;
-  for (const auto& [kind, leaf_index, offset, factor] : polynomial.steps) {
-    if (kind == Kind::Leaf) {
-      const physical::Leaf& leaf = scan_.leaves[leaf_index];
-      u64* const codes = at(depth++);
-      if (leaf.lookup || leaf.column->codes().width() > sizeof(u32)) {
-        read_wide(leaf, {codes, live_});
-      } else {
-        read_column(*leaf.column, narrow_scratch_.data());
-        simd::deposit(narrow_scratch_.data(), live_, {.bits = 32}, codes);
-      }
-      for (size_t i = 0; leaf.bounds.nullable && i < live_; ++i)
-        out.states[i] = codes[i] == leaf.encoding.null_code ? State::Null : out.states[i];
-    } else {
-      --depth;
-      (kind == Kind::Add ? simd::add : simd::multiply)(at(depth), live_, at(depth - 1));
-    }
-    if (offset != 0 || factor != 1)
-      simd::scale(at(depth - 1), live_, offset, factor, at(depth - 1));
-  }
-  const u64 null = operand.encoding.null_code.value_or(0);
-  for (size_t i = 0; operand.bounds.nullable && i < live_; ++i)
-    out.wide_codes[i] = out.states[i] == State::Null ? null : out.wide_codes[i];
 }
 
 void Cursor::test(const Expr& predicate, BatchArray<u32>& out) {
   if (is_maskable(predicate)) {
     Mask marked;
     mark(predicate, marked);
-    std::ranges::transform(rows(), out.begin(), [&](u32 row) {
-      return -static_cast<u32>((marked[(row - first_) / 64] >> (row % 64)) & 1);
-    });
-    return;
+    return spread(marked, out.data());
   }
-  // A table of truths, as a filter on a joined column makes, needs no decoding.
-  if (const physical::Leaf* const leaf =
-          predicate.op == Op::Input ? &scan_.leaves[predicate.index] : nullptr;
-      leaf != nullptr && !leaf->bounds.can_fail && !leaf->encoding.dictionary) {
-    read_pieces(*leaf, out.data());
-    if (leaf->lookup) simd::look_up(leaf->lookup->codes, out.data(), live_);
-    const auto truth = static_cast<u32>(leaf->encoding.max_code);
-    const u32 ones = leaf->encoding.ordinal(truth) != 0 ? ~u32{0} : 0;
-    for (size_t i = 0; i < live_; ++i) out[i] = out[i] == truth ? ones : 0;
-    return;
-  }
-  const Vector truths = evaluate(predicate);
-  const auto values = truths.values<i64>();
-  for (size_t i = 0; i < live_; ++i) {
-    out[i] = -static_cast<u32>(truths.valid(i) && values[i] != 0);
-    if (truths.state(i) == State::Error) fail_at(i);
-  }
+  const Vector& truths = evaluate(computed_.value(), places_.at(&predicate));
+  read_truths<u32>(truths, ~u32{0}, 0, out.data());
+  if (!has_errors(truths.states())) return;
+  fail_at(static_cast<size_t>(std::ranges::find(truths.states(), State::Error) -
+                              truths.states().begin()));
 }
 
 void Cursor::fail_at(size_t live_index) {
@@ -376,7 +404,8 @@ void Cursor::fail_at(size_t live_index) {
 
 void Cursor::check(const physical::Operand& operand, const OperandCodes& codes,
                    const u32* applies) {
-  for (size_t i = 0; operand.bounds.can_fail && i < live_; ++i) {
+  if (!operand.bounds.can_fail || !has_errors(std::span(codes.states).first(live_))) return;
+  for (size_t i = 0; i < live_; ++i) {
     if (codes.states[i] == State::Error && (applies == nullptr || applies[i] != 0)) fail_at(i);
   }
 }

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
-#include "cpu/polynomial.h"
+#include "base/piece_finder.h"
 #include "cpu/range_cache.h"
 #include "cpu/simd.h"
+#include "function/evaluator.h"
 #include "physical/program.h"
 
 namespace sluice::cpu {
@@ -29,7 +31,14 @@ struct OperandCodes {
 // the i-th live row.
 class Cursor {
  public:
-  explicit Cursor(const physical::Scan& scan);
+  // All that will be read or tested, in that order.
+  struct Wanted {
+    std::span<const physical::Operand> keys;
+    std::span<const ExprPtr> predicates;
+    std::span<const physical::Operand> operands;
+  };
+
+  Cursor(const physical::Scan& scan, const Wanted& wanted);
 
   // Filters these rows, and returns how many are live. `first` is a multiple of `kBatchRows`.
   u32 seek(u32 first, u32 count, RangeCache* shared = nullptr);
@@ -54,7 +63,7 @@ class Cursor {
   void mark_range(const RangeCache::Range& range, Mask& out) const;
   // For when few rows are still live.
   void keep_members_of(const physical::Leaf& leaf, Mask& mask) const;
-  void filter_by_evaluating(const Expr& filter, Mask& errors);
+  void filter_by_evaluating(Evaluator& filter, Mask& errors);
   void keep_where(const BatchArray<u8>& stays);
   void set_mask(const Mask& mask);
   void fail_at(size_t live_index);
@@ -62,17 +71,29 @@ class Cursor {
   [[nodiscard]] CodeRun run_of(const Column& column) const;
   void read_column(const Column& column, u32* out);
   void read_column(const Column& column, std::span<u64> out);
-  void read_pieces(const physical::Leaf& leaf, u32* out);
-  void read_wide(const physical::Leaf& leaf, std::span<u64> out);
+  void read_pieces(size_t index, u32* out);
+  void read_wide(size_t index, std::span<u64> out);
   void read_leaf(size_t index, OperandCodes& out);
-  void compute(const Polynomial& polynomial, const physical::Operand& operand, OperandCodes& out);
-  [[nodiscard]] const std::optional<Polynomial>& polynomial_of(const physical::Operand& operand);
-  [[nodiscard]] Vector values_of(const physical::Leaf& leaf);
-  [[nodiscard]] Vector evaluate(const Expr& expr);
+
+  void spread(const Mask& marked, u32* out);
+  [[nodiscard]] Evaluator compile(std::span<const ExprPtr> exprs);
+  void decode_test(size_t index, Vector& out);
+  [[nodiscard]] const Vector& values_of(size_t index);
+  [[nodiscard]] const Vector& evaluate(Evaluator& evaluator, size_t expr);
+
+  // What is kept for a leaf that is evaluated, or has many edges.
+  struct LeafState {
+    Vector values;
+    u64 batch = 0;  // That the values are of.
+    std::unique_ptr<PieceFinder> finder;
+  };
 
   const physical::Scan& scan_;
   std::vector<const Expr*> masked_;  // The filters that SIMD tests, and the others.
-  std::vector<const Expr*> evaluated_;
+  std::vector<ExprPtr> compiled_;
+  std::vector<Evaluator> evaluated_;
+  std::optional<Evaluator> computed_;
+  std::unordered_map<const Expr*, size_t> places_;  // In that.
   RangeCache* shared_ = nullptr;
   u32 first_ = 0;
   u32 count_ = 0;
@@ -83,9 +104,9 @@ class Cursor {
   BatchArray<u32> pieces_{};
   BatchArray<u32> narrow_scratch_{};
   BatchArray<u64> wide_scratch_{};
-  std::vector<std::optional<Vector>> leaf_values_;
-  std::vector<std::pair<const physical::Operand*, std::optional<Polynomial>>> polynomials_;
-  std::vector<BatchArray<u64>> stack_;
+  std::vector<LeafState> leaves_;
+  u64 batch_ = 0;  // It counts each change of the live rows.
+  Vector repeated_;
   std::optional<u32> failed_row_;
 };
 

@@ -12,7 +12,7 @@ class GroupScanner {
  public:
   GroupScanner(const StateLayout& layout, std::optional<u32> slots, std::deque<SeenPairs>& seen)
       : program_(layout.program),
-        cursor_(program_.scan),
+        cursor_(program_.scan, {program_.keys, program_.conditions, program_.operands}),
         rows_(program_),
         seen_(seen),
         table_(slots ? make_direct_table(layout, *slots) : make_partitioned_table(layout)) {}

@@ -32,7 +32,7 @@ std::vector<RowPacking::Item> RowPacking::items_of(const physical::GroupProgram&
   for (const physical::Measure& measure : program.measures) {
     if (measure.kind == MeasureKind::Distinct) ++conditions;
     if (measure.kind == MeasureKind::Distinct || !measure.operand) continue;
-    needs_code[*measure.operand] = needs_code[measure.factor.value_or(*measure.operand)] = true;
+    needs_code[*measure.operand] = needs_code[measure.second.value_or(*measure.operand)] = true;
   }
   for (size_t index = 0; index < needs_code.size(); ++index) {
     const physical::Operand& operand = program.operands[index];

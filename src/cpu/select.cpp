@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/stretches.h"
+#include "base/vectorised.h"
 #include "cpu/cpu.h"
 #include "cpu/cursor.h"
 #include "cpu/morsels.h"
@@ -11,13 +12,20 @@ namespace {
 // A rank above a row number, so that one comparison orders rows and breaks their ties.
 using Standing = u64;
 
+std::vector<physical::Operand> keys_of(const physical::SelectProgram& program) {
+  std::vector<physical::Operand> keys;
+  for (const physical::RankPart& part : program.rank) keys.push_back(part.operand);
+  return keys;
+}
+
 // One thread's best rows. Any thread that has `limit` rows knows a standing which no winner is
 // worse than, and shares it.
 class Ranker {
  public:
   Ranker(const physical::SelectProgram& program, SharedMinimum<Standing>& cutoff)
       : program_(program),
-        cursor_(program.scan),
+        keys_(keys_of(program)),
+        cursor_(program.scan, {keys_}),
         cutoff_(cutoff),
         prune_at_(program.limit.value_or(1)) {}
 
@@ -49,14 +57,16 @@ class Ranker {
         const Code flip = part.descending ? ~Code{0} : 0;
         const auto offset =
             static_cast<Code>(part.descending ? part.operand.encoding.max_code + 1 : 0);
-        std::transform(codes, codes + live, out,
-                       [=, first = part.first, shift = part.shift](Code code) {
-                         return first + static_cast<u32>(((code ^ flip) + offset) >> shift);
-                       });
+        const auto rank_of = [=, first = part.first, shift = part.shift](Code code) {
+          return first + static_cast<u32>(((code ^ flip) + offset) >> shift);
+        };
+        transform_each(live, out, rank_of, codes);
       });
-      for (u32 i = 0; part.operand.bounds.nullable && i < live; ++i) {
-        out[i] = codes_.states[i] == State::Null ? part.null : out[i];
-      }
+      const auto or_null = [null = part.null](u32 rank, State state) {
+        return state == State::Null ? null : rank;
+      };
+      if (part.operand.bounds.nullable)
+        transform_each(live, out, or_null, out, codes_.states.data());
       if (out != ranks_.data())
         simd::append_digit(ranks_.data(), part.radix, out, live, ranks_.data());
     }
@@ -71,6 +81,7 @@ class Ranker {
   }
 
   const physical::SelectProgram& program_;
+  std::vector<physical::Operand> keys_;
   Cursor cursor_;
   SharedMinimum<Standing>& cutoff_;
   size_t prune_at_;
@@ -120,8 +131,10 @@ Task<physical::Selected> first_rows(const physical::SelectProgram& program, Work
   std::vector<Buffer<u32>> found(morsels.count());
   SharedMinimum<u32> failed_row;
   size_t done = 0;
-  const Workers::Body scan_morsel = [&](size_t index, unsigned) {
-    const auto cursor = std::make_unique<Cursor>(program.scan);
+  std::vector<std::unique_ptr<Cursor>> cursors(workers.size());
+  const Workers::Body scan_morsel = [&](size_t index, unsigned thread) {
+    std::unique_ptr<Cursor>& cursor = cursors[thread];
+    if (!cursor) cursor = std::make_unique<Cursor>(program.scan, Cursor::Wanted{});
     Buffer<u32>& rows = found[done + index];
     morsels.for_row_groups(done + index, [&](u32 row_group) {
       for_batches(program.scan, row_group, [&](u32 first, u32 count) {

@@ -4,8 +4,6 @@
 #include <cstring>
 #include <utility>
 
-#include "types/ordinal.h"
-
 #include "text/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -123,9 +121,9 @@ HWY_INLINE hn::Vec<D> load_widened(D d, const Code* codes) {
   }
 }
 
-template <typename Code>
-void widen_of(const Code* codes, u32 count, const Mask* mask, u32* out) {
-  const Lanes64<u32> d;
+template <typename Code, typename Out>
+void widen_of(const Code* codes, u32 count, const Mask* mask, Out* out) {
+  const Lanes64<Out> d;
   for (u32 word = 0; word * 64 < count; ++word, codes += 64) {
     prefetch_block(codes);
     if (mask == nullptr) {
@@ -204,43 +202,36 @@ void widen(CodeRun codes, const Mask* mask, u32* out) {
   }
 }
 
-// Few edges are counted off with one comparison each. More are searched, and every search takes
-// the same steps, so each step runs over the whole batch without a branch.
+void pick_wide(const u64* codes, u32 count, const Mask* mask, u64* out) {
+  widen_of(codes, count, mask, out);
+}
+
 template <typename Code>
-void find_pieces_of(std::span<const u64> edges, const Code* HWY_RESTRICT codes, u32 count,
+bool find_pieces_of(std::span<const u64> edges, const Code* HWY_RESTRICT codes, u32 count,
                     u32* HWY_RESTRICT out) {
   const Lanes64<Code> d;
-  if (edges.size() <= 4 * hn::Lanes(d)) {
-    const hn::Rebind<u32, decltype(d)> piece_d;
-    for (size_t i = 0; i < count; i += hn::Lanes(d)) {
-      const auto code = hn::LoadU(d, codes + i);
-      auto piece = hn::Set(d, static_cast<Code>(edges.size() - 1));
-      for (const u64 edge : edges.subspan(1)) {
-        piece =
-            hn::Add(piece, hn::VecFromMask(d, hn::Lt(code, hn::Set(d, static_cast<Code>(edge)))));
-      }
-      if constexpr (sizeof(Code) == sizeof(u32)) {
-        hn::StoreU(piece, d, out + i);
-      } else {
-        hn::StoreU(hn::TruncateTo(piece_d, piece), piece_d, out + i);
-      }
+  if (edges.size() > 2 * hn::Lanes(d)) return false;
+  const hn::Rebind<u32, decltype(d)> piece_d;
+  for (size_t i = 0; i < count; i += hn::Lanes(d)) {
+    const auto code = hn::LoadU(d, codes + i);
+    auto piece = hn::Set(d, static_cast<Code>(edges.size() - 1));
+    for (const u64 edge : edges.subspan(1))
+      piece = hn::Add(piece, hn::VecFromMask(d, hn::Lt(code, hn::Set(d, static_cast<Code>(edge)))));
+    if constexpr (sizeof(Code) == sizeof(u32)) {
+      hn::StoreU(piece, d, out + i);
+    } else {
+      hn::StoreU(hn::TruncateTo(piece_d, piece), piece_d, out + i);
     }
-    return;
   }
-  std::memset(out, 0, count * sizeof(u32));
-  for (auto length = static_cast<u32>(edges.size()); length > 1; length -= length / 2) {
-    const u32 half = length / 2;
-    const u64* const middles = edges.data() + half;
-    for (u32 i = 0; i < count; ++i) out[i] += half & -static_cast<u32>(middles[out[i]] <= codes[i]);
-  }
+  return true;
 }
 
-void find_narrow_pieces(std::span<const u64> edges, const u32* codes, u32 count, u32* out) {
-  find_pieces_of(edges, codes, count, out);
+bool find_narrow_pieces(std::span<const u64> edges, const u32* codes, u32 count, u32* out) {
+  return find_pieces_of(edges, codes, count, out);
 }
 
-void find_wide_pieces(std::span<const u64> edges, const u64* codes, u32 count, u32* out) {
-  find_pieces_of(edges, codes, count, out);
+bool find_wide_pieces(std::span<const u64> edges, const u64* codes, u32 count, u32* out) {
+  return find_pieces_of(edges, codes, count, out);
 }
 
 template <typename Code>
@@ -302,113 +293,7 @@ u32 max(const u32* values, u32 count) {
   return most;
 }
 
-using Words = hn::Vec<Lanes64<u64>>;
-using Shifts = hn::Vec<Lanes64<i64>>;
-
-HWY_INLINE Words all(u64 value) { return hn::Set(Lanes64<u64>(), value); }
-HWY_INLINE Shifts shifts(int amount) { return hn::Set(Lanes64<i64>(), amount); }
-
-// A finite double is mantissa * 2^(biased - 1075). Any other has the mantissa 0.
-HWY_INLINE void unpack_reals(const double* values, Words& sign, Words& mantissa, Shifts& biased) {
-  const Words bits = hn::BitCast(Lanes64<u64>(), hn::LoadU(Lanes64<double>(), values));
-  const Words field = hn::And(hn::ShiftRight<52>(bits), all(0x7ff));
-  const Words implicit = hn::IfThenZeroElse(hn::Eq(field, all(0)), all(u64{1} << 52));
-  sign = hn::ShiftRight<63>(bits);
-  mantissa = hn::IfThenZeroElse(hn::Eq(field, all(0x7ff)),
-                                hn::Or(hn::And(bits, all((u64{1} << 52) - 1)), implicit));
-  biased = hn::BitCast(Lanes64<i64>(), hn::Max(field, all(1)));
-}
-
-HWY_INLINE Words shift_by(Words value, Shifts shift) {
-  const auto within = [](Shifts amount) HWY_ATTR {
-    return hn::BitCast(Lanes64<u64>(), hn::Clamp(amount, shifts(0), shifts(63)));
-  };
-  return hn::Shr(hn::Shl(value, within(shift)), within(hn::Neg(shift)));
-}
-
-// Each digit is 32 bits of the shifted magnitude. A negative value's digits are complemented,
-// with a carry that runs up through the zero ones.
-template <typename BitsAt>
-HWY_INLINE void store_digits(Words sign, Shifts shift, BitsAt bits_at, std::span<u32* const> out,
-                             size_t at) {
-  const hn::Rebind<u32, Lanes64<u64>> digit_d;
-  const Words flip = hn::And(hn::Sub(all(0), sign), all(0xffffffff));
-  Words carry = sign;
-  for (size_t digit = 0; digit < out.size(); ++digit) {
-    Words total = hn::Add(hn::Xor(hn::And(bits_at(shift), all(0xffffffff)), flip), carry);
-    carry = hn::ShiftRight<32>(total);
-    if (digit + 1 == out.size()) total = hn::Xor(total, all(0x80000000));
-    hn::StoreU(hn::TruncateTo(digit_d, total), digit_d, out[digit] + at);
-    shift = hn::Sub(shift, shifts(32));
-  }
-}
-
-void float_digits(const double* values, u32 count, int low, std::span<u32* const> out) {
-  for (size_t i = 0; i < count; i += hn::Lanes(Lanes64<u64>())) {
-    Words sign = all(0);
-    Words mantissa = sign;
-    Shifts biased = shifts(0);
-    unpack_reals(values + i, sign, mantissa, biased);
-    const auto bits_at = [&](Shifts shift) HWY_ATTR { return shift_by(mantissa, shift); };
-    store_digits(sign, hn::Sub(biased, shifts(1075 + low)), bits_at, out, i);
-  }
-}
-
-// Mantissas are multiplied in halves of 27 bits, for a product in two parts of 54.
-void product_digits(const double* a, const double* b, u32 count, int low,
-                    std::span<u32* const> out) {
-  const auto times = [](Words x, Words y) HWY_ATTR {
-#if HWY_TARGET == HWY_SCALAR
-    return hn::Mul(hn::And(x, all(UINT32_MAX)), hn::And(y, all(UINT32_MAX)));
-#else
-    const hn::Repartition<u32, Lanes64<u64>> halves_d;
-    return hn::MulEven(hn::BitCast(halves_d, x), hn::BitCast(halves_d, y));
-#endif
-  };
-  const Words half = all((u64{1} << 27) - 1);
-  for (size_t i = 0; i < count; i += hn::Lanes(Lanes64<u64>())) {
-    Words x_sign = half;
-    Words y_sign = half;
-    Words x = half;
-    Words y = half;
-    Shifts x_biased = shifts(0);
-    Shifts y_biased = x_biased;
-    unpack_reals(a + i, x_sign, x, x_biased);
-    unpack_reals(b + i, y_sign, y, y_biased);
-    const Words x_high = hn::ShiftRight<27>(x);
-    const Words y_high = hn::ShiftRight<27>(y);
-    x = hn::And(x, half);
-    y = hn::And(y, half);
-    const Words middle = hn::Add(times(x, y_high), times(x_high, y));
-    const Words bottom = hn::Add(times(x, y), hn::ShiftLeft<27>(hn::And(middle, half)));
-    const Words upper = hn::Add(hn::Add(times(x_high, y_high), hn::ShiftRight<27>(middle)),
-                                hn::ShiftRight<54>(bottom));
-    const Words lower = hn::And(bottom, all((u64{1} << 54) - 1));
-    const auto bits_at = [&](Shifts shift) HWY_ATTR {
-      return hn::Or(shift_by(lower, shift), shift_by(upper, hn::Add(shift, shifts(54))));
-    };
-    store_digits(hn::Xor(x_sign, y_sign),
-                 hn::Sub(hn::Add(x_biased, y_biased), shifts((2 * 1075) + low)), bits_at, out, i);
-  }
-}
-
 // The compiler vectorises the plain loops from here on.
-template <typename Code>
-void reals_from(const Code* HWY_RESTRICT codes, u32 count, const Encoding& encoding,
-                double* HWY_RESTRICT out) {
-  const auto base = static_cast<u64>(encoding.base);
-  const u64 stride = encoding.stride;
-  if (encoding.type.id == TypeId::Float) {
-    for (size_t i = 0; i < count; ++i)
-      out[i] = float_at(static_cast<i64>(base + (stride * codes[i])));
-  } else if (stride == 1) {
-    for (size_t i = 0; i < count; ++i) out[i] = double_at(static_cast<i64>(base + codes[i]));
-  } else {
-    for (size_t i = 0; i < count; ++i)
-      out[i] = double_at(static_cast<i64>(base + (stride * codes[i])));
-  }
-}
-
 template <typename Code>
 void deposit_from(const Code* HWY_RESTRICT codes, u32 count, physical::KeyField field,
                   u64* HWY_RESTRICT words) {
@@ -429,12 +314,6 @@ void extract_to(const u64* HWY_RESTRICT words, u32 count, physical::KeyField fie
   }
 }
 
-void narrow_reals(const u32* codes, u32 count, const Encoding& encoding, double* out) {
-  reals_from(codes, count, encoding, out);
-}
-void wide_reals(const u64* codes, u32 count, const Encoding& encoding, double* out) {
-  reals_from(codes, count, encoding, out);
-}
 void deposit_narrow(const u32* codes, u32 count, const physical::KeyField& field, u64* words) {
   deposit_from(codes, count, field, words);
 }
@@ -446,22 +325,6 @@ void extract_narrow(const u64* words, u32 count, const physical::KeyField& field
 }
 void extract_wide(const u64* words, u32 count, const physical::KeyField& field, u64* codes) {
   extract_to(words, count, field, codes);
-}
-
-void scale(const u64* codes, u32 count, u64 offset, u64 factor, u64* out) {
-  if (factor == 1) {
-    for (size_t i = 0; i < count; ++i) out[i] = offset + codes[i];
-  } else {
-    for (size_t i = 0; i < count; ++i) out[i] = offset + (factor * codes[i]);
-  }
-}
-
-void add(const u64* HWY_RESTRICT other, u32 count, u64* HWY_RESTRICT out) {
-  for (size_t i = 0; i < count; ++i) out[i] += other[i];
-}
-
-void multiply(const u64* HWY_RESTRICT other, u32 count, u64* HWY_RESTRICT out) {
-  for (size_t i = 0; i < count; ++i) out[i] *= other[i];
 }
 
 template <typename Code>
@@ -506,6 +369,7 @@ HWY_EXPORT(mark_members);
 HWY_EXPORT(count_marked);
 HWY_EXPORT(list_marked);
 HWY_EXPORT(widen);
+HWY_EXPORT(pick_wide);
 HWY_EXPORT(find_narrow_pieces);
 HWY_EXPORT(find_wide_pieces);
 HWY_EXPORT(look_up);
@@ -514,17 +378,10 @@ HWY_EXPORT(replace_where);
 HWY_EXPORT(mark_changes);
 HWY_EXPORT(sum);
 HWY_EXPORT(max);
-HWY_EXPORT(float_digits);
-HWY_EXPORT(product_digits);
-HWY_EXPORT(narrow_reals);
-HWY_EXPORT(wide_reals);
 HWY_EXPORT(deposit_narrow);
 HWY_EXPORT(deposit_wide);
 HWY_EXPORT(extract_narrow);
 HWY_EXPORT(extract_wide);
-HWY_EXPORT(scale);
-HWY_EXPORT(add);
-HWY_EXPORT(multiply);
 HWY_EXPORT(target_name);
 
 void mark_range(CodeRun codes, u64 low, u64 span, Mask& out) {
@@ -540,11 +397,14 @@ void list_marked(const Mask& mask, u32 first, u32* out) {
 void widen(CodeRun codes, const Mask* mask, u32* out) {
   HWY_DYNAMIC_DISPATCH(widen)(codes, mask, out);
 }
-void find_pieces(std::span<const u64> edges, const u64* codes, u32 count, u32* out) {
-  HWY_DYNAMIC_DISPATCH(find_wide_pieces)(edges, codes, count, out);
+void widen(CodeRun codes, const Mask* mask, u64* out) {
+  HWY_DYNAMIC_DISPATCH(pick_wide)(static_cast<const u64*>(codes.first), codes.count, mask, out);
 }
-void find_pieces(std::span<const u64> edges, const u32* codes, u32 count, u32* out) {
-  HWY_DYNAMIC_DISPATCH(find_narrow_pieces)(edges, codes, count, out);
+bool find_few_pieces(std::span<const u64> edges, const u64* codes, u32 count, u32* out) {
+  return HWY_DYNAMIC_DISPATCH(find_wide_pieces)(edges, codes, count, out);
+}
+bool find_few_pieces(std::span<const u64> edges, const u32* codes, u32 count, u32* out) {
+  return HWY_DYNAMIC_DISPATCH(find_narrow_pieces)(edges, codes, count, out);
 }
 void look_up(const Codes& table, u32* codes, u32 count) {
   HWY_DYNAMIC_DISPATCH(look_up)(table, codes, count);
@@ -560,19 +420,6 @@ void mark_changes(const u32* codes, u32 count, Mask& out) {
 }
 u64 sum(const u32* values, u32 count) { return HWY_DYNAMIC_DISPATCH(sum)(values, count); }
 u32 max(const u32* values, u32 count) { return HWY_DYNAMIC_DISPATCH(max)(values, count); }
-void float_digits(const double* values, u32 count, int low, std::span<u32* const> out) {
-  HWY_DYNAMIC_DISPATCH(float_digits)(values, count, low, out);
-}
-void product_digits(const double* a, const double* b, u32 count, int low,
-                    std::span<u32* const> out) {
-  HWY_DYNAMIC_DISPATCH(product_digits)(a, b, count, low, out);
-}
-void reals_of(const u32* codes, u32 count, const Encoding& encoding, double* out) {
-  HWY_DYNAMIC_DISPATCH(narrow_reals)(codes, count, encoding, out);
-}
-void reals_of(const u64* codes, u32 count, const Encoding& encoding, double* out) {
-  HWY_DYNAMIC_DISPATCH(wide_reals)(codes, count, encoding, out);
-}
 void deposit(const u32* codes, u32 count, const physical::KeyField& field, u64* words) {
   HWY_DYNAMIC_DISPATCH(deposit_narrow)(codes, count, field, words);
 }
@@ -584,13 +431,6 @@ void extract(const u64* words, u32 count, const physical::KeyField& field, u32* 
 }
 void extract(const u64* words, u32 count, const physical::KeyField& field, u64* codes) {
   HWY_DYNAMIC_DISPATCH(extract_wide)(words, count, field, codes);
-}
-void scale(const u64* codes, u32 count, u64 offset, u64 factor, u64* out) {
-  HWY_DYNAMIC_DISPATCH(scale)(codes, count, offset, factor, out);
-}
-void add(const u64* other, u32 count, u64* out) { HWY_DYNAMIC_DISPATCH(add)(other, count, out); }
-void multiply(const u64* other, u32 count, u64* out) {
-  HWY_DYNAMIC_DISPATCH(multiply)(other, count, out);
 }
 std::string_view instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
 

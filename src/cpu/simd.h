@@ -40,10 +40,15 @@ void mark_members(CodeRun codes, const u32* words, Mask& out);
 void list_marked(const Mask& mask, u32 first, u32* out);
 // Copies codes of up to 4 bytes: all of them, or the marked ones.
 void widen(CodeRun codes, const Mask* mask, u32* out);
+// The same for codes of 8 bytes.
+void widen(CodeRun codes, const Mask* mask, u64* out);
 
-// Each code becomes the index of the last edge that is not above it.
-void find_pieces(std::span<const u64> edges, const u32* codes, u32 count, u32* out);
-void find_pieces(std::span<const u64> edges, const u64* codes, u32 count, u32* out);
+// Each code becomes the index of the last edge that is not above it. False, with nothing done,
+// unless the edges are so few that comparing with each beats a search.
+[[nodiscard]] bool find_few_pieces(std::span<const u64> edges, const u32* codes, u32 count,
+                                   u32* out);
+[[nodiscard]] bool find_few_pieces(std::span<const u64> edges, const u64* codes, u32 count,
+                                   u32* out);
 // In a table of up to 4 bytes an entry.
 void look_up(const Codes& table, u32* codes, u32 count);
 // out = slots * radix + codes. `out` may be `slots`.
@@ -58,26 +63,12 @@ void mark_changes(const u32* codes, u32 count, Mask& out);
 [[nodiscard]] u64 sum(const u32* values, u32 count);
 [[nodiscard]] u32 max(const u32* values, u32 count);
 
-// One 32-bit digit of each value's `MeasureKind::FloatSum` addend, for each of `out`'s arrays.
-void float_digits(const double* values, u32 count, int low, std::span<u32* const> out);
-// The same for `MeasureKind::FloatProduct`.
-void product_digits(const double* a, const double* b, u32 count, int low,
-                    std::span<u32* const> out);
-// Decodes the floats of an affine encoding.
-void reals_of(const u32* codes, u32 count, const Encoding& encoding, double* out);
-void reals_of(const u64* codes, u32 count, const Encoding& encoding, double* out);
-
 // Adds a field's bits of each code to `words`, and takes them out again. The field that holds a
 // code's lowest bits must be extracted first.
 void deposit(const u32* codes, u32 count, const physical::KeyField& field, u64* words);
 void deposit(const u64* codes, u32 count, const physical::KeyField& field, u64* words);
 void extract(const u64* words, u32 count, const physical::KeyField& field, u32* codes);
 void extract(const u64* words, u32 count, const physical::KeyField& field, u64* codes);
-
-// out = offset + factor * codes, out += other and out *= other, all wrapping.
-void scale(const u64* codes, u32 count, u64 offset, u64 factor, u64* out);
-void add(const u64* other, u32 count, u64* out);
-void multiply(const u64* other, u32 count, u64* out);
 
 }  // namespace simd
 }  // namespace sluice::cpu

@@ -31,7 +31,7 @@ std::optional<Type> type_that_tells(Type from, Type to) {
 void require_every_digit(const exec::RowList& rows, const ExprPtr& given, const ExprPtr& cast,
                          Workers& workers) {
   const std::vector<ExprPtr> exprs = {given, cast};
-  const exec::RowList::Take check = [&](size_t, const Batch& values) {
+  const exec::RowList::Take check = [&](size_t, unsigned, const Batch& values) {
     const auto texts = values.columns[0].values<std::string_view>();
     for (size_t row = 0; row < values.rows; ++row) {
       if (values.columns[0].valid(row) && is_rounded_by(texts[row], cast->type))
@@ -52,7 +52,7 @@ void require_same_values(const exec::RowList& rows, const ExprPtr& given, const 
       given, cast,
       binding::call(Op::NotDistinct, TypeId::Boolean,
                     {binding::cast_to(*telling, given), binding::cast_to(*telling, cast)})};
-  const exec::RowList::Take check = [](size_t, const Batch& values) {
+  const exec::RowList::Take check = [](size_t, unsigned, const Batch& values) {
     for (size_t row = 0; row < values.rows; ++row) {
       if (values.columns[2].integer(row) == 0) fail_as_changed(values, row);
     }

@@ -40,7 +40,7 @@ double Result::elapsed_ms() const { return data_->report.elapsed_ms; }
 unsigned Result::queries_in_scan() const { return data_->report.main_stage().queries_in_scan; }
 
 void Result::export_arrow(ArrowArrayStream* out) const {
-  io::export_arrow(rows_or_none(*data_), out);
+  io::export_arrow(rows_or_none(*data_), out, data_->threads);
 }
 
 void Result::write(Format format, std::ostream& out) const {

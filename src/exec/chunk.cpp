@@ -116,38 +116,6 @@ Task<ColumnPtr> fetch(ChunkColumn column, Workers& workers) {
   co_return co_await gather(*column.column, *column.rows, column.pads, workers);
 }
 
-Task<ColumnPtr> compute(const Chunk& chunk, ExprPtr expr, Workers& workers) {
-  if (expr->op == Op::Input) co_return co_await fetch(chunk.column(expr->index), workers);
-  if (expr->op == Op::Constant) {
-    const ColumnPtr one = encode_column(*expr->values, workers);
-    const CodeWriter repeat = [&](u32, std::span<u64> codes) {
-      std::ranges::fill(codes, expr->values->valid(0) ? 0 : one->encoding().null_code.value());
-    };
-    co_return co_await write_column(one->encoding(), chunk.rows, one->exponents(), repeat, workers);
-  }
-  const std::span<ExprPtr> only(&expr, 1);
-  const RowList rows = list_rows(chunk, only);
-  const std::vector<Segment> encoded = co_await evaluate_to_segments(rows, only, workers);
-  co_return encoded.front().columns.front();
-}
-
-Task<Done> project(Chunk& chunk, std::span<const logical::Computed> columns, Workers& workers) {
-  std::vector<ChunkColumn> added;
-  for (const auto& [id, expr] : columns) {
-    ChunkColumn column;
-    if (expr->op == Op::Input) {
-      column = chunk.column(expr->index);
-    } else {
-      column.column = co_await compute(chunk, expr, workers);
-      chunk.origin.kept = false;
-    }
-    column.id = id;
-    added.push_back(std::move(column));
-  }
-  chunk.add(std::move(added));
-  co_return Done{};
-}
-
 Task<Chunk> detach(Chunk chunk, Workers& workers) {
   for (ChunkColumn& column : chunk.columns) {
     if (!column.rows || chunk.rows == 0 || chunk.rows > column.column->rows() / 4) continue;

@@ -75,10 +75,6 @@ Task<Chunk> slice(Chunk chunk, u32 first, u32 count, Workers& workers);
 
 // A column with the row's own entry for each row, of which there is at least one.
 Task<ColumnPtr> fetch(ChunkColumn column, Workers& workers);
-// The same for any expression. Throws for the first row that fails.
-Task<ColumnPtr> compute(const Chunk& chunk, ExprPtr expr, Workers& workers);
-// Adds columns. One that is an Input copies nothing, and any other needs a chunk without filters.
-Task<Done> project(Chunk& chunk, std::span<const logical::Computed> columns, Workers& workers);
 
 // So that a few rows do not keep all of their source in memory.
 Task<Chunk> detach(Chunk chunk, Workers& workers);

@@ -4,7 +4,6 @@
 #include "exec/aggregate/aggregate.h"
 #include "exec/plan_tree.h"
 #include "exec/scan/select.h"
-#include "exec/sort/sort.h"
 #include "exec/subquery_values.h"
 #include "logical/columns.h"
 

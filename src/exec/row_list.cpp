@@ -4,7 +4,6 @@
 #include <numeric>
 #include <unordered_set>
 
-#include "base/error.h"
 #include "function/evaluate.h"
 #include "function/inspect.h"
 
@@ -12,6 +11,26 @@ namespace sluice::exec {
 namespace {
 
 constexpr u64 kChunkRows = u64{1} << 15;
+
+// A column that is wanted as it is moves, at its last mention.
+std::vector<bool> last_mentions(std::span<const ExprPtr> exprs) {
+  std::vector<bool> moves(exprs.size());
+  std::unordered_set<size_t> moved;
+  for (size_t index = exprs.size(); index-- > 0;)
+    moves[index] = exprs[index]->op == Op::Input && moved.insert(exprs[index]->index).second;
+  return moves;
+}
+
+void replace_columns(Batch& batch, std::span<const ExprPtr> exprs, const std::vector<bool>& moves) {
+  std::vector<Vector> values(exprs.size());
+  for (size_t column = 0; column < exprs.size(); ++column) {
+    if (!moves[column]) values[column] = evaluate_or_throw(*exprs[column], batch);
+  }
+  for (size_t column = 0; column < exprs.size(); ++column) {
+    if (moves[column]) values[column] = std::move(batch.columns[exprs[column]->index]);
+  }
+  batch.columns = std::move(values);
+}
 
 }  // namespace
 
@@ -34,9 +53,9 @@ u64 RowList::chunk_rows(std::span<const ExprPtr> exprs) {
 }
 
 void RowList::reorder(Buffer<u32> places) {
-  for (u32& place : places) {
-    place += static_cast<u32>(first_);
-    if (order_) place = (*order_)[place];
+  for (size_t index = 0; (first_ != 0 || order_) && index < places.size(); ++index) {
+    const u32 place = places[index] + static_cast<u32>(first_);
+    places[index] = order_ ? (*order_)[place] : place;
   }
   first_ = 0;
   count_ = places.size();
@@ -57,7 +76,8 @@ Task<Done> RowList::evaluate(std::span<const ExprPtr> exprs, Take take, Workers&
   std::vector<size_t> columns;
   for (const ExprPtr& expr : exprs) collect_inputs(expr, columns);
   const u64 size = chunk_rows(exprs);
-  const Workers::Body evaluate_chunk = [&](size_t chunk, unsigned) {
+  const std::vector<bool> moves = last_mentions(exprs);
+  const Workers::Body evaluate_chunk = [&](size_t chunk, unsigned thread) {
     Buffer<u64> rows(static_cast<size_t>(std::min(size, count_ - (chunk * size))));
     std::iota(rows.begin(), rows.end(), first_ + (chunk * size));
     if (order_) {
@@ -65,9 +85,8 @@ Task<Done> RowList::evaluate(std::span<const ExprPtr> exprs, Take take, Workers&
     }
     Batch inputs{rows.size(), std::vector<Vector>(columns.empty() ? 0 : columns.back() + 1)};
     for (const size_t column : columns) inputs.columns[column] = fetch_(rows, column);
-    Batch values{.rows = inputs.rows};
-    for (const ExprPtr& expr : exprs) values.columns.push_back(evaluate_or_throw(*expr, inputs));
-    take(chunk, std::move(values));
+    replace_columns(inputs, exprs, moves);
+    take(chunk, thread, std::move(inputs));
   };
   co_return co_await workers.run(chunk_count(exprs), evaluate_chunk);
 }
@@ -108,21 +127,9 @@ Task<Batch> concatenate_batches(std::vector<Batch> pieces, Workers& workers) {
 Task<Done> evaluate_in_place(std::vector<Batch>& pieces, std::span<const ExprPtr> exprs,
                              Workers& workers) {
   std::erase_if(pieces, [](const Batch& piece) { return piece.rows == 0; });
-  // A column that is wanted as it is moves, at its last mention.
-  std::vector<bool> moves(exprs.size());
-  std::unordered_set<size_t> moved;
-  for (size_t index = exprs.size(); index-- > 0;)
-    moves[index] = exprs[index]->op == Op::Input && moved.insert(exprs[index]->index).second;
+  const std::vector<bool> moves = last_mentions(exprs);
   const Workers::Body evaluate_piece = [&](size_t index, unsigned) {
-    Batch& piece = pieces[index];
-    std::vector<Vector> values(exprs.size());
-    for (size_t column = 0; column < exprs.size(); ++column) {
-      if (!moves[column]) values[column] = evaluate_or_throw(*exprs[column], piece);
-    }
-    for (size_t column = 0; column < exprs.size(); ++column) {
-      if (moves[column]) values[column] = std::move(piece.columns[exprs[column]->index]);
-    }
-    piece.columns = std::move(values);
+    replace_columns(pieces[index], exprs, moves);
   };
   if (rows_in(pieces) > kChunkRows) co_return co_await workers.run(pieces.size(), evaluate_piece);
   for (size_t index = 0; index < pieces.size(); ++index) evaluate_piece(index, 0);
@@ -132,7 +139,7 @@ Task<Done> evaluate_in_place(std::vector<Batch>& pieces, std::span<const ExprPtr
 Task<std::vector<Batch>> evaluate_to_batches(const RowList& rows, std::span<const ExprPtr> exprs,
                                              Workers& workers) {
   std::vector<Batch> batches(rows.chunk_count(exprs));
-  const RowList::Take keep = [&](size_t chunk, Batch values) {
+  const RowList::Take keep = [&](size_t chunk, unsigned, Batch values) {
     batches[chunk] = std::move(values);
   };
   co_await rows.evaluate(exprs, keep, workers);
@@ -140,7 +147,6 @@ Task<std::vector<Batch>> evaluate_to_batches(const RowList& rows, std::span<cons
 }
 
 Task<Batch> evaluate_whole(const RowList& rows, std::span<const ExprPtr> exprs, Workers& workers) {
-  if (rows.size() > ~u32{0}) fail(ErrorKind::Unsupported, "sorting more than {} rows", ~u32{0});
   std::vector<Batch> batches = co_await evaluate_to_batches(rows, exprs, workers);
   if (!batches.empty()) co_return co_await concatenate_batches(std::move(batches), workers);
   Batch none;
@@ -148,10 +154,25 @@ Task<Batch> evaluate_whole(const RowList& rows, std::span<const ExprPtr> exprs, 
   co_return none;
 }
 
+Task<ColumnPtr> evaluate_to_column(const RowList& rows, ExprPtr expr, Workers& workers,
+                                   TextOrder order, ValueEditor edit) {
+  const std::span<const ExprPtr> only(&expr, 1);
+  const auto each = static_cast<u32>(RowList::chunk_rows(only));
+  std::vector<u32> sizes(rows.chunk_count(only), each);
+  sizes.back() = static_cast<u32>(rows.size() - (u64{each} * (sizes.size() - 1)));
+  const auto builder = make_column_builder(expr->type, sizes, workers, order);
+  const RowList::Take add = [&](size_t chunk, unsigned thread, Batch values) {
+    if (edit) edit(static_cast<u32>(chunk) * each, values.columns.front());
+    builder->add({chunk, thread}, values.columns.front());
+  };
+  co_await rows.evaluate(only, add, workers);
+  co_return builder->finish();
+}
+
 Task<std::vector<Segment>> evaluate_to_segments(const RowList& rows, std::span<const ExprPtr> exprs,
                                                 Workers& workers) {
   std::vector<Segment> pieces(rows.chunk_count(exprs));
-  const RowList::Take encode = [&](size_t chunk, const Batch& values) {
+  const RowList::Take encode = [&](size_t chunk, unsigned, const Batch& values) {
     pieces[chunk] = encode_segment(values, workers);
   };
   co_await rows.evaluate(exprs, encode, workers);

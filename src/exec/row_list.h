@@ -7,6 +7,7 @@
 
 #include "base/workers.h"
 #include "function/expr.h"
+#include "storage/encode/column_builder.h"
 #include "storage/table.h"
 
 namespace sluice::exec {
@@ -29,7 +30,7 @@ class RowList {
 
   [[nodiscard]] static u64 chunk_rows(std::span<const ExprPtr> exprs);
   [[nodiscard]] size_t chunk_count(std::span<const ExprPtr> exprs) const;
-  using Take = std::function<void(size_t chunk, Batch values)>;
+  using Take = std::function<void(size_t chunk, unsigned thread, Batch values)>;
   // Evaluates the expressions on each chunk, in parallel. Throws for the first row that fails.
   Task<Done> evaluate(std::span<const ExprPtr> exprs, Take take, Workers& workers) const;
 
@@ -58,6 +59,10 @@ Task<Done> evaluate_in_place(std::vector<Batch>& pieces, std::span<const ExprPtr
 Task<Batch> evaluate_whole(const RowList& rows, std::span<const ExprPtr> exprs, Workers& workers);
 Task<std::vector<Batch>> evaluate_to_batches(const RowList& rows, std::span<const ExprPtr> exprs,
                                              Workers& workers);
+// For one to `kSegmentRows` rows. `edit` may change each chunk's values, given its first row.
+using ValueEditor = std::function<void(u32 first, Vector& values)>;
+Task<ColumnPtr> evaluate_to_column(const RowList& rows, ExprPtr expr, Workers& workers,
+                                   TextOrder order = TextOrder::Sorted, ValueEditor edit = {});
 Task<std::vector<Segment>> evaluate_to_segments(const RowList& rows, std::span<const ExprPtr> exprs,
                                                 Workers& workers);
 

@@ -1,5 +1,6 @@
 // The operators that take each chunk by itself.
 
+#include "exec/compute.h"
 #include "exec/operators.h"
 #include "exec/scan/select.h"
 #include "logical/columns.h"

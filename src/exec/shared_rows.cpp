@@ -1,6 +1,7 @@
 // WITH tables that several operators read, and recursive ones.
 
 #include "base/error.h"
+#include "exec/compute.h"
 #include "exec/operators.h"
 #include "exec/scan/key_tests.h"
 #include "exec/scan/select.h"

@@ -20,8 +20,11 @@ ExponentRange exponents_within_type(const ScalarFunction& function, BoundsArgs& 
   exponents.non_finite |= in.overflows || std::ranges::any_of(in.args, [](const ValueBounds& arg) {
                             return arg.exponents.non_finite;
                           });
-  exponents.low = std::clamp(exponents.low, kLeastExponent, type_high);
+  const int least = std::clamp(exponents.least(), kLeastExponent, type_high);
+  exponents.low =
+      std::clamp(std::max(exponents.low, least + 1 - kSignificandBits), kLeastExponent, type_high);
   exponents.high = std::clamp(exponents.high, exponents.low, type_high);
+  exponents.gap = least - exponents.low;
   exponents.negative_zero = true;
   return exponents;
 }
@@ -61,7 +64,7 @@ void allow_for_infinities(const Expr& expr, std::span<const ValueBounds> args,
 // If every value is zero the ends are sentinels, which arithmetic must not see.
 ExponentRange BoundsArgs::exponents(size_t index) const {
   ExponentRange usable = args[index].exponents;
-  if (usable.low > usable.high) usable.low = usable.high = 0;
+  if (usable.low > usable.high) usable.low = usable.high = usable.gap = 0;
   return usable;
 }
 

@@ -1,7 +1,7 @@
 // All that the engine knows of a scalar function or an operator is one `ScalarFunction`.
 //
 //   names, arity, takes, returns, bind   the binder
-//   kernel                               the evaluator
+//   kernel, folds, is_costly             the evaluator
 //   nulls, fails, range, exponents       constant folding and interval analysis
 //   monotone_in, steps                   the planner's search for exact bin edges
 //   label, sign, spell, failure          messages
@@ -43,8 +43,14 @@ struct FunctionCall {
 struct KernelArgs {
   const Expr& expr;
   std::span<const Vector* const> args;
+  Vector* spare;  // Memory for the result.
+  bool may_fail;  // If not, bounds have shown that no Valid row can.
 
   const Vector& operator[](size_t index) const { return *args[index]; }
+  // Unwritten rows that are all Valid.
+  [[nodiscard]] Vector result() const;
+  // The same, each with the worst of its arguments' states.
+  [[nodiscard]] Vector strict_result() const;
 };
 
 struct BoundsArgs {
@@ -101,7 +107,8 @@ struct ScalarFunction {
   std::string (*spell)(const Expr&, SpeltArgs) = nullptr;
 
   Vector (*kernel)(const KernelArgs&) = nullptr;
-  bool folds = false;  // The kernel takes two of any number of arguments at a time.
+  bool folds = false;      // The kernel takes two of any number of arguments at a time.
+  bool is_costly = false;  // A CASE then gives it only its branch's rows, as with any text.
   Nulls nulls = Nulls::Unknown;
   bool (*adds_nulls)(const BoundsArgs&) = nullptr;
   // Keep stands for Fail where the result is no time.

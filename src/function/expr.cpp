@@ -55,12 +55,14 @@ ExprPtr with_args(const Expr& expr, std::vector<ExprPtr> args) {
       {expr.op, expr.type, std::move(args), expr.index, expr.part, expr.values, expr.on_infinity});
 }
 
+bool same_node(const Expr& a, const Expr& b) {
+  return a.op == b.op && a.type == b.type && a.index == b.index && a.part == b.part &&
+         a.on_infinity == b.on_infinity && same_values(a.values.get(), b.values.get());
+}
+
 bool same_expr(const ExprPtr& a, const ExprPtr& b) {
   if (a == b) return true;
-  return a && b && a->op == b->op && a->type == b->type && a->index == b->index &&
-         a->part == b->part && a->on_infinity == b->on_infinity &&
-         same_values(a->values.get(), b->values.get()) &&
-         std::ranges::equal(a->args, b->args, same_expr);
+  return a && b && same_node(*a, *b) && std::ranges::equal(a->args, b->args, same_expr);
 }
 
 ExprPtr substitute(const ExprPtr& expr, std::span<const ExprPtr> inputs) {

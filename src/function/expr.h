@@ -129,6 +129,8 @@ struct Expr {
 // The same node over other arguments.
 [[nodiscard]] ExprPtr with_args(const Expr& expr, std::vector<ExprPtr> args);
 
+// Equality but for their arguments.
+[[nodiscard]] bool same_node(const Expr& a, const Expr& b);
 // Structural equality. Either may be null.
 [[nodiscard]] bool same_expr(const ExprPtr& a, const ExprPtr& b);
 // Puts `inputs[i]` in place of each Input i. A null expression stays null.

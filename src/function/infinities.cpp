@@ -9,9 +9,11 @@ namespace {
 
 bool holds_infinity(const Vector* values) {
   const Type type = values->type();
-  return type.is_temporal() && std::ranges::any_of(values->values<i64>(), [type](i64 time) {
-           return is_infinite(time, type);
-         });
+  if (!type.is_temporal()) return false;
+  const auto is_an_end = [end = infinity_of(type)](i64 time) {
+    return u64{time == end} | u64{time == -end};
+  };
+  return union_of(values->size(), is_an_end, values->values<i64>().data()) != 0;
 }
 
 // Of the first infinite argument. 0 if there is none, or if some argument is not Valid.
@@ -40,8 +42,6 @@ OnInfinity on_infinity(const Expr& expr) {
 }
 
 void apply_infinities(const KernelArgs& in, Vector& result) {
-  if (std::ranges::none_of(in.args, [](const Vector* arg) { return arg->type().is_temporal(); }))
-    return;
   const OnInfinity rule = on_infinity(in.expr);
   if (rule == OnInfinity::Ordinary || std::ranges::none_of(in.args, holds_infinity)) return;
   for (size_t row = 0; row < result.size(); ++row) {

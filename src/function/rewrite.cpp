@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "types/ordinal.h"
+
 namespace sluice {
 namespace {
 
@@ -9,7 +11,8 @@ namespace {
 constexpr size_t kFewExprs = 8;
 
 u64 hash_of_constant(const Vector& value) {
-  if (!value.valid(0) || value.type().is_real()) return 0;
+  if (!value.valid(0)) return 0;
+  if (value.type().is_real()) return static_cast<u64>(ordinal_of(value.values<double>()[0]));
   if (value.type().id != TypeId::Text) return static_cast<u64>(value.integer(0));
   return std::hash<std::string_view>()(value.values<std::string_view>()[0]);
 }
@@ -43,10 +46,14 @@ ExprPtr conjunction_of(std::vector<ExprPtr> conjuncts) {
   return conjuncts.empty() ? nullptr : conjuncts.front();
 }
 
+u64 hash_node(const Expr& expr) {
+  return mix_hash(static_cast<u64>(expr.op) << 32,
+                  expr.op == Op::Constant ? hash_of_constant(*expr.values) : expr.index);
+}
+
 u64 hash_expr(const ExprPtr& expr) {
   if (!expr) return 0;
-  u64 hash = mix_hash(static_cast<u64>(expr->op),
-                      expr->op == Op::Constant ? hash_of_constant(*expr->values) : expr->index);
+  u64 hash = hash_node(*expr);
   for (const ExprPtr& arg : expr->args) hash = mix_hash(hash, hash_expr(arg));
   return hash;
 }

@@ -21,6 +21,8 @@ using InputReplacer = std::function<ExprPtr(const Expr& input)>;
 
 // The same for expressions that `same_expr` finds equal. The expression may be null.
 [[nodiscard]] u64 hash_expr(const ExprPtr& expr);
+// Likewise for `same_node`.
+[[nodiscard]] u64 hash_node(const Expr& expr);
 
 // Distinct expressions, numbered in the order of their arrival.
 class ExprList {

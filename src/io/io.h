@@ -56,7 +56,7 @@ struct Rows {
   std::vector<Batch> batches;
 };
 
-void export_arrow(std::shared_ptr<const Rows> rows, ArrowArrayStream* out);
+void export_arrow(std::shared_ptr<const Rows> rows, ArrowArrayStream* out, unsigned threads = 1);
 void write_rows(const std::shared_ptr<const Rows>& rows, Format format, std::ostream& out);
 
 }  // namespace sluice::io

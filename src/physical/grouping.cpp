@@ -92,6 +92,20 @@ class PassBuilder {
     return add_sum({index}, aggregate, aggregate.argument, factor_of(aggregate));
   }
 
+  bool add_arg_extreme(size_t index, const AggregateCall& aggregate) {
+    // -0.0 ties with 0.0.
+    const ExprPtr by = lowering_.without_negative_zero(aggregate.second);
+    Measure value{
+        .kind = aggregate.kind == AggregateKind::ArgMin ? MeasureKind::Min : MeasureKind::Max,
+        .operand = add_operand(by),
+        .second = add_operand(aggregate.argument)};
+    if (!value.operand || !value.second) return false;
+    value.bits = bits_in(pass_.program.operands[*value.operand].encoding.max_code);
+    value.condition = add_condition(where_present(aggregate.filter, aggregate.argument));
+    add_with_count({index}, value);
+    return true;
+  }
+
   // Of `argument`, times `factor` if there is one.
   Outcome add_sum(AggregateRecipe recipe, const AggregateCall& sum, ExprPtr argument,
                   ExprPtr factor) {
@@ -104,8 +118,8 @@ class PassBuilder {
       factor = nullptr;
     }
     Measure value{.kind = MeasureKind::Sum, .operand = add_operand(argument)};
-    if (factor) value.factor = add_operand(factor);
-    if (!value.operand || (factor && !value.factor)) return Outcome::NotCodable;
+    if (factor) value.second = add_operand(factor);
+    if (!value.operand || (factor && !value.second)) return Outcome::NotCodable;
     const Operand& operand = pass_.program.operands[*value.operand];
     if (operand.encoding.dictionary) return Outcome::NeedsValues;
     value.bits = bits_in(operand.encoding.max_code);
@@ -197,16 +211,16 @@ class PassBuilder {
   // Makes it a sum of floats, unless their exponents range too widely.
   [[nodiscard]] bool fit_exponents(Measure& sum) const {
     int width = 0;
-    for (const std::optional<size_t> operand : {sum.operand, sum.factor}) {
+    for (const std::optional<size_t> operand : {sum.operand, sum.second}) {
       if (!operand) continue;
       const ExponentRange& exponents = pass_.program.operands[*operand].bounds.exponents;
       if (exponents.high <= exponents.low) continue;
       width += exponents.high - exponents.low;
       sum.low += exponents.low;
     }
-    sum.kind = sum.factor ? MeasureKind::FloatProduct : MeasureKind::FloatSum;
+    sum.kind = sum.second ? MeasureKind::FloatProduct : MeasureKind::FloatSum;
     sum.bits = 32 * ceil_div(width + 1, 32);
-    return width <= (sum.factor ? kWidestProduct : kWidestExponents);
+    return width <= (sum.second ? kWidestProduct : kWidestExponents);
   }
 
   // The integer that a DOUBLE was cast from, if 64 bits hold the product of two such.
@@ -346,6 +360,9 @@ std::optional<std::vector<Pass>> plan_grouping(const Grouping& grouping, const S
     Kind kind = aggregate.is_arg_extreme() ? Kind::BySecond : Kind::Distinct;
     if (aggregate.distinct) {
       if (main.add_distinct_count(index, aggregate)) continue;
+    } else if (aggregate.is_arg_extreme() && !context.may_use_gpu) {
+      if (main.add_arg_extreme(index, aggregate)) continue;
+      return std::nullopt;
     } else if (!aggregate.is_arg_extreme()) {
       const Outcome outcome = main.add_aggregate(index, aggregate);
       if (outcome == Outcome::Added) continue;

@@ -8,7 +8,8 @@
 namespace sluice::physical {
 
 // A measure's totals. A sum is the total over j of `digits[j][group] << 32 * j`, in any number of
-// digits, each below 2^63. A Min or Max has one for each place. Every other measure has one.
+// digits, each below 2^63. A Min or Max has one for each place, and one for any second
+// operand. Every other measure has one.
 using Digits = std::vector<Buffer<u64>>;
 
 // Some of the groups that have live rows, in any order.

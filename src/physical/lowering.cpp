@@ -71,11 +71,17 @@ ValueBounds Lowering::bounds_of(const Expr& expr) const {
   });
 }
 
+ExprPtr Lowering::without_negative_zero(const ExprPtr& expr) const {
+  if (!expr->type.is_real() || !bounds_of(*expr).exponents.negative_zero) return expr;
+  return make_call(Op::Add, expr->type, {expr, make_constant(Vector::of_real(expr->type, 0))});
+}
+
 void Lowering::add_filters(std::span<const ExprPtr> conjuncts) {
   // The two ends of a BETWEEN become one range.
   std::map<size_t, std::vector<ExprPtr>> by_column;
   std::vector<ExprPtr> others;
   for (const ExprPtr& conjunct : conjuncts) {
+    collect_inputs(conjunct, filtered_);
     const auto column = only_column(conjunct);
     const bool mergeable = column && !bounds_of(*conjunct).can_fail;
     (mergeable ? by_column[*column] : others).push_back(conjunct);
@@ -109,7 +115,11 @@ void Lowering::add_filters(std::span<const ExprPtr> conjuncts) {
 }
 
 ExprPtr Lowering::lower(const ExprPtr& expr) {
-  if (!is_cheap(expr)) {
+  // Text that is only passed on to a function is not worth a sorted dictionary.
+  const auto column = expr->type.id == TypeId::Text ? only_column(expr) : std::nullopt;
+  const bool is_long_text = column && found_at(*column) == nullptr &&
+                            segment_.columns[*column]->encoding().max_code >= kFewCodes;
+  if (!is_cheap(expr) && !is_long_text) {
     if (auto table = tabulated(expr)) {
       return add_leaf(tabulated_leaf(std::move(*table), Use::Arithmetic), expr);
     }
@@ -157,7 +167,16 @@ ExprPtr Lowering::add_leaf(Leaf leaf, const ExprPtr& source) {
 std::optional<Tabulation> Lowering::tabulated(const ExprPtr& expr) const {
   const auto column = only_column(expr);
   if (!column || found_at(*column) != nullptr) return std::nullopt;
-  return tabulate(expr, segment_.columns[*column], context_);
+  return tabulate(expr, segment_.columns[*column], context_, is_better_by_row(*expr, *column));
+}
+
+// Where most rows have a text of their own, a table saves little. It would evaluate the rows that
+// other filters drop, and sort any texts that it makes.
+bool Lowering::is_better_by_row(const Expr& expr, size_t column) const {
+  if (context_.must_use_gpu || segment_.columns[column]->encoding().max_code < segment_.rows / 4)
+    return false;
+  const auto is_other = [column](size_t filtered) { return filtered != column; };
+  return expr.type.id == TypeId::Text || std::ranges::any_of(filtered_, is_other);
 }
 
 ExprPtr Lowering::lower_node(const ExprPtr& expr) {

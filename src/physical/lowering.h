@@ -18,6 +18,8 @@ class Lowering {
 
   // Of an expression that has not been lowered.
   [[nodiscard]] ValueBounds bounds_of(const Expr& expr) const;
+  // -0.0 has a code of its own but ties with 0.0, and adding zero removes it.
+  [[nodiscard]] ExprPtr without_negative_zero(const ExprPtr& expr) const;
 
   void add_filters(std::span<const ExprPtr> conjuncts);
   [[nodiscard]] ExprPtr lower(const ExprPtr& expr);
@@ -35,6 +37,7 @@ class Lowering {
 
   [[nodiscard]] ExprPtr add_leaf(Leaf leaf, const ExprPtr& source);
   [[nodiscard]] std::optional<Tabulation> tabulated(const ExprPtr& expr) const;
+  [[nodiscard]] bool is_better_by_row(const Expr& expr, size_t column) const;
   [[nodiscard]] const Leaf* found_at(size_t input) const;
   // Puts the searches back.
   [[nodiscard]] ExprPtr as_written(const ExprPtr& expr) const;
@@ -46,6 +49,7 @@ class Lowering {
   const PlanningContext& context_;
   Scan scan_;
   std::vector<ExprPtr> column_leaves_;
+  std::vector<size_t> filtered_;  // The inputs that filters read.
 };
 
 }  // namespace sluice::physical

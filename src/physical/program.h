@@ -87,6 +87,9 @@ struct PlanningContext {
   Workers* workers = nullptr;  // For the lookup tables of large dictionaries, and for statistics.
   // Whether its groups are final. If so, a DISTINCT count need not hand over its values.
   bool is_only_segment = false;
+  // The plan must suit a GPU, or had better.
+  bool must_use_gpu = false;
+  bool may_use_gpu = true;
   // These two narrow the plan to what a forced device can run.
   bool has_wide_atomics = true;
   u64 buffer_words = ~u64{0};
@@ -147,12 +150,17 @@ struct Measure {
   std::optional<size_t> operand;
   int bits = 1;  // Of what one row contributes.
   int low = 0;
-  std::optional<size_t> factor;  // A product's other operand. The condition leaves out its NULLs.
-  u32 places = 1;                // How many of its most extreme codes a Min or Max keeps.
-  u32 pairs = 0;  // Of a group and a code, about as many as a Distinct would find with no filter.
+  // Another operand, whose NULLs the condition leaves out: a product's, or one whose least code a
+  // Min or Max keeps as well, among the rows that have the extreme. Only the CPU can do the latter.
+  std::optional<size_t> second;
+  u32 places = 1;  // How many of its most extreme codes a Min or Max keeps.
+  u32 pairs = 0;   // Of a group and a code, about as many as a Distinct would find with no filter.
 
   bool operator==(const Measure&) const = default;
   [[nodiscard]] bool is_extreme() const { return kind >= MeasureKind::Min; }
+  [[nodiscard]] bool is_float_sum() const {
+    return kind == MeasureKind::FloatSum || kind == MeasureKind::FloatProduct;
+  }
   [[nodiscard]] int digits() const { return std::max(1, ceil_div(bits, 32)); }
 };
 

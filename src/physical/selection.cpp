@@ -16,17 +16,11 @@ ExprPtr succeeds(const ExprPtr& expr) {
   return make_call(Op::Not, TypeId::Boolean, {make_call(Op::IsNull, TypeId::Boolean, {is_null})});
 }
 
-// -0.0 has a code of its own but ties with 0.0, and adding zero removes it.
-ExprPtr without_negative_zero(const ExprPtr& expr, const Lowering& lowering) {
-  if (!expr->type.is_real() || !lowering.bounds_of(*expr).exponents.negative_zero) return expr;
-  return make_call(Op::Add, expr->type, {expr, make_constant(Vector::of_real(expr->type, 0))});
-}
-
 // Fills in the rank, and returns whether it holds every key whole.
 bool add_rank(std::span<const SortKey> order, Lowering& lowering, std::vector<RankPart>& rank) {
   u64 room = ~u32{0};
   for (const SortKey& key : order) {
-    auto operand = lowering.operand(without_negative_zero(key.expr, lowering), Use::Key);
+    auto operand = lowering.operand(lowering.without_negative_zero(key.expr), Use::Key);
     if (!operand || room < 4) return false;
     const u32 nulls = operand->bounds.nullable ? 1 : 0;
     const u64 max_code = operand->encoding.max_code;

@@ -46,7 +46,7 @@ class StepFinder {
     if (Edges found = literal_edges(*expr)) return found;
     if (Edges found = united(expr->args, &StepFinder::edges)) return found;
     const std::vector<ExprPtr> steps = monotone_steps(expr);
-    return steps.empty() ? std::nullopt : united(steps, &StepFinder::bisect);
+    return steps.empty() ? std::nullopt : united(steps, &StepFinder::changes_of);
   }
 
  private:
@@ -126,6 +126,31 @@ class StepFinder {
     const auto first = static_cast<u64>(first_code_from(-infinity));
     const auto end = static_cast<u64>(first_code_from(infinity));
     return first < end ? std::optional(Stretch{first, end - 1}) : std::nullopt;
+  }
+
+  [[nodiscard]] Edges changes_of(const ExprPtr& monotone) const {
+    const Expr& expr = *monotone;
+    const bool cuts_times =
+        !expr.args.empty() && expr.args[0]->op == Op::Input && values_.type.id == TypeId::Timestamp;
+    const bool to_days = expr.op == Op::Cast
+                             ? expr.type.id == TypeId::Date
+                             : expr.op == Op::DateTrunc && expr.part == DatePart::Day;
+    Edges found;
+    if (cuts_times && to_days) found = multiples_of(kMicrosPerDay);
+    if (cuts_times && expr.op == Op::DateTrunc && is_clock_part(expr.part))
+      found = multiples_of(micros_in(expr.part));
+    return found ? found : bisect(monotone);
+  }
+
+  // Days and hours have fixed lengths, so their edges need no search.
+  [[nodiscard]] Edges multiples_of(i64 unit) const {
+    const i128 first = floor_div<i128>(values_.base, unit);
+    const i128 last = floor_div<i128>(values_.ordinal(values_.max_code), unit);
+    const bool is_finite = magnitude(first) * unit < u128{1} << 62;
+    if (last - first >= i128{kMostPieces} || !is_finite) return std::nullopt;
+    std::vector<u64> edges{0};
+    for (i128 next = first + 1; next <= last; ++next) add_edge_at(next * unit, edges);
+    return edges;
   }
 
   // A monotone function that is the same at both ends of a stretch is constant over it.

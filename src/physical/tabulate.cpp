@@ -6,13 +6,12 @@
 #include "function/inspect.h"
 #include "physical/steps.h"
 #include "storage/encode/affine_fit.h"
+#include "storage/encode/column_builder.h"
 #include "storage/encode/encode.h"
 
 namespace sluice::physical {
 namespace {
 
-// A table of this many entries takes a fraction of a millisecond to fill.
-constexpr u64 kFewCodes = u64{1} << 16;
 constexpr size_t kPartValues = 4096;
 
 void give_null_a_piece(std::vector<u64>& edges, const Encoding& encoding) {
@@ -89,20 +88,40 @@ std::vector<Vector> evaluate_everywhere(const ExprPtr& expr, const ColumnPtr& co
   return parts;
 }
 
-// Integers for a large dictionary, encoded on every thread. Returns false for anything else.
+void encode_texts_in_parts(const Tabulation& table, Leaf& leaf) {
+  const auto builder = make_text_builder(table.parts.size(), TextOrder::Sorted, *table.workers);
+  table.workers->for_each(table.parts.size(), [&](size_t part, unsigned thread) {
+    builder->add({part, thread}, table.parts[part]);
+  });
+  const ColumnPtr texts = builder->finish();
+  Codes codes(texts->codes().width(), texts->rows());
+  std::ranges::copy(texts->codes().padded_bytes(), codes.data<std::byte>());
+  leaf.bounds = bounds_of(*texts);
+  leaf.encoding = texts->encoding();
+  leaf.lookup = std::make_shared<Lookup>(Lookup{{}, std::move(codes)});
+}
+
+// Integers or texts for a large dictionary, encoded on every thread. Returns false for anything
+// else.
 bool encode_in_parts(const Tabulation& table, Use use, Leaf& leaf) {
   const Type type = table.parts.front().type();
-  if (table.parts.size() * kPartValues <= kFewCodes || type.storage() != Storage::Narrow)
+  const bool is_text = type.id == TypeId::Text;
+  if (table.parts.size() * kPartValues <= kFewCodes ||
+      (type.storage() != Storage::Narrow && !is_text))
     return false;
   std::vector<AffineFit> fits(table.parts.size());
   std::vector<ValueBounds> bounds(table.parts.size());
   table.workers->for_each(table.parts.size(), [&](size_t part, unsigned) {
-    fits[part].include(table.parts[part]);
+    if (!is_text) fits[part].include(table.parts[part]);
     const std::span<const State> states = table.parts[part].states();
     bounds[part] = {.nullable = std::ranges::count(states, State::Null) != 0,
                     .can_fail = std::ranges::count(states, State::Error) != 0};
   });
   if (std::ranges::any_of(bounds, &ValueBounds::can_fail)) return false;
+  if (is_text) {
+    encode_texts_in_parts(table, leaf);
+    return true;
+  }
   AffineFit fit;
   for (size_t part = 0; part < fits.size(); ++part) {
     const std::span<const State> states = table.parts[part].states();
@@ -138,9 +157,9 @@ Vector Tabulation::values() const {
 }
 
 std::optional<Tabulation> tabulate(const ExprPtr& expr, const ColumnPtr& column,
-                                   const PlanningContext& context) {
+                                   const PlanningContext& context, bool is_optional) {
   const Encoding& encoding = column->encoding();
-  const bool few = encoding.max_code < kFewCodes || encoding.dictionary;
+  const bool few = encoding.max_code < kFewCodes || (encoding.dictionary && !is_optional);
   // A comparison's edge is found in a few dozen evaluations, however many codes there are.
   if (!few || expr->type.id == TypeId::Boolean) {
     if (auto edges = find_edges(expr, *column)) {

@@ -18,9 +18,13 @@ struct Tabulation {
 // Keys want codes without gaps; arithmetic wants codes that it can add up.
 enum class Use : u8 { Key, Arithmetic };
 
-// Nothing when the column has many codes and the expression is no step function of them.
+// A table of this many entries takes a fraction of a millisecond to fill.
+inline constexpr u64 kFewCodes = u64{1} << 16;
+
+// Nothing when the column has many codes and the expression is no step function of them. A
+// dictionary's codes count as few, unless it `is_optional`.
 [[nodiscard]] std::optional<Tabulation> tabulate(const ExprPtr& expr, const ColumnPtr& column,
-                                                 const PlanningContext& context);
+                                                 const PlanningContext& context, bool is_optional);
 
 // Planning cannot suspend. So its caller evaluates a long expression, and then plans again.
 struct NeedsEvaluation {

@@ -8,7 +8,8 @@ constexpr u64 kMostTopGroups = 2048;
 // Whether ascending codes are ascending values, with NULL last.
 bool sorts_by_codes(const KeyRecipe& key) {
   const Encoding& encoding = key.encoding;
-  return !key.null_flag && (!encoding.null_code || *encoding.null_code > encoding.max_code);
+  return encoding.is_sorted && !key.null_flag &&
+         (!encoding.null_code || *encoding.null_code > encoding.max_code);
 }
 
 bool continues_by_keys(const Pass& pass, std::span<const SortKey> order) {

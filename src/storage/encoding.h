@@ -19,6 +19,8 @@ struct Encoding {
   u64 max_code = 0;                          // Of a value.
   // `max_code + 1`, unless values span all 64 bits: then a code that no value has.
   std::optional<u64> null_code;
+  // False only for text that is computed just to be told apart, as a group's key is.
+  bool is_sorted = true;
 
   // The largest code in use.
   [[nodiscard]] u64 last_code() const { return std::max(max_code, null_code.value_or(0)); }
@@ -29,7 +31,14 @@ struct Encoding {
   }
 
   [[nodiscard]] Vector decode(std::span<const u64> codes) const;
-  // The inverse, without a dictionary. Rows that are not Valid get the null code, or 0.
+  // Into Valid rows of this type, or of a narrower one that holds the values. For u32 and u64.
+  template <typename Code>
+  void decode(const Code* codes, Vector& out) const;
+  // The same without NULLs, for floats without a dictionary.
+  template <typename Code>
+  void decode(const Code* codes, std::span<double> out) const;
+  // The inverse, without a dictionary. Rows that are not Valid get the null code, or 0. The values
+  // may be of a narrower type.
   void encode(const Vector& values, std::span<u64> codes) const;
 };
 
@@ -40,7 +49,10 @@ struct ExponentRange {
   int high = -2000;
   bool non_finite = false;
   bool negative_zero = false;
+  int gap = 0;  // From `low` up to `least()`.
 
+  // No value but zero is smaller than 2 to this.
+  [[nodiscard]] int least() const { return low + gap; }
   void include(double value);
   void include(const ExponentRange& other);
 };

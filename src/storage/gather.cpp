@@ -52,6 +52,21 @@ Task<ColumnPtr> gather(const Column& column, std::span<const u32> rows, bool pad
                                      workers);
 }
 
+Task<ColumnPtr> scatter(const Column& column, std::span<const u32> rows, Type type,
+                        Workers& workers) {
+  Encoding encoding = column.encoding();
+  encoding.type = type;
+  Codes codes = Codes::recycled(column.codes().width(), column.rows());
+  const Stretches::Body copy = [&](size_t first, size_t count) {
+    column.codes().visit([&]<typename Code>(const Code* from) {
+      scatter_items<Code>({from + first, count}, rows.subspan(first, count), codes.data<Code>());
+    });
+  };
+  co_await Stretches(rows.size()).run(copy, workers);
+  co_return std::make_shared<Column>(std::move(encoding), std::move(codes), column.exponents(),
+                                     workers);
+}
+
 Task<ColumnPtr> with_short_dictionary(ColumnPtr column, Workers& workers) {
   constexpr u64 kFewEntries = 256;
   const Encoding& old = column->encoding();

@@ -44,7 +44,8 @@ void write_column(const Column& column, Writer& writer) {
   writer.put(encoding.type, encoding.base, encoding.stride, encoding.max_code,
              encoding.null_code.has_value(), encoding.null_code.value_or(0), entries);
   const ExponentRange& exponents = column.exponents();
-  writer.put(exponents.low, exponents.high, exponents.non_finite, exponents.negative_zero);
+  writer.put(exponents.low, exponents.high, exponents.non_finite, exponents.negative_zero,
+             exponents.gap);
   with_storage(encoding.type.storage(), [&]<typename T>(T) {
     for (size_t entry = 0; entry < entries; ++entry) {
       if constexpr (std::is_same_v<T, std::string_view>) {
@@ -66,7 +67,7 @@ ColumnPtr read_column(Reader& reader, u32 rows, Workers& workers) {
   if (const u64 null_code = reader.get<u64>(); is_nullable) encoding.null_code = null_code;
   Vector entries(encoding.type, reader.get<u64>());
   const ExponentRange exponents{reader.get<int>(), reader.get<int>(), reader.get<bool>(),
-                                reader.get<bool>()};
+                                reader.get<bool>(), reader.get<int>()};
   with_storage(encoding.type.storage(), [&]<typename T>(T) {
     for (T& entry : entries.values<T>()) {
       if constexpr (std::is_same_v<T, std::string_view>) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -52,7 +53,49 @@ inline std::u32string decode(std::string_view text) {
   return out;
 }
 
+// Eight bytes at a time, the last of which may overlap those before.
+inline bool is_ascii(std::string_view text) {
+  u64 all = 0;
+  const auto include = [&](size_t at) {
+    u64 word = 0;
+    std::memcpy(&word, text.data() + at, sizeof(word));
+    all |= word;
+  };
+  if (text.size() < sizeof(all)) {
+    for (const char byte : text) all |= static_cast<u8>(byte);
+  } else {
+    for (size_t at = 0; at + sizeof(all) < text.size(); at += sizeof(all)) include(at);
+    include(text.size() - sizeof(all));
+  }
+  return (all & 0x8080808080808080) == 0;
+}
+
+// Returns the end of the copy. For most texts, a call to memcpy would take longer than this.
+inline char* copy_text(std::string_view text, char* to) {
+  const size_t size = text.size();
+  const auto copy_ends = [&](size_t bytes) {
+    std::memcpy(to, text.data(), bytes);
+    std::memcpy(to + size - bytes, text.data() + size - bytes, bytes);
+  };
+  if (size > 64) {
+    std::memcpy(to, text.data(), size);
+  } else if (size > 32) {
+    copy_ends(32);
+  } else if (size >= 16) {
+    copy_ends(16);
+  } else if (size >= 8) {
+    copy_ends(8);
+  } else if (size >= 4) {
+    copy_ends(4);
+  } else if (size != 0) {
+    copy_ends(1);
+    to[size / 2] = text[size / 2];
+  }
+  return to + size;
+}
+
 inline size_t count_characters(std::string_view text) {
+  if (is_ascii(text)) return text.size();
   return text.size() - static_cast<size_t>(std::ranges::count_if(text, is_continuation));
 }
 

@@ -16,12 +16,6 @@
 namespace sluice::text {
 namespace {
 
-bool is_ascii(std::string_view text) {
-  u8 bits = 0;
-  for (const char byte : text) bits |= static_cast<u8>(byte);
-  return bits < 0x80;
-}
-
 constexpr size_t kBlock = 128;
 
 // Each byte is judged by the three before it, without a branch, so compilers vectorise this.

@@ -40,6 +40,11 @@ struct Unpacked {
 inline constexpr int kLeastExponent = -1074;
 inline constexpr int kSignificandBits = 53;
 
+// For exponents from -1022 to 1023.
+inline double power_of_two(i64 exponent) {
+  return std::bit_cast<double>(static_cast<u64>(exponent + 1023) << 52);
+}
+
 inline Unpacked unpack(double value) {
   const auto bits = std::bit_cast<u64>(value);
   const auto biased = static_cast<int>((bits >> 52) & 0x7ff);

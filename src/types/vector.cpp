@@ -16,6 +16,20 @@ Vector::Vector(Type type, size_t size) : type_(type), size_(size) {
   with_storage(type.storage(), [&]<typename T>(T) { values_.emplace<Buffer<T>>(size); });
 }
 
+void Vector::reset(Type type, size_t size) {
+  type_ = type;
+  size_ = size;
+  with_storage(type.storage(), [&]<typename T>(T) {
+    auto* const own = std::get_if<Buffer<T>>(&values_);
+    own != nullptr ? own->resize(size) : static_cast<void>(values_.emplace<Buffer<T>>(size));
+  });
+  states_.clear();
+  owners_.clear();
+  if (arena_.use_count() != 1) return arena_.reset();
+  arena_->blocks.erase(arena_->blocks.begin(), arena_->blocks.end() - 1);
+  arena_->used = 0;
+}
+
 Vector Vector::nulls(Type type, size_t size) {
   Vector result(type, size);
   with_storage(type.storage(),
@@ -51,25 +65,35 @@ void Vector::set_integer(size_t row, i128 value) {
 }
 
 std::span<State> Vector::writable_states() {
-  states_.resize(size_, State::Valid);
+  if (states_.size() != size_) {
+    // Unlike `resize` with a value, this fills whole words at a time.
+    states_.resize(size_);
+    std::ranges::fill(states_, State::Valid);
+  }
   return states_;
 }
 
 std::string_view Vector::store(std::string_view text) {
-  constexpr size_t kLargestBlock = size_t{1} << 20;
   if (text.empty()) return {};
+  char* const place = allocate(text.size());
+  std::ranges::copy(text, place);
+  return {place, text.size()};
+}
+
+char* Vector::allocate(size_t bytes) {
+  constexpr size_t kLargestBlock = size_t{1} << 20;
   // A copy of this vector may be in use on another thread, so a shared arena is left alone.
   if (arena_ && arena_.use_count() > 1) owners_.push_back(std::move(arena_));
-  if (!arena_) arena_ = std::make_shared<Arena>();
-  const size_t last = arena_->blocks.empty() ? 0 : arena_->blocks.back().size();
-  if (arena_->used + text.size() > last) {
-    arena_->blocks.emplace_back(std::max(text.size(), std::min(2 * last, kLargestBlock)));
+  if (!arena_) {
+    arena_ = std::make_shared<Arena>();
+    arena_->blocks.emplace_back(bytes);
+  }
+  const size_t last = arena_->blocks.back().size();
+  if (arena_->used + bytes > last) {
+    arena_->blocks.emplace_back(std::max(bytes, std::min(2 * last, kLargestBlock)));
     arena_->used = 0;
   }
-  char* const place = arena_->blocks.back().data() + arena_->used;
-  std::ranges::copy(text, place);
-  arena_->used += text.size();
-  return {place, text.size()};
+  return arena_->blocks.back().data() + std::exchange(arena_->used, arena_->used + bytes);
 }
 
 void Vector::keep_alive(std::shared_ptr<const void> owner) {

@@ -31,7 +31,7 @@ decltype(auto) with_storage(Storage storage, Body&& body) {
 template <typename T>
 bool sql_less(const T& a, const T& b) {
   if constexpr (std::is_same_v<T, double>) {
-    return a < b || (std::isnan(b) && !std::isnan(a));
+    return !(a >= b) & !std::isnan(a);
   } else {
     return a < b;
   }
@@ -48,6 +48,9 @@ class Vector {
   static Vector of_integer(Type type, i128 value);
   static Vector of_real(Type type, double value);
   static Vector of_text(std::string_view text);
+
+  // As a new vector, but in the same memory.
+  void reset(Type type, size_t size);
 
   [[nodiscard]] Type type() const { return type_; }
   [[nodiscard]] size_t size() const { return size_; }
@@ -80,6 +83,7 @@ class Vector {
   // Text rows are views. `store` copies bytes into memory that the vector keeps alive, and the
   // other two keep alive memory that belongs to something else.
   std::string_view store(std::string_view text);
+  [[nodiscard]] char* allocate(size_t bytes);  // For the caller to fill, in place of `store`.
   void keep_alive(std::shared_ptr<const void> owner);
   void keep_alive(const Vector& other);
 

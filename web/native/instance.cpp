@@ -27,7 +27,7 @@ exec::Host Instance::host() {
           .open_files = [this](const FileRequest& request,
                                exec::Tables&) { return fetches_.open(request); },
           .downloads_files = true,
-          .has_warm_up_thread = false,
+          .starts_threads = false,
           .wants_reasons = true};
 }
 

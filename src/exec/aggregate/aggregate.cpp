@@ -4,6 +4,7 @@
 
 #include "exec/aggregate/arg_extremes.h"
 #include "exec/aggregate/group_runner.h"
+#include "exec/compute.h"
 #include "exec/scan/scan_input.h"
 #include "exec/scan/select.h"
 #include "function/rewrite.h"
@@ -23,6 +24,34 @@ ColumnSet sure_keys(const physical::Grouping& grouping) {
   if (distinct != grouping.results.end()) keys.push_back(distinct->argument);
   std::erase_if(keys, [](const ExprPtr& key) { return key->op != Op::Input; });
   return logical::columns_in(keys);
+}
+
+// Text is sorted only for the aggregates that compare it.
+Task<Chunk> compute_columns(const Chunk& chunk, const physical::SplitGrouping& split,
+                            Workers& workers) {
+  std::vector<const AggregateCall*> readers(split.columns.size());
+  for (const AggregateCall& aggregate : split.grouping.aggregates) {
+    for_aggregate_exprs(aggregate, [&](const ExprPtr& input) {
+      if (input) readers[input->index] = &aggregate;
+    });
+  }
+  Chunk computed{.rows = chunk.rows, .origin = {chunk.origin.node}};
+  std::vector<ColumnPtr> keys;
+  for (size_t place = 0; place < readers.size(); ++place) {
+    const ExprPtr& expr = split.columns[place];
+    const AggregateKind kind =
+        readers[place] != nullptr ? readers[place]->kind : AggregateKind::Count;
+    const bool is_extreme = kind == AggregateKind::Min || kind == AggregateKind::Max;
+    Task<ColumnPtr> made =
+        is_extreme && expr->type.id == TypeId::Text
+            ? compute_contenders(chunk, expr, kind == AggregateKind::Min, keys, workers)
+            : compute(chunk, expr, workers,
+                      kind == AggregateKind::Count ? TextOrder::Any : TextOrder::Sorted);
+    ColumnPtr column = co_await made;
+    if (readers[place] == nullptr) keys.push_back(column);
+    computed.columns.push_back({place, std::move(column)});
+  }
+  co_return computed;
 }
 
 // Feeds chunks to a `GroupRunner`.
@@ -70,7 +99,7 @@ class Grouper {
     for (size_t key = 0; key < own.keys.size(); ++key) {
       if (own.keys[key]->op != Op::Input || logical::contains(computed_with, key)) continue;
       const Encoding& encoding = segment.columns[own.keys[key]->index]->encoding();
-      if (!encoding.dictionary) continue;
+      if (!encoding.dictionary || !encoding.is_sorted) continue;
       coded_[key] = encoding;
       query_.grouping.keys[key] = make_input(key, TypeId::BigInt);
       for (SortKey& sorted : query_.order) {
@@ -106,7 +135,6 @@ class Grouper {
     const physical::Grouping searched = extractor.extract(own);
     physical::PlanningContext context = co_await input.context(extractor);
     context.is_only_segment = is_only;
-    execution_.dispatcher.narrow(context);
     const std::function make = [&] {
       return physical::plan_grouping(searched, input.segment(), context);
     };
@@ -126,11 +154,7 @@ class Grouper {
     const physical::SplitGrouping split = physical::split_grouping(grouping_);
     chunk = co_await select(std::move(chunk), {}, {}, query_.input().needed, execution_);
     if (chunk.rows == 0) co_return true;
-    Chunk computed{.rows = chunk.rows, .origin = {chunk.origin.node}};
-    for (const ExprPtr& expr : split.columns) {
-      ColumnPtr column = co_await compute(chunk, expr, execution_.workers);
-      computed.columns.push_back({computed.columns.size(), std::move(column)});
-    }
+    const Chunk computed = co_await compute_columns(chunk, split, execution_.workers);
     co_return co_await try_to_group(computed, split.grouping, is_only, true);
   }
 

@@ -42,7 +42,8 @@ bool is_scan(const logical::Node& node) {
 
 Task<Done> narrow_arg_extremes(GroupQuery& query, Execution& execution) {
   if (std::ranges::none_of(query.grouping.aggregates, &AggregateCall::is_arg_extreme) ||
-      !is_scan(query.input()) || execution.dispatcher.only_explains())
+      !execution.dispatcher.may_use_gpu() || !is_scan(query.input()) ||
+      execution.dispatcher.only_explains())
     co_return Done{};
   const GroupQuery extremes{query.node, extremes_of(query.grouping)};
   const std::vector<Batch> found = co_await group_rows(extremes, execution);

@@ -1,6 +1,6 @@
 #include "exec/aggregate/group_query.h"
 
-#include "exec/sort/sort.h"
+#include "exec/sort/sort_values.h"
 #include "function/evaluate.h"
 #include "function/rewrite.h"
 #include "logical/copy.h"
@@ -63,20 +63,15 @@ Batch GroupQuery::candidates_among(Batch groups) const {
   if (!wanted || *wanted == 0 || *wanted > groups.rows / 4 || order.empty()) return groups;
   Batch values{.rows = groups.rows};
   for (const SortKey& key : order) values.columns.push_back(evaluate_or_throw(*key.expr, groups));
-  Workers this_thread(1);
-  Buffer<u32> first = run_to_end(sort_rows(std::move(values), order, *wanted, this_thread));
+  Buffer<u32> first = first_rows_of(values, order, static_cast<size_t>(*wanted));
   // A list's items stay in their order.
   std::ranges::sort(first, cancellable(std::less()));
   return groups.take(first);
 }
 
 Task<Done> GroupQuery::sort(RowList& groups, Workers& workers) const {
-  if (!order.empty() && wanted != 0) {
-    const std::vector<ExprPtr> keys = exprs_of(order);
-    Batch values = co_await evaluate_whole(groups, keys, workers);
-    groups.reorder(
-        co_await sort_rows(std::move(values), order, wanted.value_or(groups.size()), workers));
-  }
+  if (!order.empty() && wanted != 0)
+    groups.reorder(co_await sort_list(groups, order, wanted.value_or(groups.size()), workers));
   groups.slice(0, wanted);
   co_return Done{};
 }

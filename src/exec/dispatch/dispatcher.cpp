@@ -101,6 +101,8 @@ void Dispatcher::refuse_if_forced(const physical::Refusal& refusal) const {
 }
 
 void Dispatcher::narrow(physical::PlanningContext& context) const {
+  context.must_use_gpu = forces_gpu();
+  context.may_use_gpu = may_use_gpu();
   if (!forces_gpu()) return;
   const gpu::Limits& limits = router_.devices().open().gpu.limits();
   context.has_wide_atomics = limits.wide_atomics;

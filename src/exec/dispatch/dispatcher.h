@@ -60,6 +60,9 @@ class Dispatcher {
     return explains() || (traits_.kept && (forces_gpu() || router_.policy() == Policy::Threshold));
   }
   [[nodiscard]] bool forces_gpu() const { return router_.forces_gpu(); }
+  [[nodiscard]] bool may_use_gpu() const {
+    return forces_gpu() || (router_.backend() == Backend::Auto && !router_.devices().is_absent());
+  }
   // Notes what a forced device lacks.
   void narrow(physical::PlanningContext& context) const;
   // For work that no kernel can do. Throws if a GPU was forced.

@@ -28,8 +28,9 @@ struct Host {
   // Files are reached only through the host, so a browser's download holds no code for them.
   std::function<TablePtr(const FileRequest&, Tables&)> open_files;
   bool downloads_files = false;
-  // A browser's device belongs to one thread, so there the host calls `WarmUps::step_once`.
-  bool has_warm_up_thread = true;
+  // Whether threads can be started besides the pool's. A browser's device also belongs to one
+  // thread, so there the host calls `WarmUps::step_once`.
+  bool starts_threads = true;
   // Whether every result holds its estimate and its reasons, as an EXPLAIN's does.
   bool wants_reasons = false;
   // Replaces the file, unless that fails or is cancelled. Empty without a file system.

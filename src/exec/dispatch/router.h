@@ -100,7 +100,7 @@ class Router {
   bool profile_checked_ = false;
   route::History history_;
   Devices devices_;
-  WarmUps warm_ups_{devices_, host_.has_warm_up_thread};
+  WarmUps warm_ups_{devices_, host_.starts_threads};
 };
 
 }  // namespace sluice::exec

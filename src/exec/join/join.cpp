@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/stretches.h"
+#include "exec/compute.h"
 #include "exec/join/lookup.h"
 #include "exec/join/pair_join.h"
 #include "exec/scan/key_tests.h"

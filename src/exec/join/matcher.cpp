@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/stretches.h"
+#include "exec/compute.h"
 #include "exec/sort/radix_sort.h"
 #include "logical/columns.h"
 

@@ -1,5 +1,6 @@
 #include "exec/join/order_keys.h"
 
+#include "exec/compute.h"
 #include "storage/encode/encode.h"
 #include "types/ordinal.h"
 
@@ -28,7 +29,7 @@ Task<OrderKeys::Keys> OrderKeys::of(const Chunk& chunk, ExprPtr expr, Workers& w
   const RowList rows = list_rows(chunk, only);
   Keys keys{Buffer<u64>(chunk.rows), Buffer<u8>(chunk.rows)};
   const auto size = static_cast<size_t>(RowList::chunk_rows(only));
-  const RowList::Take convert = [&](size_t index, const Batch& batch) {
+  const RowList::Take convert = [&](size_t index, unsigned, const Batch& batch) {
     const Vector& values = batch.columns.front();
     write(values, &keys.numbers[index * size]);
     for (size_t row = 0; row < batch.rows; ++row)

@@ -84,6 +84,7 @@ physical::SearchExtractor ScanInput::extractor() const {
 Task<physical::PlanningContext> ScanInput::context(
     const physical::SearchExtractor& extractor) const {
   physical::PlanningContext context{.found = key_leaves_, .workers = &execution_->workers};
+  execution_->dispatcher.narrow(context);
   for (const physical::Search& search : extractor.searches()) {
     text::Index& index = segment_.columns[search.column]->text_index(execution_->workers);
     text::DocumentSetPtr matches = co_await find_matches(search, index, execution_->dispatcher);

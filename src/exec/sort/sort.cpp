@@ -1,180 +1,206 @@
 #include "exec/sort/sort.h"
 
-#include <algorithm>
 #include <numeric>
 
+#include "base/piece_finder.h"
 #include "base/stretches.h"
-#include "exec/sort/radix_sort.h"
-#include "storage/encode/encode.h"
+#include "exec/sort/bucket_sorter.h"
 
 namespace sluice::exec {
 namespace {
 
-constexpr size_t kRunRows = size_t{1} << 16;
+constexpr size_t kOneBucketRows = size_t{1} << 14;
+constexpr size_t kUsualBucketRows = size_t{1} << 13;
+// More places to write to at once would miss the cache.
+constexpr size_t kMostBuckets = 1024;
+constexpr size_t kSamplesInBucket = 16;
+// From this many rows of one word, a thread would hold up the others.
+constexpr size_t kHotRows = size_t{1} << 17;
+constexpr size_t kWordsAtOnce = 1024;
 
-// A key as numbers that sort upwards, with NULLs in their place.
-struct SortCodes {
-  Buffer<u64> codes;
-  int bits = 0;
-};
+// Rows that tie on every word before one, and where they go.
+struct SortRange {
+  size_t word = 0;
+  std::span<u32> rows;  // Unwritten for the first word, where they are all the rows in their order.
+  Start* starts = nullptr;
+  size_t wanted = 0;
 
-SortCodes sort_codes(Vector values, const SortKey& key) {
-  if (values.type().is_real()) {
-    // -0.0 ties with 0.0.
-    for (double& value : values.values<double>()) value += 0.0;
-  }
-  std::optional<Encoded> affine = encode_affine(values);
-  const bool has_room = affine && affine->encoding.max_code != ~u64{0};
-  auto [encoding, codes] = has_room ? std::move(*affine) : encode_dictionary(values);
-  const u64 first = key.nulls_first && encoding.null_code ? 1 : 0;
-  for (u64& code : codes) {
-    if (code != encoding.null_code) {
-      code = first + (key.descending ? encoding.max_code - code : code);
-    } else if (key.nulls_first) {
-      code = 0;
-    }
-  }
-  return {std::move(codes), bits_in(encoding.last_code())};
-}
-
-// Packs neighbouring keys into one number while they fit, so most comparisons read one.
-std::vector<SortCodes> packed(std::vector<SortCodes> keys) {
-  std::vector<SortCodes> words;
-  for (SortCodes& key : keys) {
-    if (words.empty() || words.back().bits + key.bits > 63) {
-      words.push_back(std::move(key));
-      continue;
-    }
-    SortCodes& word = words.back();
-    std::ranges::transform(word.codes, key.codes, word.codes.begin(),
-                           [bits = key.bits](u64 high, u64 low) { return (high << bits) | low; });
-    word.bits += key.bits;
-  }
-  return words;
-}
-
-struct Entry {
-  u64 first_word;
-  u32 row;
-};
-
-struct Precedes {
-  std::span<const SortCodes> later_words;
-
-  bool operator()(const Entry& a, const Entry& b) const {
-    if (a.first_word != b.first_word) return a.first_word < b.first_word;
-    for (const SortCodes& word : later_words) {
-      if (word.codes[a.row] != word.codes[b.row]) return word.codes[a.row] < word.codes[b.row];
-    }
-    return a.row < b.row;
+  [[nodiscard]] SortRange part(size_t first, size_t count) const {
+    return {word, rows.subspan(first, count), starts == nullptr ? nullptr : starts + first,
+            wanted - std::min(wanted, first)};
   }
 };
 
-// The rows that the first key alone does not put after `wanted` others.
-Buffer<u32> contenders(const SortCodes& first_key, size_t wanted) {
-  Buffer<u64> best(wanted);
-  std::ranges::partial_sort_copy(first_key.codes, best);
-  Buffer<u32> rows;
-  for (u32 row = 0; row < first_key.codes.size(); ++row) {
-    if (first_key.codes[row] <= best.back()) rows.push_back(row);
+// A range's rows in buckets of ascending words.
+struct Buckets {
+  std::vector<u64> edges;
+  std::vector<u32> firsts;  // Of each, and then the end.
+  Buffer<u64> words;        // Of each row.
+
+  [[nodiscard]] bool has_one_word(size_t bucket) const {
+    return edges[bucket] == (bucket + 1 < edges.size() ? edges[bucket + 1] - 1 : ~u64{0});
   }
-  return rows;
-}
+};
 
-// Up to here, a pass for each few bits costs less than comparing does.
-bool suits_radix_sort(std::span<const SortCodes> words, size_t wanted) {
-  constexpr int kMostBits = 130;
-  constexpr size_t kFewRows = 512;
-  const size_t rows = words.front().codes.size();
-  int bits = 0;
-  for (const SortCodes& word : words) bits += word.bits;
-  return bits <= kMostBits && rows > kFewRows && wanted > rows / 16;
-}
+class Sorter {
+ public:
+  Sorter(const SortKeys& keys, Workers& workers)
+      : keys_(keys), workers_(workers), sorters_(workers.size()) {}
 
-template <typename Key>
-Task<Done> sort_by_word(SortCodes word, Buffer<u32>& places, Workers& workers) {
-  Buffer<Key> keys(places.size());
-  const Stretches::Body fetch = [&](size_t first, size_t count) {
-    for (size_t at = first; at < first + count; ++at)
-      keys[at] = static_cast<Key>(word.codes[places[at]]);
-  };
-  co_await Stretches(places.size()).run(fetch, workers);
-  word.codes = {};
-  co_return co_await radix_sort(keys, places, word.bits, workers);
-}
-
-// The last word first, as each sort keeps the order of the one before among its ties.
-Task<Buffer<u32>> sort_by_radix(std::vector<SortCodes> words, size_t wanted, Workers& workers) {
-  Buffer<u32> places = co_await places_from(0, words.front().codes.size(), workers);
-  for (; !words.empty(); words.pop_back()) {
-    const auto sort = words.back().bits <= 32 ? sort_by_word<u32> : sort_by_word<u64>;
-    co_await sort(std::move(words.back()), places, workers);
+  Task<Done> sort(SortRange range) {
+    if (range.rows.size() <= kOneBucketRows) {
+      if (range.word == 0) std::iota(range.rows.begin(), range.rows.end(), 0);
+      Buffer<u64> words(range.rows.size());
+      keys_.gather(range.word, range.rows, words);
+      sorters_[0].sort(keys_, range.word, words, range.rows, range.starts);
+      co_return Done{};
+    }
+    const std::vector<SortRange> hot = co_await sort_buckets(range, co_await distribute(range));
+    for (const SortRange& tied : hot) co_await sort(tied);
+    co_return Done{};
   }
-  places.resize(wanted);
-  co_return places;
-}
+
+ private:
+  std::vector<u64> choose_edges(const SortRange& range) {
+    const size_t rows = range.rows.size();
+    const size_t for_threads = std::min<size_t>(size_t{4} * workers_.size(), rows / 1024);
+    const size_t count = std::min(std::max(rows / kUsualBucketRows, for_threads), kMostBuckets);
+    Buffer<u32> sample(count * kSamplesInBucket);
+    const size_t step = rows / sample.size();
+    for (size_t index = 0; index < sample.size(); ++index) {
+      const auto place = static_cast<u32>((index * step) + (mix_hash(range.word, index) % step));
+      sample[index] = range.word == 0 ? place : range.rows[place];
+    }
+    Buffer<u64> words(sample.size());
+    keys_.gather(range.word, sample, words);
+    sorters_[0].sort_numbers(words, sample);
+    std::vector<u64> edges{0};
+    for (size_t index = 0; index < words.size(); index += kSamplesInBucket) {
+      const u64 word = words[index];
+      if (word > edges.back()) edges.push_back(word);
+      const bool is_hot = words[index + kSamplesInBucket - 1] == word;
+      if (is_hot && word == edges.back() && word != ~u64{0}) edges.push_back(word + 1);
+    }
+    return edges;
+  }
+
+  // Threads divide the rows by their place, so skew costs nothing, and equal words keep their
+  // order.
+  Task<Buckets> distribute(SortRange range) {
+    const size_t size = range.rows.size();
+    Buckets buckets{.edges = choose_edges(range), .words = Buffer<u64>(size)};
+    const size_t count = buckets.edges.size();
+    const PieceFinder finder(buckets.edges);
+    Buffer<u32> source;
+    if (range.word != 0) source.assign(range.rows.begin(), range.rows.end());
+    const auto for_words = [&](size_t first, size_t rows, const auto& body) {
+      std::array<u64, kWordsAtOnce> words;
+      for (size_t at = first; at < first + rows; at += words.size()) {
+        const auto own = std::span(words).first(std::min(words.size(), first + rows - at));
+        source.empty() ? keys_.read(0, static_cast<u32>(at), own)
+                       : keys_.gather(range.word, std::span(source).subspan(at, own.size()), own);
+        body(at, own);
+      }
+    };
+    const Stretches stretches(size, std::clamp<size_t>(size / (size_t{4} * workers_.size()),
+                                                       kUsualBucketRows, size_t{1} << 18));
+    Buffer<u16> homes(size);
+    Buffer<u32> places(stretches.count() * count, 0);
+    const Stretches::Body find_homes = [&](size_t first, size_t rows) {
+      u32* const counts = &places[stretches.index_of(first) * count];
+      for_words(first, rows, [&](size_t at, std::span<const u64> words) {
+        std::array<u32, kWordsAtOnce> found;
+        finder.find(words, found.data());
+        std::copy_n(found.begin(), words.size(), &homes[at]);
+        for (const u32 home : std::span(found).first(words.size())) ++counts[home];
+      });
+    };
+    co_await stretches.run(find_homes, workers_);
+    buckets.firsts = to_places(places, count);
+    const Stretches::Body scatter = [&](size_t first, size_t rows) {
+      u32* const next = &places[stretches.index_of(first) * count];
+      for_words(first, rows, [&](size_t at, std::span<const u64> words) {
+        u64* const to_words = buckets.words.data();
+        u32* const to_rows = range.rows.data();
+        for (const u64 word : words) {
+          const u32 place = next[homes[at]]++;
+          // There are too many streams for the processor to follow by itself.
+          __builtin_prefetch(to_words + place + 8, 1, 2);
+          __builtin_prefetch(to_rows + place + 16, 1, 2);
+          to_words[place] = word;
+          to_rows[place] = source.empty() ? static_cast<u32>(at) : source[at];
+          ++at;
+        }
+      });
+    };
+    co_await stretches.run(scatter, workers_);
+    co_return buckets;
+  }
+
+  // Turns each stretch's count for each bucket into its first place. Returns the buckets' own.
+  static std::vector<u32> to_places(std::span<u32> counts, size_t buckets) {
+    std::vector<u32> firsts(buckets + 1);
+    for (size_t at = 0; at < counts.size(); at += buckets) {
+      for (size_t bucket = 0; bucket < buckets; ++bucket) firsts[bucket + 1] += counts[at + bucket];
+    }
+    std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
+    std::vector<u32> next = firsts;
+    for (size_t at = 0; at < counts.size(); at += buckets) {
+      for (size_t bucket = 0; bucket < buckets; ++bucket)
+        next[bucket] += std::exchange(counts[at + bucket], next[bucket]);
+    }
+    return firsts;
+  }
+
+  // Returns the ranges that are still to be sorted by the next word.
+  Task<std::vector<SortRange>> sort_buckets(SortRange range, Buckets buckets) {
+    std::vector<SortRange> hot(buckets.edges.size());
+    const Workers::Body sort_bucket = [&](size_t bucket, unsigned thread) {
+      const u32 first = buckets.firsts[bucket];
+      SortRange own = range.part(first, buckets.firsts[bucket + 1] - first);
+      if (own.rows.empty() || own.wanted == 0) return;
+      if (buckets.has_one_word(bucket) && own.word + 1 == keys_.words()) {
+        if (own.starts != nullptr) std::fill_n(own.starts + 1, own.rows.size() - 1, Start::None);
+      } else if (buckets.has_one_word(bucket) && own.rows.size() >= kHotRows) {
+        ++own.word;
+        hot[bucket] = own;
+      } else {
+        sorters_[thread].sort(keys_, own.word,
+                              std::span(buckets.words).subspan(first, own.rows.size()), own.rows,
+                              own.starts);
+      }
+    };
+    co_await workers_.run(hot.size(), sort_bucket);
+    for (const u32 first : buckets.firsts) {
+      if (range.starts == nullptr || first == 0 || first == range.rows.size()) continue;
+      range.starts[first] = start_of(buckets.words[first] ^ buckets.words[first - 1],
+                                     keys_.partition_bits(range.word));
+    }
+    std::erase_if(hot, [](const SortRange& own) { return own.rows.empty(); });
+    buckets = {};
+    co_return hot;
+  }
+
+  const SortKeys& keys_;
+  Workers& workers_;
+  std::vector<BucketSorter> sorters_;  // By thread.
+};
 
 }  // namespace
 
-// Sorts runs in parallel, then merges them in pairs. No run keeps more than `wanted` rows.
-Task<Buffer<u32>> sort_rows(Batch values, std::span<const SortKey> keys, u64 wanted,
-                            Workers& workers) {
-  if (values.rows == 0) co_return Buffer<u32>();
-  // Coding text means sorting it, so later keys are coded only for the rows that they can decide.
-  if (keys.size() > 1 && wanted != 0 && wanted < values.rows / 16) {
-    const Buffer<u32> rows =
-        contenders(sort_codes(values.columns[0], keys[0]), static_cast<size_t>(wanted));
-    if (rows.size() < values.rows / 2) {
-      Buffer<u32> places = co_await sort_rows(values.take(rows), keys, wanted, workers);
-      for (u32& place : places) place = rows[place];
-      co_return places;
-    }
+Task<Buffer<u32>> sort_rows(const SortKeys& keys, u32 rows, u64 wanted, Workers& workers,
+                            Buffer<Start>* starts) {
+  Buffer<u32> order(rows);
+  if (rows == 0) co_return order;
+  if (starts != nullptr) {
+    starts->resize(rows);
+    starts->front() = Start::Partition;
   }
-  std::vector<SortCodes> words(keys.size());
-  const Workers::Body encode = [&](size_t key, unsigned) {
-    words[key] = sort_codes(std::move(values.columns[key]), keys[key]);
-  };
-  if (values.rows < kRunRows) {
-    for (size_t key = 0; key < keys.size(); ++key) encode(key, 0);
-  } else {
-    co_await workers.run(keys.size(), encode);
-  }
-  words = packed(std::move(words));
-  const Precedes precedes{std::span(words).subspan(1)};
-  const auto kept = static_cast<size_t>(std::min<u64>(wanted, values.rows));
-  if (suits_radix_sort(words, kept))
-    co_return co_await sort_by_radix(std::move(words), kept, workers);
-
-  std::vector<Buffer<Entry>> runs(ceil_div(values.rows, kRunRows));
-  const Workers::Body sort_run = [&](size_t index, unsigned) {
-    Buffer<Entry>& run = runs[index];
-    for (size_t row = index * kRunRows; row < std::min((index + 1) * kRunRows, values.rows);
-         ++row) {
-      run.push_back({words.front().codes[row], static_cast<u32>(row)});
-    }
-    if (kept < run.size()) {
-      std::ranges::nth_element(run, run.begin() + static_cast<std::ptrdiff_t>(kept), precedes);
-      run.resize(kept);
-    }
-    std::ranges::sort(run, precedes);
-  };
-  co_await workers.run(runs.size(), sort_run);
-
-  size_t gap = 1;
-  const Workers::Body merge_pair = [&](size_t pair, unsigned) {
-    Buffer<Entry>& left = runs[2 * gap * pair];
-    const Buffer<Entry> right = std::move(runs[(2 * gap * pair) + gap]);
-    Buffer<Entry> merged(left.size() + right.size());
-    std::ranges::merge(left, right, merged.begin(), cancellable(precedes));
-    merged.resize(std::min(merged.size(), kept));
-    left = std::move(merged);
-  };
-  for (; gap < runs.size(); gap *= 2)
-    co_await workers.run(ceil_div(runs.size(), gap) / 2, merge_pair);
-
-  Buffer<u32> places(runs.front().size());
-  std::ranges::transform(runs.front(), places.begin(), &Entry::row);
-  co_return places;
+  const auto kept = static_cast<size_t>(std::min<u64>(wanted, rows));
+  Sorter sorter(keys, workers);
+  co_await sorter.sort({0, order, starts != nullptr ? starts->data() : nullptr, kept});
+  order.resize(kept);
+  co_return order;
 }
 
 }  // namespace sluice::exec

@@ -1,8 +1,23 @@
+#include "exec/compute.h"
 #include "exec/operators.h"
 #include "exec/scan/select.h"
 #include "exec/sort/sort.h"
 
 namespace sluice::exec {
+namespace {
+
+Task<Buffer<u32>> sort_chunk(const Chunk& chunk, std::span<const SortKey> keys, u64 wanted,
+                             Workers& workers) {
+  std::vector<SortColumn> columns;
+  for (const SortKey& key : keys) {
+    ColumnPtr column = co_await compute(chunk, key.expr, workers);
+    columns.push_back({std::move(column), key.descending, key.nulls_first});
+  }
+  const SortKeys words(std::move(columns));
+  co_return co_await sort_rows(words, chunk.rows, wanted, workers);
+}
+
+}  // namespace
 
 Task<bool> run_sort(Call call) {
   const std::vector<SortKey>& keys = call.node.as<logical::Sort>()->keys;
@@ -21,11 +36,7 @@ Task<bool> run_sort(Call call) {
   if (chunks.empty()) co_return true;
 
   Chunk all = co_await concatenate(std::move(chunks), call.workers());
-  std::vector<ExprPtr> exprs = exprs_of(keys);
-  const RowList rows = list_rows(all, exprs, plain_dictionaries(all, exprs));
-  Batch values = co_await evaluate_whole(rows, exprs, call.workers());
-  Buffer<u32> places =
-      co_await sort_rows(std::move(values), keys, wanted.value_or(all.rows), call.workers());
+  Buffer<u32> places = co_await sort_chunk(all, keys, wanted.value_or(all.rows), call.workers());
   all.keep(call.node.needed);
   all = co_await take(std::move(all), std::move(places), call.workers());
   all.is_last = true;

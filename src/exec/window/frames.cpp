@@ -1,74 +1,87 @@
+#include "exec/window/frames.h"
+
 #include <algorithm>
 #include <ranges>
 
-#include "exec/window/functions.h"
-
 namespace sluice::exec::window {
-namespace {
 
-// Finds the first place in each frame, or the first after it.
-struct EdgeFinder {
-  const WindowCall& window;
-  const Layout& layout;
-  bool is_end;
-  std::optional<i64> steps;
-  Vector bounds;
-  Vector keys;
-
-  [[nodiscard]] u32 find(u32 place) const {
-    if (steps && window.steps_by_rows) return stepped(place, layout.partition(place));
-    if (steps) return layout.group_starts[stepped(layout.group_at[place], layout.groups(place))];
-    if (bounds.size() == 0) return edge_of(layout.partition(place));
-    if (!bounds.valid(place)) return edge_of(layout.peers(place));
-    return with_storage(keys.type().storage(), [&]<typename T>(T) { return search<T>(place); });
+Task<Frames> Frames::of(const WindowCall& window, Sorted sorted) {
+  Frames frames(window, sorted.layout);
+  for (const FrameEdge* const given : std::array{&window.start, &window.end}) {
+    Edge& edge = frames.edges_[given == &window.end ? 1 : 0];
+    edge.steps = given->steps;
+    if (!given->bound) continue;
+    edge.bounds = co_await sorted.by_place(given->bound);
+    if (same_expr(given->key, window.start.key)) edge.keys = frames.edges_[0].keys;
+    if (!edge.keys) edge.keys = std::make_shared<Vector>(co_await sorted.all_by_place(given->key));
   }
-
-  [[nodiscard]] u32 edge_of(Places places) const { return is_end ? places.end : places.first; }
-
-  [[nodiscard]] u32 stepped(u32 from, Places within) const {
-    const i64 to = i64{from} + steps.value_or(0) + (is_end ? 1 : 0);
-    return static_cast<u32>(std::clamp<i64>(to, within.first, within.end));
-  }
-
-  template <typename T>
-  [[nodiscard]] u32 search(u32 place) const {
-    const SortKey& order = window.order.front();
-    const T& bound = bounds.values<T>()[place];
-    const auto values = keys.values<T>();
-    const auto comes_before = [&](u32 other) {
-      if (!keys.valid(other)) return order.nulls_first;
-      const bool is_less = sql_less(values[other], bound);
-      return is_less || sql_less(bound, values[other]) ? is_less != order.descending : is_end;
-    };
-    const Places partition = layout.partition(place);
-    const auto places = std::views::iota(partition.first, partition.end);
-    return partition.first +
-           static_cast<u32>(std::ranges::partition_point(places, comes_before) - places.begin());
-  }
-};
-
-Task<EdgeFinder> finder_of(const WindowCall& window, bool is_end, Sorted sorted) {
-  const FrameEdge& edge = is_end ? window.end : window.start;
-  EdgeFinder finder{window, sorted.layout, is_end, edge.steps};
-  finder.bounds = co_await values_by_place(edge.bound, sorted);
-  finder.keys = co_await values_by_place(edge.key, sorted);
-  co_return finder;
+  co_return frames;
 }
 
-}  // namespace
-
-Task<Buffer<Places>> find_frames(const WindowCall& window, Sorted sorted) {
-  const EdgeFinder start = co_await finder_of(window, false, sorted);
-  const EdgeFinder end = co_await finder_of(window, true, sorted);
-  Buffer<Places> frames(sorted.layout.size());
-  const std::function<void(Places)> find = [&](Places places) {
-    for (u32 place = places.first; place < places.end; ++place) {
-      const u32 first = start.find(place);
-      frames[place] = {first, std::max(first, end.find(place))};
-    }
+// The edge is seldom far from the last place's, so the search widens from there.
+template <typename T>
+u32 Frames::search(std::span<const T> values, const Vector& keys, const T& bound, bool is_end,
+                   Places partition, u32 near) const {
+  const SortKey& order = window_->order.front();
+  const auto comes_before = [&](u32 other) {
+    if (!keys.valid(other)) return order.nulls_first;
+    const bool is_less = sql_less(values[other], bound);
+    return is_less || sql_less(bound, values[other]) ? is_less != order.descending : is_end;
   };
-  co_await for_places(sorted.layout.size(), find, sorted.workers);
-  co_return frames;
+  Places left = partition;
+  if (near > partition.first && near <= partition.end && comes_before(near - 1)) left.first = near;
+  for (u32 step = 1; step < left.size(); step *= 2) {
+    if (!comes_before(left.first + step - 1)) {
+      left.end = left.first + step - 1;
+      break;
+    }
+    left.first += step;
+  }
+  const auto places = std::views::iota(left.first, left.end);
+  return left.first +
+         static_cast<u32>(std::ranges::partition_point(places, comes_before) - places.begin());
+}
+
+template <bool kIsEnd>
+void Frames::find(const Block& block, Places* frames) const {
+  constexpr u32 Places::* kSide = kIsEnd ? &Places::end : &Places::first;
+  const Edge& edge = edges_[kIsEnd ? 1 : 0];
+  const auto fill = [&](auto place_for) {
+    for (u32 index = 0; index < block.places.size(); ++index)
+      frames[index].*kSide = place_for(index, block.partitions[index]);
+  };
+  const auto within = [](i64 place, Places partition) {
+    return static_cast<u32>(std::clamp<i64>(place, partition.first, partition.end));
+  };
+  const i64 steps = edge.steps.value_or(0) + (kIsEnd ? 1 : 0);
+  if (edge.steps && window_->steps_by_rows) {
+    fill([&](u32 index, Places own) { return within(block.places.first + steps + index, own); });
+  } else if (edge.steps) {
+    fill([&, starts = std::span(layout_->group_starts)](u32 index, Places own) {
+      const i64 group = std::clamp<i64>(block.groups[index] + steps, 0, std::ssize(starts) - 1);
+      return within(starts[static_cast<size_t>(group)], own);
+    });
+  } else if (!edge.keys) {
+    fill([](u32, Places own) { return own.*kSide; });
+  } else {
+    const Vector bounds = edge.bounds.read(block.places);
+    with_storage(bounds.type().storage(), [&]<typename T>(T) {
+      const std::span<const T> keys = edge.keys->values<T>();
+      u32 last = 0;
+      fill([&, all = bounds.values<T>()](u32 index, Places own) {
+        if (!bounds.valid(index)) return layout_->peers(block.groups[index]).*kSide;
+        return last = search(keys, *edge.keys, all[index], kIsEnd, own, last);
+      });
+    });
+  }
+}
+
+Buffer<Places> Frames::in(const Block& block) const {
+  Buffer<Places> frames(block.places.size());
+  find<false>(block, frames.data());
+  find<true>(block, frames.data());
+  for (Places& frame : frames) frame.end = std::max(frame.first, frame.end);
+  return frames;
 }
 
 }  // namespace sluice::exec::window

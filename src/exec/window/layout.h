@@ -1,6 +1,6 @@
 #pragma once
 
-#include "exec/row_list.h"
+#include "exec/chunk.h"
 #include "function/window.h"
 
 namespace sluice::exec::window {
@@ -16,39 +16,63 @@ struct Places {
 // Rows of a partition that tie in the order are peers. Their groups are numbered through all the
 // partitions.
 struct Layout {
-  Buffer<u32> rows;          // At each place.
-  Buffer<u32> group_at;      // Each place's.
-  Buffer<u32> group_starts;  // Places, and then their count.
-  Buffer<u32> partition_of;  // Each group.
-  Buffer<u32> first_groups;  // Of each partition, and then the count of groups.
+  Buffer<u32> rows;  // At each place.
+  // Both are places, and then their count. The second is empty unless a function needs peers.
+  Buffer<u32> partition_starts;
+  Buffer<u32> group_starts;
 
   [[nodiscard]] u32 size() const { return static_cast<u32>(rows.size()); }
-  // The groups of the place's partition.
-  [[nodiscard]] Places groups(u32 place) const {
-    const u32 partition = partition_of[group_at[place]];
-    return {first_groups[partition], first_groups[partition + 1]};
-  }
-  [[nodiscard]] Places partition(u32 place) const {
-    const Places own = groups(place);
-    return {group_starts[own.first], group_starts[own.end]};
-  }
-  [[nodiscard]] Places peers(u32 place) const {
-    return {group_starts[group_at[place]], group_starts[group_at[place] + 1]};
+  [[nodiscard]] u32 group_at(u32 place) const;
+  [[nodiscard]] Places peers(u32 group) const {
+    return {group_starts[group], group_starts[group + 1]};
   }
 };
 
-Task<Layout> lay_out(const WindowCall& window, const Segment& segment, Workers& workers);
+[[nodiscard]] bool needs_peers(const WindowCall& window);
+Task<Layout> lay_out(const WindowCall& window, bool with_peers, const Chunk& chunk,
+                     Workers& workers);
+
+// Some neighbouring places, which a thread works on while they are in its cache.
+struct Block {
+  static constexpr u32 kPlaces = u32{1} << 13;
+
+  Block(const Layout& layout, size_t block_number);
+
+  size_t number;
+  Places places;
+  // For each of the places. The second is empty unless the layout has peers.
+  Buffer<Places> partitions;
+  Buffer<u32> groups;
+};
+
+// An expression's values in the order of the places.
+struct ByPlace {
+  ColumnPtr column;
+  ExprPtr constant;  // In its place.
+
+  // No rows for a null expression.
+  [[nodiscard]] Vector read(Places places) const;
+};
 
 // What a window function works on.
 struct Sorted {
   const Layout& layout;
-  const RowList& rows;  // By place.
+  const Chunk& chunk;
   Workers& workers;
-};
 
-// An empty vector for a null expression.
-Task<Vector> values_by_place(ExprPtr expr, Sorted sorted);
-// Covers the places in parallel.
-Task<Done> for_places(u32 count, std::function<void(Places)> body, Workers& workers);
+  [[nodiscard]] size_t blocks() const { return ceil_div(layout.size(), Block::kPlaces); }
+  [[nodiscard]] Task<ByPlace> by_place(ExprPtr expr) const;
+  [[nodiscard]] Task<Vector> all_by_place(ExprPtr expr) const;
+
+  // Each of these two takes the blocks in parallel. One thread gets `run` neighbouring blocks in
+  // turn, from a multiple of that.
+  using BlockBody = std::function<void(const Block&, unsigned thread)>;
+  [[nodiscard]] Task<Done> for_blocks(BlockBody body, size_t run = 1) const;
+  // The values for each block's places, as a column in the order of the rows. Its type may be a
+  // wider one of the same scale.
+  using BlockValues = std::function<Vector(const Block&, unsigned thread)>;
+  [[nodiscard]] Task<ColumnPtr> to_column(Type made, Type type, BlockValues make,
+                                          size_t run = 1) const;
+};
 
 }  // namespace sluice::exec::window

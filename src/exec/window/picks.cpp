@@ -1,7 +1,9 @@
 #include <algorithm>
 
-#include "exec/sort/sort.h"
+#include "base/stretches.h"
+#include "exec/compute.h"
 #include "exec/window/functions.h"
+#include "storage/encode/encode.h"
 
 namespace sluice::exec::window {
 namespace {
@@ -11,32 +13,47 @@ using Kind = WindowCall::Kind;
 // The places that count: those with a value, or all of them.
 class Counted {
  public:
-  Counted(u32 places, const Vector& values) : before_(places + 1) {
-    before_[0] = 0;
-    for (u32 place = 0; place < places; ++place) {
-      if (values.valid(place)) places_.push_back(place);
-      before_[place + 1] = static_cast<u32>(places_.size());
-    }
+  // `values` may be null, for all.
+  static Task<Counted> of(ColumnPtr values, Sorted sorted) {
+    Counted counted;
+    if (!values || values->nulls() == 0) co_return counted;
+    const ColumnPtr by_place = co_await gather(*values, sorted.layout.rows, false, sorted.workers);
+    const auto has_value = [&codes = by_place->codes(),
+                            null = values->encoding().null_code](size_t place) {
+      return codes.visit([=](const auto* all) { return all[place] != null; });
+    };
+    counted.places_ = co_await places_where(sorted.layout.size(), has_value, sorted.workers);
+    counted.before_.resize(size_t{sorted.layout.size()} + 1);
+    const Stretches::Body count = [&](size_t first, size_t size) {
+      const Buffer<u32>& places = counted.places_;
+      auto next = static_cast<u32>(std::ranges::lower_bound(places, first) - places.begin());
+      for (size_t place = first; place < first + size; ++place) {
+        counted.before_[place] = next;
+        next += next < places.size() && places[next] == place ? 1 : 0;
+      }
+    };
+    co_await Stretches(counted.before_.size()).run(count, sorted.workers);
+    co_return counted;
   }
 
-  [[nodiscard]] u32 count(Places within) const {
-    return before_[within.end] - before_[within.first];
-  }
+  [[nodiscard]] u32 count(Places within) const { return before(within.end) - before(within.first); }
 
-  // From 1.
-  [[nodiscard]] std::optional<u32> nth(Places within, u64 number, bool from_end) const {
-    if (number == 0 || number > count(within)) return std::nullopt;
+  // From 1. It gives `kNoRow` if there are too few.
+  [[nodiscard]] u32 nth(Places within, u64 number, bool from_end) const {
+    if (number == 0 || number > count(within)) return kNoRow;
     const auto steps = static_cast<u32>(number);
-    return places_[from_end ? before_[within.end] - steps : before_[within.first] + steps - 1];
+    const u32 rank = from_end ? before(within.end) - steps : before(within.first) + steps - 1;
+    return before_.empty() ? rank : places_[rank];
   }
 
  private:
+  [[nodiscard]] u32 before(u32 place) const { return before_.empty() ? place : before_[place]; }
+
   Buffer<u32> before_;
   Buffer<u32> places_;
 };
 
-std::optional<u32> shifted(u32 place, i64 amount, Kind kind, Places partition,
-                           const Counted& counted) {
+u32 shifted(u32 place, i64 amount, Kind kind, Places partition, const Counted& counted) {
   if (amount == 0) return place;
   const auto steps = static_cast<u64>(magnitude(i128{amount}));
   return (amount > 0) == (kind == Kind::Lag)
@@ -44,110 +61,71 @@ std::optional<u32> shifted(u32 place, i64 amount, Kind kind, Places partition,
              : counted.nth({place + 1, partition.end}, steps, false);
 }
 
-// The least of any run of numbers, from the least of each aligned pair, of each pair of those...
-class LeastTree {
- public:
-  static constexpr u32 kNone = ~u32{0};
-
-  // The numbers are the places' ranks in this order.
-  explicit LeastTree(std::span<const u32> order) : leaves_(order.size()), nodes_(2 * leaves_) {
-    for (u32 rank = 0; rank < leaves_; ++rank) nodes_[leaves_ + order[rank]] = rank;
-    for (size_t node = leaves_ - 1; node > 0; --node)
-      nodes_[node] = std::min(nodes_[2 * node], nodes_[(2 * node) + 1]);
-  }
-
-  [[nodiscard]] u32 least(Places within) const {
-    u32 found = kNone;
-    for (size_t first = leaves_ + within.first, end = leaves_ + within.end; first < end;
-         first /= 2, end /= 2) {
-      if (first % 2 != 0) found = std::min(found, nodes_[first++]);
-      if (end % 2 != 0) found = std::min(found, nodes_[--end]);
-    }
-    return found;
-  }
-
- private:
-  size_t leaves_;
-  Buffer<u32> nodes_;
-};
-
 }  // namespace
 
-Task<Vector> count_in_frames(const WindowCall& window, Sorted sorted) {
-  const Vector values = co_await values_by_place(window.call.argument, sorted);
-  const Buffer<Places> frames = co_await find_frames(window, sorted);
-  const Counted counted(sorted.layout.size(), values);
-  Vector counts(TypeId::BigInt, frames.size());
-  std::ranges::transform(frames, counts.values<i64>().begin(),
-                         [&](Places frame) { return counted.count(frame); });
-  co_return counts;
+Task<ChunkColumn> picked_from(ColumnPtr values, Picker pick, Sorted sorted) {
+  const std::span<const u32> rows = sorted.layout.rows;
+  const auto picked = std::make_shared<Buffer<u32>>(rows.size());
+  const Sorted::BlockBody fill = [&](const Block& block, unsigned) {
+    Buffer<u32> picks(block.places.size());
+    pick(block, picks);
+    for (u32& own : picks) own = own < rows.size() ? rows[own] : own;
+    scatter_items<u32>(picks, rows.subspan(block.places.first, picks.size()), picked->data());
+  };
+  co_await sorted.for_blocks(fill);
+  co_return ChunkColumn{.column = std::move(values), .rows = picked, .pads = true};
 }
 
-// Picks among the values, then a NULL, then any fallbacks.
-Task<Vector> pick_by_position(const WindowCall& window, Sorted sorted) {
-  const u32 null = sorted.layout.size();
-  Vector values = co_await values_by_place(window.call.argument, sorted);
-  const Vector amounts = co_await values_by_place(window.amount, sorted);
-  Buffer<Places> frames;
-  if (window.kind >= Kind::Nth) frames = co_await find_frames(window, sorted);
-  const Vector no_nulls;
-  const Counted counted(null, window.ignores_nulls ? values : no_nulls);
-  const auto pick = [&](u32 place) {
-    if (!amounts.valid(place)) return null;
-    const i64 amount = amounts.values<i64>()[place];
-    if (window.kind >= Kind::Nth)
-      return counted.nth(frames[place], static_cast<u64>(amount), window.kind == Kind::Last)
-          .value_or(null);
-    return shifted(place, amount, window.kind, sorted.layout.partition(place), counted)
-        .value_or(window.fallback ? null + 1 + place : null);
+Task<ChunkColumn> count_in_frames(const WindowCall& window, Sorted sorted) {
+  ColumnPtr values;
+  if (window.call.argument)
+    values = co_await compute(sorted.chunk, window.call.argument, sorted.workers, TextOrder::Any);
+  const Counted counted = co_await Counted::of(std::move(values), sorted);
+  const Frames frames = co_await Frames::of(window, sorted);
+  const Sorted::BlockValues count = [&](const Block& block, unsigned) {
+    Vector counts(TypeId::BigInt, block.places.size());
+    std::ranges::transform(frames.in(block), counts.values<i64>().begin(),
+                           [&](Places frame) { return counted.count(frame); });
+    return counts;
   };
-  Buffer<u32> picks(null);
-  const std::function<void(Places)> fill = [&](Places places) {
-    for (u32 place = places.first; place < places.end; ++place) picks[place] = pick(place);
-  };
-  co_await for_places(null, fill, sorted.workers);
-  values.append(Vector::nulls(values.type(), 1));
-  if (window.fallback) values.append(co_await values_by_place(window.fallback, sorted));
-  co_return values.take(picks);
+  co_return ChunkColumn{.column = co_await sorted.to_column(TypeId::BigInt, TypeId::BigInt, count)};
 }
 
-// Sorts the places from the best to the worst, so that values of any type become ranks.
-Task<Vector> pick_extremes(const WindowCall& window, Sorted sorted) {
-  const AggregateCall& call = window.call;
-  const u32 null = sorted.layout.size();
-  Vector values = co_await values_by_place(call.argument, sorted);
-  std::vector<SortKey> keys(1);
-  keys[0].descending = call.kind == AggregateKind::Max || call.kind == AggregateKind::ArgMax;
-  Batch merits{.rows = null};
-  if (call.second) {
-    Vector seconds = co_await values_by_place(call.second, sorted);
-    for (u32 place = 0; place < null; ++place) {
-      if (values.valid(place) && seconds.valid(place)) continue;
-      values.set_state(place, State::Null);
-      seconds.set_state(place, State::Null);
-    }
-    merits.columns.push_back(std::move(seconds));
-    keys.emplace_back();
+// Any fallbacks follow the values in one column: a constant once, or else each row's.
+Task<ChunkColumn> pick_by_position(const WindowCall& window, Sorted sorted) {
+  ColumnPtr values = co_await compute(sorted.chunk, window.call.argument, sorted.workers);
+  const Counted counted = co_await Counted::of(window.ignores_nulls ? values : nullptr, sorted);
+  const ByPlace amounts = co_await sorted.by_place(window.amount);
+  std::optional<Frames> frames;
+  if (window.kind >= Kind::Nth) frames = co_await Frames::of(window, sorted);
+  const bool has_one_fallback = window.fallback && window.fallback->op == Op::Constant;
+  if (window.fallback) {
+    std::array<ColumnPtr, 2> both{values};
+    if (has_one_fallback) both[1] = encode_column(*window.fallback->values, sorted.workers);
+    if (!both[1]) both[1] = co_await compute(sorted.chunk, window.fallback, sorted.workers);
+    values = concatenate(both, sorted.workers);
   }
-  merits.columns.push_back(values);
-  const Buffer<u32> order = co_await sort_rows(std::move(merits), keys, null, sorted.workers);
-  const LeastTree tree(order);
-  const Buffer<Places> frames = co_await find_frames(window, sorted);
-  Buffer<u32> picks(null);
-  const std::function<void(Places)> fill = [&](Places places) {
-    Places last;
-    u32 best = LeastTree::kNone;
-    for (u32 place = places.first; place < places.end; ++place) {
-      const Places frame = frames[place];
-      const bool grows = frame.first == last.first && frame.end >= last.end;
-      best = grows ? std::min(best, tree.least({last.end, frame.end})) : tree.least(frame);
-      picks[place] = best == LeastTree::kNone ? null : order[best];
-      last = frame;
+  const auto fallback_at = [&](u32 place) {
+    if (!window.fallback) return kNoRow;
+    return sorted.layout.size() + (has_one_fallback ? 0 : sorted.layout.rows[place]);
+  };
+  const Picker pick = [&](const Block& block, std::span<u32> picks) {
+    const Vector own = amounts.read(block.places);
+    const std::span<const i64> amount = own.values<i64>();
+    const Buffer<Places> within = frames ? frames->in(block) : Buffer<Places>();
+    for (u32 index = 0, place = block.places.first; index < picks.size(); ++index, ++place) {
+      u32& found = picks[index] = kNoRow;
+      if (!own.valid(index)) continue;
+      if (frames) {
+        found =
+            counted.nth(within[index], static_cast<u64>(amount[index]), window.kind == Kind::Last);
+        continue;
+      }
+      found = shifted(place, amount[index], window.kind, block.partitions[index], counted);
+      if (found == kNoRow) found = fallback_at(place);
     }
   };
-  co_await for_places(null, fill, sorted.workers);
-  values.append(Vector::nulls(values.type(), 1));
-  co_return values.take(picks);
+  co_return co_await picked_from(std::move(values), pick, sorted);
 }
 
 }  // namespace sluice::exec::window

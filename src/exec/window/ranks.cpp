@@ -14,45 +14,63 @@ i64 tile_of(i64 row, i64 rows, i64 tiles) {
   return 1 + (row < in_larger ? row / (size + 1) : (rows % tiles) + ((row - in_larger) / size));
 }
 
-i64 number_at(u32 place, Kind kind, const Layout& layout, const Vector& tiles) {
-  const Places partition = layout.partition(place);
-  switch (kind) {
-    case Kind::RowNumber: return 1 + place - partition.first;
-    case Kind::Rank: return 1 + layout.peers(place).first - partition.first;
-    case Kind::DenseRank: return 1 + layout.group_at[place] - layout.groups(place).first;
-    default:
-      return tiles.valid(place)
-                 ? tile_of(place - partition.first, partition.size(), tiles.values<i64>()[place])
-                 : 0;
-  }
+// Writes `number(index, place, partition)` for each place of the block.
+template <typename Number>
+Vector numbers_of(Type type, const Block& block, Number number) {
+  Vector result(type, block.places.size());
+  const auto out = result.values<decltype(number(0, 0, Places()))>();
+  for (u32 index = 0; index < out.size(); ++index)
+    out[index] = number(index, block.places.first + index, block.partitions[index]);
+  return result;
 }
 
-double share_at(u32 place, Kind kind, const Layout& layout) {
-  const Places partition = layout.partition(place);
-  const Places peers = layout.peers(place);
-  if (kind == Kind::CumeDist)
-    return static_cast<double>(peers.end - partition.first) / partition.size();
-  return static_cast<double>(peers.first - partition.first) / std::max(partition.size() - 1, 1U);
+Vector tiles_of(const Block& block, const Vector& tiles) {
+  Vector result = numbers_of(TypeId::BigInt, block, [&](u32 index, u32 place, Places own) {
+    return tiles.valid(index) ? tile_of(place - own.first, own.size(), tiles.values<i64>()[index])
+                              : 0;
+  });
+  if (!tiles.states().empty()) std::ranges::copy(tiles.states(), result.writable_states().begin());
+  return result;
+}
+
+Vector ranks_of(Kind kind, const Block& block, const Layout& layout) {
+  const auto peers = [&](u32 index) { return layout.peers(block.groups[index]); };
+  switch (kind) {
+    case Kind::RowNumber:
+      return numbers_of(TypeId::BigInt, block,
+                        [](u32, u32 place, Places own) { return i64{1 + place - own.first}; });
+    case Kind::Rank:
+      return numbers_of(TypeId::BigInt, block, [&](u32 index, u32, Places own) {
+        return i64{1 + peers(index).first - own.first};
+      });
+    case Kind::DenseRank: {
+      u32 first_group = layout.group_at(block.partitions[0].first);
+      return numbers_of(TypeId::BigInt, block, [&](u32 index, u32 place, Places own) {
+        first_group = place == own.first ? block.groups[index] : first_group;
+        return i64{1 + block.groups[index] - first_group};
+      });
+    }
+    case Kind::CumeDist:
+      return numbers_of(TypeId::Double, block, [&](u32 index, u32, Places own) {
+        return static_cast<double>(peers(index).end - own.first) / own.size();
+      });
+    default:
+      return numbers_of(TypeId::Double, block, [&](u32 index, u32, Places own) {
+        return static_cast<double>(peers(index).first - own.first) / std::max(own.size() - 1, 1U);
+      });
+  }
 }
 
 }  // namespace
 
-Task<Vector> compute_ranks(const WindowCall& window, Sorted sorted) {
-  const Vector tiles = co_await values_by_place(window.amount, sorted);
-  Vector result(window.call.type, sorted.layout.size());
-  if (!tiles.states().empty()) std::ranges::copy(tiles.states(), result.writable_states().begin());
-  const bool is_share = window.call.type.is_real();
-  const std::function<void(Places)> fill = [&](Places places) {
-    for (u32 place = places.first; place < places.end; ++place) {
-      if (is_share) {
-        result.values<double>()[place] = share_at(place, window.kind, sorted.layout);
-      } else {
-        result.values<i64>()[place] = number_at(place, window.kind, sorted.layout, tiles);
-      }
-    }
+Task<ChunkColumn> compute_ranks(const WindowCall& window, Sorted sorted) {
+  const ByPlace tiles = co_await sorted.by_place(window.amount);
+  const Sorted::BlockValues rank = [&](const Block& block, unsigned) {
+    return window.kind == Kind::Ntile ? tiles_of(block, tiles.read(block.places))
+                                      : ranks_of(window.kind, block, sorted.layout);
   };
-  co_await for_places(sorted.layout.size(), fill, sorted.workers);
-  co_return result;
+  co_return ChunkColumn{.column =
+                            co_await sorted.to_column(window.call.type, window.call.type, rank)};
 }
 
 }  // namespace sluice::exec::window

@@ -1,3 +1,4 @@
+#include "exec/compute.h"
 #include "exec/window/functions.h"
 #include "physical/merge/statistics.h"
 
@@ -63,27 +64,25 @@ class Slider {
 
 }  // namespace
 
-// Each thread slides through one stretch, since the first frame of a stretch is summed in full.
-Task<Vector> sum_in_frames(const WindowCall& window, Sorted sorted) {
-  constexpr size_t kBlock = 4096;
-  const Vector x = co_await values_by_place(window.call.argument, sorted);
-  const Vector y = co_await values_by_place(window.call.second, sorted);
-  const Buffer<Places> frames = co_await find_frames(window, sorted);
-  std::vector<Batch> blocks(ceil_div(frames.size(), kBlock));
-  const size_t each = ceil_div<size_t>(blocks.size(), sorted.workers.size());
-  const Workers::Body slide = [&](size_t stretch, unsigned) {
-    Slider slider(window.call, x, y);
-    for (size_t block = stretch * each; block < std::min((stretch + 1) * each, blocks.size());
-         ++block) {
-      sorted.workers.throw_if_cancelled();
-      blocks[block].rows = std::min(kBlock, frames.size() - (block * kBlock));
-      blocks[block].columns.push_back(
-          slider.results(std::span(frames).subspan(block * kBlock, blocks[block].rows)));
-    }
+Task<ChunkColumn> sum_in_frames(const WindowCall& window, Sorted sorted) {
+  const AggregateCall& call = window.call;
+  const Frames frames = co_await Frames::of(window, sorted);
+  if (!physical::is_statistic(call)) {
+    const ColumnPtr by_row = co_await compute(sorted.chunk, call.argument, sorted.workers);
+    ColumnPtr values = co_await gather(*by_row, sorted.layout.rows, false, sorted.workers);
+    ColumnPtr sums = co_await sum_by_prefixes(window, std::move(values), frames, sorted);
+    if (sums) co_return ChunkColumn{.column = std::move(sums)};
+  }
+  const Vector x = co_await sorted.all_by_place(call.argument);
+  const Vector y = co_await sorted.all_by_place(call.second);
+  // Each thread slides through one run of blocks, since the first frame of a run is summed in full.
+  const size_t run = ceil_div<size_t>(sorted.blocks(), sorted.workers.size());
+  std::vector<std::optional<Slider>> sliders(sorted.workers.size());
+  const Sorted::BlockValues slide = [&](const Block& block, unsigned thread) {
+    if (block.number % run == 0) sliders[thread].emplace(call, x, y);
+    return sliders[thread].value().results(frames.in(block));
   };
-  co_await sorted.workers.run(ceil_div(blocks.size(), each), slide);
-  Batch whole = co_await concatenate_batches(std::move(blocks), sorted.workers);
-  co_return std::move(whole.columns.front());
+  co_return ChunkColumn{.column = co_await sorted.to_column(call.type, call.type, slide, run)};
 }
 
 }  // namespace sluice::exec::window

@@ -6,7 +6,7 @@
 namespace sluice::exec::window {
 namespace {
 
-Task<Vector> compute(const WindowCall& window, Sorted sorted) {
+Task<ChunkColumn> column_of(const WindowCall& window, Sorted sorted) {
   if (window.kind <= WindowCall::Kind::Ntile) return compute_ranks(window, sorted);
   if (window.kind <= WindowCall::Kind::Last) return pick_by_position(window, sorted);
   switch (window.call.kind) {
@@ -19,32 +19,25 @@ Task<Vector> compute(const WindowCall& window, Sorted sorted) {
   }
 }
 
-Task<ColumnPtr> column_of(const WindowCall& window, Sorted sorted) {
-  Batch by_place{.rows = sorted.layout.size()};
-  by_place.columns.push_back(co_await compute(window, sorted));
-  RowList by_row(std::move(by_place));
-  Buffer<u32> places(sorted.layout.size());
-  for (u32 place = 0; place < places.size(); ++place) places[sorted.layout.rows[place]] = place;
-  by_row.reorder(std::move(places));
-  const std::vector<ExprPtr> only(1, make_input(0, window.call.type));
-  const std::vector<Segment> encoded = co_await evaluate_to_segments(by_row, only, sorted.workers);
-  co_return encoded.front().columns.front();
-}
-
 }  // namespace
 
-Task<std::vector<ColumnPtr>> columns_of(std::span<const WindowCall> windows, const Segment& segment,
-                                        Workers& workers) {
-  std::vector<ColumnPtr> columns(windows.size());
+Task<std::vector<ChunkColumn>> columns_of(std::span<const logical::Windowed> windows,
+                                          const Chunk& chunk, Workers& workers) {
+  std::vector<ChunkColumn> columns(windows.size());
   for (size_t first = 0; first < windows.size(); ++first) {
-    if (columns[first]) continue;
-    const Layout layout = co_await lay_out(windows[first], segment, workers);
-    RowList rows(segment);
-    rows.reorder(layout.rows);
-    const Sorted sorted{layout, rows, workers};
+    if (columns[first].column) continue;
+    const auto shares_layout = [&](const logical::Windowed& other) {
+      return sql::same_layout(windows[first].call, other.call);
+    };
+    const bool with_peers = std::ranges::any_of(windows.subspan(first), [&](const auto& other) {
+      return shares_layout(other) && needs_peers(other.call);
+    });
+    const Layout layout = co_await lay_out(windows[first].call, with_peers, chunk, workers);
+    const Sorted sorted{layout, chunk, workers};
     for (size_t index = first; index < windows.size(); ++index) {
-      if (sql::same_layout(windows[first], windows[index]))
-        columns[index] = co_await column_of(windows[index], sorted);
+      if (!shares_layout(windows[index])) continue;
+      columns[index] = co_await column_of(windows[index].call, sorted);
+      columns[index].id = windows[index].id;
     }
   }
   co_return columns;

@@ -4,19 +4,19 @@
 //   Layout    where each partition starts, and each group of rows that tie
 //   frames    the places that each place reads
 //   ranks     arithmetic on the layout
-//   picks     a value from another place: lag, nth_value, min, ...
-//   sums      exact totals that slide along with the frame
+//   picks     the row of another place: lag, nth_value, min, ...
+//   sums      exact totals, as differences of prefixes or sliding along with the frame
 //
-// Results go back to the rows' own order, as more columns.
+// Threads divide the places and not the partitions, so one large partition costs no more than many
+// small ones. Results go back to the rows' own order, as more columns.
 #pragma once
 
-#include "function/window.h"
-#include "storage/table.h"
+#include "exec/chunk.h"
 
 namespace sluice::exec::window {
 
-// A column for each window.
-Task<std::vector<ColumnPtr>> columns_of(std::span<const WindowCall> windows, const Segment& segment,
-                                        Workers& workers);
+// A column for each window, over a chunk that has rows and no filters.
+Task<std::vector<ChunkColumn>> columns_of(std::span<const logical::Windowed> windows,
+                                          const Chunk& chunk, Workers& workers);
 
 }  // namespace sluice::exec::window

@@ -18,11 +18,14 @@ Vector zip_reals(const KernelArgs& in, Compute compute) {
   return result;
 }
 
+// `compute` wraps around, as unsigned numbers do.
 template <typename Compute, typename Overflows>
-Vector zip_numbers(const KernelArgs& in, Compute compute_real, Overflows overflows) {
-  if (in.expr.type.is_real()) return zip_reals(in, compute_real);
+Vector zip_numbers(const KernelArgs& in, Compute compute, Overflows overflows) {
+  if (in.expr.type.is_real()) return zip_reals(in, compute);
+  if (!in.may_fail && in.expr.type.storage() == Storage::Narrow)
+    return zip<i64>(in, [compute](u64 x, u64 y) { return static_cast<i64>(compute(x, y)); });
   return with_integer_storage(in.expr.type, [&]<typename T>(T) {
-    return zip<T>(in, [overflows, bounds = Bounds<T>(in.expr.type.range())](T x, T y) {
+    return zip_rows<T>(in, [overflows, bounds = Bounds<T>(in.expr.type.range())](T x, T y) {
       T value = 0;
       const bool overflowed = overflows(x, y, &value);
       return bounds.check(value, overflowed);
@@ -49,19 +52,37 @@ Vector divide_reals(const KernelArgs& in) { return zip_reals(in, std::divides{})
 
 template <typename T>
 void null_zero_divisors(Vector& result, const Vector& divisors) {
-  const Reader<T> divisor(divisors);
-  for (size_t row = 0; row < result.size(); ++row) {
-    if (divisor[row] == 0 && result.valid(row)) result.set_state(row, State::Null);
-  }
+  const std::span<const T> all = divisors.values<T>();
+  if (union_of(all.size(), [](T divisor) { return u64{divisor == 0}; }, all.data()) == 0) return;
+  const std::span<State> states = result.writable_states();
+  combine(
+      states,
+      [](State state, T divisor) { return divisor == 0 ? std::max(state, State::Null) : state; },
+      Reader<State>(result), Reader<T>(divisors));
+}
+
+// No rounding carries a quotient of such integers past a whole number.
+Vector divide_as_doubles(const KernelArgs& in) {
+  const i64 least = in.expr.type.is_integer() ? static_cast<i64>(in.expr.type.range().low) : 1;
+  Vector result = zip<i64>(in, [least, remainder = in.expr.op == Op::Modulo](i64 x, i64 y) {
+    const auto whole =
+        static_cast<i64>(static_cast<double>(x) / static_cast<double>(y + i64{y == 0}));
+    return Checked<i64>{remainder ? x - (whole * y) : whole,
+                        u64{x == least} & u64{y == -1} & u64{least < 0}};
+  });
+  null_zero_divisors<i64>(result, in[1]);
+  return result;
 }
 
 // The least integer over -1 overflows, and DuckDB fails its remainder too.
 Vector divide_integers(const KernelArgs& in) {
+  if (in.expr.type.storage() == Storage::Narrow && fits_doubles(in[0]) && fits_doubles(in[1]))
+    return divide_as_doubles(in);
   return with_integer_storage(in.expr.type, [&]<typename T>(T) {
     const T least = static_cast<T>(in.expr.type.range().low);
     const bool can_overflow = in.expr.type.is_integer();
     const bool remainder = in.expr.op == Op::Modulo;
-    Vector result = zip<T>(in, [=](T x, T y) -> Checked<T> {
+    Vector result = zip_rows<T>(in, [=](T x, T y) -> Checked<T> {
       if (y == 0) return {0, false};
       if (y != -1) return {remainder ? x % y : x / y, false};
       const auto negative = static_cast<T>(-static_cast<u128>(x));
@@ -90,8 +111,13 @@ Vector negate_or_abs(const KernelArgs& in) {
     return keep_positive ? map<double>(in, [](double x) { return std::abs(x); })
                          : map<double>(in, std::negate{});
   }
+  if (!in.may_fail && in.expr.type.storage() == Storage::Narrow) {
+    const auto negative = [](u64 x) { return static_cast<i64>(-x); };
+    return keep_positive ? map<i64>(in, [=](i64 x) { return x < 0 ? negative(x) : x; })
+                         : map<i64>(in, negative);
+  }
   return with_integer_storage(in.expr.type, [&]<typename T>(T) {
-    return map<T>(in, [keep_positive, bounds = Bounds<T>(in.expr.type.range())](T x) {
+    return map_rows<T>(in, [keep_positive, bounds = Bounds<T>(in.expr.type.range())](T x) {
       T negative = 0;
       const bool overflowed = __builtin_sub_overflow(T{0}, x, &negative);
       return keep_positive && x >= 0 ? bounds.check(x) : bounds.check(negative, overflowed);
@@ -136,17 +162,16 @@ ExponentRange sum_exponents(const BoundsArgs& in) {
 }
 
 ExponentRange product_exponents(const BoundsArgs& in) {
-  return {in.exponents(0).low + in.exponents(1).low,
-          in.exponents(0).high + in.exponents(1).high + 1};
+  return exponents_of_product(in.exponents(0), in.exponents(1));
 }
 
 ExponentRange quotient_exponents(const BoundsArgs& in) {
   const ExponentRange a = in.exponents(0);
   const ExponentRange b = in.exponents(1);
   const Expr& divisor = *in.expr.args[1];
-  const bool nonzero = divisor.op == Op::Constant && divisor.values->values<double>()[0] != 0;
-  const int least_divisor = nonzero ? b.high - 1 : b.low;
-  return {a.low - b.high - kSignificandBits - 1, a.high - least_divisor + 1, !nonzero};
+  ExponentRange result = exponents_between(a.least() - b.high, a.high - b.least() + 1);
+  result.non_finite = divisor.op != Op::Constant || divisor.values->values<double>()[0] == 0;
+  return result;
 }
 
 ExponentRange remainder_exponents(const BoundsArgs& in) {

@@ -20,9 +20,9 @@ Vector fail_valid_rows(const Vector& values, Type to) {
   return result;
 }
 
-Vector write_texts(const Vector& values) {
-  Vector result(TypeId::Text, values.size());
-  inherit_states(result, values);
+Vector write_texts(const KernelArgs& in) {
+  const Vector& values = in[0];
+  Vector result = in.strict_result();
   std::string text;
   fill_rows(result, [&](size_t row) {
     text.clear();
@@ -33,8 +33,9 @@ Vector write_texts(const Vector& values) {
 }
 
 template <typename Out, typename Parse>
-Vector read_texts(const Vector& texts, Type to, Parse parse) {
-  return map<std::string_view>(to, texts, [=](std::string_view text) {
+Vector read_texts(const KernelArgs& in, Parse parse) {
+  const Type to = in.expr.type;
+  return map<std::string_view>(in, [=](std::string_view text) {
     const auto value = parse(text, to);
     return Checked<Out>{static_cast<Out>(value.value_or(0)), !value};
   });
@@ -47,93 +48,99 @@ std::optional<i128> parse_time_or_infinity(std::string_view text, Type to) {
   return parse_integral(text, to);
 }
 
-Vector from_text(const Vector& texts, Type to) {
-  if (to.is_real()) return read_texts<double>(texts, to, parse_real);
-  if (to.is_temporal()) return read_texts<i64>(texts, to, parse_time_or_infinity);
-  return with_integer_storage(
-      to, [&]<typename T>(T) { return read_texts<T>(texts, to, parse_integral); });
+Vector from_text(const KernelArgs& in) {
+  const Type to = in.expr.type;
+  if (to.is_real()) return read_texts<double>(in, parse_real);
+  if (to.is_temporal()) return read_texts<i64>(in, parse_time_or_infinity);
+  return with_integer_storage(to, [&]<typename T>(T) { return read_texts<T>(in, parse_integral); });
 }
 
 template <typename Out>
-Vector real_to_exact(const Vector& values, Type to) {
+Vector real_to_exact(const KernelArgs& in) {
+  const Type to = in.expr.type;
   const Interval range = to.range();
   if (!to.is_integer()) {
-    return map<double>(to, values, [bounds = Bounds<i128>(range), scale = to.scale](double x) {
+    return map_rows<double>(in, [bounds = Bounds<i128>(range), scale = to.scale](double x) {
       const std::optional<i128> unscaled = real_to_decimal(x, scale);
       return bounds.check<Out>(unscaled.value_or(0), !unscaled);
     });
   }
-  return map<double>(to, values, [range, least = static_cast<double>(range.low)](double x) {
-    constexpr double kLimit = std::is_same_v<Out, i64> ? 0x1p63 : 0x1p127;
-    const double whole = real_to_integer(x);
-    const bool convertible = x >= least && whole < kLimit;
-    if (!convertible) return Checked<Out>{0, true};
-    return Bounds<Out>(range).check(static_cast<Out>(whole));
-  });
+  return map<double>(
+      in, [bounds = Bounds<Out>(range), least = static_cast<double>(range.low)](double x) {
+        constexpr double kLimit = std::is_same_v<Out, i64> ? 0x1p63 : 0x1p127;
+        const double whole = real_to_integer(x);
+        const bool convertible = (x >= least) & (whole < kLimit);
+        return bounds.check(static_cast<Out>(convertible ? whole : 0), !convertible);
+      });
 }
 
-Vector from_real(const Vector& values, Type to) {
+Vector from_real(const KernelArgs& in) {
+  const Type to = in.expr.type;
   switch (to.id) {
-    case TypeId::Boolean: return map<double>(to, values, [](double x) { return i64{x != 0}; });
-    case TypeId::Double: return map<double>(to, values, [](double x) { return x; });
+    case TypeId::Boolean: return map<double>(in, [](double x) { return i64{x != 0}; });
+    case TypeId::Double: return map<double>(in, [](double x) { return x; });
     case TypeId::Float:
-      return map<double>(to, values, [](double x) {
+      return map<double>(in, [](double x) {
         const double rounded = static_cast<float>(x);
         return Checked<double>{rounded, std::isinf(rounded) && !std::isinf(x)};
       });
-    default:
-      return with_integer_storage(to, [&]<typename T>(T) { return real_to_exact<T>(values, to); });
+    default: return with_integer_storage(to, [&]<typename T>(T) { return real_to_exact<T>(in); });
   }
 }
 
 template <typename In, typename Real>
-Vector exact_to_real(const Vector& values, Type to) {
-  const Type from = values.type();
-  const auto each = [&](auto formula) { return map<In>(to, values, formula); };
-  if (from.scale == 0) return each([](In x) -> double { return static_cast<Real>(x); });
-  return each([scale = from.scale](In x) -> double { return decimal_to_real<Real>(x, scale); });
+Vector exact_to_real(const KernelArgs& in) {
+  const int scale = in[0].type().scale;
+  if (scale == 0) return map<In>(in, [](In x) -> double { return static_cast<Real>(x); });
+  if constexpr (std::is_same_v<In, i64> && std::is_same_v<Real, double>) {
+    const double unit = real_power_of_ten(scale);
+    if (fits_doubles(in[0]))
+      return map<i64>(in, [unit](i64 x) { return static_cast<double>(x) / unit; });
+  }
+  return map_rows<In>(in, [scale](In x) -> double { return decimal_to_real<Real>(x, scale); });
 }
 
 // Multiplies by a positive `factor`, which fits the result's storage.
 template <typename In, typename Out>
-Vector scale_up(const Vector& values, Type to, i128 factor) {
+Vector scale_up(const KernelArgs& in, i128 factor) {
+  const Type to = in.expr.type;
   using Both = std::common_type_t<In, Out>;
   const Bounds<Both> bounds({to.range().low / factor, to.range().high / factor});
-  return map<In>(to, values, [bounds, times = static_cast<Out>(factor)](In x) {
+  return map<In>(in, [bounds, times = static_cast<Out>(factor)](In x) {
     const auto [value, failed] = bounds.template check<Out>(x);
     return Checked<Out>{failed ? 0 : value * times, failed};
   });
 }
 
 template <typename In, typename Out>
-Vector rescale(const Vector& values, Type to) {
-  const int gained = to.scale - values.type().scale;
-  if (gained >= 0) return scale_up<In, Out>(values, to, power_of_ten(gained));
+Vector rescale(const KernelArgs& in) {
+  const Type to = in.expr.type;
+  const int gained = to.scale - in[0].type().scale;
+  if (gained >= 0) return scale_up<In, Out>(in, power_of_ten(gained));
   const Bounds<std::common_type_t<In, Out>> bounds(to.range());
-  return map<In>(to, values, [bounds, unit = static_cast<In>(power_of_ten(-gained))](In x) {
+  return map_rows<In>(in, [bounds, unit = static_cast<In>(power_of_ten(-gained))](In x) {
     return bounds.template check<Out>(divide_to_nearest(x, unit));
   });
 }
 
 template <typename In>
-Vector from_exact(const Vector& values, Type to) {
+Vector from_exact(const KernelArgs& in) {
+  const Type to = in.expr.type;
   switch (to.id) {
-    case TypeId::Boolean: return map<In>(to, values, [](In x) { return i64{x != 0}; });
-    case TypeId::Float: return exact_to_real<In, float>(values, to);
-    case TypeId::Double: return exact_to_real<In, double>(values, to);
-    default:
-      return with_integer_storage(to, [&]<typename T>(T) { return rescale<In, T>(values, to); });
+    case TypeId::Boolean: return map<In>(in, [](In x) { return i64{x != 0}; });
+    case TypeId::Float: return exact_to_real<In, float>(in);
+    case TypeId::Double: return exact_to_real<In, double>(in);
+    default: return with_integer_storage(to, [&]<typename T>(T) { return rescale<In, T>(in); });
   }
 }
 
 // Nanoseconds are cut towards 1970 on the way to any coarser type. Days are floored.
-Vector between_temporals(const Vector& values, Type to) {
-  const auto each = [&](auto formula) { return map<i64>(to, values, formula); };
-  const i64 per_day = values.type().units_per_day();
-  if (to.units_per_day() >= per_day)
-    return scale_up<i64, i64>(values, to, to.units_per_day() / per_day);
-  if (per_day == kMicrosPerDay)
-    return each([](i64 micros) { return floor_div(micros, kMicrosPerDay); });
+Vector between_temporals(const KernelArgs& in) {
+  const Type to = in.expr.type;
+  const auto each = [&](auto formula) { return map_rows<i64>(in, formula); };
+  const i64 per_day = in[0].type().units_per_day();
+  if (to.units_per_day() >= per_day) return scale_up<i64, i64>(in, to.units_per_day() / per_day);
+  if (per_day == kMicrosPerDay) return divide_down(in, kMicrosPerDay);
   if (to.id != TypeId::Date) return each([](i64 nanos) { return nanos / kNanosPerMicro; });
   return each([](i64 nanos) { return floor_div(nanos / kNanosPerMicro, kMicrosPerDay); });
 }
@@ -144,12 +151,12 @@ Vector cast(const KernelArgs& in) {
   const Type from = values.type();
   if (from == to) return values;
   if (from.id == TypeId::Null) return fail_valid_rows(values, to);
-  if (to.id == TypeId::Text) return write_texts(values);
-  if (from.id == TypeId::Text) return from_text(values, to);
+  if (to.id == TypeId::Text) return write_texts(in);
+  if (from.id == TypeId::Text) return from_text(in);
   if (from.is_temporal() != to.is_temporal()) return fail_valid_rows(values, to);
-  if (from.is_temporal()) return between_temporals(values, to);
-  if (from.is_real()) return from_real(values, to);
-  return with_integer_storage(from, [&]<typename T>(T) { return from_exact<T>(values, to); });
+  if (from.is_temporal()) return between_temporals(in);
+  if (from.is_real()) return from_real(in);
+  return with_integer_storage(from, [&]<typename T>(T) { return from_exact<T>(in); });
 }
 
 MaybeInterval cast_range(const BoundsArgs& in) {
@@ -169,11 +176,12 @@ MaybeInterval cast_range(const BoundsArgs& in) {
 ExponentRange cast_exponents(const BoundsArgs& in) {
   const Type from = in.expr.args[0]->type;
   if (from.id == TypeId::Text || from.is_temporal()) return kAnyFloat;
-  if (from.is_real()) return {in.exponents(0).low, in.exponents(0).high + 1};
+  const ExponentRange own = in.exponents(0);
+  if (from.is_real()) return {.low = own.low, .high = own.high + 1, .gap = own.gap};
   const int bits = bits_in(std::max(magnitude(in.range(0).low), magnitude(in.range(0).high)));
   if (from.scale == 0) return {0, bits + 1};
   const int unit_bits = bits_in(static_cast<u128>(power_of_ten(from.scale)));
-  return {-unit_bits - kSignificandBits - 1, std::max(bits - unit_bits, 0) + 2};
+  return exponents_between(-unit_bits, std::max(bits - unit_bits, 0) + 2);
 }
 
 bool cast_can_fail(const BoundsArgs& in) {
@@ -222,7 +230,7 @@ constexpr auto kCastList = std::to_array<ScalarFunction>({
      .gpu = {.write = write_cast}},
     {.op = Op::Relabel,
      .spell = [](const Expr&, SpeltArgs args) { return args[0]; },
-     .kernel = [](const KernelArgs& in) { return scale_up<i64, i64>(in[0], in.expr.type, 1); },
+     .kernel = [](const KernelArgs& in) { return scale_up<i64, i64>(in, 1); },
      .nulls = Nulls::Strict,
      .on_infinity = OnInfinity::Keep,
      .fails = on_overflow,

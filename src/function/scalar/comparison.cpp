@@ -10,23 +10,24 @@ namespace {
 template <typename T>
 bool sql_equal(const T& a, const T& b) {
   if constexpr (std::is_same_v<T, double>) {
-    return a == b || (std::isnan(a) && std::isnan(b));
+    return (a == b) | (std::isnan(a) & std::isnan(b));
   } else {
     return a == b;
   }
 }
 
 // The order is total, so these two and their negations make all six comparisons.
-Vector equal(const Vector& a, const Vector& b, bool negated) {
-  return with_storage(a.type().storage(), [&]<typename T>(T) {
-    return zip<T>(TypeId::Boolean, a, b, [=](T x, T y) { return i64{sql_equal(x, y) != negated}; });
+Vector equal(const KernelArgs& in, size_t /*left*/, bool negated) {
+  return with_storage(in[0].type().storage(), [&]<typename T>(T) {
+    return zip<T>(in, [flip = i64{negated}](T x, T y) { return i64{sql_equal(x, y)} ^ flip; });
   });
 }
 
-Vector less(const Vector& left, const Vector& right, bool negated) {
-  return with_storage(left.type().storage(), [&]<typename T>(T) {
-    return zip<T>(TypeId::Boolean, left, right,
-                  [=](T x, T y) { return i64{sql_less(x, y) != negated}; });
+Vector less(const KernelArgs& in, size_t left, bool negated) {
+  return with_storage(in[0].type().storage(), [&]<typename T>(T) {
+    return fill_from(
+        in.strict_result(), [flip = i64{negated}](T x, T y) { return i64{sql_less(x, y)} ^ flip; },
+        Reader<T>(in[left]), Reader<T>(in[1 - left]));
   });
 }
 
@@ -38,18 +39,17 @@ constexpr ScalarFunction comparing(Op op, std::string_view sign) {
     const std::string holds = kWrite(args[kLeft], args[1 - kLeft]);
     return Formula{kNegated ? negated(holds) : holds};
   };
-  return {
-      .op = op,
-      .sign = sign,
-      .kernel = [](const KernelArgs& in) { return kCompare(in[kLeft], in[1 - kLeft], kNegated); },
-      .nulls = Nulls::Strict,
-      .on_infinity = OnInfinity::Ordinary,
-      .fails = never,
-      .gpu = {.write = kSource}};
+  return {.op = op,
+          .sign = sign,
+          .kernel = [](const KernelArgs& in) { return kCompare(in, kLeft, kNegated); },
+          .nulls = Nulls::Strict,
+          .on_infinity = OnInfinity::Ordinary,
+          .fails = never,
+          .gpu = {.write = kSource}};
 }
 
 Vector not_distinct(const KernelArgs& in) {
-  Vector result = equal(in[0], in[1], false);
+  Vector result = equal(in, 0, false);
   const std::span<i64> same = result.values<i64>();
   for (size_t row = 0; row < result.states().size(); ++row) {
     if (result.state(row) != State::Null) continue;
@@ -68,8 +68,12 @@ Vector not_distinct(const KernelArgs& in) {
 
 Vector is_listed(const KernelArgs& in) {
   return with_storage(in[0].type().storage(), [&]<typename T>(T) {
-    return map<T>(in, [sorted = in.expr.values->values<T>()](T x) {
-      return i64{std::ranges::binary_search(sorted, x, [](T a, T b) { return sql_less(a, b); })};
+    // This search does not branch on what it finds.
+    return map_rows<T>(in, [sorted = in.expr.values->values<T>()](T x) {
+      const T* first = sorted.data();
+      for (size_t left = sorted.size(); left > 1; left -= left / 2)
+        first += sql_less(x, first[left / 2]) ? 0 : left / 2;
+      return i64{!sorted.empty() && sql_equal(*first, x)};
     });
   });
 }

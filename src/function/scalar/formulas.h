@@ -82,13 +82,18 @@ inline int most_zeroed_digits(Type type) {
   return type.storage() == Storage::Wide ? 38 : 18;
 }
 
+// As `std::round`, which compilers call for each row. The addend is just under a half.
+inline double round_away(double value) {
+  return std::trunc(value + std::copysign(0x1.fffffffffffffp-2, value));
+}
+
 // `unit` is pow(10, abs(digits)). A FLOAT is rounded as a double, and then to a float.
 inline double round_real(double value, double unit, bool negative_digits) {
   if (negative_digits) {
-    const double rounded = std::round(value / unit) * unit;
+    const double rounded = round_away(value / unit) * unit;
     return std::isfinite(rounded) ? rounded : 0;
   }
-  const double rounded = std::round(value * unit) / unit;
+  const double rounded = round_away(value * unit) / unit;
   return std::isfinite(rounded) ? rounded : value;
 }
 

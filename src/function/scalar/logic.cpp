@@ -2,59 +2,36 @@
 #include <algorithm>
 
 #include "function/binding/conditions.h"
-#include "function/registry.h"
 #include "function/scalar/family.h"
 
 namespace sluice::scalar {
 namespace {
 
-// Each row is `second`'s where `use_second` is 1, and `first`'s where it is 0.
-Vector pick(std::span<const i64> use_second, const Vector& first, const Vector& second) {
-  Vector result(first.type(), use_second.size());
-  with_storage(first.type().storage(), [&]<typename T>(T) {
-    fill_rows(result, [use_second, a = Reader<T>(first), b = Reader<T>(second)](size_t row) {
-      return use_second[row] != 0 ? b[row] : a[row];
-    });
-  });
-  if (!first.states().empty() || !second.states().empty()) {
-    const std::span<State> states = result.writable_states();
-    for (size_t row = 0; row < states.size(); ++row) {
-      states[row] = state_at(use_second[row] != 0 ? second : first, row);
-    }
-  }
-  result.keep_alive(first);
-  result.keep_alive(second);
-  return result;
+using States = Reader<State>;
+
+bool has_states(const KernelArgs& in) {
+  return std::ranges::any_of(in.args, [](const Vector* arg) { return !arg->states().empty(); });
 }
 
-template <typename Test>
-Vector rows_where(size_t rows, Test test) {
-  Vector result(TypeId::Boolean, rows);
-  fill_rows(result, [&](size_t row) { return i64{test(row)}; });
+// For a result that is, in each row, one of the arguments.
+Vector choice_result(const KernelArgs& in) {
+  Vector result = in.result();
+  for (const Vector* const arg : in.args) result.keep_alive(*arg);
   return result;
-}
-
-void inherit_errors(Vector& result, const Vector& argument) {
-  if (std::ranges::find(argument.states(), State::Error) == argument.states().end()) return;
-  for (size_t row = 0; row < result.size(); ++row) {
-    if (state_at(argument, row) == State::Error) result.set_state(row, State::Error);
-  }
 }
 
 Vector is_null(const KernelArgs& in) {
-  Vector result = rows_where(in[0].size(), [&](size_t row) { return !in[0].valid(row); });
-  inherit_errors(result, in[0]);
-  return result;
+  const auto formula = [](State state) {
+    return Checked<i64>{i64{state != State::Valid}, u64{state == State::Error}};
+  };
+  return fill_from(in.result(), formula, States(in[0]));
 }
 
 Vector may_hold(const KernelArgs& in) {
-  const Vector& truths = in[0];
-  Vector result(TypeId::Boolean, truths.size());
-  const auto values = truths.values<i64>();
-  const auto out = result.values<i64>();
-  for (size_t row = 0; row < out.size(); ++row)
-    out[row] = truths.valid(row) ? values[row] : i64{truths.state(row) == State::Error};
-  return result;
+  const auto formula = [](i64 truth, State state) {
+    return state == State::Valid ? truth : i64{state == State::Error};
+  };
+  return fill_from(in.result(), formula, Reader<i64>(in[0]), States(in[0]));
 }
 
 Vector logical_not(const KernelArgs& in) {
@@ -62,52 +39,65 @@ Vector logical_not(const KernelArgs& in) {
 }
 
 Vector and_or(const KernelArgs& in) {
-  const Op op = in.expr.op;
-  Vector result = op == Op::And ? zip<i64>(in, std::bit_and{}) : zip<i64>(in, std::bit_or{});
+  const i64 deciding = in.expr.op == Op::And ? 0 : 1;
+  const auto formula = [deciding](i64 a, State of_a, i64 b, State of_b) {
+    const bool decided =
+        ((a == deciding) & (of_a == State::Valid)) | ((b == deciding) & (of_b == State::Valid));
+    return deciding ^ i64{!decided};
+  };
+  Vector result = fill_from(in.strict_result(), formula, Reader<i64>(in[0]), States(in[0]),
+                            Reader<i64>(in[1]), States(in[1]));
   if (result.states().empty()) return result;
-  const i64 deciding = op == Op::And ? 0 : 1;
-  const std::span<i64> values = result.values<i64>();
-  const std::span<State> states = result.writable_states();
-  for (const Vector* side : in.args) {
-    const Reader<i64> truth(*side);
-    for (size_t row = 0; row < states.size(); ++row) {
-      const bool decides = truth[row] == deciding && state_at(*side, row) == State::Valid;
-      values[row] = decides ? deciding : values[row];
-      states[row] = decides ? State::Valid : states[row];
-    }
-  }
+  combine(
+      result.writable_states(),
+      [deciding](i64 truth, State state) { return truth == deciding ? State::Valid : state; },
+      Reader<i64>(result), States(result));
   return result;
 }
 
-// The evaluator gives it a CASE's branches one at a time, from the last.
+// The evaluator gives it one branch of a CASE at a time: when, then and otherwise.
 Vector take_branch(const KernelArgs& in) {
-  const Vector& when = in[0];
-  const Reader<i64> truth(when);
-  const Vector taken = rows_where(
-      std::max({when.size(), in[1].size(), in[2].size()}),
-      [&](size_t row) { return truth[row] != 0 && state_at(when, row) == State::Valid; });
-  Vector result = pick(taken.values<i64>(), in[2], in[1]);
-  inherit_errors(result, when);
+  const Reader<i64> when(in[0]);
+  Vector result = with_storage(in.expr.type.storage(), [&]<typename T>(T) {
+    const auto formula = [](i64 truth, State state, T then, T otherwise) {
+      return (truth != 0) & (state == State::Valid) ? then : otherwise;
+    };
+    return fill_from(choice_result(in), formula, when, States(in[0]), Reader<T>(in[1]),
+                     Reader<T>(in[2]));
+  });
+  if (!has_states(in)) return result;
+  const auto state_of = [](i64 truth, State state, State then, State otherwise) {
+    const State taken = (truth != 0) & (state == State::Valid) ? then : otherwise;
+    return state == State::Error ? state : taken;
+  };
+  combine(result.writable_states(), state_of, when, States(in[0]), States(in[1]), States(in[2]));
   return result;
 }
 
 Vector coalesce(const KernelArgs& in) {
-  const Vector& a = in[0];
-  const Vector& b = in[1];
-  const Vector missing = rows_where(std::max(a.size(), b.size()),
-                                    [&](size_t row) { return state_at(a, row) == State::Null; });
-  return pick(missing.values<i64>(), a, b);
+  const auto formula = [](State state, auto a, auto b) { return state == State::Null ? b : a; };
+  Vector result = with_storage(in.expr.type.storage(), [&]<typename T>(T) {
+    return fill_from(choice_result(in), formula, States(in[0]), Reader<T>(in[0]), Reader<T>(in[1]));
+  });
+  if (!in[0].states().empty())
+    combine(result.writable_states(), formula, States(in[0]), States(in[0]), States(in[1]));
+  return result;
 }
 
 Vector least_or_greatest(const KernelArgs& in) {
-  const Expr test{in.expr.op == Op::Least ? Op::Greater : Op::Less, TypeId::Boolean};
-  Vector beaten = function_of(test).kernel({test, in.args});
-  const std::span<i64> use_b = beaten.values<i64>();
-  for (size_t row = 0; row < beaten.states().size(); ++row) {
-    if (beaten.valid(row)) continue;
-    use_b[row] = i64{state_at(in[0], row) == State::Null || state_at(in[1], row) == State::Error};
-  }
-  return pick(use_b, in[0], in[1]);
+  Vector result = with_storage(in.expr.type.storage(), [&]<typename T>(T) {
+    const auto formula = [wants_least = in.expr.op == Op::Least](T a, State of_a, T b, State of_b) {
+      const bool beats = sql_less(wants_least ? b : a, wants_least ? a : b);
+      return (of_a == State::Null) | (beats & (of_b == State::Valid)) ? b : a;
+    };
+    return fill_from(choice_result(in), formula, Reader<T>(in[0]), States(in[0]), Reader<T>(in[1]),
+                     States(in[1]));
+  });
+  const auto state_of = [](State a, State b) {
+    return std::max(a, b) == State::Error ? State::Error : std::min(a, b);
+  };
+  if (has_states(in)) combine(result.writable_states(), state_of, States(in[0]), States(in[1]));
+  return result;
 }
 
 // The hull of the arguments that may be the result.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "base/vectorised.h"
 #include "function/declaration.h"
 
 namespace sluice::scalar {
@@ -41,8 +42,9 @@ inline State state_at(const Vector& values, size_t row) {
   return values.state(own_row(values, row));
 }
 
-// Worsens each row's state to the argument's.
-void inherit_states(Vector& result, const Vector& argument);
+// Whether a double holds each integer exactly, with a bit to spare. Dividing doubles is far
+// quicker.
+[[nodiscard]] bool fits_doubles(const Vector& integers);
 
 template <typename T>
 T value_of(T value) {
@@ -53,69 +55,134 @@ T value_of(Checked<T> checked) {
   return checked.value;
 }
 
-// Writes `at(row)`, which is a value or a Checked one, to every row. States are already in place.
-template <typename At>
-void fill_rows(Vector& result, At at) {
-  using Out = decltype(value_of(at(0)));
-  Out* const out = result.values<Out>().data();
-  const size_t rows = result.size();
-  if constexpr (std::is_same_v<Out, decltype(at(0))>) {
-    for (size_t row = 0; row < rows; ++row) out[row] = at(row);
-  } else {
-    u64 any_failed = 0;
-    for (size_t row = 0; row < rows; ++row) {
-      const auto [value, failed] = at(row);
-      out[row] = value;
-      any_failed |= failed;
+// An argument's values or states. Masking a constant's index to zero lets one loop serve every mix
+// of columns and constants.
+template <typename T>
+struct Reader {
+  const T* values;
+  size_t mask;
+
+  explicit Reader(const Vector& from) {
+    static constexpr State kValid = State::Valid;
+    std::span<const T> all;
+    if constexpr (std::is_same_v<T, State>) {
+      all = from.states().empty() ? std::span(&kValid, 1) : from.states();
+    } else {
+      all = from.values<T>();
     }
-    for (size_t row = 0; any_failed != 0 && row < rows; ++row) {
+    values = all.data();
+    mask = all.size() == 1 ? 0 : ~size_t{0};
+  }
+  T operator[](size_t row) const { return values[row & mask]; }
+};
+
+inline constexpr size_t kBlockRows = 256;
+
+// The same for vector instructions, which want a constant written out.
+template <typename T>
+class BlockReader {
+ public:
+  BlockReader(Reader<T> reader, size_t rows) : reader_(reader) {
+    if (reader.mask != 0) return;
+    std::fill_n(repeated_.data(), std::min(rows, kBlockRows), *reader.values);
+    reader_.values = repeated_.data();
+  }
+  BlockReader(const BlockReader&) = delete;
+  BlockReader& operator=(const BlockReader&) = delete;
+  ~BlockReader() = default;
+
+  [[nodiscard]] const T* from(size_t row) const { return reader_.values + (row & reader_.mask); }
+
+ private:
+  Reader<T> reader_;
+  std::array<T, kBlockRows> repeated_;
+};
+
+// Writes `at(row)`, which is a value or a Checked one. Returns whether any failed.
+template <typename Out, typename At>
+u64 write_rows(Out* out, size_t rows, At at) {
+  u64 any_failed = 0;
+  for (size_t row = 0; row < rows; ++row) {
+    const auto result = at(row);
+    out[row] = value_of(result);
+    if constexpr (!std::is_same_v<const Out, decltype(result)>) any_failed |= result.failed;
+  }
+  return any_failed;
+}
+
+template <typename At>
+void mark_failures(Vector& result, At at) {
+  if constexpr (requires { at(0).failed; }) {
+    for (size_t row = 0; row < result.size(); ++row) {
       if (result.valid(row) && at(row).failed != 0) result.set_state(row, State::Error);
     }
   }
 }
 
-template <typename In, typename Compute>
-Vector map(Type type, const Vector& values, Compute formula) {
-  Vector result(type, values.size());
-  inherit_states(result, values);
-  fill_rows(result,
-            [formula, in = values.values<In>().data()](size_t row) { return formula(in[row]); });
+// Writes `at(row)` to every row. States are already in place.
+template <typename At>
+void fill_rows(Vector& result, At at) {
+  using Out = decltype(value_of(at(0)));
+  if (write_rows(result.values<Out>().data(), result.size(), at) != 0) mark_failures(result, at);
+}
+
+// Writes `formula(in[row]...)`, with vector instructions if the types are of 64 bits or fewer.
+template <typename Out, typename Formula, typename... In>
+u64 combine(std::span<Out> out, Formula formula, Reader<In>... in) {
+  if constexpr (sizeof(Out) > sizeof(u64) || ((sizeof(In) > sizeof(u64)) || ...)) {
+    return write_rows(out.data(), out.size(), [=](size_t row) { return formula(in[row]...); });
+  } else {
+    const auto by_blocks = [&](const BlockReader<In>&... blocks) {
+      u64 any_failed = 0;
+      for (size_t first = 0; first < out.size(); first += kBlockRows) {
+        any_failed |=
+            vectorised([to = out.data() + first, rows = std::min(kBlockRows, out.size() - first),
+                        formula, ... from = blocks.from(first)] {
+              return write_rows(to, rows, [=](size_t row) { return formula(from[row]...); });
+            });
+      }
+      return any_failed;
+    };
+    return by_blocks(BlockReader<In>(in, out.size())...);
+  }
+}
+
+// The same for a result whose states are in place.
+template <typename Formula, typename... In>
+Vector fill_from(Vector result, Formula formula, Reader<In>... in) {
+  using Out = decltype(value_of(formula(in[0]...)));
+  if (combine(result.values<Out>(), formula, in...) != 0)
+    mark_failures(result, [=](size_t row) { return formula(in[row]...); });
   return result;
 }
 
-// Masking a constant's index to zero lets one loop serve every mix of columns and constants.
-template <typename T>
-class Reader {
- public:
-  explicit Reader(const Vector& values)
-      : values_(values.values<T>().data()), mask_(values.size() == 1 ? 0 : ~size_t{0}) {}
-  T operator[](size_t row) const { return values_[row & mask_]; }
+// The kernels of Strict functions of one and two arguments.
+template <typename In, typename Formula>
+Vector map(const KernelArgs& in, Formula formula) {
+  return fill_from(in.strict_result(), formula, Reader<In>(in[0]));
+}
+template <typename A, typename B = A, typename Formula>
+Vector zip(const KernelArgs& in, Formula formula) {
+  return fill_from(in.strict_result(), formula, Reader<A>(in[0]), Reader<B>(in[1]));
+}
 
- private:
-  const T* values_;
-  size_t mask_;
-};
-
-// Unwritten rows that have the worse of their arguments' states.
-[[nodiscard]] Vector strict_result(Type type, const Vector& a, const Vector& b);
-
-template <typename A, typename B = A, typename Compute>
-Vector zip(Type type, const Vector& a, const Vector& b, Compute formula) {
-  Vector result = strict_result(type, a, b);
-  fill_rows(result, [formula, left = Reader<A>(a), right = Reader<B>(b)](size_t row) {
-    return formula(left[row], right[row]);
+// The same two for formulas that call, divide or branch, and so gain nothing from vectors.
+template <typename In, typename Formula>
+Vector map_rows(const KernelArgs& in, Formula formula) {
+  Vector result = in.strict_result();
+  fill_rows(result, [formula, a = Reader<In>(in[0])](size_t row) { return formula(a[row]); });
+  return result;
+}
+template <typename A, typename B = A, typename Formula>
+Vector zip_rows(const KernelArgs& in, Formula formula) {
+  Vector result = in.strict_result();
+  fill_rows(result, [formula, a = Reader<A>(in[0]), b = Reader<B>(in[1])](size_t row) {
+    return formula(a[row], b[row]);
   });
   return result;
 }
 
-// The same two, for a kernel's own arguments and type.
-template <typename In, typename Compute>
-Vector map(const KernelArgs& in, Compute formula) {
-  return map<In>(in.expr.type, in[0], formula);
-}
-template <typename A, typename B = A, typename Compute>
-Vector zip(const KernelArgs& in, Compute formula) {
-  return zip<A, B>(in.expr.type, in[0], in[1], formula);
-}
+// The first argument over a positive number, rounded towards minus infinity.
+[[nodiscard]] Vector divide_down(const KernelArgs& in, i64 divisor);
 
 }  // namespace sluice::scalar

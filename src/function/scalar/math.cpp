@@ -29,12 +29,18 @@ namespace {
 
 constexpr int kBandBits = 32;
 
-i64 band_of(double value) {
-  return std::isfinite(value) ? (unpack(value).exponent - kLeastExponent) / kBandBits : 0;
+// From 0 for the least exponent, which subnormal numbers share. NaN and the infinities have 0 too.
+u64 exponent_number(double value) {
+  const u64 biased = (std::bit_cast<u64>(value) >> 52) & 0x7ff;
+  return biased == 0x7ff ? 0 : std::max<u64>(biased, 1) - 1;
 }
 
+i64 band_of(double value) { return static_cast<i64>(exponent_number(value) / kBandBits); }
+
+// In two steps, as no double is 2^1074.
 double within_band(double value) {
-  return std::ldexp(value, -kLeastExponent - (kBandBits * static_cast<int>(band_of(value))));
+  const i64 half = (-kLeastExponent - (kBandBits * band_of(value))) / 2;
+  return value * power_of_two(half) * power_of_two(half);
 }
 
 Vector square_root(const KernelArgs& in) {
@@ -42,15 +48,25 @@ Vector square_root(const KernelArgs& in) {
 }
 
 ExponentRange root_exponents(const BoundsArgs& in) {
-  return {(in.exponents(0).low / 2) - kSignificandBits - 2, (in.exponents(0).high / 2) + 2};
+  return exponents_between((in.exponents(0).least() / 2) - 1, (in.exponents(0).high / 2) + 2);
 }
 
 Vector logarithm(const KernelArgs& in) {
-  return map<double>(in, [](double x) { return Checked<double>{std::log(x), x <= 0}; });
+  return map_rows<double>(in, [](double x) { return Checked<double>{std::log(x), x <= 0}; });
+}
+
+bool is_square(const Expr& power) {
+  const Expr& exponent = *power.args[1];
+  return exponent.op == Op::Constant && exponent.values->values<double>()[0] == 2;
 }
 
 Vector power(const KernelArgs& in) {
-  return zip<double>(in, [](double x, double y) { return std::pow(x, y); });
+  if (is_square(in.expr)) return map<double>(in, [](double x) { return x * x; });
+  return zip_rows<double>(in, [](double x, double y) { return y == 2 ? x * x : std::pow(x, y); });
+}
+
+ExponentRange power_exponents(const BoundsArgs& in) {
+  return is_square(in.expr) ? exponents_of_product(in.exponents(0), in.exponents(0)) : kAnyFloat;
 }
 
 Operand bind_power(const FunctionCall& call) {
@@ -83,17 +99,20 @@ constexpr auto kMathList = std::to_array<ScalarFunction>({
      .takes = {TypeId::Double},
      .returns = TypeId::Double,
      .kernel = logarithm,
+     .is_costly = true,
      .nulls = Nulls::Strict,
      .failure = [](const Expr&, SpeltArgs x) { return "cannot take the logarithm of " + x[0]; },
      // The logarithm of a double next to 1 is about 2^-53, and that of the least is -744.
-     .exponents = [](const BoundsArgs&) { return ExponentRange{(-2 * kSignificandBits) - 2, 10}; }},
+     .exponents = [](const BoundsArgs&) { return exponents_between(-kSignificandBits - 1, 10); }},
     {.names = {"pow power"},
      .arity = {2},
      .bind = bind_power,
      .op = Op::Pow,
      .kernel = power,
+     .is_costly = true,
      .nulls = Nulls::Strict,
-     .fails = never},
+     .fails = never,
+     .exponents = power_exponents},
     {.names = {"isnan isinf isfinite"},
      .bind = [](const FunctionCall& call) { return Operand{classify_real(call.name, call.args)}; }},
     {.op = Op::Band,

@@ -14,18 +14,17 @@ Vector drop_fraction(const KernelArgs& in, Round round, Divide divide) {
   if (in.expr.type.is_real()) return map<double>(in, round);
   return with_integer_storage(in.expr.type, [&]<typename T>(T) {
     const auto unit = static_cast<T>(power_of_ten(in[0].type().scale - in.expr.type.scale));
-    if (unit == 1) return map<T>(in, [](T x) { return x; });
-    return map<T>(in, [=](T x) { return divide(x, unit); });
+    return map_rows<T>(in, [=](T x) { return unit == 1 ? x : divide(x, unit); });
   });
 }
 
 // To tens, hundreds and so on. Digits that are not negative change nothing.
 template <typename T>
-Vector round_exact(Type type, const Vector& values, const Vector& digits) {
-  const Bounds<T> bounds(type.range());
-  const int most = most_zeroed_digits(values.type());
-  const auto one = static_cast<T>(power_of_ten(values.type().scale));
-  return zip<T, i64>(type, values, digits, [=](T x, i64 kept) {
+Vector round_exact(const KernelArgs& in) {
+  const Bounds<T> bounds(in.expr.type.range());
+  const int most = most_zeroed_digits(in[0].type());
+  const auto one = static_cast<T>(power_of_ten(in[0].type().scale));
+  return zip_rows<T, i64>(in, [=](T x, i64 kept) {
     if (kept >= 0) return bounds.check(x);
     if (kept < -most) return bounds.check(0);
     const i128 wide_unit = power_of_ten(static_cast<int>(-kept));
@@ -38,13 +37,17 @@ Vector round_exact(Type type, const Vector& values, const Vector& digits) {
   });
 }
 
-Vector round_reals(Type type, const Vector& values, const Vector& digits) {
-  const bool to_float = type.id == TypeId::Float;
+Vector round_reals(const KernelArgs& in) {
+  const auto unit_of = [](i64 kept) { return std::pow(10.0, std::abs(static_cast<double>(kept))); };
+  const bool to_float = in.expr.type.id == TypeId::Float;
+  if (const i64 digits = in[1].values<i64>()[0]; in[1].size() == 1 && digits >= 0 && !to_float)
+    return map<double>(in,
+                       [unit = unit_of(digits)](double x) { return round_real(x, unit, false); });
   // The digits are nearly always a constant, so the last power is kept.
   i64 last_digits = 0;
   double unit = 1;
-  return zip<double, i64>(type, values, digits, [&](double x, i64 kept) -> double {
-    if (kept != last_digits) unit = std::pow(10.0, std::abs(static_cast<double>(kept)));
+  return zip_rows<double, i64>(in, [&](double x, i64 kept) -> double {
+    if (kept != last_digits) unit = unit_of(kept);
     last_digits = kept;
     const double rounded = round_real(x, unit, kept < 0);
     return to_float ? static_cast<float>(rounded) : rounded;
@@ -67,12 +70,11 @@ Vector round_half_away(const KernelArgs& in) {
   const Type type = in.expr.type;
   if (in.args.size() == 1) {
     return drop_fraction(
-        in, [](double x) { return std::round(x); },
+        in, [](double x) { return round_away(x); },
         [](auto x, auto unit) { return divide_to_nearest(x, unit); });
   }
-  if (type.is_real()) return round_reals(type, in[0], in[1]);
-  return with_integer_storage(type,
-                              [&]<typename T>(T) { return round_exact<T>(type, in[0], in[1]); });
+  if (type.is_real()) return round_reals(in);
+  return with_integer_storage(type, [&]<typename T>(T) { return round_exact<T>(in); });
 }
 
 // Rounding to tens or beyond moves a value by at most its own size.
@@ -86,7 +88,7 @@ ExponentRange rounded_exponents(const BoundsArgs& in) {
   const ExponentRange a = in.exponents(0);
   if (in.args.size() == 1) return {0, std::max(a.high, 0) + 1};
   // A result other than zero is within a factor of two of the argument.
-  return {a.low - kSignificandBits - 2, a.high + 2};
+  return exponents_between(a.least() - 2, a.high + 2);
 }
 
 const Expr* without_digits(const Expr& expr, const BoundsOf& /*bounds*/) {

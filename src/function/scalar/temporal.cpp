@@ -10,15 +10,6 @@
 namespace sluice::scalar {
 namespace {
 
-// Spelled out, so that the compiler sees constant divisors.
-i64 clock_field(DatePart part, i64 micros) {
-  switch (part) {
-    case DatePart::Hour: return floor_mod(micros, kMicrosPerDay) / kMicrosPerHour;
-    case DatePart::Minute: return floor_mod(micros, kMicrosPerHour) / kMicrosPerMinute;
-    default: return floor_mod(micros, kMicrosPerMinute) / micros_in(part);
-  }
-}
-
 // Centuries and millennia start in a year that ends in 1, and there is none numbered 0.
 i64 era_number(i64 year, i64 length) {
   return year > 0 ? ((year - 1) / length) + 1 : (year / length) - 1;
@@ -70,16 +61,46 @@ Checked<i64> checked_sum(i64 a, i64 b, u64 failed_before) {
   return {sum, u64{overflowed} | failed_before};
 }
 
+// Replaces each day by `formula(day)`. Days that lie close together are looked up in a table.
+template <typename Formula>
+Vector convert_days(Vector days, Formula formula) {
+  const std::span<i64> all = days.values<i64>();
+  const auto [first, last] = vectorised([all] {
+    std::pair ends{all[0], all[0]};
+    for (const i64 day : all) ends = {std::min(ends.first, day), std::max(ends.second, day)};
+    return ends;
+  });
+  if (static_cast<u64>(last - first) >= all.size() / 2) {
+    std::ranges::transform(all, all.begin(), formula);
+    return days;
+  }
+  Buffer<i64> table(static_cast<size_t>(last - first) + 1);
+  for (i64 day = first; i64& entry : table) entry = formula(day++);
+  for (i64& day : all) day = table[static_cast<size_t>(day - first)];
+  return days;
+}
+
+Vector days_of(const KernelArgs& in) {
+  if (in[0].type().id == TypeId::Date)
+    return map<i64>(in, [](i64 days) { return i64{static_cast<i32>(days)}; });
+  return divide_down(in, kMicrosPerDay);
+}
+
 Vector truncate_times(const KernelArgs& in) {
   const DatePart part = in.expr.part;
-  if (is_clock_part(part)) {
-    return map<i64>(in, [unit = micros_in(part)](i64 micros) {
-      return checked_product(floor_div(micros, unit), unit);
-    });
+  const i64 unit = is_clock_part(part) ? micros_in(part) : kMicrosPerDay;
+  Vector units = divide_down(in, unit);
+  if (part < DatePart::Day)
+    units = convert_days(std::move(units), [part](i64 days) { return first_day_of(part, days); });
+  // Only rounding down can overflow.
+  const i64 least = std::numeric_limits<i64>::min() / unit;
+  for (size_t row = 0; in.may_fail && row < units.size(); ++row) {
+    if (units.values<i64>()[row] < least && units.valid(row)) units.set_state(row, State::Error);
   }
-  return map<i64>(in, [part](i64 micros) {
-    return checked_product(first_day_of(part, floor_div(micros, kMicrosPerDay)), kMicrosPerDay);
-  });
+  i64* const times = units.values<i64>().data();
+  transform_each(
+      units.size(), times, [unit](u64 count) { return static_cast<i64>(count * unit); }, times);
+  return units;
 }
 
 // Years are cut towards year 0, which moves an earlier date forwards.
@@ -92,13 +113,17 @@ MaybeInterval truncated_range(const BoundsArgs& in) {
 
 Vector extract_part(const KernelArgs& in) {
   const DatePart part = in.expr.part;
-  const auto each = [&](auto formula) { return map<i64>(in, formula); };
-  if (in[0].type().id == TypeId::Date) {
-    return each([part](i64 days) { return calendar_field(part, static_cast<i32>(days)); });
-  }
-  if (is_clock_part(part)) return each([part](i64 micros) { return clock_field(part, micros); });
-  return each(
-      [part](i64 micros) { return calendar_field(part, floor_div(micros, kMicrosPerDay)); });
+  if (!is_clock_part(part) || in[0].type().id == TypeId::Date)
+    return convert_days(days_of(in), [part](i64 days) { return calendar_field(part, days); });
+  const i64 unit = micros_in(part);
+  const i64 period = clock_period(part);
+  if (!fits_doubles(in[0]))
+    return map_rows<i64>(in, [=](i64 micros) { return floor_mod(micros, period) / unit; });
+  return map<i64>(
+      in, [by = static_cast<double>(unit), whole = static_cast<double>(period)](i64 micros) {
+        const auto time = static_cast<double>(micros);
+        return static_cast<i64>((time - (std::floor(time / whole) * whole)) / by);
+      });
 }
 
 MaybeInterval part_range(const BoundsArgs& in) {
@@ -144,10 +169,7 @@ static_assert(kPartNames.size() == static_cast<size_t>(DatePart::IsoYear) + 1);
                      kPartNames[static_cast<size_t>(expr.part)], args[0]);
 }
 
-Vector divide_down(const KernelArgs& in) {
-  return map<i64>(
-      in, [divisor = in[1].values<i64>()[0]](i64 value) { return floor_div(value, divisor); });
-}
+Vector divide_by_constant(const KernelArgs& in) { return divide_down(in, in[1].values<i64>()[0]); }
 
 MaybeInterval divided_down_range(const BoundsArgs& in) {
   const i128 divisor = in.range(1).low;
@@ -155,7 +177,7 @@ MaybeInterval divided_down_range(const BoundsArgs& in) {
 }
 
 Vector add_months(const KernelArgs& in) {
-  return zip<i64>(in, [](i64 micros, i64 count) {
+  return zip_rows<i64>(in, [](i64 micros, i64 count) {
     if (count < -kMostMonths || count > kMostMonths) return Checked<i64>{0, true};
     const i64 days = floor_div(micros, kMicrosPerDay);
     CivilDate date = civil_from_days(days);
@@ -183,7 +205,7 @@ Vector shift_zone(const KernelArgs& in) {
   const std::span<const i64> words = in.expr.values->values<i64>();
   const std::span<const i64> starts = words.first(words.size() / 2);
   size_t last = 0;  // Neighbouring rows are often in one period.
-  return map<i64>(in, [words, starts, &last](i64 micros) {
+  return map_rows<i64>(in, [words, starts, &last](i64 micros) {
     const i64 time = micros < kZoneCycleStart
                          ? micros
                          : kZoneCycleStart + ((micros - kZoneCycleStart) % kZoneCycle);
@@ -201,8 +223,7 @@ Vector format_times(const KernelArgs& in) {
   const Vector& timestamps = in[0];
   const TimeFormat writer(in.expr.values->values<std::string_view>()[0], TimeFormat::Use::Write);
   const bool has_zone = timestamps.type().id == TypeId::TimestampTz;
-  Vector result(TypeId::Text, timestamps.size());
-  inherit_states(result, timestamps);
+  Vector result = in.strict_result();
   std::string text;
   fill_rows(result, [&, times = timestamps.values<i64>()](size_t row) {
     text.clear();
@@ -219,8 +240,7 @@ Vector format_times(const KernelArgs& in) {
 Vector parse_times(const KernelArgs& in) {
   const Vector& texts = in[0];
   const TimeFormat reader(in.expr.values->values<std::string_view>()[0], TimeFormat::Use::Read);
-  Vector result(in.expr.type, texts.size());
-  inherit_states(result, texts);
+  Vector result = in.strict_result();
   fill_rows(result, [&, all = texts.values<std::string_view>()](size_t row) {
     const std::optional<i64> time = texts.valid(row) ? reader.read(all[row]) : 0;
     if (!time) result.set_state(row, in.expr.op == Op::ReadTime ? State::Error : State::Null);
@@ -255,7 +275,7 @@ constexpr auto kTemporalList = std::to_array<ScalarFunction>({
      .gpu = {.write = write_date_part}},
     {.op = Op::DivideDown,
      .label = "floor_divide",
-     .kernel = divide_down,
+     .kernel = divide_by_constant,
      .nulls = Nulls::Strict,
      .fails = never,
      .range = divided_down_range,

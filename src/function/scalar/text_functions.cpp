@@ -1,4 +1,6 @@
 // Functions that measure, cut and concatenate text.
+#include <bitset>
+
 #include "function/scalar/family.h"
 #include "text/characters.h"
 #include "text/letter_case.h"
@@ -14,7 +16,10 @@ constexpr Text kSpaces =
     "\u3000";
 
 Text without_first(Text value, i64 characters) {
+  if (characters >= std::ssize(value)) return value.substr(value.size());
   size_t at = 0;
+  if (text::is_ascii(value.substr(0, static_cast<size_t>(characters))))
+    return value.substr(static_cast<size_t>(characters));
   for (; characters > 0 && at < value.size(); --characters) text::next_character(value, at);
   return value.substr(at);
 }
@@ -31,43 +36,94 @@ Text cut(Text value, i64 position, i64 length) {
 
 enum class Ends : u8 { Start, End, Both };
 
-Text trimmed(Ends ends, Text value, Text characters) {
-  while (ends != Ends::End && !value.empty()) {
-    size_t end = 0;
-    text::next_character(value, end);
-    if (characters.find(value.substr(0, end)) == Text::npos) break;
-    value.remove_prefix(end);
+// The characters to remove.
+class Trimmed {
+ public:
+  explicit Trimmed(Text characters) : characters_(characters) {
+    for (const char byte : characters) bytes_.set(static_cast<u8>(byte));
   }
-  while (ends != Ends::Start && !value.empty()) {
-    size_t start = value.size();
-    text::previous_character(value, start);
-    if (characters.find(value.substr(start)) == Text::npos) break;
-    value = value.substr(0, start);
+
+  [[nodiscard]] Text from(Text value, Ends ends) const {
+    while (ends != Ends::End && !value.empty() && bytes_[static_cast<u8>(value.front())]) {
+      size_t end = 0;
+      text::next_character(value, end);
+      if (!holds(value.substr(0, end))) break;
+      value.remove_prefix(end);
+    }
+    while (ends != Ends::Start && !value.empty() && bytes_[static_cast<u8>(value.back())]) {
+      size_t start = value.size();
+      text::previous_character(value, start);
+      if (!holds(value.substr(start))) break;
+      value = value.substr(0, start);
+    }
+    return value;
   }
-  return value;
-}
+
+ private:
+  [[nodiscard]] bool holds(Text character) const {
+    return character.size() == 1 || characters_.find(character) != Text::npos;
+  }
+
+  Text characters_;
+  std::bitset<256> bytes_;
+};
 
 // An optional second argument has the characters to remove.
 template <Ends kEnds>
 Vector trim(const KernelArgs& in) {
-  const Vector spaces = Vector::of_text(kSpaces);
-  Vector result = zip<Text>(TypeId::Text, in[0], in.args.size() > 1 ? in[1] : spaces,
-                            [](Text value, Text own) { return trimmed(kEnds, value, own); });
+  const bool varies = in.args.size() > 1 && in[1].size() > 1;
+  const Trimmed fixed(in.args.size() > 1 ? in[1].values<Text>()[0] : kSpaces);
+  Vector result =
+      varies ? zip<Text>(in, [](Text value, Text own) { return Trimmed(own).from(value, kEnds); })
+             : map<Text>(in, [&](Text value) { return fixed.from(value, kEnds); });
   result.keep_alive(in[0]);
   return result;
 }
 
-Vector change_case(const KernelArgs& in) {
-  const Vector& values = in[0];
-  const text::CaseMap& map =
-      text::CaseMap::to(in.expr.op == Op::Lower ? text::Case::Lower : text::Case::Upper);
-  Vector result(TypeId::Text, values.size());
-  inherit_states(result, values);
-  std::string changed;
-  fill_rows(result, [&, texts = Reader<Text>(values)](size_t row) {
-    map.apply(result.valid(row) ? texts[row] : Text(), changed);
-    return result.store(changed);
+// Each row's arguments one after another, and the rows likewise, in one block. Returns that block.
+std::span<char> write_side_by_side(const KernelArgs& in, Vector& result) {
+  std::vector<Reader<Text>> parts;
+  for (const Vector* const arg : in.args) parts.emplace_back(*arg);
+  u64 bytes = 0;
+  for (const Reader<Text>& part : parts) {
+    for (size_t row = 0; row < result.size(); ++row)
+      bytes += result.valid(row) ? part[row].size() : 0;
+  }
+  if (bytes > PTRDIFF_MAX) throw std::bad_alloc();
+  char* const block = result.allocate(static_cast<size_t>(bytes));
+  char* next = block;
+  fill_rows(result, [&](size_t row) {
+    char* const first = next;
+    if (!result.valid(row)) return Text();
+    for (const Reader<Text>& part : parts) next = text::copy_text(part[row], next);
+    return Text(first, next);
   });
+  return {block, next};
+}
+
+Vector concat(const KernelArgs& in) {
+  Vector result = in.strict_result();
+  write_side_by_side(in, result);
+  return result;
+}
+
+// ASCII letters are changed for all the rows in one loop. Rows with others are then done again.
+Vector change_case(const KernelArgs& in) {
+  const bool lowers = in.expr.op == Op::Lower;
+  Vector result = in.strict_result();
+  const std::span<char> block = write_side_by_side(in, result);
+  const auto change = [first = lowers ? 'A' : 'a'](char byte) {
+    return static_cast<char>(static_cast<u8>(byte - first) < 26 ? byte ^ 0x20 : byte);
+  };
+  transform_each(block.size(), block.data(), change, block.data());
+  if (text::is_ascii({block.data(), block.size()})) return result;
+  const text::CaseMap& map = text::CaseMap::to(lowers ? text::Case::Lower : text::Case::Upper);
+  std::string changed;
+  for (Text& value : result.values<Text>()) {
+    if (text::is_ascii(value)) continue;
+    map.apply(value, changed);
+    value = result.store(changed);
+  }
   return result;
 }
 
@@ -77,15 +133,6 @@ Vector count_characters(const KernelArgs& in) {
 
 Vector count_bytes(const KernelArgs& in) {
   return map<Text>(in, [](Text value) { return static_cast<i64>(value.size()); });
-}
-
-Vector concat(const KernelArgs& in) {
-  Vector result = strict_result(TypeId::Text, in[0], in[1]);
-  std::string whole;
-  fill_rows(result, [&, left = Reader<Text>(in[0]), right = Reader<Text>(in[1])](size_t row) {
-    return result.valid(row) ? result.store(whole.assign(left[row]).append(right[row])) : Text();
-  });
-  return result;
 }
 
 [[gnu::cold]] Operand bind_concat(const FunctionCall& call) {
@@ -110,8 +157,7 @@ Vector concat(const KernelArgs& in) {
 
 // Of text, a position from 1, and a length.
 Vector substring(const KernelArgs& in) {
-  Vector result(TypeId::Text, std::max({in[0].size(), in[1].size(), in[2].size()}));
-  for (const Vector* argument : in.args) inherit_states(result, *argument);
+  Vector result = in.strict_result();
   fill_rows(result, [texts = Reader<Text>(in[0]), position = Reader<i64>(in[1]),
                      length = Reader<i64>(in[2])](size_t row) {
     const bool fits = kSubstringReach.contains({position[row], position[row]}) &&

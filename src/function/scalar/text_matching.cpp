@@ -12,10 +12,10 @@ using Text = std::string_view;
 
 // Calls `answer(row)` for each Valid row, after `prepare(text)` whenever the second argument moves.
 template <typename Prepare, typename Answer>
-Vector against_each(Type type, const Vector& values, const Vector& seconds, Prepare prepare,
-                    Answer answer) {
-  Vector result = strict_result(type, values, seconds);
-  const Reader<Text> value(values);
+Vector against_each(const KernelArgs& in, size_t moving, Prepare prepare, Answer answer) {
+  Vector result = in.strict_result();
+  const Vector& seconds = in[1 - moving];
+  const Reader<Text> value(in[moving]);
   const Reader<Text> second(seconds);
   std::optional<Text> prepared;
   bool is_sound = false;
@@ -41,8 +41,7 @@ Vector test_text(const KernelArgs& in) {
     const bool serves_many = in[1].size() == 1 && in[0].size() > 1;
     return matcher.emplace(*query, serves_many ? text::needs_of(*query) : text::Needs()).is_sound();
   };
-  return against_each(TypeId::Boolean, in[0], in[1], prepare,
-                      [&](Text value) { return matcher->matches(value); });
+  return against_each(in, 0, prepare, [&](Text value) { return matcher->matches(value); });
 }
 
 Vector levenshtein(const KernelArgs& in) {
@@ -52,8 +51,7 @@ Vector levenshtein(const KernelArgs& in) {
     distance.emplace(target);
     return true;
   };
-  return against_each(TypeId::BigInt, in[moving], in[1 - moving], prepare,
-                      [&](Text value) { return distance->to(value); });
+  return against_each(in, moving, prepare, [&](Text value) { return distance->to(value); });
 }
 
 std::optional<Text> constant_text(const ExprPtr& expr) {

@@ -106,12 +106,12 @@ Words write_addend(KernelWriter& out, const Measure& measure, const physical::Gr
     return write_float_parts(out, program.operands[index].encoding, codes[index]);
   };
   if (measure.kind == MeasureKind::NonFinite) return {non_finite_flags(parts_of(operand))};
-  if (measure.kind == MeasureKind::FloatSum || measure.factor) {
+  if (measure.kind == MeasureKind::FloatSum || measure.second) {
     const FloatParts parts = parts_of(operand);
     return write_float_digits(
         out, measure,
-        measure.factor
-            ? write_product(out, parts, parts_of(*measure.factor))
+        measure.second
+            ? write_product(out, parts, parts_of(*measure.second))
             : Scaled{parts.negative, {finite_mantissa(out, parts)}, parts.exponent, parts.bias});
   }
   const Code& code = codes[operand];

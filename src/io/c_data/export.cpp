@@ -1,16 +1,21 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <deque>
 #include <limits>
 
 #include "base/error.h"
 #include "io/c_data/format.h"
 #include "io/c_data/owned.h"
 #include "io/io.h"
+#include "text/characters.h"
 #include "types/value_text.h"
 
 namespace sluice::io {
 namespace {
+
+// Fewer are converted sooner than a thread starts.
+constexpr u64 kRowsForThread = u64{1} << 17;
 
 // A consumer may move a child out and release it alone, so every node owns its own memory.
 template <typename Raw>
@@ -31,16 +36,18 @@ struct SchemaMemory {
 
 struct ArrayMemory {
   std::shared_ptr<const Rows> rows;  // Values that are already in Arrow's layout are not copied.
-  CountedVector<u8> validity;
-  CountedVector<u8> values;
-  std::basic_string<char, std::char_traits<char>, CountedAllocator<char>> text;
+  Buffer<u8> validity;
+  Buffer<u8> values;
+  Buffer<char> text;
   std::array<const void*, 3> buffers{};
   Children<ArrowArray> children{0};
 };
 
 struct StreamMemory {
   std::shared_ptr<const Rows> rows;
+  std::unique_ptr<Workers> workers;  // The connection's may be busy, or gone.
   size_t next_batch = 0;
+  std::deque<Owned<ArrowArray>> ready;
 };
 
 template <typename Memory, typename Raw>
@@ -68,29 +75,41 @@ ArrowSchema export_schema(const Schema& schema) {
   return make_schema({"+s", "", std::move(children)});
 }
 
-template <typename IsSet>
-const void* pack_bits(CountedVector<u8>& bytes, size_t count, IsSet is_set) {
-  bytes.resize((count / 8) + 1);
-  for (size_t row = 0; row < count; ++row) bytes[row / 8] |= (is_set(row) ? 1 : 0) << (row % 8);
-  return bytes.data();
-}
-
-template <typename To, typename From>
-const void* convert(std::span<const From> values, CountedVector<u8>& bytes) {
-  bytes.resize(values.size() * sizeof(To));
-  for (size_t row = 0; row < values.size(); ++row) {
-    const auto value = static_cast<To>(values[row]);
-    std::memcpy(&bytes[row * sizeof(To)], &value, sizeof(To));
+template <typename T, typename IsSet>
+const void* pack_bits(Buffer<u8>& bytes, std::span<const T> items, IsSet is_set) {
+  bytes.resize((items.size() / 8) + 1);
+  for (size_t byte = 0; byte < bytes.size(); ++byte) {
+    unsigned bits = 0;
+    for (size_t bit = 0; bit < std::min<size_t>(8, items.size() - (8 * byte)); ++bit)
+      bits |= unsigned{is_set(items[(8 * byte) + bit])} << bit;
+    bytes[byte] = static_cast<u8>(bits);
   }
   return bytes.data();
 }
 
+template <typename To, typename From>
+const void* convert(std::span<const From> values, Buffer<u8>& bytes) {
+  bytes.resize(values.size() * sizeof(To));
+  u8* const out = bytes.data();
+  for (size_t row = 0; row < values.size(); ++row) {
+    const auto value = static_cast<To>(values[row]);
+    std::memcpy(out + (row * sizeof(To)), &value, sizeof(To));
+  }
+  return out;
+}
+
 const void* pack_text(const Vector& values, ArrayMemory& memory) {
+  constexpr size_t kAhead = 16;
   const auto texts = values.values<std::string_view>();
-  std::vector<i32> offsets(texts.size() + 1);
+  Buffer<i32> offsets(texts.size() + 1);
+  offsets[0] = 0;
+  for (size_t row = 0; row < texts.size(); ++row)
+    offsets[row + 1] = offsets[row] + (values.valid(row) ? static_cast<i32>(texts[row].size()) : 0);
+  memory.text.resize(static_cast<size_t>(offsets.back()) + 1);
   for (size_t row = 0; row < texts.size(); ++row) {
-    if (values.valid(row)) memory.text += texts[row];
-    offsets[row + 1] = static_cast<i32>(memory.text.size());
+    // A sorted or filtered column's texts lie all over its dictionary.
+    __builtin_prefetch(texts[std::min(row + kAhead, texts.size() - 1)].data());
+    if (values.valid(row)) text::copy_text(texts[row], memory.text.data() + offsets[row]);
   }
   memory.buffers[2] = memory.text.data();
   return convert<i32, i32>(offsets, memory.values);
@@ -99,8 +118,7 @@ const void* pack_text(const Vector& values, ArrayMemory& memory) {
 const void* export_values(const Vector& values, ArrayMemory& memory) {
   switch (values.type().id) {
     case TypeId::Boolean:
-      return pack_bits(memory.values, values.size(),
-                       [all = values.values<i64>()](size_t row) { return all[row] != 0; });
+      return pack_bits(memory.values, values.values<i64>(), [](i64 truth) { return truth != 0; });
     case TypeId::TinyInt:
     case TypeId::UTinyInt: return convert<u8>(values.values<i64>(), memory.values);
     case TypeId::SmallInt:
@@ -126,8 +144,8 @@ ArrowArray export_column(const Vector& values, std::shared_ptr<const Rows> owner
   memory->rows = std::move(owner);
   const i64 nulls = std::ranges::count(values.states(), State::Null);
   if (nulls != 0) {
-    memory->buffers[0] =
-        pack_bits(memory->validity, values.size(), [&](size_t row) { return values.valid(row); });
+    memory->buffers[0] = pack_bits(memory->validity, values.states(),
+                                   [](State state) { return state == State::Valid; });
   }
   memory->buffers[1] = export_values(values, *memory);
   return {.length = static_cast<i64>(values.size()),
@@ -153,21 +171,34 @@ ArrowArray export_batch(const Batch& batch, const std::shared_ptr<const Rows>& o
           .private_data = memory.release()};
 }
 
+// Threads convert some batches ahead of the reader.
 ArrowArray export_next(StreamMemory& stream) {
-  while (stream.next_batch < stream.rows->batches.size()) {
-    const Batch& batch = stream.rows->batches[stream.next_batch++];
-    if (batch.rows != 0) return export_batch(batch, stream.rows);
+  const u64 wave = stream.workers->size() == 1 ? 1 : stream.workers->size() * kRowsForThread;
+  std::vector<const Batch*> batches;
+  const std::vector<Batch>& all = stream.rows->batches;
+  for (u64 rows = 0; stream.ready.empty() && rows < wave && stream.next_batch < all.size();) {
+    const Batch& batch = all[stream.next_batch++];
+    if (batch.rows != 0) batches.push_back(&batch);
+    rows += batch.rows;
   }
-  return {};
+  stream.ready.resize(stream.ready.size() + batches.size());
+  stream.workers->for_each(batches.size(), [&](size_t index, unsigned) {
+    *stream.ready[index].get() = export_batch(*batches[index], stream.rows);
+  });
+  if (stream.ready.empty()) return {};
+  const ArrowArray next = std::exchange(*stream.ready.front().get(), {});
+  stream.ready.pop_front();
+  return next;
 }
 
-// No exception may cross the C interface. After `require_fit`, only memory can run out.
+// No exception may cross the C interface. After `require_fit`, only memory or threads can
+// run out.
 template <typename Body>
 int error_code_of(ArrowArrayStream* stream, Body body) {
   try {
     body(*static_cast<StreamMemory*>(stream->private_data));
     return 0;
-  } catch (const std::bad_alloc&) {
+  } catch (const std::exception&) {
     return ENOMEM;
   }
 }
@@ -193,12 +224,13 @@ void require_fit(const Field& field, const Vector& values) {
 
 }  // namespace
 
-void export_arrow(std::shared_ptr<const Rows> rows, ArrowArrayStream* out) {
-  for (const Batch& batch : rows->batches) {
-    for (size_t column = 0; column < batch.columns.size(); ++column) {
-      require_fit(rows->schema[column], batch.columns[column]);
-    }
-  }
+void export_arrow(std::shared_ptr<const Rows> rows, ArrowArrayStream* out, unsigned threads) {
+  auto workers = std::make_unique<Workers>(
+      static_cast<unsigned>(std::clamp<u64>(rows_in(rows->batches) / kRowsForThread, 1, threads)));
+  workers->for_each(rows->batches.size(), [&](size_t index, unsigned) {
+    for (size_t column = 0; const Vector& values : rows->batches[index].columns)
+      require_fit(rows->schema[column++], values);
+  });
   out->get_schema = [](ArrowArrayStream* stream, ArrowSchema* schema) {
     return error_code_of(
         stream, [&](const StreamMemory& memory) { *schema = export_schema(memory.rows->schema); });
@@ -207,7 +239,7 @@ void export_arrow(std::shared_ptr<const Rows> rows, ArrowArrayStream* out) {
     return error_code_of(stream, [&](StreamMemory& memory) { *batch = export_next(memory); });
   };
   out->get_last_error = [](ArrowArrayStream*) { return "out of memory"; };
-  out->private_data = new StreamMemory{std::move(rows)};
+  out->private_data = new StreamMemory{std::move(rows), std::move(workers)};
   out->release = release<StreamMemory>;
 }
 

@@ -83,14 +83,23 @@ void Accumulator::add(const AggregateRecipe& recipe, const Partial& partial) {
   }
   for (size_t i = 0; i < counts.size(); ++i) counts_[partial.targets[i]] += counts[i];
   if (is_extreme()) {
-    const size_t measure = recipe.value.value_or(0);
-    Vector found = without_dictionary(
-        encoding_of(measure, partial.program).decode(partial.groups.measures[measure].front()));
-    std::ranges::transform(counts, found.writable_states().begin(),
-                           [](u64 count) { return count == 0 ? State::Null : State::Valid; });
-    aggregate_.is_arg_extreme()
-        ? add_by_second(found, without_dictionary(partial.last_key), partial.targets)
-        : add_extremes(found, partial.targets);
+    const Measure& measure = partial.program.measures[recipe.value.value_or(0)];
+    const Digits& digits = partial.groups.measures[recipe.value.value_or(0)];
+    const auto decode = [&](std::optional<size_t> operand, std::span<const u64> codes) {
+      Vector values =
+          without_dictionary(partial.program.operands[operand.value()].encoding.decode(codes));
+      std::ranges::transform(counts, values.writable_states().begin(),
+                             [](u64 count) { return count == 0 ? State::Null : State::Valid; });
+      return values;
+    };
+    const Vector found = decode(measure.operand, digits.front());
+    if (measure.second) {
+      add_by_second(decode(measure.second, digits.back()), found, partial.targets);
+    } else if (aggregate_.is_arg_extreme()) {
+      add_by_second(found, without_dictionary(partial.last_key), partial.targets);
+    } else {
+      add_extremes(found, partial.targets);
+    }
   } else if (bags_) {
     add_places(recipe, partial);
   } else if (is_sum() && encoding_of(recipe.value.value_or(0), partial.program).type.is_real()) {
@@ -213,7 +222,7 @@ void Accumulator::add_float_sums(const AggregateRecipe& recipe, const Partial& p
     int low = measure.low;
     if (recipe.kind == Kind::ByBand) {
       low += (32 * static_cast<int>(partial.last_key.integer(i))) +
-             ((measure.factor ? 2 : 1) * kLeastExponent);
+             ((measure.second ? 2 : 1) * kLeastExponent);
     }
     sums_.cover(low, low + measure.bits);
     sums_.add(group, -i128{counts[i]}, low + measure.bits - 1);

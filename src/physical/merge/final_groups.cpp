@@ -3,12 +3,10 @@
 #include <numeric>
 
 #include "physical/merge/merger.h"
+#include "physical/merge/quotient.h"
 
 namespace sluice::physical {
 namespace {
-
-// The exponents within which scaling a rounded quotient cannot round it again.
-constexpr int kSafeExponent = 800;
 
 // One aggregate's share of the groups.
 struct Totals {
@@ -18,35 +16,6 @@ struct Totals {
   std::span<const u64> counts;
   const Digits& digits;
 };
-
-double power_of_two(int exponent) { return std::bit_cast<double>(u64(exponent + 1023) << 52); }
-
-// Keeps 63 bits, the last of which says whether any were lost, so the conversion rounds once.
-double nearest(u128 value, bool inexact) {
-  const int dropped = std::max(bits_in(value) - 63, 0);
-  const u128 kept = value >> dropped;
-  const auto sticky = static_cast<i64>(inexact || (kept << dropped) != value);
-  return static_cast<double>(static_cast<i64>(kept) | sticky) * power_of_two(dropped);
-}
-
-// total / divisor, rounded once.
-[[gnu::always_inline]] inline double quotient(i128 total, u64 divisor) {
-  u128 size = magnitude(total);
-  double result = 0;
-  if (divisor == 1 || size == 0) {
-    result = nearest(size, false);
-  } else if (bits_in(size | divisor) <= 53) {
-    result = static_cast<double>(static_cast<i64>(size)) / static_cast<double>(divisor);
-  } else {
-    // The quotient then has 62 or 63 bits, which one instruction finds.
-    const int shift = 62 + bits_in(divisor) - bits_in(size);
-    const bool cut = shift < 0 && (size >> -shift) << -shift != size;
-    size = shift < 0 ? size >> -shift : size << shift;
-    const u128 whole = size / divisor;
-    result = nearest(whole, cut || whole * divisor != size) * power_of_two(-shift);
-  }
-  return total < 0 ? -result : result;
-}
 
 // Each group's digits, plus `each_row` for each of its rows. The arithmetic wraps.
 template <typename T, typename Finish>
@@ -115,12 +84,12 @@ std::optional<Results> finish_directly(const AggregateCall& aggregate,
   }
   if (recipe.non_finite) return std::nullopt;
   const Measure& measure = program.measures[*recipe.value];
-  const Totals totals{aggregate, measure, program.operands[measure.operand.value_or(0)].encoding,
-                      counts, groups.measures[*recipe.value]};
+  const size_t operand = measure.second.value_or(measure.operand.value_or(0));
+  const Totals totals{aggregate, measure, program.operands[operand].encoding, counts,
+                      groups.measures[*recipe.value]};
   if (aggregate.is_list()) return finish_list(totals);
-  std::optional<Vector> result = measure.is_extreme()
-                                     ? totals.encoding.decode(totals.digits.front())
-                                     : finish_sums(totals, program.scan.rows);
+  std::optional<Vector> result = measure.is_extreme() ? totals.encoding.decode(totals.digits.back())
+                                                      : finish_sums(totals, program.scan.rows);
   if (!result) return std::nullopt;
   if (recipe.count != 0) {
     std::ranges::transform(counts, result->writable_states().begin(),

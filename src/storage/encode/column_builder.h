@@ -7,6 +7,8 @@
 
 namespace sluice {
 
+enum class TextOrder : u8 { Sorted, Any };
+
 // Makes one column of parts that threads read in any order.
 class ColumnBuilder {
  public:
@@ -30,13 +32,14 @@ class ColumnBuilder {
 };
 
 // There is at least one row, and at most `kSegmentRows`.
-[[nodiscard]] std::unique_ptr<ColumnBuilder> make_column_builder(Type type,
-                                                                 std::span<const u32> part_rows,
-                                                                 Workers& workers);
+[[nodiscard]] std::unique_ptr<ColumnBuilder> make_column_builder(
+    Type type, std::span<const u32> part_rows, Workers& workers,
+    TextOrder order = TextOrder::Sorted);
 
 // The two kinds that it chooses for DOUBLE and for text.
 [[nodiscard]] std::unique_ptr<ColumnBuilder> make_double_builder(std::span<const u32> part_rows,
                                                                  Workers& workers);
-[[nodiscard]] std::unique_ptr<ColumnBuilder> make_text_builder(size_t parts, Workers& workers);
+[[nodiscard]] std::unique_ptr<ColumnBuilder> make_text_builder(size_t parts, TextOrder order,
+                                                               Workers& workers);
 
 }  // namespace sluice

@@ -153,14 +153,16 @@ ExponentRange exponents_of(const Vector& values) {
   // Normal numbers are measured here by their biased exponents, which is much faster.
   constexpr u32 kNonFinite = 0x7ff;
   u32 low = ~u32{0};
+  u32 least = ~u32{0};
   u32 high = 0;
   for (size_t row = 0; row < all.size(); ++row) {
     if (!states.empty() && states[row] != State::Valid) continue;
     const auto bits = std::bit_cast<u64>(all[row]);
     const auto biased = static_cast<u32>(bits >> 52) & kNonFinite;
-    if (biased >= low && biased <= high) continue;
+    if (biased >= std::max(low, least) && biased <= high) continue;
     if (biased != 0 && biased != kNonFinite) {
       low = std::min(low, biased + static_cast<u32>(std::countr_zero(bits | (u64{1} << 52))));
+      least = std::min(least, biased);
       high = std::max(high, biased);
     } else if (bits != 0) {
       exponents.include(all[row]);
@@ -168,7 +170,8 @@ ExponentRange exponents_of(const Vector& values) {
   }
   if (high == 0) return exponents;
   exponents.include(ExponentRange{.low = kLeastExponent - 1 + static_cast<int>(low),
-                                  .high = kLeastExponent - 1 + static_cast<int>(high) + 53});
+                                  .high = kLeastExponent - 1 + static_cast<int>(high) + 53,
+                                  .gap = static_cast<int>(least + 52 - low)});
   return exponents;
 }
 

@@ -47,8 +47,8 @@ struct NumberedTexts {
 
 class TextBuilder final : public ColumnBuilder {
  public:
-  TextBuilder(size_t parts, Workers& workers)
-      : workers_(workers), parts_(parts), lexicons_(workers.size()) {}
+  TextBuilder(size_t parts, TextOrder order, Workers& workers)
+      : order_(order), workers_(workers), parts_(parts), lexicons_(workers.size()) {}
 
   void add(Place place, const Vector& values) override;
   void add(Place place, const Vector& entries, std::span<const i32> indices) override;
@@ -57,6 +57,7 @@ class TextBuilder final : public ColumnBuilder {
  private:
   Lexicon& lexicon_of(unsigned thread);
 
+  TextOrder order_;
   Workers& workers_;
   std::vector<std::vector<NumberedTexts>> parts_;
   std::vector<std::vector<std::unique_ptr<Lexicon>>> lexicons_;  // By thread.
@@ -103,24 +104,38 @@ ColumnPtr TextBuilder::finish() {
   for (const auto& own : lexicons_) {
     for (const auto& lexicon : own) lexicons.push_back(lexicon.get());
   }
-  std::vector<SortedTexts> sorted(lexicons.size());
+  // Sorting a few costs nothing, and lets later steps rely on their codes.
+  constexpr size_t kFewTexts = size_t{1} << 14;
+  size_t total = 0;
+  for (Lexicon* const lexicon : lexicons) total += lexicon->numbers.texts().size();
+  const bool sorts = order_ == TextOrder::Sorted || total <= kFewTexts;
+  std::vector<Texts> sorted(lexicons.size());
   std::vector<Buffer<u32>> places(lexicons.size());
   workers_.for_each(lexicons.size(), [&](size_t index, unsigned) {
     TextNumbers& numbers = lexicons[index]->numbers;
     numbers.close();
+    sorted[index] = numbers.texts();
+    if (!sorts) return;
     places[index] = sort_distinct_texts(numbers.texts());
     lexicons[index]->owners = {pack_texts(numbers.texts())};
-    sorted[index] = numbers.texts();
   });
 
-  DictionaryUnion united = unite_dictionaries(sorted, workers_);
+  DictionaryUnion united = (sorts ? unite_dictionaries : unite_by_hash)(sorted, workers_);
+  if (!sorts) {
+    // In one piece, so that a copy of the dictionary's owners is short.
+    auto owners = std::make_shared<std::vector<std::shared_ptr<const void>>>();
+    for (const Lexicon* const lexicon : lexicons)
+      owners->insert(owners->end(), lexicon->owners.begin(), lexicon->owners.end());
+    united.dictionary.keep_alive(std::move(owners));
+  }
   const auto null_code = static_cast<u32>(united.dictionary.size());
-  Encoding encoding{.type = TypeId::Text, .max_code = null_code - 1};
+  Encoding encoding{.type = TypeId::Text, .max_code = null_code - 1, .is_sorted = sorts};
   encoding.dictionary = std::make_shared<Vector>(std::move(united.dictionary));
   if (std::ranges::any_of(lexicons, &Lexicon::has_null)) encoding.null_code = null_code;
   workers_.for_each(lexicons.size(), [&](size_t index, unsigned) {
-    Buffer<u32> table(places[index].size() + 1);
+    Buffer<u32> table(united.codes[index].size() + 1);
     table[0] = null_code;
+    if (!sorts) std::ranges::copy(united.codes[index], table.begin() + 1);
     std::ranges::transform(places[index], table.begin() + 1,
                            [&](u32 place) { return united.codes[index][place]; });
     *lexicons[index] = {.code_of_number = std::move(table)};
@@ -138,8 +153,8 @@ ColumnPtr TextBuilder::finish() {
 
 }  // namespace
 
-std::unique_ptr<ColumnBuilder> make_text_builder(size_t parts, Workers& workers) {
-  return std::make_unique<TextBuilder>(parts, workers);
+std::unique_ptr<ColumnBuilder> make_text_builder(size_t parts, TextOrder order, Workers& workers) {
+  return std::make_unique<TextBuilder>(parts, order, workers);
 }
 
 }  // namespace sluice

@@ -4,10 +4,10 @@
 #include <hwy/targets.h>
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <random>
 
+#include "base/piece_finder.h"
 #include "storage/codes.h"
 
 namespace sluice::cpu {
@@ -108,8 +108,10 @@ TEST_P(Simd, FindsPiecesAndLooksThemUp) {
     std::vector<u64> edges(codes.data(), codes.data() + (count / 2) + 1);
     edges[0] = 0;
     std::ranges::sort(edges);
+    edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
     BatchArray<u32> out{};
-    simd::find_pieces(edges, codes.data(), count, out.data());
+    if (!simd::find_few_pieces(edges, codes.data(), count, out.data()))
+      PieceFinder(edges).find(std::span(codes).first(count), out.data());
     simd::look_up(entries, out.data(), count);
     for (u32 row = 0; row < count; ++row) {
       ASSERT_EQ(out[row], table[std::ranges::upper_bound(edges, codes[row]) - edges.begin() - 1]);
@@ -118,6 +120,7 @@ TEST_P(Simd, FindsPiecesAndLooksThemUp) {
   for (const u32 count : kCounts) {
     check(draw<u32>(), count);
     check(draw<u64>(), count);
+    check(draw<u64>(0xf0000000000000ff), count);
   }
 }
 
@@ -131,27 +134,6 @@ TEST_P(Simd, CombinesWords) {
     auto slots = words;
     simd::append_digit(slots.data(), 257, digits.data(), count, slots.data());
     for (u32 row = 0; row < count; ++row) ASSERT_EQ(slots[row], (words[row] * 257) + digits[row]);
-  }
-}
-
-TEST_P(Simd, CutsFloatsIntoDigits) {
-  for (const int low : {-1074, -40, 900}) {
-    const auto bits = draw<i64>();
-    BatchArray<double> values{0.0, -0.0, NAN, -INFINITY};
-    for (u32 row = 4; row < kBatchRows; ++row) {
-      values[row] = std::ldexp(static_cast<double>(bits[row] >> (11 + (row % 53))),
-                               low + static_cast<int>(row % 43));
-    }
-    std::array<BatchArray<u32>, 3> digits{};
-    const std::array out = {digits[0].data(), digits[1].data(), digits[2].data()};
-    simd::float_digits(values.data(), kBatchRows - 1, low, out);
-    for (u32 row = 0; row < kBatchRows - 1; ++row) {
-      const double units = std::isfinite(values[row]) ? std::ldexp(values[row], -low) : 0;
-      const i128 addend = static_cast<i128>(units) + (i128{1} << 95);
-      for (size_t digit = 0; digit < digits.size(); ++digit) {
-        ASSERT_EQ(digits[digit][row], static_cast<u32>(addend >> (32 * digit))) << values[row];
-      }
-    }
   }
 }
 

@@ -51,7 +51,7 @@ class Routing : public testing::Test {
     options.threads = 2;
     options.on_notice = [this](std::string_view notice) { notices.emplace_back(notice); };
     exec::Host host = exec::native_host([](Backend backend) { return gpu().find(backend); });
-    host.has_warm_up_thread = has_warm_up_thread;
+    host.starts_threads = starts_threads;
     db.emplace(options, std::move(host));
     if (table_) return db->database->tables.store("t", table_);
     run(over_files("create table t as select id, k, x, wide from @"));
@@ -113,7 +113,7 @@ class Routing : public testing::Test {
 
   std::optional<Connection::State> db;
   std::vector<std::string> notices;
-  bool has_warm_up_thread = true;
+  bool starts_threads = true;
 
  private:
   TablePtr table_;
@@ -123,7 +123,7 @@ class Routing : public testing::Test {
 
 TEST_F(Routing, WarmsUpInStepsThatTheHostTakes) {
   const std::string expected = answer_on_cpu(kGroups);
-  has_warm_up_thread = false;
+  starts_threads = false;
   connect(kSlowToWarm);
   exec::WarmUps& warm_ups = db->database->router.warm_ups();
   for (int runs = 0; !warm_ups.step_once(); ++runs) {

@@ -32,6 +32,7 @@ constexpr std::array kShapes = {"@ + @",
                                 "sqrt(@)",
                                 "ln(@)",
                                 "pow(@, @)",
+                                "pow(@, 2)",
                                 "least(@, @)",
                                 "greatest(@, @)",
                                 "coalesce(@, @)",
@@ -98,8 +99,8 @@ bool allows(const ValueBounds& bounds, const Vector& values, size_t row) {
   ExponentRange own;
   own.include(values.values<double>()[row]);
   const ExponentRange& all = bounds.exponents;
-  return own.low >= all.low && own.high <= all.high && own.non_finite <= all.non_finite &&
-         own.negative_zero <= all.negative_zero;
+  return own.low >= all.low && own.least() >= all.least() && own.high <= all.high &&
+         own.non_finite <= all.non_finite && own.negative_zero <= all.negative_zero;
 }
 
 void expect_bounds_hold(const Sample& sample, const std::string& text) {
