@@ -11,10 +11,14 @@ import pyarrow
 
 import sluice
 from bench.engines import POLARS_ENGINES, PolarsEngine
+from bench.measure import run_once
 from bench.shapes.queries import Rows
 
 type Way = Callable[[], pyarrow.Table | pl.DataFrame]
-type Engine = Callable[[Rows], list[Way]]
+# The second argument is the best time so far of a peer, in ms.
+type Engine = Callable[[Rows, float], list[Way]]
+
+QUICK_MS = 20
 
 
 def definitions(tables: dict[str, Path], kind: str) -> list[str]:
@@ -26,7 +30,7 @@ def load_duckdb(tables: dict[str, Path], resident: bool) -> Engine:
     db.execute("set enable_progress_bar = false")
     db.execute(";".join(definitions(tables, "table" if resident else "view")))
     db.execute("create view appended as from events")  # Its storage is the same either way.
-    return lambda rows: [lambda: db.sql(rows.sql).to_arrow_table()]
+    return lambda rows, _: [lambda: db.sql(rows.sql).to_arrow_table()]
 
 
 def load_polars(tables: dict[str, Path], resident: bool) -> Engine:
@@ -34,10 +38,22 @@ def load_polars(tables: dict[str, Path], resident: bool) -> Engine:
     if resident:
         frames = {name: frame.collect().rechunk().lazy() for name, frame in frames.items()}
 
-    def collect(rows: Rows, engine: PolarsEngine) -> pl.DataFrame:
-        return rows.form(frames).collect(engine=engine)
+    count = frames["events"].select(pl.len()).collect().item()
 
-    return lambda rows: [partial(collect, rows, engine) for engine in POLARS_ENGINES]
+    def collect(rows: Rows, engine: PolarsEngine, share: int = 1) -> pl.DataFrame:
+        some = {"events": frames["events"].head(count // share)} if share > 1 else {}
+        return rows.form(frames | some).collect(engine=engine)
+
+    def may_win(rows: Rows, engine: PolarsEngine, best_ms: float) -> bool:
+        """A run can take minutes and cannot be stopped. It has lost if part of it takes longer."""
+        parts = (partial(collect, rows, engine, share) for share in (64, 8))
+        return best_ms < QUICK_MS or all(run_once(part).ms < best_ms for part in parts)
+
+    return lambda rows, best_ms: [
+        partial(collect, rows, engine)
+        for engine in POLARS_ENGINES
+        if may_win(rows, engine, best_ms)
+    ]
 
 
 def load_sluice(backend: str, tables: dict[str, Path], resident: bool) -> Engine:
@@ -48,7 +64,7 @@ def load_sluice(backend: str, tables: dict[str, Path], resident: bool) -> Engine
             return fresh.sql(sql).to_arrow()
 
     if not resident:
-        return lambda rows: [partial(from_files, rows.sql)]
+        return lambda rows, _: [partial(from_files, rows.sql)]
     db = sluice.connect(backend)
     for statement in definitions(tables, "table"):
         db.sql(statement)
@@ -57,7 +73,7 @@ def load_sluice(backend: str, tables: dict[str, Path], resident: bool) -> Engine
     db.sql("create table appended as from events where id < ?", ends[:1])
     for start, end in pairwise(ends):
         db.sql("insert into appended from events where id >= ? and id < ?", [start, end])
-    return lambda rows: [lambda: db.sql(rows.sql).to_arrow()]
+    return lambda rows, _: [lambda: db.sql(rows.sql).to_arrow()]
 
 
 def load(name: str, tables: dict[str, Path], resident: bool) -> Engine:

@@ -1,5 +1,6 @@
 """Times the generated queries, checks their answers, and prints the worst ratios with their SQL."""
 
+import math
 import statistics
 import tempfile
 from dataclasses import dataclass
@@ -58,7 +59,9 @@ class Contest:
         expected = None
         for name, engine in engines.items():
             try:
-                timing = self.budget.time(engine(shape.rows), needs_warm_up=False)
+                if not (ways := engine(shape.rows, outcome.ms.get("duckdb", math.inf))):
+                    continue
+                timing = self.budget.time(ways, needs_warm_up=False)
             except (*REFUSALS, pl.exceptions.PanicException) as error:
                 outcome.refusals[name] = str(error).partition("\n")[0]
                 continue

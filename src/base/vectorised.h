@@ -14,13 +14,13 @@ extern VectorUnit vector_unit;
 #ifdef __x86_64__
 
 template <typename Loop>
-[[gnu::target("avx2,bmi2"), gnu::flatten]] auto on_avx2(Loop loop) {
+[[gnu::target("avx2,bmi2,popcnt"), gnu::flatten]] auto on_avx2(Loop loop) {
   return loop();
 }
 
 template <typename Loop>
-[[gnu::target("avx512f,avx512dq,avx512bw,avx512vl,avx512cd,bmi2"), gnu::flatten]] auto on_avx512(
-    Loop loop) {
+[[gnu::target("avx512f,avx512dq,avx512bw,avx512vl,avx512cd,bmi2,popcnt"), gnu::flatten]] auto
+on_avx512(Loop loop) {
   return loop();
 }
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/vectorised.h"
+#include "physical/merge/fixed_point.h"
 
 namespace sluice::cpu {
 namespace {
@@ -327,7 +328,7 @@ void Addends::compute_float(size_t index, std::span<Word> words, const RowCodes&
   const auto read = [&](size_t operand, FloatDigits::Units& out) {
     const ExponentRange& range = layout_.program.operands[operand].bounds.exponents;
     decode_reals(operand, rows, out);
-    FloatDigits::to_units(out, rows.count, range.low < range.high ? range.low : 0, counts);
+    FloatDigits::to_units(out, rows.count, physical::unit_of(range), counts);
   };
   cut_.resize(words.size());
   read(measure.operand.value(), reals_);

@@ -26,24 +26,6 @@ Task<Buffer<u32>> codes_of_key(const Column& key, const Buffer<u32>* rows, Worke
   co_return entries;
 }
 
-Vector decode_rows(const ChunkColumn& column, const Encoding& encoding, std::span<const u64> rows) {
-  Buffer<u32> entries(rows.begin(), rows.end());
-  Buffer<u64> codes(rows.size());
-  if (column.key) {
-    column.key->codes().gather(entries, codes);
-    std::ranges::copy(codes, entries.begin());
-  } else if (column.rows) {
-    for (u32& entry : entries) entry = (*column.rows)[entry];
-  }
-  if (column.pads) std::ranges::replace(entries, kNoRow, 0U);
-  column.column->codes().gather(entries, codes);
-  Vector values = encoding.decode(codes);
-  for (size_t at = 0; column.pads && at < rows.size(); ++at) {
-    if ((*column.rows)[static_cast<size_t>(rows[at])] == kNoRow) values.set_state(at, State::Null);
-  }
-  return values;
-}
-
 }  // namespace
 
 const ChunkColumn& Chunk::column(ColumnId id) const {
@@ -163,39 +145,8 @@ ExprPtr by_position(const ExprPtr& expr, const ColumnSet& columns) {
   });
 }
 
-ColumnSet plain_dictionaries(const Chunk& chunk, std::span<const ExprPtr> exprs) {
-  std::vector<ExprPtr> calls;
-  std::ranges::copy_if(exprs, std::back_inserter(calls),
-                       [](const ExprPtr& expr) { return expr && expr->op != Op::Input; });
-  const ColumnSet computed_with = logical::columns_in(calls);
-  ColumnSet plain = logical::columns_in(exprs);
-  std::erase_if(plain, [&](ColumnId id) {
-    return !chunk.column(id).column->encoding().dictionary || logical::contains(computed_with, id);
-  });
-  return plain;
-}
-
 Encoding as_codes(const Encoding& encoding) {
   return {.type = TypeId::BigInt, .max_code = encoding.max_code, .null_code = encoding.null_code};
-}
-
-RowList list_rows(const Chunk& chunk, std::span<ExprPtr> exprs, const ColumnSet& coded) {
-  const ColumnSet read = logical::columns_in(exprs);
-  for (ExprPtr& expr : exprs) {
-    if (expr && expr->op == Op::Input && logical::contains(coded, expr->index))
-      expr = make_input(expr->index, TypeId::BigInt);
-    expr = by_position(expr, read);
-  }
-  std::vector<std::pair<ChunkColumn, Encoding>> sources;
-  sources.reserve(read.size());
-  for (const ColumnId id : read) {
-    const Encoding& encoding = chunk.column(id).column->encoding();
-    sources.emplace_back(chunk.column(id),
-                         logical::contains(coded, id) ? as_codes(encoding) : encoding);
-  }
-  return {chunk.rows, [sources = std::move(sources)](std::span<const u64> rows, size_t column) {
-            return decode_rows(sources[column].first, sources[column].second, rows);
-          }};
 }
 
 }  // namespace sluice::exec

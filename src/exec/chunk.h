@@ -84,13 +84,7 @@ Task<Chunk> concatenate(std::vector<Chunk> chunks, Workers& workers);
 // Numbers these columns from 0, as a `Segment` or a `Batch` does.
 [[nodiscard]] ExprPtr by_position(const ExprPtr& expr, const ColumnSet& columns);
 
-// Of the columns with a dictionary, those that the expressions read only as a whole. They can be
-// sorted and grouped as their codes, which `as_codes` makes BIGINTs of.
-[[nodiscard]] ColumnSet plain_dictionaries(const Chunk& chunk, std::span<const ExprPtr> exprs);
+// A dictionary's codes as BIGINTs, which can be sorted and grouped in place of its values.
 [[nodiscard]] Encoding as_codes(const Encoding& encoding);
-
-// A chunk without filters, for decoding. The expressions are rewritten to read the list.
-[[nodiscard]] RowList list_rows(const Chunk& chunk, std::span<ExprPtr> exprs,
-                                const ColumnSet& coded = {});
 
 }  // namespace sluice::exec

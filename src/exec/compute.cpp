@@ -1,30 +1,20 @@
 #include "exec/compute.h"
 
-#include "function/bounds.h"
-#include "logical/columns.h"
+#include <numeric>
+
+#include "exec/list_rows.h"
 #include "storage/encode/encode.h"
 
 namespace sluice::exec {
 namespace {
 
-// The only column that the expression reads, if evaluating it for each entry of its dictionary is
-// less work than for each row. No entry may fail, as some are of no row.
-const ChunkColumn* only_dictionary(const Chunk& chunk, const ExprPtr& expr) {
-  constexpr u32 kFewRows = 1024;
-  const ColumnSet read = logical::columns_in({&expr, 1});
-  if (read.size() != 1 || chunk.rows < kFewRows) return nullptr;
-  const ChunkColumn& column = chunk.column(read.front());
-  if (!column.column->encoding().dictionary) return nullptr;
-  ValueBounds bounds = bounds_of(*column.column);
-  bounds.nullable = true;
-  return analyse(*expr, [&](size_t) { return bounds; }).can_fail ? nullptr : &column;
-}
-
 Task<ColumnPtr> compute_by_entry(ChunkColumn source, ExprPtr expr, TextOrder order,
                                  Workers& workers) {
   const ColumnSet only{source.id};
   const ColumnPtr key = co_await with_short_dictionary(co_await fetch(source, workers), workers);
-  const RowList entries(key->encoding().last_code() + 1, [&](std::span<const u64> codes, size_t) {
+  const RowList entries(key->encoding().last_code() + 1, [&](const RowList::Rows& rows, size_t) {
+    Buffer<u64> codes(rows.count);
+    std::iota(codes.begin(), codes.end(), rows.first);
     return key->encoding().decode(codes);
   });
   ChunkColumn keyed{.key = key};

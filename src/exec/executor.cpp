@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "exec/aggregate/aggregate.h"
+#include "exec/list_rows.h"
 #include "exec/plan_tree.h"
 #include "exec/scan/select.h"
 #include "exec/subquery_values.h"

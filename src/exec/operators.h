@@ -27,8 +27,10 @@ struct Demand {
   // It needs only the first `top` rows in this order. Only its own input is told.
   std::span<const SortKey> order;
   std::optional<u64> top;
-  bool at_once = false;     // It holds them all, and so prefers few chunks.
-  bool is_indexed = false;  // It is a join, which may keep its index of them.
+  bool at_once = false;  // It holds them all, and so prefers few chunks.
+  // Whether a table's segments should be put together, and kept so for later queries.
+  enum class Whole : u8 { No, IfManyKeys, IfRoom, IfIndexed };
+  Whole whole = Whole::No;  // The last is for a join, which may keep its index of them too.
   // Columns whose every combination is sure to make a group, or a distinct value to count.
   ColumnSet sure_keys;
   const size_t* groups = nullptr;  // The most that a chunk has made so far.

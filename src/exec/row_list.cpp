@@ -4,6 +4,7 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "base/error.h"
 #include "function/evaluate.h"
 #include "function/inspect.h"
 
@@ -11,6 +12,12 @@ namespace sluice::exec {
 namespace {
 
 constexpr u64 kChunkRows = u64{1} << 15;
+
+bool has_text_argument(const Expr& expr) {
+  return std::ranges::any_of(expr.args, [](const ExprPtr& arg) {
+    return arg->op == Op::Input ? arg->type.id == TypeId::Text : has_text_argument(*arg);
+  });
+}
 
 // A column that is wanted as it is moves, at its last mention.
 std::vector<bool> last_mentions(std::span<const ExprPtr> exprs) {
@@ -34,21 +41,35 @@ void replace_columns(Batch& batch, std::span<const ExprPtr> exprs, const std::ve
 
 }  // namespace
 
+std::span<const u32> RowList::Rows::list(Buffer<u32>& scratch) const {
+  if (!listed.empty()) return listed;
+  scratch.resize(count);
+  std::iota(scratch.begin(), scratch.end(), first);
+  return scratch;
+}
+
 RowList::RowList(Batch batch) : count_(batch.rows) {
-  fetch_ = [all = std::make_shared<const Batch>(std::move(batch))](std::span<const u64> rows,
+  if (batch.rows > ~u32{0}) fail(ErrorKind::Unsupported, "sorting more than {} rows", ~u32{0});
+  fetch_ = [all = std::make_shared<const Batch>(std::move(batch))](const Rows& rows,
                                                                    size_t column) {
-    return all->columns[column].take(Buffer<u32>(rows.begin(), rows.end()));
+    const Vector& values = all->columns[column];
+    return rows.listed.empty() ? values.slice(rows.first, rows.count) : values.take(rows.listed);
   };
 }
 
 RowList::RowList(Segment segment) : count_(segment.rows) {
-  fetch_ = [all = std::move(segment)](std::span<const u64> rows, size_t column) {
-    return all.decode(column, Buffer<u32>(rows.begin(), rows.end()));
+  fetch_ = [all = std::move(segment)](const Rows& rows, size_t column) {
+    Buffer<u32> scratch;
+    return all.decode(column, rows.list(scratch));
   };
 }
 
-// Many plain columns are no reason for small chunks, but one long expression is.
+// Many plain columns are no reason for small chunks, but one long expression is. Texts that are
+// computed with must stay in the cache once they have been fetched.
 u64 RowList::chunk_rows(std::span<const ExprPtr> exprs) {
+  const bool computes_texts =
+      std::ranges::any_of(exprs, [](const ExprPtr& expr) { return has_text_argument(*expr); });
+  if (computes_texts && count_terms(exprs) < kManyTerms) return kChunkRows / 8;
   return count_terms(exprs) - exprs.size() >= kManyTerms ? kChunkRows / 16 : kChunkRows;
 }
 
@@ -78,17 +99,21 @@ Task<Done> RowList::evaluate(std::span<const ExprPtr> exprs, Take take, Workers&
   const u64 size = chunk_rows(exprs);
   const std::vector<bool> moves = last_mentions(exprs);
   const Workers::Body evaluate_chunk = [&](size_t chunk, unsigned thread) {
-    Buffer<u64> rows(static_cast<size_t>(std::min(size, count_ - (chunk * size))));
-    std::iota(rows.begin(), rows.end(), first_ + (chunk * size));
-    if (order_) {
-      for (u64& row : rows) row = (*order_)[static_cast<size_t>(row)];
-    }
-    Batch inputs{rows.size(), std::vector<Vector>(columns.empty() ? 0 : columns.back() + 1)};
+    Rows rows{static_cast<u32>(first_ + (chunk * size)),
+              static_cast<u32>(std::min(size, count_ - (chunk * size)))};
+    if (order_) rows.listed = std::span(*order_).subspan(rows.first, rows.count);
+    Batch inputs{rows.count, std::vector<Vector>(columns.empty() ? 0 : columns.back() + 1)};
     for (const size_t column : columns) inputs.columns[column] = fetch_(rows, column);
     replace_columns(inputs, exprs, moves);
     take(chunk, thread, std::move(inputs));
   };
   co_return co_await workers.run(chunk_count(exprs), evaluate_chunk);
+}
+
+Task<Done> for_pieces(std::span<const Batch> pieces, Workers::Body body, Workers& workers) {
+  if (rows_in(pieces) > kChunkRows) co_return co_await workers.run(pieces.size(), std::move(body));
+  for (size_t index = 0; index < pieces.size(); ++index) body(index, 0);
+  co_return Done{};
 }
 
 Task<Batch> concatenate_batches(std::vector<Batch> pieces, Workers& workers) {
@@ -116,11 +141,7 @@ Task<Batch> concatenate_batches(std::vector<Batch> pieces, Workers& workers) {
         std::ranges::copy(from.states(), to.writable_states().subspan(starts[index]).begin());
     }
   };
-  if (whole.rows > kChunkRows) {
-    co_await workers.run(pieces.size(), copy);
-  } else {
-    for (size_t index = 0; index < pieces.size(); ++index) copy(index, 0);
-  }
+  co_await for_pieces(pieces, copy, workers);
   co_return whole;
 }
 
@@ -131,9 +152,7 @@ Task<Done> evaluate_in_place(std::vector<Batch>& pieces, std::span<const ExprPtr
   const Workers::Body evaluate_piece = [&](size_t index, unsigned) {
     replace_columns(pieces[index], exprs, moves);
   };
-  if (rows_in(pieces) > kChunkRows) co_return co_await workers.run(pieces.size(), evaluate_piece);
-  for (size_t index = 0; index < pieces.size(); ++index) evaluate_piece(index, 0);
-  co_return Done{};
+  co_return co_await for_pieces(pieces, evaluate_piece, workers);
 }
 
 Task<std::vector<Batch>> evaluate_to_batches(const RowList& rows, std::span<const ExprPtr> exprs,

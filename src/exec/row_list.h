@@ -16,8 +16,17 @@ namespace sluice::exec {
 // query decodes just the columns and rows that survive its sort and its limit.
 class RowList {
  public:
+  // So many from `first` on, unless they are listed.
+  struct Rows {
+    u32 first;
+    u32 count;
+    std::span<const u32> listed;
+
+    // In `scratch`, if need be.
+    [[nodiscard]] std::span<const u32> list(Buffer<u32>& scratch) const;
+  };
   // Reads one column at these rows.
-  using Fetch = std::function<Vector(std::span<const u64> rows, size_t column)>;
+  using Fetch = std::function<Vector(const Rows& rows, size_t column)>;
 
   RowList(u64 rows, Fetch fetch) : fetch_(std::move(fetch)), count_(rows) {}
   explicit RowList(Batch batch);
@@ -51,6 +60,8 @@ std::vector<ExprPtr> exprs_of(const std::vector<Item>& items) {
 
 // At least one piece, all with the same columns.
 Task<Batch> concatenate_batches(std::vector<Batch> pieces, Workers& workers);
+// Calls `body` for each piece, on one thread if they have few rows.
+Task<Done> for_pieces(std::span<const Batch> pieces, Workers::Body body, Workers& workers);
 // Each piece becomes the expressions' values for its rows. Empty ones are dropped.
 Task<Done> evaluate_in_place(std::vector<Batch>& pieces, std::span<const ExprPtr> exprs,
                              Workers& workers);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "exec/compute.h"
+#include "exec/list_rows.h"
 #include "exec/operators.h"
 #include "exec/scan/key_tests.h"
 #include "exec/scan/select.h"

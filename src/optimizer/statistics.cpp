@@ -109,6 +109,16 @@ std::optional<ColumnStatistics> Statistics::of_column(logical::ColumnId id) {
   return result;
 }
 
+std::optional<ColumnStatistics> Statistics::of_columns(std::span<const ExprPtr> exprs) {
+  ColumnStatistics all;
+  for (const ExprPtr& expr : exprs) {
+    const auto own = expr->op == Op::Input ? of_column(expr->index) : std::nullopt;
+    if (!own) return std::nullopt;
+    all = {all.distinct * own->distinct, std::max(all.rows, own->rows)};
+  }
+  return all;
+}
+
 std::optional<double> Statistics::sampled_share(std::span<const ExprPtr> conditions) {
   const ExprPtr all = conjunction_of({conditions.begin(), conditions.end()});
   std::vector<size_t> ids;

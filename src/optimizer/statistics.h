@@ -25,6 +25,9 @@ class Statistics {
   [[nodiscard]] double rows_of(const logical::Scan& scan);
   // Nothing unless it is a scan's.
   [[nodiscard]] std::optional<ColumnStatistics> of_column(logical::ColumnId id);
+  // The most combinations that these can have, and the most rows of their tables. Nothing unless
+  // each is a scan's column.
+  [[nodiscard]] std::optional<ColumnStatistics> of_columns(std::span<const ExprPtr> exprs);
   // The share of a sample that meets all the conditions, or less than one row's if none does.
   // Nothing unless they read only columns of one table in memory.
   [[nodiscard]] std::optional<double> sampled_share(std::span<const ExprPtr> conditions);

@@ -10,6 +10,8 @@ namespace {
 
 // A scan keeps this many of a group's best values at little cost.
 constexpr i128 kMostRanks = 8;
+// The best values of more would not fit a cache, and sorting every row is then quicker.
+constexpr double kMostPartitions = 1 << 15;
 
 // The greatest rank that the condition lets through, or 0.
 u32 most_rank(const ExprPtr& condition, logical::ColumnId rank) {
@@ -53,24 +55,25 @@ void keep_best(logical::NodePtr& rows, const WindowCall& call, u32 ranks, logica
       logical::make_filter(logical::make_node(join, std::move(rows), std::move(groups)), {stays});
 }
 
-void narrow_ranking(logical::Node& node, logical::ColumnIds& ids) {
+void narrow_ranking(logical::Node& node, Context& context) {
   const auto* const filter = node.as<logical::Filter>();
   const auto* const window = filter != nullptr ? node.inputs[0]->as<logical::Window>() : nullptr;
   if (window == nullptr || window->windows.size() != 1) return;
   const auto& [id, call] = window->windows.front();
   if (call.kind > WindowCall::Kind::Rank || call.order.empty() || call.order.front().nulls_first)
     return;
+  const std::optional<ColumnStatistics> partitions = context.statistics.of_columns(call.partition);
+  if (partitions && partitions->distinct > kMostPartitions) return;
   for (const ExprPtr& condition : filter->conditions) {
     if (const u32 ranks = most_rank(condition, id))
-      return keep_best(node.inputs[0]->inputs[0], call, ranks, ids);
+      return keep_best(node.inputs[0]->inputs[0], call, ranks, context.plan.ids);
   }
 }
 
 }  // namespace
 
 void top_k_by_group(Context& context) {
-  logical::for_nodes(context.plan,
-                     [&](logical::Node& node) { narrow_ranking(node, context.plan.ids); });
+  logical::for_nodes(context.plan, [&](logical::Node& node) { narrow_ranking(node, context); });
 }
 
 }  // namespace sluice::optimizer

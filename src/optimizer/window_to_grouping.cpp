@@ -20,14 +20,25 @@ bool same_partition(const logical::Windowed& a, const logical::Windowed& b) {
   return std::ranges::equal(a.call.partition, b.call.partition, same_expr);
 }
 
-void replace_windows(logical::NodePtr& node, logical::ColumnIds& ids) {
-  for (logical::NodePtr& input : node->inputs) replace_windows(input, ids);
+// A join on several keys, with about a group for each row, takes longer than a sort.
+bool has_many_partitions(const WindowCall& call, Statistics& statistics) {
+  constexpr double kFewPartitions = 1 << 16;
+  if (call.partition.size() < 2) return false;
+  const std::optional<ColumnStatistics> keys = statistics.of_columns(call.partition);
+  return keys && keys->distinct > std::max(kFewPartitions, keys->rows / 4);
+}
+
+void replace_windows(logical::NodePtr& node, Context& context) {
+  logical::ColumnIds& ids = context.plan.ids;
+  for (logical::NodePtr& input : node->inputs) replace_windows(input, context);
   auto* const window = node->as<logical::Window>();
   if (window == nullptr) return;
   std::vector<logical::Windowed> whole;
   std::erase_if(window->windows, [&](const logical::Windowed& column) {
-    if (reads_whole_partition(column.call)) whole.push_back(column);
-    return reads_whole_partition(column.call);
+    const bool moves =
+        reads_whole_partition(column.call) && !has_many_partitions(column.call, context.statistics);
+    if (moves) whole.push_back(column);
+    return moves;
   });
   if (whole.empty()) return;
   const std::function<logical::Copy()> read =
@@ -55,8 +66,7 @@ void replace_windows(logical::NodePtr& node, logical::ColumnIds& ids) {
 }  // namespace
 
 void window_to_grouping(Context& context) {
-  logical::for_trees(context.plan,
-                     [&](logical::NodePtr& root) { replace_windows(root, context.plan.ids); });
+  logical::for_trees(context.plan, [&](logical::NodePtr& root) { replace_windows(root, context); });
 }
 
 }  // namespace sluice::optimizer

@@ -14,7 +14,7 @@ using Kind = AggregateRecipe::Kind;
 
 // A wider range of exponents costs more in limbs than a second key does.
 constexpr int kWidestExponents = 191;
-constexpr int kWidestProduct = 223;
+constexpr int kWidestProduct = ShortSum::kMostProductBits - 1;
 // Each place that a group keeps costs every merge a step.
 constexpr u32 kMostPlaces = 8;
 // With no more pairs of a group and a value than this, counting each beats a set of them.

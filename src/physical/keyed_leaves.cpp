@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstring>
 
+#include "base/vectorised.h"
+
 namespace sluice::physical {
 namespace {
 
@@ -52,7 +54,13 @@ Codes results_of(const Leaf& leaf, Workers* workers) {
     std::array<u64, kRun> room;
     const auto run = std::span(room).first(count);
     own.read(first, run);
-    for (u64& code : run) code = result_of(leaf, code);
+    if (leaf.lookup && leaf.lookup->edges.empty()) {
+      leaf.lookup->codes.visit([run](const auto* all) {
+        for (u64& code : run) code = all[code];
+      });
+    } else {
+      for (u64& code : run) code = result_of(leaf, code);
+    }
     results.write(first, run);
   });
   return results;
@@ -65,6 +73,19 @@ std::pair<u32, u32> ends_of(std::span<const u32> words) {
   const auto last = std::find_if(words.rbegin(), words.rend(), has_any).base() - 1;
   return {static_cast<u32>((32 * (first - words.begin())) + std::countr_zero(*first)),
           static_cast<u32>((32 * (last - words.begin())) + 31 - std::countl_zero(*last))};
+}
+
+// Those whose truth is set, with repeats, if they are one to four. Vectors can compare with them.
+template <typename Code>
+std::optional<std::array<Code, 4>> few_true_codes(std::span<const u8> truths) {
+  std::array<Code, 4> few{};
+  size_t count = 0;
+  for (size_t code = 0; code < truths.size(); ++code) {
+    if (truths[code] == 0) continue;
+    if (count == few.size()) return std::nullopt;
+    std::fill(few.begin() + count++, few.end(), static_cast<Code>(code));
+  }
+  return count == 0 ? std::nullopt : std::optional(few);
 }
 
 Encoding encoding_of_truths(bool nullable) {
@@ -116,21 +137,16 @@ KeyFilter::KeyFilter(ColumnPtr key, Workers* workers)
 template <typename Code, typename Test>
 void KeyFilter::keep_where(const Code* codes, Test passes) {
   for_runs(codes_, workers_, [&](u32 first, u32 count) {
-    const u32 words = ceil_div(count, 32U);
-    const Code* const own = codes + first;
-    const Test test = passes;
-    std::array<u8, kRun> truths;
-    for (size_t at = 0; at < size_t{32} * words; ++at) truths[at] = static_cast<u8>(test(own[at]));
-    for (u32 word = 0; word < words; ++word) {
-      u32 bits = 0;
-      for (u32 bit = 0; bit < 32; bit += 8) {
-        u64 eight = 0;
-        std::memcpy(&eight, &truths[(32 * word) + bit], sizeof(eight));
-        // The product gathers each byte's low bit in its top byte.
-        bits |= static_cast<u32>((eight * 0x0102040810204080) >> 56) << bit;
-      }
-      passes_->words[(first / 32) + word] &= bits;
-    }
+    const size_t bytes = size_t{4} * ceil_div(count, 32U);
+    std::array<u64, kRun / 8> truths;
+    transform_each(8 * bytes, reinterpret_cast<u8*>(truths.data()), passes, codes + first);
+    u8* const bits = reinterpret_cast<u8*>(passes_->words.data()) + (first / 8);
+    // The shifts gather each byte's low bit in the lowest byte.
+    const auto narrowed = [](u8 before, u64 eight) {
+      for (const int shift : {7, 14, 28}) eight |= eight >> shift;
+      return static_cast<u8>(before & eight);
+    };
+    transform_each(bytes, bits, narrowed, bits, truths.data());
   });
 }
 
@@ -156,7 +172,13 @@ void KeyFilter::require(const Leaf& leaf) {
     } else if (own.last_code() < codes_) {
       Buffer<u8> truths(static_cast<size_t>(own.last_code()) + 1);
       for (size_t code = 0; code < truths.size(); ++code) truths[code] = holds(code) ? 1 : 0;
-      keep_where(codes, [all = truths.data()](Code code) { return all[code]; });
+      if (const auto few = few_true_codes<Code>(truths)) {
+        keep_where(codes, [few = *few](Code code) {
+          return (code == few[0]) | (code == few[1]) | (code == few[2]) | (code == few[3]);
+        });
+      } else {
+        keep_where(codes, [all = truths.data()](Code code) { return all[code]; });
+      }
     } else {
       keep_where(codes, holds);
     }
@@ -167,7 +189,11 @@ std::optional<Leaf> KeyFilter::finish() && {
   const Encoding& encoding = key_->encoding();
   const bool null_passes = encoding.null_code && passes_->has(codes_ - 1);
   if (null_passes) passes_->words[(codes_ - 1) / 32] ^= u32{1} << ((codes_ - 1) % 32);
-  for (const u32 word : passes_->words) passes_->count += static_cast<u32>(std::popcount(word));
+  passes_->count = vectorised([words = std::span<const u32>(passes_->words)] {
+    u32 count = 0;
+    for (const u32 word : words) count += static_cast<u32>(std::popcount(word));
+    return count;
+  });
   if (passes_->count > encoding.max_code && (null_passes || !encoding.null_code))
     return std::nullopt;
   Leaf leaf = leaf_of_members(key_, passes_, false);

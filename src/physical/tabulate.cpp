@@ -24,7 +24,10 @@ void give_null_a_piece(std::vector<u64>& edges, const Encoding& encoding) {
 }
 
 std::optional<CodeRange> as_range(const Tabulation& table) {
-  if (table.parts.front().type().id != TypeId::Boolean) return std::nullopt;
+  // One thread would take longer to look through a large table than all take to scan with it.
+  if (table.parts.front().type().id != TypeId::Boolean ||
+      table.parts.size() * kPartValues > kFewCodes)
+    return std::nullopt;
   const Encoding& encoding = table.column->encoding();
   std::optional<bool> on_null;
   std::optional<bool> starts_true;

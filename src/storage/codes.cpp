@@ -3,7 +3,10 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <new>
+
+#include "base/vectorised.h"
 
 #ifdef __linux__
 #include <sys/mman.h>
@@ -53,7 +56,9 @@ Codes::Codes(unsigned width, u32 size, bool recycles)
 }
 
 void Codes::read(u32 first, std::span<u64> out) const {
-  visit([&](const auto* codes) { std::copy_n(codes + first, out.size(), out.begin()); });
+  visit([&](const auto* codes) {
+    transform_each(out.size(), out.data(), std::identity(), codes + first);
+  });
 }
 
 void Codes::gather(std::span<const u32> rows, std::span<u64> out) const {
@@ -64,8 +69,9 @@ void Codes::gather(std::span<const u32> rows, std::span<u64> out) const {
 
 void Codes::write(u32 first, std::span<const u64> codes) {
   with_code_type(width_, [&]<typename Code>(Code) {
-    std::ranges::transform(codes, data<Code>() + first,
-                           [](u64 code) { return static_cast<Code>(code); });
+    transform_each(
+        codes.size(), data<Code>() + first, [](u64 code) { return static_cast<Code>(code); },
+        codes.data());
   });
 }
 

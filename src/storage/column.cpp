@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "base/vectorised.h"
 #include "storage/bitmap.h"
 #include "storage/cardinality.h"
 #include "text/index.h"
@@ -78,7 +79,9 @@ Column::Column(Encoding encoding, Codes codes, ExponentRange exponents, Workers&
     const size_t first = group * kRowGroupRows;
     const size_t count = std::min<size_t>(kRowGroupRows, rows() - first);
     zones_[group] = codes_.visit([&](const auto* all) {
-      return zone_of(std::span(all + first, count), encoding_.null_code);
+      return vectorised([own = std::span(all + first, count), null = encoding_.null_code] {
+        return zone_of(own, null);
+      });
     });
   });
   for (const Zone& zone : zones_) {

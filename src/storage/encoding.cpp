@@ -27,7 +27,7 @@ void decode_entries(const Encoding& encoding, const Code* codes, std::span<T> ou
                  });
   if constexpr (std::is_same_v<T, std::string_view>) {
     // Whatever reads the texts will branch on them, and so would wait for each in turn.
-    if (encoding.max_code < kCachedEntries || out.size() > kCachedEntries / 8) return;
+    if (encoding.max_code < kCachedEntries || out.size() > kCachedEntries / 4) return;
     for (const std::string_view text : out) __builtin_prefetch(text.data(), 0, 2);
   }
 }

@@ -57,19 +57,28 @@ Task<Chunk> compute_columns(const Chunk& chunk, const physical::SplitGrouping& s
 // Feeds chunks to a `GroupRunner`.
 class Grouper {
  public:
-  // With `keeps_codes`, a text key of the only chunk comes out as its codes.
-  Grouper(GroupQuery query, GroupRunner::Goal goal, bool keeps_codes, Execution& execution)
+  // A text key of the only chunk comes out as its codes, which are quicker to merge and to sort.
+  Grouper(GroupQuery query, GroupRunner::Goal goal, Execution& execution)
       : query_(std::move(query)),
         grouping_(query_.grouping),
         goal_(goal),
-        keeps_codes_(keeps_codes),
         execution_(execution),
         coded_(grouping_.keys.size()) {}
 
   Task<Done> run(std::vector<KeyTest> hints) {
     const Consumer add_chunk = [this](Chunk chunk) { return add(std::move(chunk)); };
-    const Demand demand{
-        .hints = std::move(hints), .sure_keys = sure_keys(grouping_), .groups = &most_groups_};
+    const auto needs_pass = [](const AggregateCall& own) {
+      return own.distinct || own.needs_values();
+    };
+    const bool may_be_whole =
+        goal_ == GroupRunner::Goal::Rows && !execution_.dispatcher.may_use_gpu();
+    Demand::Whole whole = may_be_whole ? Demand::Whole::IfManyKeys : Demand::Whole::No;
+    if (may_be_whole && std::ranges::any_of(grouping_.aggregates, needs_pass))
+      whole = Demand::Whole::IfRoom;
+    const Demand demand{.hints = std::move(hints),
+                        .whole = whole,
+                        .sure_keys = sure_keys(grouping_),
+                        .groups = &most_groups_};
     co_await produce(query_.input(), demand, add_chunk, execution_);
     co_return Done{};
   }
@@ -111,7 +120,7 @@ class Grouper {
 
   Task<Done> run_passes(Passes passes, const physical::Grouping& own, const ScanInput& input,
                         bool is_only) {
-    if (is_only && keeps_codes_) choose_coded_keys(own, input.segment());
+    if (is_only) choose_coded_keys(own, input.segment());
     for (physical::Pass& pass : passes.value()) {
       for (size_t key = 0; key < coded_.size(); ++key) {
         if (coded_[key]) pass.keys[key].encoding = as_codes(pass.keys[key].encoding);
@@ -123,7 +132,7 @@ class Grouper {
     co_return Done{};
   }
 
-  // False if a key or an argument has no encoding until it has been computed.
+  // False if the keys and arguments must be computed first, as when one has no encoding till then.
   Task<bool> try_to_group(const Chunk& chunk, physical::Grouping own, bool is_only,
                           bool is_computed) {
     std::vector<ExprPtr> exprs;
@@ -143,6 +152,12 @@ class Grouper {
       execution_.dispatcher.require_host(physical::why_not_codable(own, input.segment()));
       co_return false;
     }
+    if (is_only && !is_computed && runner().wants_plain_columns(*passes)) co_return false;
+    if (!context.may_use_gpu &&
+        std::ranges::any_of(own.aggregates, &AggregateCall::is_arg_extreme)) {
+      execution_.dispatcher.require_host(
+          {physical::Guard::Capacity, "arg_min and arg_max take one scan only on the CPU"});
+    }
     co_await run_passes(std::move(passes), own, input, is_only);
     co_return true;
   }
@@ -161,7 +176,6 @@ class Grouper {
   GroupQuery query_;
   const physical::Grouping grouping_;  // With the keys' own types.
   GroupRunner::Goal goal_;
-  bool keeps_codes_;
   Execution& execution_;
   std::vector<std::optional<Encoding>> coded_;
   std::optional<GroupRunner> runner_;
@@ -196,13 +210,24 @@ Task<ColumnPtr> column_of_values(std::span<Batch> pieces, size_t place, Workers&
 
 Task<std::vector<Batch>> group_rows(GroupQuery query, Execution& execution) {
   co_await narrow_arg_extremes(query, execution);
-  Grouper grouper(std::move(query), GroupRunner::Goal::Rows, false, execution);
+  Grouper grouper(std::move(query), GroupRunner::Goal::Rows, execution);
   co_await grouper.run({});
-  co_return co_await grouper.take_rows();
+  std::vector<Batch> pieces = co_await grouper.take_rows();
+  const Workers::Body decode = [&](size_t index, unsigned) {
+    for (size_t place = 0; Vector& values : pieces[index].columns) {
+      const Encoding* const encoding = grouper.encoding_of(place++);
+      if (encoding == nullptr) continue;
+      Buffer<u64> codes(values.size());
+      as_codes(*encoding).encode(values, codes);
+      values = encoding->decode(codes);
+    }
+  };
+  co_await for_pieces(pieces, decode, execution.workers);
+  co_return pieces;
 }
 
 Task<physical::Merger> partial_groups(GroupQuery query, Execution& execution) {
-  Grouper grouper(std::move(query), GroupRunner::Goal::PartialGroups, false, execution);
+  Grouper grouper(std::move(query), GroupRunner::Goal::PartialGroups, execution);
   co_await grouper.run({});
   co_return grouper.runner().take_partial_groups();
 }
@@ -212,7 +237,7 @@ Task<bool> run_aggregate(Call call) {
   GroupQuery query = is_ranked ? GroupQuery::of(call.node, call.demand.order, call.demand.top)
                                : GroupQuery::of(call.node);
   co_await narrow_arg_extremes(query, call.execution);
-  Grouper grouper(query, GroupRunner::Goal::Rows, true, call.execution);
+  Grouper grouper(query, GroupRunner::Goal::Rows, call.execution);
   co_await grouper.run(
       hints_through(call.demand.hints, query.node->as<logical::Aggregate>()->keys));
   std::vector<Batch> pieces = co_await grouper.take_rows();

@@ -1,5 +1,6 @@
 #include "exec/aggregate/group_runner.h"
 
+#include "exec/aggregate/sorted_quantiles.h"
 #include "physical/merge/final_groups.h"
 #include "physical/merge/quantile_search.h"
 #include "physical/top_n_pruning.h"
@@ -68,14 +69,32 @@ Task<std::optional<u32>> GroupRunner::collect(const physical::GroupProgram& prog
   co_return failed_row;
 }
 
+std::optional<double> GroupRunner::quantile_of(const physical::Pass& pass) const {
+  if (pass.aggregates.size() != 1) return std::nullopt;
+  const AggregateCall& aggregate = grouping_.aggregates[pass.aggregates[0].aggregate];
+  if (aggregate.kind != AggregateKind::Quantile || aggregate.distinct) return std::nullopt;
+  return aggregate.fraction;
+}
+
+bool GroupRunner::wants_plain_columns(std::span<const physical::Pass> passes) const {
+  return !dispatcher_.may_use_gpu() && std::ranges::any_of(passes, [&](const physical::Pass& pass) {
+    const std::optional<double> fraction = quantile_of(pass);
+    return fraction && physical::has_many_values(pass.program) && !suits_sorting(pass.program) &&
+           !physical::QuantileSearch::plan(pass, *fraction, workers_);
+  });
+}
+
 Task<std::optional<u32>> GroupRunner::find_groups(const physical::Pass& pass, size_t index,
                                                   bool is_only_segment,
                                                   std::vector<physical::Groups>& slices) {
-  std::unique_ptr<physical::QuantileSearch> search;
-  if (is_only_segment && pass.aggregates.size() == 1) {
-    const AggregateCall& aggregate = grouping_.aggregates[pass.aggregates[0].aggregate];
-    if (aggregate.kind == AggregateKind::Quantile && !aggregate.distinct)
-      search = physical::QuantileSearch::plan(pass, aggregate.fraction, workers_);
+  const std::optional<double> fraction = is_only_segment ? quantile_of(pass) : std::nullopt;
+  const auto search =
+      fraction ? physical::QuantileSearch::plan(pass, *fraction, workers_) : nullptr;
+  if (fraction && !search && !dispatcher_.may_use_gpu() && suits_sorting(pass.program)) {
+    dispatcher_.record_sort(pass.program.scan.rows);
+    if (!dispatcher_.only_explains())
+      slices = co_await sort_for_quantiles(pass.program, *fraction, workers_);
+    co_return std::nullopt;
   }
   if (!search) co_return co_await collect(pass.program, index, slices);
 

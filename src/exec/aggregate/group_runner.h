@@ -18,6 +18,9 @@ class GroupRunner {
   // Of the groups that one pass has found.
   [[nodiscard]] size_t most_merged() const { return merger_.most_added(); }
 
+  // Whether these passes over the only segment would be quicker if its live rows' keys and
+  // arguments were first made into columns.
+  [[nodiscard]] bool wants_plain_columns(std::span<const physical::Pass> passes) const;
   // Returns the first row that failed.
   Task<std::optional<u32>> add(std::span<physical::Pass> passes, bool is_only_segment);
 
@@ -27,6 +30,8 @@ class GroupRunner {
   [[nodiscard]] physical::Merger take_partial_groups();
 
  private:
+  // The fraction, if it is a pass by value for a quantile.
+  [[nodiscard]] std::optional<double> quantile_of(const physical::Pass& pass) const;
   Task<std::optional<u32>> finish_at_once(physical::Pass& pass);
   Task<std::optional<u32>> collect(const physical::GroupProgram& program, size_t pass,
                                    std::vector<physical::Groups>& slices);

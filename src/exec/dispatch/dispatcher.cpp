@@ -120,6 +120,17 @@ void Dispatcher::record_copy(u64 rows) {
   report_.add({scan_.pipeline, "cpu", "copy", rows, rows, rows, {}, std::move(reasons)});
 }
 
+void Dispatcher::record_sort(u64 rows) {
+  report_.add({scan_.pipeline,
+               "cpu",
+               "sort",
+               rows,
+               rows,
+               rows,
+               {},
+               {"One sort finds the quantile of each of many groups."}});
+}
+
 template <typename Output, typename Program>
 Task<std::optional<Output>> Dispatcher::try_gpu(Route<Program>& route, Stage& stage) {
   std::vector<physical::Refusal>& refusals = route.situation.gpu->refusals;

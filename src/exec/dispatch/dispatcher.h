@@ -60,8 +60,10 @@ class Dispatcher {
     return explains() || (traits_.kept && (forces_gpu() || router_.policy() == Policy::Threshold));
   }
   [[nodiscard]] bool forces_gpu() const { return router_.forces_gpu(); }
+  // If not, this statement will have ended before one is open.
   [[nodiscard]] bool may_use_gpu() const {
-    return forces_gpu() || (router_.backend() == Backend::Auto && !router_.devices().is_absent());
+    return forces_gpu() ||
+           (router_.backend() == Backend::Auto && router_.devices().opened() != nullptr);
   }
   // Notes what a forced device lacks.
   void narrow(physical::PlanningContext& context) const;
@@ -71,6 +73,8 @@ class Dispatcher {
   void announce_if_forced(std::string_view work, std::string_view why) const;
   // For a table that is copied without computing anything.
   void record_copy(u64 rows);
+  // For a pass that sorts its rows in place of a program.
+  void record_sort(u64 rows);
   // For rows of this scan that no program will see, because a file's statistics ruled them out.
   void record_skipped(size_t pipeline, u64 rows) { report_.skipped.push_back({pipeline, rows}); }
   void take_off_clock(double ms) { report_.elapsed_ms -= ms; }

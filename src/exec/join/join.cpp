@@ -32,7 +32,7 @@ class Joiner {
 
   Task<bool> run() {
     Demand of_left{.hints = hints_for(0), .rows = call_.demand.rows};
-    Demand of_right{.hints = hints_for(1), .is_indexed = true};
+    Demand of_right{.hints = hints_for(1), .whole = Demand::Whole::IfIndexed};
     if (join_.runs_left_first && !keys_.empty() && !execution_.dispatcher.forces_gpu())
       co_return co_await run_left_first(std::move(of_left), std::move(of_right));
     build_ = co_await collect(call_.input(1), std::move(of_right), execution_);

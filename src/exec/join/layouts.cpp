@@ -1,6 +1,5 @@
 #include "exec/join/layouts.h"
 
-#include "logical/plan.h"
 #include "storage/encode/encode.h"
 #include "storage/gather.h"
 
@@ -36,27 +35,39 @@ void Layouts::add(Origin origin, std::shared_ptr<Layout> layout) {
 }
 
 // A table that has grown keeps its first piece, and its older whole is of no more use.
-ColumnPtr Layouts::whole_of(const std::vector<ColumnPtr>& pieces, Workers& workers) {
+ColumnPtr Layouts::known_whole(const std::vector<ColumnPtr>& pieces) {
   for (const WholeColumn& whole : wholes_) {
     if (std::ranges::equal(whole.pieces, pieces, {}, &Held::lock)) return whole.column;
   }
   std::erase_if(wholes_, [&](const WholeColumn& whole) {
     return whole.pieces.front().lock() == pieces.front();
   });
-  wholes_.push_back({{pieces.begin(), pieces.end()}, concatenate(pieces, workers)});
-  return wholes_.back().column;
+  return nullptr;
 }
 
 std::optional<Segment> Layouts::as_one(std::span<const Segment> pieces,
                                        std::span<const size_t> columns, Workers& workers) {
   const u64 rows = rows_in(pieces);
-  if (rows > logical::kMostLookupCodes) return std::nullopt;
+  if (rows > kSegmentRows) return std::nullopt;
   forget_unreachable();
   Segment whole{static_cast<u32>(rows), std::vector<ColumnPtr>(pieces.front().columns.size())};
+  std::vector<std::tuple<size_t, std::vector<ColumnPtr>, u64>> missing;
+  u64 all_bytes = 0;
   for (const size_t column : columns) {
     std::vector<ColumnPtr> parts;
     for (const Segment& piece : pieces) parts.push_back(piece.columns[column]);
-    whole.columns[column] = whole_of(parts, workers);
+    whole.columns[column] = known_whole(parts);
+    if (whole.columns[column]) continue;
+    u64 bytes = 0;
+    for (const ColumnPtr& part : parts) bytes += part->bytes();
+    missing.emplace_back(column, std::move(parts), bytes);
+    all_bytes += bytes;
+  }
+  for (const WholeColumn& kept : wholes_) all_bytes += kept.bytes;
+  if (!missing.empty() && all_bytes > workers.budget().limit() / 8) return std::nullopt;
+  for (const auto& [column, parts, bytes] : missing) {
+    whole.columns[column] = concatenate(parts, workers);
+    wholes_.push_back({{parts.begin(), parts.end()}, whole.columns[column], bytes});
   }
   return whole;
 }

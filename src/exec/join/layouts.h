@@ -37,7 +37,8 @@ class Layouts {
   void add(Origin origin, std::shared_ptr<Layout> layout);
 
   // A table's segments as one. Its columns are the same ones for as long as the pieces last, so
-  // that their layouts are found again. Nothing if they are too many rows to keep twice.
+  // that their layouts are found again. Nothing if all such copies would pass an eighth of the
+  // memory limit.
   [[nodiscard]] std::optional<Segment> as_one(std::span<const Segment> pieces,
                                               std::span<const size_t> columns, Workers& workers);
   void forget_unreachable();
@@ -46,9 +47,10 @@ class Layouts {
   struct WholeColumn {
     std::vector<Held> pieces;
     ColumnPtr column;
+    u64 bytes;
   };
 
-  [[nodiscard]] ColumnPtr whole_of(const std::vector<ColumnPtr>& pieces, Workers& workers);
+  [[nodiscard]] ColumnPtr known_whole(const std::vector<ColumnPtr>& pieces);
 
   std::list<std::pair<Origin, std::shared_ptr<Layout>>> layouts_;  // Most recently used first.
   std::vector<WholeColumn> wholes_;

@@ -263,10 +263,13 @@ Task<Candidates> Matcher::find(const Chunk& probe, u32 enough, Workers& workers)
   }
   found.count.resize(probe.rows);
   const Stretches::Body locate = [&](size_t first, size_t count) {
+    // Whether a row has a match is often a toss-up, so this does not branch on it.
+    const u32* const starts = starts_.data();
     for (size_t row = first; row < first + count; ++row) {
-      const u32 number = found.first[row];
-      found.first[row] = number == kNoRow ? 0 : starts_[number];
-      found.count[row] = number == kNoRow ? 0 : starts_[number + 1] - starts_[number];
+      const u32 matches = found.first[row] != kNoRow ? 1 : 0;
+      const u32 number = found.first[row] & -matches;
+      found.first[row] = starts[number];
+      found.count[row] = starts[number + matches] - starts[number];
     }
   };
   co_await Stretches(probe.rows).run(locate, workers);

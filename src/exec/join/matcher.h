@@ -37,6 +37,8 @@ class Matcher {
   Task<Candidates> find(const Chunk& probe, u32 enough, Workers& workers) const;
   // Writes some of one row's candidates, after passing over `skip` of them.
   void list(const Candidates& candidates, u32 row, u32 skip, std::span<u32> out) const;
+  // For a row whose candidates start there, and will soon be listed.
+  void prefetch(u32 first) const { __builtin_prefetch(rows_.data() + first); }
 
  private:
   struct Range {

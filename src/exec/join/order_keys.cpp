@@ -1,6 +1,7 @@
 #include "exec/join/order_keys.h"
 
 #include "exec/compute.h"
+#include "exec/list_rows.h"
 #include "storage/encode/encode.h"
 #include "types/ordinal.h"
 

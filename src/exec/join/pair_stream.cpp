@@ -36,6 +36,8 @@ void PairStream::write(u64 first, std::span<u32> probe, u32* build) const {
   u64 skip = first - before_[block];
   while (skip >= counts[row]) skip -= counts[row++];
   for (size_t done = 0; done < probe.size(); ++row, skip = 0) {
+    if (constexpr size_t kAhead = 16; row + kAhead < counts.size())
+      matcher_->prefetch(candidates_->first[row + kAhead]);
     const size_t own = std::min(static_cast<size_t>(counts[row] - skip), probe.size() - done);
     if (own == 0) continue;
     std::fill_n(&probe[done], own, row);

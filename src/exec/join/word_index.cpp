@@ -1,5 +1,7 @@
 #include "exec/join/word_index.h"
 
+#include <numeric>
+
 #include "base/stretches.h"
 #include "storage/gather.h"
 
@@ -81,12 +83,25 @@ void WordIndex::find(std::span<const u64> words, u32* numbers) const {
   first_slots(words, numbers);
   const u64* const slots = slots_.data();
   const auto mask = static_cast<u32>(slots_.size() - 2);
+  // Each round takes one step for the words that are still sought, so that none branches on a slot.
+  std::array<u32, kBatch> sought;
+  std::iota(sought.begin(), sought.begin() + std::ssize(words), 0);
+  for (size_t count = words.size(); count != 0;) {
+    size_t left = 0;
+    for (const u32 at : std::span(sought).first(count)) {
+      const u32 slot = numbers[at];
+      const u64 seen = slots[slot];
+      const u32 is_free = seen == kFree ? 1 : 0;
+      const u32 goes_on = (seen != words[at] ? 1 : 0) & (is_free ^ 1);
+      numbers[at] = ((slot + goes_on) & mask) | -is_free;
+      sought[left] = at;
+      left += goes_on;
+    }
+    count = left;
+  }
+  if (slots[mask + 1] == kFree) return;
   for (size_t at = 0; at < words.size(); ++at) {
-    const u64 word = words[at];
-    u32 slot = numbers[at];
-    while (slots[slot] != word && slots[slot] != kFree) slot = (slot + 1) & mask;
-    numbers[at] = slots[slot] == word ? slot : kNoRow;
-    if (word == kFree) numbers[at] = slots[mask + 1] == kFree ? kNoRow : mask + 1;
+    if (words[at] == kFree) numbers[at] = mask + 1;
   }
 }
 

@@ -46,6 +46,23 @@ SegmentSource::Request request_for(const logical::Scan& scan, std::span<const Ex
   return request;
 }
 
+// Merging many groups by value takes far longer than finding them.
+bool is_wanted_whole(const logical::Scan& scan, std::span<const Segment> segments,
+                     const Call& call) {
+  constexpr double kManyGroups = 1 << 15;
+  switch (call.demand.whole) {
+    case Demand::Whole::No: return false;
+    case Demand::Whole::IfRoom: return true;
+    case Demand::Whole::IfIndexed: return rows_in(segments) <= logical::kMostLookupCodes;
+    default: break;
+  }
+  double groups = 1;
+  for (const size_t column : places_in(scan, call.demand.sure_keys))
+    groups *= static_cast<double>(
+        segments.front().columns[column]->distribution(call.workers()).distinct);
+  return groups >= std::max(kManyGroups, static_cast<double>(rows_in(segments)) / 256);
+}
+
 SegmentSource open_segments(const logical::Scan& scan, std::span<const ExprPtr> conditions,
                             bool kept, const Call& call) {
   auto* const files = dynamic_cast<io::FileTable*>(scan.table.get());
@@ -53,7 +70,7 @@ SegmentSource open_segments(const logical::Scan& scan, std::span<const ExprPtr> 
   if (!kept && files != nullptr)
     return {*files, request_for(scan, conditions, call), call.workers()};
   std::vector<Segment> segments = scan.table->scan(scan.columns, call.workers());
-  if (segments.size() > 1 && call.demand.is_indexed) {
+  if (segments.size() > 1 && is_wanted_whole(scan, segments, call)) {
     if (auto whole = call.execution.tables.layouts().as_one(segments, scan.columns, call.workers()))
       segments = {std::move(*whole)};
   }

@@ -1,9 +1,12 @@
 // One thread's sort of rows that fit its cache.
 #pragma once
 
-#include "exec/sort/sort.h"
+#include "exec/sort/sort_keys.h"
 
 namespace sluice::exec {
+
+// What a sorted row is the first of.
+enum class Start : u8 { None, Group, Partition };
 
 class BucketSorter {
  public:

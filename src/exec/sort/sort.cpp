@@ -186,21 +186,34 @@ class Sorter {
   std::vector<BucketSorter> sorters_;  // By thread.
 };
 
+Task<Buffer<u32>> places_that_start(const Buffer<Start>& starts, Start least, Workers& workers) {
+  const auto starts_one = [all = starts.data(), least](size_t place) {
+    return all[place] >= least;
+  };
+  return places_where(starts.size(), starts_one, workers);
+}
+
 }  // namespace
 
-Task<Buffer<u32>> sort_rows(const SortKeys& keys, u32 rows, u64 wanted, Workers& workers,
-                            Buffer<Start>* starts) {
+Task<Buffer<u32>> sort_rows(const SortKeys& keys, u32 rows, u64 wanted, Workers& workers) {
   Buffer<u32> order(rows);
-  if (rows == 0) co_return order;
-  if (starts != nullptr) {
-    starts->resize(rows);
-    starts->front() = Start::Partition;
-  }
   const auto kept = static_cast<size_t>(std::min<u64>(wanted, rows));
   Sorter sorter(keys, workers);
-  co_await sorter.sort({0, order, starts != nullptr ? starts->data() : nullptr, kept});
+  co_await sorter.sort({0, order, nullptr, kept});
   order.resize(kept);
   co_return order;
+}
+
+Task<Partitioned> sort_into_partitions(const SortKeys& keys, u32 rows, bool with_groups,
+                                       Workers& workers) {
+  Partitioned sorted{Buffer<u32>(rows)};
+  Buffer<Start> starts(size_t{rows} + 1);
+  starts.front() = starts.back() = Start::Partition;
+  Sorter sorter(keys, workers);
+  co_await sorter.sort({0, sorted.rows, starts.data(), rows});
+  sorted.partition_starts = co_await places_that_start(starts, Start::Partition, workers);
+  if (with_groups) sorted.group_starts = co_await places_that_start(starts, Start::Group, workers);
+  co_return sorted;
 }
 
 }  // namespace sluice::exec

@@ -11,12 +11,19 @@
 
 namespace sluice::exec {
 
-// What a sorted row is the first of.
-enum class Start : u8 { None, Group, Partition };
+// The first `wanted` of these rows in sorted order. Ties go to the earlier row.
+Task<Buffer<u32>> sort_rows(const SortKeys& keys, u32 rows, u64 wanted, Workers& workers);
 
-// The first `wanted` of these rows in sorted order. Ties go to the earlier row. If `starts` is
-// given, all the rows must be wanted, and it gets an item for each.
-Task<Buffer<u32>> sort_rows(const SortKeys& keys, u32 rows, u64 wanted, Workers& workers,
-                            Buffer<Start>* starts = nullptr);
+// A row's number in sorted order is its place.
+struct Partitioned {
+  Buffer<u32> rows;  // At each place.
+  // The places where each partition starts, and each group of rows that tie; then their count.
+  Buffer<u32> partition_starts;
+  Buffer<u32> group_starts;
+};
+
+// Of one row or more. Groups are found only if asked for.
+Task<Partitioned> sort_into_partitions(const SortKeys& keys, u32 rows, bool with_groups,
+                                       Workers& workers);
 
 }  // namespace sluice::exec

@@ -6,7 +6,7 @@ namespace sluice::exec {
 
 SortKeys::SortKeys(std::vector<SortColumn> columns, size_t partitioning)
     : columns_(std::move(columns)) {
-  for (size_t index = 0; const auto& [column, descending, nulls_first] : columns_) {
+  for (size_t index = 0; const auto& [column, descending, nulls_first, ties_zeros] : columns_) {
     const bool partitions = index++ < partitioning;
     const Encoding& encoding = column->encoding();
     const u64 last = encoding.max_code;
@@ -23,8 +23,8 @@ SortKeys::SortKeys(std::vector<SortColumn> columns, size_t partitioning)
       add(flag, 1, partitions);
     }
     const u64 extra = field.has_nulls && !has_flag ? 1 : 0;
-    field.has_both_zeros = encoding.type.is_real() && encoding.stride == 1 && encoding.base < 0 &&
-                           encoding.ordinal(last) >= 0;
+    field.has_both_zeros = ties_zeros && encoding.type.is_real() && encoding.stride == 1 &&
+                           encoding.base < 0 && encoding.ordinal(last) >= 0;
     field.factor = descending ? ~u64{0} : 1;
     field.offset = (descending ? last : 0) + (nulls_first ? extra : 0);
     field.of_null = nulls_first || has_flag ? 0 : last + 1;

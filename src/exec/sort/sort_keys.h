@@ -10,6 +10,7 @@ struct SortColumn {
   ColumnPtr column;
   bool descending = false;
   bool nulls_first = false;
+  bool ties_zeros = true;  // If not, -0.0 is less than 0.0.
 };
 
 class SortKeys {

@@ -31,7 +31,11 @@ Task<bool> run_sort(Call call) {
     if (chunk.rows != 0) chunks.push_back(std::move(chunk));
     co_return true;
   };
-  const Demand below{.hints = call.demand.hints, .order = keys, .top = wanted};
+  const bool is_whole = !wanted && !call.execution.dispatcher.forces_gpu();
+  const Demand below{.hints = call.demand.hints,
+                     .order = keys,
+                     .top = wanted,
+                     .whole = is_whole ? Demand::Whole::IfRoom : Demand::Whole::No};
   co_await produce(call.input(), below, keep, call.execution);
   if (chunks.empty()) co_return true;
 

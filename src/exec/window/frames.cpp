@@ -13,7 +13,9 @@ Task<Frames> Frames::of(const WindowCall& window, Sorted sorted) {
     if (!given->bound) continue;
     edge.bounds = co_await sorted.by_place(given->bound);
     if (same_expr(given->key, window.start.key)) edge.keys = frames.edges_[0].keys;
-    if (!edge.keys) edge.keys = std::make_shared<Vector>(co_await sorted.all_by_place(given->key));
+    if (edge.keys) continue;
+    const ByPlace keys = co_await sorted.by_place(given->key);
+    edge.keys = std::make_shared<Vector>(co_await sorted.decoded(keys));
   }
   co_return frames;
 }

@@ -1,8 +1,8 @@
 #include "exec/window/layout.h"
 
-#include "base/stretches.h"
+#include <numeric>
+
 #include "exec/compute.h"
-#include "exec/sort/sort.h"
 
 namespace sluice::exec::window {
 namespace {
@@ -12,21 +12,15 @@ u32 stretch_at(std::span<const u32> starts, u32 place) {
   return static_cast<u32>(std::ranges::upper_bound(starts, place) - starts.begin()) - 1;
 }
 
-// Calls `note(index, stretch)` for each place. Short stretches would defeat a branch.
-template <typename Note>
-void for_stretches(std::span<const u32> starts, Places places, Note note) {
-  u32 stretch = stretch_at(starts, places.first);
-  for (u32 index = 0; index < places.size(); ++index) {
-    stretch += starts[stretch + 1] == places.first + index ? 1 : 0;
-    note(index, stretch);
-  }
-}
-
-Task<Buffer<u32>> places_that_start(const Buffer<Start>& starts, Start least, Workers& workers) {
-  const auto starts_one = [all = starts.data(), least](size_t place) {
-    return all[place] >= least;
-  };
-  return places_where(starts.size(), starts_one, workers);
+// The number of each place's stretch. Short stretches would defeat a branch, so their starts are
+// marked and then counted.
+Buffer<u32> stretches_at(std::span<const u32> starts, Places places) {
+  Buffer<u32> numbers(places.size());
+  std::ranges::fill(numbers, 0);
+  u32 stretch = numbers[0] = stretch_at(starts, places.first);
+  while (starts[++stretch] < places.end) numbers[starts[stretch] - places.first] = 1;
+  std::partial_sum(numbers.begin(), numbers.end(), numbers.begin());
+  return numbers;
 }
 
 }  // namespace
@@ -54,27 +48,18 @@ Task<Layout> lay_out(const WindowCall& window, bool with_peers, const Chunk& chu
     columns.push_back({std::move(column), key.descending, key.nulls_first});
   }
   const SortKeys keys(std::move(columns), window.partition.size());
-  Layout layout;
-  Buffer<Start> starts;
-  starts.reserve(size_t{chunk.rows} + 1);
-  layout.rows = co_await sort_rows(keys, chunk.rows, chunk.rows, workers, &starts);
-  starts.push_back(Start::Partition);
-  layout.partition_starts = co_await places_that_start(starts, Start::Partition, workers);
-  if (with_peers) layout.group_starts = co_await places_that_start(starts, Start::Group, workers);
-  co_return layout;
+  co_return Layout{co_await sort_into_partitions(keys, chunk.rows, with_peers, workers)};
 }
 
 Block::Block(const Layout& layout, size_t block_number) : number(block_number) {
   places.first = static_cast<u32>(number) * kPlaces;
   places.end = std::min(places.first + kPlaces, layout.size());
   partitions.resize(places.size());
-  for_stretches(layout.partition_starts, places,
-                [out = partitions.data(), starts = layout.partition_starts.data()](
-                    u32 index, u32 own) { out[index] = {starts[own], starts[own + 1]}; });
-  if (layout.group_starts.empty()) return;
-  groups.resize(places.size());
-  for_stretches(layout.group_starts, places,
-                [out = groups.data()](u32 index, u32 own) { out[index] = own; });
+  std::ranges::transform(stretches_at(layout.partition_starts, places), partitions.begin(),
+                         [starts = layout.partition_starts.data()](u32 own) {
+                           return Places{starts[own], starts[own + 1]};
+                         });
+  if (!layout.group_starts.empty()) groups = stretches_at(layout.group_starts, places);
 }
 
 Vector ByPlace::read(Places places) const {
@@ -88,13 +73,10 @@ Task<ByPlace> Sorted::by_place(ExprPtr expr) const {
   co_return ByPlace{co_await gather(*by_row, layout.rows, false, workers)};
 }
 
-Task<Vector> Sorted::all_by_place(ExprPtr expr) const {
-  if (!expr) co_return Vector();
-  const ByPlace values = co_await by_place(expr);
-  const RowList places(layout.size(), [&](std::span<const u64> own, size_t) {
-    return values.read({static_cast<u32>(own.front()), static_cast<u32>(own.back()) + 1});
-  });
-  const std::vector<ExprPtr> only(1, make_input(0, expr->type));
+Task<Vector> Sorted::decoded(ByPlace values) const {
+  if (!values.column) co_return values.read({0, layout.size()});
+  const RowList places(Segment{layout.size(), {values.column}});
+  const std::vector<ExprPtr> only(1, make_input(0, values.column->encoding().type));
   Batch whole = co_await evaluate_whole(places, only, workers);
   co_return std::move(whole.columns.front());
 }

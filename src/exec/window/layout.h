@@ -1,6 +1,7 @@
 #pragma once
 
 #include "exec/chunk.h"
+#include "exec/sort/sort.h"
 #include "function/window.h"
 
 namespace sluice::exec::window {
@@ -14,13 +15,8 @@ struct Places {
 };
 
 // Rows of a partition that tie in the order are peers. Their groups are numbered through all the
-// partitions.
-struct Layout {
-  Buffer<u32> rows;  // At each place.
-  // Both are places, and then their count. The second is empty unless a function needs peers.
-  Buffer<u32> partition_starts;
-  Buffer<u32> group_starts;
-
+// partitions, and known only if a function needs them.
+struct Layout : Partitioned {
   [[nodiscard]] u32 size() const { return static_cast<u32>(rows.size()); }
   [[nodiscard]] u32 group_at(u32 place) const;
   [[nodiscard]] Places peers(u32 group) const {
@@ -62,7 +58,7 @@ struct Sorted {
 
   [[nodiscard]] size_t blocks() const { return ceil_div(layout.size(), Block::kPlaces); }
   [[nodiscard]] Task<ByPlace> by_place(ExprPtr expr) const;
-  [[nodiscard]] Task<Vector> all_by_place(ExprPtr expr) const;
+  [[nodiscard]] Task<Vector> decoded(ByPlace values) const;
 
   // Each of these two takes the blocks in parallel. One thread gets `run` neighbouring blocks in
   // turn, from a multiple of that.

@@ -4,7 +4,7 @@
 #include "exec/window/functions.h"
 #include "function/bounds.h"
 #include "function/narrowing.h"
-#include "physical/merge/quotient.h"
+#include "physical/merge/fixed_point.h"
 
 namespace sluice::exec::window {
 namespace {
@@ -83,13 +83,7 @@ class Prefixes {
       return run([&](size_t i) { return static_cast<u128>(encoding.ordinal(codes[i])); });
     std::array<double, kCheckpointPlaces> reals;
     encoding.decode(codes.data(), std::span(reals).first(count));
-    run([&](size_t i) {
-      const auto [mantissa, exponent] = unpack(reals[i]);
-      const int shift = exponent - low_;
-      const u128 size = u128{mantissa >> std::clamp(-shift, 0, 63)} << std::clamp(shift, 0, 127);
-      const auto sign = static_cast<u128>(i128{std::bit_cast<i64>(reals[i]) >> 63});
-      return (size ^ sign) - sign;
-    });
+    run([&](size_t i) { return static_cast<u128>(physical::in_units(reals[i], low_)); });
   }
 
   const Column& values_;
@@ -123,10 +117,10 @@ Task<ColumnPtr> sum_by_prefixes(const WindowCall& window, ColumnPtr values, cons
   const bool averages = window.call.kind == AggregateKind::Avg;
   const ValueBounds bounds = bounds_of(*values);
   const ExponentRange& exponents = bounds.exponents;
-  const int low = exponents.low < exponents.high ? exponents.low : 0;
+  const int low = physical::unit_of(exponents);
   const u128 largest = std::max(magnitude(bounds.range.low), magnitude(bounds.range.high));
   const int bits = bits_in(values->rows()) +
-                   (encoding.type.is_real() ? std::max(exponents.high - low, 0) : bits_in(largest));
+                   (encoding.type.is_real() ? physical::bits_of(exponents) : bits_in(largest));
   if (encoding.dictionary || bits > 126 || exponents.non_finite ||
       std::abs(low) > physical::kSafeExponent || (averages && encoding.type.scale > kMostScale))
     co_return nullptr;

@@ -1,11 +1,68 @@
 #include "exec/compute.h"
 #include "exec/window/functions.h"
+#include "physical/merge/fixed_point.h"
 #include "physical/merge/statistics.h"
 
 namespace sluice::exec::window {
 namespace {
 
-// The sums that a function needs, over one frame after another.
+// Calls `change(places, sign)` for those that leave and enter. A frame of months may step back.
+template <typename Change>
+void slide(Places& frame, Places next, Change change) {
+  change({frame.first, std::min(frame.end, next.first)}, -1);
+  change({std::max(frame.first, next.end), frame.end}, -1);
+  change({next.first, std::min(next.end, frame.first)}, 1);
+  change({std::max(next.first, frame.end), next.end}, 1);
+  frame = next;
+}
+
+// A statistic over one frame after another, of finite values whose sums are short.
+class ShortSlider {
+ public:
+  // Each argument's unit is 2 to its exponent.
+  ShortSlider(const AggregateCall& call, const Vector& x, const Vector& y, std::array<int, 2> units)
+      : call_(call), x_(x), y_(call.second ? y : x), units_{units[0], units[call.second ? 1 : 0]} {
+    sums_.exponents = {units_[0], units_[0] + units_[1], units_[1], 2 * units_[0], 2 * units_[1]};
+  }
+
+  Vector results(std::span<const Places> frames) {
+    const auto sums_of = [&, xs = x_.values<double>(),
+                          ys = y_.values<double>()](size_t index) -> const physical::ShortSums& {
+      slide(frame_, frames[index], [&](Places own, int sign) {
+        for (u32 place = own.first; place < own.end; ++place) {
+          if (x_.valid(place) && y_.valid(place)) change(xs[place], ys[place], sign);
+        }
+      });
+      return sums_;
+    };
+    return physical::compute_statistic(call_, frames.size(), sums_of);
+  }
+
+ private:
+  void change(double x, double y, int sign) {
+    using namespace physical;
+    const i128 a = in_units(x, units_[0]);
+    const i128 b = call_.second ? in_units(y, units_[1]) : a;
+    const ShortSum signed_a = ShortSum::of(sign < 0 ? -a : a);
+    sums_.count += static_cast<u64>(sign);
+    sums_.sums[SumOfX] += signed_a;
+    sums_.sums[SumOfProducts] += signed_a * ShortSum::of(b);
+    if (!call_.second) return;
+    const ShortSum signed_b = ShortSum::of(sign < 0 ? -b : b);
+    sums_.sums[SumOfY] += signed_b;
+    sums_.sums[SquaresOfX] += signed_a * ShortSum::of(a);
+    sums_.sums[SquaresOfY] += signed_b * ShortSum::of(b);
+  }
+
+  const AggregateCall& call_;
+  const Vector& x_;
+  const Vector& y_;
+  std::array<int, 2> units_;
+  physical::ShortSums sums_;
+  Places frame_;
+};
+
+// Any sum or statistic over one frame after another.
 class Slider {
  public:
   Slider(const AggregateCall& call, const Vector& x, const Vector& y)
@@ -28,7 +85,7 @@ class Slider {
     u32 distinct = 0;
     for (size_t index = 0; index < frames.size(); ++index) {
       if (index == 0 || frames[index] != frame_) {
-        move_to(frames[index]);
+        slide(frame_, frames[index], [this](Places own, int sign) { change(own, sign); });
         for (size_t part = 0; part < sums_.size(); ++part) totals[part].add(distinct, sums_[part]);
         ++distinct;
       }
@@ -41,19 +98,10 @@ class Slider {
   }
 
  private:
-  void change(u32 first, u32 end, int sign) {
+  void change(Places places, int sign) {
     for (physical::RunningSum& sum : sums_) {
-      for (u32 place = first; place < end; ++place) sum.change(place, sign);
+      for (u32 place = places.first; place < places.end; ++place) sum.change(place, sign);
     }
-  }
-
-  // A frame of months may step back.
-  void move_to(Places next) {
-    change(frame_.first, std::min(frame_.end, next.first), -1);
-    change(std::max(frame_.first, next.end), frame_.end, -1);
-    change(next.first, std::min(next.end, frame_.first), 1);
-    change(std::max(next.first, frame_.end), next.end, 1);
-    frame_ = next;
   }
 
   const AggregateCall& call_;
@@ -62,27 +110,50 @@ class Slider {
   Places frame_;
 };
 
+// Each thread slides through one run of blocks, since the first frame of a run is summed in full.
+template <typename AnySlider>
+Task<ChunkColumn> slide_through(const AnySlider& fresh, Type type, const Frames& frames,
+                                Sorted sorted) {
+  const size_t run = ceil_div<size_t>(sorted.blocks(), sorted.workers.size());
+  std::vector<std::optional<AnySlider>> sliders(sorted.workers.size());
+  const Sorted::BlockValues results = [&](const Block& block, unsigned thread) {
+    if (block.number % run == 0) sliders[thread].emplace(fresh);
+    return sliders[thread].value().results(frames.in(block));
+  };
+  co_return ChunkColumn{.column = co_await sorted.to_column(type, type, results, run)};
+}
+
+// The exponent of the values' unit, if their squares have short sums.
+std::optional<int> short_unit(const ByPlace& values) {
+  if (!values.column) return std::nullopt;
+  const ExponentRange& range = values.column->exponents();
+  if (range.non_finite || 2 * physical::bits_of(range) > physical::ShortSum::kMostProductBits)
+    return std::nullopt;
+  return physical::unit_of(range);
+}
+
 }  // namespace
 
 Task<ChunkColumn> sum_in_frames(const WindowCall& window, Sorted sorted) {
   const AggregateCall& call = window.call;
   const Frames frames = co_await Frames::of(window, sorted);
+  ByPlace first = co_await sorted.by_place(call.argument);
+  ByPlace second = co_await sorted.by_place(call.second);
   if (!physical::is_statistic(call)) {
-    const ColumnPtr by_row = co_await compute(sorted.chunk, call.argument, sorted.workers);
-    ColumnPtr values = co_await gather(*by_row, sorted.layout.rows, false, sorted.workers);
-    ColumnPtr sums = co_await sum_by_prefixes(window, std::move(values), frames, sorted);
+    if (!first.column) first.column = co_await compute(sorted.chunk, call.argument, sorted.workers);
+    ColumnPtr sums = co_await sum_by_prefixes(window, first.column, frames, sorted);
     if (sums) co_return ChunkColumn{.column = std::move(sums)};
   }
-  const Vector x = co_await sorted.all_by_place(call.argument);
-  const Vector y = co_await sorted.all_by_place(call.second);
-  // Each thread slides through one run of blocks, since the first frame of a run is summed in full.
-  const size_t run = ceil_div<size_t>(sorted.blocks(), sorted.workers.size());
-  std::vector<std::optional<Slider>> sliders(sorted.workers.size());
-  const Sorted::BlockValues slide = [&](const Block& block, unsigned thread) {
-    if (block.number % run == 0) sliders[thread].emplace(call, x, y);
-    return sliders[thread].value().results(frames.in(block));
-  };
-  co_return ChunkColumn{.column = co_await sorted.to_column(call.type, call.type, slide, run)};
+  const std::optional<int> x_unit = physical::is_statistic(call) ? short_unit(first) : std::nullopt;
+  const std::optional<int> y_unit = call.second ? short_unit(second) : x_unit;
+  const Vector x = co_await sorted.decoded(std::move(first));
+  const Vector y = co_await sorted.decoded(std::move(second));
+  if (x_unit && y_unit) {
+    const ShortSlider slider(call, x, y, {*x_unit, *y_unit});
+    co_return co_await slide_through(slider, call.type, frames, sorted);
+  }
+  const Slider slider(call, x, y);
+  co_return co_await slide_through(slider, call.type, frames, sorted);
 }
 
 }  // namespace sluice::exec::window

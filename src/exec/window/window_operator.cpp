@@ -6,7 +6,9 @@ namespace sluice::exec {
 
 Task<bool> run_window(Call call) {
   const std::vector<logical::Windowed>& windows = call.node.as<logical::Window>()->windows;
-  Chunk chunk = co_await collect(call.input(), {}, call.execution);
+  Demand demand;
+  if (!call.execution.dispatcher.forces_gpu()) demand.whole = Demand::Whole::IfRoom;
+  Chunk chunk = co_await collect(call.input(), std::move(demand), call.execution);
   chunk = co_await select(std::move(chunk), {}, {}, call.input().needed, call.execution);
   call.execution.dispatcher.announce_if_forced("a window function", "it sorts its rows");
   call.execution.note_method(call.node, "sorted on the CPU");

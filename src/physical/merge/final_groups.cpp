@@ -1,9 +1,11 @@
 #include "physical/merge/final_groups.h"
 
 #include <numeric>
+#include <utility>
 
+#include "physical/merge/fixed_point.h"
 #include "physical/merge/merger.h"
-#include "physical/merge/quotient.h"
+#include "physical/merge/statistics.h"
 
 namespace sluice::physical {
 namespace {
@@ -98,6 +100,47 @@ std::optional<Results> finish_directly(const AggregateCall& aggregate,
   return Results{std::move(*result)};
 }
 
+ShortSum short_sum_of(const Measure& measure, const Encoding& encoding, const Digits& digits,
+                      size_t group, u64 count) {
+  const auto digit = [&](size_t place) -> i128 {
+    if (place >= digits.size()) return 0;
+    const bool is_biased = measure.is_float_sum() && std::cmp_equal(place + 1, measure.digits());
+    return i128{digits[place][group]} - (is_biased ? count << 31 : 0);
+  };
+  ShortSum sum;
+  i128 carry = 0;
+  for (size_t word = 0; word < sum.words.size(); ++word, carry >>= 64) {
+    carry += digit(2 * word) + (digit((2 * word) + 1) * (i128{1} << 32));
+    sum.words[word] = static_cast<u64>(carry);
+  }
+  if (measure.is_float_sum()) return sum;
+  const u128 codes = (u128{sum.words[1]} << 64) | sum.words[0];
+  return ShortSum::of(
+      static_cast<i128>((codes * encoding.stride) + (static_cast<u128>(encoding.base) * count)));
+}
+
+// One pass never has a product too wide for short sums.
+Vector finish_statistic(const AggregateCall& statistic, std::span<const AggregateRecipe> recipes,
+                        const GroupProgram& program, const Groups& groups) {
+  ShortSums own;
+  const auto sums_of = [&](size_t group) -> const ShortSums& {
+    own.count = groups.measures[recipes[SumOfX].count].front()[group];
+    own.is_finite = true;
+    for (size_t place = 0; place < recipes.size(); ++place) {
+      const AggregateRecipe& recipe = recipes[place];
+      if (recipe.non_finite)
+        own.is_finite &= groups.measures[*recipe.non_finite].front()[group] == 0;
+      if (own.count < 2) continue;
+      const Measure& measure = program.measures[recipe.value.value()];
+      own.exponents[place] = measure.low;
+      own.sums[place] = short_sum_of(measure, program.operands[measure.operand.value()].encoding,
+                                     groups.measures[*recipe.value], group, own.count);
+    }
+    return own;
+  };
+  return compute_statistic(statistic, groups.count, sums_of);
+}
+
 }  // namespace
 
 bool gives_final_groups(const Grouping& grouping, const Pass& pass) {
@@ -119,15 +162,14 @@ Batch finish_groups(const Grouping& grouping, const Pass& pass, const Groups& gr
         finish_directly(grouping.aggregates[index], pass.aggregates[index], pass.program, groups);
     return results ? std::move(*results) : accumulate(index).finish();
   };
-  const auto sums = [&](size_t first, size_t count) {
-    std::vector<Accumulator> own;
-    for (size_t index = first; index < first + count; ++index) own.push_back(accumulate(index));
-    return own;
+  const auto statistic = [&](const AggregateCall& call, size_t first, size_t count) {
+    return finish_statistic(call, std::span(pass.aggregates).subspan(first, count), pass.program,
+                            groups);
   };
   Batch keys = decode_keys(pass, groups, pass.keys.size());
   // A key that follows from another may still be -0.0.
   clear_negative_zeros(keys);
-  return unnest(std::move(keys), gather_results(grouping.results, groups.count, take, sums));
+  return unnest(std::move(keys), gather_results(grouping.results, take, statistic));
 }
 
 }  // namespace sluice::physical

@@ -51,7 +51,9 @@ double nearest_double(std::span<const u64> words, int exponent, bool inexact) {
   const u128 half = u128{1} << (dropped - 1);
   auto mantissa = static_cast<u64>((top >> (dropped - 1)) >> 1);
   if ((top & half) != 0 && (inexact || (top & (half - 1)) != 0 || mantissa % 2 == 1)) ++mantissa;
-  return std::ldexp(static_cast<double>(mantissa), exponent + dropped);
+  const auto size = static_cast<double>(mantissa);
+  exponent += dropped;
+  return std::abs(exponent) < 1023 ? size * power_of_two(exponent) : std::ldexp(size, exponent);
 }
 
 LongNumber LongNumber::of(bool negative, std::span<const u64> words, int exponent) {
@@ -78,6 +80,21 @@ double LongNumber::over(u64 a, u64 b, int scale) const {
   // Two for the divisors, and one for the result's precision.
   constexpr int kGuardWords = 3;
   if (is_zero()) return 0;
+  if (const u128 divisor = u128{a} * b; divisor >> 64 == 0) {
+    // The top 128 bits over that leave a quotient of 64 or more, and the rest only break a tie.
+    const std::span<const u64> all = words.span();
+    const auto from_top = [all](size_t place) {
+      return place < all.size() ? all[all.size() - 1 - place] : 0;
+    };
+    const int zeros = std::countl_zero(all.back());
+    const u128 third = u128{from_top(2)} << zeros;
+    const u128 top = (((u128{all.back()} << 64) | from_top(1)) << zeros) | (third >> 64);
+    const u128 whole = top / divisor;
+    const bool inexact = whole * divisor != top || static_cast<u64>(third) != 0 || all.size() > 3;
+    const std::array halves{static_cast<u64>(whole), static_cast<u64>(whole >> 64)};
+    const double result = nearest_double(halves, top_exponent() - 128 + scale, inexact);
+    return negative ? -result : result;
+  }
   LongWords storage(kGuardWords + words.span().size());
   const std::span<u64> quotient = storage.span();
   std::ranges::copy(words.span(), quotient.begin() + kGuardWords);

@@ -23,7 +23,9 @@ class LongWords {
 
   explicit LongWords(size_t zeros = 0) : size_(zeros) { std::fill_n(words_.begin(), size_, 0); }
   explicit LongWords(std::span<const u64> words) : size_(words.size()) {
-    std::ranges::copy(words, words_.begin());
+    // They are so few that a call to memmove would take longer.
+    for (size_t index = 0; index < std::min(size_, kFew); ++index) words_[index] = words[index];
+    if (size_ > kFew) std::ranges::copy(words, words_.begin());
   }
   LongWords(const LongWords& other) : LongWords(other.span()) {}
   LongWords& operator=(const LongWords&) = delete;
@@ -33,11 +35,13 @@ class LongWords {
   [[nodiscard]] std::span<const u64> span() const { return {words_.data(), size_}; }
 
  private:
+  static constexpr size_t kFew = 8;
+
   size_t size_;
   std::array<u64, kMost> words_;
 };
 
-// A long integer times a power of 2^64.
+// A long integer times a power of two. Those of a difference must differ by a power of 2^64.
 struct LongNumber {
   bool negative = false;
   int exponent = 0;  // Of 2.

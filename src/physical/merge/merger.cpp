@@ -31,9 +31,8 @@ Batch decode_keys(const Pass& pass, const Groups& groups, size_t count) {
 }
 
 std::vector<Results> gather_results(
-    std::span<const AggregateCall> results, size_t groups,
-    const std::function<Results(size_t index)>& take,
-    const std::function<std::vector<Accumulator>(size_t first, size_t count)>& sums) {
+    std::span<const AggregateCall> results, const std::function<Results(size_t index)>& take,
+    const std::function<Vector(const AggregateCall&, size_t first, size_t count)>& statistic) {
   std::vector<Results> gathered;
   size_t next = 0;
   for (const AggregateCall& aggregate : results) {
@@ -42,7 +41,7 @@ std::vector<Results> gather_results(
       continue;
     }
     const size_t count = sums_for(aggregate).size();
-    gathered.push_back({compute_statistic(aggregate, sums(next, count), groups)});
+    gathered.push_back({statistic(aggregate, next, count)});
     next += count;
   }
   return gathered;
@@ -73,11 +72,10 @@ Batch Merger::finish() && {
   if (key_types_.empty()) result.rows = 1;
   for (Accumulator& accumulator : accumulators_) accumulator.resize(result.rows);
   const auto take = [this](size_t index) { return std::move(accumulators_[index]).finish(); };
-  const auto sums = [this](size_t first, size_t count) {
-    const auto own = std::span(accumulators_).subspan(first, count);
-    return std::vector(std::move_iterator(own.begin()), std::move_iterator(own.end()));
+  const auto statistic = [&](const AggregateCall& call, size_t first, size_t count) {
+    return compute_statistic(call, std::span(accumulators_).subspan(first, count), result.rows);
   };
-  std::vector<Results> aggregates = gather_results(results_, result.rows, take, sums);
+  std::vector<Results> aggregates = gather_results(results_, take, statistic);
   return unnest(std::move(result), std::move(aggregates));
 }
 

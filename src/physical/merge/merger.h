@@ -29,11 +29,10 @@ class Merger {
 [[nodiscard]] Batch decode_keys(const Pass& pass, const Groups& groups, size_t count);
 
 // The query's aggregates. `take(index)` gives the results of one of the grouping's own, and
-// `sums(first, count)` the accumulators of a statistic.
+// `statistic(call, first, count)` those of a statistic from so many sums.
 [[nodiscard]] std::vector<Results> gather_results(
-    std::span<const AggregateCall> results, size_t groups,
-    const std::function<Results(size_t index)>& take,
-    const std::function<std::vector<Accumulator>(size_t first, size_t count)>& sums);
+    std::span<const AggregateCall> results, const std::function<Results(size_t index)>& take,
+    const std::function<Vector(const AggregateCall&, size_t first, size_t count)>& statistic);
 
 // Rows with equal keys, and if asked equal DISTINCT values, go to one bucket in every process.
 [[nodiscard]] std::vector<Wire> split_partial(const Wire& partial, u32 buckets, bool by_value);

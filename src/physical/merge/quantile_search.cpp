@@ -43,6 +43,11 @@ Operand add_bucket_leaf(Scan& scan, size_t value_leaf, std::vector<u64> edges) {
 
 }  // namespace
 
+bool has_many_values(const GroupProgram& by_value) {
+  const u32 rows = by_value.scan.rows_read();
+  return rows >= kLeastRows && !by_value.slots(rows / 32);
+}
+
 std::unique_ptr<QuantileSearch> QuantileSearch::plan(const Pass& pass, double fraction,
                                                      Workers& workers) {
   const GroupProgram& program = pass.program;
@@ -55,7 +60,7 @@ std::unique_ptr<QuantileSearch> QuantileSearch::plan(const Pass& pass, double fr
     return nullptr;
   const u32 rows = program.scan.rows_read();
   const auto slots = physical::slots_of(keys, kMostCounts / kLeastBuckets);
-  if (rows < kLeastRows || !slots || program.slots(rows / 32)) return nullptr;
+  if (!slots || !has_many_values(program)) return nullptr;
   // This many balance the groups that the two scans return.
   const auto balanced = static_cast<u64>(std::sqrt(rows / static_cast<double>(*slots)));
   const u64 buckets = std::bit_floor(std::min({balanced, kMostBuckets, kMostCounts / *slots}));

@@ -11,6 +11,9 @@
 
 namespace sluice::physical {
 
+// Whether a pass by value could find nearly as many groups as it has rows, and those are many.
+[[nodiscard]] bool has_many_values(const GroupProgram& by_value);
+
 class QuantileSearch {
  public:
   // In place of a pass by value over the only segment. Null where that pass is as good.

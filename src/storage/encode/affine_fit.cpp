@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/vectorised.h"
 #include "storage/encode/exact_divisor.h"
 #include "types/ordinal.h"
 
@@ -32,19 +33,19 @@ void AffineFit::include_valid(const Vector& values, ToOrdinal to_ordinal) {
   const auto states = values.states();
   const Signed first = to_ordinal(all[row]);
   // The first value stands in for each NULL, where it changes nothing.
-  const auto ordinal_at = [&](size_t at) {
-    return states.empty() || states[at] == State::Valid ? to_ordinal(all[at]) : first;
+  const auto ordinal_at = [=](size_t at) {
+    const Signed own = to_ordinal(all[at]);
+    return states.empty() || states[at] == State::Valid ? own : first;
   };
-  Signed low = first;
-  Signed high = first;
-  for (size_t at = row; at < all.size(); ++at) {
-    const Signed ordinal = ordinal_at(at);
-    low = std::min(low, ordinal);
-    high = std::max(high, ordinal);
-  }
+  const auto [low, high] = vectorised([=] {
+    std::pair ends{first, first};
+    for (size_t at = 0; at < all.size(); ++at)
+      ends = {std::min(ends.first, ordinal_at(at)), std::max(ends.second, ordinal_at(at))};
+    return ends;
+  });
   auto stride = distance<Unsigned>(low, high);
   while (stride > 1 && row < all.size()) {
-    const auto offset = [&] {
+    const auto offset = [&, low = low] {
       return static_cast<Unsigned>(ordinal_at(row)) - static_cast<Unsigned>(low);
     };
     if constexpr (std::is_same_v<Unsigned, u64>) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "storage/encode/rank_texts.h"
+#include "text/characters.h"
 
 namespace sluice {
 namespace {
@@ -62,7 +63,8 @@ std::vector<u32> bounds_in(SortedTexts part, std::span<const std::string_view> c
 
 struct Range {
   Buffer<std::string_view> distinct;
-  std::shared_ptr<const void> owner;
+  size_t bytes = 0;
+  size_t first_byte = 0;
   u32 first_code = 0;
 };
 
@@ -93,22 +95,29 @@ DictionaryUnion unite_dictionaries(std::span<const SortedTexts> parts, Workers& 
       std::copy_n(rank, count, codes[part].data() + bounds[part][range]);
       rank += count;
     }
-    ranges[range].owner = pack_texts(ranked.distinct);
+    for (const std::string_view text : ranked.distinct) ranges[range].bytes += text.size();
     ranges[range].distinct = std::move(ranked.distinct);
   });
 
   u32 size = 0;
+  size_t bytes = 0;
   for (Range& range : ranges) {
+    range.first_byte = std::exchange(bytes, bytes + range.bytes);
     range.first_code = std::exchange(size, size + static_cast<u32>(range.distinct.size()));
   }
   Vector dictionary(TypeId::Text, std::max<u32>(size, 1));
   const auto entries = dictionary.values<std::string_view>();
   entries[0] = {};
+  // One block can have huge pages, without which most reads of a text would miss the TLB too.
+  char* const block = dictionary.allocate(bytes);
   workers.for_each(ranges.size(), [&](size_t range, unsigned) {
-    std::ranges::copy(std::exchange(ranges[range].distinct, {}),
-                      entries.data() + ranges[range].first_code);
+    char* next = block + ranges[range].first_byte;
+    std::ranges::transform(
+        std::exchange(ranges[range].distinct, {}), entries.data() + ranges[range].first_code,
+        [&next](std::string_view text) {
+          return std::string_view(std::exchange(next, text::copy_text(text, next)), text.size());
+        });
   });
-  for (Range& range : ranges) dictionary.keep_alive(std::move(range.owner));
   workers.for_each(parts.size(), [&](size_t part, unsigned) {
     for (size_t range = 1; range < ranges.size(); ++range) {
       for (u32 at = bounds[part][range]; at < bounds[part][range + 1]; ++at) {

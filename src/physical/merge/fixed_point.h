@@ -1,14 +1,29 @@
-// Totals of up to 128 bits as doubles.
+// Doubles as totals of up to 128 bits, and back.
 #pragma once
 
 #include <algorithm>
 
+#include "storage/encoding.h"
 #include "types/ordinal.h"
 
 namespace sluice::physical {
 
 // The exponents within which scaling a rounded quotient cannot round it again.
 inline constexpr int kSafeExponent = 800;
+
+// The unit of a range's values is 2 to this.
+inline int unit_of(const ExponentRange& range) { return range.low < range.high ? range.low : 0; }
+// Of those values, in that unit.
+inline int bits_of(const ExponentRange& range) { return std::max(range.high - range.low, 0); }
+
+// value / 2^unit, which must be whole and fit. Any other value gives an arbitrary number.
+inline i128 in_units(double value, int unit) {
+  const auto [mantissa, exponent] = unpack(value);
+  const int shift = exponent - unit;
+  const u128 size = u128{mantissa >> std::clamp(-shift, 0, 63)} << std::clamp(shift, 0, 127);
+  const auto sign = static_cast<u128>(i128{std::bit_cast<i64>(value) >> 63});
+  return static_cast<i128>((size ^ sign) - sign);
+}
 
 // Keeps 63 bits, the last of which says whether any were lost, so the conversion rounds once.
 inline double nearest(u128 value, bool inexact) {
