@@ -11,9 +11,9 @@ import polars as pl
 import pyarrow
 
 from bench.contest import REFUSALS
-from bench.measure import Budget, WrongAnswerError, figure, print_table
+from bench.measure import Budget, Timing, WrongAnswerError, figure, print_table, run_once
 from bench.outcome import Outcome, table_name
-from bench.shapes.engines import Engine, load
+from bench.shapes.engines import Engine, Way, load
 from bench.shapes.oracle import require_right
 from bench.shapes.queries import KINDS, Shape
 from bench.shapes.tables import write_tables
@@ -21,6 +21,20 @@ from bench.tables import TITLES, backends_in, engines_in, print_failures, speedu
 
 ROWS = 10_000_000
 WORST = 20
+SLOW_MS = 2000
+
+
+def best_run(ways: list[Way], budget: Budget) -> Timing[pyarrow.Table | pl.DataFrame]:
+    """Tries each way, and repeats the fastest: once unless it is slow, and more within the budget."""
+    last, way = min(((run_once(way), way) for way in ways), key=lambda tried: tried[0].ms)
+    times = [last.ms]
+    while len(times) <= budget.most_runs and (
+        times[0] < SLOW_MS if len(times) == 1 else sum(times) < 1000 * budget.seconds
+    ):
+        del last  # Frees the answer, outside the next run's time.
+        last = run_once(way)
+        times.append(last.ms)
+    return Timing(statistics.median_low(times), min(times), len(times), last.answer)
 
 
 @dataclass(frozen=True)
@@ -35,6 +49,7 @@ class Contest:
         variant = "resident" if self.resident else "from files"
         with tempfile.TemporaryDirectory() as folder:
             tables = write_tables(rows, Path(folder))
+            pyarrow.default_memory_pool().release_unused()
             engines = {name: load(name, tables, self.resident) for name in self.engines}
             judge = duckdb.connect()
             outcomes = [
@@ -61,7 +76,7 @@ class Contest:
             try:
                 if not (ways := engine(shape.rows, outcome.ms.get("duckdb", math.inf))):
                     continue
-                timing = self.budget.time(ways, needs_warm_up=False)
+                timing = best_run(ways, self.budget)
             except (*REFUSALS, pl.exceptions.PanicException) as error:
                 outcome.refusals[name] = str(error).partition("\n")[0]
                 continue

@@ -43,8 +43,7 @@ void refund(const void* block, size_t bytes) {
 }
 
 void* take_fresh(size_t bytes) {
-  const size_t alignment = bytes < kLeastAligned ? alignof(std::max_align_t) : kAlignment;
-  return charge_and(bytes, [=] { return allocate_with_trailer(bytes, alignment); });
+  return charge_and(bytes, [=] { return allocate_with_trailer(bytes, kAlignment); });
 }
 
 }  // namespace
@@ -85,7 +84,6 @@ void release_all() noexcept {}
 namespace sluice::recycler {
 namespace {
 
-constexpr size_t kLeastKept = kLeastAligned;
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr auto kIdle = std::chrono::seconds(3);
 

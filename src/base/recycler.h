@@ -8,9 +8,9 @@
 namespace sluice::recycler {
 
 inline constexpr std::size_t kLeastBytes = std::size_t{4} << 10;
-// Blocks from this size start on a cache line.
-inline constexpr std::size_t kLeastAligned = std::size_t{32} << 10;
-inline constexpr std::size_t kAlignment = 64;
+// Smaller blocks go back to the system's allocator.
+inline constexpr std::size_t kLeastKept = std::size_t{32} << 10;
+inline constexpr std::size_t kAlignment = 64;  // Of every block.
 
 // For sizes from `kLeastBytes`. A block counts against the thread's `MemoryBudget`, and is given
 // back with the size that it was taken with. Taking a large one throws if the statement is

@@ -14,12 +14,12 @@ extern VectorUnit vector_unit;
 #ifdef __x86_64__
 
 template <typename Loop>
-[[gnu::target("avx2,bmi2,popcnt"), gnu::flatten]] auto on_avx2(Loop loop) {
+[[gnu::target("avx2,fma,bmi2,popcnt"), gnu::flatten]] auto on_avx2(Loop loop) {
   return loop();
 }
 
 template <typename Loop>
-[[gnu::target("avx512f,avx512dq,avx512bw,avx512vl,avx512cd,bmi2,popcnt"), gnu::flatten]] auto
+[[gnu::target("avx512f,avx512dq,avx512bw,avx512vl,avx512cd,fma,bmi2,popcnt"), gnu::flatten]] auto
 on_avx512(Loop loop) {
   return loop();
 }
@@ -42,6 +42,12 @@ void transform_each(size_t count, Out* out, Formula formula, const In*... in) {
   vectorised([=] {
     for (size_t i = 0; i < count; ++i) out[i] = formula(in[i]...);
   });
+}
+
+// Packs eight bytes that are each 0 or 1 into one, the first as its lowest bit.
+constexpr u8 low_bits_of_bytes(u64 eight) {
+  for (const int shift : {7, 14, 28}) eight |= eight >> shift;
+  return static_cast<u8>(eight);
 }
 
 // The bitwise OR of formula(in[i]).

@@ -226,7 +226,7 @@ std::vector<physical::Digits> StateLayout::measures_of(std::span<const u64* cons
 }
 
 u32* Addends::Word::own_narrow() {
-  narrow_store.resize(std::tuple_size_v<BatchArray<u32>>);
+  narrow_store.resize(sizeof(BatchArray<u32>) / sizeof(u32));
   narrow = narrow_store.data();
   return narrow_store.data();
 }
@@ -238,9 +238,15 @@ u64* Addends::Word::own_wide() {
 }
 
 Addends::Addends(const StateLayout& layout)
-    : layout_(layout), words_(layout.size()), digits_(layout.program.measures.size()) {}
+    : layout_(layout), words_(layout.size()), digits_(layout.size()), digit_store_(layout.size()) {}
 
-void Addends::compute(const RowCodes& rows) {
+void Addends::total(const RowCodes& rows, u64* state) {
+  compute(rows, state);
+  reduce(state, 0, rows.count);
+}
+
+void Addends::compute(const RowCodes& rows, u64* state) {
+  read_ = {};
   const physical::GroupProgram& program = layout_.program;
   const u32 count = rows.count;
   size_t next_distinct = program.conditions.size();
@@ -251,20 +257,25 @@ void Addends::compute(const RowCodes& rows) {
     const auto words = std::span(words_).subspan(first, layout_.first_word[index + 1] - first);
     switch (measure.kind) {
       case MeasureKind::Count:
-      case MeasureKind::Distinct: std::fill_n(words[0].own_narrow(), count, 1); break;
+      case MeasureKind::Distinct: {
+        const u32* const counts = measure.kind == MeasureKind::Distinct
+                                      ? rows.conditions[next_distinct++].data()
+                                      : rows_that_count(measure, rows);
+        u32* const ones = words[0].own_narrow();
+        if (counts == nullptr) std::fill_n(ones, count, 1);
+        if (counts != nullptr) transform_each(count, ones, [](u32 own) { return own & 1; }, counts);
+        continue;
+      }
       case MeasureKind::Sum: compute_sum(rows.operands[operand], words, count); break;
       case MeasureKind::Min:
       case MeasureKind::Max:
         compute_extreme(operand, measure.kind == MeasureKind::Min, words[0], rows);
         if (measure.second) compute_extreme(*measure.second, true, words[1], rows);
         break;
-      case MeasureKind::NonFinite: compute_flags(measure, words[0], rows); break;
-      default: compute_float(index, words, rows); continue;
+      case MeasureKind::NonFinite: compute_flags(measure, words[0], rows); continue;
+      default: compute_float(index, rows, state); continue;
     }
-    if (words[0].is_zero()) continue;
-    const u32* const counts = measure.kind == MeasureKind::Distinct
-                                  ? rows.conditions[next_distinct++].data()
-                                  : rows_that_count(measure, rows);
+    const u32* const counts = rows_that_count(measure, rows);
     if (counts == nullptr) continue;
     const auto or_zero = []<typename T>(T addend, u32 own) { return own != 0 ? addend : T{0}; };
     for (Word& word : words) {
@@ -302,43 +313,62 @@ void Addends::compute_sum(const OperandCodes& codes, std::span<Word> words, u32 
   }
 }
 
-void Addends::decode_reals(size_t operand, const RowCodes& rows, FloatDigits::Units& out) const {
-  const Encoding& encoding = layout_.program.operands[operand].encoding;
-  rows.operands[operand].visit(
-      [&](const auto* codes) { encoding.decode(codes, std::span(out).first(rows.count)); });
+std::span<const double> Addends::reals_of(size_t operand, const RowCodes& rows,
+                                          double* scratch) const {
+  const OperandCodes& own = rows.operands[operand];
+  if (own.reals != nullptr) return {own.reals, rows.count};
+  const std::span<double> out(scratch, rows.count);
+  own.visit(
+      [&](const auto* codes) { layout_.program.operands[operand].encoding.decode(codes, out); });
+  return out;
 }
 
 void Addends::compute_flags(const Measure& measure, Word& word, const RowCodes& rows) {
-  decode_reals(measure.operand.value(), rows, reals_);
-  const auto is_special = [](double value) { return u64{!(std::abs(value) < INFINITY)}; };
-  const u32* const counts = rows_that_count(measure, rows);
-  if (counts != nullptr) {
+  const double* reals = reals_of(measure.operand.value(), rows, products_.values.data()).data();
+  if (const u32* const counts = rows_that_count(measure, rows)) {
     const auto or_zero = [](double value, u32 own) { return own != 0 ? value : 0; };
-    transform_each(rows.count, reals_.data(), or_zero, reals_.data(), counts);
+    transform_each(rows.count, products_.values.data(), or_zero, reals, counts);
+    reals = products_.values.data();
   }
   word.narrow = nullptr;
-  if (union_of(rows.count, is_special, reals_.data()) == 0) return;
-  std::transform(reals_.data(), reals_.data() + rows.count, word.own_narrow(),
-                 physical::non_finite_flags);
+  const auto is_special = [](double value) { return u64{!(std::abs(value) < INFINITY)}; };
+  if (union_of(rows.count, is_special, reals) == 0) return;
+  std::transform(reals, reals + rows.count, word.own_narrow(), physical::non_finite_flags);
 }
 
-void Addends::compute_float(size_t index, std::span<Word> words, const RowCodes& rows) {
+const Units& Addends::units_of(const Measure& measure, size_t operand, const RowCodes& rows) {
+  constexpr size_t kNone = ~size_t{0};
+  const std::vector<physical::Operand>& operands = layout_.program.operands;
+  const size_t first = measure.operand.value();
+  const std::array wanted{operand, measure.condition.value_or(kNone),
+                          operands[first].bounds.nullable ? first : kNone};
+  if (read_[newest_] != wanted) newest_ = 1 - newest_;
+  Units& units = units_[newest_];
+  if (std::exchange(read_[newest_], wanted) == wanted) return units;
+  units.read(reals_of(operand, rows, units.values.data()),
+             physical::unit_of(operands[operand].bounds.exponents), rows_that_count(measure, rows));
+  return units;
+}
+
+void Addends::compute_float(size_t index, const RowCodes& rows, u64* state) {
   const Measure& measure = layout_.program.measures[index];
-  const u32* const counts = rows_that_count(measure, rows);
-  const auto read = [&](size_t operand, FloatDigits::Units& out) {
-    const ExponentRange& range = layout_.program.operands[operand].bounds.exponents;
-    decode_reals(operand, rows, out);
-    FloatDigits::to_units(out, rows.count, physical::unit_of(range), counts);
+  const size_t first = layout_.first_word[index];
+  const size_t places = layout_.first_word[index + 1] - first;
+  const std::span<const u64*> digits = std::span(digits_).subspan(first, places);
+  std::ranges::fill(digits, nullptr);
+  const auto add = [&](const Units& units) {
+    state != nullptr ? add_up_digits(units, {state + first, places})
+                     : cut_digits(units, digits, std::span(digit_store_).subspan(first, places));
   };
-  cut_.resize(words.size());
-  read(measure.operand.value(), reals_);
+  const Units& own = units_of(measure, measure.operand.value(), rows);
   if (measure.second) {
-    read(*measure.second, factors_);
-    digits_[index].cut_products(reals_, factors_, rows.count, cut_);
+    products_.multiply(own, units_of(measure, *measure.second, rows), errors_);
+    add(products_);
+    add(errors_);
   } else {
-    digits_[index].cut(reals_, rows.count, cut_);
+    add(own);
   }
-  for (size_t place = 0; place < words.size(); ++place) words[place].wide = cut_[place];
+  for (size_t place = 0; place < places; ++place) words_[first + place].wide = digits[place];
 }
 
 void Addends::compute_extreme(size_t operand, bool is_min, Word& word, const RowCodes& rows) const {

@@ -58,7 +58,9 @@ class Addends {
   explicit Addends(const StateLayout& layout);
 
   // The rows must stay as they are while their addends are in use.
-  void compute(const RowCodes& rows);
+  void compute(const RowCodes& rows) { compute(rows, nullptr); }
+  // In place of the other three, where all the rows go to one state.
+  void total(const RowCodes& rows, u64* state);
   // Adds live row i to the state at `table + offsets[i]`.
   void scatter(u64* table, const u32* offsets, u32 count) const;
   // Adds these live rows to one state.
@@ -68,8 +70,8 @@ class Addends {
   struct Word {
     const u32* narrow = nullptr;  // Neither is set where every addend is 0, or for the first word.
     const u64* wide = nullptr;
-    std::vector<u32> narrow_store;
-    std::vector<u64> wide_store;
+    Buffer<u32> narrow_store;
+    Buffer<u64> wide_store;
 
     u32* own_narrow();
     u64* own_wide();
@@ -77,11 +79,16 @@ class Addends {
     [[nodiscard]] u64 at(u32 row) const { return wide != nullptr ? wide[row] : narrow[row]; }
   };
 
+  // Sums of floats go straight to any `state`.
+  void compute(const RowCodes& rows, u64* state);
   const u32* rows_that_count(const physical::Measure& measure, const RowCodes& rows);
   static void compute_sum(const OperandCodes& codes, std::span<Word> words, u32 count);
-  void decode_reals(size_t operand, const RowCodes& rows, FloatDigits::Units& out) const;
+  [[nodiscard]] std::span<const double> reals_of(size_t operand, const RowCodes& rows,
+                                                 double* scratch) const;
   void compute_flags(const physical::Measure& measure, Word& word, const RowCodes& rows);
-  void compute_float(size_t index, std::span<Word> words, const RowCodes& rows);
+  [[nodiscard]] const Units& units_of(const physical::Measure& measure, size_t operand,
+                                      const RowCodes& rows);
+  void compute_float(size_t index, const RowCodes& rows, u64* state);
   void compute_extreme(size_t operand, bool is_min, Word& word, const RowCodes& rows) const;
   [[nodiscard]] Combine after(size_t word) const;
   // For a word that no plain sum or maximum of narrow addends gives. Returns how many it took.
@@ -90,10 +97,14 @@ class Addends {
   const StateLayout& layout_;
   std::vector<Word> words_;
   BatchArray<u32> counting_{};
-  FloatDigits::Units reals_{};
-  FloatDigits::Units factors_{};
-  std::vector<FloatDigits> digits_;  // By measure.
-  std::vector<const u64*> cut_;
+  // The two operands that were last read, since a statistic has several sums of each.
+  std::array<Units, 2> units_{};
+  std::array<std::optional<std::array<size_t, 3>>, 2> read_{};
+  size_t newest_ = 0;
+  Units products_{};
+  Units errors_{};
+  std::vector<const u64*> digits_;  // These two are by word.
+  std::vector<Buffer<u64>> digit_store_;
 };
 
 }  // namespace sluice::cpu

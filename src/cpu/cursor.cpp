@@ -47,12 +47,6 @@ void set_states(const physical::Leaf& leaf, std::span<Code> codes, State* states
   }
 }
 
-bool has_errors(std::span<const State> states) {
-  static_assert(State::Error == State{2});
-  const auto bits = [](State state) { return static_cast<u8>(state); };
-  return (union_of(states.size(), bits, states.data()) & 2) != 0;
-}
-
 // As the evaluator sees it.
 Type type_of(const physical::Leaf& leaf) {
   if (leaf.is_test()) return TypeId::Boolean;
@@ -346,6 +340,8 @@ const Vector& Cursor::values_of(size_t index) {
   };
   if (leaf.is_test()) {
     decode_test(index, values);
+  } else if (!leaf.lookup && live_ == count_ && leaf.column->codes().width() == sizeof(u64)) {
+    decode(leaf.column->codes().data<u64>() + first_);
   } else if (width_for(leaf.last_code()) > sizeof(u32)) {
     read_wide(index, std::span(wide_scratch_).first(live_));
     decode(wide_scratch_.data());
@@ -377,9 +373,12 @@ void Cursor::read(const physical::Operand& operand, OperandCodes& out) {
   if (operand.leaf) return read_leaf(*operand.leaf, out);
   const auto codes = std::span(out.wide_codes).first(live_);
   const Vector& values = evaluate(computed_.value(), places_.at(operand.expr.get()));
-  operand.encoding.encode(values, codes);
   if (values.states().empty()) out.states.fill(State::Valid);
   std::ranges::copy(values.states(), out.states.begin());
+  out.reals =
+      values.type().is_real() && &values != &repeated_ ? values.values<double>().data() : nullptr;
+  if (out.reals != nullptr && out.skips_codes) return;
+  operand.encoding.encode(values, codes);
   out.wide = operand.encoding.width() > sizeof(u32);
   if (!out.wide) simd::extract(codes.data(), live_, {.bits = 32}, out.narrow_codes.data());
 }

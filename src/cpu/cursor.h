@@ -15,6 +15,9 @@ namespace sluice::cpu {
 // An operand's codes for a batch's live rows, in 32 bits where they fit.
 struct OperandCodes {
   bool wide = false;
+  // Floats that were computed, as they are. The codes are then left out if `skips_codes`.
+  const double* reals = nullptr;
+  bool skips_codes = false;
   BatchArray<u32> narrow_codes{};
   BatchArray<u64> wide_codes{};
   // Filled only for an operand that can be NULL or fail. An Error's code is 0.

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cpu/group_buffers.h"
 #include "cpu/group_table.h"
 #include "cpu/repeats.h"
 
@@ -29,16 +30,20 @@ class DirectTable final : public GroupTable {
     for (u32 i = 0; i < spare_offsets_.size(); ++i)
       spare_offsets_[i] = ((slots * copies_) + (i % kMostCopies)) * words_;
     states_.assign(((size_t{slots} * copies_) + kMostCopies) * words_, 0);
+    if (GroupBuffers::pays(layout, slots))
+      buffers_ =
+          std::make_unique<GroupBuffers>(layout, slots, states_.data(), size_t{copies_} * words_);
   }
 
+  [[nodiscard]] bool keeps_rows() const override { return buffers_ != nullptr; }
+  void seal() override { buffers_->flush_all(); }
+
   void add(const RowCodes& rows) override {
-    addends_.compute(rows);
-    if (slots_ == 1) {
-      addends_.reduce(states_.data(), 0, rows.count);
-      return;
-    }
+    if (slots_ == 1) return addends_.total(rows, states_.data());
     if (keys_.empty()) keys_ = pointers_to(rows.keys);
     const u32* const slots = slots_of(layout_.program.keys, keys_, rows.count, slots_of_rows_);
+    if (buffers_) return buffers_->add(rows, slots);
+    addends_.compute(rows);
     if (const u32 runs = repeats_.find_runs(slots, rows.count, kLongRun)) {
       repeats_.total_runs(slots, runs, addends_, [this](u32 slot, const u64* state) {
         layout_.merge(state_of(slot), state);
@@ -89,6 +94,7 @@ class DirectTable final : public GroupTable {
   const StateLayout& layout_;
   Addends addends_;
   Repeats repeats_;
+  std::unique_ptr<GroupBuffers> buffers_;
   std::vector<const OperandCodes*> keys_;
   u32 slots_;
   u32 words_;

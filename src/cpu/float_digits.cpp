@@ -6,37 +6,44 @@
 namespace sluice::cpu {
 namespace {
 
-u64 size_bits(double value) { return std::bit_cast<u64>(value) & (~u64{0} >> 1); }
+// A number below 2^(exponent + 51) is rounded to a multiple of 2^exponent by adding this, and the
+// last bits of the sum say which.
+struct Rounder {
+  explicit Rounder(int exponent) : large(1.5 * power_of_two(exponent + 52)) {}
 
-// The place of the highest digit that is not 0, or -1.
-int top_place(const double* values, u32 count) {
-  const i64 greatest = vectorised([=] {
-    i64 most = 0;
-    for (size_t i = 0; i < count; ++i)
-      most = std::max(most, static_cast<i64>(size_bits(values[i])));
-    return most;
-  });
-  return greatest == 0 ? -1 : static_cast<int>((greatest >> 52) - 1023) / 32;
-}
+  // Returns that multiple, and leaves the rest.
+  u64 take(double& value) const {
+    const double rounded = value + large;
+    value -= rounded - large;
+    return std::bit_cast<u64>(rounded) - std::bit_cast<u64>(large);
+  }
 
-// Beside this, a smaller number is rounded to a multiple of 2^exponent, and the sum's last bits
-// say which.
-double rounder(int exponent) { return 1.5 * power_of_two(exponent + 52); }
+  double large;
+};
 
-// Moves a digit of each value to `out`, and returns whether anything is left.
+// Returns whether anything is left.
 template <bool kAdds>
-bool take_digit(double* values, u32 count, int place, u64* out) {
-  return vectorised([=, large = rounder(32 * place)] {
+bool take_digit(const double* values, u32 count, int place, double* rests, u64* out) {
+  return vectorised([=, rounder = Rounder(32 * place)] {
     u64 left = 0;
     for (size_t i = 0; i < count; ++i) {
-      const double rounded = values[i] + large;
-      const double rest = values[i] - (rounded - large);
-      out[i] = (kAdds ? out[i] : 0) + std::bit_cast<u64>(rounded) - std::bit_cast<u64>(large);
-      values[i] = rest;
-      left |= std::bit_cast<u64>(rest);
+      double value = values[i];
+      out[i] = (kAdds ? out[i] : 0) + rounder.take(value);
+      left |= std::bit_cast<u64>(rests[i] = value);
     }
     return left << 1 != 0;
   });
+}
+
+void add_at(u64 total, int exponent, std::span<u64> digits) {
+  i128 rest = i128{static_cast<i64>(total)} * (i64{1} << (exponent % 32));
+  // A row that fails may have any value.
+  size_t place = std::min(static_cast<size_t>(exponent / 32), digits.size() - 1);
+  for (; place + 1 < digits.size() && rest != static_cast<i32>(rest); ++place) {
+    digits[place] += static_cast<u64>(i64{static_cast<i32>(rest)});
+    rest = (rest - static_cast<i32>(rest)) >> 32;
+  }
+  digits[place] += static_cast<u64>(rest);
 }
 
 // Two halves of 26 bits, whose products are exact (Dekker, 1971).
@@ -46,52 +53,92 @@ std::pair<double, double> halves_of(double value) {
   return {high, value - high};
 }
 
+double error_by_halves(double x, double y) {
+  const auto [x_high, x_low] = halves_of(x);
+  const auto [y_high, y_low] = halves_of(y);
+  return (((x_high * y_high) - (x * y)) + (x_high * y_low) + (x_low * y_high)) + (x_low * y_low);
+}
+
 }  // namespace
 
-void FloatDigits::to_units(Units& values, u32 count, int low, const u32* counts) {
+void Units::read(std::span<const double> reals, int low, const u32* counts) {
+  count = static_cast<u32>(reals.size());
   // In two steps, as no double is 2^1074.
-  const auto scale = [first = power_of_two(-low / 2),
-                      second = power_of_two(-low - (-low / 2))](double value) {
-    return std::abs(value) < INFINITY ? value * first * second : 0;
+  const auto scale = [=, out = values.data(), first = power_of_two(-low / 2),
+                      second = power_of_two(-low - (-low / 2))](auto is_counted) {
+    return vectorised([=] {
+      i64 greatest = 0;
+      for (size_t i = 0; i < reals.size(); ++i) {
+        const double scaled = reals[i] * first * second;
+        const double units = is_counted(i) & (std::abs(scaled) < INFINITY) ? scaled : 0;
+        greatest = std::max(greatest, std::bit_cast<i64>(std::abs(out[i] = units)));
+      }
+      return greatest;
+    });
   };
-  if (counts == nullptr) return transform_each(count, values.data(), scale, values.data());
-  transform_each(
-      count, values.data(), [scale](double value, u32 own) { return scale(own != 0 ? value : 0); },
-      values.data(), counts);
+  const i64 greatest = counts == nullptr ? scale([](size_t) { return true; })
+                                         : scale([counts](size_t i) { return counts[i] != 0; });
+  bits = std::max(static_cast<int>(greatest >> 52) - 1022, 0);
 }
 
-void FloatDigits::cut(Units& values, u32 count, std::span<const u64*> out) {
-  cut_sums(std::array{values.data()}, count, out);
+void Units::multiply(const Units& a, const Units& b, Units& errors) {
+  count = errors.count = a.count;
+  bits = a.bits == 0 || b.bits == 0 ? 0 : a.bits + b.bits;
+  errors.bits = std::max(bits - kSignificandBits, 0);
+  const auto with_error = [&](auto error_of) {
+    vectorised([error_of, x = a.values.data(), y = b.values.data(), nearest = values.data(),
+                rest = errors.values.data(), size = count] {
+      for (size_t i = 0; i < size; ++i) {
+        const std::pair product{x[i] * y[i], error_of(x[i], y[i])};
+        std::tie(nearest[i], rest[i]) = product;
+      }
+    });
+  };
+  // Without wide vectors there may be no fused instruction, and the library's is far slower.
+  if (vector_unit == VectorUnit::Baseline)
+    return with_error([](double x, double y) { return error_by_halves(x, y); });
+  with_error([](double x, double y) { return std::fma(x, y, -(x * y)); });
 }
 
-// Each product is the sum of its nearest double and the error of that.
-void FloatDigits::cut_products(Units& a, Units& b, u32 count, std::span<const u64*> out) {
-  vectorised([x = a.data(), y = b.data(), count] {
-    for (size_t i = 0; i < count; ++i) {
-      const auto [x_high, x_low] = halves_of(x[i]);
-      const auto [y_high, y_low] = halves_of(y[i]);
-      const double nearest = x[i] * y[i];
-      x[i] = nearest;
-      y[i] =
-          (((x_high * y_high) - nearest) + (x_high * y_low) + (x_low * y_high)) + (x_low * y_low);
-    }
-  });
-  cut_sums(std::array{a.data(), b.data()}, count, out);
+void cut_digits(const Units& units, std::span<const u64*> out, std::span<Buffer<u64>> store) {
+  BatchArray<double> rests;
+  const double* values = units.values.data();
+  bool has_more = true;
+  for (size_t end = std::min(ceil_div<size_t>(units.bits, 32), out.size()); end > 0 && has_more;
+       --end) {
+    Buffer<u64>& digits = store[end - 1];
+    digits.resize(kBatchRows);
+    const bool is_first = std::exchange(out[end - 1], digits.data()) == nullptr;
+    has_more =
+        (is_first ? take_digit<false> : take_digit<true>)(std::exchange(values, rests.data()),
+                                                          units.count, static_cast<int>(end - 1),
+                                                          rests.data(), digits.data());
+  }
 }
 
-void FloatDigits::cut_sums(std::span<double* const> parts, u32 count, std::span<const u64*> out) {
-  digits_.resize(out.size());
-  std::ranges::fill(out, nullptr);
-  for (double* const part : parts) {
-    bool has_more = true;
-    for (int place = top_place(part, count); place >= 0 && has_more; --place) {
-      Buffer<u64>& digits = digits_.at(static_cast<size_t>(place));
-      digits.resize(kBatchRows);
-      const bool is_first =
-          std::exchange(out[static_cast<size_t>(place)], digits.data()) == nullptr;
-      has_more =
-          (is_first ? take_digit<false> : take_digit<true>)(part, count, place, digits.data());
-    }
+// Nothing is stored for each row, so a digit can be as wide as a batch's total of them allows.
+void add_up_digits(const Units& units, std::span<u64> totals) {
+  constexpr int kWideDigitBits = 51;
+  BatchArray<double> rests;
+  const double* values = units.values.data();
+  for (int bits = units.bits; bits > 0;) {
+    const int high = std::max(bits - kWideDigitBits, 0);
+    const int low = std::max(high - kWideDigitBits, 0);
+    const auto [highs, lows, left] =
+        vectorised([from = std::exchange(values, rests.data()), to = rests.data(),
+                    count = units.count, first = Rounder(high), second = Rounder(low)] {
+          std::array<u64, 3> found{};
+          for (size_t i = 0; i < count; ++i) {
+            double value = from[i];
+            found[0] += first.take(value);
+            found[1] += second.take(value);
+            found[2] |= std::bit_cast<u64>(to[i] = value);
+          }
+          return found;
+        });
+    add_at(highs, high, totals);
+    add_at(lows, low, totals);
+    bits = left << 1 == 0 ? 0 : low;
   }
 }
 

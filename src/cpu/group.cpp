@@ -15,7 +15,15 @@ class GroupScanner {
         cursor_(program_.scan, {program_.keys, program_.conditions, program_.operands}),
         rows_(program_),
         seen_(seen),
-        table_(slots ? make_direct_table(layout, *slots) : make_partitioned_table(layout)) {}
+        table_(slots ? make_direct_table(layout, *slots) : make_partitioned_table(layout)) {
+    for (OperandCodes& codes : rows_.operands) codes.skips_codes = !table_->keeps_rows();
+    for (const physical::Measure& measure : program_.measures) {
+      if (!measure.is_extreme() && measure.kind != physical::MeasureKind::Distinct) continue;
+      for (const std::optional<size_t> operand : {measure.operand, measure.second}) {
+        if (operand) rows_.operands[*operand].skips_codes = false;
+      }
+    }
+  }
 
   void add_batch(u32 first, u32 count, RangeCache* ranges) {
     if (cursor_.seek(first, count, ranges) == 0) return;
@@ -140,7 +148,7 @@ Task<physical::GroupParts> run(const physical::GroupProgram& program, Workers& w
   }
   if (failed_row || tables.empty()) co_return physical::GroupParts{.failed_row = failed_row};
   const Workers::Body seal = [&](size_t index, unsigned) { tables[index]->seal(); };
-  if (!direct_slots(program, workers.size())) co_await workers.run(tables.size(), seal);
+  if (tables.front()->keeps_rows()) co_await workers.run(tables.size(), seal);
   physical::GroupParts parts = tables.front()->merge(tables);
   parts.make = [scanned, make = std::move(parts.make)](size_t part, const auto& emit) {
     make(part, emit);

@@ -18,7 +18,8 @@ class GroupTable {
   virtual ~GroupTable() = default;
 
   virtual void add(const RowCodes& rows) = 0;
-  // Called once, after the last batch.
+  // Whether it sets rows aside, as codes. It must then be sealed after the last batch.
+  [[nodiscard]] virtual bool keeps_rows() const = 0;
   virtual void seal() {}
   // The groups of all these tables, which are of this one's kind and must outlive the parts.
   [[nodiscard]] virtual physical::GroupParts merge(std::vector<GroupTable*> tables) const = 0;

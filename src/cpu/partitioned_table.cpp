@@ -122,6 +122,7 @@ class PartitionedTable final : public GroupTable {
     if (partitions_.words() > budget_words_) compact();
   }
 
+  [[nodiscard]] bool keeps_rows() const override { return true; }
   void seal() override { drain_frequent_keys(); }
 
   [[nodiscard]] physical::GroupParts merge(std::vector<GroupTable*> tables) const override {

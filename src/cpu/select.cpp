@@ -5,6 +5,7 @@
 #include "cpu/cpu.h"
 #include "cpu/cursor.h"
 #include "cpu/morsels.h"
+#include "storage/bitmap.h"
 
 namespace sluice::cpu {
 namespace {
@@ -45,6 +46,12 @@ class Ranker {
   }
 
   [[nodiscard]] std::span<const Standing> best() const { return best_; }
+  // So many of its rows are no worse than this. It has at least that many.
+  [[nodiscard]] Standing nth_best(size_t count) {
+    const auto last = best_.begin() + static_cast<std::ptrdiff_t>(count - 1);
+    std::ranges::nth_element(best_, last);
+    return program_.rank_is_complete ? *last : *last | 0xffffffff;
+  }
   [[nodiscard]] std::optional<u32> failed_row() const { return cursor_.failed_row(); }
 
  private:
@@ -73,9 +80,7 @@ class Ranker {
   }
 
   void prune() {
-    const auto last = best_.begin() + static_cast<std::ptrdiff_t>(program_.limit.value_or(1) - 1);
-    std::ranges::nth_element(best_, last);
-    cutoff_.offer(program_.rank_is_complete ? *last : *last | 0xffffffff);
+    cutoff_.offer(nth_best(program_.limit.value_or(1)));
     std::erase_if(best_, [cutoff = cutoff_.or_largest()](Standing row) { return row > cutoff; });
     prune_at_ = 2 * std::max<size_t>(best_.size(), program_.limit.value_or(1));
   }
@@ -90,6 +95,30 @@ class Ranker {
   BatchArray<u32> ranks_{};
   BatchArray<u32> parts_{};
 };
+
+// Each thread has kept as many rows as are wanted of them all. Its share of those gives a cutoff
+// that leaves few to spare.
+Task<Buffer<u32>> many_best_rows(const physical::SelectProgram& program,
+                                 std::span<const std::unique_ptr<Ranker>> rankers, u64 kept,
+                                 Workers& workers) {
+  std::vector<Standing> cutoffs(rankers.size());
+  const Workers::Body cut = [&](size_t index, unsigned) {
+    const u64 own = rankers[index]->best().size();
+    const u64 share = std::min(own, ceil_div(own * program.limit.value(), kept));
+    if (share != 0) cutoffs[index] = rankers[index]->nth_best(static_cast<size_t>(share));
+  };
+  co_await workers.run(rankers.size(), cut);
+  Bitmap rows = co_await Bitmap::empty(program.scan.rows, workers);
+  const Workers::Body mark = [&, cutoff = std::ranges::max(cutoffs)](size_t index, unsigned) {
+    Buffer<u64> own;
+    for (const Standing standing : rankers[index]->best()) {
+      if (standing <= cutoff) own.push_back(static_cast<u32>(standing));
+    }
+    rows.add(own);
+  };
+  co_await workers.run(rankers.size(), mark);
+  co_return co_await rows.members(workers);
+}
 
 Task<physical::Selected> top_rows(const physical::SelectProgram& program, Workers& workers,
                                   ScanMember* member) {
@@ -111,17 +140,25 @@ Task<physical::Selected> top_rows(const physical::SelectProgram& program, Worker
   const Visit visit{program.scan, add_row_group};
   co_await sweep(visit, workers, member);
 
-  physical::Selected selected;
+  std::erase(rankers, nullptr);
   SharedMinimum<u32> failed_row;
+  u64 kept = 0;
   for (const auto& ranker : rankers) {
-    if (!ranker) continue;
     failed_row.offer(ranker->failed_row());
+    kept += ranker->best().size();
+  }
+  physical::Selected selected{.failed_row = failed_row.get()};
+  // Sorting these would take longer than reading a bit for each row.
+  if (program.limit >= kBatchRows && kept > program.scan.rows / 512) {
+    selected.rows = co_await many_best_rows(program, rankers, kept, workers);
+    co_return selected;
+  }
+  for (const auto& ranker : rankers) {
     for (const Standing standing : ranker->best()) {
       if (standing <= cutoff.or_largest()) selected.rows.push_back(static_cast<u32>(standing));
     }
   }
   std::ranges::sort(selected.rows);
-  selected.failed_row = failed_row.get();
   co_return selected;
 }
 

@@ -14,8 +14,9 @@ namespace sluice::cpu {
 // Small enough that a batch's arrays stay in the L1 cache.
 inline constexpr u32 kBatchRows = 1024;
 
+// On a cache line, or each wide load would span two.
 template <typename T>
-using BatchArray = std::array<T, kBatchRows + 64>;
+struct alignas(64) BatchArray : std::array<T, kBatchRows + 64> {};
 // Bit i of word w is row 64 * w + i.
 using Mask = std::array<u64, kBatchRows / 64>;
 

@@ -3,22 +3,24 @@
 #include <numeric>
 
 #include "exec/list_rows.h"
+#include "function/rewrite.h"
+#include "storage/bitmap.h"
 #include "storage/encode/encode.h"
 
 namespace sluice::exec {
 namespace {
 
-Task<ColumnPtr> compute_by_entry(ChunkColumn source, ExprPtr expr, TextOrder order,
+Task<ColumnPtr> compute_by_entry(ColumnPtr key, ExprPtr expr, TextOrder order, ValueEditor edit,
                                  Workers& workers) {
-  const ColumnSet only{source.id};
-  const ColumnPtr key = co_await with_short_dictionary(co_await fetch(source, workers), workers);
+  const ExprPtr of_entry =
+      replace_inputs(expr, [](const Expr& input) { return make_input(0, input.type); });
   const RowList entries(key->encoding().last_code() + 1, [&](const RowList::Rows& rows, size_t) {
     Buffer<u64> codes(rows.count);
     std::iota(codes.begin(), codes.end(), rows.first);
     return key->encoding().decode(codes);
   });
   ChunkColumn keyed{.key = key};
-  keyed.column = co_await evaluate_to_column(entries, by_position(expr, only), workers, order);
+  keyed.column = co_await evaluate_to_column(entries, of_entry, workers, order, std::move(edit));
   co_return co_await fetch(std::move(keyed), workers);
 }
 
@@ -63,8 +65,11 @@ Task<ColumnPtr> compute(const Chunk& chunk, ExprPtr expr, Workers& workers, Text
     };
     co_return co_await write_column(one->encoding(), chunk.rows, one->exponents(), repeat, workers);
   }
-  if (const ChunkColumn* const source = only_dictionary(chunk, expr))
-    co_return co_await compute_by_entry(*source, expr, order, workers);
+  if (const ChunkColumn* const source = only_dictionary(chunk, expr)) {
+    ColumnPtr key = co_await fetch(*source, workers);
+    key = co_await with_short_dictionary(std::move(key), workers);
+    co_return co_await compute_by_entry(std::move(key), expr, order, {}, workers);
+  }
   const RowList rows = list_rows(chunk, {&expr, 1});
   co_return co_await evaluate_to_column(rows, expr, workers, order);
 }
@@ -80,6 +85,18 @@ Task<ColumnPtr> compute_contenders(const Chunk& chunk, ExprPtr text, bool wants_
   if (slots > kMostSlots || text->op == Op::Input ||
       (source != nullptr && source->column->encoding().max_code < chunk.rows / 8))
     co_return co_await compute(chunk, text, workers);
+  if (source != nullptr && keys.empty()) {
+    // Entries lie in order in memory, as the rows' texts do not.
+    ColumnPtr key = co_await fetch(*source, workers);
+    key = co_await with_short_dictionary(std::move(key), workers);
+    const Bitmap used = co_await Bitmap::of(key->codes(), key->encoding().last_code() + 1, workers);
+    const ValueEditor prune = [&](u32 first, Vector& values) {
+      for (u32 code = first; State& state : values.writable_states())
+        state = used.set()->has(code++) ? state : State::Null;
+      keep_contenders(values, key_slots({}, first, values.size()), 1, wants_least);
+    };
+    co_return co_await compute_by_entry(std::move(key), text, TextOrder::Sorted, prune, workers);
+  }
   const RowList rows = list_rows(chunk, {&text, 1});
   const ValueEditor prune = [&](u32 first, Vector& values) {
     keep_contenders(values, key_slots(keys, first, values.size()), static_cast<size_t>(slots),

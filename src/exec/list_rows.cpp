@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "function/bounds.h"
-#include "function/evaluate.h"
+#include "function/evaluator.h"
 #include "logical/columns.h"
 
 namespace sluice::exec {
@@ -12,10 +12,23 @@ namespace {
 
 constexpr u32 kFewRows = 1024;
 
+const ChunkColumn* only_column(const Chunk& chunk, const ExprPtr& call) {
+  if (chunk.rows < kFewRows) return nullptr;
+  const ColumnSet read = logical::columns_in({&call, 1});
+  return read.size() == 1 ? &chunk.column(read.front()) : nullptr;
+}
+
 // A column of the list.
 struct Source {
   ChunkColumn column;
   std::optional<Vector> by_code;  // A call's values, and then that for NULL.
+
+  [[nodiscard]] NarrowInput described() const {
+    if (by_code) return {by_code->type(), bounds_of(*by_code)};
+    NarrowInput own{column.column->encoding().type, bounds_of(*column.column)};
+    own.bounds.nullable |= column.pads;
+    return own;
+  }
 
   [[nodiscard]] Vector read(const RowList::Rows& rows) const {
     const Encoding& encoding = column.column->encoding();
@@ -72,8 +85,12 @@ class Lister {
       return make_input(known->second, expr->type);
     }
     if (const ChunkColumn* const column = few_entries_in(expr)) {
-      sources.push_back({*column, values_by_code(*expr, column->column->encoding())});
-      return make_input(sources.size() - 1, expr->type);
+      // An error is left for its row to raise, with its message.
+      if (Vector values = values_by_code(*expr, column->column->encoding());
+          !has_errors(values.states())) {
+        sources.push_back({*column, std::move(values)});
+        return make_input(sources.size() - 1, expr->type);
+      }
     }
     std::vector<ExprPtr> args;
     args.reserve(expr->args.size());
@@ -86,7 +103,7 @@ class Lister {
  private:
   // One thread evaluates them, so they must be far fewer than the rows.
   [[nodiscard]] const ChunkColumn* few_entries_in(const ExprPtr& call) const {
-    const ChunkColumn* const column = only_dictionary(chunk_, call);
+    const ChunkColumn* const column = has_costly_part(call) ? only_column(chunk_, call) : nullptr;
     const u64 most = std::max(kFewRows / 4, chunk_.rows / 128);
     return column != nullptr && column->column->encoding().max_code < most ? column : nullptr;
   }
@@ -108,21 +125,22 @@ class Lister {
 RowList list_rows(const Chunk& chunk, std::span<ExprPtr> exprs) {
   Lister lister(chunk);
   for (ExprPtr& expr : exprs) expr = lister.over_list(expr);
-  return {chunk.rows,
-          [sources = std::move(lister.sources)](const RowList::Rows& rows, size_t column) {
-            return sources[column].read(rows);
-          }};
+  std::vector<NarrowInput> inputs;
+  for (size_t index = 0; chunk.rows >= kFewRows && index < lister.sources.size(); ++index)
+    inputs.push_back(lister.sources[index].described());
+  const auto read = [sources = std::move(lister.sources)](const RowList::Rows& rows,
+                                                          size_t column) {
+    return sources[column].read(rows);
+  };
+  return {chunk.rows, read, std::move(inputs)};
 }
 
 const ChunkColumn* only_dictionary(const Chunk& chunk, const ExprPtr& call) {
-  if (chunk.rows < kFewRows) return nullptr;
-  const ColumnSet read = logical::columns_in({&call, 1});
-  if (read.size() != 1) return nullptr;
-  const ChunkColumn& column = chunk.column(read.front());
-  if (!column.column->encoding().dictionary) return nullptr;
-  ValueBounds bounds = bounds_of(*column.column);
+  const ChunkColumn* const column = only_column(chunk, call);
+  if (column == nullptr || !column->column->encoding().dictionary) return nullptr;
+  ValueBounds bounds = bounds_of(*column->column);
   bounds.nullable = true;
-  return analyse(*call, [&](size_t) { return bounds; }).can_fail ? nullptr : &column;
+  return analyse(*call, [&](size_t) { return bounds; }).can_fail ? nullptr : column;
 }
 
 }  // namespace sluice::exec

@@ -28,10 +28,11 @@ std::vector<bool> last_mentions(std::span<const ExprPtr> exprs) {
   return moves;
 }
 
-void replace_columns(Batch& batch, std::span<const ExprPtr> exprs, const std::vector<bool>& moves) {
+void replace_columns(Batch& batch, std::span<const ExprPtr> exprs, const std::vector<bool>& moves,
+                     const InputBounds& bounds = {}) {
   std::vector<Vector> values(exprs.size());
   for (size_t column = 0; column < exprs.size(); ++column) {
-    if (!moves[column]) values[column] = evaluate_or_throw(*exprs[column], batch);
+    if (!moves[column]) values[column] = evaluate_or_throw(*exprs[column], batch, bounds);
   }
   for (size_t column = 0; column < exprs.size(); ++column) {
     if (moves[column]) values[column] = std::move(batch.columns[exprs[column]->index]);
@@ -98,13 +99,24 @@ Task<Done> RowList::evaluate(std::span<const ExprPtr> exprs, Take take, Workers&
   for (const ExprPtr& expr : exprs) collect_inputs(expr, columns);
   const u64 size = chunk_rows(exprs);
   const std::vector<bool> moves = last_mentions(exprs);
+  InputBounds bounds;
+  std::vector<ExprPtr> own(exprs.begin(), exprs.end());
+  if (!inputs_.empty()) {
+    bounds = [this](size_t index) { return inputs_[index].bounds; };
+    for (ExprPtr& expr : own) {
+      // A message must name the query's own types.
+      if (expr->args.empty() || analyse(*expr, bounds).can_fail) continue;
+      const ExprPtr narrow = narrowed(expr, [this](size_t index) { return inputs_[index]; });
+      expr = narrow->type == expr->type ? narrow : make_call(Op::Cast, expr->type, {narrow});
+    }
+  }
   const Workers::Body evaluate_chunk = [&](size_t chunk, unsigned thread) {
     Rows rows{static_cast<u32>(first_ + (chunk * size)),
               static_cast<u32>(std::min(size, count_ - (chunk * size)))};
     if (order_) rows.listed = std::span(*order_).subspan(rows.first, rows.count);
     Batch inputs{rows.count, std::vector<Vector>(columns.empty() ? 0 : columns.back() + 1)};
     for (const size_t column : columns) inputs.columns[column] = fetch_(rows, column);
-    replace_columns(inputs, exprs, moves);
+    replace_columns(inputs, own, moves, bounds);
     take(chunk, thread, std::move(inputs));
   };
   co_return co_await workers.run(chunk_count(exprs), evaluate_chunk);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/workers.h"
-#include "function/expr.h"
+#include "function/narrowing.h"
 #include "storage/encode/column_builder.h"
 #include "storage/table.h"
 
@@ -28,7 +28,9 @@ class RowList {
   // Reads one column at these rows.
   using Fetch = std::function<Vector(const Rows& rows, size_t column)>;
 
-  RowList(u64 rows, Fetch fetch) : fetch_(std::move(fetch)), count_(rows) {}
+  // `inputs` has an item for each column, or none.
+  RowList(u64 rows, Fetch fetch, std::vector<NarrowInput> inputs = {})
+      : fetch_(std::move(fetch)), inputs_(std::move(inputs)), count_(rows) {}
   explicit RowList(Batch batch);
   explicit RowList(Segment segment);
 
@@ -45,6 +47,7 @@ class RowList {
 
  private:
   Fetch fetch_;
+  std::vector<NarrowInput> inputs_;
   std::optional<Buffer<u32>> order_;
   u64 first_ = 0;
   u64 count_ = 0;

@@ -9,16 +9,11 @@
 namespace sluice {
 namespace {
 
-// Whether a row takes longer than picking it out does.
 bool is_costly(const Expr& expr) {
   if (expr.args.empty() || is_choice(expr)) return false;
   const auto is_text = [](const ExprPtr& arg) { return arg->type.id == TypeId::Text; };
   return expr.type.id == TypeId::Text || std::ranges::any_of(expr.args, is_text) ||
          function_of(expr).is_costly;
-}
-
-bool has_costly_part(const ExprPtr& expr) {
-  return is_costly(*expr) || std::ranges::any_of(expr->args, has_costly_part);
 }
 
 // What a CASE needs to follow which rows are still undecided.
@@ -40,6 +35,10 @@ const Deciders& deciders() {
 }
 
 }  // namespace
+
+bool has_costly_part(const ExprPtr& expr) {
+  return is_costly(*expr) || std::ranges::any_of(expr->args, has_costly_part);
+}
 
 class Evaluator::Compiler {
  public:

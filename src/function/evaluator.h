@@ -11,11 +11,12 @@
 
 namespace sluice {
 
+// Whether some call in it takes longer for a row than picking the row out does.
+[[nodiscard]] bool has_costly_part(const ExprPtr& expr);
+
 class Evaluator {
  public:
-  using InputBounds = std::function<ValueBounds(size_t index)>;
-
-  // The expressions must outlive it. With bounds, it leaves out checks that cannot fail.
+  // The expressions must outlive it.
   explicit Evaluator(std::span<const Expr* const> exprs, const InputBounds& bounds = {});
 
   // Forgets the last batch.

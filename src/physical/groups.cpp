@@ -1,7 +1,5 @@
 #include "physical/groups.h"
 
-#include <utility>
-
 namespace sluice::physical {
 namespace {
 
@@ -30,20 +28,32 @@ Groups Groups::take(std::span<const u32> groups) const {
   return taken;
 }
 
-Groups concatenate(std::vector<Groups> slices) {
-  if (slices.empty()) return {};
-  size_t total = 0;
-  for (const Groups& slice : slices) total += slice.count;
-  Groups all = std::move(slices.front());
-  const auto to = arrays_of(all);
-  for (Buffer<u64>* const array : to) array->resize(total);
-  for (Groups& slice : std::span(slices).subspan(1)) {
-    const auto from = arrays_of(slice);
-    for (size_t array = 0; array < to.size(); ++array)
-      std::ranges::copy(*from[array], to[array]->data() + all.count);
-    all.count += std::exchange(slice, {}).count;
+Groups concatenate(std::span<const GroupRange> ranges) {
+  Groups all = ranges.front().groups->take({});
+  for (const GroupRange& range : ranges) all.count += range.end - range.first;
+  const auto fill = [&](Buffer<u64>& to, auto array_of) {
+    to.resize(all.count);
+    u64* next = to.data();
+    for (const auto& [groups, first, end] : ranges)
+      next = std::copy_n(array_of(*groups).data() + first, end - first, next);
+  };
+  for (size_t key = 0; key < all.keys.size(); ++key)
+    fill(all.keys[key], [key](const Groups& own) { return std::span(own.keys[key]); });
+  for (size_t measure = 0; measure < all.measures.size(); ++measure) {
+    for (size_t digit = 0; digit < all.measures[measure].size(); ++digit) {
+      fill(all.measures[measure][digit],
+           [=](const Groups& own) { return std::span(own.measures[measure][digit]); });
+    }
   }
   return all;
+}
+
+Groups concatenate(std::vector<Groups> slices) {
+  if (slices.size() < 2) return slices.empty() ? Groups() : std::move(slices.front());
+  std::vector<GroupRange> ranges;
+  ranges.reserve(slices.size());
+  for (const Groups& slice : slices) ranges.push_back({&slice, 0, slice.count});
+  return concatenate(ranges);
 }
 
 Groups GroupParts::whole() const {

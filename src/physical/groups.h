@@ -25,6 +25,14 @@ struct Groups {
   [[nodiscard]] Groups take(std::span<const u32> groups) const;
 };
 
+struct GroupRange {
+  const Groups* groups;
+  size_t first;
+  size_t end;
+};
+
+// Of at least one.
+[[nodiscard]] Groups concatenate(std::span<const GroupRange> ranges);
 [[nodiscard]] Groups concatenate(std::vector<Groups> slices);
 
 // All the groups, in parts that threads can work out and consume without meeting. Millions of

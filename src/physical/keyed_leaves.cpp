@@ -141,10 +141,8 @@ void KeyFilter::keep_where(const Code* codes, Test passes) {
     std::array<u64, kRun / 8> truths;
     transform_each(8 * bytes, reinterpret_cast<u8*>(truths.data()), passes, codes + first);
     u8* const bits = reinterpret_cast<u8*>(passes_->words.data()) + (first / 8);
-    // The shifts gather each byte's low bit in the lowest byte.
-    const auto narrowed = [](u8 before, u64 eight) {
-      for (const int shift : {7, 14, 28}) eight |= eight >> shift;
-      return static_cast<u8>(before & eight);
+    const auto narrowed = [](u8 before, u64 eight) -> u8 {
+      return before & low_bits_of_bytes(eight);
     };
     transform_each(bytes, bits, narrowed, bits, truths.data());
   });

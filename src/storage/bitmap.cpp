@@ -3,11 +3,15 @@
 #include <numeric>
 
 #include "base/stretches.h"
+#include "base/vectorised.h"
 
 namespace sluice {
 namespace {
 
 constexpr size_t kStretchWords = size_t{1} << 15;
+// So few are soon all there, and then only read.
+constexpr u64 kFewMembers = u64{1} << 16;
+constexpr size_t kMostPrivateWords = size_t{1} << 20;
 
 }  // namespace
 
@@ -21,6 +25,31 @@ Task<Bitmap> Bitmap::empty(u64 size, Workers& workers) {
 
 Task<Bitmap> Bitmap::of(const Codes& codes, u64 size, Workers& workers) {
   Bitmap bitmap = co_await empty(size, workers);
+  Buffer<u32>& words = bitmap.set_->words;
+  // Threads that write all over one bitmap take its lines from each other.
+  if (size > kFewMembers &&
+      words.size() <= std::min<size_t>(codes.size() / workers.size(), kMostPrivateWords)) {
+    std::vector<Buffer<u32>> copies(workers.size());
+    const Workers::Body mark = [&](size_t index, unsigned thread) {
+      copies[thread].resize(words.size(), 0);
+      const size_t first = index * kStretchWords;
+      codes.visit([own = copies[thread].data(), first,
+                   count = std::min(kStretchWords, codes.size() - first)](const auto* all) {
+        for (const auto code : std::span(all + first, count)) {
+          own[code / 32] |= u32{1} << (code % 32);
+        }
+      });
+    };
+    co_await workers.run(ceil_div<size_t>(codes.size(), kStretchWords), mark);
+    const Stretches::Body unite = [&](size_t first, size_t count) {
+      for (const Buffer<u32>& copy : copies) {
+        if (!copy.empty())
+          transform_each(count, &words[first], std::bit_or(), &words[first], &copy[first]);
+      }
+    };
+    co_await Stretches(words.size()).run(unite, workers);
+    co_return bitmap;
+  }
   const Stretches::Body add = [&](size_t first, size_t count) {
     Buffer<u64> own(count);
     codes.read(static_cast<u32>(first), own);
@@ -73,14 +102,18 @@ Task<Done> Bitmap::rank_members(Workers& workers) {
   co_return co_await Stretches(before_.size(), kStretchWords).run(number, workers);
 }
 
-Buffer<u32> Bitmap::members() const {
-  Buffer<u32> all;
-  all.reserve(count());
-  for (u32 word = 0; word < set_->words.size(); ++word) {
-    for (u32 bits = set_->words[word]; bits != 0; bits &= bits - 1)
-      all.push_back((32 * word) + static_cast<u32>(std::countr_zero(bits)));
-  }
-  return all;
+Task<Buffer<u32>> Bitmap::members(Workers& workers) {
+  const Buffer<u32> starts = co_await count_stretches(workers);
+  Buffer<u32> all(count());
+  const Stretches::Body list = [&](size_t first, size_t words) {
+    u32* out = all.data() + starts[first / kStretchWords];
+    for (size_t word = first; word < first + words; ++word) {
+      for (u32 bits = set_->words[word]; bits != 0; bits &= bits - 1)
+        *out++ = static_cast<u32>(32 * word) + static_cast<u32>(std::countr_zero(bits));
+    }
+  };
+  co_await Stretches(set_->words.size(), kStretchWords).run(list, workers);
+  co_return all;
 }
 
 void Bitmap::find(std::span<const u64> codes, u32* ranks) const {

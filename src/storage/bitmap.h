@@ -17,13 +17,13 @@ class Bitmap {
   // A member that is already there is only read, so a hot one costs no more than any other.
   void add(std::span<const u64> codes);
 
-  // These two come after the last `add`. The second also counts.
+  // These three come after the last `add`, and each counts.
   Task<Done> count_members(Workers& workers);
   Task<Done> rank_members(Workers& workers);
+  Task<Buffer<u32>> members(Workers& workers);
 
   [[nodiscard]] u32 count() const { return set_->count; }
   [[nodiscard]] const std::shared_ptr<text::DocumentSet>& set() const { return set_; }
-  [[nodiscard]] Buffer<u32> members() const;
 
   // How many members are less than this one.
   [[nodiscard]] u32 rank(u64 member) const {

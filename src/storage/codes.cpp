@@ -45,7 +45,7 @@ Codes::Codes(unsigned width, u32 size, bool recycles)
       size_(size),
       padded_(size_of(u64{ceil_div(size, kPadding)} * kPadding * width)),
       bytes_(nullptr, Free{0}) {
-  if (recycles && padded_ >= recycler::kLeastAligned) {
+  if (recycles && padded_ >= recycler::kLeastKept) {
     bytes_ = {static_cast<std::byte*>(recycler::take(padded_)), Free{padded_}};
   } else {
     charge_ = MemoryCharge(padded_);

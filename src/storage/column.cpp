@@ -146,8 +146,8 @@ std::shared_ptr<const Buffer<u32>> Column::used_codes(Workers& workers) const {
   std::unique_lock lock(measurements_mutex_);
   if (used_codes_) return used_codes_;
   lock.unlock();
-  auto used = std::make_shared<Buffer<u32>>(
-      run_to_end(Bitmap::of(codes_, encoding_.last_code() + 1, workers)).members());
+  Bitmap bitmap = run_to_end(Bitmap::of(codes_, encoding_.last_code() + 1, workers));
+  auto used = std::make_shared<Buffer<u32>>(run_to_end(bitmap.members(workers)));
   lock.lock();
   return used_codes_ = std::move(used);
 }

@@ -1,6 +1,7 @@
 #include "storage/encoding.h"
 
 #include "base/vectorised.h"
+#include "text/corpus.h"
 #include "types/ordinal.h"
 
 namespace sluice {
@@ -28,7 +29,7 @@ void decode_entries(const Encoding& encoding, const Code* codes, std::span<T> ou
   if constexpr (std::is_same_v<T, std::string_view>) {
     // Whatever reads the texts will branch on them, and so would wait for each in turn.
     if (encoding.max_code < kCachedEntries || out.size() > kCachedEntries / 4) return;
-    for (const std::string_view text : out) __builtin_prefetch(text.data(), 0, 2);
+    for (const std::string_view text : out) text::prefetch(text);
   }
 }
 

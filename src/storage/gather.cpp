@@ -75,14 +75,22 @@ Task<ColumnPtr> with_short_dictionary(ColumnPtr column, Workers& workers) {
   // A dictionary is never empty, and NULL's code stays last.
   used.add(std::array{u64{0}, old.null_code.value_or(0)});
   co_await used.rank_members(workers);
-  Buffer<u32> entries = used.members();
+  Buffer<u32> entries = co_await used.members(workers);
   Encoding encoding = old;
   if (old.null_code) {
     entries.pop_back();
     encoding.null_code = entries.size();
   }
   encoding.max_code = entries.size() - 1;
-  Vector dictionary = old.dictionary->take(entries);
+  Vector dictionary(old.type, entries.size());
+  const Stretches::Body take = [&](size_t first, size_t count) {
+    with_storage(old.type.storage(), [&]<typename T>(T) {
+      std::ranges::transform(std::span(entries).subspan(first, count),
+                             &dictionary.values<T>()[first],
+                             [all = old.dictionary->values<T>()](u32 entry) { return all[entry]; });
+    });
+  };
+  co_await Stretches(entries.size()).run(take, workers);
   dictionary.keep_alive(old.dictionary);
   encoding.dictionary = std::make_shared<Vector>(std::move(dictionary));
   const CodeWriter renumber = [&](u32 first, std::span<u64> codes) {

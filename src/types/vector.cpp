@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/vectorised.h"
 #include "types/ordinal.h"
 
 namespace sluice {
@@ -164,6 +165,12 @@ u64 rows_in(std::span<const Batch> batches) {
   u64 rows = 0;
   for (const Batch& batch : batches) rows += batch.rows;
   return rows;
+}
+
+bool has_errors(std::span<const State> states) {
+  static_assert(State::Error == State{2});
+  const auto bits = [](State state) { return static_cast<u8>(state); };
+  return (union_of(states.size(), bits, states.data()) & 2) != 0;
 }
 
 bool identical(const Vector& a, size_t a_row, const Vector& b, size_t b_row) {

@@ -103,6 +103,8 @@ class Vector {
   std::vector<std::shared_ptr<const void>> owners_;
 };
 
+[[nodiscard]] bool has_errors(std::span<const State> states);
+
 // Whether two rows of one type have the same state and, if Valid, the very same value:
 // -0.0 differs from 0.0 here.
 [[nodiscard]] bool identical(const Vector& a, size_t a_row, const Vector& b, size_t b_row);

@@ -132,8 +132,20 @@ class Grouper {
     co_return Done{};
   }
 
-  // False if the keys and arguments must be computed first, as when one has no encoding till then.
-  Task<bool> try_to_group(const Chunk& chunk, physical::Grouping own, bool is_only,
+  // What must be done to a chunk before it is grouped, if anything.
+  enum class Next : u8 { Nothing, Select, Compute };
+
+  [[nodiscard]] Next next_for(std::span<const physical::Pass> passes, bool is_only) {
+    if (execution_.dispatcher.may_use_gpu()) return Next::Nothing;
+    if (is_only && runner().wants_plain_columns(passes)) return Next::Compute;
+    // Each pass would evaluate such a filter again.
+    const auto is_call = [](const ExprPtr& filter) { return filter->op != Op::Input; };
+    const bool repeats =
+        passes.size() > 1 && std::ranges::any_of(passes[0].program.scan.filters, is_call);
+    return repeats ? Next::Select : Next::Nothing;
+  }
+
+  Task<Next> try_to_group(const Chunk& chunk, physical::Grouping own, bool is_only,
                           bool is_computed) {
     std::vector<ExprPtr> exprs;
     physical::for_grouping_exprs(own, [&](const ExprPtr& expr) { exprs.push_back(expr); });
@@ -150,27 +162,33 @@ class Grouper {
     Passes passes = co_await plan_on(context, make);
     if (!passes && !is_computed) {
       execution_.dispatcher.require_host(physical::why_not_codable(own, input.segment()));
-      co_return false;
+      co_return Next::Compute;
     }
-    if (is_only && !is_computed && runner().wants_plain_columns(*passes)) co_return false;
+    if (const Next next = is_computed ? Next::Nothing : next_for(*passes, is_only);
+        next != Next::Nothing)
+      co_return next;
     if (!context.may_use_gpu &&
         std::ranges::any_of(own.aggregates, &AggregateCall::is_arg_extreme)) {
       execution_.dispatcher.require_host(
           {physical::Guard::Capacity, "arg_min and arg_max take one scan only on the CPU"});
     }
     co_await run_passes(std::move(passes), own, input, is_only);
-    co_return true;
+    co_return Next::Nothing;
   }
 
   Task<bool> add(Chunk chunk) {
     const bool is_only =
         goal_ == GroupRunner::Goal::Rows && !std::exchange(has_begun_, true) && chunk.is_last;
-    if (co_await try_to_group(chunk, grouping_, is_only, false)) co_return true;
-    const physical::SplitGrouping split = physical::split_grouping(grouping_);
+    Next next = co_await try_to_group(chunk, grouping_, is_only, false);
+    if (next == Next::Nothing) co_return true;
     chunk = co_await select(std::move(chunk), {}, {}, query_.input().needed, execution_);
     if (chunk.rows == 0) co_return true;
+    if (next == Next::Select) next = co_await try_to_group(chunk, grouping_, is_only, false);
+    if (next == Next::Nothing) co_return true;
+    const physical::SplitGrouping split = physical::split_grouping(grouping_);
     const Chunk computed = co_await compute_columns(chunk, split, execution_.workers);
-    co_return co_await try_to_group(computed, split.grouping, is_only, true);
+    co_await try_to_group(computed, split.grouping, is_only, true);
+    co_return true;
   }
 
   GroupQuery query_;

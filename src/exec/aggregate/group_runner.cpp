@@ -77,7 +77,7 @@ std::optional<double> GroupRunner::quantile_of(const physical::Pass& pass) const
 }
 
 bool GroupRunner::wants_plain_columns(std::span<const physical::Pass> passes) const {
-  return !dispatcher_.may_use_gpu() && std::ranges::any_of(passes, [&](const physical::Pass& pass) {
+  return std::ranges::any_of(passes, [&](const physical::Pass& pass) {
     const std::optional<double> fraction = quantile_of(pass);
     return fraction && physical::has_many_values(pass.program) && !suits_sorting(pass.program) &&
            !physical::QuantileSearch::plan(pass, *fraction, workers_);

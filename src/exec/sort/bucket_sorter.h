@@ -8,7 +8,8 @@ namespace sluice::exec {
 // What a sorted row is the first of.
 enum class Start : u8 { None, Group, Partition };
 
-class BucketSorter {
+// Those of two threads share no cache line.
+class alignas(64) BucketSorter {
  public:
   // Moves `rows` with the numbers. Equal ones keep their order.
   void sort_numbers(std::span<u64> numbers, std::span<u32> rows);

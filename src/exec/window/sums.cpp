@@ -43,15 +43,15 @@ class ShortSlider {
     using namespace physical;
     const i128 a = in_units(x, units_[0]);
     const i128 b = call_.second ? in_units(y, units_[1]) : a;
-    const ShortSum signed_a = ShortSum::of(sign < 0 ? -a : a);
+    const i128 signed_a = sign < 0 ? -a : a;
     sums_.count += static_cast<u64>(sign);
-    sums_.sums[SumOfX] += signed_a;
-    sums_.sums[SumOfProducts] += signed_a * ShortSum::of(b);
+    sums_.sums[SumOfX] += ShortSum::of(signed_a);
+    sums_.sums[SumOfProducts] += ShortSum::product(signed_a, b);
     if (!call_.second) return;
-    const ShortSum signed_b = ShortSum::of(sign < 0 ? -b : b);
-    sums_.sums[SumOfY] += signed_b;
-    sums_.sums[SquaresOfX] += signed_a * ShortSum::of(a);
-    sums_.sums[SquaresOfY] += signed_b * ShortSum::of(b);
+    const i128 signed_b = sign < 0 ? -b : b;
+    sums_.sums[SumOfY] += ShortSum::of(signed_b);
+    sums_.sums[SquaresOfX] += ShortSum::product(signed_a, a);
+    sums_.sums[SquaresOfY] += ShortSum::product(signed_b, b);
   }
 
   const AggregateCall& call_;
@@ -115,10 +115,10 @@ template <typename AnySlider>
 Task<ChunkColumn> slide_through(const AnySlider& fresh, Type type, const Frames& frames,
                                 Sorted sorted) {
   const size_t run = ceil_div<size_t>(sorted.blocks(), sorted.workers.size());
-  std::vector<std::optional<AnySlider>> sliders(sorted.workers.size());
+  std::vector<std::unique_ptr<AnySlider>> sliders(sorted.workers.size());
   const Sorted::BlockValues results = [&](const Block& block, unsigned thread) {
-    if (block.number % run == 0) sliders[thread].emplace(fresh);
-    return sliders[thread].value().results(frames.in(block));
+    if (block.number % run == 0) sliders[thread] = std::make_unique<AnySlider>(fresh);
+    return sliders[thread]->results(frames.in(block));
   };
   co_return ChunkColumn{.column = co_await sorted.to_column(type, type, results, run)};
 }

@@ -5,10 +5,12 @@
 #include <limits>
 
 #include "base/error.h"
+#include "base/vectorised.h"
 #include "io/c_data/format.h"
 #include "io/c_data/owned.h"
 #include "io/io.h"
 #include "text/characters.h"
+#include "text/corpus.h"
 #include "types/value_text.h"
 
 namespace sluice::io {
@@ -78,12 +80,12 @@ ArrowSchema export_schema(const Schema& schema) {
 template <typename T, typename IsSet>
 const void* pack_bits(Buffer<u8>& bytes, std::span<const T> items, IsSet is_set) {
   bytes.resize((items.size() / 8) + 1);
-  for (size_t byte = 0; byte < bytes.size(); ++byte) {
-    unsigned bits = 0;
-    for (size_t bit = 0; bit < std::min<size_t>(8, items.size() - (8 * byte)); ++bit)
-      bits |= unsigned{is_set(items[(8 * byte) + bit])} << bit;
-    bytes[byte] = static_cast<u8>(bits);
-  }
+  Buffer<u64> truths(bytes.size());
+  truths.back() = 0;
+  transform_each(items.size(), reinterpret_cast<u8*>(truths.data()), is_set, items.data());
+  transform_each(
+      bytes.size(), bytes.data(), [](u64 eight) { return low_bits_of_bytes(eight); },
+      truths.data());
   return bytes.data();
 }
 
@@ -99,7 +101,7 @@ const void* convert(std::span<const From> values, Buffer<u8>& bytes) {
 }
 
 const void* pack_text(const Vector& values, ArrayMemory& memory) {
-  constexpr size_t kAhead = 16;
+  constexpr size_t kAhead = 32;
   const auto texts = values.values<std::string_view>();
   Buffer<i32> offsets(texts.size() + 1);
   offsets[0] = 0;
@@ -108,7 +110,7 @@ const void* pack_text(const Vector& values, ArrayMemory& memory) {
   memory.text.resize(static_cast<size_t>(offsets.back()) + 1);
   for (size_t row = 0; row < texts.size(); ++row) {
     // A sorted or filtered column's texts lie all over its dictionary.
-    __builtin_prefetch(texts[std::min(row + kAhead, texts.size() - 1)].data());
+    text::prefetch(texts[std::min(row + kAhead, texts.size() - 1)]);
     if (values.valid(row)) text::copy_text(texts[row], memory.text.data() + offsets[row]);
   }
   memory.buffers[2] = memory.text.data();
@@ -142,7 +144,11 @@ const void* export_values(const Vector& values, ArrayMemory& memory) {
 ArrowArray export_column(const Vector& values, std::shared_ptr<const Rows> owner) {
   auto memory = std::make_unique<ArrayMemory>();
   memory->rows = std::move(owner);
-  const i64 nulls = std::ranges::count(values.states(), State::Null);
+  const i64 nulls = vectorised([states = values.states()] {
+    u32 count = 0;
+    for (const State state : states) count += state == State::Null ? 1 : 0;
+    return count;
+  });
   if (nulls != 0) {
     memory->buffers[0] = pack_bits(memory->validity, values.states(),
                                    [](State state) { return state == State::Valid; });

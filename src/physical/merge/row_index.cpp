@@ -54,11 +54,19 @@ bool clear_negative_zeros(Batch& batch) {
   return found;
 }
 
-std::vector<Buffer<u32>> rows_by_hash(const Batch& batch, u32 buckets) {
+Buffer<u32> buckets_by_hash(const Batch& batch, u32 buckets) {
   // By the high bits, because the merge that follows places rows by the low ones.
+  Buffer<u32> own(batch.rows);
+  std::ranges::transform(hash_rows(batch), own.begin(), [buckets](u64 hash) {
+    return static_cast<u32>(((hash >> 32) * buckets) >> 32);
+  });
+  return own;
+}
+
+std::vector<Buffer<u32>> rows_by_hash(const Batch& batch, u32 buckets) {
   std::vector<Buffer<u32>> rows(buckets);
-  u32 row = 0;
-  for (const u64 hash : hash_rows(batch)) rows[((hash >> 32) * buckets) >> 32].push_back(row++);
+  for (u32 row = 0; const u32 bucket : buckets_by_hash(batch, buckets))
+    rows[bucket].push_back(row++);
   return rows;
 }
 
@@ -109,10 +117,12 @@ Buffer<u32> RowIndex::insert(Batch rows, bool distinct) {
   make_room(size() + rows.rows);
   const Buffer<u64> hashes = hash_rows(rows);
   const size_t mask = slots_.size() - 1;
+  constexpr u32 kAhead = 16;
   Buffer<u32> added;
   const Cancellation cancellation;
   for (u32 row = 0; row < rows.rows; ++row) {
     cancellation.check();
+    __builtin_prefetch(&slots_[hashes[std::min<size_t>(row + kAhead, rows.rows - 1)] & mask]);
     const auto matches = [&](u32 number) {
       if (hashes_[number] != hashes[row]) return false;
       return number < size() ? same_row(rows_, number, rows, row)

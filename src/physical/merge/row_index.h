@@ -11,6 +11,8 @@ namespace sluice::physical {
 bool clear_negative_zeros(Batch& batch);
 // The rows of each bucket. Equal rows go to one bucket in every process.
 [[nodiscard]] std::vector<Buffer<u32>> rows_by_hash(const Batch& batch, u32 buckets);
+// The same, as each row's bucket.
+[[nodiscard]] Buffer<u32> buckets_by_hash(const Batch& batch, u32 buckets);
 
 // Numbers the distinct rows it is given, by value, in order of first appearance.
 // NULL equals NULL, NaN equals NaN, and -0.0 is stored as 0.0.

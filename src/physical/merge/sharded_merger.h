@@ -18,8 +18,6 @@ class ShardedMerger {
   [[nodiscard]] std::vector<Merger> take_shards() &&;
 
  private:
-  [[nodiscard]] std::vector<Groups> split(const Pass& pass, const Groups& groups) const;
-
   const Grouping& grouping_;
   bool may_shard_;
   size_t most_added_ = 0;

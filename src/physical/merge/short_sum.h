@@ -20,6 +20,17 @@ struct ShortSum {
     return {{static_cast<u64>(value), static_cast<u64>(value >> 64), sign, sign, sign}};
   }
 
+  // Of numbers below 2^120 in size.
+  static ShortSum product(i128 a, i128 b) {
+    const auto low = [](i128 value) { return static_cast<u64>(value); };
+    const auto high = [](i128 value) { return static_cast<i64>(value >> 64); };
+    const u128 lows = u128{low(a)} * low(b);
+    const i128 middle =
+        (i128{low(a)} * high(b)) + (i128{high(a)} * low(b)) + static_cast<i128>(lows >> 64);
+    const i128 top = (i128{high(a)} * high(b)) + high(middle);
+    return {{static_cast<u64>(lows), low(middle), low(top), low(top >> 64), low(top >> 127)}};
+  }
+
   [[nodiscard]] LongNumber times_two_to(int exponent) const {
     return LongNumber::from_twos_complement(words, exponent);
   }

@@ -50,7 +50,7 @@ class BlockPool final : public arrow::MemoryPool {
 
  private:
   static bool is_block(i64 size, i64 alignment) {
-    return size >= i64{recycler::kLeastAligned} && alignment <= i64{recycler::kAlignment};
+    return size >= i64{recycler::kLeastKept} && alignment <= i64{recycler::kAlignment};
   }
 
   BlockSource blocks_;
