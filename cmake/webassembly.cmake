@@ -38,10 +38,16 @@ function(sluice_tune_for_webassembly)
     target_compile_options(sluice_${module} PRIVATE -Oz)
   endforeach()
   # These few loop over a result's rows or a join's, which needs inlining.
-  sluice_compile_with(-Os base/stretches base/workers exec/chunk exec/join/key_index
+  sluice_compile_with(-Os base/piece_finder base/stretches base/workers exec/chunk
+                      exec/join/key_index
                       exec/join/matcher exec/join/maxima exec/join/pair_stream exec/join/word_index
-                      exec/row_list exec/sort/radix_sort exec/sort/sort exec/window/frames
-                      exec/window/layout)
+                      exec/list_rows exec/row_list exec/sort/bucket_sorter exec/sort/radix_sort
+                      exec/sort/sort exec/sort/sort_keys exec/window/extremes exec/window/frames
+                      exec/window/layout exec/window/picks exec/window/prefix_sums exec/window/ranks)
+  # These loop over groups, or call for each row.
+  sluice_compile_with(-Os function/scalar/rounding function/scalar/text_matching physical/groups
+                      physical/merge/accumulator physical/merge/long_number physical/merge/quantile_search
+                      physical/merge/statistics physical/merge/value_bags)
   # These only rewrite queries or make messages.
   sluice_compile_with(-Oz function/bounds function/expr function/ranges function/rewrite
                       physical/grouping physical/keyed_leaves physical/lowering physical/one_scan
@@ -52,7 +58,8 @@ function(sluice_tune_for_webassembly)
                       io/textual/options io/open_text io/table_builder io/c_data/format io/names
                       storage/catalog types/date_part types/nested_type
                       types/interval_text types/time_zone text/query
-                      function/scalar/formulas function/infinities)
+                      function/scalar/formulas function/infinities function/evaluator
+                      function/narrowing)
   # These bind calls, or write them for a GPU.
   sluice_compile_with(-Oz function/aggregate function/registry function/shader function/text_tests
                       function/binding/arguments function/binding/arithmetic function/binding/build

@@ -36,7 +36,7 @@ void set_states(const physical::Leaf& leaf, std::span<Code> codes, State* states
   const bool nullable = leaf.encoding.null_code.has_value();
   const auto null = static_cast<Code>(leaf.encoding.null_code.value_or(0));
   const auto state_of = [=](Code code) {
-    return nullable & (code == null) ? State::Null : State::Valid;
+    return nullable && code == null ? State::Null : State::Valid;
   };
   transform_each(codes.size(), states, state_of, codes.data());
   if (!leaf.bounds.can_fail) return;

@@ -70,7 +70,7 @@ void Units::read(std::span<const double> reals, int low, const u32* counts) {
       i64 greatest = 0;
       for (size_t i = 0; i < reals.size(); ++i) {
         const double scaled = reals[i] * first * second;
-        const double units = is_counted(i) & (std::abs(scaled) < INFINITY) ? scaled : 0;
+        const double units = is_counted(i) && std::abs(scaled) < INFINITY ? scaled : 0;
         greatest = std::max(greatest, std::bit_cast<i64>(std::abs(out[i] = units)));
       }
       return greatest;

@@ -172,7 +172,7 @@ void KeyFilter::require(const Leaf& leaf) {
       for (size_t code = 0; code < truths.size(); ++code) truths[code] = holds(code) ? 1 : 0;
       if (const auto few = few_true_codes<Code>(truths)) {
         keep_where(codes, [few = *few](Code code) {
-          return (code == few[0]) | (code == few[1]) | (code == few[2]) | (code == few[3]);
+          return u8{code == few[0]} | u8{code == few[1]} | u8{code == few[2]} | u8{code == few[3]};
         });
       } else {
         keep_where(codes, [all = truths.data()](Code code) { return all[code]; });

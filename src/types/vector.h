@@ -31,7 +31,7 @@ decltype(auto) with_storage(Storage storage, Body&& body) {
 template <typename T>
 bool sql_less(const T& a, const T& b) {
   if constexpr (std::is_same_v<T, double>) {
-    return !(a >= b) & !std::isnan(a);
+    return !(a >= b) && !std::isnan(a);
   } else {
     return a < b;
   }

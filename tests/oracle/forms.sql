@@ -231,3 +231,4 @@ select row_number() over (), sum(1) over (), lag(null) over ()
 select rank() over (order by k) from t where false
 select a.k, count(*) over (partition by a.k) from t a join t c using (k) order by 1
 select (select max(k) over () from t qualify row_number() over (order by d) = 1)
+select concat(s, '-', s, null, 7, s), concat('a', 'b', 'c') from t

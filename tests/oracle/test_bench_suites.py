@@ -67,3 +67,15 @@ def test_only_ties_may_come_in_another_order(tail, right, wrong):
     for keys in wrong:
         with pytest.raises(WrongAnswerError):
             oracle.require("wrong", rows.take(keys))
+
+
+@pytest.mark.parametrize("source", [[], ["--files"]])
+def test_every_engine_agrees_on_generated_shapes(tmp_path, source):
+    saved, engines = tmp_path / "run.jsonl", ["duckdb", "polars", "cpu"]
+    sizes = ["--rows", "5e4", "--count", "36", "--seed", str(len(source))]
+    printed = run("bench", "shapes", *sizes, *source, *ONCE, "--engines", *engines, "--save", saved)
+    outcomes = [json.loads(line) for line in saved.read_text().splitlines()]
+    assert [(o["checked"], o["refusals"], "cpu" in o["ms"]) for o in outcomes] == [
+        (True, {}, True)
+    ] * 36
+    assert "| **all** | 36 |" in printed

@@ -69,7 +69,7 @@ Vector real_to_exact(const KernelArgs& in) {
       in, [bounds = Bounds<Out>(range), least = static_cast<double>(range.low)](double x) {
         constexpr double kLimit = std::is_same_v<Out, i64> ? 0x1p63 : 0x1p127;
         const double whole = real_to_integer(x);
-        const bool convertible = (x >= least) & (whole < kLimit);
+        const bool convertible = x >= least && whole < kLimit;
         return bounds.check(static_cast<Out>(convertible ? whole : 0), !convertible);
       });
 }

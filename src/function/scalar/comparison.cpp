@@ -10,7 +10,7 @@ namespace {
 template <typename T>
 bool sql_equal(const T& a, const T& b) {
   if constexpr (std::is_same_v<T, double>) {
-    return (a == b) | (std::isnan(a) & std::isnan(b));
+    return a == b || (std::isnan(a) && std::isnan(b));
   } else {
     return a == b;
   }

@@ -42,7 +42,7 @@ Vector and_or(const KernelArgs& in) {
   const i64 deciding = in.expr.op == Op::And ? 0 : 1;
   const auto formula = [deciding](i64 a, State of_a, i64 b, State of_b) {
     const bool decided =
-        ((a == deciding) & (of_a == State::Valid)) | ((b == deciding) & (of_b == State::Valid));
+        (a == deciding && of_a == State::Valid) || (b == deciding && of_b == State::Valid);
     return deciding ^ i64{!decided};
   };
   Vector result = fill_from(in.strict_result(), formula, Reader<i64>(in[0]), States(in[0]),
@@ -60,14 +60,14 @@ Vector take_branch(const KernelArgs& in) {
   const Reader<i64> when(in[0]);
   Vector result = with_storage(in.expr.type.storage(), [&]<typename T>(T) {
     const auto formula = [](i64 truth, State state, T then, T otherwise) {
-      return (truth != 0) & (state == State::Valid) ? then : otherwise;
+      return truth != 0 && state == State::Valid ? then : otherwise;
     };
     return fill_from(choice_result(in), formula, when, States(in[0]), Reader<T>(in[1]),
                      Reader<T>(in[2]));
   });
   if (!has_states(in)) return result;
   const auto state_of = [](i64 truth, State state, State then, State otherwise) {
-    const State taken = (truth != 0) & (state == State::Valid) ? then : otherwise;
+    const State taken = truth != 0 && state == State::Valid ? then : otherwise;
     return state == State::Error ? state : taken;
   };
   combine(result.writable_states(), state_of, when, States(in[0]), States(in[1]), States(in[2]));
@@ -88,7 +88,7 @@ Vector least_or_greatest(const KernelArgs& in) {
   Vector result = with_storage(in.expr.type.storage(), [&]<typename T>(T) {
     const auto formula = [wants_least = in.expr.op == Op::Least](T a, State of_a, T b, State of_b) {
       const bool beats = sql_less(wants_least ? b : a, wants_least ? a : b);
-      return (of_a == State::Null) | (beats & (of_b == State::Valid)) ? b : a;
+      return of_a == State::Null || (beats && of_b == State::Valid) ? b : a;
     };
     return fill_from(choice_result(in), formula, Reader<T>(in[0]), States(in[0]), Reader<T>(in[1]),
                      States(in[1]));
