@@ -25,7 +25,7 @@ SLOW_MS = 2000
 
 
 def best_run(ways: list[Way], budget: Budget) -> Timing[pyarrow.Table | pl.DataFrame]:
-    """Tries each way, and repeats the fastest: once unless it is slow, and more within the budget."""
+    """Tries each way, and repeats the fastest once unless it is slow, or more within the budget."""
     last, way = min(((run_once(way), way) for way in ways), key=lambda tried: tried[0].ms)
     times = [last.ms]
     while len(times) <= budget.most_runs and (

@@ -176,6 +176,7 @@ select s ~~ 'b%', s ~~* 'B', s !~~ 'a' = true, s !~~* 'A' from t
 select s like 'x!%' escape '!', s not ilike '%' escape '', s like 'a' escape null, null like s from t
 select s || k || d, 'a' || 1 + 2, s || 'x' like '_x', s || 'a' between 'a' and 'c', null || null from t
 select substring('abcde' from 2), substring('abcde' for 2), substring('abcde' for 2 from 3), substr(s, '1') from t
+select substring('abc', 0, 0), substring('abc', -10, 2), substring('abc', 0, -1), substring(s, -9, 2) from t
 select trim(both 'x' from 'xax'), trim(from ' a '), trim(leading from ' a '), trim('xay', 'xy'), rtrim('a ')
 select len(s), char_length(s), character_length(null), lcase(s), ucase(s), lower(null), prefix(s, '') from t
 select regexp_matches(s, 'B', 'i'), regexp_matches(s, null), regexp_matches('a.c', '.', 'l') from t

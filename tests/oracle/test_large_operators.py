@@ -1,4 +1,4 @@
-"""Sorts, windows and groupings on the CPU, over enough rows to take each of their parallel paths."""
+"""Sorts, windows and groupings on the CPU, over enough rows to take their parallel paths."""
 
 import numpy as np
 import pyarrow as pa
@@ -100,7 +100,7 @@ def test_windows_reach_across_blocks(agree, partition, window):
 @pytest.mark.parametrize(
     "sql",
     [
-        "select many, median(eighths), quantile_cont(id, 0.25) filter (few = 1) from $ group by all",
+        "select many, median(eighths), quantile_cont(id, 0.25) filter (few = 1) from $ group by 1",
         "select many % 70000, median(eighths + 1), count(*) from $ where few < id % 7 group by all",
         "select many, arg_max(name, spread), arg_min(id, whole) from $ group by all",
         "select few, round(corr(eighths, many), 9), round(stddev(eighths), 6) from $ group by all",

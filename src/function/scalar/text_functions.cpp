@@ -16,6 +16,7 @@ constexpr Text kSpaces =
     "\u3000";
 
 Text without_first(Text value, i64 characters) {
+  if (characters <= 0) return value;
   if (characters >= std::ssize(value)) return value.substr(value.size());
   size_t at = 0;
   if (text::is_ascii(value.substr(0, static_cast<size_t>(characters))))
