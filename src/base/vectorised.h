@@ -2,6 +2,8 @@
 // written once, as for one row. Loops that the compiler cannot vectorise use Highway instead.
 #pragma once
 
+#include <initializer_list>
+
 #include "base/integers.h"
 
 namespace sluice {
