@@ -47,7 +47,8 @@ function(sluice_tune_for_webassembly)
   # These loop over groups, or call for each row.
   sluice_compile_with(-Os function/scalar/rounding function/scalar/text_matching physical/groups
                       physical/merge/accumulator physical/merge/long_number physical/merge/quantile_search
-                      physical/merge/statistics physical/merge/value_bags)
+                      physical/merge/statistics physical/merge/value_bags physical/steps
+                      physical/tabulate storage/image)
   # These only rewrite queries or make messages.
   sluice_compile_with(-Oz function/bounds function/expr function/ranges function/rewrite
                       physical/grouping physical/keyed_leaves physical/lowering physical/one_scan

@@ -60,9 +60,9 @@ bool is_square(const Expr& power) {
   return exponent.op == Op::Constant && exponent.values->values<double>()[0] == 2;
 }
 
+// A square is not x * x, which now and then differs from DuckDB's in its last bit.
 Vector power(const KernelArgs& in) {
-  if (is_square(in.expr)) return map<double>(in, [](double x) { return x * x; });
-  return zip_rows<double>(in, [](double x, double y) { return y == 2 ? x * x : std::pow(x, y); });
+  return zip_rows<double>(in, [](double x, double y) { return std::pow(x, y); });
 }
 
 ExponentRange power_exponents(const BoundsArgs& in) {

@@ -1,5 +1,6 @@
 // Texts go to partitions by their hash, and a thread numbers those of one partition in its cache.
 // It reads a text again only where another has the same hash.
+#include <algorithm>
 #include <numeric>
 
 #include "storage/encode/dictionary_union.h"

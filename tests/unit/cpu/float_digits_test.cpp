@@ -31,7 +31,7 @@ class FloatDigitsOn : public testing::TestWithParam<VectorUnit> {
 
  private:
   VectorUnit best_ = vector_unit;
-  std::mt19937_64 random_{1};
+  std::mt19937_64 random_{static_cast<u64>(GetParam())};
 };
 
 INSTANTIATE_TEST_SUITE_P(Units, FloatDigitsOn,
