@@ -48,7 +48,8 @@ function(sluice_tune_for_webassembly)
   sluice_compile_with(-Os function/scalar/rounding function/scalar/text_matching physical/groups
                       physical/merge/accumulator physical/merge/long_number physical/merge/quantile_search
                       physical/merge/statistics physical/merge/value_bags physical/steps
-                      physical/tabulate storage/image)
+                      physical/tabulate storage/image storage/distribution cpu/shared_scan
+                      physical/merge/exact_sums physical/merge/final_groups)
   # These only rewrite queries or make messages.
   sluice_compile_with(-Oz function/bounds function/expr function/ranges function/rewrite
                       physical/grouping physical/keyed_leaves physical/lowering physical/one_scan
