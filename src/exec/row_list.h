@@ -53,11 +53,11 @@ class RowList {
   u64 count_ = 0;
 };
 
-template <typename Item>
-std::vector<ExprPtr> exprs_of(const std::vector<Item>& items) {
+template <typename Items>
+std::vector<ExprPtr> exprs_of(const Items& items) {
   std::vector<ExprPtr> exprs;
   exprs.reserve(items.size());
-  for (const Item& item : items) exprs.push_back(item.expr);
+  for (const auto& item : items) exprs.push_back(item.expr);
   return exprs;
 }
 

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "function/evaluate.h"
+#include "function/ranges.h"
 #include "function/rewrite.h"
 #include "io/io.h"
 #include "logical/columns.h"
@@ -33,7 +34,7 @@ std::optional<double> span_in_files(const io::FileTable& files, size_t column) {
   for (size_t part = 0; part < files.parts().size(); ++part) {
     const io::Bounds bounds = files.bounds(part, column);
     if (!bounds.ends) return std::nullopt;
-    all = {std::min(all.low, bounds.ends->integer(0)), std::max(all.high, bounds.ends->integer(1))};
+    all = hull(all, {bounds.ends->integer(0), bounds.ends->integer(1)});
   }
   return static_cast<double>(all.high - all.low + 1);
 }
@@ -149,7 +150,7 @@ ValueBounds Statistics::bounds_of_input(const Expr& input) {
     const ColumnPtr& column = segment.columns[source->column_of(input.index)];
     if (!column) return bounds_of_type(input.type);
     const ValueBounds own = bounds_of(*column);
-    all.range = {std::min(all.range.low, own.range.low), std::max(all.range.high, own.range.high)};
+    all.range = hull(all.range, own.range);
     all.exponents.include(own.exponents);
   }
   return all;

@@ -2,6 +2,7 @@
 
 #include "base/stopwatch.h"
 #include "cpu/cpu.h"
+#include "exec/row_list.h"
 #include "exec/scan/scan_input.h"
 #include "physical/selection.h"
 
@@ -25,8 +26,7 @@ Task<std::optional<Buffer<u32>>> find_rows(const Chunk& chunk, std::span<const S
                                            std::optional<u64> wanted, Execution& execution) {
   Dispatcher& dispatcher = execution.dispatcher;
   std::vector<SortKey> keys(order.begin(), wanted ? order.end() : order.begin());
-  std::vector<ExprPtr> exprs;
-  for (const SortKey& key : keys) exprs.push_back(key.expr);
+  std::vector<ExprPtr> exprs = exprs_of(keys);
   const ScanInput input = co_await ScanInput::of(chunk, exprs, execution);
   for (size_t at = 0; at < keys.size(); ++at)
     exprs[at] = keys[at].expr = input.over_segment(exprs[at]);

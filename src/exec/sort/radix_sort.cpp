@@ -1,6 +1,7 @@
 #include "exec/sort/radix_sort.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/stretches.h"
 
@@ -22,6 +23,20 @@ Task<bool> is_sorted_already(const Buffer<Key>& keys, Workers& workers) {
 }
 
 }  // namespace
+
+std::vector<u32> to_places(std::span<u32> counts, size_t buckets) {
+  std::vector<u32> firsts(buckets + 1);
+  for (size_t at = 0; at < counts.size(); at += buckets) {
+    for (size_t bucket = 0; bucket < buckets; ++bucket) firsts[bucket + 1] += counts[at + bucket];
+  }
+  std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
+  std::vector<u32> next = firsts;
+  for (size_t at = 0; at < counts.size(); at += buckets) {
+    for (size_t bucket = 0; bucket < buckets; ++bucket)
+      next[bucket] += std::exchange(counts[at + bucket], next[bucket]);
+  }
+  return firsts;
+}
 
 template <typename Key>
 Task<Done> radix_sort(Buffer<Key>& keys, Buffer<u32>& rows, int bits, Workers& workers) {
@@ -54,11 +69,7 @@ Task<Done> radix_sort(Buffer<Key>& keys, Buffer<u32>& rows, int bits, Workers& w
   };
   for (; shift < bits; shift += digit_bits) {
     co_await stretches.run(count, workers);
-    u32 before = 0;
-    for (size_t digit = 0; digit < digits; ++digit) {
-      for (size_t at = digit; at < places.size(); at += digits)
-        before += std::exchange(places[at], before);
-    }
+    to_places(places, digits);
     co_await stretches.run(scatter, workers);
     keys.swap(next_keys);
     rows.swap(next_rows);

@@ -5,6 +5,7 @@
 #include "base/piece_finder.h"
 #include "base/stretches.h"
 #include "exec/sort/bucket_sorter.h"
+#include "exec/sort/radix_sort.h"
 
 namespace sluice::exec {
 namespace {
@@ -135,21 +136,6 @@ class Sorter {
     };
     co_await stretches.run(scatter, workers_);
     co_return buckets;
-  }
-
-  // Turns each stretch's count for each bucket into its first place. Returns the buckets' own.
-  static std::vector<u32> to_places(std::span<u32> counts, size_t buckets) {
-    std::vector<u32> firsts(buckets + 1);
-    for (size_t at = 0; at < counts.size(); at += buckets) {
-      for (size_t bucket = 0; bucket < buckets; ++bucket) firsts[bucket + 1] += counts[at + bucket];
-    }
-    std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
-    std::vector<u32> next = firsts;
-    for (size_t at = 0; at < counts.size(); at += buckets) {
-      for (size_t bucket = 0; bucket < buckets; ++bucket)
-        next[bucket] += std::exchange(counts[at + bucket], next[bucket]);
-    }
-    return firsts;
   }
 
   // Returns the ranges that are still to be sorted by the next word.

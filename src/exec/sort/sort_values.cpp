@@ -80,8 +80,7 @@ Task<Buffer<u32>> sort_list(const RowList& rows, std::span<const SortKey> keys, 
                             Workers& workers) {
   if (rows.size() > kSegmentRows)
     fail(ErrorKind::Unsupported, "sorting more than {} rows", kSegmentRows);
-  std::vector<ExprPtr> exprs;
-  for (const SortKey& key : keys) exprs.push_back(key.expr);
+  const std::vector<ExprPtr> exprs = exprs_of(keys);
   const u64 kept = std::min(wanted, rows.size());
   if (kept <= kComparedRows && rows.size() <= kComparedRows * kComparedRows) {
     const Batch values = co_await evaluate_whole(rows, exprs, workers);
