@@ -11,7 +11,8 @@ namespace {
 // Enough work for each row that no machine ends it in one stretch.
 std::string long_query() {
   std::string sum = "x";
-  for (int term = 0; term < 200; ++term) sum += " + sqrt(id + x)";
+  // The terms differ, since equal ones are computed only once.
+  for (int term = 0; term < 200; ++term) sum += " + sqrt(id + x + " + std::to_string(term) + ")";
   return "select sum(" + sum + ") from t";
 }
 
