@@ -42,7 +42,8 @@ function(sluice_tune_for_webassembly)
                       exec/join/key_index
                       exec/join/matcher exec/join/maxima exec/join/pair_stream exec/join/word_index
                       exec/list_rows exec/row_list exec/sort/bucket_sorter exec/sort/radix_sort
-                      exec/sort/sort exec/sort/sort_keys exec/window/extremes exec/window/frames
+                      exec/sort/sort exec/sort/sort_keys exec/window/extremes exec/window/first_rows
+                      exec/window/frames
                       exec/window/layout exec/window/picks exec/window/prefix_sums exec/window/ranks)
   # These loop over groups, or call for each row.
   sluice_compile_with(-Os function/scalar/rounding function/scalar/text_matching physical/groups

@@ -70,5 +70,12 @@ template <typename T>
 void store_relaxed(T& place, T value) {
   __atomic_store_n(&place, value, __ATOMIC_RELAXED);
 }
+template <typename T>
+void lower_relaxed(T& place, T value) {
+  T seen = load_relaxed(place);
+  while (value < seen && !__atomic_compare_exchange_n(&place, &seen, value, true, __ATOMIC_RELAXED,
+                                                      __ATOMIC_RELAXED)) {
+  }
+}
 
 }  // namespace sluice

@@ -123,7 +123,10 @@ class PartitionedTable final : public GroupTable {
   }
 
   [[nodiscard]] bool keeps_rows() const override { return true; }
-  void seal() override { drain_frequent_keys(); }
+  void seal() override {
+    drain_frequent_keys();
+    if (packing_.slots()) total_crowded_partitions();
+  }
 
   [[nodiscard]] physical::GroupParts merge(std::vector<GroupTable*> tables) const override {
     std::vector<const Partitions*> sources;
@@ -213,6 +216,31 @@ class PartitionedTable final : public GroupTable {
           packing_.slots() ? entry[0] : hash_key(entry.first(packing_.key_words()));
       partitions_.add_entry(static_cast<size_t>(spread_by >> spread_.shift), entry);
     });
+  }
+
+  // Popular keys are often neighbours, and the one thread that merged their partition would have
+  // most of the rows.
+  void total_crowded_partitions() {
+    constexpr size_t kRowsForEachSlot = 8;
+    constexpr size_t kFairShares = 64;
+    const size_t slots = size_t{1} << std::min(spread_.shift, 24);
+    const size_t most_rows =
+        std::max(kRowsForEachSlot * slots, partitions_.words() / packing_.words() / kFairShares);
+    const size_t words = layout_.size();
+    std::unique_ptr<Totaller> totaller;
+    for (size_t partition = 0; partition < spread_.count; ++partition) {
+      if (spread_.shift == 0 || spread_.shift > 24 || partitions_.rows_in(partition) <= most_rows)
+        continue;
+      if (!totaller) totaller = std::make_unique<Totaller>(layout_, packing_);
+      Buffer<u64> states(slots * words, 0);
+      totaller->add_by_slot(partitions_, partition, spread_.shift, states);
+      partitions_.clear(partition);
+      for (size_t slot = 0; slot < slots; ++slot) {
+        if (states[slot * words] == 0) continue;
+        partitions_.add_entry(partition, std::array{u64{(partition * slots) + slot}},
+                              std::span(states).subspan(slot * words, words));
+      }
+    }
   }
 
   // Keeps memory in proportion to the groups rather than the rows, if a partition shows that the

@@ -16,6 +16,12 @@ class Partitions {
   // A key, and a state that already totals some rows. They may come apart.
   void add_entry(size_t partition, std::span<const u64> start, std::span<const u64> rest = {});
 
+  // Forgets a partition's rows and entries. Their memory is not used again.
+  void clear(size_t partition) {
+    tails_[partition] = {};
+    lists_[partition] = {};
+  }
+
   [[nodiscard]] size_t words() const { return words_; }
   [[nodiscard]] size_t rows_in(size_t partition) const;
   [[nodiscard]] std::span<const u64> entries_in(size_t partition) const {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 #include "cpu/cpu.h"
 #include "text/matcher.h"
@@ -26,6 +27,7 @@ void verify(const physical::SearchProgram& program, u32 first, text::Matcher& ma
             std::span<u32> matches) {
   constexpr size_t kAhead = 8;
   const auto documents = program.corpus->run(first, kMorselStripes * kStripeDocuments);
+  const bool are_long = program.corpus->bytes > u64{64} * program.corpus->size();
   std::array<u16, kMorselStripes * kStripeDocuments> listed;
   size_t count = documents.size();
   if (program.candidates) {
@@ -39,10 +41,22 @@ void verify(const physical::SearchProgram& program, u32 first, text::Matcher& ma
   } else {
     std::iota(listed.begin(), listed.end(), u16{0});
   }
+  if (const text::PatternMatcher* const pattern = matcher.pattern();
+      pattern != nullptr && pattern->knows_its_end()) {
+    for (const u16 document : std::span(listed).first(std::exchange(count, 0))) {
+      listed[count] = document;
+      count += pattern->may_end_well(documents[document]) ? 1 : 0;
+    }
+  }
   std::ranges::fill(matches, 0);
-  for (size_t i = 0; i < std::min(count, kAhead); ++i) text::prefetch(documents[listed[i]]);
+  const auto prefetch = [&](size_t i) {
+    constexpr size_t kLongLines = 6;
+    const std::string_view document = documents[listed[i]];
+    are_long ? text::prefetch<kLongLines>(document) : text::prefetch(document);
+  };
+  for (size_t i = 0; i < std::min(count, kAhead); ++i) prefetch(i);
   for (size_t i = 0; i < count; ++i) {
-    if (i + kAhead < count) text::prefetch(documents[listed[i + kAhead]]);
+    if (i + kAhead < count) prefetch(i + kAhead);
     matches[listed[i] / 32] |= u32{matcher.matches(documents[listed[i]])} << (listed[i] % 32);
   }
 }

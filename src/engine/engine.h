@@ -21,7 +21,7 @@ struct Result::Data {
   std::shared_ptr<const io::Rows> rows;  // Null for a statement that returns none.
   exec::Report report;
   bool is_explain = false;
-  unsigned threads = 1;  // That an export may start.
+  SpareWorkers::Lender threads;  // For an export.
 
   [[nodiscard]] static const Data& of(const Result& result) { return *result.data_; }
 };

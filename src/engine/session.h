@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/spare_workers.h"
 #include "exec/dispatch/router.h"
 #include "exec/tables.h"
 #include "optimizer/optimizer.h"
@@ -12,6 +13,7 @@ struct Database {
 
   const exec::Host host;
   Workers workers;
+  std::shared_ptr<SpareWorkers> spare_workers = std::make_shared<SpareWorkers>();
   exec::Tables tables;
   exec::Router router;
   bool busy = false;

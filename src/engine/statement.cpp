@@ -166,7 +166,8 @@ Task<Result> run_bound(sql::Statement statement, Session& session, exec::ScanMem
   Result::Data data = co_await run(std::move(statement), session, membership);
   session.database->router.end_statement();
   data.report.elapsed_ms += watch.ms();
-  if (session.database->host.starts_threads) data.threads = session.database->workers.size();
+  if (const Database& database = *session.database; database.host.starts_threads)
+    data.threads = {database.workers.size(), database.spare_workers};
   if (data.is_explain) data.rows = std::make_shared<io::Rows>(data.report.as_rows());
   co_return Result(std::make_shared<Result::Data>(std::move(data)));
 }

@@ -24,20 +24,6 @@ Task<ColumnPtr> compute_by_entry(ColumnPtr key, ExprPtr expr, TextOrder order, V
   co_return co_await fetch(std::move(keyed), workers);
 }
 
-// Each row's keys in mixed radix.
-Buffer<u32> key_slots(std::span<const ColumnPtr> keys, u32 first, size_t count) {
-  Buffer<u32> slots(count, 0);
-  Buffer<u64> codes(count);
-  for (const ColumnPtr& key : keys) {
-    key->codes().read(first, codes);
-    const u64 radix = key->encoding().last_code() + 1;
-    std::ranges::transform(slots, codes, slots.begin(), [radix](u32 slot, u64 code) {
-      return static_cast<u32>((slot * radix) + code);
-    });
-  }
-  return slots;
-}
-
 void keep_contenders(Vector& values, std::span<const u32> slots, size_t slot_count,
                      bool wants_least) {
   const std::span<const std::string_view> texts = values.values<std::string_view>();
@@ -55,6 +41,26 @@ void keep_contenders(Vector& values, std::span<const u32> slots, size_t slot_cou
 }
 
 }  // namespace
+
+u64 count_slots(std::span<const ColumnPtr> keys, u64 most) {
+  u64 slots = 1;
+  for (const ColumnPtr& key : keys)
+    slots = std::min(slots * (std::min(key->encoding().last_code(), most) + 1), most + 1);
+  return slots;
+}
+
+Buffer<u32> key_slots(std::span<const ColumnPtr> keys, u32 first, size_t count) {
+  Buffer<u32> slots(count, 0);
+  Buffer<u64> codes(count);
+  for (const ColumnPtr& key : keys) {
+    key->codes().read(first, codes);
+    const u64 radix = key->encoding().last_code() + 1;
+    std::ranges::transform(slots, codes, slots.begin(), [radix](u32 slot, u64 code) {
+      return static_cast<u32>((slot * radix) + code);
+    });
+  }
+  return slots;
+}
 
 Task<ColumnPtr> compute(const Chunk& chunk, ExprPtr expr, Workers& workers, TextOrder order) {
   if (expr->op == Op::Input) co_return co_await fetch(chunk.column(expr->index), workers);
@@ -77,10 +83,7 @@ Task<ColumnPtr> compute(const Chunk& chunk, ExprPtr expr, Workers& workers, Text
 Task<ColumnPtr> compute_contenders(const Chunk& chunk, ExprPtr text, bool wants_least,
                                    std::vector<ColumnPtr> keys, Workers& workers) {
   constexpr u64 kMostSlots = u64{1} << 14;
-  u64 slots = 1;
-  for (const ColumnPtr& key : keys)
-    slots =
-        std::min(slots * (std::min(key->encoding().last_code(), kMostSlots) + 1), kMostSlots + 1);
+  const u64 slots = count_slots(keys, kMostSlots);
   const ChunkColumn* const source = only_dictionary(chunk, text);
   if (slots > kMostSlots || text->op == Op::Input ||
       (source != nullptr && source->column->encoding().max_code < chunk.rows / 8))

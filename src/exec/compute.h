@@ -17,4 +17,9 @@ Task<ColumnPtr> compute_contenders(const Chunk& chunk, ExprPtr text, bool wants_
 // Adds columns. One that is an Input copies nothing, and then the chunk may have filters.
 Task<Done> project(Chunk& chunk, std::span<const logical::Computed> columns, Workers& workers);
 
+// A row's slot is its keys' codes in mixed radix. Their count stops at one more than `most`, which
+// is below 2^31.
+[[nodiscard]] u64 count_slots(std::span<const ColumnPtr> keys, u64 most);
+[[nodiscard]] Buffer<u32> key_slots(std::span<const ColumnPtr> keys, u32 first, size_t count);
+
 }  // namespace sluice::exec

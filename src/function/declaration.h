@@ -10,6 +10,7 @@
 // What is left out has the safe answer: any value, perhaps NULL, may fail, on the host only.
 #pragma once
 
+#include <any>
 #include <array>
 #include <limits>
 #include <optional>
@@ -43,8 +44,9 @@ struct FunctionCall {
 struct KernelArgs {
   const Expr& expr;
   std::span<const Vector* const> args;
-  Vector* spare;  // Memory for the result.
-  bool may_fail;  // If not, bounds have shown that no Valid row can.
+  Vector* spare;   // Memory for the result.
+  bool may_fail;   // If not, bounds have shown that no Valid row can.
+  std::any* kept;  // For the kernel, from one batch to the next.
 
   const Vector& operator[](size_t index) const { return *args[index]; }
   // Unwritten rows that are all Valid.

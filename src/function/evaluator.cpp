@@ -211,7 +211,7 @@ void Evaluator::run(Step& step) {
 }
 
 Vector Evaluator::call(const Step& step) {
-  const KernelArgs in{*step.expr, passed_, &vectors_[step.vector], step.may_fail};
+  const KernelArgs in{*step.expr, passed_, &vectors_[step.vector], step.may_fail, &step.kept};
   Vector values = function_of(*step.expr).kernel(in);
   if (step.meets_infinities) apply_infinities(in, values);
   return values;

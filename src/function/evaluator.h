@@ -40,6 +40,7 @@ class Evaluator {
     bool may_fail = true;
     bool meets_infinities = false;
     const Vector* values = nullptr;
+    mutable std::any kept;
   };
 
   class Compiler;

@@ -7,6 +7,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/spare_workers.h"
 #include "io/part.h"
 #include "sluice/sluice.h"
 #include "storage/file_request.h"
@@ -56,7 +57,8 @@ struct Rows {
   std::vector<Batch> batches;
 };
 
-void export_arrow(std::shared_ptr<const Rows> rows, ArrowArrayStream* out, unsigned threads = 1);
+void export_arrow(std::shared_ptr<const Rows> rows, ArrowArrayStream* out,
+                  const SpareWorkers::Lender& threads = {});
 void write_rows(const std::shared_ptr<const Rows>& rows, Format format, std::ostream& out);
 
 }  // namespace sluice::io

@@ -142,6 +142,8 @@ struct Windowed {
 // Adds columns to its input's, and keeps the order of the rows.
 struct Window {
   std::vector<Windowed> windows;
+  // Its one function is a rank, and it may drop the rows for which that is over 1.
+  bool wants_only_first = false;
 };
 
 // A tie goes to the earlier row.

@@ -10,7 +10,7 @@ namespace {
 
 // A scan keeps this many of a group's best values at little cost.
 constexpr i128 kMostRanks = 8;
-// The best values of more would not fit a cache, and sorting every row is then quicker.
+// The best values of more would not fit a cache, and the window is then quicker by itself.
 constexpr double kMostPartitions = 1 << 15;
 
 // The greatest rank that the condition lets through, or 0.
@@ -57,16 +57,18 @@ void keep_best(logical::NodePtr& rows, const WindowCall& call, u32 ranks, logica
 
 void narrow_ranking(logical::Node& node, Context& context) {
   const auto* const filter = node.as<logical::Filter>();
-  const auto* const window = filter != nullptr ? node.inputs[0]->as<logical::Window>() : nullptr;
+  auto* const window = filter != nullptr ? node.inputs[0]->as<logical::Window>() : nullptr;
   if (window == nullptr || window->windows.size() != 1) return;
   const auto& [id, call] = window->windows.front();
-  if (call.kind > WindowCall::Kind::Rank || call.order.empty() || call.order.front().nulls_first)
-    return;
+  if (call.kind > WindowCall::Kind::Rank || call.order.empty()) return;
   const std::optional<ColumnStatistics> partitions = context.statistics.of_columns(call.partition);
-  if (partitions && partitions->distinct > kMostPartitions) return;
+  const bool groups =
+      !call.order.front().nulls_first && (!partitions || partitions->distinct <= kMostPartitions);
   for (const ExprPtr& condition : filter->conditions) {
-    if (const u32 ranks = most_rank(condition, id))
+    const u32 ranks = most_rank(condition, id);
+    if (ranks != 0 && groups)
       return keep_best(node.inputs[0]->inputs[0], call, ranks, context.plan.ids);
+    window->wants_only_first |= ranks == 1;
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "physical/lowering.h"
 #include "physical/merge/statistics.h"
@@ -60,12 +61,39 @@ std::vector<u64> derive_codes(const Leaf& from, const Leaf& to) {
   return map;
 }
 
+// A bin such as floor(ln(x) * 8) is a small whole number. As an integer it can index an array,
+// where a float's code would be hashed.
+void count_whole_floats(Operand& key, KeyRecipe& recipe, u32 rows) {
+  constexpr int kMostBits = 16;
+  constexpr u32 kRowsForEachValue = 16;
+  const ExponentRange& exponents = key.bounds.exponents;
+  const Type type = key.encoding.type;
+  if (key.leaf || !type.is_real() || exponents.non_finite || exponents.low < 0 ||
+      exponents.high > kMostBits)
+    return;
+  const i64 most = i64{1} << std::max(exponents.high, 0);
+  if (2 * most > rows / kRowsForEachValue) return;
+  Vector values(type, static_cast<size_t>(2 * most) + 1);
+  std::iota(values.values<double>().begin(), values.values<double>().end(), -most);
+  Encoding encoding{.type = TypeId::BigInt, .base = -most, .max_code = values.size() - 1};
+  if (key.bounds.nullable) encoding.null_code = values.size();
+  recipe.encoding = {.type = type,
+                     .dictionary = std::make_shared<Vector>(std::move(values)),
+                     .max_code = encoding.max_code,
+                     .null_code = encoding.null_code};
+  key = {.expr = as_type(TypeId::BigInt, key.expr),
+         .encoding = std::move(encoding),
+         .bounds = {.range = {-most, most},
+                    .nullable = key.bounds.nullable,
+                    .can_fail = key.bounds.can_fail}};
+}
+
 class PassBuilder {
  public:
   enum class Outcome : u8 { Added, NotCodable, NeedsValues, NeedsBands };
 
   PassBuilder(const Grouping& grouping, const Segment& segment, const PlanningContext& context)
-      : context_(context), lowering_(segment, context) {
+      : context_(context), lowering_(segment, context), own_keys_(grouping.keys.size()) {
     lowering_.add_filters(conjuncts_of(grouping.filter));
     pass_.program.measures.emplace_back();
   }
@@ -174,6 +202,7 @@ class PassBuilder {
       return true;
     }
     KeyRecipe recipe{keys.size(), key->encoding};
+    if (pass_.keys.size() < own_keys_) count_whole_floats(*key, recipe, lowering_.scan().rows);
     keys.push_back(*key);
     if (key->bounds.nullable && !key->encoding.null_code) {
       recipe.null_flag = keys.size();
@@ -283,6 +312,7 @@ class PassBuilder {
 
   const PlanningContext& context_;
   Lowering lowering_;
+  size_t own_keys_;  // Those of the query, which come first.
   Pass pass_;
   u64 set_words_ = 0;
   ExprList conditions_;  // As they were before lowering.

@@ -48,6 +48,9 @@ Prospect choose_method(std::vector<Prospect> prospects, const text::Corpus& corp
                        const text::Query& query, bool may_build) {
   std::erase_if(prospects, [](const Prospect& prospect) { return prospect.filter.keys.empty(); });
   if (corpus.bytes < kLeastSignedBytes) return {};
+  // A test of a text's ends takes a few nanoseconds, and signing it a hundred times as long.
+  const auto* const pattern = std::get_if<text::Pattern>(&query.test);
+  may_build &= pattern == nullptr || pattern->pieces.size() > 2;
   Prospect best;
   double least = 1;
   for (Prospect& prospect : prospects) {

@@ -36,9 +36,9 @@ struct DocumentSet {
 using DocumentSetPtr = std::shared_ptr<const DocumentSet>;
 
 // Its start. A count of lines that followed the length would be a branch that is hard to predict.
-inline void prefetch(std::string_view document) {
+template <size_t kLines = 2>
+void prefetch(std::string_view document) {
   constexpr size_t kLine = 64;
-  constexpr size_t kLines = 6;
   for (size_t line = 0; line < kLines; ++line)
     __builtin_prefetch(document.data() + std::min(line * kLine, document.size()), 0, 2);
 }

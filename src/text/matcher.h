@@ -15,6 +15,8 @@ class Matcher {
   // False for a regular expression with a fault.
   [[nodiscard]] bool is_sound() const { return !regex_ || regex_->fault().empty(); }
   [[nodiscard]] bool matches(std::string_view document);
+  // Null for any other test.
+  [[nodiscard]] const PatternMatcher* pattern() const { return pattern_ ? &*pattern_ : nullptr; }
 
  private:
   Case document_case_;

@@ -64,8 +64,14 @@ PatternMatcher::PatternMatcher(const Pattern& pattern, Case document_case)
     : map_(CaseMap::to(document_case)),
       is_whole_(pattern.pieces.size() == 1),
       start_(pattern.pieces.front()) {
-  if (is_whole_) return;
-  end_ = pattern.pieces.back();
+  if (!is_whole_) end_ = pattern.pieces.back();
+  if (document_case == Case::Kept && (start_ + end_).find(Pattern::kAny) == std::u32string::npos) {
+    const std::string& end = end_bytes_.emplace(std::array{encode(start_), encode(end_)}).back();
+    for (const char byte : end) {
+      last_bytes_ = (last_bytes_ >> 8) | (u64{static_cast<u8>(byte)} << 56);
+      last_mask_ = (last_mask_ >> 8) | (u64{0xff} << 56);
+    }
+  }
   for (size_t piece = 1; piece + 1 < pattern.pieces.size(); ++piece)
     middle_.push_back(prepare(pattern.pieces[piece]));
 }
@@ -167,14 +173,27 @@ bool PatternMatcher::skip_past_steadily(std::u32string_view characters,
   return false;
 }
 
-bool PatternMatcher::matches(std::string_view text) const {
+bool PatternMatcher::skip_ends(std::string_view& text) const {
+  if (end_bytes_) {
+    const auto& [start, end] = *end_bytes_;
+    if (text.size() < start.size() + end.size() || !may_end_well(text) ||
+        !text.starts_with(start) || !text.ends_with(end))
+      return false;
+    text = text.substr(start.size(), text.size() - start.size() - end.size());
+    return true;
+  }
   size_t at = 0;
   if (!skip_forwards(start_, text, at)) return false;
-  if (is_whole_) return at == text.size();
   text.remove_prefix(at);
   at = text.size();
   if (!skip_backwards(end_, text, at)) return false;
   text = text.substr(0, at);
+  return true;
+}
+
+bool PatternMatcher::matches(std::string_view text) const {
+  if (!skip_ends(text)) return false;
+  if (is_whole_) return text.empty();
   return std::ranges::all_of(middle_, [&](const Piece& piece) { return skip_past(piece, text); });
 }
 

@@ -13,20 +13,30 @@ namespace sluice::text::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 // Nothing may be read past a document, so the last vector overlaps the one before, and a document
-// that is shorter than a vector takes a narrower one.
+// that is shorter than a vector takes a masked or a narrower one.
 template <size_t kLanes>
 HWY_INLINE size_t find_with(const u8* text, size_t first, size_t end, const Probes& probes) {
   const hn::CappedTag<u8, kLanes> d;
   const size_t lanes = hn::Lanes(d);
-  if constexpr (kLanes > 1) {
-    if (end < lanes) return find_with<(kLanes > 16 ? 16 : 1)>(text, first, end, probes);
-  }
-  const auto passes = [&, own = probes](size_t at) HWY_ATTR {
+  const auto passes_in = [&, own = probes](const u8* place, auto load) HWY_ATTR {
     const auto fault = [&](const Probe& probe) HWY_ATTR {
-      return hn::Xor(hn::Or(hn::LoadU(d, text + probe.offset + at), hn::Set(d, probe.ignored)),
+      return hn::Xor(hn::Or(load(place + probe.offset), hn::Set(d, probe.ignored)),
                      hn::Set(d, probe.value));
     };
     return hn::Eq(hn::Or3(fault(own[0]), fault(own[1]), fault(own[2])), hn::Zero(d));
+  };
+  if constexpr (!HWY_MEM_OPS_MIGHT_FAULT) {
+    if (end < lanes) {
+      const auto inside = hn::FirstN(d, end - first);
+      const auto load = [&](const u8* from) HWY_ATTR { return hn::MaskedLoad(inside, d, from); };
+      const auto passed = hn::And(inside, passes_in(text + first, load));
+      return hn::AllFalse(d, passed) ? end : first + hn::FindKnownFirstTrue(d, passed);
+    }
+  } else if constexpr (kLanes > 1) {
+    if (end < lanes) return find_with<(kLanes > 16 ? 16 : 1)>(text, first, end, probes);
+  }
+  const auto passes = [&](size_t at) HWY_ATTR {
+    return passes_in(text + at, [&](const u8* from) HWY_ATTR { return hn::LoadU(d, from); });
   };
   for (; first + lanes <= end; first += lanes) {
     const auto passed = passes(first);

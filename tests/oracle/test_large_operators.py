@@ -109,10 +109,33 @@ def test_windows_reach_across_blocks(agree, partition, window):
         "select few, count(distinct word || name), min(upper(name)) from $ group by all",
         "select max(lower(name)), min(coalesce(substring(name, 3), '')) from $",
         "select max(upper(name)), avg(length(trim(name, 'É12'))) from $ where many < 900",
+        "select floor(eighths / (few + 1)), count(*), sum(id) from $ group by all",
+        "select round(-eighths * few / 900), median(id), count(distinct hot) from $ group by all",
+        # Most rows have the first few of many keys.
+        "select many // (1 + id % 97) as k, sum(eighths), var_pop(few) > 1.0001, max(whole) "
+        "from $ group by all",
+        "select count(*), max(eighths / total), min(least) from $, "
+        "(select sum(eighths) as total, min(name) as least, max(null) from $)",
+        "select few, count(*) from $ a where exists "
+        "(select 1 from $ b where b.hot = a.whole and b.few = a.few) group by all",
+        "select count(*) from $ where name like 'Éb%00' or name || word like '%12345 8 '",
     ],
 )
 def test_groupings_of_many_values(agree, sql):
     agree(sql, ordered="order by" in sql)
+
+
+@pytest.mark.parametrize(
+    "rank",
+    [
+        "row_number() over (partition by many order by spread desc)",
+        "rank() over (partition by many order by few nulls first, special desc)",
+        "rank() over (partition by few, word order by hot nulls first, whole)",
+    ],
+)
+def test_the_first_rows_of_partitions(agree, rank):
+    sql = f"select id, {rank} as place from $ where id % 9 > 0 qualify place = 1"
+    agree(sql, f"select * from ({sql.replace('place = 1', 'place + 0 = 1')}) order by id")
 
 
 def test_a_costly_branch_takes_only_its_own_rows(agree):

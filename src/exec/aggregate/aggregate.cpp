@@ -37,11 +37,20 @@ Task<Chunk> compute_columns(const Chunk& chunk, const physical::SplitGrouping& s
   }
   Chunk computed{.rows = chunk.rows, .origin = {chunk.origin.node}};
   std::vector<ColumnPtr> keys;
+  ExprList distinct;
+  std::vector<size_t> first_places;
   for (size_t place = 0; place < readers.size(); ++place) {
     const ExprPtr& expr = split.columns[place];
     const AggregateKind kind =
         readers[place] != nullptr ? readers[place]->kind : AggregateKind::Count;
     const bool is_extreme = kind == AggregateKind::Min || kind == AggregateKind::Max;
+    // A statistic has several sums of one argument. Text is computed to suit its reader.
+    const size_t same = distinct.intern(expr);
+    if (same == first_places.size()) first_places.push_back(place);
+    if (readers[place] != nullptr && first_places[same] < place && expr->type.id != TypeId::Text) {
+      computed.columns.push_back({place, computed.columns[first_places[same]].column});
+      continue;
+    }
     Task<ColumnPtr> made =
         is_extreme && expr->type.id == TypeId::Text
             ? compute_contenders(chunk, expr, kind == AggregateKind::Min, keys, workers)

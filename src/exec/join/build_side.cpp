@@ -22,7 +22,7 @@ Task<std::span<const Matcher>> BuildSide::matchers() {
   const auto nearest = join.kind == logical::JoinKind::AsOf ? join.test : std::nullopt;
   while (rows_.rows != 0 && matchers_.size() < alternatives_.size()) {
     matchers_.push_back(co_await Matcher::build(rows_, alternatives_[matchers_.size()], nearest,
-                                                execution_.workers));
+                                                wanted_ == Wanted::AnyMatch, execution_.workers));
     execution_.note_method(join_, matchers_.front().method());
   }
   co_return matchers_;

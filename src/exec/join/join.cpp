@@ -178,13 +178,30 @@ class Joiner {
     if (only_explains()) execution_.note_method(call_.node, "probed on the CPU");
     chunk = co_await live_rows(std::move(chunk), needed(0), execution_);
     if (chunk.rows == 0 || only_explains()) co_return true;
-    if (!join_.keeps_left_order()) co_return co_await pairs().probe(chunk);
+    const bool adds_constants = build_.rows == 1 && join_.conditions.empty() && !join_.test &&
+                                join_.has_right_columns() && !join_.preserves(1);
+    if (!join_.keeps_left_order() && !adds_constants) co_return co_await pairs().probe(chunk);
     const bool is_last = chunk.is_last;
-    Task<Chunk> joined =
-        join_.has_right_columns() ? with_only_match(std::move(chunk)) : with_mark(std::move(chunk));
+    Task<Chunk> joined = adds_constants              ? with_only_row(std::move(chunk))
+                         : join_.has_right_columns() ? with_only_match(std::move(chunk))
+                                                     : with_mark(std::move(chunk));
     chunk = co_await joined;
     chunk.is_last = is_last;
     co_return co_await call_.emit(std::move(chunk));
+  }
+
+  // Such as a total that each row is divided by.
+  Task<Chunk> with_only_row(Chunk chunk) {
+    std::vector<logical::Computed> constants;
+    for (const ChunkColumn& column : build_.columns) {
+      if (!logical::contains(call_.node.needed, column.id)) continue;
+      const ColumnPtr one = co_await fetch(column, call_.workers());
+      constants.push_back({column.id, make_constant(one->decode(0, 1))});
+    }
+    execution_.note_method(call_.node, "one row, as constants");
+    co_await project(chunk, constants, call_.workers());
+    chunk.keep(call_.node.needed);
+    co_return chunk;
   }
 
   Task<Chunk> with_only_match(Chunk chunk) {

@@ -175,13 +175,16 @@ Task<Done> Matcher::add_second_range(const Chunk& build, Workers& workers) {
 }
 
 Task<Matcher> Matcher::build(const Chunk& build, Conditions conditions,
-                             std::optional<logical::Comparison> nearest, Workers& workers) {
+                             std::optional<logical::Comparison> nearest, bool whether,
+                             Workers& workers) {
   Matcher matcher;
   matcher.conditions_ = std::move(conditions);
   matcher.picks_nearest_ = nearest.has_value();
   std::vector<logical::Comparison>& ranges = matcher.conditions_.ranges;
   if (nearest) ranges.push_back(*nearest);
   co_await matcher.index_keys(build, workers);
+  matcher.has_only_keys_ = whether && ranges.empty() && matcher.untested().empty();
+  if (matcher.has_only_keys_) co_return matcher;
   Buffer<u32> numbers = co_await matcher.keys_.find_own(workers);
   // A row with a NULL key has no number.
   const u32 distinct = matcher.keys_.distinct();
@@ -203,6 +206,7 @@ Task<Matcher> Matcher::build(const Chunk& build, Conditions conditions,
 std::string_view Matcher::method() const {
   if (range_) return "sorted and searched";
   if (conditions_.equalities.empty()) return "every pair";
+  if (has_only_keys_) return keys_.is_hashed() ? "a set of keys, hashed" : "a bitmap of keys";
   if (starts_.empty())
     return keys_.is_hashed() ? "unique keys, hashed" : "unique keys, in a bitmap";
   return keys_.is_hashed() ? "repeated keys, hashed" : "repeated keys, in a bitmap";

@@ -27,8 +27,10 @@ class Matcher {
  public:
   // The build side has rows, and no filters. With `nearest`, which is an ASOF join's inequality,
   // a probe row has one candidate at most, or the nearest first if conditions are untested.
+  // If it matters only `whether` a row has a match, a candidate need not be a row's number.
   static Task<Matcher> build(const Chunk& build, Conditions conditions,
-                             std::optional<logical::Comparison> nearest, Workers& workers);
+                             std::optional<logical::Comparison> nearest, bool whether,
+                             Workers& workers);
 
   [[nodiscard]] std::span<const ExprPtr> untested() const { return conditions_.others; }
   [[nodiscard]] std::string_view method() const;
@@ -58,6 +60,7 @@ class Matcher {
 
   Conditions conditions_;
   bool picks_nearest_ = false;
+  bool has_only_keys_ = false;
   KeyIndex keys_;
   Buffer<u32> rows_;  // By a unique key's number, or else in order. Empty if each is its own place.
   Buffer<u32> starts_;  // By the key's number, and one more. Empty for a unique key.

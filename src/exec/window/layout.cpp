@@ -36,6 +36,16 @@ bool needs_peers(const WindowCall& window) {
   return counts_groups(window.start) || counts_groups(window.end);
 }
 
+Task<std::vector<SortColumn>> order_columns(const WindowCall& window, const Chunk& chunk,
+                                            Workers& workers) {
+  std::vector<SortColumn> columns;
+  for (const SortKey& key : window.order) {
+    ColumnPtr column = co_await compute(chunk, key.expr, workers);
+    columns.push_back({std::move(column), key.descending, key.nulls_first});
+  }
+  co_return columns;
+}
+
 Task<Layout> lay_out(const WindowCall& window, bool with_peers, const Chunk& chunk,
                      Workers& workers) {
   std::vector<SortColumn> columns;
@@ -43,10 +53,7 @@ Task<Layout> lay_out(const WindowCall& window, bool with_peers, const Chunk& chu
     ColumnPtr column = co_await compute(chunk, key, workers, TextOrder::Any);
     columns.push_back({std::move(column)});
   }
-  for (const SortKey& key : window.order) {
-    ColumnPtr column = co_await compute(chunk, key.expr, workers);
-    columns.push_back({std::move(column), key.descending, key.nulls_first});
-  }
+  std::ranges::move(co_await order_columns(window, chunk, workers), std::back_inserter(columns));
   const SortKeys keys(std::move(columns), window.partition.size());
   co_return Layout{co_await sort_into_partitions(keys, chunk.rows, with_peers, workers)};
 }

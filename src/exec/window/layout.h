@@ -25,6 +25,8 @@ struct Layout : Partitioned {
 };
 
 [[nodiscard]] bool needs_peers(const WindowCall& window);
+Task<std::vector<SortColumn>> order_columns(const WindowCall& window, const Chunk& chunk,
+                                            Workers& workers);
 Task<Layout> lay_out(const WindowCall& window, bool with_peers, const Chunk& chunk,
                      Workers& workers);
 

@@ -35,6 +35,18 @@ Text cut(Text value, i64 position, i64 length) {
       0, rest.size() - without_first(rest, std::max(start, start + length) - first).size());
 }
 
+// Most calls count from the start, in text that is ASCII that far.
+[[gnu::always_inline]] inline Text cut_quickly(Text value, i64 position, i64 length) {
+  if (position > 0 && length >= 0) [[likely]] {
+    const auto end = static_cast<size_t>(std::min<i64>(position - 1 + length, std::ssize(value)));
+    const auto first = static_cast<size_t>(std::min<i64>(position - 1, std::ssize(value)));
+    // What follows the start matters only if the length may end before the text does.
+    const size_t counted = position - 1 + length < std::ssize(value) ? end : first;
+    if (text::is_ascii({value.data(), counted})) return {value.data() + first, end - first};
+  }
+  return cut(value, position, length);
+}
+
 enum class Ends : u8 { Start, End, Both };
 
 // The characters to remove.
@@ -163,7 +175,8 @@ Vector substring(const KernelArgs& in) {
                      length = Reader<i64>(in[2])](size_t row) {
     const bool fits = kSubstringReach.contains({position[row], position[row]}) &&
                       kSubstringReach.contains({length[row], length[row]});
-    return Checked<Text>{fits ? cut(texts[row], position[row], length[row]) : Text(), u64{!fits}};
+    return Checked<Text>{fits ? cut_quickly(texts[row], position[row], length[row]) : Text(),
+                         u64{!fits}};
   });
   result.keep_alive(in[0]);
   return result;

@@ -33,15 +33,26 @@ Vector against_each(const KernelArgs& in, size_t moving, Prepare prepare, Answer
   return result;
 }
 
+// A regular expression takes as long to compile as to match thousands of texts.
+struct Compiled {
+  std::string pattern;
+  std::shared_ptr<text::Matcher> matcher;
+};
+
 Vector test_text(const KernelArgs& in) {
-  std::optional<text::Matcher> matcher;
+  auto& last =
+      in.kept->has_value() ? std::any_cast<Compiled&>(*in.kept) : in.kept->emplace<Compiled>();
   const auto prepare = [&](Text pattern) {
+    if (last.matcher && last.pattern == pattern) return last.matcher->is_sound();
     const std::optional<text::Query> query = query_of(in.expr, pattern);
     if (!query) return false;
     const bool serves_many = in[1].size() == 1 && in[0].size() > 1;
-    return matcher.emplace(*query, serves_many ? text::needs_of(*query) : text::Needs()).is_sound();
+    last = {std::string(pattern),
+            std::make_shared<text::Matcher>(*query,
+                                            serves_many ? text::needs_of(*query) : text::Needs())};
+    return last.matcher->is_sound();
   };
-  return against_each(in, 0, prepare, [&](Text value) { return matcher->matches(value); });
+  return against_each(in, 0, prepare, [&](Text value) { return last.matcher->matches(value); });
 }
 
 Vector levenshtein(const KernelArgs& in) {

@@ -16,7 +16,7 @@
 namespace sluice::io {
 namespace {
 
-// Fewer are converted sooner than a thread starts.
+// Each thread converts this many ahead of the reader.
 constexpr u64 kRowsForThread = u64{1} << 17;
 
 // A consumer may move a child out and release it alone, so every node owns its own memory.
@@ -47,7 +47,7 @@ struct ArrayMemory {
 
 struct StreamMemory {
   std::shared_ptr<const Rows> rows;
-  std::unique_ptr<Workers> workers;  // The connection's may be busy, or gone.
+  std::shared_ptr<Workers> workers;  // The connection's may be busy, or gone.
   size_t next_batch = 0;
   std::deque<Owned<ArrowArray>> ready;
 };
@@ -230,9 +230,10 @@ void require_fit(const Field& field, const Vector& values) {
 
 }  // namespace
 
-void export_arrow(std::shared_ptr<const Rows> rows, ArrowArrayStream* out, unsigned threads) {
-  auto workers = std::make_unique<Workers>(
-      static_cast<unsigned>(std::clamp<u64>(rows_in(rows->batches) / kRowsForThread, 1, threads)));
+void export_arrow(std::shared_ptr<const Rows> rows, ArrowArrayStream* out,
+                  const SpareWorkers::Lender& threads) {
+  auto workers =
+      (rows_in(rows->batches) < 2 * kRowsForThread ? SpareWorkers::Lender() : threads).borrow();
   workers->for_each(rows->batches.size(), [&](size_t index, unsigned) {
     for (size_t column = 0; const Vector& values : rows->batches[index].columns)
       require_fit(rows->schema[column++], values);

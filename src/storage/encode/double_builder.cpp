@@ -3,6 +3,7 @@
 #include <limits>
 #include <numeric>
 
+#include "base/vectorised.h"
 #include "storage/encode/affine_fit.h"
 #include "storage/encode/column_builder.h"
 #include "storage/encode/encode.h"
@@ -30,14 +31,15 @@ class DoubleBuilder final : public ColumnBuilder {
     Part& part = parts_[place.part];
     part.fit.include(values);
     part.exponents.include(exponents_of(values));
-    std::ranges::transform(values.values<double>(), part.next,
-                           [](double value) { return static_cast<u64>(ordinal_of(value)); });
+    transform_each(
+        values.size(), part.next, [](double value) { return static_cast<u64>(ordinal_of(value)); },
+        values.values<double>().data());
     const auto states = values.states();
-    for (size_t row = 0; row < states.size(); ++row) {
-      if (states[row] == State::Valid) continue;
-      part.next[row] = kNullOrdinal;
-      part.has_null = true;
-    }
+    const auto or_null = [](u64 ordinal, State state) {
+      return state == State::Valid ? ordinal : kNullOrdinal;
+    };
+    transform_each(states.size(), part.next, or_null, part.next, states.data());
+    part.has_null |= std::ranges::count(states, State::Valid) != std::ssize(states);
     part.next += values.size();
   }
 
@@ -93,8 +95,8 @@ class DoubleBuilder final : public ColumnBuilder {
     };
     workers_.for_each(ceil_div<size_t>(ordinals.size(), kRowGroupRows), [&](size_t job, unsigned) {
       const auto rest = ordinals.subspan(job * kRowGroupRows);
-      std::ranges::transform(rest.first(std::min<size_t>(rest.size(), kRowGroupRows)),
-                             codes + (job * kRowGroupRows), code_of);
+      transform_each(std::min<size_t>(rest.size(), kRowGroupRows), codes + (job * kRowGroupRows),
+                     code_of, rest.data());
     });
   }
 

@@ -121,6 +121,8 @@ TEST_P(Simd, FindsPiecesAndLooksThemUp) {
     check(draw<u32>(), count);
     check(draw<u64>(), count);
     check(draw<u64>(0xf0000000000000ff), count);
+    check(draw<u64>(0x803fffffffffffff), count);
+    check(draw<u32>(0x80000fff), count);
   }
 }
 
