@@ -82,9 +82,14 @@ void mark_range_of(const Code* codes, u32 count, Code low, Code span, Mask& out)
   for (u32 word = 0; word * 64 < count; ++word, codes += 64) {
     prefetch_block(codes);
     u64 above = 0;
-    HWY_UNROLL(4)
-    for (size_t i = 0; i < 64; i += hn::Lanes(bits_d))
-      above |= bits_of(bits_d, outside_range<Lane>(codes + i, test)) << i;
+    if constexpr (kNarrowVectors && sizeof(Code) == sizeof(u64)) {
+      HWY_UNROLL(8)
+      for (size_t i = 64; i-- > 0;) above = (2 * above) + u64{codes[i] - low > span};
+    } else {
+      HWY_UNROLL(4)
+      for (size_t i = 0; i < 64; i += hn::Lanes(bits_d))
+        above |= bits_of(bits_d, outside_range<Lane>(codes + i, test)) << i;
+    }
     out[word] = ~above;
   }
 }
@@ -130,6 +135,11 @@ void widen_of(const Code* codes, u32 count, const Mask* mask, Out* out) {
       for (size_t i = 0; i < 64; i += hn::Lanes(d))
         hn::StoreU(load_widened(d, codes + i), d, out + i);
       out += 64;
+      continue;
+    }
+    if constexpr (kNarrowVectors) {
+      for (u64 bits = (*mask)[word]; bits != 0; bits &= bits - 1)
+        *out++ = codes[hwy::Num0BitsBelowLS1Bit_Nonzero64(bits)];
       continue;
     }
     for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
