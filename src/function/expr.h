@@ -43,6 +43,7 @@ enum class Op : u8 {
   // decimal has only when it is negative.
   Round,
   Pow,
+  Square,  // Pow with a constant 2, which needs no f64 on a device.
 
   // Both arguments have one type. Floats compare as `sql_less` does.
   Equal,

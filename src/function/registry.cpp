@@ -14,8 +14,9 @@ struct Registry {
   Registry() {
     using namespace scalar;
     by_op.fill(&kUndeclared);
-    for (const Family family : {kCasts, kArithmetic, kRounding, kMath, kComparisons, kLogic,
-                                kTemporal, kDateFunctions, kTextMatching, kTextFunctions}) {
+    for (const Family family :
+         {kCasts, kArithmetic, kRounding, kMath, kTranscendental, kComparisons, kLogic, kTemporal,
+          kDateFunctions, kTextMatching, kTextFunctions}) {
       for (const ScalarFunction& function : family) {
         all.push_back(&function);
         if (function.op != Op::Call) by_op[static_cast<size_t>(function.op)] = &function;

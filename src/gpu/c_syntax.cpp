@@ -73,6 +73,10 @@ std::string to_c_syntax(std::string_view text) {
   return out;
 }
 
+std::string_view elementary_for(const KernelSource& source) {
+  return source.body.find("elementary_") == kNone ? "" : kElementaryText;
+}
+
 std::string c_parameters(const KernelSource& source) {
   std::string text = "typedef struct {";
   for (size_t i = 0; i < source.parameter_count; ++i) text += fmt::format(" u32 v{};", i);

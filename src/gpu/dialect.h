@@ -22,7 +22,8 @@
 //   wide_atomics  atomic_load64 and atomic_max64, of an even element
 //   subgroups     subgroup_sum and subgroup_max, over subgroups of any size
 //   match_any     match_any(x), a bit for each thread of a full 32-thread warp that gave the same x
-// `kernels/library.h` builds everything else from those.
+// `kernels/library.h` builds everything else from those. With f64, a dialect of C also has the
+// functions of function/scalar/elementary.inc.
 #pragma once
 
 #include <algorithm>

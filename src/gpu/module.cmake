@@ -4,6 +4,19 @@ list(FILTER gpu_sources EXCLUDE REGEX "/src/gpu/(webgpu|opencl)/(adapters|api|de
 add_library(sluice_gpu STATIC ${gpu_sources})
 target_link_libraries(sluice_gpu PUBLIC sluice_physical)
 
+# Kernels are given the text of the files that the host computes `ln` and its like with.
+set(elementary_text "")
+foreach(name IN ITEMS elementary_tables elementary)
+  set(path ${PROJECT_SOURCE_DIR}/src/function/scalar/${name}.inc)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} text)
+  string(APPEND elementary_text "${text}")
+endforeach()
+file(CONFIGURE OUTPUT elementary_text.cpp @ONLY CONTENT [[#include "gpu/c_syntax.h"
+const std::string_view sluice::gpu::kElementaryText = R"text(@elementary_text@)text";
+]])
+target_sources(sluice_gpu PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/elementary_text.cpp)
+
 function(sluice_gpu_api folder header)
   string(TOUPPER ${folder} name)
   find_path(SLUICE_${name}_INCLUDE ${header})

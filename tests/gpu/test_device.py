@@ -66,9 +66,9 @@ def test_auto_warms_up_for_large_tables_and_says_why_not(cuda, policy):
     assert pair.check(GROUPED).backend == "cpu"
     assert run_until_on_a_gpu(pair, GROUPED).backend == "cuda"
     assert explain(pair.db, "select sum(v) from t where v < 9")["tier"] == "calling-thread"
-    refused = "select max(ln(v + 1)) from t group by k"
+    refused = "select count(*) from t where v::hugeint * v * v * v > k group by k"
     assert pair.check(refused).backend == "cpu"
-    assert "precision guard: ln(" in explain(pair.db, refused)["reasons"]
+    assert "precision guard: " in explain(pair.db, refused)["reasons"]
 
 
 WARMING_UP = f"""
@@ -105,12 +105,11 @@ sys.exit(os.wait()[1] != 0)
 @pytest.mark.parametrize(
     ("sql", "refusal"),
     [
-        ("max(1 + ln(x)) from t", "precision guard: ln(x) has too many distinct values"),
-        ("max(pow(y, 2)) from (select x as y from t)", "precision guard: pow("),
+        ("max(1 + y * y) from (select v::hugeint as y from t)", "precision guard: 1 + (CAST("),
         ("sum(v::hugeint * v) from t", "precision guard: CAST(v AS HUGEINT) * CAST(v AS HUGEINT)"),
         (
-            "max(ln(if(coalesce(s, u) > 'it''s', x, 2 * x))) from t",
-            "precision guard: ln(CASE WHEN coalesce(s, u) > 'it''s' THEN x ELSE",
+            "max(if(coalesce(s, u) > 'it''s', v, 2)::hugeint * v) from t",
+            "precision guard: CAST(CASE WHEN coalesce(s, u) > 'it''s' THEN v ELSE",
         ),
         ("1 from t where v::varchar = '1'", "divergence guard: CAST(v AS VARCHAR) builds"),
         ("1 from t group by x::varchar", "divergence guard: CAST(x AS VARCHAR) builds"),

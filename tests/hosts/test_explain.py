@@ -54,9 +54,10 @@ def test_each_guard_vetoes_on_its_own(explain):
         verdicts = explain(f"select count(*) from t where {where}")["guards"]
         return verdicts["precision"], verdicts["divergence"]
 
-    assert guards("ln(x + 1) > v") == ("veto", "pass")
+    wide = "(x * 1e9)::hugeint * 100000000000000000000 > v"
+    assert guards(wide) == ("veto", "pass")
     assert guards("x::varchar = '2.0'") == ("pass", "veto")
-    assert guards("ln(x + 1) > v and x::varchar = '2.0'") == ("veto", "veto")
+    assert guards(f"{wide} and x::varchar = '2.0'") == ("veto", "veto")
 
 
 def test_the_threshold_policy_shows_its_score(explain):

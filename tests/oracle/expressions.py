@@ -4,6 +4,7 @@ The oracle evaluates each node as it is made. That gives its type, gives values 
 select something, and finds the nodes that fail, which optimisers are free to skip or reorder.
 """
 
+import random
 import re
 from dataclasses import dataclass
 
@@ -38,6 +39,14 @@ class Expr:
     @property
     def is_real(self):
         return self.type in ("FLOAT", "DOUBLE")
+
+
+def _curve(x, operand, step):
+    """One of the functions whose last place `reference.connect` settles."""
+    logarithm = f"case when {x} > 0 then ln({x}) end"
+    others = [f"{name}({x} / {step})" for name in ("exp", "sin", "cos", "atan")]
+    curves = [logarithm, logarithm, f"atan2({x}, {operand})", *others]
+    return random.Random(f"{x} {operand} {step}").choice(curves)
 
 
 class Expressions:
@@ -155,7 +164,7 @@ class Expressions:
                 f"(0 - {x})" if x.type.startswith("U") else f"(- {x})": 1,
                 pick((f"cast({x} as {target})", f"{x}::{target}")): 4,
                 pick((f"sqrt(abs({x}))", f"case when {x} >= 0 then sqrt({x}) end")): 1,
-                pick((f"case when {x} > 0 then ln({x}) end", f"pow({x}, {pick((2, 0.5))})")): 1,
+                pick((_curve(x, operand, step), f"pow({x}, {pick((2, 0.5))})")): 1,
             }
         )
 

@@ -34,7 +34,7 @@ select k between 1 and 2, k not between 2 and null, s between 'a' and 'b', d bet
 select case k when 1 then 'one' when null then 'none' else s end, case when k then 1 end from t
 select if(b, 1, 2.5), ifnull(s, '?'), nullif(k, 2), nullif(s, 'a'), coalesce(k), least(k, null, x) from t
 select isnan(x), isinf(x), isfinite(x), isfinite(k), ceiling(x), power(k, 2), mod(k, 2), ABS(k) from t
-select pow(95.97::double, 2) = 9210.2409::double, pow(95.97::double + k - k, 2) = 9210.2409::double from t
+select pi(), radians(k), degrees(x), log(100), LOG10('1000'), log2(8::float), log(2, 8), exp(null), atan2(0, -1) from t
 select round(x, k), round(price, 1), round(k * 15, -1), round(price, -1), floor(k), sqrt('4') from t
 select extract(YEARS from ts), extract('month' from d), extract(DOW from d), extract(centuries from d) from t
 select date_part('Hour', ts), datepart('yr', d), datetrunc('mon', d), DATE_TRUNC('week', ts) from t

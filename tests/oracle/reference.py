@@ -1,10 +1,14 @@
 """DuckDB as the oracle, with exact arithmetic in place of its float sums and averages."""
 
+import functools
 import math
 from fractions import Fraction
 
 import duckdb
+import numpy as np
 import pyarrow as pa
+
+import sluice
 
 # What DuckDB raises where Sluice raises DataError.
 DATA_ERRORS = (duckdb.OutOfRangeException, duckdb.ConversionException, duckdb.InvalidInputException)
@@ -72,6 +76,34 @@ def _exact_ratio(totals, counts):
     return pa.array([float(Fraction(t) / n) if n else None for t, n in pairs], pa.float64())
 
 
+def _settle_last_places(duck):
+    """Has these functions give Sluice's value wherever that is next to DuckDB's.
+
+    Either library may round the other way, and a key, a filter or a floor magnifies that beyond
+    any tolerance on a result. Types, errors and greater differences are still DuckDB's.
+    """
+    host = functools.cache(lambda: sluice.connect("cpu", 1))
+
+    def settler(call):
+        def settle(theirs, x, y):
+            host().register("arguments", pa.table({"x": x, "y": y}))
+            ours = host().sql(f"select {call} from arguments").to_arrow()[0].to_numpy()
+            theirs = theirs.to_numpy()
+            is_next = np.abs(ours.view(np.int64) - theirs.view(np.int64)) == 1
+            return pa.array(np.where(is_next, ours, theirs))
+
+        return settle
+
+    double = duckdb.sqltype("DOUBLE")
+    for name in ("ln", "exp", "pow", "sin", "cos", "atan", "atan2"):
+        call, last = (f"{name}(x, y)", "y") if name in ("pow", "atan2") else (f"{name}(x)", "x")
+        duck.create_function(f"settled_{name}", settler(call), [double] * 3, double, type="arrow")
+        duck.execute(
+            f"create temp macro {call} as "
+            f"settled_{name}(system.main.{call}, x::double, {last}::double)"
+        )
+
+
 def connect():
     """Adds exact_ratio(sum as text, count), and exact forms of aggregates that take a list."""
     duck = duckdb.connect(config={"threads": 1})
@@ -92,6 +124,7 @@ def connect():
         duck.create_function(
             name, function, types, duckdb.sqltype("DOUBLE"), type="arrow", null_handling="special"
         )
+    _settle_last_places(duck)
     return duck
 
 

@@ -168,7 +168,7 @@ def test_binding(db, duck, marked, words):
         ("select ‸{'a': 1}", "struct"),
         ("select ‸try_cast(1 as text)", "TRY_CAST"),
         ("select ‸mode(delay) from flights", "mode"),
-        ("select ‸log(2)", "log"),
+        ("select ‸gamma(2)", "gamma"),
         ("select ‸position('S' in origin) from flights", "position"),
         ("select ‸current_date", "current_date"),
         ("select 1::‸uuid", "UUID"),

@@ -135,6 +135,14 @@ ExprPtr digits_to_keep(const Operand& digits) {
   return cast_to(TypeId::Integer, digits.expr);
 }
 
+ExprPtr square_or_power(const ExprPtr& power) {
+  if (power->op != Op::Pow) return power;
+  const Expr& exponent = *power->args[1];
+  const bool is_two = exponent.op == Op::Constant && exponent.values->valid(0) &&
+                      exponent.values->values<double>()[0] == 2;
+  return is_two ? call(Op::Square, TypeId::Double, {power->args[0]}) : power;
+}
+
 }  // namespace
 
 ExprPtr arithmetic(std::string_view sign, const Operand& a, const Operand& b) {
@@ -144,7 +152,8 @@ ExprPtr arithmetic(std::string_view sign, const Operand& a, const Operand& b) {
   if (!may_be_number(a) || !may_be_number(b) || both_strings) {
     fail_operands(sign, a.type(), b.type());
   }
-  const Type type = op == Op::Pow ? TypeId::Double : number_type(a, b);
+  if (op == Op::Pow) return square_or_power(call_as(op, TypeId::Double, a, b));
+  const Type type = number_type(a, b);
   if (op == Op::Divide) return call_as(op, type.is_real() ? type : TypeId::Double, a, b);
   return type.id == TypeId::Decimal ? decimal_arithmetic(op, a, b) : call_as(op, type, a, b);
 }

@@ -15,8 +15,8 @@ using namespace shader;
 using Family = std::span<const ScalarFunction>;
 
 // registry.cpp lists them too.
-extern const Family kCasts, kArithmetic, kRounding, kMath, kComparisons, kLogic, kTemporal,
-    kDateFunctions, kTextMatching, kTextFunctions;
+extern const Family kCasts, kArithmetic, kRounding, kMath, kTranscendental, kComparisons, kLogic,
+    kTemporal, kDateFunctions, kTextMatching, kTextFunctions;
 
 // For `monotone_in`.
 inline const Expr* in_first(const Expr& expr, const BoundsOf& /*bounds*/) {

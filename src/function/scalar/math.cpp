@@ -1,7 +1,6 @@
 // Functions of floats.
 #include <cmath>
 
-#include "function/binding/arithmetic.h"
 #include "function/binding/conditions.h"
 #include "function/scalar/family.h"
 #include "types/infinite_time.h"
@@ -51,28 +50,6 @@ ExponentRange root_exponents(const BoundsArgs& in) {
   return exponents_between((in.exponents(0).least() / 2) - 1, (in.exponents(0).high / 2) + 2);
 }
 
-Vector logarithm(const KernelArgs& in) {
-  return map_rows<double>(in, [](double x) { return Checked<double>{std::log(x), x <= 0}; });
-}
-
-bool is_square(const Expr& power) {
-  const Expr& exponent = *power.args[1];
-  return exponent.op == Op::Constant && exponent.values->values<double>()[0] == 2;
-}
-
-// A square is not x * x, which now and then differs from DuckDB's in its last bit.
-Vector power(const KernelArgs& in) {
-  return zip_rows<double>(in, [](double x, double y) { return std::pow(x, y); });
-}
-
-ExponentRange power_exponents(const BoundsArgs& in) {
-  return is_square(in.expr) ? exponents_of_product(in.exponents(0), in.exponents(0)) : kAnyFloat;
-}
-
-Operand bind_power(const FunctionCall& call) {
-  return {arithmetic("**", call.args[0], call.args[1])};
-}
-
 MaybeInterval band_range(const BoundsArgs& in) {
   return Interval{0, std::max(in.exponents(0).high - kLeastExponent, 0) / kBandBits};
 }
@@ -95,24 +72,6 @@ constexpr auto kMathList = std::to_array<ScalarFunction>({
      .gpu = {.real = {.value = "sqrt({0})",
                       .fails = "real_less({0}, real_zero())",
                       .needs_f64 = true}}},
-    {.names = {"ln"},
-     .takes = {TypeId::Double},
-     .returns = TypeId::Double,
-     .kernel = logarithm,
-     .is_costly = true,
-     .nulls = Nulls::Strict,
-     .failure = [](const Expr&, SpeltArgs x) { return "cannot take the logarithm of " + x[0]; },
-     // The logarithm of a double next to 1 is about 2^-53, and that of the least is -744.
-     .exponents = [](const BoundsArgs&) { return exponents_between(-kSignificandBits - 1, 10); }},
-    {.names = {"pow power"},
-     .arity = {2},
-     .bind = bind_power,
-     .op = Op::Pow,
-     .kernel = power,
-     .is_costly = true,
-     .nulls = Nulls::Strict,
-     .fails = never,
-     .exponents = power_exponents},
     {.names = {"isnan isinf isfinite"},
      .bind = [](const FunctionCall& call) { return Operand{classify_real(call.name, call.args)}; }},
     {.op = Op::Band,

@@ -17,6 +17,7 @@ typedef uint2 u32x2;
 typedef uint4 u32x4;
 
 #define FUNCTION static __device__ __forceinline__
+#define CONSTANT static __device__ const
 #define unrolled _Pragma("unroll")
 #define local_index threadIdx.x
 #define group_index blockIdx.x
@@ -62,7 +63,8 @@ extern __shared__ w64 workgroup_memory[];
 
 std::string translate(const KernelSource& source) {
   static const std::string kLibraries = to_c_syntax(library_for(true));
-  std::string text = std::string(kPrelude).append(kCPrimitives) + kLibraries + c_parameters(source);
+  std::string text = std::string(kPrelude).append(kCPrimitives) + kLibraries;
+  text.append(elementary_for(source)).append(c_parameters(source));
   text += fmt::format("extern \"C\" __global__ void __launch_bounds__({}, 1) sluice_kernel(",
                       source.threads);
   for (const Binding& binding : source.bindings) {

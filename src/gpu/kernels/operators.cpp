@@ -25,15 +25,6 @@ Value write_constant(KernelWriter& out, const Vector& constant) {
   return result;
 }
 
-Refusal without_source(Type type) {
-  if (!type.is_real())
-    return {Guard::Divergence,
-            "has too many distinct values to tabulate, and runs only on the host"};
-  return {Guard::Precision,
-          "has too many distinct values to tabulate, and a device's maths library "
-          "would round it differently"};
-}
-
 Formula write_formula(KernelWriter& out, const Expr& expr, std::span<const Value> args) {
   const ScalarFunction& function = function_of(expr);
   const GpuSource& source = function.gpu;
@@ -50,7 +41,10 @@ Formula write_formula(KernelWriter& out, const Expr& expr, std::span<const Value
               filled(pattern.null)};
     }
   }
-  if (source.write == nullptr || function.nulls == Nulls::Unknown) throw without_source(expr.type);
+  if (source.write == nullptr || function.nulls == Nulls::Unknown) {
+    throw Refusal{Guard::Divergence,
+                  "has too many distinct values to tabulate, and runs only on the host"};
+  }
   try {
     return source.write(out, expr, args);
   } catch (const shader::HostOnly& refused) {

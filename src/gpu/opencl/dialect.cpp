@@ -16,6 +16,7 @@ typedef uint2 u32x2;
 typedef uint4 u32x4;
 
 #define FUNCTION static inline
+#define CONSTANT __constant
 #define u32(x) ((uint)(x))
 #define i32(x) ((int)(x))
 #define local_index u32(get_local_id(0))
@@ -80,9 +81,10 @@ std::string to_opencl(std::string_view text, bool unrolled) {
 
 std::string translate(const KernelSource& source, bool f64, bool unrolled) {
   std::string text = fmt::format(
-      "{}{}{}{}{}__kernel __attribute__((reqd_work_group_size({}, 1, 1))) void sluice_kernel(",
+      "{}{}{}{}{}{}__kernel __attribute__((reqd_work_group_size({}, 1, 1))) void sluice_kernel(",
       kPrelude, kCPrimitives, f64 ? kDoubles : "typedef ulong f64;\n",
-      to_opencl(library_for(f64), unrolled), c_parameters(source), source.threads);
+      to_opencl(library_for(f64), unrolled), elementary_for(source), c_parameters(source),
+      source.threads);
   for (const Binding& binding : source.bindings) {
     const std::string_view qualifier =
         binding.access == Binding::Access::Read ? "const " : "volatile ";

@@ -138,7 +138,7 @@ TEST_F(Routing, WarmsUpInStepsThatTheHostTakes) {
 }
 
 TEST_F(Routing, LetsNoQueryStartWhileAnotherIsOnTheDevice) {
-  const std::array sql = {"select sum(ln(1 + x * id)) from t",
+  const std::array sql = {"select count(*) filter (id::hugeint * wide * wide > k) from t",
                           "select id from t where id < 9000 and k = 3", kGroups};
   const std::map<u64, std::string> expected = {{1, answer_on_cpu(sql[1])},
                                                {2, answer_on_cpu(sql[2])}};
@@ -377,8 +377,8 @@ TEST_F(Routing, CancelsAQueryOfASharedScanAtAnyStep) {
 TEST_F(Routing, RoutesEachPipelineOnItsOwn) {
   connect(kInstant);
   std::ostringstream out;
-  run("explain analyze select max(ln(a * b + 1.5)) from (select sum(id) a, max(wide) b from t "
-      "group by id)")
+  run("explain analyze select count(*) filter (a * b * b > a) from "
+      "(select sum(id) a, max(wide) b from t group by id)")
       .write(Format::Table, out);
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "It runs on cuda", out.str());
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "precision guard vetoes the GPU", out.str());

@@ -33,6 +33,20 @@ constexpr std::array kShapes = {"@ + @",
                                 "ln(@)",
                                 "pow(@, @)",
                                 "pow(@, 2)",
+                                "pow(@, 3)",
+                                "pow(@, -0.5)",
+                                "log2(@)",
+                                "log10(@)",
+                                "log(@, @)",
+                                "exp(@)",
+                                "sin(@)",
+                                "cos(@)",
+                                "tan(@)",
+                                "cot(@)",
+                                "asin(@)",
+                                "acos(@)",
+                                "atan(@)",
+                                "atan2(@, @)",
                                 "least(@, @)",
                                 "greatest(@, @)",
                                 "coalesce(@, @)",
@@ -124,7 +138,7 @@ TEST(ValueBounds, HoldForNumbers) {
                          {"f", draw.real(TypeId::Float)},
                          {"d", draw.real(TypeId::Double)},
                          {"e", draw.real(TypeId::Double)}});
-    for (int round = 0; round < 30; ++round) {
+    for (int round = 0; round < 45; ++round) {
       expect_bounds_hold(sample, draw.expression(1 + (round % 3)));
     }
   }
