@@ -46,6 +46,7 @@ def pytest_configure(config):
     config.option.device_queries = config.option.device_queries or config.option.queries
     config.pluginmanager.register(Tally())
     os.environ["SLUICE_PROFILE"] = ""  # Whatever this machine has stored.
+    os.environ["SLUICE_KERNEL_CACHE"] = ""
     os.environ.setdefault("SLUICE_WEBGPU_LIMITS", "default")
     # The software devices spend most of a test compiling, and these two shorten that.
     os.environ.setdefault("LP_NATIVE_VECTOR_WIDTH", "128")

@@ -12,8 +12,9 @@ template <typename Built>
 class BackgroundBuild : public Kernel {
  public:
   template <typename Build>
-  explicit BackgroundBuild(Build build)
-      : built_(std::async(std::launch::async, std::move(build))) {}
+  explicit BackgroundBuild(Build build) {
+    start(std::move(build));
+  }
 
   bool poll() override {
     if (built_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return false;
@@ -24,6 +25,15 @@ class BackgroundBuild : public Kernel {
 
   // Throws what the compiler threw.
   [[nodiscard]] const Built& built() const { return built_.get(); }
+
+ protected:
+  BackgroundBuild() = default;  // Its caller must then `start`.
+
+  // Discards anything that was built before.
+  template <typename Build>
+  void start(Build build) {
+    built_ = std::async(std::launch::async, std::move(build));
+  }
 
  private:
   std::shared_future<Built> built_;

@@ -35,6 +35,8 @@ class Kernel : public Pending {
  public:
   // How many of its workgroups keep the device busy.
   [[nodiscard]] virtual u32 resident_workgroups() const = 0;
+  // Whether it was found in the `KernelCache`, and so only has to be loaded.
+  [[nodiscard]] virtual bool was_stored() const { return false; }
 };
 
 struct Launch {
@@ -62,6 +64,8 @@ class Device {
   // Null when the device's memory is full.
   [[nodiscard]] virtual std::unique_ptr<DeviceBuffer> allocate(u64 bytes) = 0;
   [[nodiscard]] virtual std::unique_ptr<Kernel> compile(const KernelSource& source) = 0;
+  // Whether `compile` would probably find it in the `KernelCache`.
+  [[nodiscard]] virtual bool has_stored(const KernelSource& /*source*/) const { return false; }
 
   // `bytes` may be reused as soon as this returns.
   virtual void write(DeviceBuffer& to, u64 offset, std::span<const std::byte> bytes) = 0;

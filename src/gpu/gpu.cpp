@@ -90,7 +90,8 @@ Gpu::CachedKernel& Gpu::kernel_for(const KernelSource& source) {
   } else {
     if (kernels_.size() == kCachedKernels) kernels_.pop_back();
     kernels_.push_front({source, device_->compile(source)});
-    ++kernels_compiled_;
+    ++kernels_loaded_;
+    if (!kernels_.front().kernel->was_stored()) ++kernels_compiled_;
   }
   return kernels_.front();
 }

@@ -6,6 +6,7 @@
 //   jobs                     launch kernels and read results
 //   Gpu                      keeps kernels and scratch memory on one device
 //   Residency, UploadStream  keep columns there, and hand them to a scan in slices
+//   KernelCache              keeps what CUDA and OpenCL compile on disk
 //   DeviceStrings            lays out text and signatures for a search
 //   cuda/, webgpu/, opencl/  a dialect and a device each
 #pragma once
@@ -33,7 +34,12 @@ class Gpu {
   // Their `memory_bytes` is what columns may take.
   [[nodiscard]] const Limits& limits() const { return limits_; }
   [[nodiscard]] u64 kernels_compiled() const { return kernels_compiled_; }
+  // Those, and the ones that came from the disk.
+  [[nodiscard]] u64 kernels_loaded() const { return kernels_loaded_; }
   [[nodiscard]] bool has_compiled(const KernelSource& source) const;
+  [[nodiscard]] bool has_stored(const KernelSource& source) const {
+    return device_->has_stored(source);
+  }
   // Starts to compile a kernel that nothing waits for.
   void compile_ahead(const KernelSource& source) { std::ignore = kernel_for(source); }
   // As `has_compiled`, but it asks a compiler that is at work, and throws what that has found.
@@ -96,6 +102,7 @@ class Gpu {
   Residency residency_;
   std::list<CachedKernel> kernels_;  // Most recently used first.
   u64 kernels_compiled_ = 0;
+  u64 kernels_loaded_ = 0;
   u32 ticket_ = 1;   // Of the last launch.
   u32 receipt_ = 0;  // What `kReceiptWord` holds once every launch so far has run.
   std::array<Space, 6> scratch_;

@@ -27,15 +27,22 @@ Task<Done> scan(const GroupJob& job, Gpu& gpu) {
   co_return Done{};
 }
 
-// Some group of each share attains its best standing. So as many groups as the top n wants stand
-// at least as high as that many of the shares' best.
-Task<u64> find_cutoff(const GroupJob& job, Gpu& gpu) {
+// Zero where there is no top n, or it is too large to gain from a cutoff.
+u32 shares_for_cutoff(const GroupJob& job) {
   constexpr u32 kLeastShares = 2048;
-  if (!job.program.top_n) co_return 0;
+  if (!job.program.top_n) return 0;
   const u32 wanted = job.program.top_n->groups;
   const u32 shares =
       std::min(std::max(4 * wanted, kLeastShares), job.strategy.global_slots / kLeastThreads);
-  if (shares < wanted) co_return 0;
+  return shares < wanted ? 0 : shares;
+}
+
+// Some group of each share attains its best standing. So as many groups as the top n wants stand
+// at least as high as that many of the shares' best.
+Task<u64> find_cutoff(const GroupJob& job, Gpu& gpu) {
+  const u32 shares = shares_for_cutoff(job);
+  if (shares == 0) co_return 0;
+  const u32 wanted = job.program.top_n->groups;
   const KernelCall standings =
       write_standings_kernel(job.program, job.strategy, shares, gpu.limits());
   co_await gpu.launch(standings);
@@ -153,6 +160,16 @@ void write_kernels(GroupJob& job, const Limits& limits) {
   require_fit(*job.low_words, limits);
 }
 
+// So that they compile beside the first. Their text does not depend on what that finds.
+void compile_later_kernels(const GroupJob& job, Gpu& gpu) {
+  if (job.low_words) gpu.compile_ahead(job.low_words->source);
+  if (job.strategy.table_words() <= kCheapReadWords) return;
+  if (const u32 shares = shares_for_cutoff(job); shares != 0)
+    gpu.compile_ahead(
+        write_standings_kernel(job.program, job.strategy, shares, gpu.limits()).source);
+  gpu.compile_ahead(write_collect_kernel(job.program, job.strategy, 0, gpu.limits()).source);
+}
+
 }  // namespace
 
 GroupJob prepare(const physical::GroupProgram& program, GroupStrategy strategy,
@@ -166,6 +183,7 @@ Task<physical::GroupParts> run(GroupJob& job, Gpu& gpu, Workers* workers) {
   std::vector<DeviceTable> tables;
   std::vector<GroupStrategy> waiting;
   while (true) {
+    if (!gpu.has_compiled(job.kernel.source)) compile_later_kernels(job, gpu);
     co_await scan(job, gpu);
     DeviceTable table = co_await read_table(job, gpu, workers);
     if (const auto row = failed_row_in(table.words))

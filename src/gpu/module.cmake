@@ -1,6 +1,6 @@
 file(GLOB_RECURSE gpu_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.cpp)
 # Dialects are plain text. An API's other files need its header, and load its library at run time.
-list(FILTER gpu_sources EXCLUDE REGEX "/src/gpu/(webgpu|opencl)/(adapters|api|device)\\.cpp$")
+list(FILTER gpu_sources EXCLUDE REGEX "/src/gpu/(webgpu|opencl)/(adapters|api|builder|device)\\.cpp$")
 add_library(sluice_gpu STATIC ${gpu_sources})
 target_link_libraries(sluice_gpu PUBLIC sluice_physical)
 
@@ -24,7 +24,7 @@ function(sluice_gpu_api folder header)
     message(WARNING "${header} was not found, so this build has no ${folder} back end")
     return()
   endif()
-  foreach(file IN ITEMS adapters api device)
+  foreach(file IN ITEMS adapters api device ${ARGN})
     target_sources(sluice_gpu PRIVATE ${PROJECT_SOURCE_DIR}/src/gpu/${folder}/${file}.cpp)
   endforeach()
   target_include_directories(sluice_gpu SYSTEM PRIVATE ${SLUICE_${name}_INCLUDE})
@@ -33,5 +33,5 @@ endfunction()
 
 if(NOT EMSCRIPTEN)
   sluice_gpu_api(webgpu wgpu.h)
-  sluice_gpu_api(opencl CL/cl.h)
+  sluice_gpu_api(opencl CL/cl.h builder)
 endif()

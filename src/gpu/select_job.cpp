@@ -77,6 +77,16 @@ Task<physical::Selected> top_rows(const SelectJob& job, Gpu& gpu) {
   co_return co_await compact(mark, winners.scan, winners.scan.rows, gpu);
 }
 
+// So that they compile beside the first. Their text does not depend on what that finds.
+void compile_later_kernels(physical::SelectProgram program, Gpu& gpu) {
+  if (!program.rank.empty()) {
+    program.scan.row_groups = std::vector<u32>{0};
+    gpu.compile_ahead(write_mark_kernel(program, 0, gpu.limits()).source);
+  }
+  gpu.compile_ahead(write_offsets_kernel(program.scan, gpu.limits()).source);
+  gpu.compile_ahead(write_scatter_kernel(program.scan, 0, 1, gpu.limits()).source);
+}
+
 }  // namespace
 
 std::string SelectJob::reason() const {
@@ -103,6 +113,7 @@ SelectJob prepare(const physical::SelectProgram& program, const Limits& limits) 
 
 Task<physical::Selected> run(SelectJob& job, Gpu& gpu) {
   const physical::Scan& scan = job.program.scan;
+  if (!gpu.has_compiled(job.kernel.source)) compile_later_kernels(job.program, gpu);
   if (!job.program.rank.empty()) return top_rows(job, gpu);
   return compact(job.kernel, scan, job.program.limit.value_or(scan.rows), gpu);
 }

@@ -24,6 +24,11 @@ std::vector<std::string> SharedLibrary::files(const char* variable,
   return listed;
 }
 
+std::string SharedLibrary::file_of(const void* address) {
+  Dl_info info{};
+  return dladdr(address, &info) != 0 && info.dli_fname != nullptr ? info.dli_fname : "";
+}
+
 SharedLibrary::SharedLibrary(std::string what, const char* variable,
                              const std::vector<std::string>& candidates)
     : what_(std::move(what)) {

@@ -90,8 +90,8 @@ Decision predict(const Situation& situation, const History& history) {
 
   const GpuOffer& offer = *situation.gpu;
   gpu = predict_gpu(situation, offer.upload_bytes, history);
-  gpu->setup_ms = (offer.state == State::Unopened ? kOpenMs : 0) +
-                  (offer.compiled ? 0 : situation.rates.gpu.compile_ms);
+  gpu->setup_ms =
+      (offer.state == State::Unopened ? kOpenMs : 0) + offer.kernel_ms(situation.rates.gpu);
   return decision;
 }
 

@@ -34,9 +34,15 @@ struct GpuOffer {
   std::vector<GpuPlan> plans;  // Empty only if there is a refusal.
   std::vector<physical::Refusal> refusals;
   bool compiled = true;
+  bool stored = false;  // If not compiled: whether the kernel is on disk.
   double upload_bytes = 0;
   double streamed_bytes = 0;  // Past the memory limit, so that no warm-up can make them resident.
 
+  // Until its kernel can be launched. Loading one takes a few milliseconds.
+  [[nodiscard]] double kernel_ms(const GpuRates& rates) const {
+    if (compiled) return 0;
+    return stored ? rates.compile_ms / 50 : rates.compile_ms;
+  }
   [[nodiscard]] bool is_warm() const {
     return state == State::Open && compiled && upload_bytes <= streamed_bytes;
   }

@@ -136,7 +136,8 @@ class Explainer {
     std::vector<std::string> parts;
     if (gpu.state == State::WarmingUp) parts.emplace_back("warming up");
     if (!gpu.compiled)
-      parts.push_back(milliseconds(situation_.rates.gpu.compile_ms) + " to compile");
+      parts.push_back(milliseconds(gpu.kernel_ms(situation_.rates.gpu)) +
+                      (gpu.stored ? " to load its kernel" : " to compile"));
     if (gpu.upload_bytes > 0)
       parts.push_back(milliseconds(gpu.upload_bytes * situation_.rates.gpu.upload_ns / 1e6) +
                       " to upload");

@@ -4,8 +4,8 @@
 //   SLUICE_EMULATOR_CARDS   each card's compute capability, such as "61 90"
 //   SLUICE_EMULATOR_DRIVER  the driver's version, such as 12040
 //   SLUICE_EMULATOR_FAULT   while it is set: "fail" fails kernels, "sticky" fails every later call
-//                           too, "drop" skips launches silently, "load" refuses modules, and
-//                           "start" refuses to start
+//                           too, "drop" skips launches silently, "load" refuses modules,
+//                           "first-load" only the first, and "start" refuses to start
 #include <array>
 #include <atomic>
 #include <cstdio>
@@ -218,7 +218,8 @@ int cuMemsetD32Async(unsigned* to, unsigned value, size_t count, Stream* stream)
 
 int cuModuleLoadData(emulator::HostKernel** module, const char* source) {
   if (context_error() != 0) return context_error();
-  if (has_fault("load")) return kNoBinary;
+  static std::atomic<int> loads = 0;
+  if (has_fault("load") || (has_fault("first-load") && loads++ == 0)) return kNoBinary;
   try {
     *module = new emulator::HostKernel(source);
     return 0;

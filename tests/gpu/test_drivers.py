@@ -36,6 +36,8 @@ class Machine:
     """Runs each case in a process of its own, because a library that has loaded stays loaded."""
 
     def __init__(self, folder):
+        if not (STAND_INS / "libemulated_cuda.so").exists():
+            pytest.skip("the emulated driver was not built")
         self.folder = folder
         cuda = str(STAND_INS / "libemulated_cuda.so")
         self.environment = os.environ | {
@@ -72,8 +74,6 @@ class Machine:
 
 @pytest.fixture
 def machine(tmp_path):
-    if not (STAND_INS / "libemulated_cuda.so").exists():
-        pytest.skip("the emulated driver was not built")
     return Machine(tmp_path)
 
 

@@ -11,6 +11,7 @@ namespace sluice {
 
 // Makes CUDA the emulated driver. False if that was not built, for want of NVRTC.
 inline bool use_emulator() {
+  setenv("SLUICE_KERNEL_CACHE", "", 1);  // Tests count what is compiled.
   if (!std::filesystem::exists(SLUICE_EMULATOR)) return false;
   setenv("SLUICE_CUDA_LIBRARY", SLUICE_EMULATOR, 1);
   setenv("SLUICE_NVRTC_LIBRARY", SLUICE_EMULATOR, 1);

@@ -140,10 +140,11 @@ Task<std::optional<Output>> Dispatcher::try_gpu(Route<Program>& route, Stage& st
   try {
     router_.warm_ups().interrupt();
     const u64 compiled = gpu.kernels_compiled();
+    const u64 loaded = gpu.kernels_loaded();
     Output output = co_await run_job(*route.job, gpu, workers_);
     router_.devices().note_success();
     report_.kernels_compiled += gpu.kernels_compiled() - compiled;
-    if (gpu.kernels_compiled() != compiled) route.situation.gpu->compiled = false;
+    if (gpu.kernels_loaded() != loaded) route.situation.gpu->compiled = false;
     co_return output;
   } catch (const physical::Refusal& refusal) {
     refuse_if_forced(refusal);

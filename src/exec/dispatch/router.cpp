@@ -207,8 +207,10 @@ void Router::write_job(const Program& program, const ScanTraits& traits,
   const gpu::Limits& limits = limits_of(route.gpu);
   try {
     route.job.emplace(prepare(program, offer.plans.front(), limits));
-    if (route.gpu != nullptr)
+    if (route.gpu != nullptr) {
       offer.compiled = route.gpu->gpu.has_compiled(route.job->kernel.source);
+      offer.stored = !offer.compiled && route.gpu->gpu.has_stored(route.job->kernel.source);
+    }
   } catch (physical::Refusal& refusal) {
     if constexpr (!std::is_same_v<Program, physical::SearchProgram>) {
       if (traits.explains) offer.refusals = gpu::every_refusal(program, limits);

@@ -4,13 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <thread>
 
 #include "base/error.h"
+#include "base/user_cache.h"
 #include "exec/dispatch/devices.h"
 #include "sluice/names.h"
 
@@ -23,13 +23,7 @@ using Json = nlohmann::ordered_json;
 constexpr int kVersion = 1;
 
 // Empty where there is no place for it.
-fs::path profile_path() {
-  if (const char* const chosen = std::getenv("SLUICE_PROFILE")) return chosen;
-  const char* const cache = std::getenv("XDG_CACHE_HOME");
-  if (cache != nullptr && *cache != 0) return fs::path(cache) / "sluice/profile.json";
-  const char* const home = std::getenv("HOME");
-  return home != nullptr && *home != 0 ? fs::path(home) / ".cache/sluice/profile.json" : fs::path();
-}
+fs::path profile_path() { return user_cache_path("SLUICE_PROFILE", "profile.json"); }
 
 const std::string& this_machine() {
   static const std::string kMachine = [] {

@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 #include <mutex>
+#include <tuple>
 
 #include "base/error.h"
 
@@ -47,13 +48,23 @@ std::string mismatch_of(const Compiler& compiler, int capability, int driver_ver
 
 }  // namespace
 
-const Compiler& Compiler::suiting(int capability, int driver_version) {
+std::vector<std::string> Compiler::files() {
+  return SharedLibrary::files(
+      kNvrtcVariable,
+      {"libnvrtc.so.13", "libnvrtc.so.12", "/usr/local/cuda/lib64/libnvrtc.so",
+       "/usr/local/cuda-13/lib64/libnvrtc.so.13", "/usr/local/cuda-12/lib64/libnvrtc.so.12"});
+}
+
+// A fused multiply-add would round differently from the other back ends.
+std::array<std::string, 3> Compiler::options(int capability) {
+  return {"--gpu-architecture=sm_" + std::to_string(capability), "--fmad=false", "-w"};
+}
+
+const Compiler& Compiler::suiting(const std::vector<std::string>& files, int capability,
+                                  int driver_version) {
   std::vector<std::string> mismatches;
   std::string absence;
-  for (const std::string& file : SharedLibrary::files(
-           kNvrtcVariable, {"libnvrtc.so.13", "libnvrtc.so.12", "/usr/local/cuda/lib64/libnvrtc.so",
-                            "/usr/local/cuda-13/lib64/libnvrtc.so.13",
-                            "/usr/local/cuda-12/lib64/libnvrtc.so.12"})) {
+  for (const std::string& file : files) {
     try {
       const Compiler& compiler = load_compiler(file);
       std::string mismatch = mismatch_of(compiler, capability, driver_version);
@@ -69,21 +80,20 @@ const Compiler& Compiler::suiting(int capability, int driver_version) {
        fmt::to_string(fmt::join(mismatches, ", and ")), kNvrtcVariable);
 }
 
-std::vector<char> Compiler::compile(const std::string& source, int capability) const {
+std::string Compiler::compile(const std::string& source, int capability) const {
   Handle program = nullptr;
   if (create(&program, source.c_str(), "sluice_kernel.cu", 0, nullptr, nullptr) != 0) {
     fail(ErrorKind::Backend, "NVRTC could not start compiling");
   }
-  const std::string architecture = "--gpu-architecture=sm_" + std::to_string(capability);
-  // A fused multiply-add would round differently from the other back ends.
-  const std::array options = {architecture.c_str(), "--fmad=false", "-w"};
-  const bool built = build(program, options.size(), options.data()) == 0;
+  const auto chosen = options(capability);
+  const auto texts = std::apply([](auto&... each) { return std::array{each.c_str()...}; }, chosen);
+  const bool built = build(program, texts.size(), texts.data()) == 0;
   size_t size = 0;
   (built ? binary_size : log_size)(program, &size);
-  std::vector<char> output(size + 1);
+  std::string output(size, 0);
   (built ? binary : log)(program, output.data());
   destroy(&program);
-  if (!built) fail(ErrorKind::Backend, "NVRTC could not compile a kernel: {}", output.data());
+  if (!built) fail(ErrorKind::Backend, "NVRTC could not compile a kernel: {}", output.c_str());
   return output;
 }
 

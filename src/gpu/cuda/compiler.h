@@ -1,6 +1,7 @@
 // NVRTC. A machine may have several, and each suits only some cards and drivers.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -9,10 +10,14 @@
 namespace sluice::gpu::cuda {
 
 struct Compiler {
-  // The first that is installed and suits both. The capability is such as 90, and the driver's
-  // version such as 12040. Throws `ErrorKind::Backend`, saying what is wrong with each, if none
-  // does.
-  [[nodiscard]] static const Compiler& suiting(int capability, int driver_version);
+  // The first of the files that is installed and suits both. The capability is such as 90, and the
+  // driver's version such as 12040. Throws `ErrorKind::Backend`, saying what is wrong with each, if
+  // none does.
+  [[nodiscard]] static const Compiler& suiting(const std::vector<std::string>& files,
+                                               int capability, int driver_version);
+  // Those to try, by the environment.
+  [[nodiscard]] static std::vector<std::string> files();
+  [[nodiscard]] static std::array<std::string, 3> options(int capability);
 
   SharedLibrary library;
 
@@ -29,7 +34,7 @@ struct Compiler {
   Status (*binary)(Handle, char*) = library["nvrtcGetCUBIN"];
 
   // Machine code for a compute capability. Callable from any thread.
-  [[nodiscard]] std::vector<char> compile(const std::string& source, int capability) const;
+  [[nodiscard]] std::string compile(const std::string& source, int capability) const;
 };
 
 }  // namespace sluice::gpu::cuda

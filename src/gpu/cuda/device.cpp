@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "gpu/background_build.h"
-#include "gpu/cuda/compiler.h"
 #include "gpu/cuda/cuda.h"
 #include "gpu/cuda/driver.h"
+#include "gpu/cuda/toolchain.h"
 
 namespace sluice::gpu::cuda {
 namespace {
@@ -45,7 +46,7 @@ struct Context {
   }
 
   const Driver& driver;
-  const Compiler* compiler = nullptr;
+  std::optional<Toolchain> toolchain;
   int device = 0;
   Handle handle = nullptr;
 };
@@ -70,16 +71,18 @@ class CudaBuffer final : public DeviceBuffer {
   Address address_;
 };
 
-class CudaKernel final : public BackgroundBuild<std::vector<char>> {
+class CudaKernel final : public BackgroundBuild<std::string> {
  public:
   CudaKernel(const Context& context, Handle stream, const KernelSource& source)
-      : BackgroundBuild([&context, text = translate(source), capability = context.capability()] {
-          return context.compiler->compile(text, capability);
-        }),
-        context_(context),
+      : context_(context),
         stream_(stream),
         threads_(source.threads),
-        shared_bytes_(4 * source.workgroup_words()) {}
+        shared_bytes_(4 * source.workgroup_words()),
+        text_(translate(source)) {
+    std::optional<std::string> stored = context.toolchain->cache().find(text_);
+    was_stored_ = stored.has_value();
+    was_stored_ ? start([binary = std::move(*stored)] { return binary; }) : compile();
+  }
   ~CudaKernel() override {
     if (module_ == nullptr) return;
     const Entered driver = context_.enter();
@@ -90,9 +93,16 @@ class CudaKernel final : public BackgroundBuild<std::vector<char>> {
   bool poll() override {
     if (resident_ != 0) return true;
     if (!BackgroundBuild::poll()) return false;
-    load();
-    return true;
+    try {
+      load();
+      return true;
+    } catch (const Error&) {
+      if (module_ != nullptr || !std::exchange(was_stored_, false)) throw;
+      compile();  // The driver refuses what was stored, so that is replaced.
+      return false;
+    }
   }
+  [[nodiscard]] bool was_stored() const override { return was_stored_; }
   [[nodiscard]] u32 resident_workgroups() const override { return resident_; }
 
   void launch(u32 workgroups, void** arguments) const {
@@ -102,6 +112,12 @@ class CudaKernel final : public BackgroundBuild<std::vector<char>> {
   }
 
  private:
+  void compile() {
+    start([&toolchain = *context_.toolchain, text = std::move(text_)] {
+      return toolchain.compile(text);
+    });
+  }
+
   void load() {
     constexpr int kMostDynamicSharedBytes = 8;
     const Entered entered = context_.enter();
@@ -121,6 +137,8 @@ class CudaKernel final : public BackgroundBuild<std::vector<char>> {
   Handle stream_;
   u32 threads_;
   u32 shared_bytes_;
+  std::string text_;
+  bool was_stored_ = false;
   Handle module_ = nullptr;
   Handle function_ = nullptr;
   u32 resident_ = 0;
@@ -154,6 +172,10 @@ class CudaDevice final : public Device {
   }
   std::unique_ptr<Kernel> compile(const KernelSource& source) override {
     return std::make_unique<CudaKernel>(context_, stream_, source);
+  }
+  [[nodiscard]] bool has_stored(const KernelSource& source) const override {
+    const KernelCache& cache = context_.toolchain->cache();
+    return cache.is_enabled() && cache.may_hold(translate(source));
   }
 
   // The driver has copied pageable memory by the time that it returns.
@@ -222,7 +244,7 @@ Adapter adapter_for(Context context) {
   driver.check(driver.version(&version), "reading the driver's version");
   std::string problem;
   try {
-    context.compiler = &Compiler::suiting(context.capability(), version);
+    context.toolchain.emplace(context.capability(), version);
   } catch (const Error& error) {
     problem = error.what();
   }

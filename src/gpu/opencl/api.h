@@ -20,6 +20,7 @@ struct Api {
                         {"libOpenCL.so.1", "/System/Library/Frameworks/OpenCL.framework/OpenCL"}};
 
   SLUICE_IMPORT(clGetPlatformIDs);
+  SLUICE_IMPORT(clGetPlatformInfo);
   SLUICE_IMPORT(clGetDeviceIDs);
   SLUICE_IMPORT(clGetDeviceInfo);
   SLUICE_IMPORT(clCreateContext);
@@ -28,6 +29,8 @@ struct Api {
   SLUICE_IMPORT(clCreateBuffer);
   SLUICE_IMPORT(clReleaseMemObject);
   SLUICE_IMPORT(clCreateProgramWithSource);
+  SLUICE_IMPORT(clCreateProgramWithBinary);
+  SLUICE_IMPORT(clGetProgramInfo);
   SLUICE_IMPORT(clBuildProgram);
   SLUICE_IMPORT(clGetProgramBuildInfo);
   SLUICE_IMPORT(clReleaseProgram);

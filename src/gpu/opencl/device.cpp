@@ -2,9 +2,9 @@
 #include <mutex>
 
 #include "base/buffer.h"
-#include "base/error.h"
 #include "gpu/background_build.h"
 #include "gpu/opencl/api.h"
+#include "gpu/opencl/builder.h"
 #include "gpu/opencl/opencl.h"
 
 namespace sluice::gpu::opencl {
@@ -32,32 +32,18 @@ cl_context context_of(const Api& api, cl_device_id id) {
   return context;
 }
 
-Owned<cl_kernel> build_kernel(const Api& api, cl_context context, cl_device_id id,
-                              const std::string& text) {
-  cl_int status = CL_SUCCESS;
-  const char* source = text.c_str();
-  const Owned<cl_program> program{
-      api.clCreateProgramWithSource(context, 1, &source, nullptr, &status), api.clReleaseProgram};
-  check(status, "compiling a kernel");
-  if (api.clBuildProgram(program.get(), 1, &id, "-w", nullptr, nullptr) != CL_SUCCESS) {
-    size_t size = 0;
-    api.clGetProgramBuildInfo(program.get(), id, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
-    std::vector<char> log(size + 1);
-    api.clGetProgramBuildInfo(program.get(), id, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
-    fail(ErrorKind::Backend, "OpenCL could not compile a kernel: {}", log.data());
-  }
-  Owned<cl_kernel> kernel{api.clCreateKernel(program.get(), "sluice_kernel", &status),
-                          api.clReleaseKernel};
-  check(status, "loading a kernel");
-  return kernel;
-}
-
 class OpenClKernel final : public BackgroundBuild<Owned<cl_kernel>> {
  public:
-  template <typename Build>
-  OpenClKernel(Build build, u32 threads, u32 compute_units)
-      : BackgroundBuild(std::move(build)), threads_(threads), compute_units_(compute_units) {}
+  OpenClKernel(const Builder& builder, std::string text, u32 threads, u32 compute_units)
+      : threads_(threads), compute_units_(compute_units) {
+    std::optional<std::string> stored = builder.cache().find(text);
+    was_stored_ = stored.has_value();
+    start([&builder, text = std::move(text), stored = std::move(stored)] {
+      return builder.build(text, stored);
+    });
+  }
 
+  [[nodiscard]] bool was_stored() const override { return was_stored_; }
   [[nodiscard]] u32 threads() const { return threads_; }
   // OpenCL does not tell how many threads a compute unit holds. Few hold more than 2,048.
   [[nodiscard]] u32 resident_workgroups() const override {
@@ -67,6 +53,7 @@ class OpenClKernel final : public BackgroundBuild<Owned<cl_kernel>> {
  private:
   u32 threads_;
   u32 compute_units_;
+  bool was_stored_ = false;
 };
 
 class OpenClDevice final : public Device {
@@ -101,12 +88,12 @@ class OpenClDevice final : public Device {
     check(status, "allocating device memory");
     return std::make_unique<OpenClBuffer>(std::move(memory));
   }
-  // A software device gains little from unrolling, and takes several times as long to compile it.
   std::unique_ptr<Kernel> compile(const KernelSource& source) override {
-    const auto build = [this, source] {
-      return build_kernel(api_, context_, id_, translate(source, limits_.f64, !software_));
-    };
-    return std::make_unique<OpenClKernel>(build, source.threads, limits_.compute_units);
+    return std::make_unique<OpenClKernel>(builder_, text_of(source), source.threads,
+                                          limits_.compute_units);
+  }
+  [[nodiscard]] bool has_stored(const KernelSource& source) const override {
+    return builder_.cache().is_enabled() && builder_.cache().may_hold(text_of(source));
   }
 
   // A write that does not block reads its bytes later, so they are copied.
@@ -173,6 +160,11 @@ class OpenClDevice final : public Device {
   }
 
  private:
+  // A software device gains little from unrolling, and takes several times as long to compile it.
+  [[nodiscard]] std::string text_of(const KernelSource& source) const {
+    return translate(source, limits_.f64, !software_);
+  }
+
   cl_int fill(cl_mem memory, u64 bytes) {
     constexpr u32 kZero = 0;
     return api_.clEnqueueFillBuffer(queue_.get(), memory, &kZero, sizeof kZero, 0, bytes, 0,
@@ -184,6 +176,7 @@ class OpenClDevice final : public Device {
   Limits limits_;
   bool software_;
   cl_context context_ = context_of(api_, id_);
+  Builder builder_{context_, id_};
   Owned<cl_command_queue> queue_{nullptr, api_.clReleaseCommandQueue};
   Owned<cl_mem> pinned_{nullptr, api_.clReleaseMemObject};
   Owned<cl_event> end_{nullptr, api_.clReleaseEvent};

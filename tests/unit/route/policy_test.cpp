@@ -102,6 +102,14 @@ TEST(Calibrated, RunsAColdQueryOnTheCpuAndWarmsUpBehindIt) {
          Why::Fastest, "fastest");
 }
 
+TEST(Calibrated, LoadsAStoredKernelAtOnceWhereCompilingWouldLose) {
+  Situation situation = situation_of(kHistogram, 1e9);
+  situation.gpu->compiled = false;
+  expect(decide_calibrated, situation, Tier::Pool, Why::Cold, "warms up", true);
+  situation.gpu->stored = true;
+  expect(decide_calibrated, situation, Tier::Gpu, Why::Fastest, "cuda");
+}
+
 TEST(Calibrated, UploadsAtOnceWhereThatBeatsTheCpu) {
   const Rates fast_link{.gpu = {.upload_ns = 0.01}};
   expect(decide_calibrated, with_columns_absent(situation_of(kHistogram, 1e8, fast_link)),
