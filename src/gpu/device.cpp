@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstring>
 #include <thread>
+
+#include "gpu/staging.h"
 
 namespace sluice::gpu {
 namespace {
@@ -20,14 +21,19 @@ class Submission final : public Pending {
   bool poll() override {
     if (!device_.is_done()) return false;
     const std::byte* arrived = device_.receive();
-    for (const std::span<std::byte> to : std::exchange(requested_, {})) {
-      copy(arrived, to);
+    const std::vector<std::span<std::byte>> destinations = std::exchange(requested_, {});
+    const bool is_last =
+        std::ranges::all_of(reads_, [](const Readback& read) { return read.to.empty(); });
+    Staging* const staging = device_.staging();
+    const bool overlaps = !is_last && staging != nullptr && staging->switch_landing();
+    if (overlaps) send_more();
+    if (copiers_ == nullptr && staging != nullptr) copiers_ = &staging->copiers();
+    for (const std::span<std::byte> to : destinations) {
+      copy_bytes(to, arrived, copiers_);
       arrived += to.size();
     }
-    if (std::ranges::all_of(reads_, [](const Readback& read) { return read.to.empty(); }))
-      return true;
-    send_more();
-    return false;
+    if (!is_last && !overlaps) send_more();
+    return is_last;
   }
 
   // Most queries end sooner than a sleeping thread would wake. A longer one gives up the core,
@@ -41,20 +47,6 @@ class Submission final : public Pending {
 
  private:
   using Clock = std::chrono::steady_clock;
-
-  // One thread copies several times slower than the bus delivers.
-  void copy(const std::byte* from, std::span<std::byte> to) const {
-    constexpr size_t kShare = size_t{256} << 10;
-    const Workers::Body copy_share = [&](size_t share, unsigned) {
-      const size_t first = share * kShare;
-      std::memcpy(to.data() + first, from + first, std::min(kShare, to.size() - first));
-    };
-    if (copiers_ != nullptr && to.size() > 4 * kShare) {
-      copiers_->for_each(ceil_div(to.size(), kShare), copy_share);
-    } else {
-      std::memcpy(to.data(), from, to.size());
-    }
-  }
 
   void send_more() {
     std::vector<Extent> extents;

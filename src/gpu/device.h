@@ -1,5 +1,5 @@
-// What an API must provide. Commands run in the order they are given, and nothing here blocks on
-// the device: completion is a `Pending`. Failures throw `ErrorKind::Backend`.
+// What an API must provide. Commands run in the order they are given, and only a large `write`
+// blocks on the device: completion is a `Pending`. Failures throw `ErrorKind::Backend`.
 #pragma once
 
 #include <functional>
@@ -13,6 +13,8 @@
 #include "sluice/error.h"
 
 namespace sluice::gpu {
+
+class Staging;
 
 class DeviceBuffer {
  public:
@@ -80,8 +82,10 @@ class Device {
   [[nodiscard]] virtual bool is_done() noexcept = 0;
   // Once it has: the staging memory, unless a command failed.
   [[nodiscard]] virtual const std::byte* receive() = 0;
+  // Null if the API has no pinned memory.
+  [[nodiscard]] virtual Staging* staging() { return nullptr; }
 
-  // Made of the three above. Pending until every command so far is done and the reads have arrived.
+  // Made of those above. Pending until every command so far is done and the reads have arrived.
   // Destroying it first abandons the reads. One is in flight at a time.
   [[nodiscard]] std::unique_ptr<Pending> submit(std::vector<Readback> reads,
                                                 Workers* copiers = nullptr);

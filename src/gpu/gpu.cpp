@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "gpu/staging.h"
 #include "gpu/upload_stream.h"
 
 namespace sluice::gpu {
@@ -34,10 +35,12 @@ void require_fit(const KernelCall& call, const Limits& limits) {
   }
 }
 
-Gpu::Gpu(const Adapter& adapter, std::optional<u64> memory_limit)
+Gpu::Gpu(const Adapter& adapter, std::optional<u64> memory_limit, unsigned threads)
     : limits_(within(adapter.limits, memory_limit)),
       device_(adapter.open()),
-      residency_(*device_, limits_.memory_bytes, limits_.buffer_bytes) {}
+      residency_(*device_, limits_.memory_bytes, limits_.buffer_bytes) {
+  if (Staging* const staging = device_->staging()) staging->limit_threads(threads);
+}
 
 bool Gpu::has_compiled(const KernelSource& source) const {
   const auto found = std::ranges::find(kernels_, source, &CachedKernel::source);

@@ -7,6 +7,7 @@
 //   Gpu                      keeps kernels and scratch memory on one device
 //   Residency, UploadStream  keep columns there, and hand them to a scan in slices
 //   KernelCache              keeps what CUDA and OpenCL compile on disk
+//   Staging                  passes large transfers through pinned memory
 //   DeviceStrings            lays out text and signatures for a search
 //   cuda/, webgpu/, opencl/  a dialect and a device each
 #pragma once
@@ -29,7 +30,8 @@ void require_fit(const KernelCall& call, const Limits& limits);
 
 class Gpu {
  public:
-  Gpu(const Adapter& adapter, std::optional<u64> memory_limit);
+  // So many threads at most copy its transfers, or with zero every core.
+  Gpu(const Adapter& adapter, std::optional<u64> memory_limit, unsigned threads = 0);
 
   // Their `memory_bytes` is what columns may take.
   [[nodiscard]] const Limits& limits() const { return limits_; }

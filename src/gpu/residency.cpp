@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "gpu/staging.h"
 #include "storage/table.h"
 
 namespace sluice::gpu {
@@ -148,9 +149,10 @@ Task<Residency::BufferPtr> Residency::piece(ColumnPtr column, u32 first_row) {
   Entry* const resident = entry_for(column, first_row, bytes.size());
   if (resident == nullptr) co_return nullptr;
   Entry& entry = *resident;
+  const Staging* const staging = device_.staging();
+  const u64 step = staging != nullptr ? staging->bytes_per_step() : kWriteBytes;
   while (entry.filled < entry.bytes) {
-    const auto part =
-        bytes.subspan(entry.filled, std::min(kWriteBytes, entry.bytes - entry.filled));
+    const auto part = bytes.subspan(entry.filled, std::min(step, entry.bytes - entry.filled));
     device_.write(*entry.buffer, entry.filled, part);
     entry.filled += part.size();
     const std::unique_ptr<Pending> written = device_.submit({});

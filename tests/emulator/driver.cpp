@@ -3,6 +3,7 @@
 //
 //   SLUICE_EMULATOR_CARDS   each card's compute capability, such as "61 90"
 //   SLUICE_EMULATOR_DRIVER  the driver's version, such as 12040
+//   SLUICE_EMULATOR_PINNED  how many blocks of memory can be pinned at once
 //   SLUICE_EMULATOR_FAULT   while it is set: "fail" fails kernels, "sticky" fails every later call
 //                           too, "drop" skips launches silently, "load" refuses modules,
 //                           "first-load" only the first, and "start" refuses to start
@@ -15,6 +16,7 @@
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <set>
 #include <sstream>
 #include <string_view>
 #include <utility>
@@ -71,6 +73,15 @@ struct Stream {
     return 0;
   }
 };
+
+struct Event {
+  Stream* stream = nullptr;
+  int pending = 0;  // Of its records, those that the stream has yet to reach.
+};
+
+// Never destroyed, because a connection may close as the process exits.
+auto& pinned = *new std::set<const void*>;
+std::mutex pinned_mutex;
 
 Bytes copy_of(const void* from, size_t size) {
   return {static_cast<const char*>(from), static_cast<const char*>(from) + size};
@@ -183,6 +194,30 @@ int cuStreamSynchronize(Stream* stream) {
   return status;
 }
 
+int cuEventCreate(Event** event, unsigned) {
+  if (context_error() != 0) return context_error();
+  *event = new Event;
+  return 0;
+}
+
+int cuEventDestroy_v2(Event* event) {
+  delete event;
+  return 0;
+}
+
+int cuEventRecord(Event* event, Stream* stream) {
+  event->stream = stream;
+  ++event->pending;
+  return stream->add([event] { --event->pending; });
+}
+
+int cuEventSynchronize(Event* event) {
+  while (event->pending != 0) {
+    if (const int status = cuStreamQuery(event->stream); status != kNotReady) return status;
+  }
+  return context_error();
+}
+
 int cuMemAlloc_v2(void** memory, size_t size) {
   if (context_error() != 0) return context_error();
   *memory = size <= kMemoryBytes ? std::malloc(size) : nullptr;
@@ -196,10 +231,25 @@ int cuMemFree_v2(void* memory) {
   return 0;
 }
 
-int cuMemAllocHost_v2(void** memory, size_t size) { return cuMemAlloc_v2(memory, size); }
-int cuMemFreeHost(void* memory) { return cuMemFree_v2(memory); }
+int cuMemAllocHost_v2(void** memory, size_t size) {
+  const std::scoped_lock lock(pinned_mutex);
+  if (pinned.size() >= std::stoul(std::string(setting("SLUICE_EMULATOR_PINNED", "9999"))))
+    return kOutOfMemory;
+  const int status = cuMemAlloc_v2(memory, size);
+  if (status == 0) pinned.insert(*memory);
+  return status;
+}
 
+int cuMemFreeHost(void* memory) {
+  const std::scoped_lock lock(pinned_mutex);
+  pinned.erase(memory);
+  return cuMemFree_v2(memory);
+}
+
+// A pinned block is read only when the command runs, and other memory at once.
 int cuMemcpyHtoDAsync_v2(void* to, const void* from, size_t size, Stream* stream) {
+  if (const std::scoped_lock lock(pinned_mutex); pinned.contains(from))
+    return stream->add([=] { std::memcpy(to, from, size); });
   return stream->add(
       [to, bytes = copy_of(from, size)] { std::memcpy(to, bytes.data(), bytes.size()); });
 }

@@ -52,6 +52,7 @@ class WatchedDevice final : public Device {
   }
   bool is_done() noexcept override { return inner_->is_done(); }
   const std::byte* receive() override { return inner_->receive(); }
+  Staging* staging() override { return inner_->staging(); }
 
  private:
   struct Counted final : DeviceBuffer {

@@ -39,6 +39,7 @@ Devices::Devices(const Options& options, Finder find_adapters)
     : wanted_(options.backend),
       device_(options.device),
       memory_limit_(options.memory_limit),
+      threads_(options.threads),
       find_adapters_(std::move(find_adapters)) {
   after_fork(this, [this] {
     abandon(mutex_, gpu_, opened_, notices_mutex_, notices_);
@@ -92,7 +93,7 @@ bool Devices::try_to_open(Api& api, size_t number) {
   if (!adapter.problem.empty()) return false;
   try {
     // NOLINTNEXTLINE(modernize-make-unique): a `Gpu` cannot move, so it is built in place.
-    gpu_.reset(new OpenGpu{api.backend, number, adapter, {adapter, memory_limit_}});
+    gpu_.reset(new OpenGpu{api.backend, number, adapter, {adapter, memory_limit_, threads_}});
   } catch (const Error& error) {
     give_up(api, number, error);
   }

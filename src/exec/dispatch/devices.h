@@ -90,6 +90,7 @@ class Devices {
   Backend wanted_;
   std::string device_;
   std::optional<u64> memory_limit_;
+  unsigned threads_;
   Finder find_adapters_;
   std::mutex mutex_;
   std::array<Api, 3> apis_{{{Backend::Cuda}, {Backend::WebGpu}, {Backend::OpenCl}}};

@@ -6,6 +6,7 @@
 #include "gpu/cuda/cuda.h"
 #include "gpu/cuda/driver.h"
 #include "gpu/cuda/toolchain.h"
+#include "gpu/staging.h"
 
 namespace sluice::gpu::cuda {
 namespace {
@@ -69,6 +70,38 @@ class CudaBuffer final : public DeviceBuffer {
   const Context& context_;
   Handle stream_;
   Address address_;
+};
+
+class CudaBlock final : public PinnedBlock {
+ public:
+  CudaBlock(const Context& context, Handle stream, void* memory)
+      : context_(context), stream_(stream), memory_(memory) {}
+  ~CudaBlock() override {
+    const Entered driver = context_.enter();
+    driver->await_stream(stream_);
+    if (uploaded_ != nullptr) driver->destroy_event(uploaded_);
+    driver->release_pinned(memory_);
+  }
+
+  std::byte* data() override { return static_cast<std::byte*>(memory_); }
+  void upload(DeviceBuffer& to, u64 offset, size_t bytes) override {
+    constexpr unsigned kUntimed = 2;
+    const Entered driver = context_.enter();
+    if (uploaded_ == nullptr) check(driver->create_event(&uploaded_, kUntimed));
+    check(driver->copy_in(CudaBuffer::address_of(to) + offset, memory_, bytes, stream_));
+    check(driver->record_event(uploaded_, stream_));
+  }
+  void await_upload() override {
+    if (uploaded_ != nullptr) check(context_.enter()->await_event(uploaded_));
+  }
+
+ private:
+  void check(Status status) const { context_.driver.check(status, "uploading"); }
+
+  const Context& context_;
+  Handle stream_;
+  void* memory_;
+  Handle uploaded_ = nullptr;
 };
 
 class CudaKernel final : public BackgroundBuild<std::string> {
@@ -154,12 +187,11 @@ class CudaDevice final : public Device {
     check(driver.retain_context(&context_.handle, context.device));
     const Entered entered = context_.enter();
     check(driver.create_stream(&stream_, kNonBlocking));
-    check(driver.allocate_pinned(&staging_, kStagingBytes));
+    staging_.emplace([this](size_t bytes) { return pin(bytes); });
   }
   ~CudaDevice() override {
     const Entered driver = context_.enter();
-    driver->await_stream(stream_);
-    driver->release_pinned(staging_);
+    staging_.reset();
     driver->destroy_stream(stream_);
   }
 
@@ -178,8 +210,9 @@ class CudaDevice final : public Device {
     return cache.is_enabled() && cache.may_hold(translate(source));
   }
 
-  // The driver has copied pageable memory by the time that it returns.
   void write(DeviceBuffer& to, u64 offset, std::span<const std::byte> bytes) override {
+    if (staging_->upload(to, offset, bytes)) return;
+    // The driver has copied pageable memory by the time that it returns.
     const Address address = CudaBuffer::address_of(to) + offset;
     context_.driver.check(context_.enter()->copy_in(address, bytes.data(), bytes.size(), stream_),
                           "uploading");
@@ -208,7 +241,7 @@ class CudaDevice final : public Device {
   }
 
   void send(std::span<const Extent> reads) override {
-    auto* to = static_cast<std::byte*>(staging_);
+    std::byte* to = staging_->landing();
     for (const auto& [buffer, offset, bytes] : reads) {
       const Address from = CudaBuffer::address_of(*buffer) + offset;
       context_.driver.check(
@@ -224,13 +257,22 @@ class CudaDevice final : public Device {
   }
   const std::byte* receive() override {
     context_.driver.check(status_, "running a kernel");
-    return static_cast<const std::byte*>(staging_);
+    return staging_->landing();
   }
+  Staging* staging() override { return &*staging_; }
 
  private:
+  std::unique_ptr<PinnedBlock> pin(size_t bytes) {
+    void* memory = nullptr;
+    const Status status = context_.enter()->allocate_pinned(&memory, bytes);
+    if (status == kOutOfMemory) return nullptr;
+    context_.driver.check(status, "pinning memory");
+    return std::make_unique<CudaBlock>(context_, stream_, memory);
+  }
+
   Context context_;
   Handle stream_ = nullptr;
-  void* staging_ = nullptr;
+  std::optional<Staging> staging_;
   Status status_ = 0;
 };
 

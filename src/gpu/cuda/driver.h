@@ -43,6 +43,10 @@ struct Driver {
   Status (*destroy_stream)(Handle) = library["cuStreamDestroy_v2"];
   Status (*query_stream)(Handle) = library["cuStreamQuery"];
   Status (*await_stream)(Handle) = library["cuStreamSynchronize"];
+  Status (*create_event)(Handle*, unsigned) = library["cuEventCreate"];
+  Status (*destroy_event)(Handle) = library["cuEventDestroy_v2"];
+  Status (*record_event)(Handle, Handle) = library["cuEventRecord"];
+  Status (*await_event)(Handle) = library["cuEventSynchronize"];
   Status (*allocate)(Address*, size_t) = library["cuMemAlloc_v2"];
   Status (*release)(Address) = library["cuMemFree_v2"];
   Status (*allocate_pinned)(void**, size_t) = library["cuMemAllocHost_v2"];

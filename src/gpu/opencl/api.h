@@ -46,6 +46,7 @@ struct Api {
   SLUICE_IMPORT(clEnqueueNDRangeKernel);
   SLUICE_IMPORT(clEnqueueMarkerWithWaitList);
   SLUICE_IMPORT(clGetEventInfo);
+  SLUICE_IMPORT(clWaitForEvents);
   SLUICE_IMPORT(clReleaseEvent);
   SLUICE_IMPORT(clFlush);
   SLUICE_IMPORT(clFinish);

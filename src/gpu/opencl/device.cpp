@@ -1,11 +1,13 @@
 #include <map>
 #include <mutex>
+#include <optional>
 
 #include "base/buffer.h"
 #include "gpu/background_build.h"
 #include "gpu/opencl/api.h"
 #include "gpu/opencl/builder.h"
 #include "gpu/opencl/opencl.h"
+#include "gpu/staging.h"
 
 namespace sluice::gpu::opencl {
 namespace {
@@ -31,6 +33,36 @@ cl_context context_of(const Api& api, cl_device_id id) {
   check(status, "opening the device");
   return context;
 }
+
+class OpenClBlock final : public PinnedBlock {
+ public:
+  OpenClBlock(cl_command_queue queue, Owned<cl_mem> buffer, void* mapped)
+      : queue_(queue), buffer_(std::move(buffer)), mapped_(mapped) {}
+  ~OpenClBlock() override {
+    api_.clEnqueueUnmapMemObject(queue_, buffer_.get(), mapped_, 0, nullptr, nullptr);
+    api_.clFinish(queue_);
+  }
+
+  std::byte* data() override { return static_cast<std::byte*>(mapped_); }
+  void upload(DeviceBuffer& to, u64 offset, size_t bytes) override {
+    cl_event end = nullptr;
+    check(api_.clEnqueueWriteBuffer(queue_, handle_of(to), CL_FALSE, offset, bytes, mapped_, 0,
+                                    nullptr, &end),
+          "uploading");
+    uploaded_.reset(end);
+    check(api_.clFlush(queue_), "uploading");
+  }
+  void await_upload() override {
+    if (cl_event end = uploaded_.get()) check(api_.clWaitForEvents(1, &end), "uploading");
+  }
+
+ private:
+  const Api& api_ = Api::get();
+  cl_command_queue queue_;
+  Owned<cl_mem> buffer_;
+  void* mapped_;
+  Owned<cl_event> uploaded_{nullptr, api_.clReleaseEvent};
+};
 
 class OpenClKernel final : public BackgroundBuild<Owned<cl_kernel>> {
  public:
@@ -63,19 +95,9 @@ class OpenClDevice final : public Device {
     cl_int status = CL_SUCCESS;
     queue_.reset(api_.clCreateCommandQueue(context_, id, 0, &status));
     check(status, "opening the device");
-    // Mapping such a buffer is OpenCL's way to pinned memory.
-    pinned_.reset(
-        api_.clCreateBuffer(context_, CL_MEM_ALLOC_HOST_PTR, kStagingBytes, nullptr, &status));
-    check(status, "opening the device");
-    staging_ = static_cast<std::byte*>(
-        api_.clEnqueueMapBuffer(queue_.get(), pinned_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                kStagingBytes, 0, nullptr, nullptr, &status));
-    check(status, "opening the device");
+    staging_.emplace([this](size_t bytes) { return pin(bytes); });
   }
-  ~OpenClDevice() override {
-    api_.clEnqueueUnmapMemObject(queue_.get(), pinned_.get(), staging_, 0, nullptr, nullptr);
-    api_.clFinish(queue_.get());
-  }
+  ~OpenClDevice() override { api_.clFinish(queue_.get()); }
 
   std::unique_ptr<DeviceBuffer> allocate(u64 bytes) override {
     cl_int status = CL_SUCCESS;
@@ -96,8 +118,9 @@ class OpenClDevice final : public Device {
     return builder_.cache().is_enabled() && builder_.cache().may_hold(text_of(source));
   }
 
-  // A write that does not block reads its bytes later, so they are copied.
   void write(DeviceBuffer& to, u64 offset, std::span<const std::byte> bytes) override {
+    if (staging_->upload(to, offset, bytes)) return;
+    // A write that does not block reads its bytes later, so they are copied.
     const Buffer<std::byte>& kept = writes_.emplace_back(bytes.begin(), bytes.end());
     check(api_.clEnqueueWriteBuffer(queue_.get(), handle_of(to), CL_FALSE, offset, kept.size(),
                                     kept.data(), 0, nullptr, nullptr),
@@ -132,7 +155,7 @@ class OpenClDevice final : public Device {
   }
 
   void send(std::span<const Extent> reads) override {
-    std::byte* to = staging_;
+    std::byte* to = staging_->landing();
     for (const auto& [buffer, offset, bytes] : reads) {
       check(api_.clEnqueueReadBuffer(queue_.get(), handle_of(*buffer), CL_FALSE, offset, bytes, to,
                                      0, nullptr, nullptr),
@@ -156,10 +179,24 @@ class OpenClDevice final : public Device {
   const std::byte* receive() override {
     check(status_, "running a kernel");
     writes_.clear();
-    return staging_;
+    return staging_->landing();
   }
+  Staging* staging() override { return &*staging_; }
 
  private:
+  // Mapping such a buffer is OpenCL's way to pinned memory.
+  std::unique_ptr<PinnedBlock> pin(size_t bytes) {
+    Owned<cl_mem> buffer{
+        api_.clCreateBuffer(context_, CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, nullptr),
+        api_.clReleaseMemObject};
+    if (!buffer) return nullptr;
+    void* const mapped =
+        api_.clEnqueueMapBuffer(queue_.get(), buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                bytes, 0, nullptr, nullptr, nullptr);
+    if (mapped == nullptr) return nullptr;
+    return std::make_unique<OpenClBlock>(queue_.get(), std::move(buffer), mapped);
+  }
+
   // A software device gains little from unrolling, and takes several times as long to compile it.
   [[nodiscard]] std::string text_of(const KernelSource& source) const {
     return translate(source, limits_.f64, !software_);
@@ -178,9 +215,8 @@ class OpenClDevice final : public Device {
   cl_context context_ = context_of(api_, id_);
   Builder builder_{context_, id_};
   Owned<cl_command_queue> queue_{nullptr, api_.clReleaseCommandQueue};
-  Owned<cl_mem> pinned_{nullptr, api_.clReleaseMemObject};
   Owned<cl_event> end_{nullptr, api_.clReleaseEvent};
-  std::byte* staging_ = nullptr;
+  std::optional<Staging> staging_;
   std::vector<Buffer<std::byte>> writes_;
   cl_int status_ = CL_COMPLETE;
 };
