@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "gpu/background_build.h"
-#include "gpu/cuda/compiler.h"
 #include "gpu/cuda/cuda.h"
 #include "gpu/cuda/driver.h"
+#include "gpu/cuda/toolchain.h"
+#include "gpu/staging.h"
 
 namespace sluice::gpu::cuda {
 namespace {
@@ -45,7 +47,7 @@ struct Context {
   }
 
   const Driver& driver;
-  const Compiler* compiler = nullptr;
+  std::optional<Toolchain> toolchain;
   int device = 0;
   Handle handle = nullptr;
 };
@@ -70,16 +72,50 @@ class CudaBuffer final : public DeviceBuffer {
   Address address_;
 };
 
-class CudaKernel final : public BackgroundBuild<std::vector<char>> {
+class CudaBlock final : public PinnedBlock {
+ public:
+  CudaBlock(const Context& context, Handle stream, void* memory)
+      : context_(context), stream_(stream), memory_(memory) {}
+  ~CudaBlock() override {
+    const Entered driver = context_.enter();
+    driver->await_stream(stream_);
+    if (uploaded_ != nullptr) driver->destroy_event(uploaded_);
+    driver->release_pinned(memory_);
+  }
+
+  std::byte* data() override { return static_cast<std::byte*>(memory_); }
+  void upload(DeviceBuffer& to, u64 offset, size_t bytes) override {
+    constexpr unsigned kUntimed = 2;
+    const Entered driver = context_.enter();
+    if (uploaded_ == nullptr) check(driver->create_event(&uploaded_, kUntimed));
+    check(driver->copy_in(CudaBuffer::address_of(to) + offset, memory_, bytes, stream_));
+    check(driver->record_event(uploaded_, stream_));
+  }
+  void await_upload() override {
+    if (uploaded_ != nullptr) check(context_.enter()->await_event(uploaded_));
+  }
+
+ private:
+  void check(Status status) const { context_.driver.check(status, "uploading"); }
+
+  const Context& context_;
+  Handle stream_;
+  void* memory_;
+  Handle uploaded_ = nullptr;
+};
+
+class CudaKernel final : public BackgroundBuild<std::string> {
  public:
   CudaKernel(const Context& context, Handle stream, const KernelSource& source)
-      : BackgroundBuild([&context, text = translate(source), capability = context.capability()] {
-          return context.compiler->compile(text, capability);
-        }),
-        context_(context),
+      : context_(context),
         stream_(stream),
         threads_(source.threads),
-        shared_bytes_(4 * source.workgroup_words()) {}
+        shared_bytes_(4 * source.workgroup_words()),
+        text_(translate(source)) {
+    std::optional<std::string> stored = context.toolchain->cache().find(text_);
+    was_stored_ = stored.has_value();
+    was_stored_ ? start([binary = std::move(*stored)] { return binary; }) : compile();
+  }
   ~CudaKernel() override {
     if (module_ == nullptr) return;
     const Entered driver = context_.enter();
@@ -90,9 +126,16 @@ class CudaKernel final : public BackgroundBuild<std::vector<char>> {
   bool poll() override {
     if (resident_ != 0) return true;
     if (!BackgroundBuild::poll()) return false;
-    load();
-    return true;
+    try {
+      load();
+      return true;
+    } catch (const Error&) {
+      if (module_ != nullptr || !std::exchange(was_stored_, false)) throw;
+      compile();  // The driver refuses what was stored, so that is replaced.
+      return false;
+    }
   }
+  [[nodiscard]] bool was_stored() const override { return was_stored_; }
   [[nodiscard]] u32 resident_workgroups() const override { return resident_; }
 
   void launch(u32 workgroups, void** arguments) const {
@@ -102,6 +145,12 @@ class CudaKernel final : public BackgroundBuild<std::vector<char>> {
   }
 
  private:
+  void compile() {
+    start([&toolchain = *context_.toolchain, text = std::move(text_)] {
+      return toolchain.compile(text);
+    });
+  }
+
   void load() {
     constexpr int kMostDynamicSharedBytes = 8;
     const Entered entered = context_.enter();
@@ -121,6 +170,8 @@ class CudaKernel final : public BackgroundBuild<std::vector<char>> {
   Handle stream_;
   u32 threads_;
   u32 shared_bytes_;
+  std::string text_;
+  bool was_stored_ = false;
   Handle module_ = nullptr;
   Handle function_ = nullptr;
   u32 resident_ = 0;
@@ -136,12 +187,11 @@ class CudaDevice final : public Device {
     check(driver.retain_context(&context_.handle, context.device));
     const Entered entered = context_.enter();
     check(driver.create_stream(&stream_, kNonBlocking));
-    check(driver.allocate_pinned(&staging_, kStagingBytes));
+    staging_.emplace([this](size_t bytes) { return pin(bytes); });
   }
   ~CudaDevice() override {
     const Entered driver = context_.enter();
-    driver->await_stream(stream_);
-    driver->release_pinned(staging_);
+    staging_.reset();
     driver->destroy_stream(stream_);
   }
 
@@ -155,9 +205,14 @@ class CudaDevice final : public Device {
   std::unique_ptr<Kernel> compile(const KernelSource& source) override {
     return std::make_unique<CudaKernel>(context_, stream_, source);
   }
+  [[nodiscard]] bool has_stored(const KernelSource& source) const override {
+    const KernelCache& cache = context_.toolchain->cache();
+    return cache.is_enabled() && cache.may_hold(translate(source));
+  }
 
-  // The driver has copied pageable memory by the time that it returns.
   void write(DeviceBuffer& to, u64 offset, std::span<const std::byte> bytes) override {
+    if (staging_->upload(to, offset, bytes)) return;
+    // The driver has copied pageable memory by the time that it returns.
     const Address address = CudaBuffer::address_of(to) + offset;
     context_.driver.check(context_.enter()->copy_in(address, bytes.data(), bytes.size(), stream_),
                           "uploading");
@@ -186,7 +241,7 @@ class CudaDevice final : public Device {
   }
 
   void send(std::span<const Extent> reads) override {
-    auto* to = static_cast<std::byte*>(staging_);
+    std::byte* to = staging_->landing();
     for (const auto& [buffer, offset, bytes] : reads) {
       const Address from = CudaBuffer::address_of(*buffer) + offset;
       context_.driver.check(
@@ -202,13 +257,22 @@ class CudaDevice final : public Device {
   }
   const std::byte* receive() override {
     context_.driver.check(status_, "running a kernel");
-    return static_cast<const std::byte*>(staging_);
+    return staging_->landing();
   }
+  Staging* staging() override { return &*staging_; }
 
  private:
+  std::unique_ptr<PinnedBlock> pin(size_t bytes) {
+    void* memory = nullptr;
+    const Status status = context_.enter()->allocate_pinned(&memory, bytes);
+    if (status == kOutOfMemory) return nullptr;
+    context_.driver.check(status, "pinning memory");
+    return std::make_unique<CudaBlock>(context_, stream_, memory);
+  }
+
   Context context_;
   Handle stream_ = nullptr;
-  void* staging_ = nullptr;
+  std::optional<Staging> staging_;
   Status status_ = 0;
 };
 
@@ -222,7 +286,7 @@ Adapter adapter_for(Context context) {
   driver.check(driver.version(&version), "reading the driver's version");
   std::string problem;
   try {
-    context.compiler = &Compiler::suiting(context.capability(), version);
+    context.toolchain.emplace(context.capability(), version);
   } catch (const Error& error) {
     problem = error.what();
   }

@@ -1,11 +1,13 @@
 #include <map>
 #include <mutex>
+#include <optional>
 
 #include "base/buffer.h"
-#include "base/error.h"
 #include "gpu/background_build.h"
 #include "gpu/opencl/api.h"
+#include "gpu/opencl/builder.h"
 #include "gpu/opencl/opencl.h"
+#include "gpu/staging.h"
 
 namespace sluice::gpu::opencl {
 namespace {
@@ -32,32 +34,48 @@ cl_context context_of(const Api& api, cl_device_id id) {
   return context;
 }
 
-Owned<cl_kernel> build_kernel(const Api& api, cl_context context, cl_device_id id,
-                              const std::string& text) {
-  cl_int status = CL_SUCCESS;
-  const char* source = text.c_str();
-  const Owned<cl_program> program{
-      api.clCreateProgramWithSource(context, 1, &source, nullptr, &status), api.clReleaseProgram};
-  check(status, "compiling a kernel");
-  if (api.clBuildProgram(program.get(), 1, &id, "-w", nullptr, nullptr) != CL_SUCCESS) {
-    size_t size = 0;
-    api.clGetProgramBuildInfo(program.get(), id, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
-    std::vector<char> log(size + 1);
-    api.clGetProgramBuildInfo(program.get(), id, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
-    fail(ErrorKind::Backend, "OpenCL could not compile a kernel: {}", log.data());
+class OpenClBlock final : public PinnedBlock {
+ public:
+  OpenClBlock(cl_command_queue queue, Owned<cl_mem> buffer, void* mapped)
+      : queue_(queue), buffer_(std::move(buffer)), mapped_(mapped) {}
+  ~OpenClBlock() override {
+    api_.clEnqueueUnmapMemObject(queue_, buffer_.get(), mapped_, 0, nullptr, nullptr);
+    api_.clFinish(queue_);
   }
-  Owned<cl_kernel> kernel{api.clCreateKernel(program.get(), "sluice_kernel", &status),
-                          api.clReleaseKernel};
-  check(status, "loading a kernel");
-  return kernel;
-}
+
+  std::byte* data() override { return static_cast<std::byte*>(mapped_); }
+  void upload(DeviceBuffer& to, u64 offset, size_t bytes) override {
+    cl_event end = nullptr;
+    check(api_.clEnqueueWriteBuffer(queue_, handle_of(to), CL_FALSE, offset, bytes, mapped_, 0,
+                                    nullptr, &end),
+          "uploading");
+    uploaded_.reset(end);
+    check(api_.clFlush(queue_), "uploading");
+  }
+  void await_upload() override {
+    if (cl_event end = uploaded_.get()) check(api_.clWaitForEvents(1, &end), "uploading");
+  }
+
+ private:
+  const Api& api_ = Api::get();
+  cl_command_queue queue_;
+  Owned<cl_mem> buffer_;
+  void* mapped_;
+  Owned<cl_event> uploaded_{nullptr, api_.clReleaseEvent};
+};
 
 class OpenClKernel final : public BackgroundBuild<Owned<cl_kernel>> {
  public:
-  template <typename Build>
-  OpenClKernel(Build build, u32 threads, u32 compute_units)
-      : BackgroundBuild(std::move(build)), threads_(threads), compute_units_(compute_units) {}
+  OpenClKernel(const Builder& builder, std::string text, u32 threads, u32 compute_units)
+      : threads_(threads), compute_units_(compute_units) {
+    std::optional<std::string> stored = builder.cache().find(text);
+    was_stored_ = stored.has_value();
+    start([&builder, text = std::move(text), stored = std::move(stored)] {
+      return builder.build(text, stored);
+    });
+  }
 
+  [[nodiscard]] bool was_stored() const override { return was_stored_; }
   [[nodiscard]] u32 threads() const { return threads_; }
   // OpenCL does not tell how many threads a compute unit holds. Few hold more than 2,048.
   [[nodiscard]] u32 resident_workgroups() const override {
@@ -67,6 +85,7 @@ class OpenClKernel final : public BackgroundBuild<Owned<cl_kernel>> {
  private:
   u32 threads_;
   u32 compute_units_;
+  bool was_stored_ = false;
 };
 
 class OpenClDevice final : public Device {
@@ -76,19 +95,9 @@ class OpenClDevice final : public Device {
     cl_int status = CL_SUCCESS;
     queue_.reset(api_.clCreateCommandQueue(context_, id, 0, &status));
     check(status, "opening the device");
-    // Mapping such a buffer is OpenCL's way to pinned memory.
-    pinned_.reset(
-        api_.clCreateBuffer(context_, CL_MEM_ALLOC_HOST_PTR, kStagingBytes, nullptr, &status));
-    check(status, "opening the device");
-    staging_ = static_cast<std::byte*>(
-        api_.clEnqueueMapBuffer(queue_.get(), pinned_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                                kStagingBytes, 0, nullptr, nullptr, &status));
-    check(status, "opening the device");
+    staging_.emplace([this](size_t bytes) { return pin(bytes); });
   }
-  ~OpenClDevice() override {
-    api_.clEnqueueUnmapMemObject(queue_.get(), pinned_.get(), staging_, 0, nullptr, nullptr);
-    api_.clFinish(queue_.get());
-  }
+  ~OpenClDevice() override { api_.clFinish(queue_.get()); }
 
   std::unique_ptr<DeviceBuffer> allocate(u64 bytes) override {
     cl_int status = CL_SUCCESS;
@@ -101,16 +110,17 @@ class OpenClDevice final : public Device {
     check(status, "allocating device memory");
     return std::make_unique<OpenClBuffer>(std::move(memory));
   }
-  // A software device gains little from unrolling, and takes several times as long to compile it.
   std::unique_ptr<Kernel> compile(const KernelSource& source) override {
-    const auto build = [this, source] {
-      return build_kernel(api_, context_, id_, translate(source, limits_.f64, !software_));
-    };
-    return std::make_unique<OpenClKernel>(build, source.threads, limits_.compute_units);
+    return std::make_unique<OpenClKernel>(builder_, text_of(source), source.threads,
+                                          limits_.compute_units);
+  }
+  [[nodiscard]] bool has_stored(const KernelSource& source) const override {
+    return builder_.cache().is_enabled() && builder_.cache().may_hold(text_of(source));
   }
 
-  // A write that does not block reads its bytes later, so they are copied.
   void write(DeviceBuffer& to, u64 offset, std::span<const std::byte> bytes) override {
+    if (staging_->upload(to, offset, bytes)) return;
+    // A write that does not block reads its bytes later, so they are copied.
     const Buffer<std::byte>& kept = writes_.emplace_back(bytes.begin(), bytes.end());
     check(api_.clEnqueueWriteBuffer(queue_.get(), handle_of(to), CL_FALSE, offset, kept.size(),
                                     kept.data(), 0, nullptr, nullptr),
@@ -145,7 +155,7 @@ class OpenClDevice final : public Device {
   }
 
   void send(std::span<const Extent> reads) override {
-    std::byte* to = staging_;
+    std::byte* to = staging_->landing();
     for (const auto& [buffer, offset, bytes] : reads) {
       check(api_.clEnqueueReadBuffer(queue_.get(), handle_of(*buffer), CL_FALSE, offset, bytes, to,
                                      0, nullptr, nullptr),
@@ -169,10 +179,29 @@ class OpenClDevice final : public Device {
   const std::byte* receive() override {
     check(status_, "running a kernel");
     writes_.clear();
-    return staging_;
+    return staging_->landing();
   }
+  Staging* staging() override { return &*staging_; }
 
  private:
+  // Mapping such a buffer is OpenCL's way to pinned memory.
+  std::unique_ptr<PinnedBlock> pin(size_t bytes) {
+    Owned<cl_mem> buffer{
+        api_.clCreateBuffer(context_, CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, nullptr),
+        api_.clReleaseMemObject};
+    if (!buffer) return nullptr;
+    void* const mapped =
+        api_.clEnqueueMapBuffer(queue_.get(), buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                bytes, 0, nullptr, nullptr, nullptr);
+    if (mapped == nullptr) return nullptr;
+    return std::make_unique<OpenClBlock>(queue_.get(), std::move(buffer), mapped);
+  }
+
+  // A software device gains little from unrolling, and takes several times as long to compile it.
+  [[nodiscard]] std::string text_of(const KernelSource& source) const {
+    return translate(source, limits_.f64, !software_);
+  }
+
   cl_int fill(cl_mem memory, u64 bytes) {
     constexpr u32 kZero = 0;
     return api_.clEnqueueFillBuffer(queue_.get(), memory, &kZero, sizeof kZero, 0, bytes, 0,
@@ -184,10 +213,10 @@ class OpenClDevice final : public Device {
   Limits limits_;
   bool software_;
   cl_context context_ = context_of(api_, id_);
+  Builder builder_{context_, id_};
   Owned<cl_command_queue> queue_{nullptr, api_.clReleaseCommandQueue};
-  Owned<cl_mem> pinned_{nullptr, api_.clReleaseMemObject};
   Owned<cl_event> end_{nullptr, api_.clReleaseEvent};
-  std::byte* staging_ = nullptr;
+  std::optional<Staging> staging_;
   std::vector<Buffer<std::byte>> writes_;
   cl_int status_ = CL_COMPLETE;
 };
