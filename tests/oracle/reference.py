@@ -8,7 +8,7 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-import sluice
+from sluice import connect as connect_natively  # The browser's tests replace `sluice.connect`.
 
 # What DuckDB raises where Sluice raises DataError.
 DATA_ERRORS = (duckdb.OutOfRangeException, duckdb.ConversionException, duckdb.InvalidInputException)
@@ -82,7 +82,7 @@ def _settle_last_places(duck):
     Either library may round the other way, and a key, a filter or a floor magnifies that beyond
     any tolerance on a result. Types, errors and greater differences are still DuckDB's.
     """
-    host = functools.cache(lambda: sluice.connect("cpu", 1))
+    host = functools.cache(lambda: connect_natively("cpu", 1))
 
     def settler(call):
         def settle(theirs, x, y):

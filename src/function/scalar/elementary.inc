@@ -11,7 +11,7 @@
 // but the reduction of a huge angle, so that loops vectorise, and any argument is harmless.
 
 // The tail is at most about 2^-24 of the head, unless a comment says otherwise.
-typedef struct {
+typedef struct {  // NOLINT(modernize-use-using): it is C.
   f64 head;
   f64 tail;
 } Pair;
@@ -187,7 +187,7 @@ FUNCTION f64 elementary_pow(f64 x, f64 y) {
 }
 
 // An angle is `steps` of pi / 128, of which the low 8 bits count, and the rest.
-typedef struct {
+typedef struct {  // NOLINT(modernize-use-using): it is C.
   w64 steps;
   Pair rest;
 } Angle;
