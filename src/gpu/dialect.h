@@ -10,7 +10,8 @@
 //   Atomics       atomic_load, _store, _add, _sub, _min, _max, _and, _or and _exchange take an
 //                 element of an array. atomic_claim sets one that is 0, and returns what it then
 //                 holds. It may fail, and return 0. atomic_compare_exchange(element, expected, x)
-//                 returns whether it set one, and may fail too. All are relaxed.
+//                 returns whether it set one, and may fail too. All are relaxed. atomic_peek
+//                 reads an element of a buffer that the launch does not write, and may be cached.
 //
 // A dialect also defines select(if_false, if_true, condition), min, max and popcount, and for w64:
 //   wide(low, high) low high add64 sub64 mul64 xor64 shl64 shr64 equal64 leading_zeros64,

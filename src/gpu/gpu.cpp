@@ -75,10 +75,48 @@ void Gpu::reserve(Scratch scratch, u64 words) {
   if (scratch == Scratch::Output) device_->clear(*own.buffer, 4 * kLeastWords);
 }
 
+// A plan's launches may follow each other with no read between, so their receipt is carried over.
 void Gpu::reserve_zeros(Scratch scratch, u64 words) {
+  const bool keeps_receipt =
+      scratch == Scratch::Table && has_unread_receipt_ && space(scratch).buffer;
+  if (keeps_receipt) {
+    if (!saved_receipt_) saved_receipt_ = residency_.allocate(4);
+    device_->copy(*saved_receipt_, 0, {space(scratch).buffer.get(), u64{4} * kReceiptWord, 4});
+  }
   reserve(scratch, words);
   device_->clear(*space(scratch).buffer, 4 * words);
-  if (scratch == Scratch::Table) receipt_ = 0;
+  if (keeps_receipt) {
+    device_->copy(*space(scratch).buffer, u64{4} * kReceiptWord, {saved_receipt_.get(), 0, 4});
+  } else if (scratch == Scratch::Table) {
+    receipt_ = 0;
+  }
+}
+
+HeapArray Gpu::allocate(u64 words) try {
+  words = std::max<u64>(words, 1);
+  const u64 first = heap_.place_for(words);
+  Space& own = space(Scratch::Heap);
+  if (first + words <= own.words) {
+    reserve(Scratch::Heap, first + words);
+  } else {
+    Space old = std::exchange(own, {});
+    try {
+      reserve(Scratch::Heap,
+              std::max(first + words, std::min(old.words * 3 / 2, limits_.buffer_words())));
+    } catch (...) {
+      own = std::move(old);
+      throw;
+    }
+    if (heap_.end() != 0) device_->copy(*own.buffer, 0, {old.buffer.get(), 0, 4 * heap_.end()});
+  }
+  return heap_.take(static_cast<u32>(first), static_cast<u32>(words));
+} catch (const DeviceFull& full) {
+  throw Refusal{Guard::Capacity, full.what()};
+}
+
+void Gpu::write(const HeapArray& to, std::span<const u32> words) {
+  if (!words.empty())
+    device_->write(*space(Scratch::Heap).buffer, u64{4} * to->first, std::as_bytes(words));
 }
 
 void Gpu::copy(Scratch to, Scratch from, u64 words) {
@@ -163,11 +201,13 @@ void Gpu::queue(Kernel& kernel, u32 workgroups, std::span<DeviceBuffer* const> b
   parameters.back() = ticket_;
   device_->launch(kernel, {workgroups, buffers, parameters});
   receipt_ += workgroups * ticket_;
+  has_unread_receipt_ = true;
 }
 
 Task<Done> Gpu::launch(const KernelCall& call, const Chunk* chunk) {
   CachedKernel& cached = kernel_for(call.source);
-  co_await Until{*cached.kernel};
+  if (!is_patient_ && !poll_compiled(call.source)) throw NotCompiled();
+  if (!cached.compiled) co_await Until{*cached.kernel};
   cached.compiled = true;
   std::vector<DeviceBuffer*> buffers = buffers_for(call);
   if (call.scan != nullptr) co_return co_await launch_slices(call, cached, buffers);
@@ -179,6 +219,11 @@ Task<Done> Gpu::launch(const KernelCall& call, const Chunk* chunk) {
   std::vector<u32> parameters = call.parameters;
   queue(*cached.kernel, workgroups_for(call, *cached.kernel, call.items), buffers, parameters);
   co_return Done{};
+}
+
+Task<Done> Gpu::run(KernelCall call) {
+  require_fit(call, limits_);
+  co_return co_await launch(call);
 }
 
 Task<Done> Gpu::launch_slices(const KernelCall& call, CachedKernel& cached,
@@ -221,6 +266,7 @@ Task<Done> Gpu::read(std::vector<Read> reads, Workers* copiers) {
   co_await Until{*done};
   if (!reads.empty() && reads.front().to[kReceiptWord] != receipt_)
     fail(ErrorKind::Backend, "the GPU's driver skipped a kernel without reporting an error");
+  has_unread_receipt_ &= reads.empty();
   co_return Done{};
 }
 
@@ -230,7 +276,8 @@ void Gpu::end_statement() {
     // Getting gigabytes again takes longer than the query that needs them.
     const bool worth_keeping =
         ++own.idle_statements <= kIdleStatements && 4 * own.words <= limits_.memory_bytes / 4;
-    if (own.words > kKeptScratchWords && !worth_keeping) own = {};
+    const bool is_in_use = &own == &space(Scratch::Heap) && heap_.end() != 0;
+    if (own.words > kKeptScratchWords && !worth_keeping && !is_in_use) own = {};
   }
 }
 

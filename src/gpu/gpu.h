@@ -4,6 +4,7 @@
 //   shared_strategy          fits several into one kernel    pure
 //   kernels/                 write one fused kernel a shape  pure; dialect.h has the language
 //   jobs                     launch kernels and read results
+//   relations/               keep rows on the device, and join and sort them there
 //   Gpu                      keeps kernels and scratch memory on one device
 //   Residency, UploadStream  keep columns there, and hand them to a scan in slices
 //   KernelCache              keeps what CUDA and OpenCL compile on disk
@@ -27,6 +28,8 @@ namespace sluice::gpu {
 
 // Throws a `Refusal` for a call that exceeds the device or the memory limit.
 void require_fit(const KernelCall& call, const Limits& limits);
+
+struct NotCompiled {};
 
 class Gpu {
  public:
@@ -56,6 +59,14 @@ class Gpu {
   // Compiles and uploads what the call needs, then queues it. A long scan waits between slices.
   // A search's kernel takes a chunk, for all of its first bindings.
   Task<Done> launch(const KernelCall& call, const Chunk* chunk = nullptr);
+  // The same, and it keeps the call for as long as that takes.
+  Task<Done> run(KernelCall call);
+  // While this is off, a launch throws `NotCompiled` rather than wait for a compiler.
+  void set_patient(bool is_patient) { is_patient_ = is_patient; }
+
+  // At least one word. Throws a `Refusal` if there is no room.
+  [[nodiscard]] HeapArray allocate(u64 words);
+  void write(const HeapArray& to, std::span<const u32> words);
 
   // `Scratch::Sets` is remembered, so that a set which the device made is not sent back to it.
   // Prepares it for kernels that write these words, and may first read a set there.
@@ -107,7 +118,11 @@ class Gpu {
   u64 kernels_loaded_ = 0;
   u32 ticket_ = 1;   // Of the last launch.
   u32 receipt_ = 0;  // What `kReceiptWord` holds once every launch so far has run.
-  std::array<Space, 6> scratch_;
+  bool has_unread_receipt_ = false;
+  bool is_patient_ = true;
+  std::unique_ptr<DeviceBuffer> saved_receipt_;
+  Heap heap_;
+  std::array<Space, 7> scratch_;
   std::vector<u32> constants_;  // What `Scratch::Constants` holds, if it has a buffer.
   std::vector<std::weak_ptr<const text::DocumentSet>> sets_;  // Likewise.
 };

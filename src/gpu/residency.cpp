@@ -87,6 +87,7 @@ Residency::Absent Residency::absent_from(const physical::Scan& scan) const {
   u64 present = 0;
   for (auto leaf = scan.leaves.begin(); leaf != scan.leaves.end(); ++leaf) {
     const Column& column = *leaf->column;
+    if (column.remote() != nullptr) continue;
     if (std::ranges::find(scan.leaves.begin(), leaf, leaf->column, &physical::Leaf::column) != leaf)
       continue;
     const u32 rows = piece_rows(column);

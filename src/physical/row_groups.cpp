@@ -55,6 +55,7 @@ void skip_row_groups(Scan& scan) {
   for (const ExprPtr& filter : scan.filters) {
     if (filter->op != Op::Input) continue;
     const Leaf& leaf = scan.leaves[filter->index];
+    if (leaf.column->remote() != nullptr) continue;
     const Zone& inner = leaf.column->inner_zone();
     if (leaf.set && !leaf.set->outside && inner.min > inner.max &&
         leaf.set->codes->count < 4 * scan.group_count()) {
@@ -77,7 +78,8 @@ void skip_outranked_row_groups(SelectProgram& program) {
   const std::optional<size_t> leaf = program.rank.front().operand.leaf;
   const u32 limit = program.limit.value_or(0);
   if (!scan.filters.empty() || !leaf || scan.leaves[*leaf].lookup) return;
-  if (limit == 0 || limit >= scan.group_count()) return;
+  if (scan.leaves[*leaf].column->remote() != nullptr || limit == 0 || limit >= scan.group_count())
+    return;
 
   const bool earlier_wins = program.rank_is_complete && program.rank.size() == 1;
   std::vector<u64> standings(scan.group_count());

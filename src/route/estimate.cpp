@@ -174,8 +174,10 @@ class Estimator {
  private:
   // A guess lasts until the next call.
   [[nodiscard]] const Distribution& distribution(const Column& column) {
-    if (workers_ != nullptr) return column.distribution(*workers_);
-    if (const Distribution* const known = column.known_distribution()) return *known;
+    const Column& measured = column.measured();
+    if (measured.remote() != nullptr) return guess_ = guess_distribution(column);
+    if (workers_ != nullptr) return measured.distribution(*workers_);
+    if (const Distribution* const known = measured.known_distribution()) return *known;
     guessed_ = true;
     return guess_ = guess_distribution(column);
   }

@@ -67,11 +67,17 @@ std::vector<const Codes*> codes_of(const Column& first, std::span<const ColumnPt
   return all;
 }
 
+bool any_remote(const Column& first, std::span<const ColumnPtr> others) {
+  const auto is_remote = [](const ColumnPtr& column) { return column->remote() != nullptr; };
+  return first.remote() != nullptr || std::ranges::any_of(others, is_remote);
+}
+
 }  // namespace
 
 Column::Column(Encoding encoding, Codes codes, ExponentRange exponents, Workers& workers)
     : encoding_(std::move(encoding)),
       codes_(std::move(codes)),
+      rows_(codes_.size()),
       exponents_(exponents),
       zones_(ceil_div(rows(), kRowGroupRows)),
       inner_zone_{.min = 0, .max = ~u64{0}} {
@@ -90,6 +96,17 @@ Column::Column(Encoding encoding, Codes codes, ExponentRange exponents, Workers&
     inner_zone_.max = std::min(inner_zone_.max, zone.max);
   }
 }
+
+Column::Column(Encoding encoding, u32 rows, ExponentRange exponents,
+               std::shared_ptr<const RemoteCodes> remote, const ColumnPtr& like)
+    : encoding_(std::move(encoding)),
+      codes_(std::max(encoding_.width(), 4U), 0),
+      rows_(rows),
+      remote_(std::move(remote)),
+      like_(like && like->remote_ ? like->like_ : like),
+      exponents_(exponents),
+      nulls_(encoding_.null_code ? 1 : 0),
+      inner_zone_{.min = 0, .max = ~u64{0}} {}
 
 u64 Column::bytes() const {
   u64 total = codes_.padded_bytes().size() + (zones_.size() * sizeof(Zone));
@@ -125,6 +142,7 @@ std::optional<Combinations> Column::known_combinations_with(
 }
 
 Combinations Column::combinations_with(std::span<const ColumnPtr> others) const {
+  if (any_remote(*this, others)) return {static_cast<double>(rows_), 1};
   if (const auto known = known_combinations_with(others)) return *known;
   const Combinations counted = count_combinations(codes_of(*this, others));
   const std::scoped_lock lock(measurements_mutex_);
@@ -133,6 +151,7 @@ Combinations Column::combinations_with(std::span<const ColumnPtr> others) const 
 
 std::optional<double> Column::cardinality_with(std::span<const ColumnPtr> others,
                                                Workers* workers) const {
+  if (any_remote(*this, others)) return std::nullopt;
   std::unique_lock lock(measurements_mutex_);
   const std::optional<double> known = recall(cardinalities_, others);
   if (known || workers == nullptr) return known;
@@ -153,6 +172,7 @@ std::shared_ptr<const Buffer<u32>> Column::used_codes(Workers& workers) const {
 }
 
 text::Index& Column::text_index(Workers& workers) const {
+  if (like_) return like_->text_index(workers);
   std::unique_lock lock(measurements_mutex_);
   if (text_index_) return *text_index_;
   lock.unlock();

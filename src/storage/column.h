@@ -26,14 +26,31 @@ struct Zone {
   u32 nulls = 0;
 };
 
+// Codes that are on a device. Only its back end can read them.
+class RemoteCodes {
+ public:
+  RemoteCodes() = default;
+  RemoteCodes(const RemoteCodes&) = delete;
+  RemoteCodes& operator=(const RemoteCodes&) = delete;
+  virtual ~RemoteCodes() = default;
+};
+
 // One segment's share of a column: immutable codes, their meaning and their statistics.
 class Column {
  public:
   Column(Encoding encoding, Codes codes, ExponentRange exponents, Workers& workers);
+  // It has no zones, and its `codes` only a width, which is 4 or 8. Its `nulls` say only whether it
+  // may have any. `like` is a column that its codes were taken from, or null.
+  Column(Encoding encoding, u32 rows, ExponentRange exponents,
+         std::shared_ptr<const RemoteCodes> remote, const std::shared_ptr<const Column>& like);
+
+  [[nodiscard]] const RemoteCodes* remote() const { return remote_.get(); }
+  // The column whose statistics stand for this one's.
+  [[nodiscard]] const Column& measured() const { return like_ ? *like_ : *this; }
 
   [[nodiscard]] const Encoding& encoding() const { return encoding_; }
   [[nodiscard]] const Codes& codes() const { return codes_; }
-  [[nodiscard]] u32 rows() const { return codes_.size(); }
+  [[nodiscard]] u32 rows() const { return rows_; }
   [[nodiscard]] u64 bytes() const;
 
   [[nodiscard]] u32 nulls() const { return nulls_; }
@@ -72,6 +89,9 @@ class Column {
 
   Encoding encoding_;
   Codes codes_;
+  u32 rows_;
+  std::shared_ptr<const RemoteCodes> remote_;
+  std::shared_ptr<const Column> like_;
   ExponentRange exponents_;
   u32 nulls_ = 0;
   std::vector<Zone> zones_;

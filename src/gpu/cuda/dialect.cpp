@@ -25,6 +25,7 @@ typedef uint4 u32x4;
 #define barrier __syncthreads
 #define popcount(x) u32(__popc(x))
 #define atomic_load(at) (*(volatile u32*)&(at))
+#define atomic_peek(at) (at)
 #define atomic_store(at, x) (*(volatile u32*)&(at) = (x))
 #define atomic_add(at, x) atomicAdd(&(at), x)
 #define atomic_sub(at, x) atomicSub(&(at), x)

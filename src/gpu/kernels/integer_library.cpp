@@ -52,6 +52,7 @@ fn shift_by(x: w64, shift: i32) -> w64 {
 fn flip_negative(bits: w64) -> w64 { return xor64(bits, shr64(sign_mask(bits), 1u)); }
 fn flip_negative32(bits: u32) -> u32 { return bits ^ (u32(i32(bits) >> 31u) >> 1u); }
 
+fn saturating_add(a: u32, b: u32) -> u32 { return a + min(b, ~a); }
 fn spread(key: u32) -> u32 { return key * 0x9e3779b1u; }
 fn scramble(hash: u32) -> u32 { return (hash ^ (hash >> 15u)) * 0x85ebca6bu; }
 

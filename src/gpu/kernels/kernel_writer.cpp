@@ -33,6 +33,30 @@ void KernelWriter::open_shared_loop(std::string_view index, std::string_view cou
   open("for (var {0}: u32 = local_index; {0} < {1}; {0} += {2}u)", index, count, threads());
 }
 
+void KernelWriter::open_grid_loop(std::string_view index, u32 count) {
+  call_.items = std::max(call_.items, ceil_div(count, threads()));
+  // The step may not wrap around.
+  open(
+      "for (var {0}: u32 = group_index * {2}u + local_index; {0} < {1}; {0} = saturating_add({0}, "
+      "group_count * {2}u))",
+      index, parameter(count), threads());
+}
+
+void KernelWriter::bind_heap(Binding::Access access) {
+  if (heap_access_) return;
+  heap_access_ = access;
+  bind("heap", Scratch::Heap, access);
+}
+
+std::string KernelWriter::element(const HeapArray& array, std::string_view index) {
+  return fmt::format("heap[{} + {}]", parameter(array->first), index);
+}
+
+std::string KernelWriter::load(const HeapArray& array, std::string_view index) {
+  const std::string word = element(array, index);
+  return let("u32", heap_access_ == Binding::Access::Atomic ? "atomic_peek(" + word + ")" : word);
+}
+
 std::string KernelWriter::parameter(u32 value) {
   call_.parameters.push_back(value);
   return "p.v" + std::to_string(call_.parameters.size() - 1);
@@ -137,6 +161,7 @@ std::vector<std::string> KernelWriter::take_slices_of(const physical::Scan& scan
 }
 
 void KernelWriter::add_workgroup_array(std::string name, u32 words) {
+  if (std::ranges::count(call_.source.arrays, name, &WorkgroupArray::name) != 0) return;
   call_.source.arrays.push_back({std::move(name), words + (words % 2)});
 }
 
@@ -156,7 +181,7 @@ KernelCall KernelWriter::finish(u32 items) && {
   }
   line("if (local_index == 0u) {{ atomic_add(table[{}u], {}); }}", kReceiptWord, parameter(0));
   call_.source.parameter_count = call_.parameters.size();
-  call_.items = items;
+  call_.items = std::max(call_.items, items);
   return std::move(call_);
 }
 

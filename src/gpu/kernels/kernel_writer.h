@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -9,6 +10,7 @@
 
 #include "function/shader.h"
 #include "gpu/dialect.h"
+#include "gpu/heap.h"
 #include "physical/program.h"
 #include "physical/refusal.h"
 
@@ -23,8 +25,9 @@ using shader::negated;
 using shader::wide_literal;
 
 // Device memory that launches share. `Constants` holds the launch's own tables, `Sets` the
-// candidates and matches of searches, and `Seen` the pairs that Distinct measures have met.
-enum class Scratch : u8 { Constants, Table, Mask, Output, Sets, Seen };
+// candidates and matches of searches, and `Seen` the pairs that Distinct measures have met. `Heap`
+// holds the relations between a plan's pipelines.
+enum class Scratch : u8 { Constants, Table, Mask, Output, Sets, Seen, Heap };
 
 // `Scratch::Table` starts with these words, cleared before a program runs.
 inline constexpr u32 kFailedRowWord = 0;     // The first failing row, complemented.
@@ -81,6 +84,15 @@ class KernelWriter final : public shader::Writer {
 
   // Starts a loop in which the workgroup's threads share the indices below `count`.
   void open_shared_loop(std::string_view index, std::string_view count);
+  // The same for all the launch's threads. It sets how many workgroups the launch wants.
+  void open_grid_loop(std::string_view index, u32 count);
+
+  // Only the first call counts.
+  void bind_heap(Binding::Access access);
+  // A word of an array: as it is written or given to an atomic, and the name of its value. No other
+  // thread of the launch may write one that is loaded.
+  [[nodiscard]] std::string element(const HeapArray& array, std::string_view index);
+  [[nodiscard]] std::string load(const HeapArray& array, std::string_view index);
 
   std::string parameter(u32 value) override;
   ConstantTable add_table(std::span<const u64> entries, unsigned width);
@@ -113,6 +125,7 @@ class KernelWriter final : public shader::Writer {
   const Limits& limits_;
   u32 staging_words_;
   u32 staged_words_ = 0;
+  std::optional<Binding::Access> heap_access_;
 };
 
 }  // namespace sluice::gpu

@@ -34,22 +34,26 @@ std::string write_rank(KernelWriter& out, ScanWriter& scan,
   return rank;
 }
 
-// Returns the sum of `own` over the threads before this one.
-std::string write_prefix_sum(KernelWriter& out, const std::string& own) {
-  out.add_workgroup_array("sums", kLeastThreads);
-  out.line(R"(
-var running: u32 = {0};
-for (var distance: u32 = 1u; distance < {1}u; distance *= 2u) {{
-  atomic_store(sums[local_index], running);
-  barrier();
-  if (local_index >= distance) {{ running += atomic_load(sums[local_index - distance]); }}
-  barrier();
-}})",
-           own, kLeastThreads);
-  return fmt::format("(running - {})", own);
-}
-
 }  // namespace
+
+PrefixSum write_prefix_sum(KernelWriter& out, const std::string& own) {
+  out.add_workgroup_array("sums", kLeastThreads);
+  const std::string running = out.var("u32", own);
+  out.line(R"(
+for (var distance: u32 = 1u; distance < {1}u; distance *= 2u) {{
+  atomic_store(sums[local_index], {0});
+  barrier();
+  if (local_index >= distance) {{ {0} = saturating_add({0}, atomic_load(sums[local_index - distance])); }}
+  barrier();
+}}
+atomic_store(sums[local_index], {0});
+barrier();)",
+           running, kLeastThreads);
+  const std::string total =
+      out.let("u32", fmt::format("atomic_load(sums[{}u])", kLeastThreads - 1));
+  out.line("barrier();");
+  return {fmt::format("({} - {})", running, own), total};
+}
 
 KernelCall write_mark_kernel(const physical::SelectProgram& program, std::optional<u32> cutoff,
                              const Limits& limits) {
@@ -115,7 +119,7 @@ for (var i: u32 = first; i < end; i++) {{
   offset += count;
 }}
 if (local_index == {1}u) {{ atomic_store(table[{2}u], offset); }})",
-           write_prefix_sum(out, "own"), kLeastThreads - 1, kCountWord);
+           write_prefix_sum(out, "own").before, kLeastThreads - 1, kCountWord);
   return std::move(out).finish();
 }
 
@@ -130,20 +134,17 @@ KernelCall write_scatter_kernel(const physical::Scan& scan, u32 first, u32 end,
   out.bind("rows", Scratch::Output, Binding::Access::Write);
   // The list, or else the mask's words and then their first places.
   out.add_workgroup_array("notes", kListedRows);
-  out.add_workgroup_array("marked", 1);
   out.open("for (var item: u32 = group_index; item < {}; item += group_count)",
            out.parameter(scan.group_count()));
   out.line("let group_row: u32 = {} * {}u;", write_row_group(out, scan), kRowGroupRows);
   out.line("let at: u32 = item * {}u + local_index * 2u;", kMaskWords);
   out.line("let own: u32 = popcount(mask[at]) + popcount(mask[at + 1u]);");
-  const std::string before = write_prefix_sum(out, "own");
+  const auto [before, total] = write_prefix_sum(out, "own");
   const std::string end_place = out.parameter(end);
   out.line(R"(
 let start: u32 = atomic_load(table[{0}u + item]);
 var place: u32 = {1};
-if (local_index == {7}u - 1u) {{ atomic_store(marked[0], place + own); }}
-barrier();
-let count: u32 = atomic_load(marked[0]);
+let count: u32 = {8};
 for (var word: u32 = 0u; word < 2u; word++) {{
   let index: u32 = 2u * local_index + word;
   var bits: u32 = mask[at + word];
@@ -173,7 +174,7 @@ if (count <= {5}u) {{
   }}
 }})",
            kHeaderWords, before, end_place, out.parameter(first), kMaskWords, kListedRows,
-           kRowGroupRows, kLeastThreads);
+           kRowGroupRows, kLeastThreads, total);
   out.close();
   return std::move(out).finish(scan.group_count());
 }

@@ -28,4 +28,12 @@ inline constexpr u32 kMostShares = 256;
 [[nodiscard]] KernelCall write_best_rank_kernel(const physical::SelectProgram& program, u32 shares,
                                                 const Limits& limits);
 
+// Of a u32 over a workgroup of `kLeastThreads`, which must all reach it together. A total stops at
+// 2^32 - 1.
+struct PrefixSum {
+  std::string before;  // Over the threads before this one.
+  std::string total;
+};
+[[nodiscard]] PrefixSum write_prefix_sum(KernelWriter& out, const std::string& own);
+
 }  // namespace sluice::gpu

@@ -25,6 +25,7 @@ typedef uint4 u32x4;
 #define SELECT(if_false, if_true, c) ((c) ? (if_true) : (if_false))
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define atomic_load_of(at) (at)
+#define atomic_peek(at) (*(const __global u32*)&(at))
 #define atomic_store_to(at, x) ((at) = (x))
 #define atomic_add_to(at, x) atomic_add(&(at), x)
 #define atomic_sub_from(at, x) atomic_sub(&(at), x)

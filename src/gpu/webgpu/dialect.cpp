@@ -81,6 +81,7 @@ const Renames kBuiltIns = {
     {"subgroup_sum", "subgroupAdd"},
     {"subgroup_max", "subgroupMax"},
     {"atomic_load", "atomicLoad"},
+    {"atomic_peek", "atomicLoad"},
     {"atomic_store", "atomicStore"},
     {"atomic_add", "atomicAdd"},
     {"atomic_sub", "atomicSub"},
