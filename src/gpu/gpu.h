@@ -122,7 +122,7 @@ class Gpu {
   bool is_patient_ = true;
   std::unique_ptr<DeviceBuffer> saved_receipt_;
   Heap heap_;
-  std::array<Space, 7> scratch_;
+  std::array<Space, 8> scratch_;
   std::vector<u32> constants_;  // What `Scratch::Constants` holds, if it has a buffer.
   std::vector<std::weak_ptr<const text::DocumentSet>> sets_;  // Likewise.
 };

@@ -160,9 +160,9 @@ std::vector<std::string> KernelWriter::take_slices_of(const physical::Scan& scan
   return names;
 }
 
-void KernelWriter::add_workgroup_array(std::string name, u32 words) {
+void KernelWriter::add_workgroup_array(std::string name, u32 words, bool atomic) {
   if (std::ranges::count(call_.source.arrays, name, &WorkgroupArray::name) != 0) return;
-  call_.source.arrays.push_back({std::move(name), words + (words % 2)});
+  call_.source.arrays.push_back({std::move(name), words + (words % 2), atomic});
 }
 
 KernelCall KernelWriter::finish(u32 items) && {

@@ -26,8 +26,8 @@ using shader::wide_literal;
 
 // Device memory that launches share. `Constants` holds the launch's own tables, `Sets` the
 // candidates and matches of searches, and `Seen` the pairs that Distinct measures have met. `Heap`
-// holds the relations between a plan's pipelines.
-enum class Scratch : u8 { Constants, Table, Mask, Output, Sets, Seen, Heap };
+// holds the relations between a plan's pipelines, and `Disorder` whether a sort has work to do.
+enum class Scratch : u8 { Constants, Table, Mask, Output, Sets, Seen, Heap, Disorder };
 
 // `Scratch::Table` starts with these words, cleared before a program runs.
 inline constexpr u32 kFailedRowWord = 0;     // The first failing row, complemented.
@@ -112,7 +112,7 @@ class KernelWriter final : public shader::Writer {
   // Returns the parameters that each slice sets.
   std::vector<std::string> take_slices_of(const physical::Scan& scan,
                                           std::vector<ScanColumn> columns);
-  void add_workgroup_array(std::string name, u32 words);
+  void add_workgroup_array(std::string name, u32 words, bool atomic = true);
 
   [[nodiscard]] KernelCall finish(u32 items = 1) &&;
 

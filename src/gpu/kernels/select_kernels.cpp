@@ -36,21 +36,26 @@ std::string write_rank(KernelWriter& out, ScanWriter& scan,
 
 }  // namespace
 
+// Each step quadruples the span that a thread has summed. Steps take turns at the two halves of
+// the array, so each needs only one barrier.
 PrefixSum write_prefix_sum(KernelWriter& out, const std::string& own) {
-  out.add_workgroup_array("sums", kLeastThreads);
+  static_assert(kLeastThreads == 4 * 4 * 4 * 4);
+  out.add_workgroup_array("sums", 2 * kLeastThreads, false);
   const std::string running = out.var("u32", own);
   out.line(R"(
-for (var distance: u32 = 1u; distance < {1}u; distance *= 2u) {{
-  atomic_store(sums[local_index], {0});
+unrolled for (var sum_step: u32 = 0u; sum_step < 4u; sum_step++) {{
+  let sum_place: u32 = sum_step % 2u * {1}u + local_index;
+  sums[sum_place] = {0};
   barrier();
-  if (local_index >= distance) {{ {0} = saturating_add({0}, atomic_load(sums[local_index - distance])); }}
-  barrier();
+  unrolled for (var sum_part: u32 = 0u; sum_part < 3u; sum_part++) {{
+    let sum_gap: u32 = (sum_part + 1u) << (2u * sum_step);
+    if (local_index >= sum_gap) {{ {0} = saturating_add({0}, sums[sum_place - sum_gap]); }}
+  }}
 }}
-atomic_store(sums[local_index], {0});
+sums[local_index] = {0};
 barrier();)",
            running, kLeastThreads);
-  const std::string total =
-      out.let("u32", fmt::format("atomic_load(sums[{}u])", kLeastThreads - 1));
+  const std::string total = out.let("u32", fmt::format("sums[{}u]", kLeastThreads - 1));
   out.line("barrier();");
   return {fmt::format("({} - {})", running, own), total};
 }
