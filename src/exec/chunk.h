@@ -6,6 +6,7 @@
 #pragma once
 
 #include "exec/row_list.h"
+#include "gpu/relations/columns.h"
 #include "logical/plan.h"
 #include "storage/gather.h"
 
@@ -38,6 +39,7 @@ struct KeyTest {
   ColumnPtr keys;
   bool nulls_are_equal = false;
   Kind kind = Kind::Hint;
+  std::shared_ptr<const gpu::KeyIndex> index;  // For a hint from the device, in place of `keys`.
 };
 
 // Where a chunk came from, which routing and EXPLAIN need.

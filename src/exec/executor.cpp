@@ -38,7 +38,33 @@ Vector value_of(const logical::Subquery& subquery, std::span<const Batch> batche
   return rows == 0 ? Vector::nulls(subquery.value->type, 1) : batches.front().columns.front();
 }
 
+// Runs the tree a second time, with its relations on the host, if the device cannot finish it.
+template <typename Rows>
+Task<Rows> run_tree(const logical::Node& root, const std::function<Task<Rows>()>& run,
+                    Execution& execution) {
+  Dispatcher& dispatcher = execution.dispatcher;
+  const size_t stages = dispatcher.stages();
+  if (execution.uses_device()) {
+    try {
+      co_return co_await run();
+    } catch (...) {
+      dispatcher.device_plan().recover();
+    }
+    dispatcher.forget_stages_from(stages);
+    execution.restart(root);
+  }
+  co_return co_await run();
+}
+
+Task<std::vector<Batch>> tree_to_batches(const logical::Node& root, std::vector<ExprPtr> exprs,
+                                         Execution& execution) {
+  const std::function run = [&] { return node_to_batches(root, exprs, execution); };
+  co_return co_await run_tree(root, run, execution);
+}
+
 Task<Done> run_subqueries(logical::Plan& plan, Execution& execution) {
+  if (!execution.dispatcher.only_explains())
+    execution.dispatcher.device_plan().begin(plan, execution.workers);
   SubqueryValues values(!execution.dispatcher.only_explains());
   for (logical::Subquery& subquery : plan.subqueries) {
     std::vector<Batch> batches;
@@ -46,7 +72,7 @@ Task<Done> run_subqueries(logical::Plan& plan, Execution& execution) {
       values.apply(*subquery.plan);
       values.apply(subquery.value);
       const std::vector<ExprPtr> only(subquery.value ? 1 : 0, subquery.value);
-      batches = co_await node_to_batches(*subquery.plan, only, execution);
+      batches = co_await tree_to_batches(*subquery.plan, only, execution);
     }
     values.add(value_of(subquery, batches));
   }
@@ -117,7 +143,8 @@ Task<io::Rows> plan_to_rows(logical::Plan& plan, Execution& execution) {
   if (execution.dispatcher.explains()) tree.emplace(plan, execution.describer());
   co_await run_subqueries(plan, execution);
   std::vector<Batch> batches =
-      co_await node_to_batches(*plan.root, exprs_of(plan.outputs), execution);
+      co_await tree_to_batches(*plan.root, exprs_of(plan.outputs), execution);
+  execution.dispatcher.device_plan().end();
   if (tree) execution.dispatcher.record_plan(tree->text(execution));
   co_return io::Rows{plan.schema(), std::move(batches)};
 }
@@ -133,7 +160,12 @@ Task<std::vector<Segment>> plan_to_segments(logical::Plan& plan, Execution& exec
   };
   const auto is_input = [](const ExprPtr& expr) { return expr->op == Op::Input; };
   const Demand all{.at_once = std::ranges::all_of(exprs, is_input)};
-  co_await produce(*plan.root, all, store, execution);
+  const std::function run = [&] {
+    segments.clear();
+    return produce(*plan.root, all, store, execution);
+  };
+  co_await run_tree(*plan.root, run, execution);
+  execution.dispatcher.device_plan().end();
   co_return concatenate_segments(std::move(segments), execution.workers);
 }
 

@@ -1,5 +1,6 @@
 #include "exec/operators.h"
 
+#include "exec/device/chunks.h"
 #include "exec/scan/select.h"
 #include "logical/columns.h"
 #include "logical/walk.h"
@@ -37,7 +38,28 @@ Task<bool> produce_counted(Call call) {
   co_return co_await run_operator(counted);
 }
 
+Task<bool> produce_as_is(const Call& call) {
+  return call.execution.dispatcher.analyzes() ? produce_counted(call) : run_operator(call);
+}
+
+Task<bool> produce_on_host(Call call) {
+  const Consumer read_back = [&](Chunk chunk) -> Task<bool> {
+    if (device::holds(chunk))
+      chunk = co_await select(std::move(chunk), {}, {}, call.node.needed, call.execution);
+    if (chunk.rows == 0) co_return true;
+    co_return co_await call.consume(std::move(chunk));
+  };
+  const Call reading{call.node, call.demand, read_back, call.execution};
+  co_return co_await produce_as_is(reading);
+}
+
 }  // namespace
+
+void Execution::restart(const logical::Node& root) {
+  std::erase_if(shared_rows,
+                [](const auto& each) { return std::ranges::any_of(each.second, device::holds); });
+  logical::for_nodes(root, [this](const logical::Node& node) { notes_.erase(&node); });
+}
 
 size_t Execution::number_of(const logical::Node* source) {
   std::optional<size_t>& number = notes_[source].pipeline;
@@ -65,7 +87,8 @@ Execution::Notes Execution::notes_on(const logical::Node& node) const {
 Task<bool> produce(const logical::Node& node, const Demand& demand, const Consumer& consume,
                    Execution& execution) {
   const Call call{node, demand, consume, execution};
-  return execution.dispatcher.analyzes() ? produce_counted(call) : run_operator(call);
+  return execution.uses_device() && !demand.takes_device ? produce_on_host(call)
+                                                         : produce_as_is(call);
 }
 
 Task<Chunk> collect(const logical::Node& node, Demand demand, Execution& execution) {

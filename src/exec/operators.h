@@ -4,6 +4,8 @@
 //   Scan ─ Filter ─ lookup ─ Aggregate     one program for each segment, on any back end
 //   Scan ─ Filter ─ hash join              one program selects the rows, and the CPU probes
 //
+// On a GPU, `device/` keeps the rows between programs there too.
+//
 // The arguments of each task must outlive it.
 #pragma once
 
@@ -31,6 +33,8 @@ struct Demand {
   // Whether a table's segments should be put together, and kept so for later queries.
   enum class Whole : u8 { No, IfManyKeys, IfRoom, IfIndexed };
   Whole whole = Whole::No;  // The last is for a join, which may keep its index of them too.
+  // Whether it can take a chunk that the device holds. If not, `produce` reads each back.
+  bool takes_device = false;
   // Columns whose every combination is sure to make a group, or a distinct value to count.
   ColumnSet sure_keys;
   const size_t* groups = nullptr;  // The most that a chunk has made so far.
@@ -56,6 +60,12 @@ class Execution {
   [[nodiscard]] size_t number_of(const logical::Node* source);
   [[nodiscard]] const logical::Describer& describer();
   [[nodiscard]] ColumnId new_column() { return ids_.take(); }
+  // Whether an operator should keep what it makes on the device.
+  [[nodiscard]] bool uses_device() const { return dispatcher.device_plan().is_on(); }
+  [[nodiscard]] gpu::Gpu& gpu() const { return dispatcher.device_plan().gpu(); }
+  // Forgets what a run of the tree has left, so that another can start.
+  void restart(const logical::Node& root);
+
   // These two are for EXPLAIN.
   void count_rows(const logical::Node& node, u64 rows);
   void note_method(const logical::Node& node, std::string_view method);

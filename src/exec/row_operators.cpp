@@ -1,6 +1,7 @@
 // The operators that take each chunk by itself.
 
 #include "exec/compute.h"
+#include "exec/device/chunks.h"
 #include "exec/operators.h"
 #include "exec/scan/select.h"
 #include "logical/columns.h"
@@ -13,8 +14,17 @@ namespace {
 Task<Chunk> with_columns(Chunk chunk, std::span<const logical::Computed> columns,
                          const logical::Node& input, Call call) {
   const auto is_free = [](const logical::Computed& column) { return column.expr->op == Op::Input; };
-  if (!std::ranges::all_of(columns, is_free))
-    chunk = co_await live_rows(std::move(chunk), input.needed, call.execution);
+  const bool computes = !std::ranges::all_of(columns, is_free);
+  if (computes && call.demand.takes_device && device::holds(chunk)) {
+    std::vector<logical::Computed> all = device::as_they_are(chunk, call.node.needed);
+    all.insert(all.end(), columns.begin(), columns.end());
+    try {
+      co_return co_await device::compact(chunk, std::move(all), call.execution);
+    } catch (const physical::Refusal&) {
+      call.execution.dispatcher.announce_if_forced("an expression", "no kernel can compute it");
+    }
+  }
+  if (computes) chunk = co_await live_rows(std::move(chunk), input.needed, call.execution);
   if (chunk.rows != 0) co_await project(chunk, columns, call.workers());
   chunk.keep(call.node.needed);
   co_return chunk;
@@ -65,13 +75,15 @@ Task<bool> run_filter(Call call) {
     chunk.filters.insert(chunk.filters.end(), conditions.begin(), conditions.end());
     return call.consume(std::move(chunk));
   };
-  const Demand below = call.demand.passed_on();
+  Demand below = call.demand.passed_on();
+  below.takes_device = true;
   co_return co_await produce(call.input(), below, filter, call.execution);
 }
 
 Task<bool> run_project(Call call) {
   const std::vector<logical::Computed>& columns = call.node.as<logical::Project>()->columns;
   Demand below = call.demand.passed_on();
+  below.takes_device = true;
   std::erase_if(below.hints, [&](const KeyTest& hint) {
     return !logical::contains(call.input().needed, hint.column);
   });
@@ -120,7 +132,7 @@ Task<bool> run_limit(Call call) {
     wants_more = co_await call.emit(std::move(chunk));
     co_return wants_more&& wanted != 0;
   };
-  const Demand below{.rows = wanted, .top = wanted};
+  const Demand below{.rows = wanted, .top = wanted, .takes_device = true};
   co_await produce(call.input(), below, cut, call.execution);
   co_return wants_more;
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "exec/compute.h"
+#include "exec/device/chunks.h"
 #include "exec/list_rows.h"
 #include "exec/operators.h"
 #include "exec/scan/key_tests.h"
@@ -51,12 +52,16 @@ Task<bool> run_cte(Call call) {
     CountedVector<Chunk> chunks;
     const Consumer keep = [&](Chunk chunk) -> Task<bool> {
       // A table's own columns cost nothing to keep, and each reader's scan can apply the filters.
-      if (!chunk.origin.kept) chunk = co_await live_rows(std::move(chunk), plan.needed, execution);
+      if (device::holds(chunk)) {
+        chunk = co_await device::compact(chunk, device::as_they_are(chunk, plan.needed), execution);
+      } else if (!chunk.origin.kept) {
+        chunk = co_await live_rows(std::move(chunk), plan.needed, execution);
+      }
       if (chunk.origin.streamed) chunk = co_await detach(std::move(chunk), execution.workers);
       if (chunk.rows != 0) chunks.push_back(std::move(chunk));
       co_return true;
     };
-    const Demand all{.at_once = true};
+    const Demand all{.at_once = true, .takes_device = true};
     co_await produce(plan, all, keep, execution);
     execution.shared_rows.emplace(ref.cte.get(), std::move(chunks));
   }

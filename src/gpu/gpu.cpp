@@ -206,7 +206,7 @@ void Gpu::queue(Kernel& kernel, u32 workgroups, std::span<DeviceBuffer* const> b
 
 Task<Done> Gpu::launch(const KernelCall& call, const Chunk* chunk) {
   CachedKernel& cached = kernel_for(call.source);
-  if (!is_patient_ && !poll_compiled(call.source)) throw NotCompiled();
+  if (!is_patient_ && !poll_compiled(call.source)) throw NotReady();
   if (!cached.compiled) co_await Until{*cached.kernel};
   cached.compiled = true;
   std::vector<DeviceBuffer*> buffers = buffers_for(call);
@@ -218,6 +218,15 @@ Task<Done> Gpu::launch(const KernelCall& call, const Chunk* chunk) {
   }
   std::vector<u32> parameters = call.parameters;
   queue(*cached.kernel, workgroups_for(call, *cached.kernel, call.items), buffers, parameters);
+  co_return Done{};
+}
+
+Task<Done> Gpu::upload(std::vector<ColumnPtr> columns) {
+  for (const ColumnPtr& column : columns) {
+    residency_.claim(column.get());
+    for (u64 first = 0; first < column->rows(); first += residency_.piece_rows(*column))
+      co_await residency_.piece(column, static_cast<u32>(first));
+  }
   co_return Done{};
 }
 

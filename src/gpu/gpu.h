@@ -29,7 +29,7 @@ namespace sluice::gpu {
 // Throws a `Refusal` for a call that exceeds the device or the memory limit.
 void require_fit(const KernelCall& call, const Limits& limits);
 
-struct NotCompiled {};
+struct NotReady {};
 
 class Gpu {
  public:
@@ -61,8 +61,11 @@ class Gpu {
   Task<Done> launch(const KernelCall& call, const Chunk* chunk = nullptr);
   // The same, and it keeps the call for as long as that takes.
   Task<Done> run(KernelCall call);
-  // While this is off, a launch throws `NotCompiled` rather than wait for a compiler.
+  // While this is off, a launch throws `NotReady` rather than wait for a compiler.
   void set_patient(bool is_patient) { is_patient_ = is_patient; }
+
+  // As far as there is room.
+  Task<Done> upload(std::vector<ColumnPtr> columns);
 
   // At least one word. Throws a `Refusal` if there is no room.
   [[nodiscard]] HeapArray allocate(u64 words);

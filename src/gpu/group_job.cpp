@@ -15,18 +15,6 @@ struct DeviceTable {
   Buffer<u32> collected;  // A slot number before each record.
 };
 
-Task<Done> scan(const GroupJob& job, Gpu& gpu) {
-  const GroupStrategy& strategy = job.strategy;
-  gpu.reserve_zeros(Scratch::Table, strategy.table_words());
-  if (!strategy.pair_sets.empty()) gpu.reserve_zeros(Scratch::Seen, strategy.seen_words());
-  co_await gpu.launch(job.kernel);
-  if (job.low_words) {
-    gpu.copy(Scratch::Mask, Scratch::Table, strategy.table_words());
-    co_await gpu.launch(*job.low_words);
-  }
-  co_return Done{};
-}
-
 // Zero where there is no top n, or it is too large to gain from a cutoff.
 u32 shares_for_cutoff(const GroupJob& job) {
   constexpr u32 kLeastShares = 2048;
@@ -152,14 +140,6 @@ physical::GroupParts parts_of(std::vector<DeviceTable> read, const physical::Gro
           }};
 }
 
-void write_kernels(GroupJob& job, const Limits& limits) {
-  job.kernel = write_group_kernel(job.program, job.strategy, limits);
-  require_fit(job.kernel, limits);
-  if (!job.strategy.global.lacks_low_words()) return;
-  job.low_words = write_low_word_kernel(job.program, job.strategy, limits);
-  require_fit(*job.low_words, limits);
-}
-
 // So that they compile beside the first. Their text does not depend on what that finds.
 void compile_later_kernels(const GroupJob& job, Gpu& gpu) {
   if (job.low_words) gpu.compile_ahead(job.low_words->source);
@@ -172,11 +152,42 @@ void compile_later_kernels(const GroupJob& job, Gpu& gpu) {
 
 }  // namespace
 
+void set_strategy(GroupJob& job, GroupStrategy strategy, const Limits& limits) {
+  job.strategy = std::move(strategy);
+  job.kernel = write_group_kernel(job.program, job.strategy, limits);
+  require_fit(job.kernel, limits);
+  if (!job.strategy.global.lacks_low_words()) return;
+  job.low_words = write_low_word_kernel(job.program, job.strategy, limits);
+  require_fit(*job.low_words, limits);
+}
+
 GroupJob prepare(const physical::GroupProgram& program, GroupStrategy strategy,
                  const Limits& limits) {
-  GroupJob job{program, std::move(strategy)};
-  write_kernels(job, limits);
+  GroupJob job{program};
+  set_strategy(job, std::move(strategy), limits);
   return job;
+}
+
+Task<Done> scan_into_table(const GroupJob& job, Gpu& gpu) {
+  const GroupStrategy& strategy = job.strategy;
+  gpu.reserve_zeros(Scratch::Table, strategy.table_words());
+  if (!strategy.pair_sets.empty()) gpu.reserve_zeros(Scratch::Seen, strategy.seen_words());
+  co_await gpu.launch(job.kernel);
+  if (job.low_words) {
+    gpu.copy(Scratch::Mask, Scratch::Table, strategy.table_words());
+    co_await gpu.launch(*job.low_words);
+  }
+  co_return Done{};
+}
+
+std::vector<GroupStrategy> retries_after(const GroupJob& job, std::span<const u32> header,
+                                         const Limits& limits) {
+  if (is_complete(header)) return {};
+  if (header[kSeenOverflowWord] == 0)
+    return after_overflow(job.strategy, job.program.scan.rows, limits);
+  std::vector<GroupStrategy> grown(1, job.strategy);
+  for (physical::PairSet& set : grown.front().pair_sets) set.grow();
+  return grown;
 }
 
 Task<physical::GroupParts> run(GroupJob& job, Gpu& gpu, Workers* workers) {
@@ -184,22 +195,15 @@ Task<physical::GroupParts> run(GroupJob& job, Gpu& gpu, Workers* workers) {
   std::vector<GroupStrategy> waiting;
   while (true) {
     if (!gpu.has_compiled(job.kernel.source)) compile_later_kernels(job, gpu);
-    co_await scan(job, gpu);
+    co_await scan_into_table(job, gpu);
     DeviceTable table = co_await read_table(job, gpu, workers);
     if (const auto row = failed_row_in(table.words))
       co_return physical::GroupParts{.failed_row = row};
-    if (is_complete(table.words)) {
-      tables.push_back(std::move(table));
-    } else if (table.words[kSeenOverflowWord] != 0) {
-      for (physical::PairSet& set : waiting.emplace_back(job.strategy).pair_sets) set.grow();
-    } else {
-      std::ranges::move(after_overflow(job.strategy, job.program.scan.rows, gpu.limits()),
-                        std::back_inserter(waiting));
-    }
+    std::ranges::move(retries_after(job, table.words, gpu.limits()), std::back_inserter(waiting));
+    if (is_complete(table.words)) tables.push_back(std::move(table));
     if (waiting.empty()) co_return parts_of(std::move(tables), job.program, job.strategy);
-    job.strategy = std::move(waiting.back());
+    set_strategy(job, std::move(waiting.back()), gpu.limits());
     waiting.pop_back();
-    write_kernels(job, gpu.limits());
   }
 }
 

@@ -56,6 +56,13 @@ Task<physical::GroupParts> run(GroupJob& job, Gpu& gpu, Workers* workers = nullp
 Task<std::vector<physical::GroupParts>> run(const SharedJob& job, Gpu& gpu);
 Task<physical::Selected> run(SelectJob& job, Gpu& gpu);
 
+// The steps of a grouping's `run`. There are no retries once the table's header is in order.
+Task<Done> scan_into_table(const GroupJob& job, Gpu& gpu);
+[[nodiscard]] std::vector<GroupStrategy> retries_after(const GroupJob& job,
+                                                       std::span<const u32> header,
+                                                       const Limits& limits);
+void set_strategy(GroupJob& job, GroupStrategy strategy, const Limits& limits);
+
 [[nodiscard]] inline std::optional<u32> failed_row_in(std::span<const u32> header) {
   return header[kFailedRowWord] != 0 ? std::optional(~header[kFailedRowWord]) : std::nullopt;
 }

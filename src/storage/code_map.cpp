@@ -32,19 +32,24 @@ size_t gallop(std::span<const std::string_view> entries, size_t start, std::stri
 
 }  // namespace
 
-CodeMap::CodeMap(const Encoding& from, const Encoding& to, bool nulls_are_equal)
-    : from_(&from), to_(&to), null_(nulls_are_equal ? to.null_code : std::nullopt) {
-  if (&from == &to || (from.dictionary && from.dictionary == to.dictionary)) {
-    shift_ = Shift{0, to.max_code, 0};
-  } else if (is_moderate(from) && is_moderate(to) && from.stride == to.stride &&
-             (from.base - to.base) % to.stride == 0) {
-    const i128 offset = (from.base - to.base) / to.stride;
-    const i128 low = std::max<i128>(0, -offset);
-    const i128 high = std::min<i128>(from.max_code, to.max_code - offset);
-    if (low <= high)
-      shift_ = Shift{static_cast<u64>(low), static_cast<u64>(high - low), static_cast<u64>(offset)};
-  }
+std::optional<CodeMap::Shift> CodeMap::shift_between(const Encoding& from, const Encoding& to) {
+  if (&from == &to || (from.dictionary && from.dictionary == to.dictionary))
+    return Shift{0, std::min(from.max_code, to.max_code), 0};
+  if (!is_moderate(from) || !is_moderate(to) || from.stride != to.stride ||
+      (from.base - to.base) % to.stride != 0)
+    return std::nullopt;
+  const i128 offset = (from.base - to.base) / to.stride;
+  const i128 low = std::max<i128>(0, -offset);
+  const i128 high = std::min<i128>(from.max_code, to.max_code - offset);
+  if (low > high) return std::nullopt;
+  return Shift{static_cast<u64>(low), static_cast<u64>(high - low), static_cast<u64>(offset)};
 }
+
+CodeMap::CodeMap(const Encoding& from, const Encoding& to, bool nulls_are_equal)
+    : from_(&from),
+      to_(&to),
+      null_(nulls_are_equal ? to.null_code : std::nullopt),
+      shift_(shift_between(from, to)) {}
 
 Task<CodeMap> CodeMap::between(const Encoding& from, const Encoding& to, bool nulls_are_equal,
                                Workers& workers) {

@@ -9,6 +9,14 @@ namespace sluice {
 // one type of float, or of integers with one meaning.
 class CodeMap {
  public:
+  // Codes from `low` to `low + span` only gain `offset`, and no others have an equal.
+  struct Shift {
+    u64 low = 0;
+    u64 span = 0;
+    u64 offset = 0;
+  };
+  [[nodiscard]] static std::optional<Shift> shift_between(const Encoding& from, const Encoding& to);
+
   // Both encodings must outlive it.
   static Task<CodeMap> between(const Encoding& from, const Encoding& to, bool nulls_are_equal,
                                Workers& workers);
@@ -27,12 +35,6 @@ class CodeMap {
   const Encoding* from_;
   const Encoding* to_;
   std::optional<u64> null_;  // What NULL becomes.
-  // If it is set, codes from `low` to `low + span` only gain `offset`, and no others have an equal.
-  struct Shift {
-    u64 low = 0;
-    u64 span = 0;
-    u64 offset = 0;
-  };
   std::optional<Shift> shift_;
   Buffer<u64> table_;  // For each entry of a dictionary.
   Buffer<u8> in_table_;

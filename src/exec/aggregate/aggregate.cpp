@@ -5,6 +5,8 @@
 #include "exec/aggregate/arg_extremes.h"
 #include "exec/aggregate/group_runner.h"
 #include "exec/compute.h"
+#include "exec/device/chunks.h"
+#include "exec/device/groups.h"
 #include "exec/scan/scan_input.h"
 #include "exec/scan/select.h"
 #include "function/rewrite.h"
@@ -74,10 +76,14 @@ class Grouper {
         execution_(execution),
         coded_(grouping_.keys.size()) {}
 
-  Task<Done> run(std::vector<KeyTest> hints) {
+  Task<Done> run(std::vector<KeyTest> hints, bool feeds_device = false) {
+    feeds_device_ = feeds_device;
     const Consumer add_chunk = [this](Chunk chunk) { return add(std::move(chunk)); };
     const auto needs_pass = [](const AggregateCall& own) {
       return own.distinct || own.needs_values();
+    };
+    const auto reads_on_host = [](const AggregateCall& own) {
+      return own.kind == AggregateKind::Quantile;
     };
     const bool may_be_whole =
         goal_ == GroupRunner::Goal::Rows && !execution_.dispatcher.may_use_gpu();
@@ -86,6 +92,7 @@ class Grouper {
       whole = Demand::Whole::IfRoom;
     const Demand demand{.hints = std::move(hints),
                         .whole = whole,
+                        .takes_device = std::ranges::none_of(grouping_.aggregates, reads_on_host),
                         .sure_keys = sure_keys(grouping_),
                         .groups = &most_groups_};
     co_await produce(query_.input(), demand, add_chunk, execution_);
@@ -99,8 +106,12 @@ class Grouper {
 
   Task<std::vector<Batch>> take_rows() {
     if (execution_.dispatcher.only_explains()) co_return std::vector<Batch>(1);
+    if (on_device) co_return co_await device::to_batches(std::move(*on_device), query_, execution_);
     co_return co_await runner().take_rows();
   }
+
+  // In place of the runner's groups.
+  std::optional<Chunk> on_device;
 
   // Null unless the key at that place came out as codes.
   [[nodiscard]] const Encoding* encoding_of(size_t place) const {
@@ -129,6 +140,10 @@ class Grouper {
 
   Task<Done> run_passes(Passes passes, const physical::Grouping& own, const ScanInput& input,
                         bool is_only) {
+    if (is_only && passes.value().size() == 1 && execution_.uses_device()) {
+      on_device = co_await device::group(query_, passes->front(), feeds_device_, execution_);
+      if (on_device) co_return Done{};
+    }
     if (is_only) choose_coded_keys(own, input.segment());
     for (physical::Pass& pass : passes.value()) {
       for (size_t key = 0; key < coded_.size(); ++key) {
@@ -142,9 +157,14 @@ class Grouper {
   }
 
   // What must be done to a chunk before it is grouped, if anything.
-  enum class Next : u8 { Nothing, Select, Compute };
+  enum class Next : u8 { Nothing, Compact, Select, Compute };
 
-  [[nodiscard]] Next next_for(std::span<const physical::Pass> passes, bool is_only) {
+  [[nodiscard]] Next next_for(const Chunk& chunk, std::span<const physical::Pass> passes,
+                              bool is_only) {
+    // How many rows pass a probe is unknown, and a large table must be sized by that.
+    constexpr u64 kFewSlots = u64{1} << 20;
+    if (chunk.is_filtered() && device::holds(chunk) && !passes[0].program.slots(kFewSlots))
+      return Next::Compact;
     if (execution_.dispatcher.may_use_gpu()) return Next::Nothing;
     if (is_only && runner().wants_plain_columns(passes)) return Next::Compute;
     // Each pass would evaluate such a filter again.
@@ -173,7 +193,7 @@ class Grouper {
       execution_.dispatcher.require_host(physical::why_not_codable(own, input.segment()));
       co_return Next::Compute;
     }
-    if (const Next next = is_computed ? Next::Nothing : next_for(*passes, is_only);
+    if (const Next next = is_computed ? Next::Nothing : next_for(chunk, *passes, is_only);
         next != Next::Nothing)
       co_return next;
     if (!context.may_use_gpu &&
@@ -189,6 +209,12 @@ class Grouper {
     const bool is_only =
         goal_ == GroupRunner::Goal::Rows && !std::exchange(has_begun_, true) && chunk.is_last;
     Next next = co_await try_to_group(chunk, grouping_, is_only, false);
+    if (next == Next::Compact) {
+      std::vector<logical::Computed> columns = device::as_they_are(chunk, query_.input().needed);
+      chunk = co_await device::compact(std::move(chunk), std::move(columns), execution_);
+      if (chunk.rows == 0) co_return true;
+      next = co_await try_to_group(chunk, grouping_, is_only, false);
+    }
     if (next == Next::Nothing) co_return true;
     chunk = co_await select(std::move(chunk), {}, {}, query_.input().needed, execution_);
     if (chunk.rows == 0) co_return true;
@@ -206,6 +232,7 @@ class Grouper {
   Execution& execution_;
   std::vector<std::optional<Encoding>> coded_;
   std::optional<GroupRunner> runner_;
+  bool feeds_device_ = false;
   bool has_begun_ = false;
   size_t most_groups_ = 0;
 };
@@ -265,8 +292,18 @@ Task<bool> run_aggregate(Call call) {
                                : GroupQuery::of(call.node);
   co_await narrow_arg_extremes(query, call.execution);
   Grouper grouper(query, GroupRunner::Goal::Rows, call.execution);
-  co_await grouper.run(
-      hints_through(call.demand.hints, query.node->as<logical::Aggregate>()->keys));
+  co_await grouper.run(hints_through(call.demand.hints, query.node->as<logical::Aggregate>()->keys),
+                       call.demand.takes_device);
+  if (grouper.on_device) {
+    Chunk chunk = std::move(*grouper.on_device);
+    std::vector<ChunkColumn> columns = std::exchange(chunk.columns, {});
+    for (size_t place = 0; const logical::TypedColumn& column : query.columns())
+      columns[place++].id = column.id;
+    chunk.add(std::move(columns));
+    if (const auto* const having = call.node.as<logical::Filter>())
+      chunk.filters = having->conditions;
+    co_return co_await call.emit(std::move(chunk));
+  }
   std::vector<Batch> pieces = co_await grouper.take_rows();
   std::erase_if(pieces, [](const Batch& piece) { return piece.rows == 0; });
 

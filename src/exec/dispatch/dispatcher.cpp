@@ -6,6 +6,7 @@
 #include "base/stopwatch.h"
 #include "cpu/cpu.h"
 #include "function/spelling.h"
+#include "route/estimate.h"
 
 namespace sluice::exec {
 namespace {
@@ -84,6 +85,32 @@ void Dispatcher::begin_scan(ScanInfo scan) {
   traits_ = {.kept = scan_.kept, .explains = mode_ != Mode::Run};
 }
 
+void Dispatcher::bind_scan_to_device() {
+  std::ignore = device_plan_.gpu();
+  traits_.on_device = true;
+}
+
+// Another statement would get the device meanwhile.
+bool Dispatcher::may_share_scan() const {
+  return membership_ != nullptr && scan_.table != nullptr && !device_plan_.has_device();
+}
+
+void Dispatcher::record_on_device(std::string_view strategy, const physical::Scan& scan,
+                                  u64 live_rows, double ms, std::string_view reason) {
+  Stage stage = stage_of(scan, 0);
+  stage.tier = Tier::Gpu;
+  stage.backend = stage.gpu_name = name_of(router_.devices().opened()->backend);
+  stage.strategy = strategy;
+  stage.live_rows = stage.hottest_rows = live_rows;
+  stage.actual_ms = ms;
+  if (explains() || router_.wants_reasons()) {
+    stage.estimate = route::estimate(physical::SelectProgram{scan}, nullptr);
+    stage.reasons.insert(stage.reasons.begin(),
+                         {"The plan keeps its relations on the device.", std::string(reason)});
+  }
+  report_.add(std::move(stage));
+}
+
 std::vector<std::string> Dispatcher::routes_of(size_t pipeline) const {
   std::vector<std::string> routes;
   for (const Stage& stage : report_.stages) {
@@ -95,15 +122,16 @@ std::vector<std::string> Dispatcher::routes_of(size_t pipeline) const {
 }
 
 void Dispatcher::refuse_if_forced(const physical::Refusal& refusal) const {
+  if (traits_.on_device || (forces_gpu() && device_plan_.has_device())) throw refusal;
   if (!forces_gpu()) return;
   fail(ErrorKind::Backend, "{} cannot run this query: {}", name_of(router_.backend()),
        refusal.describe(scan_.names()));
 }
 
 void Dispatcher::narrow(physical::PlanningContext& context) const {
-  context.must_use_gpu = forces_gpu();
+  context.must_use_gpu = forces_gpu() || traits_.on_device;
   context.may_use_gpu = may_use_gpu();
-  if (!forces_gpu()) return;
+  if (!context.must_use_gpu) return;
   const gpu::Limits& limits = router_.devices().open().gpu.limits();
   context.has_wide_atomics = limits.wide_atomics;
   context.buffer_words = limits.buffer_words();
@@ -143,14 +171,14 @@ Task<std::optional<Output>> Dispatcher::try_gpu(Route<Program>& route, Stage& st
     const u64 loaded = gpu.kernels_loaded();
     Output output = co_await run_job(*route.job, gpu, workers_);
     router_.devices().note_success();
-    report_.kernels_compiled += gpu.kernels_compiled() - compiled;
+    if (!device_plan_.has_device()) report_.kernels_compiled += gpu.kernels_compiled() - compiled;
     if (gpu.kernels_loaded() != loaded) route.situation.gpu->compiled = false;
     co_return output;
   } catch (const physical::Refusal& refusal) {
     refuse_if_forced(refusal);
     refusals.push_back(refusal);
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::Backend) throw;
+    if (error.kind() != ErrorKind::Backend || device_plan_.has_device()) throw;
     router_.note_failure(error, forces_gpu() ? "" : "the query runs again on the CPU");
     if (forces_gpu()) throw;
     stage.reasons.push_back(fmt::format("The failure: {}.", error.what()));
@@ -162,7 +190,7 @@ Task<std::optional<Output>> Dispatcher::try_gpu(Route<Program>& route, Stage& st
 template <typename Output, typename Program>
 Task<Output> Dispatcher::run_on_cpu(const Program& program, Route<Program>& route, Stage& stage) {
   route::Decision& decision = route.decision;
-  const bool shares = membership_ != nullptr && scan_.table != nullptr && cpu::can_share(program);
+  const bool shares = may_share_scan() && cpu::can_share(program);
   cpu::ScanMember* const member = shares ? &membership_->member : nullptr;
   if (member != nullptr) {
     router_.enter_shared_scan(program, route);
@@ -217,7 +245,7 @@ Task<Done> Dispatcher::count_groups(physical::GroupProgram program, Stage& stage
 
 Task<u64> Dispatcher::count_live_rows(const physical::SelectProgram& program,
                                       const physical::Selected& selected) {
-  if (!program.limit) co_return selected.rows.size();
+  if (!program.limit || traits_.on_device) co_return selected.rows.size();
   if (program.scan.filters.empty()) co_return program.scan.rows;
   Stage counted;
   physical::GroupProgram count{.scan = program.scan};
@@ -254,8 +282,8 @@ void Dispatcher::conclude(const Program& program, const Route<Program>& route, S
 Task<physical::GroupParts> Dispatcher::find_groups(const physical::GroupProgram& program,
                                                    std::optional<GroupRoute>& route, Stage& stage) {
   route.emplace(router_.route(program, traits_));
-  if (membership_ != nullptr && scan_.table != nullptr && route->decision.tier == Tier::Gpu &&
-      route->job && gpu::can_share(program, route->job->strategy)) {
+  if (may_share_scan() && route->decision.tier == Tier::Gpu && route->job &&
+      gpu::can_share(program, route->job->strategy)) {
     route->lease.reset();
     const GpuScanMember::Request request{&program, scan_.table,
                                          route->decision.of(Tier::Gpu)->ms()};
@@ -296,9 +324,33 @@ Task<std::optional<u32>> Dispatcher::run(const physical::GroupProgram& program, 
   stage.actual_ms += watch.ms();
   conclude(program, route, stage);
   if (explains()) add_reasons(program, stage.reasons);
-  if (tally && program.top_n && tier == Tier::Gpu) co_await count_groups(program, stage);
+  if (tally && program.top_n && tier == Tier::Gpu && !traits_.on_device)
+    co_await count_groups(program, stage);
   report_.add(std::move(stage));
   co_return parts.failed_row;
+}
+
+Task<std::optional<gpu::DeviceGroups>> Dispatcher::run_to_columns(
+    const physical::Grouping& grouping, const physical::Pass& pass) {
+  bind_scan_to_device();
+  Stage stage = stage_of(pass.program.scan, 0);
+  GroupRoute route = router_.route(pass.program, traits_);
+  if (!route.job) throw route.situation.gpu.value().refusals.at(0);
+  const Stopwatch watch;
+  std::optional<gpu::DeviceGroups> groups =
+      co_await gpu::run_to_columns(*route.job, grouping, pass, device_plan_.gpu());
+  if (!groups) co_return std::nullopt;
+  stage.actual_ms = watch.ms();
+  stage.groups = groups->count;
+  stage.hottest_rows = groups->most_rows;
+  stage.live_rows = groups->live_rows;
+  record(route, stage);
+  if (explains()) {
+    add_reasons(pass.program, stage.reasons);
+    stage.reasons.emplace_back("The groups stay on the device.");
+  }
+  report_.add(std::move(stage));
+  co_return groups;
 }
 
 Task<physical::Selected> Dispatcher::run(const physical::SelectProgram& program) {
@@ -316,7 +368,9 @@ Task<physical::Selected> Dispatcher::run(const physical::SelectProgram& program)
 
 void Dispatcher::announce_if_forced(std::string_view work, std::string_view why) const {
   if (!forces_gpu() || only_explains()) return;
-  router_.notify(fmt::format("{} leaves {} to the CPU: {}", name_of(router_.backend()), work, why));
+  const std::string_view cause = device_plan_.cause().empty() ? why : device_plan_.cause();
+  router_.notify(
+      fmt::format("{} leaves {} to the CPU: {}", name_of(router_.backend()), work, cause));
 }
 
 Task<physical::Searched> Dispatcher::run(const physical::SearchProgram& program, Stage& stage) {
@@ -365,6 +419,7 @@ Report Dispatcher::finish() && {
                  .estimate = {.density = 0},
                  .reasons = {"There are no rows to read."}});
   }
+  report_.kernels_compiled += device_plan_.kernels_compiled();
   report_.count_skipped_rows();
   report_.analyzed = mode_ == Mode::Analyze;
   return std::move(report_);

@@ -3,9 +3,11 @@
 #include <string>
 
 #include "base/workers.h"
+#include "exec/dispatch/device_plan.h"
 #include "exec/dispatch/report.h"
 #include "exec/dispatch/router.h"
 #include "exec/dispatch/scan_membership.h"
+#include "gpu/relations/groups.h"
 
 namespace sluice::exec {
 
@@ -40,11 +42,22 @@ class Dispatcher {
   void begin_main_query() { report_.first_main_scan = pipelines_ + 1; }
   // What the programs that follow read.
   void begin_scan(ScanInfo scan);
+  // That scan's programs can run only on the device. They throw a `Refusal` if it cannot.
+  void bind_scan_to_device();
+  [[nodiscard]] DevicePlan& device_plan() { return device_plan_; }
+  // For a step of that scan that has only a kernel.
+  void record_on_device(std::string_view strategy, const physical::Scan& scan, u64 live_rows,
+                        double ms, std::string_view reason);
+  // These two let a tree that runs again be reported once.
+  [[nodiscard]] size_t stages() const { return report_.stages.size(); }
+  void forget_stages_from(size_t first) { report_.stages.resize(first); }
 
   // The program must outlive the task.
   // This one returns the first row that failed, and then the receiver gets nothing.
   Task<std::optional<u32>> run(const physical::GroupProgram& program, size_t pass,
                                const GroupReceiver& receiver);
+  Task<std::optional<gpu::DeviceGroups>> run_to_columns(const physical::Grouping& grouping,
+                                                        const physical::Pass& pass);
   Task<physical::Selected> run(const physical::SelectProgram& program);
   // Says in `stage` where it ran. Under EXPLAIN, only phase 2 finds nothing: its route needs the
   // rest.
@@ -102,6 +115,7 @@ class Dispatcher {
   Task<u64> count_live_rows(const physical::SelectProgram& program,
                             const physical::Selected& selected);
   Task<Done> count_groups(physical::GroupProgram program, Stage& stage);
+  [[nodiscard]] bool may_share_scan() const;
   void refuse_if_forced(const physical::Refusal& refusal) const;
 
   Mode mode_;
@@ -112,6 +126,7 @@ class Dispatcher {
   size_t pipelines_ = 0;
   ScanInfo scan_;
   ScanTraits traits_;
+  DevicePlan device_plan_{router_};
 };
 
 }  // namespace sluice::exec

@@ -137,8 +137,8 @@ void Router::check_profile_against(const OpenGpu& open) {
       open.adapter.name, name_of(open.backend)));
 }
 
-route::Decision Router::decide(const route::Situation& situation) const {
-  if (forces_gpu()) {
+route::Decision Router::decide(const route::Situation& situation, bool forced) const {
+  if (forced) {
     route::Decision decision = route::predict(situation, history_);
     decision.tier = Tier::Gpu;
     decision.why = Why::Asked;
@@ -222,11 +222,12 @@ void Router::write_job(const Program& program, const ScanTraits& traits,
 
 template <typename Program>
 Route<Program> Router::route(const Program& program, const ScanTraits& traits) {
-  const bool is_automatic = backend_ == Backend::Auto;
+  const bool forced = forces_gpu() || traits.on_device;
+  const bool is_automatic = backend_ == Backend::Auto && !forced;
   // It may have failed under another query of the shared scan.
   if (forces_gpu() && devices_.opened() == nullptr) devices_.open();
   // The CPU needs no statistics, so a query that may stay there does not wait for them.
-  bool measures = traits.explains || forces_gpu() || (is_automatic && policy_ == Policy::Threshold);
+  bool measures = traits.explains || forced || (is_automatic && policy_ == Policy::Threshold);
   while (true) {
     Route<Program> route{.situation = {.kept = traits.kept}};
     const route::Estimated estimate = route::estimate(program, measures ? &workers_ : nullptr);
@@ -235,15 +236,14 @@ Route<Program> Router::route(const Program& program, const ScanTraits& traits) {
     const bool may_use_gpu =
         is_automatic ? measures || (!devices_.is_absent() &&
                                     route::is_worth_asking_a_gpu(route.situation, history_))
-                     : forces_gpu();
+                     : forced;
     if (may_use_gpu) consult_gpu(program, traits, route);
-    route.decision = decide(route.situation);
+    route.decision = decide(route.situation, forced);
     if (may_use_gpu && (route.decision.tier == Tier::Gpu || traits.explains)) {
       write_job(program, traits, route);
-      route.decision = decide(route.situation);
+      route.decision = decide(route.situation, forced);
     }
-    if (route.decision.tier == Tier::Gpu && !forces_gpu() &&
-        (route.guessed || route.gpu == nullptr)) {
+    if (route.decision.tier == Tier::Gpu && !forced && (route.guessed || route.gpu == nullptr)) {
       // It is worth waiting for what was only assumed.
       route.lease.reset();
       look_for_gpu();

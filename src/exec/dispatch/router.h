@@ -8,6 +8,7 @@
 #include "exec/dispatch/warm_ups.h"
 #include "gpu/jobs.h"
 #include "route/decision.h"
+#include "route/plan_history.h"
 
 namespace sluice::exec {
 
@@ -20,6 +21,7 @@ struct ScanTraits {
   bool kept = false;                         // As in `route::Situation`.
   std::optional<physical::Refusal> refusal;  // Why the planner keeps it from any GPU.
   bool explains = false;                     // If so, no work is spared that EXPLAIN would show.
+  bool on_device = false;                    // Whether it reads relations that only a GPU has.
 };
 
 template <typename Program>
@@ -51,6 +53,8 @@ class Router {
   [[nodiscard]] bool wants_reasons() const { return host_.wants_reasons; }
   [[nodiscard]] Devices& devices() { return devices_; }
   [[nodiscard]] WarmUps& warm_ups() { return warm_ups_; }
+  [[nodiscard]] route::PlanHistory& plans() { return plans_; }
+  [[nodiscard]] route::Rates rates_for(const OpenGpu* open) const;
   [[nodiscard]] Workers& threads_of(route::Tier tier) {
     return tier == route::Tier::Pool ? workers_ : calling_thread_;
   }
@@ -85,8 +89,7 @@ class Router {
   void consult_gpu(const Program& program, const ScanTraits& traits, Route<Program>& route);
   template <typename Program>
   void write_job(const Program& program, const ScanTraits& traits, Route<Program>& route) const;
-  [[nodiscard]] route::Decision decide(const route::Situation& situation) const;
-  [[nodiscard]] route::Rates rates_for(const OpenGpu* open) const;
+  [[nodiscard]] route::Decision decide(const route::Situation& situation, bool forced) const;
   void pass_on_notices();
   void check_profile_against(const OpenGpu& open);
 
@@ -99,6 +102,7 @@ class Router {
   const std::optional<route::Profile> profile_;  // The stored one.
   bool profile_checked_ = false;
   route::History history_;
+  route::PlanHistory plans_;
   Devices devices_;
   WarmUps warm_ups_{devices_, host_.starts_threads};
 };

@@ -55,7 +55,7 @@ void WarmUps::stop() {
     thread_.join();
     lock.lock();
   }
-  if (leased_) return;
+  if (leases_ != 0) return;
   const OpenGpu* const open = devices_.opened();
   if (!had_thread && (open == nullptr || !open->gpu.may_be_compiling())) return;
   driver_.reset();
@@ -109,16 +109,16 @@ void WarmUps::wait_until_idle() {
 WarmUps::Lease WarmUps::lease(double patience_ms) {
   std::unique_lock lock(mutex_);
   const std::chrono::duration<double, std::milli> patience(patience_ms);
-  leased_ = true;
+  ++leases_;
   if (!stepping_ || changed_.wait_for(lock, patience, [this] { return !stepping_; }))
     return Lease(this);
-  leased_ = false;
+  --leases_;
   return nullptr;
 }
 
 void WarmUps::release() {
   const std::scoped_lock lock(mutex_);
-  leased_ = false;
+  --leases_;
   if (started_ != 0) changed_.notify_all();
 }
 
@@ -192,7 +192,7 @@ std::optional<WarmUps::Step> WarmUps::step_once() {
 void WarmUps::serve() {
   std::unique_lock lock(mutex_);
   while (true) {
-    changed_.wait(lock, [this] { return stopping_ || (started_ != 0 && !leased_); });
+    changed_.wait(lock, [this] { return stopping_ || (started_ != 0 && leases_ == 0); });
     if (stopping_) return;
     // Waiting on the device itself would keep a query from it.
     if (advance(lock) == Step::Waits) changed_.wait_for(lock, std::chrono::microseconds(200));

@@ -90,7 +90,7 @@ class WarmUps {
   std::condition_variable changed_;
   std::deque<Request> requests_;
   size_t started_ = 0;  // Those from earlier statements.
-  bool leased_ = false;
+  int leases_ = 0;      // A plan's programs take theirs within its own.
   bool stepping_ = false;
   bool stopping_ = false;
   std::thread thread_;

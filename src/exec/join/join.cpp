@@ -5,9 +5,11 @@
 //   a lookup          adds columns by the codes of a key, inside the scan
 //   a probe           finds each live row's matches, on the CPU
 
+#include "exec/device/join.h"
 #include "base/error.h"
 #include "base/stretches.h"
 #include "exec/compute.h"
+#include "exec/join/hints.h"
 #include "exec/join/lookup.h"
 #include "exec/join/pair_join.h"
 #include "exec/scan/key_tests.h"
@@ -18,21 +20,20 @@
 namespace sluice::exec {
 namespace {
 
+using join::key_of;
 using logical::JoinKind;
 
 class Joiner {
  public:
   explicit Joiner(const Call& call)
-      : call_(call), execution_(call.execution), join_(*call.node.as<logical::Join>()) {
-    for (const ExprPtr& condition : join_.conditions) {
-      const auto found = logical::as_comparison(condition, needed(0), needed(1));
-      if (found && is_equality(*found)) keys_.push_back(*found);
-    }
-  }
+      : call_(call),
+        execution_(call.execution),
+        join_(*call.node.as<logical::Join>()),
+        keys_(join::equalities_of(call.node)) {}
 
   Task<bool> run() {
-    Demand of_left{.hints = hints_for(0), .rows = call_.demand.rows};
-    Demand of_right{.hints = hints_for(1), .whole = Demand::Whole::IfIndexed};
+    Demand of_left{.hints = join::hints_for(0, call_), .rows = call_.demand.rows};
+    Demand of_right{.hints = join::hints_for(1, call_), .whole = Demand::Whole::IfIndexed};
     if (join_.runs_left_first && !keys_.empty() && !execution_.dispatcher.forces_gpu())
       co_return co_await run_left_first(std::move(of_left), std::move(of_right));
     build_ = co_await collect(call_.input(1), std::move(of_right), execution_);
@@ -51,25 +52,6 @@ class Joiner {
  private:
   [[nodiscard]] const ColumnSet& needed(size_t side) const { return call_.input(side).needed; }
   [[nodiscard]] bool only_explains() const { return execution_.dispatcher.only_explains(); }
-  [[nodiscard]] static ExprPtr key_of(const logical::Comparison& key, size_t side) {
-    return logical::without_widening(side == 0 ? key.left : key.right);
-  }
-
-  // The reader's hints, which also hold for a column that equals theirs.
-  [[nodiscard]] std::vector<KeyTest> hints_for(size_t side) const {
-    std::vector<KeyTest> hints;
-    for (const KeyTest& hint : call_.demand.hints) {
-      if (logical::contains(needed(side), hint.column) && !join_.pads(side)) hints.push_back(hint);
-      if (join_.preserves(side) || join_.pads(1 - side)) continue;
-      for (const logical::Comparison& key : keys_) {
-        const Expr& other = *key_of(key, 1 - side);
-        if (other.op == Op::Input && other.index == hint.column &&
-            key_of(key, side)->op == Op::Input)
-          hints.emplace_back(hint).column = key_of(key, side)->index;
-      }
-    }
-    return hints;
-  }
 
   // For one side, from the rows of the other. A key that is fetched for this stays so.
   Task<Done> add_own_hints(size_t side, Chunk& other, std::vector<KeyTest>& hints) {
@@ -174,8 +156,11 @@ class Joiner {
       add_hints(chunk, hints);
     }
     if (!std::exchange(has_probed_, true))
-      execution_.dispatcher.announce_if_forced("a join", "it is no lookup by one key");
-    if (only_explains()) execution_.note_method(call_.node, "probed on the CPU");
+      execution_.dispatcher.announce_if_forced("a join", "it is no join by equal keys");
+    if (only_explains()) {
+      const bool on_device = execution_.dispatcher.forces_gpu() && device::can_join(call_.node);
+      execution_.note_method(call_.node, on_device ? "probed on the device" : "probed on the CPU");
+    }
     chunk = co_await live_rows(std::move(chunk), needed(0), execution_);
     if (chunk.rows == 0 || only_explains()) co_return true;
     const bool adds_constants = build_.rows == 1 && join_.conditions.empty() && !join_.test &&
@@ -251,6 +236,8 @@ void fail_as_several_rows() {
 }
 
 Task<bool> run_join(Call call) {
+  if (call.execution.uses_device() && device::can_join(call.node))
+    co_return co_await device::run_join(call);
   Joiner joiner(call);
   co_return co_await joiner.run();
 }

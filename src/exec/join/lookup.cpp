@@ -17,7 +17,7 @@ ColumnPtr common_key(const Chunk& probe, const ColumnSet& columns) {
   for (const ColumnId id : columns) {
     const ChunkColumn& column = probe.column(id);
     const ColumnPtr& key = column.key ? column.key : column.column;
-    if (column.rows || (common && common != key)) return nullptr;
+    if (column.rows || key->remote() != nullptr || (common && common != key)) return nullptr;
     common = key;
   }
   return common;

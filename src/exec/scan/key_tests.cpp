@@ -24,7 +24,7 @@ bool can_apply(const KeyTest& test, const Chunk& chunk) {
 void add_hints(Chunk& chunk, std::span<const KeyTest> hints) {
   for (const KeyTest& hint : hints) {
     if (!std::ranges::binary_search(chunk.columns, hint.column, {}, &ChunkColumn::id)) continue;
-    if (can_apply(hint, chunk)) {
+    if (hint.index || can_apply(hint, chunk)) {
       chunk.key_tests.push_back(hint);
     } else if (const ExprPtr range =
                    range_of_keys(hint, chunk.column(hint.column).column->encoding().type)) {
@@ -34,6 +34,7 @@ void add_hints(Chunk& chunk, std::span<const KeyTest> hints) {
 }
 
 ExprPtr range_of_keys(const KeyTest& hint, Type type) {
+  if (hint.index) return nullptr;
   const Column& keys = *hint.keys;
   if (passes_null(hint) || keys.nulls() == keys.rows() || type.id == TypeId::Text) return nullptr;
   Zone all;

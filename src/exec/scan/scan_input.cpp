@@ -1,6 +1,8 @@
 #include "exec/scan/scan_input.h"
 
 #include "base/error.h"
+#include "exec/device/chunks.h"
+#include "exec/device/keys.h"
 #include "exec/dispatch/search.h"
 #include "exec/scan/key_tests.h"
 #include "function/evaluate.h"
@@ -23,7 +25,7 @@ Task<ScanInput> ScanInput::of(const Chunk& chunk, std::vector<ExprPtr> exprs,
     const ChunkColumn& column = chunk.column(id);
     if (column.key) input.segment_.keyed.push_back({column.column, column.key});
     input.segment_.columns.push_back(column.column);
-    if (!column.key && !chunk.origin.kept)
+    if (!column.key && !chunk.origin.kept && column.column->remote() == nullptr)
       co_await input.fetch_column(column, logical::contains(computed_with, id));
   }
   for (const ExprPtr& filter : chunk.filters)
@@ -32,6 +34,8 @@ Task<ScanInput> ScanInput::of(const Chunk& chunk, std::vector<ExprPtr> exprs,
   for (const KeyTest& test : chunk.key_tests) co_await input.add_key_test(test, conjuncts);
   input.filter_ = conjunction_of(std::move(conjuncts));
   input.begin_scan(chunk.origin);
+  input.is_on_device_ = device::holds(chunk);
+  if (input.is_on_device_) execution.dispatcher.bind_scan_to_device();
   co_return input;
 }
 
@@ -46,7 +50,12 @@ Task<Done> ScanInput::fetch_column(ChunkColumn column, bool is_computed_with) {
 Task<Done> ScanInput::add_key_test(KeyTest test, std::vector<ExprPtr>& conjuncts) {
   const size_t place = over_segment(make_input(test.column, {}))->index;
   const ColumnPtr& column = segment_.columns[place];
-  std::optional<physical::Leaf> leaf = co_await leaf_of(test, column, execution_->workers);
+  Task<std::optional<physical::Leaf>> made =
+      test.index
+          ? device::leaf_of_hint(test.index, {.column = column, .key = segment_.key_of(column)},
+                                 segment_.rows, execution_->workers)
+          : leaf_of(test, column, execution_->workers);
+  std::optional<physical::Leaf> leaf = co_await made;
   if (!leaf) co_return Done{};
   const ExprPtr value = make_input(place, column->encoding().type);
   leaf->source = make_expr({.op = Op::In,
@@ -54,7 +63,7 @@ Task<Done> ScanInput::add_key_test(KeyTest test, std::vector<ExprPtr>& conjuncts
                             .args = {value},
                             .values = std::make_shared<Vector>(value->type, 0)});
   ExprPtr passes = make_input(columns_.size() + key_leaves_.size(), TypeId::Boolean);
-  if (passes_null(test) && column->encoding().null_code)
+  if (!test.index && passes_null(test) && column->encoding().null_code)
     passes = make_call(Op::Or, TypeId::Boolean,
                        {passes, make_call(Op::IsNull, TypeId::Boolean, {value})});
   key_leaves_.push_back(std::move(*leaf));
@@ -94,6 +103,7 @@ Task<physical::PlanningContext> ScanInput::context(
 }
 
 void ScanInput::throw_error_of(u32 row, std::span<const ExprPtr> others) const {
+  if (is_on_device_) throw gpu::for_failed_row();
   Batch batch{.rows = 1};
   for (size_t column = 0; column < segment_.columns.size(); ++column)
     batch.columns.push_back(segment_.decode(column, {&row, 1}));

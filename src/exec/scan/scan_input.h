@@ -40,6 +40,7 @@ class ScanInput {
   std::vector<ExprPtr> conditions_;
   ExprPtr filter_;
   std::vector<physical::Leaf> key_leaves_;
+  bool is_on_device_ = false;
 };
 
 // What `make` plans, once the context holds each long evaluation that it asks for.

@@ -2,6 +2,7 @@
 
 #include "base/stopwatch.h"
 #include "cpu/cpu.h"
+#include "exec/device/chunks.h"
 #include "exec/row_list.h"
 #include "exec/scan/scan_input.h"
 #include "physical/selection.h"
@@ -47,6 +48,8 @@ Task<std::optional<Buffer<u32>>> find_rows(const Chunk& chunk, std::span<const S
 
 Task<Chunk> select(Chunk chunk, std::span<const SortKey> order, std::optional<u64> wanted,
                    const ColumnSet& columns, Execution& execution) {
+  if (device::holds(chunk))
+    co_return co_await device::to_host(std::move(chunk), order, wanted, columns, execution);
   // Up to here, sorting them all is quicker than planning a scan.
   constexpr u32 kFewRows = 4096;
   std::optional<Buffer<u32>> rows;
@@ -61,7 +64,8 @@ Task<Chunk> select(Chunk chunk, std::span<const SortKey> order, std::optional<u6
 }
 
 Task<Chunk> live_rows(Chunk chunk, const ColumnSet& columns, Execution& execution) {
-  if (chunk.is_filtered()) co_return co_await select(std::move(chunk), {}, {}, columns, execution);
+  if (chunk.is_filtered() || device::holds(chunk))
+    co_return co_await select(std::move(chunk), {}, {}, columns, execution);
   chunk.keep(columns);
   co_return chunk;
 }
@@ -69,6 +73,11 @@ Task<Chunk> live_rows(Chunk chunk, const ColumnSet& columns, Execution& executio
 Task<u64> count_live_rows(const Chunk& chunk, Execution& execution) {
   if (!chunk.is_filtered()) co_return chunk.rows;
   const Stopwatch watch;
+  if (device::holds(chunk)) {
+    const u32 live = co_await device::count_live_rows(chunk, execution);
+    execution.dispatcher.take_off_clock(watch.ms());
+    co_return live;
+  }
   const ScanInput input = co_await ScanInput::of(chunk, {}, execution);
   // Searches stay in the filter, since answering them would add to the report.
   const physical::SearchExtractor none = input.extractor();

@@ -35,7 +35,8 @@ Task<bool> run_sort(Call call) {
   const Demand below{.hints = call.demand.hints,
                      .order = keys,
                      .top = wanted,
-                     .whole = is_whole ? Demand::Whole::IfRoom : Demand::Whole::No};
+                     .whole = is_whole ? Demand::Whole::IfRoom : Demand::Whole::No,
+                     .takes_device = true};
   co_await produce(call.input(), below, keep, call.execution);
   if (chunks.empty()) co_return true;
 

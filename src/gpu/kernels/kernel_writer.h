@@ -35,6 +35,7 @@ inline constexpr u32 kOverflowWord = 1;      // Set when a hash table is too ful
 inline constexpr u32 kCountWord = 2;         // Records in `Scratch::Output`.
 inline constexpr u32 kSeenOverflowWord = 3;  // Set when a set of pairs is too full.
 inline constexpr u32 kReceiptWord = 4;       // Each workgroup adds its launch's ticket as it ends.
+inline constexpr u32 kRowsWord = 5;          // Of the groups that stay on the device.
 inline constexpr u32 kHeaderWords = 8;
 
 struct ScanColumn {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gpu/relations/probe.h"
+
 namespace sluice::gpu {
 namespace {
 
@@ -24,25 +26,66 @@ std::string write_row_group(KernelWriter& out, const physical::Scan& scan) {
 
 ScanLoop::ScanLoop(KernelWriter& out, const physical::Scan& scan, bool bulky)
     : out_(out), scan_(scan) {
-  unsigned row_bytes = 0;
   for (const physical::Leaf& leaf : scan.leaves) {
     has_sets_ |= leaf.set.has_value();
-    if (std::ranges::find(columns_, leaf.column) != columns_.end()) continue;
-    columns_.push_back(leaf.column);
-    row_bytes += leaf.column->codes().width();
+    add_column(leaf.column);
   }
+  unsigned row_bytes = 0;
+  for (const ColumnPtr& column : columns_) row_bytes += column->codes().width();
   std::ranges::stable_sort(columns_, std::greater{},
                            [](const ColumnPtr& column) { return column->codes().width(); });
   // About 48 bytes in flight for each thread keep an H100's memory busy.
-  bulky |= row_bytes > 16 || std::ranges::count_if(scan.filters, is_computed) > 1;
-  rows_per_load_ = row_bytes <= 3 ? 16 : 8;
+  bulky |= reads_heap_ || row_bytes > 16 || std::ranges::count_if(scan.filters, is_computed) > 1;
+  rows_per_load_ = row_bytes <= 3 && !reads_heap_ ? 16 : 8;
   if (bulky) rows_per_load_ /= 2;
 }
 
-void ScanLoop::write(const Hooks& hooks) {
+void ScanLoop::add_column(const ColumnPtr& column) {
+  if (const DeviceCodes* const codes = DeviceCodes::of(*column)) {
+    reads_heap_ = true;
+    for (const ProbeKey& key : codes->map.keys) add_column(key.column);
+  } else if (std::ranges::count(columns_, column) == 0) {
+    columns_.push_back(column);
+  }
+}
+
+void ScanLoop::open_scan() {
   out_.bind("table", Scratch::Table, Binding::Access::Atomic);
   if (has_sets_) out_.bind("sets", Scratch::Sets, Binding::Access::Read);
+  if (reads_heap_) out_.bind_heap(Binding::Access::Read);
   out_.line("var failed: u32 = 0u;");
+}
+
+void ScanLoop::write_rows(const Hooks& hooks, u32 rows) {
+  if (hooks.wants_rows) out_.open("if ({})", hooks.wants_rows(rows));
+  write_loads();
+  out_.line("let rows_left: u32 = end_row - first_row;");
+  call_hook(hooks.before_rows);
+  out_.open("unrolled for (var r: u32 = 0u; r < {}u; r++)", rows);
+  hooks.row();
+  out_.close();
+  call_hook(hooks.after_rows);
+  if (hooks.wants_rows) out_.close();
+}
+
+void ScanLoop::close_scan() {
+  out_.close();
+  out_.line("if (failed != 0u) {{ atomic_max(table[{}u], failed); }}", kFailedRowWord);
+}
+
+void ScanLoop::write_in_any_order(const Hooks& hooks) {
+  // With more, there are row groups enough for every compute unit.
+  constexpr u32 kFewRows = u32{1} << 22;
+  if (!columns_.empty() || scan_.rows > kFewRows) return write(hooks);
+  open_scan();
+  out_.line("let end_row: u32 = {};", out_.parameter(scan_.rows));
+  out_.open_grid_loop("first_row", scan_.rows);
+  write_rows(hooks, 1);
+  close_scan();
+}
+
+void ScanLoop::write(const Hooks& hooks) {
+  open_scan();
   const auto [first_item, items] = bind_columns();
   out_.line("let end_item: u32 = {} + {} * (group_index + 1u) / group_count;", first_item, items);
   out_.open("for (var item: u32 = {} + {} * group_index / group_count; item < end_item; item++)",
@@ -55,17 +98,10 @@ void ScanLoop::write(const Hooks& hooks) {
       "for (var first_row: u32 = group_row + local_index * {}u; first_row < end_row; first_row += "
       "{}u)",
       rows_per_load_, rows_per_load_ * out_.threads());
-  write_loads();
-  out_.line("let rows_left: u32 = end_row - first_row;");
-  call_hook(hooks.before_rows);
-  out_.open("unrolled for (var r: u32 = 0u; r < {}u; r++)", rows_per_load_);
-  hooks.row();
-  out_.close();
-  call_hook(hooks.after_rows);
+  write_rows(hooks, rows_per_load_);
   out_.close();
   call_hook(hooks.after_row_group);
-  out_.close();
-  out_.line("if (failed != 0u) {{ atomic_max(table[{}u], failed); }}", kFailedRowWord);
+  close_scan();
 }
 
 u32 ScanLoop::words_per_load(size_t column) const {
@@ -109,7 +145,7 @@ void ScanLoop::write_loads() {
   }
 }
 
-Code ScanLoop::code_of(const ColumnPtr& column) {
+Code ScanLoop::stored_code(const ColumnPtr& column) {
   const auto index = std::ranges::find(columns_, column) - columns_.begin();
   const unsigned width = column->codes().width();
   Code code{.wide = width == 8};
@@ -121,6 +157,47 @@ Code ScanLoop::code_of(const ColumnPtr& column) {
         out_.let("u32", fmt::format("(words{0}[r / {1}u] >> (r % {1}u * {2}u)) & {3}u", index,
                                     4 / width, 8 * width, ~u32{0} >> (32 - (8 * width))));
   }
+  return code;
+}
+
+std::string ScanLoop::entry_of(const RowMap& map) {
+  for (const auto& [known, entry] : entries_) {
+    if (*known == map) return entry;
+  }
+  std::string entry;
+  if (map.index) {
+    IndexKey key{.exists = live_};
+    for (const ProbeKey& part : map.keys)
+      add_key(out_, *map.index, part, code_of(part.column), key);
+    entry = write_entry(out_, *map.index, key);
+  } else {
+    entry = out_.let("u32", "min(first_row + r, end_row - 1u)");
+    if (map.listed) entry = out_.load(map.listed, entry);
+  }
+  return entries_.emplace_back(&map, std::move(entry)).second;
+}
+
+// A dead row without an entry has the code 0, so that it indexes no table out of bounds.
+Code ScanLoop::device_code(const Column& column, const DeviceCodes& codes) {
+  using Kind = DeviceCodes::Kind;
+  const std::string entry = entry_of(codes.map);
+  if (codes.kind == Kind::Entry) return {entry};
+  const std::string found = fmt::format("({} != {}u)", entry, kNoEntry);
+  if (codes.kind == Kind::HasEntry) return {out_.let("u32", "u32" + found)};
+  if (codes.map == RowMap()) return load_code(out_, codes.codes, codes.is_wide, entry);
+  const Code own = load_code(out_, codes.codes, codes.is_wide, choose(found, entry, "0u"));
+  const Encoding& encoding = column.encoding();
+  const std::string otherwise = codes.kind == Kind::Padded
+                                    ? out_.wide_parameter(encoding.null_code.value_or(0))
+                                    : "widen(0u)";
+  const std::string code = choose(found, own.as_w64(), otherwise);
+  if (code_words(encoding) == 2) return {out_.let("w64", code), true};
+  return {out_.let("u32", "low(" + code + ")")};
+}
+
+Code ScanLoop::code_of(const ColumnPtr& column) {
+  const DeviceCodes* const codes = DeviceCodes::of(*column);
+  Code code = codes != nullptr ? device_code(*column, *codes) : stored_code(column);
   code.null = write_is_code(out_, code, column->encoding().null_code);
   return code;
 }

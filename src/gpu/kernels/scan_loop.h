@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "gpu/kernels/kernel_writer.h"
+#include "gpu/relations/columns.h"
 
 namespace sluice::gpu {
 
@@ -28,6 +29,8 @@ class ScanLoop {
     std::function<void()> row;  // It is `first_row + r`, and exists if `r < rows_left`.
     std::function<void()> after_rows;
     std::function<void()> after_row_group;
+    // Whether any of so many rows from `first_row` is wanted. If not, none is loaded.
+    std::function<std::string(u32 rows)> wants_rows;
   };
 
   // A `bulky` row body is unrolled less, which keeps compiling quick and registers free.
@@ -37,9 +40,13 @@ class ScanLoop {
   void expect_set() { has_sets_ = true; }
 
   void write(const Hooks& hooks);
+  // For hooks that know nothing of row groups. A small relation then has a thread for each row.
+  void write_in_any_order(const Hooks& hooks);
 
   // For the `row` hook.
   [[nodiscard]] Code code_of(const ColumnPtr& column);
+  // From here on, rows for which this fails need not be probed. It may only narrow within a row.
+  void set_live(std::string live) { live_ = std::move(live); }
 
  private:
   // Where a column's codes are read from.
@@ -49,6 +56,13 @@ class ScanLoop {
     std::string origin;  // The element where row 0 would be.
   };
 
+  void add_column(const ColumnPtr& column);
+  void open_scan();
+  void write_rows(const Hooks& hooks, u32 rows);
+  void close_scan();
+  [[nodiscard]] Code stored_code(const ColumnPtr& column);
+  [[nodiscard]] Code device_code(const Column& column, const DeviceCodes& codes);
+  [[nodiscard]] std::string entry_of(const RowMap& map);
   [[nodiscard]] u32 words_per_load(size_t column) const;
   // Returns the parameters that hold a slice's first item and its count.
   std::pair<std::string, std::string> bind_columns();
@@ -56,10 +70,13 @@ class ScanLoop {
 
   KernelWriter& out_;
   const physical::Scan& scan_;
-  std::vector<ColumnPtr> columns_;  // The widest first.
+  std::vector<ColumnPtr> columns_;  // Those of the host, the widest first.
   std::vector<Source> sources_;
   u32 rows_per_load_;
   bool has_sets_ = false;
+  bool reads_heap_ = false;
+  std::string live_ = "true";
+  std::vector<std::pair<const RowMap*, std::string>> entries_;  // Of the current row.
 };
 
 // The number of the row group that `item` stands for.

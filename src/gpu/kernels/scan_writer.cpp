@@ -18,6 +18,17 @@ size_t words_of_set(const Expr& filter, const physical::Scan& scan) {
   return set ? set->codes->words.size() : 0;
 }
 
+// Zero unless the filter probes an index.
+u64 youngest_index(const ExprPtr& filter, const physical::Scan& scan) {
+  if (filter->op == Op::Input) {
+    const DeviceCodes* const codes = DeviceCodes::of(*scan.leaves[filter->index].column);
+    return codes != nullptr && codes->map.index ? codes->map.index->age + 1 : 0;
+  }
+  u64 age = 0;
+  for (const ExprPtr& arg : filter->args) age = std::max(age, youngest_index(arg, scan));
+  return age;
+}
+
 }  // namespace
 
 u32 staging_words(const physical::Scan& scan, const Limits& limits) {
@@ -52,16 +63,21 @@ void ScanWriter::if_live(const std::function<void()>& then, RangeTests* known) {
   std::string live = "(r < rows_left)";
   std::string error = "false";
   // Scattered reads of a set are a scan's slowest, so the largest come last, for the rows left.
+  // Probes come after those.
   std::vector<ExprPtr> filters = scan_.filters;
   const auto set_words = [this](const ExprPtr& filter) { return words_of_set(*filter, scan_); };
-  std::ranges::stable_sort(filters, {}, set_words);
+  std::ranges::stable_sort(filters, {}, [&](const ExprPtr& filter) {
+    return std::tuple(youngest_index(filter, scan_), set_words(filter));
+  });
   for (const ExprPtr& filter : filters) {
+    loop_.set_live(live);
     const Value truth =
         set_words(filter) != 0 ? set_value(filter->index, live) : filter_value(*filter, known);
     live =
         out_.let("bool", both(live, either(truth.error, both(truth.value, negated(truth.null)))));
     error = either(error, truth.error);
   }
+  loop_.set_live("true");
   out_.open("if ({})", live);
   fail_or(error, then);
   out_.close();

@@ -1,0 +1,144 @@
+#include "exec/dispatch/device_plan.h"
+
+#include "base/error.h"
+#include "io/io.h"
+#include "logical/walk.h"
+#include "types/hashing.h"
+
+namespace sluice::exec {
+namespace {
+
+constexpr double kPatienceMs = 1;
+// With fewer, no device can make up for its round trips.
+constexpr double kLeastRows = 1 << 18;
+
+struct Summary {
+  route::PlanWork work;
+  std::vector<ColumnPtr> columns;
+};
+
+// Nothing for a plan that is one scan, which is routed by itself, or that reads files.
+std::optional<Summary> summarise(logical::Plan& plan, Workers& workers) {
+  bool has_relations = false;
+  bool reads_files = false;
+  logical::for_nodes(plan, [&](logical::Node& node) {
+    const auto* const scan = node.as<logical::Scan>();
+    reads_files |= scan != nullptr && dynamic_cast<io::FileTable*>(scan->table.get()) != nullptr;
+    has_relations |= node.is<logical::Join>() || node.is<logical::Window>() ||
+                     (node.is<logical::Sort>() && &node == plan.root.get());
+  });
+  if (!has_relations || reads_files) return std::nullopt;
+  Summary summary;
+  route::PlanWork& work = summary.work;
+  logical::for_nodes(plan, [&](logical::Node& node) {
+    work.shape = mix_hash(work.shape, node.op.index());
+    work.operators += node.is<logical::Filter>() || node.is<logical::Project>() ? 0 : 1;
+    const auto* const scan = node.as<logical::Scan>();
+    if (scan == nullptr) return;
+    work.shape = mix_hash(work.shape, std::hash<const void*>()(scan->table.get()));
+    for (const size_t column : scan->columns) work.shape = mix_hash(work.shape, column);
+    for (const Segment& segment : scan->table->scan({}, workers)) {
+      work.rows += segment.rows;
+      for (const size_t column : scan->columns) {
+        if (!segment.columns[column]) continue;
+        summary.columns.push_back(segment.columns[column]);
+        work.bytes += static_cast<double>(summary.columns.back()->codes().padded_bytes().size());
+      }
+    }
+  });
+  return work.rows < kLeastRows ? std::nullopt : std::optional(std::move(summary));
+}
+
+}  // namespace
+
+void DevicePlan::begin(logical::Plan& plan, Workers& workers) {
+  is_on_ = router_.forces_gpu();
+  if (router_.backend() != Backend::Auto || router_.devices().is_absent()) return;
+  std::optional<Summary> summary = summarise(plan, workers);
+  if (!summary) return;
+  const route::PlanWork& work = summary->work;
+  shape_ = work.shape;
+  const double predicted_ms = route::predict_on_gpu(work, router_.rates_for(nullptr).gpu);
+  is_on_ = router_.plans().prefers_gpu(work.shape, predicted_ms) &&
+           are_resident(std::move(summary->columns), work.shape);
+  watch_ = {};
+}
+
+bool DevicePlan::are_resident(std::vector<ColumnPtr> columns, u64 shape) {
+  WarmUps& warm_ups = router_.warm_ups();
+  const WarmUps::Lease lease = warm_ups.is_pending(shape) ? nullptr : warm_ups.lease(kPatienceMs);
+  if (!lease) return false;
+  if (const OpenGpu* const open = router_.devices().opened()) {
+    u64 absent = 0;
+    u64 bytes = 0;
+    for (const ColumnPtr& column : columns) {
+      const physical::Scan whole{.rows = column->rows(), .leaves = {{.column = column}}};
+      absent += open->gpu.residency().absent_from(whole).bytes;
+      bytes += column->codes().padded_bytes().size();
+    }
+    if (absent == 0) return true;
+    if (bytes > open->gpu.limits().memory_bytes / 2) return false;
+  }
+  if (!warm_ups.is_earned(shape, WarmUps::kFirstPriceMs)) return false;
+  const auto upload = [columns = std::move(columns)](OpenGpu& open) {
+    return open.gpu.upload(columns);
+  };
+  warm_ups.request(shape, {[](Workers&) {}, upload});
+  return false;
+}
+
+void DevicePlan::end() {
+  if (has_device()) router_.devices().note_success();
+  release();
+  if (!shape_) return;
+  router_.plans().observe(*shape_, is_on_, watch_.ms());
+  // It would be refused again, so it must not look as fast as the host.
+  if (was_refused_) router_.plans().observe(*shape_, true, 4 * watch_.ms());
+}
+
+gpu::Gpu& DevicePlan::gpu() {
+  if (lease_) return router_.devices().opened()->gpu;
+  // Under `auto`, a warm-up may have it, or may have lost it.
+  WarmUps::Lease lease = router_.warm_ups().lease(kPatienceMs);
+  if (router_.forces_gpu()) router_.devices().open();
+  if (!lease || router_.devices().opened() == nullptr) throw gpu::NotReady();
+  router_.warm_ups().interrupt();
+  lease_ = std::move(lease);
+  gpu::Gpu& own = router_.devices().opened()->gpu;
+  own.set_patient(router_.forces_gpu());
+  compiled_before_ = own.kernels_compiled();
+  return own;
+}
+
+void DevicePlan::release() {
+  const WarmUps::Lease lease = std::move(lease_);
+  OpenGpu* const open = router_.devices().opened();
+  if (!lease || open == nullptr) return;
+  open->gpu.set_patient(true);
+  kernels_compiled_ += open->gpu.kernels_compiled() - compiled_before_;
+}
+
+void DevicePlan::recover() {
+  try {
+    throw;
+  } catch (const gpu::NotReady&) {
+    cause_ = "its kernels are not compiled yet";
+  } catch (const physical::Refusal& refusal) {
+    if (!has_device()) throw;
+    was_refused_ = true;
+    cause_ = refusal.culprit ? "a kernel cannot compute part of its plan" : refusal.reason;
+  } catch (const Error& error) {
+    if (!has_device() || error.kind() != ErrorKind::Backend) throw;
+    cause_ = error.what();
+    was_refused_ = dynamic_cast<const gpu::DeviceFull*>(&error) != nullptr;
+    if (!was_refused_) {
+      router_.note_failure(error, router_.forces_gpu() ? "" : "the query runs again on the CPU");
+      if (router_.forces_gpu()) throw;
+    }
+  }
+  is_on_ = false;
+  release();
+  watch_ = {};
+}
+
+}  // namespace sluice::exec
