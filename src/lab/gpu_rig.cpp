@@ -10,7 +10,7 @@
 namespace sluice::lab {
 
 GpuRig::GpuRig(const gpu::Adapter& adapter)
-    : limits_(adapter.limits),
+    : adapter_(adapter),
       is_software_(adapter.kind == gpu::Adapter::Kind::Software),
       device_(adapter.open()) {
   constexpr u32 kWorkgroupsOfSoftware = 16;
@@ -21,7 +21,7 @@ GpuRig::GpuRig(const gpu::Adapter& adapter)
 
 u64 GpuRig::most_rows() const {
   const u64 wanted = u64{1} << (is_software_ ? 24 : 28);
-  return std::bit_floor(std::min({wanted, limits_.buffer_words(), limits_.memory_bytes / 32}));
+  return std::bit_floor(std::min({wanted, limits().buffer_words(), limits().memory_bytes / 32}));
 }
 
 u32 GpuRig::workgroups_for(u64 rows) const {

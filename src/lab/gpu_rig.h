@@ -34,7 +34,8 @@ class GpuRig final : public Rig {
   [[nodiscard]] std::vector<u32> read_totals(size_t words) override { return read(totals_, words); }
   [[nodiscard]] std::vector<u32> read_listed(size_t words) override { return read(listed_, words); }
 
-  [[nodiscard]] const gpu::Limits& limits() const { return limits_; }
+  [[nodiscard]] const gpu::Adapter& adapter() const { return adapter_; }
+  [[nodiscard]] const gpu::Limits& limits() const { return adapter_.limits; }
   [[nodiscard]] gpu::Device& device() { return *device_; }
   [[nodiscard]] u32 workgroups_for(u64 rows) const;
 
@@ -58,7 +59,7 @@ class GpuRig final : public Rig {
   void launch(gpu::Kernel& kernel, const GpuJob::Pass& pass);
   std::vector<u32> read(const Array& array, size_t words);
 
-  gpu::Limits limits_;
+  gpu::Adapter adapter_;
   bool is_software_;
   std::unique_ptr<gpu::Device> device_;
   std::map<std::string, std::unique_ptr<gpu::Kernel>> kernels_;

@@ -204,6 +204,7 @@ struct RankPart {
   u32 first = 0;  // The part of the first value: 1 when NULL comes before it.
   u32 null = 0;
   u32 radix = 1;
+  u32 mask = ~u32{0};  // In a later rank, it drops the bits that an earlier one had.
 
   [[nodiscard]] u32 of(u64 code) const {
     return first +
@@ -219,6 +220,10 @@ struct SelectProgram {
   std::vector<RankPart> rank;
   // Whether rows of equal rank are tied, so that the earlier one wins.
   bool rank_is_complete = false;
+  // Each goes on where the one before was cut, and is below 2^32 - 2. A GPU turns to the next when
+  // many rows share a rank.
+  std::vector<std::vector<RankPart>> later_ranks;
+  bool last_rank_is_complete = false;
 
   // No row of the row group ranks lower.
   [[nodiscard]] u32 rank_bound(u32 row_group) const;

@@ -6,7 +6,8 @@ import pytest
 
 EXPERIMENTS = [
     *("count", "count-million", "compaction", "histogram", "histogram-skew", "sums", "sums-skew"),
-    *("locality", "match-any", "operations", "retries", "contenders", "result", "bystanders"),
+    *("join-build", "locality", "match-any", "operations", "retries", "contenders", "result"),
+    "bystanders",
 ]
 ON_CPU = ("lab", "--quick", "--backend", "cpu", "--threads", "2")
 

@@ -8,9 +8,9 @@ namespace {
 static_assert(kMaskWords == 2 * kLeastThreads && kMostShares <= kLeastThreads);
 
 std::string write_rank(KernelWriter& out, ScanWriter& scan,
-                       const physical::SelectProgram& program) {
+                       std::span<const physical::RankPart> parts) {
   std::string rank;
-  for (const physical::RankPart& part : program.rank) {
+  for (const physical::RankPart& part : parts) {
     const Code code = scan.code(part.operand);
     const u64 max_code = part.operand.encoding.max_code;
     std::string value = code.value;
@@ -24,6 +24,7 @@ std::string write_rank(KernelWriter& out, ScanWriter& scan,
       if (part.shift != 0)
         value = fmt::format("({} >> {})", value, out.parameter(static_cast<u32>(part.shift)));
     }
+    if (part.mask != ~u32{0}) value = fmt::format("({} & {})", value, out.parameter(part.mask));
     if (code.null != "false") {
       const std::string first = out.parameter(part.first);
       value = choose(code.null, out.parameter(part.null), fmt::format("{} + {}", value, first));
@@ -32,6 +33,18 @@ std::string write_rank(KernelWriter& out, ScanWriter& scan,
     rank = out.let("u32", value);
   }
   return rank;
+}
+
+std::string write_standing(KernelWriter& out, ScanWriter& scan,
+                           const physical::SelectProgram& program, std::span<const u32> cutoffs) {
+  std::string standing = write_rank(out, scan, program.rank);
+  for (size_t at = 0; at < cutoffs.size(); ++at) {
+    const std::string next = write_rank(out, scan, program.later_ranks[at]);
+    standing = out.let(
+        "u32", fmt::format("select(select(0xffffffffu, 0u, {0} < {1}), {2} + 1u, {0} == {1})",
+                           standing, out.parameter(cutoffs[at]), next));
+  }
+  return standing;
 }
 
 }  // namespace
@@ -60,7 +73,7 @@ barrier();)",
   return {fmt::format("({} - {})", running, own), total};
 }
 
-KernelCall write_mark_kernel(const physical::SelectProgram& program, std::optional<u32> cutoff,
+KernelCall write_mark_kernel(const physical::SelectProgram& program, std::span<const u32> cutoffs,
                              const Limits& limits) {
   KernelWriter out(kLeastThreads, limits, staging_words(program.scan, limits));
   ScanLoop loop(out, program.scan, program.rank.size() > 2);
@@ -76,8 +89,10 @@ KernelCall write_mark_kernel(const physical::SelectProgram& program, std::option
   };
   const auto mark = [&] {
     std::string wanted = "true";
-    if (cutoff)
-      wanted = fmt::format("{} <= {}", write_rank(out, scan, program), out.parameter(*cutoff));
+    if (!cutoffs.empty()) {
+      wanted = write_standing(out, scan, program, cutoffs.first(cutoffs.size() - 1));
+      wanted += " <= " + out.parameter(cutoffs.back());
+    }
     out.line("bits |= u32({}) << r;", wanted);
   };
   const auto gather = [&] {
@@ -184,8 +199,8 @@ if (count <= {5}u) {{
   return std::move(out).finish(scan.group_count());
 }
 
-KernelCall write_best_rank_kernel(const physical::SelectProgram& program, u32 shares,
-                                  const Limits& limits) {
+KernelCall write_best_rank_kernel(const physical::SelectProgram& program,
+                                  std::span<const u32> cutoffs, u32 shares, const Limits& limits) {
   KernelWriter out(kLeastThreads, limits, staging_words(program.scan, limits));
   ScanLoop loop(out, program.scan, program.rank.size() > 2);
   ScanWriter scan(out, loop, program.scan);
@@ -196,7 +211,9 @@ KernelCall write_best_rank_kernel(const physical::SelectProgram& program, u32 sh
     out.line("atomic_store(bests[local_index], 0u);");
     out.line("barrier();");
   };
-  const auto rank = [&] { out.line("best = max(best, ~{});", write_rank(out, scan, program)); };
+  const auto rank = [&] {
+    out.line("best = max(best, ~{});", write_standing(out, scan, program, cutoffs));
+  };
   const auto store = [&] {
     out.line(R"(
 if (best != 0u) {{ atomic_max(bests[local_index & ({0} - 1u)], best); }}

@@ -12,6 +12,15 @@ std::vector<Step> density_steps() {
           {"10%", 100}, {"50%", 500, false}, {"100%", 1000}};
 }
 
+std::vector<Step> skew_steps() {
+  return {{"0%", 0}, {"10%", 102, false}, {"50%", 512, false}, {"90%", 922}, {"100%", 1024, false}};
+}
+
+Heading by_skew(std::string id, std::string title) {
+  return {std::move(id), std::move(title), "Rows sent to one hot key",
+          "with {} of the rows sent to one key"};
+}
+
 std::vector<Step> thread_steps(const Bench& bench) {
   const u32 most = bench.rig().threads();
   std::vector<u32> counts;
@@ -30,8 +39,9 @@ std::vector<Step> thread_steps(const Bench& bench) {
 
 std::vector<Experiment> all_experiments(const Bench& bench) {
   std::vector<Experiment> all;
-  for (const auto family : {counting_experiments, compaction_experiments, grouping_experiments,
-                            locality_experiments, operation_experiments, bystander_experiments})
+  for (const auto family :
+       {counting_experiments, compaction_experiments, grouping_experiments, join_build_experiments,
+        locality_experiments, operation_experiments, bystander_experiments})
     std::ranges::move(family(bench), std::back_inserter(all));
   return all;
 }

@@ -37,6 +37,9 @@ inline constexpr const char* kNoWorkgroups = "a CPU has no workgroups, warps or 
 
 // Shares of the rows from 0.1% to 100%, in thousandths.
 [[nodiscard]] std::vector<Step> density_steps();
+// Shares of the rows that have one key, out of 1,024, and the heading of a chart over them.
+[[nodiscard]] std::vector<Step> skew_steps();
+[[nodiscard]] Heading by_skew(std::string id, std::string title);
 // Numbers from 1 up to as many threads as keep the processor busy.
 [[nodiscard]] std::vector<Step> thread_steps(const Bench& bench);
 
@@ -45,6 +48,7 @@ inline constexpr const char* kNoWorkgroups = "a CPU has no workgroups, warps or 
 [[nodiscard]] std::vector<Experiment> counting_experiments(const Bench& bench);
 [[nodiscard]] std::vector<Experiment> compaction_experiments(const Bench& bench);
 [[nodiscard]] std::vector<Experiment> grouping_experiments(const Bench& bench);
+[[nodiscard]] std::vector<Experiment> join_build_experiments(const Bench& bench);
 [[nodiscard]] std::vector<Experiment> locality_experiments(const Bench& bench);
 [[nodiscard]] std::vector<Experiment> operation_experiments(const Bench& bench);
 [[nodiscard]] std::vector<Experiment> bystander_experiments(const Bench& bench);

@@ -82,23 +82,17 @@ Trial grouping_trial(const Bench& bench, const Grouping& grouping) {
 std::vector<Experiment> grouping_experiments(const Bench& bench) {
   const std::vector<Step> bins = {{"1", 1, false},     {"16", 16},      {"128", 128, false},
                                   {"129", 129, false}, {"1,024", 1024}, {"65,536", 65536}};
-  const std::vector<Step> skews = {
-      {"0%", 0}, {"10%", 102, false}, {"50%", 512, false}, {"90%", 922}, {"100%", 1024, false}};
   const auto even = [](u32 step) { return Grouping{.bins = step}; };
   const auto skewed = [](u32 step) { return Grouping{.bins = kSkewedBins, .hot = step}; };
-  const std::string axis = "Rows sent to one hot key";
-  const std::string phrase = "with {} of the rows sent to one key";
   return {{{"histogram", "A histogram, by its bins", "Bins", "at a bin count of {}"},
            bins,
            grouping_variants(bench, false, even)},
-          {{"histogram-skew", "A histogram of 128 bins, by its skew", axis, phrase},
-           skews,
+          {by_skew("histogram-skew", "A histogram of 128 bins, by its skew"), skew_steps(),
            grouping_variants(bench, false, skewed)},
           {{"sums", "Grouped sums, by their groups", "Groups", "at a group count of {}"},
            bins,
            grouping_variants(bench, true, even)},
-          {{"sums-skew", "Sums of 128 groups, by their skew", axis, phrase},
-           skews,
+          {by_skew("sums-skew", "Sums of 128 groups, by their skew"), skew_steps(),
            grouping_variants(bench, true, skewed)}};
 }
 

@@ -71,8 +71,8 @@ TEST(Kernels, SelectWithinPortableLimits) {
   const physical::SelectProgram program =
       sample().selection("select * from t where few <> 1 order by x desc limit 1");
   ASSERT_FALSE(program.rank.empty());
-  expect_portable(write_best_rank_kernel(program, kMostShares, kPortable));
-  expect_portable(write_mark_kernel(program, 5, kPortable));
+  expect_portable(write_best_rank_kernel(program, {}, kMostShares, kPortable));
+  expect_portable(write_mark_kernel(program, std::array{5U}, kPortable));
   expect_portable(write_offsets_kernel(program.scan, kPortable));
   expect_portable(write_scatter_kernel(program.scan, 0, 1, kPortable));
 }

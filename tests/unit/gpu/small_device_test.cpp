@@ -94,6 +94,35 @@ class SmallDevice : public DeviceTest {
 
 constexpr u64 kHalf = u64{1} << 49;
 
+// Each order has its winners side by side, or far more ties than winners in its first 32 bits.
+TEST_P(SmallDevice, RanksFewRowsBesideTheWinners) {
+  std::vector<std::pair<std::string, Vector>> columns;
+  const std::vector<std::pair<std::string, std::function<u64(u32)>>> formulas = {
+      {"rising", [](u32 row) { return row / 3; }},
+      {"sparse", [](u32 row) { return row % 50 == 1 ? kKeys[row] : 0; }},
+      {"close", [](u32 row) { return row == 7 ? u64{1} << 62 : kKeys[row] % 100'003; }},
+      {"k", [](u32 row) { return kKeys[row]; }}};
+  for (const auto& [name, formula] : formulas) {
+    Vector values(TypeId::BigInt, kRows);
+    for (u32 row = 0; row < kRows; ++row)
+      values.values<i64>()[row] = static_cast<i64>(formula(row));
+    columns.emplace_back(name, std::move(values));
+  }
+  const Sample table(columns);
+  Gpu gpu(adapter, {});
+  for (size_t first = 0; first < 3; ++first) {
+    const auto& [name, formula] = formulas[first];
+    const physical::Selected selected = run_statement(
+        table.selection(fmt::format("select k from t order by {}, k desc limit 50", name)), gpu);
+    EXPECT_LT(selected.rows.size(), 2000U) << name;
+    std::vector<std::tuple<u64, u64, u32>> rows;
+    for (u32 row = 0; row < kRows; ++row) rows.emplace_back(formula(row), ~kKeys[row], row);
+    std::ranges::partial_sort(rows, rows.begin() + 50);
+    for (const auto& winner : std::span(rows).first(50))
+      EXPECT_TRUE(std::ranges::binary_search(selected.rows, std::get<2>(winner))) << name;
+  }
+}
+
 TEST_P(SmallDevice, GroupsMoreKeysThanABufferHolds) {
   Gpu gpu(adapter, {});
   const physical::Groups groups =

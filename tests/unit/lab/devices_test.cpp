@@ -89,7 +89,7 @@ TEST(LabCpu, EveryResultIsRightOnAnyNumberOfThreads) {
   for (const unsigned threads : {1, 3}) {
     const Report report{.devices = {measure_cpu(threads, kLeastEffort)}};
     EXPECT_EQ(failures(report), std::vector<std::string>{});
-    EXPECT_EQ(report.devices[0].charts.size(), 14U);
+    EXPECT_EQ(report.devices[0].charts.size(), 15U);
   }
 }
 

@@ -33,21 +33,26 @@ class FaultyDevice final : public gpu::Device {
     if (fault_ != Fault::DropsLaunches) inner_->launch(kernel, launch);
   }
   void send(std::span<const gpu::Extent> reads) override {
-    received_.resize(reads.empty() ? 0 : reads[0].bytes);
+    reads_.assign(reads.begin(), reads.end());
     inner_->send(reads);
   }
   bool is_done() noexcept override { return inner_->is_done(); }
   const std::byte* receive() override {
     const std::byte* const bytes = inner_->receive();
-    if (fault_ != Fault::FlipsABit || received_.empty()) return bytes;
-    std::copy_n(bytes, received_.size(), received_.begin());
-    received_[3] ^= std::byte{0x40};
+    if (fault_ != Fault::FlipsABit || reads_.empty()) return bytes;
+    received_.clear();
+    for (const gpu::Extent& read : reads_) {
+      const size_t first = received_.size();
+      received_.insert(received_.end(), bytes + first, bytes + first + read.bytes);
+      received_[first + 3] ^= std::byte{0x40};
+    }
     return received_.data();
   }
 
  private:
   std::unique_ptr<Device> inner_;
   const Fault& fault_;
+  std::vector<gpu::Extent> reads_;
   std::vector<std::byte> received_;
 };
 
