@@ -40,7 +40,7 @@ void print_compaction(const physical::SelectProgram& program, gpu::Gpu& gpu) {
   constexpr int kLaunches = 20;
   constexpr int kRounds = 5;
   const physical::Scan& scan = program.scan;
-  const std::array kernels = {gpu::write_mark_kernel(program, std::nullopt, gpu.limits()),
+  const std::array kernels = {gpu::write_mark_kernel(program, {}, gpu.limits()),
                               gpu::write_offsets_kernel(scan, gpu.limits()),
                               gpu::write_scatter_kernel(scan, 0, scan.rows, gpu.limits())};
   gpu.reserve(Scratch::Mask, u64{gpu::kMaskWords} * scan.group_count());

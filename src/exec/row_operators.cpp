@@ -18,11 +18,9 @@ Task<Chunk> with_columns(Chunk chunk, std::span<const logical::Computed> columns
   if (computes && call.demand.takes_device && device::holds(chunk)) {
     std::vector<logical::Computed> all = device::as_they_are(chunk, call.node.needed);
     all.insert(all.end(), columns.begin(), columns.end());
-    try {
-      co_return co_await device::compact(chunk, std::move(all), call.execution);
-    } catch (const physical::Refusal&) {
-      call.execution.dispatcher.announce_if_forced("an expression", "no kernel can compute it");
-    }
+    std::optional<Chunk> made = co_await device::unless_refused(
+        device::compact(chunk, std::move(all), call.execution), "an expression", call.execution);
+    if (made) co_return std::move(*made);
   }
   if (computes) chunk = co_await live_rows(std::move(chunk), input.needed, call.execution);
   if (chunk.rows != 0) co_await project(chunk, columns, call.workers());

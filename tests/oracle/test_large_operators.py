@@ -1,4 +1,4 @@
-"""Sorts, windows and groupings on the CPU, over enough rows to take their parallel paths."""
+"""Sorts, windows and groupings over enough rows to take their parallel paths."""
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +9,8 @@ from oracle import reference
 from oracle.compare import assert_same_rows, rows_of
 
 ROWS = 330_000
+
+pytestmark = pytest.mark.filterwarnings("ignore:.* leaves .* to the CPU")
 
 
 def table():
@@ -38,9 +40,8 @@ def table():
     )
 
 
-@pytest.fixture(scope="module")
-def agree():
-    db, duck, rows = sluice.connect("cpu", threads=3), reference.connect(), table()
+def comparison(backend):
+    db, duck, rows = sluice.connect(backend, threads=3), reference.connect(), table()
     duck.execute("pragma enable_optimizer")  # Or each long frame would be read in full.
     reference.load(duck, "t", rows)
     db.register("t", rows)
@@ -54,6 +55,18 @@ def agree():
             assert_same_rows(found, expected, ordered=ordered, signed_zeros=False)
 
     return agree
+
+
+@pytest.fixture(scope="module")
+def agree():
+    return comparison("cpu")
+
+
+@pytest.fixture(scope="module")
+def all_agree(backend, request):
+    if backend != "cpu" and not request.config.getoption("backend"):
+        pytest.skip("a software device takes minutes over these rows, so name it with --backend")
+    return comparison(backend)
 
 
 @pytest.mark.parametrize("limit", ["", "limit 20000 offset 5"])
@@ -70,8 +83,8 @@ def agree():
         "many * eighths, upper(word)",
     ],
 )
-def test_a_sort_gives_ties_to_the_earlier_row(agree, keys, limit):
-    agree(
+def test_a_sort_gives_ties_to_the_earlier_row(all_agree, keys, limit):
+    all_agree(
         f"select id from $ order by {keys} {limit}", f"select id from t order by {keys}, id {limit}"
     )
 
@@ -92,9 +105,9 @@ def test_a_sort_gives_ties_to_the_earlier_row(agree, keys, limit):
         "round(4 * var_pop(few) over (w rows 1 preceding))",
     ],
 )
-def test_windows_reach_across_blocks(agree, partition, window):
+def test_windows_reach_across_blocks(all_agree, partition, window):
     sql = f"select id, {window} from $ window w as ($p order by spread)".replace("$p", partition)
-    agree(sql, f"{sql} order by id")
+    all_agree(sql, f"{sql} order by id")
 
 
 @pytest.mark.parametrize(
@@ -133,9 +146,9 @@ def test_groupings_of_many_values(agree, sql):
         "rank() over (partition by few, word order by hot nulls first, whole)",
     ],
 )
-def test_the_first_rows_of_partitions(agree, rank):
+def test_the_first_rows_of_partitions(all_agree, rank):
     sql = f"select id, {rank} as place from $ where id % 9 > 0 qualify place = 1"
-    agree(sql, f"select * from ({sql.replace('place = 1', 'place + 0 = 1')}) order by id")
+    all_agree(sql, f"select * from ({sql.replace('place = 1', 'place + 0 = 1')}) order by id")
 
 
 def test_a_costly_branch_takes_only_its_own_rows(agree):

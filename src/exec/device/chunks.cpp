@@ -23,7 +23,7 @@ Task<Marked> mark(const Chunk& chunk, Execution& execution) {
   Marked marked;
   marked.marks = co_await gpu::mark_live_rows(program, execution.gpu());
   execution.dispatcher.record_on_device(
-      "compaction", program.scan, marked.marks.count, watch.ms(),
+      "compaction", {program.scan}, marked.marks.count, watch.ms(),
       "Rows are chosen by bitmask, prefix sum and scatter, and stay on the device.");
   marked.row_groups = std::move(program.scan.row_groups);
   co_return marked;
@@ -148,6 +148,18 @@ std::vector<logical::Computed> as_they_are(const Chunk& chunk, const ColumnSet& 
   return columns;
 }
 
+ExprPtr as_column(const ExprPtr& expr, std::vector<logical::Computed>& columns,
+                  Execution& execution) {
+  const auto is_same = [&](const logical::Computed& column) {
+    return expr->op == Op::Input ? column.id == expr->index : same_expr(column.expr, expr);
+  };
+  auto found = std::ranges::find_if(columns, is_same);
+  if (found == columns.end())
+    found =
+        columns.insert(found, {expr->op == Op::Input ? expr->index : execution.new_column(), expr});
+  return make_input(found->id, expr->type);
+}
+
 ColumnPtr row_numbers(u32 rows) { return gpu::entry_column({}, rows); }
 
 Task<Chunk> compact(Chunk chunk, std::vector<logical::Computed> columns, Execution& execution) {
@@ -214,6 +226,17 @@ Task<Chunk> from_host(Chunk chunk, Execution& execution) {
     column = {column.id, uploads ? upload(own, execution.gpu()) : own};
   }
   co_return chunk;
+}
+
+Task<std::optional<Chunk>> unless_refused(Task<Chunk> work, std::string_view what,
+                                          Execution& execution) {
+  try {
+    co_return co_await work;
+  } catch (const physical::Refusal& refusal) {
+    execution.dispatcher.announce_if_forced(
+        what, refusal.culprit ? "no kernel can compute it" : refusal.reason);
+  }
+  co_return std::nullopt;
 }
 
 Task<u32> count_live_rows(const Chunk& chunk, Execution& execution) {

@@ -17,6 +17,9 @@ Task<gpu::RowProgram> plan_rows(const Chunk& chunk, std::vector<ExprPtr> exprs,
 // The live rows, with just these columns, each of which has its own codes on the device.
 Task<Chunk> compact(Chunk chunk, std::vector<logical::Computed> columns, Execution& execution);
 [[nodiscard]] std::vector<logical::Computed> as_they_are(const Chunk& chunk, const ColumnSet& ids);
+// An Input for the expression, which joins the columns unless it is one of them.
+ExprPtr as_column(const ExprPtr& expr, std::vector<logical::Computed>& columns,
+                  Execution& execution);
 // A column of each row's number.
 [[nodiscard]] ColumnPtr row_numbers(u32 rows);
 
@@ -25,6 +28,10 @@ Task<Chunk> to_host(Chunk chunk, std::span<const SortKey> order, std::optional<u
                     ColumnSet columns, Execution& execution);
 // Leaves no column that goes by row numbers. A few rows that an operator has made go to the heap.
 Task<Chunk> from_host(Chunk chunk, Execution& execution);
+
+// Nothing after a `Refusal`. The host then does that work alone, which a forced back end announces.
+Task<std::optional<Chunk>> unless_refused(Task<Chunk> work, std::string_view what,
+                                          Execution& execution);
 
 Task<u32> count_live_rows(const Chunk& chunk, Execution& execution);
 

@@ -1,9 +1,8 @@
 // The build side's live rows are written to the heap and indexed. Then for each chunk it tries:
 //
 //   a lookup          for a small stored table, whose layout the host keeps between queries
-//   a probe           inside the chunk's scan, if a row can have one match at most, or if it
-//   matters
-//                     only whether it has any
+//   a probe           inside the chunk's scan, if a row can have one match at most, or if all that
+//                     matters is whether it has any
 //   a list of pairs   for the rest
 #include "exec/device/join.h"
 
@@ -109,7 +108,7 @@ class DeviceJoiner {
     }
     if (lists_matches() || join_.test || keys_.size() > 1) {
       std::vector<logical::Computed> columns = as_they_are(indexed_, payload());
-      for (ExprPtr& key : indexed_keys_) key = as_column(key, columns);
+      for (ExprPtr& key : indexed_keys_) key = as_column(key, columns, execution_);
       indexed_ = co_await compact(std::move(indexed_), std::move(columns), execution_);
     }
     if (keys_.empty() && lists_matches() && indexed_.rows > kMostRowsWithoutKey)
@@ -125,20 +124,13 @@ class DeviceJoiner {
     co_return Done{};
   }
 
-  // An Input for the expression, which joins the columns unless it is one of them.
-  ExprPtr as_column(const ExprPtr& expr, std::vector<logical::Computed>& columns) {
-    const ColumnId id = expr->op == Op::Input ? expr->index : execution_.new_column();
-    if (std::ranges::count(columns, id, &logical::Computed::id) == 0) columns.push_back({id, expr});
-    return make_input(id, expr->type);
-  }
-
   // A key that must be computed first ends the chunk's pipeline.
   Task<gpu::RowMap> probes_of(Chunk& chunk) {
     std::vector<ExprPtr> keys;
     for (const logical::Comparison& key : keys_) keys.push_back(comparable(key.left, chunk));
     if (std::ranges::any_of(keys, [](const ExprPtr& key) { return key->op != Op::Input; })) {
       std::vector<logical::Computed> columns = as_they_are(chunk, needed(0));
-      for (ExprPtr& key : keys) key = as_column(key, columns);
+      for (ExprPtr& key : keys) key = as_column(key, columns, execution_);
       chunk = co_await compact(std::move(chunk), std::move(columns), execution_);
     }
     gpu::RowMap map{.index = index_};
@@ -211,7 +203,8 @@ class DeviceJoiner {
     if (!join_.preserves(0))
       chunk.filters.push_back(add_column(chunk, gpu::has_entry_column(map, chunk.rows)));
     const ColumnId entries =
-        as_column(add_column(chunk, gpu::entry_column(map, chunk.rows)), columns)->index;
+        as_column(add_column(chunk, gpu::entry_column(map, chunk.rows)), columns, execution_)
+            ->index;
     chunk = co_await compact(std::move(chunk), std::move(columns), execution_);
     chunk.origin.node = &call_.node;
     std::array sides = {chunk, indexed_};

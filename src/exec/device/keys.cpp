@@ -40,8 +40,8 @@ Task<IndexPtr> index_of(const Chunk& chunk, std::vector<ExprPtr> keys,
   gpu::Indexing wanted{std::move(nulls_are_equal), finds_rows};
   IndexPtr index = co_await gpu::build_index(program, std::move(wanted), execution.gpu());
   execution.dispatcher.record_on_device(
-      index->kind == gpu::KeyIndex::Kind::HashTable ? "hash-build" : "bitmap-build", program.scan,
-      program.scan.rows, watch.ms(),
+      index->kind == gpu::KeyIndex::Kind::HashTable ? "hash-build" : "bitmap-build",
+      {program.scan, program.operands}, program.scan.rows, watch.ms(),
       index->ranges ? "A key repeats, so the rows are sorted by it, which no skew slows."
                     : "A key that is already there is only read, so no skew can contend.");
   co_return index;

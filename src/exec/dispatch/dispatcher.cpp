@@ -95,16 +95,16 @@ bool Dispatcher::may_share_scan() const {
   return membership_ != nullptr && scan_.table != nullptr && !device_plan_.has_device();
 }
 
-void Dispatcher::record_on_device(std::string_view strategy, const physical::Scan& scan,
+void Dispatcher::record_on_device(std::string_view strategy, const physical::GroupProgram& step,
                                   u64 live_rows, double ms, std::string_view reason) {
-  Stage stage = stage_of(scan, 0);
+  Stage stage = stage_of(step.scan, 0);
   stage.tier = Tier::Gpu;
   stage.backend = stage.gpu_name = name_of(router_.devices().opened()->backend);
   stage.strategy = strategy;
   stage.live_rows = stage.hottest_rows = live_rows;
   stage.actual_ms = ms;
   if (explains() || router_.wants_reasons()) {
-    stage.estimate = route::estimate(physical::SelectProgram{scan}, nullptr);
+    stage.estimate = route::estimate(step, explains() ? &workers_ : nullptr);
     stage.reasons.insert(stage.reasons.begin(),
                          {"The plan keeps its relations on the device.", std::string(reason)});
   }

@@ -45,9 +45,9 @@ class Dispatcher {
   // That scan's programs can run only on the device. They throw a `Refusal` if it cannot.
   void bind_scan_to_device();
   [[nodiscard]] DevicePlan& device_plan() { return device_plan_; }
-  // For a step of that scan that has only a kernel.
-  void record_on_device(std::string_view strategy, const physical::Scan& scan, u64 live_rows,
-                        double ms, std::string_view reason);
+  // For a step of that scan that has only a kernel. A build has keys.
+  void record_on_device(std::string_view strategy, const physical::GroupProgram& step,
+                        u64 live_rows, double ms, std::string_view reason);
   // These two let a tree that runs again be reported once.
   [[nodiscard]] size_t stages() const { return report_.stages.size(); }
   void forget_stages_from(size_t first) { report_.stages.resize(first); }

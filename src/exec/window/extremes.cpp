@@ -97,13 +97,9 @@ class Contenders {
 Task<ChunkColumn> pick_extremes(const WindowCall& window, Sorted sorted) {
   const AggregateCall& call = window.call;
   ColumnPtr values = co_await compute(sorted.chunk, call.argument, sorted.workers);
-  std::vector<SortColumn> merits;
-  if (call.second) {
-    ColumnPtr seconds = co_await compute(sorted.chunk, call.second, sorted.workers);
-    merits.push_back({std::move(seconds)});
-  }
-  merits.push_back({values});
-  merits[0].descending = call.kind == AggregateKind::Max || call.kind == AggregateKind::ArgMax;
+  ColumnPtr seconds;
+  if (call.second) seconds = co_await compute(sorted.chunk, call.second, sorted.workers);
+  std::vector<SortColumn> merits = merits_of(call, values, std::move(seconds));
   const Contenders contenders = co_await Contenders::of(std::move(merits), sorted);
   const Frames frames = co_await Frames::of(window, sorted);
   // While the last frame's best stays in the frame, only the places that enter can beat it.

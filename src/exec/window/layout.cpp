@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "exec/compute.h"
+#include "sql/binder/calls/windows.h"
 
 namespace sluice::exec::window {
 namespace {
@@ -23,10 +24,6 @@ Buffer<u32> stretches_at(std::span<const u32> starts, Places places) {
   return numbers;
 }
 
-}  // namespace
-
-u32 Layout::group_at(u32 place) const { return stretch_at(group_starts, place); }
-
 bool needs_peers(const WindowCall& window) {
   using Kind = WindowCall::Kind;
   if (window.kind < Kind::Nth) return window.kind >= Kind::Rank && window.kind <= Kind::CumeDist;
@@ -34,6 +31,31 @@ bool needs_peers(const WindowCall& window) {
     return edge.bound || (edge.steps && !window.steps_by_rows);
   };
   return counts_groups(window.start) || counts_groups(window.end);
+}
+
+}  // namespace
+
+u32 Layout::group_at(u32 place) const { return stretch_at(group_starts, place); }
+
+std::vector<SharedLayout> shared_layouts(std::span<const logical::Windowed> windows) {
+  std::vector<SharedLayout> layouts;
+  for (size_t index = 0; index < windows.size(); ++index) {
+    auto same = std::ranges::find_if(layouts, [&](const SharedLayout& layout) {
+      return sql::same_layout(windows[layout.windows.front()].call, windows[index].call);
+    });
+    if (same == layouts.end()) same = layouts.emplace(same);
+    same->windows.push_back(index);
+    same->with_peers |= needs_peers(windows[index].call);
+  }
+  return layouts;
+}
+
+std::vector<SortColumn> merits_of(const AggregateCall& call, ColumnPtr values, ColumnPtr seconds) {
+  std::vector<SortColumn> merits;
+  if (seconds) merits.push_back({std::move(seconds)});
+  merits.push_back({std::move(values)});
+  merits[0].descending = call.kind == AggregateKind::Max || call.kind == AggregateKind::ArgMax;
+  return merits;
 }
 
 Task<std::vector<SortColumn>> order_columns(const WindowCall& window, const Chunk& chunk,

@@ -24,7 +24,17 @@ struct Layout : Partitioned {
   }
 };
 
-[[nodiscard]] bool needs_peers(const WindowCall& window);
+// The windows that sort their rows alike, by their places in a list.
+struct SharedLayout {
+  std::vector<size_t> windows;
+  bool with_peers = false;
+};
+[[nodiscard]] std::vector<SharedLayout> shared_layouts(std::span<const logical::Windowed> windows);
+
+// For min, max, arg_min and arg_max. The best row sorts first by these. `seconds` may be null.
+[[nodiscard]] std::vector<SortColumn> merits_of(const AggregateCall& call, ColumnPtr values,
+                                                ColumnPtr seconds);
+
 Task<std::vector<SortColumn>> order_columns(const WindowCall& window, const Chunk& chunk,
                                             Workers& workers);
 Task<Layout> lay_out(const WindowCall& window, bool with_peers, const Chunk& chunk,

@@ -1,3 +1,5 @@
+#include "exec/device/chunks.h"
+#include "exec/device/windows.h"
 #include "exec/operators.h"
 #include "exec/scan/select.h"
 #include "exec/window/first_rows.h"
@@ -6,13 +8,30 @@
 namespace sluice::exec {
 
 Task<bool> run_window(Call call) {
-  const auto& [windows, wants_only_first] = *call.node.as<logical::Window>();
-  Demand demand;
-  if (!call.execution.dispatcher.forces_gpu()) demand.whole = Demand::Whole::IfRoom;
-  Chunk chunk = co_await collect(call.input(), std::move(demand), call.execution);
+  const auto& node = *call.node.as<logical::Window>();
+  const auto& [windows, wants_only_first] = node;
+  Dispatcher& dispatcher = call.execution.dispatcher;
+  const bool has_kernels = device::can_compute(node);
+  const bool tries_device = has_kernels && call.execution.uses_device();
+  const Demand demand{.whole = Demand::Whole::IfRoom, .takes_device = tries_device};
+  Chunk chunk = co_await collect(call.input(), demand, call.execution);
+  if (tries_device && chunk.rows != 0) {
+    std::optional<Chunk> made =
+        co_await device::unless_refused(device::with_windows(chunk, call.node, call.execution),
+                                        "a window function", call.execution);
+    if (made) {
+      call.execution.note_method(call.node, "sorted on the device");
+      made->is_last = true;
+      co_return co_await call.emit(std::move(*made));
+    }
+  } else if (chunk.rows != 0) {
+    dispatcher.announce_if_forced("a window function", "it has no kernel");
+  }
   chunk = co_await select(std::move(chunk), {}, {}, call.input().needed, call.execution);
-  call.execution.dispatcher.announce_if_forced("a window function", "it sorts its rows");
-  call.execution.note_method(call.node, "sorted on the CPU");
+  const bool would_use_device =
+      has_kernels && dispatcher.forces_gpu() && dispatcher.only_explains();
+  call.execution.note_method(call.node,
+                             would_use_device ? "sorted on the device" : "sorted on the CPU");
   if (chunk.rows == 0) co_return true;
 
   std::optional<Buffer<u32>> firsts;

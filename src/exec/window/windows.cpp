@@ -1,7 +1,6 @@
 #include "exec/window/windows.h"
 
 #include "exec/window/functions.h"
-#include "sql/binder/calls/windows.h"
 
 namespace sluice::exec::window {
 namespace {
@@ -24,18 +23,11 @@ Task<ChunkColumn> column_of(const WindowCall& window, Sorted sorted) {
 Task<std::vector<ChunkColumn>> columns_of(std::span<const logical::Windowed> windows,
                                           const Chunk& chunk, Workers& workers) {
   std::vector<ChunkColumn> columns(windows.size());
-  for (size_t first = 0; first < windows.size(); ++first) {
-    if (columns[first].column) continue;
-    const auto shares_layout = [&](const logical::Windowed& other) {
-      return sql::same_layout(windows[first].call, other.call);
-    };
-    const bool with_peers = std::ranges::any_of(windows.subspan(first), [&](const auto& other) {
-      return shares_layout(other) && needs_peers(other.call);
-    });
-    const Layout layout = co_await lay_out(windows[first].call, with_peers, chunk, workers);
+  for (const SharedLayout& shared : shared_layouts(windows)) {
+    const WindowCall& first = windows[shared.windows.front()].call;
+    const Layout layout = co_await lay_out(first, shared.with_peers, chunk, workers);
     const Sorted sorted{layout, chunk, workers};
-    for (size_t index = first; index < windows.size(); ++index) {
-      if (!shares_layout(windows[index])) continue;
+    for (const size_t index : shared.windows) {
       columns[index] = co_await column_of(windows[index].call, sorted);
       columns[index].id = windows[index].id;
     }

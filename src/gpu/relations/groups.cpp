@@ -1,20 +1,16 @@
 #include "gpu/relations/groups.h"
 
-#include "function/ranges.h"
 #include "gpu/kernels/select_kernels.h"
 #include "gpu/relations/arrays.h"
 #include "gpu/relations/rows.h"
+#include "gpu/relations/totals.h"
 #include "physical/merge/final_groups.h"
 #include "physical/merge/statistics.h"
-#include "types/ordinal.h"
 
 namespace sluice::gpu {
 namespace {
 
 using physical::MeasureKind;
-
-// Up to this, an integer is a double exactly, so one division rounds a mean as the host does.
-constexpr int kExactBits = 53;
 
 // Of a slot's record.
 std::string write_word(KernelWriter& out, const GroupStrategy& strategy, std::string_view slot,
@@ -74,15 +70,13 @@ class Finisher {
     }
     if (program_.measures[*recipe.value].is_extreme()) {
       add_extreme(*recipe.value);
-    } else if (!add_sum(call, *recipe.value, count)) {
+    } else if (!add_sum(call, recipe, count)) {
       return false;
     }
     if (recipe.count == 0) return true;
     Encoding& encoding = columns.back().encoding;
     if (!make_nullable(encoding)) return false;
-    const std::string null = out_.wide_parameter(encoding.null_code.value_or(0));
-    codes.back() = {out_.let("w64", choose("(" + count + " == 0u)", null, codes.back().as_w64())),
-                    true};
+    codes.back() = or_null(out_, codes.back(), encoding, "(" + count + " == 0u)");
     return true;
   }
 
@@ -128,41 +122,32 @@ class Finisher {
     codes.push_back({out_.let("w64", code), true});
   }
 
-  bool add_sum(const AggregateCall& call, size_t index, const std::string& count) {
-    const Encoding& own = program_.operands[program_.measures[index].operand.value()].encoding;
-    const i128 top = own.ordinal(own.max_code);
-    const int bits = bits_in(magnitude(own.base) | magnitude(top)) + bits_in(most_rows_);
-    const bool averages = call.kind == AggregateKind::Avg;
-    const i128 unit = averages ? power_of_ten(own.type.scale) : 1;
-    const int divisor_bits = bits_in(static_cast<u128>(unit)) + bits_in(most_rows_);
-    if (bits > 62 || (call.type.is_real() && std::max(bits, divisor_bits) > kExactBits))
-      return false;
-
-    const Cell& cell = strategy_.global.cells[index];
-    const std::string low = word(cell.first);
-    const std::string high = cell.words > 1 ? word(cell.first + 1) : "0u";
-    const std::string stride = out_.wide_parameter(own.stride);
-    std::string ordinal =
-        fmt::format("add64(mul64(wide({}, {}), {}), mul64(widen({}), {}))", low, high, stride,
-                    count, out_.wide_parameter(static_cast<u64>(own.base)));
-    Interval range{std::min<i128>(own.base, 0) * most_rows_, std::max<i128>(top, 0) * most_rows_};
-    ExponentRange exponents;
-    if (call.type.is_real()) {
-      const std::string divisor =
-          fmt::format("mul64(widen({}), {})", averages ? "max(" + count + ", 1u)" : "1u",
-                      out_.wide_parameter(static_cast<u64>(unit)));
-      ordinal =
-          fmt::format("double_ordinal(real_divide(real_of({}), real_of({})))", ordinal, divisor);
-      range = {ordinal_of(static_cast<double>(range.low)),
-               ordinal_of(static_cast<double>(range.high))};
-      exponents = exponents_between(-divisor_bits, bits);
+  bool add_sum(const AggregateCall& call, const physical::AggregateRecipe& recipe,
+               const std::string& count) {
+    const physical::Measure& measure = program_.measures[recipe.value.value()];
+    const physical::Operand& operand = program_.operands[measure.operand.value()];
+    const Totals totals(call, operand.encoding, operand.bounds.exponents, most_rows_);
+    if (!totals.fit()) return false;
+    const Cell& cell = strategy_.global.cells[*recipe.value];
+    std::vector<std::string> digits(measure.is_float_sum() ? measure.digits() + 1 : 2, "0u");
+    for (u32 place = 0; place < std::min<size_t>(cell.words, digits.size()); ++place)
+      digits[place] = word(cell.first + place);
+    // Each row has added a bias to a float's top digit, and left out another number's base.
+    std::string top = fmt::format("wide({}, {})", digits[digits.size() - 2], digits.back());
+    if (measure.is_float_sum()) {
+      top = fmt::format("sub64({}, shl64(widen({}), 31u))", top, count);
+    } else {
+      const std::string stride = out_.wide_parameter(operand.encoding.stride);
+      top = fmt::format("add64(mul64({}, {}), mul64(widen({}), {}))", top, stride, count,
+                        out_.wide_parameter(static_cast<u64>(operand.encoding.base)));
     }
-    columns.push_back({{.type = call.type,
-                        .base = range.low,
-                        .max_code = static_cast<u64>(range.high - range.low)},
-                       exponents});
-    const std::string base = out_.wide_parameter(static_cast<u64>(range.low));
-    codes.push_back({out_.let("w64", fmt::format("sub64({}, {})", ordinal, base)), true});
+    top = out_.let("w64", top);
+    digits[digits.size() - 2] = "low(" + top + ")";
+    digits.back() = "high(" + top + ")";
+    const std::string flags =
+        recipe.non_finite ? word(strategy_.global.cells[*recipe.non_finite].first) : "";
+    columns.push_back(totals.column());
+    codes.push_back(totals.write_code(out_, std::move(digits), count, flags));
     return true;
   }
 
@@ -213,10 +198,7 @@ bool finishes_on_device(const physical::Grouping& grouping, const physical::Pass
     if (!recipe.value) return true;
     const AggregateCall& call = grouping.aggregates[recipe.aggregate];
     if (call.kind == AggregateKind::Min || call.kind == AggregateKind::Max) return true;
-    return pass.program.measures[*recipe.value].kind == MeasureKind::Sum &&
-           (call.type.id == TypeId::Double
-                ? call.kind == AggregateKind::Avg
-                : !call.type.is_real() && call.kind == AggregateKind::Sum);
+    return call.kind == AggregateKind::Sum || call.kind == AggregateKind::Avg;
   };
   return physical::gives_final_groups(grouping, pass) &&
          std::ranges::none_of(grouping.results, physical::is_statistic) &&

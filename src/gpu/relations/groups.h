@@ -15,8 +15,7 @@ struct DeviceGroups {
   std::vector<ColumnPtr> columns;
 };
 
-// Of the only pass over the only segment. Counts, extremes, and sums and means of exact numbers
-// can.
+// Of the only pass over the only segment. Counts, extremes, sums and means can.
 [[nodiscard]] bool finishes_on_device(const physical::Grouping& grouping,
                                       const physical::Pass& pass);
 
