@@ -97,26 +97,36 @@ void scatter_lanes(u64* table, const u32* offsets, u32 count, const Lane* add_la
   }
 }
 
-// For neighbouring words, two of which one instruction adds to.
-template <size_t kWords>
-void scatter_wide(u64* table, const u32* offsets, u32 count, const u64* const* addends) {
+// For neighbouring words from `first` on, two of which one instruction adds to.
+template <bool kCounts, size_t kWords>
+void scatter_wide(u64* table, size_t first, std::span<const u32> offsets, const u64* const* addends,
+                  ReadAhead* ahead) {
   std::array<const u64*, kWords> own;
   std::copy_n(addends, kWords, own.begin());
+  for (size_t start = 0; start < offsets.size(); start += ReadAhead::kStepRows) {
+    if (ahead != nullptr) ahead->step();
+    const size_t end = std::min(start + ReadAhead::kStepRows, offsets.size());
 #pragma GCC unroll 2
-  for (size_t i = 0; i < count; ++i) {
-    u64* const state = table + offsets[i];
-    for (size_t word = 0; word + 1 < kWords; word += 2) {
-      Pair pair;
-      std::memcpy(&pair, state + word, sizeof pair);
-      pair += Pair{own[word][i], own[word + 1][i]};
-      std::memcpy(state + word, &pair, sizeof pair);
+    for (size_t i = start; i < end; ++i) {
+      u64* const state = table + offsets[i];
+      if constexpr (kCounts) ++state[0];
+      for (size_t word = 0; word + 1 < kWords; word += 2) {
+        Pair pair;
+        std::memcpy(&pair, state + first + word, sizeof pair);
+        pair += Pair{own[word][i], own[word + 1][i]};
+        std::memcpy(state + first + word, &pair, sizeof pair);
+      }
+      if constexpr (kWords % 2 != 0) state[first + kWords - 1] += own[kWords - 1][i];
     }
-    if constexpr (kWords % 2 != 0) state[kWords - 1] += own[kWords - 1][i];
   }
 }
 
-constexpr std::array kScatterWide = {scatter_wide<1>, scatter_wide<2>, scatter_wide<3>,
-                                     scatter_wide<4>, scatter_wide<5>, scatter_wide<6>};
+constexpr size_t kFusedWideAdds = 6;
+
+template <bool kCounts>
+constexpr std::array kScatterWide = {
+    scatter_wide<kCounts, 1>, scatter_wide<kCounts, 2>, scatter_wide<kCounts, 3>,
+    scatter_wide<kCounts, 4>, scatter_wide<kCounts, 5>, scatter_wide<kCounts, kFusedWideAdds>};
 
 constexpr size_t kFusedAdds = 3;
 
@@ -247,6 +257,7 @@ void Addends::total(const RowCodes& rows, u64* state) {
 
 void Addends::compute(const RowCodes& rows, u64* state) {
   read_ = {};
+  ahead_ = rows.ahead;
   const physical::GroupProgram& program = layout_.program;
   const u32 count = rows.count;
   size_t next_distinct = program.conditions.size();
@@ -357,6 +368,7 @@ void Addends::compute_float(size_t index, const RowCodes& rows, u64* state) {
   const std::span<const u64*> digits = std::span(digits_).subspan(first, places);
   std::ranges::fill(digits, nullptr);
   const auto add = [&](const Units& units) {
+    for (int step = 0; state != nullptr && ahead_ != nullptr && step < 3; ++step) ahead_->step();
     state != nullptr ? add_up_digits(units, {state + first, places})
                      : cut_digits(units, digits, std::span(digit_store_).subspan(first, places));
   };
@@ -388,7 +400,8 @@ Combine Addends::after(size_t word) const {
   return word + 1 < words_.size() ? layout_.words[word + 1] : Combine::Add;
 }
 
-size_t Addends::scatter_other(size_t index, u64* table, const u32* offsets, u32 count) const {
+size_t Addends::scatter_other(size_t index, u64* table, const u32* offsets, u32 count,
+                              bool& counts) const {
   const Word& word = words_[index];
   u64* const own = table + index;
   if (after(index) == Combine::Tiebreak) {
@@ -404,12 +417,13 @@ size_t Addends::scatter_other(size_t index, u64* table, const u32* offsets, u32 
     const u64* const values = word.wide;
     for (u32 i = 0; i < count; ++i) own[offsets[i]] = std::max(own[offsets[i]], values[i]);
   } else {
-    std::array<const u64*, kScatterWide.size()> addends{};
+    std::array<const u64*, kFusedWideAdds> addends{};
     size_t taken = 0;
     for (size_t next = index; taken < addends.size() && next < words_.size() &&
                               layout_.words[next] == Combine::Add && words_[next].wide != nullptr;)
       addends[taken++] = words_[next++].wide;
-    kScatterWide[taken - 1](own, offsets, count, addends.data());
+    const auto& by_words = std::exchange(counts, false) ? kScatterWide<true> : kScatterWide<false>;
+    by_words[taken - 1](table, index, {offsets, count}, addends.data(), ahead_);
     return taken;
   }
   return 1;
@@ -434,7 +448,7 @@ void Addends::scatter(u64* table, const u32* offsets, u32 count) const {
     const Combine combine = layout_.words[index];
     if (word.is_zero()) continue;
     if (word.wide != nullptr || combine == Combine::Or || after(index) >= Combine::RunnerUp) {
-      index += scatter_other(index, table, offsets, count) - 1;
+      index += scatter_other(index, table, offsets, count, counts) - 1;
     } else if (combine == Combine::Add) {
       if (add_count == kFusedAdds) flush();
       adds[add_count++] = {index, word.narrow};
@@ -444,7 +458,7 @@ void Addends::scatter(u64* table, const u32* offsets, u32 count) const {
       max_count = 1;
     }
   }
-  flush();
+  if (counts || add_count + max_count != 0) flush();
 }
 
 void Addends::reduce(u64* state, u32 first, u32 count) const {

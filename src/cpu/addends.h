@@ -24,6 +24,7 @@ struct RowCodes {
   explicit RowCodes(const physical::GroupProgram& program);
 
   u32 count = 0;
+  ReadAhead* ahead = nullptr;
   std::vector<OperandCodes> keys;
   std::vector<OperandCodes> operands;
   // All ones or 0. After the program's conditions, each Distinct measure has one for new pairs.
@@ -92,10 +93,12 @@ class Addends {
   void compute_extreme(size_t operand, bool is_min, Word& word, const RowCodes& rows) const;
   [[nodiscard]] Combine after(size_t word) const;
   // For a word that no plain sum or maximum of narrow addends gives. Returns how many it took.
-  size_t scatter_other(size_t index, u64* table, const u32* offsets, u32 count) const;
+  // It may also count the rows, and then clears `counts`.
+  size_t scatter_other(size_t index, u64* table, const u32* offsets, u32 count, bool& counts) const;
 
   const StateLayout& layout_;
   std::vector<Word> words_;
+  ReadAhead* ahead_ = nullptr;
   BatchArray<u32> counting_{};
   // The two operands that were last read, since a statistic has several sums of each.
   std::array<Units, 2> units_{};

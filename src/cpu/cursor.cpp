@@ -118,6 +118,7 @@ void Cursor::keep_members_of(const physical::Leaf& leaf, Mask& mask) const {
 
 u32 Cursor::seek(u32 first, u32 count, RangeCache* shared) {
   shared_ = shared;
+  ahead_.clear();
   first_ = first;
   count_ = count;
   Mask mask = mask_of_first(count);
@@ -241,6 +242,12 @@ CodeRun Cursor::run_of(const Column& column) const {
   return {codes.data<std::byte>() + (size_t{first_} * codes.width()), codes.width(), count_};
 }
 
+void Cursor::expect_next_batch(const Column& column) {
+  const u32 next = first_ + kBatchRows;
+  if (next + kBatchRows <= column.rows())
+    ahead_.add(std::as_bytes(std::span(column.codes().data<u64>() + next, kBatchRows)));
+}
+
 void Cursor::read_column(const Column& column, u32* out) {
   if (live_ * kSparse >= count_) {
     simd::widen(run_of(column), live_ == count_ ? nullptr : &mask_, out);
@@ -254,6 +261,7 @@ void Cursor::read_column(const Column& column, u32* out) {
 void Cursor::read_column(const Column& column, std::span<u64> out) {
   if (column.codes().width() != sizeof(u64) || live_ * kSparse < count_)
     return live_ == count_ ? column.codes().read(first_, out) : column.codes().gather(rows(), out);
+  expect_next_batch(column);
   simd::widen(run_of(column), live_ == count_ ? nullptr : &mask_, out.data());
 }
 
@@ -341,6 +349,7 @@ const Vector& Cursor::values_of(size_t index) {
   if (leaf.is_test()) {
     decode_test(index, values);
   } else if (!leaf.lookup && live_ == count_ && leaf.column->codes().width() == sizeof(u64)) {
+    expect_next_batch(*leaf.column);
     decode(leaf.column->codes().data<u64>() + first_);
   } else if (width_for(leaf.last_code()) > sizeof(u32)) {
     read_wide(index, std::span(wide_scratch_).first(live_));

@@ -6,6 +6,7 @@
 
 #include "base/piece_finder.h"
 #include "cpu/range_cache.h"
+#include "cpu/read_ahead.h"
 #include "cpu/simd.h"
 #include "function/evaluator.h"
 #include "physical/program.h"
@@ -47,6 +48,8 @@ class Cursor {
   u32 seek(u32 first, u32 count, RangeCache* shared = nullptr);
   [[nodiscard]] u32 live() const { return live_; }
   [[nodiscard]] std::span<const u32> rows();
+  // For the wide columns that have been read of this batch.
+  [[nodiscard]] ReadAhead& read_ahead() { return ahead_; }
 
   // Drops the live rows that have no bit in `words` at their place.
   void keep_members(const u32* places, const u32* words);
@@ -72,6 +75,7 @@ class Cursor {
   void fail_at(size_t live_index);
 
   [[nodiscard]] CodeRun run_of(const Column& column) const;
+  void expect_next_batch(const Column& column);
   void read_column(const Column& column, u32* out);
   void read_column(const Column& column, std::span<u64> out);
   void read_pieces(size_t index, u32* out);
@@ -110,6 +114,7 @@ class Cursor {
   std::vector<LeafState> leaves_;
   u64 batch_ = 0;  // It counts each change of the live rows.
   Vector repeated_;
+  ReadAhead ahead_;
   std::optional<u32> failed_row_;
 };
 

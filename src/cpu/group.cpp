@@ -16,6 +16,7 @@ class GroupScanner {
         rows_(program_),
         seen_(seen),
         table_(slots ? make_direct_table(layout, *slots) : make_partitioned_table(layout)) {
+    rows_.ahead = &cursor_.read_ahead();
     for (OperandCodes& codes : rows_.operands) codes.skips_codes = !table_->keeps_rows();
     for (const physical::Measure& measure : program_.measures) {
       if (!measure.is_extreme() && measure.kind != physical::MeasureKind::Distinct) continue;

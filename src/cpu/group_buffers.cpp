@@ -46,7 +46,11 @@ void GroupBuffers::add(const RowCodes& rows, const u32* slots) {
   const u32 count = rows.count;
   u32* const next = next_.data();
   u32* const places = places_.data();
-  for (u32 row = 0; row < count; ++row) places[row] = next[slots[row]]++;
+  for (size_t first = 0; first < count; first += ReadAhead::kStepRows) {
+    if (rows.ahead != nullptr) rows.ahead->step();
+    const size_t end = std::min<size_t>(first + ReadAhead::kStepRows, count);
+    for (size_t row = first; row < end; ++row) places[row] = next[slots[row]]++;
+  }
   for_arrays(rows, [=](const auto* items, auto* own) {
     for (u32 row = 0; row < count; ++row) own[places[row]] = items[row];
   });
