@@ -1,6 +1,7 @@
 """Compares an answer with DuckDB's: its rows as a set, and the order of its sort keys."""
 
 import duckdb
+import numpy as np
 import polars as pl
 import pyarrow
 
@@ -8,6 +9,13 @@ from bench.measure import WrongAnswerError
 from bench.oracle import Oracle
 from bench.shapes.queries import Rows
 from bench.workload import Question
+
+
+def is_alike(found: pyarrow.ChunkedArray, expected: pyarrow.ChunkedArray) -> bool:
+    """Powers and logarithms may differ in their last bit."""
+    if not pyarrow.types.is_floating(found.type):
+        return bool(found.equals(expected))
+    return np.allclose(found.to_numpy(), expected.to_numpy(), rtol=1e-14, atol=0, equal_nan=True)
 
 
 def require_right(
@@ -21,7 +29,7 @@ def require_right(
         raise WrongAnswerError(f"{len(found):,} rows, and DuckDB has {len(expected):,}")
     if isinstance(found, pl.DataFrame) or found.equals(expected):
         return
-    if not found.select(rows.sorted_by).equals(expected.select(rows.sorted_by)):
+    if not all(is_alike(found[key], expected[key]) for key in rows.sorted_by):
         raise WrongAnswerError("the order differs from DuckDB's")
     judge.register("expected", expected.slice(0, 0))
     question = Question("", "from expected", lambda frame: frame)

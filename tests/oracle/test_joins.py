@@ -239,8 +239,9 @@ def test_a_filter_on_a_joined_table_skips_row_groups(star):
 
 
 def test_a_forced_device_says_when_the_cpu_pairs_rows(device, star):
+    sql = "select count(*) from facts a join facts b on a.id + 39000 < b.id"
     with pytest.warns(RuntimeWarning, match="leaves a join to the CPU"):
-        check_sql(*star(device), "select count(*) from facts f asof join once o on f.k >= o.k")
+        check_sql(*star(device), sql)
 
 
 @pytest.mark.parametrize("keys", [31, 32, 33, 2047, 2049, 300_001])
