@@ -94,6 +94,16 @@ inline char* copy_text(std::string_view text, char* to) {
   return to + size;
 }
 
+inline std::string_view without_first(std::string_view value, i64 characters) {
+  if (characters <= 0) return value;
+  if (characters >= std::ssize(value)) return value.substr(value.size());
+  size_t at = 0;
+  if (is_ascii(value.substr(0, static_cast<size_t>(characters))))
+    return value.substr(static_cast<size_t>(characters));
+  for (; characters > 0 && at < value.size(); --characters) next_character(value, at);
+  return value.substr(at);
+}
+
 inline size_t count_characters(std::string_view text) {
   if (is_ascii(text)) return text.size();
   return text.size() - static_cast<size_t>(std::ranges::count_if(text, is_continuation));

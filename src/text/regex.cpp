@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
 
 #include "text/characters.h"
@@ -12,6 +13,8 @@ namespace sluice::text {
 namespace {
 
 constexpr size_t kMostAtoms = 128;
+
+using Groups = std::array<re2::StringPiece, kLastGroup + 1>;
 
 RE2::Options options_of(const Regex& regex) {
   RE2::Options options(RE2::Quiet);
@@ -68,6 +71,49 @@ const std::string& RegexMatcher::fault() const { return compiled_->error(); }
 bool RegexMatcher::matches(std::string_view text) const {
   return compiled_->ok() && RE2::PartialMatch(text, *compiled_);
 }
+
+bool RegexMatcher::matches_whole(std::string_view text) const {
+  return RE2::FullMatch(text, *compiled_);
+}
+
+std::string_view RegexMatcher::extract(std::string_view text, int group) const {
+  Groups groups;
+  if (group < 0 || group > compiled_->NumberOfCapturingGroups() ||
+      !compiled_->Match(text, 0, text.size(), RE2::UNANCHORED, groups.data(), group + 1))
+    return {};
+  return {groups[group].data(), groups[group].size()};
+}
+
+// As RE2's own, but the caller holds the result, and so can count its memory.
+void RegexMatcher::replace(std::string_view text, std::string_view with, bool everywhere,
+                           const std::function<void(std::string_view)>& write) const {
+  const int last_group = RE2::MaxSubmatch(with);
+  Groups groups;
+  std::string replacement;
+  size_t done = 0;
+  bool has_matched = false;
+  for (size_t from = 0;
+       last_group <= compiled_->NumberOfCapturingGroups() && (everywhere || !has_matched) &&
+       compiled_->Match(text, from, text.size(), RE2::UNANCHORED, groups.data(), last_group + 1);) {
+    const auto start = static_cast<size_t>(groups[0].data() - text.data());
+    // An empty match just after another does not count.
+    if (has_matched && groups[0].empty() && start == done) {
+      if (from == text.size()) break;
+      next_character(text, from);
+      continue;
+    }
+    replacement.clear();
+    if (!compiled_->Rewrite(&replacement, with, groups.data(), last_group + 1) && !everywhere)
+      break;
+    write(text.substr(done, start - done));
+    write(replacement);
+    from = done = start + groups[0].size();
+    has_matched = true;
+  }
+  write(text.substr(done));
+}
+
+std::string escape_regex(std::string_view text) { return RE2::QuoteMeta(text); }
 
 std::optional<char32_t> set_options(Regex& regex, std::string_view letters) {
   for (const char32_t letter : decode(letters)) {

@@ -1,6 +1,7 @@
 // Regular expressions, through RE2, which takes time linear in the text.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "text/query.h"
@@ -11,6 +12,8 @@ class RE2;
 
 namespace sluice::text {
 
+inline constexpr int kLastGroup = 9;  // That a replacement can name.
+
 // Threads may share one, but then contend for its cache of states.
 class RegexMatcher {
  public:
@@ -19,6 +22,12 @@ class RegexMatcher {
   // Empty unless the expression is malformed or too large. It then matches nothing.
   [[nodiscard]] const std::string& fault() const;
   [[nodiscard]] bool matches(std::string_view text) const;
+  [[nodiscard]] bool matches_whole(std::string_view text) const;
+  // A group of the first match, where 0 is all of it. Empty if there is no such match or group.
+  [[nodiscard]] std::string_view extract(std::string_view text, int group) const;
+  // Writes the text in pieces, with the first match or each replaced. In `with`, \1 is a group.
+  void replace(std::string_view text, std::string_view with, bool everywhere,
+               const std::function<void(std::string_view)>& write) const;
 
  private:
   std::shared_ptr<const re2::RE2> compiled_;
@@ -26,6 +35,9 @@ class RegexMatcher {
 
 // Applies option letters, as `regexp_matches` takes them. Returns the first that is none.
 [[nodiscard]] std::optional<char32_t> set_options(Regex& regex, std::string_view letters);
+
+// An expression that matches just this text.
+[[nodiscard]] std::string escape_regex(std::string_view text);
 
 [[nodiscard]] Needs needs_of(const Regex& regex);
 
