@@ -43,7 +43,7 @@ function(sluice_tune_for_webassembly)
                       exec/join/matcher exec/join/maxima exec/join/pair_stream exec/join/word_index
                       exec/list_rows exec/row_list exec/sort/bucket_sorter exec/sort/radix_sort
                       exec/sort/sort exec/sort/sort_keys exec/window/extremes exec/window/first_rows
-                      exec/window/frames
+                      exec/window/frames exec/window/sorted_places
                       exec/window/layout exec/window/picks exec/window/prefix_sums exec/window/ranks)
   # These loop over groups, or call for each row.
   sluice_compile_with(-Os function/scalar/rounding function/scalar/text_matching physical/groups
@@ -69,7 +69,15 @@ function(sluice_tune_for_webassembly)
                       function/binding/coercion function/binding/conditions
                       function/binding/intervals function/binding/suggest
                       function/scalar/cast_shader function/scalar/date_functions
-                      function/scalar/temporal_shader)
+                      function/scalar/temporal_shader function/composed_aggregates
+                      function/signatures function/scalar/general)
+  # These call a formula for each row, which inlining would hardly speed up.
+  sluice_compile_with(-Os function/scalar/calendar_functions
+                      function/scalar/hyperbolic
+                      function/scalar/formatting function/scalar/integers function/scalar/numbers
+                      function/scalar/text_editing function/scalar/text_patterns
+                      function/scalar/text_similarity text/clusters text/digests text/glob
+                      text/similarity types/field_format storage/series)
   # These handle a file, a block or a column at a time.
   sluice_compile_with(-Oz io/data_file io/files/common_schema io/files/contents io/files/file_table
                       io/files/glob io/files/hive io/files/concatenate_tables io/files/open

@@ -5,7 +5,7 @@
 #include "function/binding/coercion.h"
 #include "function/evaluate.h"
 #include "io/context.h"
-#include "sql/binder/insertion.h"
+#include "sql/binder/statements/insertion.h"
 #include "types/number_text.h"
 #include "types/value_text.h"
 

@@ -1,4 +1,8 @@
+#include <atomic>
+#include <chrono>
+
 #include "base/stopwatch.h"
+#include "engine/change.h"
 #include "engine/describe.h"
 #include "engine/engine.h"
 #include "engine/summary.h"
@@ -77,6 +81,21 @@ Task<Result::Data> insert_rows(sql::Insert insert, Session& session) {
   co_return Result::Data{count_of(rows), std::move(run.dispatcher).finish()};
 }
 
+Task<Result::Data> change_table(sql::Change change, Session& session) {
+  Result::Data data{.report = exec::Report::without_scan()};
+  std::vector<Segment> found;
+  if (change.query) {
+    PlanRun run(optimized(std::move(*change.query), session), exec::Mode::Run, session);
+    found = co_await segments_to_store(run);
+    data.report = std::move(run.dispatcher).finish();
+  }
+  Database& database = *session.database;
+  const u64 rows =
+      co_await apply_change(change, std::move(found), database.tables, database.workers);
+  if (change.gives_count) data.rows = count_of(rows);
+  co_return data;
+}
+
 Task<Result::Data> run_summary(sql::Summarize summary, Session& session) {
   PlanRun run(optimized(std::move(summary.query), session), exec::Mode::Run, session);
   io::Rows rows = co_await summarize(run.plan, run.execution);
@@ -109,6 +128,9 @@ Task<Result::Data> run(sql::Statement statement, Session& session,
   if (auto* insert = std::get_if<sql::Insert>(&statement)) {
     co_return co_await insert_rows(std::move(*insert), session);
   }
+  if (auto* change = std::get_if<sql::Change>(&statement)) {
+    co_return co_await change_table(std::move(*change), session);
+  }
   if (auto* summary = std::get_if<sql::Summarize>(&statement)) {
     co_return co_await run_summary(std::move(*summary), session);
   }
@@ -130,6 +152,27 @@ Task<Result::Data> run(sql::Statement statement, Session& session,
   co_return data;
 }
 
+// A browser's clock is coarse, so a count keeps the seeds of statements apart.
+sql::Circumstances present_circumstances() {
+  using namespace std::chrono;
+  static std::atomic<u64> statements = 0;
+  const auto now = system_clock::now().time_since_epoch();
+  return {duration_cast<microseconds>(now).count(),
+          mix_hash(mix_hash(static_cast<u64>(now.count()), 0), ++statements)};
+}
+
+Task<std::vector<std::string>> texts_of(logical::Plan query, Session& session) {
+  const Result::Data data = co_await run_query(std::move(query), exec::Mode::Run, session);
+  session.database->router.end_statement();
+  std::vector<std::string> texts;
+  for (const Batch& batch : data.rows->batches) {
+    for (const std::string_view text : batch.columns.front().values<std::string_view>())
+      texts.emplace_back(text);
+  }
+  co_return texts;
+}
+
+// Binding starts again whenever it needs a file that is on its way, or the values of a PIVOT.
 Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index, Session& session,
                                        exec::ScanMembership* membership) {
   const auto open_files = [&](const FileRequest& request) {
@@ -138,15 +181,27 @@ Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index, 
       throw exec::NotArrived{{std::shared_ptr<void>(), &membership->rear}};
     return session.database->host.open_files(request, session.database->tables);
   };
-  const sql::Environment environment{session.database->tables.catalog(), open_files};
+  sql::Circumstances circumstances = present_circumstances();
+  const sql::Environment environment{session.database->tables.catalog(), open_files,
+                                     &circumstances};
   std::vector<std::shared_ptr<Pending>> files;
   while (true) {
+    std::shared_ptr<logical::Plan> values;
     try {
       co_return script.bind(index, environment);
     } catch (const exec::NotArrived& wanted) {
       files.push_back(wanted.files);
+    } catch (const sql::ValuesWanted& wanted) {
+      values = wanted.query;
     }
-    co_await Until{*files.back()};
+    if (!values) {
+      co_await Until{*files.back()};
+      continue;
+    }
+    // This query shares no scan, so it lets the others go first.
+    if (membership != nullptr) co_await Until{membership->rear};
+    std::vector<std::string> texts = co_await texts_of(std::move(*values), session);
+    circumstances.pivot_values.push_back(std::move(texts));
   }
 }
 

@@ -81,6 +81,21 @@ void Tables::append(std::string_view name, const Schema& schema, std::vector<Seg
   layouts_.forget_unreachable();
 }
 
+void Tables::replace(std::string_view name, const Table& old, TablePtr table,
+                     const std::string& new_name) {
+  if (catalog_.find(name).get() != &old)
+    fail(ErrorKind::Binding, "table \"{}\" was replaced while it was being changed", name);
+  measure_distributions(*table, workers_);
+  begin_change();
+  if (new_name.empty()) {
+    catalog_.replace(name, std::move(table));
+  } else {
+    catalog_.erase(name);
+    catalog_.put(new_name, std::move(table));
+  }
+  layouts_.forget_unreachable();
+}
+
 void Tables::store_view(const std::string& name, View view) {
   begin_change();
   catalog_.put_view(name, std::move(view));

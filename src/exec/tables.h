@@ -20,6 +20,9 @@ class Tables {
   void store(const std::string& name, TablePtr table);
   // The table becomes a new one that shares the old segments, so a running query sees no change.
   void append(std::string_view name, const Schema& schema, std::vector<Segment> added);
+  // Puts a changed table in the place of `old`, under `new_name` unless that is empty.
+  void replace(std::string_view name, const Table& old, TablePtr table,
+               const std::string& new_name);
   void store_view(const std::string& name, View view);
   void drop(std::string_view name);
 

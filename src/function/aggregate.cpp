@@ -72,16 +72,34 @@ AggregateCall extreme(Name name, Args args, bool distinct) {
           .places = static_cast<u32>(places)};
 }
 
-AggregateCall quantile(Name name, Args args, bool distinct) {
-  const Type given = args[0].type();
-  const bool is_median = name == "median";
-  if (is_median && (given.id == TypeId::Text || given.id == TypeId::Boolean ||
-                    given.id == TypeId::TimestampNs || given.id == TypeId::Interval))
-    fail(ErrorKind::Unsupported, "the median of {} is not supported", given.name());
+double fraction_of(Name name, Args args) {
   const double fraction =
-      is_median ? 0.5 : setting(name, args[1], TypeId::Double).values<double>()[0];
+      args.size() == 1 ? 0.5 : setting(name, args[1], TypeId::Double).values<double>()[0];
   if (!(std::abs(fraction) <= 1))
     fail(ErrorKind::Binding, "{} takes a fraction from -1 to 1, not {}", name, fraction);
+  return fraction;
+}
+
+AggregateCall discrete_quantile(Name name, Args args, bool distinct) {
+  const ExprPtr argument = typed(args[0].expr);
+  const double fraction = fraction_of(name, args);
+  const bool is_exact = args.size() > 1 && args[1].type().id == TypeId::Decimal &&
+                        args[1].type().storage() == Storage::Narrow;
+  return {.kind = AggregateKind::DiscreteQuantile,
+          .type = argument->type,
+          .argument = argument,
+          .distinct = distinct,
+          .second = is_exact ? make_constant(setting(name, args[1], args[1].type())) : nullptr,
+          .fraction = fraction};
+}
+
+AggregateCall quantile(Name name, Args args, bool distinct) {
+  const Type given = args[0].type();
+  if (name == "median" && (given.id == TypeId::Text || given.id == TypeId::Boolean))
+    return discrete_quantile(name, args, distinct);
+  if (name == "median" && (given.id == TypeId::TimestampNs || given.id == TypeId::Interval))
+    fail(ErrorKind::Unsupported, "the median of {} is not supported", given.name());
+  const double fraction = fraction_of(name, args);
 
   ExprPtr argument = given.is_temporal() ? args[0].expr : as_number(name, args[0]);
   if (given.id == TypeId::TimestampNs) argument = cast_to(TypeId::Timestamp, argument);
@@ -118,6 +136,55 @@ AggregateCall arg_extreme(Name name, Args args, bool /*distinct*/) {
           .second = typed(args[1].expr)};
 }
 
+AggregateCall joined_texts(Name name, Args args, bool distinct) {
+  const ExprPtr separator = args.size() > 1 ? as_text(name, args[1]) : text_of(",");
+  if (separator->op != Op::Constant)
+    fail(ErrorKind::Binding, "the separator of {} must be a constant", name);
+  const bool is_null = is_null_constant(separator);
+  return {.kind = AggregateKind::StringAgg,
+          .type = TypeId::Text,
+          .argument = is_null ? separator : cast_to(TypeId::Text, args[0].expr),
+          .distinct = distinct,
+          .second = separator};
+}
+
+AggregateCall of_frequencies(Name name, Args args, bool distinct) {
+  const ExprPtr argument = typed(args[0].expr);
+  const bool is_mode = name == "mode";
+  return {.kind = is_mode ? AggregateKind::Mode : AggregateKind::Entropy,
+          .type = is_mode ? argument->type : TypeId::Double,
+          .argument = argument,
+          .distinct = distinct};
+}
+
+AggregateCall median_deviation(Name name, Args args, bool distinct) {
+  if (args[0].type().is_temporal())
+    fail(ErrorKind::Unsupported, "mad of dates or timestamps is not supported");
+  ExprPtr argument = as_number(name, args[0]);
+  if (argument->type.is_integer()) argument = cast_to(TypeId::Double, argument);
+  return {.kind = AggregateKind::MedianDeviation,
+          .type = argument->type,
+          .argument = argument,
+          .distinct = distinct};
+}
+
+template <AggregateKind kKind>
+AggregateCall of_doubles(Name name, Args args, bool distinct) {
+  return {.kind = kKind,
+          .type = TypeId::Double,
+          .argument = as_double(name, args[0]),
+          .distinct = distinct,
+          .of_sample = !name.ends_with("_pop")};
+}
+
+template <AggregateKind kKind>
+AggregateCall of_bits(Name name, Args args, bool distinct) {
+  const ExprPtr argument = as_number(name, args[0]);
+  if (!argument->type.is_integer())
+    fail(ErrorKind::Binding, "{} takes whole numbers, not {}", name, argument->type.name());
+  return {.kind = kKind, .type = argument->type, .argument = argument, .distinct = distinct};
+}
+
 constexpr auto kAggregateFunctions = std::to_array<AggregateFunction>({
     {{"count_star"}, {0}, count},
     {{"count"}, {1}, count},
@@ -128,6 +195,16 @@ constexpr auto kAggregateFunctions = std::to_array<AggregateFunction>({
     {{"stddev stddev_samp stddev_pop variance var_samp var_pop"}, {1}, spread},
     {{"covar_samp covar_pop corr"}, {2}, spread},
     {{"arg_min arg_max argmin argmax min_by max_by"}, {2, 3}, arg_extreme},
+    {{"quantile_disc quantile"}, {2}, discrete_quantile},
+    {{"string_agg group_concat listagg"}, {1, 2}, joined_texts},
+    {{"mode entropy"}, {1}, of_frequencies},
+    {{"mad"}, {1}, median_deviation},
+    {{"product"}, {1}, of_doubles<AggregateKind::Product>},
+    {{"skewness"}, {1}, of_doubles<AggregateKind::Skewness>},
+    {{"kurtosis kurtosis_pop"}, {1}, of_doubles<AggregateKind::Kurtosis>},
+    {{"bit_and"}, {1}, of_bits<AggregateKind::BitAnd>},
+    {{"bit_or"}, {1}, of_bits<AggregateKind::BitOr>},
+    {{"bit_xor"}, {1}, of_bits<AggregateKind::BitXor>},
 });
 
 }  // namespace

@@ -24,6 +24,19 @@ enum class AggregateKind : u8 {
   Deviation,
   Covariance,
   Correlation,
+  // The rest are holistic: only a window computes them, from each frame's values.
+  DiscreteQuantile,  // `second` is the fraction, if that is an exact constant.
+  Mode,
+  MedianDeviation,
+  Entropy,
+  // These take the values in the frame's order, and not in their own.
+  StringAgg,  // `second` is the separator, a constant.
+  Product,
+  Skewness,
+  Kurtosis,
+  BitAnd,
+  BitOr,
+  BitXor,
 };
 
 struct AggregateCall {
@@ -43,6 +56,7 @@ struct AggregateCall {
   [[nodiscard]] bool is_arg_extreme() const {
     return kind == AggregateKind::ArgMin || kind == AggregateKind::ArgMax;
   }
+  [[nodiscard]] bool is_holistic() const { return kind >= AggregateKind::DiscreteQuantile; }
   [[nodiscard]] bool needs_values() const { return is_list() || kind == AggregateKind::Quantile; }
 };
 

@@ -15,8 +15,10 @@ struct Registry {
     using namespace scalar;
     by_op.fill(&kUndeclared);
     for (const Family family :
-         {kCasts, kArithmetic, kRounding, kMath, kTranscendental, kComparisons, kLogic, kTemporal,
-          kDateFunctions, kTextMatching, kTextFunctions}) {
+         {kCasts,        kArithmetic,    kRounding,    kMath,         kTranscendental,
+          kHyperbolic,   kComparisons,   kLogic,       kTemporal,     kDateFunctions,
+          kTextMatching, kTextFunctions, kTextEditing, kTextPatterns, kTextSimilarity,
+          kFormatting,   kIntegers,      kNumbers,     kCalendar,     kGeneral}) {
       for (const ScalarFunction& function : family) {
         all.push_back(&function);
         if (function.op != Op::Call) by_op[static_cast<size_t>(function.op)] = &function;
@@ -74,8 +76,10 @@ const ScalarFunction* find_scalar(std::string_view name) {
 }
 
 const AggregateFunction* find_aggregate(std::string_view name) {
-  for (const AggregateFunction& function : aggregate_functions()) {
-    if (function.names.contains(name)) return &function;
+  for (const auto family : {aggregate_functions(), composed_aggregates()}) {
+    for (const AggregateFunction& function : family) {
+      if (function.names.contains(name)) return &function;
+    }
   }
   return nullptr;
 }
@@ -90,6 +94,7 @@ const WindowFunction* find_window(std::string_view name) {
 std::vector<std::string_view> function_names() {
   std::vector<std::string_view> names;
   for (const AggregateFunction& function : aggregate_functions()) function.names.append_to(names);
+  for (const AggregateFunction& function : composed_aggregates()) function.names.append_to(names);
   for (const WindowFunction& function : window_functions()) names.push_back(function.name);
   for (const ScalarFunction* function : scalar_functions()) function->names.append_to(names);
   std::erase_if(names, [](std::string_view name) { return name[0] < 'a' || name[0] > 'z'; });
@@ -109,11 +114,21 @@ Operand bind_scalar_call(std::string_view name, std::span<const Operand> args) {
   return function.bind != nullptr ? function.bind(call) : Operand{bind_signature(function, call)};
 }
 
+ExprPtr call_named(std::string_view name, std::initializer_list<Operand> args) {
+  return bind_scalar_call(name, args).expr;
+}
+
 AggregateCall bind_aggregate_call(std::string_view name, std::span<const Operand> args,
                                   bool distinct) {
   const AggregateFunction& function = *find_aggregate(name);
   check_arity(name, function.arity, args.size());
   return function.bind(name, args, distinct);
+}
+
+ExprPtr compose_aggregate(const Composition& call) {
+  const AggregateFunction& function = *find_aggregate(call.name);
+  check_arity(call.name, function.arity, call.args.size());
+  return function.compose(call);
 }
 
 WindowCall bind_window_call(std::string_view name, std::span<const Operand> args) {

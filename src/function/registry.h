@@ -1,5 +1,5 @@
-// Finds the declarations of functions: scalar ones in scalar/, the rest in aggregate.cpp and
-// window.cpp. Names are in lower case.
+// Finds the declarations of functions: scalar ones in scalar/, the rest in aggregate.cpp,
+// composed_aggregates.cpp and window.cpp. Names are in lower case.
 #pragma once
 
 #include "function/declaration.h"
@@ -7,11 +7,26 @@
 
 namespace sluice {
 
+// A call of an aggregate that is computed from others.
+struct Composition {
+  std::string_view name;
+  std::span<const binding::Operand> args;
+  bool distinct = false;
+  // The value of another aggregate over the same rows, or those of them that pass a filter.
+  std::function<ExprPtr(std::string_view name, std::vector<binding::Operand> args, bool distinct,
+                        const ExprPtr& filter)>
+      part;
+  // A BIGINT that rises in the call's order.
+  std::function<ExprPtr()> row_number;
+};
+
+// It has one of the two ways to bind.
 struct AggregateFunction {
   WordList names;
   Arity arity;
   AggregateCall (*bind)(std::string_view name, std::span<const binding::Operand> args,
-                        bool distinct);
+                        bool distinct) = nullptr;
+  ExprPtr (*compose)(const Composition&) = nullptr;
 };
 
 struct WindowFunction {
@@ -24,6 +39,7 @@ struct WindowFunction {
 
 [[nodiscard]] std::span<const ScalarFunction* const> scalar_functions();
 [[nodiscard]] std::span<const AggregateFunction> aggregate_functions();
+[[nodiscard]] std::span<const AggregateFunction> composed_aggregates();
 [[nodiscard]] std::span<const WindowFunction> window_functions();
 
 // Each is null for any other name.
@@ -39,6 +55,9 @@ struct WindowFunction {
 // These take a name of their own kind, and throw unless the arguments suit it.
 [[nodiscard]] binding::Operand bind_scalar_call(std::string_view name,
                                                 std::span<const binding::Operand> args);
+[[nodiscard]] ExprPtr call_named(std::string_view name,
+                                 std::initializer_list<binding::Operand> args);
+[[nodiscard]] ExprPtr compose_aggregate(const Composition& call);
 [[nodiscard]] AggregateCall bind_aggregate_call(std::string_view name,
                                                 std::span<const binding::Operand> args,
                                                 bool distinct);

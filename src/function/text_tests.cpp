@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "base/error.h"
+#include "function/binding/build.h"
 #include "text/characters.h"
 #include "text/matcher.h"
 
@@ -43,8 +45,25 @@ std::string fault_in(const Expr& test, Text pattern) {
   const std::optional<text::Query> query = query_of(test, pattern);
   if (!query) return fmt::format("the LIKE pattern '{}' ends with its escape character", pattern);
   const auto* const regex = std::get_if<text::Regex>(&query->test);
-  const std::string fault = regex != nullptr ? text::RegexMatcher(*regex).fault() : "";
-  return fault.empty() ? "" : fmt::format("bad regular expression '{}': {}", pattern, fault);
+  return regex != nullptr ? fault_in(*regex) : "";
+}
+
+std::string fault_in(const text::Regex& regex) {
+  const std::string fault = text::RegexMatcher(regex).fault();
+  return fault.empty() ? "" : fmt::format("bad regular expression '{}': {}", regex.source, fault);
+}
+
+void check_regex_options(Text function, const ExprPtr& options, bool replaces) {
+  const std::optional<Text> given = binding::constant_text(options);
+  if (!given)
+    fail(ErrorKind::Binding, "the options of {} must be a constant, and not NULL", function);
+  std::string letters(*given);
+  if (replaces) std::erase(letters, 'g');
+  text::Regex regex;
+  if (const auto letter = text::set_options(regex, letters)) {
+    fail(ErrorKind::Binding, "{} has no option '{}'; it has c, {}i, l, m, n, p and s", function,
+         text::encode({&*letter, 1}), replaces ? "g, " : "");
+  }
 }
 
 bool pattern_can_fail(const Expr& test) {

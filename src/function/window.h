@@ -35,6 +35,7 @@ struct WindowCall {
     Nth,
     Last,
     Aggregate,
+    Holistic,  // An aggregate that needs all of a frame's values, and not just totals of them.
   };
   Kind kind = Kind::RowNumber;
   // Every kind keeps its type and its argument here. There is no filter.

@@ -110,9 +110,11 @@ std::string Describer::spell(std::span<const ExprPtr> exprs, std::string_view be
 
 std::string Describer::spell(const AggregateCall& call) const {
   // In the order of `AggregateKind`.
-  constexpr std::array kNames = {"count",    "sum",    "avg",     "min",     "max",     "quantile",
-                                 "min",      "max",    "arg_min", "arg_max", "squares", "products",
-                                 "variance", "stddev", "covar",   "corr"};
+  constexpr std::array kNames = {
+      "count",   "sum",      "avg",           "min",     "max",      "quantile", "min",
+      "max",     "arg_min",  "arg_max",       "squares", "products", "variance", "stddev",
+      "covar",   "corr",     "quantile_disc", "mode",    "mad",      "entropy",  "string_agg",
+      "product", "skewness", "kurtosis",      "bit_and", "bit_or",   "bit_xor"};
   return fmt::format("{}({}{})", kNames.at(static_cast<size_t>(call.kind)),
                      call.distinct ? "DISTINCT " : "", call.argument ? spell(call.argument) : "*");
 }
@@ -121,7 +123,7 @@ std::string Describer::spell(const WindowCall& call) const {
   // In the order of `WindowCall::Kind`.
   constexpr std::array kNames = {"row_number", "rank", "dense_rank", "percent_rank", "cume_dist",
                                  "ntile",      "lag",  "lead",       "nth_value",    "last_value"};
-  if (call.kind == WindowCall::Kind::Aggregate) return spell(call.call) + " OVER (...)";
+  if (call.kind >= WindowCall::Kind::Aggregate) return spell(call.call) + " OVER (...)";
   return fmt::format("{}({})", kNames.at(static_cast<size_t>(call.kind)),
                      call.call.argument ? spell(call.call.argument) : "");
 }

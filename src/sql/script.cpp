@@ -84,8 +84,17 @@ Statement bind_statement(const syntax::Statement& statement, const BindContext& 
     case StatementKind::ShowTables: return bind_show_tables(context.environment.catalog);
     case StatementKind::Create: return bind_create(statement, context);
     case StatementKind::Insert: return bind_insert(statement, context);
+    case StatementKind::CopyFrom: return bind_copy_from(statement, context);
+    case StatementKind::Update:
+    case StatementKind::Delete: return bind_row_change(statement, context);
+    case StatementKind::AddColumn:
+    case StatementKind::ChangeType:
+    case StatementKind::DropColumn:
+    case StatementKind::RenameColumn:
+    case StatementKind::RenameTable: return bind_alter(statement, context);
     case StatementKind::Drop: return bind_drop(statement, context);
     case StatementKind::DisableRules: return DisableRules{statement.setting};
+    case StatementKind::Nothing: return Nothing{};
     default:
       return Explain{plan_of(statement, context), statement.kind == StatementKind::ExplainAnalyze};
   }

@@ -13,10 +13,24 @@
 
 namespace sluice::sql {
 
+// What a statement learns from outside its text. It stays the same if the statement is bound again.
+struct Circumstances {
+  i64 now = 0;  // In microseconds since 1970.
+  u64 seed = 0;
+  std::vector<std::vector<std::string>> pivot_values;  // The answers to `ValuesWanted` so far.
+};
+
+// Thrown for a PIVOT whose columns depend on the rows. The caller runs the query, which gives one
+// column of text, and binds again.
+struct ValuesWanted {
+  std::shared_ptr<logical::Plan> query;
+};
+
 // What names in a statement refer to.
 struct Environment {
   const Catalog& catalog;
   std::function<TablePtr(const FileRequest&)> open_files;
+  const Circumstances* circumstances = nullptr;  // None on a cluster, whose workers each bind.
 };
 
 // Statements are parsed together but bound one by one, since each may create what the next reads.

@@ -56,6 +56,21 @@ struct Insert {
   logical::Plan query;
 };
 
+// UPDATE, DELETE or ALTER TABLE: a new table that is made of an old one.
+struct Change {
+  std::string name;
+  std::string new_name;  // If it has another.
+  TablePtr table;
+  Schema schema;
+  // Each new column's place in the old table. Every row has a value for one that is past the end.
+  std::vector<size_t> sources;
+  // A row for each that changes: its new values, and then its number in the table. There may be
+  // repeats. With no values, those rows go.
+  std::optional<logical::Plan> query;
+  std::vector<size_t> targets;  // The values' places in `schema`.
+  bool gives_count = false;
+};
+
 // The binder has checked that the name is free or may be replaced, and that the query binds.
 struct CreateView {
   std::string name;
@@ -75,7 +90,8 @@ struct DisableRules {
 // CREATE ... IF NOT EXISTS of a name that exists, or DROP ... IF EXISTS of one that does not.
 struct Nothing {};
 
-using Statement = std::variant<Select, Explain, Describe, Summarize, CopyTo, ShowTables,
-                               CreateTable, Insert, CreateView, Drop, DisableRules, Nothing>;
+using Statement =
+    std::variant<Select, Explain, Describe, Summarize, CopyTo, ShowTables, CreateTable, Insert,
+                 Change, CreateView, Drop, DisableRules, Nothing>;
 
 }  // namespace sluice::sql

@@ -61,7 +61,7 @@ def test_unsupported_parameters(db, parameter):
         ("select from where", sluice.ParseError),
         ("select * from absent", sluice.BindError),
         ("select ?", sluice.BindError),
-        ("select median(1) over ()", sluice.UnsupportedError),
+        ("select sum(distinct 1) over ()", sluice.UnsupportedError),
         ("select 'x'::integer", sluice.DataError),
         ("select * from 'absent.csv'", sluice.FileError),
     ],

@@ -76,7 +76,10 @@ def load_edges(backend, edges=EDGES):
 def passing_rows(duck, expr, first=0, end=ROWS):
     """The id and the text of each row that does not fail in DuckDB."""
     # TRY is the quick way, but around a conditional it corrupts DuckDB's memory.
-    if not any(name in expr for name in ("coalesce", "nullif", "if(")):
+    if not any(
+        name in expr
+        for name in ("coalesce", "nullif", "if(", "split_part", "round_even", "roundbankers")
+    ):
         sql = f"select id, try({expr})::varchar from t where try(({expr}) is null) is not null"
         return duck.execute(sql).fetchall()
     try:

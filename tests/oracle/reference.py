@@ -14,6 +14,7 @@ from sluice import connect as connect_natively  # The browser's tests replace `s
 DATA_ERRORS = (duckdb.OutOfRangeException, duckdb.ConversionException, duckdb.InvalidInputException)
 
 _LEAST_EXPONENT = 1074
+_SETTLED = ("ln", "exp", "pow", "sin", "cos", "atan", "atan2")
 
 
 def nearest_double(fraction):
@@ -95,13 +96,18 @@ def _settle_last_places(duck):
         return settle
 
     double = duckdb.sqltype("DOUBLE")
-    for name in ("ln", "exp", "pow", "sin", "cos", "atan", "atan2"):
+    for name in _SETTLED:
         call, last = (f"{name}(x, y)", "y") if name in ("pow", "atan2") else (f"{name}(x)", "x")
         duck.create_function(f"settled_{name}", settler(call), [double] * 3, double, type="arrow")
         duck.execute(
             f"create temp macro {call} as "
             f"settled_{name}(system.main.{call}, x::double, {last}::double)"
         )
+
+
+def restore_own_maths(duck):
+    for name in _SETTLED:
+        duck.execute(f"drop macro {name}")
 
 
 def connect():

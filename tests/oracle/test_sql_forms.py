@@ -10,7 +10,11 @@ import sluice
 from oracle import reference
 from oracle.compare import assert_same_columns, assert_same_rows
 
-LINES = Path(__file__).with_name("forms.sql").read_text(encoding="utf-8").splitlines()
+LINES = [
+    line
+    for name in ("forms.sql", "wider_forms.sql")
+    for line in Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+]
 TABLE = """
     create table t as from (values
         (2, 'b', 2.5e0, 1.50, true, date '2020-01-31', timestamp '2020-01-31 23:59:58.25'),

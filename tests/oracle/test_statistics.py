@@ -145,7 +145,7 @@ def test_the_greatest_values_of_each_group(backend, groups):
         ("unnest(max(x, 2)) as u from t having u > 1 --", "HAVING cannot contain unnest"),
         ("quantile_cont(x, 1.5)", "from -1 to 1"),
         ("quantile_cont(x, null)", "cannot be NULL"),
-        ("median(x::text)", "median of VARCHAR"),
+        ("median(to_hours(x))", "median of INTERVAL"),
         ("stddev(x::text)", "takes a number"),
         ("corr(distinct x, x)", "with DISTINCT"),
         ("corr(x)", "takes 2 arguments"),

@@ -1,8 +1,20 @@
 #pragma once
 
+#include <algorithm>
+
 #include "exec/window/layout.h"
 
 namespace sluice::exec::window {
+
+// Calls `change(places, sign)` for those that leave and enter. A frame of months may step back.
+template <typename Change>
+void slide(Places& frame, Places next, Change change) {
+  change({frame.first, std::min(frame.end, next.first)}, -1);
+  change({std::max(frame.first, next.end), frame.end}, -1);
+  change({next.first, std::min(next.end, frame.first)}, 1);
+  change({std::max(next.first, frame.end), next.end}, 1);
+  frame = next;
+}
 
 // Finds the places that each place reads.
 class Frames {

@@ -14,6 +14,7 @@ Task<ChunkColumn> pick_extremes(const WindowCall& window, Sorted sorted);
 Task<ChunkColumn> count_in_frames(const WindowCall& window, Sorted sorted);
 // sum, avg and the statistics.
 Task<ChunkColumn> sum_in_frames(const WindowCall& window, Sorted sorted);
+Task<ChunkColumn> compute_holistic(const WindowCall& window, Sorted sorted);
 
 // For sum and avg. Null unless 128 bits hold every total.
 Task<ColumnPtr> sum_by_prefixes(const WindowCall& window, ColumnPtr values, const Frames& frames,

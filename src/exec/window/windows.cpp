@@ -8,6 +8,7 @@ namespace {
 Task<ChunkColumn> column_of(const WindowCall& window, Sorted sorted) {
   if (window.kind <= WindowCall::Kind::Ntile) return compute_ranks(window, sorted);
   if (window.kind <= WindowCall::Kind::Last) return pick_by_position(window, sorted);
+  if (window.kind == WindowCall::Kind::Holistic) return compute_holistic(window, sorted);
   switch (window.call.kind) {
     case AggregateKind::Count: return count_in_frames(window, sorted);
     case AggregateKind::Min:

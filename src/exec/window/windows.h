@@ -6,6 +6,7 @@
 //   ranks     arithmetic on the layout
 //   picks     the row of another place: lag, nth_value, min, ...
 //   sums      exact totals, as differences of prefixes or sliding along with the frame
+//   holistic  what needs all of a frame's values: quantiles, mode, string_agg, ...
 //
 // Threads divide the places and not the partitions, so one large partition costs no more than many
 // small ones. Results go back to the rows' own order, as more columns.

@@ -76,18 +76,6 @@ ExprPtr decimal_arithmetic(Op op, const Operand& a, const Operand& b) {
       b);
 }
 
-// Unlike a comparison, arithmetic on a signed and an unsigned type goes straight to BIGINT.
-Type number_type(const Operand& a, const Operand& b) {
-  if (a.is_string_literal() || b.is_string_literal()) {
-    const Type other = (a.is_string_literal() ? b : a).type();
-    return other.is_integer() || other.is_real() ? other : TypeId::Double;
-  }
-  const Type type = common_type(std::array{a, b}, Meeting::Choice);
-  if (type.id == TypeId::Null) return TypeId::BigInt;
-  const bool is_new = type.is_integer() && type != a.type() && type != b.type();
-  return is_new && type.id != TypeId::HugeInt ? TypeId::BigInt : type;
-}
-
 bool fits_integer(const Operand& operand) {
   return operand.type().id == TypeId::Null || operand.widens_to(TypeId::Integer);
 }
@@ -144,6 +132,18 @@ ExprPtr square_or_power(const ExprPtr& power) {
 }
 
 }  // namespace
+
+// Unlike a comparison, arithmetic on a signed and an unsigned type goes straight to BIGINT.
+Type number_type(const Operand& a, const Operand& b) {
+  if (a.is_string_literal() || b.is_string_literal()) {
+    const Type other = (a.is_string_literal() ? b : a).type();
+    return other.is_integer() || other.is_real() ? other : TypeId::Double;
+  }
+  const Type type = common_type(std::array{a, b}, Meeting::Choice);
+  if (type.id == TypeId::Null) return TypeId::BigInt;
+  const bool is_new = type.is_integer() && type != a.type() && type != b.type();
+  return is_new && type.id != TypeId::HugeInt ? TypeId::BigInt : type;
+}
 
 ExprPtr arithmetic(std::string_view sign, const Operand& a, const Operand& b) {
   if (a.type().is_temporal() || b.type().is_temporal()) return date_arithmetic(sign, a, b);

@@ -7,6 +7,8 @@
 
 namespace sluice::binding {
 
+// The type in which two numbers are added, unless it is a decimal.
+[[nodiscard]] Type number_type(const Operand& a, const Operand& b);
 // `sign` is one of + - * / // % ** ^.
 [[nodiscard]] ExprPtr arithmetic(std::string_view sign, const Operand& a, const Operand& b);
 

@@ -19,6 +19,13 @@ ExprPtr integer_of(Type type, i128 value) { return make_constant(Vector::of_inte
 
 ExprPtr truth_of(bool value) { return integer_of(TypeId::Boolean, value ? 1 : 0); }
 
+ExprPtr text_of(std::string_view text) { return make_constant(Vector::of_text(text)); }
+
+std::optional<std::string_view> constant_text(const ExprPtr& expr) {
+  if (!is_constant(expr) || is_null_constant(expr)) return std::nullopt;
+  return expr->values->values<std::string_view>()[0];
+}
+
 bool is_null_constant(const ExprPtr& expr) { return is_constant(expr) && !expr->values->valid(0); }
 
 bool is_truth(const ExprPtr& expr, bool value) {

@@ -1,6 +1,8 @@
 // Makes typed nodes, folding constants on the way.
 #pragma once
 
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "function/expr.h"
@@ -10,8 +12,11 @@ namespace sluice::binding {
 [[nodiscard]] ExprPtr null_of(Type type);
 [[nodiscard]] ExprPtr integer_of(Type type, i128 value);
 [[nodiscard]] ExprPtr truth_of(bool value);
+[[nodiscard]] ExprPtr text_of(std::string_view text);
 [[nodiscard]] bool is_null_constant(const ExprPtr& expr);
 [[nodiscard]] bool is_truth(const ExprPtr& expr, bool value);
+// Of a VARCHAR. Nothing unless it is a constant, and not NULL.
+[[nodiscard]] std::optional<std::string_view> constant_text(const ExprPtr& expr);
 
 // A constant that fails stays a tree, so that it raises only if a live row reaches it.
 [[nodiscard]] ExprPtr fold(Expr expr);

@@ -116,6 +116,11 @@ ExprPtr searched_case(std::span<const Operand> args) {
   return branches.size() == 1 ? branches[0] : call(Op::Case, type, std::move(branches));
 }
 
+ExprPtr either_of(ExprPtr when, ExprPtr then, ExprPtr otherwise) {
+  return searched_case(
+      std::array<Operand, 3>{{{std::move(when)}, {std::move(then)}, {std::move(otherwise)}}});
+}
+
 ExprPtr simple_case(std::span<const Operand> args) {
   std::vector<Operand> searched(args.begin() + 1, args.end());
   for (size_t i = 0; i + 1 < searched.size(); i += 2) {

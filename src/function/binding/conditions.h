@@ -19,6 +19,7 @@ namespace sluice::binding {
 
 // when, then, [when, then, ...] else.
 [[nodiscard]] ExprPtr searched_case(std::span<const Operand> args);
+[[nodiscard]] ExprPtr either_of(ExprPtr when, ExprPtr then, ExprPtr otherwise);
 // The operand, then as above with values in place of conditions.
 [[nodiscard]] ExprPtr simple_case(std::span<const Operand> args);
 [[nodiscard]] ExprPtr null_if(const Operand& value, const Operand& unwanted);

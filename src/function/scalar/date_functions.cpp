@@ -1,6 +1,7 @@
 // SQL's functions of dates, timestamps and intervals, each rewritten as operators. A timestamp with
 // a time zone is read in UTC.
 #include "function/binding/arithmetic.h"
+#include "function/binding/conditions.h"
 #include "function/binding/intervals.h"
 #include "function/binding/suggest.h"
 #include "function/scalar/family.h"
@@ -200,8 +201,55 @@ std::string part_name(const Operand& part) {
   return fold_name(constant_string(part, "a date part"));
 }
 
+ExprPtr is_before_year_one(const ExprPtr& year) {
+  return comparison("<=", {year}, {integer_of(kBig, 0)});
+}
+
+// The ISO year, with the week as its last two digits.
+ExprPtr year_and_week(const ExprPtr& moment) {
+  const ExprPtr year = extract(DatePart::IsoYear, moment);
+  const ExprPtr week = extract(DatePart::Week, moment);
+  return call(Op::Add, kBig,
+              {with_big_integer(Op::Multiply, year, 100),
+               either_of(is_before_year_one(year), change_sign(Op::Negate, week), week)});
+}
+
+// Days since 4713 BC. Unlike an astronomer's, they start at midnight.
+ExprPtr julian_day(const ExprPtr& moment) {
+  constexpr i64 kDayOf1970 = 2'440'588;
+  const ExprPtr finite =
+      either_of(call_named("isfinite", {{moment}}), moment, null_of(moment->type));
+  const ExprPtr day = cast_to(TypeId::Date, finite);
+  const Operand whole{
+      cast_to(TypeId::Double, with_big_integer(Op::Add, relabel(kBig, day), kDayOf1970))};
+  if (moment->type.id == TypeId::Date) return whole.expr;
+  const Operand time{call(Op::Subtract, kBig, {micros_of({finite}), micros_of({day})})};
+  return arithmetic("+", whole, {arithmetic("/", time, {integer_of(kBig, kMicrosPerDay)})});
+}
+
+// Since the start of the minute.
+ExprPtr nanoseconds(const Operand& moment) {
+  const ExprPtr micros = extract(DatePart::Microsecond, without_zone(moment));
+  if (moment.type().id != TypeId::TimestampNs)
+    return with_big_integer(Op::Multiply, micros, kNanosPerMicro);
+  constexpr i64 kPerMinute = kMicrosPerMinute * kNanosPerMicro;
+  const ExprPtr rest = with_big_integer(Op::Modulo, relabel(kBig, moment.expr), kPerMinute);
+  return either_of(
+      call_named("isfinite", {moment}),
+      with_big_integer(Op::Modulo, with_big_integer(Op::Add, rest, kPerMinute), kPerMinute),
+      null_of(kBig));
+}
+
 ExprPtr date_part(std::string_view part, const Operand& moment) {
   if (part == "epoch") return epoch(moment);
+  if (part == "yearweek") return year_and_week(without_zone(moment));
+  if (part == "julian" || part == "jd") return julian_day(without_zone(moment));
+  if (part == "era")
+    return cast_to(kBig,
+                   negation(is_before_year_one(extract(DatePart::Year, without_zone(moment)))));
+  // Every time is read in UTC.
+  if (WordList{"timezone timezone_hour timezone_minute"}.contains(part))
+    return with_big_integer(Op::Multiply, extract(DatePart::Month, without_zone(moment)), 0);
   if (moment.type().id == TypeId::Interval) return part_of_interval(part, moment);
   return extract(find_part(part), without_zone(moment));
 }
@@ -221,6 +269,31 @@ ExprPtr date_diff(std::string_view part, const Operand& from, const Operand& to)
   };
   const ExprPtr count = call(Op::Subtract, kBig, {number(to, from), number(from, to)});
   return with_big_integer(Op::IntegerDivide, count, find_part(part) == DatePart::Week ? 7 : 1);
+}
+
+// The complete periods, where `date_diff` counts boundaries.
+ExprPtr date_sub(std::string_view name, const Operand& from, const Operand& to) {
+  const auto time = [](const Operand& own, const Operand& other) {
+    const Operand moment = own.is_string_literal() ? Operand{cast_to(other.type(), own.expr)} : own;
+    return cast_to(TypeId::Timestamp, without_zone(moment));
+  };
+  const DatePart part = find_part(name);
+  const ExprPtr start = time(from, to);
+  const ExprPtr end = time(to, from);
+  if (part <= DatePart::Month || part == DatePart::IsoYear) {
+    // DuckDB counts instants by another rule than other times.
+    const Operand has_zone{
+        truth_of(from.type().id == TypeId::TimestampTz || to.type().id == TypeId::TimestampTz)};
+    return with_big_integer(Op::IntegerDivide,
+                            call_named("WHOLE_MONTHS", {{start}, {end}, has_zone}),
+                            part == DatePart::IsoYear ? 12 : span_of_unit(name).value().months);
+  }
+  const i64 days = part == DatePart::Week ? 7 : 1;
+  const ExprPtr are_finite =
+      connect(Op::And, {call_named("isfinite", {{start}}), call_named("isfinite", {{end}})});
+  const ExprPtr micros = call(Op::Subtract, kBig, {micros_of({end}), micros_of({start})});
+  return with_big_integer(Op::IntegerDivide, either_of(are_finite, micros, null_of(kBig)),
+                          is_clock_part(part) ? micros_in(part) : days * kMicrosPerDay);
 }
 
 // The width, the moment, and optionally an origin, an offset or a zone.
@@ -295,7 +368,7 @@ Operand bind_strptime(const FunctionCall& f) {
 
 Operand bind_part_name(const FunctionCall& f) {
   const Operand format{make_constant(Vector::of_text(f.name == "dayname" ? "%A" : "%B"))};
-  return {write_time(f.args[0], format, OnInfinity::Null)};
+  return {write_time({without_zone(f.args[0])}, format, OnInfinity::Null)};
 }
 
 Operand bind_date_add(const FunctionCall& f) {
@@ -316,6 +389,10 @@ constexpr std::array kDateList = {
     rewritten(
         "date_diff datediff", {3},
         [](auto& f) { return Operand{date_diff(part_name(f.args[0]), f.args[1], f.args[2])}; }),
+    rewritten(
+        "date_sub datesub", {3},
+        [](auto& f) { return Operand{date_sub(part_name(f.args[0]), f.args[1], f.args[2])}; }),
+    rewritten("nanosecond", {1}, [](auto& f) { return Operand{nanoseconds(f.args[0])}; }),
     rewritten("date_add", {2}, bind_date_add),
     rewritten("time_bucket", {2, 3}, [](auto& f) { return Operand{time_bucket(f.args)}; }),
     rewritten("epoch_ms epoch_us epoch_ns", {1},
@@ -327,7 +404,8 @@ constexpr std::array kDateList = {
     rewritten("dayname monthname", {1}, bind_part_name),
     rewritten(
         "year month day hour minute second week quarter dayofweek weekday isodow dayofmonth "
-        "dayofyear weekofyear isoyear decade century millennium millisecond microsecond epoch",
+        "dayofyear weekofyear isoyear decade century millennium millisecond microsecond epoch "
+        "era julian yearweek timezone_hour timezone_minute",
         {1}, [](auto& f) { return Operand{date_part(f.name, f.args[0])}; }),
 };
 

@@ -5,6 +5,7 @@
 #include "function/binding/build.h"
 #include "function/declaration.h"
 #include "function/ranges.h"
+#include "function/registry.h"
 #include "function/scalar/loops.h"
 
 namespace sluice::scalar {
@@ -15,8 +16,9 @@ using namespace shader;
 using Family = std::span<const ScalarFunction>;
 
 // registry.cpp lists them too.
-extern const Family kCasts, kArithmetic, kRounding, kMath, kTranscendental, kComparisons, kLogic,
-    kTemporal, kDateFunctions, kTextMatching, kTextFunctions;
+extern const Family kCasts, kArithmetic, kRounding, kMath, kTranscendental, kHyperbolic,
+    kComparisons, kLogic, kTemporal, kDateFunctions, kTextMatching, kTextFunctions, kTextEditing,
+    kTextPatterns, kTextSimilarity, kFormatting, kIntegers, kNumbers, kCalendar, kGeneral;
 
 // For `monotone_in`.
 inline const Expr* in_first(const Expr& expr, const BoundsOf& /*bounds*/) {

@@ -1,29 +1,19 @@
 // Functions that measure, cut and concatenate text.
 #include <bitset>
 
-#include "function/scalar/family.h"
+#include "function/scalar/rows.h"
 #include "text/characters.h"
 #include "text/letter_case.h"
 
 namespace sluice::scalar {
 namespace {
 
-using Text = std::string_view;
+using text::without_first;
 
 // Unicode's space separators.
 constexpr Text kSpaces =
     " \u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f"
     "\u3000";
-
-Text without_first(Text value, i64 characters) {
-  if (characters <= 0) return value;
-  if (characters >= std::ssize(value)) return value.substr(value.size());
-  size_t at = 0;
-  if (text::is_ascii(value.substr(0, static_cast<size_t>(characters))))
-    return value.substr(static_cast<size_t>(characters));
-  for (; characters > 0 && at < value.size(); --characters) text::next_character(value, at);
-  return value.substr(at);
-}
 
 // A negative length takes the characters before the start. Either end may lie outside the text.
 Text cut(Text value, i64 position, i64 length) {
@@ -157,7 +147,7 @@ Vector count_bytes(const KernelArgs& in) {
 
 // Unlike `||`, it passes over NULLs.
 [[gnu::cold]] Operand bind_concat_all(const FunctionCall& call) {
-  const ExprPtr empty = make_constant(Vector::of_text(""));
+  const ExprPtr empty = text_of("");
   std::vector<ExprPtr> parts;
   for (const Operand& arg : call.args) {
     if (!is_null_constant(arg.expr))

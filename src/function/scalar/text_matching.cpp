@@ -1,14 +1,11 @@
 // Functions that match text against a pattern, or measure its distance from other text.
-#include "function/scalar/family.h"
+#include "function/scalar/rows.h"
 #include "function/text_tests.h"
 #include "text/characters.h"
 #include "text/matcher.h"
-#include "text/regex.h"
 
 namespace sluice::scalar {
 namespace {
-
-using Text = std::string_view;
 
 // Calls `answer(row)` for each Valid row, after `prepare(text)` whenever the second argument moves.
 template <typename Prepare, typename Answer>
@@ -65,22 +62,6 @@ Vector levenshtein(const KernelArgs& in) {
   return against_each(in, moving, prepare, [&](Text value) { return distance->to(value); });
 }
 
-std::optional<Text> constant_text(const ExprPtr& expr) {
-  if (expr->op != Op::Constant || is_null_constant(expr)) return std::nullopt;
-  return expr->values->values<Text>()[0];
-}
-
-[[gnu::cold]] void check_options(const ExprPtr& options) {
-  const std::optional<Text> letters = constant_text(options);
-  if (!letters)
-    fail(ErrorKind::Binding, "the options of regexp_matches must be a constant, and not NULL");
-  text::Regex regex;
-  if (const auto letter = text::set_options(regex, *letters)) {
-    fail(ErrorKind::Binding, "regexp_matches has no option '{}'; it has c, i, l, m, n, p and s",
-         text::encode({&*letter, 1}));
-  }
-}
-
 [[gnu::cold]] void check_escape(const ExprPtr& escape) {
   if (escape->op != Op::Constant)
     fail(ErrorKind::Unsupported, "an ESCAPE that is not a constant is not supported");
@@ -114,7 +95,7 @@ std::optional<Text> constant_text(const ExprPtr& expr) {
   Expr test{op, TypeId::Boolean, {as_text(name, args[0]), as_text(name, args[1])}};
   if (args.size() == 3) {
     const ExprPtr setting = as_text(name, args[2]);
-    op == Op::RegexpMatches ? check_options(setting) : check_escape(setting);
+    op == Op::RegexpMatches ? check_regex_options(name, setting, false) : check_escape(setting);
     if (is_null_constant(setting)) return null_of(TypeId::Boolean);
     test.values = setting->values;
   }
@@ -157,7 +138,7 @@ constexpr auto kMatchingList = std::to_array<ScalarFunction>({
      .arity = {3},
      .bind = bind_like},
     matching(Op::Contains, "contains"),
-    matching(Op::StartsWith, "starts_with prefix"),
+    matching(Op::StartsWith, "starts_with prefix ^@"),
     matching(Op::EndsWith, "ends_with suffix"),
     matching(Op::RegexpMatches, "regexp_matches", "", {2, 3}),
     {.names = {"levenshtein editdist3"},

@@ -52,6 +52,8 @@ void for_each_bag(const ValueBags& bags, size_t group_count, Body body) {
 
 double blend(double from, double to, double share) { return (from * (1 - share)) + (to * share); }
 
+}  // namespace
+
 // Each type is rounded as DuckDB rounds it.
 void write_quantile(const Vector& values, u32 from, u32 to, double share, Vector& out, size_t at) {
   const Type type = out.type();
@@ -89,8 +91,6 @@ void write_quantile(const Vector& values, u32 from, u32 to, double share, Vector
   }
   out.set_integer(at, std::clamp(result, std::min(first, second), std::max(first, second)));
 }
-
-}  // namespace
 
 void ValueBags::add(const Vector& found, std::span<const u32> targets,
                     std::span<const u64> how_often) {

@@ -30,4 +30,7 @@ struct ValueBags {
 // item of the longest.
 [[nodiscard]] Batch unnest(Batch keys, std::vector<Results> aggregates);
 
+// Writes the value that lies `share` of the way from one row's to another's.
+void write_quantile(const Vector& values, u32 from, u32 to, double share, Vector& out, size_t at);
+
 }  // namespace sluice::physical

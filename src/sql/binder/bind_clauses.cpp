@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <list>
 #include <ranges>
 
 #include "sql/binder/binder.h"
+#include "sql/binder/calls/columns.h"
 #include "sql/binder/calls/type_rules.h"
 #include "sql/binder/default_name.h"
 #include "sql/binder/expression_binder.h"
@@ -23,11 +25,15 @@ class ClauseBinder {
       : select_(select),
         scope_(scope),
         context_(context),
-        expressions_(scope, context.parameters, &context) {}
+        expressions_(scope, context.parameters, &context) {
+    expressions_.allow_row_numbers();
+  }
 
   BoundQuery bind(logical::NodePtr source) && {
     items_.reserve(select_.items.size());
-    for (const syntax::Item& item : select_.items) bind_item(item);
+    for (const syntax::Item& item : select_.items) {
+      for (const syntax::Item& own : expanded(item)) bind_item(own);
+    }
     if (items_.empty()) {
       fail_at(ErrorKind::Binding, select_.offset, "the select list has no columns");
     }
@@ -52,6 +58,18 @@ class ClauseBinder {
     Term term;
     std::string_view column;  // Its name, if it is a column without an alias.
   };
+
+  // The item itself, or one for each column that it stands for.
+  std::span<const syntax::Item> expanded(const syntax::Item& item) {
+    if (!stands_for_columns(item.expr)) return {&item, 1};
+    return expansions_.emplace_back(expand_columns(item, scope_, context_));
+  }
+
+  template <typename Bind>
+  void for_each_column(const Node& node, Bind bind_one) {
+    if (!stands_for_columns(node)) return bind_one(node);
+    for (const syntax::Item& item : expanded({node})) bind_one(item.expr);
+  }
 
   static ExprPtr filter_of(const Term& term, const Node& node) {
     return placed_at(node.offset, [&] { return as_filter(term.value.expr); });
@@ -125,9 +143,13 @@ class ClauseBinder {
   }
 
   void bind_where(const Node& node) {
-    const Term term = expressions_.bind(node);
-    forbid_aggregate(term, node, "WHERE");
-    clauses_.where = filter_of(term, node);
+    for_each_column(node, [this](const Node& own) {
+      const Term term = expressions_.bind_where(own);
+      forbid_aggregate(term, own, "WHERE");
+      const ExprPtr filter = filter_of(term, own);
+      if (filter)
+        clauses_.where = clauses_.where ? connect(Op::And, {clauses_.where, filter}) : filter;
+    });
   }
 
   // The item that a whole number stands for, if the node is one.
@@ -208,7 +230,7 @@ class ClauseBinder {
       clauses_.order.push_back({term.value.expr, ordering.descending, ordering.nulls_first});
     };
     if (ordering.expr) {
-      add(bind_sort_key(*ordering.expr));
+      for_each_column(*ordering.expr, [&](const Node& key) { add(bind_sort_key(key)); });
     } else {
       for (const Item& item : items_) add(item.term);
     }
@@ -219,6 +241,7 @@ class ClauseBinder {
   const BindContext& context_;
   ExpressionBinder expressions_;
   std::vector<Item> items_;
+  std::list<std::vector<syntax::Item>> expansions_;  // What is bound points into them.
   std::vector<logical::Computed> constant_keys_;
 
   Schema schema_;

@@ -1,5 +1,6 @@
 #include "function/rewrite.h"
 #include "logical/columns.h"
+#include "logical/idioms.h"
 #include "sql/binder/binder.h"
 #include "sql/binder/calls/type_rules.h"
 #include "sql/binder/expression_binder.h"
@@ -15,6 +16,7 @@ JoinKind kind_of(const syntax::Joined& joined) {
   switch (joined.kind) {
     case syntax::Joined::Kind::Left: return JoinKind::Left;
     case syntax::Joined::Kind::Right: return JoinKind::Right;
+    case syntax::Joined::Kind::Positional:
     case syntax::Joined::Kind::Full: return JoinKind::Full;
     case syntax::Joined::Kind::Semi: return JoinKind::Semi;
     case syntax::Joined::Kind::Anti: return JoinKind::Anti;
@@ -37,9 +39,12 @@ class JoinBinder {
     if (joined_.on) bind_on(*joined_.on);
     bind_using(joined_.is_natural ? common_names() : joined_.shared);
     if (joined_.is_asof) find_asof_test();
+    const ExprPtr position =
+        joined_.kind == syntax::Joined::Kind::Positional ? match_positions() : nullptr;
     if (join_.has_right_columns()) left_.scope.append(std::move(right_.scope));
     logical::NodePtr plan =
         logical::make_node(std::move(join_), std::move(left_.plan), std::move(right_.plan));
+    if (position) plan = logical::make_node(logical::Sort{{{position}}}, std::move(plan));
     plan = logical::make_filter(std::move(plan), std::move(after_));
     return {logical::make_project(std::move(plan), std::move(merged_)), std::move(left_.scope)};
   }
@@ -56,6 +61,17 @@ class JoinBinder {
     if (enclosing.uses.has_aggregate)
       fail_at(ErrorKind::Binding, offset_, "a LATERAL source cannot aggregate those before it");
     if (enclosing.uses.has_column) make_dependent();
+  }
+
+  // Returns the number of a joined row.
+  ExprPtr match_positions() {
+    std::vector<Operand> numbers;
+    for (Relation* const side : {&left_, &right_}) {
+      numbers.push_back({make_input(ids().take(), TypeId::BigInt)});
+      side->plan = logical::number_rows(std::move(side->plan), {}, {}, numbers.back().expr->index);
+    }
+    join_.conditions.push_back(comparison("=", numbers[0], numbers[1]));
+    return choice(Op::Coalesce, numbers);
   }
 
   void make_dependent() {

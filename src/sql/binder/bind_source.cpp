@@ -138,8 +138,39 @@ Relation find_relation(const Source& source, const BindContext& context) {
     return scan_of(table, name.text, source.alias, context.state);
   if (const View* const view = context.environment.catalog.find_view(name.text))
     return rows_of(bind_view(*view, name, context), name.text, source.alias, context.state);
+  if (const TablePtr table = find_catalog_table(fold_name(name.text), context.environment.catalog))
+    return scan_of(table, name.text.substr(name.text.find('.') + 1), source.alias, context.state);
   if (name.text.find_first_of("./") == std::string::npos) fail_unknown_table(name, context);
   return open_path(source, context);
+}
+
+Relation all_rows_of(const Source& source, const BindContext& context) {
+  switch (source.kind) {
+    case Source::Kind::Table: return find_relation(source, context);
+    case Source::Kind::File: return open_path(source, context);
+    case Source::Kind::Function: return open_reader(source, context);
+    case Source::Kind::Subquery:
+      return rows_of(bind_query(*source.subquery, context), "unnamed_subquery", source.alias,
+                     context.state);
+    case Source::Kind::Values:
+      return rows_of(bind_values(source.rows, context), source.name.text, source.alias,
+                     context.state);
+    case Source::Kind::Generator: {
+      const bool lists_functions = source.name.text == "sluice_functions";
+      if (lists_functions && !source.paths.empty())
+        fail_at(ErrorKind::Binding, source.name.offset, "sluice_functions takes no arguments");
+      return scan_of(lists_functions ? table_of_functions() : bind_series(source, context),
+                     source.name.text, source.alias, context.state);
+    }
+    case Source::Kind::Pivot: {
+      BindContext inner = context;
+      if (++inner.depth > kMostNesting) refuse_nesting(source.name.offset);
+      return rows_of((source.pivot->is_reverse ? bind_unpivot : bind_pivot)(source, inner),
+                     "unnamed_pivot", source.alias, context.state);
+    }
+    case Source::Kind::Join: return bind_join(source, context);
+    default: return {logical::make_one_row(context.state.ids)};
+  }
 }
 
 size_t height_of(const logical::Node& node,
@@ -196,19 +227,26 @@ void fail_unknown_table(const syntax::Name& name, const BindContext& context) {
 }
 
 Relation bind_source(const Source& source, const BindContext& context) {
-  switch (source.kind) {
-    case Source::Kind::Table: return find_relation(source, context);
-    case Source::Kind::File: return open_path(source, context);
-    case Source::Kind::Function: return open_reader(source, context);
-    case Source::Kind::Subquery:
-      return rows_of(bind_query(*source.subquery, context), "unnamed_subquery", source.alias,
-                     context.state);
-    case Source::Kind::Values:
-      return rows_of(bind_values(source.rows, context), source.name.text, source.alias,
-                     context.state);
-    case Source::Kind::Join: return bind_join(source, context);
-    default: return {logical::make_one_row(context.state.ids)};
+  return sample_of(all_rows_of(source, context), source.sample.get(), context);
+}
+
+const Circumstances& BindContext::circumstances(std::string_view feature, size_t offset) const {
+  if (environment.circumstances == nullptr)
+    refuse_at(offset, std::string(feature) + " on a cluster");
+  return *environment.circumstances;
+}
+
+bool BindContext::is_in_recursion() const {
+  for (const VisibleTables* level = with; level != nullptr; level = level->outer) {
+    if (level->recursing != nullptr && level->recursing->is_read) return true;
   }
+  return false;
+}
+
+ExprPtr BindContext::new_seed(std::string_view feature, size_t offset) const {
+  if (is_in_recursion()) refuse_at(offset, std::string(feature) + " in a recursive WITH");
+  const u64 seed = mix_hash(circumstances(feature, offset).seed, ++state.seeds);
+  return integer_of(TypeId::BigInt, static_cast<i64>(seed));
 }
 
 BoundQuery bind_query(const syntax::Select& select, BindContext context, Recursing* recursing) {
@@ -225,7 +263,8 @@ BoundQuery bind_query(const syntax::Select& select, BindContext context, Recursi
   context.with = &visible;
   if (select.from.kind == Source::Kind::SetOperation)
     return bind_set_operation(select, context, recursing);
-  return bind_clauses(select, bind_source(select.from, context), context);
+  return bind_clauses(
+      select, sample_of(bind_source(select.from, context), select.sample.get(), context), context);
 }
 
 logical::Plan finish_plan(BoundQuery bound, BindState& state) {

@@ -1,5 +1,6 @@
 #include "logical/columns.h"
 #include "sql/binder/binder.h"
+#include "sql/binder/calls/rows.h"
 #include "sql/binder/calls/type_rules.h"
 #include "sql/binder/expression_binder.h"
 #include "sql/binder/origins.h"
@@ -11,14 +12,12 @@ namespace {
 using syntax::Kind;
 using syntax::Node;
 
-// Null for an untyped NULL.
-Type type_of_only_column(const BoundQuery& bound, size_t offset) {
-  if (bound.schema.size() != 1) {
-    fail_at(ErrorKind::Binding, offset, "this subquery has {} columns, but must have one",
-            bound.schema.size());
+void require_columns(const BoundQuery& bound, size_t count, size_t offset) {
+  if (bound.schema.size() != count) {
+    fail_at(ErrorKind::Binding, offset, "this subquery has {} columns, but must have {}",
+            bound.schema.size(), count == 1 ? "one" : std::to_string(count));
   }
-  require_readable(bound.schema[0], offset);
-  return bound.schema[0].type;
+  for (const Field& field : bound.schema) require_readable(field, offset);
 }
 
 // For a reader that asks only whether there is a row.
@@ -30,17 +29,28 @@ void drop_limit_and_order(logical::NodePtr& plan) {
   if (plan->is<logical::Sort>()) logical::bypass(plan);
 }
 
-logical::Comparison test_of(const Node& any, const Operand& operand, const BoundQuery& bound) {
-  const Type own = type_of_only_column(bound, any.offset);
+logical::Comparison test_of(const Node& any, const Operand& operand, const BoundQuery& bound,
+                            size_t column) {
+  const Type own = bound.schema[column].type;
   refuse_doubt(operand.origin, any.offset);
-  refuse_doubt(bound.schema[0].origin, any.offset);
+  refuse_doubt(bound.schema[column].origin, any.offset);
   // DuckDB is stricter here than with a list: text is not cast to the other side's type.
   const std::array<Operand, 2> sides{{operand, {null_of(own)}}};
   Type type = placed_at(any.offset, [&] { return common_type(sides, Meeting::Choice); });
   if (type.id == TypeId::Null) type = TypeId::Integer;
   const Operand sample{make_input(0, type)};
   return {comparison(any.qualifier, sample, sample)->op, cast_to(type, operand.expr),
-          own.id == TypeId::Null ? null_of(type) : cast_to(type, bound.outputs[0])};
+          own.id == TypeId::Null ? null_of(type) : cast_to(type, bound.outputs[column])};
+}
+
+// Where NULL is as good as FALSE, a row is IN a query if one EXISTS that meets these.
+std::vector<ExprPtr> equal_to_row(const Node& any, std::span<const Operand> row,
+                                  const BoundQuery& bound) {
+  require_columns(bound, row.size(), any.offset);
+  std::vector<ExprPtr> conditions;
+  for (const Operand& value : row)
+    conditions.push_back(logical::as_condition(test_of(any, value, bound, conditions.size())));
+  return conditions;
 }
 
 bool can_run_first(const PendingSubquery& subquery) {
@@ -73,7 +83,7 @@ ExprPtr ExpressionBinder::input_for(const Node& node, PendingSubquery subquery) 
   } else {
     subqueries_.push_back(std::move(subquery));
   }
-  if (node.text.find('?') == std::string::npos)
+  if (node.text.find('?') == std::string::npos && !tests_row_by_query(node))
     known_subqueries_.push_back({&node, operand, input});
   return input;
 }
@@ -90,10 +100,16 @@ Operand ExpressionBinder::bind_subquery(const Node& node, std::span<const Operan
   uses.include(enclosing.uses);
 
   PendingSubquery subquery{.plan = std::move(bound.plan)};
-  if (node.kind == Kind::Exists) drop_limit_and_order(subquery.plan);
-  if (node.kind == Kind::Any) subquery.test = test_of(node, args[0], bound);
+  if (node.kind == Kind::Exists) {
+    drop_limit_and_order(subquery.plan);
+  } else if (tests_row_by_query(node)) {
+    subquery.plan = logical::make_filter(std::move(subquery.plan), equal_to_row(node, args, bound));
+  } else {
+    require_columns(bound, 1, node.offset);
+    if (node.kind == Kind::Any) subquery.test = test_of(node, args[0], bound, 0);
+  }
   if (node.kind != Kind::Subquery) return {input_for(node, std::move(subquery))};
-  const Type own = type_of_only_column(bound, node.offset);
+  const Type own = bound.schema[0].type;
   subquery.value = bound.outputs[0];
   ExprPtr input = input_for(node, std::move(subquery));
   if (own.id != TypeId::Null) return {.expr = std::move(input), .origin = bound.schema[0].origin};

@@ -12,16 +12,50 @@ namespace {
 
 using syntax::Node;
 
+// Over a window, these pick a row's value.
+constexpr WordList kPickers{"first arbitrary last any_value"};
+
 WindowCall function_of(const Node& call, std::span<const Operand> args) {
-  if (find_aggregate(call.text) != nullptr) return window_of(call_aggregate(call, args));
-  if (!is_window_function(call.text))
+  const bool picks = kPickers.contains(call.text);
+  if (!picks && !is_window_function(call.text))
     fail(ErrorKind::Binding, "{} is no window function or aggregate, so it takes no OVER",
          call.text);
+  if (picks && (call.distinct || call.filtered))
+    fail(ErrorKind::Unsupported, "DISTINCT or FILTER in {} over a window is not supported",
+         call.text);
   forbid_aggregate_clauses(call);
-  return call_window(call.text, args);
+  const std::string_view picker = call.text == "last" ? "last_value" : "first_value";
+  WindowCall window = call_window(picks ? picker : call.text, args);
+  window.ignores_nulls = call.ignores_nulls || call.text == "any_value";
+  return window;
+}
+
+bool totals_its_frame(const Node& call) {
+  return find_aggregate(call.text) != nullptr && !kPickers.contains(call.text);
 }
 
 }  // namespace
+
+std::vector<SortKey> ExpressionBinder::bind_order(
+    std::span<const syntax::Ordering> order, const std::function<Operand(const Node&)>& bind_key) {
+  std::vector<SortKey> keys;
+  for (const syntax::Ordering& key : order) {
+    const Operand value = bind_key(key.expr.value());
+    refuse_doubt(value.origin, key.expr->offset);
+    keys.push_back({typed(value.expr), key.descending, key.nulls_first});
+  }
+  return keys;
+}
+
+ExprPtr ExpressionBinder::place_window(WindowCall call, std::vector<logical::Windowed>& list,
+                                       const Node& node) {
+  const auto known = std::ranges::find_if(
+      list, [&](const logical::Windowed& each) { return same_window(each.call, call); });
+  const logical::Windowed& column =
+      known != list.end() ? *known
+                          : list.emplace_back(logical::Windowed{new_id(node), std::move(call)});
+  return make_input(column.id, column.call.call.type);
+}
 
 Term ExpressionBinder::bind_window(const Node& node, Context context) {
   Term term;
@@ -35,17 +69,13 @@ Term ExpressionBinder::bind_window(const Node& node, Context context) {
   args.reserve(node.args.size());
   for (const Node& arg : node.args) args.push_back(bind_part(arg, false));
   const OriginPtr origin = check_aggregated(node, args);
-  WindowCall window = placed_at(node.offset, [&] { return function_of(node, args); });
-  window.ignores_nulls = node.ignores_nulls;
+  if (node.order) refuse_at(node.offset, "ORDER BY inside a call with OVER");
+  WindowCall window;
 
   const syntax::Window& over = *node.window;
   for (const Node& key : over.partition_by)
     window.partition.push_back(typed(bind_part(key, false).expr));
-  for (const syntax::Ordering& key : over.order_by) {
-    const Operand value = bind_part(key.expr.value(), false);
-    refuse_doubt(value.origin, key.expr->offset);
-    window.order.push_back({typed(value.expr), key.descending, key.nulls_first});
-  }
+  window.order = bind_order(over.order_by, [&](const Node& key) { return bind_part(key, false); });
   const auto bind_edge = [&](const syntax::FrameEdge& edge) {
     const Operand amount = edge.amount ? bind_part(*edge.amount, true) : Operand{};
     return placed_at(edge.amount ? edge.amount->offset : node.offset,
@@ -55,13 +85,23 @@ Term ExpressionBinder::bind_window(const Node& node, Context context) {
   window.start = bind_edge(over.start);
   window.end = bind_edge(over.end);
 
-  const auto known = std::ranges::find_if(
-      windows_, [&](const logical::Windowed& each) { return same_window(each.call, window); });
-  const logical::ColumnId id = known != windows_.end() ? known->id : new_id(node);
-  term.value = {value_of_call(node.text, args, make_input(id, window.call.type))};
+  const auto over_window = [&](WindowCall function) {
+    function.partition = window.partition;
+    function.order = window.order;
+    function.steps_by_rows = window.steps_by_rows;
+    function.start = window.start;
+    function.end = window.end;
+    return place_window(std::move(function), windows_, node);
+  };
+  const AggregatePlacer place = [&](AggregateCall call) {
+    return over_window(window_of(std::move(call)));
+  };
+  term.value = {placed_at(node.offset, [&] {
+    return totals_its_frame(node) ? value_of_aggregate(node, args, place, {})
+                                  : over_window(function_of(node, args));
+  })};
   term.value.origin = origin;
   term.has_window = true;
-  if (known == windows_.end()) windows_.push_back({id, std::move(window)});
   return term;
 }
 

@@ -50,6 +50,8 @@ struct OpenView {
 // What grows as one statement is bound.
 struct BindState {
   size_t queries = 0;
+  size_t pivots = 0;  // That asked for their values.
+  u64 seeds = 0;
   logical::ColumnIds ids;
   std::vector<logical::Subquery> subqueries;
 };
@@ -63,6 +65,12 @@ struct BindContext {
   Enclosing* outer = nullptr;  // Where a name that is unknown here may be a column.
   unsigned depth = 0;
   unsigned levels = 0;  // Of the expressions around a subquery.
+
+  // These two refuse the feature where it cannot work.
+  [[nodiscard]] const Circumstances& circumstances(std::string_view feature, size_t offset) const;
+  // Each round of a recursive table would draw the same numbers again.
+  [[nodiscard]] ExprPtr new_seed(std::string_view feature, size_t offset) const;
+  [[nodiscard]] bool is_in_recursion() const;
 };
 
 // Each of its tables is bound once, where it is first read.
@@ -86,6 +94,17 @@ struct WithClause {
                                                           BindContext context);
 void check_distinct_names(std::span<const syntax::CommonTable> tables);
 [[nodiscard]] Relation bind_join(const syntax::Source& join, const BindContext& context);
+
+// These are in sources/.
+[[nodiscard]] TablePtr bind_series(const syntax::Source& call, const BindContext& context);
+// Null for any name but those of information_schema.
+[[nodiscard]] TablePtr find_catalog_table(std::string_view name, const Catalog& catalog);
+[[nodiscard]] TablePtr table_of_functions();
+[[nodiscard]] BoundQuery bind_pivot(const syntax::Source& source, const BindContext& context);
+[[nodiscard]] BoundQuery bind_unpivot(const syntax::Source& source, const BindContext& context);
+// The sample may be null.
+[[nodiscard]] Relation sample_of(Relation rows, const syntax::Sample* sample,
+                                 const BindContext& context);
 
 // Gives a cell of VALUES its column's type.
 using CellCast = std::function<ExprPtr(const ExprPtr& cell, const Field& field)>;
@@ -117,6 +136,11 @@ using CellCast = std::function<ExprPtr(const ExprPtr& cell, const Field& field)>
 // Everything but its query.
 [[nodiscard]] CopyTo bind_copy_target(const syntax::Statement& copy, const BindContext& context);
 [[nodiscard]] Insert bind_insert(const syntax::Statement& insert, const BindContext& context);
+[[nodiscard]] Insert bind_copy_from(const syntax::Statement& copy, const BindContext& context);
+// UPDATE or DELETE.
+[[nodiscard]] Change bind_row_change(const syntax::Statement& statement,
+                                     const BindContext& context);
+[[nodiscard]] Statement bind_alter(const syntax::Statement& alter, const BindContext& context);
 
 [[noreturn]] void fail_unknown_table(const syntax::Name& name, const BindContext& context);
 

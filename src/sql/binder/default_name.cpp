@@ -86,8 +86,8 @@ class Speller {
       cases(nullptr, args);
       return;
     }
-    if (node.text == "grouping") {
-      *this << "GROUPING";
+    if (node.text == "grouping" || node.text == "try") {
+      *this << (node.text == "try" ? "TRY" : "GROUPING");
     } else if (node.text == "coalesce" || node.text == "ifnull") {
       *this << "COALESCE";
     } else if (node.window) {
@@ -95,8 +95,10 @@ class Speller {
     } else {
       qualified_name(node);
     }
-    (*this << (node.distinct ? "(DISTINCT " : "(")).join(args, ", ")
-        << (node.ignores_nulls ? " IGNORE NULLS)" : ")");
+    (*this << (node.distinct ? "(DISTINCT " : "(")).join(args, ", ");
+    if (node.order)
+      orderings(args.empty() ? ") WITHIN GROUP ( ORDER BY " : " ORDER BY ", *node.order);
+    *this << (node.ignores_nulls ? " IGNORE NULLS)" : ")");
     if (node.filtered) *this << " FILTER (WHERE " << node.args.back() << ")";
     if (node.window) over(*node.window);
   }
@@ -139,7 +141,12 @@ class Speller {
   void star(const Node& node) {
     if (!node.qualifier.empty()) name(node.qualifier);
     *this << (node.qualifier.empty() ? "*" : ".*");
-    if (!node.args.empty()) (*this << " EXCLUDE (").join(node.args, ", ") << ")";
+    for (const auto& [kind, word] :
+         {std::pair(Kind::Column, " EXCLUDE ("), std::pair(Kind::Replace, " REPLACE ("),
+          std::pair(Kind::Rename, " RENAME (")}) {
+      const auto entries = std::ranges::equal_range(node.args, kind, {}, &Node::kind);
+      if (!entries.empty()) (*this << word).join({entries.begin(), entries.end()}, ", ") << ")";
+    }
   }
 
   // Nothing for an empty list.
@@ -168,8 +175,9 @@ class Speller {
   }
 
   void sources(std::span<const syntax::Joined> all) {
-    constexpr std::array kWords = {" , ",          " CROSS JOIN ", " INNER JOIN ", " LEFT JOIN ",
-                                   " RIGHT JOIN ", " FULL JOIN ",  " SEMI JOIN ",  " ANTI JOIN "};
+    constexpr std::array kWords = {" , ",         " CROSS JOIN ", " INNER JOIN ",
+                                   " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN ",
+                                   " SEMI JOIN ", " ANTI JOIN ",  " POSITIONAL JOIN "};
     for (const syntax::Joined& joined : all) {
       *this << (joined.is_natural ? " NATURAL" : "") << (joined.is_asof ? " ASOF" : "");
       if (&joined != all.data()) *this << kWords[static_cast<size_t>(joined.kind)];
@@ -186,6 +194,12 @@ class Speller {
       subquery(*source.subquery);
     } else if (source.kind == Source::Kind::Function) {
       reader(source);
+    } else if (source.kind == Source::Kind::Generator) {
+      name(source.name.text);
+      (*this << "(").join(source.paths, ", ") << ")";
+    } else if (source.kind == Source::Kind::Pivot) {
+      from(source.pivot->source);
+      *this << (source.pivot->is_reverse ? " UNPIVOT (...)" : " PIVOT (...)");
     } else if (source.kind == Source::Kind::Values) {
       list("(VALUES ", source.rows, ") AS valueslist",
            [&](const std::vector<Node>& row) { (*this << "(").join(row, ", ") << ")"; });
@@ -248,6 +262,12 @@ class Speller {
       case Kind::Parameter: *this << "$" << node.text; break;
       case Kind::Column: qualified_name(node); break;
       case Kind::Star: star(node); break;
+      case Kind::Replace: (*this << args[0] << " AS ").name(node.text); break;
+      case Kind::Rename:
+        qualified_name(node);
+        (*this << " AS ").name(args[0].text);
+        break;
+      case Kind::Columns: (*this << "COLUMNS(").join(args, ", ") << ")"; break;
       case Kind::Sign: *this << node.text << "(" << args[0] << ")"; break;
       case Kind::Arithmetic:
       case Kind::Infix:
@@ -270,7 +290,9 @@ class Speller {
         break;
       case Kind::Case: cases(nullptr, args); break;
       case Kind::SimpleCase: cases(args.data(), args.subspan(1)); break;
-      case Kind::Cast: *this << "CAST(" << args[0] << " AS " << node.text << ")"; break;
+      case Kind::Cast:
+        *this << node.qualifier << "CAST(" << args[0] << " AS " << node.text << ")";
+        break;
       case Kind::Interval: interval(node); break;
       case Kind::Call: call(node); break;
       case Kind::Subquery: subquery(*node.query); break;

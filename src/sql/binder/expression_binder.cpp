@@ -6,8 +6,10 @@
 #include "function/binding/arithmetic.h"
 #include "function/binding/intervals.h"
 #include "function/evaluate.h"
+#include "function/registry.h"
 #include "sql/binder/binder.h"
 #include "sql/binder/calls/functions.h"
+#include "sql/binder/calls/rows.h"
 #include "sql/binder/calls/type_rules.h"
 #include "sql/binder/origins.h"
 #include "sql/diagnostics.h"
@@ -41,6 +43,8 @@ Operand parameter(const Vector& value) {
 
 Operand apply_sign(const Node& node, const Operand& operand) {
   if (operand.type().id == TypeId::Interval && node.text == "-") return negate_interval(operand);
+  if (node.text == "~" || node.text == "@")
+    return {call_named(node.text == "@" ? "abs" : "~", {operand})};
   ExprPtr number = as_number(node.text, operand);
   return {node.text == "-" ? change_sign(Op::Negate, std::move(number)) : std::move(number)};
 }
@@ -66,8 +70,22 @@ ExprPtr apply_operator(const Node& node, std::span<const Operand> args) {
     case Kind::Between: return between(args);
     case Kind::Case: return searched_case(args);
     case Kind::SimpleCase: return simple_case(args);
+    case Kind::Columns:
+      fail(ErrorKind::Binding,
+           "COLUMNS stands only in the select list, WHERE, ORDER BY and UNPIVOT");
     default: fail(ErrorKind::Binding, "* stands only by itself in the select list, or in count(*)");
   }
+}
+
+Operand apply_cast(const Node& node, const Operand& operand) {
+  Operand cast = node.type.id == TypeId::Interval ? cast_to_interval(operand)
+                                                  : Operand{cast_to(node.type, operand.expr)};
+  if (node.qualifier.empty() || cast.expr->op == Op::Constant) return cast;
+  // A value with months would be taken for a failure.
+  if (node.type.id == TypeId::Interval && operand.type().id == TypeId::Text &&
+      operand.expr->op != Op::Constant)
+    fail(ErrorKind::Unsupported, "TRY_CAST of a column of text to INTERVAL is not supported");
+  return {call_named("TRY_CAST", {cast, operand})};
 }
 
 Operand apply_function(const Node& node, std::span<const Operand> args) {
@@ -103,6 +121,8 @@ void forbid_aggregate_clauses(const Node& call) {
   if (call.distinct || call.filtered)
     fail(ErrorKind::Binding, "{} is not an aggregate, so it takes no DISTINCT or FILTER",
          call.text);
+  if (call.order)
+    fail(ErrorKind::Binding, "{} is not an aggregate, so it takes no ORDER BY", call.text);
 }
 
 Term ExpressionBinder::bind(const Node& node) { return bind_checked(node, {}); }
@@ -144,10 +164,18 @@ Term ExpressionBinder::bind_checked(const Node& node, Context context) {
 
 Term ExpressionBinder::bind_node(const Node& node, Context context) {
   ++context.levels;
+  context.drops_nulls &=
+      node.kind == Kind::And || node.kind == Kind::Or || tests_row_by_query(node);
   if (node.kind == Kind::Column) return bind_name(node, context);
   if (node.window) return bind_window(node, context);
   if (node.kind == Kind::Call && node.text == "unnest") return bind_unnest(node, context);
   if (node.kind == Kind::Call && node.text == "grouping") return bind_grouping(node, context);
+  if (node.kind == Kind::Call && kCircumstantial.contains(node.text))
+    return bind_circumstance(node, node.text);
+  if (!node.args.empty() && is_row(node.args[0]) && !is_aggregate(node))
+    return bind_row_test(node, context);
+  if (is_row(node))
+    refuse_at(node.offset, "a row of several values, outside a comparison with another,");
   if (is_aggregate(node)) {
     Term term = bind_aggregate(node, context);
     if (term.has_list) refuse_at(node.offset, "a list of values that is not inside unnest");
@@ -198,11 +226,56 @@ std::optional<Term> ExpressionBinder::find_name(const Node& node, Context contex
 
 Term ExpressionBinder::bind_name(const Node& node, Context context) {
   if (std::optional<Term> term = find_name(node, context)) return std::move(*term);
+  const std::string folded = fold_name(node.text);
+  if (node.qualifier.empty() &&
+      WordList{"current_date current_timestamp localtimestamp"}.contains(folded))
+    return bind_circumstance(node, folded);
   std::vector<std::string_view> alias_names;
   if (node.qualifier.empty() && !context.in_aggregate) {
     for (const Alias& alias : std::views::reverse(aliases_)) alias_names.push_back(alias.name);
   }
   scope_.fail_unknown(node, std::move(alias_names));
+}
+
+Term ExpressionBinder::bind_circumstance(const Node& node, const std::string& name) {
+  if (!node.args.empty()) fail_at(ErrorKind::Binding, node.offset, "{} takes no arguments", name);
+  if (query_ == nullptr) refuse_at(node.offset, name + " in this place");
+  if (name != "random") {
+    const i64 now = query_->circumstances(name, node.offset).now;
+    return {{call_named(name, {{integer_of(TypeId::TimestampTz, now)}})}};
+  }
+  // Without a source there is one row.
+  ExprPtr number = integer_of(TypeId::BigInt, 0);
+  if (!scope_.is_empty()) {
+    if (!numbers_rows_) refuse_at(node.offset, "random() in a join's condition");
+    if (!row_number_) row_number_ = new_id(node);
+    number = make_input(*row_number_, TypeId::BigInt);
+  }
+  return {{call_named(name, {{query_->new_seed("random()", node.offset)}, {number}})}};
+}
+
+Term ExpressionBinder::bind_row_test(const Node& node, Context context) {
+  const bool is_test =
+      node.kind == Kind::Comparison || node.kind == Kind::In || node.kind == Kind::Between;
+  if (node.query && !std::exchange(context.drops_nulls, false))
+    refuse_at(node.offset,
+              "a row of several values before a subquery, but for IN as a condition of WHERE,");
+  if (!node.query && (!is_test || !std::ranges::all_of(node.args, is_row)))
+    refuse_at(node.args[0].offset, "a row of several values, outside a comparison with another,");
+  Term term;
+  std::vector<std::vector<Operand>> rows;
+  for (const Node& row : node.args) {
+    rows.emplace_back();
+    for (const Node& field : row.args) {
+      Term own = bind_checked(field, context);
+      refuse_doubt(own.value.origin, field.offset);
+      term.include(own);
+      rows.back().push_back(std::move(own.value));
+    }
+  }
+  term.value = node.query ? bind_subquery(node, rows[0], context, term)
+                          : Operand{placed_at(node.offset, [&] { return test_rows(node, rows); })};
+  return term;
 }
 
 Operand ExpressionBinder::build(const Node& node, std::span<const Operand> args) const {
@@ -214,9 +287,7 @@ Operand ExpressionBinder::build(const Node& node, std::span<const Operand> args)
     case Kind::Parameter: return checked(parameter(parameters_.at(fold_name(node.text))));
     case Kind::Sign: return apply_sign(node, args[0]);
     case Kind::Arithmetic: return arithmetic_with_intervals(node.text, args[0], args[1]);
-    case Kind::Cast:
-      return node.type.id == TypeId::Interval ? cast_to_interval(args[0])
-                                              : Operand{cast_to(node.type, args[0].expr)};
+    case Kind::Cast: return apply_cast(node, args[0]);
     case Kind::Interval:
     case Kind::Infix:
     case Kind::Call: return apply_function(node, args);

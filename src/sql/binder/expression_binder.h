@@ -39,7 +39,7 @@ struct Term {
 void forbid_window(const Term& term, const syntax::Node& node, std::string_view place);
 // And a window function too.
 void forbid_aggregate(const Term& term, const syntax::Node& node, std::string_view place);
-// DISTINCT and FILTER.
+// DISTINCT, FILTER and ORDER BY.
 void forbid_aggregate_clauses(const syntax::Node& call);
 
 // Resolves the names in one query's expressions and types them. A name is a column if there is
@@ -51,6 +51,7 @@ class ExpressionBinder {
     const std::span<const ExprPtr>* keys = nullptr;
     bool in_aggregate = false;
     unsigned levels = 0;
+    bool drops_nulls = false;  // Whether NULL here would do just what FALSE does.
   };
   // Where the text names a column.
   struct Mention {
@@ -65,6 +66,11 @@ class ExpressionBinder {
       : scope_(scope), parameters_(parameters), query_(query) {}
 
   [[nodiscard]] Term bind(const syntax::Node& node);
+  [[nodiscard]] Term bind_where(const syntax::Node& node) {
+    return bind_checked(node, {.drops_nulls = true});
+  }
+  // This one may be an INTERVAL of months.
+  [[nodiscard]] Term bind_with_months(const syntax::Node& node) { return bind_node(node, {}); }
   // Here an alias comes before a column, unless the column is one of the keys.
   [[nodiscard]] Term bind_having(const syntax::Node& node, std::span<const ExprPtr> keys);
   // A column of any type, even one that Sluice cannot read.
@@ -76,6 +82,14 @@ class ExpressionBinder {
     return std::move(aggregates_);
   }
   [[nodiscard]] std::vector<logical::Windowed> take_windows() { return std::move(windows_); }
+  // Those that the aggregates read, and so come before the grouping. A holistic one still lacks
+  // its partition, which is the group.
+  [[nodiscard]] std::vector<logical::Windowed> take_early_windows() {
+    return std::move(early_windows_);
+  }
+  // random() is a function of a row's number, so it stands only where a planner numbers the rows.
+  void allow_row_numbers() { numbers_rows_ = true; }
+  [[nodiscard]] std::optional<logical::ColumnId> row_number() const { return row_number_; }
   [[nodiscard]] std::span<const GroupingCall> grouping_calls() const { return grouping_calls_; }
   [[nodiscard]] std::span<const PendingSubquery> subqueries() const { return subqueries_; }
   // Of an Input that stands for one of the scope's columns.
@@ -102,7 +116,18 @@ class ExpressionBinder {
   Term bind_aggregate(const syntax::Node& node, Context context);
   Term bind_grouping(const syntax::Node& node, Context context);
   Term bind_window(const syntax::Node& node, Context context);
-  logical::ColumnId id_of(AggregateCall call, const syntax::Node& node);
+  static std::vector<SortKey> bind_order(
+      std::span<const syntax::Ordering> order,
+      const std::function<Operand(const syntax::Node&)>& bind_key);
+  ExprPtr place_aggregate(AggregateCall call, const std::vector<SortKey>& order,
+                          const syntax::Node& node);
+  ExprPtr place_window(WindowCall call, std::vector<logical::Windowed>& list,
+                       const syntax::Node& node);
+  // Of all the rows before they are grouped.
+  ExprPtr place_rank(WindowCall::Kind kind, std::vector<SortKey> order, const syntax::Node& node);
+  // now(), random() and the like.
+  Term bind_circumstance(const syntax::Node& node, const std::string& name);
+  Term bind_row_test(const syntax::Node& node, Context context);
   // `uses` gains what the subquery reads of this query.
   Operand bind_subquery(const syntax::Node& node, std::span<const Operand> args, Context context,
                         Term& uses);
@@ -116,6 +141,9 @@ class ExpressionBinder {
   std::vector<logical::Aggregated> aggregates_;
   std::unordered_multimap<u64, size_t> aggregates_by_hash_;
   std::vector<logical::Windowed> windows_;
+  std::vector<logical::Windowed> early_windows_;
+  bool numbers_rows_ = false;
+  std::optional<logical::ColumnId> row_number_;
   std::vector<GroupingCall> grouping_calls_;
   std::vector<Mention> mentions_;
   std::vector<PendingSubquery> subqueries_;

@@ -52,7 +52,8 @@ void refuse_doubt(const OriginPtr& origin, size_t offset) {
 }
 
 OriginPtr check_aggregated(const syntax::Node& call, std::span<const Operand> args) {
-  if (WordList{"lag lead first_value last_value nth_value"}.contains(call.text))
+  if (WordList{"lag lead first_value last_value nth_value first last any_value"}.contains(
+          call.text))
     return doubt_among(args);
   if (call.text != "count") refuse_doubt(doubt_among(args), call.offset);
   return nullptr;
@@ -62,9 +63,10 @@ Operand apply_with_origins(const syntax::Node& node, std::span<const Operand> ar
                            const std::function<Operand(std::span<const Operand>)>& build) {
   const OriginPtr doubt = doubt_among(args);
   if (compares_its_arguments(node, args)) refuse_doubt(doubt, node.offset);
-  const bool wants_text = node.kind == syntax::Kind::Infix ||
-                          (node.kind == syntax::Kind::Call && node.text == "concat") ||
-                          (node.kind == syntax::Kind::Cast && node.type.id == TypeId::Text);
+  const bool wants_text =
+      node.kind == syntax::Kind::Infix ||
+      (node.kind == syntax::Kind::Call && WordList{"concat concat_ws"}.contains(node.text)) ||
+      (node.kind == syntax::Kind::Cast && node.type.id == TypeId::Text);
   try {
     Operand result = wants_text ? build(as_written(args, false)) : build(args);
     result.origin = picks_an_argument(node) && result.type().id == TypeId::Text ? doubt : nullptr;

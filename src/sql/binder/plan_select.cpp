@@ -21,6 +21,7 @@ class SelectPlanner {
         rows_(expressions_.subqueries(), std::move(source.plan), ids_) {}
 
   BoundQuery plan() && {
+    number_rows(expressions_.row_number());
     filter(clauses_.where);
     group();
     filter(clauses_.having);
@@ -37,6 +38,25 @@ class SelectPlanner {
 
  private:
   void place(ExprPtr& expr) { expr = rows_.join(expr); }
+
+  void number_rows(std::optional<logical::ColumnId> id) {
+    if (id) rows_.plan = logical::number_rows(std::move(rows_.plan), {}, {}, *id);
+  }
+
+  void add_early_windows(std::span<const logical::Computed> keys) {
+    logical::Window window{expressions_.take_early_windows()};
+    if (window.windows.empty()) return;
+    for (auto& [id, call] : window.windows) {
+      for_window_exprs(call, [this](ExprPtr& expr) { place(expr); });
+      if (call.kind != WindowCall::Kind::Holistic) continue;
+      if (select_.grouping_sets.size() > 1)
+        refuse_at(select_.offset,
+                  "an aggregate that needs all of a group's values, such as string_agg or mode, "
+                  "beside grouping sets");
+      for (const logical::Computed& key : keys) call.partition.push_back(key.expr);
+    }
+    rows_.plan = logical::make_node(std::move(window), std::move(rows_.plan));
+  }
 
   void filter(ExprPtr condition) {
     place(condition);
@@ -73,12 +93,21 @@ class SelectPlanner {
       for_aggregate_exprs(column.call, [this](ExprPtr& expr) { place(expr); });
       unnests_ |= column.call.is_list();
     }
+    add_early_windows(aggregate.keys);
     rows_.plan =
         has_sets ? group_by_sets(std::move(rows_.plan), std::move(aggregate), grouping_sets(), ids_)
                  : logical::make_node(std::move(aggregate), std::move(rows_.plan));
-    rows_.rebase([this, first](const ExprPtr& expr) {
-      return over_groups(expr, clauses_.keys, first,
-                         [this](const Expr& input) { refuse_if_ungrouped(input); });
+    // Outside the keys and aggregates, random() draws for each group.
+    const std::optional<logical::ColumnId> row = expressions_.row_number();
+    const std::optional<logical::ColumnId> group = row ? std::optional(ids_.take()) : row;
+    number_rows(group);
+    rows_.rebase([this, first, row, group](const ExprPtr& expr) {
+      ExprPtr grouped = over_groups(expr, clauses_.keys, first,
+                                    [this](const Expr& input) { refuse_if_ungrouped(input); });
+      if (!row) return grouped;
+      return replace_inputs(grouped, [&](const Expr& input) {
+        return input.index == *row ? make_input(*group, input.type) : nullptr;
+      });
     });
   }
 

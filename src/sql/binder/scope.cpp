@@ -42,7 +42,7 @@ std::optional<size_t> Scope::Source::place_of(std::string_view column) const {
 
 std::optional<Scope::Entry> Scope::Source::entry(size_t place, bool is_bare) const {
   const auto other = is_bare ? redirected.find(place) : redirected.end();
-  if (other == redirected.end()) return Entry{&(*fields)[place], first + place};
+  if (other == redirected.end()) return Entry{&(*fields)[place], first + place, name};
   if (!other->second.field) return std::nullopt;
   return Entry{other->second.field.get(), other->second.id};
 }
@@ -124,7 +124,8 @@ std::vector<Scope::Entry> Scope::columns_of(const syntax::Node& star) const {
     std::vector<bool> is_excluded(source.fields->size());
     for (const syntax::Node& excluded : star.args) {
       const std::optional<size_t> place = source.place_of(excluded.text);
-      if (place && is_reached_by(excluded, source.name)) is_excluded[*place] = true;
+      if (place && excluded.kind == syntax::Kind::Column && is_reached_by(excluded, source.name))
+        is_excluded[*place] = true;
     }
     for (size_t place = 0; place < source.fields->size(); ++place) {
       const auto entry = source.entry(place, star.qualifier.empty());
@@ -145,9 +146,7 @@ std::vector<Type> Scope::types_named(std::string_view name) const {
 void Scope::fail_unknown(const syntax::Node& column, std::vector<std::string_view> aliases) const {
   require_qualifier(column);
   const std::string folded = fold_name(column.text);
-  if (folded == "current_date" || folded == "current_timestamp" || folded == "rowid") {
-    refuse_at(column.offset, folded);
-  }
+  if (folded == "current_time" || folded == "rowid") refuse_at(column.offset, folded);
   for (const Source& source : sources_) {
     for (const Field& field : *source.fields) aliases.push_back(field.name);
   }

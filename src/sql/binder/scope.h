@@ -16,6 +16,7 @@ class Scope {
   struct Entry {
     const Field* field = nullptr;
     logical::ColumnId id = 0;
+    std::string_view source;  // Empty for a column that only a bare name reaches.
   };
 
   Scope() = default;
@@ -24,6 +25,7 @@ class Scope {
 
   // The other's sources follow these.
   void append(Scope other);
+  [[nodiscard]] bool is_empty() const { return sources_.empty(); }
   [[nodiscard]] bool is_join() const { return sources_.size() > 1; }
   [[nodiscard]] bool owns(logical::ColumnId id) const;
 

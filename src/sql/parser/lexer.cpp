@@ -71,7 +71,8 @@ class Lexer {
   TokenKind scan() {
     if (at_ == text_.size()) return TokenKind::End;
     const char first = peek();
-    if (peek(1) == '\'' && (first == 'e' || first == 'x' || first == 'b' || first == 'n')) {
+    if (first == 'e' && peek(1) == '\'') return scan_escaped();
+    if (peek(1) == '\'' && (first == 'x' || first == 'b' || first == 'n')) {
       refuse_at(at_, "a string with a prefix letter");
     }
     if (starts_word(first)) {
@@ -121,6 +122,29 @@ class Lexer {
     return TokenKind::QuotedName;
   }
 
+  // In e'...', a backslash escapes.
+  TokenKind scan_escaped() {
+    const size_t start = at_;
+    for (at_ += 2; peek() != '\'' || peek(1) == '\'';
+         at_ += peek() == '\\' || peek() == '\'' ? 2 : 1) {
+      if (at_ >= text_.size()) fail_at(ErrorKind::Syntax, start, "this quote is never closed");
+      if (peek() == '\\' && (is_digit(peek(1)) || peek(1) == 'x' || peek(1) == 'u'))
+        refuse_at(at_, "an escape by a character's number, which chr can write,");
+    }
+    ++at_;
+    return TokenKind::String;
+  }
+
+  // From $tag$ to the same again. The tag may be empty.
+  TokenKind scan_dollar_quoted(size_t start, size_t tag_end) {
+    const std::string_view tag = text_.substr(start, tag_end + 1 - start);
+    const size_t end = text_.find(tag, tag_end + 1);
+    if (end == std::string_view::npos)
+      fail_at(ErrorKind::Syntax, start, "this quote is never closed");
+    at_ = end + tag.size();
+    return TokenKind::String;
+  }
+
   TokenKind scan_parameter() {
     const size_t start = at_++;
     if (text_[start] == '?' || is_digit(peek())) {
@@ -128,17 +152,16 @@ class Lexer {
       return TokenKind::Parameter;
     }
     skip_word();
-    if (text_.substr(start + 1, at_ - start - 1).find('$') != std::string_view::npos) {
-      refuse_at(start, "a dollar-quoted string");
-    }
+    if (const size_t end = text_.substr(0, at_).find('$', start + 1); end != std::string_view::npos)
+      return scan_dollar_quoted(start, end);
     if (at_ == start + 1) fail_at(ErrorKind::Syntax, start, "expected a number or a name after $");
     return TokenKind::Parameter;
   }
 
   TokenKind scan_symbol() {
-    static constexpr std::array<std::string_view, 24> kLongestFirst = {
-        "!~~*", "!~~", "~~*", "~~", "<->", "<=>", "->>", "::", ":=", "=>", "<=", ">=",
-        "<>",   "!=",  "==",  "//", "**",  "||",  "<<",  ">>", "->", "^@", "<@", "!~"};
+    static constexpr std::array<std::string_view, 25> kLongestFirst = {
+        "!~~*", "!~~", "~~~", "~~*", "~~", "<->", "<=>", "->>", "::", ":=", "=>", "<=", ">=",
+        "<>",   "!=",  "==",  "//",  "**", "||",  "<<",  ">>",  "->", "^@", "<@", "!~"};
     const auto symbol = std::ranges::find_if(kLongestFirst, [&](auto each) { return at(each); });
     at_ += symbol == kLongestFirst.end() ? 1 : symbol->size();
     return TokenKind::Symbol;
@@ -149,6 +172,18 @@ class Lexer {
   std::string_view text_;
   size_t at_ = 0;
 };
+
+std::string unescape(std::string_view escaped) {
+  constexpr std::string_view kLetters = "bfnrt";
+  std::string text;
+  for (size_t i = 0; i < escaped.size(); ++i) {
+    const bool is_escape = escaped[i] == '\\';
+    if (is_escape || escaped[i] == '\'') ++i;
+    const size_t letter = is_escape ? kLetters.find(escaped[i]) : std::string_view::npos;
+    text += letter == std::string_view::npos ? escaped[i] : "\b\f\n\r\t"[letter];
+  }
+  return text;
+}
 
 }  // namespace
 
@@ -166,6 +201,11 @@ CountedVector<Token> tokenize(std::string_view folded) {
 }
 
 std::string unquote(std::string_view quoted) {
+  if (quoted[0] == '$') {
+    const size_t tag = quoted.find('$', 1) + 1;
+    return std::string(quoted.substr(tag, quoted.size() - (2 * tag)));
+  }
+  if (to_lower(quoted[0]) == 'e') return unescape(quoted.substr(2, quoted.size() - 3));
   std::string text;
   for (size_t i = 1; i + 1 < quoted.size(); i += quoted[i] == quoted[0] ? 2 : 1) text += quoted[i];
   return text;

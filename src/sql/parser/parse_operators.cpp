@@ -24,7 +24,7 @@ enum class Power : u8 {
   Is,
   Comparison,
   Range,
-  Concat,  // And LIKE as an operator.
+  Concat,  // And the operators on bits and patterns.
   Sum,
   Product,
   Exponent,
@@ -49,7 +49,10 @@ constexpr std::array kInfixes = {
     Infix{"%", Power::Product},     Infix{"**", Power::Exponent},   Infix{"^", Power::Exponent},
     Infix{"::", Power::Cast},       Infix{"like", Power::Range},    Infix{"ilike", Power::Range},
     Infix{"||", Power::Concat},     Infix{"~~", Power::Concat},     Infix{"~~*", Power::Concat},
-    Infix{"!~~", Power::Concat},    Infix{"!~~*", Power::Concat},
+    Infix{"!~~", Power::Concat},    Infix{"!~~*", Power::Concat},   Infix{"&", Power::Concat},
+    Infix{"|", Power::Concat},      Infix{"<<", Power::Concat},     Infix{">>", Power::Concat},
+    Infix{"~", Power::Concat},      Infix{"!~", Power::Concat},     Infix{"^@", Power::Concat},
+    Infix{"~~~", Power::Concat},    Infix{"glob", Power::Range},    Infix{"similar", Power::Range},
 };
 
 Power power_of_next(const TokenStream& tokens) {
@@ -92,6 +95,10 @@ Node parse_sign(TokenStream& tokens) {
 Node parse_prefix(TokenStream& tokens) {
   const size_t offset = tokens.offset();
   if (tokens.accept("not")) return negate(parse_above(tokens, Power::Not), offset);
+  if (tokens.at("~") || tokens.at("@")) {
+    Node sign{Kind::Sign, offset, std::string(tokens.take().text)};
+    return wrap(std::move(sign), parse_above(tokens, Power::Concat));
+  }
   return tokens.at("-") || tokens.at("+") ? parse_sign(tokens) : parse_primary(tokens);
 }
 
@@ -155,13 +162,27 @@ Node parse_like(TokenStream& tokens, Node left, size_t offset, bool negated) {
   return test;
 }
 
+// SIMILAR TO and ~ are calls of regexp_full_match.
+Node parse_whole_match(TokenStream& tokens, Node left, size_t offset, Power power, bool negated) {
+  Node test = wrap({Kind::Call, offset, "regexp_full_match"}, std::move(left));
+  adopt(test, parse_above(tokens, power));
+  if (tokens.at("escape")) tokens.refuse("ESCAPE after SIMILAR TO");
+  return negated ? negate(std::move(test), offset) : std::move(test);
+}
+
 Node parse_range(TokenStream& tokens, Node left) {
   const size_t offset = tokens.offset();
   const bool negated = tokens.accept("not");
   if (tokens.at("like") || tokens.at("ilike"))
     return parse_like(tokens, std::move(left), offset, negated);
+  if (tokens.accept_all({"similar", "to"}))
+    return parse_whole_match(tokens, std::move(left), offset, Power::Range, negated);
   Node test = wrap({Kind::In, offset}, std::move(left));
-  if (tokens.accept("in")) {
+  if (tokens.accept("glob")) {
+    test.kind = Kind::Infix;
+    test.text = "~~~";
+    adopt(test, parse_above(tokens, Power::Range));
+  } else if (tokens.accept("in")) {
     if (tokens.at_subquery()) {
       test.kind = Kind::Any;
       test.qualifier = "=";
@@ -193,6 +214,8 @@ Node parse_quantified(TokenStream& tokens, Node comparison) {
 
 Node parse_binary(TokenStream& tokens, Node left, Power power) {
   const Token& sign = tokens.take();
+  if (sign.text == "~" || sign.text == "!~")
+    return parse_whole_match(tokens, std::move(left), sign.offset, power, sign.text == "!~");
   Node node{power == Power::Comparison ? Kind::Comparison : Kind::Arithmetic, sign.offset,
             std::string(sign.text)};
   if (power == Power::Concat) node.kind = Kind::Infix;
@@ -245,6 +268,8 @@ void rise_above(Node& parent, u16 height) {
   parent.height = std::max(parent.height, static_cast<u16>(height + 1));
 }
 
+Node leaf(Kind kind, syntax::Name name) { return {kind, name.offset, std::move(name.text)}; }
+
 void adopt(Node& parent, Node child) {
   rise_above(parent, child.height);
   parent.args.push_back(std::move(child));
@@ -260,6 +285,8 @@ Node parse_expression(TokenStream& tokens) {
   tokens.tallest() = std::max(tokens.tallest(), expr.height);
   return expr;
 }
+
+Node parse_operand(TokenStream& tokens) { return parse_above(tokens, Power::Range); }
 
 Node parse_subquery(TokenStream& tokens, Node node) {
   tokens.expect("(");

@@ -1,18 +1,13 @@
 #include "function/binding/intervals.h"
-#include "sql/binder/calls/functions.h"
-#include "sql/binder/calls/windows.h"
 #include "sql/diagnostics.h"
 #include "sql/parser/keywords.h"
 #include "sql/parser/parser.h"
-#include "storage/catalog.h"
 
 namespace sluice::sql {
 namespace {
 
 using syntax::Kind;
 using syntax::Node;
-
-Node leaf(Kind kind, syntax::Name name) { return {kind, name.offset, std::move(name.text)}; }
 
 Node parse_case(TokenStream& tokens) {
   Node node{Kind::Case, tokens.take().offset};
@@ -32,11 +27,12 @@ Node parse_case(TokenStream& tokens) {
 }
 
 Node parse_cast(TokenStream& tokens) {
-  tokens.take();
+  const bool is_tried = tokens.take().text == "try_cast";
   tokens.expect("(");
   Node operand = parse_expression(tokens);
   tokens.expect("as");
   Node cast = wrap(parse_type(tokens), std::move(operand));
+  if (is_tried) cast.qualifier = "TRY_";
   tokens.expect(")");
   return cast;
 }
@@ -65,82 +61,21 @@ Node parse_extract(TokenStream& tokens) {
   return call;
 }
 
-void parse_arguments(TokenStream& tokens, Node& call) {
-  call.distinct = tokens.accept("distinct");
-  if (!call.distinct) tokens.accept("all");
-  while (!tokens.at(")")) {
-    adopt(call, parse_expression(tokens));
-    if (!tokens.accept(",")) break;
-  }
-  if (tokens.at("order")) tokens.refuse("ORDER BY in a call");
-  call.ignores_nulls = tokens.accept_all({"ignore", "nulls"});
-  if (!call.ignores_nulls) tokens.accept_all({"respect", "nulls"});
-  tokens.expect(")");
-  const bool counts_rows =
-      call.args.empty() || (call.args.size() == 1 && call.args[0].kind == Kind::Star);
-  if (call.text == "count" && counts_rows && !call.distinct) {
-    call.text = "count_star";
-    call.args.clear();
-  }
-}
-
-// Functions are checked here, since some that Sluice lacks have a grammar of their own.
-Node parse_call(TokenStream& tokens) {
-  Node call = leaf(Kind::Call, tokens.take_text());
-  call.text = fold_name(call.text);
-  if (call.text == "substring" || call.text == "trim") {
-    call.qualifier = "main";
-    tokens.expect("(");
-    call.text == "trim" ? parse_trim_arguments(tokens, call)
-                        : parse_substring_arguments(tokens, call);
-    tokens.expect(")");
-    return call;
-  }
-  if (call.text == "grouping_id") call.text = "grouping";
-  if (call.text != "grouping") placed_at(call.offset, [&] { check_function_name(call.text); });
-  tokens.expect("(");
-  parse_arguments(tokens, call);
-  if (tokens.accept_all({"filter", "("})) {
-    tokens.accept("where");
-    adopt(call, parse_expression(tokens));
-    call.filtered = true;
-    tokens.expect(")");
-  }
-  if (tokens.accept("over")) parse_over(tokens, call);
-  if (call.ignores_nulls && !(call.window && takes_ignore_nulls(call.text))) {
-    fail_at(ErrorKind::Binding, call.offset,
-            "only lag, lead, first_value, last_value and nth_value take IGNORE NULLS");
-  }
-  if (tokens.at("within") && tokens.at("group", 1)) tokens.refuse("WITHIN GROUP");
-  return call;
-}
-
-Node parse_star(TokenStream& tokens, std::string qualifier) {
-  Node star{Kind::Star, tokens.take().offset, "", std::move(qualifier)};
-  if (tokens.accept("exclude")) {
-    const bool is_listed = tokens.accept("(");
-    do {
-      Node column = leaf(Kind::Column, tokens.expect_name("a column"));
-      if (tokens.accept("."))
-        column.qualifier = std::exchange(column.text, tokens.expect_label("a column").text);
-      adopt(star, std::move(column));
-    } while (is_listed && tokens.accept(",") && !tokens.at(")"));
-    if (is_listed) tokens.expect(")");
-  }
-  if (tokens.at("replace") || tokens.at("rename")) {
-    tokens.refuse("* " + upper_case(tokens.peek().text));
-  }
-  return star;
-}
+// A dot before a call belongs to neither name.
+bool at_qualifying_dot(const TokenStream& tokens) { return tokens.at(".") && !tokens.at("(", 2); }
 
 Node parse_column(TokenStream& tokens) {
+  // There is one database and one schema.
+  for (const std::string_view outer : {"memory", "main"}) {
+    if (tokens.at(".", 3) && !tokens.at("(", 5)) tokens.accept_all({outer, "."});
+  }
   Node column = leaf(Kind::Column, tokens.take_text());
-  if (!tokens.accept(".")) return column;
+  if (!at_qualifying_dot(tokens)) return column;
+  tokens.take();
   column.qualifier = std::move(column.text);
   if (tokens.at("*")) return parse_star(tokens, std::move(column.qualifier));
   column.text = tokens.expect_label("a column").text;
-  if (tokens.at(".")) tokens.refuse("a name of more than two parts");
-  if (tokens.at("(")) tokens.refuse("a call after a dot");
+  if (at_qualifying_dot(tokens)) tokens.refuse("a name of more than two parts");
   return column;
 }
 
@@ -150,7 +85,7 @@ std::string interval_maker(const TokenStream& tokens) {
   if (word == "century") return "to_centuries";
   if (word == "millennium") return "to_millennia";
   for (const std::string& maker : {"to_" + word, "to_" + word + 's'}) {
-    if (kIntervalMakers.contains(maker)) return maker;
+    if (binding::kIntervalMakers.contains(maker)) return maker;
   }
   return "";
 }
@@ -177,16 +112,21 @@ Node parse_named(TokenStream& tokens) {
   if (has_amount && tokens.at("interval")) return parse_interval(tokens);
   if (tokens.at("exists") && tokens.at("(", 1))
     return parse_subquery(tokens, {Kind::Exists, tokens.take().offset});
+  if (tokens.at("(", 3)) tokens.accept_all({"main", "."});
   if (tokens.at("(", 1)) return tokens.at("extract") ? parse_extract(tokens) : parse_call(tokens);
   return at_typed_literal(tokens) ? parse_typed_literal(tokens) : parse_column(tokens);
 }
 
 Node parse_parenthesised(TokenStream& tokens) {
-  tokens.take();
+  Node row{Kind::Call, tokens.take().offset, "row", "main"};
   Node inner = parse_expression(tokens);
-  if (tokens.at(",")) tokens.refuse("a row of several values");
+  if (tokens.at(",")) {
+    adopt(row, std::move(inner));
+    while (list_continues(tokens)) adopt(row, parse_expression(tokens));
+    inner = std::move(row);
+  }
   tokens.expect(")");
-  if (tokens.at(".")) tokens.refuse("a field or a call after a dot");
+  if (at_qualifying_dot(tokens)) tokens.refuse("a field after a dot");
   return inner;
 }
 
@@ -197,16 +137,15 @@ Node parse_reserved(TokenStream& tokens) {
     return {Kind::Boolean, truth.offset, std::string(truth.text)};
   }
   if (tokens.at("case")) return parse_case(tokens);
-  if (tokens.at("cast")) return parse_cast(tokens);
+  if (tokens.at("cast") || tokens.at("try_cast")) return parse_cast(tokens);
+  if (tokens.at("columns")) return parse_columns(tokens);
   if (tokens.at("(", 1)) {
     if (tokens.at("left") || tokens.at("right")) return parse_call(tokens);
   }
   tokens.fail("an expression");
 }
 
-}  // namespace
-
-Node parse_primary(TokenStream& tokens) {
+Node parse_atom(TokenStream& tokens) {
   switch (tokens.peek().kind) {
     case TokenKind::Number: {
       const Token& number = tokens.take();
@@ -225,6 +164,14 @@ Node parse_primary(TokenStream& tokens) {
   if (tokens.at("(")) return parse_parenthesised(tokens);
   if (tokens.at("*")) return parse_star(tokens, "");
   tokens.fail("an expression");
+}
+
+}  // namespace
+
+Node parse_primary(TokenStream& tokens) {
+  Node node = parse_atom(tokens);
+  while (tokens.at("(", 2) && tokens.accept(".")) node = parse_call(tokens, std::move(node));
+  return node;
 }
 
 }  // namespace sluice::sql

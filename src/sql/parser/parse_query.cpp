@@ -27,17 +27,6 @@ std::vector<syntax::CommonTable> parse_with(TokenStream& tokens) {
   return with;
 }
 
-syntax::Item parse_item(TokenStream& tokens) {
-  if (tokens.at_name() && tokens.at(":", 1)) {
-    std::string alias = tokens.take_text().text;
-    tokens.take();
-    return {parse_expression(tokens), std::move(alias)};
-  }
-  syntax::Item item{parse_expression(tokens)};
-  if (tokens.accept("as") || tokens.at_name()) item.alias = tokens.expect_label("an alias").text;
-  return item;
-}
-
 void parse_items(TokenStream& tokens, syntax::Select& select) {
   constexpr size_t kTypicalItems = 4;
   select.distinct = tokens.accept("distinct");
@@ -50,7 +39,7 @@ void parse_items(TokenStream& tokens, syntax::Select& select) {
   } while (list_continues(tokens));
 }
 
-// SELECT ... FROM or FROM ... SELECT, up to and including QUALIFY.
+// SELECT ... FROM or FROM ... SELECT, up to and including its sample.
 void parse_core(TokenStream& tokens, syntax::Select& select) {
   if (tokens.accept("from")) {
     select.from = parse_source(tokens);
@@ -65,16 +54,8 @@ void parse_core(TokenStream& tokens, syntax::Select& select) {
   if (tokens.accept("having")) select.having = parse_expression(tokens);
   if (tokens.accept("window")) select.windows = parse_named_windows(tokens);
   if (tokens.accept("qualify")) select.qualify = parse_expression(tokens);
+  if (tokens.accept_all({"using", "sample"})) select.sample = parse_sample(tokens);
   expand_named_windows(tokens, select);
-}
-
-Source parse_values(TokenStream& tokens) {
-  Source source{.kind = Source::Kind::Values, .name = {"valueslist", tokens.take().offset}};
-  do {
-    tokens.expect("(");
-    parse_list(tokens, ")", source.rows.emplace_back());
-  } while (list_continues(tokens));
-  return source;
 }
 
 syntax::Ordering parse_ordering(TokenStream& tokens) {
@@ -99,6 +80,16 @@ syntax::Node parse_limit(TokenStream& tokens) {
   return parse_expression(tokens);
 }
 
+// What follows FETCH.
+syntax::Node parse_fetch(TokenStream& tokens) {
+  if (!tokens.accept("next")) tokens.expect("first");
+  syntax::Node count{syntax::Kind::Number, tokens.offset(), "1"};
+  if (!tokens.at("row") && !tokens.at("rows")) count = parse_primary(tokens);
+  if (!tokens.accept("row")) tokens.expect("rows");
+  tokens.expect("only");
+  return count;
+}
+
 void parse_order_and_slice(TokenStream& tokens, syntax::Select& select) {
   if (tokens.accept("order")) {
     select.order_by = parse_orderings(tokens);
@@ -110,14 +101,7 @@ void parse_order_and_slice(TokenStream& tokens, syntax::Select& select) {
     if (!tokens.accept("rows")) tokens.accept("row");
     if (!select.limit && tokens.accept("limit")) select.limit = parse_limit(tokens);
   }
-}
-
-std::unique_ptr<syntax::Select> select_all(Source source, size_t offset) {
-  auto select = std::make_unique<syntax::Select>();
-  select->offset = offset;
-  select->items.push_back({{syntax::Kind::Star, offset}});
-  select->from = std::move(source);
-  return select;
+  if (!select.limit && tokens.accept("fetch")) select.limit = parse_fetch(tokens);
 }
 
 // A query without WITH, ORDER BY or LIMIT, unless it is in parentheses.
@@ -129,6 +113,7 @@ std::unique_ptr<syntax::Select> parse_branch(TokenStream& tokens) {
     return inner;
   }
   if (tokens.at("values")) return select_all(parse_values(tokens), offset);
+  if (at_pivot(tokens)) return select_all(parse_pivot(tokens), offset);
   if (tokens.accept("table"))
     return select_all({.kind = Source::Kind::Table, .name = parse_table_name(tokens)}, offset);
   auto select = std::make_unique<syntax::Select>();
@@ -187,7 +172,7 @@ std::unique_ptr<syntax::Select> parse_set_operations(TokenStream& tokens, bool o
 
 // Clauses around parentheses belong to the query inside them, which must lack its own.
 void check_outer_clauses(const TokenStream& tokens, const syntax::Select& inner, bool has_with) {
-  const bool continues = tokens.at("order") || tokens.at("limit") || tokens.at("offset");
+  const bool continues = WordList{"order limit offset fetch"}.contains(tokens.peek().text);
   if (continues && (inner.limit || inner.skip || (tokens.at("order") && !inner.order_by.empty())))
     tokens.refuse("ORDER BY or LIMIT both inside and after parentheses");
   if (has_with && !inner.with.empty())
@@ -196,9 +181,37 @@ void check_outer_clauses(const TokenStream& tokens, const syntax::Select& inner,
 
 }  // namespace
 
+syntax::Item parse_item(TokenStream& tokens) {
+  if (tokens.at_name() && tokens.at(":", 1)) {
+    std::string alias = tokens.take_text().text;
+    tokens.take();
+    return {parse_expression(tokens), std::move(alias)};
+  }
+  syntax::Item item{parse_expression(tokens)};
+  if (tokens.accept("as") || tokens.at_name()) item.alias = tokens.expect_label("an alias").text;
+  return item;
+}
+
+Source parse_values(TokenStream& tokens) {
+  Source source{.kind = Source::Kind::Values, .name = {"valueslist", tokens.take().offset}};
+  do {
+    tokens.expect("(");
+    parse_list(tokens, ")", source.rows.emplace_back());
+  } while (list_continues(tokens));
+  return source;
+}
+
+std::unique_ptr<syntax::Select> select_all(Source source, size_t offset) {
+  auto select = std::make_unique<syntax::Select>();
+  select->offset = offset;
+  select->items.push_back({{syntax::Kind::Star, offset}});
+  select->from = std::move(source);
+  return select;
+}
+
 bool list_continues(TokenStream& tokens) {
   constexpr WordList kEnds{
-      "from where group having window qualify order limit offset union intersect except ) ;"};
+      "from where group having window qualify order limit offset fetch union intersect except ) ;"};
   return tokens.accept(",") && tokens.peek().kind != TokenKind::End &&
          (tokens.at_name() || !kEnds.contains(tokens.peek().text));
 }

@@ -15,11 +15,14 @@ constexpr WordList kReaders{
     "read_parquet parquet_scan read_csv read_csv_auto read_json read_json_auto read_ndjson "
     "read_ndjson_auto"};
 
+constexpr WordList kGenerators{"range generate_series sluice_functions"};
+
 void check_reader_name(const syntax::Name& name) {
   constexpr WordList kNearMisses{"read_text read_blob read_xlsx read_arrow"};
   if (kReaders.contains(name.text)) return;
   std::vector<std::string_view> known;
   kReaders.append_to(known);
+  kGenerators.append_to(known);
   const std::string hint = suggest(name.text, known);
   if (hint.empty() || kNearMisses.contains(name.text)) {
     refuse_at(name.offset, "the table function " + name.text);
@@ -54,6 +57,12 @@ void parse_reader(TokenStream& tokens, Source& source) {
   source.kind = Source::Kind::Function;
   source.name = tokens.take_text();
   source.name.text = fold_name(source.name.text);
+  if (kGenerators.contains(source.name.text)) {
+    source.kind = Source::Kind::Generator;
+    tokens.expect("(");
+    if (!tokens.accept(")")) parse_list(tokens, ")", source.paths);
+    return;
+  }
   check_reader_name(source.name);
   tokens.expect("(");
   if (tokens.accept("[")) {
@@ -101,6 +110,8 @@ Source parse_one_source(TokenStream& tokens) {
     if (tokens.at("describe") || tokens.at("desc")) tokens.refuse("DESCRIBE as a subquery");
     source = parse_source(tokens);
     tokens.expect(")");
+  } else if (tokens.at("values") && tokens.at("(", 1)) {
+    source = parse_values(tokens);
   } else if (tokens.peek().kind == TokenKind::String) {
     source.kind = Source::Kind::File;
     source.name = tokens.take_text();
@@ -111,6 +122,12 @@ Source parse_one_source(TokenStream& tokens) {
     source.name = parse_table_name(tokens);
   }
   parse_alias(tokens, source.alias);
+  if (tokens.accept("tablesample")) source.sample = parse_sample(tokens);
+  for (unsigned depth = 0; at_pivot(tokens);) {
+    if (++depth > kMostJoined) refuse_nesting(tokens.offset());
+    source = parse_pivot_of(tokens, std::move(source));
+    parse_alias(tokens, source.alias);
+  }
   return source;
 }
 
@@ -124,7 +141,7 @@ std::optional<syntax::Joined> parse_join_words(TokenStream& tokens) {
                                                                         {"full", Kind::Full},
                                                                         {"semi", Kind::Semi},
                                                                         {"anti", Kind::Anti}}};
-  if (tokens.at("positional")) tokens.refuse("POSITIONAL JOIN");
+  if (tokens.accept_all({"positional", "join"})) return syntax::Joined{.kind = Kind::Positional};
   const size_t start = tokens.offset();
   syntax::Joined joined{.kind = Kind::Inner, .is_natural = tokens.accept("natural")};
   joined.is_asof = !joined.is_natural && tokens.accept("asof");
@@ -140,7 +157,8 @@ std::optional<syntax::Joined> parse_join_words(TokenStream& tokens) {
 }
 
 bool takes_condition(const syntax::Joined& joined) {
-  return joined.kind != syntax::Joined::Kind::Cross && !joined.is_natural;
+  using Kind = syntax::Joined::Kind;
+  return joined.kind != Kind::Cross && joined.kind != Kind::Positional && !joined.is_natural;
 }
 
 void parse_join_condition(TokenStream& tokens, syntax::Joined& joined) {
@@ -156,7 +174,7 @@ void parse_join_condition(TokenStream& tokens, syntax::Joined& joined) {
 }
 
 void add_joined(const TokenStream& tokens, Source& source, syntax::Joined next) {
-  if (source.kind != Source::Kind::Join || !source.alias.name.text.empty()) {
+  if (source.kind != Source::Kind::Join || !source.alias.name.text.empty() || source.sample) {
     Source join{.kind = Source::Kind::Join};
     join.joined.push_back({.source = std::move(source)});
     source = std::move(join);

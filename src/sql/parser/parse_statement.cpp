@@ -9,9 +9,9 @@ namespace sluice::sql {
 namespace {
 
 constexpr WordList kOtherStatements{
-    "abort alter analyse analyze attach begin call checkpoint comment commit deallocate delete "
+    "abort analyse analyze attach begin call checkpoint comment commit deallocate "
     "detach end execute export force import install load merge pragma prepare reset rollback set "
-    "start truncate update use vacuum"};
+    "start use vacuum"};
 
 // CREATE and DROP know many kinds of object. Returns whether this one is a view.
 bool expect_table_or_view(TokenStream& tokens, std::string_view verb) {
@@ -23,15 +23,6 @@ bool expect_table_or_view(TokenStream& tokens, std::string_view verb) {
   if (tokens.accept("view")) return true;
   if (!tokens.accept("table")) tokens.fail("TABLE or VIEW");
   return false;
-}
-
-syntax::Name parse_own_table(TokenStream& tokens) {
-  const bool quoted = tokens.peek().kind == TokenKind::QuotedName && !tokens.at(".", 1);
-  syntax::Name name = parse_table_name(tokens);
-  if (!quoted && name.text.find('.') != std::string::npos) {
-    refuse_at(name.offset, "a schema other than main");
-  }
-  return name;
 }
 
 // As a query without rows that has those columns.
@@ -108,7 +99,7 @@ syntax::Statement parse_insert(TokenStream& tokens) {
     do {
       insert.rows.push_back(parse_inserted_row(tokens));
     } while (list_continues(tokens));
-    if (WordList{"union order limit offset"}.contains(tokens.peek().text))
+    if (WordList{"union order limit offset fetch"}.contains(tokens.peek().text))
       tokens.refuse("a clause after the VALUES of INSERT, unless they are in parentheses,");
   } else {
     insert.query = parse_query(tokens);
@@ -135,18 +126,12 @@ std::unique_ptr<syntax::Select> parse_query_or_source(TokenStream& tokens) {
   return everything;
 }
 
-std::unique_ptr<syntax::Select> parse_copied_rows(TokenStream& tokens) {
-  if (tokens.accept("(")) {
-    std::unique_ptr<syntax::Select> query = parse_query(tokens);
-    tokens.expect(")");
-    return query;
-  }
-  auto select = std::make_unique<syntax::Select>();
-  select->offset = tokens.offset();
-  select->from = {.kind = syntax::Source::Kind::Table, .name = parse_table_name(tokens)};
-  for (syntax::Name& column : parse_column_names(tokens))
-    select->items.push_back({{syntax::Kind::Column, column.offset, std::move(column.text)}});
-  if (select->items.empty()) select->items.push_back({{syntax::Kind::Star, select->offset}});
+std::unique_ptr<syntax::Select> select_columns(const syntax::Alias& table) {
+  std::unique_ptr<syntax::Select> select =
+      select_all({.kind = syntax::Source::Kind::Table, .name = table.name}, table.name.offset);
+  if (!table.columns.empty()) select->items.clear();
+  for (const syntax::Name& column : table.columns)
+    select->items.push_back({leaf(syntax::Kind::Column, column)});
   return select;
 }
 
@@ -164,10 +149,20 @@ syntax::NamedArgument parse_copy_option(TokenStream& tokens) {
 
 syntax::Statement parse_copy(TokenStream& tokens) {
   syntax::Statement copy{.kind = syntax::Statement::Kind::Copy};
-  if (!tokens.at("from")) copy.query = parse_copied_rows(tokens);
-  if (tokens.at("from")) tokens.refuse("COPY FROM");
-  tokens.expect("to");
-  if (tokens.at_name()) tokens.refuse("COPY to anything but a path in single quotes");
+  if (tokens.at("from")) tokens.refuse("COPY FROM DATABASE");
+  if (tokens.accept("(")) {
+    copy.query = parse_query(tokens);
+    tokens.expect(")");
+  } else {
+    copy.table = {parse_table_name(tokens), parse_column_names(tokens)};
+  }
+  if (!copy.query && tokens.accept("from")) {
+    copy.kind = syntax::Statement::Kind::CopyFrom;
+  } else {
+    tokens.expect("to");
+    if (!copy.query) copy.query = select_columns(copy.table);
+  }
+  if (tokens.at_name()) tokens.refuse("COPY with anything but a path in single quotes");
   copy.path = parse_primary(tokens);
   tokens.accept("with");
   if (tokens.at_name()) tokens.refuse("an option of COPY outside parentheses");
@@ -185,7 +180,8 @@ syntax::Statement parse_explain(TokenStream& tokens) {
                        tokens.accept_all({"(", "analyze", ")"});
   if (tokens.at("(") && !tokens.at("(", 1) && !tokens.at_query(1))
     tokens.refuse("an option of EXPLAIN");
-  if (WordList{"copy create drop insert show summarize"}.contains(tokens.peek().text) ||
+  if (WordList{"alter copy create delete drop insert show summarize truncate update"}.contains(
+          tokens.peek().text) ||
       kOtherStatements.contains(tokens.peek().text)) {
     tokens.refuse("EXPLAIN of anything but a query");
   }
@@ -193,12 +189,17 @@ syntax::Statement parse_explain(TokenStream& tokens) {
           parse_query(tokens)};
 }
 
-syntax::Statement parse_setting(TokenStream& tokens) {
-  syntax::Statement set{.kind = syntax::Statement::Kind::DisableRules};
-  if (!tokens.accept("to")) tokens.expect("=");
+syntax::Name parse_setting(TokenStream& tokens, bool has_sign) {
+  if (has_sign && !tokens.accept("to")) tokens.expect("=");
   if (tokens.peek().kind != TokenKind::String) tokens.fail("a string");
-  set.setting = tokens.take_text().text;
-  return set;
+  return tokens.take_text();
+}
+
+// Scripts for DuckDB often start by asking for the zone that Sluice always has.
+syntax::Statement keep_utc(const syntax::Name& zone) {
+  if (!WordList{"utc etc/utc gmt"}.contains(fold_name(zone.text)))
+    refuse_at(zone.offset, "a time zone other than UTC, outside AT TIME ZONE,");
+  return {syntax::Statement::Kind::Nothing};
 }
 
 syntax::Statement parse_statement(TokenStream& tokens) {
@@ -206,6 +207,11 @@ syntax::Statement parse_statement(TokenStream& tokens) {
     return {syntax::Statement::Kind::Select, parse_query(tokens)};
   if (tokens.accept("create")) return parse_create(tokens);
   if (tokens.accept("insert")) return parse_insert(tokens);
+  if (tokens.accept("update")) return parse_update(tokens);
+  if (tokens.accept_all({"delete", "from"}) || tokens.accept_all({"truncate", "table"}) ||
+      tokens.accept("truncate"))
+    return parse_delete(tokens);
+  if (tokens.accept("alter")) return parse_alter(tokens);
   if (tokens.accept("drop")) return parse_drop(tokens);
   if (tokens.accept("describe") || tokens.accept("desc"))
     return {syntax::Statement::Kind::Describe, parse_query_or_source(tokens)};
@@ -214,16 +220,30 @@ syntax::Statement parse_statement(TokenStream& tokens) {
   if (tokens.accept("copy")) return parse_copy(tokens);
   if (tokens.accept_all({"show", "tables"})) return {syntax::Statement::Kind::ShowTables};
   if (tokens.at("show")) tokens.refuse("SHOW of anything but TABLES");
-  if (tokens.accept_all({"set", "disabled_optimizers"})) return parse_setting(tokens);
+  if (tokens.accept_all({"set", "timezone"})) return keep_utc(parse_setting(tokens, true));
+  if (tokens.accept_all({"set", "time", "zone"})) return keep_utc(parse_setting(tokens, false));
+  if (tokens.accept_all({"set", "disabled_optimizers"}))
+    return {.kind = syntax::Statement::Kind::DisableRules,
+            .setting = parse_setting(tokens, true).text};
   if (tokens.accept_all({"reset", "disabled_optimizers"}))
     return {syntax::Statement::Kind::DisableRules};
   if (tokens.accept("explain")) return parse_explain(tokens);
   if (kOtherStatements.contains(tokens.peek().text)) tokens.refuse(upper_case(tokens.peek().text));
   tokens.fail(
-      "SELECT, FROM, WITH, CREATE, INSERT, DROP, COPY, DESCRIBE, SUMMARIZE, SHOW or EXPLAIN");
+      "SELECT, FROM, WITH, CREATE, INSERT, UPDATE, DELETE FROM, ALTER, DROP, COPY, DESCRIBE, "
+      "SUMMARIZE, SHOW or EXPLAIN");
 }
 
 }  // namespace
+
+syntax::Name parse_own_table(TokenStream& tokens) {
+  const bool quoted = tokens.peek().kind == TokenKind::QuotedName && !tokens.at(".", 1);
+  syntax::Name name = parse_table_name(tokens);
+  if (!quoted && name.text.find('.') != std::string::npos) {
+    refuse_at(name.offset, "a schema other than main");
+  }
+  return name;
+}
 
 std::vector<syntax::Statement> parse_statements(TokenStream& tokens) {
   std::vector<syntax::Statement> statements;

@@ -1,4 +1,4 @@
-// The standard's own grammar for the arguments of SUBSTRING and TRIM.
+// The standard's own grammar for the arguments of SUBSTRING, POSITION and TRIM.
 
 #include <algorithm>
 
@@ -25,6 +25,13 @@ void parse_substring_arguments(TokenStream& tokens, Node& call) {
         std::move(*length));
   }
   if (length) adopt(call, std::move(*length));
+}
+
+void parse_position_arguments(TokenStream& tokens, Node& call) {
+  Node part = parse_operand(tokens);
+  tokens.expect("in");
+  adopt(call, parse_expression(tokens));
+  adopt(call, std::move(part));
 }
 
 void parse_trim_arguments(TokenStream& tokens, Node& call) {

@@ -16,10 +16,36 @@ namespace sluice::sql {
 [[nodiscard]] std::vector<syntax::Name> parse_column_names(TokenStream& tokens);
 
 [[nodiscard]] syntax::Node parse_expression(TokenStream& tokens);
+// One that stops before IN, BETWEEN, LIKE and any comparison.
+[[nodiscard]] syntax::Node parse_operand(TokenStream& tokens);
 // An expression without operators around it: a literal, a column, a call, a CASE or a CAST.
 [[nodiscard]] syntax::Node parse_primary(TokenStream& tokens);
 // Appends expressions separated by commas, and takes the closing symbol.
 void parse_list(TokenStream& tokens, std::string_view close, std::vector<syntax::Node>& list);
+
+// A call, from its name on. In `x.f(y)`, `first` is x.
+[[nodiscard]] syntax::Node parse_call(TokenStream& tokens, std::optional<syntax::Node> first = {});
+// From the star on, and from COLUMNS on.
+[[nodiscard]] syntax::Node parse_star(TokenStream& tokens, std::string qualifier);
+[[nodiscard]] syntax::Node parse_columns(TokenStream& tokens);
+// An expression and its optional alias.
+[[nodiscard]] syntax::Item parse_item(TokenStream& tokens);
+[[nodiscard]] syntax::Source parse_values(TokenStream& tokens);
+[[nodiscard]] std::unique_ptr<syntax::Select> select_all(syntax::Source source, size_t offset);
+
+[[nodiscard]] bool at_pivot(const TokenStream& tokens, size_t ahead = 0);
+// PIVOT or UNPIVOT as a query, and after a source.
+[[nodiscard]] syntax::Source parse_pivot(TokenStream& tokens);
+[[nodiscard]] syntax::Source parse_pivot_of(TokenStream& tokens, syntax::Source source);
+// What follows USING SAMPLE or TABLESAMPLE.
+[[nodiscard]] std::shared_ptr<const syntax::Sample> parse_sample(TokenStream& tokens);
+
+// Of a table that a statement makes or changes.
+[[nodiscard]] syntax::Name parse_own_table(TokenStream& tokens);
+// What follows each of these three words. TRUNCATE is a DELETE.
+[[nodiscard]] syntax::Statement parse_update(TokenStream& tokens);
+[[nodiscard]] syntax::Statement parse_delete(TokenStream& tokens);
+[[nodiscard]] syntax::Statement parse_alter(TokenStream& tokens);
 
 // Reads a query in parentheses into the node.
 [[nodiscard]] syntax::Node parse_subquery(TokenStream& tokens, syntax::Node node);
@@ -41,6 +67,7 @@ void expand_named_windows(TokenStream& tokens, syntax::Select& select);
 
 // Between the parentheses.
 void parse_substring_arguments(TokenStream& tokens, syntax::Node& call);
+void parse_position_arguments(TokenStream& tokens, syntax::Node& call);
 void parse_trim_arguments(TokenStream& tokens, syntax::Node& call);
 
 // A Cast node that lacks its argument.
@@ -48,6 +75,7 @@ void parse_trim_arguments(TokenStream& tokens, syntax::Node& call);
 // Whether a literal such as DATE '2001-02-03' starts here.
 [[nodiscard]] bool at_typed_literal(const TokenStream& tokens);
 
+[[nodiscard]] syntax::Node leaf(syntax::Kind kind, syntax::Name name);
 // Refuses a tree that has grown too tall.
 void rise_above(syntax::Node& parent, u16 height);
 // Appends an argument, and rises above it.

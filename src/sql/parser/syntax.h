@@ -17,8 +17,11 @@ enum class Kind : u8 {
   String,     // `text` is its contents.
   Parameter,  // `text` is its name, or its number from 1.
   Column,     // `qualifier`.`text`
-  Star,       // `qualifier`.*, with the excluded columns as arguments.
-  Sign,       // `text` is "+" or "-".
+  Star,       // `qualifier`.*, with the excluded Columns and the next two as arguments.
+  Replace,    // The column `text` by its argument.
+  Rename,     // The column `qualifier`.`text` to its argument, a String.
+  Columns,    // Of a Star, a pattern, or if `text` is "list" some names.
+  Sign,       // `text` is one of + - ~ @.
   Arithmetic,
   Infix,       // A function that stands between its arguments: ||, or LIKE as DuckDB names it.
   Comparison,  // `text` is the operator, or "IS [NOT] DISTINCT FROM".
@@ -31,7 +34,7 @@ enum class Kind : u8 {
   Between,     // The operand, then the bounds.
   Case,        // when, then, [when, then, ...] else.
   SimpleCase,  // The operand, then as Case.
-  Cast,        // To `type`, which `text` spells.
+  Cast,        // To `type`, which `text` spells. `qualifier` is "TRY_" or empty.
   Interval,    // Of an amount. `text` is one of `kIntervalMakers`.
   Call,        // `text` in lower case. When `filtered`, the last argument is the FILTER.
   Subquery,    // These three have a `query`, and `text` is that as typed.
@@ -41,6 +44,7 @@ enum class Kind : u8 {
 
 struct Select;
 struct Window;
+struct Ordering;
 
 struct Node {
   Kind kind = Kind::Null;
@@ -55,7 +59,8 @@ struct Node {
   bool ignores_nulls = false;
   u16 height = 1;
   std::shared_ptr<const Select> query;
-  std::shared_ptr<Window> window;  // What follows a Call's OVER.
+  std::shared_ptr<Window> window;                      // What follows a Call's OVER.
+  std::shared_ptr<const std::vector<Ordering>> order;  // In a Call, or WITHIN GROUP after it.
 };
 
 struct Name {
@@ -85,14 +90,32 @@ struct SetOperator {
   bool operator==(const SetOperator&) const = default;
 };
 
+struct Sample {
+  Node amount;
+  bool is_percentage = false;
+  std::optional<Node> seed;
+};
+
 struct Joined;
+struct Pivot;
 
 struct Source {
-  enum class Kind : u8 { None, Table, File, Function, Subquery, Values, SetOperation, Join };
+  enum class Kind : u8 {
+    None,
+    Table,
+    File,
+    Function,
+    Generator,
+    Subquery,
+    Values,
+    SetOperation,
+    Join,
+    Pivot
+  };
   Kind kind = Kind::None;
   Name name;
   Alias alias;
-  std::vector<Node> paths;
+  std::vector<Node> paths;  // Or the arguments of a Generator, such as `range`.
   std::vector<NamedArgument> options;
   std::unique_ptr<Select> subquery;
   std::vector<std::vector<Node>> rows;
@@ -100,11 +123,13 @@ struct Source {
   std::vector<std::unique_ptr<Select>> branches;
   SetOperator set_operator;
   std::vector<Joined> joined;
+  std::shared_ptr<const Pivot> pivot;
+  std::shared_ptr<const Sample> sample;
 };
 
 // One of a Join's sources, and how it meets those before it.
 struct Joined {
-  enum class Kind : u8 { Comma, Cross, Inner, Left, Right, Full, Semi, Anti };
+  enum class Kind : u8 { Comma, Cross, Inner, Left, Right, Full, Semi, Anti, Positional };
   Kind kind = Kind::Comma;  // As it is for the first source.
   bool is_natural = false;
   bool is_asof = false;
@@ -116,6 +141,23 @@ struct Joined {
 struct Item {
   Node expr;
   std::string alias;
+};
+
+// PIVOT or UNPIVOT, in either of their forms.
+struct Pivot {
+  struct Key {
+    Node expr;
+    std::vector<Item> values;  // If none are listed, the rows have them.
+  };
+
+  Source source;
+  bool is_reverse = false;
+  std::vector<Item> items;  // The aggregates, or what UNPIVOT makes rows of.
+  std::vector<Key> keys;
+  std::vector<Node> group_by;
+  std::string name_column = "name";  // These three are of UNPIVOT.
+  std::vector<Name> value_columns;
+  bool keeps_nulls = false;
 };
 
 struct Ordering {
@@ -174,6 +216,7 @@ struct Select {
   std::optional<Node> having;
   std::vector<NamedWindow> windows;
   std::optional<Node> qualify;
+  std::shared_ptr<const Sample> sample;
   std::vector<Ordering> order_by;
   std::optional<Node> limit;
   std::optional<Node> skip;  // OFFSET.
@@ -190,14 +233,28 @@ struct Statement {
     ShowTables,
     Create,
     Insert,
+    CopyFrom,
+    // The query of these two has the new values, the other sources and the condition.
+    Update,
+    Delete,
+    // ALTER TABLE. The query has the new values of a column that is added or changes its type.
+    AddColumn,
+    ChangeType,
+    DropColumn,
+    RenameColumn,
+    RenameTable,
     Drop,
-    DisableRules
+    DisableRules,
+    Nothing
   };
   Kind kind = Kind::Select;
   std::unique_ptr<Select> query;
   std::string query_text;  // Of a view.
   std::string setting;     // The value of SET.
   Alias table;
+  Name alias;   // Of the table in UPDATE or DELETE, or the new name in ALTER.
+  Name column;  // That ALTER changes.
+  bool column_is_conditional = false;
   bool is_view = false;
   bool or_replace = false;
   bool conditional = false;  // IF [NOT] EXISTS.

@@ -9,6 +9,7 @@
 #include "base/word_list.h"
 #include "sql/diagnostics.h"
 #include "sql/limits.h"
+#include "sql/parser/parser.h"
 #include "storage/catalog.h"
 #include "types/text_cursor.h"
 
@@ -24,11 +25,10 @@ struct Refusal {
 constexpr std::array kRefusals = {
     Refusal{{"join inner left right full cross natural asof positional semi anti"},
             "JOIN in this place"},
-    Refusal{{"tablesample using"}, "sampling"},
+    Refusal{{"tablesample using"}, "sampling in this place"},
     Refusal{{"[ array"}, "a list"},
     Refusal{{"{ struct"}, "a struct"},
     Refusal{{"at"}, "AT in this place"},
-    Refusal{{"similar"}, "SIMILAR TO"},
     Refusal{{"insert"}, "WITH before INSERT, and not before its query,"},
     Refusal{{"into"}, "SELECT INTO"},
     Refusal{{"for"}, "FOR UPDATE"},
@@ -36,11 +36,10 @@ constexpr std::array kRefusals = {
     Refusal{{"show"}, "SHOW as a subquery"},
     Refusal{{"#"}, "a column's position (#)"},
     Refusal{{":= =>"}, "a named argument"},
-    Refusal{{"glob collate pivot unpivot pivot_wider pivot_longer "
-             "fetch try_cast lambda map columns overlaps symmetric"}},
+    Refusal{{"collate lambda map overlaps symmetric"}},
 };
 
-constexpr WordList kOtherOperators{"& | << >> ~ !~ ! @ -> ->> <-> <=> ^@ <@"};
+constexpr WordList kOtherOperators{"! @ -> ->> <-> <=> <@"};
 
 // The tree is a great many small blocks, so it is charged for beforehand, by what each token may
 // become. Lists grow by doubling.
@@ -75,11 +74,11 @@ TokenStream::TokenStream(std::string_view text)
 
 bool TokenStream::at_query(size_t ahead) const {
   return at("select", ahead) || at("from", ahead) || at("with", ahead) || at("table", ahead) ||
-         (at("values", ahead) && at("(", ahead + 1));
+         at_pivot(*this, ahead) || (at("values", ahead) && at("(", ahead + 1));
 }
 
 bool TokenStream::at_subquery() const {
-  constexpr WordList kAfterQuery{") union except intersect order limit offset"};
+  constexpr WordList kAfterQuery{") union except intersect order limit offset fetch"};
   size_t open = 0;
   while (at("(", open)) ++open;
   if (open == 0 || !at_query(open)) return false;

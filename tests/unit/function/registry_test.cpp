@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include <fstream>
 #include <set>
-#include <sstream>
+
+#include "function/signatures.h"
 
 namespace sluice {
 namespace {
@@ -51,17 +51,14 @@ TEST(Registry, AssumesTheWorstOfWhatIsLeftOut) {
   EXPECT_TRUE(derive({Op::Input, TypeId::Double, {day}}, {&one, 1}).exponents.non_finite);
 }
 
-TEST(Registry, TheDocsListEveryName) {
-  std::stringstream text;
-  text << std::ifstream("docs/sql.md").rdbuf();
-  const std::string page = text.str();
-  const std::string listed = page.substr(0, page.find("## Errors and refusals"));
-  for (const std::string_view name : function_names()) {
-    const auto is_before = [&](char next) {
-      return listed.find(fmt::format("`{}{}", name, next)) != std::string::npos;
-    };
-    EXPECT_TRUE(is_before('`') || is_before('(')) << name << " is not in docs/sql.md";
+TEST(Registry, HasASignatureForEachNameAndNoOther) {
+  std::vector<std::string_view> signed_names;
+  for (const FunctionFamily& family : function_families()) {
+    for (const Signature& signature : family.signatures) signature.names.append_to(signed_names);
   }
+  const std::vector<std::string_view> names = function_names();
+  EXPECT_EQ(std::set(signed_names.begin(), signed_names.end()),
+            std::set(names.begin(), names.end()));
 }
 
 }  // namespace

@@ -14,19 +14,29 @@ bool averages_intervals(Name name, Args args) {
          args[0].type().id == TypeId::Interval;
 }
 
-}  // namespace
-
-AggregateCall call_aggregate(const syntax::Node& call, Args args) {
-  std::vector own(args.begin(), args.end() - (call.filtered ? 1 : 0));
-  if (averages_intervals(call.text, own)) own[0] = {relabel(TypeId::BigInt, own[0].expr)};
-  AggregateCall aggregate = bind_aggregate_call(call.text, own, call.distinct);
-  if (call.filtered) aggregate.filter = as_filter(args.back().expr);
-  return aggregate;
+// Unlike AND, this computes the second only for the rows that pass the first. Either may be null.
+ExprPtr both_filters(const ExprPtr& first, const ExprPtr& second) {
+  if (!first || !second) return first ? first : second;
+  return as_filter(either_of(first, second, truth_of(false)));
 }
 
-ExprPtr value_of_call(Name name, Args args, ExprPtr input) {
-  if (!averages_intervals(name, args)) return input;
-  return relabel(TypeId::Interval, cast_to(TypeId::BigInt, std::move(input)));
+}  // namespace
+
+ExprPtr value_of_aggregate(const syntax::Node& call, Args args, const AggregatePlacer& place,
+                           const std::function<ExprPtr()>& row_number) {
+  const ExprPtr filter = call.filtered ? as_filter(args.back().expr) : nullptr;
+  const auto part = [&](Name name, std::vector<Operand> own, bool distinct, const ExprPtr& only) {
+    const bool is_interval = averages_intervals(name, own);
+    if (is_interval) own[0] = {relabel(TypeId::BigInt, own[0].expr)};
+    AggregateCall aggregate = bind_aggregate_call(name, own, distinct);
+    aggregate.filter = both_filters(filter, only ? as_filter(only) : nullptr);
+    const ExprPtr input = place(std::move(aggregate));
+    return is_interval ? relabel(TypeId::Interval, cast_to(TypeId::BigInt, input)) : input;
+  };
+  const Args given = args.first(args.size() - (call.filtered ? 1 : 0));
+  if (find_aggregate(call.text)->compose == nullptr)
+    return part(call.text, {given.begin(), given.end()}, call.distinct, nullptr);
+  return compose_aggregate({call.text, given, call.distinct, part, row_number});
 }
 
 bool same_aggregate(const AggregateCall& a, const AggregateCall& b) {

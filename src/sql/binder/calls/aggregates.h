@@ -7,11 +7,13 @@
 
 namespace sluice::sql {
 
-// `args` are the call's, and so end with its filter if it has one.
-[[nodiscard]] AggregateCall call_aggregate(const syntax::Node& call, std::span<const Operand> args);
-// A call's value, from the Input that stands for its aggregate.
-[[nodiscard]] ExprPtr value_of_call(std::string_view name, std::span<const Operand> args,
-                                    ExprPtr input);
+// Gives the Input that stands for an aggregate, in a grouping or over a window.
+using AggregatePlacer = std::function<ExprPtr(AggregateCall)>;
+
+// The value of a call, which may need several aggregates. `args` end with its filter if it has one.
+[[nodiscard]] ExprPtr value_of_aggregate(const syntax::Node& call, std::span<const Operand> args,
+                                         const AggregatePlacer& place,
+                                         const std::function<ExprPtr()>& row_number);
 
 [[nodiscard]] bool same_aggregate(const AggregateCall& a, const AggregateCall& b);
 

@@ -8,17 +8,9 @@ namespace {
 
 // DuckDB's better-known functions. A name that is on no list is taken for a misspelling.
 constexpr WordList kOtherFunctions{
-    "acos age any_value approx_count_distinct approx_quantile arbitrary array_agg ascii asin atan "
-    "atan2 bit_and bit_count bit_or bit_xor bool_and bool_or cbrt chr concat_ws cos cosh "
-    "cot count_if countif current_date date date_sub degrees entropy era even exists exp factorial "
-    "favg first format fsum gamma gcd generate_series geomean greatest_common_divisor group_concat "
-    "grouping hash histogram instr julian kahan_sum kurtosis last last_day lcm left list "
-    "list_value listagg log log10 log2 lpad mad make_date make_timestamp md5 mode nanosecond now "
-    "overlay percentile_cont percentile_disc pi position printf product quantile quantile_disc "
-    "radians random range regexp_extract regexp_full_match regexp_replace regr_intercept regr_r2 "
-    "regr_slope repeat replace reverse right round_even row rpad sem sha256 sign sin sinh skewness "
-    "split split_part string_agg string_split strpos struct_pack tan tanh today trunc try typeof "
-    "uuid version xor yearweek"};
+    "age array_agg array_length array_value bar base64 bitstring_agg decode exists gamma "
+    "generate_series hash histogram lgamma list list_value make_time make_timestamptz nextafter "
+    "overlay range regexp_extract_all setseed split string_split struct_pack uuid version"};
 
 }  // namespace
 
@@ -26,7 +18,7 @@ void check_function_name(std::string_view name) {
   if (find_aggregate(name) != nullptr || find_window(name) != nullptr || name == "unnest" ||
       find_scalar(name) != nullptr)
     return;
-  if (kOtherFunctions.contains(name)) {
+  if (kOtherFunctions.contains(name) || name.starts_with("list_")) {
     fail(ErrorKind::Unsupported, "the function {} is not supported", name);
   }
   const std::string hint = suggest(name, function_names());
@@ -34,6 +26,12 @@ void check_function_name(std::string_view name) {
     fail(ErrorKind::Unsupported, "the function {} is unknown or not supported", name);
   }
   fail(ErrorKind::Binding, "unknown function \"{}\"{}", name, hint);
+}
+
+bool orders_its_value(const syntax::Node& call) {
+  const size_t count = call.args.size() - (call.filtered ? 1 : 0);
+  if (call.text == "mode") return count == 0;
+  return count == 1 && WordList{"quantile_cont quantile_disc"}.contains(call.text);
 }
 
 Operand call_function(std::string_view name, std::span<const Operand> args) {

@@ -56,16 +56,20 @@ std::vector<ExprPtr> exprs_of(const WindowCall& window) {
 WindowCall call_window(Name name, Args args) { return bind_window_call(name, args); }
 
 WindowCall window_of(AggregateCall aggregate) {
-  if (aggregate.distinct)
-    fail(ErrorKind::Unsupported, "DISTINCT in a window function is not supported");
-  if (aggregate.needs_values())
-    fail(ErrorKind::Unsupported, "a quantile or a list as a window function is not supported");
+  const bool is_holistic = aggregate.is_holistic() || aggregate.kind == AggregateKind::Quantile ||
+                           (aggregate.distinct && aggregate.kind == AggregateKind::Count);
+  if (aggregate.distinct && !is_holistic)
+    fail(ErrorKind::Unsupported,
+         "DISTINCT in a sum, average or variance over a window is not supported");
+  if (aggregate.is_list())
+    fail(ErrorKind::Unsupported, "a list as a window function is not supported");
   if (aggregate.filter) {
     const ExprPtr value = aggregate.argument ? aggregate.argument : truth_of(true);
     aggregate.argument = call(Op::Case, value->type,
                               {std::exchange(aggregate.filter, {}), value, null_of(value->type)});
   }
-  return {.kind = WindowKind::Aggregate, .call = std::move(aggregate)};
+  return {.kind = is_holistic ? WindowKind::Holistic : WindowKind::Aggregate,
+          .call = std::move(aggregate)};
 }
 
 FrameEdge frame_edge(const WindowCall& window, syntax::Window::Unit unit, Edge kind,

@@ -11,7 +11,8 @@ namespace sluice::sql {
   return find_window(name) != nullptr;
 }
 [[nodiscard]] inline bool takes_ignore_nulls(std::string_view name) {
-  return is_window_function(name) && !find_window(name)->returns;
+  return name == "first" || name == "last" ||
+         (is_window_function(name) && !find_window(name)->returns);
 }
 
 // A window function, without what follows its OVER.

@@ -1,4 +1,4 @@
-#include "sql/binder/insertion.h"
+#include "sql/binder/statements/insertion.h"
 
 #include <algorithm>
 

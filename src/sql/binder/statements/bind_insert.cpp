@@ -1,10 +1,12 @@
 #include <numeric>
 
+#include "base/word_list.h"
 #include "sql/binder/binder.h"
 #include "sql/binder/calls/type_rules.h"
 #include "sql/binder/expression_binder.h"
-#include "sql/binder/insertion.h"
+#include "sql/binder/statements/insertion.h"
 #include "sql/diagnostics.h"
+#include "sql/parser/parser.h"
 
 namespace sluice::sql {
 namespace {
@@ -36,7 +38,53 @@ BoundQuery rows_of_values(const syntax::Statement& insert, const Schema& table,
       [](const ExprPtr& cell, const Field& field) { return cast_for_column(field, cell); });
 }
 
+// The reader of COPY FROM. CSV is the format of any file that does not name another.
+syntax::Source reader_for(const syntax::Statement& copy, const BindContext& context) {
+  syntax::Source reader{.kind = syntax::Source::Kind::Function, .paths = {copy.path}};
+  std::string format = fold_name(constant_text(copy.path, context));
+  if (format.ends_with(".gz") || format.ends_with(".zst")) format.resize(format.rfind('.'));
+  format.erase(0, format.rfind('.') + 1);
+  for (syntax::NamedArgument option : copy.options) {
+    const std::string name = fold_name(option.name.text);
+    if (name == "format") {
+      format = fold_name(option.value.text);
+      if (!WordList{"csv json parquet"}.contains(format))
+        refuse_at(option.name.offset, "COPY FROM the format " + option.value.text);
+      continue;
+    }
+    if (name == "delimiter") option.name.text = "delim";
+    if (name == "null") option.name.text = "nullstr";
+    reader.options.push_back(std::move(option));
+  }
+  reader.name = {"read_csv", copy.path.offset};
+  if (WordList{"json jsonl ndjson"}.contains(format)) reader.name.text = "read_json";
+  if (WordList{"parquet pq"}.contains(format)) reader.name.text = "read_parquet";
+  return reader;
+}
+
 }  // namespace
+
+// Text is read as the table's types, so that a code such as 007 keeps its zeros.
+Insert bind_copy_from(const syntax::Statement& copy, const BindContext& context) {
+  const syntax::Name& name = copy.table.name;
+  const TablePtr table = placed_at(
+      name.offset, [&] { return table_to_extend(name.text, context.environment.catalog); });
+  syntax::Source reader = reader_for(copy, context);
+  const bool is_csv = reader.name.text == "read_csv";
+  const bool is_json = reader.name.text == "read_json";
+  syntax::NamedArgument types{{"types", name.offset}};
+  std::vector<syntax::Item> keys;
+  for (const size_t place : places_of(copy.table.columns, table->schema())) {
+    const Field& field = table->schema()[place];
+    types.items.push_back({{}, {syntax::Kind::String, name.offset, field.type.name()}});
+    keys.push_back({{syntax::Kind::Column, copy.path.offset, field.name}});
+  }
+  if (is_csv) reader.options.push_back(std::move(types));
+  syntax::Statement insert{.query = select_all(std::move(reader), copy.path.offset),
+                           .table = copy.table};
+  if (is_json) insert.query->items = std::move(keys);
+  return bind_insert(insert, context);
+}
 
 Insert bind_insert(const syntax::Statement& insert, const BindContext& context) {
   const syntax::Name& name = insert.table.name;
