@@ -117,6 +117,8 @@ SplitQuery::SplitQuery(const Statements& request, const Catalog& catalog)
     fail(ErrorKind::Unsupported, "COPY is not supported on a cluster");
   if (std::holds_alternative<sql::Insert>(statement))
     fail(ErrorKind::Unsupported, "INSERT is not supported on a cluster");
+  if (std::holds_alternative<sql::Change>(statement))
+    fail(ErrorKind::Unsupported, "UPDATE, DELETE and ALTER are not supported on a cluster");
   is_explain_ = std::holds_alternative<sql::Explain>(statement);
   if (!std::holds_alternative<sql::Select>(statement) && !is_explain_)
     fail(ErrorKind::Unsupported, "on a cluster, use register and unregister for CREATE and DROP");

@@ -25,6 +25,39 @@ def test_a_dask_dataframe_keeps_its_order_and_a_named_index(db):
     assert rows_of(db, "select sum(n) from t where s = $s", {"s": "s0"}) == [(735,)]
 
 
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "select s, first(n), last(n), string_agg(n), bit_xor(n), mode(n // 9) from t group by s",
+        "select count_if(n > 3), regr_slope(n, n // 2), count(distinct (s, n % 2)) from t",
+        "pivot t on s in ('s1', 's2') using sum(n)",
+        "select sum(range) from range(10)",
+        "select column_name from information_schema.columns",
+    ],
+)
+def test_partitions_do_not_change_an_answer(db, sql):
+    alone = sluice.connect("cpu")
+    alone.register("t", FRAME)
+    db.register("t", dd.from_pandas(FRAME, npartitions=5))
+    assert_same_rows(db.sql(sql).to_arrow(), alone.sql(sql).to_arrow(), ordered=False)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "delete from t",
+        "select now()",
+        "select random() from t",
+        "from t using sample 1",
+        "pivot t on s",
+    ],
+)
+def test_what_workers_could_not_agree_on_is_refused(db, sql):
+    db.register("t", dd.from_pandas(FRAME, npartitions=2))
+    with pytest.raises(sluice.UnsupportedError, match="on a cluster"):
+        db.sql(sql)
+
+
 def test_an_unnamed_index_of_dates_is_kept(db):
     days = pd.date_range("2024-01-01", periods=100)
     db.register("t", dd.from_pandas(FRAME.set_index(days), npartitions=2))
