@@ -88,7 +88,8 @@ def test_windows(device, windows):
 
 
 def test_sums_of_floats_in_frames_are_rounded_once(device):
-    sql = "select spread, sum(spread) over w, avg(spread) over w from t window w as (rows 2 preceding)"
+    sql = "select spread, sum(spread) over w, avg(spread) over w from t "
+    sql += "window w as (rows 2 preceding)"
     values, sums, means = zip(*rows_of(pair_on(device).db, sql), strict=True)
     totals = [sum(map(Fraction, values[max(row - 2, 0) : row + 1])) for row in range(ROWS)]
     assert sums == tuple(map(float, totals))

@@ -1,6 +1,7 @@
 #include "exec/dispatch/device_plan.h"
 
 #include "base/error.h"
+#include "exec/executor.h"
 #include "io/io.h"
 #include "logical/walk.h"
 #include "types/hashing.h"
@@ -17,6 +18,11 @@ struct Summary {
   std::vector<ColumnPtr> columns;
 };
 
+// The host sorts a result's groups.
+bool sorts_rows(const logical::Node& node) {
+  return node.is<logical::Sort>() && !SortedSlice::at(node).is_of_groups();
+}
+
 // Nothing for a plan that is one scan, which is routed by itself, or that reads files.
 std::optional<Summary> summarise(logical::Plan& plan, Workers& workers) {
   bool has_relations = false;
@@ -25,7 +31,7 @@ std::optional<Summary> summarise(logical::Plan& plan, Workers& workers) {
     const auto* const scan = node.as<logical::Scan>();
     reads_files |= scan != nullptr && dynamic_cast<io::FileTable*>(scan->table.get()) != nullptr;
     has_relations |= node.is<logical::Join>() || node.is<logical::Window>() ||
-                     (node.is<logical::Sort>() && &node == plan.root.get());
+                     (&node == plan.root.get() && sorts_rows(node));
   });
   if (!has_relations || reads_files) return std::nullopt;
   Summary summary;

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "exec/device/chunks.h"
 #include "exec/device/windows.h"
 #include "exec/operators.h"
@@ -13,10 +11,7 @@ Task<bool> run_window(Call call) {
   const auto& node = *call.node.as<logical::Window>();
   const auto& [windows, wants_only_first] = node;
   Dispatcher& dispatcher = call.execution.dispatcher;
-  const auto is_holistic = [](const logical::Windowed& column) {
-    return column.call.kind == WindowCall::Kind::Holistic;
-  };
-  const bool has_kernels = std::ranges::none_of(windows, is_holistic) && device::can_compute(node);
+  const bool has_kernels = device::can_compute(node);
   const bool tries_device = has_kernels && call.execution.uses_device();
   const Demand demand{.whole = Demand::Whole::IfRoom, .takes_device = tries_device};
   Chunk chunk = co_await collect(call.input(), demand, call.execution);

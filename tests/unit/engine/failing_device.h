@@ -13,12 +13,12 @@ namespace sluice::gpu {
 // its kernels, so that opening it again is quick.
 class FailingGpu {
  public:
-  enum class Fault : u8 { Lost, OutOfMemory, DropsALaunch };
+  enum class Fault : u8 { Lost, OutOfMemory, DropsALaunch, DropsLaunches };
 
   FailingGpu() : adapter_(choose_adapter(Backend::Cuda)), inner_(adapter_.open()) {}
 
   // Counts calls from here. From that one on each fails, or each allocation does. Or else that
-  // launch alone is skipped, without an error.
+  // launch is skipped without an error, alone or with all that follow.
   void fail_from(int call, Fault fault = Fault::Lost) {
     fault_ = fault;
     calls_left_ = call;
@@ -77,6 +77,7 @@ class FailingGpu {
         owner.first_failure_ = "launch";
         return;
       }
+      if (owner.fault_ == Fault::DropsLaunches && owner.is_due("launch")) return;
       owner.enter("launch").launch(static_cast<KernelProxy&>(kernel).kept, launch);
     }
     void send(std::span<const Extent> reads) override { owner.enter("send").send(reads); }

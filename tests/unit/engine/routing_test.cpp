@@ -78,6 +78,15 @@ class Routing : public testing::Test {
     throw std::runtime_error("the query never reached the GPU");
   }
 
+  void run_until_plan_is_on_gpu(const std::string& sql) {
+    for (int runs = 0; runs < 10'000; ++runs) {
+      if (rows_of(run("explain analyze " + sql)).find("sorted on the device") != std::string::npos)
+        return;
+      db->database->router.warm_ups().wait_until_idle();
+    }
+    throw std::runtime_error("the plan never reached the GPU");
+  }
+
   // Each statement's rows, and how many queries were in the first one's scan.
   std::pair<std::string, unsigned> run_together(const std::string& text) {
     StatementQueue queue(*db);
@@ -102,13 +111,13 @@ class Routing : public testing::Test {
   }
 
   // A new table, without the signatures of earlier searches, made without a call to the device.
-  TablePtr texts_of(const char* create) {
+  TablePtr table_of(const char* name, const char* create) {
     Connection::State plain({.backend = Backend::Cpu, .threads = 1},
                             exec::native_host(gpu::find_adapters));
     plain.database->tables.store("t", table_);
     const sql::Script script(create, {});
     run_to_end(run_statement(script, 0, plain));
-    return plain.database->tables.catalog().find("texts");
+    return plain.database->tables.catalog().find(name);
   }
 
   std::optional<Connection::State> db;
@@ -193,6 +202,35 @@ TEST_F(Routing, AnswersOnTheCpuWhicheverDeviceCallFails) {
                                            "open", "receive", "send", "write"}));
 }
 
+TEST_F(Routing, RunsAPlanAgainOnTheCpuWhicheverDeviceCallFails) {
+  const std::string sql =
+      "select sum(place * id), count(*) from (select a.id, rank() over (order by b.x) as place "
+      "from big a join big b on a.id = b.k where a.id < 5 and b.id < 200 and b.part = 0)";
+  connect({}, {.backend = Backend::Cpu});
+  const TablePtr big = table_of(
+      "big", "create table big as select id, k, x, part from t, range(3) r(part) order by id");
+  db->database->tables.store("big", big);
+  const std::string expected = rows_of(run(sql));
+  // After one skipped launch, the next may use a stray address. The emulator cannot report that.
+  for (const Fault fault : {Fault::Lost, Fault::OutOfMemory, Fault::DropsLaunches}) {
+    for (int call = 0;; ++call) {
+      connect(kInstant);
+      db->database->tables.store("big", big);
+      run_until_plan_is_on_gpu(sql);
+      gpu().fail_from(call, fault);
+      ASSERT_EQ(rows_of(run(sql)), expected) << call;
+      const bool has_failed = !gpu().first_failure().empty();
+      db.reset();
+      gpu().repair();
+      if (has_failed) continue;
+      if (fault != Fault::OutOfMemory) {
+        EXPECT_GT(call, 10);
+      }
+      break;
+    }
+  }
+}
+
 constexpr const char* kTexts =
     "create table texts as select wide || ' and padding for signatures' as s from t where id < "
     "6000";
@@ -207,7 +245,7 @@ TEST_F(Routing, SearchesOnTheCpuWhicheverDeviceCallFails) {
   for (bool has_failed = true; has_failed; ++call) {
     // This policy stays with the device however slow it proves.
     connect(kInstant, {.policy = Policy::Threshold});
-    db->database->tables.store("texts", texts_of(kTexts));
+    db->database->tables.store("texts", table_of("texts", kTexts));
     gpu().fail_from(call);
     ASSERT_EQ(rows_of(run(kSearch)), expected) << call;
     has_failed = !gpu().first_failure().empty();
@@ -224,7 +262,7 @@ TEST_F(Routing, SearchesOnTheCpuWhicheverLaunchIsDropped) {
   int launch = 0;
   for (bool was_dropped = true; was_dropped; ++launch) {
     connect(kInstant, {.policy = Policy::Threshold});
-    db->database->tables.store("texts", texts_of(kTexts));
+    db->database->tables.store("texts", table_of("texts", kTexts));
     gpu().fail_from(launch, Fault::DropsALaunch);
     ASSERT_EQ(rows_of(run(kSearch)), expected) << launch;
     was_dropped = !gpu().first_failure().empty();
