@@ -96,7 +96,7 @@ def run_folder(options: Namespace) -> None:
 def run_joins(options: Namespace) -> None:
     contest = replace(
         relational_contest(options),
-        engines=[name for name in joins.ENGINES if name in options.engines],
+        engines=[name for name in engines(options) if name != "polars"],
         budget=Budget(min(options.runs, 3), options.budget / 4),
         limit_s=options.time_limit or joins.LIMIT_S,
     )

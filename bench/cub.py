@@ -1,4 +1,4 @@
-"""Compaction and histograms on CUDA, beside NVIDIA's CUB on the same data."""
+"""Compaction, histograms and a sort on CUDA, beside NVIDIA's CUB on the same data."""
 
 import statistics
 import subprocess
@@ -11,11 +11,12 @@ import numpy as np
 import pyarrow
 
 import sluice
-from bench.generate import in_chunks, in_parallel
+from bench.generate import in_chunks, in_parallel, random_table
 from bench.keys import checksum, generate, key_columns, random_values, require_totals
-from bench.measure import Budget, figure, print_table, require_same
+from bench.measure import Budget, WrongAnswerError, figure, print_table, require_same
 
 ROWS = 2**28
+SORTED_ROWS = 10**8
 DENSITIES = [0.001, 0.01, 0.1, 1.0]
 BINS = [1, 16, 256, 4096, 65536, 2**20, 2**24]
 SOURCE = Path(__file__).with_name("cub_baseline.cu")
@@ -92,6 +93,26 @@ def histogram_rows(
         ]
 
 
+def sort_row(baseline: Path, rows: int, folder: Path) -> list[str]:
+    table = random_table(
+        rows,
+        lambda random, first, count: {
+            "id": np.arange(first, first + count, dtype=np.uint32),
+            "x": random.normal(size=count),
+        },
+    )
+    write(table["x"], folder / "doubles")
+    theirs = float(output_of(baseline, folder / "doubles", "sort", folder / "order")[0][0])
+    db, sql = sluice.connect("cuda"), "select id from t order by x"
+    db.register("t", table)
+    if not np.array_equal(db.sql(sql).to_arrow()["id"], np.fromfile(folder / "order", np.uint32)):
+        raise WrongAnswerError("the sorted rows differ from CUB's")
+    plans = [db.explain(sql, analyze=True) for _ in range(5)]
+    assert all(plan["strategy"] == "radix-sort" for plan in plans)
+    ours = statistics.median(plan["actual_ms"] for plan in plans)
+    return [f"{rows:,}", figure(theirs), figure(ours), f"{ours / theirs:.2f}"]
+
+
 def run(compaction: Path, rows: int, bins: list[int], skews: list[str], budget: Budget) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -101,6 +122,11 @@ def run(compaction: Path, rows: int, bins: list[int], skews: list[str], budget: 
             f"Compaction of {rows:,} rows, on the device, median ms",
             ["Rows kept", "CUB, values", "CUB, row numbers", "Sluice", "Over the faster"],
             compaction_rows(baseline, compaction, rows, folder),
+        )
+        print_table(
+            "Sorting doubles with their row numbers, on the device, median ms",
+            ["Rows", "CUB", "Sluice", "Over CUB"],
+            [sort_row(baseline, min(rows, SORTED_ROWS), folder)],
         )
         header = ["Bins", "Keys", "CUB, on the device", "CUB, to the host", "Strategy"]
         print_table(

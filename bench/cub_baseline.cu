@@ -1,11 +1,13 @@
 // Usage: cub_baseline COLUMN select BOUND...
 //        cub_baseline COLUMN histogram BINS COUNTS
+//        cub_baseline COLUMN sort ORDER
 // Times CUB over a file of u32, with the column and all scratch memory already on the device.
 //
 // `select` keeps the values below a bound, and then instead their row numbers. For each bound it
 // prints two lines: the milliseconds, then the count and the sum of what was kept.
 // `histogram` writes the counts to a file, and prints the milliseconds without and with their copy
 // to the host. It prints nothing where CUB's scratch memory would be too large.
+// `sort` takes the file for doubles, writes their row numbers in order, and prints the milliseconds.
 #include <thrust/iterator/counting_iterator.h>
 
 #include <algorithm>
@@ -14,6 +16,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cub/device/device_histogram.cuh>
+#include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_select.cuh>
 #include <filesystem>
 #include <fstream>
@@ -141,6 +144,28 @@ void print_histogram(const Column& column, u32 bins, const char* counts_path) {
   std::printf("%g %g\n", device_ms, with_copy_ms);
 }
 
+void print_sort(const Column& column, const char* order_path) {
+  const int rows = column.rows / 2;
+  const auto* keys = reinterpret_cast<const double*>(column.values.get());
+  std::vector<u32> order(rows);
+  std::iota(order.begin(), order.end(), 0U);
+  const auto numbers = on_device<u32>(rows);
+  copy(numbers.get(), order.data(), rows);
+  const auto sorted_keys = on_device<double>(rows);
+  const auto sorted_numbers = on_device<u32>(rows);
+  size_t bytes = 0;
+  const auto sort = [&](void* scratch) {
+    require(cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, sorted_keys.get(), numbers.get(),
+                                            sorted_numbers.get(), rows));
+  };
+  sort(nullptr);
+  const auto scratch = on_device<char>(bytes);
+  std::printf("%g\n", median_ms(1, [&] { sort(scratch.get()); }));
+  copy(order.data(), sorted_numbers.get(), rows);
+  std::ofstream(order_path, std::ios::binary)
+      .write(reinterpret_cast<const char*>(order.data()), rows * sizeof(u32));
+}
+
 u32 number(const char* text) { return static_cast<u32>(std::stoul(text)); }
 
 }  // namespace
@@ -152,8 +177,11 @@ int main(int argc, char** argv) try {
     for (int i = 3; i < argc; ++i) print_selections(column, number(argv[i]));
   } else if (task == "histogram" && argc == 5) {
     print_histogram(upload(argv[1]), number(argv[3]), argv[4]);
+  } else if (task == "sort") {
+    print_sort(upload(argv[1]), argv[3]);
   } else {
-    throw std::runtime_error("usage: cub_baseline COLUMN select BOUND... | histogram BINS COUNTS");
+    throw std::runtime_error(
+        "usage: cub_baseline COLUMN select BOUND... | histogram BINS COUNTS | sort ORDER");
   }
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -18,7 +18,6 @@ from bench.workload import chosen
 
 ROWS = 20_000_000
 LEAST_ROWS = 1000  # With fewer, some tables would be empty.
-ENGINES = ("duckdb", "cpu")
 LIMIT_S = 5
 
 

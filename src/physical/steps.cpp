@@ -105,7 +105,7 @@ class StepFinder {
 
   // Over the column's finite values, rising or falling. It can then fail only towards the ends.
   [[nodiscard]] bool is_monotone(const Expr& expr) const {
-    if (expr.op == Op::Input) return true;
+    if (expr.op == Op::Input) return values_.is_sorted;
     const auto monotone_in = function_of(expr).monotone_in;
     if (monotone_in == nullptr) return false;
     const Expr* const moving = monotone_in(expr, [this](const Expr& part) {
@@ -159,8 +159,12 @@ class StepFinder {
     std::vector<Stretch> open;
     if (const auto finite = finite_codes(edges)) open.push_back(*finite);
     std::vector<u64> probes;
+    // All threads could evaluate a whole dictionary in the time that more would take to find.
+    const u64 most_pieces = values_.dictionary
+                                ? std::clamp<u64>(values_.max_code / 1024, 64, kMostPieces)
+                                : kMostPieces;
     while (!open.empty()) {
-      if (open.size() + edges.size() > kMostPieces) return std::nullopt;
+      if (open.size() + edges.size() > most_pieces) return std::nullopt;
       const size_t cuts = std::max<size_t>(kProbesPerRound / open.size(), 4);
       probes.clear();
       for (const auto [first, last] : open) {

@@ -162,7 +162,7 @@ Vector Tabulation::values() const {
 std::optional<Tabulation> tabulate(const ExprPtr& expr, const ColumnPtr& column,
                                    const PlanningContext& context, bool is_optional) {
   const Encoding& encoding = column->encoding();
-  const bool few = encoding.max_code < kFewCodes || (encoding.dictionary && !is_optional);
+  const bool few = encoding.max_code < kFewCodes;
   // A comparison's edge is found in a few dozen evaluations, however many codes there are.
   if (!few || expr->type.id == TypeId::Boolean) {
     if (auto edges = find_edges(expr, *column)) {
@@ -172,7 +172,7 @@ std::optional<Tabulation> tabulate(const ExprPtr& expr, const ColumnPtr& column,
       if (!few || as_range(table)) return table;
     }
   }
-  if (!few) return std::nullopt;
+  if (!few && (!encoding.dictionary || is_optional)) return std::nullopt;
   return Tabulation{column, {}, evaluate_everywhere(expr, column, context), context.workers};
 }
 

@@ -1,7 +1,7 @@
 """Joins, sorts, windows and groupings of groupings, which keep their rows on the device."""
 
 import functools
-import json
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -19,12 +19,16 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 @functools.cache
 def pair_on(device):
+    return load(Pair(device))
+
+
+def load(pair):
     rng = np.random.default_rng(23)
 
     def nullable(values):
         return pa.array(values, mask=rng.random(ROWS) < 0.1)
 
-    return Pair(device).load(
+    return pair.load(
         id=np.arange(ROWS),
         few=nullable(rng.integers(0, 5, ROWS)),
         many=nullable(draw_keys(rng, ROWS, 6000, "zipf")),
@@ -50,6 +54,22 @@ def test_joins(device, sql):
     pair_on(device).check(sql)
 
 
+@pytest.mark.parametrize(
+    ("kind", "keys"),
+    [
+        ("inner", "a.wide = b.wide and a.few < b.few"),
+        ("left", "a.name = b.name"),
+        ("full", "a.id::hugeint = b.many"),
+        ("inner", "a.eighths is not distinct from b.eighths and a.id // 9 = b.id // 9"),
+    ],
+)
+def test_a_build_that_does_not_fit_is_partitioned(device, kind, keys):
+    pair = load(Pair(device, memory_limit=400_000))
+    sql = f"select a.id, b.id, b.wide from t a {kind} join (from t where id > 9) b on {keys}"
+    pair.check(sql)
+    assert "in partitions" in pair.db.explain(sql, analyze=True)["plan"]
+
+
 @pytest.mark.parametrize("skew", SKEWS)
 def test_a_build_of_repeated_keys_at_any_skew(device, skew):
     pair = Pair(device).load(
@@ -61,8 +81,12 @@ def test_a_build_of_repeated_keys_at_any_skew(device, skew):
 def test_explain_shows_a_builds_hottest_key(device):
     keys = draw_keys(np.random.default_rng(1), ROWS, 700, "hot")
     pair = Pair(device).load(id=np.arange(ROWS), k=keys)
-    sql = "explain analyze select sum(a.id * b.id) from t a left join t b on a.id = b.k"
-    assert "bitmap-build" in json.dumps(pair.db.sql(sql).to_arrow().to_pylist())
+    plan = pair.db.explain(
+        "select sum(a.id * b.id) from t a left join t b on a.id = b.k", analyze=True
+    )
+    (build,) = (reason for reason in plan["reasons"] if "bitmap-build" in reason)
+    share = float(re.search(r"hottest key has about (\d+)%", build)[1])
+    assert share == pytest.approx(100 * np.bincount(keys).max() / ROWS, abs=2)
 
 
 @pytest.mark.parametrize("keys", ["eighths desc nulls first", "name, wide desc, spread * few"])
@@ -85,6 +109,18 @@ def test_windows(device, windows):
         f"select id, {windows} from t window w as (partition by few order by eighths desc), "
         "u as (partition by many order by spread)"
     )
+
+
+@pytest.mark.parametrize(
+    "window",
+    [
+        "row_number() over (partition by many order by spread desc)",
+        "rank() over (partition by name order by eighths nulls first, few)",
+        "rank() over (partition by id % 300, few order by wide desc)",
+    ],
+)
+def test_the_first_rows_of_each_partition(device, window):
+    pair_on(device).check(f"select id, name, spread from t qualify {window} = 1")
 
 
 def test_sums_of_floats_in_frames_are_rounded_once(device):

@@ -139,6 +139,20 @@ def test_groupings_of_many_values(agree, sql):
 
 
 @pytest.mark.parametrize(
+    "sql",
+    [
+        "select left(name, 3), left(name, 0), count(*) from $ group by all",
+        "select lower(substring(name, 1, 4)), sum(id) from $ group by all",
+        "select count(*) from $ where substr(name, 1, 3) in ('Éb1', 'Ab7') or left(name, 4) > 'É'",
+        "select count(*) from $ where left(name, 9) < 'Ab5' and left(name, -8) <> 'Ab2'",
+        "select substring(name, 2, 2), substring(name, 1, -1), count(*) from $ group by all",
+    ],
+)
+def test_prefixes_of_many_texts(all_agree, sql):
+    all_agree(sql, ordered=False)
+
+
+@pytest.mark.parametrize(
     "rank",
     [
         "row_number() over (partition by many order by spread desc)",

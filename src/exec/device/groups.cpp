@@ -2,6 +2,7 @@
 
 #include "exec/device/chunks.h"
 #include "exec/list_rows.h"
+#include "function/rewrite.h"
 #include "gpu/relations/groups.h"
 #include "physical/top_n_pruning.h"
 #include "route/estimate.h"

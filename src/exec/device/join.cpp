@@ -4,10 +4,13 @@
 //   a probe           inside the chunk's scan, if a row can have one match at most, or if all that
 //                     matters is whether it has any
 //   a list of pairs   for the rest
+//
+// A build side that would not fit is taken a range of its key at a time.
 #include "exec/device/join.h"
 
 #include "exec/device/chunks.h"
 #include "exec/device/pairs.h"
+#include "exec/device/partitions.h"
 #include "exec/join/hints.h"
 #include "exec/join/lookup.h"
 #include "function/binding/build.h"
@@ -51,7 +54,9 @@ class DeviceJoiner {
     build_ = co_await collect(call_.input(1), std::move(of_right), execution_);
     may_look_up_ = join_.expects_lookup && join_.has_right_columns() && !join_.preserves(1) &&
                    join::is_stored(build_) && !holds(build_) && build_.rows <= kMostLookupRows;
-    if (!may_look_up_) {
+    if (!may_look_up_ && !keys_.empty() && !join_.test && !join_.keeps_left_order())
+      partitions_ = co_await partition_by_key(build_, keys_[0], most_build_rows(), execution_);
+    if (!may_look_up_ && partitions_.empty()) {
       // Nearly every row is likely to find its key in a whole table.
       const bool is_whole = join::is_stored(build_) && !build_.is_filtered();
       co_await index_build_side();
@@ -60,8 +65,10 @@ class DeviceJoiner {
     }
     // The build side's unmatched rows join the only chunk.
     if (join_.preserves(1)) left = co_await collect_left(of_left);
-    if (left) co_return co_await add(std::move(*left));
-    const Consumer probe = [this](Chunk chunk) { return add(std::move(chunk)); };
+    const Consumer probe = [this](Chunk chunk) {
+      return partitions_.empty() ? add(std::move(chunk)) : add_by_partition(std::move(chunk));
+    };
+    if (left) co_return co_await probe(std::move(*left));
     co_return co_await produce(call_.input(0), of_left, probe, execution_);
   }
 
@@ -71,6 +78,16 @@ class DeviceJoiner {
   // What is read of a side once its keys have matched.
   [[nodiscard]] ColumnSet payload() const {
     return logical::united(call_.node.needed, logical::columns_in(others_));
+  }
+
+  // It leaves half of the heap to the pairs and their readers.
+  [[nodiscard]] u64 most_build_rows() const {
+    constexpr u64 kIndexWords = 8;
+    const gpu::Limits& limits = execution_.gpu().limits();
+    u64 words = kIndexWords;
+    for (const ChunkColumn& column : build_.columns)
+      words += gpu::code_words(column.column->encoding());
+    return std::min(limits.buffer_words(), limits.memory_bytes / 4) / 2 / words;
   }
 
   Task<Chunk> collect_left(Demand demand) {
@@ -240,6 +257,24 @@ class DeviceJoiner {
     co_return co_await call_.consume(std::move(chunk));
   }
 
+  Task<bool> add_by_partition(Chunk chunk) {
+    for (const Partition& filters : partitions_) {
+      index_ = nullptr;
+      indexed_ = {};
+      indexed_keys_.clear();
+      build_.filters.push_back(filters[1]);
+      co_await index_build_side();
+      build_.filters.pop_back();
+      execution_.note_method(call_.node, "probed on the device, in partitions");
+      if (indexed_.rows == 0 && !join_.preserves(0)) continue;
+      Chunk own = chunk;
+      own.filters.push_back(filters[0]);
+      own.is_last &= &filters == &partitions_.back();
+      if (!co_await add(std::move(own))) co_return false;
+    }
+    co_return true;
+  }
+
   const Call& call_;
   Execution& execution_;
   const logical::Join& join_;
@@ -247,6 +282,7 @@ class DeviceJoiner {
   std::vector<ExprPtr> others_;
   Chunk build_;
   bool may_look_up_ = false;
+  std::vector<Partition> partitions_;
   Chunk indexed_;
   std::vector<ExprPtr> indexed_keys_;
   IndexPtr index_;

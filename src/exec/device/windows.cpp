@@ -6,6 +6,7 @@
 #include "exec/device/keys.h"
 #include "exec/device/order.h"
 #include "exec/window/layout.h"
+#include "gpu/relations/first_rows.h"
 #include "gpu/relations/windows.h"
 #include "logical/columns.h"
 
@@ -105,6 +106,27 @@ gpu::Ordering ordering_of(const WindowCall& window, const Chunk& inputs) {
   return {sort_columns(keys, inputs), inputs.rows, window.partition.size()};
 }
 
+// Drops rows that cannot come first, from the chunk and from its windows' inputs.
+Task<Done> keep_first_rows(const WindowCall& window, Chunk& chunk, Chunk& inputs,
+                           Execution& execution) {
+  const gpu::Ordering ordering = ordering_of(window, inputs);
+  gpu::HeapArray flags = co_await gpu::flag_first_rows(ordering, execution.gpu());
+  if (!flags) co_return Done{};
+  ColumnSet ids;
+  for (const ChunkColumn& column : inputs.columns) ids.push_back(column.id);
+  std::erase_if(chunk.columns,
+                [&](const ChunkColumn& own) { return logical::contains(ids, own.id); });
+  chunk.add(std::move(inputs.columns));
+  ids.clear();
+  for (const ChunkColumn& column : chunk.columns) ids.push_back(column.id);
+  std::vector<logical::Computed> columns = as_they_are(chunk, ids);
+  const ExprPtr is_first = make_input(execution.new_column(), TypeId::Boolean);
+  chunk.add({{is_first->index, gpu::flag_column(std::move(flags), chunk.rows)}});
+  chunk.filters.push_back(is_first);
+  inputs = chunk = co_await compact(std::move(chunk), std::move(columns), execution);
+  co_return Done{};
+}
+
 }  // namespace
 
 bool can_compute(const logical::Window& node) {
@@ -126,9 +148,12 @@ Task<Chunk> with_windows(Chunk chunk, const logical::Node& node, Execution& exec
       if (expr && &expr != &call.amount) expr = as_column(expr, written, execution);
     });
   }
-  const Chunk inputs = co_await compact(chunk, std::move(written), execution);
+  Chunk inputs = co_await compact(chunk, std::move(written), execution);
   if (is_filtered) chunk = inputs;
   if (chunk.rows == 0) co_return chunk;
+  chunk.keep(node.needed);
+  if (node.as<logical::Window>()->wants_only_first && !windows.empty())
+    co_await keep_first_rows(windows.front().call, chunk, inputs, execution);
 
   for (const window::SharedLayout& shared : window::shared_layouts(windows)) {
     gpu::Ordering ordering = ordering_of(windows[shared.windows.front()].call, inputs);

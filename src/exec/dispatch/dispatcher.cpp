@@ -107,6 +107,10 @@ void Dispatcher::record_on_device(std::string_view strategy, const physical::Gro
     stage.estimate = route::estimate(step, explains() ? &workers_ : nullptr);
     stage.reasons.insert(stage.reasons.begin(),
                          {"The plan keeps its relations on the device.", std::string(reason)});
+    if (!step.keys.empty()) {
+      stage.reasons.push_back(fmt::format("The hottest key has about {:.2g}% of the rows.",
+                                          100 * stage.estimate.hottest_share));
+    }
   }
   report_.add(std::move(stage));
 }
@@ -122,7 +126,8 @@ std::vector<std::string> Dispatcher::routes_of(size_t pipeline) const {
 }
 
 void Dispatcher::refuse_if_forced(const physical::Refusal& refusal) const {
-  if (traits_.on_device || (forces_gpu() && device_plan_.has_device())) throw refusal;
+  if (traits_.on_device || (forces_gpu() && device_plan_.has_device()))
+    throw physical::Refusal{refusal.guard, refusal.reason, refusal.culprit};
   if (!forces_gpu()) return;
   fail(ErrorKind::Backend, "{} cannot run this query: {}", name_of(router_.backend()),
        refusal.describe(scan_.names()));
@@ -335,7 +340,7 @@ Task<std::optional<gpu::DeviceGroups>> Dispatcher::run_to_columns(
   bind_scan_to_device();
   Stage stage = stage_of(pass.program.scan, 0);
   GroupRoute route = router_.route(pass.program, traits_);
-  if (!route.job) throw route.situation.gpu.value().refusals.at(0);
+  if (!route.job) throw std::move(route.situation.gpu.value().refusals.at(0));
   const Stopwatch watch;
   std::optional<gpu::DeviceGroups> groups =
       co_await gpu::run_to_columns(*route.job, grouping, pass, device_plan_.gpu());

@@ -25,6 +25,11 @@ inline const Expr* in_first(const Expr& expr, const BoundsOf& /*bounds*/) {
   return expr.args[0].get();
 }
 const Expr* in_dividend(const Expr& expr, const BoundsOf& bounds);
+// The first so many characters of a text, where the last argument counts them, keep its order.
+inline const Expr* in_text_that_is_cut(const Expr& expr, const BoundsOf& /*bounds*/) {
+  const Expr& count = *expr.args.back();
+  return count.op == Op::Constant && count.values->integer(0) >= 0 ? expr.args[0].get() : nullptr;
+}
 
 // For `range`: no text is longer.
 inline MaybeInterval any_length(const BoundsArgs& /*in*/) { return Interval{0, i128{1} << 48}; }

@@ -238,7 +238,12 @@ Vector join_texts(const KernelArgs& in) {
 }
 
 constexpr auto kEditingList = std::to_array<ScalarFunction>({
-    strict({kText, kBigInt}, kText, {.names = {"left"}, .arity = {2}, .kernel = left_part}),
+    strict({kText, kBigInt}, kText,
+           {.names = {"left"},
+            .arity = {2},
+            .kernel = left_part,
+            .monotone_in = in_text_that_is_cut,
+            .steps = itself}),
     strict({kText, kBigInt}, kText, {.names = {"right"}, .arity = {2}, .kernel = right_part}),
     strict({kText}, kBigInt,
            {.names = {"strpos instr position"},

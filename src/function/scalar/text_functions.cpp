@@ -184,6 +184,12 @@ bool may_leave_reach(const BoundsArgs& in) {
   return !kSubstringReach.contains(hull(in.range(1), in.range(2)));
 }
 
+const Expr* in_prefixed_text(const Expr& expr, const BoundsOf& bounds) {
+  const Expr& position = *expr.args[1];
+  const bool starts = position.op == Op::Constant && position.values->integer(0) == 1;
+  return starts ? in_text_that_is_cut(expr, bounds) : nullptr;
+}
+
 std::string substring_failure(const Expr& /*expr*/, SpeltArgs /*args*/) {
   return fmt::format("substring takes a position and a length from {} to {}", kSubstringReach.low,
                      kSubstringReach.high);
@@ -214,7 +220,9 @@ constexpr auto kTextList = std::to_array<ScalarFunction>({
      .kernel = substring,
      .nulls = Nulls::Strict,
      .fails = may_leave_reach,
-     .failure = substring_failure},
+     .failure = substring_failure,
+     .monotone_in = in_prefixed_text,
+     .steps = itself},
     {.names = {"concat"},
      .arity = {1, Arity::kAny},
      .bind = bind_concat_all,

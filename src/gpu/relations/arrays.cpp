@@ -84,7 +84,7 @@ Task<Done> sum_up(Summing summing, Gpu& gpu) {
 
 }  // namespace
 
-Task<Done> fill(HeapPlace to, u32 count, u32 value, u32 step, Gpu& gpu) {
+Task<Done> fill(const HeapPlace& to, u32 count, u32 value, u32 step, Gpu& gpu) {
   KernelWriter out(kLeastThreads, gpu.limits());
   out.bind_heap(Binding::Access::Write);
   out.open_grid_loop("i", count);
@@ -96,7 +96,7 @@ Task<Done> fill(HeapPlace to, u32 count, u32 value, u32 step, Gpu& gpu) {
 }
 
 // WebGPU's own copy cannot stay within one buffer.
-Task<Done> copy(HeapPlace to, HeapPlace from, u32 count, Gpu& gpu) {
+Task<Done> copy(const HeapPlace& to, const HeapPlace& from, u32 count, Gpu& gpu) {
   KernelWriter out(kLeastThreads, gpu.limits());
   out.bind_heap(Binding::Access::Write);
   out.open_grid_loop("i", count);

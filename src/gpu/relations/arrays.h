@@ -12,8 +12,8 @@ struct HeapPlace {
 };
 
 // Word i becomes `value + step * i`.
-Task<Done> fill(HeapPlace to, u32 count, u32 value, u32 step, Gpu& gpu);
-Task<Done> copy(HeapPlace to, HeapPlace from, u32 count, Gpu& gpu);
+Task<Done> fill(const HeapPlace& to, u32 count, u32 value, u32 step, Gpu& gpu);
+Task<Done> copy(const HeapPlace& to, const HeapPlace& from, u32 count, Gpu& gpu);
 Task<HeapArray> zeros(u64 words, Gpu& gpu);
 
 // Each word becomes the sum of those before it, and one more word the sum of all. That one stops

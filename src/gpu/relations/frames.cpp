@@ -11,8 +11,8 @@ namespace sluice::gpu {
 namespace {
 
 // No steps at all go as far as any can.
-Task<Done> step_to_edge(const Edge& edge, bool is_end, HeapArray places, const Ordered& ordered,
-                        Gpu& gpu) {
+Task<Done> step_to_edge(const Edge& edge, bool is_end, const HeapArray& places,
+                        const Ordered& ordered, Gpu& gpu) {
   const i64 most = ordered.count;
   const i64 steps = std::clamp(edge.steps.value_or(is_end ? most : -most), -most - 1, most - 1);
   KernelWriter out = open_places(ordered, gpu.limits());
@@ -43,8 +43,8 @@ std::string write_position(KernelWriter& out, const Column& column, const Code& 
   return out.let("w64", choose(code.null, of_null, fmt::format("xor64({}, {})", ordinal, flip)));
 }
 
-Task<Done> search_for_edge(const Edge& edge, bool is_end, HeapArray places, const Ordered& ordered,
-                           Gpu& gpu) {
+Task<Done> search_for_edge(const Edge& edge, bool is_end, const HeapArray& places,
+                           const Ordered& ordered, Gpu& gpu) {
   const HeapArray keys = gpu.allocate(2 * u64{ordered.count});
   KernelWriter gather = open_places(ordered, gpu.limits());
   const Code key = write_own_code(gather, *edge.key.column, "row");

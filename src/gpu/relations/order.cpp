@@ -28,7 +28,7 @@ Task<HeapArray> write_words(const physical::SortWord& word, HeapArray rows, u32 
 }
 
 // Flags the first place, and each at which these bits of the word change.
-Task<Done> flag_changes(const SortItems& words, u64 bits, HeapArray flags, Gpu& gpu) {
+Task<Done> flag_changes(const SortItems& words, u64 bits, const HeapArray& flags, Gpu& gpu) {
   KernelWriter out(kLeastThreads, gpu.limits());
   out.bind_heap(Binding::Access::Write);
   out.line("let more: u32 = {};", out.parameter(words.bits > 32 ? 1 : 0));
