@@ -13,7 +13,7 @@ from bench.relational.query import Query
 from bench.relational.worker import NoAnswerError, Worker
 
 RUNS = 4
-ENOUGH_MS = 1000  # No further run starts after this much.
+ENOUGH_MS = 1000  # No further run starts after this much, besides the first, which may compile.
 
 
 def run_step(engine: Engine, query: Query, fresh: str | None) -> tuple[float, list[Row]]:
@@ -50,7 +50,7 @@ class Trials:
             step = partial(run_step, query=query, fresh=name if is_fresh else None)
             times: list[float] = []
             try:
-                while len(times) < RUNS and sum(times) < ENOUGH_MS:
+                while len(times) < RUNS and sum(times[1:]) < ENOUGH_MS:
                     ms, rows = worker.run(step, self.limit_s)
                     times.append(ms)
                     if expected is None and name == "duckdb":
