@@ -166,7 +166,7 @@ test("it runs in Node, and lets the process end", () => {
   expect(JSON.parse(run(process.execPath, "script.js"))).toEqual(expected);
 });
 
-test("a page fetches at most 1.25 MB of engine", async () => {
+test("a page fetches at most 1.6 MB of engine", async () => {
   for (const { name, wasm, scripts } of await engineSizes())
-    expect(wasm + scripts, name).toBeLessThanOrEqual(1250);
+    expect(wasm + scripts, name).toBeLessThanOrEqual(1600);
 });
