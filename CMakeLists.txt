@@ -44,6 +44,7 @@ sluice_tune_modules(FOR_ROWS text types storage io function physical cpu exec
                     OTHERS logical sql optimizer gpu route lab engine)
 
 if(SLUICE_CLI OR SLUICE_PYTHON)
+  include(src/server/module.cmake)
   add_subdirectory(src/cli)
 endif()
 if(SLUICE_PYTHON)

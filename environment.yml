@@ -15,6 +15,7 @@ dependencies:
   - libhwy=1.4
   - fmt=12
   - cli11=2
+  - cpp-httplib=0.43
   - libedit=3.1
   - nlohmann_json=3
   - fast_float=8

@@ -4,7 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 # The Python module holds the command too.
 add_library(sluice_cli STATIC ${sources})
-target_link_libraries(sluice_cli PUBLIC sluice::sluice PRIVATE CLI11::CLI11)
+target_link_libraries(sluice_cli PUBLIC sluice::sluice PRIVATE CLI11::CLI11 sluice_server)
 sluice_tune_modules(OTHERS cli)
 add_executable(sluice main.cpp)
 target_link_libraries(sluice PRIVATE sluice_cli)

@@ -51,6 +51,27 @@ void add_options(CLI::App& app, Arguments& arguments) {
   app.add_flag("--timer", arguments.timer, "Print where each statement ran, how, and its time");
 }
 
+void add_serve_options(CLI::App& app, ServeArguments& serve) {
+  app.add_option("--port", serve.port, "3000 by default, and 0 for any free one")
+      ->check(CLI::Range(0, 65535))
+      ->option_text("N");
+  app.add_option("--host", serve.host,
+                 "Where it listens; by default only this machine can reach it")
+      ->check(CLI::Validator(
+          [](const std::string& given) { return given.empty() ? "is empty" : ""; }, ""))
+      ->option_text("ADDRESS");
+  app.add_option("--allow-origin", serve.origins, "Another page that may call it; may be repeated")
+      ->allow_extra_args(false)
+      ->option_text("URL");
+  app.add_option("--time-limit", serve.seconds, "For each request; 30 by default")
+      ->check(CLI::Range(0.001, 1e6))
+      ->option_text("SECONDS");
+  app.add_option("--request-memory", serve.request_memory,
+                 "For requests and scratch tables; by default half of what the tables leave")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/true))
+      ->option_text("SIZE");
+}
+
 void add_commands(CLI::App& app, Arguments& arguments) {
   const auto add = [&](Command command, const std::string& name, const std::string& help) {
     CLI::App* const added = app.add_subcommand(name, help);
@@ -64,6 +85,10 @@ void add_commands(CLI::App& app, Arguments& arguments) {
       add(Command::Shell, "shell", "Read statements from standard input; tables stay resident");
   shell->add_option("FILE", arguments.files, "Each becomes a table named by its stem");
   shell->add_flag("--echo", arguments.echo, "Print each statement before running it");
+  CLI::App* const serve =
+      add(Command::Serve, "serve", "Serve tables to the dashboard and to Mosaic, over HTTP");
+  serve->add_option("FILE", arguments.files, "Each becomes a table named by its stem");
+  add_serve_options(*serve, arguments.serve);
   add(Command::Profile, "profile", "Show the column statistics that routing uses")
       ->add_option("FILE", arguments.files, "A path or a glob")
       ->required()
@@ -115,7 +140,7 @@ void complete_lab(const CLI::App& app, Arguments& arguments) {
 
 void complete(const CLI::App& app, Arguments& arguments) {
   if (app.get_subcommands().empty())
-    throw CLI::RequiredError("A command (query, shell, profile, devices, lab or calibrate)");
+    throw CLI::RequiredError("A command (query, shell, serve, profile, devices, lab or calibrate)");
   if (arguments.command == Command::Lab) return complete_lab(app, arguments);
   if (!arguments.output.empty() && app.count("--format") == 0) {
     arguments.format = format_of_extension(arguments.output);

@@ -13,12 +13,20 @@ inline constexpr int kExitSuccess = 0;
 inline constexpr int kExitFailure = 1;  // A bad query or file.
 inline constexpr int kExitUsage = 2;
 
-enum class Command : std::uint8_t { Query, Shell, Profile, Devices, Lab, Calibrate };
+enum class Command : std::uint8_t { Query, Shell, Serve, Profile, Devices, Lab, Calibrate };
 
 struct LabArguments {
   bool quick = false;
   std::string json = "sluice-lab.json";
   std::string html = "sluice-lab.html";
+};
+
+struct ServeArguments {
+  std::string host = "127.0.0.1";
+  int port = 3000;
+  std::vector<std::string> origins;
+  double seconds = 30;
+  std::optional<std::uint64_t> request_memory;
 };
 
 struct Arguments {
@@ -31,6 +39,7 @@ struct Arguments {
   bool timer = false;
   bool echo = false;
   LabArguments lab;
+  ServeArguments serve;
 };
 
 // What to run or, after printing help, the version or a usage error, the exit code.

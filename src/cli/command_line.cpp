@@ -11,6 +11,7 @@
 #include "cli/arguments.h"
 #include "cli/lab_command.h"
 #include "cli/messages.h"
+#include "cli/serve_command.h"
 #include "cli/session.h"
 #include "cli/shell.h"
 #include "engine/calibration.h"
@@ -60,6 +61,7 @@ bool run_command(const Arguments& arguments, Session& session) {
   switch (arguments.command) {
     case Command::Query: session.run(arguments.sql); break;
     case Command::Shell: return run_shell(session, arguments.files);
+    case Command::Serve: run_server(session.connection(), arguments); break;
     case Command::Profile: session.print(session.connection().profile(arguments.files[0])); break;
     case Command::Devices: session.print(session.connection().devices()); break;
     case Command::Calibrate:

@@ -6,17 +6,15 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <filesystem>
 #include <iostream>
-#include <map>
 #include <sstream>
 
 #include "base/error.h"
+#include "cli/file_tables.h"
 #include "cli/line_editor.h"
 #include "cli/messages.h"
 #include "cli/statement_buffer.h"
 #include "engine/engine.h"
-#include "io/files/open.h"
 #include "storage/catalog.h"
 
 namespace sluice::cli {
@@ -89,27 +87,6 @@ bool run_shell_command(std::string_view line, Session& session) {
   }
   session.set_timer(command == ".timer on");
   return false;
-}
-
-// A glob's stem is no name, so its folder gives one. A folder's path may end with a slash.
-std::string table_name(const std::filesystem::path& file) {
-  std::filesystem::path path = std::filesystem::absolute(file).lexically_normal();
-  if (!path.has_filename()) path = path.parent_path();
-  while (path.stem().string().find_first_of("*?") != std::string::npos) path = path.parent_path();
-  return path.replace_filename(io::unpacked_name(path.filename().string())).stem().string();
-}
-
-void register_files(Connection& connection, std::span<const std::string> files, bool announce) {
-  std::map<std::string, std::string> file_of_table;
-  for (const std::string& file : files) {
-    const std::string name = table_name(file);
-    if (const auto [entry, is_new] = file_of_table.emplace(fold_name(name), file); !is_new) {
-      fail(ErrorKind::File, R"(both "{}" and "{}" would be the table "{}")", entry->second, file,
-           name);
-    }
-    connection.register_file(name, file);
-    if (announce) std::cerr << "table \"" << printable(name) << "\" is " << printable(file) << '\n';
-  }
 }
 
 }  // namespace

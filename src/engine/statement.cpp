@@ -212,7 +212,9 @@ Task<Result> run_statement(const sql::Script& script, size_t index, Session& ses
   const Stopwatch watch;
   // The last statement may have failed before it could do this.
   session.database->router.end_statement();
-  sql::Statement statement = co_await bind_when_arrived(script, index, session, membership);
+  sql::Statement statement = sql::Nothing{};
+  if (!session.admits || session.admits(script.as_written(index)))
+    statement = co_await bind_when_arrived(script, index, session, membership);
   co_return co_await run_bound(std::move(statement), session, membership, watch);
 }
 

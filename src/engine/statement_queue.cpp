@@ -38,6 +38,7 @@ void StatementQueue::form_shared_scan() {
 }
 
 void StatementQueue::advance(Entry& entry) {
+  ticket_at_work_ = entry.ticket;
   if (!entry.driver) {
     try {
       exec::ScanMembership* const membership = membership_.size() > 1 ? &entry.membership : nullptr;
@@ -75,6 +76,7 @@ void StatementQueue::start_scan() try {
 }
 
 bool StatementQueue::resume_scan() {
+  ticket_at_work_ = 0;
   if (!scan_->resume()) return false;
   try {
     scan_->take();

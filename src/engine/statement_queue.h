@@ -4,6 +4,7 @@
 // device.
 #pragma once
 
+#include <atomic>
 #include <exception>
 #include <list>
 #include <memory>
@@ -36,6 +37,8 @@ class StatementQueue {
   void wait() const;
   [[nodiscard]] bool empty() const { return membership_.empty() && waiting_.empty(); }
   [[nodiscard]] bool is_between_statements() const { return membership_.empty(); }
+  // For any thread: whose statement `resume` last went on with.
+  [[nodiscard]] u64 ticket_at_work() const { return ticket_at_work_; }
 
  private:
   struct Entry {
@@ -61,6 +64,7 @@ class StatementQueue {
   [[nodiscard]] Outcome finish(Entries::iterator entry);
 
   Connection::State& connection_;
+  std::atomic<u64> ticket_at_work_ = 0;
   Entries waiting_;
   Entries membership_;
   std::optional<Driver<Done>> scan_;  // It uses the membership, so it is destroyed first.

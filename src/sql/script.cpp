@@ -137,6 +137,10 @@ bool Script::is_query(size_t index) const {
   return parsed_->statements[index].kind == StatementKind::Select;
 }
 
+const syntax::Statement& Script::as_written(size_t index) const {
+  return parsed_->statements[index];
+}
+
 Statement Script::bind(size_t index, const Environment& environment) const {
   try {
     BindState state;

@@ -13,6 +13,10 @@
 
 namespace sluice::sql {
 
+namespace syntax {
+struct Statement;
+}
+
 // What a statement learns from outside its text. It stays the same if the statement is bound again.
 struct Circumstances {
   i64 now = 0;  // In microseconds since 1970.
@@ -45,6 +49,7 @@ class Script {
   [[nodiscard]] size_t size() const;
   // Whether the statement only returns rows of a query, and so may run beside others.
   [[nodiscard]] bool is_query(size_t index) const;
+  [[nodiscard]] const syntax::Statement& as_written(size_t index) const;
   [[nodiscard]] Statement bind(size_t index, const Environment& environment) const;
 
  private:

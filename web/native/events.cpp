@@ -34,17 +34,6 @@ void send(std::string_view type, fmt::format_string<Args...> fields, Args&&... a
   host_event(json.data(), json.size());
 }
 
-std::string route_of(const exec::Report& report) {
-  const exec::Stage& stage = report.main_stage();
-  return fmt::format(
-      R"({{"backend":"{}","tier":"{}","strategy":"{}","density":{},"contentionDensity":{},)"
-      R"("reason":{},"queriesInScan":{},"elapsedMs":{}}})",
-      stage.backend, route::name_of(stage.tier), stage.strategy, stage.estimate.density,
-      stage.estimate.density / stage.estimate.groups,
-      json_string(stage.reasons.empty() ? "No table is read." : stage.reasons.front()),
-      stage.queries_in_scan, report.elapsed_ms);
-}
-
 }  // namespace
 
 Failure failure_of(const std::exception_ptr& error) {
@@ -90,7 +79,7 @@ void result(u32 ticket, const Result& result) {
                        json_string(f.type.name()));
   });
   send("result", R"("ticket":{},"columns":[{}],"numRows":{},"route":{},"explanation":{})", ticket,
-       columns, result.row_count(), route_of(data.report),
+       columns, result.row_count(), data.report.route_json(),
        data.is_explain ? data.report.json() : "null");
 }
 

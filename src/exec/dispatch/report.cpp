@@ -191,6 +191,17 @@ io::Rows Report::as_rows() const {
   return std::move(listing).finish();
 }
 
+std::string Report::route_json() const {
+  const Stage& stage = main_stage();
+  return fmt::format(
+      R"({{"backend":"{}","tier":"{}","strategy":"{}","density":{},"contentionDensity":{},)"
+      R"("reason":{},"queriesInScan":{},"elapsedMs":{}}})",
+      stage.backend, route::name_of(stage.tier), stage.strategy, stage.estimate.density,
+      stage.estimate.density / stage.estimate.groups,
+      json_string(stage.reasons.empty() ? "No table is read." : stage.reasons.front()),
+      stage.queries_in_scan, elapsed_ms);
+}
+
 std::string Report::json() const {
   const Stage& stage = main_stage();
   std::string out = fmt::format(R"({{"backend":"{}","strategy":"{}","tier":"{}")", stage.backend,

@@ -40,6 +40,8 @@ struct Report {
   // One row, with the reasons as lines of one cell, and the candidates as lines of another.
   [[nodiscard]] io::Rows as_rows() const;
   [[nodiscard]] std::string json() const;
+  // The main scan alone, as the `Route` of the npm package.
+  [[nodiscard]] std::string route_json() const;
   void write_text(std::ostream& out) const;
 };
 

@@ -66,10 +66,11 @@ syntax::Statement parse_create(TokenStream& tokens) {
   const size_t start = tokens.offset();
   const size_t parameters_before = tokens.parameters().size();
   create.query = parse_query(tokens);
-  if (!create.is_view) return create;
-  if (tokens.parameters().size() > parameters_before)
+  if (tokens.parameters().size() == parameters_before) {
+    create.query_text = tokens.text_since(start);
+  } else if (create.is_view) {
     refuse_at(tokens.parameters()[parameters_before].offset, "a parameter in a view");
-  create.query_text = tokens.text_since(start);
+  }
   return create;
 }
 

@@ -249,7 +249,7 @@ struct Statement {
   };
   Kind kind = Kind::Select;
   std::unique_ptr<Select> query;
-  std::string query_text;  // Of a view.
+  std::string query_text;  // Of CREATE, unless it has parameters.
   std::string setting;     // The value of SET.
   Alias table;
   Name alias;   // Of the table in UPDATE or DELETE, or the new name in ALTER.
