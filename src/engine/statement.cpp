@@ -146,6 +146,9 @@ Task<Result::Data> run(sql::Statement statement, Session& session,
     session.database->tables.store_view(create->name, std::move(create->view));
   } else if (const auto* drop = std::get_if<sql::Drop>(&statement)) {
     session.database->tables.drop(drop->name);
+  } else if (const auto* schema = std::get_if<sql::ChangeSchema>(&statement)) {
+    exec::Tables& tables = session.database->tables;
+    schema->creates ? tables.create_schema(schema->name) : tables.drop_schema(schema->name);
   } else if (const auto* rules = std::get_if<sql::DisableRules>(&statement)) {
     session.disabled_rules = optimizer::rules_named(rules->names);
   }

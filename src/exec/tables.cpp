@@ -108,6 +108,18 @@ void Tables::drop(std::string_view name) {
   return_freed_memory();
 }
 
+void Tables::create_schema(const std::string& name) {
+  begin_change();
+  catalog_.put_schema(name);
+}
+
+void Tables::drop_schema(std::string_view name) {
+  begin_change();
+  catalog_.erase_schema(name);
+  layouts_.forget_unreachable();
+  return_freed_memory();
+}
+
 TablePtr Tables::open_files(const FileRequest& request) {
   constexpr size_t kKeptFiles = 8;
   if (workers_.budget().used() > workers_.budget().limit() / 2) {

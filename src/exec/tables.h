@@ -25,6 +25,8 @@ class Tables {
                const std::string& new_name);
   void store_view(const std::string& name, View view);
   void drop(std::string_view name);
+  void create_schema(const std::string& name);
+  void drop_schema(std::string_view name);
 
   // How many changes were made to tables, views and files. Past one, a statement is not cancelled.
   [[nodiscard]] u64 changes() const { return changes_; }

@@ -8,6 +8,8 @@ namespace {
 using Kind = sql::syntax::Statement::Kind;
 
 constexpr u64 kMostDefinitionBytes = 64 << 20;
+constexpr size_t kMostSchemas = 1024;
+constexpr size_t kLongestSchemaName = 1024;
 // A page that is still open may use a name without defining it again.
 constexpr std::chrono::hours kNameLife{24};
 
@@ -49,6 +51,19 @@ bool ScratchTables::admit(const sql::syntax::Statement& statement) {
       if (known != by_name_.end()) release(*known->second);
       return known == by_name_.end();
     }
+    case Kind::CreateSchema: {
+      const std::string& name = statement.table.name.text;
+      if (!tables_.catalog().has_schema(name) &&
+          (tables_.catalog().schemas().size() == kMostSchemas || name.size() > kLongestSchemaName))
+        fail(ErrorKind::Unsupported, "the server has no room for this schema");
+      return true;
+    }
+    case Kind::DropSchema:
+      for (const std::string& name : tables_.catalog().names_in(statement.table.name.text)) {
+        if (const auto known = by_name_.find(fold_name(name)); known != by_name_.end())
+          release(*known->second);
+      }
+      return false;
     default: refuse_change();
   }
 }
@@ -83,7 +98,7 @@ bool ScratchTables::define_again(Definitions::iterator known, const Definition& 
       known->view.query != wanted.view.query || known->view.aliases != wanted.view.aliases;
   // Mosaic queries an index in its schema before it hears that creating it failed. If there is
   // none, it scans instead.
-  if (differs && wanted.name.find('.') != std::string::npos) {
+  if (differs && tables_.catalog().schema_length(wanted.name) != 0) {
     known->is_contested = true;
     release(*known);
     tables_.drop(known->name);

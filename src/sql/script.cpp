@@ -30,6 +30,9 @@ bool finds_own_kind(const syntax::Statement& statement, const Catalog& catalog) 
 Statement bind_create(const syntax::Statement& create, const BindContext& context) {
   const syntax::Name& name = create.table.name;
   const Catalog& catalog = context.environment.catalog;
+  const size_t dot = name.text.find('.');
+  if (create.is_qualified && dot != std::string::npos && catalog.schema_length(name.text) == 0)
+    fail_at(ErrorKind::Binding, name.offset, "the schema \"{}\" does not exist", name.text.substr(0, dot));
   if (create.conditional && (catalog.find(name.text) || catalog.find_view(name.text) != nullptr))
     return Nothing{};
   if (finds_own_kind(create, catalog) && !create.or_replace) {
@@ -63,6 +66,7 @@ Statement bind_drop(const syntax::Statement& drop, const BindContext& context) {
 
 Statement bind_show_tables(const Catalog& catalog) {
   std::vector<std::string> names = catalog.names();
+  std::erase_if(names, [&](const std::string& name) { return catalog.schema_length(name) != 0; });
   std::ranges::sort(names);
   return ShowTables{std::move(names)};
 }
@@ -93,6 +97,8 @@ Statement bind_statement(const syntax::Statement& statement, const BindContext& 
     case StatementKind::RenameColumn:
     case StatementKind::RenameTable: return bind_alter(statement, context);
     case StatementKind::Drop: return bind_drop(statement, context);
+    case StatementKind::CreateSchema:
+    case StatementKind::DropSchema: return bind_schema(statement, context.environment.catalog);
     case StatementKind::DisableRules: return DisableRules{statement.setting};
     case StatementKind::Nothing: return Nothing{};
     default:

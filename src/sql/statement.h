@@ -82,6 +82,12 @@ struct Drop {
   std::string name;
 };
 
+// The binder has checked that it may be created, or dropped with all that it holds.
+struct ChangeSchema {
+  std::string name;
+  bool creates = false;
+};
+
 // SET disabled_optimizers.
 struct DisableRules {
   std::string names;  // With commas between them.
@@ -92,6 +98,6 @@ struct Nothing {};
 
 using Statement =
     std::variant<Select, Explain, Describe, Summarize, CopyTo, ShowTables, CreateTable, Insert,
-                 Change, CreateView, Drop, DisableRules, Nothing>;
+                 Change, CreateView, Drop, ChangeSchema, DisableRules, Nothing>;
 
 }  // namespace sluice::sql

@@ -41,4 +41,34 @@ void Catalog::put_view(const std::string& name, View view) {
 
 void Catalog::erase(std::string_view name) { entries_.erase(fold_name(name)); }
 
+bool Catalog::has_schema(std::string_view name) const { return schemas_.contains(fold_name(name)); }
+
+std::vector<std::string> Catalog::schemas() const {
+  std::vector<std::string> names;
+  names.reserve(schemas_.size());
+  for (const auto& [folded, name] : schemas_) names.push_back(name);
+  return names;
+}
+
+std::vector<std::string> Catalog::names_in(std::string_view schema) const {
+  const std::string start = fold_name(schema) + '.';
+  std::vector<std::string> names;
+  for (auto entry = entries_.lower_bound(start);
+       entry != entries_.end() && entry->first.starts_with(start); ++entry)
+    names.push_back(entry->second.name);
+  return names;
+}
+
+size_t Catalog::schema_length(std::string_view name) const {
+  const size_t dot = name.find('.');
+  return dot != std::string_view::npos && has_schema(name.substr(0, dot)) ? dot + 1 : 0;
+}
+
+void Catalog::put_schema(const std::string& name) { schemas_.emplace(fold_name(name), name); }
+
+void Catalog::erase_schema(std::string_view name) {
+  for (const std::string& member : names_in(name)) erase(member);
+  schemas_.erase(fold_name(name));
+}
+
 }  // namespace sluice

@@ -20,7 +20,7 @@ struct View {
   Schema first_schema;               // As it was when the view was created.
 };
 
-// Tables and views, which share one set of names.
+// Tables and views, which share one set of names. One in a schema is named "schema.table".
 class Catalog {
  public:
   // Null when there is no such table.
@@ -33,6 +33,16 @@ class Catalog {
   void put_view(const std::string& name, View view);
   void erase(std::string_view name);
 
+  // None of these counts `main`.
+  [[nodiscard]] bool has_schema(std::string_view name) const;
+  [[nodiscard]] std::vector<std::string> schemas() const;
+  [[nodiscard]] std::vector<std::string> names_in(std::string_view schema) const;
+  // The length of a name's schema with its dot, or 0 if it is in none.
+  [[nodiscard]] size_t schema_length(std::string_view name) const;
+  void put_schema(const std::string& name);
+  // With all that it holds.
+  void erase_schema(std::string_view name);
+
  private:
   struct Entry {
     std::string name;
@@ -40,6 +50,7 @@ class Catalog {
     std::optional<View> view;
   };
   std::map<std::string, Entry> entries_;
+  std::map<std::string, std::string> schemas_;
 };
 
 }  // namespace sluice

@@ -202,6 +202,17 @@ def test_no_client_can_change_a_scratch_table(server):
     assert server.rows("from few") == [(0,), (1,)]
 
 
+def test_an_index_that_two_clients_define_differently_is_read_by_neither(server):
+    create = "create schema if not exists mosaic; create table if not exists mosaic.{} as select {}"
+    server.execute(create.format("agreed", 1))
+    server.execute(create.format("disputed", 1))
+    assert server.ask(create.format("disputed", 2), "exec").status == 400
+    assert server.ask("from mosaic.disputed").status == 400
+    assert server.ask(create.format("disputed", 1), "exec").status == 400
+    server.execute("drop schema if exists mosaic cascade")
+    assert server.rows("from mosaic.agreed") == [(1,)]
+
+
 def test_a_name_is_free_again_if_its_query_failed(server):
     assert server.ask("create table retried as select nothing", "exec").status == 400
     server.execute("create table retried as select 1")

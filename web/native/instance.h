@@ -19,7 +19,7 @@ class Instance {
   void start_lab(u32 ticket);
   void cancel(u32 ticket);
 
-  // Statements come first, then the lab, then warm-ups. Outcomes are told as events.
+  // Statements come first, then the lab, and warm-ups get turns between them. Outcomes are told as events.
   [[nodiscard]] Step step();
   // Blocks until the pool's threads have caught up, for a few milliseconds at most.
   void wait() const { queue_.wait(); }
@@ -48,6 +48,8 @@ class Instance {
   Connection::State connection_;
   engine::StatementQueue queue_{connection_};
   std::optional<Result> told_;
+  // Statements earn a warm-up as much time as they take, so that a steady stream cannot starve it.
+  double warm_up_credit_ms_ = 0;
   u32 lab_ticket_ = 0;
   std::optional<gpu::Adapter> lab_adapter_;
   std::optional<Driver<Done>> lab_;

@@ -88,11 +88,17 @@ async function compare(
   return states;
 }
 
+/** An index rounds a brush to pixels and a scan does not, so both engines must have theirs. */
+async function hover(page: Page, x: number, y: number): Promise<void> {
+  await page.mouse.move(x, y);
+  await page.evaluate(() => Promise.all(app.traffic.builds));
+}
+
 function brush(chart: number, from: number, to: number) {
   return async (page: Page) => {
     const box = await page.locator(".plot svg .overlay").nth(chart).boundingBox();
     if (!box) throw new Error(`chart ${chart} has no brush`);
-    await page.mouse.move(box.x + from, box.y + 50);
+    await hover(page, box.x + from, box.y + 50);
     await page.mouse.down();
     await page.mouse.move(box.x + to, box.y + 50);
     await page.mouse.up();
@@ -120,7 +126,43 @@ test("the flights cross-filter gives DuckDB-WASM's counts", async ({ isolated, p
 
   const sent = await isolated.page.evaluate(() => app.traffic.sent);
   expect(sent.filter((sql) => /^DESC/.test(sql)).length).toBeGreaterThan(0);
-  expect(sent.filter((sql) => /preagg/.test(sql))).toEqual([]);
+  expect(sent.filter((sql) => /^SELECT.*preagg/.test(sql)).length).toBeGreaterThanOrEqual(6);
+});
+
+test("a brush scans until its index is ready", async ({ isolated }) => {
+  const page = await openApp(isolated);
+  await page.evaluate(() => app.startSluice("/data/flights-3m.parquet"));
+  await page.evaluate(() => app.showCrossFilter());
+  const unfiltered = await page.evaluate(() => app.settle());
+  const fromIndex = () => page.evaluate(() => app.traffic.sent.some((sql) => /preagg/.test(sql)));
+  const box = await page.locator(".plot svg .overlay").first().boundingBox();
+  if (!box) throw new Error("the chart has no brush");
+
+  await page.evaluate(() => app.toggleBuilds(true));
+  await page.mouse.move(box.x + 150, box.y + 50);
+  await page.mouse.down();
+  await page.mouse.move(box.x + 300, box.y + 50);
+  expect(await page.evaluate(() => app.settle())).not.toEqual(unfiltered);
+  expect(await fromIndex()).toBe(false);
+
+  await page.evaluate(() => app.toggleBuilds(false));
+  await page.evaluate(() => Promise.all(app.traffic.builds));
+  await page.mouse.move(box.x + 330, box.y + 50);
+  await page.evaluate(() => app.settle());
+  expect(await fromIndex()).toBe(true);
+  expect(await page.evaluate(() => app.traffic.errors)).toEqual([]);
+});
+
+test("a long line is thinned to DuckDB-WASM's points", async ({ isolated, plain }) => {
+  const points = "select range as x, range * range % 1000003 as y from range(50000)";
+  const states = await compare(isolated, plain, [
+    async (page) => {
+      await page.evaluate((sql) => app.execute(sql), `create table points as ${points}`);
+      await page.evaluate(() => app.showLongLine());
+    },
+  ]);
+  expect(states[0]?.[0]?.length).toBeGreaterThan(500);
+  expect(states[0]?.[0]?.length).toBeLessThan(2000);
 });
 
 test("other marks and inputs hold DuckDB-WASM's rows", async ({ isolated, plain }) => {

@@ -134,10 +134,13 @@ Relation find_relation(const Source& source, const BindContext& context) {
   const syntax::Name& name = source.name;
   if (std::optional<BoundQuery> common = bind_common_table(name, context))
     return rows_of(std::move(*common), name.text, source.alias, context.state);
+  const size_t schema_length = context.environment.catalog.schema_length(name.text);
+  const std::string own_name = name.text.substr(schema_length);
   if (const TablePtr table = context.environment.catalog.find(name.text))
-    return scan_of(table, name.text, source.alias, context.state);
+    return scan_of(table, own_name, source.alias, context.state);
   if (const View* const view = context.environment.catalog.find_view(name.text))
-    return rows_of(bind_view(*view, name, context), name.text, source.alias, context.state);
+    return rows_of(bind_view(*view, name, context), own_name, source.alias, context.state);
+  if (schema_length != 0) fail_unknown_table(name, context);
   if (const TablePtr table = find_catalog_table(fold_name(name.text), context.environment.catalog))
     return scan_of(table, name.text.substr(name.text.find('.') + 1), source.alias, context.state);
   if (name.text.find_first_of("./") == std::string::npos) fail_unknown_table(name, context);

@@ -141,6 +141,8 @@ using CellCast = std::function<ExprPtr(const ExprPtr& cell, const Field& field)>
 [[nodiscard]] Change bind_row_change(const syntax::Statement& statement,
                                      const BindContext& context);
 [[nodiscard]] Statement bind_alter(const syntax::Statement& alter, const BindContext& context);
+// CREATE SCHEMA or DROP SCHEMA.
+[[nodiscard]] Statement bind_schema(const syntax::Statement& statement, const Catalog& catalog);
 
 [[noreturn]] void fail_unknown_table(const syntax::Name& name, const BindContext& context);
 

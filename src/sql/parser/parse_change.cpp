@@ -14,7 +14,7 @@ using ChangeKind = syntax::Statement::Kind;
 syntax::Statement start_change(TokenStream& tokens, ChangeKind kind) {
   syntax::Statement change{kind, std::make_unique<syntax::Select>()};
   change.query->offset = tokens.offset();
-  change.table.name = parse_own_table(tokens);
+  change.table.name = parse_table_name(tokens);
   return change;
 }
 

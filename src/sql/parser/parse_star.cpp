@@ -11,6 +11,8 @@ using syntax::Node;
 namespace {
 
 Node parse_starred_column(TokenStream& tokens) {
+  if (tokens.peek().kind == TokenKind::String)
+    return leaf(Kind::Column, tokens.expect_label("a column"));
   Node column = leaf(Kind::Column, tokens.expect_name("a column"));
   if (tokens.accept("."))
     column.qualifier = std::exchange(column.text, tokens.expect_label("a column").text);

@@ -16,7 +16,7 @@ constexpr WordList kOtherStatements{
 // CREATE and DROP know many kinds of object. Returns whether this one is a view.
 bool expect_table_or_view(TokenStream& tokens, std::string_view verb) {
   constexpr WordList kOtherObjects{
-      "function index macro materialized persistent schema secret sequence type unique recursive"};
+      "function index macro materialized persistent secret sequence type unique recursive"};
   if (kOtherObjects.contains(tokens.peek().text)) {
     tokens.refuse(std::string(verb) + ' ' + upper_case(tokens.peek().text));
   }
@@ -52,11 +52,19 @@ std::unique_ptr<syntax::Select> parse_column_types(TokenStream& tokens) {
 
 syntax::Statement parse_create(TokenStream& tokens) {
   syntax::Statement create{.kind = syntax::Statement::Kind::Create};
+  if (tokens.accept("schema")) {
+    create.kind = syntax::Statement::Kind::CreateSchema;
+    create.conditional = tokens.accept_all({"if", "not", "exists"});
+    create.table.name = parse_table_name(tokens);
+    return create;
+  }
   create.or_replace = tokens.accept_all({"or", "replace"});
+  if (tokens.at("schema")) tokens.refuse("CREATE OR REPLACE SCHEMA");
   if (!tokens.accept("temp")) tokens.accept("temporary");
   create.is_view = expect_table_or_view(tokens, "CREATE");
   create.conditional = !create.or_replace && tokens.accept_all({"if", "not", "exists"});
-  create.table.name = parse_own_table(tokens);
+  create.is_qualified = tokens.at(".", 1);
+  create.table.name = parse_table_name(tokens);
   if (!create.is_view && tokens.at("(") && !tokens.at(",", 2) && !tokens.at(")", 2)) {
     create.query = parse_column_types(tokens);
     return create;
@@ -90,7 +98,7 @@ syntax::Statement parse_insert(TokenStream& tokens) {
   syntax::Statement insert{.kind = syntax::Statement::Kind::Insert};
   if (tokens.at("or")) tokens.refuse("INSERT OR REPLACE or OR IGNORE");
   tokens.expect("into");
-  insert.table.name = parse_own_table(tokens);
+  insert.table.name = parse_table_name(tokens);
   if (tokens.at("as")) tokens.refuse("an alias in INSERT");
   insert.by_name = tokens.accept_all({"by", "name"});
   if (!insert.by_name) tokens.accept_all({"by", "position"});
@@ -112,10 +120,15 @@ syntax::Statement parse_insert(TokenStream& tokens) {
 
 syntax::Statement parse_drop(TokenStream& tokens) {
   syntax::Statement drop{.kind = syntax::Statement::Kind::Drop};
-  drop.is_view = expect_table_or_view(tokens, "DROP");
+  if (tokens.accept("schema")) {
+    drop.kind = syntax::Statement::Kind::DropSchema;
+  } else {
+    drop.is_view = expect_table_or_view(tokens, "DROP");
+  }
   drop.conditional = tokens.accept_all({"if", "exists"});
-  drop.table.name = parse_own_table(tokens);
-  if (!tokens.accept("cascade")) tokens.accept("restrict");
+  drop.table.name = parse_table_name(tokens);
+  drop.cascades = tokens.accept("cascade");
+  if (!drop.cascades) tokens.accept("restrict");
   return drop;
 }
 
@@ -236,15 +249,6 @@ syntax::Statement parse_statement(TokenStream& tokens) {
 }
 
 }  // namespace
-
-syntax::Name parse_own_table(TokenStream& tokens) {
-  const bool quoted = tokens.peek().kind == TokenKind::QuotedName && !tokens.at(".", 1);
-  syntax::Name name = parse_table_name(tokens);
-  if (!quoted && name.text.find('.') != std::string::npos) {
-    refuse_at(name.offset, "a schema other than main");
-  }
-  return name;
-}
 
 std::vector<syntax::Statement> parse_statements(TokenStream& tokens) {
   std::vector<syntax::Statement> statements;

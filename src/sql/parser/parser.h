@@ -40,8 +40,6 @@ void parse_list(TokenStream& tokens, std::string_view close, std::vector<syntax:
 // What follows USING SAMPLE or TABLESAMPLE.
 [[nodiscard]] std::shared_ptr<const syntax::Sample> parse_sample(TokenStream& tokens);
 
-// Of a table that a statement makes or changes.
-[[nodiscard]] syntax::Name parse_own_table(TokenStream& tokens);
 // What follows each of these three words. TRUNCATE is a DELETE.
 [[nodiscard]] syntax::Statement parse_update(TokenStream& tokens);
 [[nodiscard]] syntax::Statement parse_delete(TokenStream& tokens);

@@ -244,6 +244,8 @@ struct Statement {
     RenameColumn,
     RenameTable,
     Drop,
+    CreateSchema,  // These two have its name in `table`.
+    DropSchema,
     DisableRules,
     Nothing
   };
@@ -257,6 +259,8 @@ struct Statement {
   bool column_is_conditional = false;
   bool is_view = false;
   bool or_replace = false;
+  bool cascades = false;
+  bool is_qualified = false;  // Whether the name that it creates was written with a schema.
   bool conditional = false;  // IF [NOT] EXISTS.
   bool by_name = false;      // This and the rows are of INSERT, which has them or a query.
   std::vector<std::vector<Node>> rows;

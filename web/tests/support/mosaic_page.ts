@@ -14,7 +14,15 @@ const COLUMNS = [
 const coordinator = vg.coordinator();
 
 /** Mosaic swallows some failures, so they are caught at the connector. */
-export const traffic = { sent: [] as string[], errors: [] as string[] };
+export const traffic = { sent: [] as string[], errors: [] as string[], builds: [] as unknown[] };
+
+let gate = { promise: Promise.resolve(), resolve: () => {} };
+
+/** Until it is called again, no index is built. */
+export function toggleBuilds(hold: boolean): void {
+  gate.resolve();
+  if (hold) gate = Promise.withResolvers<void>();
+}
 
 function watchConnector(): void {
   const connector = coordinator.databaseConnector();
@@ -29,7 +37,13 @@ function watchConnector(): void {
 }
 
 export function useSluice(): void {
-  connectSluice(vg.coordinator());
+  const connector = connectSluice(vg.coordinator());
+  const build = connector.buildIndex.bind(connector);
+  connector.buildIndex = (sql) => {
+    const built = gate.promise.then(() => build(sql));
+    traffic.builds.push(built.catch((error: Error) => traffic.errors.push(error.message)));
+    return built;
+  };
   watchConnector();
 }
 
@@ -46,8 +60,6 @@ export async function startDuckDB(arrowUrl: string): Promise<void> {
   const bytes = new Uint8Array(await (await fetch(arrowUrl)).arrayBuffer());
   await connection.insertArrowFromIPCStream(bytes, { name: "raw" });
   coordinator.databaseConnector(new vg.DuckDBWASMConnector({ duckdb: db, connection }));
-  // Pre-aggregation rounds a brush to pixels.
-  coordinator.preaggregator.enabled = false;
   watchConnector();
   await coordinator.exec(`CREATE TABLE flights AS SELECT ${COLUMNS.join(", ")} FROM raw`);
 }
@@ -80,13 +92,19 @@ export function showMarksAndInputs(): void {
         vg.toggleY({ as: filter }),
       ),
       plot(vg.dot(flights(), { x: vg.bin("time"), y: vg.bin("delay"), r: vg.count() })),
-      // Thinning a line to its pixels takes UNNEST and arg_min, which Sluice lacks.
-      plot(
-        vg.lineY(flights({ optimize: false }), { x: vg.sql`floor(time)`, y: vg.sum("distance") }),
-      ),
+      plot(vg.lineY(flights(), { x: vg.sql`floor(time)`, y: vg.sum("distance") })),
       vg.table({ from: "flights", filterBy: filter, height: 100 }),
     ),
   );
+}
+
+export function showLongLine(): void {
+  const points = vg.from("points");
+  document.body.append(vg.plot(vg.lineY(points, { x: "x", y: "y" }), vg.width(300)));
+}
+
+export async function execute(sql: string): Promise<void> {
+  await coordinator.exec(sql);
 }
 
 export async function loadCsv(name: string, url: string): Promise<object[]> {

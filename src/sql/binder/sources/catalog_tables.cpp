@@ -36,12 +36,17 @@ Schema text_fields(WordList names) {
   return schema;
 }
 
+std::string schema_of(const std::string& name, const Catalog& catalog) {
+  const size_t length = catalog.schema_length(name);
+  return length == 0 ? "main" : name.substr(0, length - 1);
+}
+
 TablePtr table_of_tables(const Catalog& catalog) {
   TextRows rows;
   for (const std::string& name : catalog.names()) {
     const bool is_view = catalog.find_view(name) != nullptr;
     rows.push_back(
-        {"memory", "main", name, is_view ? "VIEW" : "BASE TABLE", is_view ? "NO" : "YES"});
+        {"memory", schema_of(name, catalog), name.substr(catalog.schema_length(name)), is_view ? "VIEW" : "BASE TABLE", is_view ? "NO" : "YES"});
   }
   return table_of_texts(
       text_fields({"table_catalog table_schema table_name table_type is_insertable_into"}), rows);
@@ -57,7 +62,7 @@ TablePtr table_of_columns(const Catalog& catalog) {
     const View* const view = catalog.find_view(name);
     for (size_t place = 0;
          const Field& field : view != nullptr ? view->first_schema : catalog.find(name)->schema()) {
-      rows.push_back({"memory", "main", name, field.name, std::to_string(++place), std::nullopt,
+      rows.push_back({"memory", schema_of(name, catalog), name.substr(catalog.schema_length(name)), field.name, std::to_string(++place), std::nullopt,
                       "YES", field.unsupported.empty() ? field.type.name() : field.unsupported});
     }
   }
@@ -70,7 +75,9 @@ TablePtr find_catalog_table(std::string_view name, const Catalog& catalog) {
   if (name == "information_schema.tables") return table_of_tables(catalog);
   if (name == "information_schema.columns") return table_of_columns(catalog);
   if (name != "information_schema.schemata") return nullptr;
-  return table_of_texts(text_fields({"catalog_name schema_name"}), {{"memory", "main"}});
+  TextRows rows{{"memory", "main"}};
+  for (const std::string& schema : catalog.schemas()) rows.push_back({"memory", schema});
+  return table_of_texts(text_fields({"catalog_name schema_name"}), rows);
 }
 
 TablePtr table_of_functions() {

@@ -41,7 +41,8 @@ bool has_column(const Schema& schema, std::string_view name) {
 logical::Plan plan_of_change(const syntax::Statement& statement, const TablePtr& table,
                              const BindContext& context) {
   const syntax::Select& given = *statement.query;
-  const std::string& name = statement.table.name.text;
+  const std::string& whole = statement.table.name.text;
+  const std::string name = whole.substr(context.environment.catalog.schema_length(whole));
   const bool has_alias = statement.kind <= ChangeKind::Delete && !statement.alias.text.empty();
   Relation rows{logical::make_scan(with_row_numbers(table), name, context.state.ids)};
   const logical::ColumnId first = rows.plan->as<logical::Scan>()->first;
@@ -96,10 +97,10 @@ Statement bind_alter(const syntax::Statement& alter, const BindContext& context)
   Change change = change_of(alter.table.name, context);
   Schema& schema = change.schema;
   if (alter.kind == ChangeKind::RenameTable) {
-    if (exists(alter.alias) && !equal_ignoring_case(alter.alias.text, change.name))
+    change.new_name = change.name.substr(0, catalog.schema_length(change.name)) + alter.alias.text;
+    if (exists({change.new_name}) && !equal_ignoring_case(change.new_name, change.name))
       fail_at(ErrorKind::Binding, alter.alias.offset, "\"{}\" already exists; DROP it first",
               alter.alias.text);
-    change.new_name = alter.alias.text;
     return change;
   }
   const bool adds = alter.kind == ChangeKind::AddColumn;
