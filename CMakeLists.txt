@@ -24,7 +24,7 @@ sluice_module(types PUBLIC sluice_text unordered_dense::unordered_dense FastFloa
               PRIVATE absl::time)
 sluice_module(storage PUBLIC sluice_types)
 include(src/io/module.cmake)
-sluice_module(function PUBLIC sluice_storage)
+sluice_module(function PUBLIC sluice_storage PRIVATE sluice_io)
 sluice_module(logical PUBLIC sluice_function)
 sluice_module(sql PUBLIC sluice_logical)
 sluice_module(optimizer PUBLIC sluice_logical sluice_io)

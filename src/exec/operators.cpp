@@ -19,6 +19,7 @@ Task<bool> run_operator(const Call& call) {
       [&](const logical::Join&) { return run_join(call); },
       [&](const logical::Aggregate&) { return run_aggregate(call); },
       [&](const logical::Window&) { return run_window(call); },
+      [&](const logical::Unnest&) { return run_unnest(call); },
       [&](const logical::Sort&) { return run_sort(call); },
       [&](const logical::Limit&) { return run_limit(call); },
       [&](const logical::UnionAll&) { return run_union(call); },

@@ -117,6 +117,7 @@ Task<bool> run_filter(Call call);
 Task<bool> run_project(Call call);
 Task<bool> run_join(Call call);
 Task<bool> run_window(Call call);
+Task<bool> run_unnest(Call call);
 Task<bool> run_sort(Call call);
 Task<bool> run_limit(Call call);
 Task<bool> run_union(Call call);

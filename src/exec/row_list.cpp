@@ -15,7 +15,7 @@ constexpr u64 kChunkRows = u64{1} << 15;
 
 bool has_text_argument(const Expr& expr) {
   return std::ranges::any_of(expr.args, [](const ExprPtr& arg) {
-    return arg->op == Op::Input ? arg->type.id == TypeId::Text : has_text_argument(*arg);
+    return arg->op == Op::Input ? arg->type.is_bytes() : has_text_argument(*arg);
   });
 }
 

@@ -95,7 +95,7 @@ AggregateCall discrete_quantile(Name name, Args args, bool distinct) {
 
 AggregateCall quantile(Name name, Args args, bool distinct) {
   const Type given = args[0].type();
-  if (name == "median" && (given.id == TypeId::Text || given.id == TypeId::Boolean))
+  if (name == "median" && (given.is_bytes() || given.id == TypeId::Boolean))
     return discrete_quantile(name, args, distinct);
   if (name == "median" && (given.id == TypeId::TimestampNs || given.id == TypeId::Interval))
     fail(ErrorKind::Unsupported, "the median of {} is not supported", given.name());
@@ -128,7 +128,6 @@ AggregateCall spread(Name name, Args args, bool distinct) {
 }
 
 AggregateCall arg_extreme(Name name, Args args, bool /*distinct*/) {
-  if (args.size() > 2) fail(ErrorKind::Unsupported, "{} of several values is not supported", name);
   const ExprPtr argument = typed(args[0].expr);
   return {.kind = name.find("min") == Name::npos ? AggregateKind::ArgMax : AggregateKind::ArgMin,
           .type = argument->type,

@@ -30,7 +30,7 @@ enum class AggregateKind : u8 {
   MedianDeviation,
   Entropy,
   // These take the values in the frame's order, and not in their own.
-  StringAgg,  // `second` is the separator, a constant.
+  StringAgg,  // `second` is the separator, a constant. It concatenates lists too.
   Product,
   Skewness,
   Kurtosis,

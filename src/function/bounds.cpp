@@ -73,8 +73,20 @@ bool may_be_infinite(Type type, const ValueBounds& bounds, int sign) {
   return type.is_temporal() && bounds.range.contains({infinity, infinity});
 }
 
+ValueBounds bounds_of_type(Type type) {
+  constexpr int kMostExponent = 1024;
+  ValueBounds bounds{.nullable = true};
+  if (type.is_real()) {
+    bounds.exponents = {kLeastExponent, kMostExponent, true, true};
+  } else if (type.id != TypeId::Text) {
+    bounds.range = type.range();
+  }
+  return bounds;
+}
+
 ValueBounds bounds_of(const Vector& values) {
   ValueBounds bounds;
+  if (values.type().id >= TypeId::Blob) bounds.range = values.type().range();
   for (const State state : values.states()) {
     bounds.nullable |= state == State::Null;
     bounds.can_fail |= state == State::Error;
@@ -103,6 +115,8 @@ ValueBounds bounds_of(const Column& column) {
   ValueBounds bounds{.exponents = column.exponents(), .nullable = encoding.null_code.has_value()};
   if (!encoding.dictionary) {
     bounds.range = {encoding.base, encoding.ordinal(encoding.max_code)};
+  } else if (encoding.type.id >= TypeId::Blob) {
+    bounds.range = encoding.type.range();
   } else if (encoding.type.id != TypeId::Text) {
     const Vector& entries = *encoding.dictionary;
     bounds.range = {entries.integer(0), entries.integer(entries.size() - 1)};

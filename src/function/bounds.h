@@ -17,6 +17,7 @@ struct ValueBounds {
   bool fails_itself = false;  // Whether this operator can fail on Valid arguments.
 };
 
+[[nodiscard]] ValueBounds bounds_of_type(Type type);
 [[nodiscard]] ValueBounds bounds_of(const Vector& values);
 [[nodiscard]] ValueBounds bounds_of(const Column& column);
 // Of a node other than an Input, from its arguments' bounds.

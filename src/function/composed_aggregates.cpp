@@ -9,9 +9,7 @@ namespace sluice {
 namespace binding {
 namespace {
 
-ExprPtr has_value(const Operand& value) {
-  return negation(call(Op::IsNull, TypeId::Boolean, {typed(value.expr)}));
-}
+ExprPtr has_value(const Operand& value) { return negation(is_null(value.expr)); }
 
 ExprPtr part_of(const Composition& whole, std::string_view name, ExprPtr argument) {
   return whole.part(name, {{std::move(argument)}}, whole.distinct, nullptr);

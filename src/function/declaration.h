@@ -44,9 +44,10 @@ struct FunctionCall {
 struct KernelArgs {
   const Expr& expr;
   std::span<const Vector* const> args;
-  Vector* spare;   // Memory for the result.
-  bool may_fail;   // If not, bounds have shown that no Valid row can.
-  std::any* kept;  // For the kernel, from one batch to the next.
+  Vector* spare;        // Memory for the result.
+  bool may_fail;        // If not, bounds have shown that no Valid row can.
+  std::any* kept;       // For the kernel, from one batch to the next.
+  bool raises = false;  // Whether a kernel that `explains_itself` is to throw for a failing row.
 
   const Vector& operator[](size_t index) const { return *args[index]; }
   // Unwritten rows that are all Valid.
@@ -95,7 +96,10 @@ struct GpuSource {
 };
 
 struct ScalarFunction {
-  WordList names;  // None if only the engine, or SQL's own syntax, calls it.
+  WordList names;  // None, or one in capitals, if only the engine or SQL's own syntax calls it.
+  // Other functions' names, which mean this one if some argument has the type `over`.
+  WordList overloads;
+  TypeId over = TypeId::Null;
   Arity arity = {1};
   // DOUBLE, BIGINT or VARCHAR for each argument. The last that is given repeats.
   std::array<TypeId, 3> takes{};
@@ -118,6 +122,7 @@ struct ScalarFunction {
 
   bool (*fails)(const BoundsArgs&) = nullptr;  // Whether it can, on Valid arguments.
   std::string (*failure)(const Expr&, SpeltArgs) = nullptr;
+  bool explains_itself = false;  // In place of that, the kernel is run again to throw.
 
   MaybeInterval (*range)(const BoundsArgs&) = nullptr;  // Of a Narrow or Wide result.
   // Of a Real one. Rounding a multiple of 2^k gives a multiple of 2^k, so it need not be counted.

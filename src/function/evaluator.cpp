@@ -11,8 +11,8 @@ namespace {
 
 bool is_costly(const Expr& expr) {
   if (expr.args.empty() || is_choice(expr)) return false;
-  const auto is_text = [](const ExprPtr& arg) { return arg->type.id == TypeId::Text; };
-  return expr.type.id == TypeId::Text || std::ranges::any_of(expr.args, is_text) ||
+  const auto is_text = [](const ExprPtr& arg) { return arg->type.is_bytes(); };
+  return expr.type.is_bytes() || std::ranges::any_of(expr.args, is_text) ||
          function_of(expr).is_costly;
 }
 

@@ -51,13 +51,14 @@ ExprPtr make_call(Op op, Type type, std::vector<ExprPtr> args) {
 }
 
 ExprPtr with_args(const Expr& expr, std::vector<ExprPtr> args) {
-  return make_expr(
-      {expr.op, expr.type, std::move(args), expr.index, expr.part, expr.values, expr.on_infinity});
+  return make_expr({expr.op, expr.type, std::move(args), expr.index, expr.part, expr.values,
+                    expr.on_infinity, expr.body});
 }
 
 bool same_node(const Expr& a, const Expr& b) {
   return a.op == b.op && a.type == b.type && a.index == b.index && a.part == b.part &&
-         a.on_infinity == b.on_infinity && same_values(a.values.get(), b.values.get());
+         a.on_infinity == b.on_infinity && same_values(a.values.get(), b.values.get()) &&
+         same_expr(a.body, b.body);
 }
 
 bool same_expr(const ExprPtr& a, const ExprPtr& b) {

@@ -120,6 +120,8 @@ struct Expr {
   DatePart part = DatePart::Year;
   std::shared_ptr<const Vector> values;
   OnInfinity on_infinity = OnInfinity::Ordinary;  // Any other takes the place of the usual rule.
+  // A lambda's. Its Inputs are its own, so no rewrite looks into it: see nested/lambdas.h.
+  ExprPtr body;
 };
 
 // Every node is made by this, so that it counts against the memory limit.

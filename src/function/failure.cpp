@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "function/evaluate.h"
 #include "function/infinities.h"
 #include "function/registry.h"
@@ -26,6 +27,23 @@ std::string own_failure(const Expr& expr, SpeltArgs args) {
   return fmt::format("overflow: {} does not fit {}", spell_call(expr, args), expr.type.name());
 }
 
+// Nothing if the kernel does not throw.
+std::optional<std::string> kernel_failure(const Expr& expr, const Batch& row) {
+  std::vector<Vector> values;
+  std::vector<const Vector*> args;
+  values.reserve(expr.args.size());
+  for (const ExprPtr& arg : expr.args) args.push_back(&values.emplace_back(evaluate(*arg, row)));
+  Vector spare;
+  std::any kept;
+  try {
+    std::ignore = function_of(expr).kernel({expr, args, &spare, true, &kept, true});
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Data) throw;
+    return error.what();
+  }
+  return std::nullopt;
+}
+
 std::string describe(const Expr& expr, const Batch& row) {
   std::vector<std::string> args;
   for (size_t i = 0; i < expr.args.size(); ++i) {
@@ -35,7 +53,8 @@ std::string describe(const Expr& expr, const Batch& row) {
     const bool is_when = expr.op == Op::Case && i % 2 == 0;
     if (is_when && (!value.valid(0) || value.integer(0) == 0)) ++i;
   }
-  return own_failure(expr, args);
+  const auto own = function_of(expr).explains_itself ? kernel_failure(expr, row) : std::nullopt;
+  return own ? *own : own_failure(expr, args);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "function/registry.h"
 
 #include "base/error.h"
+#include "function/nested/family.h"
 #include "function/scalar/family.h"
 
 namespace sluice {
@@ -14,11 +15,40 @@ struct Registry {
   Registry() {
     using namespace scalar;
     by_op.fill(&kUndeclared);
-    for (const Family family :
-         {kCasts,        kArithmetic,    kRounding,    kMath,         kTranscendental,
-          kHyperbolic,   kComparisons,   kLogic,       kTemporal,     kDateFunctions,
-          kTextMatching, kTextFunctions, kTextEditing, kTextPatterns, kTextSimilarity,
-          kFormatting,   kIntegers,      kNumbers,     kCalendar,     kGeneral}) {
+    for (const Family family : {kCasts,
+                                kArithmetic,
+                                kRounding,
+                                kMath,
+                                kTranscendental,
+                                kHyperbolic,
+                                kComparisons,
+                                kLogic,
+                                kTemporal,
+                                kDateFunctions,
+                                kTextMatching,
+                                kTextFunctions,
+                                kTextEditing,
+                                kTextPatterns,
+                                kTextSimilarity,
+                                kFormatting,
+                                kIntegers,
+                                kNumbers,
+                                kCalendar,
+                                kGeneral,
+                                kBlobs,
+                                kClockTimes,
+                                kPeriods,
+                                nested::kLists,
+                                nested::kListSearches,
+                                nested::kListTotals,
+                                nested::kListSeries,
+                                nested::kLambdas,
+                                nested::kStructs,
+                                nested::kMaps,
+                                nested::kSplitting,
+                                nested::kConversions,
+                                nested::kJsonReading,
+                                nested::kJsonWriting}) {
       for (const ScalarFunction& function : family) {
         all.push_back(&function);
         if (function.op != Op::Call) by_op[static_cast<size_t>(function.op)] = &function;
@@ -31,6 +61,15 @@ struct Registry {
     size_t index = 0;
     while (index < all.size() && !all[index]->names.contains(name)) ++index;
     return index;
+  }
+
+  [[nodiscard]] size_t index_for(std::string_view name, std::span<const Operand> args) const {
+    for (const Operand& arg : args) {
+      for (size_t index = 0; arg.type().id > TypeId::Interval && index < all.size(); ++index) {
+        if (all[index]->over == arg.type().id && all[index]->overloads.contains(name)) return index;
+      }
+    }
+    return index_of(name);
   }
 
   std::vector<const ScalarFunction*> all;
@@ -76,7 +115,7 @@ const ScalarFunction* find_scalar(std::string_view name) {
 }
 
 const AggregateFunction* find_aggregate(std::string_view name) {
-  for (const auto family : {aggregate_functions(), composed_aggregates()}) {
+  for (const auto family : {aggregate_functions(), composed_aggregates(), list_aggregates()}) {
     for (const AggregateFunction& function : family) {
       if (function.names.contains(name)) return &function;
     }
@@ -95,6 +134,7 @@ std::vector<std::string_view> function_names() {
   std::vector<std::string_view> names;
   for (const AggregateFunction& function : aggregate_functions()) function.names.append_to(names);
   for (const AggregateFunction& function : composed_aggregates()) function.names.append_to(names);
+  for (const AggregateFunction& function : list_aggregates()) function.names.append_to(names);
   for (const WindowFunction& function : window_functions()) names.push_back(function.name);
   for (const ScalarFunction* function : scalar_functions()) function->names.append_to(names);
   std::erase_if(names, [](std::string_view name) { return name[0] < 'a' || name[0] > 'z'; });
@@ -107,15 +147,21 @@ const ScalarFunction& function_of(const Expr& expr) {
 }
 
 Operand bind_scalar_call(std::string_view name, std::span<const Operand> args) {
-  const size_t index = registry().index_of(name);
+  const size_t index = registry().index_for(name, args);
   const ScalarFunction& function = *registry().all.at(index);
   check_arity(name, function.arity, args.size());
+  if (function.over != TypeId::Null && !function.names.contains(name))
+    check_arity(name, find_scalar(name)->arity, args.size());
   const FunctionCall call{name, args, function.op, function.op == Op::Call ? index : 0};
   return function.bind != nullptr ? function.bind(call) : Operand{bind_signature(function, call)};
 }
 
 ExprPtr call_named(std::string_view name, std::initializer_list<Operand> args) {
   return bind_scalar_call(name, args).expr;
+}
+
+ExprPtr call_typed(std::string_view name, Type type, std::vector<ExprPtr> args) {
+  return binding::fold({Op::Call, type, std::move(args), registry().index_of(name)});
 }
 
 AggregateCall bind_aggregate_call(std::string_view name, std::span<const Operand> args,

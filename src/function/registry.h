@@ -40,6 +40,7 @@ struct WindowFunction {
 [[nodiscard]] std::span<const ScalarFunction* const> scalar_functions();
 [[nodiscard]] std::span<const AggregateFunction> aggregate_functions();
 [[nodiscard]] std::span<const AggregateFunction> composed_aggregates();
+[[nodiscard]] std::span<const AggregateFunction> list_aggregates();
 [[nodiscard]] std::span<const WindowFunction> window_functions();
 
 // Each is null for any other name.
@@ -57,6 +58,10 @@ struct WindowFunction {
                                                 std::span<const binding::Operand> args);
 [[nodiscard]] ExprPtr call_named(std::string_view name,
                                  std::initializer_list<binding::Operand> args);
+// The function's own node, for arguments that have the very types that its kernel takes.
+[[nodiscard]] ExprPtr call_typed(std::string_view name, Type type, std::vector<ExprPtr> args);
+// Null unless these arguments make it give a list, as in max(x, 3) or quantile(x, [0.1, 0.9]).
+[[nodiscard]] ExprPtr compose_list_form(const Composition& call);
 [[nodiscard]] ExprPtr compose_aggregate(const Composition& call);
 [[nodiscard]] AggregateCall bind_aggregate_call(std::string_view name,
                                                 std::span<const binding::Operand> args,

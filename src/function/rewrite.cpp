@@ -13,7 +13,7 @@ constexpr size_t kFewExprs = 8;
 u64 hash_of_constant(const Vector& value) {
   if (!value.valid(0)) return 0;
   if (value.type().is_real()) return static_cast<u64>(ordinal_of(value.values<double>()[0]));
-  if (value.type().id != TypeId::Text) return static_cast<u64>(value.integer(0));
+  if (!value.type().is_bytes()) return static_cast<u64>(value.integer(0));
   return std::hash<std::string_view>()(value.values<std::string_view>()[0]);
 }
 

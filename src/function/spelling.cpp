@@ -39,6 +39,7 @@ std::string spell(const Expr& expr, const Schema& inputs, int depth) {
     const std::string text = spell(*arg, inputs, depth - 1);
     args.push_back(nested ? "(" + text + ")" : text);
   }
+  if (expr.body) args = {args.front(), "..."};
   return spell_call(expr, args);
 }
 

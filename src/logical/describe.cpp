@@ -77,6 +77,10 @@ void Describer::name_columns(const Node& node) {
                              for (const Windowed& column : window.windows)
                                name(column.id, spell(column.call));
                            },
+                           [&](const Unnest& unnest) {
+                             for (const Computed& list : unnest.lists)
+                               name(list.id, "unnest(" + spell(list.expr) + ")");
+                           },
                            [&](const Join& join) {
                              if (join.kind == JoinKind::Mark) name(join.mark, "mark");
                            },
@@ -157,6 +161,7 @@ std::string Describer::describe(const Node& node) const {
       [&](const Join& join) { return describe(join); },
       [&](const Aggregate&) { return "Aggregate " + new_columns(node); },
       [&](const Window&) { return "Window " + new_columns(node); },
+      [&](const Unnest&) { return "Unnest " + new_columns(node); },
       [&](const Sort& sort) {
         std::vector<std::string> keys;
         for (const SortKey& key : sort.keys)

@@ -146,6 +146,11 @@ struct Window {
   bool wants_only_first = false;
 };
 
+// Repeats each row for the items of its longest list, in their order. Shorter lists give NULLs.
+struct Unnest {
+  std::vector<Computed> lists;  // Each id is that of the list's item.
+};
+
 // A tie goes to the earlier row.
 struct Sort {
   std::vector<SortKey> keys;
@@ -202,8 +207,8 @@ struct CteRef {
   std::vector<Computed> columns;  // Each an Input of the shared plan.
 };
 
-using Operator = std::variant<Scan, Filter, Project, Join, Aggregate, Window, Sort, Limit, UnionAll,
-                              Recursion, WorkingTable, CteRef>;
+using Operator = std::variant<Scan, Filter, Project, Join, Aggregate, Window, Unnest, Sort, Limit,
+                              UnionAll, Recursion, WorkingTable, CteRef>;
 
 struct Node {
   Operator op;

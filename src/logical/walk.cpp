@@ -48,6 +48,7 @@ void for_exprs(Node& node, const std::function<void(ExprPtr&)>& visit) {
                              for (Windowed& column : window.windows)
                                for_window_exprs(column.call, one);
                            },
+                           [&](Unnest& unnest) { each(unnest.lists); },
                            [&](Sort& sort) { each(sort.keys); },
                            [&](Limit& limit) {
                              one(limit.late_count);
@@ -90,6 +91,10 @@ void for_new_columns(Node& node, const std::function<void(ColumnId&, Type)>& vis
                            [&](Window& window) {
                              for (Windowed& column : window.windows)
                                visit(column.id, column.call.call.type);
+                           },
+                           [&](Unnest& unnest) {
+                             for (Computed& list : unnest.lists)
+                               visit(list.id, list.expr->type.element());
                            },
                            [&](UnionAll& all) { typed(all.columns); },
                            [&](Recursion& recursion) { typed(recursion.rows.columns); },

@@ -157,6 +157,7 @@ double Estimator::rows_of_union(const logical::Node& node, const logical::UnionA
 double Estimator::rows_of(const logical::Node& node) {
   constexpr double kWorkingRows = 100;
   constexpr double kRounds = 10;
+  constexpr double kListItems = 4;
   const double input = node.inputs.empty() ? 0 : node.inputs[0]->rows;
   const logical::Overloaded by_kind{
       [&](const logical::Scan& scan) { return statistics_.rows_of(scan); },
@@ -169,6 +170,7 @@ double Estimator::rows_of(const logical::Node& node) {
       },
       [&](const logical::Join& join) { return rows_of_join(node, join); },
       [&](const logical::Aggregate& aggregate) { return rows_of_groups(aggregate, input); },
+      [&](const logical::Unnest&) { return input * kListItems; },
       [&](const logical::Limit& limit) {
         return limit.count ? std::min(input, static_cast<double>(*limit.count)) : input;
       },

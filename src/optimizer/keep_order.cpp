@@ -65,7 +65,7 @@ class OrderKeeper {
       return {Order::DecidesTies, nullptr};
     if (const auto* const all = node.as<logical::UnionAll>())
       return {all->is_ordered ? order : Order::Nothing, nullptr};
-    if (node.is<logical::Recursion>()) return {order, nullptr};
+    if (node.is<logical::Recursion>() || node.is<logical::Unnest>()) return {order, nullptr};
     const auto* const join = node.as<logical::Join>();
     if (node.is<logical::Aggregate>() ||
         (join != nullptr && (input == 1 || !join->keeps_left_order())))

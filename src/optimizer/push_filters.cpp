@@ -112,8 +112,9 @@ class FilterPusher {
     if (node.is<logical::Sort>()) return std::exchange(conditions, {});
     if (conditions.empty() || node.is<logical::Limit>()) return {};
     const logical::Replacements below = columns_below(node);
-    const ColumnSet through =
-        node.is<logical::Project>() ? logical::columns_of(*node.inputs[0]) : ColumnSet{};
+    const ColumnSet through = node.is<logical::Project>() || node.is<logical::Unnest>()
+                                  ? logical::columns_of(*node.inputs[0])
+                                  : ColumnSet{};
     Conditions passing;
     std::erase_if(conditions, [&](const ExprPtr& condition) {
       const ColumnSet read = logical::columns_in(condition);

@@ -48,17 +48,6 @@ double rows_of_table(Table& table, Workers& workers) {
   return rows;
 }
 
-ValueBounds bounds_of_type(Type type) {
-  constexpr int kMostExponent = 1024;
-  ValueBounds bounds{.nullable = true};
-  if (type.is_real()) {
-    bounds.exponents = {kLeastExponent, kMostExponent, true, true};
-  } else if (type.id != TypeId::Text) {
-    bounds.range = type.range();
-  }
-  return bounds;
-}
-
 }  // namespace
 
 void Statistics::note_scans() {

@@ -22,7 +22,7 @@ void add_known(const logical::Node& node, logical::ColumnId column, std::vector<
 
 // Equal floats may differ in sign. Equal texts do not differ, but searching them twice is slow.
 bool is_plain_key(const ExprPtr& key) {
-  return key->op == Op::Input && !key->type.is_real() && key->type.id != TypeId::Text;
+  return key->op == Op::Input && !key->type.is_real() && !key->type.is_bytes();
 }
 
 void transfer_below(logical::Node& node, Statistics& statistics) {

@@ -26,7 +26,7 @@ bool is_cheap(const ExprPtr& expr) {
 }
 
 std::optional<Encoding> encoding_for(Type type, const ValueBounds& bounds) {
-  if (type.id == TypeId::Text) return std::nullopt;
+  if (type.is_bytes()) return std::nullopt;
   Interval ordinals = bounds.range;
   if (type.id == TypeId::Double) {
     using Limits = std::numeric_limits<double>;
@@ -116,7 +116,7 @@ void Lowering::add_filters(std::span<const ExprPtr> conjuncts) {
 
 ExprPtr Lowering::lower(const ExprPtr& expr) {
   // Text that is only passed on to a function is not worth a sorted dictionary.
-  const auto column = expr->type.id == TypeId::Text ? only_column(expr) : std::nullopt;
+  const auto column = expr->type.is_bytes() ? only_column(expr) : std::nullopt;
   const bool is_long_text = column && found_at(*column) == nullptr &&
                             segment_.columns[*column]->encoding().max_code >= kFewCodes;
   if (!is_cheap(expr) && !is_long_text) {
@@ -131,7 +131,7 @@ std::optional<Operand> Lowering::operand(const ExprPtr& expr, Use use) {
   Operand result;
   if (auto table = expr->op == Op::Input ? std::nullopt : tabulated(expr)) {
     result.expr = add_leaf(tabulated_leaf(std::move(*table), use), expr);
-  } else if (expr->type.id != TypeId::Text || expr->op == Op::Input) {
+  } else if (!expr->type.is_bytes() || expr->op == Op::Input) {
     result.expr = lower_node(expr);
   } else {
     std::optional<Ranked> ranked = rank_text({&expr, 1});
@@ -176,7 +176,7 @@ bool Lowering::is_better_by_row(const Expr& expr, size_t column) const {
   if (context_.must_use_gpu || segment_.columns[column]->encoding().max_code < segment_.rows / 4)
     return false;
   const auto is_other = [column](size_t filtered) { return filtered != column; };
-  return expr.type.id == TypeId::Text || std::ranges::any_of(filtered_, is_other);
+  return expr.type.is_bytes() || std::ranges::any_of(filtered_, is_other);
 }
 
 ExprPtr Lowering::lower_node(const ExprPtr& expr) {
@@ -189,7 +189,7 @@ ExprPtr Lowering::lower_node(const ExprPtr& expr) {
     return leaf = found != nullptr ? add_leaf(*found, found->source)
                                    : add_leaf(column_leaf(segment_.columns[expr->index]), expr);
   }
-  if (expr->op >= Op::Equal && expr->op <= Op::IsNull && expr->args[0]->type.id == TypeId::Text) {
+  if (expr->op >= Op::Equal && expr->op <= Op::IsNull && expr->args[0]->type.is_bytes()) {
     if (const ExprPtr test = lower_text_test(*expr))
       return scan_.text_tests.emplace_back(test, as_written(expr)).first;
   }

@@ -20,6 +20,8 @@ std::string Refusal::describe(const Schema& columns) const {
 
 Refusal without_codes(Type type) {
   if (type.id == TypeId::Text) return {Guard::Divergence, "builds or parses text row by row"};
+  if (type.is_bytes())
+    return {Guard::Divergence, fmt::format("builds or reads a {} row by row", type.name())};
   return {Guard::Precision, fmt::format("may need more than 64 bits, as a {}", type.name())};
 }
 

@@ -92,7 +92,8 @@ std::vector<Vector> evaluate_everywhere(const ExprPtr& expr, const ColumnPtr& co
 }
 
 void encode_texts_in_parts(const Tabulation& table, Leaf& leaf) {
-  const auto builder = make_text_builder(table.parts.size(), TextOrder::Sorted, *table.workers);
+  const auto builder = make_text_builder(table.parts.front().type(), table.parts.size(),
+                                         TextOrder::Sorted, *table.workers);
   table.workers->for_each(table.parts.size(), [&](size_t part, unsigned thread) {
     builder->add({part, thread}, table.parts[part]);
   });
@@ -108,7 +109,7 @@ void encode_texts_in_parts(const Tabulation& table, Leaf& leaf) {
 // else.
 bool encode_in_parts(const Tabulation& table, Use use, Leaf& leaf) {
   const Type type = table.parts.front().type();
-  const bool is_text = type.id == TypeId::Text;
+  const bool is_text = type.is_bytes();
   if (table.parts.size() * kPartValues <= kFewCodes ||
       (type.storage() != Storage::Narrow && !is_text))
     return false;

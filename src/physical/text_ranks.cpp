@@ -29,7 +29,7 @@ Vector ranks_of(const Vector& texts, const Encoding& encoding) {
 
 std::optional<Lowering::Ranked> Lowering::rank_text(std::span<const ExprPtr> exprs) {
   std::map<const Expr*, Tabulation> tables;
-  Vector strings(TypeId::Text, 0);
+  Vector strings(exprs.front()->type, 0);
   const auto collect = [&](const auto& self, const ExprPtr& expr) -> bool {
     if (expr->op == Op::Constant) {
       strings.append(*expr->values);

@@ -82,7 +82,7 @@ void CodeMap::fill_table(size_t first, size_t count) {
   size_t place = 0;
   for (size_t entry = first; entry < first + count; ++entry) {
     std::optional<u64> code;
-    if (own.type().id == TypeId::Text) {
+    if (own.type().is_bytes()) {
       const auto entries = to_->dictionary->values<std::string_view>();
       const std::string_view text = own.values<std::string_view>()[entry];
       place = gallop(entries, place, text);

@@ -66,7 +66,7 @@ void Encoding::decode(const Code* codes, Vector& out) const {
   if (dictionary) {
     with_storage(type.storage(),
                  [&]<typename T>(T) { decode_entries(*this, codes, out.values<T>()); });
-    if (type.id == TypeId::Text) out.keep_alive(dictionary);
+    if (type.is_bytes()) out.keep_alive(dictionary);
   } else if (type.is_real()) {
     decode(codes, out.values<double>());
   } else if (out.type().storage() == Storage::Wide) {

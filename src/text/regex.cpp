@@ -84,6 +84,21 @@ std::string_view RegexMatcher::extract(std::string_view text, int group) const {
   return {groups[group].data(), groups[group].size()};
 }
 
+int RegexMatcher::groups() const { return compiled_->NumberOfCapturingGroups(); }
+
+bool RegexMatcher::find(std::string_view text, size_t from,
+                        std::span<std::string_view> found) const {
+  // An empty text needs an address too, or its groups would seem absent.
+  if (text.empty()) text = "";
+  std::vector<Groups::value_type> groups(found.size());
+  if (!compiled_->Match(text, from, text.size(), RE2::UNANCHORED, groups.data(),
+                        static_cast<int>(groups.size())))
+    return false;
+  std::ranges::transform(groups, found.begin(),
+                         [](auto group) { return std::string_view(group.data(), group.size()); });
+  return true;
+}
+
 // As RE2's own, but the caller holds the result, and so can count its memory.
 void RegexMatcher::replace(std::string_view text, std::string_view with, bool everywhere,
                            const std::function<void(std::string_view)>& write) const {

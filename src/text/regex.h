@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <span>
 
 #include "text/query.h"
 
@@ -25,6 +26,11 @@ class RegexMatcher {
   [[nodiscard]] bool matches_whole(std::string_view text) const;
   // A group of the first match, where 0 is all of it. Empty if there is no such match or group.
   [[nodiscard]] std::string_view extract(std::string_view text, int group) const;
+  [[nodiscard]] int groups() const;
+  // Fills `found` with the first match from that byte on, and then its groups. A group that took
+  // no part has no data.
+  [[nodiscard]] bool find(std::string_view text, size_t from,
+                          std::span<std::string_view> found) const;
   // Writes the text in pieces, with the first match or each replaced. In `with`, \1 is a group.
   void replace(std::string_view text, std::string_view with, bool everywhere,
                const std::function<void(std::string_view)>& write) const;

@@ -52,6 +52,15 @@ CivilDate civil_from_days(i64 days) {
           .day = rest - days_before(months) + 1};
 }
 
+i64 days_after_months(i64 days, i64 count) {
+  CivilDate date = civil_from_days(days);
+  const i64 since_january = date.month - 1 + count;
+  date.year += floor_div<i64>(since_january, 12);
+  date.month = static_cast<int>(floor_mod(since_january, 12)) + 1;
+  date.day = std::min(date.day, days_in_month(date.year, date.month));
+  return days_from_civil(date);
+}
+
 int day_of_year(i64 days) {
   return static_cast<int>(days - days_from_civil({.year = civil_from_days(days).year})) + 1;
 }

@@ -31,6 +31,9 @@ constexpr i64 floor_mod(i64 value, i64 divisor) {
 [[nodiscard]] i64 days_from_civil(CivilDate date);
 [[nodiscard]] CivilDate civil_from_days(i64 days);
 
+// A day that the later month lacks becomes its last. The count is within `kMostMonths`.
+[[nodiscard]] i64 days_after_months(i64 days, i64 count);
+
 // Monday is 1 and Sunday is 7.
 constexpr int iso_weekday(i64 days) { return static_cast<int>(floor_mod(days + 3, 7)) + 1; }
 // January 1 is 1.

@@ -96,6 +96,14 @@ void append_interval(std::string& out, i64 micros) {
   append_time(out, std::abs(rest) * kNanosPerMicro);
 }
 
+void append_interval(std::string& out, Span span) {
+  for (const auto& [count, unit] :
+       {std::pair(span.months / 12, " year"), {span.months % 12, " month"}}) {
+    if (count != 0) out += std::to_string(count) + unit + (count == 1 || count == -1 ? " " : "s ");
+  }
+  span.months != 0 && span.micros == 0 ? out.pop_back() : append_interval(out, span.micros);
+}
+
 std::optional<Span> parse_interval(std::string_view text) {
   TextCursor cursor{text};
   cursor.skip_spaces();

@@ -21,6 +21,8 @@ struct Span {
 
 // "2 days 03:04:05.6".
 void append_interval(std::string& out, i64 micros);
+// "1 year 2 months 3 days".
+void append_interval(std::string& out, Span span);
 // That, or amounts with any units: "1 year 2.5 hours ago".
 [[nodiscard]] std::optional<Span> parse_interval(std::string_view text);
 

@@ -1,5 +1,6 @@
 // Makes lists, structs and maps, and keeps one copy of each distinct list of children.
 #include <algorithm>
+#include <array>
 #include <map>
 #include <mutex>
 
@@ -79,9 +80,33 @@ Type Type::structure(std::span<const TypeChild> fields) {
 
 std::span<const TypeChild> Type::children() const {
   if (levels == 0) return {};
+  // Threads ask for each row, and would otherwise wait for one another.
+  thread_local std::array<std::pair<u32, std::span<const TypeChild>>, 64> recent;
+  auto& [known, found] = recent[children_id % recent.size()];
+  if (known == children_id && !found.empty()) return found;
   InternedChildren& all = interned_children();
   const std::scoped_lock lock(all.mutex);
-  return all.lists[children_id];
+  known = children_id;
+  return found = all.lists[children_id];
+}
+
+Type Type::nested_like(Type like, std::span<const TypeChild> children) {
+  return nest(like.id, children);
+}
+
+Type Type::element() const {
+  if (id == TypeId::List) return children()[0].type;
+  Type entry = *this;
+  entry.id = TypeId::Struct;
+  return entry;
+}
+
+std::optional<size_t> Type::find_field(std::string_view name) const {
+  const std::span<const TypeChild> fields = children();
+  for (size_t at = 0; at < fields.size(); ++at) {
+    if (equal_ignoring_case(fields[at].name, name)) return at;
+  }
+  return std::nullopt;
 }
 
 }  // namespace sluice

@@ -134,6 +134,14 @@ void append_temporal(std::string& out, i64 value, TypeId type) {
   if (type == TypeId::TimestampTz) out += "+00";
 }
 
+std::optional<i64> parse_time_of_day(std::string_view text) {
+  TextCursor cursor{text};
+  const std::optional<i64> nanos = read_time(cursor);
+  if (nanos && read_zone(cursor) && cursor.finish()) return *nanos / kNanosPerMicro;
+  const std::optional<i64> moment = parse_temporal(text, TypeId::Timestamp);
+  return moment ? std::optional(floor_mod(*moment, kMicrosPerDay)) : std::nullopt;
+}
+
 std::optional<i64> parse_temporal(std::string_view text, TypeId type) {
   TextCursor cursor{text};
   const std::optional<i64> days = read_date(cursor);

@@ -13,6 +13,9 @@ namespace sluice {
 void append_temporal(std::string& out, i64 value, TypeId type);
 [[nodiscard]] std::optional<i64> parse_temporal(std::string_view text, TypeId type);
 
+// Of a time or a timestamp, in microseconds. An offset is dropped.
+[[nodiscard]] std::optional<i64> parse_time_of_day(std::string_view text);
+
 // Their parts, for other spellings of time.
 void append_padded(std::string& out, i64 value, size_t width);
 // "04:05:06.789". The hours have no limit.

@@ -63,13 +63,15 @@ Interval Type::range() const {
     case TypeId::SmallInt: return range_of<std::int16_t>();
     case TypeId::Integer:
     case TypeId::Date: return range_of<i32>();
+    case TypeId::Time: return {0, kMicrosPerDay};
+    case TypeId::Period:
     case TypeId::HugeInt: return {kMinI128, kMaxI128};
     case TypeId::UTinyInt: return range_of<u8>();
     case TypeId::USmallInt: return range_of<u16>();
     case TypeId::UInteger: return range_of<u32>();
     case TypeId::UBigInt: return range_of<u64>();
     case TypeId::Decimal: return {1 - power_of_ten(precision), power_of_ten(precision) - 1};
-    default: return range_of<i64>();
+    default: return is_bytes() ? Interval{kMinI128, kMaxI128} : range_of<i64>();
   }
 }
 
@@ -93,7 +95,12 @@ std::string Type::name() const {
                                         "TIMESTAMP_NS",
                                         "VARCHAR",
                                         "TIMESTAMP WITH TIME ZONE",
-                                        "INTERVAL"};
+                                        "INTERVAL",
+                                        "INTERVAL",
+                                        "TIME",
+                                        "BLOB",
+                                        "UUID",
+                                        "JSON"};
   if (id == TypeId::Decimal) return fmt::format("DECIMAL({},{})", precision, scale);
   if (is_nested()) return nested_name(*this);
   return kNames[static_cast<size_t>(id)];
@@ -101,7 +108,7 @@ std::string Type::name() const {
 
 std::optional<Type> type_named(std::string_view name) {
   std::vector<Type> types;
-  for (int id = 1; id <= static_cast<int>(TypeId::Interval); ++id) {
+  for (int id = 1; id < static_cast<int>(TypeId::List); ++id) {
     if (static_cast<TypeId>(id) != TypeId::Decimal) types.emplace_back(static_cast<TypeId>(id));
   }
   for (int precision = 1; precision <= kMostDigits && name.ends_with(')'); ++precision) {

@@ -31,8 +31,14 @@ enum class TypeId : u8 {
   TimestampNs,  // Nanoseconds since 1970-01-01.
   Text,
   TimestampTz,  // Microseconds since 1970-01-01 in UTC.
-  Interval,     // Microseconds. Months have no fixed length, so only the binder knows of them.
-  // These have children. No vector holds them yet, so they have no storage or range.
+  Interval,     // Microseconds.
+  Period,       // An INTERVAL that may have months, as period.h lays it out.
+  Time,         // Microseconds since midnight.
+  // The rest are held as bytes, as text is, and sort as those do.
+  Blob,
+  Uuid,  // Its text, in lower case.
+  Json,
+  // These have children, which packed.h lays out.
   List,
   Struct,
   Map,
@@ -72,6 +78,8 @@ struct Type {
   // These throw past `kMostTypeLevels`.
   static Type list(Type element);
   static Type map(Type key, Type value);
+  // One of the same kind as `like`, with these children.
+  static Type nested_like(Type like, std::span<const TypeChild> children);
   // Also throws unless it has fields, and their names are all different or all empty.
   static Type structure(std::span<const TypeChild> fields);
 
@@ -86,18 +94,25 @@ struct Type {
     return (id >= TypeId::Date && id <= TypeId::TimestampNs) || id == TypeId::TimestampTz;
   }
   [[nodiscard]] bool is_nested() const { return id >= TypeId::List; }
+  // Whether its storage is Text.
+  [[nodiscard]] bool is_bytes() const { return id == TypeId::Text || id >= TypeId::Blob; }
   // A list's element, a map's "key" and "value", or a struct's fields. They are never freed.
   [[nodiscard]] std::span<const TypeChild> children() const;
+  // Of a list's items. Those of a map are structs of a key and a value.
+  [[nodiscard]] Type element() const;
+  // The place of a struct's field, whose name may be in any case.
+  [[nodiscard]] std::optional<size_t> find_field(std::string_view name) const;
   // Of a temporal type.
   [[nodiscard]] i64 units_per_day() const;
 
   [[nodiscard]] Storage storage() const {
     if (is_real()) return Storage::Real;
-    if (id == TypeId::Text) return Storage::Text;
-    const bool wide = id == TypeId::HugeInt || id == TypeId::UBigInt || precision > 18;
+    if (is_bytes()) return Storage::Text;
+    const bool wide =
+        id == TypeId::HugeInt || id == TypeId::UBigInt || id == TypeId::Period || precision > 18;
     return wide ? Storage::Wide : Storage::Narrow;
   }
-  // The values that a Narrow or Wide type can hold.
+  // The values that a Narrow or Wide type can hold. No integer bounds one that is held as bytes.
   [[nodiscard]] Interval range() const;
   // As DuckDB spells it: "VARCHAR", "DECIMAL(9,2)", "STRUCT(a INTEGER[])".
   [[nodiscard]] std::string name() const;

@@ -1,7 +1,10 @@
 #include "types/value_text.h"
 
+#include "types/blob_text.h"
 #include "types/interval_text.h"
+#include "types/nested_text.h"
 #include "types/number_text.h"
+#include "types/period.h"
 #include "types/text_cursor.h"
 #include "types/time_text.h"
 
@@ -22,7 +25,11 @@ std::optional<i128> parse_boolean(std::string_view text) {
 
 void append_text(std::string& out, const Vector& values, size_t row) {
   const Type type = values.type();
-  if (type.id == TypeId::Text) {
+  if (type.is_nested()) {
+    append_nested(out, type, values.values<std::string_view>()[row]);
+  } else if (type.id == TypeId::Blob) {
+    append_blob(out, values.values<std::string_view>()[row]);
+  } else if (type.is_bytes()) {
     out += values.values<std::string_view>()[row];
   } else if (type.is_real()) {
     append_real(out, values.values<double>()[row], type);
@@ -30,6 +37,10 @@ void append_text(std::string& out, const Vector& values, size_t row) {
     append_temporal(out, values.values<i64>()[row], type.id);
   } else if (type.id == TypeId::Interval) {
     append_interval(out, values.values<i64>()[row]);
+  } else if (type.id == TypeId::Period) {
+    append_interval(out, span_in(values.integer(row)));
+  } else if (type.id == TypeId::Time) {
+    append_time(out, values.values<i64>()[row] * kNanosPerMicro);
   } else if (type.id == TypeId::Boolean) {
     out += values.values<i64>()[row] != 0 ? "true" : "false";
   } else {
@@ -45,14 +56,15 @@ std::string to_text(const Vector& values, size_t row) {
 }
 
 void append_json_string(std::string& out, std::string_view text) {
-  constexpr std::string_view kHex = "0123456789abcdef";
+  constexpr std::string_view kHex = "0123456789ABCDEF";
+  constexpr std::string_view kLettered = "\b\f\n\r\t";
   out += '"';
   for (const char byte : text) {
     const auto code = static_cast<u8>(byte);
     if (byte == '"' || byte == '\\') {
       out += {'\\', byte};
-    } else if (byte == '\n') {
-      out += "\\n";
+    } else if (code < ' ' && kLettered.find(byte) != std::string_view::npos) {
+      out += {'\\', "bfnrt"[kLettered.find(byte)]};
     } else if (code < ' ') {
       out += {'\\', 'u', '0', '0', kHex[code / 16], kHex[code % 16]};
     } else {
@@ -69,6 +81,11 @@ std::optional<i128> parse_integral(std::string_view text, Type type) {
     const std::optional<Span> span = parse_interval(text);
     return span && span->months == 0 ? std::optional<i128>(span->micros) : std::nullopt;
   }
+  if (type.id == TypeId::Period) {
+    const std::optional<Span> span = parse_interval(text);
+    return span ? std::optional(period_of(*span)) : std::nullopt;
+  }
+  if (type.id == TypeId::Time) return parse_time_of_day(text);
   return parse_exact(text, type);
 }
 

@@ -49,12 +49,12 @@ Task<Chunk> compute_columns(const Chunk& chunk, const physical::SplitGrouping& s
     // A statistic has several sums of one argument. Text is computed to suit its reader.
     const size_t same = distinct.intern(expr);
     if (same == first_places.size()) first_places.push_back(place);
-    if (readers[place] != nullptr && first_places[same] < place && expr->type.id != TypeId::Text) {
+    if (readers[place] != nullptr && first_places[same] < place && !expr->type.is_bytes()) {
       computed.columns.push_back({place, computed.columns[first_places[same]].column});
       continue;
     }
     Task<ColumnPtr> made =
-        is_extreme && expr->type.id == TypeId::Text
+        is_extreme && expr->type.is_bytes()
             ? compute_contenders(chunk, expr, kind == AggregateKind::Min, keys, workers)
             : compute(chunk, expr, workers,
                       kind == AggregateKind::Count ? TextOrder::Any : TextOrder::Sorted);

@@ -36,7 +36,7 @@ void add_hints(Chunk& chunk, std::span<const KeyTest> hints) {
 ExprPtr range_of_keys(const KeyTest& hint, Type type) {
   if (hint.index) return nullptr;
   const Column& keys = *hint.keys;
-  if (passes_null(hint) || keys.nulls() == keys.rows() || type.id == TypeId::Text) return nullptr;
+  if (passes_null(hint) || keys.nulls() == keys.rows() || type.is_bytes()) return nullptr;
   Zone all;
   for (const Zone& zone : keys.zones())
     all = {std::min(all.min, zone.min), std::max(all.max, zone.max)};

@@ -29,7 +29,7 @@ u64 estimate_groups(const Segment& segment, std::span<const size_t> keys) {
 // What these columns of a part take once they are decoded, roughly.
 u64 decoded_bytes(const io::Part& part, const Schema& schema, std::span<const size_t> columns) {
   constexpr u64 kCompression = 4;
-  const auto is_text = [&](size_t column) { return schema[column].type.id == TypeId::Text; };
+  const auto is_text = [&](size_t column) { return schema[column].type.is_bytes(); };
   return (u64{part.rows} * sizeof(u64) * columns.size()) +
          (std::ranges::any_of(columns, is_text) ? kCompression * part.bytes : 0);
 }

@@ -4,12 +4,20 @@
 
 #include "base/error.h"
 #include "function/evaluate.h"
+#include "function/nested/conversions.h"
 #include "function/registry.h"
 
 namespace sluice::binding {
 namespace {
 
 bool is_constant(const ExprPtr& expr) { return expr->op == Op::Constant; }
+
+Type without_untyped(Type type) {
+  if (!type.is_nested()) return type.id == TypeId::Null ? TypeId::Integer : type;
+  std::vector<TypeChild> children(type.children().begin(), type.children().end());
+  for (TypeChild& child : children) child.type = without_untyped(child.type);
+  return Type::nested_like(type, children);
+}
 
 }  // namespace
 
@@ -51,6 +59,7 @@ ExprPtr call(Op op, Type type, std::vector<ExprPtr> args) {
 ExprPtr cast_to(Type type, ExprPtr expr) {
   const Type from = expr->type;
   if (from == type) return expr;
+  if (std::max(from.id, type.id) > TypeId::Interval) return nested::convert(type, expr, false);
   const bool always_casts =
       from.id == TypeId::Text || type.id == TypeId::Text || is_null_constant(expr);
   const bool are_kin = from.is_temporal() == type.is_temporal() && from.id != TypeId::Interval &&
@@ -61,7 +70,13 @@ ExprPtr cast_to(Type type, ExprPtr expr) {
   return call(Op::Cast, type, {std::move(expr)});
 }
 
+ExprPtr try_cast_to(Type type, const ExprPtr& expr) {
+  return type.is_nested() ? nested::convert(type, expr, true) : cast_to(type, expr);
+}
+
 ExprPtr relabel(Type type, ExprPtr expr) {
+  if (type.is_bytes())
+    return expr->type == type ? expr : call_typed("RELABEL", type, {std::move(expr)});
   if (expr->op == Op::Relabel && expr->type.id != TypeId::Date) expr = expr->args[0];
   return expr->type == type ? std::move(expr) : call(Op::Relabel, type, {std::move(expr)});
 }
@@ -75,6 +90,16 @@ ExprPtr with_big_integer(Op op, ExprPtr left, i64 right) {
 ExprPtr typed(ExprPtr expr) {
   return expr->type.id == TypeId::Null ? cast_to(TypeId::Integer, std::move(expr))
                                        : std::move(expr);
+}
+
+ExprPtr typed_throughout(ExprPtr expr) {
+  if (!expr->type.is_nested()) return expr;
+  const Type type = without_untyped(expr->type);
+  return relabel(type, std::move(expr));
+}
+
+ExprPtr is_null(ExprPtr expr) {
+  return call(Op::IsNull, TypeId::Boolean, {typed(std::move(expr))});
 }
 
 ExprPtr as_filter(ExprPtr condition) {

@@ -22,11 +22,18 @@ namespace sluice::binding {
 [[nodiscard]] ExprPtr fold(Expr expr);
 [[nodiscard]] ExprPtr call(Op op, Type type, std::vector<ExprPtr> args);
 [[nodiscard]] ExprPtr cast_to(Type type, ExprPtr expr);
+// The same, where a part of a nested value that does not convert becomes NULL.
+[[nodiscard]] ExprPtr try_cast_to(Type type, const ExprPtr& expr);
+// The same integer, or the same bytes.
 [[nodiscard]] ExprPtr relabel(Type type, ExprPtr expr);
 // Arithmetic on a BIGINT and a constant.
 [[nodiscard]] ExprPtr with_big_integer(Op op, ExprPtr left, i64 right);
 // An untyped NULL is an INTEGER wherever it must have a type.
 [[nodiscard]] ExprPtr typed(ExprPtr expr);
+
+// Also inside a nested value, as a result's column needs.
+[[nodiscard]] ExprPtr typed_throughout(ExprPtr expr);
+[[nodiscard]] ExprPtr is_null(ExprPtr expr);
 
 // As a BOOLEAN, or null when every row passes.
 [[nodiscard]] ExprPtr as_filter(ExprPtr condition);

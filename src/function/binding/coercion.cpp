@@ -42,7 +42,12 @@ Type meet_numbers(const Operand& a, const Operand& b, Meeting meeting) {
 bool yields_to(const Operand& weak, Type strong, Meeting meeting) {
   switch (weak.type().id) {
     case TypeId::Null: return true;
+    case TypeId::Interval: return strong.id == TypeId::Period;
+    case TypeId::Json:
+      return strong.id != TypeId::Null &&
+             (strong.id == TypeId::Text || meeting == Meeting::Equality);
     case TypeId::Text:
+      if (strong.id == TypeId::Json) return weak.literal && meeting == Meeting::Choice;
       return strong.id != TypeId::Null && (weak.literal || meeting == Meeting::Equality);
     case TypeId::Boolean:
       return meeting == Meeting::Equality ? strong.is_numeric() : strong.is_integer();
@@ -51,10 +56,31 @@ bool yields_to(const Operand& weak, Type strong, Meeting meeting) {
   }
 }
 
+Type meet(const Operand& a, const Operand& b, Meeting meeting);
+
+// Fields meet by name if both structs have names, and one that a struct lacks is NULL there.
+std::optional<Type> meet_children(Type a, Type b, Meeting meeting) {
+  std::vector<TypeChild> children(a.children().begin(), a.children().end());
+  const bool by_place =
+      a.id != TypeId::Struct || children[0].name.empty() || b.children()[0].name.empty();
+  if (by_place && children.size() != b.children().size()) return std::nullopt;
+  for (size_t next = 0; const TypeChild& other : b.children()) {
+    const std::optional<size_t> place = by_place ? next++ : a.find_field(other.name);
+    TypeChild& child = place ? children[*place] : children.emplace_back(other);
+    child.type = meet({null_of(child.type)}, {null_of(other.type)}, meeting);
+    if (child.name.empty()) child.name = other.name;
+  }
+  return Type::nested_like(a, children);
+}
+
 Type meet(const Operand& a, const Operand& b, Meeting meeting) {
+  if (a.type().id == TypeId::Text && b.type().id == TypeId::Json) return meet(b, a, meeting);
   if (a.type() == b.type() || yields_to(b, a.type(), meeting)) return a.type();
   if (yields_to(a, b.type(), meeting)) return b.type();
   if (a.type().is_numeric() && b.type().is_numeric()) return meet_numbers(a, b, meeting);
+  if (a.type().is_nested() && a.type().id == b.type().id) {
+    if (const std::optional<Type> type = meet_children(a.type(), b.type(), meeting)) return *type;
+  }
   fail(ErrorKind::Binding, "cannot {} {} and {} without a CAST",
        meeting == Meeting::Choice ? "mix" : "compare", a.type().name(), b.type().name());
 }

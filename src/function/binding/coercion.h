@@ -4,9 +4,17 @@
 #include <span>
 #include <vector>
 
+#include <functional>
+
 #include "function/expr.h"
 
 namespace sluice::binding {
+
+// An argument such as `x -> x + 1`.
+struct Lambda {
+  size_t parameters = 1;
+  std::function<ExprPtr(std::span<const ExprPtr> parameters)> bind;
+};
 
 struct Operand {
   ExprPtr expr;
@@ -19,7 +27,9 @@ struct Operand {
   // DuckDB tells 1 day from 24 hours in a few functions, which need to know how one was written.
   enum class Days : u8 { Unknown, Carried, AsHours };
   Days days = Days::Unknown;
-  OriginPtr origin;  // Of a file's column, as it was read.
+  OriginPtr origin;                // Of a file's column, as it was read.
+  std::string_view name;           // Of an argument such as `a := 1`.
+  const Lambda* lambda = nullptr;  // `expr` is then an untyped NULL.
 
   [[nodiscard]] Type type() const { return expr->type; }
   [[nodiscard]] bool is_string_literal() const { return literal && type().id == TypeId::Text; }

@@ -5,6 +5,7 @@
 
 #include "base/cancellation.h"
 #include "function/binding/build.h"
+#include "function/registry.h"
 
 namespace sluice::binding {
 namespace {
@@ -19,6 +20,10 @@ Op comparison_op(std::string_view sign) {
 }
 
 ExprPtr compare(Op op, ExprPtr a, ExprPtr b) {
+  // A month equals 30 days.
+  if (a->type.id == TypeId::Period)
+    return compare(op, call_typed("PERIOD_LENGTH", TypeId::HugeInt, {a}),
+                   call_typed("PERIOD_LENGTH", TypeId::HugeInt, {b}));
   return call(op, TypeId::Boolean, {typed(std::move(a)), typed(std::move(b))});
 }
 
@@ -75,7 +80,7 @@ ExprPtr in_list(std::span<const Operand> args) {
   std::vector<ExprPtr> constants;
   std::vector<ExprPtr> tests;
   for (const ExprPtr& item : std::span(unified).subspan(1)) {
-    if (item->op == Op::Constant && !is_null_constant(item)) {
+    if (item->op == Op::Constant && !is_null_constant(item) && item->type.id != TypeId::Period) {
       constants.push_back(item);
     } else {
       tests.push_back(compare(Op::Equal, operand, item));

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "function/binding/arithmetic.h"
 #include "function/binding/build.h"
+#include "function/registry.h"
 #include "types/calendar.h"
 #include "types/interval_text.h"
 
@@ -59,6 +60,17 @@ ExprPtr shift(Op op, const Operand& moment, const Operand& interval) {
   return relabel(type, time);
 }
 
+// Around the clock, so whole days and months change nothing.
+ExprPtr shift_time(Op op, const Operand& time, const Operand& interval) {
+  const auto in_day = [](ExprPtr micros) {
+    return with_big_integer(Op::Modulo, std::move(micros), kMicrosPerDay);
+  };
+  const ExprPtr next_day =
+      with_big_integer(Op::Add, relabel(TypeId::BigInt, time.expr), kMicrosPerDay);
+  return relabel(TypeId::Time,
+                 in_day(call(op, TypeId::BigInt, {next_day, in_day(interval_micros(interval))})));
+}
+
 Operand difference(const Operand& a, const Operand& b) {
   const auto micros = [](const Operand& moment) {
     return relabel(TypeId::BigInt, as_timestamp(moment.expr));
@@ -91,6 +103,13 @@ bool may_be_interval(const Operand& operand, std::string_view sign) {
 std::optional<Operand> add_or_subtract(std::string_view sign, const Operand& a, const Operand& b) {
   const Op op = sign == "+" ? Op::Add : Op::Subtract;
   const Type left = a.type();
+  if (left.id == TypeId::Time && is_interval(b)) return {{shift_time(op, a, b)}};
+  if (b.type().id == TypeId::Time && op == Op::Add && is_interval(a))
+    return {{shift_time(op, b, a)}};
+  if (op == Op::Add && left.id == TypeId::Time && b.type().id == TypeId::Date)
+    return add_or_subtract(sign, b, a);
+  if (op == Op::Add && left.id == TypeId::Date && b.type().id == TypeId::Time)
+    return {{shift(op, a, {relabel(TypeId::Interval, b.expr)})}};
   // A date takes a number of days too, and two of them are days apart.
   if (left.id == TypeId::Date && (is_untyped(b) || b.type() == left)) return std::nullopt;
   if (left.is_temporal() && may_be_interval(b, sign)) return {{shift(op, a, cast_to_interval(b))}};
@@ -130,7 +149,7 @@ Operand make_interval(std::string_view maker, const Operand& amount) {
 }
 
 Operand cast_to_interval(const Operand& operand) {
-  if (is_interval(operand)) return operand;
+  if (is_interval(operand) || operand.type().id == TypeId::Period) return with_months(operand);
   const Expr& given = *operand.expr;
   if (given.op == Op::Constant && given.type.id == TypeId::Text && given.values->valid(0)) {
     if (const std::optional<Span> span =
@@ -152,6 +171,21 @@ Operand arithmetic_with_intervals(std::string_view sign, const Operand& a, const
     return scale(sign == "*" ? Op::Multiply : Op::Divide, a, b);
   if (sign == "*" && is_interval(b) && is_number(a)) return scale(Op::Multiply, b, a);
   return {arithmetic(sign, a, b)};
+}
+
+Operand with_months(Operand operand) {
+  if (operand.type().id != TypeId::Period) return operand;
+  const auto part = [&](std::string_view name) {
+    return call_typed(name, TypeId::BigInt, {operand.expr});
+  };
+  return counting(operand.days, interval_of(part("MICROS"), part("MONTHS")));
+}
+
+Operand as_one_value(Operand operand) {
+  if (operand.months)
+    operand.expr = call_typed("PERIOD", TypeId::Period,
+                              {std::exchange(operand.months, nullptr), operand.expr});
+  return operand;
 }
 
 Operand negate_interval(const Operand& interval) {

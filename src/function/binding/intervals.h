@@ -21,6 +21,9 @@ inline constexpr WordList kIntervalMakers{
 // Any arithmetic, where `arithmetic` knows nothing of intervals.
 [[nodiscard]] Operand arithmetic_with_intervals(std::string_view sign, const Operand& a,
                                                 const Operand& b);
+// A Period as an INTERVAL beside its months, and back. Any other operand stays as it is.
+[[nodiscard]] Operand with_months(Operand operand);
+[[nodiscard]] Operand as_one_value(Operand operand);
 [[nodiscard]] Operand negate_interval(const Operand& interval);
 
 // A TIMESTAMP, or one with a time zone, which it stays.

@@ -18,7 +18,8 @@ using Family = std::span<const ScalarFunction>;
 // registry.cpp lists them too.
 extern const Family kCasts, kArithmetic, kRounding, kMath, kTranscendental, kHyperbolic,
     kComparisons, kLogic, kTemporal, kDateFunctions, kTextMatching, kTextFunctions, kTextEditing,
-    kTextPatterns, kTextSimilarity, kFormatting, kIntegers, kNumbers, kCalendar, kGeneral;
+    kTextPatterns, kTextSimilarity, kFormatting, kIntegers, kNumbers, kCalendar, kGeneral, kBlobs,
+    kClockTimes, kPeriods;
 
 // For `monotone_in`.
 inline const Expr* in_first(const Expr& expr, const BoundsOf& /*bounds*/) {

@@ -47,7 +47,7 @@ template <typename... In, typename Formula>
 Vector map_valid(const KernelArgs& in, Formula formula) {
   Vector result = in.strict_result();
   fill_valid<In...>(result, in, [&](In... arg) { return std::optional(formula(arg...)); });
-  if (result.type().id == TypeId::Text) result.keep_alive(in[0]);
+  if (result.type().is_bytes()) result.keep_alive(in[0]);
   return result;
 }
 

@@ -180,12 +180,8 @@ Vector add_months(const KernelArgs& in) {
   return zip_rows<i64>(in, [](i64 micros, i64 count) {
     if (count < -kMostMonths || count > kMostMonths) return Checked<i64>{0, true};
     const i64 days = floor_div(micros, kMicrosPerDay);
-    CivilDate date = civil_from_days(days);
-    const i64 since_january = date.month - 1 + count;
-    date.year += floor_div<i64>(since_january, 12);
-    date.month = static_cast<int>(floor_mod(since_january, 12)) + 1;
-    date.day = std::min(date.day, days_in_month(date.year, date.month));
-    const auto [shift, too_far] = checked_product(days_from_civil(date) - days, kMicrosPerDay);
+    const auto [shift, too_far] =
+        checked_product(days_after_months(days, count) - days, kMicrosPerDay);
     return checked_sum(micros, shift, too_far);
   });
 }

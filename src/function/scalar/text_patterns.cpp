@@ -1,4 +1,5 @@
 // Functions that match a whole text against a pattern, or take or replace what one matches.
+#include "function/scalar/last_regex.h"
 #include "function/scalar/rows.h"
 #include "function/text_tests.h"
 #include "text/glob.h"
@@ -7,44 +8,6 @@
 
 namespace sluice::scalar {
 namespace {
-
-// Each call's last argument is its options, a constant.
-text::Regex regex_of(Text pattern, Text options) {
-  text::Regex regex{std::string(pattern)};
-  std::string letters(options);
-  std::erase(letters, 'g');
-  std::ignore = text::set_options(regex, letters);
-  return regex;
-}
-
-// Keeps the last expression from one batch to the next, since compiling one is slow.
-class LastRegex {
- public:
-  explicit LastRegex(const KernelArgs& in)
-      : options_(in.args.back()->values<Text>()[0]),
-        last_(in.kept->has_value() ? std::any_cast<Kept&>(*in.kept) : in.kept->emplace<Kept>()) {}
-
-  // Null if the pattern is malformed.
-  const text::RegexMatcher* of(Text pattern) {
-    if (!last_.matcher || last_.pattern != pattern)
-      last_ = {std::string(pattern), text::RegexMatcher(regex_of(pattern, options_))};
-    return last_.matcher->fault().empty() ? &*last_.matcher : nullptr;
-  }
-
- private:
-  struct Kept {
-    std::string pattern;
-    std::optional<text::RegexMatcher> matcher;
-  };
-
-  Text options_;
-  Kept& last_;
-};
-
-// \C matches any one byte, and \B may hold inside a character.
-bool can_split(Text pattern) {
-  return pattern.find("\\C") != Text::npos || pattern.find("\\B") != Text::npos;
-}
 
 bool splits_character(Text pattern, Text result) {
   return can_split(pattern) && text::find_invalid_utf8(result);

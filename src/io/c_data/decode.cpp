@@ -9,7 +9,10 @@
 #include "io/half_float.h"
 #include "io/require_utf8.h"
 #include "storage/encode/encode.h"
+#include "types/blob_text.h"
 #include "types/infinite_time.h"
+#include "types/packed.h"
+#include "types/period.h"
 
 namespace sluice::io {
 namespace {
@@ -96,14 +99,30 @@ void read_checked(const ArrowType& type, const ArraySlice& slice, T* out) {
   });
 }
 
+Span span_at(Layout layout, const void* data, size_t index) {
+  if (layout == Layout::Months) return {load<i32>(data, index)};
+  const bool has_months = layout == Layout::MonthsDaysAndNanos;
+  const i64 days = load<i32>(data, has_months ? (4 * index) + 1 : 2 * index);
+  const i64 rest = has_months ? load<i64>(data, (2 * index) + 1) / kNanosPerMicro
+                              : i64{load<i32>(data, (2 * index) + 1)} * 1000;
+  const i128 micros = (i128{days} * kMicrosPerDay) + rest;
+  if (micros != static_cast<i64>(micros)) fail_out_of_range(TypeId::Period);
+  return {has_months ? load<i32>(data, 4 * index) : 0, static_cast<i64>(micros)};
+}
+
 template <typename T>
 void read_values(const ArrowType& type, const ArraySlice& slice, T* out) {
   const void* const data = slice.array->buffers[1];
-  if (type.layout == Layout::Bits) {
+  if (type.type.id == TypeId::Period) {
+    read_rows(slice, out, T{}, [&](size_t index) {
+      return static_cast<T>(period_of(span_at(type.layout, data, index)));
+    });
+  } else if (type.layout == Layout::Bits) {
     read_rows(slice, out, T{}, [data](size_t index) { return T{bit_at(data, index)}; });
   } else if (type.type.id == TypeId::Boolean) {
     read_rows(slice, out, T{}, [data](size_t index) { return T{load<u8>(data, index) != 0}; });
-  } else if (type.type.id == TypeId::Decimal || type.multiplier != type.divisor) {
+  } else if (type.type.id == TypeId::Decimal || type.type.id == TypeId::Time ||
+             type.multiplier != type.divisor) {
     read_checked(type, slice, out);
   } else {
     with_integer_layout(type.layout, [&]<typename Stored>(Stored) {
@@ -148,8 +167,60 @@ void read_values(const ArrowType& type, const ArraySlice& slice, std::string_vie
     read_rows(slice, out, {}, [buffers](size_t index) { return text_at<i32>(buffers, index); });
   } else if (type.layout == Layout::LargeUtf8) {
     read_rows(slice, out, {}, [buffers](size_t index) { return text_at<i64>(buffers, index); });
+  } else if (type.layout == Layout::FixedBytes) {
+    read_rows(slice, out, {}, [buffers, width = type.width](size_t index) {
+      return std::string_view(static_cast<const char*>(buffers[1]) + (index * width), width);
+    });
   } else {
     read_rows(slice, out, {}, [buffers](size_t index) { return view_at(buffers, index); });
+  }
+}
+
+Vector decode_child(const ArrowType& type, const ArrowArray& array, size_t first, size_t rows);
+
+// Where a row's items start and end in its children.
+std::pair<u64, u64> extent_at(const ArrowType& type, const void* const* buffers, size_t index) {
+  const bool is_large = type.layout == Layout::LargeList || type.layout == Layout::LargeListView;
+  const auto number = [&](size_t buffer, size_t at) {
+    return static_cast<u64>(is_large ? load<i64>(buffers[buffer], at)
+                                     : load<i32>(buffers[buffer], at));
+  };
+  switch (type.layout) {
+    case Layout::Struct: return {index, index + 1};
+    case Layout::FixedList: return {u64{index} * type.width, u64{index + 1} * type.width};
+    case Layout::List:
+    case Layout::LargeList: return {number(1, index), number(1, index + 1)};
+    default: return {number(1, index), number(1, index) + number(2, index)};
+  }
+}
+
+void read_nested(const ArrowType& type, const ArraySlice& slice, Vector& values, size_t first_row) {
+  std::vector<std::pair<u64, u64>> extents(slice.rows);
+  read_rows(slice, extents.data(), {},
+            [&](size_t index) { return extent_at(type, slice.array->buffers, index); });
+  u64 least = UINT64_MAX;
+  u64 most = 0;
+  for (const auto& [begin, end] : extents) {
+    if (begin > end) fail(ErrorKind::Data, "a list ends before it starts");
+    if (begin != end) least = std::min(least, begin);
+    if (begin != end) most = std::max(most, end);
+  }
+  std::vector<Vector> children;
+  for (size_t at = 0; most != 0 && at < type.children.size(); ++at) {
+    if (std::cmp_greater_equal(at, slice.array->n_children) ||
+        std::cmp_greater(most, slice.array->children[at]->length))
+      fail(ErrorKind::Data, "a nested value lies outside its children");
+    children.push_back(decode_child(type.children[at], *slice.array->children[at],
+                                    static_cast<size_t>(least), static_cast<size_t>(most - least)));
+  }
+  packed::Bytes bytes;
+  for (size_t row = first_row; const auto& [begin, end] : extents) {
+    bytes.clear();
+    for (u64 item = begin; item < end; ++item) {
+      for (const Vector& child : children)
+        packed::put(bytes, child, static_cast<size_t>(item - least));
+    }
+    values.values<std::string_view>()[row++] = values.store(bytes);
   }
 }
 
@@ -159,20 +230,28 @@ Vector decode(const ArrowType& type, std::span<const ArraySlice> slices) {
   Vector values(type.type, total_rows(slices));
   size_t done = 0;
   for (const ArraySlice& slice : slices) {
-    with_storage(type.type.storage(), [&]<typename T>(T) {
-      read_values(type, slice, values.values<T>().data() + done);
-    });
+    if (type.type.is_nested()) {
+      read_nested(type, slice, values, done);
+    } else {
+      with_storage(type.type.storage(), [&]<typename T>(T) {
+        read_values(type, slice, values.values<T>().data() + done);
+      });
+    }
     if (validity_of(*slice.array) != nullptr) {
       read_rows(slice, values.writable_states().data() + done, State::Null,
                 [](size_t) { return State::Valid; });
     }
     done += slice.rows;
   }
+  if (type.type.id == TypeId::Uuid) {
+    for (std::string_view& bytes : values.values<std::string_view>())
+      bytes = values.store(uuid_of_bytes(bytes));
+  }
   return values;
 }
 
 bool same_memory(const ArrowArray& a, const ArrowArray& b) {
-  return a.length == b.length && a.offset == b.offset &&
+  return a.n_children == 0 && a.length == b.length && a.offset == b.offset &&
          std::equal(a.buffers, a.buffers + a.n_buffers, b.buffers, b.buffers + b.n_buffers);
 }
 
@@ -213,8 +292,13 @@ std::vector<ArraySlice> entries_of_rows(std::span<const ArraySlice> dictionaries
   return entries;
 }
 
-ColumnPtr encode_indexed(const ArrowType& type, Layout index_layout,
-                         std::span<const ArraySlice> slices, Workers& workers) {
+struct Indexed {
+  Vector entries;
+  Buffer<i32> indices;  // -1 for NULL.
+};
+
+Indexed decode_indexed(const ArrowType& type, Layout index_layout,
+                       std::span<const ArraySlice> slices) {
   std::vector<ArraySlice> dictionaries;
   Buffer<i32> indices(total_rows(slices));
   size_t base = 0;
@@ -233,7 +317,26 @@ ColumnPtr encode_indexed(const ArrowType& type, Layout index_layout,
   if (total_rows(dictionaries) > 4 * indices.size()) {
     dictionaries = entries_of_rows(dictionaries, indices);
   }
-  return encode_column(decode(type, dictionaries), indices, workers);
+  return {decode(type, dictionaries), std::move(indices)};
+}
+
+Vector decode_child(const ArrowType& type, const ArrowArray& array, size_t first, size_t rows) {
+  const std::array slices = {ArraySlice{&array, first + static_cast<size_t>(array.offset), rows}};
+  Indexed child = type.index_layout ? decode_indexed(type, *type.index_layout, slices)
+                                    : Indexed{decode(type, slices)};
+  require_utf8(child.entries);
+  if (!type.index_layout) return std::move(child.entries);
+  Buffer<u32> places(rows);
+  std::ranges::transform(child.indices, places.begin(),
+                         [&](i32 index) { return index < 0 ? child.entries.size() : index; });
+  child.entries.append(Vector::nulls(type.type, 1));
+  return child.entries.take(places);
+}
+
+ColumnPtr encode_indexed(const ArrowType& type, Layout index_layout,
+                         std::span<const ArraySlice> slices, Workers& workers) {
+  const auto [entries, indices] = decode_indexed(type, index_layout, slices);
+  return encode_column(entries, indices, workers);
 }
 
 }  // namespace

@@ -11,6 +11,8 @@
 #include "io/io.h"
 #include "text/characters.h"
 #include "text/corpus.h"
+#include "types/packed.h"
+#include "types/period.h"
 #include "types/value_text.h"
 
 namespace sluice::io {
@@ -38,6 +40,7 @@ struct SchemaMemory {
 
 struct ArrayMemory {
   std::shared_ptr<const Rows> rows;  // Values that are already in Arrow's layout are not copied.
+  Vector own;                        // Or these, of a nested value's child.
   Buffer<u8> validity;
   Buffer<u8> values;
   Buffer<char> text;
@@ -69,10 +72,25 @@ ArrowSchema make_schema(SchemaMemory contents) {
           .private_data = memory};
 }
 
+ArrowSchema export_field(Type type, std::string name, bool is_nullable = true) {
+  const bool is_map = type.id == TypeId::Map;
+  const bool has_items = is_map || type.id == TypeId::List;
+  Children<ArrowSchema> children(has_items ? 1 : type.children().size());
+  for (size_t at = 0; at < children.nodes.size(); ++at) {
+    *children.pointers[at] = has_items
+                                 ? export_field(type.element(), is_map ? "entries" : "l", !is_map)
+                                 : export_field(type.children()[at].type, type.children()[at].name,
+                                                is_nullable || at != 0);
+  }
+  ArrowSchema schema = make_schema({format_of(type), std::move(name), std::move(children)});
+  if (!is_nullable) schema.flags = 0;
+  return schema;
+}
+
 ArrowSchema export_schema(const Schema& schema) {
   Children<ArrowSchema> children(schema.size());
   for (size_t column = 0; column < schema.size(); ++column) {
-    *children.pointers[column] = make_schema({format_of(schema[column].type), schema[column].name});
+    *children.pointers[column] = export_field(schema[column].type, schema[column].name);
   }
   return make_schema({"+s", "", std::move(children)});
 }
@@ -117,6 +135,38 @@ const void* pack_text(const Vector& values, ArrayMemory& memory) {
   return convert<i32, i32>(offsets, memory.values);
 }
 
+const void* export_periods(const Vector& values, ArrayMemory& memory) {
+  Buffer<i64> words;
+  for (const i128 period : values.values<i128>()) {
+    const Span span = span_in(period);
+    words.push_back(static_cast<i64>((static_cast<u64>(span.micros / kMicrosPerDay) << 32) |
+                                     static_cast<u32>(span.months)));
+    words.push_back(span.micros % kMicrosPerDay * kNanosPerMicro);
+  }
+  return convert<i64, i64>(words, memory.values);
+}
+
+ArrowArray export_column(const Vector& values, std::shared_ptr<const Rows> owner);
+
+// Returns a list's offsets.
+const void* export_children(const Vector& values, ArrayMemory& memory) {
+  std::vector<Vector> children;
+  const void* offsets = nullptr;
+  if (values.type().id == TypeId::Struct) {
+    children = packed::fields_of(values);
+  } else {
+    packed::Flat flat(values);
+    offsets = convert<i32, size_t>(flat.starts, memory.values);
+    children.push_back(std::move(flat.items));
+  }
+  memory.children = Children<ArrowArray>(children.size());
+  for (size_t at = 0; at < children.size(); ++at) {
+    ArrowArray& child = *memory.children.pointers[at] = export_column(children[at], memory.rows);
+    static_cast<ArrayMemory*>(child.private_data)->own = std::move(children[at]);
+  }
+  return offsets;
+}
+
 const void* export_values(const Vector& values, ArrayMemory& memory) {
   switch (values.type().id) {
     case TypeId::Boolean:
@@ -132,7 +182,14 @@ const void* export_values(const Vector& values, ArrayMemory& memory) {
     case TypeId::UBigInt: return convert<u64>(values.values<i128>(), memory.values);
     case TypeId::Float: return convert<float>(values.values<double>(), memory.values);
     case TypeId::Double: return values.values<double>().data();
+    case TypeId::Period: return export_periods(values, memory);
+    case TypeId::Blob:
+    case TypeId::Uuid:
+    case TypeId::Json:
     case TypeId::Text: return pack_text(values, memory);
+    case TypeId::List:
+    case TypeId::Struct:
+    case TypeId::Map: return export_children(values, memory);
     case TypeId::HugeInt:
     case TypeId::Decimal:
       if (values.type().storage() == Storage::Wide) return values.values<i128>().data();
@@ -154,10 +211,14 @@ ArrowArray export_column(const Vector& values, std::shared_ptr<const Rows> owner
                                    [](State state) { return state == State::Valid; });
   }
   memory->buffers[1] = export_values(values, *memory);
+  const Type type = values.type();
+  const i64 buffers = type.is_bytes() && !type.is_nested() ? 3 : 2;
   return {.length = static_cast<i64>(values.size()),
           .null_count = nulls,
-          .n_buffers = values.type().id == TypeId::Text ? 3 : 2,
+          .n_buffers = type.id == TypeId::Struct ? 1 : buffers,
+          .n_children = static_cast<i64>(memory->children.nodes.size()),
           .buffers = memory->buffers.data(),
+          .children = memory->children.pointers.data(),
           .release = release<ArrayMemory>,
           .private_data = memory.release()};
 }
@@ -209,8 +270,19 @@ int error_code_of(ArrowArrayStream* stream, Body body) {
   }
 }
 
+bool has_huge_integers(Type type) {
+  return type.id == TypeId::HugeInt ||
+         std::ranges::any_of(type.children(), has_huge_integers, &TypeChild::type);
+}
+
 void require_fit(const Field& field, const Vector& values) {
-  if (field.type.id == TypeId::HugeInt) {
+  const Type type = values.type();
+  if (type.id == TypeId::Struct && has_huge_integers(type)) {
+    for (const Vector& child : packed::fields_of(values)) require_fit(field, child);
+  } else if (type.is_nested() && has_huge_integers(type)) {
+    require_fit(field, packed::Flat(values).items);
+  }
+  if (type.id == TypeId::HugeInt) {
     static constexpr u128 kLimit = power_of_ten(kMostDigits);
     for (size_t row = 0; row < values.size(); ++row) {
       if (!values.valid(row) || magnitude(values.integer(row)) < kLimit) continue;
@@ -218,7 +290,7 @@ void require_fit(const Field& field, const Vector& values) {
            "column \"{}\": {} does not fit Arrow's decimal128(38, 0); cast it to VARCHAR or DOUBLE",
            field.name, to_text(values, row));
     }
-  } else if (field.type.id == TypeId::Text) {
+  } else if (type.is_bytes()) {
     u64 bytes = 0;
     for (const std::string_view text : values.values<std::string_view>()) bytes += text.size();
     if (bytes > std::numeric_limits<i32>::max()) {

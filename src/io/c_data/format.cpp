@@ -18,7 +18,12 @@ namespace {
 
 struct KnownFormat {
   std::string_view format;
-  ArrowType type;
+  struct {
+    Type type;
+    Layout layout;
+    i64 multiplier = 1;
+    i64 divisor = 1;
+  } type;
 };
 
 // A type's first entry is the one it is exported as.
@@ -53,6 +58,22 @@ constexpr auto kKnownFormats = std::to_array<KnownFormat>({
     {"tDm", {.type = TypeId::Interval, .layout = Layout::Int64, .multiplier = 1000}},
     {"tDs", {.type = TypeId::Interval, .layout = Layout::Int64, .multiplier = 1'000'000}},
     {"tDn", {.type = TypeId::Interval, .layout = Layout::Int64, .divisor = 1000}},
+    {"tin", {TypeId::Period, Layout::MonthsDaysAndNanos}},
+    {"tiM", {TypeId::Period, Layout::Months}},
+    {"tiD", {TypeId::Period, Layout::DaysAndMillis}},
+    {"ttu", {TypeId::Time, Layout::Int64}},
+    {"ttm", {.type = TypeId::Time, .layout = Layout::Int32, .multiplier = 1000}},
+    {"tts", {.type = TypeId::Time, .layout = Layout::Int32, .multiplier = 1'000'000}},
+    {"ttn", {.type = TypeId::Time, .layout = Layout::Int64, .divisor = 1000}},
+    {"z", {TypeId::Blob, Layout::Utf8}},
+    {"Z", {TypeId::Blob, Layout::LargeUtf8}},
+    {"vz", {TypeId::Blob, Layout::Utf8View}},
+    {"+l", {TypeId::List, Layout::List}},
+    {"+L", {TypeId::List, Layout::LargeList}},
+    {"+vl", {TypeId::List, Layout::ListView}},
+    {"+vL", {TypeId::List, Layout::LargeListView}},
+    {"+m", {TypeId::Map, Layout::List}},
+    {"+s", {TypeId::Struct, Layout::Struct}},
 });
 
 // "d:precision,scale" or "d:precision,scale,bits".
@@ -79,6 +100,13 @@ std::optional<ArrowType> decimal_type(std::string_view format) {
 
 std::optional<ArrowType> plain_type(std::string_view format) {
   if (format.starts_with("d:")) return decimal_type(format);
+  if (format.starts_with("w:") || format.starts_with("+w:")) {
+    ArrowType fixed = format[0] == '+' ? ArrowType{TypeId::List, Layout::FixedList}
+                                       : ArrowType{TypeId::Blob, Layout::FixedBytes};
+    std::from_chars(format.data() + format.find(':') + 1, format.data() + format.size(),
+                    fixed.width);
+    return fixed;
+  }
   // Whatever zone an array names, its values are in UTC.
   constexpr size_t kBeforeZone = std::string_view("tsu:").size();
   std::string name(format);
@@ -86,7 +114,8 @@ std::optional<ArrowType> plain_type(std::string_view format) {
     name.replace(kBeforeZone, name.size(), "UTC");
   const auto known = std::ranges::find(kKnownFormats, name, &KnownFormat::format);
   if (known == kKnownFormats.end()) return std::nullopt;
-  return known->type;
+  const auto& [type, layout, multiplier, divisor] = known->type;
+  return ArrowType{type, layout, multiplier, divisor};
 }
 
 // Metadata is a count of pairs, and then each key and value after its length.
@@ -110,29 +139,42 @@ std::string_view extension_name(const ArrowSchema& column) {
   return {};
 }
 
-std::optional<ArrowType> value_type(const ArrowSchema& values) {
+// Fills in a nested type, of which only the kind is known.
+bool read_children(const ArrowSchema& values, ArrowType& type, int levels) {
+  if (values.n_children == 0 || levels == kMostTypeLevels) return false;
+  Schema fields;
+  for (const ArrowSchema* const child :
+       std::span(values.children, static_cast<size_t>(values.n_children))) {
+    std::optional<ArrowType> own = arrow_type_of(*child, levels + 1);
+    if (!own) return false;
+    fields.push_back({child->name != nullptr ? child->name : "", own->type});
+    type.children.push_back(std::move(*own));
+  }
+  const std::span<const TypeChild> entry = fields[0].type.children();
+  if (type.type.id == TypeId::Map && entry.size() != 2) return false;
+  if (type.type.id == TypeId::Map) type.type = Type::map(entry[0].type, entry[1].type);
+  if (type.type.id == TypeId::List) type.type = Type::list(fields[0].type);
+  if (type.type.id == TypeId::Struct) type.type = struct_of_fields(std::move(fields));
+  return true;
+}
+
+std::optional<ArrowType> value_type(const ArrowSchema& values, int levels) {
   const std::string_view extension = extension_name(values);
   if (extension == kPandasPeriod) return std::nullopt;
   std::optional<ArrowType> type = plain_type(values.format);
   if (type && type->layout == Layout::Int8 && extension == kByteBoolean)
     type->type = TypeId::Boolean;
+  if (type && type->layout == Layout::FixedBytes && type->width == 16 && extension == "arrow.uuid")
+    type->type = TypeId::Uuid;
+  if (type && type->type.is_nested() && !read_children(values, *type, levels)) return std::nullopt;
   return type;
 }
 
-std::string unsupported_name(const ArrowSchema& column) {
+std::string unsupported_name(const ArrowSchema& column, int levels = 0) {
   using Name = std::pair<std::string_view, std::string_view>;
   static constexpr auto kNameByPrefix = std::to_array<Name>({
-      {"z", "BLOB"},
-      {"Z", "BLOB"},
-      {"vz", "BLOB"},
-      {"w:", "BLOB"},
-      {"tt", "TIME"},
-      {"ti", "INTERVAL in months and days"},
-      {"+s", "STRUCT"},
-      {"+m", "MAP"},
       {"+u", "UNION"},
       {"+r", "run-end encoded array"},
-      {"+", "LIST"},
   });
   const ArrowSchema& values = column.dictionary != nullptr ? *column.dictionary : column;
   if (extension_name(values) == kPandasPeriod) return std::string(kPandasPeriodName);
@@ -141,15 +183,21 @@ std::string unsupported_name(const ArrowSchema& column) {
   for (const auto& [prefix, name] : kNameByPrefix) {
     if (format.starts_with(prefix)) return std::string(name);
   }
+  for (i64 child = 0; child < values.n_children && levels < kMostTypeLevels; ++child) {
+    if (!arrow_type_of(*values.children[child], levels + 1))
+      return unsupported_name(*values.children[child], levels + 1);
+  }
+  if (format == "+s" && values.n_children == 0) return "STRUCT without fields";
+  if (format.starts_with('+')) return fmt::format("of more than {} levels", kMostTypeLevels);
   return fmt::format("Arrow format '{}'", format);
 }
 
 }  // namespace
 
-std::optional<ArrowType> arrow_type_of(const ArrowSchema& column) {
-  const std::optional<ArrowType> stored = value_type(column);
+std::optional<ArrowType> arrow_type_of(const ArrowSchema& column, int levels) {
+  const std::optional<ArrowType> stored = value_type(column, levels);
   if (column.dictionary == nullptr) return stored;
-  std::optional<ArrowType> values = value_type(*column.dictionary);
+  std::optional<ArrowType> values = value_type(*column.dictionary, levels);
   if (!stored || !stored->type.is_integer() || !values ||
       column.dictionary->dictionary != nullptr) {
     return std::nullopt;
@@ -181,8 +229,9 @@ Schema schema_of(const ArrowSchema& batch) {
 std::string format_of(Type type) {
   if (type.id == TypeId::HugeInt) type = Type::decimal(kMostDigits, 0);
   if (type.id == TypeId::Null) type = TypeId::Integer;
+  if (type.id == TypeId::Uuid || type.id == TypeId::Json) type = TypeId::Text;
   if (type.id == TypeId::Decimal) return fmt::format("d:{},{}", type.precision, type.scale);
-  const auto exported = [type](const KnownFormat& known) { return known.type.type == type; };
+  const auto exported = [type](const KnownFormat& known) { return known.type.type.id == type.id; };
   return std::string(std::ranges::find_if(kKnownFormats, exported)->format);
 }
 

@@ -29,6 +29,17 @@ enum class Layout : u8 {
   Utf8,
   LargeUtf8,
   Utf8View,
+  FixedBytes,
+  Months,
+  DaysAndMillis,
+  MonthsDaysAndNanos,
+  // These have children.
+  List,
+  LargeList,
+  ListView,
+  LargeListView,
+  FixedList,
+  Struct,
 };
 
 struct ArrowType {
@@ -40,14 +51,16 @@ struct ArrowType {
   i64 divisor = 1;
   // Of the indices, where the values are in a dictionary.
   std::optional<Layout> index_layout;
+  size_t width = 0;  // The bytes or items in each value, if the layout is a fixed one.
+  std::vector<ArrowType> children;
 };
 
-// Nothing for a type that Sluice cannot read.
-[[nodiscard]] std::optional<ArrowType> arrow_type_of(const ArrowSchema& column);
+// Nothing for a type that Sluice cannot read. `levels` counts the nested types around it.
+[[nodiscard]] std::optional<ArrowType> arrow_type_of(const ArrowSchema& column, int levels = 0);
 // The fields of a record batch's schema, with distinct names.
 [[nodiscard]] Schema schema_of(const ArrowSchema& batch);
 
-// The format that DuckDB exports a type as, except that an INTERVAL is a duration.
+// The format that DuckDB exports a type as, except that an INTERVAL without months is a duration.
 [[nodiscard]] std::string format_of(Type type);
 
 }  // namespace sluice::io

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/word_list.h"
+#include "io/json/nested_reader.h"
 #include "io/json/type_inference.h"
 #include "io/names.h"
 #include "io/textual/encoding.h"
@@ -88,11 +89,9 @@ class JsonFile final : public textual::TextFile {
     make_names_distinct(schema);
     std::vector<textual::InspectedColumn> columns;
     for (const Field& field : schema) {
-      const auto& [evidence, nested] = values[key_of_column_[columns.size()]];
+      const auto& [evidence, nesting] = values[key_of_column_[columns.size()]];
       const std::optional<Type> declared = options_.declared_type(field.name, columns.size());
-      columns.push_back({field.name, evidence, declared});
-      if (nested && !declared)
-        columns.back().unsupported = nested == Shape::List ? "LIST" : "STRUCT";
+      columns.push_back({field.name, evidence, declared, nesting});
     }
     return columns;
   }
@@ -106,6 +105,12 @@ class JsonFile final : public textual::TextFile {
 
   static void store(const Token& value, std::string_view text, const Target& target, size_t row) {
     const auto& [values, reading, name] = target;
+    if (values->type().id >= TypeId::Json) {
+      packed::Bytes item;
+      put_value(item, value, reading, name);
+      values->set_state(row, State::Valid);
+      return packed::unpack(values->store(item), *values, row);
+    }
     const std::string_view plain = value.escaped ? values->store(unescape(value)) : value.text;
     bool is_read = true;
     switch (values->type().storage()) {

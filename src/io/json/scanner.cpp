@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "base/error.h"
 #include "base/word_list.h"
 #include "io/textual/byte_masks.h"
 #include "text/utf8.h"
@@ -139,15 +140,17 @@ bool Scanner::read_value(Token& value, unsigned depth) {
     return stop({at_, fmt::format("values are nested deeper than the limit of {}", kMostDepth)});
   }
   ++at_;
-  if (!(is_list ? read_items(depth + 1) : read_members(nullptr, depth + 1))) return false;
+  if (!(is_list ? read_items(nullptr, depth + 1) : read_members(nullptr, depth + 1))) return false;
   value = {text_.substr(first, at_ - first), is_list ? Shape::List : Shape::Struct};
   return true;
 }
 
-bool Scanner::read_items(unsigned depth) {
+bool Scanner::read_items(std::vector<Member>* items, unsigned depth) {
   if (accept(']')) return true;
   do {
-    if (Token item; !read_value(item, depth)) return false;
+    Token item;
+    if (!read_value(item, depth)) return false;
+    if (items != nullptr) items->push_back({{}, item});
   } while (accept(','));
   return accept(']') || refuse("',' or ']'");
 }
@@ -162,7 +165,7 @@ bool Scanner::read_members(std::vector<Member>* record, unsigned depth) {
     if (!read_string(member.key)) return false;
     if (!accept(':')) return refuse("':'");
     if (!(accept('"') ? read_string(member.value) : read_value(member.value, depth))) return false;
-    if (record != nullptr && record->size() > kMostColumns)
+    if (record != nullptr && has_records_ && record->size() > kMostColumns)
       return stop(textual::too_many_columns(at_));
     if (std::max(member.key.text.size(), member.value.text.size()) > textual::kMostFieldBytes)
       return stop(textual::oversized_field(at_));
@@ -184,6 +187,42 @@ bool Scanner::next(std::vector<Member>& record) {
   record.clear();
   if (!accept('{')) return refuse("a record in braces");
   return read_members(&record, 1) && pass_to_next_record();
+}
+
+bool Scanner::read_only_value(Token& value, std::vector<Member>& children) {
+  has_records_ = false;
+  children.clear();
+  skip_spaces();
+  const size_t first = at_;
+  const bool is_list = accept('[');
+  if (is_list || accept('{')) {
+    if (!(is_list ? read_items(&children, 1) : read_members(&children, 1))) return false;
+    value = {text_.substr(first, at_ - first), is_list ? Shape::List : Shape::Struct};
+  } else if (!read_value(value, 1)) {
+    return false;
+  }
+  skip_spaces();
+  return at_ == text_.size() || refuse("nothing after the value");
+}
+
+std::optional<Token> read_whole(std::string_view text, std::vector<Member>& children) {
+  Token value;
+  return Scanner(text, 0, false).read_only_value(value, children) ? std::optional(value)
+                                                                  : std::nullopt;
+}
+
+std::string fault_in(std::string_view text) {
+  Scanner scanner(text, 0, false);
+  Token value;
+  std::vector<Member> children;
+  scanner.read_only_value(value, children);
+  return scanner.fault() ? scanner.fault()->message : "";
+}
+
+void list_children(const Token& value, std::vector<Member>& children) {
+  children.clear();
+  if (value.shape >= Shape::List && !read_whole(value.text, children))
+    fail(ErrorKind::Data, "{}", fault_in(value.text));
 }
 
 void Scanner::recover(size_t start) {

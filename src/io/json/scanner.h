@@ -31,6 +31,8 @@ class Scanner {
 
   // False at a fault. There must be text left.
   bool next(std::vector<Member>& record);
+  // In its place: one value of any shape, which ends the text. An array's items have no keys.
+  bool read_only_value(Token& value, std::vector<Member>& children);
   // After a fault in records that follow one another: goes on from the line after `start`.
   void recover(size_t start);
   // The start of the next record, or the end of the text. After a fault, how far it has looked.
@@ -45,7 +47,7 @@ class Scanner {
   bool stop(textual::Fault fault);
   [[gnu::cold]] bool refuse(std::string_view expected);
   bool read_members(std::vector<Member>* record, unsigned depth);
-  bool read_items(unsigned depth);
+  bool read_items(std::vector<Member>* items, unsigned depth);
   bool read_value(Token& value, unsigned depth);
   bool read_string(Token& token);
   bool read_word(Token& token);
@@ -54,8 +56,16 @@ class Scanner {
   std::string_view text_;
   size_t at_;
   bool is_array_;
+  bool has_records_ = true;  // Their keys are columns, which are limited.
   std::optional<textual::Fault> fault_;
 };
+
+// The value that is all of the text, and its children. Nothing if it is malformed.
+[[nodiscard]] std::optional<Token> read_whole(std::string_view text, std::vector<Member>& children);
+// What is wrong with such a text.
+[[nodiscard]] std::string fault_in(std::string_view text);
+// Of a value that a scanner has given.
+void list_children(const Token& value, std::vector<Member>& children);
 
 // The first byte from `at` on that is not white space.
 [[nodiscard]] size_t past_spaces(std::string_view text, size_t at);

@@ -51,6 +51,24 @@ void add_value(const Token& value, std::string_view text, const textual::Spellin
   }
 }
 
+void add_nested(const Token& value, std::string_view text, const textual::Spelling& spelling,
+                textual::Nesting& nesting) {
+  if (value.shape < Shape::List) {
+    nesting.has_scalars |= value.shape != Shape::Null;
+    if (!spelling.is_text(nesting.evidence.kinds))
+      add_value(value, text, spelling, nesting.evidence);
+    return;
+  }
+  const bool is_array = value.shape == Shape::List;
+  (is_array ? nesting.has_arrays : nesting.has_objects) = true;
+  std::vector<Member> children;
+  list_children(value, children);
+  for (size_t place = 0; const auto& [key, child] : children)
+    add_nested(child, text, spelling,
+               is_array ? nesting.item()
+                        : nesting.member(key.escaped ? unescape(key) : key.text, place++));
+}
+
 // `last_rows` has, for each column, the last row with its key. The first row is 1.
 std::optional<Fault> inspect_record(const Document& document, std::string_view text,
                                     std::span<const Member> record, Findings& found,
@@ -68,8 +86,9 @@ std::optional<Fault> inspect_record(const Document& document, std::string_view t
     if (std::exchange(last_rows[column], row) == row)
       return Fault{offset, fmt::format("a record has the key \"{}\" twice", keys.names()[column])};
     Values& values = columns[column];
-    if (value.shape >= Shape::List) values.nested = value.shape;
     const textual::Spelling& spelling = document.options.spelling;
+    values.nesting.has_scalars |= value.shape != Shape::Null && value.shape < Shape::List;
+    if (value.shape >= Shape::List) add_nested(value, text, spelling, values.nesting);
     if (!spelling.is_text(values.evidence.kinds)) add_value(value, text, spelling, values.evidence);
   }
   return std::nullopt;
@@ -117,7 +136,7 @@ void merge(Columns& all, const Findings& found, const textual::Source& source) {
     if (column == all.values.size()) all.values.emplace_back();
     const Values& values = found.columns.values[own];
     all.values[column].evidence.merge(values.evidence);
-    if (values.nested) all.values[column].nested = values.nested;
+    all.values[column].nesting.merge(values.nesting);
   }
 }
 

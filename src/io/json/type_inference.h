@@ -3,6 +3,7 @@
 
 #include "io/json/keys.h"
 #include "io/textual/chunks.h"
+#include "io/textual/nesting.h"
 #include "io/textual/options.h"
 
 namespace sluice::io::json {
@@ -41,7 +42,7 @@ class Records {
 // What the values under one key have been.
 struct Values {
   textual::Evidence evidence;
-  std::optional<Shape> nested;
+  textual::Nesting nesting;
 };
 
 struct Columns {

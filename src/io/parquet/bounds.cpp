@@ -79,6 +79,7 @@ std::optional<Vector> ends_of(const Footer& footer, const Statistics& statistics
 
 Bounds bounds_of(const Footer& footer, const RowGroup& group, const Leaf& leaf) {
   const WriterFaults& faults = footer.faults;
+  if (leaf.type.id >= TypeId::Blob) return {};
   if (faults.misstates_all || (faults.misstates_text && leaf.type.id == TypeId::Text)) return {};
   const Statistics& statistics = group.chunks[leaf.index].statistics;
   const bool is_all_null = leaf.nullable && statistics.nulls == group.rows &&

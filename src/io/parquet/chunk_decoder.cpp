@@ -69,8 +69,8 @@ class ChunkDecoder {
     const std::string_view plain =
         to_plain(leaf_, is_plain ? ValueEncoding::Plain : header.encoding, page.values,
                  header.values, scratch_);
-    if (leaf_.type.id == TypeId::Text) dictionary_text_.assign(plain.begin(), plain.end());
-    Cursor cursor(leaf_.type.id == TypeId::Text ? dictionary_text_ : plain);
+    if (leaf_.type.is_bytes()) dictionary_text_.assign(plain.begin(), plain.end());
+    Cursor cursor(leaf_.type.is_bytes() ? dictionary_text_ : plain);
     dictionary_ = read_plain(leaf_, cursor, header.values);
   }
 

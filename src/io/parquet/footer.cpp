@@ -30,7 +30,7 @@ Annotation converted_type(i64 number, i64 precision, i64 scale) {
     case 5: return {Kind::Decimal, precision, scale};
     case 6: return {Kind::Date};
     case 7:
-    case 8: return {Kind::Time};
+    case 8: return {.kind = Kind::Time, .unit = number == 7 ? Unit::Millis : Unit::Micros};
     case 9:
     case 10: {
       // The format defines these as instants in UTC.
@@ -60,6 +60,7 @@ Kind logical_kind(i64 id) {
     case 8: return Kind::Timestamp;
     case 10: return Kind::Integer;
     case 11: return Kind::Null;
+    case 14: return Kind::Uuid;
     case 15: return Kind::Half;
     default: return Kind::None;
   }
@@ -73,7 +74,8 @@ Annotation logical_type(ThriftReader& in) {
       if (type.kind == Kind::Decimal && id == 1) type.scale = in.integer();
       if (type.kind == Kind::Decimal && id == 2) type.precision = in.integer();
       if (type.kind == Kind::Timestamp && id == 1) type.has_zone = in.boolean();
-      if (type.kind == Kind::Timestamp && id == 2) type.unit = enumerator(in.choice(), Unit::Nanos);
+      if ((type.kind == Kind::Timestamp || type.kind == Kind::Time) && id == 2)
+        type.unit = enumerator(in.choice(), Unit::Nanos);
       if (type.kind == Kind::Integer && id == 1) type.bits = in.integer();
       if (type.kind == Kind::Integer && id == 2) type.is_signed = in.boolean();
     });
@@ -133,6 +135,7 @@ Chunk chunk_metadata(ThriftReader& in) {
   u64 dictionary_start = 0;
   in.each_field([&](i64 id) {
     switch (id) {
+      case 5: chunk.values = in.integer(); break;
       case 4: chunk.codec = static_cast<Codec>(std::min<u32>(in.count(), 0xff)); break;
       case 7: chunk.bytes = static_cast<u64>(in.integer()); break;
       case 9: chunk.start = static_cast<u64>(in.integer()); break;

@@ -28,6 +28,7 @@ struct Annotation {
     Integer,
     Null,
     Half,
+    Uuid,
     Opaque,
   };
   enum class Unit : u8 { Millis = 1, Micros, Nanos };
@@ -65,6 +66,7 @@ struct Chunk {
   bool names_a_file = false;
   u64 start = 0;
   u64 bytes = 0;
+  i64 values = 0;  // With NULLs and empty lists.
   Statistics statistics;
 };
 

@@ -24,7 +24,7 @@ Field stored_type(Physical physical) {
     case Physical::Int96: return {.type = TypeId::Timestamp};
     case Physical::Float: return {.type = TypeId::Float};
     case Physical::Double: return {.type = TypeId::Double};
-    default: return unsupported("BLOB");
+    default: return {.type = TypeId::Blob};
   }
 }
 
@@ -76,8 +76,13 @@ std::optional<Field> annotated_type(const Node& node, Physical physical) {
       return only_if(physical == Physical::FixedBytes && node.fixed_size == 2, TypeId::Float);
     case Kind::Integer: return integer_type(annotation, physical);
     case Kind::Decimal: return decimal_type(annotation, physical);
-    case Kind::Time: return unsupported("TIME");
-    case Kind::Opaque: return unsupported("BLOB");
+    case Kind::Time:
+      return only_if(
+          physical == (annotation.unit == Unit::Millis ? Physical::Int32 : Physical::Int64),
+          TypeId::Time);
+    case Kind::Uuid:
+      return only_if(physical == Physical::FixedBytes && node.fixed_size == 16, TypeId::Uuid);
+    case Kind::Opaque: return only_if(physical >= Physical::Bytes, TypeId::Blob);
     case Kind::Timestamp:
       if (physical == Physical::Int96) return stored_type(physical);
       return only_if(physical == Physical::Int64 && annotation.unit >= Unit::Millis,
@@ -86,22 +91,16 @@ std::optional<Field> annotated_type(const Node& node, Physical physical) {
   }
 }
 
-Field type_of(const Node& node) {
-  const Kind kind = node.annotation.kind;
-  if (node.repetition == Repetition::Repeated || kind == Kind::List) return unsupported("LIST");
-  if (!node.physical) return unsupported(kind == Kind::Map ? "MAP" : "STRUCT");
-  return annotated_type(node, *node.physical)
-      .value_or(unsupported("of a Parquet annotation that does not suit its values"));
-}
-
 Leaf leaf_of(const Node& node, Type type, size_t index) {
   const Physical physical = node.physical.value_or(Physical::Bytes);
   const std::array<size_t, 8> sizes = {1, 4, 8, 12, 4, 8, 0, node.fixed_size};
   if (physical == Physical::FixedBytes && static_cast<i32>(node.fixed_size) <= 0) {
     fail_as_damaged("a column's values have no size");
   }
-  const bool in_millis = physical == Physical::Int64 && node.annotation.kind == Kind::Timestamp &&
-                         node.annotation.unit == Unit::Millis;
+  const bool is_time = node.annotation.kind == Kind::Time;
+  const bool in_millis =
+      (is_time || (physical == Physical::Int64 && node.annotation.kind == Kind::Timestamp)) &&
+      node.annotation.unit == Unit::Millis;
   return {
       .index = index,
       .type = type,
@@ -109,8 +108,83 @@ Leaf leaf_of(const Node& node, Type type, size_t index) {
       .size = sizes.at(static_cast<size_t>(physical)),
       .nullable = node.repetition == Repetition::Optional,
       .multiplier = in_millis ? 1000 : 1,
-      .divisor = type.id == TypeId::TimestampTz && node.annotation.unit == Unit::Nanos ? 1000 : 1};
+      .divisor = (is_time || type.id == TypeId::TimestampTz) && node.annotation.unit == Unit::Nanos
+                     ? 1000
+                     : 1};
 }
+
+// Reads one column's nodes, which are all there, by the format's rules for older writers too.
+class TreeReader {
+ public:
+  TreeReader(std::span<const Node> nodes, size_t first_leaf)
+      : rest_(nodes), next_leaf_(first_leaf) {}
+
+  // If `is_item`, the node is a repeated one whose list has been made.
+  Tree read(u32 definition, u32 repetition, bool is_item = false) {
+    const Node& node = rest_.front();
+    Tree tree{.leaf = {next_leaf_}, .definition = definition, .repetition = repetition};
+    if (++depth_ > kMostTypeLevels) {
+      unsupported = fmt::format("of more than {} levels", kMostTypeLevels);
+    } else if (node.repetition == Repetition::Repeated && !is_item) {
+      tree.children.push_back(read(definition + 1, repetition + 1, true));
+      tree.leaf.type = Type::list(tree.children[0].leaf.type);
+    } else {
+      rest_ = rest_.subspan(1);
+      tree.definition += node.repetition == Repetition::Optional ? 1 : 0;
+      node.physical ? read_leaf(node, *node.physical, tree) : read_group(node, tree);
+    }
+    --depth_;
+    tree.end_leaf = next_leaf_;
+    return tree;
+  }
+
+  std::string unsupported;  // The type of some part, which makes the trees meaningless.
+
+ private:
+  void read_leaf(const Node& node, Physical physical, Tree& tree) {
+    const std::optional<Field> field = annotated_type(node, physical);
+    if (!field || !field->unsupported.empty())
+      unsupported =
+          field ? field->unsupported : "of a Parquet annotation that does not suit its values";
+    tree.leaf = leaf_of(node, field ? field->type : Type(), next_leaf_++);
+  }
+
+  void read_group(const Node& node, Tree& tree) {
+    const Kind kind = node.annotation.kind;
+    if ((kind == Kind::List || kind == Kind::Map) && node.children == 1 &&
+        rest_.front().repetition == Repetition::Repeated)
+      return read_items(node, tree);
+    if (node.children == 0) unsupported = "STRUCT without fields";
+    Schema fields;
+    for (u32 child = 0; child < node.children && unsupported.empty(); ++child) {
+      const std::string name(rest_.front().name);
+      fields.push_back(
+          {name, tree.children.emplace_back(read(tree.definition, tree.repetition)).leaf.type});
+    }
+    if (unsupported.empty()) tree.leaf.type = struct_of_fields(std::move(fields));
+  }
+
+  // A map without values is a list of its keys.
+  void read_items(const Node& list, Tree& tree) {
+    const Node& repeated = rest_.front();
+    const bool is_map = list.annotation.kind == Kind::Map;
+    const bool only_wraps = repeated.children == 1 && !repeated.physical &&
+                            rest_[1].repetition != Repetition::Repeated &&
+                            (is_map || (repeated.name != "array" &&
+                                        repeated.name != std::string(list.name) + "_tuple"));
+    if (only_wraps) rest_ = rest_.subspan(1);
+    const Type item =
+        tree.children.emplace_back(read(tree.definition + 1, tree.repetition + 1, true)).leaf.type;
+    const bool has_entries =
+        is_map && !only_wraps && item.id == TypeId::Struct && item.children().size() == 2;
+    tree.leaf.type = has_entries ? Type::map(item.children()[0].type, item.children()[1].type)
+                                 : Type::list(item);
+  }
+
+  std::span<const Node> rest_;
+  size_t next_leaf_;
+  int depth_ = 0;
+};
 
 }  // namespace
 
@@ -130,16 +204,16 @@ Columns columns_of(const Footer& footer) {
       left += nodes[next].children;
       leaves += nodes[next].physical ? 1 : 0;
     }
-    Field field = type_of(nodes[top]);
-    // A map without values is a list of its keys.
-    if (field.unsupported == "MAP" && next > top + 1 && nodes[top + 1].children == 1)
-      field = unsupported("LIST");
+    TreeReader reader{std::span(nodes).subspan(top), first_leaf};
+    Leaf& leaf = columns.trees.emplace_back(reader.read(0, 0)).leaf;
+    Field field =
+        reader.unsupported.empty() ? Field{.type = leaf.type} : unsupported(reader.unsupported);
     const ArrowField arrow = arrow_fields.empty() ? ArrowField() : arrow_fields[column];
     if (arrow.extension == kPandasPeriod) field = unsupported(std::string(kPandasPeriodName));
     const bool is_duration = field.type == TypeId::BigInt && arrow.duration_nanos != 0;
     if (is_duration) field.type = TypeId::Interval;
     field.name = nodes[top].name.empty() ? fmt::format("v{}", column) : nodes[top].name;
-    Leaf& leaf = columns.leaves.emplace_back(leaf_of(nodes[top], field.type, first_leaf));
+    leaf.type = field.type;
     if (is_duration) {
       leaf.multiplier = std::max<i64>(arrow.duration_nanos / 1000, 1);
       leaf.divisor = std::max<i64>(1000 / arrow.duration_nanos, 1);

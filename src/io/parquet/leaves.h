@@ -18,9 +18,19 @@ struct Leaf {
   i64 divisor = 1;
 };
 
+// A column with its levels, and those of its children: a struct's fields, or one for a list's items
+// or a map's entries.
+struct Tree {
+  Leaf leaf;  // With children, it has only their first index and the type.
+  size_t end_leaf = 0;
+  u32 definition = 0;  // From this level on it is not NULL, and above it a list has items.
+  u32 repetition = 0;  // How many lists are around it.
+  std::vector<Tree> children;
+};
+
 struct Columns {
   Schema schema;
-  std::vector<Leaf> leaves;  // For each field. That of an unsupported one means nothing.
+  std::vector<Tree> trees;  // For each field. That of an unsupported one means nothing.
 };
 
 // Throws unless every row group has a chunk for each leaf.

@@ -20,6 +20,7 @@ void read_version_1(ThriftReader& in, PageHeader& header, bool has_levels) {
     if (id == 1) header.values = in.count();
     if (id == 2) header.encoding = encoding(in);
     if (id == 3 && has_levels) header.level_encoding = encoding(in);
+    if (id == 4 && has_levels) header.repetition_encoding = encoding(in);
   });
 }
 
@@ -58,14 +59,17 @@ PageHeader parse_header(Cursor& cursor) {
 }
 
 // In version 1, levels come before the values.
-Page split_levels(const PageHeader& header, Cursor body) {
+Page split_levels(const PageHeader& header, Cursor body, bool repeats) {
+  if (repeats && header.repetition_encoding != ValueEncoding::Runs)
+    return {.has_bare_levels = true};
+  const std::string_view repetitions = repeats ? body.bytes(body.fixed<u32>()) : "";
   const bool is_bare = header.level_encoding == ValueEncoding::OldBits;
   if (!is_bare && header.level_encoding != ValueEncoding::Runs) {
     fail_as_damaged("a page's levels have an unknown encoding");
   }
   const std::string_view levels =
       body.bytes(is_bare ? ceil_div(header.values, 8U) : body.fixed<u32>());
-  return {levels, body.rest(), is_bare};
+  return {levels, body.rest(), is_bare, repetitions};
 }
 
 // Without copying what it held.
@@ -160,18 +164,20 @@ std::string_view PageReader::decompressed_body(const PageHeader& header) {
   return decompressed(stored_body(header), header.size);
 }
 
-Page PageReader::read(const PageHeader& header, bool nullable) {
+Page PageReader::read(const PageHeader& header, bool nullable, bool repeats) {
   if (header.kind == PageKind::DataV2) {
     Cursor stored(stored_body(header));
-    stored.bytes(header.repetition_bytes);
+    const std::string_view repetitions = stored.bytes(header.repetition_bytes);
     const std::string_view levels = stored.bytes(header.level_bytes);
     const u32 apart = header.repetition_bytes + header.level_bytes;
     if (apart > header.size) fail_as_damaged("a page is smaller than its levels");
-    if (!header.is_compressed && !faults_.hides_compression) return {levels, stored.rest()};
-    return {levels, decompressed(stored.rest(), header.size - apart)};
+    const bool is_plain = !header.is_compressed && !faults_.hides_compression;
+    return {levels, is_plain ? stored.rest() : decompressed(stored.rest(), header.size - apart),
+            false, repetitions};
   }
   const std::string_view body = decompressed_body(header);
-  return nullable && header.holds_rows() ? split_levels(header, Cursor(body)) : Page{{}, body};
+  return nullable && header.holds_rows() ? split_levels(header, Cursor(body), repeats)
+                                         : Page{{}, body};
 }
 
 }  // namespace sluice::io::parquet

@@ -19,6 +19,7 @@ struct PageHeader {
   u32 values = 0;               // With NULLs.
   ValueEncoding encoding = ValueEncoding::Plain;
   ValueEncoding level_encoding = ValueEncoding::Runs;
+  ValueEncoding repetition_encoding = ValueEncoding::Runs;
   // Version 2 stores levels apart, and never compressed.
   u32 repetition_bytes = 0;
   u32 level_bytes = 0;
@@ -32,9 +33,10 @@ struct PageHeader {
 
 // `kSlack` bytes follow each.
 struct Page {
-  std::string_view levels;  // 1 for a value and 0 for NULL, if the column is nullable.
+  std::string_view levels;  // Of definition: in a flat column that is nullable, 0 for NULL.
   std::string_view values;
   bool has_bare_levels = false;  // They are a bit for each row, and not runs.
+  std::string_view repetitions;  // In a list or a map.
 };
 
 // Memory that a thread uses again for each page.
@@ -53,7 +55,7 @@ class PageReader {
   // Throws if there is none.
   [[nodiscard]] PageHeader next();
   // Any page that `next` has given. It lasts until the next call of either.
-  [[nodiscard]] Page read(const PageHeader& header, bool nullable);
+  [[nodiscard]] Page read(const PageHeader& header, bool nullable, bool repeats = false);
 
  private:
   // The bytes from `offset` on that are at hand: at least `size`, or else the rest of the file.

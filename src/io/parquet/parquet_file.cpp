@@ -2,6 +2,7 @@
 //
 //   footer ── leaves            the schema, and where each column chunk lies
 //   pages ── chunk_decoder      a chunk's pages, as indices or as plain values, to a ColumnBuilder
+//   nested_decoder            lists, structs and maps, from the chunks of their leaves
 //   writer_faults               what some programs get wrong
 //   bounds                      what the statistics say of a row group
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include "io/context.h"
 #include "io/parquet/bounds.h"
 #include "io/parquet/chunk_decoder.h"
+#include "io/parquet/nested_decoder.h"
 #include "io/require_utf8.h"
 
 namespace sluice::io::parquet {
@@ -48,7 +50,7 @@ class ParquetFile final : public PartedFile {
   [[nodiscard]] std::span<const Part> parts() const override { return parts_; }
 
   [[nodiscard]] Bounds bounds(size_t part, size_t column) const override {
-    return bounds_of(footer_, *places_[part].group, columns_.leaves[column]);
+    return bounds_of(footer_, *places_[part].group, columns_.trees[column].leaf);
   }
 
   Segment read_parts(std::span<const size_t> parts, std::span<const WantedColumn> columns,
@@ -57,16 +59,25 @@ class ParquetFile final : public PartedFile {
     const std::vector<u32> rows = rows_of(parts);
     std::vector<std::unique_ptr<ColumnBuilder>> builders;
     for (const WantedColumn& column : columns) {
-      builders.push_back(column.make_builder(columns_.leaves[column.index].type, rows, workers));
+      builders.push_back(
+          column.make_builder(columns_.trees[column.index].leaf.type, rows, workers));
     }
     const std::vector<size_t> order = largest_first(columns, *places_[parts.front()].group);
     std::vector<PageScratch> scratches(workers.size());
     workers.for_each(parts.size() * columns.size(), [&](size_t job, unsigned thread) {
       const size_t at = order[job / parts.size()];
       const size_t part = parts[job % parts.size()];
-      const Leaf& leaf = columns_.leaves[columns[at].index];
+      const Tree& tree = columns_.trees[columns[at].index];
+      const Leaf& leaf = tree.leaf;
       const auto [group, first] = places_[part];
       within("column", schema()[columns[at].index].name, [&] {
+        if (leaf.type.is_nested()) {
+          const PageOpener open = [&](const Chunk& chunk, PageScratch& scratch) {
+            return pages_of(file, chunk, scratch);
+          };
+          return decode_nested(tree, *group, open, first, first + parts_[part].rows, *builders[at],
+                               {job % parts.size(), thread});
+        }
         PageReader pages = pages_of(file, group->chunks[leaf.index], scratches[thread]);
         decode_chunk(leaf, pages, first, first + parts_[part].rows, *builders[at],
                      {job % parts.size(), thread});
@@ -101,7 +112,7 @@ class ParquetFile final : public PartedFile {
     std::vector<size_t> order(columns.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater(), [&](size_t at) {
-      return group.chunks[columns_.leaves[columns[at].index].index].bytes;
+      return group.chunks[columns_.trees[columns[at].index].leaf.index].bytes;
     });
     return order;
   }
@@ -111,9 +122,9 @@ class ParquetFile final : public PartedFile {
     PageScratch scratch;
     u32 most = 0;
     for (size_t column = 0; column < schema().size(); ++column) {
-      if (!schema()[column].unsupported.empty()) continue;
+      if (!schema()[column].unsupported.empty() || schema()[column].type.is_nested()) continue;
       try {
-        PageReader pages = pages_of(file, group.chunks[columns_.leaves[column].index], scratch);
+        PageReader pages = pages_of(file, group.chunks[columns_.trees[column].leaf.index], scratch);
         PageHeader header = pages.next();
         while (!header.holds_rows()) header = pages.next();
         most = std::max(most, header.values);

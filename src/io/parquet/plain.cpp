@@ -2,6 +2,7 @@
 
 #include "io/failures.h"
 #include "io/half_float.h"
+#include "types/blob_text.h"
 #include "types/calendar.h"
 #include "types/infinite_time.h"
 
@@ -52,7 +53,7 @@ void read_checked(const Leaf& leaf, Cursor& cursor, std::span<T> out) {
     }
   };
   if (leaf.physical == Physical::Int32) {
-    fill([&] { return cursor.fixed<i32>(); });
+    fill([&] { return i128{cursor.fixed<i32>()} * leaf.multiplier; });
   } else if (leaf.physical == Physical::Int64) {
     fill([&, is_time = leaf.type.is_temporal()]() -> i128 {
       const auto stored = cursor.fixed<i64>();
@@ -68,7 +69,8 @@ void read_checked(const Leaf& leaf, Cursor& cursor, std::span<T> out) {
 
 template <typename T>
 void read_values(const Leaf& leaf, Cursor& cursor, std::span<T> out) {
-  if (leaf.type.id == TypeId::Decimal || leaf.multiplier != leaf.divisor) {
+  if (leaf.type.id == TypeId::Decimal || leaf.type.id == TypeId::Time ||
+      leaf.multiplier != leaf.divisor) {
     return read_checked(leaf, cursor, out);
   }
   const char* const bytes = cursor.bytes(u64{leaf.size} * out.size()).data();
@@ -94,7 +96,11 @@ void read_values(const Leaf& leaf, Cursor& cursor, std::span<double> out) {
   read_each(out, bytes, 2, [](const char* place) { return half_to_double(load<u16>(place)); });
 }
 
-void read_values(const Leaf& /*leaf*/, Cursor& cursor, std::span<std::string_view> out) {
+void read_values(const Leaf& leaf, Cursor& cursor, std::span<std::string_view> out) {
+  if (leaf.size != 0) {
+    for (std::string_view& bytes : out) bytes = cursor.bytes(leaf.size);
+    return;
+  }
   Cursor own = cursor;  // It can stay in registers.
   for (std::string_view& text : out) text = own.bytes(own.fixed<u32>());
   cursor = own;
@@ -107,6 +113,10 @@ Vector read_plain(const Leaf& leaf, Cursor& cursor, size_t count) {
   Vector values(leaf.type, count);
   with_storage(leaf.type.storage(),
                [&]<typename T>(T) { read_values(leaf, cursor, values.values<T>()); });
+  if (leaf.type.id == TypeId::Uuid) {
+    for (std::string_view& bytes : values.values<std::string_view>())
+      bytes = values.store(uuid_of_bytes(bytes));
+  }
   return values;
 }
 

@@ -183,6 +183,35 @@ Reading declared_reading(const InspectedColumn& column, std::span<const Inspecte
   return reading;
 }
 
+// Values of several shapes stay JSON, as do those that are always null or lie very deep. A doubtful
+// one stays text.
+Reading nested_reading(const Nesting& nesting, const Spelling& spelling, int levels) {
+  const int shapes = int{nesting.has_scalars} + int{nesting.has_arrays} + int{nesting.has_objects};
+  if (shapes != 1 || levels == kMostTypeLevels / 2) return {TypeId::Json};
+  if (nesting.has_scalars) {
+    const auto [reading, doubt] = infer_column(nesting.evidence, {}, spelling);
+    return doubt || reading.type.id == TypeId::Null ? Reading{TypeId::Text} : reading;
+  }
+  Reading reading;
+  std::vector<TypeChild> fields;
+  for (const Nesting& field : nesting.fields)
+    fields.push_back(
+        {field.name,
+         reading.children.emplace_back(nested_reading(field, spelling, levels + 1)).type});
+  if (!fields.empty()) {
+    reading.type = Type::structure(fields);
+    return reading;
+  }
+  const Type item =
+      reading.children
+          .emplace_back(nesting.element.empty()
+                            ? Reading{TypeId::Json}
+                            : nested_reading(nesting.element[0], spelling, levels + 1))
+          .type;
+  reading.type = nesting.has_arrays ? Type::list(item) : Type::map(TypeId::Text, item);
+  return reading;
+}
+
 std::string explain(const Doubt& doubt, const InspectedColumn& column, std::string_view function) {
   std::string literal;
   for (const char letter : column.name) literal.append(letter == '\'' ? 2 : 1, letter);
@@ -201,6 +230,10 @@ std::vector<Reading> infer(std::span<const InspectedColumn> columns, const Spell
   for (const InspectedColumn& column : columns) {
     if (column.declared) {
       readings.push_back(declared_reading(column, columns, spelling));
+      continue;
+    }
+    if (column.nesting.has_arrays || column.nesting.has_objects) {
+      readings.push_back(nested_reading(column.nesting, spelling, 0));
       continue;
     }
     const auto [reading, doubt] = infer_column(column.evidence, columns, spelling);

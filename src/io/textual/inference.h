@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "io/textual/nesting.h"
 #include "io/textual/reading.h"
 
 namespace sluice::io::textual {
@@ -13,7 +14,7 @@ struct InspectedColumn {
   std::string name;
   Evidence evidence;
   std::optional<Type> declared;
-  std::string unsupported;  // As in a `Field`.
+  Nesting nesting;  // Of JSON. Its own evidence is that above.
 };
 
 // `function` is the one that takes the options which settle a doubt.

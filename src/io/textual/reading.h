@@ -17,6 +17,7 @@ struct Reading {
   const TimeFormat* format = nullptr;  // The spelling's.
   bool is_declared = false;            // By an option. Its values may then not fit.
   OriginPtr origin;
+  std::vector<Reading> children;  // Of a struct's fields, a list's items or a map's values.
 
   [[nodiscard]] bool is_doubtful() const { return origin && !origin->doubt.empty(); }
 

@@ -16,7 +16,12 @@ void TextFile::settle(std::span<TextFile* const> files) {
   for (const TextFile* const file : files) {
     for (const InspectedColumn& column : file->columns_) {
       const auto [entry, is_new] = places.try_emplace(fold_name(column.name), all.size());
-      is_new ? all.push_back(column) : all[entry->second].evidence.merge(column.evidence);
+      if (is_new) {
+        all.push_back(column);
+        continue;
+      }
+      all[entry->second].evidence.merge(column.evidence);
+      all[entry->second].nesting.merge(column.nesting);
     }
   }
   const Options& options = files.front()->options();
@@ -29,8 +34,12 @@ void TextFile::settle(std::span<TextFile* const> files) {
   for (TextFile* const file : files) {
     for (const InspectedColumn& column : std::exchange(file->columns_, {})) {
       const Reading& reading = readings[places.at(fold_name(column.name))];
+      if (reading.type.id >= TypeId::Json && !file->has_optional_columns())
+        fail(ErrorKind::File,
+             "column \"{}\" has arrays or objects in JSON, which a CSV file cannot give",
+             column.name);
       file->readings_.push_back(reading);
-      file->schema_.push_back({column.name, reading.type, column.unsupported, reading.origin});
+      file->schema_.push_back({column.name, reading.type, {}, reading.origin});
     }
   }
 }

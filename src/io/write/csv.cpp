@@ -45,6 +45,8 @@ void append_row(std::string& out, const Batch& batch, size_t row, Style style) {
     if (!values.valid(row)) continue;
     if (values.type().id == TypeId::Text) {
       append_field(out, values.values<std::string_view>()[row], style.formulas, style.is_exact);
+    } else if (values.type().is_bytes()) {
+      append_field(out, to_text(values, row), style.formulas, style.is_exact);
     } else {
       append_text(out, values, row);
     }

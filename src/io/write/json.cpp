@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "io/json/value_text.h"
 #include "io/names.h"
 #include "io/textual/moments.h"
 #include "io/write/each_row.h"
@@ -10,20 +11,6 @@
 
 namespace sluice::io {
 namespace {
-
-// The spellings that both JavaScript's Number and Python's float read back.
-std::string_view non_finite_name(double value) {
-  if (std::isnan(value)) return "NaN";
-  return value < 0 ? "-Infinity" : "Infinity";
-}
-
-// SQL writes a decimal without whole digits as .5, which JSON forbids.
-void append_number(std::string& out, const Vector& values, size_t row) {
-  size_t first_digit = out.size();
-  append_text(out, values, row);
-  if (out[first_digit] == '-') ++first_digit;
-  if (out[first_digit] == '.') out.insert(first_digit, 1, '0');
-}
 
 // The first value of a column whose texts would all be read back as dates, or else null.
 const std::string_view* text_to_mark(const Rows& rows, size_t column) {
@@ -43,23 +30,6 @@ const std::string_view* text_to_mark(const Rows& rows, size_t column) {
 // To any parser the escape is the same letter. To Sluice's it shows that this is no date.
 void append_marked(std::string& out, std::string_view text) {
   out += fmt::format("\"\\u{:04x}{}\"", static_cast<u8>(text.front()), text.substr(1));
-}
-
-void append_value(std::string& out, const Vector& values, size_t row) {
-  const Type type = values.type();
-  if (!values.valid(row)) {
-    out += "null";
-  } else if (type.id == TypeId::Text) {
-    append_json_string(out, values.values<std::string_view>()[row]);
-  } else if (type.is_temporal() || type.id == TypeId::Interval) {
-    append_json_string(out, to_text(values, row));
-  } else if (type.is_real() && !std::isfinite(values.values<double>()[row])) {
-    append_json_string(out, non_finite_name(values.values<double>()[row]));
-  } else if (type.is_numeric()) {
-    append_number(out, values, row);
-  } else {
-    append_text(out, values, row);
-  }
 }
 
 struct Key {
@@ -89,7 +59,7 @@ void append_object(std::string& out, std::span<const Key> keys, const Batch& bat
     if (marked != nullptr && marked == &values.values<std::string_view>()[row]) {
       append_marked(out, *marked);
     } else {
-      append_value(out, values, row);
+      json::append_value(out, values, row, json::Numbers::Exact);
     }
   }
   out += '}';

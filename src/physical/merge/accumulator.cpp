@@ -15,8 +15,8 @@ using Kind = AggregateRecipe::Kind;
 // A few texts must not keep the whole dictionary of a streamed segment in memory.
 Vector without_dictionary(Vector values) {
   constexpr size_t kFew = size_t{1} << 14;
-  if (values.type().id != TypeId::Text || values.size() > kFew) return values;
-  Vector own(TypeId::Text, values.size());
+  if (!values.type().is_bytes() || values.size() > kFew) return values;
+  Vector own(values.type(), values.size());
   std::ranges::copy(values.values<std::string_view>(), own.values<std::string_view>().begin());
   std::ranges::copy(values.states(), own.writable_states().begin());
   own.keep_alive(pack_texts(own.values<std::string_view>()));

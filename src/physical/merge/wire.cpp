@@ -9,6 +9,7 @@ namespace {
 
 Type carrier_of(Type type) {
   if (type.id == TypeId::Text) return type;
+  if (type.is_bytes()) return TypeId::Blob;
   return type.is_real() ? TypeId::Double : TypeId::BigInt;
 }
 

@@ -50,15 +50,6 @@ bool is_aggregate(const Node& node) {
   return node.kind == Kind::Call && !node.window && find_aggregate(node.text) != nullptr;
 }
 
-// A list is no value of its own. Its aggregate gives a row for each item.
-Term ExpressionBinder::bind_unnest(const Node& node, Context context) {
-  if (node.args.size() == 1 && is_aggregate(node.args[0]) && !node.distinct && !node.filtered) {
-    Term term = bind_aggregate(node.args[0], context);
-    if (term.has_list) return term;
-  }
-  refuse_at(node.offset, "unnest of anything but min(x, n) or max(x, n)");
-}
-
 // A holistic aggregate is a window function over each group, which then takes any row's value.
 ExprPtr ExpressionBinder::place_aggregate(AggregateCall call, const std::vector<SortKey>& order,
                                           const Node& node) {
@@ -90,7 +81,7 @@ ExprPtr ExpressionBinder::place_rank(WindowCall::Kind kind, std::vector<SortKey>
                       early_windows_, node);
 }
 
-Term ExpressionBinder::bind_aggregate(const Node& node, Context context) {
+Term ExpressionBinder::bind_aggregate(const Node& node, Context context, bool gives_rows) {
   if (context.in_aggregate) {
     fail_at(ErrorKind::Binding, node.offset, "an aggregate cannot contain another");
   }
@@ -128,8 +119,8 @@ Term ExpressionBinder::bind_aggregate(const Node& node, Context context) {
     return place_aggregate(std::move(call), order, node);
   };
   const auto row_number = [&] { return place_rank(WindowCall::Kind::RowNumber, order, node); };
-  term.value.expr =
-      placed_at(node.offset, [&] { return value_of_aggregate(node, args, place, row_number); });
+  term.value.expr = placed_at(
+      node.offset, [&] { return value_of_aggregate(node, args, place, row_number, gives_rows); });
   return term;
 }
 

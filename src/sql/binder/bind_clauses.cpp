@@ -2,6 +2,7 @@
 #include <list>
 #include <ranges>
 
+#include "function/registry.h"
 #include "sql/binder/binder.h"
 #include "sql/binder/calls/columns.h"
 #include "sql/binder/calls/type_rules.h"
@@ -17,6 +18,10 @@ namespace {
 
 using syntax::Kind;
 using syntax::Node;
+
+bool is_dotted_name(const Node& node) {
+  return node.kind == Kind::Column || (node.kind == Kind::Field && is_dotted_name(node.args[0]));
+}
 
 // The select list comes first, since every other clause may use its aliases.
 class ClauseBinder {
@@ -41,8 +46,7 @@ class ClauseBinder {
     bind_keys();
     if (select_.having) bind_having(*select_.having);
     for (const syntax::Ordering& ordering : select_.order_by) bind_ordering(ordering);
-    if (select_.qualify)
-      clauses_.qualify = filter_of(expressions_.bind(*select_.qualify), *select_.qualify);
+    if (select_.qualify) bind_qualify(*select_.qualify);
     for (const Node& key : select_.distinct_on)
       clauses_.distinct_on.push_back(typed(bind_sort_key(key).value.expr));
     source = logical::make_project(std::move(source), std::move(constant_keys_));
@@ -84,7 +88,33 @@ class ClauseBinder {
     items_.push_back(std::move(item));
   }
 
+  // A column for each field that the star does not exclude, down to that depth.
+  void add_fields(const Term& whole, size_t depth, const Node& star) {
+    const Type fields = whole.value.type();
+    for (i64 position = 1; const auto& [name, type] : fields.children()) {
+      Term term = whole;
+      term.value = {
+          call_named("struct_extract", {whole.value, {integer_of(TypeId::BigInt, position++)}})};
+      const auto is_named = [&](const Node& excluded) {
+        return equal_ignoring_case(excluded.text, name);
+      };
+      if (star.kind == Kind::Star && std::ranges::any_of(star.args, is_named)) continue;
+      if (depth > 1 && type.id == TypeId::Struct) {
+        add_fields(term, depth - 1, star);
+      } else {
+        add_output({"", term}, {name.empty() ? fmt::format("element{}", position - 1) : name, type},
+                   star.offset);
+      }
+    }
+  }
+
   void bind_star(const Node& star) {
+    const Node whole{Kind::Column, star.offset, star.qualifier};
+    const auto named = star.qualifier.empty() || scope_.has_source(star.qualifier)
+                           ? std::nullopt
+                           : scope_.find(whole);
+    if (named && named->field->type.id == TypeId::Struct)
+      return add_fields(expressions_.bind(whole), 1, star);
     if (select_.from.kind == syntax::Source::Kind::None) {
       fail_at(ErrorKind::Binding, star.offset, "* needs a FROM clause");
     }
@@ -124,13 +154,18 @@ class ClauseBinder {
     }
     const std::optional<Scope::Entry> column =
         node.kind == Kind::Column ? scope_.find(node) : std::nullopt;
-    Term term = column ? expressions_.pass_column(*column, node.offset) : expressions_.bind(node);
+    size_t struct_depth = 0;
+    Term term = column ? expressions_.pass_column(*column, node.offset)
+                : node.kind == Kind::Call && node.text == "unnest" && !node.window
+                    ? expressions_.bind_unnest_item(node, struct_depth)
+                    : expressions_.bind(node);
+    if (struct_depth != 0) return add_fields(term, struct_depth, node);
     Field field =
         column ? *column->field : Field{.type = term.value.type(), .origin = term.value.origin};
     if (!item.alias.empty()) {
       field.name = item.alias;
     } else if (!column) {
-      field.name = node.kind == Kind::Column ? node.text : default_name(node);
+      field.name = is_dotted_name(node) ? node.text : default_name(node);
     }
     if (term.value.expr->op == Op::Constant && is_in_grouping_set(item)) {
       const ExprPtr value = typed(term.value.expr);
@@ -196,7 +231,9 @@ class ClauseBinder {
     } else if (select_.group_by_all) {
       for (const Item& item : items_) {
         const Term& term = item.term;
-        if (term.has_column && !term.has_aggregate && !term.has_window) add_key(term);
+        if (!term.has_column || term.has_aggregate || term.has_window) continue;
+        forbid_unnest(term, {.offset = select_.offset}, "GROUP BY ALL");
+        add_key(term);
       }
     }
   }
@@ -208,6 +245,12 @@ class ClauseBinder {
     if (term.has_list) fail_at(ErrorKind::Binding, node.offset, "HAVING cannot contain unnest");
     forbid_window(term, node, "HAVING");
     clauses_.having = filter_of(term, node);
+  }
+
+  void bind_qualify(const Node& node) {
+    const Term term = expressions_.bind(node);
+    forbid_unnest(term, node, "QUALIFY");
+    clauses_.qualify = filter_of(term, node);
   }
 
   // A bare name here is an alias before it is a column.

@@ -42,8 +42,13 @@ class JoinBinder {
     const ExprPtr position =
         joined_.kind == syntax::Joined::Kind::Positional ? match_positions() : nullptr;
     if (join_.has_right_columns()) left_.scope.append(std::move(right_.scope));
-    logical::NodePtr plan =
-        logical::make_node(std::move(join_), std::move(left_.plan), std::move(right_.plan));
+    logical::NodePtr plan;
+    if (logical::NodePtr* const row = only_row_of_unnest()) {
+      *row = std::move(left_.plan);
+      plan = logical::make_filter(std::move(right_.plan), std::move(join_.conditions));
+    } else {
+      plan = logical::make_node(std::move(join_), std::move(left_.plan), std::move(right_.plan));
+    }
     if (position) plan = logical::make_node(logical::Sort{{{position}}}, std::move(plan));
     plan = logical::make_filter(std::move(plan), std::move(after_));
     return {logical::make_project(std::move(plan), std::move(merged_)), std::move(left_.scope)};
@@ -51,6 +56,17 @@ class JoinBinder {
 
  private:
   [[nodiscard]] logical::ColumnIds& ids() const { return context_.state.ids; }
+
+  // Where the right side only unnests what it reads of the left, that can take the place of its one
+  // row, and there is no join.
+  [[nodiscard]] logical::NodePtr* only_row_of_unnest() {
+    if (join_.kind != JoinKind::Inner || !join_.is_dependent) return nullptr;
+    logical::NodePtr* node = &right_.plan;
+    while ((*node)->is<logical::Project>() || (*node)->is<logical::Unnest>())
+      node = &(*node)->inputs.front();
+    const auto* const scan = (*node)->as<logical::Scan>();
+    return scan != nullptr && scan->name.empty() ? node : nullptr;
+  }
 
   void bind_right() {
     ExpressionBinder before(left_.scope, context_.parameters, &context_);

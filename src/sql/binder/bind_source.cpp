@@ -65,14 +65,12 @@ std::string option_text(const syntax::Node& value, const BindContext& context) {
 
 // Readers know each type by one name.
 std::string usual_type_name(const std::string& spelled, size_t offset) {
-  try {
-    TokenStream tokens(spelled);
-    const Type type = parse_type(tokens).type;
-    if (tokens.peek().kind != TokenKind::End) tokens.refuse("the type " + spelled);
-    return type.name();
-  } catch (const PlacedError& error) {
-    fail_at(error.kind(), offset, "{}", error.what());
-  }
+  const Type type = type_spelled(spelled, offset);
+  if (type.is_bytes() && type.id != TypeId::Text)
+    refuse_at(offset,
+              fmt::format("reading a column as {}, and not as VARCHAR that a cast then converts,",
+                          type.name()));
+  return type.name();
 }
 
 std::string items_as_json(const syntax::NamedArgument& option, const BindContext& context) {
@@ -159,8 +157,10 @@ Relation all_rows_of(const Source& source, const BindContext& context) {
       const bool lists_functions = source.name.text == "sluice_functions";
       if (lists_functions && !source.paths.empty())
         fail_at(ErrorKind::Binding, source.name.offset, "sluice_functions takes no arguments");
-      return scan_of(lists_functions ? table_of_functions() : bind_series(source, context),
-                     source.name.text, source.alias, context.state);
+      if (const TablePtr table =
+              lists_functions ? table_of_functions() : bind_series(source, context))
+        return scan_of(table, source.name.text, source.alias, context.state);
+      return rows_of(bind_items(source, context), source.name.text, source.alias, context.state);
     }
     case Source::Kind::Pivot: {
       BindContext inner = context;
@@ -271,8 +271,9 @@ logical::Plan finish_plan(BoundQuery bound, BindState& state) {
   logical::Plan plan{std::move(bound.plan), {}, std::move(state.subqueries), state.ids};
   plan.outputs.reserve(bound.outputs.size());
   for (Field& field : bound.schema)
-    plan.outputs.push_back(
-        {std::move(field.name), bound.outputs[plan.outputs.size()], field.origin});
+    plan.outputs.push_back({std::move(field.name),
+                            binding::typed_throughout(bound.outputs[plan.outputs.size()]),
+                            field.origin});
   std::unordered_map<const logical::Cte*, size_t> heights;
   for (const logical::Subquery& subquery : plan.subqueries) height_of(*subquery.plan, heights);
   height_of(*plan.root, heights);

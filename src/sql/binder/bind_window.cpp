@@ -60,7 +60,7 @@ ExprPtr ExpressionBinder::place_window(WindowCall call, std::vector<logical::Win
 Term ExpressionBinder::bind_window(const Node& node, Context context) {
   Term term;
   const auto bind_part = [&](const Node& part, bool may_have_months) {
-    Term own = may_have_months ? bind_node(part, context) : bind_checked(part, context);
+    Term own = may_have_months ? bind_with_months(part, context) : bind_checked(part, context);
     forbid_window(own, part, "a window function");
     term.include(own);
     return std::move(own.value);

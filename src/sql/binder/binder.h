@@ -96,7 +96,9 @@ void check_distinct_names(std::span<const syntax::CommonTable> tables);
 [[nodiscard]] Relation bind_join(const syntax::Source& join, const BindContext& context);
 
 // These are in sources/.
+// Null unless it is a series of constants. The second binds any other.
 [[nodiscard]] TablePtr bind_series(const syntax::Source& call, const BindContext& context);
+[[nodiscard]] BoundQuery bind_items(const syntax::Source& call, const BindContext& context);
 // Null for any name but those of information_schema.
 [[nodiscard]] TablePtr find_catalog_table(std::string_view name, const Catalog& catalog);
 [[nodiscard]] TablePtr table_of_functions();

@@ -86,6 +86,10 @@ class Speller {
       cases(nullptr, args);
       return;
     }
+    if (node.qualifier == "ARRAY") {
+      (*this << "(ARRAY[").join(args, ", ") << "])";
+      return;
+    }
     if (node.text == "grouping" || node.text == "try") {
       *this << (node.text == "try" ? "TRY" : "GROUPING");
     } else if (node.text == "coalesce" || node.text == "ifnull") {
@@ -136,6 +140,18 @@ class Speller {
     const bool is_short = WordList{"to_hours to_minutes to_microseconds"}.contains(node.text);
     *this << node.text << "(CAST(trunc(CAST(" << node.args[0] << " AS DOUBLE)) AS "
           << (is_short ? "BIGINT))" : "INTEGER))");
+  }
+
+  void lambda(const Node& node) {
+    const auto parameters = std::span(node.args).first(node.args.size() - 1);
+    if (node.text == "lambda") {
+      (*this << "(lambda ").join(parameters, ", ") << ": ";
+    } else if (parameters.size() > 1) {
+      (*this << "(main.\"row\"(").join(parameters, ", ") << ") -> ";
+    } else {
+      *this << "(" << parameters[0] << " -> ";
+    }
+    *this << node.args.back() << ")";
   }
 
   void star(const Node& node) {
@@ -257,7 +273,9 @@ class Speller {
     switch (node.kind) {
       case Kind::Null: *this << "NULL"; break;
       case Kind::Boolean: *this << "CAST('" << node.text.substr(0, 1) << "' AS BOOLEAN)"; break;
-      case Kind::Number: append_text(out_, read_number(node.text), 0); break;
+      case Kind::Number:
+        if (node.qualifier.empty()) append_text(out_, read_number(node.text), 0);
+        break;
       case Kind::String: quote(node.text, '\''); break;
       case Kind::Parameter: *this << "$" << node.text; break;
       case Kind::Column: qualified_name(node); break;
@@ -297,6 +315,17 @@ class Speller {
       case Kind::Call: call(node); break;
       case Kind::Subquery: subquery(*node.query); break;
       case Kind::Exists: (*this << "EXISTS").subquery(*node.query); break;
+      case Kind::AnyItem:
+        *this << "(" << args[0] << " " << node.qualifier << " ANY(SELECT unnest(" << args[1]
+              << ")))";
+        break;
+      case Kind::Named:
+        name(node.text);
+        *this << " := " << args[0];
+        break;
+      case Kind::Field: (*this << "(" << args[0] << ").").name(node.text); break;
+      case Kind::Subscript: (*this << args[0] << "[").join(args.subspan(1), ":") << "]"; break;
+      case Kind::Lambda: lambda(node); break;
       case Kind::Any:
         (*this << "(" << args[0] << " " << node.qualifier << " ANY").subquery(*node.query) << ")";
         break;

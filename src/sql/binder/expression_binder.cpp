@@ -9,6 +9,7 @@
 #include "function/registry.h"
 #include "sql/binder/binder.h"
 #include "sql/binder/calls/functions.h"
+#include "sql/binder/calls/json_structure.h"
 #include "sql/binder/calls/rows.h"
 #include "sql/binder/calls/type_rules.h"
 #include "sql/binder/origins.h"
@@ -62,7 +63,7 @@ ExprPtr apply_operator(const Node& node, std::span<const Operand> args) {
     case Kind::And: return apply_connective(Op::And, args);
     case Kind::Or: return apply_connective(Op::Or, args);
     case Kind::Not: return negation(args[0].expr);
-    case Kind::IsNull: return call(Op::IsNull, TypeId::Boolean, {typed(args[0].expr)});
+    case Kind::IsNull: return is_null(args[0].expr);
     case Kind::IsTruth:
       return call(Op::NotDistinct, TypeId::Boolean,
                   {cast_to(TypeId::Boolean, args[0].expr), truth_of(node.text == "true")});
@@ -70,6 +71,8 @@ ExprPtr apply_operator(const Node& node, std::span<const Operand> args) {
     case Kind::Between: return between(args);
     case Kind::Case: return searched_case(args);
     case Kind::SimpleCase: return simple_case(args);
+    case Kind::Named:
+      fail(ErrorKind::Unsupported, "a named argument is not supported in this call");
     case Kind::Columns:
       fail(ErrorKind::Binding,
            "COLUMNS stands only in the select list, WHERE, ORDER BY and UNPIVOT");
@@ -78,9 +81,12 @@ ExprPtr apply_operator(const Node& node, std::span<const Operand> args) {
 }
 
 Operand apply_cast(const Node& node, const Operand& operand) {
-  Operand cast = node.type.id == TypeId::Interval ? cast_to_interval(operand)
-                                                  : Operand{cast_to(node.type, operand.expr)};
-  if (node.qualifier.empty() || cast.expr->op == Op::Constant) return cast;
+  const auto convert = [&] {
+    return node.qualifier.empty() ? cast_to(node.type, operand.expr)
+                                  : try_cast_to(node.type, operand.expr);
+  };
+  Operand cast = node.type.id == TypeId::Interval ? cast_to_interval(operand) : Operand{convert()};
+  if (node.qualifier.empty() || cast.months || cast.expr->op == Op::Constant) return cast;
   // A value with months would be taken for a failure.
   if (node.type.id == TypeId::Interval && operand.type().id == TypeId::Text &&
       operand.expr->op != Op::Constant)
@@ -90,6 +96,9 @@ Operand apply_cast(const Node& node, const Operand& operand) {
 
 Operand apply_function(const Node& node, std::span<const Operand> args) {
   forbid_aggregate_clauses(node);
+  if (args.size() == 2 && WordList{"from_json json_transform"}.contains(node.text))
+    return call_function(node.text,
+                         std::array{args[0], Operand{null_of(type_of_structure(args[1]))}});
   return call_function(node.text, args);
 }
 
@@ -99,14 +108,21 @@ bool takes_months(const Node& node) {
          (node.kind == Kind::Call && (node.text == "time_bucket" || node.text == "date_add"));
 }
 
-void forbid_months(const Term& term, const Node& node) {
-  if (term.value.months)
-    refuse_at(node.offset, "an INTERVAL of months or years, outside arithmetic and time_bucket,");
+bool takes_names(const Node& node) {
+  return node.kind == Kind::Call &&
+         WordList{"struct_pack struct_insert struct_update"}.contains(node.text);
 }
 
 }  // namespace
 
+void forbid_unnest(const Term& term, const Node& node, std::string_view place) {
+  if (term.has_unnest)
+    fail_at(ErrorKind::Binding, node.offset,
+            "{} cannot contain unnest; move that to the FROM clause", place);
+}
+
 void forbid_window(const Term& term, const Node& node, std::string_view place) {
+  forbid_unnest(term, node, place);
   if (term.has_window)
     fail_at(ErrorKind::Binding, node.offset, "{} cannot contain a window function", place);
 }
@@ -157,8 +173,14 @@ const ExpressionBinder::Mention& ExpressionBinder::mention_of(const Expr& column
 
 Term ExpressionBinder::bind_checked(const Node& node, Context context) {
   Term term = bind_node(node, context);
-  forbid_months(term, node);
+  term.value = as_one_value(std::move(term.value));
   check_extent(*term.value.expr, node.offset);
+  return term;
+}
+
+Term ExpressionBinder::bind_with_months(const Node& node, Context context) {
+  Term term = bind_node(node, context);
+  term.value = with_months(std::move(term.value));
   return term;
 }
 
@@ -167,29 +189,44 @@ Term ExpressionBinder::bind_node(const Node& node, Context context) {
   context.drops_nulls &=
       node.kind == Kind::And || node.kind == Kind::Or || tests_row_by_query(node);
   if (node.kind == Kind::Column) return bind_name(node, context);
-  if (node.window) return bind_window(node, context);
-  if (node.kind == Kind::Call && node.text == "unnest") return bind_unnest(node, context);
-  if (node.kind == Kind::Call && node.text == "grouping") return bind_grouping(node, context);
   if (node.kind == Kind::Call && kCircumstantial.contains(node.text))
     return bind_circumstance(node, node.text);
-  if (!node.args.empty() && is_row(node.args[0]) && !is_aggregate(node))
-    return bind_row_test(node, context);
-  if (is_row(node))
-    refuse_at(node.offset, "a row of several values, outside a comparison with another,");
-  if (is_aggregate(node)) {
-    Term term = bind_aggregate(node, context);
-    if (term.has_list) refuse_at(node.offset, "a list of values that is not inside unnest");
-    return term;
-  }
+  const bool is_unnest = node.kind == Kind::Call && node.text == "unnest";
+  const std::string statistic = statistic_of_list(node);
+  const bool is_grouping = node.kind == Kind::Call && node.text == "grouping";
+  if (!node.window && !node.query && !is_unnest && !is_grouping && statistic.empty() &&
+      !is_aggregate(node))
+    return bind_operation(node, context);
+  const size_t closed = std::exchange(closed_parameters_, lambda_parameters_.size());
+  Term term = [&] {
+    if (node.window) return bind_window(node, context);
+    if (is_unnest) return bind_unnest(node, context);
+    if (is_grouping) return bind_grouping(node, context);
+    if (!statistic.empty()) return bind_list_statistic(node, statistic, context);
+    return node.query ? bind_operation(node, context) : bind_aggregate(node, context);
+  }();
+  closed_parameters_ = closed;
+  return term;
+}
 
+Term ExpressionBinder::bind_operation(const Node& node, Context context) {
+  if (tests_rows(node)) return bind_row_test(node, context);
   Term term;
+  Lambda lambda;
   std::vector<Operand> args;
   args.reserve(node.args.size());
   for (const Node& child : node.args) {
-    Term arg = bind_node(child, context);
-    if (!takes_months(node)) forbid_months(arg, child);
+    if (child.kind == Kind::Lambda) {
+      lambda = lambda_of(child, context, term);
+      args.push_back({.expr = null_of(TypeId::Null), .lambda = &lambda});
+      continue;
+    }
+    const bool is_named = takes_names(node) && child.kind == Kind::Named;
+    Term arg = bind_node(is_named ? child.args[0] : child, context);
     term.include(arg);
-    args.push_back(std::move(arg.value));
+    args.push_back((takes_months(node) ? with_months : as_one_value)(std::move(arg.value)));
+    const bool has_name = is_named || child.kind == Kind::Column || child.kind == Kind::Field;
+    args.back().name = has_name ? child.text : std::string_view();
   }
   const auto plainly = [&](std::span<const Operand> own) { return build(node, own); };
   const bool has_origin =
@@ -201,6 +238,10 @@ Term ExpressionBinder::bind_node(const Node& node, Context context) {
 }
 
 std::optional<Term> ExpressionBinder::find_name(const Node& node, Context context) {
+  if (!node.qualifier.empty() && find_parameter(node.qualifier, node.offset)) return std::nullopt;
+  if (std::optional<Term> own =
+          node.qualifier.empty() ? find_parameter(node.text, node.offset) : std::nullopt)
+    return own;
   const std::optional<Scope::Entry> column = scope_.find(node);
   const auto is_column = [&](const ExprPtr& key) {
     return key->op == Op::Input && key->index == column->id;
@@ -226,6 +267,7 @@ std::optional<Term> ExpressionBinder::find_name(const Node& node, Context contex
 
 Term ExpressionBinder::bind_name(const Node& node, Context context) {
   if (std::optional<Term> term = find_name(node, context)) return std::move(*term);
+  if (std::optional<Term> term = find_whole(node, context)) return std::move(*term);
   const std::string folded = fold_name(node.text);
   if (node.qualifier.empty() &&
       WordList{"current_date current_timestamp localtimestamp"}.contains(folded))
@@ -255,13 +297,9 @@ Term ExpressionBinder::bind_circumstance(const Node& node, const std::string& na
 }
 
 Term ExpressionBinder::bind_row_test(const Node& node, Context context) {
-  const bool is_test =
-      node.kind == Kind::Comparison || node.kind == Kind::In || node.kind == Kind::Between;
   if (node.query && !std::exchange(context.drops_nulls, false))
     refuse_at(node.offset,
               "a row of several values before a subquery, but for IN as a condition of WHERE,");
-  if (!node.query && (!is_test || !std::ranges::all_of(node.args, is_row)))
-    refuse_at(node.args[0].offset, "a row of several values, outside a comparison with another,");
   Term term;
   std::vector<std::vector<Operand>> rows;
   for (const Node& row : node.args) {
@@ -288,6 +326,9 @@ Operand ExpressionBinder::build(const Node& node, std::span<const Operand> args)
     case Kind::Sign: return apply_sign(node, args[0]);
     case Kind::Arithmetic: return arithmetic_with_intervals(node.text, args[0], args[1]);
     case Kind::Cast: return apply_cast(node, args[0]);
+    case Kind::Field: return {call_named("struct_extract", {args[0], {text_of(node.text)}})};
+    case Kind::AnyItem: return {call_named("ANY", {{text_of(node.qualifier)}, args[0], args[1]})};
+    case Kind::Subscript:
     case Kind::Interval:
     case Kind::Infix:
     case Kind::Call: return apply_function(node, args);

@@ -20,7 +20,8 @@ struct Term {
   Operand value;
   bool has_column = false;  // Outside its aggregates.
   bool has_aggregate = false;
-  bool has_list = false;  // Whether it unnests one.
+  bool has_list = false;    // Whether it unnests the top n of each group.
+  bool has_unnest = false;  // Or any other list.
   bool has_window = false;
   bool has_outer_column = false;
 
@@ -28,16 +29,27 @@ struct Term {
     has_column |= part.has_column;
     has_aggregate |= part.has_aggregate;
     has_list |= part.has_list;
+    has_unnest |= part.has_unnest;
     has_window |= part.has_window;
     has_outer_column |= part.has_outer_column;
   }
 };
 
+// Those of one depth give their items side by side, and the deepest run first.
+struct PendingUnnest {
+  logical::Computed list;
+  size_t depth = 0;
+};
+
 [[nodiscard]] bool is_aggregate(const syntax::Node& node);
+// The aggregate of a call such as list_median(x), if it needs a subquery. Otherwise empty.
+[[nodiscard]] std::string statistic_of_list(const syntax::Node& call);
 
 // `place` is the clause or the call that the term is in.
+void forbid_unnest(const Term& term, const syntax::Node& node, std::string_view place);
+// And a window function.
 void forbid_window(const Term& term, const syntax::Node& node, std::string_view place);
-// And a window function too.
+// And an aggregate.
 void forbid_aggregate(const Term& term, const syntax::Node& node, std::string_view place);
 // DISTINCT, FILTER and ORDER BY.
 void forbid_aggregate_clauses(const syntax::Node& call);
@@ -69,8 +81,12 @@ class ExpressionBinder {
   [[nodiscard]] Term bind_where(const syntax::Node& node) {
     return bind_checked(node, {.drops_nulls = true});
   }
-  // This one may be an INTERVAL of months.
-  [[nodiscard]] Term bind_with_months(const syntax::Node& node) { return bind_node(node, {}); }
+  // This one leaves an INTERVAL beside its months.
+  [[nodiscard]] Term bind_with_months(const syntax::Node& node, Context context);
+  // If the call gives a struct to take apart, this sets how many levels of it.
+  [[nodiscard]] Term bind_unnest_item(const syntax::Node& node, size_t& struct_depth) {
+    return bind_unnest(node, {}, &struct_depth);
+  }
   // Here an alias comes before a column, unless the column is one of the keys.
   [[nodiscard]] Term bind_having(const syntax::Node& node, std::span<const ExprPtr> keys);
   // A column of any type, even one that Sluice cannot read.
@@ -82,6 +98,7 @@ class ExpressionBinder {
     return std::move(aggregates_);
   }
   [[nodiscard]] std::vector<logical::Windowed> take_windows() { return std::move(windows_); }
+  [[nodiscard]] std::span<const PendingUnnest> unnests() const { return unnests_; }
   // Those that the aggregates read, and so come before the grouping. A holistic one still lacks
   // its partition, which is the group.
   [[nodiscard]] std::vector<logical::Windowed> take_early_windows() {
@@ -112,8 +129,16 @@ class ExpressionBinder {
   Term bind_node(const syntax::Node& node, Context context);
   Term bind_name(const syntax::Node& node, Context context);
   std::optional<Term> find_name(const syntax::Node& node, Context context);
-  Term bind_unnest(const syntax::Node& node, Context context);
-  Term bind_aggregate(const syntax::Node& node, Context context);
+  std::optional<Term> find_whole(const syntax::Node& node, Context context);
+  [[nodiscard]] std::optional<Term> find_parameter(std::string_view name, size_t offset) const;
+  // `uses` gains what its body reads, once that is bound.
+  Lambda lambda_of(const syntax::Node& node, Context context, Term& uses);
+  Term bind_operation(const syntax::Node& node, Context context);
+  Term bind_unnest(const syntax::Node& node, Context context, size_t* struct_depth = nullptr);
+  void deepen_unnests(const ExprPtr& list, size_t depth);
+  Term bind_list_statistic(const syntax::Node& node, const std::string& name, Context context);
+  // With `gives_rows`, min(x, n) and max(x, n) give a row for each value.
+  Term bind_aggregate(const syntax::Node& node, Context context, bool gives_rows = false);
   Term bind_grouping(const syntax::Node& node, Context context);
   Term bind_window(const syntax::Node& node, Context context);
   static std::vector<SortKey> bind_order(
@@ -138,6 +163,9 @@ class ExpressionBinder {
   const ParameterValues& parameters_;
   const BindContext* query_;
   std::vector<Alias> aliases_;
+  std::vector<Alias> lambda_parameters_;
+  size_t closed_parameters_ = 0;  // So many of those are outside a part that an operator computes.
+  std::vector<PendingUnnest> unnests_;
   std::vector<logical::Aggregated> aggregates_;
   std::unordered_multimap<u64, size_t> aggregates_by_hash_;
   std::vector<logical::Windowed> windows_;

@@ -1,5 +1,7 @@
 #include "sql/binder/plan_select.h"
 
+#include <ranges>
+
 #include <numeric>
 
 #include "logical/columns.h"
@@ -27,6 +29,7 @@ class SelectPlanner {
     filter(clauses_.having);
     add_windows();
     filter(clauses_.qualify);
+    add_unnests();
     for (ExprPtr& output : clauses_.outputs) place(output);
     for (ExprPtr& key : clauses_.distinct_on) place(key);
     for (SortKey& key : clauses_.order) place(key.expr);
@@ -123,10 +126,25 @@ class SelectPlanner {
     if (window.windows.empty() && select_.qualify)
       fail_at(ErrorKind::Binding, select_.qualify->offset, "QUALIFY needs a window function");
     if (window.windows.empty()) return;
-    if (unnests_) refuse_at(select_.offset, "unnest beside a window function");
+    if (unnests_)
+      refuse_at(select_.offset, "unnest of min(x, n) or max(x, n) beside a window function");
     for (logical::Windowed& column : window.windows)
       for_window_exprs(column.call, [this](ExprPtr& expr) { place(expr); });
     rows_.plan = logical::make_node(std::move(window), std::move(rows_.plan));
+  }
+
+  void add_unnests() {
+    std::vector<logical::Unnest> by_depth;
+    for (const auto& [list, depth] : expressions_.unnests()) {
+      by_depth.resize(std::max(by_depth.size(), depth + 1));
+      by_depth[depth].lists.push_back(list);
+    }
+    if (unnests_ && !by_depth.empty())
+      refuse_at(select_.offset, "unnest of min(x, n) or max(x, n) beside that of another list");
+    for (logical::Unnest& unnest : std::views::reverse(by_depth)) {
+      for (logical::Computed& list : unnest.lists) place(list.expr);
+      rows_.plan = logical::make_node(std::move(unnest), std::move(rows_.plan));
+    }
   }
 
   // A grouping serves where the columns determine the order. Otherwise each first row is kept.

@@ -75,14 +75,13 @@ void Scope::redirect(const syntax::Node& column, Field field, logical::ColumnId 
   redirect(column, {std::make_shared<Field>(std::move(field)), id});
 }
 
-bool Scope::knows_qualifier(const syntax::Node& node) const {
-  return node.qualifier.empty() || std::ranges::any_of(sources_, [&](const Source& source) {
-           return is_reached_by(node, source.name);
-         });
+bool Scope::has_source(std::string_view name) const {
+  return std::ranges::any_of(
+      sources_, [&](const Source& source) { return equal_ignoring_case(name, source.name); });
 }
 
 void Scope::require_qualifier(const syntax::Node& node) const {
-  if (knows_qualifier(node)) return;
+  if (node.qualifier.empty() || has_source(node.qualifier)) return;
   std::vector<std::string_view> names;
   names.reserve(sources_.size());
   for (const Source& source : sources_) names.push_back(source.name);

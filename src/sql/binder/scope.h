@@ -27,6 +27,7 @@ class Scope {
   void append(Scope other);
   [[nodiscard]] bool is_empty() const { return sources_.empty(); }
   [[nodiscard]] bool is_join() const { return sources_.size() > 1; }
+  [[nodiscard]] bool has_source(std::string_view name) const;
   [[nodiscard]] bool owns(logical::ColumnId id) const;
 
   // These two are for USING. They change what a bare name means, and `source.name` stays as it is.
@@ -60,7 +61,6 @@ class Scope {
     [[nodiscard]] std::optional<Entry> entry(size_t place, bool is_bare) const;
   };
 
-  [[nodiscard]] bool knows_qualifier(const syntax::Node& node) const;
   void require_qualifier(const syntax::Node& node) const;
   void redirect(const syntax::Node& column, const Redirected& target);
 

@@ -159,9 +159,9 @@ class Lexer {
   }
 
   TokenKind scan_symbol() {
-    static constexpr std::array<std::string_view, 25> kLongestFirst = {
-        "!~~*", "!~~", "~~~", "~~*", "~~", "<->", "<=>", "->>", "::", ":=", "=>", "<=", ">=",
-        "<>",   "!=",  "==",  "//",  "**", "||",  "<<",  ">>",  "->", "^@", "<@", "!~"};
+    static constexpr std::array<std::string_view, 27> kLongestFirst = {
+        "!~~*", "!~~", "~~~", "~~*", "~~", "<->", "<=>", "->>", "::", ":=", "=>", "<=", ">=", "<>",
+        "!=",   "==",  "//",  "**",  "||", "<<",  ">>",  "->",  "^@", "<@", "!~", "@>", "&&"};
     const auto symbol = std::ranges::find_if(kLongestFirst, [&](auto each) { return at(each); });
     at_ += symbol == kLongestFirst.end() ? 1 : symbol->size();
     return TokenKind::Symbol;

@@ -27,7 +27,7 @@ void parse_arguments(TokenStream& tokens, Node& call) {
   call.distinct = tokens.accept("distinct");
   if (!call.distinct) tokens.accept("all");
   while (!tokens.at(")") && !tokens.at("order")) {
-    adopt(call, parse_expression(tokens));
+    adopt(call, parse_argument(tokens, call));
     if (!tokens.accept(",")) break;
   }
   if (tokens.accept("order")) parse_call_order(tokens, call);
@@ -92,7 +92,7 @@ Node parse_call(TokenStream& tokens, std::optional<Node> first) {
   if (call.text == "row") call.qualifier = "main";
   if (WordList{"percentile_cont percentile_disc"}.contains(call.text))
     call.text = "quantile" + call.text.substr(call.text.find('_'));
-  if (!WordList{"grouping row date"}.contains(call.text))
+  if (!WordList{"grouping date generate_subscripts regexp_split_to_table"}.contains(call.text))
     placed_at(call.offset, [&] { check_function_name(call.text); });
   tokens.expect("(");
   parse_arguments(tokens, call);
@@ -101,8 +101,24 @@ Node parse_call(TokenStream& tokens, std::optional<Node> first) {
     return wrap({.kind = Kind::Cast, .offset = call.offset, .text = "DATE", .type = TypeId::Date},
                 std::move(call.args[0]));
   }
+  if (call.text == "generate_subscripts") {
+    if (call.args.size() != 2 || call.args[1].text != "1")
+      refuse_at(call.offset, "generate_subscripts of anything but a list and the dimension 1");
+    return unnested_positions(std::move(call.args[0]));
+  }
+  if (call.text == "regexp_split_to_table") {
+    call.text = "string_split_regex";
+    return wrap({Kind::Call, call.offset, "unnest"}, call);
+  }
   parse_call_clauses(tokens, call);
   return call;
+}
+
+Node unnested_positions(Node list) {
+  const size_t offset = list.offset;
+  Node positions = wrap({Kind::Call, offset, "generate_series"}, {Kind::Number, offset, "1"});
+  adopt(positions, wrap({Kind::Call, offset, "array_length"}, std::move(list)));
+  return wrap({Kind::Call, offset, "unnest"}, std::move(positions));
 }
 
 }  // namespace sluice::sql

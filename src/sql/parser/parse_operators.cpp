@@ -53,6 +53,9 @@ constexpr std::array kInfixes = {
     Infix{"|", Power::Concat},      Infix{"<<", Power::Concat},     Infix{">>", Power::Concat},
     Infix{"~", Power::Concat},      Infix{"!~", Power::Concat},     Infix{"^@", Power::Concat},
     Infix{"~~~", Power::Concat},    Infix{"glob", Power::Range},    Infix{"similar", Power::Range},
+    Infix{"->", Power::Concat},     Infix{"->>", Power::Concat},    Infix{"@>", Power::Concat},
+    Infix{"<@", Power::Concat},     Infix{"&&", Power::Concat},     Infix{"<->", Power::Concat},
+    Infix{"<=>", Power::Concat},
 };
 
 Power power_of_next(const TokenStream& tokens) {
@@ -137,9 +140,6 @@ Node parse_is(TokenStream& tokens, Node left) {
 }
 
 void parse_in_list(TokenStream& tokens, Node& test) {
-  const bool is_value = tokens.at_name() || tokens.peek().kind == TokenKind::Parameter ||
-                        tokens.peek().kind == TokenKind::String;
-  if (is_value) tokens.refuse("IN without a list in parentheses");
   tokens.expect("(");
   parse_list(tokens, ")", test.args);
   for (const Node& item : test.args) rise_above(test, item.height);
@@ -187,8 +187,11 @@ Node parse_range(TokenStream& tokens, Node left) {
       test.kind = Kind::Any;
       test.qualifier = "=";
       test = parse_subquery(tokens, std::move(test));
-    } else {
+    } else if (tokens.at("(")) {
       parse_in_list(tokens, test);
+    } else {
+      test = wrap(wrap({Kind::Call, offset, "contains"}, parse_above(tokens, Power::Range)),
+                  std::move(test.args[0]));
     }
   } else {
     if (!tokens.accept("between")) tokens.fail("IN, BETWEEN or LIKE");
@@ -204,11 +207,12 @@ Node parse_range(TokenStream& tokens, Node left) {
 Node parse_quantified(TokenStream& tokens, Node comparison) {
   const size_t offset = comparison.offset;
   const bool is_all = tokens.take().text == "all";
-  if (!tokens.at_subquery()) tokens.refuse("ANY or ALL of anything but a subquery");
   if (is_all) comparison = negate(std::move(comparison), offset);
-  comparison.kind = Kind::Any;
+  comparison.kind = tokens.at_subquery() ? Kind::Any : Kind::AnyItem;
   comparison.qualifier = comparison.text;
-  Node any = parse_subquery(tokens, std::move(comparison));
+  if (!tokens.at("(")) tokens.fail(R"("(")");
+  Node any = tokens.at_subquery() ? parse_subquery(tokens, std::move(comparison))
+                                  : wrap(std::move(comparison), parse_primary(tokens));
   return is_all ? negate(std::move(any), offset) : std::move(any);
 }
 
@@ -225,7 +229,11 @@ Node parse_binary(TokenStream& tokens, Node left, Power power) {
   adopt(node, std::move(left));
   if (power == Power::Comparison && WordList{"any some all"}.contains(tokens.peek().text))
     return parse_quantified(tokens, std::move(node));
-  adopt(node, parse_above(tokens, power));
+  Node right = parse_above(tokens, power);
+  // As in DuckDB, `j -> 'a' || b` has a path of two parts, though `->>` binds as || does.
+  while (sign.text == "->" && tokens.at("||"))
+    right = parse_binary(tokens, std::move(right), power);
+  adopt(node, std::move(right));
   if (power == Power::Comparison && power_of_next(tokens) == power) {
     fail_at(ErrorKind::Syntax, tokens.offset(), "comparisons do not chain; join them with AND");
   }

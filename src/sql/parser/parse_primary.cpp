@@ -75,7 +75,6 @@ Node parse_column(TokenStream& tokens) {
   column.qualifier = std::move(column.text);
   if (tokens.at("*")) return parse_star(tokens, std::move(column.qualifier));
   column.text = tokens.expect_label("a column").text;
-  if (at_qualifying_dot(tokens)) tokens.refuse("a name of more than two parts");
   return column;
 }
 
@@ -126,7 +125,6 @@ Node parse_parenthesised(TokenStream& tokens) {
     inner = std::move(row);
   }
   tokens.expect(")");
-  if (at_qualifying_dot(tokens)) tokens.refuse("a field after a dot");
   return inner;
 }
 
@@ -139,8 +137,10 @@ Node parse_reserved(TokenStream& tokens) {
   if (tokens.at("case")) return parse_case(tokens);
   if (tokens.at("cast") || tokens.at("try_cast")) return parse_cast(tokens);
   if (tokens.at("columns")) return parse_columns(tokens);
+  if (tokens.at("array")) return parse_list_literal(tokens);
+  if (tokens.at("map") && tokens.at("{", 1)) return parse_map_literal(tokens);
   if (tokens.at("(", 1)) {
-    if (tokens.at("left") || tokens.at("right")) return parse_call(tokens);
+    if (tokens.at("left") || tokens.at("right") || tokens.at("map")) return parse_call(tokens);
   }
   tokens.fail("an expression");
 }
@@ -163,15 +163,13 @@ Node parse_atom(TokenStream& tokens) {
   if (tokens.at_subquery()) return parse_subquery(tokens, {Kind::Subquery, tokens.offset()});
   if (tokens.at("(")) return parse_parenthesised(tokens);
   if (tokens.at("*")) return parse_star(tokens, "");
+  if (tokens.at("[")) return parse_list_literal(tokens);
+  if (tokens.at("{")) return parse_struct_literal(tokens);
   tokens.fail("an expression");
 }
 
 }  // namespace
 
-Node parse_primary(TokenStream& tokens) {
-  Node node = parse_atom(tokens);
-  while (tokens.at("(", 2) && tokens.accept(".")) node = parse_call(tokens, std::move(node));
-  return node;
-}
+Node parse_primary(TokenStream& tokens) { return parse_suffixes(tokens, parse_atom(tokens)); }
 
 }  // namespace sluice::sql

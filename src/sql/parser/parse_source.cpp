@@ -15,7 +15,7 @@ constexpr WordList kReaders{
     "read_parquet parquet_scan read_csv read_csv_auto read_json read_json_auto read_ndjson "
     "read_ndjson_auto"};
 
-constexpr WordList kGenerators{"range generate_series sluice_functions"};
+constexpr WordList kGenerators{"range generate_series unnest sluice_functions"};
 
 void check_reader_name(const syntax::Name& name) {
   constexpr WordList kNearMisses{"read_text read_blob read_xlsx read_arrow"};
@@ -61,6 +61,7 @@ void parse_reader(TokenStream& tokens, Source& source) {
     source.kind = Source::Kind::Generator;
     tokens.expect("(");
     if (!tokens.accept(")")) parse_list(tokens, ")", source.paths);
+    source.numbers_rows = tokens.accept_all({"with", "ordinality"});
     return;
   }
   check_reader_name(source.name);

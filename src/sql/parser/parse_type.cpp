@@ -37,12 +37,15 @@ constexpr std::array kTypes = {
     TypeNames{TypeId::TimestampNs, {"timestamp_ns"}, true},
     TypeNames{TypeId::TimestampTz, {"timestamptz"}, true},
     TypeNames{TypeId::Interval, {"interval"}, false},
+    TypeNames{TypeId::Time, {"time"}, false},
+    TypeNames{TypeId::Blob, {"blob bytea binary varbinary"}, true},
+    TypeNames{TypeId::Uuid, {"uuid guid"}, true},
+    TypeNames{TypeId::Json, {"json"}, true},
 };
 
 constexpr WordList kOtherTypes{
-    "bignum binary bit bitstring blob bytea enum geometry guid json list map row struct "
-    "time time_ns timestamp_ms timestamp_s timetz uhugeint uint128 union uuid "
-    "varbinary variant varint"};
+    "bignum bit bitstring enum geometry list time_ns timestamp_ms timestamp_s timetz uhugeint "
+    "uint128 union variant varint"};
 
 const TypeNames& find_type(const syntax::Name& name) {
   const std::string folded = fold_name(name.text);
@@ -88,15 +91,12 @@ void parse_modifiers(TokenStream& tokens, syntax::Node& cast) {
   tokens.expect(")");
 }
 
-}  // namespace
-
-syntax::Node parse_type(TokenStream& tokens) {
-  if (tokens.peek().kind == TokenKind::String) tokens.fail("a type");
+syntax::Node parse_plain_type(TokenStream& tokens) {
   const syntax::Name name = tokens.expect_label("a type");
   const TypeNames& found = find_type(name);
   syntax::Node cast{.kind = syntax::Kind::Cast, .offset = name.offset, .type = found.id};
   cast.text = found.id == TypeId::Decimal ? "DECIMAL" : cast.type.name();
-  if (found.quoted) cast.text = '"' + cast.text + '"';
+  if (found.quoted) cast.text = '"' + (found.id == TypeId::Json ? "json" : cast.text) + '"';
   if (found.id == TypeId::Decimal) cast.type = Type::decimal(18, 3);
   if (found.id == TypeId::Double) tokens.accept("precision");
   if (found.id == TypeId::Text) tokens.accept("varying");
@@ -109,7 +109,65 @@ syntax::Node parse_type(TokenStream& tokens) {
       tokens.accept_all({"without", "time", "zone"});
     }
   }
+  if (found.id == TypeId::Time && !tokens.accept_all({"without", "time", "zone"}) &&
+      tokens.at("with") && tokens.at("time", 1))
+    refuse_at(name.offset, "the type TIMETZ");
   return cast;
+}
+
+// STRUCT(a INTEGER, b TEXT) or MAP(TEXT, INTEGER).
+syntax::Node parse_type_with_children(TokenStream& tokens) {
+  const TokenStream::Nesting nesting(tokens);
+  const bool is_map = tokens.at("map");
+  syntax::Node cast{syntax::Kind::Cast, tokens.take().offset, is_map ? "MAP(" : "STRUCT("};
+  std::vector<TypeChild> children;
+  tokens.expect("(");
+  do {
+    const std::string name = is_map ? "" : tokens.expect_label("the name of a field").text;
+    const syntax::Node child = parse_type(tokens);
+    cast.text += (children.empty() ? "" : ", ") + name + (is_map ? "" : " ") + child.text;
+    children.push_back({name, child.type});
+  } while (tokens.accept(",") && !tokens.at(")"));
+  if (is_map && children.size() != 2)
+    fail_at(ErrorKind::Binding, cast.offset, "MAP takes the types of its keys and of its values");
+  tokens.expect(")");
+  cast.text += ')';
+  cast.type = placed_at(cast.offset, [&] {
+    return is_map ? Type::map(children[0].type, children[1].type) : Type::structure(children);
+  });
+  return cast;
+}
+
+}  // namespace
+
+syntax::Node parse_type(TokenStream& tokens) {
+  if (tokens.peek().kind == TokenKind::String) tokens.fail("a type");
+  const bool has_children = tokens.at("struct") || tokens.at("row") || tokens.at("map");
+  syntax::Node cast = has_children ? parse_type_with_children(tokens) : parse_plain_type(tokens);
+  while (tokens.at("[") || tokens.at("array")) {
+    // An array of a fixed length is a list too.
+    tokens.accept("array");
+    cast.text += '[';
+    if (tokens.accept("[")) {
+      if (!tokens.at("]"))
+        cast.text += std::to_string(parse_modifier(tokens, "length", 1, INT32_MAX));
+      tokens.expect("]");
+    }
+    cast.text += ']';
+    cast.type = placed_at(cast.offset, [&] { return Type::list(cast.type); });
+  }
+  return cast;
+}
+
+Type type_spelled(const std::string& text, size_t offset) {
+  try {
+    TokenStream tokens(text);
+    const Type type = parse_type(tokens).type;
+    if (tokens.peek().kind != TokenKind::End) tokens.refuse("the type " + text);
+    return type;
+  } catch (const PlacedError& error) {
+    fail_at(error.kind(), offset, "{}", error.what());
+  }
 }
 
 bool at_typed_literal(const TokenStream& tokens) {

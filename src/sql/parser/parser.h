@@ -25,6 +25,16 @@ void parse_list(TokenStream& tokens, std::string_view close, std::vector<syntax:
 
 // A call, from its name on. In `x.f(y)`, `first` is x.
 [[nodiscard]] syntax::Node parse_call(TokenStream& tokens, std::optional<syntax::Node> first = {});
+// One of that call's, which may be named or a lambda.
+[[nodiscard]] syntax::Node parse_argument(TokenStream& tokens, const syntax::Node& call);
+// From `[` or ARRAY, from `{`, and from MAP on.
+[[nodiscard]] syntax::Node parse_list_literal(TokenStream& tokens);
+[[nodiscard]] syntax::Node parse_struct_literal(TokenStream& tokens);
+[[nodiscard]] syntax::Node parse_map_literal(TokenStream& tokens);
+// Any subscripts, fields and chained calls.
+[[nodiscard]] syntax::Node parse_suffixes(TokenStream& tokens, syntax::Node node);
+// A row for each position in the list.
+[[nodiscard]] syntax::Node unnested_positions(syntax::Node list);
 // From the star on, and from COLUMNS on.
 [[nodiscard]] syntax::Node parse_star(TokenStream& tokens, std::string qualifier);
 [[nodiscard]] syntax::Node parse_columns(TokenStream& tokens);
@@ -72,6 +82,8 @@ void parse_trim_arguments(TokenStream& tokens, syntax::Node& call);
 
 // A Cast node that lacks its argument.
 [[nodiscard]] syntax::Node parse_type(TokenStream& tokens);
+// Of a text that is just a type. Its errors point at the offset.
+[[nodiscard]] Type type_spelled(const std::string& text, size_t offset);
 // Whether a literal such as DATE '2001-02-03' starts here.
 [[nodiscard]] bool at_typed_literal(const TokenStream& tokens);
 

@@ -39,7 +39,13 @@ enum class Kind : u8 {
   Call,        // `text` in lower case. When `filtered`, the last argument is the FILTER.
   Subquery,    // These three have a `query`, and `text` is that as typed.
   Exists,
-  Any,  // The operand is the only argument, and `qualifier` the comparison. IN is `= ANY`.
+  Any,        // The operand is the only argument, and `qualifier` the comparison. IN is `= ANY`.
+  AnyItem,    // The same, with a list as the second argument.
+  Named,      // An argument of a call, or a field of a struct: `text` := its argument.
+  Field,      // The field `text` of its argument.
+  Subscript,  // A Call in brackets. A bound of a slice may be a Number whose `qualifier` is
+              // "omitted".
+  Lambda,     // Its parameters as Columns, then its body. `text` is "->" or "lambda".
 };
 
 struct Select;
@@ -115,7 +121,8 @@ struct Source {
   Kind kind = Kind::None;
   Name name;
   Alias alias;
-  std::vector<Node> paths;  // Or the arguments of a Generator, such as `range`.
+  std::vector<Node> paths;    // Or the arguments of a Generator, such as `range`.
+  bool numbers_rows = false;  // WITH ORDINALITY.
   std::vector<NamedArgument> options;
   std::unique_ptr<Select> subquery;
   std::vector<std::vector<Node>> rows;

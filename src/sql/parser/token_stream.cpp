@@ -26,8 +26,6 @@ constexpr std::array kRefusals = {
     Refusal{{"join inner left right full cross natural asof positional semi anti"},
             "JOIN in this place"},
     Refusal{{"tablesample using"}, "sampling in this place"},
-    Refusal{{"[ array"}, "a list"},
-    Refusal{{"{ struct"}, "a struct"},
     Refusal{{"at"}, "AT in this place"},
     Refusal{{"insert"}, "WITH before INSERT, and not before its query,"},
     Refusal{{"into"}, "SELECT INTO"},
@@ -35,11 +33,12 @@ constexpr std::array kRefusals = {
     Refusal{{"summarize"}, "SUMMARIZE as a subquery"},
     Refusal{{"show"}, "SHOW as a subquery"},
     Refusal{{"#"}, "a column's position (#)"},
-    Refusal{{":= =>"}, "a named argument"},
-    Refusal{{"collate lambda map overlaps symmetric"}},
+    Refusal{{":= =>"}, "a named argument in this place"},
+    Refusal{{"lambda"}, "a lambda in this place"},
+    Refusal{{"collate overlaps symmetric"}},
 };
 
-constexpr WordList kOtherOperators{"! @ -> ->> <-> <=> <@"};
+constexpr WordList kOtherOperators{"! @"};
 
 // The tree is a great many small blocks, so it is charged for beforehand, by what each token may
 // become. Lists grow by doubling.

@@ -35,7 +35,7 @@ class PieceBuilder final : public ColumnBuilder {
 
 std::unique_ptr<ColumnBuilder> make_column_builder(Type type, std::span<const u32> part_rows,
                                                    Workers& workers, TextOrder order) {
-  if (type.id == TypeId::Text) return make_text_builder(part_rows.size(), order, workers);
+  if (type.is_bytes()) return make_text_builder(type, part_rows.size(), order, workers);
   if (type.id == TypeId::Double) return make_double_builder(part_rows, workers);
   return std::make_unique<PieceBuilder>(part_rows.size(), workers);
 }

@@ -36,10 +36,10 @@ class ColumnBuilder {
     Type type, std::span<const u32> part_rows, Workers& workers,
     TextOrder order = TextOrder::Sorted);
 
-// The two kinds that it chooses for DOUBLE and for text.
+// The two kinds that it chooses for DOUBLE and for what is held as bytes.
 [[nodiscard]] std::unique_ptr<ColumnBuilder> make_double_builder(std::span<const u32> part_rows,
                                                                  Workers& workers);
-[[nodiscard]] std::unique_ptr<ColumnBuilder> make_text_builder(size_t parts, TextOrder order,
-                                                               Workers& workers);
+[[nodiscard]] std::unique_ptr<ColumnBuilder> make_text_builder(Type type, size_t parts,
+                                                               TextOrder order, Workers& workers);
 
 }  // namespace sluice

@@ -61,7 +61,8 @@ ColumnPtr concatenate_dictionaries(std::span<const ColumnPtr> pieces, Workers& w
     parts.push_back(has_values(piece) ? own : SortedTexts());
   }
   DictionaryUnion united = unite_dictionaries(parts, workers);
-  Encoding encoding{.type = united.dictionary.type(), .max_code = united.dictionary.size() - 1};
+  united.dictionary.set_type(first.type);
+  Encoding encoding{.type = first.type, .max_code = united.dictionary.size() - 1};
   encoding.dictionary = std::make_shared<Vector>(std::move(united.dictionary));
   std::vector<Recoding> recodings;
   recodings.reserve(pieces.size());
@@ -74,7 +75,7 @@ ColumnPtr concatenate_dictionaries(std::span<const ColumnPtr> pieces, Workers& w
 ColumnPtr concatenate(std::span<const ColumnPtr> pieces, Workers& workers) {
   if (pieces.size() == 1) return pieces.front();
   const Type type = pieces.front()->encoding().type;
-  if (type.id == TypeId::Text) return concatenate_dictionaries(pieces, workers);
+  if (type.is_bytes()) return concatenate_dictionaries(pieces, workers);
   if (ColumnPtr joined = concatenate_affine(pieces, workers)) return joined;
   // The ends of a 64-bit or wider range: rare enough to encode afresh.
   Vector values(type, 0);

@@ -176,7 +176,7 @@ ExponentRange exponents_of(const Vector& values) {
 }
 
 std::optional<Encoded> encode_affine(const Vector& values) {
-  if (values.type().id == TypeId::Text) return std::nullopt;
+  if (values.type().is_bytes()) return std::nullopt;
   AffineFit fit;
   fit.include(values);
   std::optional<Encoding> encoding = fit.encoding(values.type());

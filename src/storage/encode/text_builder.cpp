@@ -47,8 +47,8 @@ struct NumberedTexts {
 
 class TextBuilder final : public ColumnBuilder {
  public:
-  TextBuilder(size_t parts, TextOrder order, Workers& workers)
-      : order_(order), workers_(workers), parts_(parts), lexicons_(workers.size()) {}
+  TextBuilder(Type type, size_t parts, TextOrder order, Workers& workers)
+      : type_(type), order_(order), workers_(workers), parts_(parts), lexicons_(workers.size()) {}
 
   void add(Place place, const Vector& values) override;
   void add(Place place, const Vector& entries, std::span<const i32> indices) override;
@@ -57,6 +57,7 @@ class TextBuilder final : public ColumnBuilder {
  private:
   Lexicon& lexicon_of(unsigned thread);
 
+  Type type_;
   TextOrder order_;
   Workers& workers_;
   std::vector<std::vector<NumberedTexts>> parts_;
@@ -129,7 +130,8 @@ ColumnPtr TextBuilder::finish() {
     united.dictionary.keep_alive(std::move(owners));
   }
   const auto null_code = static_cast<u32>(united.dictionary.size());
-  Encoding encoding{.type = TypeId::Text, .max_code = null_code - 1, .is_sorted = sorts};
+  united.dictionary.set_type(type_);
+  Encoding encoding{.type = type_, .max_code = null_code - 1, .is_sorted = sorts};
   encoding.dictionary = std::make_shared<Vector>(std::move(united.dictionary));
   if (std::ranges::any_of(lexicons, &Lexicon::has_null)) encoding.null_code = null_code;
   workers_.for_each(lexicons.size(), [&](size_t index, unsigned) {
@@ -153,8 +155,9 @@ ColumnPtr TextBuilder::finish() {
 
 }  // namespace
 
-std::unique_ptr<ColumnBuilder> make_text_builder(size_t parts, TextOrder order, Workers& workers) {
-  return std::make_unique<TextBuilder>(parts, order, workers);
+std::unique_ptr<ColumnBuilder> make_text_builder(Type type, size_t parts, TextOrder order,
+                                                 Workers& workers) {
+  return std::make_unique<TextBuilder>(type, parts, order, workers);
 }
 
 }  // namespace sluice

@@ -23,7 +23,7 @@ ExprPtr both_filters(const ExprPtr& first, const ExprPtr& second) {
 }  // namespace
 
 ExprPtr value_of_aggregate(const syntax::Node& call, Args args, const AggregatePlacer& place,
-                           const std::function<ExprPtr()>& row_number) {
+                           const std::function<ExprPtr()>& row_number, bool gives_rows) {
   const ExprPtr filter = call.filtered ? as_filter(args.back().expr) : nullptr;
   const auto part = [&](Name name, std::vector<Operand> own, bool distinct, const ExprPtr& only) {
     const bool is_interval = averages_intervals(name, own);
@@ -34,9 +34,12 @@ ExprPtr value_of_aggregate(const syntax::Node& call, Args args, const AggregateP
     return is_interval ? relabel(TypeId::Interval, cast_to(TypeId::BigInt, input)) : input;
   };
   const Args given = args.first(args.size() - (call.filtered ? 1 : 0));
+  const Composition whole{call.text, given, call.distinct, part, row_number};
+  const bool is_top = gives_rows && WordList{"min max"}.contains(call.text);
+  if (ExprPtr list = is_top ? nullptr : compose_list_form(whole)) return list;
   if (find_aggregate(call.text)->compose == nullptr)
     return part(call.text, {given.begin(), given.end()}, call.distinct, nullptr);
-  return compose_aggregate({call.text, given, call.distinct, part, row_number});
+  return compose_aggregate(whole);
 }
 
 bool same_aggregate(const AggregateCall& a, const AggregateCall& b) {

@@ -13,7 +13,8 @@ using AggregatePlacer = std::function<ExprPtr(AggregateCall)>;
 // The value of a call, which may need several aggregates. `args` end with its filter if it has one.
 [[nodiscard]] ExprPtr value_of_aggregate(const syntax::Node& call, std::span<const Operand> args,
                                          const AggregatePlacer& place,
-                                         const std::function<ExprPtr()>& row_number);
+                                         const std::function<ExprPtr()>& row_number,
+                                         bool gives_rows = false);
 
 [[nodiscard]] bool same_aggregate(const AggregateCall& a, const AggregateCall& b);
 

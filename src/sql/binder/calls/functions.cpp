@@ -8,9 +8,10 @@ namespace {
 
 // DuckDB's better-known functions. A name that is on no list is taken for a misspelling.
 constexpr WordList kOtherFunctions{
-    "age array_agg array_length array_value bar base64 bitstring_agg decode exists gamma "
-    "generate_series hash histogram lgamma list list_value make_time make_timestamptz nextafter "
-    "overlay range regexp_extract_all setseed split string_split struct_pack uuid version"};
+    "bar bitstring_agg equi_width_bins exists gamma gen_random_uuid hash json_each "
+    "json_merge_patch "
+    "json_pretty json_structure json_tree lgamma make_timestamptz nextafter overlay setseed uuid "
+    "version"};
 
 }  // namespace
 
@@ -18,7 +19,7 @@ void check_function_name(std::string_view name) {
   if (find_aggregate(name) != nullptr || find_window(name) != nullptr || name == "unnest" ||
       find_scalar(name) != nullptr)
     return;
-  if (kOtherFunctions.contains(name) || name.starts_with("list_")) {
+  if (kOtherFunctions.contains(name)) {
     fail(ErrorKind::Unsupported, "the function {} is not supported", name);
   }
   const std::string hint = suggest(name, function_names());

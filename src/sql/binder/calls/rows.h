@@ -15,6 +15,14 @@ namespace sluice::sql {
   return node.kind == syntax::Kind::Any && node.qualifier == "=" && is_row(node.args[0]);
 }
 
+// Whether it is compared value by value, which any back end can do. Any other row is a struct.
+[[nodiscard]] inline bool tests_rows(const syntax::Node& node) {
+  using syntax::Kind;
+  if (node.kind == Kind::Any) return is_row(node.args[0]);
+  return (node.kind == Kind::Comparison || node.kind == Kind::In || node.kind == Kind::Between) &&
+         std::ranges::all_of(node.args, is_row);
+}
+
 // A Comparison, In or Between, with the values of each of its arguments.
 [[nodiscard]] ExprPtr test_rows(const syntax::Node& test,
                                 std::span<const std::vector<Operand>> rows);

@@ -61,8 +61,6 @@ WindowCall window_of(AggregateCall aggregate) {
   if (aggregate.distinct && !is_holistic)
     fail(ErrorKind::Unsupported,
          "DISTINCT in a sum, average or variance over a window is not supported");
-  if (aggregate.is_list())
-    fail(ErrorKind::Unsupported, "a list as a window function is not supported");
   if (aggregate.filter) {
     const ExprPtr value = aggregate.argument ? aggregate.argument : truth_of(true);
     aggregate.argument = call(Op::Case, value->type,

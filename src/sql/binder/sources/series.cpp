@@ -102,17 +102,17 @@ TablePtr series_table(const std::string& name, std::span<const Operand> args) {
 }  // namespace
 
 TablePtr bind_series(const syntax::Source& call, const BindContext& context) {
+  if (call.name.text == "unnest" || call.numbers_rows) return nullptr;
   const Scope no_columns;
   ExpressionBinder binder(no_columns, context.parameters, &context);
   std::vector<Operand> args;
   for (const syntax::Node& node : call.paths) {
-    args.push_back(binder.bind_with_months(node).value);
+    args.push_back(binder.bind_with_months(node, {}).value);
     std::vector<size_t> inputs;
     for (const ExprPtr& part : {args.back().expr, args.back().months}) {
       if (part) collect_inputs(part, inputs);
     }
-    if (!inputs.empty())
-      refuse_at(node.offset, "a column or a subquery as an argument of " + call.name.text);
+    if (!inputs.empty()) return nullptr;
   }
   return placed_at(call.name.offset, [&] { return series_table(call.name.text, args); });
 }

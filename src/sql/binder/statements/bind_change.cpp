@@ -60,6 +60,11 @@ logical::Plan plan_of_change(const syntax::Statement& statement, const TablePtr&
       !logical::contains(logical::columns_of(*bound.plan), number))
     fail_at(ErrorKind::Binding, given.offset,
             "a new value must be one expression, without an aggregate");
+  for (const logical::Node* node = bound.plan.get(); !node->inputs.empty();
+       node = node->inputs[0].get()) {
+    if (node->is<logical::Unnest>())
+      fail_at(ErrorKind::Binding, given.offset, "a new value cannot contain unnest");
+  }
   for (const Field& field : bound.schema) require_readable(field, given.offset);
   bound.outputs.back() = make_input(number, TypeId::BigInt);
   return finish_plan(std::move(bound), context.state);
