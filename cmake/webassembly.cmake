@@ -83,5 +83,16 @@ function(sluice_tune_for_webassembly)
                       io/files/glob io/files/hive io/files/concatenate_tables io/files/open
                       io/files/random_access io/files/stamp io/csv/quoting io/textual/date_layout
                       io/textual/encoding io/textual/source io/textual/text_file
-                      io/write/output_file io/write/table)
+                      io/write/output_file io/write/table io/write/compress io/write/partitions)
+  # These bind calls of nested values, or walk such a value item by item.
+  sluice_compile_with(-Oz function/nested/aggregates function/nested/json_path
+                      function/nested/list_series function/nested/maps function/nested/structs
+                      function/scalar/blobs function/scalar/clock_times function/scalar/periods
+                      io/textual/nesting types/blob_text)
+  sluice_compile_with(-Os exec/unnest function/nested/conversions function/nested/family
+                      function/nested/json_reading function/nested/json_writing
+                      function/nested/lambdas function/nested/list_searches
+                      function/nested/list_totals function/nested/lists function/nested/splitting
+                      io/json/nested_reader io/json/value_text storage/struct_fields
+                      types/nested_text types/packed)
 endfunction()

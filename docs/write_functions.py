@@ -11,7 +11,8 @@ Each means what it does in DuckDB, but for the [differences](sql.md#differences-
 `from sluice_functions()` lists them as a table.
 
 A parameter with `?` is optional, and one with `...` may repeat. A `time` is a date or a timestamp,
-and a `value` has any type. `write_functions.py` writes this page from the engine's list."""
+and a `value` has any type. An `item` has that of a list's items, or of a map's keys or values.
+`write_functions.py` writes this page from the engine's list."""
 
 
 def main() -> None:

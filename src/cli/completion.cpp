@@ -7,8 +7,8 @@
 
 #include "base/word_list.h"
 #include "function/registry.h"
-#include "sql/parser/keywords.h"
 #include "text/characters.h"
+#include "types/keywords.h"
 #include "types/text_cursor.h"
 
 namespace sluice::cli {
@@ -70,7 +70,7 @@ std::vector<std::string> columns_in_reach(std::string_view text, const Catalog& 
 
 bool needs_quotes(std::string_view name) {
   return name.empty() || is_digit(name[0]) || !std::ranges::all_of(name, is_word_byte) ||
-         sql::classify_word(fold_name(name)) == sql::Keyword::Reserved;
+         classify_word(fold_name(name)) == Keyword::Reserved;
 }
 
 std::string in_quotes(std::string_view name) {

@@ -21,6 +21,9 @@ struct FrameEdge {
   ExprPtr key;               // The only sort key, in the type of `bound`.
 };
 
+// What a frame leaves out: the current row, all that tie with it, or those but the row itself.
+enum class Exclusion : u8 { None, Row, Group, Ties };
+
 struct WindowCall {
   enum class Kind : u8 {
     RowNumber,
@@ -48,6 +51,7 @@ struct WindowCall {
   bool steps_by_rows = false;  // And not by groups of rows that tie in the order.
   FrameEdge start;
   FrameEdge end;
+  Exclusion exclusion = Exclusion::None;
 };
 
 // Some of the expressions are null.

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "io/arrow/codec.h"
 #include "io/data_file.h"
 #include "io/io.h"
 
@@ -15,7 +16,8 @@ namespace sluice::io {
 // The file format or the stream format, whichever the file holds.
 [[nodiscard]] std::unique_ptr<DataFile> open_ipc(const std::string& path);
 
-void write_parquet(const std::shared_ptr<const Rows>& rows, std::ostream& out);
+void write_parquet(const std::shared_ptr<const Rows>& rows, std::ostream& out,
+                   Codec codec = Codec::Snappy);
 void write_ipc(const std::shared_ptr<const Rows>& rows, std::ostream& out);
 
 }  // namespace sluice::io

@@ -30,6 +30,8 @@ class DataFile {
   virtual ~DataFile() = default;
 
   [[nodiscard]] virtual const Schema& schema() const = 0;
+  // Null unless it can give each field of a struct by itself, as a column with that number.
+  [[nodiscard]] virtual const StructFields* fields() const { return nullptr; }
   // True if the file stores text, and so can give any column as text. Otherwise a file gives each
   // column in its own type.
   [[nodiscard]] virtual bool infers_types() const { return false; }

@@ -18,7 +18,8 @@ function(sluice_link_codec name header library)
   find_path(SLUICE_${name}_INCLUDE ${header})
   find_library(SLUICE_${name}_LIBRARY ${library})
   if(SLUICE_${name}_INCLUDE AND SLUICE_${name}_LIBRARY)
-    set_property(SOURCE src/io/files/decompress.cpp src/io/parquet/decompress.cpp APPEND
+    set_property(SOURCE src/io/files/decompress.cpp src/io/parquet/decompress.cpp
+                 src/io/write/compress.cpp APPEND
                  PROPERTY COMPILE_DEFINITIONS SLUICE_HAS_${name})
     target_include_directories(sluice_io SYSTEM PRIVATE ${SLUICE_${name}_INCLUDE})
     target_link_libraries(sluice_io PRIVATE ${SLUICE_${name}_LIBRARY})

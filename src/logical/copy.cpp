@@ -15,10 +15,10 @@ NodePtr duplicate(const Node& node) {
 
 void rename_new_columns(Node& node, ColumnIds& ids, Replacements& renamed) {
   if (auto* const scan = node.as<Scan>()) {
-    const ColumnId first = ids.take(scan->table->schema().size());
+    const ColumnId first = ids.take(scan->table->fields().columns().size());
     for (const size_t column : scan->columns)
       renamed.add(scan->first + column,
-                  make_input(first + column, scan->table->schema()[column].type));
+                  make_input(first + column, scan->table->fields().columns()[column].type));
     scan->first = first;
     return;
   }

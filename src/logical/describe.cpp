@@ -40,7 +40,8 @@ Describer::Describer(const Plan& plan) {
   };
   for_all([this](const Node& node) {
     if (const auto* const scan = node.as<Scan>()) {
-      for (const size_t column : scan->columns) ++tables_with_[scan->table->schema()[column].name];
+      for (const size_t column : scan->columns)
+        ++tables_with_[scan->table->fields().columns()[column].name];
     }
   });
   for_all([this](const Node& node) { name_columns(node); });
@@ -61,7 +62,7 @@ void Describer::name_columns(const Node& node) {
   };
   const Overloaded by_kind{[&](const Scan& scan) {
                              for (const size_t column : scan.columns) {
-                               const std::string& own = scan.table->schema()[column].name;
+                               const std::string& own = scan.table->fields().columns()[column].name;
                                names_[scan.first + column] =
                                    tables_with_[own] > 1 ? scan.alias + '.' + own : own;
                              }

@@ -32,7 +32,7 @@ NodePtr make_node(Operator op, NodePtr first, NodePtr second) {
 NodePtr make_scan(TablePtr table, const std::string& name, ColumnIds& ids) {
   std::vector<size_t> columns(table->schema().size());
   std::iota(columns.begin(), columns.end(), 0);
-  const ColumnId first = ids.take(columns.size());
+  const ColumnId first = ids.take(table->fields().columns().size());
   return make_node(Scan{std::move(table), name, name, first, std::move(columns)});
 }
 

@@ -53,8 +53,8 @@ using NodePtr = std::unique_ptr<Node>;
 struct Scan {
   TablePtr table;
   std::string name;
-  std::string alias;            // Its name, unless the query gave it another.
-  ColumnId first = 0;           // Column i of the table has the id `first + i`.
+  std::string alias;   // Its name, unless the query gave it another.
+  ColumnId first = 0;  // Column i of the table, or of its `fields`, has the id `first + i`.
   std::vector<size_t> columns;  // Those that are read, ascending.
 };
 

@@ -76,7 +76,7 @@ void for_new_columns(Node& node, const std::function<void(ColumnId&, Type)>& vis
   const Overloaded by_kind{[&](Scan& scan) {
                              for (const size_t column : scan.columns) {
                                ColumnId id = scan.first + column;
-                               visit(id, scan.table->schema()[column].type);
+                               visit(id, scan.table->fields().columns()[column].type);
                              }
                            },
                            [&](Project& project) { computed(project.columns); },

@@ -23,6 +23,7 @@ constexpr std::array kRules = {
     Rule{"inline_ctes", inline_ctes},
     Rule{"", prune_columns},
     Rule{"inline_projections", inline_projections, false},
+    Rule{"read_fields", read_fields, false},
     Rule{"factor_or", factor_or},
     Rule{"pull_up_correlations", pull_up_correlations},
     Rule{"inline_projections", inline_projections},

@@ -26,6 +26,8 @@ void decorrelate(Context& context);
 void top_k_by_group(Context& context);
 // An aggregate over whole partitions needs no sort.
 void window_to_grouping(Context& context);
+// A scan gives a field of a struct as a column of its own.
+void read_fields(Context& context);
 void push_filters(Context& context);
 // A left join whose key on the right must be NULL wants only the rows without a match.
 void left_to_anti(Context& context);

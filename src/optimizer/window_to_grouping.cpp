@@ -13,7 +13,7 @@ bool reads_whole_partition(const WindowCall& call) {
            (!edge.steps || (edge.steps == 0 && !call.steps_by_rows && call.order.empty()));
   };
   return call.kind == WindowCall::Kind::Aggregate && !call.call.is_arg_extreme() &&
-         reaches_end(call.start) && reaches_end(call.end);
+         call.exclusion == Exclusion::None && reaches_end(call.start) && reaches_end(call.end);
 }
 
 bool same_partition(const logical::Windowed& a, const logical::Windowed& b) {

@@ -48,9 +48,9 @@ Statement bind_create(const syntax::Statement& create, const BindContext& contex
 }
 
 Statement bind_copy(const syntax::Statement& copy, const BindContext& context) {
-  CopyTo target = bind_copy_target(copy, context);
   BoundQuery bound = bind_query(*copy.query, context);
   rename_columns(bound.schema, {});
+  CopyTo target = bind_copy_target(copy, bound.schema, context);
   target.query = finish_plan(std::move(bound), context.state);
   return target;
 }

@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "io/arrow/codec.h"
 #include "logical/plan.h"
 #include "sluice/sluice.h"
 #include "storage/catalog.h"
@@ -36,7 +37,11 @@ struct CopyTo {
   logical::Plan query;
   std::string path;
   Format format = Format::Csv;
-  bool in_lines = false;  // JSON as an object on each line, and not as one array.
+  bool in_lines = false;              // JSON as an object on each line, and not as one array.
+  io::Codec codec = io::Codec::None;  // Of the whole of a text file, or of Parquet's pages.
+  std::vector<size_t> partition_by;   // With these columns, the path is a folder.
+  std::string file_name;              // Of each partition's file.
+  bool may_overwrite = false;
 };
 
 // Of tables and views, sorted.

@@ -5,6 +5,7 @@
 #include "base/vectorised.h"
 #include "storage/bitmap.h"
 #include "storage/cardinality.h"
+#include "storage/struct_fields.h"
 #include "text/index.h"
 
 namespace sluice {
@@ -128,6 +129,16 @@ const Distribution& Column::distribution(Workers& workers) const {
   const std::scoped_lock lock(measurements_mutex_);
   if (!distribution_) distribution_ = std::move(measured);
   return *distribution_;
+}
+
+ColumnPtr Column::field(const std::vector<size_t>& path, Workers& workers) const {
+  {
+    const std::scoped_lock lock(measurements_mutex_);
+    if (const auto known = fields_.find(path); known != fields_.end()) return known->second;
+  }
+  ColumnPtr made = encode_field(*this, path, workers);
+  const std::scoped_lock lock(measurements_mutex_);
+  return fields_.try_emplace(path, std::move(made)).first->second;
 }
 
 const Distribution* Column::known_distribution() const {

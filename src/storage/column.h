@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -79,6 +80,10 @@ class Column {
   // Of a text column's dictionary, which is measured on first use.
   [[nodiscard]] text::Index& text_index(Workers& workers) const;
 
+  // Of a column of structs, by the field's place in each on the way. Encoded on first use.
+  [[nodiscard]] std::shared_ptr<const Column> field(const std::vector<size_t>& path,
+                                                    Workers& workers) const;
+
   [[nodiscard]] Vector decode(u32 first, u32 count) const;
   [[nodiscard]] Vector decode(std::span<const u32> rows) const;
 
@@ -102,6 +107,7 @@ class Column {
   mutable Remembered<double> cardinalities_;
   mutable std::shared_ptr<const Buffer<u32>> used_codes_;
   mutable std::shared_ptr<text::Index> text_index_;
+  mutable std::map<std::vector<size_t>, std::shared_ptr<const Column>> fields_;
 };
 
 using ColumnPtr = std::shared_ptr<const Column>;

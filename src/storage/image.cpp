@@ -7,7 +7,7 @@
 namespace sluice {
 namespace {
 
-constexpr std::string_view kHeader = "sluice image 1";
+constexpr std::string_view kHeader = "sluice image 2";
 
 struct Writer {
   template <typename... Values>
@@ -17,6 +17,14 @@ struct Writer {
   void put_text(std::string_view text) {
     put(u64{text.size()});
     out += text;
+  }
+  // Another process numbers nested types otherwise, so their children are spelled out.
+  void put_type(Type type) {
+    put(type.id, type.precision, type.scale, u64{type.children().size()});
+    for (const auto& [name, child] : type.children()) {
+      put_text(name);
+      put_type(child);
+    }
   }
 
   std::string out;
@@ -34,6 +42,14 @@ struct Reader {
     return value;
   }
   std::string_view get_text() { return take(get<u64>()); }
+  Type get_type() {
+    Type type(get<TypeId>());
+    type.precision = get<u8>();
+    type.scale = get<u8>();
+    std::vector<TypeChild> children(get<u64>());
+    for (TypeChild& child : children) child = {std::string(get_text()), get_type()};
+    return type.is_nested() ? Type::nested_like(type, children) : type;
+  }
 
   std::string_view rest;
 };
@@ -41,8 +57,9 @@ struct Reader {
 void write_column(const Column& column, Writer& writer) {
   const Encoding& encoding = column.encoding();
   const u64 entries = encoding.dictionary ? encoding.dictionary->size() : 0;
-  writer.put(encoding.type, encoding.base, encoding.stride, encoding.max_code,
-             encoding.null_code.has_value(), encoding.null_code.value_or(0), entries);
+  writer.put_type(encoding.type);
+  writer.put(encoding.base, encoding.stride, encoding.max_code, encoding.null_code.has_value(),
+             encoding.null_code.value_or(0), entries);
   const ExponentRange& exponents = column.exponents();
   writer.put(exponents.low, exponents.high, exponents.non_finite, exponents.negative_zero,
              exponents.gap);
@@ -59,7 +76,7 @@ void write_column(const Column& column, Writer& writer) {
 }
 
 ColumnPtr read_column(Reader& reader, u32 rows, Workers& workers) {
-  Encoding encoding{.type = reader.get<Type>(),
+  Encoding encoding{.type = reader.get_type(),
                     .base = reader.get<i128>(),
                     .stride = reader.get<u64>(),
                     .max_code = reader.get<u64>()};
@@ -93,7 +110,7 @@ std::string write_image(Table& table, Workers& workers) {
   writer.put(u64{table.schema().size()}, u64{segments.size()});
   for (const Field& field : table.schema()) {
     writer.put_text(field.name);
-    writer.put(field.type);
+    writer.put_type(field.type);
     writer.put_text(field.unsupported);
   }
   for (const Segment& segment : segments) {
@@ -113,7 +130,7 @@ TablePtr read_image(std::string_view image, Workers& workers) {
   Schema schema(reader.get<u64>());
   std::vector<Segment> segments(reader.get<u64>());
   for (Field& field : schema)
-    field = {std::string(reader.get_text()), reader.get<Type>(), std::string(reader.get_text())};
+    field = {std::string(reader.get_text()), reader.get_type(), std::string(reader.get_text())};
   for (Segment& segment : segments) {
     segment = {reader.get<u32>(), std::vector<ColumnPtr>(schema.size())};
     for (ColumnPtr& column : segment.columns) {

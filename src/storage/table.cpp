@@ -48,6 +48,27 @@ Vector Segment::decode(size_t column, std::span<const u32> wanted) const {
   return columns[column]->decode(Buffer<u32>(codes.begin(), codes.end()));
 }
 
+const StructFields& Table::fields() const {
+  std::call_once(lists_fields_, [this] { fields_.emplace(schema()); });
+  return *fields_;
+}
+
+std::vector<Segment> Table::scan_with_fields(std::span<const size_t> columns, Workers& workers) {
+  if (fields().is_empty()) return scan(columns, workers);
+  std::vector<size_t> own;
+  for (const size_t column : columns)
+    own.push_back(fields().at(column) != nullptr ? fields().at(column)->column : column);
+  std::vector<Segment> segments = scan(own, workers);
+  for (Segment& segment : segments) {
+    segment.columns.resize(fields().columns().size());
+    for (const size_t column : columns) {
+      if (const StructField* const field = fields().at(column))
+        segment.columns[column] = segment.columns[field->column]->field(field->path, workers);
+    }
+  }
+  return segments;
+}
+
 std::vector<Segment> concatenate_segments(std::vector<Segment> pieces, Workers& workers) {
   std::erase_if(pieces, [](const Segment& piece) { return piece.rows == 0; });
   std::vector<Segment> segments;

@@ -8,10 +8,13 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "storage/column.h"
+#include "storage/struct_fields.h"
 
 namespace sluice {
 
@@ -47,6 +50,15 @@ class Table {
   // No segment is empty. A table over files reads here what it has not read before.
   [[nodiscard]] virtual std::vector<Segment> scan(std::span<const size_t> columns,
                                                   Workers& workers) = 0;
+
+  [[nodiscard]] const StructFields& fields() const;
+  // As `scan`, where a column may be one of those fields.
+  [[nodiscard]] virtual std::vector<Segment> scan_with_fields(std::span<const size_t> columns,
+                                                              Workers& workers);
+
+ private:
+  mutable std::once_flag lists_fields_;
+  mutable std::optional<StructFields> fields_;
 };
 
 using TablePtr = std::shared_ptr<Table>;

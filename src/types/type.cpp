@@ -6,9 +6,9 @@
 #include <array>
 #include <limits>
 
-#include "types/calendar.h"
-
 #include "base/error.h"
+#include "types/calendar.h"
+#include "types/keywords.h"
 #include "types/text_cursor.h"
 
 namespace sluice {
@@ -19,22 +19,11 @@ constexpr Interval range_of() {
   return {std::numeric_limits<T>::min(), std::numeric_limits<T>::max()};
 }
 
-std::string field_name(std::string_view name) {
-  const auto is_plain = [](char byte) {
-    return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || is_digit(byte) ||
-           byte == '_';
-  };
-  if (!is_digit(name[0]) && std::ranges::all_of(name, is_plain)) return std::string(name);
-  std::string quoted = "\"";
-  for (const char byte : name) quoted.append(byte == '"' ? 2 : 1, byte);
-  return quoted + '"';
-}
-
 std::string nested_name(Type type) {
   std::string children;
   for (const auto& [name, child] : type.children()) {
     if (!children.empty()) children += ", ";
-    if (type.id == TypeId::Struct && !name.empty()) children += field_name(name) + ' ';
+    if (type.id == TypeId::Struct && !name.empty()) children += spelled_name(name) + ' ';
     children += child.id == TypeId::Null ? "\"NULL\"" : child.name();
   }
   if (type.id == TypeId::List) return children + "[]";

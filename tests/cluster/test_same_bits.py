@@ -127,3 +127,22 @@ def test_each_worker_runs_its_own_device(client, device, tmp_path):
         assert db.sql(sql).backend == device
         with pytest.warns(RuntimeWarning, match="on the client's CPU"):
             db.sql(f"select max(k) from ({sql})")
+
+
+def test_nested_values(db, tmp_path):
+    rows = range(3000)
+    table = pa.table(
+        {
+            "id": rows,
+            "l": [None if row % 9 == 0 else list(range(row % 4)) for row in rows],
+            "s": [{"k": row % 5, "name": f"n{row % 7}"} for row in rows],
+        }
+    )
+    alone = load(db, table, [1000, 1700], tmp_path)
+    for sql in (
+        "from t order by id",
+        "select l, max(s), count(distinct s) from t group by l order by l",
+        "select s.k, sum(l[2]), list(s.name order by id) from t group by 1 order by 1",
+        "select x, sum(id) from t, unnest(l) u(x) group by x order by x",
+    ):
+        assert db.sql(sql).to_arrow() == alone.sql(sql).to_arrow()

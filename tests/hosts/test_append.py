@@ -43,7 +43,7 @@ def test_a_filtered_frame_with_an_empty_column(db):
         ({"d": ["2020-01-02 03:04"]}, sluice.DataError, "would change"),
         ({"d": [5]}, sluice.BindError, 'column "d"'),
         ({"prise": [1]}, sluice.BindError, 'did you mean "price"'),
-        ({"s": [[1]]}, sluice.UnsupportedError, 'column "s"'),
+        ({"n": [[1]]}, sluice.BindError, 'column "n"'),
     ],
 )
 def test_rows_that_do_not_fit_add_nothing(db, rows, error, words):
@@ -89,9 +89,9 @@ def test_a_failed_insert_adds_nothing(db):
 
 def test_only_a_table_of_supported_types_takes_rows(db):
     db.sql("create view v as from t")
-    db.register("lists", pa.table({"n": [1], "l": [[1]]}))
+    db.register("wide", pa.table({"n": [1], "l": pa.nulls(1, pa.decimal256(50, 0))}))
     db.register("untyped", pa.table({"n": pa.nulls(1)}))
-    for name, words in {"v": "a view", "u": "unknown", "lists": '"l"', "untyped": "CAST"}.items():
+    for name, words in {"v": "a view", "u": "unknown", "wide": '"l"', "untyped": "CAST"}.items():
         with pytest.raises(sluice.Error, match=words):
             db.append(name, {"n": [1]})
 

@@ -100,9 +100,8 @@ def test_repeated_names_are_made_distinct_as_in_duckdb(db):
 @pytest.mark.parametrize(
     ("given", "name"),
     [
-        (pa.binary(), "BLOB"),
-        (pa.time64("us"), "TIME"),
-        (pa.list_(pa.int8()), "LIST"),
+        (pa.sparse_union([pa.field("a", pa.int8())]), "UNION"),
+        (pa.list_(pa.decimal256(39, 0)), "DECIMAL"),
         (pa.decimal256(39, 0), "DECIMAL"),
     ],
 )

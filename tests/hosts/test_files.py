@@ -54,11 +54,9 @@ def table():
 def test_columns_are_read_as_queries_need_them(db, table, name):
     WRITERS[name](table, name)
     assert column(db, f"select count(*) from '{name}'") == [5000]
-    for names in (["kind", "id"], ["text", "id"]):
+    for names in (["kind", "id"], ["text", "id"], ["nested"]):
         found = db.sql(f"select {', '.join(names)} from '{name}'").to_arrow()
         assert found.to_pylist() == table.select(names).to_pylist()
-    with pytest.raises(sluice.UnsupportedError, match="STRUCT"):
-        db.sql(f"select nested from '{name}'")
 
 
 @pytest.mark.parametrize("name", WRITERS)

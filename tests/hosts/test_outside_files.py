@@ -11,28 +11,15 @@ import pytest
 import sluice
 
 
-def is_supported(arrow_type):
-    if pa.types.is_timestamp(arrow_type):
-        return arrow_type.tz is None
-    if pa.types.is_decimal(arrow_type):
-        return arrow_type.precision <= 38
-    kinds = ("boolean", "integer", "floating", "date", "string", "large_string", "null")
-    return any(getattr(pa.types, f"is_{kind}")(arrow_type) for kind in kinds)
-
-
 def check_parquet_file(db, path):
     expected = pq.ParquetFile(path, arrow_extensions_enabled=False).read()
     db.register("t", path)
     assert db.sql("select count(*) from t").to_arrow()[0][0].as_py() == expected.num_rows
     for field, column in zip(expected.schema, expected.columns, strict=True):
         query = f'select "{field.name}" from t'
-        if is_supported(field.type):
-            found = db.sql(query).to_arrow()[0]
-            # Comparing text makes NaN equal to itself, and -0.0 differ from 0.0.
-            assert repr(found.to_pylist()) == repr(column.cast(found.type).to_pylist()), query
-        else:
-            with pytest.raises(sluice.UnsupportedError, match=field.name):
-                db.sql(query)
+        found = db.sql(query).to_arrow()[0]
+        # Comparing text makes NaN equal to itself, and -0.0 differ from 0.0.
+        assert repr(found.to_pylist()) == repr(column.cast(found.type).to_pylist()), query
 
 
 def test_parquet_files_agree_with_pyarrow(db, outside_data, subtests):

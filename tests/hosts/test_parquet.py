@@ -124,22 +124,14 @@ def test_a_row_group_in_several_parts(db, options):
     assert_reads_as(db, "t.parquet", large)
 
 
-@pytest.mark.parametrize(
-    ("arrow_type", "name"),
-    [
-        (pa.time64("us"), "TIME"),
-        (pa.binary(), "BLOB"),
-        (pa.binary(3), "BLOB"),
-        (pa.decimal256(50, 2), "DECIMAL"),
-        (pa.list_(pa.int8()), "LIST"),
-        (pa.map_(pa.int8(), pa.int8()), "MAP"),
-        (pa.struct({"a": pa.int8(), "b": pa.int8()}), "STRUCT"),
-    ],
-)
-def test_other_types_are_refused_by_name(db, arrow_type, name):
+WIDE = pa.decimal256(50, 2)
+
+
+@pytest.mark.parametrize("arrow_type", [WIDE, pa.list_(WIDE), pa.struct({"a": WIDE})])
+def test_other_types_are_refused_by_name(db, arrow_type):
     pq.write_table(pa.table({"m": [1], "v": pa.nulls(1, arrow_type), "n": [2]}), "t.parquet")
     assert db.sql("select m + n from 't.parquet'").to_arrow()[0].to_pylist() == [3]
-    with pytest.raises(sluice.UnsupportedError, match=name):
+    with pytest.raises(sluice.UnsupportedError, match="DECIMAL"):
         db.sql("select v from 't.parquet'")
 
 

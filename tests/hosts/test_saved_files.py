@@ -56,14 +56,12 @@ def test_a_compressed_file_is_read_whole_or_not_at_all(db, tmp_path, suffix, com
             read(db, f"'{path}'")
 
 
-def test_a_nested_value_blocks_only_its_column(db, tmp_path):
+def test_an_array_of_mixed_values(db, tmp_path):
     (tmp_path / "t.json").write_text('[{"a": [1, {"b": "]"}], "n": 1}, {"n": 2, "late": true}]')
-    assert read(db, f"(select n, late from '{tmp_path}/t.json')") == [
-        {"n": 1, "late": None},
-        {"n": 2, "late": True},
+    assert read(db, f"'{tmp_path}/t.json'") == [
+        {"a": ["1", '{"b":"]"}'], "n": 1, "late": None},
+        {"a": None, "n": 2, "late": True},
     ]
-    with pytest.raises(sluice.UnsupportedError, match=r'"a".*LIST'):
-        read(db, f"'{tmp_path}/t.json'")
 
 
 def test_files_in_different_forms_make_one_table(db, tmp_path):

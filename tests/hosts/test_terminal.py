@@ -230,7 +230,7 @@ def test_tab_completes_a_views_columns(shell):
 
 def test_a_paste_keeps_its_tabs_and_letters_in_any_locale(shell):
     with shell(LC_ALL="C") as screen:
-        enter(screen, "select\t'é\t語' as s\r\tfrom\tfleet;", '[{"s":"é\\u0009語"}]')
+        enter(screen, "select\t'é\t語' as s\r\tfrom\tfleet;", '[{"s":"é\\t語"}]')
 
 
 def test_the_timer_can_be_switched(shell):

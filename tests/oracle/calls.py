@@ -47,7 +47,7 @@ def quoted(*texts):
     return [f"'{text}'" for text in texts]
 
 
-# What stands for each kind of parameter. An @ is a side of the table.
+# What stands for each kind of parameter. An @ is a side of the table, and a # the position.
 OPERANDS = {
     "number": NUMBERS,
     "integer": INTEGERS,
@@ -91,7 +91,34 @@ OPERANDS = {
     "tiles": ["1", "7", "1000"],
     "offset": ["1", "3", "@few"],
     "fallback": ["null"],
+    "list": ["[@few, 3, null, @few]", "range(@few % 5)", "if(@flag, [@i8], null)"],
+    "lists": ["[[@few], null, [], [1, null]]", "if(@flag, [[@word], [@s]], null)"],
+    "item": ["@few", "3", "@few % 2"],
+    "size": ["abs(@few)", "2"],
+    "step": ["2", "-1"],
+    "positions": ["[2, 1, 1, 9]", "[]::int[]"],
+    "booleans": ["[true, false, true, true]", "[false]"],
+    "direction": quoted("DESC", "asc"),
+    "nulls": quoted("NULLS FIRST", "nulls last"),
+    "lambda": ["lambda v: v + @few", "lambda v, i: [v::text, i::text]"],
+    "test": ["lambda v: v > @few", "lambda v, i: i % 2 = 0"],
+    "reducer": ["lambda so_far, v: so_far - v"],
+    "aggregate": quoted("min", "sum", "string_agg", "count"),
+    "numbers": ["[@few, 3, null, 7, @few]", "[@d4, 1.5]"],
+    "vector": ["[@few, 2, 0.5]::double[3]", "[1, @d4, 0]::double[3]"],
+    "field": ["f# := @few", "g# := [@word]"],
+    "struct": ["{'n#': @few, 's#': @word}", "if(@flag, {'n#': [@d4]}, null)"],
+    "name": quoted("n0"),
+    "keys": ["[@few, 99]", "['a', 'b' || @word]"],
+    "entries": ["[{'k': 1, 'v': @word}, {'k': @few, 'v': null}]"],
+    "map": ["map {3: @few, 1: null}", "if(@flag, map {@few: 3}, null)"],
+    "json": ["""json_object('a', [@few, 2], 'b', {'c': @word})""", "to_json([@s, null])"],
+    "path": quoted("$.a[0]", "$[1]", "b", "/0", "$.b.c", "$", "a"),
+    "structure": quoted('{"a": ["TINYINT"], "z": "DATE"}', '["DOUBLE"]'),
+    "blob": ["encode(@word)", r"'\x00\xFFa'::blob"],
+    "encoded": ["hex(@word || 'ab')", "'0aF1'"],
 }
+REDUCERS = ("list_reduce", "array_reduce", "reduce")
 # Where a function takes other things than the kind's usual ones.
 SPECIAL = {
     ("strftime", "format"): quoted("%Y-%m-%d %H:%M:%S.%f", "%a %-d %b %y", "%j %U %I%p"),
@@ -102,6 +129,9 @@ SPECIAL = {
     ("concat_ws", "separator"): ["@piece", "', '"],
     ("split_part", "separator"): ["@piece", "','"],
     ("regexp_replace", "options"): quoted("g", "gi", "s"),
+    **{(name, "list"): ["[@few, 3, @few]", "[@d4, null]"] for name in REDUCERS},
+    **{(f"list_bool_{op}", "list"): ["[@flag, null, b_few > 2]"] for op in ("and", "or")},
+    **{(f"list_bit_{op}", "numbers"): ["[@few, null, b_i8]"] for op in ("and", "or", "xor")},
     ("try", "value"): ["@s::integer", "@i8 + b_i8", "ln(@f64)", "(@s || b_piece)::double"],
 }
 
@@ -129,5 +159,8 @@ def calls_of(name, parameters, **operands):
             rounds = range(max(map(len, choices), default=1))
             rows = [[own[index % len(own)] for own in choices] for index in rounds]
         for row in rows:
-            arguments = (text.replace("@", side) for text, side in zip(row, sides, strict=True))
+            arguments = (
+                text.replace("@", side).replace("#", str(place))
+                for place, (text, side) in enumerate(zip(row, sides, strict=True))
+            )
             yield f"{name}({separator.join(arguments)})"

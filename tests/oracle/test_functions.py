@@ -25,9 +25,13 @@ DIFFERENT = re.compile(
     r"|atanh\(a_(i\d+|few|real)\)"  # Of -1.
     r"|make_timestamp(_ns)?\(a_i64\)"  # DuckDB makes a timestamp that it cannot write.
     r"|entropy\(a_f64"
+    r"|(list_value|list_pack|row|list|array_agg|histogram|json_group_\w+)\(.*_f64"  # -0.0.
+    r"|json_(array|object)\(.*_d38"
+    r"|array_to_string\(.*, null\)$"
+    r"|split\w*\(a_word, b_piece, 'i'"  # DuckDB drops the options of a pattern in a column.
 )
 # They round in another way than DuckDB's C library.
-INEXACT = re.compile(r"a?(sin|cos|tan|cot)h?$|atan2|ln|log|exp|pow|cbrt")
+INEXACT = re.compile(r"a?(sin|cos|tan|cot)h?$|atan2|ln|log|exp|pow|cbrt|list_(skewness|kurtosis)")
 # DuckDB's sums would lose the small values among extreme ones.
 OF_SUMS = re.compile(r"sum|avg|mean|var|stddev|sem|skewness|kurtosis")
 EXACT_FORMS = {
@@ -35,7 +39,7 @@ EXACT_FORMS = {
     "approx_quantile": lambda x: f"cast_to_type(quantile_cont({x}), min({x.split(',')[0]}))",
 }
 # DuckDB has these as macros, or as estimates.
-PLAIN_ONLY = re.compile(r"approx|geom|weighted_avg|wavg|count_star")
+PLAIN_ONLY = re.compile(r"approx|geom|weighted_avg|wavg|count_star|json_group")
 TAKES_ORDER = re.compile(r"first|arbitrary|last|any_value|string_agg|group_concat|listagg|mode")
 GROUPED = "select id % 7 + id // 99 * 9, {} from t where id % 11 != 3 group by 1"
 WINDOW = "select id, {} over (partition by id % 3 order by b_few, id rows 9 preceding) from t"
@@ -82,16 +86,19 @@ def check_scalar(engines, expr, is_exact=True):
     if is_exact:
         assert without_signs_of_nan(actual) == without_signs_of_nan(expected), expr
     else:
-        assert_close(actual, expected, expr, rel=1e-15)
+        assert_close(actual, expected, expr, rel=1e-14 if expr.startswith('list') else 1e-15)
 
 
 @signatures(lambda family: family not in ("Aggregates", "Window functions", "The clock and chance"))
 def test_scalar(engines, name, parameters):
     db, duck = engines
     for call in comparable_calls(name, parameters):
-        # An interval of months is no value of its own.
+        # As text, an interval without months carries whole days, unlike DuckDB's.
         expr = f"b_end + {call}" if parameters == "count" and name.startswith("to_") else call
-        assert_same_columns(db, duck, f"select {expr} from t")
+        if name.endswith(("_distinct", "_intersect")):
+            expr = f"list_sort({call})"
+        if name != "array_value":  # Its type has a length there.
+            assert_same_columns(db, duck, f"select {expr} from t")
         check_scalar(engines, expr, is_exact=not INEXACT.match(name))
 
 

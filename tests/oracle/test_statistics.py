@@ -136,9 +136,8 @@ def test_the_greatest_values_of_each_group(backend, groups):
 @pytest.mark.parametrize(
     ("item", "message"),
     [
-        ("max(x, 2)", "not inside unnest"),
-        ("unnest(max(x))", "unnest of anything but"),
-        ("unnest(x)", "unnest of anything but"),
+        ("unnest(max(x))", "unnest takes"),
+        ("unnest(x)", "unnest takes"),
         ("unnest(max(x, 0))", "from 1 to 999999"),
         ("unnest(max(x, 1.5))", "a whole number"),
         ("unnest(max(x, x))", "must be a constant"),

@@ -1,7 +1,8 @@
 // Turns the values of a result into JavaScript's, without losing digits.
+import { bitAt } from "./columnar/bits.ts";
 import { SluiceError } from "./error.ts";
 import type { Value } from "./types.ts";
-import { decimalOf, type WireColumn } from "./wire_rows.ts";
+import { decimalOf, type WireColumn, type WireField } from "./wire_rows.ts";
 
 const MS_PER_DAY = 86_400_000;
 const FARTHEST_DAY = 100_000_000; // Of a Date, from 1970.
@@ -15,14 +16,45 @@ const EXACT_POWERS_OF_TEN = Array.from({ length: 23 }, (_, power) => Number(`1e$
 
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
+type Reader = (row: number) => Value;
+
+export function cellReader(field: WireField, buffer: ArrayBuffer, column: WireColumn): Reader {
+  const read = valueReader(field, buffer, column);
+  if (column.nullCount === 0) return read;
+  const validity = { bytes: new Uint8Array(buffer, ...column.validity), offset: 0 };
+  return (row) => (bitAt(validity, row) ? read(row) : null);
+}
+
+function nestedReader(field: WireField, buffer: ArrayBuffer, column: WireColumn): Reader {
+  const isMap = field.format === "+m";
+  const fields = (isMap ? field.children[0] : field)?.children ?? [];
+  const columns = (isMap ? column.children[0] : column)?.children ?? [];
+  const readers = fields.map((own, index) => cellReader(own, buffer, columns[index] as WireColumn));
+  const valuesAt = (row: number) => readers.map((read) => read(row));
+  if (field.format === "+s") {
+    if (fields[0]?.name === "") return valuesAt;
+    return (row) =>
+      Object.fromEntries(valuesAt(row).map((value, at) => [fields[at]?.name ?? "", value]));
+  }
+  const offsets = new Int32Array(buffer, column.values[0], column.length + 1);
+  const each = <T>(row: number, read: (item: number) => T) => {
+    const first = offsets[row] ?? 0;
+    return Array.from({ length: (offsets[row + 1] ?? 0) - first }, (_, at) => read(first + at));
+  };
+  if (isMap) return (row) => new Map(each(row, valuesAt) as [Value, Value][]);
+  return (row) => each(row, readers[0] as Reader);
+}
+
 /** The function must be given only rows that are not NULL. */
-export function cellReader(
-  format: string,
-  buffer: ArrayBuffer,
-  column: WireColumn,
-): (row: number) => Value {
+function valueReader(field: WireField, buffer: ArrayBuffer, column: WireColumn): Reader {
+  const { format } = field;
+  if (format.startsWith("+")) return nestedReader(field, buffer, column);
   const view = new DataView(buffer, ...column.values);
-  if (column.text) return textReader(view, new Uint8Array(buffer, ...column.text));
+  if (column.text) {
+    const bytes = new Uint8Array(buffer, ...column.text);
+    if (format === "u") return textReader(view, bytes);
+    return (row) => bytes.slice(view.getInt32(4 * row, true), view.getInt32(4 * row + 4, true));
+  }
   const decimal = decimalOf(format);
   if (decimal) return (row) => decimalAt(view, 16 * row, decimal.scale);
   switch (format) {
@@ -50,6 +82,13 @@ export function cellReader(
       return (row) => view.getFloat64(8 * row, true);
     case "tdD":
       return (row) => dateOf(view.getInt32(4 * row, true), 0);
+    case "tin":
+      return (row) => ({
+        months: view.getInt32(16 * row, true),
+        days: view.getInt32(16 * row + 4, true),
+        milliseconds: Number(view.getBigInt64(16 * row + 8, true)) / 1e6,
+      });
+    case "ttu":
     case "tDu":
       return (row) => Number(view.getBigInt64(8 * row, true)) / 1000;
     case "tsu:":

@@ -1,10 +1,15 @@
 // The two forms that a result is given in.
 import * as arrow from "@uwdata/flechette";
 import { cellReader } from "./cells.ts";
-import { bitAt } from "./columnar/bits.ts";
 import { SluiceError } from "./error.ts";
 import type { Row } from "./types.ts";
-import { decimalOf, type WireBatch, type WireColumn, type WireRows } from "./wire_rows.ts";
+import {
+  decimalOf,
+  type WireBatch,
+  type WireColumn,
+  type WireField,
+  type WireRows,
+} from "./wire_rows.ts";
 
 export function rowsToObjects({ fields, batches }: WireRows, limit = Infinity): Row[] {
   const keys = distinctKeys(fields.map(({ name }) => name));
@@ -13,17 +18,13 @@ export function rowsToObjects({ fields, batches }: WireRows, limit = Infinity): 
   const rows: Row[] = [];
   for (const batch of batches) {
     if (rows.length >= limit) break;
-    const columns = fields.map(({ format }, index) => {
-      const column = columnOf(batch, index);
-      const bytes = new Uint8Array(batch.buffer, ...column.validity);
-      const validity = column.nullCount === 0 ? null : { bytes, offset: 0 };
-      return { key: keys[index] ?? "", validity, read: cellReader(format, batch.buffer, column) };
-    });
+    const columns = fields.map((field, index) => ({
+      key: keys[index] ?? "",
+      read: cellReader(field, batch.buffer, columnOf(batch, index)),
+    }));
     for (let index = 0; index < batch.length && rows.length < limit; index++) {
       const row = { ...blank };
-      for (const { key, validity, read } of columns) {
-        if (!validity || bitAt(validity, index)) row[key] = read(index);
-      }
+      for (const { key, read } of columns) row[key] = read(index);
       rows.push(row);
     }
   }
@@ -45,9 +46,9 @@ export function distinctKeys(names: readonly string[]): string[] {
 
 /** In the stream format. */
 export function rowsToIPC({ fields, batches }: WireRows): Uint8Array {
-  const typed = fields.map(({ name, format }) => arrow.field(name, arrowTypeOf(format)));
+  const typed = fields.map(arrowFieldOf);
   const columns = typed.map(({ type }, index) => {
-    const parts = batches.map((batch) => arrowBatchOf(batch, columnOf(batch, index), type));
+    const parts = batches.map((batch) => arrowBatchOf(batch.buffer, columnOf(batch, index), type));
     return new arrow.Column(parts, type);
   });
   const table = new arrow.Table({ fields: typed }, columns);
@@ -58,19 +59,39 @@ function columnOf(batch: WireBatch, index: number): WireColumn {
   return batch.columns[index] as WireColumn;
 }
 
-function arrowBatchOf({ length, buffer }: WireBatch, column: WireColumn, type: arrow.DataType) {
-  const { nullCount, text, values } = column;
+function arrowBatchOf(
+  buffer: ArrayBuffer,
+  column: WireColumn,
+  type: arrow.DataType,
+): arrow.Batch<unknown> {
+  const { length, nullCount, text, values } = column;
+  const fields = "children" in type ? (type.children as arrow.Field[]) : [];
+  const hasOffsets = text !== null || (fields.length > 0 && type.typeId !== arrow.Type.Struct);
   return new arrow.Batch({
     length,
     nullCount,
     type,
     validity: new Uint8Array(buffer, ...column.validity),
     values: new Uint8Array(buffer, ...(text ?? values)),
-    offsets: text ? new Int32Array(buffer, values[0], length + 1) : undefined,
+    offsets: hasOffsets ? new Int32Array(buffer, values[0], length + 1) : undefined,
+    children: fields.map((own, at) =>
+      arrowBatchOf(buffer, column.children[at] as WireColumn, own.type),
+    ),
   });
 }
 
-function arrowTypeOf(format: string): arrow.DataType {
+function arrowFieldOf(field: WireField): arrow.Field {
+  return arrow.field(field.name, arrowTypeOf(field));
+}
+
+function arrowTypeOf({ format, children }: WireField): arrow.DataType {
+  const [first] = children;
+  if (format === "+s") return arrow.struct(children.map(arrowFieldOf));
+  if (first && format === "+l") return arrow.list(arrowFieldOf(first));
+  if (first && format === "+m") {
+    const [key, value] = first.children.map(arrowFieldOf) as [arrow.Field, arrow.Field];
+    return arrow.map({ ...key, nullable: false }, value);
+  }
   const decimal = decimalOf(format);
   if (decimal) return arrow.decimal(decimal.precision, decimal.scale);
   const types: Record<string, () => arrow.DataType> = {
@@ -86,6 +107,9 @@ function arrowTypeOf(format: string): arrow.DataType {
     f: arrow.float32,
     g: arrow.float64,
     u: arrow.utf8,
+    z: arrow.binary,
+    ttu: arrow.timeMicrosecond,
+    tin: () => arrow.interval(arrow.IntervalUnit.MONTH_DAY_NANO),
     tdD: arrow.dateDay,
     "tsu:": () => arrow.timestamp(arrow.TimeUnit.MICROSECOND),
     "tsu:UTC": () => arrow.timestamp(arrow.TimeUnit.MICROSECOND, "UTC"),

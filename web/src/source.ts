@@ -78,6 +78,11 @@ function ownedBuffers(wire: WireSource): ArrayBufferView[] {
   if (wire.kind !== "table") return [];
   return wire.table.columns
     .flatMap((column) => [...(column.pieces ?? [])])
-    .flatMap((piece) => (isIndexed(piece) ? [piece, ...piece.dictionary] : [piece]))
+    .flatMap(withParts)
     .flatMap(buffersOf);
+}
+
+function withParts(piece: Piece): Piece[] {
+  if (piece.layout === "nested") return [piece, ...piece.children.flat().flatMap(withParts)];
+  return isIndexed(piece) ? [piece, ...piece.dictionary] : [piece];
 }

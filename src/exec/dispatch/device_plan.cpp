@@ -37,7 +37,10 @@ std::optional<Summary> summarise(logical::Plan& plan, Workers& workers) {
     if (scan == nullptr) return;
     work.shape = mix_hash(work.shape, std::hash<const void*>()(scan->table.get()));
     for (const size_t column : scan->columns) work.shape = mix_hash(work.shape, column);
-    for (const Segment& segment : scan->table->scan({}, workers)) {
+    std::vector<size_t> fields = scan->columns;
+    std::erase_if(fields,
+                  [&](size_t column) { return scan->table->fields().at(column) == nullptr; });
+    for (const Segment& segment : scan->table->scan_with_fields(fields, workers)) {
       work.rows += segment.rows;
       for (const size_t column : scan->columns) {
         if (!segment.columns[column]) continue;

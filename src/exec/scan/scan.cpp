@@ -19,7 +19,7 @@ std::vector<size_t> places_in(const logical::Scan& scan, const ColumnSet& ids) {
 
 SegmentSource::Request request_for(const logical::Scan& scan, std::span<const ExprPtr> conditions,
                                    const Call& call) {
-  const Schema& schema = scan.table->schema();
+  const Schema& schema = scan.table->fields().columns();
   const auto over_table = [&](std::vector<ExprPtr> conjuncts) {
     return replace_inputs(conjunction_of(std::move(conjuncts)), [&](const Expr& input) {
       return make_input(input.index - scan.first, input.type);
@@ -69,7 +69,7 @@ SegmentSource open_segments(const logical::Scan& scan, std::span<const ExprPtr> 
   // Files are loaded and kept only by their second scan, since many never have one.
   if (!kept && files != nullptr)
     return {*files, request_for(scan, conditions, call), call.workers()};
-  std::vector<Segment> segments = scan.table->scan(scan.columns, call.workers());
+  std::vector<Segment> segments = scan.table->scan_with_fields(scan.columns, call.workers());
   if (segments.size() > 1 && is_wanted_whole(scan, segments, call)) {
     if (auto whole = call.execution.tables.layouts().as_one(segments, scan.columns, call.workers()))
       segments = {std::move(*whole)};
@@ -81,7 +81,7 @@ SegmentSource open_segments(const logical::Scan& scan, std::span<const ExprPtr> 
 
 void require_supported(const logical::Scan& scan) {
   for (const size_t column : scan.columns) {
-    const Field& field = scan.table->schema()[column];
+    const Field& field = scan.table->fields().columns()[column];
     if (field.unsupported.empty()) continue;
     fail(field.origin ? ErrorKind::File : ErrorKind::Unsupported,
          "{}; queries that leave it out work", explain_unsupported(field));

@@ -43,7 +43,8 @@ u64 bytes_of_rows_like(const Segment& sample, u64 rows) {
 
 u64 most_decoded_bytes(const io::FileTable& files, std::span<const size_t> columns) {
   u64 bytes = 0;
-  for (const io::Part& part : files.parts()) bytes += decoded_bytes(part, files.schema(), columns);
+  for (const io::Part& part : files.parts())
+    bytes += decoded_bytes(part, files.fields().columns(), columns);
   return bytes;
 }
 
@@ -153,7 +154,7 @@ class SegmentSource::Stream {
       if (is_enough && 2 * (left - count) >= round) break;
       const io::Part& part = files_.parts()[chosen_[done_ + count]];
       rows += part.rows;
-      bytes += decoded_bytes(part, files_.schema(), request_.columns);
+      bytes += decoded_bytes(part, files_.fields().columns(), request_.columns);
       if (rows > kSegmentRows || (count != 0 && bytes > most_bytes)) break;
     }
     return count;
@@ -184,7 +185,7 @@ SegmentSource::SegmentSource(io::FileTable& files, Request request, Workers& wor
   if (files.parts().empty() ||
       (stream_->skipped_rows() == 0 && !has_predicates && stream_->is_single())) {
     stream_.reset();
-    segments_ = files.scan(columns, workers);
+    segments_ = files.scan_with_fields(columns, workers);
   }
 }
 

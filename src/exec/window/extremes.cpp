@@ -115,7 +115,15 @@ Task<ChunkColumn> pick_extremes(const WindowCall& window, Sorted sorted) {
       last = frame;
     }
   };
-  co_return co_await picked_from(std::move(values), pick, sorted);
+  const Picker pick_in_pieces = [&](const Block& block, std::span<u32> picks) {
+    std::ranges::transform(frames.pieces_in(block), picks.begin(), [&](const Pieces& pieces) {
+      u32 best = kNoRow;
+      for (const Places piece : pieces) best = contenders.better(best, contenders.best_in(piece));
+      return best;
+    });
+  };
+  co_return co_await picked_from(std::move(values), frames.excludes() ? pick_in_pieces : pick,
+                                 sorted);
 }
 
 }  // namespace sluice::exec::window

@@ -86,4 +86,23 @@ Buffer<Places> Frames::in(const Block& block) const {
   return frames;
 }
 
+Buffer<Pieces> Frames::pieces_in(const Block& block) const {
+  Buffer<Pieces> all;
+  all.reserve(block.places.size());
+  for (u32 place = block.places.first; const Places frame : in(block)) {
+    const auto within = [&](Places own) {
+      return Places{std::clamp(own.first, frame.first, frame.end),
+                    std::clamp(own.end, frame.first, frame.end)};
+    };
+    const Places row{place, place + 1};
+    const Places hole = within(
+        window_->exclusion == Exclusion::Row ? row : layout_->peers(block.groups[all.size()]));
+    all.push_back({{{frame.first, hole.first},
+                    window_->exclusion == Exclusion::Ties ? within(row) : Places(),
+                    {hole.end, frame.end}}});
+    ++place;
+  }
+  return all;
+}
+
 }  // namespace sluice::exec::window

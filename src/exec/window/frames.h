@@ -16,12 +16,19 @@ void slide(Places& frame, Places next, Change change) {
   frame = next;
 }
 
+// What an exclusion leaves of a frame: the places before it, perhaps the row's own, and those
+// after.
+using Pieces = std::array<Places, 3>;
+
 // Finds the places that each place reads.
 class Frames {
  public:
   static Task<Frames> of(const WindowCall& window, Sorted sorted);
 
   [[nodiscard]] Buffer<Places> in(const Block& block) const;
+  // In its place, for a window that has an exclusion.
+  [[nodiscard]] bool excludes() const { return window_->exclusion != Exclusion::None; }
+  [[nodiscard]] Buffer<Pieces> pieces_in(const Block& block) const;
 
  private:
   struct Edge {

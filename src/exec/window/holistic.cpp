@@ -23,13 +23,17 @@ class FrameBag {
   FrameBag(const AggregateCall& call, const Vector& values, std::span<const u64> keys)
       : call_(&call), values_(&values), keys_(keys) {}
 
+  // The next frames are these pieces, whatever places are given.
+  void use_pieces(const Pieces* pieces) { pieces_ = pieces; }
+
   const SortedPlaces& sorted(Places frame) {
     const u128 steps =
         magnitude(i64{frame.first} - frame_.first) + magnitude(i64{frame.end} - frame_.end);
-    if (steps > frame.size() / 4) {
+    if (steps > frame.size() / 4 || pieces_ != nullptr) {
       frame_ = frame;
       list(frame);
       sorted_ = SortedPlaces(std::exchange(listed_, {}));
+      return sorted_;
     }
     slide(frame_, frame, [this](Places own, int sign) {
       list(own);
@@ -58,14 +62,17 @@ class FrameBag {
  private:
   void list(Places places) {
     listed_.clear();
-    for (u32 place = places.first; place < places.end; ++place) {
-      if (values_->valid(place)) listed_.push_back({keys_[place], place});
+    for (const Places own : pieces_ != nullptr ? *pieces_ : Pieces{places}) {
+      for (u32 place = own.first; place < own.end; ++place) {
+        if (values_->valid(place)) listed_.push_back({keys_[place], place});
+      }
     }
   }
 
   const AggregateCall* call_;
   const Vector* values_;
   std::span<const u64> keys_;
+  const Pieces* pieces_ = nullptr;
   Places frame_;  // That of `sorted_`.
   SortedPlaces sorted_;
   SortedPlaces::Run listed_;
@@ -282,7 +289,10 @@ Task<ChunkColumn> compute_holistic(const WindowCall& window, Sorted sorted) {
   const Buffer<u64> keys = keys_of(source, values);
   const Frames finder = co_await Frames::of(window, sorted);
   Buffer<Places> frames(sorted.layout.size());
+  Buffer<Pieces> pieces(finder.excludes() ? frames.size() : 0);
   const Sorted::BlockBody find = [&](const Block& block, unsigned) {
+    if (!pieces.empty())
+      std::ranges::copy(finder.pieces_in(block), pieces.data() + block.places.first);
     std::ranges::copy(finder.in(block), frames.data() + block.places.first);
   };
   co_await sorted.for_blocks(find);
@@ -290,7 +300,8 @@ Task<ChunkColumn> compute_holistic(const WindowCall& window, Sorted sorted) {
   const auto results = std::make_shared<Buffer<u32>>(frames.size());
   size_t count = 0;
   for (size_t place = 0; place < frames.size(); ++place) {
-    if (count == 0 || frames[place] != frames[count - 1]) frames[count++] = frames[place];
+    if (count == 0 || !pieces.empty() || frames[place] != frames[count - 1])
+      frames[count++] = frames[place];
     (*results)[sorted.layout.rows[place]] = static_cast<u32>(count - 1);
   }
 
@@ -304,6 +315,7 @@ Task<ChunkColumn> compute_holistic(const WindowCall& window, Sorted sorted) {
     Vector out = Vector::nulls(call.type, sizes[part]);
     for (size_t at = 0; at < out.size(); ++at) {
       sorted.workers.throw_if_cancelled();
+      if (!pieces.empty()) bags[thread].use_pieces(&pieces[(part * each) + at]);
       write_holistic(call, values, bags[thread], frames[(part * each) + at], out, at);
     }
     builder->add({part, thread}, out);

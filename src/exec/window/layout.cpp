@@ -30,7 +30,8 @@ bool needs_peers(const WindowCall& window) {
   const auto counts_groups = [&](const FrameEdge& edge) {
     return edge.bound || (edge.steps && !window.steps_by_rows);
   };
-  return counts_groups(window.start) || counts_groups(window.end);
+  return window.exclusion > Exclusion::Row || counts_groups(window.start) ||
+         counts_groups(window.end);
 }
 
 }  // namespace

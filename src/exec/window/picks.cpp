@@ -46,6 +46,15 @@ class Counted {
     return before_.empty() ? rank : places_[rank];
   }
 
+  [[nodiscard]] u32 nth_of_pieces(Pieces pieces, u64 number, bool from_end) const {
+    if (from_end) std::ranges::reverse(pieces);
+    for (const Places piece : pieces) {
+      if (number <= count(piece)) return nth(piece, number, from_end);
+      number -= count(piece);
+    }
+    return kNoRow;
+  }
+
  private:
   [[nodiscard]] u32 before(u32 place) const { return before_.empty() ? place : before_[place]; }
 
@@ -84,8 +93,15 @@ Task<ChunkColumn> count_in_frames(const WindowCall& window, Sorted sorted) {
   const Frames frames = co_await Frames::of(window, sorted);
   const Sorted::BlockValues count = [&](const Block& block, unsigned) {
     Vector counts(TypeId::BigInt, block.places.size());
-    std::ranges::transform(frames.in(block), counts.values<i64>().begin(),
-                           [&](Places frame) { return counted.count(frame); });
+    const auto out = counts.values<i64>().begin();
+    if (frames.excludes()) {
+      std::ranges::transform(frames.pieces_in(block), out, [&](const Pieces& own) {
+        return counted.count(own[0]) + counted.count(own[1]) + counted.count(own[2]);
+      });
+    } else {
+      std::ranges::transform(frames.in(block), out,
+                             [&](Places frame) { return counted.count(frame); });
+    }
     return counts;
   };
   co_return ChunkColumn{.column = co_await sorted.to_column(TypeId::BigInt, TypeId::BigInt, count)};
@@ -113,12 +129,16 @@ Task<ChunkColumn> pick_by_position(const WindowCall& window, Sorted sorted) {
     const Vector own = amounts.read(block.places);
     const std::span<const i64> amount = own.values<i64>();
     const Buffer<Places> within = frames ? frames->in(block) : Buffer<Places>();
+    const Buffer<Pieces> pieces =
+        frames && frames->excludes() ? frames->pieces_in(block) : Buffer<Pieces>();
     for (u32 index = 0, place = block.places.first; index < picks.size(); ++index, ++place) {
       u32& found = picks[index] = kNoRow;
       if (!own.valid(index)) continue;
       if (frames) {
-        found =
-            counted.nth(within[index], static_cast<u64>(amount[index]), window.kind == Kind::Last);
+        const auto number = static_cast<u64>(amount[index]);
+        found = pieces.empty()
+                    ? counted.nth(within[index], number, window.kind == Kind::Last)
+                    : counted.nth_of_pieces(pieces[index], number, window.kind == Kind::Last);
         continue;
       }
       found = shifted(place, amount[index], window.kind, block.partitions[index], counted);

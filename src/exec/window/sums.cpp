@@ -15,7 +15,8 @@ class ShortSlider {
     sums_.exponents = {units_[0], units_[0] + units_[1], units_[1], 2 * units_[0], 2 * units_[1]};
   }
 
-  Vector results(std::span<const Places> frames) {
+  Vector results(const Frames& finder, const Block& block) {
+    const Buffer<Places> frames = finder.in(block);
     const auto sums_of = [&, xs = x_.values<double>(),
                           ys = y_.values<double>()](size_t index) -> const physical::ShortSums& {
       slide(frame_, frames[index], [&](Places own, int sign) {
@@ -68,14 +69,20 @@ class Slider {
     }
   }
 
-  Vector results(std::span<const Places> frames) {
+  Vector results(const Frames& finder, const Block& block) {
+    return finder.excludes() ? results_of(finder.pieces_in(block)) : results_of(finder.in(block));
+  }
+
+ private:
+  template <typename Frame>
+  Vector results_of(const Buffer<Frame>& frames) {
     std::vector<physical::Accumulator> totals(parts_.begin(), parts_.end());
     for (physical::Accumulator& total : totals) total.resize(frames.size());
     Buffer<u32> picks(frames.size());
     u32 distinct = 0;
     for (size_t index = 0; index < frames.size(); ++index) {
-      if (index == 0 || frames[index] != frame_) {
-        slide(frame_, frames[index], [this](Places own, int sign) { change(own, sign); });
+      if (index == 0 || frames[index] != frames[index - 1]) {
+        move_to(frames[index]);
         for (size_t part = 0; part < sums_.size(); ++part) totals[part].add(distinct, sums_[part]);
         ++distinct;
       }
@@ -87,7 +94,13 @@ class Slider {
     return found.take(picks);
   }
 
- private:
+  void move_to(Places frame, size_t piece = 0) {
+    slide(pieces_.at(piece), frame, [this](Places own, int sign) { change(own, sign); });
+  }
+  void move_to(const Pieces& pieces) {
+    for (size_t piece = 0; piece < pieces.size(); ++piece) move_to(pieces[piece], piece);
+  }
+
   void change(Places places, int sign) {
     for (physical::RunningSum& sum : sums_) {
       for (u32 place = places.first; place < places.end; ++place) sum.change(place, sign);
@@ -97,7 +110,7 @@ class Slider {
   const AggregateCall& call_;
   std::vector<AggregateCall> parts_;
   std::vector<physical::RunningSum> sums_;
-  Places frame_;
+  Pieces pieces_;  // Just the first, without an exclusion.
 };
 
 // Each thread slides through one run of blocks, since the first frame of a run is summed in full.
@@ -108,7 +121,7 @@ Task<ChunkColumn> slide_through(const AnySlider& fresh, Type type, const Frames&
   std::vector<std::unique_ptr<AnySlider>> sliders(sorted.workers.size());
   const Sorted::BlockValues results = [&](const Block& block, unsigned thread) {
     if (block.number % run == 0) sliders[thread] = std::make_unique<AnySlider>(fresh);
-    return sliders[thread]->results(frames.in(block));
+    return sliders[thread]->results(frames, block);
   };
   co_return ChunkColumn{.column = co_await sorted.to_column(type, type, results, run)};
 }
@@ -131,14 +144,15 @@ Task<ChunkColumn> sum_in_frames(const WindowCall& window, Sorted sorted) {
   ByPlace second = co_await sorted.by_place(call.second);
   if (!physical::is_statistic(call)) {
     if (!first.column) first.column = co_await compute(sorted.chunk, call.argument, sorted.workers);
-    ColumnPtr sums = co_await sum_by_prefixes(window, first.column, frames, sorted);
+    ColumnPtr sums;
+    if (!frames.excludes()) sums = co_await sum_by_prefixes(window, first.column, frames, sorted);
     if (sums) co_return ChunkColumn{.column = std::move(sums)};
   }
   const std::optional<int> x_unit = physical::is_statistic(call) ? short_unit(first) : std::nullopt;
   const std::optional<int> y_unit = call.second ? short_unit(second) : x_unit;
   const Vector x = co_await sorted.decoded(std::move(first));
   const Vector y = co_await sorted.decoded(std::move(second));
-  if (x_unit && y_unit) {
+  if (x_unit && y_unit && !frames.excludes()) {
     const ShortSlider slider(call, x, y, {*x_unit, *y_unit});
     co_return co_await slide_through(slider, call.type, frames, sorted);
   }

@@ -13,10 +13,11 @@ Task<bool> run_window(Call call) {
   const auto& node = *call.node.as<logical::Window>();
   const auto& [windows, wants_only_first] = node;
   Dispatcher& dispatcher = call.execution.dispatcher;
-  const auto is_holistic = [](const logical::Windowed& column) {
-    return column.call.kind == WindowCall::Kind::Holistic;
+  const auto needs_host = [](const logical::Windowed& column) {
+    return column.call.kind == WindowCall::Kind::Holistic ||
+           column.call.exclusion != Exclusion::None;
   };
-  const bool has_kernels = std::ranges::none_of(windows, is_holistic) && device::can_compute(node);
+  const bool has_kernels = std::ranges::none_of(windows, needs_host) && device::can_compute(node);
   const bool tries_device = has_kernels && call.execution.uses_device();
   const Demand demand{.whole = Demand::Whole::IfRoom, .takes_device = tries_device};
   Chunk chunk = co_await collect(call.input(), demand, call.execution);

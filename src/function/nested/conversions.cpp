@@ -69,6 +69,19 @@ ExprPtr convert_children(Type type, const ExprPtr& value, bool tries) {
   return keeps_keys ? relabel(type, items) : call_typed("map_from_entries", type, {items});
 }
 
+// Each field's name is a key.
+ExprPtr map_of_fields(Type type, const ExprPtr& value, bool tries) {
+  const Type from = value->type;
+  std::vector<ExprPtr> entries;
+  for (const TypeChild& field : from.children()) {
+    if (field.name.empty()) fail_to_cast(from, type);
+    entries.push_back(struct_of(
+        {cast_to(type.children()[0].type, text_of(field.name)),
+         convert_child(type.children()[1].type, field_of(value, entries.size()), tries)}));
+  }
+  return unless_null(value, call_typed("map_from_entries", type, {list_of(entries)}));
+}
+
 // A JSON number with a fraction is a DOUBLE first, and true is 1.
 ExprPtr from_json_scalar(Type type, const ExprPtr& json) {
   const ExprPtr text = unquoted(json);
@@ -150,6 +163,7 @@ ExprPtr convert(Type type, const ExprPtr& value, bool tries) {
     return convert_children(type, parts, tries);
   }
   if (from.is_nested() && from.id == type.id) return convert_children(type, value, tries);
+  if (from.id == TypeId::Struct && type.id == TypeId::Map) return map_of_fields(type, value, tries);
   if (type.id == TypeId::Time && from.is_temporal() && from.id != TypeId::Date)
     return time_of_day(value);
   if (type.id == TypeId::Period && from.id == TypeId::Interval)

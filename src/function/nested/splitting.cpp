@@ -93,7 +93,7 @@ Operand bind_split(const FunctionCall& call) {
   return {call.node(Type::list(TypeId::Text), std::move(args))};
 }
 
-// regexp_extract with a list of names gives a struct of the groups.
+// With a list of names, a match is a struct of its groups.
 Operand bind_named_groups(const FunctionCall& call) {
   const std::optional<std::vector<ExprPtr>> given = constant_items(call.args[2].expr);
   if (!given || given->empty())
@@ -108,7 +108,12 @@ Operand bind_named_groups(const FunctionCall& call) {
     args[2] = {integer_of(TypeId::Integer, names.size())};
     groups.push_back(bind_scalar_call(call.name, args).expr);
   }
-  return {unless_null(groups[0], struct_of(groups, names))};
+  if (call.name == "regexp_extract") return {unless_null(groups[0], struct_of(groups, names))};
+  const Type match = struct_of(std::vector(names.size(), text_of("")), names)->type;
+  std::vector<Operand> lists;
+  for (const ExprPtr& group : groups) lists.push_back({group});
+  return {
+      unless_null(groups[0], relabel(Type::list(match), bind_scalar_call("list_zip", lists).expr))};
 }
 
 constexpr auto kSplittingList = std::to_array<ScalarFunction>({
@@ -126,7 +131,7 @@ constexpr auto kSplittingList = std::to_array<ScalarFunction>({
             .bind = bind_split,
             .kernel = extract_all,
             .explains_itself = true}),
-    {.overloads = {"regexp_extract"},
+    {.overloads = {"regexp_extract regexp_extract_all"},
      .over = TypeId::List,
      .arity = {3, 4},
      .bind = bind_named_groups},

@@ -41,7 +41,7 @@ struct BlockSource {
 struct ArrowLibrary {
   // Like the writers of text, it leaves a stream that has failed for the caller to report.
   using Write = void(ArrowArrayStream* rows, const std::vector<std::string>& names,
-                     std::ostream& out);
+                     std::ostream& out, Codec codec);
 
   // Returns the size of the result.
   size_t (*decompress)(Codec codec, std::string_view bytes, std::span<char> out);

@@ -187,7 +187,7 @@ std::string unsupported_name(const ArrowSchema& column, int levels = 0) {
     if (!arrow_type_of(*values.children[child], levels + 1))
       return unsupported_name(*values.children[child], levels + 1);
   }
-  if (format == "+s" && values.n_children == 0) return "STRUCT without fields";
+  if (format.starts_with('+') && values.n_children == 0) return format == "+s" ? "STRUCT" : "LIST";
   if (format.starts_with('+')) return fmt::format("of more than {} levels", kMostTypeLevels);
   return fmt::format("Arrow format '{}'", format);
 }

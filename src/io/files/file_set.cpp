@@ -82,6 +82,7 @@ FileSet::FileSet(std::vector<Member> members, const SetOptions& options,
     add_path_column(filename_column(members_));
   }
   for (PathColumn& column : path_columns) add_path_column(std::move(column));
+  fields_ = std::make_unique<StructFields>(schema_);
 
   using LeftOut = textual::TextFile::LeftOut;
   give_notice(members_, &LeftOut::blank_rows,
@@ -99,10 +100,31 @@ void FileSet::add_path_column(PathColumn column) {
   by_path_[place] = std::move(column.values);
 }
 
+std::optional<size_t> FileSet::place_in(size_t file, size_t column) const {
+  const StructField* const field = fields_->at(column);
+  if (field == nullptr) return column < places_[file].size() ? places_[file][column] : std::nullopt;
+  const DataFile& own = *members_[file].file;
+  const std::optional<size_t> whole = place_in(file, field->column);
+  if (own.fields() == nullptr || !whole || own.schema()[*whole].type != schema_[field->column].type)
+    return std::nullopt;
+  return own.fields()->column_of({*whole, field->path});
+}
+
+std::vector<size_t> FileSet::to_read(size_t file, std::span<const size_t> columns) const {
+  if (fields_->is_empty()) return {columns.begin(), columns.end()};
+  std::vector<size_t> read;
+  for (const size_t column : columns) {
+    const StructField* const field = fields_->at(column);
+    const size_t own = field != nullptr && !place_in(file, column) ? field->column : column;
+    if (std::ranges::count(read, own) == 0) read.push_back(own);
+  }
+  return read;
+}
+
 std::optional<Vector> FileSet::constant_of(size_t file, size_t column) const {
   if (const auto found = by_path_.find(column); found != by_path_.end())
     return found->second.slice(file, 1);
-  if (places_[file][column]) return std::nullopt;
+  if (fields_->at(column) != nullptr || place_in(file, column)) return std::nullopt;
   return Vector::nulls(schema_[column].type, 1);
 }
 
@@ -110,25 +132,27 @@ Bounds FileSet::bounds(size_t file, size_t part, size_t column) const {
   if (const std::optional<Vector> value = constant_of(file, column))
     return value->valid(0) ? Bounds{value->repeat(0, 2), false} : Bounds{.may_hold_value = false};
   const auto& parted = dynamic_cast<const PartedFile&>(*members_[file].file);
-  const size_t place = *places_[file][column];
-  return parted.schema()[place].type == schema_[column].type ? parted.bounds(part, place)
-                                                             : Bounds{};
+  const std::optional<size_t> place = place_in(file, column);
+  const bool is_alike = place && (fields_->at(column) != nullptr ||
+                                  parted.schema()[*place].type == schema_[column].type);
+  return is_alike ? parted.bounds(part, *place) : Bounds{};
 }
 
 std::vector<WantedColumn> FileSet::wanted_of(size_t file, std::span<const size_t> columns,
                                              const TextPredicates& predicates) const {
   std::vector<WantedColumn> wanted;
-  for (const size_t column : columns) {
+  for (const size_t column : to_read(file, columns)) {
     if (constant_of(file, column)) continue;
-    wanted.push_back({*places_[file][column], schema_[column].type});
+    wanted.push_back({*place_in(file, column), fields_->columns()[column].type});
     if (predicates.contains(column)) wanted.back().predicate = predicates.at(column).get();
   }
   return wanted;
 }
 
 // Adds the columns that the file does not hold, and widens those that it gave.
-void FileSet::complete(Segment& segment, size_t file, std::span<const size_t> columns,
+void FileSet::complete(Segment& segment, size_t file, std::span<const size_t> wanted,
                        Workers& workers) const {
+  const std::vector<size_t> columns = to_read(file, wanted);
   for (size_t at = 0; at < columns.size(); ++at) {
     if (const std::optional<Vector> value = constant_of(file, columns[at])) {
       const bool is_null = !value->valid(0);
@@ -136,9 +160,20 @@ void FileSet::complete(Segment& segment, size_t file, std::span<const size_t> co
           segment.columns.begin() + static_cast<std::ptrdiff_t>(at),
           encode_column(*value, Buffer<i32>(segment.rows, is_null ? -1 : 0), workers));
     }
-    const Field& field = schema_[columns[at]];
+    const Field& field = fields_->columns()[columns[at]];
     segment.columns[at] = within("column", field.name,
                                  [&] { return widen(segment.columns[at], field.type, workers); });
+  }
+  if (std::ranges::equal(columns, wanted)) return;
+  const std::vector<ColumnPtr> read = std::exchange(segment.columns, {});
+  const auto find = [&](size_t column) {
+    return static_cast<size_t>(std::ranges::find(columns, column) - columns.begin());
+  };
+  for (const size_t column : wanted) {
+    const StructField* const field = fields_->at(column);
+    segment.columns.push_back(find(column) < read.size()
+                                  ? read[find(column)]
+                                  : encode_field(*read[find(field->column)], field->path, workers));
   }
 }
 

@@ -35,6 +35,11 @@ class FileSet {
   FileSet(std::vector<Member> members, const SetOptions& options,
           std::vector<PathColumn> path_columns, Workers& workers);
 
+  FileSet(const FileSet&) = delete;
+  FileSet& operator=(const FileSet&) = delete;
+  ~FileSet() = default;
+
+  // Below, a column may also be one of its `StructFields`.
   [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] std::span<const Member> members() const { return members_; }
 
@@ -50,16 +55,21 @@ class FileSet {
 
  private:
   void add_path_column(PathColumn column);
+  // Where the file has it. Nothing for a field that it can give only with the rest of its struct.
+  [[nodiscard]] std::optional<size_t> place_in(size_t file, size_t column) const;
+  // Each once, with a struct in place of such a field.
+  [[nodiscard]] std::vector<size_t> to_read(size_t file, std::span<const size_t> columns) const;
   // The one value that a file has in a column which it does not hold.
   [[nodiscard]] std::optional<Vector> constant_of(size_t file, size_t column) const;
   [[nodiscard]] std::vector<WantedColumn> wanted_of(size_t file, std::span<const size_t> columns,
                                                     const TextPredicates& predicates = {}) const;
-  void complete(Segment& segment, size_t file, std::span<const size_t> columns,
+  void complete(Segment& segment, size_t file, std::span<const size_t> wanted,
                 Workers& workers) const;
 
   std::vector<Member> members_;
   std::vector<std::vector<std::optional<size_t>>> places_;  // By file, then by column.
   Schema schema_;
+  std::unique_ptr<const StructFields> fields_;
   std::map<size_t, Vector> by_path_;
 };
 

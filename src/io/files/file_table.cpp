@@ -12,7 +12,7 @@ class Files final : public FileTable {
  public:
   Files(FileRequest request, Workers& workers)
       : request_(std::move(request)), stamps_(find_files(request_)), set_(open_all(workers)) {
-    loaded_.resize(schema().size());
+    loaded_.resize(fields().columns().size());
     list_parts();
   }
 
@@ -31,6 +31,13 @@ class Files final : public FileTable {
   }
 
   std::vector<Segment> scan(std::span<const size_t> columns, Workers& workers) override {
+    std::vector<Segment> segments = scan_with_fields(columns, workers);
+    for (Segment& segment : segments) segment.columns.resize(schema().size());
+    return segments;
+  }
+
+  std::vector<Segment> scan_with_fields(std::span<const size_t> columns,
+                                        Workers& workers) override {
     const std::scoped_lock lock(mutex_);
     std::vector<size_t> missing;
     for (const size_t column : columns) {
@@ -68,7 +75,7 @@ class Files final : public FileTable {
       });
     });
     const Segment whole = concatenate_segments(std::move(pieces), workers).front();
-    Segment segment{whole.rows, std::vector<ColumnPtr>(schema().size())};
+    Segment segment{whole.rows, std::vector<ColumnPtr>(loaded_.size())};
     for (size_t at = 0; at < columns.size(); ++at) segment.columns[columns[at]] = whole.columns[at];
     return segment;
   }
@@ -169,7 +176,7 @@ class Files final : public FileTable {
     if (!segments_) {
       segments_.emplace();
       for (const Segment& segment : fresh) {
-        segments_->push_back({segment.rows, std::vector<ColumnPtr>(schema().size())});
+        segments_->push_back({segment.rows, std::vector<ColumnPtr>(loaded_.size())});
       }
     }
     if (!std::ranges::equal(*segments_, fresh, {}, &Segment::rows, &Segment::rows)) {

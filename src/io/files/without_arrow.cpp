@@ -15,7 +15,8 @@ std::unique_ptr<DataFile> open_parquet(const std::string& /*path*/) { refuse("Pa
 
 std::unique_ptr<DataFile> open_ipc(const std::string& /*path*/) { refuse("Arrow IPC"); }
 
-void write_parquet(const std::shared_ptr<const Rows>& /*rows*/, std::ostream& /*out*/) {
+void write_parquet(const std::shared_ptr<const Rows>& /*rows*/, std::ostream& /*out*/,
+                   Codec /*codec*/) {
   refuse("Parquet");
 }
 

@@ -82,10 +82,11 @@ Bounds bounds_of(const Footer& footer, const RowGroup& group, const Leaf& leaf) 
   if (leaf.type.id >= TypeId::Blob) return {};
   if (faults.misstates_all || (faults.misstates_text && leaf.type.id == TypeId::Text)) return {};
   const Statistics& statistics = group.chunks[leaf.index].statistics;
-  const bool is_all_null = leaf.nullable && statistics.nulls == group.rows &&
+  const bool is_all_null = leaf.is_nullable() && statistics.nulls == group.rows &&
                            !faults.overcounts_nulls && !statistics.min && !statistics.signed_min;
   return {.ends = ends_of(footer, statistics, leaf),
-          .may_hold_null = leaf.type.id == TypeId::Null || (leaf.nullable && statistics.nulls != 0),
+          .may_hold_null =
+              leaf.type.id == TypeId::Null || (leaf.is_nullable() && statistics.nulls != 0),
           .may_hold_value = !is_all_null};
 }
 

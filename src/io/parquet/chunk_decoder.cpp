@@ -16,23 +16,26 @@ constexpr u32 kBlockRows = u32{1} << 14;
 class Levels {
  public:
   // Bare levels are read as Arrow reads them, although the format puts the highest bit first.
-  Levels(const Page& page, bool nullable)
+  Levels(const Page& page, u32 value_level)
       : runs_(page.has_bare_levels ? RunDecoder::of_bare_bits(page.levels)
-                                   : RunDecoder(page.levels, 1)),
-        nullable_(nullable) {}
+                                   : RunDecoder(page.levels, std::bit_width(value_level | 1U))),
+        value_level_(value_level) {
+    if (page.has_bare_levels && value_level > 1)
+      fail(ErrorKind::Unsupported, "BIT_PACKED levels in a nested column are not supported");
+  }
 
   // Moves on by `rows`, and returns how many of them hold one.
   size_t advance(size_t rows) {
-    if (!nullable_ || runs_.skip_repeats(1, rows)) return rows;
+    if (value_level_ == 0 || runs_.skip_repeats(value_level_, rows)) return rows;
     levels_.resize(rows);
     runs_.read(levels_);
     u32 present = 0;
-    u32 bits = 0;
+    u32 greatest = 0;
     for (const u32 level : levels_) {
-      present += level;
-      bits |= level;
+      present += level == value_level_ ? 1 : 0;
+      greatest = std::max(greatest, level);
     }
-    if (bits > 1) fail_as_damaged("a level is out of range");
+    if (greatest > value_level_) fail_as_damaged("a level is out of range");
     return present;
   }
 
@@ -41,11 +44,11 @@ class Levels {
   void spread(std::span<T> rows, size_t present, T blank) const {
     for (size_t row = rows.size(); row-- > 0;) rows[row] = holds(row) ? rows[--present] : blank;
   }
-  [[nodiscard]] bool holds(size_t row) const { return levels_[row] != 0; }
+  [[nodiscard]] bool holds(size_t row) const { return levels_[row] == value_level_; }
 
  private:
   RunDecoder runs_;
-  bool nullable_;
+  u32 value_level_;
   Buffer<u32> levels_;
 };
 
@@ -97,7 +100,7 @@ class ChunkDecoder {
     const auto entries = static_cast<u32>(dictionary_->size());
     // Each flush goes over the dictionary, so it must bring several rows for each entry.
     const u64 flush_rows = std::max<u64>(4 * u64{kBlockRows}, 8 * u64{entries});
-    Levels levels(page, leaf_.nullable);
+    Levels levels(page, leaf_.value_level);
     // A page of NULLs may hold nothing, not even a width.
     Cursor cursor(page.values);
     const unsigned width = page.values.empty() ? 0 : cursor.fixed<u8>();
@@ -119,13 +122,13 @@ class ChunkDecoder {
 
   void read_values(const PageHeader& header, const Page& page, u32 first, u32 end) {
     size_t count = header.values;
-    if (leaf_.nullable &&
+    if (leaf_.is_nullable() &&
         (header.encoding != ValueEncoding::Plain || leaf_.physical == Physical::Boolean)) {
-      Levels all(page, true);
+      Levels all(page, leaf_.value_level);
       count = 0;
       each_block(0, header.values, [&](u32 rows, bool) { count += all.advance(rows); });
     }
-    Levels levels(page, leaf_.nullable);
+    Levels levels(page, leaf_.value_level);
     Cursor cursor(to_plain(leaf_, header.encoding, page.values, count, scratch_));
     each_block(first, end, [&](u32 rows, bool is_wanted) {
       const Vector present = read_plain(leaf_, cursor, levels.advance(rows));
@@ -177,8 +180,8 @@ void decode_chunk(const Leaf& leaf, PageReader& pages, u32 first, u32 end, Colum
         decoder.read_dictionary(*unread_dictionary, pages.read(*unread_dictionary, false));
         unread_dictionary.reset();
       }
-      decoder.read_rows(header, pages.read(header, leaf.nullable), first - std::min(first, row),
-                        std::min(header.values, end - row));
+      decoder.read_rows(header, pages.read(header, leaf.is_nullable()),
+                        first - std::min(first, row), std::min(header.values, end - row));
     }
     row += header.values;
   }

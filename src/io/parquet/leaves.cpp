@@ -106,7 +106,7 @@ Leaf leaf_of(const Node& node, Type type, size_t index) {
       .type = type,
       .physical = physical,
       .size = sizes.at(static_cast<size_t>(physical)),
-      .nullable = node.repetition == Repetition::Optional,
+
       .multiplier = in_millis ? 1000 : 1,
       .divisor = (is_time || type.id == TypeId::TimestampTz) && node.annotation.unit == Unit::Nanos
                      ? 1000
@@ -147,6 +147,7 @@ class TreeReader {
       unsupported =
           field ? field->unsupported : "of a Parquet annotation that does not suit its values";
     tree.leaf = leaf_of(node, field ? field->type : Type(), next_leaf_++);
+    tree.leaf.value_level = tree.definition;
   }
 
   void read_group(const Node& node, Tree& tree) {

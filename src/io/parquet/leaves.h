@@ -7,15 +7,17 @@
 
 namespace sluice::io::parquet {
 
-// How a column that is not nested is stored.
+// How a column without children is stored.
 struct Leaf {
   size_t index = 0;  // Among a row group's chunks.
   Type type;
   Physical physical = Physical::Boolean;
   size_t size = 0;  // Of a plain value, unless each has its own. A boolean is widened to a byte.
-  bool nullable = false;
+  u32 value_level = 0;  // The definition level of a value. Any lower one is NULL.
   i64 multiplier = 1;
   i64 divisor = 1;
+
+  [[nodiscard]] bool is_nullable() const { return value_level != 0; }
 };
 
 // A column with its levels, and those of its children: a struct's fields, or one for a list's items

@@ -43,14 +43,16 @@ class ParquetFile final : public PartedFile {
     footer_bytes_ = read_footer(file, size_);
     footer_ = parse_footer(footer_bytes_);
     columns_ = columns_of(footer_);
+    fields_ = std::make_unique<StructFields>(columns_.schema);
     cut_into_parts(file);
   }
 
   [[nodiscard]] const Schema& schema() const override { return columns_.schema; }
+  [[nodiscard]] const StructFields* fields() const override { return fields_.get(); }
   [[nodiscard]] std::span<const Part> parts() const override { return parts_; }
 
   [[nodiscard]] Bounds bounds(size_t part, size_t column) const override {
-    return bounds_of(footer_, *places_[part].group, columns_.trees[column].leaf);
+    return bounds_of(footer_, *places_[part].group, tree_of(column).leaf);
   }
 
   Segment read_parts(std::span<const size_t> parts, std::span<const WantedColumn> columns,
@@ -59,18 +61,17 @@ class ParquetFile final : public PartedFile {
     const std::vector<u32> rows = rows_of(parts);
     std::vector<std::unique_ptr<ColumnBuilder>> builders;
     for (const WantedColumn& column : columns) {
-      builders.push_back(
-          column.make_builder(columns_.trees[column.index].leaf.type, rows, workers));
+      builders.push_back(column.make_builder(tree_of(column.index).leaf.type, rows, workers));
     }
     const std::vector<size_t> order = largest_first(columns, *places_[parts.front()].group);
     std::vector<PageScratch> scratches(workers.size());
     workers.for_each(parts.size() * columns.size(), [&](size_t job, unsigned thread) {
       const size_t at = order[job / parts.size()];
       const size_t part = parts[job % parts.size()];
-      const Tree& tree = columns_.trees[columns[at].index];
+      const Tree& tree = tree_of(columns[at].index);
       const Leaf& leaf = tree.leaf;
       const auto [group, first] = places_[part];
-      within("column", schema()[columns[at].index].name, [&] {
+      within("column", fields_->columns()[columns[at].index].name, [&] {
         if (leaf.type.is_nested()) {
           const PageOpener open = [&](const Chunk& chunk, PageScratch& scratch) {
             return pages_of(file, chunk, scratch);
@@ -90,7 +91,8 @@ class ParquetFile final : public PartedFile {
     for (size_t at = 0; at < columns.size(); ++at) {
       const Column& column =
           *segment.columns.emplace_back(std::exchange(builders[at], {})->finish());
-      within("column", schema()[columns[at].index].name, [&] { require_utf8(column, workers); });
+      within("column", fields_->columns()[columns[at].index].name,
+             [&] { require_utf8(column, workers); });
     }
     return segment;
   }
@@ -100,6 +102,14 @@ class ParquetFile final : public PartedFile {
     const RowGroup* group;
     u32 first;  // The part's first row in it.
   };
+
+  [[nodiscard]] const Tree& tree_of(size_t column) const {
+    const StructField* const field = fields_->at(column);
+    if (field == nullptr) return columns_.trees[column];
+    const Tree* tree = &columns_.trees[field->column];
+    for (const size_t place : field->path) tree = &tree->children[place];
+    return *tree;
+  }
 
   [[nodiscard]] PageReader pages_of(const RandomAccessFile& file, const Chunk& chunk,
                                     PageScratch& scratch) const {
@@ -112,7 +122,7 @@ class ParquetFile final : public PartedFile {
     std::vector<size_t> order(columns.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater(), [&](size_t at) {
-      return group.chunks[columns_.trees[columns[at].index].leaf.index].bytes;
+      return group.chunks[tree_of(columns[at].index).leaf.index].bytes;
     });
     return order;
   }
@@ -124,7 +134,7 @@ class ParquetFile final : public PartedFile {
     for (size_t column = 0; column < schema().size(); ++column) {
       if (!schema()[column].unsupported.empty() || schema()[column].type.is_nested()) continue;
       try {
-        PageReader pages = pages_of(file, group.chunks[columns_.trees[column].leaf.index], scratch);
+        PageReader pages = pages_of(file, group.chunks[tree_of(column).leaf.index], scratch);
         PageHeader header = pages.next();
         while (!header.holds_rows()) header = pages.next();
         most = std::max(most, header.values);
@@ -166,6 +176,7 @@ class ParquetFile final : public PartedFile {
   std::string footer_bytes_;
   Footer footer_;
   Columns columns_;
+  std::unique_ptr<const StructFields> fields_;
   std::vector<Part> parts_;
   std::vector<Place> places_;
 };

@@ -87,11 +87,15 @@ void OutputFile::forget_temporary() {
   temporary_.clear();
 }
 
-void OutputFile::commit() {
+void OutputFile::close() {
   if (file_.close() == nullptr || !stream_) {
     if (file_.reason() != 0) errno = file_.reason();
     fail_to_write(target_);
   }
+}
+
+void OutputFile::commit() {
+  if (file_.is_open()) close();
   if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) {
     fail_to_write(target_);
   }

@@ -16,6 +16,8 @@ class OutputFile {
   ~OutputFile();
 
   [[nodiscard]] std::ostream& stream() { return stream_; }
+  // Finishes the writing, and frees the descriptor. `commit` does that too.
+  void close();
   void commit();
 
  private:

@@ -30,6 +30,12 @@ WindowCall function_of(const Node& call, std::span<const Operand> args) {
   return window;
 }
 
+Exclusion exclusion_named(std::string_view words) {
+  if (words.empty()) return Exclusion::None;
+  if (words == "CURRENT ROW") return Exclusion::Row;
+  return words == "GROUP" ? Exclusion::Group : Exclusion::Ties;
+}
+
 bool totals_its_frame(const Node& call) {
   return find_aggregate(call.text) != nullptr && !kPickers.contains(call.text);
 }
@@ -91,6 +97,8 @@ Term ExpressionBinder::bind_window(const Node& node, Context context) {
     function.steps_by_rows = window.steps_by_rows;
     function.start = window.start;
     function.end = window.end;
+    if (function.kind >= WindowCall::Kind::Nth)
+      function.exclusion = exclusion_named(over.exclusion);
     return place_window(std::move(function), windows_, node);
   };
   const AggregatePlacer place = [&](AggregateCall call) {

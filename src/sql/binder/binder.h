@@ -136,7 +136,8 @@ using CellCast = std::function<ExprPtr(const ExprPtr& cell, const Field& field)>
 // A path or an option.
 [[nodiscard]] std::string constant_text(const syntax::Node& node, const BindContext& context);
 // Everything but its query.
-[[nodiscard]] CopyTo bind_copy_target(const syntax::Statement& copy, const BindContext& context);
+[[nodiscard]] CopyTo bind_copy_target(const syntax::Statement& copy, const Schema& schema,
+                                      const BindContext& context);
 [[nodiscard]] Insert bind_insert(const syntax::Statement& insert, const BindContext& context);
 [[nodiscard]] Insert bind_copy_from(const syntax::Statement& copy, const BindContext& context);
 // UPDATE or DELETE.

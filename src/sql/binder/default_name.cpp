@@ -6,8 +6,8 @@
 
 #include "function/binding/intervals.h"
 #include "sql/binder/calls/literals.h"
-#include "sql/parser/keywords.h"
 #include "storage/catalog.h"
+#include "types/keywords.h"
 #include "types/text_cursor.h"
 #include "types/value_text.h"
 
@@ -17,13 +17,6 @@ namespace {
 using syntax::Kind;
 using syntax::Node;
 using syntax::Source;
-
-bool needs_quotes(std::string_view name) {
-  const std::string folded = fold_name(name);
-  const auto is_plain = [](char c) { return (c >= 'a' && c <= 'z') || c == '_' || is_digit(c); };
-  return folded.empty() || is_digit(folded[0]) || !std::ranges::all_of(folded, is_plain) ||
-         classify_word(folded) != Keyword::None;
-}
 
 class Speller {
  public:
@@ -48,13 +41,7 @@ class Speller {
     out_ += mark;
   }
 
-  void name(std::string_view text) {
-    if (needs_quotes(text)) {
-      quote(text, '"');
-    } else {
-      out_ += text;
-    }
-  }
+  void name(std::string_view text) { out_ += spelled_name(text); }
 
   void qualified_name(const Node& node) {
     if (!node.qualifier.empty()) {
@@ -128,6 +115,7 @@ class Speller {
     if (window.has_frame()) {
       *this << (out_.ends_with('(') ? "" : " ") << kUnits[static_cast<size_t>(window.unit)];
       ((*this << " BETWEEN ").edge(window.start) << " AND ").edge(window.end);
+      *this << (window.exclusion.empty() ? "" : " EXCLUDE ") << window.exclusion;
     }
     *this << ")";
   }

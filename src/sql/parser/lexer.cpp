@@ -4,7 +4,7 @@
 
 #include "base/cancellation.h"
 #include "sql/diagnostics.h"
-#include "sql/parser/keywords.h"
+#include "types/keywords.h"
 #include "types/text_cursor.h"
 
 namespace sluice::sql {

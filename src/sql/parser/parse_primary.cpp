@@ -1,7 +1,7 @@
 #include "function/binding/intervals.h"
 #include "sql/diagnostics.h"
-#include "sql/parser/keywords.h"
 #include "sql/parser/parser.h"
+#include "types/keywords.h"
 
 namespace sluice::sql {
 namespace {

@@ -139,6 +139,13 @@ std::unique_ptr<syntax::Select> select_columns(const syntax::Alias& table) {
 syntax::NamedArgument parse_copy_option(TokenStream& tokens) {
   syntax::Name name = tokens.expect_label("the name of an option");
   syntax::Node value{syntax::Kind::String, name.offset, "true"};
+  if (fold_name(name.text) == "partition_by") {
+    syntax::NamedArgument option{std::move(name)};
+    for (syntax::Name& column :
+         tokens.at("(") ? parse_column_names(tokens) : std::vector{tokens.expect_label("a column")})
+      option.items.push_back({std::move(column)});
+    return option;
+  }
   if (!tokens.at(",") && !tokens.at(")")) {
     if (tokens.peek().kind == TokenKind::Symbol || tokens.peek().kind == TokenKind::Parameter)
       refuse_at(name.offset, "this value for the option " + upper_case(name.text) + " of COPY");

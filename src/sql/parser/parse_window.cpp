@@ -44,8 +44,14 @@ void parse_frame(TokenStream& tokens, syntax::Window& window) {
     fail_at(ErrorKind::Syntax, unit.offset, "this frame ends before it starts");
   if (window.start.kind == Edge::First && window.end.kind == Edge::Last)
     window.unit = syntax::Window::Unit::Rows;  // As DuckDB names it.
-  if (tokens.at("exclude") && !tokens.accept_all({"exclude", "no", "others"}))
-    tokens.refuse("EXCLUDE in a frame");
+  if (!tokens.accept("exclude") || tokens.accept_all({"no", "others"})) return;
+  if (tokens.accept_all({"current", "row"})) {
+    window.exclusion = "CURRENT ROW";
+  } else if (tokens.at("group") || tokens.at("ties")) {
+    window.exclusion = tokens.take().text == "group" ? "GROUP" : "TIES";
+  } else {
+    tokens.fail("CURRENT ROW, GROUP, TIES or NO OTHERS");
+  }
 }
 
 syntax::Window parse_window(TokenStream& tokens) {

@@ -189,10 +189,11 @@ struct Window {
   Unit unit = Unit::Range;
   FrameEdge start;
   FrameEdge end{FrameEdge::Kind::Current};
+  std::string_view exclusion;  // What follows EXCLUDE, in capitals.
 
   [[nodiscard]] bool has_frame() const {
     return unit != Unit::Range || start.kind != FrameEdge::Kind::First ||
-           end.kind != FrameEdge::Kind::Current;
+           end.kind != FrameEdge::Kind::Current || !exclusion.empty();
   }
 };
 

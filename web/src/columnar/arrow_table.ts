@@ -1,12 +1,21 @@
 // Reads a table of Apache Arrow JS or Flechette. It may come from a damaged file, and the core
 // trusts what it is given, so every length and offset is checked here.
-import { type ArrowType, EXTENSION_KEY, type Storage, storedType } from "./arrow_type.ts";
+import {
+  type ArrowField,
+  type ArrowType,
+  EXTENSION_KEY,
+  type Storage,
+  storedType,
+  TYPE_IDS,
+} from "./arrow_type.ts";
 import { type Bits, bitAt } from "./bits.ts";
 import { concatTexts } from "./concatenate.ts";
 import { within } from "./faults.ts";
 import {
   bytesOf,
+  type Field,
   fixedPiece,
+  nullPiece,
   type Piece,
   PIECE_ROWS,
   type PiecedTable,
@@ -31,6 +40,7 @@ interface ArrowArray {
   variadicBuffers?: readonly Uint8Array[];
   data?: readonly Uint8Array[];
   dictionary?: ArrowColumn;
+  children?: readonly ArrowArray[];
 }
 
 interface ArrowColumn {
@@ -38,13 +48,7 @@ interface ArrowColumn {
 }
 
 export interface LibraryTable {
-  schema: {
-    fields: readonly {
-      name: string | null;
-      type: ArrowType;
-      metadata?: Map<string, string> | null;
-    }[];
-  };
+  schema: { fields: readonly ArrowField[] };
   numRows: number;
   getChildAt(index: number): ArrowColumn | null | undefined;
 }
@@ -68,17 +72,57 @@ export function isLibraryTable(source: object): source is LibraryTable {
 /** The pieces view the table's memory, and are checked as they are taken. */
 export function piecesOfTable(table: LibraryTable): PiecedTable {
   const columns = table.schema.fields.map((field, index) => {
-    const name = field.name ?? "";
-    const { format, storage } = within(`column "${name}"`, "file", () => storedType(field.type));
+    const described = within(`column "${field.name ?? ""}"`, "file", () => describe(field));
     const arrays = table.getChildAt(index)?.data ?? [];
-    const extension = field.metadata?.get(EXTENSION_KEY);
-    const pieces = storage === null ? null : piecesOfColumn(arrays, storage);
-    return { name, format, extension, pieces };
+    const hasValues = described.format !== "n" && isReadable(field.type);
+    return { ...described, pieces: hasValues ? piecesOfColumn(arrays, field.type) : null };
   });
   return { rows: table.numRows, columns };
 }
 
-function* piecesOfColumn(arrays: readonly ArrowArray[], storage: Storage): Generator<Piece> {
+function childrenOf(type: ArrowType): readonly ArrowField[] | undefined {
+  return storedType(type).storage === "nested" ? (type.children ?? []) : undefined;
+}
+
+function describe({ name, type, metadata }: ArrowField): Field {
+  const children = childrenOf(type)?.map(describe);
+  const extension = metadata?.get(EXTENSION_KEY);
+  return { name: name ?? "", format: storedType(type).format, extension, children };
+}
+
+function isReadable(type: ArrowType): boolean {
+  const { format, storage } = storedType(type);
+  return (
+    childrenOf(type)?.every((child) => isReadable(child.type)) ??
+    (storage !== null || format === "n")
+  );
+}
+
+function nestedPiece(array: ArrowArray, type: ArrowType): Piece {
+  const { length } = array;
+  const children = (type.children ?? []).map((field, index) => {
+    const child = array.children?.[index];
+    if (!child) throw new Error("a nested array lacks a child");
+    return [...piecesOfColumn([child], field.type)];
+  });
+  let offsets: Int32Array | null = null;
+  if (type.typeId === TYPE_IDS.fixedList) {
+    const size = type.stride ?? type.listSize ?? 0;
+    offsets = ascending(new Int32Array(length + 1).map((_, row) => row * size));
+  } else if (type.typeId !== TYPE_IDS.struct) {
+    const stored = length === 0 ? new Int32Array(1) : (array.valueOffsets ?? array.offsets);
+    offsets = ascending(narrow(part(stored, { start: 0, end: length + 1 }), 0));
+  }
+  const validity = validityOf(array, { start: 0, end: length });
+  return { layout: "nested", length, validity, offsets, children };
+}
+
+function* piecesOfColumn(arrays: readonly ArrowArray[], type: ArrowType): Generator<Piece> {
+  const { storage } = storedType(type);
+  if (storage === null || storage === "nested") {
+    for (const array of arrays) yield storage ? nestedPiece(array, type) : nullPiece(array.length);
+    return;
+  }
   const parts = new Map<ArrowArray, PlainPiece>();
   const partOf = (array: ArrowArray) => {
     const known = parts.get(array) ?? plainPiece(array, storage, { start: 0, end: array.length });
@@ -100,7 +144,11 @@ function* piecesOfColumn(arrays: readonly ArrowArray[], storage: Storage): Gener
   }
 }
 
-function plainPiece(array: ArrowArray, storage: Storage, span: Span): PlainPiece {
+function plainPiece(
+  array: ArrowArray,
+  storage: Exclude<Storage, "nested">,
+  span: Span,
+): PlainPiece {
   const validity = validityOf(array, span);
   const bytes = bytesOf(array.values ?? NO_BYTES);
   const fixed = (width: number) =>
@@ -153,11 +201,17 @@ function narrow(integers: Integers, base: number): Int32Array {
 
 function textOf(stored: Integers, bytes: Uint8Array): TextPiece {
   const span = { start: Number(stored[0]), end: Number(stored.at(-1)) };
-  const offsets = narrow(stored, span.start);
-  for (let row = 1; row < offsets.length; row++) {
-    if ((offsets[row] ?? 0) < (offsets[row - 1] ?? 0)) throw new Error("its offsets go backwards");
+  return textPiece(ascending(narrow(stored, span.start)), part(bytes, span));
+}
+
+function ascending(offsets: Int32Array): Int32Array {
+  let last = 0;
+  for (let row = 0; row < offsets.length; row++) {
+    const next = offsets[row] ?? 0;
+    if (next < last) throw new Error("its offsets go backwards");
+    last = next;
   }
-  return textPiece(offsets, part(bytes, span));
+  return offsets;
 }
 
 // A view is a length, then either the text itself or a prefix, a buffer's number and an offset.

@@ -10,10 +10,21 @@ export interface ArrowType {
   unit?: number;
   timezone?: string | null;
   dictionary?: ArrowType;
+  /** The bytes or items of a value whose size is fixed, by each library's name for it. */
+  stride?: number;
+  byteWidth?: number;
+  listSize?: number;
+  children?: readonly ArrowField[] | null;
+}
+
+export interface ArrowField {
+  name: string | null;
+  type: ArrowType;
+  metadata?: Map<string, string> | null;
 }
 
 /** How values lie in an array. A number is their width in bytes. */
-export type Storage = number | "bits" | "text" | "views";
+export type Storage = number | "bits" | "text" | "views" | "nested";
 
 export interface StoredType {
   format: string;
@@ -29,27 +40,29 @@ export const TYPE_IDS = {
   null: 1,
   int: 2,
   float: 3,
+  binary: 4,
   utf8: 5,
   bool: 6,
   decimal: 7,
   date: 8,
+  time: 9,
   timestamp: 10,
+  interval: 11,
+  list: 12,
+  struct: 13,
+  fixedBinary: 15,
+  fixedList: 16,
+  map: 17,
   duration: 18,
+  largeBinary: 19,
   largeUtf8: 20,
+  largeList: 21,
+  binaryView: 23,
   utf8View: 24,
 } as const;
 
 /** Enough of each format for the core to name the type when it refuses it. */
-const UNSUPPORTED_FORMATS: Record<string, number[]> = {
-  z: [4, 15, 19, 23],
-  ttu: [9],
-  tin: [11],
-  "+l": [12, 16, 21, 25, 26],
-  "+s": [13],
-  "+us:": [14],
-  "+m": [17],
-  "+r": [22],
-};
+const UNSUPPORTED_FORMATS: Record<number, string> = { 14: "+us:", 22: "+r" };
 
 export function integerFormat(bytes: number, signed: boolean): string {
   return letter(signed ? "csil" : "CSIL", Math.log2(bytes));
@@ -67,6 +80,7 @@ export function storedType(type: ArrowType): StoredType {
   switch (typeId) {
     case TYPE_IDS.dictionary:
       if (!type.dictionary || type.dictionary.typeId === typeId) break;
+      if (storedType(type.dictionary).storage === "nested") break;
       return storedType(type.dictionary);
     case TYPE_IDS.null:
       return { format: "n", storage: null };
@@ -93,7 +107,28 @@ export function storedType(type: ArrowType): StoredType {
       return { format: "u", storage: "text" };
     case TYPE_IDS.utf8View:
       return { format: "u", storage: "views" };
+    case TYPE_IDS.binary:
+    case TYPE_IDS.largeBinary:
+      return { format: "z", storage: "text" };
+    case TYPE_IDS.binaryView:
+      return { format: "z", storage: "views" };
+    case TYPE_IDS.fixedBinary: {
+      const width = type.stride ?? type.byteWidth ?? 0;
+      if (width <= 0) break;
+      return { format: `w:${width}`, storage: width };
+    }
+    case TYPE_IDS.time:
+      return { format: `tt${letter("smun", unit)}`, storage: (unit ?? 0) < 2 ? 4 : 8 };
+    case TYPE_IDS.interval:
+      return { format: `ti${letter("MDn", unit)}`, storage: 4 << (unit ?? 0) };
+    case TYPE_IDS.list:
+    case TYPE_IDS.largeList:
+    case TYPE_IDS.fixedList:
+      return { format: "+l", storage: "nested" };
+    case TYPE_IDS.struct:
+      return { format: "+s", storage: "nested" };
+    case TYPE_IDS.map:
+      return { format: "+m", storage: "nested" };
   }
-  const known = Object.entries(UNSUPPORTED_FORMATS).find(([, ids]) => ids.includes(typeId));
-  return { format: known?.[0] ?? `type ${typeId}`, storage: null };
+  return { format: UNSUPPORTED_FORMATS[typeId] ?? `type ${typeId}`, storage: null };
 }

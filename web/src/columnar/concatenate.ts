@@ -7,8 +7,10 @@ import {
   type FixedPiece,
   fixedPiece,
   type IndexedPiece,
+  type NestedPiece,
   type Piece,
   type PlainPiece,
+  sliceRun,
   type TextPiece,
   textPiece,
 } from "./piece.ts";
@@ -20,6 +22,7 @@ export function isIndexed(piece: Piece): piece is IndexedPiece {
 }
 
 export function concatenate(pieces: readonly Piece[], indexed = pieces.some(isIndexed)): Piece {
+  if (pieces[0]?.layout === "nested") return concatNested(pieces as readonly NestedPiece[]);
   return indexed
     ? concatIndexed(pieces, (entries) => [concatPlain(entries)])
     : concatPlain(pieces as readonly PlainPiece[]);
@@ -85,17 +88,34 @@ function concatFixed(pieces: readonly FixedPiece[], width: number): FixedPiece {
 
 function concatTextPieces(pieces: readonly TextPiece[]): TextPiece {
   const texts = pieces.map(({ bytes, offsets }) => bytes.subarray(offsets[0], offsets.at(-1)));
-  const bytes = allocateText(countRows(texts));
-  const allOffsets = new Int32Array(countRows(pieces) + 1);
+  const { bytes } = concatTexts(texts);
+  return textPiece(concatOffsets(pieces.map(({ offsets }) => offsets)), bytes);
+}
+
+function concatOffsets(runs: readonly Int32Array[]): Int32Array {
+  const all = new Int32Array(countRows(runs) - runs.length + 1);
   let row = 0;
-  pieces.forEach(({ length, offsets }, index) => {
-    const start = allOffsets[row] ?? 0;
-    const shift = start - (offsets[0] ?? 0);
-    bytes.set(texts[index] ?? [], start);
-    for (let at = 1; at <= length; at++) allOffsets[row + at] = (offsets[at] ?? 0) + shift;
-    row += length;
-  });
-  return textPiece(allOffsets, bytes);
+  for (const offsets of runs) {
+    const shift = (all[row] ?? 0) - (offsets[0] ?? 0);
+    for (let at = 1; at < offsets.length; at++) all[++row] = (offsets[at] ?? 0) + shift;
+  }
+  return all;
+}
+
+/** Every leaf gets a dictionary, so that all batches have one schema. */
+function concatNested(pieces: readonly NestedPiece[]): NestedPiece {
+  const childOf = (index: number) =>
+    pieces.flatMap(({ children, offsets, length }) =>
+      sliceRun(children[index] ?? [], offsets?.[0] ?? 0, offsets?.at(-1) ?? length),
+    );
+  const offsets = pieces.flatMap((piece) => (piece.offsets ? [piece.offsets] : []));
+  return {
+    layout: "nested",
+    length: countRows(pieces),
+    validity: concatValidity(pieces),
+    offsets: offsets.length > 0 ? concatOffsets(offsets) : null,
+    children: (pieces[0]?.children ?? []).map((_, index) => [concatenate(childOf(index), true)]),
+  };
 }
 
 function concatIndexed(
@@ -108,7 +128,7 @@ function concatIndexed(
   let base = 0;
   let row = 0;
   for (const piece of pieces) {
-    const dictionary = isIndexed(piece) ? piece.dictionary : [piece];
+    const dictionary = isIndexed(piece) ? piece.dictionary : [piece as PlainPiece];
     // Neighbours mostly share a dictionary, or add to it.
     if (!latest.every((part, index) => part === dictionary[index])) {
       base += countRows(latest);

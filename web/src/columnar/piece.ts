@@ -1,6 +1,6 @@
 // Every source but text becomes columns of pieces: runs of rows in Arrow's layouts, as plain data.
 // Whoever makes a piece checks that its buffers hold its rows. `concatenate` checks indices.
-import type { Bits } from "./bits.ts";
+import { type Bits, zeroBits } from "./bits.ts";
 
 interface Rows {
   length: number;
@@ -33,14 +33,25 @@ export interface IndexedPiece extends Rows {
   dictionary: readonly PlainPiece[];
 }
 
-export type Piece = PlainPiece | IndexedPiece;
+/** Structs, or with offsets lists or maps. Each child is a run of one piece or more. */
+export interface NestedPiece extends Rows {
+  layout: "nested";
+  offsets: Int32Array | null;
+  children: readonly (readonly Piece[])[];
+}
 
-export interface PiecedColumn {
+export type Piece = PlainPiece | IndexedPiece | NestedPiece;
+
+export interface Field {
   name: string;
   /** Of the values, as Arrow's C data interface spells it. */
   format: string;
   /** The name of its Arrow extension type, such as "arrow.bool8". */
   extension?: string;
+  children?: Field[];
+}
+
+export interface PiecedColumn extends Field {
   /** Null where the core reads no values: the type is NULL, or unsupported. */
   pieces: Iterable<Piece> | null;
 }
@@ -66,6 +77,24 @@ export function textPiece(offsets: Int32Array, bytes: Uint8Array): TextPiece {
   return { layout: "text", length: offsets.length - 1, validity: null, offsets, bytes };
 }
 
+/** For the child of a nested piece whose type is NULL. */
+export function nullPiece(length: number): IndexedPiece {
+  const indices = new Int32Array(length);
+  return { layout: "indexed", length, validity: zeroBits(length), indices, dictionary: [] };
+}
+
+/** Those rows of a run. Its first piece stays even if it is then empty, and so its layout. */
+export function sliceRun(run: readonly Piece[], start: number, end: number): Piece[] {
+  if (end > countRows(run)) throw new Error("a nested value lies outside its children");
+  let done = 0;
+  return run.flatMap((piece, index) => {
+    const within = (row: number) => Math.min(Math.max(row - done, 0), piece.length);
+    const [first, last] = [within(start), within(end)];
+    done += piece.length;
+    return index === 0 || first < last ? [slicePiece(piece, first, last)] : [];
+  });
+}
+
 /** Shares the piece's memory. */
 function slicePiece(piece: Piece, start: number, end: number): Piece {
   const skip = (bits: Bits) => ({ bytes: bits.bytes, offset: bits.offset + start });
@@ -83,6 +112,14 @@ function slicePiece(piece: Piece, start: number, end: number): Piece {
       return { ...piece, ...rows, offsets: piece.offsets.subarray(start, end + 1) };
     case "indexed":
       return { ...piece, ...rows, indices: piece.indices.subarray(start, end) };
+    case "nested":
+      if (piece.offsets)
+        return { ...piece, ...rows, offsets: piece.offsets.subarray(start, end + 1) };
+      return {
+        ...piece,
+        ...rows,
+        children: piece.children.map((run) => sliceRun(run, start, end)),
+      };
   }
 }
 
@@ -120,5 +157,7 @@ export function buffersOf(piece: Piece): ArrayBufferView[] {
       return [piece.offsets, piece.bytes];
     case "indexed":
       return [piece.indices];
+    case "nested":
+      return piece.offsets ? [piece.offsets] : [];
   }
 }

@@ -1,5 +1,12 @@
 // Copies a result out of the heap, from the structures that src/io/c_data/export.cpp makes.
-import { type Extent, valueBytes, type WireBatch, type WireRows } from "../wire_rows.ts";
+import {
+  type Extent,
+  valueBytes,
+  type WireBatch,
+  type WireColumn,
+  type WireField,
+  type WireRows,
+} from "../wire_rows.ts";
 import { ARRAY, SCHEMA } from "./c_data_layout.ts";
 import type { Heap } from "./sink.ts";
 
@@ -38,10 +45,7 @@ export function readResult(
   nextBatch: () => number,
 ): { rows: WireRows; transfer: Transferable[] } {
   const memory = new HeapReader(heap);
-  const fields = Array.from({ length: memory.word(schema + SCHEMA.childCount) }, (_, column) => {
-    const field = memory.element(schema + SCHEMA.children, column);
-    return { name: memory.text(field + SCHEMA.name), format: memory.text(field + SCHEMA.format) };
-  });
+  const fields = childrenOf(memory, schema);
   const batches: WireBatch[] = [];
   for (let batch; (batch = nextBatch()) !== 0;) {
     batches.push(copyBatch(new HeapReader(heap), batch, fields));
@@ -49,8 +53,18 @@ export function readResult(
   return { rows: { fields, batches }, transfer: batches.map(({ buffer }) => buffer) };
 }
 
-function copyBatch(memory: HeapReader, batch: number, fields: WireRows["fields"]): WireBatch {
-  const length = memory.word(batch + ARRAY.length);
+function childrenOf(memory: HeapReader, schema: number): WireField[] {
+  return Array.from({ length: memory.word(schema + SCHEMA.childCount) }, (_, index) => {
+    const field = memory.element(schema + SCHEMA.children, index);
+    return {
+      name: memory.text(field + SCHEMA.name),
+      format: memory.text(field + SCHEMA.format),
+      children: childrenOf(memory, field),
+    };
+  });
+}
+
+function copyBatch(memory: HeapReader, batch: number, fields: WireField[]): WireBatch {
   const copies: { from: number; to: Extent }[] = [];
   let size = 0;
   const reserve = (from: number, bytes: number): Extent => {
@@ -59,18 +73,24 @@ function copyBatch(memory: HeapReader, batch: number, fields: WireRows["fields"]
     size += Math.ceil(bytes / 8) * 8;
     return to;
   };
-  const columns = fields.map(({ format }, column) => {
-    const array = memory.element(batch + ARRAY.children, column);
-    const buffer = (index: number) => memory.element(array + ARRAY.buffers, index);
-    const nullCount = memory.word(array + ARRAY.nullCount);
-    return {
-      nullCount,
-      validity: reserve(buffer(0), nullCount === 0 ? 0 : Math.ceil(length / 8)),
-      values: reserve(buffer(1), valueBytes(format, length)),
-      text: format === "u" ? reserve(buffer(2), memory.word(buffer(1) + 4 * length)) : null,
-    };
-  });
+  const columnsOf = (parent: number, own: WireField[]): WireColumn[] =>
+    own.map(({ format, children }, column) => {
+      const array = memory.element(parent + ARRAY.children, column);
+      const buffer = (index: number) => memory.element(array + ARRAY.buffers, index);
+      const length = memory.word(array + ARRAY.length);
+      const nullCount = memory.word(array + ARRAY.nullCount);
+      const hasText = format === "u" || format === "z";
+      return {
+        length,
+        nullCount,
+        validity: reserve(buffer(0), nullCount === 0 ? 0 : Math.ceil(length / 8)),
+        values: reserve(format === "+s" ? 0 : buffer(1), valueBytes(format, length)),
+        text: hasText ? reserve(buffer(2), memory.word(buffer(1) + 4 * length)) : null,
+        children: columnsOf(array, children),
+      };
+    });
+  const columns = columnsOf(batch, fields);
   const bytes = new Uint8Array(size);
   for (const { from, to } of copies) bytes.set(memory.bytes.subarray(from, from + to[1]), to[0]);
-  return { length, buffer: bytes.buffer, columns };
+  return { length: memory.word(batch + ARRAY.length), buffer: bytes.buffer, columns };
 }

@@ -3,10 +3,9 @@
 #include "io/arrow/library/functions.h"
 
 namespace sluice::io::library {
-namespace {
-
 arrow::Compression::type compression_of(Codec codec) {
   switch (codec) {
+    case Codec::None: return arrow::Compression::UNCOMPRESSED;
     case Codec::Snappy: return arrow::Compression::SNAPPY;
     case Codec::Gzip: return arrow::Compression::GZIP;
     case Codec::Brotli: return arrow::Compression::BROTLI;
@@ -18,8 +17,6 @@ arrow::Compression::type compression_of(Codec codec) {
            codec == Codec::Lzo ? "LZO" : std::to_string(static_cast<int>(codec)));
   }
 }
-
-}  // namespace
 
 size_t decompress(Codec codec, std::string_view bytes, std::span<char> out) {
   const auto coder = checked(arrow::util::Codec::Create(compression_of(codec)));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <arrow/result.h>
+#include <arrow/util/compression.h>
 
 #include "base/error.h"
 #include "io/arrow/library.h"
@@ -12,6 +13,7 @@ size_t decompress(Codec codec, std::string_view bytes, std::span<char> out);
 std::unique_ptr<IpcReader> open_ipc(const std::string& path,
                                     const std::optional<std::vector<int>>& fields,
                                     BlockSource blocks);
+[[nodiscard]] arrow::Compression::type compression_of(Codec codec);
 ArrowLibrary::Write write_parquet;
 ArrowLibrary::Write write_ipc;
 

@@ -61,17 +61,18 @@ void write_batches(ArrowArrayStream* rows, const std::vector<std::string>& names
 
 }  // namespace
 
-void write_parquet(ArrowArrayStream* rows, const std::vector<std::string>& names,
-                   std::ostream& out) {
+void write_parquet(ArrowArrayStream* rows, const std::vector<std::string>& names, std::ostream& out,
+                   Codec codec) {
   const auto properties =
-      parquet::WriterProperties::Builder().compression(arrow::Compression::SNAPPY)->build();
+      parquet::WriterProperties::Builder().compression(compression_of(codec))->build();
   write_batches(rows, names, out, [&](const auto& schema, const auto& sink) {
     return parquet::arrow::FileWriter::Open(*schema, arrow::default_memory_pool(), sink,
                                             properties);
   });
 }
 
-void write_ipc(ArrowArrayStream* rows, const std::vector<std::string>& names, std::ostream& out) {
+void write_ipc(ArrowArrayStream* rows, const std::vector<std::string>& names, std::ostream& out,
+               Codec /*codec*/) {
   write_batches(rows, names, out, [&](const auto& schema, const auto& sink) {
     return arrow::ipc::MakeFileWriter(sink, schema);
   });

@@ -93,7 +93,7 @@ bool same_layout(const WindowCall& a, const WindowCall& b) {
 bool same_window(const WindowCall& a, const WindowCall& b) {
   return a.kind == b.kind && same_aggregate(a.call, b.call) && a.ignores_nulls == b.ignores_nulls &&
          a.steps_by_rows == b.steps_by_rows && a.start.steps == b.start.steps &&
-         a.end.steps == b.end.steps && same_layout(a, b) &&
+         a.end.steps == b.end.steps && a.exclusion == b.exclusion && same_layout(a, b) &&
          std::ranges::equal(exprs_of(a), exprs_of(b), same_expr);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/word_list.h"
 #include "sql/binder/binder.h"
+#include "sql/binder/statements/insertion.h"
 #include "sql/diagnostics.h"
 #include "sql/parser/token_stream.h"
 
@@ -27,11 +28,24 @@ std::optional<Format> format_named(std::string_view word) {
   return std::nullopt;
 }
 
+struct CodecWords {
+  io::Codec codec;
+  WordList words;
+  std::string_view extension;  // Of a text file. Empty if only Parquet has the codec.
+};
+
+constexpr auto kCodecs = std::to_array<CodecWords>({{io::Codec::Gzip, {"gzip"}, ".gz"},
+                                                    {io::Codec::Zstd, {"zstd"}, ".zst"},
+                                                    {io::Codec::None, {"none uncompressed"}},
+                                                    {io::Codec::Snappy, {"snappy"}},
+                                                    {io::Codec::Brotli, {"brotli"}},
+                                                    {io::Codec::Lz4, {"lz4 lz4_raw"}}});
+
+bool is_text_format(Format format) { return format != Format::Parquet && format != Format::Arrow; }
+
 Format format_of(const syntax::Statement& copy, const std::string& path) {
   const size_t dot = path.rfind('.');
   const std::string extension = dot == std::string::npos ? "" : fold_name(path.substr(dot + 1));
-  if (WordList{"gz zst"}.contains(extension))
-    refuse_at(copy.path.offset, "COPY to a compressed file");
   std::optional<Format> format;
   for (const auto& [name, value, items] : copy.options) {
     if (fold_name(name.text) != "format") continue;
@@ -41,12 +55,34 @@ Format format_of(const syntax::Statement& copy, const std::string& path) {
   }
   if (!format) format = format_named(extension);
   if (format) return *format;
+  const auto partitions = [](const syntax::NamedArgument& option) { return !option.items.empty(); };
+  if (std::ranges::any_of(copy.options, partitions)) return Format::Csv;
   fail_at(ErrorKind::Unsupported, copy.path.offset,
           "the extension of \"{}\" names no format; add (FORMAT csv), json, parquet or arrow",
           path);
 }
 
-// Most options are accepted only with the value that says what is written anyway.
+void choose_partitions(const syntax::NamedArgument& option, const Schema& schema, CopyTo& target) {
+  for (const syntax::NamedArgument& key : option.items) {
+    target.partition_by.push_back(placed_at(key.name.offset, [&] {
+      return place_of_column(key.name.text, schema, target.partition_by);
+    }));
+  }
+  if (target.partition_by.size() == schema.size())
+    fail_at(ErrorKind::Binding, option.name.offset,
+            "PARTITION_BY must leave a column for the files");
+}
+
+std::string partition_file_name(const CopyTo& target) {
+  const Format format = target.format == Format::Spreadsheet ? Format::Csv : target.format;
+  const WordList words = std::ranges::find(kFormats, format, &FormatWords::format)->words;
+  return fmt::format("data_0.{}{}", words.text.substr(0, words.end_of_word(0)),
+                     is_text_format(format)
+                         ? std::ranges::find(kCodecs, target.codec, &CodecWords::codec)->extension
+                         : "");
+}
+
+// Some options are accepted only with the value that says what is written anyway.
 void apply_option(const syntax::NamedArgument& option, CopyTo& target) {
   const std::string name = fold_name(option.name.text);
   const std::string value = fold_name(option.value.text);
@@ -56,28 +92,47 @@ void apply_option(const syntax::NamedArgument& option, CopyTo& target) {
     target.in_lines = !is_true;
     return;
   }
+  if (name == "overwrite_or_ignore" && (is_true || WordList{"false 0"}.contains(value))) {
+    target.may_overwrite = is_true;
+    return;
+  }
+  for (const auto& [codec, words, extension] : kCodecs) {
+    const bool suits = codec == io::Codec::None || target.format == Format::Parquet ||
+                       (is_text_format(target.format) && !extension.empty());
+    if (!WordList{"compression codec"}.contains(name) || !words.contains(value) || !suits) continue;
+    target.codec = codec;
+    return;
+  }
   const bool is_csv = target.format == Format::Csv || target.format == Format::Spreadsheet;
   const bool is_usual_csv = (name == "header" && is_true) ||
                             (WordList{"delimiter delim sep"}.contains(name) && value == ",");
-  const bool is_usual_parquet = WordList{"compression codec"}.contains(name) && value == "snappy";
-  if (name == "format" || (is_csv && is_usual_csv) ||
-      (target.format == Format::Parquet && is_usual_parquet)) {
-    return;
-  }
+  if (name == "format" || (is_csv && is_usual_csv)) return;
   refuse_at(option.name.offset,
             fmt::format("the option {} '{}' of COPY", upper_case(name), option.value.text));
 }
 
 }  // namespace
 
-CopyTo bind_copy_target(const syntax::Statement& copy, const BindContext& context) {
+CopyTo bind_copy_target(const syntax::Statement& copy, const Schema& schema,
+                        const BindContext& context) {
   CopyTo target{.path = constant_text(copy.path, context)};
   if (target.path.empty() || target.path.find('\0') != std::string::npos)
     fail_at(ErrorKind::Binding, copy.path.offset, "a path cannot be empty, or hold a NUL");
   if (target.path.find("://") != std::string::npos) refuse_at(copy.path.offset, "COPY to a URL");
-  target.format = format_of(copy, target.path);
+  std::string plain_path = target.path;
+  for (const auto& [codec, words, extension] : kCodecs) {
+    if (extension.empty() || !fold_name(target.path).ends_with(extension)) continue;
+    target.codec = codec;
+    plain_path.resize(plain_path.size() - extension.size());
+  }
+  target.format = format_of(copy, plain_path);
+  if (target.codec != io::Codec::None && !is_text_format(target.format))
+    refuse_at(copy.path.offset, "COPY to a Parquet or Arrow file that is compressed as a whole");
+  if (target.format == Format::Parquet) target.codec = io::Codec::Snappy;
   target.in_lines = target.format == Format::Json;
-  for (const syntax::NamedArgument& option : copy.options) apply_option(option, target);
+  for (const syntax::NamedArgument& option : copy.options)
+    option.items.empty() ? apply_option(option, target) : choose_partitions(option, schema, target);
+  target.file_name = partition_file_name(target);
   return target;
 }
 

@@ -1,5 +1,5 @@
 import { EXTENSION_KEY } from "../../columnar/arrow_type.ts";
-import { buffersOf, bytesOf, type Piece, type PiecedColumn } from "../../columnar/piece.ts";
+import { buffersOf, bytesOf, type Field, type Piece } from "../../columnar/piece.ts";
 import type { Heap } from "../sink.ts";
 import { ARRAY, SCHEMA } from "../c_data_layout.ts";
 
@@ -18,7 +18,14 @@ export class CDataWriter {
     for (const pointer of this.#allocations.splice(0)) this.#heap.free(pointer);
   }
 
-  field({ name, format, extension }: Field, indexed: boolean): number {
+  field({ name, format, extension, children }: Field, indexed: boolean): number {
+    if (children) {
+      return this.#schema({
+        name,
+        format,
+        children: children.map((each) => this.field(each, true)),
+      });
+    }
     if (!indexed) return this.#schema({ name, format, extension });
     const dictionary = this.#schema({ name: "", format, extension });
     return this.#schema({ name, format: "i", dictionary });
@@ -34,9 +41,11 @@ export class CDataWriter {
     const validity = piece.validity ? this.#copy(piece.validity.bytes) : 0;
     const buffers = [validity, ...buffersOf(piece).map((buffer) => this.#copy(buffer))];
     const entries = piece.layout === "indexed" ? piece.dictionary[0] : undefined;
+    const children = piece.layout === "nested" ? piece.children.flat() : undefined;
     return this.#array({
       length,
       buffers,
+      children: children?.map((child) => this.array(child.length, child)),
       dictionary: entries && this.array(entries.length, entries),
     });
   }
@@ -45,7 +54,7 @@ export class CDataWriter {
     return this.#array({ length, buffers: [0], children: columns });
   }
 
-  #schema(node: Links & Field): number {
+  #schema(node: Links & Omit<Field, "children">): number {
     const struct = this.#linked(SCHEMA, node);
     struct.setUint32(SCHEMA.format, this.#text(node.format), true);
     struct.setUint32(SCHEMA.name, this.#text(node.name), true);
@@ -95,8 +104,6 @@ export class CDataWriter {
     return pointer;
   }
 }
-
-type Field = Omit<PiecedColumn, "pieces">;
 
 interface Links {
   children?: readonly number[];

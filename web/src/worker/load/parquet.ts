@@ -7,8 +7,9 @@ import type { Piece, PiecedTable } from "../../columnar/piece.ts";
 import { faultAt } from "../../columnar/faults.ts";
 import { decompressLz4Frame } from "./ipc/lz4_frame.ts";
 import type { IpcCodecs } from "./ipc/open.ts";
+import { assemble, type Levels } from "./parquet/nested.ts";
 import { readChunk } from "./parquet/pages.ts";
-import { fieldsOf, type Leaf } from "./parquet/schema.ts";
+import { fieldsOf, isReadable, type Leaf, type Tree } from "./parquet/schema.ts";
 import { unpackZstd } from "./zstd_frames.ts";
 
 export { prepareChecksums } from "./checksums.ts";
@@ -30,11 +31,15 @@ export function openParquet(bytes: Uint8Array): PiecedTable {
     throw new Error("a row group has an impossible number of rows");
   }
   const hidesCompression = HIDES_COMPRESSION.test(metadata.created_by ?? "");
-  function* piecesOf(leaf: Leaf): Generator<Piece> {
+  function* piecesOf(tree: Tree): Generator<Piece> {
     for (const [index, { columns, rows }] of groups.entries()) {
+      const read = (leaf: Leaf, levels?: Levels[]) => {
+        const chunk = columns[leaf.index];
+        const entries = leaf.repetition > 0 ? Number(chunk?.meta_data?.num_values) : rows;
+        return readChunk({ bytes, hidesCompression }, chunk, leaf, entries, levels);
+      };
       try {
-        if (rows > 0)
-          yield* readChunk({ bytes, hidesCompression }, columns[leaf.index], leaf, rows);
+        if (rows > 0) yield* tree.leaf ? read(tree.leaf) : assemble(tree, read).pieces;
       } catch (error) {
         throw faultAt(`row group ${index}`, error, "file");
       }
@@ -42,9 +47,9 @@ export function openParquet(bytes: Uint8Array): PiecedTable {
   }
   return {
     rows: groups.reduce((total, { rows }) => total + rows, 0),
-    columns: fieldsOf(metadata).map(({ leaf, ...field }) => ({
-      ...field,
-      pieces: leaf && piecesOf(leaf),
+    columns: fieldsOf(metadata).map((tree) => ({
+      ...tree,
+      pieces: tree.format !== "n" && isReadable(tree) ? piecesOf(tree) : null,
     })),
   };
 }

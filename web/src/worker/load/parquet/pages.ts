@@ -11,6 +11,7 @@ import { requireCrc32 } from "../checksums.ts";
 import { Cursor } from "../cursor.ts";
 import { unpackZstd } from "../zstd_frames.ts";
 import { readHybrid, readPacked } from "./hybrid.ts";
+import type { Levels } from "./nested.ts";
 import type { Leaf } from "./schema.ts";
 import { readValues } from "./values.ts";
 
@@ -27,16 +28,20 @@ interface DataPage {
   encoding: Encoding;
   /** Null where the column has no NULLs by its schema. */
   levels: Uint8Array | null;
+  /** Null outside a list. */
+  repetitions: Uint8Array | null;
   readLevels: typeof readHybrid;
   /** Not called for a page of NULLs, which may hold nothing that a codec accepts. */
   values(): Uint8Array;
 }
 
+/** In a list, `rows` counts the leaf's entries. `seen` gains their levels. */
 export function* readChunk(
   file: ParquetFile,
   chunk: ColumnChunk | undefined,
   leaf: Leaf,
   rows: number,
+  seen?: Levels[],
 ): Generator<Piece> {
   const { input, codec } = openChunk(file.bytes, chunk, leaf);
   let dictionary: PlainPiece[] = [];
@@ -51,10 +56,12 @@ export function* readChunk(
     } else if (header.type !== "INDEX_PAGE") {
       if (file.hidesCompression && header.data_page_header_v2)
         header.data_page_header_v2.is_compressed = true;
-      const page = openPage(header, body, codec, leaf.nullable);
+      const page = openPage(header, body, codec, leaf);
       if (!(page.rows >= 0 && page.rows <= rows)) throw new Error("a page has too many rows");
       rows -= page.rows;
-      yield readPage(page, leaf, dictionary);
+      const levels = levelsOf(page, leaf);
+      seen?.push(levels);
+      yield readPage(page, levels, leaf, dictionary);
     }
   }
 }
@@ -80,8 +87,9 @@ function openPage(
   header: PageHeader,
   body: Uint8Array,
   codec: CompressionCodec,
-  nullable: boolean,
+  { definition, repetition }: Leaf,
 ): DataPage {
+  const nullable = definition > 0;
   const { data_page_header: first, data_page_header_v2: second } = header;
   if (header.type === "DATA_PAGE" && first) {
     const isBare = first.definition_level_encoding === "BIT_PACKED";
@@ -89,27 +97,74 @@ function openPage(
       throw new Error("a page's levels have an unknown encoding");
     }
     const input = new Cursor(decompress(body, header.uncompressed_page_size, codec));
+    if (
+      (isBare && definition > 1) ||
+      (repetition > 0 && first.repetition_level_encoding !== "RLE")
+    ) {
+      throw new SluiceError(
+        "unsupported",
+        "BIT_PACKED levels in a nested column are not supported",
+      );
+    }
+    const repetitions = repetition > 0 ? input.take(input.uint32()) : null;
     const levels = nullable
       ? input.take(isBare ? Math.ceil(first.num_values / 8) : input.uint32())
       : null;
     const values = () => input.take(input.remaining);
     const readLevels = isBare ? readPacked : readHybrid;
-    return { rows: first.num_values, encoding: first.encoding, levels, readLevels, values };
+    return {
+      rows: first.num_values,
+      encoding: first.encoding,
+      levels,
+      repetitions,
+      readLevels,
+      values,
+    };
   }
   if (header.type !== "DATA_PAGE_V2" || !second) throw new Error("a page's header is malformed");
   const input = new Cursor(body);
-  input.take(second.repetition_levels_byte_length);
+  const repeats = input.take(second.repetition_levels_byte_length);
+  const repetitions = repetition > 0 ? repeats : null;
   const levels = input.take(second.definition_levels_byte_length);
   const length = header.uncompressed_page_size - input.offset;
   const values = () =>
     decompress(input.take(input.remaining), length, second.is_compressed ? codec : "UNCOMPRESSED");
   const { num_values: rows, encoding } = second;
-  return { rows, encoding, levels: nullable ? levels : null, readLevels: readHybrid, values };
+  return {
+    rows,
+    encoding,
+    levels: nullable ? levels : null,
+    repetitions,
+    readLevels: readHybrid,
+    values,
+  };
 }
 
-function readPage(page: DataPage, leaf: Leaf, dictionary: readonly PlainPiece[]): Piece {
-  const levels = page.levels && page.readLevels(page.levels, 1, page.rows);
-  const present = levels?.includes(0) ? countPresent(levels) : page.rows;
+function levelsOf(page: DataPage, leaf: Leaf): Levels {
+  const read = (bytes: Uint8Array | null, greatest: number) =>
+    bytes && page.readLevels(bytes, 32 - Math.clz32(greatest), page.rows);
+  return {
+    definition: read(page.levels, leaf.definition),
+    repetition: read(page.repetitions, leaf.repetition),
+    count: page.rows,
+  };
+}
+
+function readPage(
+  page: DataPage,
+  { definition }: Levels,
+  leaf: Leaf,
+  dictionary: readonly PlainPiece[],
+): Piece {
+  // Only an entry that is an item of its list takes a row. It is then 0 for NULL.
+  const levels =
+    definition && leaf.definition + leaf.slot > 1
+      ? definition
+          .filter((level) => level >= leaf.slot)
+          .map((level) => +(level === leaf.definition))
+      : definition;
+  const rows = levels?.length ?? page.rows;
+  const present = levels?.includes(0) ? countPresent(levels) : rows;
   let indices: Int32Array = new Int32Array();
   if (present > 0 && page.encoding.endsWith("_DICTIONARY")) {
     const input = new Cursor(page.values());
@@ -117,13 +172,13 @@ function readPage(page: DataPage, leaf: Leaf, dictionary: readonly PlainPiece[])
     indices = readHybrid(input.take(input.remaining), width, present);
   } else if (present > 0) {
     const values = leaf.convert(readValues(page.values(), page.encoding, leaf, present));
-    if (present === page.rows) return values;
+    if (present === rows) return values;
     // Indices make room for the NULLs, whatever the layout of the values.
     dictionary = [values];
     indices = new Int32Array(present).map((_, index) => index);
   }
-  const piece = { layout: "indexed", length: page.rows, dictionary } as const;
-  if (!levels || present === page.rows) return { ...piece, validity: null, indices };
+  const piece = { layout: "indexed", length: rows, dictionary } as const;
+  if (!levels || present === rows) return { ...piece, validity: null, indices };
   return { ...piece, ...spread(indices, levels) };
 }
 

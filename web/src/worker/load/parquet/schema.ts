@@ -2,18 +2,31 @@
 import type { FileMetaData, LogicalType, ParquetType, SchemaElement, SchemaTree } from "hyparquet";
 import { parquetSchema } from "hyparquet/src/metadata.js";
 import { integerFormat, storedType, TYPE_IDS } from "../../../columnar/arrow_type.ts";
-import type { PlainPiece } from "../../../columnar/piece.ts";
+import type { Field, PlainPiece } from "../../../columnar/piece.ts";
 import { type WrittenField, writtenFields } from "../ipc/check.ts";
 import { decimalsOfBigEndian, microsecondsOfInt96, narrowIntegers } from "./convert.ts";
 
-/** A column that the core can read. */
-export interface Leaf {
+interface Place {
+  /** From this definition level on, the value is not NULL, and above it a list has items. */
+  definition: number;
+  /** From this one on, the nearest list around it has an item, and so there is a value or a NULL. */
+  slot: number;
+  /** How many lists are around it. */
+  repetition: number;
+}
+
+export interface Tree extends Field, Place {
+  children?: Tree[];
+  /** Absent with children, and where the core cannot read the type. */
+  leaf?: Leaf;
+}
+
+export interface Leaf extends Place {
   /** Parquet numbers the leaves of nested fields, not the fields. */
   index: number;
   type: ParquetType;
   /** Bytes in a stored value, or 0 where that varies or it is a bit. */
   width: number;
-  nullable: boolean;
   convert: Convert;
 }
 
@@ -21,7 +34,8 @@ type Convert = (stored: PlainPiece) => PlainPiece;
 
 interface Mapping {
   format: string;
-  /** Absent where the core reads no values. */
+  extension?: string;
+  /** Absent where the core cannot read the type. */
   convert?: Convert;
 }
 
@@ -31,33 +45,68 @@ const TIME_UNITS = { MILLIS: "m", MICROS: "u", NANOS: "n" };
 
 const asStored = (format: string): Mapping => ({ format, convert: (stored) => stored });
 
-export function fieldsOf(
-  metadata: FileMetaData,
-): { name: string; format: string; extension?: string; leaf: Leaf | null }[] {
+export function fieldsOf(metadata: FileMetaData): Tree[] {
   const { children } = parquetSchema(metadata);
   const written = arrowFields(metadata);
   // A tool that drops a column may leave Arrow's schema as it was.
   const fields = written.length === children.length ? written : [];
-  let leaves = 0;
+  const reader = new TreeReader();
   return children.map((node, position) => {
-    const { name, type, type_length = 0, repetition_type } = node.element;
-    const index = leaves;
-    leaves += countLeaves(node);
-    if (!type || node.children.length > 0 || repetition_type === "REPEATED") {
-      return { name, format: nestedFormat(node), leaf: null };
-    }
-    const width = type === "FIXED_LEN_BYTE_ARRAY" ? type_length : WIDTHS[type];
-    const stored = mappingOf(type, width, logicalTypeOf(node.element));
+    const tree = reader.read(node, { definition: 0, slot: 0, repetition: 0 });
     // Only Arrow's own schema tells a duration, or a period of pandas, from an integer.
-    const { unit, extension } = (stored.format === "l" ? fields[position] : undefined) ?? {};
-    const { format, convert } =
-      unit === undefined
-        ? stored
-        : asStored(storedType({ typeId: TYPE_IDS.duration, unit }).format);
-    const nullable = repetition_type === "OPTIONAL";
-    const leaf = convert ? { index, type, width, nullable, convert } : null;
-    return { name, format, extension, leaf };
+    const { unit, extension } = (tree.format === "l" ? fields[position] : undefined) ?? {};
+    if (unit !== undefined) tree.format = storedType({ typeId: TYPE_IDS.duration, unit }).format;
+    return { ...tree, extension: tree.extension ?? extension };
   });
+}
+
+export function isReadable({ leaf, children }: Tree): boolean {
+  return children ? children.length > 0 && children.every(isReadable) : leaf !== undefined;
+}
+
+/** By the format's rules for older writers too. */
+class TreeReader {
+  #leaves = 0;
+
+  /** If `isItem`, the node is a repeated one whose list has been made. */
+  read(node: SchemaTree, around: Place, isItem = false): Tree {
+    const { name, type, type_length = 0, repetition_type } = node.element;
+    if (repetition_type === "REPEATED" && !isItem) return this.#list(name, node, around);
+    const place = { ...around, definition: around.definition + +(repetition_type === "OPTIONAL") };
+    if (!type || node.children.length > 0) return this.#group(node, place);
+    const width = type === "FIXED_LEN_BYTE_ARRAY" ? type_length : WIDTHS[type];
+    const { convert, ...field } = mappingOf(type, width, logicalTypeOf(node.element));
+    const index = this.#leaves++;
+    return { name, ...field, ...place, leaf: convert && { index, type, width, convert, ...place } };
+  }
+
+  #list(name: string, item: SchemaTree, place: Place): Tree {
+    const slot = place.definition + 1;
+    const inside = { definition: slot, slot, repetition: place.repetition + 1 };
+    return { name, format: "+l", ...place, children: [this.read(item, inside, true)] };
+  }
+
+  #group({ element, children }: SchemaTree, place: Place): Tree {
+    const { name } = element;
+    const kind = element.logical_type?.type ?? element.converted_type;
+    const isMap = kind === "MAP" || kind === "MAP_KEY_VALUE";
+    const repeated = children.length === 1 && (isMap || kind === "LIST") ? children[0] : undefined;
+    if (repeated?.element.repetition_type !== "REPEATED") {
+      return {
+        name,
+        format: "+s",
+        ...place,
+        children: children.map((each) => this.read(each, place)),
+      };
+    }
+    // A map without values is a list of its keys.
+    const only = repeated.children.length === 1 ? repeated.children[0] : undefined;
+    const onlyWraps =
+      only?.element.repetition_type !== "REPEATED" &&
+      (isMap || !["array", `${name}_tuple`].includes(repeated.element.name));
+    const list = this.#list(name, only && onlyWraps ? only : repeated, place);
+    return isMap && repeated.children.length === 2 ? { ...list, format: "+m" } : list;
+  }
 }
 
 function arrowFields({ key_value_metadata }: FileMetaData): WrittenField[] {
@@ -68,19 +117,6 @@ function arrowFields({ key_value_metadata }: FileMetaData): WrittenField[] {
   } catch {
     return []; // Parquet's own schema is enough to read the file.
   }
-}
-
-function countLeaves({ element, children }: SchemaTree): number {
-  if (children.length === 0) return element.type ? 1 : 0;
-  return children.reduce((leaves, child) => leaves + countLeaves(child), 0);
-}
-
-function nestedFormat({ element, children }: SchemaTree): string {
-  const kind = element.logical_type?.type ?? element.converted_type;
-  if (kind === "LIST" || element.repetition_type === "REPEATED") return "+l";
-  if (kind !== "MAP" && kind !== "MAP_KEY_VALUE") return "+s";
-  const hasValues = children[0]?.children.length === 2;
-  return hasValues ? "+m" : "+l";
 }
 
 /** Older writers give only a converted type. */
@@ -114,7 +150,7 @@ function mappingOf(type: ParquetType, width: number, logical: LogicalType | unde
   };
   switch (logical?.type) {
     case "NULL":
-      return { format: "n" };
+      return asStored("n");
     case "STRING":
     case "ENUM":
     case "JSON":
@@ -124,7 +160,11 @@ function mappingOf(type: ParquetType, width: number, logical: LogicalType | unde
       require(type === "INT32");
       return asStored("tdD");
     case "TIME":
-      return { format: "ttu" };
+      require(type === (logical.unit === "MILLIS" ? "INT32" : "INT64"));
+      return asStored(`tt${TIME_UNITS[logical.unit]}`);
+    case "UUID":
+      require(width === 16);
+      return { ...asStored("w:16"), extension: "arrow.uuid" };
     case "TIMESTAMP":
       require(type === "INT64");
       return asStored(`ts${TIME_UNITS[logical.unit]}:${logical.isAdjustedToUTC ? "UTC" : ""}`);
@@ -146,12 +186,16 @@ function mappingOf(type: ParquetType, width: number, logical: LogicalType | unde
       return { format, convert: decimalsOfBigEndian };
     }
     default:
-      return physicalMapping(type);
+      return physicalMapping(type, width);
   }
 }
 
-function physicalMapping(type: ParquetType): Mapping {
-  if (type === "BYTE_ARRAY" || type === "FIXED_LEN_BYTE_ARRAY") return { format: "z" };
+function physicalMapping(type: ParquetType, width: number): Mapping {
+  if (type === "BYTE_ARRAY") return asStored("z");
+  if (type === "FIXED_LEN_BYTE_ARRAY") {
+    if (width <= 0) throw new Error("a column's values have no size");
+    return asStored(`w:${width}`);
+  }
   if (type === "INT96") return { format: "tsu:", convert: microsecondsOfInt96 };
   return asStored({ BOOLEAN: "b", INT32: "i", INT64: "l", FLOAT: "f", DOUBLE: "g" }[type]);
 }

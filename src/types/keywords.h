@@ -1,10 +1,11 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "base/integers.h"
 
-namespace sluice::sql {
+namespace sluice {
 
 enum class Keyword : u8 {
   None,
@@ -15,4 +16,7 @@ enum class Keyword : u8 {
 // The word is in lower case.
 [[nodiscard]] Keyword classify_word(std::string_view word);
 
-}  // namespace sluice::sql
+// As it stands in the name of a type or a column: in quotes if it is a keyword, or no plain word.
+[[nodiscard]] std::string spelled_name(std::string_view name);
+
+}  // namespace sluice

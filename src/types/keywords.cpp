@@ -1,10 +1,11 @@
-#include "sql/parser/keywords.h"
+#include "types/keywords.h"
 
 #include <unordered_map>
 
 #include "base/word_list.h"
+#include "types/text_cursor.h"
 
-namespace sluice::sql {
+namespace sluice {
 namespace {
 
 // The keywords that `duckdb_keywords()` lists.
@@ -74,4 +75,16 @@ Keyword classify_word(std::string_view word) {
   return found == index.end() ? Keyword::None : found->second;
 }
 
-}  // namespace sluice::sql
+std::string spelled_name(std::string_view name) {
+  std::string folded(name);
+  std::ranges::transform(folded, folded.begin(), to_lower);
+  const auto is_plain = [](char c) { return (c >= 'a' && c <= 'z') || c == '_' || is_digit(c); };
+  if (!name.empty() && !is_digit(name[0]) && std::ranges::all_of(folded, is_plain) &&
+      classify_word(folded) == Keyword::None)
+    return std::string(name);
+  std::string quoted = "\"";
+  for (const char c : name) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+}  // namespace sluice
