@@ -40,7 +40,8 @@ Describer::Describer(const Plan& plan) {
   };
   for_all([this](const Node& node) {
     if (const auto* const scan = node.as<Scan>()) {
-      for (const size_t column : scan->columns) ++tables_with_[scan->table->schema()[column].name];
+      for (const size_t column : scan->columns)
+        ++tables_with_[scan->table->fields().columns()[column].name];
     }
   });
   for_all([this](const Node& node) { name_columns(node); });
@@ -61,7 +62,7 @@ void Describer::name_columns(const Node& node) {
   };
   const Overloaded by_kind{[&](const Scan& scan) {
                              for (const size_t column : scan.columns) {
-                               const std::string& own = scan.table->schema()[column].name;
+                               const std::string& own = scan.table->fields().columns()[column].name;
                                names_[scan.first + column] =
                                    tables_with_[own] > 1 ? scan.alias + '.' + own : own;
                              }
@@ -76,6 +77,10 @@ void Describer::name_columns(const Node& node) {
                            [&](const Window& window) {
                              for (const Windowed& column : window.windows)
                                name(column.id, spell(column.call));
+                           },
+                           [&](const Unnest& unnest) {
+                             for (const Computed& list : unnest.lists)
+                               name(list.id, "unnest(" + spell(list.expr) + ")");
                            },
                            [&](const Join& join) {
                              if (join.kind == JoinKind::Mark) name(join.mark, "mark");
@@ -157,6 +162,7 @@ std::string Describer::describe(const Node& node) const {
       [&](const Join& join) { return describe(join); },
       [&](const Aggregate&) { return "Aggregate " + new_columns(node); },
       [&](const Window&) { return "Window " + new_columns(node); },
+      [&](const Unnest&) { return "Unnest " + new_columns(node); },
       [&](const Sort& sort) {
         std::vector<std::string> keys;
         for (const SortKey& key : sort.keys)

@@ -29,7 +29,7 @@ u64 estimate_groups(const Segment& segment, std::span<const size_t> keys) {
 // What these columns of a part take once they are decoded, roughly.
 u64 decoded_bytes(const io::Part& part, const Schema& schema, std::span<const size_t> columns) {
   constexpr u64 kCompression = 4;
-  const auto is_text = [&](size_t column) { return schema[column].type.id == TypeId::Text; };
+  const auto is_text = [&](size_t column) { return schema[column].type.is_bytes(); };
   return (u64{part.rows} * sizeof(u64) * columns.size()) +
          (std::ranges::any_of(columns, is_text) ? kCompression * part.bytes : 0);
 }
@@ -43,7 +43,8 @@ u64 bytes_of_rows_like(const Segment& sample, u64 rows) {
 
 u64 most_decoded_bytes(const io::FileTable& files, std::span<const size_t> columns) {
   u64 bytes = 0;
-  for (const io::Part& part : files.parts()) bytes += decoded_bytes(part, files.schema(), columns);
+  for (const io::Part& part : files.parts())
+    bytes += decoded_bytes(part, files.fields().columns(), columns);
   return bytes;
 }
 
@@ -153,7 +154,7 @@ class SegmentSource::Stream {
       if (is_enough && 2 * (left - count) >= round) break;
       const io::Part& part = files_.parts()[chosen_[done_ + count]];
       rows += part.rows;
-      bytes += decoded_bytes(part, files_.schema(), request_.columns);
+      bytes += decoded_bytes(part, files_.fields().columns(), request_.columns);
       if (rows > kSegmentRows || (count != 0 && bytes > most_bytes)) break;
     }
     return count;
@@ -184,7 +185,7 @@ SegmentSource::SegmentSource(io::FileTable& files, Request request, Workers& wor
   if (files.parts().empty() ||
       (stream_->skipped_rows() == 0 && !has_predicates && stream_->is_single())) {
     stream_.reset();
-    segments_ = files.scan(columns, workers);
+    segments_ = files.scan_with_fields(columns, workers);
   }
 }
 

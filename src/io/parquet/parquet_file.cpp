@@ -2,6 +2,7 @@
 //
 //   footer ── leaves            the schema, and where each column chunk lies
 //   pages ── chunk_decoder      a chunk's pages, as indices or as plain values, to a ColumnBuilder
+//   nested_decoder            lists, structs and maps, from the chunks of their leaves
 //   writer_faults               what some programs get wrong
 //   bounds                      what the statistics say of a row group
 #include <algorithm>
@@ -12,6 +13,7 @@
 #include "io/context.h"
 #include "io/parquet/bounds.h"
 #include "io/parquet/chunk_decoder.h"
+#include "io/parquet/nested_decoder.h"
 #include "io/require_utf8.h"
 
 namespace sluice::io::parquet {
@@ -41,14 +43,16 @@ class ParquetFile final : public PartedFile {
     footer_bytes_ = read_footer(file, size_);
     footer_ = parse_footer(footer_bytes_);
     columns_ = columns_of(footer_);
+    fields_ = std::make_unique<StructFields>(columns_.schema);
     cut_into_parts(file);
   }
 
   [[nodiscard]] const Schema& schema() const override { return columns_.schema; }
+  [[nodiscard]] const StructFields* fields() const override { return fields_.get(); }
   [[nodiscard]] std::span<const Part> parts() const override { return parts_; }
 
   [[nodiscard]] Bounds bounds(size_t part, size_t column) const override {
-    return bounds_of(footer_, *places_[part].group, columns_.leaves[column]);
+    return bounds_of(footer_, *places_[part].group, tree_of(column).leaf);
   }
 
   Segment read_parts(std::span<const size_t> parts, std::span<const WantedColumn> columns,
@@ -57,16 +61,24 @@ class ParquetFile final : public PartedFile {
     const std::vector<u32> rows = rows_of(parts);
     std::vector<std::unique_ptr<ColumnBuilder>> builders;
     for (const WantedColumn& column : columns) {
-      builders.push_back(column.make_builder(columns_.leaves[column.index].type, rows, workers));
+      builders.push_back(column.make_builder(tree_of(column.index).leaf.type, rows, workers));
     }
     const std::vector<size_t> order = largest_first(columns, *places_[parts.front()].group);
     std::vector<PageScratch> scratches(workers.size());
     workers.for_each(parts.size() * columns.size(), [&](size_t job, unsigned thread) {
       const size_t at = order[job / parts.size()];
       const size_t part = parts[job % parts.size()];
-      const Leaf& leaf = columns_.leaves[columns[at].index];
+      const Tree& tree = tree_of(columns[at].index);
+      const Leaf& leaf = tree.leaf;
       const auto [group, first] = places_[part];
-      within("column", schema()[columns[at].index].name, [&] {
+      within("column", fields_->columns()[columns[at].index].name, [&] {
+        if (leaf.type.is_nested()) {
+          const PageOpener open = [&](const Chunk& chunk, PageScratch& scratch) {
+            return pages_of(file, chunk, scratch);
+          };
+          return decode_nested(tree, *group, open, first, first + parts_[part].rows, *builders[at],
+                               {job % parts.size(), thread});
+        }
         PageReader pages = pages_of(file, group->chunks[leaf.index], scratches[thread]);
         decode_chunk(leaf, pages, first, first + parts_[part].rows, *builders[at],
                      {job % parts.size(), thread});
@@ -79,7 +91,8 @@ class ParquetFile final : public PartedFile {
     for (size_t at = 0; at < columns.size(); ++at) {
       const Column& column =
           *segment.columns.emplace_back(std::exchange(builders[at], {})->finish());
-      within("column", schema()[columns[at].index].name, [&] { require_utf8(column, workers); });
+      within("column", fields_->columns()[columns[at].index].name,
+             [&] { require_utf8(column, workers); });
     }
     return segment;
   }
@@ -89,6 +102,14 @@ class ParquetFile final : public PartedFile {
     const RowGroup* group;
     u32 first;  // The part's first row in it.
   };
+
+  [[nodiscard]] const Tree& tree_of(size_t column) const {
+    const StructField* const field = fields_->at(column);
+    if (field == nullptr) return columns_.trees[column];
+    const Tree* tree = &columns_.trees[field->column];
+    for (const size_t place : field->path) tree = &tree->children[place];
+    return *tree;
+  }
 
   [[nodiscard]] PageReader pages_of(const RandomAccessFile& file, const Chunk& chunk,
                                     PageScratch& scratch) const {
@@ -101,7 +122,7 @@ class ParquetFile final : public PartedFile {
     std::vector<size_t> order(columns.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater(), [&](size_t at) {
-      return group.chunks[columns_.leaves[columns[at].index].index].bytes;
+      return group.chunks[tree_of(columns[at].index).leaf.index].bytes;
     });
     return order;
   }
@@ -111,9 +132,9 @@ class ParquetFile final : public PartedFile {
     PageScratch scratch;
     u32 most = 0;
     for (size_t column = 0; column < schema().size(); ++column) {
-      if (!schema()[column].unsupported.empty()) continue;
+      if (!schema()[column].unsupported.empty() || schema()[column].type.is_nested()) continue;
       try {
-        PageReader pages = pages_of(file, group.chunks[columns_.leaves[column].index], scratch);
+        PageReader pages = pages_of(file, group.chunks[tree_of(column).leaf.index], scratch);
         PageHeader header = pages.next();
         while (!header.holds_rows()) header = pages.next();
         most = std::max(most, header.values);
@@ -155,6 +176,7 @@ class ParquetFile final : public PartedFile {
   std::string footer_bytes_;
   Footer footer_;
   Columns columns_;
+  std::unique_ptr<const StructFields> fields_;
   std::vector<Part> parts_;
   std::vector<Place> places_;
 };

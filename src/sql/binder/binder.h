@@ -96,7 +96,9 @@ void check_distinct_names(std::span<const syntax::CommonTable> tables);
 [[nodiscard]] Relation bind_join(const syntax::Source& join, const BindContext& context);
 
 // These are in sources/.
+// Null unless it is a series of constants. The second binds any other.
 [[nodiscard]] TablePtr bind_series(const syntax::Source& call, const BindContext& context);
+[[nodiscard]] BoundQuery bind_items(const syntax::Source& call, const BindContext& context);
 // Null for any name but those of information_schema.
 [[nodiscard]] TablePtr find_catalog_table(std::string_view name, const Catalog& catalog);
 [[nodiscard]] TablePtr table_of_functions();
@@ -134,7 +136,8 @@ using CellCast = std::function<ExprPtr(const ExprPtr& cell, const Field& field)>
 // A path or an option.
 [[nodiscard]] std::string constant_text(const syntax::Node& node, const BindContext& context);
 // Everything but its query.
-[[nodiscard]] CopyTo bind_copy_target(const syntax::Statement& copy, const BindContext& context);
+[[nodiscard]] CopyTo bind_copy_target(const syntax::Statement& copy, const Schema& schema,
+                                      const BindContext& context);
 [[nodiscard]] Insert bind_insert(const syntax::Statement& insert, const BindContext& context);
 [[nodiscard]] Insert bind_copy_from(const syntax::Statement& copy, const BindContext& context);
 // UPDATE or DELETE.

@@ -6,8 +6,8 @@
 
 #include "function/binding/intervals.h"
 #include "sql/binder/calls/literals.h"
-#include "sql/parser/keywords.h"
 #include "storage/catalog.h"
+#include "types/keywords.h"
 #include "types/text_cursor.h"
 #include "types/value_text.h"
 
@@ -17,13 +17,6 @@ namespace {
 using syntax::Kind;
 using syntax::Node;
 using syntax::Source;
-
-bool needs_quotes(std::string_view name) {
-  const std::string folded = fold_name(name);
-  const auto is_plain = [](char c) { return (c >= 'a' && c <= 'z') || c == '_' || is_digit(c); };
-  return folded.empty() || is_digit(folded[0]) || !std::ranges::all_of(folded, is_plain) ||
-         classify_word(folded) != Keyword::None;
-}
 
 class Speller {
  public:
@@ -48,13 +41,7 @@ class Speller {
     out_ += mark;
   }
 
-  void name(std::string_view text) {
-    if (needs_quotes(text)) {
-      quote(text, '"');
-    } else {
-      out_ += text;
-    }
-  }
+  void name(std::string_view text) { out_ += spelled_name(text); }
 
   void qualified_name(const Node& node) {
     if (!node.qualifier.empty()) {
@@ -84,6 +71,10 @@ class Speller {
     const auto args = std::span(node.args).first(node.args.size() - (node.filtered ? 1 : 0));
     if (node.text == "if") {
       cases(nullptr, args);
+      return;
+    }
+    if (node.qualifier == "ARRAY") {
+      (*this << "(ARRAY[").join(args, ", ") << "])";
       return;
     }
     if (node.text == "grouping" || node.text == "try") {
@@ -124,6 +115,7 @@ class Speller {
     if (window.has_frame()) {
       *this << (out_.ends_with('(') ? "" : " ") << kUnits[static_cast<size_t>(window.unit)];
       ((*this << " BETWEEN ").edge(window.start) << " AND ").edge(window.end);
+      *this << (window.exclusion.empty() ? "" : " EXCLUDE ") << window.exclusion;
     }
     *this << ")";
   }
@@ -136,6 +128,18 @@ class Speller {
     const bool is_short = WordList{"to_hours to_minutes to_microseconds"}.contains(node.text);
     *this << node.text << "(CAST(trunc(CAST(" << node.args[0] << " AS DOUBLE)) AS "
           << (is_short ? "BIGINT))" : "INTEGER))");
+  }
+
+  void lambda(const Node& node) {
+    const auto parameters = std::span(node.args).first(node.args.size() - 1);
+    if (node.text == "lambda") {
+      (*this << "(lambda ").join(parameters, ", ") << ": ";
+    } else if (parameters.size() > 1) {
+      (*this << "(main.\"row\"(").join(parameters, ", ") << ") -> ";
+    } else {
+      *this << "(" << parameters[0] << " -> ";
+    }
+    *this << node.args.back() << ")";
   }
 
   void star(const Node& node) {
@@ -257,7 +261,9 @@ class Speller {
     switch (node.kind) {
       case Kind::Null: *this << "NULL"; break;
       case Kind::Boolean: *this << "CAST('" << node.text.substr(0, 1) << "' AS BOOLEAN)"; break;
-      case Kind::Number: append_text(out_, read_number(node.text), 0); break;
+      case Kind::Number:
+        if (node.qualifier.empty()) append_text(out_, read_number(node.text), 0);
+        break;
       case Kind::String: quote(node.text, '\''); break;
       case Kind::Parameter: *this << "$" << node.text; break;
       case Kind::Column: qualified_name(node); break;
@@ -297,6 +303,17 @@ class Speller {
       case Kind::Call: call(node); break;
       case Kind::Subquery: subquery(*node.query); break;
       case Kind::Exists: (*this << "EXISTS").subquery(*node.query); break;
+      case Kind::AnyItem:
+        *this << "(" << args[0] << " " << node.qualifier << " ANY(SELECT unnest(" << args[1]
+              << ")))";
+        break;
+      case Kind::Named:
+        name(node.text);
+        *this << " := " << args[0];
+        break;
+      case Kind::Field: (*this << "(" << args[0] << ").").name(node.text); break;
+      case Kind::Subscript: (*this << args[0] << "[").join(args.subspan(1), ":") << "]"; break;
+      case Kind::Lambda: lambda(node); break;
       case Kind::Any:
         (*this << "(" << args[0] << " " << node.qualifier << " ANY").subquery(*node.query) << ")";
         break;

@@ -61,8 +61,6 @@ WindowCall window_of(AggregateCall aggregate) {
   if (aggregate.distinct && !is_holistic)
     fail(ErrorKind::Unsupported,
          "DISTINCT in a sum, average or variance over a window is not supported");
-  if (aggregate.is_list())
-    fail(ErrorKind::Unsupported, "a list as a window function is not supported");
   if (aggregate.filter) {
     const ExprPtr value = aggregate.argument ? aggregate.argument : truth_of(true);
     aggregate.argument = call(Op::Case, value->type,
@@ -95,7 +93,7 @@ bool same_layout(const WindowCall& a, const WindowCall& b) {
 bool same_window(const WindowCall& a, const WindowCall& b) {
   return a.kind == b.kind && same_aggregate(a.call, b.call) && a.ignores_nulls == b.ignores_nulls &&
          a.steps_by_rows == b.steps_by_rows && a.start.steps == b.start.steps &&
-         a.end.steps == b.end.steps && same_layout(a, b) &&
+         a.end.steps == b.end.steps && a.exclusion == b.exclusion && same_layout(a, b) &&
          std::ranges::equal(exprs_of(a), exprs_of(b), same_expr);
 }
 
