@@ -42,13 +42,18 @@ function condaSections(prefix: string, names: string[]): string[] {
 }
 
 /** `inputs` are the bundled files, relative to `web/`. */
-export function licences(inputs: string[]): string {
+export function bundledLicences(inputs: string[]): string {
   const folders = inputs.flatMap(
     (path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? [],
   );
-  const bundled = [...new Set(folders)]
+  return [...new Set(folders)]
     .sort()
-    .map((folder) => section(readManifest(join(web, folder, "package.json")), join(web, folder)));
+    .map((folder) => section(readManifest(join(web, folder, "package.json")), join(web, folder)))
+    .join("\n\n");
+}
+
+/** With those of what the core links. */
+export function licences(inputs: string[]): string {
   const linked = Object.entries(LINKED).flatMap(([prefix, names]) => condaSections(prefix, names));
-  return [...bundled, ...linked].join("\n\n");
+  return [bundledLicences(inputs), ...linked].join("\n\n");
 }

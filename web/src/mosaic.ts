@@ -70,7 +70,9 @@ function buildIndexesAside(coordinator: Coordinator): void {
     if (!(connector instanceof SluiceConnector)) return request(...args);
     const exec = coordinator.exec;
     coordinator.exec = (statements: unknown[]) => {
-      const built = connector.buildIndex(statements.join(";\n")).finally(() => building.delete(built));
+      const built = connector
+        .buildIndex(statements.join(";\n"))
+        .finally(() => building.delete(built));
       building.add(built);
       return built;
     };

@@ -1,28 +1,19 @@
 import { EnginePanel } from "./engine-panel.ts";
 import { explore } from "./explore/explorer.ts";
 import { Filters } from "./explore/filters.ts";
+import { filtersFromAddress, keepInAddress } from "./explore/saved-view.ts";
 import { hasQuestions, offerOptions, type Reading } from "./reading-options.ts";
 import { SqlBox } from "./sql-box.ts";
+import { recall, remember } from "./ui/address.ts";
 import { byId, messageOf } from "./ui/dom.ts";
 import { segments } from "./ui/segments.ts";
+import { showLoading, showProblem } from "./ui/status.ts";
 import { Workspace, type Backend, type Choice } from "./workspace.ts";
 
 const COPIES = { "3M": 1, "30M": 10, "90M": 30 };
 const BACKENDS: Record<string, Backend> = { Auto: "auto", CPU: "cpu", WebGPU: "webgpu" };
 
-function showLoading(step: string, share?: number): void {
-  const loading = byId("loading");
-  loading.hidden = false;
-  loading.querySelector("span")?.replaceChildren(step);
-  const bar = loading.querySelector("progress");
-  if (share === undefined) bar?.removeAttribute("value");
-  else bar?.setAttribute("value", String(share));
-}
-
-function showProblem(message: string): void {
-  byId("problem").textContent = message;
-  byId("problem").hidden = message === "";
-}
+const CHANGES_ROWS = /\b(insert|update|delete|truncate|copy|create|drop|alter)\b/i;
 
 function showKept(table: string, copy: string): void {
   byId("kept").textContent = `You had changed “${table}”, so your version is kept as “${copy}”.`;
@@ -36,16 +27,22 @@ const hasSameColumns = ({ source: a }: Choice, { source: b }: Choice) =>
 export class App {
   readonly #panel = new EnginePanel();
   readonly #workspace = new Workspace(this.#panel, showKept);
-  readonly #sqlBox = new SqlBox(this.#panel, (text) => this.#workspace.changes.noteStatement(text));
+  readonly #sqlBox = new SqlBox(this.#panel, {
+    before: (text) => this.#workspace.changes.noteStatement(text),
+    after: (text) => CHANGES_ROWS.test(text) && this.#reopen(),
+  });
   readonly #markCopies = segments(byId("sizes"), COPIES, (source) => this.choose({ source }));
   readonly #markBackend = segments(byId("backends"), BACKENDS, (backend) =>
     this.choose({ backend }),
   );
-  #wanted: Choice = { backend: "auto", source: 1 };
+  #wanted: Choice = {
+    backend: "auto",
+    source: Object.values(COPIES).find((copies) => String(copies) === recall("copies")) ?? 1,
+  };
   #shown: Choice | null = null;
   /** A file that did not open, but may with an option. */
   #refused: Reading | null = null;
-  #filters = new Filters();
+  #filters = filtersFromAddress();
   #current = new AbortController();
   #opening = Promise.resolve();
 
@@ -59,8 +56,13 @@ export class App {
     this.#wanted = choice;
     this.#markCopies(typeof choice.source === "number" ? choice.source : undefined);
     this.#markBackend(choice.backend);
-    this.#current.abort();
     this.#sqlBox.detach();
+    this.#reopen();
+  }
+
+  #reopen(): void {
+    const choice = this.#wanted;
+    this.#current.abort();
     this.#panel.clearRoutes();
     const { signal } = (this.#current = new AbortController());
     this.#opening = this.#opening
@@ -77,13 +79,15 @@ export class App {
     if (this.#shown && !hasSameColumns(this.#shown, choice)) this.#filters = new Filters();
     this.#shown = choice;
     byId("loading").hidden = true;
-    byId("title").textContent = dataset.title;
-    byId("subtitle").textContent = dataset.subtitle;
     const { source } = choice;
     const advice = [...dataset.doubts.values()];
     this.#offer(this.#refused ?? (typeof source === "number" ? null : { ...source, advice }));
     this.#sqlBox.attach(db, dataset.examples);
     explore(db, { dataset, filters: this.#filters, panel: this.#panel, signal });
+    remember("copies", typeof source === "number" && source > 1 ? String(source) : null);
+    // A link cannot bring the visitor's file along, and must not tell of it.
+    if (typeof source === "number") keepInAddress(this.#filters, signal);
+    else remember("view", null);
   }
 
   #offer(reading: Reading | null): void {

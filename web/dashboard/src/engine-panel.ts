@@ -4,6 +4,7 @@ import { byId, element } from "./ui/dom.ts";
 import { formatMs, formatShare } from "./ui/format.ts";
 
 const TIERS = { "calling-thread": "One thread", pool: "Worker pool", gpu: "WebGPU" };
+const NATIVE_GPUS: Record<string, string> = { cuda: "CUDA", opencl: "OpenCL" };
 
 /** Whatever sends queries. It has one line of the panel. */
 export interface Asker {
@@ -43,7 +44,11 @@ export class EnginePanel {
     line.title = `${route.strategy}\n${statement}`;
     line.replaceChildren(
       element("b", {}, asker.name),
-      element("span", { className: `tier ${route.tier}` }, TIERS[route.tier]),
+      element(
+        "span",
+        { className: `tier ${route.tier}` },
+        NATIVE_GPUS[route.backend] ?? TIERS[route.tier],
+      ),
       element("span", { className: "time" }, formatMs(route.elapsedMs)),
       element("p", { className: "facts" }, facts.join(" · ")),
       element("p", { className: "reason quiet" }, route.reason),

@@ -1,30 +1,35 @@
-import type { Result, Sluice } from "sluice";
-
+import type { Answer, Engine } from "./data/engine.ts";
 import type { EnginePanel } from "./engine-panel.ts";
 import { byId, cardHeader, element, messageOf } from "./ui/dom.ts";
+import { exportButtons, sheetOf } from "./ui/export.ts";
 import { formatMs, formatRows } from "./ui/format.ts";
+import { Pager } from "./ui/pager.ts";
 import { rowsTable } from "./ui/table.ts";
 
-const MOST_ROWS = 200;
+const PAGE_ROWS = 200;
+
+export interface Listener {
+  before(statement: string): void;
+  after(statement: string): void;
+}
 
 export class SqlBox {
   readonly name = "SQL box";
   readonly #panel: EnginePanel;
-  readonly #onRun: (statement: string) => void;
+  readonly #listener: Listener | undefined;
   readonly #statement = byId<HTMLTextAreaElement>("statement");
   readonly #run = byId<HTMLButtonElement>("run-sql");
   readonly #stop = byId<HTMLButtonElement>("stop-sql");
   readonly #answer = byId("answer");
-  #db: Sluice | null = null;
+  #db: Engine | null = null;
   #running: AbortController | null = null;
   #examples: Record<string, string> = {};
   /** What the visitor had typed when a chip replaced it. */
   readonly #drafts: string[] = [];
 
-  /** `onRun` hears of each statement before it runs. */
-  constructor(panel: EnginePanel, onRun: (statement: string) => void) {
+  constructor(panel: EnginePanel, listener?: Listener) {
     this.#panel = panel;
-    this.#onRun = onRun;
+    this.#listener = listener;
     byId("sql").onsubmit = (event) => {
       event.preventDefault();
       void this.#submit();
@@ -35,7 +40,7 @@ export class SqlBox {
     this.#stop.onclick = () => this.#running?.abort(new Error("Stopped."));
   }
 
-  attach(db: Sluice, examples: Record<string, string>): void {
+  attach(db: Engine, examples: Record<string, string>): void {
     this.#db = db;
     this.#showButtons();
     if (!this.#isTyped()) this.#statement.value = Object.values(examples)[0] ?? "";
@@ -94,7 +99,7 @@ export class SqlBox {
     const { signal } = (this.#running = new AbortController());
     this.#showButtons();
     try {
-      this.#onRun(statement);
+      this.#listener?.before(statement);
       const start = performance.now();
       const result = await this.#db.query(statement, [], { signal });
       this.#showResult(result, performance.now() - start);
@@ -104,18 +109,38 @@ export class SqlBox {
       const message = element("pre", { className: "problem", role: "alert" }, messageOf(error));
       this.#answer.replaceChildren(message);
     }
+    this.#listener?.after(statement);
     this.#answer.hidden = false;
     this.#running = null;
     this.#showButtons();
   }
 
-  #showResult(result: Result, ms: number): void {
-    const cut = result.numRows > MOST_ROWS ? `; the first ${MOST_ROWS} are shown` : "";
-    const caption = `${formatRows(result.numRows)} in ${formatMs(ms)}${cut}`;
-    const table = rowsTable(result, MOST_ROWS);
+  #showResult(result: Answer, ms: number): void {
+    const body = element("div", { className: "scroll", tabIndex: 0 });
+    const showPage = () => {
+      const { columns, keys } = result;
+      const rows = result.toArray(pager.offset + PAGE_ROWS).slice(pager.offset);
+      body.replaceChildren(
+        rowsTable({ columns, rows: rows.map((row) => keys.map((key) => row[key] ?? null)) }),
+      );
+      pager.show(result.numRows - pager.offset);
+    };
+    const pager = new Pager(PAGE_ROWS, showPage);
+    pager.element.hidden = result.numRows <= PAGE_ROWS;
+    showPage();
+    const caption = element(
+      "span",
+      { className: "quiet caption" },
+      `${formatRows(result.numRows)} in ${formatMs(ms)}`,
+    );
     this.#answer.replaceChildren(
-      cardHeader("Result", element("span", { className: "quiet caption" }, caption)),
-      element("div", { className: "scroll", tabIndex: 0 }, table),
+      cardHeader(
+        "Result",
+        caption,
+        pager.element,
+        exportButtons("Result", () => sheetOf(result)),
+      ),
+      body,
     );
   }
 }

@@ -6,7 +6,7 @@ import { hasTable } from "./load.ts";
 // The last part of a name after one of these words, past any comments. It also finds some in texts,
 // or that only read a table, which costs a needless copy and no more.
 const TARGET =
-  /\b(?:into|table|view|exists)(?=(?:[\s"']|--.*|\/\*[^]*?\*\/)+(?:\w+["\s]*\.["\s]*)*(\w+))/gi;
+  /\b(?:into|table|view|exists|update|truncate|copy|delete\s+from)(?=(?:[\s"']|--.*|\/\*[^]*?\*\/)+(?:\w+["\s]*\.["\s]*)*(\w+))/gi;
 
 async function copyOf(db: Sluice, table: string): Promise<string> {
   let number = 1;

@@ -4,6 +4,8 @@ import type { Bins } from "./bins.ts";
 
 export interface Dimension {
   title: string;
+  /** The one whose own values it shows, if any. */
+  column?: string;
   unit?: string;
   bins: Bins;
 }
@@ -15,18 +17,20 @@ export interface Lookup {
   /** The large table's columns that hold its keys. */
   from: string[];
   shown: Column[];
+  /** For each key in use, what is shown of it, in lower case. */
+  texts: Map<string, string>;
 }
 
 /** A loaded table, and how to show it. */
 export interface Dataset {
   table: string;
   title: string;
-  subtitle: string;
+  subtitle(rows: number): string;
   rows: number;
   /** Those that a query can use. */
   columns: Column[];
   dimensions: Dimension[];
-  /** The column that the group-by table and the time series average. */
+  /** The column that the group-by table and the time series average at first. */
   measure: Column | null;
   lookup?: Lookup;
   /** Which columns have no chart, and why. */

@@ -1,7 +1,7 @@
 import type { Sluice } from "sluice";
 import { repeatTable } from "sluice/internals";
 
-import { formatCount } from "../ui/format.ts";
+import { formatCount, formatRows } from "../ui/format.ts";
 import type { Dataset, Dimension, Loading } from "./dataset.ts";
 import { hasTable, loadTable } from "./load.ts";
 import { numberBins } from "./number-bins.ts";
@@ -39,14 +39,20 @@ function dimensions(): Dimension[] {
   const hours = { offset: 0, count: 24, multiplier: 1 };
   const days = timeBins(sql`date`, new Date("2001-01-01"), new Date("2001-07-01"));
   return [
-    { title: "Delay", unit: "minutes", bins: numberBins(sql`delay`, { ...whole, ...delays }) },
+    {
+      title: "Delay",
+      column: "delay",
+      unit: "minutes",
+      bins: numberBins(sql`delay`, { ...whole, ...delays }),
+    },
     { title: "Hour of day", bins: numberBins(sql`hour(date)`, { ...whole, ...hours }) },
     {
       title: "Distance",
+      column: "distance",
       unit: "miles",
       bins: numberBins(sql`distance`, { ...whole, ...distances }),
     },
-    ...(days ? [{ title: "Date", bins: days }] : []),
+    ...(days ? [{ title: "Date", column: "date", bins: days }] : []),
   ];
 }
 
@@ -58,10 +64,14 @@ export async function loadFlights(db: Sluice, copies: number, loading: Loading):
   if (copies > 1) loading.report(`Making ${copies} copies`);
   const { rows, columns } = await repeatTable(db, "flights", "flights_original", copies);
   const real = `${formatCount(rows / copies)} real flights`;
+  const made = copies === 1 ? real : `${copies} copies of ${real}, each stored and scanned`;
+  const airports =
+    await db.query(`select iata, lower(concat(name, '\n', state)) as text from airports
+    where iata in (select origin from flights_original union select destination from flights_original)`);
   return {
     table: "flights",
     title: "US flights, January to June 2001",
-    subtitle: copies === 1 ? real : `${copies} copies of ${real}, each stored and scanned`,
+    subtitle: (now) => (now === rows ? made : `${formatRows(now)}, after your changes`),
     rows,
     columns,
     dimensions: dimensions(),
@@ -71,6 +81,7 @@ export async function loadFlights(db: Sluice, copies: number, loading: Loading):
       key: "iata",
       from: ["origin", "destination"],
       shown: ["name", "state"].map((name) => ({ name, type: "VARCHAR", supported: true })),
+      texts: new Map(airports.toArray().map(({ iata, text }) => [String(iata), String(text)])),
     },
     omissions: [],
     doubts: new Map(),

@@ -82,19 +82,25 @@ function conditionOf(value: Sql, grid: Grid, span: Span): Sql {
   return joined(terms, " and ");
 }
 
+/** Years are written without a separator, and no other number suffers from that in their range. */
+function formatOf(grid: Grid): (edge: number) => string {
+  return edgeOf(grid, 0) >= 1000 && edgeOf(grid, grid.count) <= 3000 ? String : formatNumber;
+}
+
 function describe(grid: Grid, span: Span): string {
+  const format = formatOf(grid);
   const { low, high } = boundsOf(grid, span);
-  if (high === null) return low === null ? "any value" : `${formatNumber(low)} or more`;
-  if (low === null) return `under ${formatNumber(high)}`;
-  if (!grid.isWhole) return `${formatNumber(low)} to under ${formatNumber(high)}`;
-  return low === high - 1 ? formatNumber(low) : `${formatNumber(low)} to ${formatNumber(high - 1)}`;
+  if (high === null) return low === null ? "any value" : `${format(low)} or more`;
+  if (low === null) return `under ${format(high)}`;
+  if (!grid.isWhole) return `${format(low)} to under ${format(high)}`;
+  return low === high - 1 ? format(low) : `${format(low)} to ${format(high - 1)}`;
 }
 
 function ticksOf(grid: Grid, most: number): Tick[] {
   const step = grid.multiplier / grid.divisor;
   const isCompact = step >= 1e4 && step < 1e12 && Math.abs(grid.offset) < 100;
   const labelOf = (index: number) =>
-    (isCompact ? formatCompact : formatNumber)(edgeOf(grid, index));
+    (isCompact ? formatCompact : formatOf(grid))(edgeOf(grid, index));
   const fitting = most * Math.min(1, SHORT_LABEL / labelOf(grid.count).length);
   const isRound = (n: number) => /^[125]\.00e/.test((n * step).toExponential(2));
   const stride = range(1, 100).find((n) => grid.count / n <= fitting && isRound(n)) ?? grid.count;

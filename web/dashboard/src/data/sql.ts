@@ -1,18 +1,20 @@
-import type { Result, Sluice, Value } from "sluice";
+import type { Scalar } from "sluice";
+
+import type { Answer, Engine } from "./engine.ts";
 
 /** A piece of SQL, whose values are kept apart from its text. */
 export class Sql {
   readonly text: string;
-  readonly parameters: readonly Value[];
+  readonly parameters: readonly Scalar[];
 
-  constructor(text: string, parameters: readonly Value[] = []) {
+  constructor(text: string, parameters: readonly Scalar[] = []) {
     this.text = text;
     this.parameters = parameters;
   }
 }
 
 /** In the template, a piece of SQL is spliced in and anything else becomes a parameter. */
-export function sql(texts: TemplateStringsArray, ...parts: (Sql | Value)[]): Sql {
+export function sql(texts: TemplateStringsArray, ...parts: (Sql | Scalar)[]): Sql {
   const pieces = parts.map((part) => (part instanceof Sql ? part : new Sql("?", [part])));
   return new Sql(
     texts.map((text, index) => text + (pieces[index]?.text ?? "")).join(""),
@@ -43,6 +45,6 @@ export function isSame(a: Sql, b: Sql): boolean {
   );
 }
 
-export function run(db: Sluice, query: Sql, signal?: AbortSignal): Promise<Result> {
+export function run(db: Engine, query: Sql, signal?: AbortSignal): Promise<Answer> {
   return db.query(query.text, query.parameters, { signal });
 }

@@ -34,15 +34,17 @@ function edgesOf(interval: d3.TimeInterval, least: Date, greatest: Date): Date[]
   return edges;
 }
 
-function binsOf(column: Sql, unit: Unit, edges: Date[]): Bins {
+function binsOf(column: Sql, unit: Unit, edges: Date[], isCut: boolean): Bins {
   const edge = (index: number) => edges[index] ?? new Date(NaN);
   const count = edges.length - 1;
   const format = d3.utcFormat(unit.format);
+  const key = sql`date_trunc(${unit.name}, ${column})`;
+  const cut = sql`case when ${column} >= ${edge(0)} and ${column} < ${edge(count)} then ${key} end`;
   return {
     count,
-    key: sql`date_trunc(${unit.name}, ${column})`,
+    key: isCut ? cut : key,
     period: unit.name,
-    indexOf: (key) => d3.bisectLeft(edges, key as Date),
+    indexOf: (time) => (time instanceof Date ? d3.bisectRight(edges, time) - 1 : -1),
     condition: ({ first, last }) =>
       sql`${column} >= ${edge(first)} and ${column} < ${edge(last + 1)}`,
     describe({ first, last }) {
@@ -61,14 +63,14 @@ function binsOf(column: Sql, unit: Unit, edges: Date[]): Bins {
   };
 }
 
-/** Takes the finest calendar unit that fits. Null outside the years 1 to 9999. */
-export function timeBins(column: Sql, least: Date, greatest: Date): Bins | null {
+/** Takes the finest calendar unit that fits. Null outside the years 1 to 9999. If it `isCut`, other times have no key. */
+export function timeBins(column: Sql, least: Date, greatest: Date, isCut = false): Bins | null {
   if (!(least.getUTCFullYear() >= 1 && greatest.getUTCFullYear() <= 9999)) return null;
   const isWholeDays = [least, greatest].every((time) => +d3.utcDay.floor(time) === +time);
   const units = UNITS.slice(isWholeDays ? UNITS.findIndex((u) => u.interval === d3.utcDay) : 0);
   for (const unit of units) {
     const edges = unit.interval && edgesOf(unit.interval, least, greatest);
-    if (edges) return binsOf(column, unit, edges);
+    if (edges) return binsOf(column, unit, edges, isCut);
   }
   return null;
 }

@@ -12,7 +12,7 @@ export interface BrushOptions {
 type Drag = (position: number) => Span;
 
 const GRIP_PIXELS = { mouse: 6, other: 14 };
-const CLICK_PIXELS = 3;
+const CLICK_PIXELS = { mouse: 3, other: 10 };
 
 /** A selection of whole bins, made by mouse, touch or arrow keys. */
 export class Brush {
@@ -72,11 +72,14 @@ export class Brush {
       const pixels = event.pointerType === "mouse" ? GRIP_PIXELS.mouse : GRIP_PIXELS.other;
       const grip = (pixels / this.element.clientWidth) * this.#options.bins;
       const [toFirst, toLast] = [Math.abs(start - span.first), Math.abs(start - span.last - 1)];
-      if (Math.min(toFirst, toLast) < grip) {
-        return this.#stretchFrom(toFirst < toLast ? span.last : span.first);
-      }
-      if (start > span.first && start < span.last + 1) {
+      // The grips of a narrow brush lie outside it, or nothing would be left to move it by.
+      const width = span.last - span.first + 1;
+      const margin = width < 3 * grip ? -Math.max(grip - width, 0) / 2 : grip;
+      if (start > span.first + margin && start < span.last + 1 - margin) {
         return (position) => this.#moved(span, Math.round(position - start));
+      }
+      if (Math.min(toFirst, toLast) < grip - Math.min(margin, 0)) {
+        return this.#stretchFrom(toFirst < toLast ? span.last : span.first);
       }
     }
     return this.#stretchFrom(this.#binAt(start));
@@ -87,16 +90,23 @@ export class Brush {
     const drag = this.#dragFrom(down);
     const listening = new AbortController();
     const on = (
-      type: "pointermove" | "pointerup" | "lostpointercapture",
+      type: "pointermove" | "pointerup" | "pointercancel" | "lostpointercapture",
       act: (event: PointerEvent) => void,
     ) => this.element.addEventListener(type, act, { signal: listening.signal });
+    const isMouse = down.pointerType === "mouse";
+    const before = this.#span;
     let hasMoved = false;
 
     this.element.setPointerCapture(down.pointerId);
     on("pointermove", (event) => {
-      hasMoved ||= Math.abs(event.clientX - down.clientX) > CLICK_PIXELS;
-      if (hasMoved) this.#choose(drag(this.#positionOf(event)));
+      const [across, up] = [event.clientX - down.clientX, event.clientY - down.clientY];
+      if (!hasMoved && Math.hypot(across, up) <= CLICK_PIXELS[isMouse ? "mouse" : "other"]) return;
+      // A finger that sets off at a slant means to scroll.
+      if (!hasMoved && !isMouse && Math.abs(across) < 2 * Math.abs(up)) return listening.abort();
+      hasMoved = true;
+      this.#choose(drag(this.#positionOf(event)));
     });
+    on("pointercancel", () => this.#choose(before));
     // A click clears the selection, or if there is none picks one bin.
     on("pointerup", (event) => {
       if (!hasMoved) this.#choose(this.#span ? null : drag(this.#positionOf(event)));

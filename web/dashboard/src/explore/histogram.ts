@@ -1,14 +1,16 @@
-import type { Result } from "sluice";
-
+import type { Answer } from "../data/engine.ts";
 import type { Span } from "../data/bins.ts";
 import type { Dimension } from "../data/dataset.ts";
 import { sql, where, type Sql } from "../data/sql.ts";
 import { cardHeader, element, onWidthChange, problem } from "../ui/dom.ts";
+import { exportButtons, type Sheet } from "../ui/export.ts";
 import { formatRows } from "../ui/format.ts";
 import { describeBar, drawBars, MARGINS } from "./bars.ts";
 import { Brush } from "./brush.ts";
 import type { Filters } from "./filters.ts";
 import type { View } from "./view.ts";
+
+export const brushOwner = (title: string) => `histogram of ${title}`;
 
 export class Histogram implements View {
   readonly name: string;
@@ -30,7 +32,7 @@ export class Histogram implements View {
     this.#table = table;
     this.#dimension = dimension;
     this.#filters = filters;
-    this.#owner = `histogram of ${dimension.title}`;
+    this.#owner = brushOwner(dimension.title);
     this.#brush = new Brush({
       label: dimension.title,
       bins: dimension.bins.count,
@@ -45,10 +47,17 @@ export class Histogram implements View {
     this.element = element(
       "section",
       { className: "card histogram", ariaLabel: dimension.title },
-      cardHeader(dimension.title, this.#caption),
+      cardHeader(
+        dimension.title,
+        this.#caption,
+        exportButtons(dimension.title, () => this.#sheet()),
+      ),
       element("div", { className: "chart" }, this.#plot, this.#brush.element),
     );
     onWidthChange(this.#plot, () => this.#draw());
+    const saved = filters.takeSaved(this.#owner);
+    const [first = -1, last = -1] = Array.isArray(saved) ? saved.filter(Number.isInteger) : [];
+    if (first >= 0 && first <= last && last < dimension.bins.count) this.#filterBy({ first, last });
   }
 
   prepare(): Sql {
@@ -62,13 +71,14 @@ export class Histogram implements View {
       ${where(this.#filters.conditions(this.#owner))} group by 1`;
   }
 
-  show(result: Result): void {
+  show(result: Answer): void {
     const { bins } = this.#dimension;
     this.#counts = new Array<number>(bins.count).fill(0);
     this.#unbinned = 0;
     for (const { bin = null, n } of result.toArray()) {
-      if (bin === null) this.#unbinned = Number(n);
-      else this.#counts[bins.indexOf(bin)] = Number(n);
+      const index = bin === null ? -1 : bins.indexOf(bin);
+      if (index in this.#counts) this.#counts[index] = Number(n);
+      else this.#unbinned += Number(n);
     }
     this.#draw();
     this.#showCaption();
@@ -84,8 +94,27 @@ export class Histogram implements View {
     const { title, bins } = this.#dimension;
     this.#filters.set(
       this.#owner,
-      span && { title, description: bins.describe(span), condition: bins.condition(span), span },
+      span && {
+        title,
+        description: bins.describe(span),
+        condition: bins.condition(span),
+        span,
+        saved: [span.first, span.last],
+      },
     );
+  }
+
+  #sheet(): Sheet | null {
+    const { title, bins } = this.#dimension;
+    const columns = [
+      { name: title, type: "VARCHAR" },
+      { name: "rows", type: "BIGINT" },
+    ];
+    const rows = this.#counts?.map((count, bin) => [
+      bins.describe({ first: bin, last: bin }),
+      count,
+    ]);
+    return rows ? { columns, rows } : null;
   }
 
   #draw(): void {
@@ -108,7 +137,7 @@ export class Histogram implements View {
       );
     } else {
       this.#caption.textContent =
-        this.#unbinned > 0 ? `${formatRows(this.#unbinned)} NULL or not finite` : unit;
+        this.#unbinned > 0 ? `${formatRows(this.#unbinned)} NULL or off the axis` : unit;
     }
   }
 }

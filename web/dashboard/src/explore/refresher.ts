@@ -1,10 +1,9 @@
-import type { Result, Sluice } from "sluice";
-
+import type { Answer, Engine } from "../data/engine.ts";
 import { isSame, run, type Sql } from "../data/sql.ts";
 import type { View } from "./view.ts";
 
 export interface Round {
-  answers: { view: View; query: Sql; result: Result }[];
+  answers: { view: View; query: Sql; result: Answer }[];
   /** From sending the first query to receiving the last answer. */
   ms: number;
 }
@@ -20,13 +19,13 @@ export interface RefresherOptions {
  * round are never queried, so a fast drag cannot build a backlog.
  */
 export class Refresher {
-  readonly #db: Sluice;
+  readonly #db: Engine;
   readonly #views: readonly View[];
   readonly #options: RefresherOptions;
   readonly #shown = new Map<View, Sql>();
   #isRunning = false;
 
-  constructor(db: Sluice, views: readonly View[], options: RefresherOptions) {
+  constructor(db: Engine, views: readonly View[], options: RefresherOptions) {
     this.#db = db;
     this.#views = views;
     this.#options = options;
@@ -50,7 +49,9 @@ export class Refresher {
       .map((view) => ({ view, query: view.prepare() }))
       .filter(({ view, query }) => {
         const shown = this.#shown.get(view);
-        return !shown || !isSame(shown, query);
+        const isStale = !shown || !isSame(shown, query);
+        view.element.classList.toggle("stale", isStale);
+        return isStale;
       });
   }
 

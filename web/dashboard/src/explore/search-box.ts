@@ -1,48 +1,64 @@
 import type { Column } from "sluice";
 
+import type { Dataset, Lookup } from "../data/dataset.ts";
 import { identifier, joined, sql, type Sql } from "../data/sql.ts";
 import { element } from "../ui/dom.ts";
 import type { Filters } from "./filters.ts";
 
 const OWNER = "search";
 
-/** Every word must be in some column, in any case. */
-function holdsEach(words: string[], columns: Column[]): Sql {
-  const isInAny = (word: string) =>
-    joined(
-      columns.map(({ name }) => sql`contains(lower(${identifier(name)}), lower(${word}))`),
-      " or ",
-    );
-  return joined(
-    words.map((word) => sql`(${isInAny(word)})`),
-    " and ",
-  );
+/** In any case, in some column or in what the lookup shows beside one. */
+function holds(word: string, columns: Column[], lookup: Lookup | undefined): Sql {
+  const keys = [...(lookup?.texts ?? [])]
+    .filter(([, text]) => text.includes(word.toLowerCase()))
+    .map(([key]) => sql`${key}`);
+  const terms = columns.map(({ name }) => {
+    const own = sql`contains(lower(${identifier(name)}), lower(${word}))`;
+    if (keys.length === 0 || !lookup?.from.includes(name)) return own;
+    return sql`${own} or ${identifier(name)} in (${joined(keys, ", ")})`;
+  });
+  return sql`(${joined(terms, " or ")})`;
 }
 
-/** Filters every view by words, or by "a phrase", in the columns of text. */
-export function searchBox(columns: Column[], filters: Filters, signal: AbortSignal): HTMLElement {
+/** Filters every view by words, or by "a phrase". There is none without a column of text. */
+export function searchBox(dataset: Dataset, filters: Filters, signal: AbortSignal): HTMLElement[] {
+  const { doubts, lookup } = dataset;
+  const columns = dataset.columns.filter(
+    ({ name, type }) => type === "VARCHAR" && !doubts.has(name),
+  );
+  if (columns.length === 0) return [];
   const box = element("input", {
     type: "search",
     className: "search",
     ariaLabel: "Search",
-    placeholder: `Search ${columns.map(({ name }) => name).join(", ")}`,
+    placeholder: `Search ${[...columns, ...(lookup?.shown ?? [])].map(({ name }) => name).join(", ")}`,
     spellcheck: false,
     value: filters.get(OWNER)?.description ?? "",
   });
   const wordsIn = (text: string) =>
     [...text.matchAll(/"([^"]+)"?|([^\s"]+)/g)].map(([, phrase, word]) => phrase ?? word ?? "");
-  box.oninput = () => {
+  const search = () => {
     const words = wordsIn(box.value);
     const filter = {
       title: "Search",
       description: box.value,
-      condition: holdsEach(words, columns),
+      condition: joined(
+        words.map((word) => holds(word, columns, lookup)),
+        " and ",
+      ),
+      saved: box.value,
     };
     filters.set(OWNER, words.length > 0 ? filter : null);
   };
+  box.oninput = search;
+  const saved = filters.takeSaved(OWNER);
+  if (typeof saved === "string") {
+    box.value = saved;
+    search();
+  }
   const emptyIfCleared = () => {
     if (!filters.get(OWNER) && wordsIn(box.value).length > 0) box.value = "";
   };
   filters.addEventListener("change", emptyIfCleared, { signal });
-  return box;
+  return [box];
 }

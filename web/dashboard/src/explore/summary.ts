@@ -1,5 +1,4 @@
-import type { Result } from "sluice";
-
+import type { Answer } from "../data/engine.ts";
 import { sql, where, type Sql } from "../data/sql.ts";
 import { element, messageOf } from "../ui/dom.ts";
 import { formatCount, formatMs, formatRows, formatShare } from "../ui/format.ts";
@@ -43,7 +42,7 @@ export class Summary implements View {
     return sql`select count(*) as n from ${this.#table} ${where(this.#filters.conditions())}`;
   }
 
-  show(result: Result): void {
+  show(result: Answer): void {
     const matches = Number(result.toArray()[0]?.n);
     const share = matches < this.#rows ? `, or ${formatShare(matches / this.#rows)}` : "";
     this.#matches.value.textContent = formatCount(matches);

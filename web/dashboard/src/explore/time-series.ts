@@ -1,10 +1,10 @@
 import * as Plot from "@observablehq/plot";
-import type { Column, Result } from "sluice";
-
+import type { Answer } from "../data/engine.ts";
 import type { Bins } from "../data/bins.ts";
-import { meanOf } from "../data/mean.ts";
+import { nameOf, valueOf, type Measure } from "../data/measure.ts";
 import { sql, where, type Sql } from "../data/sql.ts";
 import { cardHeader, element, onWidthChange, problem } from "../ui/dom.ts";
+import { exportButtons, type Sheet } from "../ui/export.ts";
 import { formatCompact, formatMean } from "../ui/format.ts";
 import { axisOf, MARGINS } from "./bars.ts";
 import type { Filters } from "./filters.ts";
@@ -14,17 +14,17 @@ export interface Series {
   table: Sql;
   /** Of time. */
   bins: Bins;
-  measure: Column;
+  measure: Measure;
 }
 
-/** The measure's mean in each period, under every filter. A period without values is a gap. */
+/** The measure in each period, under every filter. A period without values is a gap. */
 export class TimeSeries implements View {
   readonly name = "Time series";
   readonly element: HTMLElement;
   readonly #series: Series;
   readonly #filters: Filters;
   readonly #plot = element("div", { className: "plot" });
-  #means: number[] | null = null;
+  #values: number[] | null = null;
 
   constructor(series: Series, filters: Filters) {
     this.#series = series;
@@ -32,7 +32,10 @@ export class TimeSeries implements View {
     this.element = element(
       "section",
       { className: "card series", ariaLabel: this.name },
-      cardHeader(`Mean ${series.measure.name}, by ${series.bins.period}`),
+      cardHeader(
+        `${nameOf(series.measure).replace(/./, (first) => first.toUpperCase())}, by ${series.bins.period}`,
+        exportButtons(this.name, () => this.#sheet()),
+      ),
       element("div", { className: "chart" }, this.#plot),
     );
     onWidthChange(this.#plot, () => this.#draw());
@@ -40,32 +43,46 @@ export class TimeSeries implements View {
 
   prepare(): Sql {
     const { table, bins, measure } = this.#series;
-    return sql`select ${bins.key} as bin, ${meanOf(measure)} as mean from ${table}
+    return sql`select ${bins.key} as bin, ${valueOf(measure)} as value from ${table}
       ${where(this.#filters.conditions())} group by 1`;
   }
 
-  show(result: Result): void {
+  show(result: Answer): void {
     const { bins } = this.#series;
-    this.#means = new Array<number>(bins.count).fill(NaN);
-    for (const { bin = null, mean = null } of result.toArray()) {
-      if (bin !== null && mean !== null) this.#means[bins.indexOf(bin)] = Number(mean);
+    this.#values = new Array<number>(bins.count).fill(NaN);
+    for (const { bin = null, value = null } of result.toArray()) {
+      const index = bin === null ? -1 : bins.indexOf(bin);
+      if (index in this.#values && value !== null) this.#values[index] = Number(value);
     }
     this.#draw();
   }
 
   fail(error: unknown): void {
-    this.#means = null;
+    this.#values = null;
     this.#plot.replaceChildren(problem(error));
+  }
+
+  #sheet(): Sheet | null {
+    const { bins, measure } = this.#series;
+    const columns = [
+      { name: bins.period ?? "", type: "VARCHAR" },
+      { name: nameOf(measure), type: "DOUBLE" },
+    ];
+    const rows = this.#values?.map((value, bin) => [
+      bins.describe({ first: bin, last: bin }),
+      Number.isNaN(value) ? null : value,
+    ]);
+    return rows ? { columns, rows } : null;
   }
 
   #draw(): void {
     const { clientWidth: width, clientHeight: height } = this.#plot;
-    if (!this.#means || width === 0) return;
+    if (!this.#values || width === 0) return;
     const { bins } = this.#series;
-    const isSmallScale = !this.#means.some((mean) => Math.abs(mean) >= 1);
-    const place = { x: (_: number, bin: number) => bin + 0.5, y: (mean: number) => mean };
-    const label = (mean: number, bin: number) =>
-      `${bins.describe({ first: bin, last: bin })}: ${formatMean(mean, isSmallScale)}`;
+    const isSmallScale = !this.#values.some((value) => Math.abs(value) >= 1);
+    const place = { x: (_: number, bin: number) => bin + 0.5, y: (value: number) => value };
+    const label = (value: number, bin: number) =>
+      `${bins.describe({ first: bin, last: bin })}: ${formatMean(value, isSmallScale)}`;
     const chart = Plot.plot({
       ...MARGINS,
       width,
@@ -76,9 +93,9 @@ export class TimeSeries implements View {
         Plot.gridY({ ticks: 3, stroke: "var(--line)", strokeOpacity: 1 }),
         Plot.axisY({ ticks: 3, tickSize: 0, tickPadding: 6, tickFormat: formatCompact }),
         axisOf(bins, width),
-        Plot.line(this.#means, { ...place, stroke: "var(--accent)" }),
-        Plot.dot(this.#means, { ...place, r: 1.5, fill: "var(--accent)", ariaLabel: label }),
-        Plot.tip(this.#means, Plot.pointerX({ ...place, title: label, fill: "var(--card)" })),
+        Plot.line(this.#values, { ...place, stroke: "var(--accent)" }),
+        Plot.dot(this.#values, { ...place, r: 1.5, fill: "var(--accent)", ariaLabel: label }),
+        Plot.tip(this.#values, Plot.pointerX({ ...place, title: label, fill: "var(--card)" })),
       ],
     });
     this.#plot.replaceChildren(chart);

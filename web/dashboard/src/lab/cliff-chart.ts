@@ -62,8 +62,19 @@ export function drawCliff(series: Series[], width: number): Element {
   });
 }
 
-export function legendEntry({ name, colour, isDashed }: Series): HTMLElement {
+export function legendEntry({ name, meaning, colour, isDashed }: Series): HTMLElement {
   const stroke = element("i");
   stroke.style.borderTop = `2px ${isDashed ? "dashed" : "solid"} ${colour}`;
-  return element("li", {}, stroke, name);
+  return element(
+    "li",
+    {},
+    stroke,
+    element(
+      "span",
+      {},
+      element("b", {}, name),
+      " ",
+      element("span", { className: "quiet" }, meaning),
+    ),
+  );
 }

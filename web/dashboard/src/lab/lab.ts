@@ -1,9 +1,10 @@
 import { Sluice } from "sluice";
 import { measureCliff, type CliffPoint } from "sluice/internals";
 
-import { byId, messageOf, onWidthChange } from "../ui/dom.ts";
+import { byId, element, messageOf, onWidthChange } from "../ui/dom.ts";
 import { drawCliff, legendEntry } from "./cliff-chart.ts";
 import { cliffTable } from "./cliff-table.ts";
+import { findingsOf } from "./findings.ts";
 import { seriesOf } from "./series.ts";
 
 type Gpu = Awaited<ReturnType<typeof measureCliff>>["gpu"];
@@ -21,6 +22,7 @@ function draw(points: CliffPoint[]): void {
   const [chart, figures] = [byId("cliff"), byId("lab-figures")];
   if (chart.clientWidth > 0) chart.replaceChildren(drawCliff(series, chart.clientWidth));
   byId("cliff-legend").replaceChildren(...series.map(legendEntry));
+  byId("lab-findings").replaceChildren(...findingsOf(series).map((own) => element("p", {}, own)));
   figures.replaceChildren(cliffTable(series));
   figures.hidden = points.length === 0;
 }

@@ -21,6 +21,23 @@ export function cardHeader(title: string, ...rest: Node[]): HTMLElement {
   return element("header", {}, element("h2", { title }, title), ...rest);
 }
 
+export function chooser(
+  ariaLabel: string,
+  choices: readonly string[],
+  chosen: string,
+  onChoose: (choice: string) => void,
+): HTMLElement {
+  const options = choices.map((value) =>
+    element("option", { value, selected: value === chosen }, value),
+  );
+  const select = element(
+    "select",
+    { ariaLabel, onchange: () => onChoose(select.value) },
+    ...options,
+  );
+  return select;
+}
+
 export function problem(error: unknown): HTMLElement {
   return element("p", { className: "problem", role: "alert" }, messageOf(error));
 }

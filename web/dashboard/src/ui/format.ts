@@ -31,8 +31,31 @@ function formatTime(time: Date, type: string): string {
   return type === "DATE" ? day : `${day} ${clock.replace(/((:00)?\.000)?Z$/, "")}`;
 }
 
+function formatInterval(ms: number): string {
+  const MS_PER_DAY = 86_400_000;
+  const days = Math.floor(Math.abs(ms) / MS_PER_DAY);
+  const clock = new Date(Math.abs(ms) % MS_PER_DAY)
+    .toISOString()
+    .slice(11)
+    .replace(/(\.000)?Z$/, "");
+  const parts = [
+    days === 0 ? "" : `${days} ${days === 1 ? "day" : "days"}`,
+    days > 0 && ms % MS_PER_DAY === 0 ? "" : clock,
+  ];
+  return parts
+    .filter(Boolean)
+    .map((part) => (ms < 0 ? `-${part}` : part))
+    .join(" ");
+}
+
 export function formatValue(value: Value, type: string): string {
   if (value === null) return "NULL";
   if (value instanceof Date) return formatTime(value, type);
-  return String(value);
+  if (typeof value === "number" && type === "INTERVAL") return formatInterval(value);
+  if (typeof value !== "object") return String(value);
+  if (value instanceof Uint8Array)
+    return Array.from(value, (byte) => byte.toString(16).padStart(2, "0")).join("");
+  if (Array.isArray(value)) return `[${value.map((item) => formatValue(item, "")).join(", ")}]`;
+  const entries: [Value, Value][] = value instanceof Map ? [...value] : Object.entries(value);
+  return `{${entries.map((pair) => pair.map((own) => formatValue(own, "")).join(": ")).join(", ")}}`;
 }
