@@ -22,6 +22,7 @@ from bench import (
     crossfilter,
     cub,
     flights,
+    frames,
     groupby,
     joins,
     skew,
@@ -137,6 +138,10 @@ def run_append(options: Namespace) -> None:
         append.run(options.flights, rows, 5 * options.runs, backends(options))
 
 
+def run_frames(options: Namespace) -> None:
+    frames.run(options.rows or frames.SIZES, Budget(options.runs, options.budget))
+
+
 def run_crossfilter(options: Namespace) -> None:
     gpus = [backend for backend in backends(options) if backend != "cpu"]
     if not gpus:
@@ -203,6 +208,7 @@ SUITES: dict[str, Callable[[Namespace], None]] = {
     "weblog": lambda o: run_contest(o, weblog.workloads(o.rows)),
     "star": run_star,
     "append": run_append,
+    "frames": run_frames,
     "cold": run_cold,
     "text": run_text,
     "cliff": run_cliff,

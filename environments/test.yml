@@ -8,6 +8,7 @@ dependencies:
   - polars=1.44
   - pandas=3.0
   - numpy=2
+  - sqlalchemy=2.1
   - dask-core=2026.8
   - distributed=2026.8
   - pytest=9

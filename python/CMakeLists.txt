@@ -6,8 +6,8 @@ find_package(nanobind CONFIG REQUIRED)
 # The package is put together in the build folder, where PYTHONPATH finds it.
 set(package ${CMAKE_CURRENT_BINARY_DIR}/sluice)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOSTRIP native/module.cpp native/partitions.cpp
-                    native/shared_connection.cpp native/without_gil.cpp)
+file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOSTRIP ${sources})
 target_link_libraries(_native PRIVATE sluice_cli)
 target_compile_definitions(_native PRIVATE SLUICE_VERSION="${PROJECT_VERSION}")
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})

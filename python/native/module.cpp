@@ -1,5 +1,7 @@
 // The private half of the `sluice` package. `_native.pyi` declares what it defines.
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string_view.h>
 
 #include <sstream>
@@ -8,9 +10,14 @@
 #include "cli/command_line.h"
 #include "engine/describe.h"
 #include "engine/engine.h"
+#include "interrupt_relay.h"
 #include "partitions.h"
+#include "row_reader.h"
 #include "shared_connection.h"
 #include "sluice/names.h"
+#include "sql/diagnostics.h"
+#include "sql/parser/lexer.h"
+#include "statements.h"
 #include "types/value_text.h"
 #include "without_gil.h"
 
@@ -54,12 +61,13 @@ auto choice_named(std::string_view wanted, const Names& names, const std::string
 
 void construct(SharedConnection* place, std::string_view backend, unsigned threads,
                std::optional<std::uint64_t> memory_limit, std::string_view policy,
-               std::string device) {
+               std::string device, bool finds_variables, bool shows_progress) {
   new (place) SharedConnection({.backend = choice_named(backend, kBackendNames, "backend"),
                                 .threads = threads,
                                 .memory_limit = memory_limit,
                                 .policy = choice_named(policy, kPolicyNames, "policy"),
-                                .device = std::move(device)});
+                                .device = std::move(device)},
+                               {finds_variables, shows_progress});
 }
 
 // As bytes, because a path in one may not be UTF-8.
@@ -84,11 +92,13 @@ void append_stream(SharedConnection& shared, const std::string& name, nb::handle
   shared.use([&](Connection& connection) { connection.append_arrow(name, stream); });
 }
 
-Result run_sql(SharedConnection& shared, std::string_view text,
-               std::vector<ParameterTuple> tuples) {
-  return shared.result_of([&](Connection& connection) {
-    return connection.sql(text, parameters_of(std::move(tuples)));
-  });
+// The last statement's result, and whether that was a query.
+std::pair<Result, bool> run_sql(SharedConnection& shared, std::string text,
+                                std::vector<ParameterTuple> tuples) {
+  const Statements request{std::move(text), parameters_of(std::move(tuples))};
+  Outcome outcome = run_statements(shared, {&request, 1}, Keep::Last);
+  if (outcome.results.empty()) fail(ErrorKind::Syntax, "there is no statement to run");
+  return {std::move(outcome.results.back()), outcome.ends_in_query};
 }
 
 Result explain(SharedConnection& shared, std::string text, std::vector<ParameterTuple> tuples,
@@ -115,9 +125,20 @@ std::vector<Result> run_all(SharedConnection& shared,
   requests.reserve(all.size());
   for (auto& [text, tuples] : all)
     requests.push_back({std::move(text), parameters_of(std::move(tuples))});
-  std::vector<Result> results;
-  shared.use([&](Connection& connection) { results = connection.sql_all(requests); });
-  return results;
+  return run_statements(shared, requests, Keep::All).results;
+}
+
+// Where each token starts in the UTF-8 text, and the token in lower case.
+std::vector<std::pair<size_t, std::string>> tokens_of(std::string_view text) {
+  const std::string folded = fold_name(text);
+  std::vector<std::pair<size_t, std::string>> tokens;
+  try {
+    for (const sql::Token& token : sql::tokenize(folded))
+      tokens.emplace_back(token.offset, token.text);
+  } catch (const sql::PlacedError& error) {
+    throw error.shown_in(text);
+  }
+  return tokens;
 }
 
 nb::capsule export_stream(const Result& result) {
@@ -167,7 +188,7 @@ int run_command(const std::vector<nb::bytes>& arguments) {
 }
 
 void define(nb::module_& module) {
-  SharedConnection::find_main_thread();
+  InterruptRelay::find_main_thread();
   nb::register_exception_translator(translate);
   // A daemon thread or a stored traceback may rightly hold a connection at exit.
   nb::set_leak_warnings(false);
@@ -188,7 +209,10 @@ void define(nb::module_& module) {
       .def("write", write)
       .def("export_stream", export_stream);
   nb::class_<SharedConnection>(module, "Connection")
-      .def("__init__", construct, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg() = "")
+      .def("__init__", construct, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg() = "",
+           nb::arg() = false, nb::arg() = false)
+      .def("cursor", &SharedConnection::cursor)
+      .def_prop_ro("changes", &SharedConnection::changes)
       .def("take_notices", take_notices)
       .def("register_file", register_file)
       .def("register_stream", register_stream)
@@ -202,7 +226,9 @@ void define(nb::module_& module) {
 
   module.def("run_command", run_command);
   module.attr("version") = SLUICE_VERSION;
+  module.def("tokens_of", tokens_of);
   define_partitions(module);
+  define_row_reader(module);
 }
 
 }  // namespace

@@ -2,47 +2,57 @@
 
 #include <atomic>
 #include <functional>
-#include <mutex>
-#include <thread>
+#include <memory>
 
 #include "sluice/sluice.h"
 
 namespace sluice::python {
 
-// A connection that any Python thread may use.
+// A connection that any Python thread may use. Its cursors are more of these, over the same tables.
 class SharedConnection {
  public:
-  // Call once, with the GIL held, before any `use`.
-  static void find_main_thread();
+  struct Habits {
+    bool finds_variables = false;
+    bool shows_progress = false;
+  };
+  using Body = std::function<void(Connection&)>;
+  // It returns false, and does nothing, if its work is more than queries.
+  using Queries = std::function<bool(Connection&)>;
 
-  explicit SharedConnection(Options options);
+  SharedConnection(Options options, Habits habits);
   SharedConnection(const SharedConnection&) = delete;
   SharedConnection& operator=(const SharedConnection&) = delete;
   ~SharedConnection();
 
+  [[nodiscard]] std::shared_ptr<SharedConnection> cursor() const;
+
   // Runs `body` without the GIL, after other threads' calls. Ctrl-C cancels the main thread's,
-  // unless that has made its change already.
-  void use(const std::function<void(Connection&)>& body);
+  // unless that has made its change already. While another cursor is at work, `beside` may run on a
+  // spare engine in its place.
+  void use(const Body& body, Queries beside = {});
 
   [[nodiscard]] Result result_of(const std::function<Result(Connection&)>& body);
   // The same, for what the public interface lacks.
   [[nodiscard]] Result result_within(const std::function<Result(Connection::State&)>& body);
-  void interrupt() { connection_.interrupt(); }
+  // Leaves other cursors' statements alone.
+  void interrupt();
+  // How many of its calls have changed a table, a view or a file.
+  [[nodiscard]] std::uint64_t changes() const { return changes_; }
   // A notice becomes a warning, which needs the GIL and may raise, so it waits for the call's end.
   [[nodiscard]] std::vector<std::string> take_notices();
 
  private:
-  Options keeping_notices(Options options);
-  // Returns whether it changed a table or a file.
-  bool take_turn(const std::function<void(Connection&)>& body, bool hears_signals);
-  void carry_on_after_fork();
+  struct Shared;
+  struct Call;
+  class Visit;
 
-  std::mutex notices_mutex_;
-  std::vector<std::string> notices_;
-  Connection connection_;
-  std::timed_mutex mutex_;
-  std::atomic<std::thread::id> user_;
-  bool was_busy_at_fork_ = false;
+  explicit SharedConnection(std::shared_ptr<Shared> shared);
+  // Returns whether it changed a table or a file.
+  bool take_turn(const Body& body, Queries beside, Call& call);
+  bool run_on_main(const Body& body, Call& call);
+
+  std::shared_ptr<Shared> shared_;
+  std::atomic<std::uint64_t> changes_ = 0;
 };
 
 }  // namespace sluice::python

@@ -8,6 +8,7 @@
 #include <list>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "base/fork.h"
 
@@ -29,21 +30,26 @@ Calls& calls() {
   return *kCalls;
 }
 
+void forget_call(const std::function<void()>* stop) {
+  const std::scoped_lock lock(calls().mutex);
+  std::erase(calls().stops, stop);
+}
+
+thread_local const std::function<void()>* stop_of_thread = nullptr;
+
 class RunningCall {
  public:
-  explicit RunningCall(const std::function<void()>& stop) : stop_(&stop) {
+  explicit RunningCall(const std::function<void()>& stop)
+      : outer_(std::exchange(stop_of_thread, &stop)) {
     const std::scoped_lock lock(calls().mutex);
-    calls().stops.push_back(stop_);
+    calls().stops.push_back(&stop);
   }
   RunningCall(const RunningCall&) = delete;
   RunningCall& operator=(const RunningCall&) = delete;
-  ~RunningCall() {
-    const std::scoped_lock lock(calls().mutex);
-    std::erase_if(calls().stops, [this](const auto* stop) { return stop == stop_; });
-  }
+  ~RunningCall() { forget_call(std::exchange(stop_of_thread, outer_)); }
 
  private:
-  const std::function<void()>* stop_;
+  const std::function<void()>* outer_;
 };
 
 // Once Python is exiting, it ends a thread that asks for the GIL by unwinding its stack. That would
@@ -54,6 +60,7 @@ struct UnwindingTrap {
   UnwindingTrap& operator=(const UnwindingTrap&) = delete;
   ~UnwindingTrap() {
     if (!is_set) return;
+    forget_call(stop_of_thread);  // The exit would wait for it in vain.
     while (true) pause();
   }
 
@@ -73,6 +80,20 @@ void without_gil(const std::function<void()>& body, const std::function<void()>&
     error = std::current_exception();
   }
   PyEval_RestoreThread(thread);
+  trap.is_set = false;
+  if (error) std::rethrow_exception(error);
+}
+
+void with_gil(const std::function<void()>& body) {
+  std::exception_ptr error;
+  UnwindingTrap trap;
+  const PyGILState_STATE state = PyGILState_Ensure();
+  try {
+    body();
+  } catch (const std::exception&) {
+    error = std::current_exception();
+  }
+  PyGILState_Release(state);
   trap.is_set = false;
   if (error) std::rethrow_exception(error);
 }

@@ -1,31 +1,62 @@
 from __future__ import annotations
 
 import os
+import sys
 import warnings
-from collections.abc import Iterable
-from typing import Self
+import weakref
+from collections.abc import Iterable, Iterator
+from types import FrameType
+from typing import TYPE_CHECKING
 
-from sluice import _native
-from sluice._errors import Error
+from sluice import _errors, _native
+from sluice._errors import InterfaceError, UnsupportedError
+from sluice._fetching import Description, Fetching, Row
+from sluice._files import Files, Option, Paths
 from sluice._frames import Data, stream_of, without_unnamed_index
-from sluice._parameters import Parameters, encode
+from sluice._parameters import Parameters, quoted, request_of
 from sluice._plan import Plan
 from sluice._result import Result
 
+if TYPE_CHECKING:
+    from typing import Self
 
-class Connection:
-    """Tables, and the threads and devices that query them. Calls from threads take turns."""
 
-    __slots__ = ("_open",)
+class Connection(Fetching):
+    """Tables, and the threads and devices that query them. Calls from threads take turns.
 
-    def __init__(self, native: _native.Connection) -> None:
+    It is PEP 249's cursor too. `cursor` gives another connection to the same tables.
+    """
+
+    __slots__ = (
+        "__weakref__",
+        "_cursors",
+        "_executed",
+        "_is_uncommitted",
+        "_open",
+        "_parent",
+        "arraysize",
+        "rowcount",
+    )
+
+    def __init__(self, native: _native.Connection, parent: Connection | None = None) -> None:
+        super().__init__()
         self._open: _native.Connection | None = native
+        self._parent = parent
+        self._cursors: set[weakref.ref[Connection]] = set()
+        self._executed: Result | None = None
+        self._is_uncommitted = False
+        self.arraysize = 1
+        self.rowcount = -1
 
     @property
     def _native(self) -> _native.Connection:
         if (native := self._open) is None:
-            raise Error("the connection is closed")
+            raise InterfaceError("the connection is closed")
         return native
+
+    @property
+    def closed(self) -> bool:
+        return self._open is None
 
     def register(self, name: str, data: Data | str | os.PathLike[str]) -> None:
         """Makes a table of a path or a glob, or of a copy of data in memory.
@@ -55,28 +86,58 @@ class Connection:
         self.sql(f"drop table {quoted(name)}")
 
     def sql(self, text: str, params: Parameters | None = None) -> Result:
-        """Runs statements and returns the last result. A list fills `?`, and a dict `$name`."""
+        """Runs statements and returns the last result. A list fills `?`, and a dict `$name`.
+
+        A name that is no table's may be a variable of the caller that holds a frame or a result.
+        """
+        return self._run(text, params)[0]
+
+    query = sql
+
+    def _run(self, text: str, params: Parameters | None) -> tuple[Result, bool]:
+        """The last statement's result, and whether that was a query."""
         native = self._native
-        result = native.sql(text, () if params is None else encode(params))
+        changes = native.changes
+        try:
+            result, is_query = native.sql(*request_of(text, params))
+        finally:
+            if native.changes != changes:
+                self._note_change()
         pass_on_notices(native.take_notices())
-        return Result(result)
+        return Result(result), is_query
 
     def sql_all(self, queries: Iterable[str | tuple[str, Parameters]]) -> list[Result]:
         """Returns a result for each statement. Neighbouring queries over a table share one scan."""
         if isinstance(queries, str):
             raise TypeError("queries must be a list of SQL strings or (SQL, params) pairs, not str")
-        requests = [(q, []) if isinstance(q, str) else (q[0], encode(q[1])) for q in queries]
+        requests = [(q, []) if isinstance(q, str) else request_of(*q) for q in queries]
         native = self._native
         results = native.sql_all(requests)
         pass_on_notices(native.take_notices())
         return [Result(result) for result in results]
+
+    def table(self, name: str) -> Result:
+        """Every row of a table or a view."""
+        return self.sql(f"from {quoted(name)}")
+
+    def read_csv(self, /, path: Paths, **options: Option) -> Files:
+        """A path, a glob or a list of them, with the options of SQL's `read_csv`."""
+        return Files(self, "read_csv", path, options)
+
+    def read_json(self, /, path: Paths, **options: Option) -> Files:
+        """A path, a glob or a list of them, with the options of SQL's `read_json`."""
+        return Files(self, "read_json", path, options)
+
+    def read_parquet(self, /, path: Paths, **options: Option) -> Files:
+        """A path, a glob or a list of them, with the options of SQL's `read_parquet`."""
+        return Files(self, "read_parquet", path, options)
 
     def explain(
         self, query: str, params: Parameters | None = None, *, analyze: bool = False
     ) -> Plan:
         """Says where one query would run and why. With `analyze`, it also runs the query."""
         native = self._native
-        result = native.explain(query, () if params is None else encode(params), analyze)
+        result = native.explain(*request_of(query, params), analyze)
         pass_on_notices(native.take_notices())
         return Plan(result)
 
@@ -88,13 +149,87 @@ class Connection:
         """Each device that was found, and why any back end has none."""
         return Result(self._native.devices())
 
+    def cursor(self) -> Connection:
+        """Another connection to the same tables. Its queries need not wait for this one's."""
+        cursor = Connection(self._native.cursor(), self)
+        self._cursors.add(weakref.ref(cursor, self._cursors.discard))
+        return cursor
+
+    def execute(self, query: str, parameters: Parameters | None = None) -> Self:
+        """As `sql`, but the connection keeps the result, for `fetchall`, `df` and the like."""
+        self._executed, self._reader, self.rowcount = None, None, -1
+        self._executed, is_query = self._run(query, parameters)
+        if not is_query and self._executed.columns == ["Count"]:
+            [(self.rowcount,)] = self._executed.fetchall()
+        return self
+
+    def executemany(self, query: str, parameters: Iterable[Parameters]) -> Self:
+        """Runs the statements once for each set of parameters. An error keeps the earlier runs."""
+        self._executed, self._reader, self.rowcount = None, None, -1
+        counts = [self.execute(query, each).rowcount for each in parameters]
+        self.rowcount = -1 if -1 in counts else sum(counts)
+        return self
+
+    def _result(self) -> Result:
+        if self._executed is None:
+            raise InterfaceError(
+                "the connection is closed"
+                if self.closed
+                else "there is no result; call execute first"
+            )
+        return self._executed
+
+    @property
+    def description(self) -> Description | None:
+        """The name and SQL type of each column that the last `execute` gave, if it gave any."""
+        return None if self._executed is None else self._executed.description
+
+    def fetchmany(self, size: int | None = None) -> list[Row]:
+        """The next rows: so many, by default `arraysize`, or those that are left."""
+        return self._take(self.arraysize if size is None else size)
+
+    def fetchall(self) -> list[Row]:
+        """The rows that are left."""
+        return self._take(None)
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.fetchone, None)
+
+    def setinputsizes(self, sizes: object) -> None:
+        """PEP 249's hint, which Sluice has no use for."""
+
+    def setoutputsize(self, size: int, column: int | None = None) -> None:
+        """PEP 249's hint, which Sluice has no use for."""
+
+    def _note_change(self) -> None:
+        self._is_uncommitted = True
+        if self._parent is not None:
+            self._parent._note_change()
+
+    def commit(self) -> None:
+        """Each statement has taken effect already. This only moves the mark for `rollback`."""
+        _ = self._native
+        self._is_uncommitted = False
+
+    def rollback(self) -> None:
+        """Raises `UnsupportedError` if a statement has changed anything since the last commit."""
+        was_uncommitted = self._is_uncommitted
+        self.commit()
+        if was_uncommitted:
+            raise UnsupportedError(
+                "there are no transactions, so the changes since the last commit stay"
+            )
+
     def interrupt(self) -> None:
         """Makes the statement that another thread is running raise `CancelledError`."""
         self._native.interrupt()
 
     def close(self) -> None:
-        """Frees the tables, threads and devices, once any call in progress has ended."""
-        self._open = None
+        """Closes it and its cursors. The last to close frees the tables, threads and devices."""
+        self._open = self._executed = self._reader = None
+        for reference in list(self._cursors):
+            if (cursor := reference()) is not None:
+                cursor.close()
 
     def __enter__(self) -> Self:
         return self
@@ -103,41 +238,11 @@ class Connection:
         self.close()
 
 
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
 def pass_on_notices(notices: Iterable[bytes]) -> None:
+    """Each is a warning at the line that called Sluice."""
     for notice in notices:
-        warnings.warn(notice.decode(errors="replace"), RuntimeWarning, stacklevel=3)
-
-
-def check_options(threads: int | None, memory_limit: int | None) -> None:
-    if threads is not None and threads < 1:
-        raise ValueError(f"threads must be at least 1, not {threads}")
-    if memory_limit is not None and memory_limit < 0:
-        raise ValueError(f"memory_limit must not be negative, and is {memory_limit}")
-
-
-def connect(
-    backend: str = "auto",
-    threads: int | None = None,
-    memory_limit: int | None = None,
-    policy: str = "calibrated",
-    device: int | str | None = None,
-) -> Connection:
-    """Opens a connection with no tables.
-
-    Args:
-        backend: "auto" chooses for each query; "cpu", "cuda", "webgpu" or "opencl" forces one.
-        threads: CPU threads; every core by default.
-        memory_limit: Bytes for data, on the host and on a GPU. Past it, MemoryError is raised.
-            By default the host's is 80% of the machine's or container's memory.
-        policy: How "auto" chooses: "calibrated" predicts times, "threshold" is a published rule.
-        device: Which GPU: its number among its back end's devices, or part of its name.
-    """
-    check_options(threads, memory_limit)
-    chosen = "" if device is None else str(device)
-    native = _native.Connection(backend, threads or 0, memory_limit, policy, chosen)
-    pass_on_notices(native.take_notices())
-    return Connection(native)
+        level = 1
+        frame: FrameType | None = sys._getframe()
+        while frame is not None and frame.f_globals.get("__package__") in ("sluice", "sluice.dask"):
+            level, frame = level + 1, frame.f_back
+        warnings.warn(notice.decode(errors="replace"), _errors.Warning, stacklevel=level)

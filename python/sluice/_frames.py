@@ -6,7 +6,7 @@ import contextlib
 import sys
 from collections.abc import Iterable, Mapping, Sequence, Set
 from datetime import date, datetime, time
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from sluice._errors import DataError
 
@@ -20,7 +20,7 @@ class ArrowStream(Protocol):
     def __arrow_c_stream__(self) -> object: ...
 
 
-type Data = ArrowStream | Mapping[str, Any] | numpy.typing.NDArray[Any]
+Data: TypeAlias = "ArrowStream | Mapping[str, Any] | numpy.typing.NDArray[Any]"
 
 
 def _plain_array(values: numpy.typing.NDArray[Any]) -> numpy.typing.NDArray[Any]:
@@ -55,9 +55,10 @@ def _array_of_objects(values: Iterable[object]) -> pyarrow.Array:
     return array
 
 
-def _is_pandas(data: object, *kinds: str) -> bool:
-    pandas = sys.modules.get("pandas")
-    return pandas is not None and isinstance(data, tuple(getattr(pandas, kind) for kind in kinds))
+def is_of(data: object, library: str, *kinds: str) -> bool:
+    """It imports nothing: if the library is not loaded, there are no objects of its classes."""
+    module = sys.modules.get(library)
+    return module is not None and isinstance(data, tuple(getattr(module, kind) for kind in kinds))
 
 
 def _array_of_pandas(values: Any) -> pyarrow.Array:  # noqa: ANN401 - a Series or an Index.
@@ -74,7 +75,7 @@ def _array_of_pandas(values: Any) -> pyarrow.Array:  # noqa: ANN401 - a Series o
     return array
 
 
-def _column(name: object, values: Any) -> pyarrow.Array:  # noqa: ANN401 - PyArrow decides.
+def array_of(name: object, values: Any) -> pyarrow.Array:  # noqa: ANN401 - PyArrow decides.
     import pyarrow
 
     if not isinstance(name, str):
@@ -82,7 +83,7 @@ def _column(name: object, values: Any) -> pyarrow.Array:  # noqa: ANN401 - PyArr
     if isinstance(values, str | bytes | Mapping | Set) or not hasattr(values, "__len__"):
         raise TypeError(f'column "{name}" must be an array or a list, not {type(values).__name__}')
     try:
-        if _is_pandas(values, "Series", "Index"):
+        if is_of(values, "pandas", "Series", "Index"):
             return _array_of_pandas(values)
         if hasattr(values, "__arrow_c_stream__"):
             return pyarrow.chunked_array(values)
@@ -105,14 +106,14 @@ def table_of_frame(frame: Any) -> pyarrow.Table:  # noqa: ANN401 - a pandas Data
             continue
         is_free = name is not None and all(str(name) != taken for taken, _ in columns)
         columns.append((str(name) if is_free else f"__index_level_{level}__", values))
-    arrays = [_column(name, values) for name, values in columns]
+    arrays = [array_of(name, values) for name, values in columns]
     return pyarrow.table(arrays, names=[name for name, _ in columns])
 
 
 def _table_of(columns: Mapping[str, Any]) -> pyarrow.Table:
     import pyarrow
 
-    arrays = {name: _column(name, values) for name, values in columns.items()}
+    arrays = {name: array_of(name, values) for name, values in columns.items()}
     first = next(iter(arrays), None)
     if first is None:
         raise DataError("a table needs at least one column")
@@ -126,14 +127,16 @@ def _table_of(columns: Mapping[str, Any]) -> pyarrow.Table:
 
 def without_unnamed_index(data: Any) -> Any:  # noqa: ANN401 - any `Data`.
     """For rows that join a table, whose columns all have names."""
-    has_one = _is_pandas(data, "DataFrame") and all(name is None for name in data.index.names)
+    has_one = is_of(data, "pandas", "DataFrame") and all(name is None for name in data.index.names)
     return data.reset_index(drop=True) if has_one else data
 
 
 def stream_of(data: Any) -> object:  # noqa: ANN401 - any `Data`, and anything else is refused.
     """A PyCapsule that holds an Arrow stream."""
-    if _is_pandas(data, "DataFrame"):
+    if is_of(data, "pandas", "DataFrame"):
         data = table_of_frame(data)
+    elif is_of(data, "polars", "LazyFrame"):
+        data = data.collect()
     elif not hasattr(data, "__arrow_c_stream__"):
         if names := getattr(getattr(data, "dtype", None), "names", None):
             data = {name: data[name] for name in names}

@@ -4,11 +4,14 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from numbers import Integral
+from typing import TypeAlias
 
 from sluice._errors import UnsupportedError
+from sluice._lists import is_list, without_lists
 
-type Value = bool | int | float | Decimal | str | date | datetime | timedelta | None
-type Parameters = Sequence[Value] | Mapping[str, Value]
+Value: TypeAlias = bool | int | float | Decimal | str | date | datetime | timedelta | None
+Parameters: TypeAlias = Sequence[Value | Sequence[Value]] | Mapping[str, Value | Sequence[Value]]
+Encoded: TypeAlias = list[tuple[str, str, str | None]]
 
 _INTEGER_TYPES = (
     ("INTEGER", range(-(2**31), 2**31)),
@@ -19,12 +22,25 @@ _INTEGER_TYPES = (
 _MOST_DECIMAL_DIGITS = 38
 
 
-def encode(params: Parameters) -> list[tuple[str, str, str | None]]:
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def request_of(text: str, params: Parameters | None) -> tuple[str, Encoded]:
+    """The statements and their parameters, as the engine takes them."""
+    if params is None:
+        return text, []
+    if isinstance(params, str | bytes) or not isinstance(params, Sequence | Mapping):
+        raise TypeError(f"params must be a list or a dict, not {type(params).__name__}")
+    if any(map(is_list, params.values() if isinstance(params, Mapping) else params)):
+        text, params = without_lists(text, params)
+    return text, encode(params)
+
+
+def encode(params: Parameters) -> Encoded:
     """Gives each parameter's name, its SQL type, and text that casts to its value."""
     if isinstance(params, Mapping):
         return [(name, *_typed_text(value)) for name, value in params.items()]
-    if isinstance(params, str | bytes) or not isinstance(params, Sequence):
-        raise TypeError(f"params must be a list or a dict, not {type(params).__name__}")
     return [("", *_typed_text(value)) for value in params]
 
 

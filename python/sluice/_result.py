@@ -3,6 +3,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from sluice import _frames, _html, _native
+from sluice._dbapi import NUMBER
+from sluice._fetching import Description, Fetching, description_of
 from sluice._plan import Plan
 
 if TYPE_CHECKING:
@@ -11,17 +13,20 @@ if TYPE_CHECKING:
     import polars
     import pyarrow
 
-_SHOWN_ROWS = 20
-_NOT_NUMBERS = ("VARCHAR", "BOOLEAN", "DATE", "TIMESTAMP", "INTERVAL")
+SHOWN_ROWS = 20
 
 
-class Result:
+class Result(Fetching):
     """A statement's rows. They stay valid after the connection is gone."""
 
     __slots__ = ("_native",)
 
     def __init__(self, native: _native.Result) -> None:
+        super().__init__()
         self._native = native
+
+    def _result(self) -> Result:
+        return self
 
     @property
     def columns(self) -> list[str]:
@@ -33,9 +38,27 @@ class Result:
         """Their SQL types, such as "DECIMAL(9,2)"."""
         return self._native.column_types
 
+    dtypes = types
+
+    @property
+    def description(self) -> Description | None:
+        """Each column's name and SQL type, as PEP 249 lays them out."""
+        return description_of(self.columns, self.types)
+
     @property
     def num_rows(self) -> int:
         return self._native.row_count
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.num_rows, len(self.columns)
+
+    def __len__(self) -> int:
+        return self.num_rows
+
+    def __bool__(self) -> bool:
+        """True even without rows."""
+        return True
 
     @property
     def backend(self) -> str:
@@ -85,27 +108,37 @@ class Result:
         table = self.to_arrow().rename_columns(_frames.distinct_names(self.columns))
         return _frames.with_plain_integers(table, self.types)
 
-    def _summary(self) -> str:
-        rows = self.num_rows
-        shown = f"the first {_SHOWN_ROWS} of " if rows > _SHOWN_ROWS else ""
+    def show(self, max_rows: int = SHOWN_ROWS) -> None:
+        """Prints the first rows as a table."""
+        print(self._text(max_rows, self.num_rows))
+
+    def __repr__(self) -> str:
+        return self._text(SHOWN_ROWS, self.num_rows)
+
+    def _repr_html_(self) -> str:
+        return self._html(self.num_rows)
+
+    def _summary(self, most: int, rows: int) -> str:
+        shown = f"the first {most} of " if rows > most else ""
         noun = "row" if rows == 1 else "rows"
         return f"{shown}{rows:,} {noun}, {self.elapsed_ms:.3g} ms on {self.backend}"
 
-    def __repr__(self) -> str:
+    def _text(self, most: int, rows: int) -> str:
+        """`rows` is the number of all, of which these may be the first."""
         if self._native.is_explain:
             return repr(Plan(self._native))
         if not self.columns:
             return "No rows"
-        lines = self._native.head(_SHOWN_ROWS).write("table").splitlines()
-        return "\n".join([*lines[:-1], f"({self._summary()})"])
+        lines = self._native.head(most).write("table").splitlines()
+        return "\n".join([*lines[:-1], f"({self._summary(most, rows)})"])
 
-    def _repr_html_(self) -> str:
+    def _html(self, rows: int) -> str:
         if self._native.is_explain:
             return Plan(self._native)._repr_html_()
         if not self.columns:
             return ""
-        numeric = [not name.startswith(_NOT_NUMBERS) for name in self.types]
-        cells = self._native.head(_SHOWN_ROWS).cells()
+        numeric = [name == NUMBER for name in self.types]
+        cells = self._native.head(SHOWN_ROWS).cells()
         return _html.table([self.columns, self.types], cells, numeric) + _html.paragraphs(
-            [self._summary()]
+            [self._summary(SHOWN_ROWS, rows)]
         )

@@ -23,6 +23,14 @@ struct Database {
 struct Session {
   std::shared_ptr<Database> database;
   optimizer::DisabledRules disabled_rules;
+  // For what the host has by name, such as Python's variables. See `sql::Environment`.
+  std::function<TablePtr(const std::string&)> find_host_table;
+  // Another database's tables, in place of this one's. Only queries may run meanwhile.
+  const Catalog* borrowed_catalog = nullptr;
+
+  [[nodiscard]] const Catalog& catalog() const {
+    return borrowed_catalog != nullptr ? *borrowed_catalog : database->tables.catalog();
+  }
 };
 
 }  // namespace sluice::engine

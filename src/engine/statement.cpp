@@ -182,8 +182,8 @@ Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index, 
     return session.database->host.open_files(request, session.database->tables);
   };
   sql::Circumstances circumstances = present_circumstances();
-  const sql::Environment environment{session.database->tables.catalog(), open_files,
-                                     &circumstances};
+  const sql::Environment environment{session.catalog(), open_files, &circumstances,
+                                     session.find_host_table};
   std::vector<std::shared_ptr<Pending>> files;
   while (true) {
     std::shared_ptr<logical::Plan> values;

@@ -133,7 +133,8 @@ bool Tables::note_scan(const Table& table) {
   for (OpenFiles& files : files_) {
     if (files.table.get() == &table) return std::exchange(files.scanned, true);
   }
-  return true;
+  // No later statement will find it, so its columns are not worth loading whole.
+  return dynamic_cast<const io::FileTable*>(&table) == nullptr;
 }
 
 // The bound from the files' sizes is several times too high, so where it says no, a sample decides.

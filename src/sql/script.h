@@ -31,6 +31,8 @@ struct Environment {
   const Catalog& catalog;
   std::function<TablePtr(const FileRequest&)> open_files;
   const Circumstances* circumstances = nullptr;  // None on a cluster, whose workers each bind.
+  // Asked for a name that the catalogue lacks. It may be empty, or give null.
+  std::function<TablePtr(const std::string&)> find_host_table;
 };
 
 // Statements are parsed together but bound one by one, since each may create what the next reads.

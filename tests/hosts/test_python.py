@@ -49,7 +49,7 @@ def test_numbered_and_named_parameters(db):
     assert value(db.sql("select $a * $a + $b", {"b": 1, "a": 3})) == 10
 
 
-@pytest.mark.parametrize("parameter", [b"x", [1], 2**127])
+@pytest.mark.parametrize("parameter", [b"x", {1}, 2**127])
 def test_unsupported_parameters(db, parameter):
     with pytest.raises(sluice.UnsupportedError, match="parameter"):
         db.sql("select ?", [parameter])

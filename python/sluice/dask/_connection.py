@@ -3,14 +3,15 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from distributed import Client, default_client
 
 from sluice import _native
-from sluice._connection import check_options, pass_on_notices
+from sluice._connection import pass_on_notices
 from sluice._errors import BindError, Error
-from sluice._parameters import Parameters, encode
+from sluice._options import check_options
+from sluice._parameters import Parameters, request_of
 from sluice._result import Result
 from sluice.dask import _tasks
 from sluice.dask._query import Query
@@ -18,6 +19,8 @@ from sluice.dask._sources import Path
 from sluice.dask._tables import Table, load
 
 if TYPE_CHECKING:
+    from typing import Self
+
     import dask.dataframe
 
 
@@ -102,9 +105,8 @@ class Connection:
         local = self._require_open()
         tables = dict(self._tables.values())
         schemas = [(name, table.schema) for name, table in tables.items()]
-        request = _tasks.Request(
-            text, [] if params is None else encode(params), schemas, *self._options, self._threads
-        )
+        text, parameters = request_of(text, params)
+        request = _tasks.Request(text, parameters, schemas, *self._options, self._threads)
         bound = request.bind()
         if not bound.table:
             result = bound.run_whole(local)

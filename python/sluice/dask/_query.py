@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable
 from functools import partial
+from typing import TypeAlias
 
 import pyarrow
 from distributed import Client, Future, wait
@@ -14,7 +15,7 @@ from sluice.dask import _tasks
 from sluice.dask._shuffle import shuffle
 from sluice.dask._tables import Table, wait_for_all
 
-type Futures = list[Future[pyarrow.Table]]
+Futures: TypeAlias = "list[Future[pyarrow.Table]]"
 
 FAN_IN = 16
 # One process merges this much in less time than a shuffle takes to start.

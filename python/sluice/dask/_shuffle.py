@@ -7,7 +7,7 @@ that is shuffled has a row for each bucket of each partial, which holds it as an
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import dask
 import dask.dataframe
@@ -20,7 +20,7 @@ from sluice.dask import _tasks
 # Dask hashes the buckets' numbers, so several for each output keep the outputs even.
 _BUCKETS_EACH = 8
 
-type Reduce = Callable[[list[pyarrow.Table]], pyarrow.Table]
+Reduce: TypeAlias = Callable[[list[pyarrow.Table]], pyarrow.Table]
 
 
 def _frame(streams: list[bytes]) -> pandas.DataFrame:

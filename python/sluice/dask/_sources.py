@@ -7,7 +7,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 from urllib.parse import unquote
 
 import pyarrow
@@ -18,7 +18,7 @@ from sluice import _native
 from sluice._errors import DataError, FileError
 from sluice._frames import table_of_frame
 
-type Path = str | os.PathLike[str]
+Path: TypeAlias = str | os.PathLike[str]
 
 _MOST_PIECE_ROWS = 2**21
 _NULL_KEY = "__HIVE_DEFAULT_PARTITION__"

@@ -140,8 +140,12 @@ Relation find_relation(const Source& source, const BindContext& context) {
     return rows_of(bind_view(*view, name, context), name.text, source.alias, context.state);
   if (const TablePtr table = find_catalog_table(fold_name(name.text), context.environment.catalog))
     return scan_of(table, name.text.substr(name.text.find('.') + 1), source.alias, context.state);
-  if (name.text.find_first_of("./") == std::string::npos) fail_unknown_table(name, context);
-  return open_path(source, context);
+  if (name.text.find_first_of("./") != std::string::npos) return open_path(source, context);
+  const auto& find_in_host = context.environment.find_host_table;
+  const TablePtr table =
+      find_in_host ? placed_at(name.offset, [&] { return find_in_host(name.text); }) : nullptr;
+  if (!table) fail_unknown_table(name, context);
+  return scan_of(table, name.text, source.alias, context.state);
 }
 
 Relation all_rows_of(const Source& source, const BindContext& context) {
