@@ -5,18 +5,30 @@
 #include <numeric>
 
 #include "base/error.h"
-#include "io/c_data/format.h"
+#include "io/c_data/decode.h"
 #include "io/c_data/import.h"
+#include "io/context.h"
 #include "io/meter.h"
 #include "io/names.h"
+#include "io/require_utf8.h"
+#include "io/text_predicate.h"
 #include "storage/encode/encode.h"
 
 namespace sluice::python {
 namespace {
 
+// A part's values stay in the cache while they are encoded.
+constexpr u64 kPartRows = kRowGroupRows;
+
 struct RowRange {
   u64 first;
   u64 rows;
+};
+
+struct Wanted {
+  std::vector<RowRange> ranges;
+  std::vector<size_t> columns;                 // One or more.
+  std::vector<io::TextPredicate*> predicates;  // One for each column, or null.
 };
 
 // Calls `body(batch, first, rows)` for what each batch has of the ranges, which ascend.
@@ -37,16 +49,14 @@ void for_each_overlap(std::span<const u64> batch_rows, std::span<const RowRange>
 
 class LentTable final : public io::FileTable {
  public:
-  // Gives the rows of the ranges, for one column or more.
-  using Encode = std::function<std::vector<ColumnPtr>(std::span<const RowRange>,
-                                                      std::span<const size_t>, Workers&)>;
+  using Encode = std::function<std::vector<ColumnPtr>(Wanted, Workers&)>;
 
   LentTable(std::string name, Schema schema, u64 rows, Encode encode)
       : name_(std::move(name)), schema_(std::move(schema)), encode_(std::move(encode)) {
     if (schema_.empty()) fail(ErrorKind::Data, "a table needs at least one column");
     require_few_columns(schema_.size());
-    for (u64 first = 0; first < rows; first += io::kPieceRows) {
-      const auto own = static_cast<u32>(std::min<u64>(rows - first, io::kPieceRows));
+    for (u64 first = 0; first < rows; first += kPartRows) {
+      const auto own = static_cast<u32>(std::min<u64>(rows - first, kPartRows));
       parts_.push_back({own, own * sizeof(u64)});
     }
   }
@@ -59,22 +69,22 @@ class LentTable final : public io::FileTable {
   [[nodiscard]] io::Bounds bounds(size_t /*part*/, size_t /*column*/) const override { return {}; }
 
   Segment read_parts(std::span<const size_t> parts, std::span<const size_t> columns,
-                     const io::TextPredicates& /*predicates*/, Workers& workers,
+                     const io::TextPredicates& predicates, Workers& workers,
                      io::Meter& meter) const override {
     Segment segment{0, std::vector<ColumnPtr>(schema_.size())};
-    fill(segment, parts, columns, workers);
+    fill(segment, parts, columns, predicates, workers);
     meter.add(segment.rows * sizeof(u64));
     return segment;
   }
 
   std::vector<Segment> scan(std::span<const size_t> columns, Workers& workers) override {
-    constexpr size_t kSegmentParts = kSegmentRows / io::kPieceRows;
+    constexpr size_t kSegmentParts = kSegmentRows / kPartRows;
     kept_.resize((parts_.size() + kSegmentParts - 1) / kSegmentParts,
                  {0, std::vector<ColumnPtr>(schema_.size())});
     for (size_t first = 0; Segment& segment : kept_) {
       std::vector<size_t> parts(std::min(kSegmentParts, parts_.size() - first));
       std::iota(parts.begin(), parts.end(), first);
-      fill(segment, parts, columns, workers);
+      fill(segment, parts, columns, {}, workers);
       first += kSegmentParts;
     }
     return kept_;
@@ -83,19 +93,23 @@ class LentTable final : public io::FileTable {
  private:
   // With those of the columns that it lacks.
   void fill(Segment& segment, std::span<const size_t> parts, std::span<const size_t> columns,
-            Workers& workers) const {
-    std::vector<RowRange> ranges;
+            const io::TextPredicates& predicates, Workers& workers) const {
+    Wanted wanted;
     segment.rows = 0;
     for (const size_t part : parts) {
-      ranges.push_back({part * io::kPieceRows, parts_[part].rows});
+      wanted.ranges.push_back({part * kPartRows, parts_[part].rows});
       segment.rows += parts_[part].rows;
     }
-    std::vector<size_t> missing;
-    std::ranges::copy_if(columns, std::back_inserter(missing),
-                         [&](size_t column) { return !segment.columns[column]; });
-    if (missing.empty()) return;
-    const std::vector<ColumnPtr> encoded = encode_(ranges, missing, workers);
-    for (size_t at = 0; at < missing.size(); ++at) segment.columns[missing[at]] = encoded[at];
+    for (const size_t column : columns) {
+      if (segment.columns[column]) continue;
+      wanted.columns.push_back(column);
+      wanted.predicates.push_back(predicates.contains(column) ? predicates.at(column).get()
+                                                              : nullptr);
+    }
+    if (wanted.columns.empty()) return;
+    const std::vector<ColumnPtr> encoded = encode_(wanted, workers);
+    for (size_t at = 0; at < encoded.size(); ++at)
+      segment.columns[wanted.columns[at]] = encoded[at];
   }
 
   std::string name_;
@@ -116,37 +130,60 @@ u64 total_of(std::span<const u64> counts) {
   return std::accumulate(counts.begin(), counts.end(), u64{0});
 }
 
-template <typename Node>
-std::vector<Node*> children_at(const Node& node, std::span<const size_t> columns) {
-  std::vector<Node*> children;
-  for (const size_t column : columns) children.push_back(node.children[column]);
-  return children;
+// `values_of` gives the values of each slice.
+ColumnPtr build_column(Type type, std::span<const u32> slice_rows, io::TextPredicate* predicate,
+                       const std::function<Vector(size_t)>& values_of, Workers& workers) {
+  std::unique_ptr<ColumnBuilder> builder = make_column_builder(type, slice_rows, workers);
+  if (predicate != nullptr) builder = predicate->before(std::move(builder));
+  workers.for_each(slice_rows.size(), [&](size_t slice, unsigned thread) {
+    builder->add({slice, thread}, values_of(slice));
+  });
+  return builder->finish();
 }
 
-// The importer is shown batches that have only those rows and columns.
-std::vector<ColumnPtr> encode_arrow(const ArrowBatches& arrow, std::span<const RowRange> ranges,
-                                    std::span<const size_t> columns, Workers& workers) {
-  std::vector<ArrowSchema*> fields = children_at(*arrow.schema, columns);
-  ArrowSchema schema = *arrow.schema;
-  schema.n_children = static_cast<i64>(columns.size());
-  schema.children = fields.data();
-  std::vector<std::pair<ArrowArray, std::vector<ArrowArray*>>> views;
-  for_each_overlap(rows_of_batches(arrow), ranges, [&](size_t batch, u64 first, u64 rows) {
-    ArrowArray view = *arrow.batches[batch];
-    view.offset += static_cast<i64>(first);
-    view.length = static_cast<i64>(rows);
-    view.n_children = schema.n_children;
-    view.release = [](ArrowArray* array) { array->release = nullptr; };
-    views.emplace_back(view, children_at(view, columns));
+// The slices are of whole batches.
+ColumnPtr encode_arrow_column(const ArrowSchema& field, size_t column,
+                              std::vector<io::ArraySlice> slices, io::TextPredicate* predicate,
+                              Workers& workers) {
+  const io::ArrowType type = io::arrow_type_of(field).value();
+  std::vector<u32> slice_rows;
+  for (io::ArraySlice& slice : slices) {
+    slice.array = slice.array->children[column];
+    slice.first += static_cast<size_t>(slice.array->offset);
+    slice_rows.push_back(static_cast<u32>(slice.rows));
+  }
+  // These two have builders that are quicker than joining pieces.
+  if (!type.index_layout && (type.type == TypeId::Text || type.type == TypeId::Double)) {
+    const auto values_of = [&](size_t slice) { return io::decode_slice(type, slices[slice]); };
+    ColumnPtr built = build_column(type.type, slice_rows, predicate, values_of, workers);
+    io::require_utf8(*built, workers);
+    return built;
+  }
+  constexpr size_t kPieceSlices = io::kPieceRows / kPartRows;
+  std::vector<ColumnPtr> pieces(ceil_div(slices.size(), kPieceSlices));
+  workers.for_each(pieces.size(), [&](size_t piece, unsigned) {
+    const auto rest = std::span(slices).subspan(piece * kPieceSlices);
+    pieces[piece] =
+        io::encode_slices(type, rest.first(std::min(rest.size(), kPieceSlices)), workers);
   });
-  size_t given = 0;
-  const auto next = [&] {
-    if (given == views.size()) return io::Owned<ArrowArray>();
-    auto& [view, children] = views[given++];
-    view.children = children.data();
-    return io::Owned<ArrowArray>(view);
-  };
-  return io::import_batches(schema, next, workers).front().columns;
+  return concatenate(pieces, workers);
+}
+
+std::vector<ColumnPtr> encode_arrow(const ArrowBatches& arrow, const Wanted& wanted,
+                                    Workers& workers) {
+  std::vector<io::ArraySlice> slices;
+  for_each_overlap(rows_of_batches(arrow), wanted.ranges, [&](size_t batch, u64 first, u64 rows) {
+    const ArrowArray& array = *arrow.batches[batch];
+    slices.push_back({&array, static_cast<size_t>(array.offset) + first, rows});
+  });
+  std::vector<ColumnPtr> encoded;
+  for (const size_t column : wanted.columns) {
+    const ArrowSchema& field = *arrow.schema->children[column];
+    encoded.push_back(io::within("column", field.name != nullptr ? field.name : "", [&] {
+      return encode_arrow_column(field, column, slices, wanted.predicates[encoded.size()], workers);
+    }));
+  }
+  return encoded;
 }
 
 }  // namespace
@@ -168,6 +205,9 @@ ArrowBatches::ArrowBatches(ArrowArrayStream& stream) {
     if (!batch) return;
     if (batch->n_children != schema->n_children)
       fail(ErrorKind::Data, "an Arrow batch has other columns than its schema has");
+    if (io::holds_null(
+            {&*batch, static_cast<size_t>(batch->offset), static_cast<size_t>(batch->length)}))
+      fail(ErrorKind::Unsupported, "an Arrow batch has NULL in place of whole rows");
     batches.push_back(std::move(batch));
   }
 }
@@ -176,27 +216,26 @@ TablePtr lend_arrow(std::string name, ArrowBatches all) {
   const auto arrow = std::make_shared<ArrowBatches>(std::move(all));
   return std::make_shared<LentTable>(std::move(name), io::schema_of(*arrow->schema),
                                      total_of(rows_of_batches(*arrow)),
-                                     [arrow](auto ranges, auto columns, Workers& workers) {
-                                       return encode_arrow(*arrow, ranges, columns, workers);
+                                     [arrow](const Wanted& wanted, Workers& workers) {
+                                       return encode_arrow(*arrow, wanted, workers);
                                      });
 }
 
 TablePtr lend_columns(std::string name, Schema schema, u64 rows, FetchColumns fetch) {
   const auto fetched = std::make_shared<std::map<std::vector<size_t>, ArrowBatches>>();
-  const auto encode = [=, fetch = std::move(fetch)](auto ranges, auto columns, Workers& workers) {
-    const std::vector<size_t> key(columns.begin(), columns.end());
-    if (!fetched->contains(key)) {
+  const auto encode = [=, fetch = std::move(fetch)](Wanted wanted, Workers& workers) {
+    const std::vector<size_t> columns = wanted.columns;
+    if (!fetched->contains(columns)) {
       ArrowBatches arrow = fetch(columns);
       const Schema found = io::schema_of(*arrow.schema);
       const auto promised = [&](size_t column) { return schema[column].type; };
       if (total_of(rows_of_batches(arrow)) != rows ||
           !std::ranges::equal(found, columns, {}, &Field::type, promised))
         fail(ErrorKind::Data, "\"{}\" changed while it was being read", name);
-      fetched->emplace(key, std::move(arrow));
+      fetched->emplace(columns, std::move(arrow));
     }
-    std::vector<size_t> all(columns.size());
-    std::iota(all.begin(), all.end(), 0);
-    return encode_arrow(fetched->at(key), ranges, all, workers);
+    std::iota(wanted.columns.begin(), wanted.columns.end(), 0);
+    return encode_arrow(fetched->at(columns), wanted, workers);
   };
   return std::make_shared<LentTable>(std::move(name), std::move(schema), rows, encode);
 }
@@ -207,22 +246,22 @@ TablePtr lend_rows(std::string name, std::shared_ptr<const io::Rows> rows) {
   std::vector<u64> batch_rows;
   for (const Batch& batch : rows->batches) batch_rows.push_back(batch.rows);
   const u64 total = total_of(batch_rows);
-  const auto encode = [rows = std::move(rows), batch_rows](auto ranges, auto columns,
-                                                           Workers& workers) {
-    std::vector<std::pair<const Batch*, RowRange>> slices;
-    std::vector<Segment> pieces;
-    for_each_overlap(batch_rows, ranges, [&](size_t batch, u64 first, u64 count) {
-      slices.push_back({&rows->batches[batch], {first, count}});
-      pieces.push_back({static_cast<u32>(count)});
+  const auto encode = [rows = std::move(rows), batch_rows](const Wanted& wanted, Workers& workers) {
+    std::vector<std::pair<const Batch*, u64>> starts;
+    std::vector<u32> slice_rows;
+    for_each_overlap(batch_rows, wanted.ranges, [&](size_t batch, u64 first, u64 count) {
+      starts.emplace_back(&rows->batches[batch], first);
+      slice_rows.push_back(static_cast<u32>(count));
     });
-    workers.for_each(slices.size(), [&](size_t at, unsigned) {
-      const auto& [batch, range] = slices[at];
-      for (const size_t column : columns) {
-        pieces[at].columns.push_back(
-            encode_column(batch->columns[column].slice(range.first, range.rows), workers));
-      }
-    });
-    return concatenate_segments(std::move(pieces), workers).front().columns;
+    std::vector<ColumnPtr> encoded;
+    for (const size_t column : wanted.columns) {
+      const auto values_of = [&](size_t slice) {
+        return starts[slice].first->columns[column].slice(starts[slice].second, slice_rows[slice]);
+      };
+      encoded.push_back(build_column(rows->schema[column].type, slice_rows,
+                                     wanted.predicates[encoded.size()], values_of, workers));
+    }
+    return encoded;
   };
   return std::make_shared<LentTable>(std::move(name), std::move(schema), total, encode);
 }

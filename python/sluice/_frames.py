@@ -61,9 +61,31 @@ def is_of(data: object, library: str, *kinds: str) -> bool:
     return module is not None and isinstance(data, tuple(getattr(module, kind) for kind in kinds))
 
 
-def _array_of_pandas(values: Any) -> pyarrow.Array:  # noqa: ANN401 - a Series or an Index.
+def _array_of_marked(values: numpy.typing.NDArray[Any]) -> pyarrow.Array:
+    """Of floats or times, with NaN and NaT as NULL. PyArrow's own search for them is far slower."""
+    import numpy
     import pyarrow
 
+    words = numpy.ascontiguousarray(values).view(f"i{values.itemsize}")
+    is_valid = words != -(2**63) if values.dtype.kind == "M" else values == values
+    validity = (
+        None if is_valid.all() else pyarrow.py_buffer(numpy.packbits(is_valid, None, "little"))
+    )
+    kind = pyarrow.from_numpy_dtype(values.dtype)
+    return pyarrow.Array.from_buffers(kind, len(values), [validity, pyarrow.py_buffer(words)])
+
+
+def _array_of_pandas(values: Any) -> pyarrow.Array:  # noqa: ANN401 - a Series or an Index.
+    import numpy
+    import pyarrow
+
+    if (
+        isinstance(values.dtype, numpy.dtype)
+        and values.dtype.kind in "fM"
+        and values.dtype.isnative
+        and values.dtype.itemsize <= 8
+    ):
+        return _array_of_marked(values.to_numpy())
     array = pyarrow.array(values, from_pandas=True)
     if values.dtype.name == "category" and values.dtype.categories.dtype == object:
         is_temporal = pyarrow.types.is_temporal(array.type.value_type)

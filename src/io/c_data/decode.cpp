@@ -238,6 +238,10 @@ ColumnPtr encode_indexed(const ArrowType& type, Layout index_layout,
 
 }  // namespace
 
+Vector decode_slice(const ArrowType& type, const ArraySlice& slice) {
+  return decode(type, {&slice, 1});
+}
+
 bool holds_null(const ArraySlice& slice) {
   const void* const validity = validity_of(*slice.array);
   for (size_t row = 0; validity != nullptr && row < slice.rows; ++row) {

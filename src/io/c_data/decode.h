@@ -18,6 +18,9 @@ struct ArraySlice {
 [[nodiscard]] ColumnPtr encode_slices(const ArrowType& type, std::span<const ArraySlice> slices,
                                       Workers& workers);
 
+// The values of an array that has no dictionary. Text views the array's memory.
+[[nodiscard]] Vector decode_slice(const ArrowType& type, const ArraySlice& slice);
+
 // By its bitmap, since a producer need not have counted its NULLs.
 [[nodiscard]] bool holds_null(const ArraySlice& slice);
 
