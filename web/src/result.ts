@@ -4,7 +4,7 @@ import type { Column, Route, Row } from "./types.ts";
 import type { WireRows } from "./wire_rows.ts";
 
 /** A statement's rows. They belong to the page, and stay valid after `close`. */
-export class Result {
+export class Result<R extends object = Row> {
   readonly columns: readonly Column[];
   readonly numRows: number;
   readonly route: Route;
@@ -24,9 +24,9 @@ export class Result {
   }
 
   /** An object of plain values for each row, or for each of the first `limit`. */
-  toArray(limit: number = this.numRows): Row[] {
+  toArray(limit: number = this.numRows): R[] {
     if (!(limit >= 0)) throw new RangeError(`limit must not be negative, and is ${limit}`);
-    return rowsToObjects(this.#rows, Math.floor(limit));
+    return rowsToObjects(this.#rows, Math.floor(limit)) as R[];
   }
 
   /** The rows as an Arrow IPC stream, with every value exact. */

@@ -15,6 +15,7 @@ import type {
   Options,
   Parameters,
   QueryOptions,
+  Row,
   Source,
 } from "./types.ts";
 
@@ -70,9 +71,16 @@ export class Sluice {
     return this.#load(name, source, options, true);
   }
 
-  /** Runs statements and returns the last one's result. Queries sent together share a scan. */
-  async query(sql: string, params?: Parameters, options: QueryOptions = {}): Promise<Result> {
-    return new Result(await this.#run(requireText(sql, "sql"), params, options));
+  /**
+   * Runs statements and returns the last one's result. Queries sent together share a scan.
+   * `R` is the caller's word for the type of its rows, and is not checked.
+   */
+  async query<R extends object = Row>(
+    sql: string,
+    params?: Parameters,
+    options: QueryOptions = {},
+  ): Promise<Result<R>> {
+    return new Result<R>(await this.#run(requireText(sql, "sql"), params, options));
   }
 
   /** Where a query would run, and why. */

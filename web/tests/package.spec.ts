@@ -50,7 +50,15 @@ const APPLICATION = {
     show("csv", { rows, error: error instanceof SluiceError && error.kind, info: db.info });
 
     // @ts-expect-error The types are real ones, and not "any".
-    export const misuse = () => db.query(1);`,
+    export const misuse = () => db.query(1);
+
+    interface Total {
+      total: number;
+    }
+    const totals = async () => (await db.query<Total>("select 1 as total")).toArray();
+    export const typed = async (): Promise<number[]> => (await totals()).map((row) => row.total);
+    // @ts-expect-error A row has only the keys of its type.
+    export const misspelt = async () => (await totals()).map((row) => row.totl);`,
   "script.js": `
     import { Sluice } from "sluice";
 
