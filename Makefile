@@ -50,7 +50,7 @@ web: $(LAYERS)/base .env-emscripten/.installed .env-binaryen/.installed .env-re2
 
 dist: wheel web-dist
 
-wheel: $(LAYERS)/base .env-wheel/.installed
+wheel: $(LAYERS)/base .env-wheel/.installed $(if $(LINUX),.env-re2/.installed)
 	environments/build-wheel.sh
 
 web-dist: web $(FLIGHTS) $(AIRPORTS)

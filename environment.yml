@@ -12,6 +12,8 @@ dependencies:
   - snappy=1.2
   - zlib=1.3
   - zstd=1.5
+  - brotli=1.2
+  - lz4-c=1.10
   - libhwy=1.4
   - fmt=12
   - cli11=2

@@ -1,4 +1,4 @@
-# Builds the wheel, and copies into it the libraries that PyArrow does not bring.
+# Builds the wheel, and copies into it the libraries that it links.
 channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.12

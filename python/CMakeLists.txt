@@ -1,4 +1,5 @@
-find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module)
+# A wheel for Python 3.12 or later keeps to the stable ABI, and so serves every later one.
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                 OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
@@ -7,10 +8,14 @@ find_package(nanobind CONFIG REQUIRED)
 set(package ${CMAKE_CURRENT_BINARY_DIR}/sluice)
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOSTRIP ${sources})
+nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS NOSTRIP ${sources})
 target_link_libraries(_native PRIVATE sluice_cli)
 target_compile_definitions(_native PRIVATE SLUICE_VERSION="${PROJECT_VERSION}")
-set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} SLUICE_ASKS_PYARROW ON)
+if(SLUICE_SNAPPY_INCLUDE AND SLUICE_SNAPPY_LIBRARY)
+  target_compile_definitions(_native PRIVATE SLUICE_HAS_SNAPPY)
+  target_include_directories(_native SYSTEM PRIVATE ${SLUICE_SNAPPY_INCLUDE})
+endif()
 
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/sluice
      sluice/*.py sluice/*.pyi sluice/py.typed)
@@ -19,13 +24,11 @@ foreach(file IN LISTS files)
 endforeach()
 
 if(SKBUILD)
-  # Beside PyArrow's wheel first, and else wherever the libraries were at the build.
-  if(APPLE)
-    set(origin @loader_path)
-  else()
-    set(origin $ORIGIN)
+  # NVRTC is looked for where NVIDIA's packages for CUDA 13 and 12 put it. Other libraries are
+  # wherever they were at the build.
+  if(LINUX)
+    set(nvrtc $ORIGIN/../nvidia/cu13/lib $ORIGIN/../nvidia/cuda_nvrtc/lib)
   endif()
-  set_target_properties(_native PROPERTIES INSTALL_RPATH ${origin}/../pyarrow
-                                           INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(_native PROPERTIES INSTALL_RPATH "${nvrtc}" INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS _native DESTINATION sluice)
 endif()

@@ -7,7 +7,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include "sluice/arrow_abi.h"
+#include "io/c_data/owned.h"
 #include "sluice/sluice.h"
 
 namespace sluice::python {
@@ -30,6 +30,15 @@ inline ArrowArrayStream* stream_in(nanobind::handle capsule) {
       static_cast<ArrowArrayStream*>(PyCapsule_GetPointer(capsule.ptr(), kStreamCapsule));
   if (stream == nullptr) throw nanobind::python_error();
   return stream;
+}
+
+// Takes the stream over.
+inline nanobind::capsule capsule_of(ArrowArrayStream& stream) {
+  return {new ArrowArrayStream(std::exchange(stream, {})), kStreamCapsule,
+          [](void* pointer) noexcept {
+            const std::unique_ptr<ArrowArrayStream> place(static_cast<ArrowArrayStream*>(pointer));
+            const io::Owned<ArrowArrayStream> released(*place);
+          }};
 }
 
 }  // namespace sluice::python

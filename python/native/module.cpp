@@ -12,6 +12,7 @@
 #include "engine/engine.h"
 #include "interrupt_relay.h"
 #include "partitions.h"
+#include "pyarrow_library.h"
 #include "row_reader.h"
 #include "shared_connection.h"
 #include "sluice/names.h"
@@ -142,12 +143,9 @@ std::vector<std::pair<size_t, std::string>> tokens_of(std::string_view text) {
 }
 
 nb::capsule export_stream(const Result& result) {
-  auto stream = std::make_unique<ArrowArrayStream>();
+  io::Owned<ArrowArrayStream> stream;
   result.export_arrow(stream.get());
-  return {stream.release(), kStreamCapsule, [](void* pointer) noexcept {
-            const std::unique_ptr<ArrowArrayStream> owned(static_cast<ArrowArrayStream*>(pointer));
-            if (owned->release != nullptr) owned->release(owned.get());
-          }};
+  return capsule_of(*stream.get());
 }
 
 // These three are for a result that has columns.
@@ -184,7 +182,11 @@ nb::object write(const Result& result, std::string_view format) {
 int run_command(const std::vector<nb::bytes>& arguments) {
   std::vector<const char*> texts;
   for (const nb::bytes& argument : arguments) texts.push_back(argument.c_str());
-  return cli::run_command_line(static_cast<int>(texts.size()), texts.data());
+  int status = 0;
+  // The engine's threads may need the GIL, to ask PyArrow.
+  without_gil(
+      [&] { status = cli::run_command_line(static_cast<int>(texts.size()), texts.data()); });
+  return status;
 }
 
 void define(nb::module_& module) {
@@ -229,6 +231,7 @@ void define(nb::module_& module) {
   module.def("tokens_of", tokens_of);
   define_partitions(module);
   define_row_reader(module);
+  define_arrow_files(module);
 }
 
 }  // namespace

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstring>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/error.h"
@@ -64,7 +66,7 @@ ValueMaker of_items(Make make) {
 
 // Empty unless the format is an integer's.
 template <typename Make>
-ValueMaker of_integers(std::string_view format, Make make) {
+ValueMaker of_integers(std::string_view format, const Make& make) {
   switch (format.size() == 1 ? format[0] : '\0') {
     case 'c': return make(std::int8_t{});
     case 's': return make(std::int16_t{});

@@ -115,7 +115,7 @@ class SharedConnection::Visit {
   std::optional<ProgressBar> bar_;
 };
 
-SharedConnection::SharedConnection(Options options, Habits habits)
+SharedConnection::SharedConnection(const Options& options, Habits habits)
     : shared_(std::make_shared<Shared>(options, habits)) {}
 
 SharedConnection::SharedConnection(std::shared_ptr<Shared> shared) : shared_(std::move(shared)) {}

@@ -19,7 +19,7 @@ class SharedConnection {
   // It returns false, and does nothing, if its work is more than queries.
   using Queries = std::function<bool(Connection&)>;
 
-  SharedConnection(Options options, Habits habits);
+  SharedConnection(const Options& options, Habits habits);
   SharedConnection(const SharedConnection&) = delete;
   SharedConnection& operator=(const SharedConnection&) = delete;
   ~SharedConnection();

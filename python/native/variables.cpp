@@ -60,10 +60,10 @@ Variables::Opener Variables::opener_for(const std::string& name) {
     return [request = Statements{std::move(text), parameters_of(std::move(tuples))}](
                engine::Session& session) { return files_read_by(request, session); };
   }
-  const TablePtr table = nb::isinstance<Result>(found)
-                             ? lend_rows(name, Result::Data::of(nb::cast<Result>(found)).rows)
-                             : table_of_columns(name, found);
-  return [table](engine::Session&) { return table; };
+  TablePtr table = nb::isinstance<Result>(found)
+                       ? lend_rows(name, Result::Data::of(nb::cast<Result>(found)).rows)
+                       : table_of_columns(name, found);
+  return [table = std::move(table)](engine::Session&) { return table; };
 }
 
 // A stream can be read only once, however often the statements name it.

@@ -6,14 +6,6 @@
 >>> db.sql("select count(*) from flights where delay > ?", [60]).to_arrow()
 """
 
-import importlib
-
-try:
-    importlib.import_module("sluice._native")
-except ImportError:
-    # The wheel uses PyArrow's copy of the Arrow libraries. This loads it, wherever it lies.
-    importlib.import_module("pyarrow.parquet")
-
 from sluice import _native
 from sluice._connection import Connection
 from sluice._dbapi import (

@@ -32,9 +32,17 @@ if(NOT SLUICE_ARROW)
   return()
 endif()
 sluice_link_codec(SNAPPY snappy-c.h snappy)
+sluice_link_codec(BROTLI brotli/decode.h brotlidec)
+sluice_link_codec(LZ4 lz4.h lz4)
 # It derives from a class of Snappy, whose own build leaves out type information.
 set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/parquet/decompress.cpp
                             PROPERTIES COMPILE_OPTIONS -fno-rtti)
+
+# The Python module asks PyArrow at run time instead, so alone it needs no Arrow library.
+if(SLUICE_PYTHON AND NOT (SLUICE_CLI OR SLUICE_LIBRARY OR SLUICE_TESTS))
+  return()
+endif()
+set(needs_arrow $<NOT:$<BOOL:$<TARGET_PROPERTY:SLUICE_ASKS_PYARROW>>>)
 
 # Found as plain files, so that the copy inside PyArrow serves too: it has no CMake package.
 find_path(SLUICE_ARROW_INCLUDE parquet/arrow/writer.h REQUIRED)
@@ -46,7 +54,7 @@ target_include_directories(sluice_arrow_linked SYSTEM PRIVATE ${SLUICE_ARROW_INC
 target_link_libraries(sluice_arrow_linked PUBLIC sluice_base
                       PRIVATE ${SLUICE_PARQUET_LIBRARY} ${SLUICE_ARROW_LIBRARY})
 if(NOT SLUICE_CLI OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  target_link_libraries(sluice_io INTERFACE sluice_arrow_linked)
+  target_link_libraries(sluice_io INTERFACE $<${needs_arrow}:sluice_arrow_linked>)
   return()
 endif()
 
@@ -62,6 +70,5 @@ target_compile_definitions(
   sluice_arrow_loaded PRIVATE SLUICE_ARROW_MODULE="$<TARGET_FILE_NAME:sluice_arrow>"
                               SLUICE_MODULE_FOLDER="${module_folder}")
 add_dependencies(sluice_arrow_loaded sluice_arrow)
-target_link_libraries(
-  sluice_io INTERFACE
-  $<IF:$<BOOL:$<TARGET_PROPERTY:SLUICE_LOADS_ARROW>>,sluice_arrow_loaded,sluice_arrow_linked>)
+set(arrow $<IF:$<BOOL:$<TARGET_PROPERTY:SLUICE_LOADS_ARROW>>,sluice_arrow_loaded,sluice_arrow_linked>)
+target_link_libraries(sluice_io INTERFACE $<${needs_arrow}:${arrow}>)

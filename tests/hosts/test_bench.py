@@ -47,6 +47,11 @@ def test_the_star_schema_queries_agree():
     assert printed.count("| q") == 13
 
 
+def test_each_way_into_and_out_of_python_agrees():
+    printed = run("bench", "frames", *TINY)
+    assert (printed.count("| pandas"), printed.count("| fetchall")) == (6, 1)
+
+
 def test_the_joins_agree():
     printed = run("bench", "joins", *TINY, "--time-limit", "60")
     assert printed.count("| 20 of 20 |") == 2

@@ -1,6 +1,7 @@
 """What users install, in folders and environments outside the checkout, and the examples."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,8 @@ import pytest
 ROOT = Path(__file__).parents[2]
 FLIGHTS = ROOT / "data/flights-3m.parquet"
 TOOLS = ROOT / ".env/bin"
+EMULATOR = ROOT / "build/tests/emulator/libemulated_cuda.so"
+NEWEST_PYTHON = "python=3.14.*=*_cp314"  # A free-threaded build has no stable ABI.
 LATE = "select origin, count(*) n from '{}' where delay > 60 group by 1 order by n desc limit 3"
 # Nothing of the checkout may be found through these.
 PLAIN = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "LD_", "SLUICE_"))}
@@ -43,45 +46,108 @@ def assert_lists(output, expected):
         assert str(flights) in line
 
 
-def make_environment(prefix, *files):
+def make_environment(prefix, packages):
     needs = prefix.with_suffix(".yml")
-    needs.write_text("dependencies:\n  - python=3.12\n  - pip\n  - pyarrow=25\n")
-    run(ROOT / "environments/install.sh", prefix.name, needs, *files, cwd=prefix.parent)
+    needs.write_text("".join(f"  - {package}\n" for package in ["pip", *packages]))
+    run(ROOT / "environments/install.sh", prefix.name, needs, cwd=prefix.parent)
     return prefix / "bin"
 
 
+SESSION = """
+import importlib.util, sys, sluice
+assert sluice.__file__.startswith(sys.prefix)
+late, checkout = sys.argv[1:]
+sluice.sql(f"copy ({late}) to 'late.parquet'")
+assert sluice.sql("from 'late.parquet'").fetchall() == sluice.sql(late).fetchall()
+assert sluice.sql("select sum(n) from 'gzip.parquet'").fetchall() == [(4950,)]
+if importlib.util.find_spec("pyarrow"):
+    table = sluice.sql(late).to_arrow()
+    sluice.sql("copy (from \\"table\\") to 'late.arrow'")
+    assert sluice.sql("from 'late.arrow'").to_arrow().equals(table)
+sluice.sql(late).show()
+assert checkout not in open("/proc/self/maps").read()
+"""
+
+
 def assert_installed(programs, expected):
-    where = {"cwd": programs.parent, "env": PLAIN}
-    script = (
-        "import sluice, sys; assert sluice.__file__.startswith(sys.prefix);"
-        f"print(sluice.connect().sql({LATE.format(FLIGHTS)!r}));"
-        f"assert {str(ROOT / '.env')!r} not in open('/proc/self/maps').read()"
-    )
-    assert_lists(run(programs / "python", "-c", script, **where), expected)
-    assert_lists(run(programs / "sluice", "query", LATE.format(FLIGHTS), **where), expected)
+    folder = programs.parent
+    where = {"cwd": folder, "env": PLAIN}
+    duckdb.sql("from range(100) t(n)").write_parquet(f"{folder}/gzip.parquet", compression="gzip")
+    late, checkout = LATE.format(FLIGHTS), (ROOT / ".env").resolve()
+    assert_lists(run(programs / "python", "-c", SESSION, late, checkout, **where), expected)
+    assert duckdb.read_parquet(f"{folder}/late.parquet").fetchall() == expected
+    assert_lists(run(programs / "sluice", "query", late, **where), expected)
     failed = subprocess.run([programs / "sluice", "query", "selct"], capture_output=True, **where)
     assert failed.returncode == 1
-    [package] = programs.parent.glob("lib/python3.12/site-packages/sluice")
+    package = next(folder.glob("lib/python3.*/site-packages/sluice"))
     assert {"py.typed", "_native.pyi", "dask"} <= {path.name for path in package.iterdir()}
 
 
-def test_the_wheel(full, tmp_path, expected):
-    wheels = list((ROOT / "dist").glob("*.whl"))
+@pytest.fixture
+def wheel(full):
+    wheels = list((ROOT / "dist").glob("sluice_sql-*-cp312-abi3-*.whl"))
     if not wheels:
         pytest.skip("`make dist` builds the wheel")
-    programs = make_environment(tmp_path / "fresh")
-    run(programs / "python", "-m", "pip", "install", "--no-index", *wheels, env=PLAIN)
-    assert_installed(programs, expected)
+    return wheels[0]
+
+
+def install_wheel(wheel, prefix, packages):
+    programs = make_environment(prefix, packages)
+    run(programs / "python", "-m", "pip", "install", "--no-index", wheel, env=PLAIN)
+    return programs
+
+
+@pytest.mark.parametrize(
+    "packages",
+    [["python=3.12", "pyarrow=18"], [NEWEST_PYTHON, "pyarrow=25"], [NEWEST_PYTHON]],
+    ids=["oldest", "newest", "without PyArrow"],
+)
+def test_the_wheel(wheel, tmp_path, expected, packages):
+    assert_installed(install_wheel(wheel, tmp_path / "fresh", packages), expected)
+
+
+def test_the_wheel_finds_its_extras(wheel, tmp_path):
+    """The emulator stands in for the driver, and for NVRTC where NVIDIA's package has that."""
+    if not EMULATOR.exists():
+        pytest.skip("`make test` builds the emulated driver")
+    programs = install_wheel(wheel, tmp_path / "fresh", ["python=3.12", "sqlalchemy=2.0"])
+    script = (
+        "import sqlalchemy; db = sqlalchemy.create_engine('sluice://?backend=cuda').connect();"
+        "print(db.exec_driver_sql('select sum(range) from range(5000)').scalar())"
+    )
+    where = {"env": PLAIN | {"SLUICE_CUDA_LIBRARY": str(EMULATOR), "SLUICE_KERNEL_CACHE": ""}}
+    nvrtc = tmp_path / "fresh/lib/python3.12/site-packages/nvidia/cu13/lib/libnvrtc.so.13"
+    nvrtc.parent.mkdir(parents=True)
+    nvrtc.symlink_to(EMULATOR)
+    assert run(programs / "python", "-c", script, **where) == "12497500\n"
+
+
+BUILD_TOOLS = ["python=3.10", "nanobind=2.12", "scikit-build-core=1"]
+
+
+def install_from_git(programs):
+    env = PLAIN | {"PATH": f"{programs}{os.pathsep}{PLAIN['PATH']}", "CXX": "c++"}
+    install = ["install", "--no-index", "--no-build-isolation", f"git+file://{ROOT}"]
+    command = [programs / "python", "-m", "pip", *install]
+    return subprocess.run(command, env=env, capture_output=True, text=True)
 
 
 def test_pip_builds_from_git(full, tmp_path, expected):
-    programs = make_environment(
-        tmp_path / "fresh", ROOT / "environment.yml", ROOT / "environments/wheel.yml"
+    libraries = re.findall(
+        r"(?m)^  - (?!libarrow|libparquet)(.*)", (ROOT / "environment.yml").read_text()
     )
-    env = PLAIN | {"PATH": f"{programs}{os.pathsep}{PLAIN['PATH']}", "CXX": "c++"}
-    install = ["install", "--no-index", "--no-build-isolation", f"git+file://{ROOT}"]
-    run(programs / "python", "-m", "pip", *install, env=env)
+    programs = make_environment(tmp_path / "fresh", [*BUILD_TOOLS, *libraries])
+    done = install_from_git(programs)
+    assert done.returncode == 0, done.stdout + done.stderr
     assert_installed(programs, expected)
+
+
+def test_pip_says_what_a_build_lacks(full, tmp_path):
+    tools = [*BUILD_TOOLS, "cxx-compiler=2", "cmake=4", "ninja=1.13"]
+    done = install_from_git(make_environment(tmp_path / "fresh", tools))
+    if done.returncode == 0:
+        pytest.skip("the system has every library")
+    assert re.search(r"Sluice needs these C\+\+ libraries.*CONTRIBUTING", done.stderr)
 
 
 def test_another_cmake_project_links_the_library(tmp_path, expected):

@@ -1,4 +1,4 @@
-// The two usual codecs need no Arrow library, which spares the command loading it.
+// A codec comes from its own library if the build found that, and otherwise from Arrow's.
 #include "io/parquet/decompress.h"
 
 #ifdef SLUICE_HAS_SNAPPY
@@ -9,15 +9,78 @@
 #ifdef SLUICE_HAS_ZSTD
 #include <zstd.h>
 #endif
+#ifdef SLUICE_HAS_ZLIB
+#define ZLIB_CONST
+#include <zlib.h>
+#endif
+#ifdef SLUICE_HAS_BROTLI
+#include <brotli/decode.h>
+#endif
+#ifdef SLUICE_HAS_LZ4
+#include <lz4.h>
+#endif
+
+#include <algorithm>
+#include <memory>
 
 #include "base/buffer.h"
+#include "base/error.h"
 #include "io/arrow/library.h"
 #include "io/parquet/cursor.h"
 
 namespace sluice::io::parquet {
 namespace {
 
-// The size of the result. One that failed has some other size than `out`.
+// Each of these gives the size of the result. One that failed has some other size than `out`.
+// A page's sizes have 31 bits.
+
+#ifdef SLUICE_HAS_ZLIB
+// Some writers use zlib's header in place of gzip's, and some put several members in a page.
+size_t inflate_page(std::string_view bytes, std::span<char> out) {
+  constexpr int kEitherHeader = 32;
+  z_stream stream{.next_in = reinterpret_cast<const Bytef*>(bytes.data()),
+                  .avail_in = static_cast<uInt>(bytes.size()),
+                  .next_out = reinterpret_cast<Bytef*>(out.data()),
+                  .avail_out = static_cast<uInt>(out.size())};
+  if (inflateInit2(&stream, MAX_WBITS + kEitherHeader) != Z_OK) throw std::bad_alloc();
+  const std::unique_ptr<z_stream, decltype(&inflateEnd)> closer(&stream, inflateEnd);
+  while (inflate(&stream, Z_FINISH) == Z_STREAM_END) {
+    if (stream.avail_in == 0) return out.size() - stream.avail_out;
+    inflateReset(&stream);
+  }
+  return 0;
+}
+#endif
+
+#ifdef SLUICE_HAS_LZ4
+size_t unpack_lz4_block(std::string_view bytes, std::span<char> out) {
+  const int size = LZ4_decompress_safe(bytes.data(), out.data(), static_cast<int>(bytes.size()),
+                                       static_cast<int>(out.size()));
+  return static_cast<size_t>(std::max(size, 0));
+}
+
+// Each block follows its two sizes, which have their highest bytes first.
+size_t unpack_hadoop_blocks(std::string_view bytes, std::span<char> out) {
+  const auto take_size = [&bytes] {
+    size_t size = 0;
+    for (const char byte : bytes.substr(0, sizeof(u32))) size = (size << 8) | static_cast<u8>(byte);
+    bytes.remove_prefix(sizeof(u32));
+    return size;
+  };
+  size_t done = 0;
+  while (bytes.size() >= 2 * sizeof(u32)) {
+    const size_t plain = take_size();
+    const size_t packed = take_size();
+    if (packed > bytes.size() || plain > out.size() - done ||
+        unpack_lz4_block(bytes.substr(0, packed), out.subspan(done, plain)) != plain)
+      return 0;
+    bytes.remove_prefix(packed);
+    done += plain;
+  }
+  return bytes.empty() ? done : 0;
+}
+#endif
+
 size_t decompressed_size(Codec codec, std::string_view bytes, std::span<char> out) {
 #ifdef SLUICE_HAS_SNAPPY
   if (codec == Codec::Snappy) {
@@ -30,6 +93,28 @@ size_t decompressed_size(Codec codec, std::string_view bytes, std::span<char> ou
     return ZSTD_decompress(out.data(), out.size(), bytes.data(), bytes.size());
   }
 #endif
+#ifdef SLUICE_HAS_ZLIB
+  if (codec == Codec::Gzip) return inflate_page(bytes, out);
+#endif
+#ifdef SLUICE_HAS_BROTLI
+  if (codec == Codec::Brotli) {
+    size_t size = out.size();
+    const auto status =
+        BrotliDecoderDecompress(bytes.size(), reinterpret_cast<const u8*>(bytes.data()), &size,
+                                reinterpret_cast<u8*>(out.data()));
+    return status == BROTLI_DECODER_RESULT_SUCCESS ? size : 0;
+  }
+#endif
+#ifdef SLUICE_HAS_LZ4
+  if (codec == Codec::HadoopLz4 && unpack_hadoop_blocks(bytes, out) == out.size())
+    return out.size();
+  // Old writers gave a bare block Hadoop's number too.
+  if (codec == Codec::HadoopLz4 || codec == Codec::Lz4) return unpack_lz4_block(bytes, out);
+#endif
+  if (codec == Codec::Lzo || codec > Codec::Lz4) {
+    fail(ErrorKind::Unsupported, "Parquet's compression {} is not supported",
+         codec == Codec::Lzo ? "LZO" : std::to_string(static_cast<int>(codec)));
+  }
   return arrow_library().decompress(codec, bytes, out);
 }
 

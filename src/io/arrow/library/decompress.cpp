@@ -12,10 +12,7 @@ arrow::Compression::type compression_of(Codec codec) {
     case Codec::Brotli: return arrow::Compression::BROTLI;
     case Codec::HadoopLz4: return arrow::Compression::LZ4_HADOOP;
     case Codec::Zstd: return arrow::Compression::ZSTD;
-    case Codec::Lz4: return arrow::Compression::LZ4;
-    default:
-      fail(ErrorKind::Unsupported, "Parquet's compression {} is not supported",
-           codec == Codec::Lzo ? "LZO" : std::to_string(static_cast<int>(codec)));
+    default: return arrow::Compression::LZ4;
   }
 }
 
