@@ -216,6 +216,18 @@ ValueMaker of_durations() {
   });
 }
 
+// A timedelta has no months, so each is 30 days, as in DuckDB.
+ValueMaker of_intervals() {
+  struct Parts {
+    i32 months;
+    i32 days;
+    i64 nanos;
+  };
+  return of_items<Parts>([type = imported("datetime", "timedelta")](Parts parts) {
+    return type((i64{parts.months} * 30) + parts.days, 0, parts.nanos / 1000);
+  });
+}
+
 Type child_type(Type type, size_t child) {
   return type.is_nested() && child < type.children().size() ? type.children()[child].type : Type();
 }
@@ -311,6 +323,7 @@ ValueMaker maker_by_format(const ArrowSchema& field, Type type) {
     return of_timestamps(format[2] == 'n', !format.ends_with(':'));
   if (format == "ttu") return of_times();
   if (format == "tDu") return of_durations();
+  if (format == "tin") return of_intervals();
   if (format == "+l") return of_lists<i32>(value_maker(*field.children[0], child_type(type, 0)));
   if (format == "+L") return of_lists<i64>(value_maker(*field.children[0], child_type(type, 0)));
   if (format == "+s") return of_structs(field, type);

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     Array: TypeAlias = numpy.typing.NDArray[Any]
 
 _MICROS_IN_DAY = 86_400_000_000
+_MOST_SPAN_DAYS = 100_000_000
 _NOT_A_TIME = -(2**63)
 _EXACT_IN_A_FLOAT = 2**53
 _LAST_EXACT_POWER = 22
@@ -96,6 +97,21 @@ def _times(name: str, column: pyarrow.ChunkedArray, nulls: Array | None) -> Arra
     return counts.view(f"{kind}8[{'us' if is_date else column.type.unit}]")
 
 
+def _spans(name: str, column: pyarrow.ChunkedArray, nulls: Array | None) -> Array:
+    """Of months, days and nanoseconds. A month is 30 days, as in DuckDB."""
+    layout = [("months", "i4"), ("days", "i4"), ("nanos", "i8")]
+    parts = _joined(_stored(column, layout), layout)
+    if nulls is not None:
+        parts[nulls] = (0, 0, 0)
+    days = parts["months"].astype("i8") * 30 + parts["days"]
+    if (abs(days) > _MOST_SPAN_DAYS).any():
+        raise DataError(f'column "{name}" holds an interval too long for pandas and NumPy')
+    micros: Array = days * _MICROS_IN_DAY + parts["nanos"] // 1000
+    if nulls is not None:
+        micros[nulls] = _NOT_A_TIME
+    return micros.view("m8[us]")
+
+
 def _objects(name: str, column: pyarrow.ChunkedArray, sql_type: str) -> Array:
     import numpy
     import pyarrow
@@ -136,6 +152,8 @@ def _values(name: str, column: pyarrow.ChunkedArray, sql_type: str) -> tuple[Arr
         return _floats_of_decimals(column), nulls
     if types.is_date32(kind) or types.is_timestamp(kind) or types.is_duration(kind):
         return _times(name, column, nulls), nulls
+    if types.is_interval(kind):
+        return _spans(name, column, nulls), nulls
     return _objects(name, column, sql_type), nulls
 
 

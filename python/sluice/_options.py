@@ -52,6 +52,7 @@ def connect(
     device: int | str | None = None,
     *,
     database: str = ":memory:",
+    read_only: bool = False,
     config: Mapping[str, object] | None = None,
 ) -> Connection:
     """Opens a connection with no tables.
@@ -65,6 +66,7 @@ def connect(
         policy: How "auto" chooses: "calibrated" predicts times, "threshold" is a published rule.
         device: Which GPU: its number among its back end's devices, or part of its name.
         database: Only ":memory:".
+        read_only: Only False, since a database in memory starts empty.
         config: DuckDB's settings "threads", "memory_limit", "python_enable_replacements" and
             "enable_progress_bar".
     """
@@ -75,6 +77,8 @@ def connect(
             f"the database {database!r} is not supported: tables live in memory, so connect to "
             "':memory:', and read and write Parquet files"
         )
+    if read_only:
+        raise UnsupportedError("a database in memory cannot be read-only")
     config = config or {}
     for name in config:
         if name not in _SETTINGS:

@@ -83,6 +83,8 @@ def test_connect_refuses_what_it_would_ignore():
         sluice.connect(database="sales")
     with pytest.raises(sluice.UnsupportedError, match="default_order"):
         sluice.connect(config={"default_order": "desc"})
+    with pytest.raises(sluice.UnsupportedError, match="read-only"):
+        sluice.connect(read_only=True)
     with pytest.raises(ValueError, match="2GB"):
         sluice.connect(config={"memory_limit": "plenty"})
     with pytest.raises(MemoryError, match="40 MB"):

@@ -76,7 +76,7 @@ r = con.sql("from range(3)"); r.fetchone(), r.fetchmany(), r.fetchall(), r.fetch
 [(d[0], str(d[1]), *d[2:]) for d in con.execute(EVERY_TYPE).description]
 con.execute("create table t as select 1 a"); con.cursor().execute("from t").fetchall()
 con.execute("create table t as from sales limit 0"); con.append("t", sales); con.table("t").df()
-duckdb.connect(config={"threads": 1, "memory_limit": "1GB"}).sql("from sales").df()
+duckdb.connect(database=":memory:", read_only=False, config={"threads": 1, "memory_limit": "1GB"}).sql("from sales").df()
 pd.read_sql("select * from range(4) where range > ?", con, params=[1])
 pl.read_database("select 1::bigint a, 'x' b, 2.5::double c, date '2020-01-02' d", con)
 duckdb.sql(EVERY_TYPE).df()

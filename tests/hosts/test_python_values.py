@@ -15,6 +15,7 @@ VALUES = [
     "time '01:02:03.000004'",
     "'a\\x00\\xff'::blob",
     "'b'::enum('a', 'b')",
+    "interval '14 months -3 days 5 microseconds'",
     "[1, 2]",
     "[1, null]",
     "[]::int[]",

@@ -3,6 +3,7 @@
 import gc
 import weakref
 from datetime import date
+from decimal import Decimal
 
 import duckdb
 import numpy as np
@@ -55,6 +56,59 @@ def test_large_frames_give_duckdbs_answers(db, table, kind, query):
         "result": lambda: (lambda given: db.sql("from given"))(table),
     }[kind]()
     assert db.sql(query).fetchall() == expected
+
+
+@pytest.mark.parametrize("rows", [0, 1, 500_003])
+def test_a_variable_holds_what_a_table_of_it_would(db, rows):
+    random = np.random.default_rng(rows)
+
+    def drawn(values, kind=None):
+        return pa.array([*values, None], kind).take(random.integers(0, len(values) + 1, rows + 3))
+
+    texts = drawn(["", "é", "more than twelve bytes"])
+    columns = {
+        "b": drawn([True, False]),
+        "ends": drawn([-(2**63), 2**63 - 1, 0]),
+        "u": drawn([0, 2**64 - 1], pa.uint64()),
+        "f": drawn([0.5, -np.inf, np.nan], pa.float32()),
+        "d": drawn([-0.0, 5e-324, np.inf, np.nan, 1e300]),
+        "cost": drawn([Decimal("-1.5"), Decimal(10**30)], pa.decimal128(38, 2)),
+        "t": drawn([0, 10**9], pa.timestamp("s", "Asia/Tokyo")),
+        "views": texts.cast(pa.string_view()),
+        "coded": texts.dictionary_encode(),
+        "nothing": pa.nulls(rows + 3),
+        "no_text": pa.nulls(rows + 3, pa.string()),
+    }
+    frame = pa.Table.from_batches(pa.table(columns).to_batches(7001)).slice(3)
+    db.register("stored", frame)
+    result = db.table("stored")  # noqa: F841
+    query = "select columns(*)::text from {}"
+    expected = db.sql(query.format("stored")).to_arrow()
+    for name in "frame", "result":
+        assert db.sql(query.format(name)).to_arrow().equals(expected)
+        assert db.sql(f"describe {name}").fetchall() == db.sql("describe stored").fetchall()
+
+
+def test_text_of_many_values_is_filtered_as_it_is_read(db):
+    frame = pa.table({"s": pa.array([*range(ROWS), None]).cast(pa.string())})  # noqa: F841
+    for query in [
+        "select count(*) from frame where s <> '5'",
+        "select s from frame where s like '%99999'",
+        "select count(*) from frame where s = '5' or s is null",
+    ]:
+        assert db.sql(query).fetchall() == duckdb.sql(query).fetchall()
+
+
+def test_text_that_is_not_utf8_is_refused(db):
+    frame = pa.table({"s": pa.array([b"\xff"]).view(pa.string())})  # noqa: F841
+    with pytest.raises(sluice.DataError, match=r'"s".*UTF-8'):
+        db.sql("from frame")
+
+
+def test_every_back_end_reads_a_frame(backend):
+    frame = pd.DataFrame({"k": np.arange(50_000) % 3, "x": 0.5})  # noqa: F841
+    result = sluice.connect(backend).cursor().sql("select sum(x) from frame where k = 1")
+    assert (result.fetchall(), result.backend) == ([(8333.5,)], backend)
 
 
 def test_only_what_is_used_is_encoded():
