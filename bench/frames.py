@@ -25,8 +25,14 @@ from bench.measure import (
 SIZES = [1000, 10_000_000]
 QUERIES = {
     "sum": "select sum(amount) from frame",
+    "floats": "select avg(price) from frame",
     "filter": "select count(*), avg(price) from frame where amount < 100",
     "group": "select city, count(*), sum(amount) from frame group by city",
+}
+# Of text with a distinct value for every ten rows, which is what costs Sluice most to encode.
+TEXT_QUERIES = {
+    "equality": "select count(*) from frame where code = '5'",
+    "length": "select max(length(code)) from frame",
 }
 WAYS_OUT: dict[str, Callable[[Any], Any]] = {
     "df": lambda result: result.df(),
@@ -53,13 +59,16 @@ def sales(rows: int) -> pa.Table:
     )
 
 
-def frames_of(table: pa.Table) -> Iterator[tuple[str, object]]:
-    yield "pandas", table.to_pandas()
+def frames_of(table: pa.Table) -> Iterator[tuple[str, object, dict[str, str]]]:
+    yield "pandas", table.to_pandas(), QUERIES
     # DuckDB converts pandas' text for every query, even one that does not read it.
     numbered = table["city"].combine_chunks().dictionary_encode().indices
-    yield "pandas, no text", table.drop_columns("city").append_column("city", numbered).to_pandas()
-    yield "Polars", pl.from_arrow(table)
-    yield "Arrow", table
+    numbers = table.drop_columns("city").append_column("city", numbered)
+    yield "pandas, no text", numbers.to_pandas(), QUERIES
+    yield "Polars", pl.from_arrow(table), QUERIES
+    yield "Arrow", table, QUERIES
+    codes = np.random.default_rng(2).integers(0, len(table) // 10 + 1, len(table))
+    yield "Arrow, many texts", pa.table({"code": pa.array(codes).cast(pa.string())}), TEXT_QUERIES
 
 
 def ask(db: Any, query: str, frame: object) -> Any:  # noqa: ANN401 - either engine's.
@@ -103,8 +112,8 @@ def run(sizes: Iterable[int], budget: Budget) -> None:
         table = sales(rows)
         with duckdb.connect() as theirs, sluice.connect("cpu") as ours:
             print_table(f"One query of a frame of {rows:,} rows", ["In", "Query", *HEADER], [])
-            for library, frame in frames_of(table):
-                for name, query in QUERIES.items():
+            for library, frame, queries in frames_of(table):
+                for name, query in queries.items():
                     works = [partial(ask, db, query, frame) for db in (theirs, ours)]
                     expected, found = (sorted(work()) for work in works)
                     require_same(f"{name} of {library}", found, expected)

@@ -171,10 +171,13 @@ def _unmasked(values: Any) -> Any:  # noqa: ANN401 - an array, masked or not.
 def _pandas_column(name: str, column: pyarrow.ChunkedArray, sql_type: str) -> Any:  # noqa: ANN401
     import numpy
     import pandas
+    import pyarrow
     from pyarrow import types
 
     if types.is_dictionary(column.type):
-        return column.to_pandas().array.as_ordered()
+        # Older PyArrow converts no unsigned indices.
+        signed = pyarrow.dictionary(pyarrow.int32(), column.type.value_type, ordered=True)
+        return column.cast(signed).to_pandas().array
     if types.is_string(column.type) and sql_type != "UUID":
         text = pandas.api.types.pandas_dtype("str")  # Before pandas 3, text is objects.
         if column.null_count < len(column) and hasattr(text, "__from_arrow__"):

@@ -49,7 +49,7 @@ def test_the_star_schema_queries_agree():
 
 def test_each_way_into_and_out_of_python_agrees():
     printed = run("bench", "frames", *TINY)
-    assert (printed.count("| pandas"), printed.count("| fetchall")) == (6, 1)
+    assert (printed.count("| pandas"), printed.count("| fetchall")) == (8, 1)
 
 
 def test_the_joins_agree():

@@ -13,7 +13,6 @@ ROOT = Path(__file__).parents[2]
 FLIGHTS = ROOT / "data/flights-3m.parquet"
 TOOLS = ROOT / ".env/bin"
 EMULATOR = ROOT / "build/tests/emulator/libemulated_cuda.so"
-NEWEST_PYTHON = "python=3.14.*=*_cp314"  # A free-threaded build has no stable ABI.
 LATE = "select origin, count(*) n from '{}' where delay > 60 group by 1 order by n desc limit 3"
 # Nothing of the checkout may be found through these.
 PLAIN = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "LD_", "SLUICE_"))}
@@ -99,10 +98,15 @@ def install_wheel(wheel, prefix, packages):
 
 @pytest.mark.parametrize(
     "packages",
-    [["python=3.12", "pyarrow=18"], [NEWEST_PYTHON, "pyarrow=25"], [NEWEST_PYTHON]],
-    ids=["oldest", "newest", "without PyArrow"],
+    [
+        ["python=3.12", "pyarrow=18"],
+        ["python=3.13.*=*_cp313", "pyarrow=25"],
+        ["python=3.14.*=*_cp314"],
+    ],
+    ids=["PyArrow 18", "PyArrow 25", "without PyArrow"],
 )
 def test_the_wheel(wheel, tmp_path, expected, packages):
+    """The builds are named, since a free-threaded one has no stable ABI."""
     assert_installed(install_wheel(wheel, tmp_path / "fresh", packages), expected)
 
 
@@ -125,9 +129,9 @@ def test_the_wheel_finds_its_extras(wheel, tmp_path):
 BUILD_TOOLS = ["python=3.10", "nanobind=2.12", "scikit-build-core=1"]
 
 
-def install_from_git(programs):
+def install_from_git(programs, *options):
     env = PLAIN | {"PATH": f"{programs}{os.pathsep}{PLAIN['PATH']}", "CXX": "c++"}
-    install = ["install", "--no-index", "--no-build-isolation", f"git+file://{ROOT}"]
+    install = ["install", "--no-index", "--no-build-isolation", *options, f"git+file://{ROOT}"]
     command = [programs / "python", "-m", "pip", *install]
     return subprocess.run(command, env=env, capture_output=True, text=True)
 
@@ -144,10 +148,11 @@ def test_pip_builds_from_git(full, tmp_path, expected):
 
 def test_pip_says_what_a_build_lacks(full, tmp_path):
     tools = [*BUILD_TOOLS, "cxx-compiler=2", "cmake=4", "ninja=1.13"]
-    done = install_from_git(make_environment(tmp_path / "fresh", tools))
-    if done.returncode == 0:
-        pytest.skip("the system has every library")
-    assert re.search(r"Sluice needs these C\+\+ libraries.*CONTRIBUTING", done.stderr)
+    # The system may have every library, so two are hidden.
+    hidden = [f"-Ccmake.define.CMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("fmt", "CLI11")]
+    done = install_from_git(make_environment(tmp_path / "fresh", tools), *hidden)
+    assert done.returncode != 0
+    assert re.search(r"Sluice needs these C\+\+ libraries.*fmt.*CLI11.*CONTRIBUTING", done.stderr)
 
 
 def test_another_cmake_project_links_the_library(tmp_path, expected):
