@@ -1,7 +1,7 @@
 # Every target installs what it needs inside the checkout, from conda-forge and npm.
 # Without a conda-family tool, environments/debian.mk gives a smaller build in their place.
 .PHONY: all demo test test-full soak fuzz bench bench-web lint build-tests web web-dist wheel dist dashboard \
-  test-cpp test-py test-web chromium
+  test-cpp test-py test-web chromium served
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -31,14 +31,17 @@ VULKAN := $(if $(LINUX),$(LAYERS)/vulkan)
 TEST_DEVICES := $(CUDA) $(VULKAN) $(if $(LINUX),.env-pocl/.installed)
 CUDA_IF_GPU := $(if $(shell command -v nvidia-smi),$(CUDA))
 
-all: $(LAYERS)/base $(VULKAN) $(CUDA_IF_GPU)
+all: $(LAYERS)/base served $(VULKAN) $(CUDA_IF_GPU)
 	$(CMAKE) --preset release --log-level=WARNING
 	$(CMAKE) --build build --target sluice
 
 demo: all $(FLIGHTS)
 	@build/sluice shell --echo --timer < demo/flights.sql 2>&1
 
-build-tests: $(LAYERS)/test $(TEST_DEVICES)
+served: $(NODE_MODULES)
+	node web/scripts/served.ts
+
+build-tests: $(LAYERS)/test served $(TEST_DEVICES)
 	$(CMAKE) --preset test --log-level=WARNING
 	$(CMAKE) --build build
 
@@ -50,7 +53,7 @@ web: $(LAYERS)/base .env-emscripten/.installed .env-binaryen/.installed .env-re2
 
 dist: wheel web-dist
 
-wheel: $(LAYERS)/base .env-wheel/.installed $(if $(LINUX),.env-re2/.installed)
+wheel: $(LAYERS)/base served .env-wheel/.installed $(if $(LINUX),.env-re2/.installed)
 	environments/build-wheel.sh
 
 web-dist: web $(FLIGHTS) $(AIRPORTS)
@@ -71,7 +74,7 @@ test-py: build-tests $(FLIGHTS) $(DUCKDB_CLI) \
 	@find "$(CACHE)" -path '*/kernels/*' -mtime +14 -delete 2>/dev/null || true
 	$(PYTHON) -m pytest -n 2 --dist worksteal tests/$(PART) $(PYTEST_FLAGS)
 
-test-web: web-dist chromium
+test-web: all web-dist chromium
 	$(WEB_BIN)/playwright test $(PART) $(PLAYWRIGHT_FLAGS)
 
 test-full: PYTEST_FLAGS += --queries 2000 --device-queries 300 --full
@@ -101,6 +104,7 @@ bench: build-tests $(FLIGHTS) $(DUCKDB_CLI)
 
 bench-web: web $(FLIGHTS)
 	node web/bench/browser.ts $(BENCH_FLAGS)
+	node web/bench/mosaic.ts
 
 lint: $(LAYERS)/test $(LAYERS)/typing .env-lint/.installed $(NODE_MODULES)
 	$(CMAKE) --preset lint --log-level=WARNING

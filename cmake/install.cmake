@@ -23,6 +23,7 @@ install(FILES ${PROJECT_BINARY_DIR}/sluiceConfigVersion.cmake DESTINATION ${pack
 if(SLUICE_CLI)
   set_target_properties(sluice PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS sluice)
+  install(DIRECTORY ${SLUICE_DASHBOARD} DESTINATION share OPTIONAL)
 endif()
 if(TARGET sluice_arrow)
   set_target_properties(sluice_arrow PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -9,6 +9,7 @@ dependencies:
   - pandas=3.0
   - numpy=2
   - sqlalchemy=2.1
+  - anywidget=0.11
   - dask-core=2026.8
   - distributed=2026.8
   - pytest=9

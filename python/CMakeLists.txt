@@ -22,6 +22,7 @@ file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/s
 foreach(file IN LISTS files)
   configure_file(sluice/${file} ${package}/${file} COPYONLY)
 endforeach()
+file(CREATE_LINK ${SLUICE_DASHBOARD} ${package}/sluice-dashboard SYMBOLIC)
 
 if(SKBUILD)
   # NVRTC is looked for where NVIDIA's packages for CUDA 13 and 12 put it. Other libraries are
@@ -31,4 +32,5 @@ if(SKBUILD)
   endif()
   set_target_properties(_native PROPERTIES INSTALL_RPATH "${nvrtc}" INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS _native DESTINATION sluice)
+  install(DIRECTORY ${SLUICE_DASHBOARD} DESTINATION sluice OPTIONAL)
 endif()

@@ -121,7 +121,9 @@ std::unique_ptr<io::IpcReader> open_with_pyarrow(const std::string& path,
 }
 
 void write_with_pyarrow(const char* function, ArrowArrayStream& rows,
-                        const std::vector<std::string>& names, std::ostream& out) {
+                        const std::vector<std::string>& names, std::ostream& out, io::Codec codec) {
+  // By Parquet's numbers for them.
+  constexpr std::array kCodecs = {"none", "snappy", "gzip", "lzo", "brotli", "lz4", "zstd", "lz4"};
   // A writer that has failed may try again when Python frees it, after the stream is gone.
   struct Target {
     std::ostream* out;
@@ -135,8 +137,10 @@ void write_with_pyarrow(const char* function, ArrowArrayStream& rows,
     return false;
   };
   try {
-    ask_pyarrow(
-        [&] { arrow_files().attr(function)(capsule_of(rows), names, nb::cpp_function(write)); });
+    ask_pyarrow([&] {
+      arrow_files().attr(function)(capsule_of(rows), names, nb::cpp_function(write),
+                                   kCodecs.at(static_cast<size_t>(codec)));
+    });
   } catch (const std::exception&) {
     target->out = nullptr;
     if (out) throw;
@@ -145,15 +149,17 @@ void write_with_pyarrow(const char* function, ArrowArrayStream& rows,
   if (!out) errno = target->reason;
 }
 
-void write_ipc(ArrowArrayStream* rows, const std::vector<std::string>& names, std::ostream& out) {
+void write_ipc(ArrowArrayStream* rows, const std::vector<std::string>& names, std::ostream& out,
+               io::Codec codec) {
   require_pyarrow();
-  write_with_pyarrow("write_ipc", *rows, names, out);
+  write_with_pyarrow("write_ipc", *rows, names, out, codec);
 }
 
-void write_parquet(ArrowArrayStream* rows, const std::vector<std::string>& names,
-                   std::ostream& out) {
+void write_parquet(ArrowArrayStream* rows, const std::vector<std::string>& names, std::ostream& out,
+                   io::Codec codec) {
+  if (codec != io::Codec::Snappy) require_pyarrow();
   if (has_pyarrow()) {
-    write_with_pyarrow("write_parquet", *rows, names, out);
+    write_with_pyarrow("write_parquet", *rows, names, out, codec);
   } else {
     write_plain_parquet(*rows, names, out);
   }

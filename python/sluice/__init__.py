@@ -73,6 +73,7 @@ from sluice._errors import (
     UnsupportedError,
     Warning,
 )
+from sluice._explore import explore
 from sluice._files import Files
 from sluice._options import connect
 from sluice._plan import Plan
@@ -124,6 +125,7 @@ __all__ = [
     "df",
     "execute",
     "executemany",
+    "explore",
     "fetchall",
     "fetchdf",
     "fetchmany",

@@ -139,7 +139,9 @@ def _renamed(
     return schema, (pyarrow.record_batch(batch.columns, schema=schema) for batch in reader)
 
 
-def write_ipc(capsule: object, names: Sequence[str], write: Callable[[bytes], bool]) -> None:
+def write_ipc(
+    capsule: object, names: Sequence[str], write: Callable[[bytes], bool], _codec: str
+) -> None:
     import pyarrow.ipc
 
     schema, batches = _renamed(capsule, names)
@@ -148,11 +150,13 @@ def write_ipc(capsule: object, names: Sequence[str], write: Callable[[bytes], bo
             writer.write_batch(batch)
 
 
-def write_parquet(capsule: object, names: Sequence[str], write: Callable[[bytes], bool]) -> None:
+def write_parquet(
+    capsule: object, names: Sequence[str], write: Callable[[bytes], bool], codec: str
+) -> None:
     import pyarrow.parquet
 
     schema, batches = _renamed(capsule, names)
-    options = {"compression": "snappy", "store_schema": False}
+    options = {"compression": codec, "store_schema": False}
     with pyarrow.parquet.ParquetWriter(_Sink(write), schema, **options) as writer:
         # Each call starts a row group.
         held: list[pyarrow.RecordBatch] = []

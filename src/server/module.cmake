@@ -1,6 +1,9 @@
 sluice_module(server PUBLIC sluice_engine PRIVATE nlohmann_json::nlohmann_json)
 sluice_tune_modules(OTHERS server)
 
+# web/scripts/served.ts writes it, so a build without Node has none.
+set(SLUICE_DASHBOARD ${PROJECT_SOURCE_DIR}/build/sluice-dashboard)
+
 # Only its header is used: its CMake package would link TLS and compression too.
 find_path(SLUICE_HTTPLIB_INCLUDE httplib.h)
 if(SLUICE_HTTPLIB_INCLUDE AND SLUICE_ARROW)

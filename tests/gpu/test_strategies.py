@@ -138,7 +138,8 @@ def test_top_k_gives_ties_to_the_earlier_row(backend, order, limit):
     for where in ("", "where v > 1000000000"):
         sql = f"select id from t {where} order by {order}"
         result = pair.check(f"{sql} limit {limit}", f"{sql}, id limit {limit}", ordered=True)
-        assert result.strategy == ("top-k" if backend == "cpu" or limit < 5000 else "radix-sort")
+        for_many = "compaction" if where else "radix-sort"
+        assert result.strategy == ("top-k" if backend == "cpu" or limit < 5000 else for_many)
 
 
 @pytest.mark.parametrize("total", ["min(gap)", "max(gap)", "min(few) filter (v > 0)", "max(wide)"])

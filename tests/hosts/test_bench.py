@@ -53,7 +53,7 @@ def test_each_way_into_and_out_of_python_agrees():
 
 
 def test_the_joins_agree():
-    printed = run("bench", "joins", *TINY, "--time-limit", "60")
+    printed = run("bench", "joins", *TINY, "--time-limit", "60", "--engines", "duckdb", "cpu")
     assert printed.count("| 20 of 20 |") == 2
     assert printed.count("| dense, ") == printed.count("| sparse, ") == 3
     assert "| Rows on each side of a range join |" in printed

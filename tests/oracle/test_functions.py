@@ -86,7 +86,7 @@ def check_scalar(engines, expr, is_exact=True):
     if is_exact:
         assert without_signs_of_nan(actual) == without_signs_of_nan(expected), expr
     else:
-        assert_close(actual, expected, expr, rel=1e-14 if expr.startswith('list') else 1e-15)
+        assert_close(actual, expected, expr, rel=1e-14 if expr.startswith("list") else 1e-15)
 
 
 @signatures(lambda family: family not in ("Aggregates", "Window functions", "The clock and chance"))

@@ -121,7 +121,8 @@ def test_unnest_tells_a_forced_gpu_that_it_ran_on_the_cpu(device):
     engines = connect(device, LARGE)
     with pytest.warns(RuntimeWarning, match="unnest"):
         assert_same_result(
-            engines, "select x, sum(id) from (select id, unnest(n) x from big) group by 1 order by 1"
+            engines,
+            "select x, sum(id) from (select id, unnest(n) x from big) group by 1 order by 1",
         )
 
 

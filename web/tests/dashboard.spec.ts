@@ -130,16 +130,20 @@ function largestOrigins(flights: Flights, rows: number[]): string[][] {
 
 test("the search box is one more filter", async ({ dashboard, flights }) => {
   const box = dashboard.page.getByRole("searchbox");
-  const holds =
-    (word: string): Test =>
-    (row) =>
-      `${flights.origin[row]} ${flights.destination[row]}`.includes(word);
+  const shown = (code = "") => [code, ...(airports.get(code) ?? [])].join("\n");
+  const holds = (word: string): Test => {
+    const codes = new Set(
+      [...airports.keys()].filter((code) => shown(code).toUpperCase().includes(word)),
+    );
+    return (row) =>
+      codes.has(flights.origin[row] ?? "") || codes.has(flights.destination[row] ?? "");
+  };
   await box.pressSequentially("sf  La");
   await dashboard.drag("Delay", "30 to 34", "175 or more");
   const Delay = between(flights.delay, 30, Infinity);
   await expectCounts(dashboard, flights, { Delay, first: holds("SF"), second: holds("LA") });
 
-  for (const text of ["%", "'", '"sfo lax"']) {
+  for (const text of ["%", "''", '"sfo lax"']) {
     await box.fill(text);
     expect(await dashboard.matches()).toBe(0);
   }
@@ -224,6 +228,17 @@ test("the row switch multiplies the counts, and says they are copies", async ({
     const multiplied = Object.fromEntries(bars.map(([bin, count]) => [bin, copies * count]));
     expect(await dashboard.bars("Distance")).toEqual(multiplied);
   }
+});
+
+test("added rows are counted, and a change of size keeps the grouping", async ({ dashboard }) => {
+  const { page } = dashboard;
+  await page.getByLabel("Group by").selectOption("destination");
+  await dashboard.runSql("insert into flights from flights limit 5");
+  await page.getByRole("link", { name: "Explore" }).click();
+  await expect(dashboard.card("Summary")).toContainText("3,000,005of 3,000,005 rows");
+  await page.getByLabel("30M").check();
+  await expect(page.locator("#matches")).toHaveText("30,000,000");
+  await expect(page.getByLabel("Group by")).toHaveValue("destination");
 });
 
 test("a dropped CSV file is charted, whatever its values", async ({ dashboard }) => {

@@ -1,10 +1,13 @@
-import { AsyncDuckDB, VoidLogger } from "@duckdb/duckdb-wasm";
+import { AsyncDuckDB, VoidLogger, type AsyncDuckDBConnection } from "@duckdb/duckdb-wasm";
 
 import { fetchArrow, type Contender } from "./contender.ts";
 
 const MOST_THREADS = 16;
 
-export async function startDuckDb(build: "eh" | "coi", copies: number): Promise<Contender> {
+export async function openDuckDb(
+  build: "eh" | "coi",
+  copies: number,
+): Promise<{ duckdb: AsyncDuckDB; connection: AsyncDuckDBConnection }> {
   const asset = (name: string) =>
     `${location.origin}/node_modules/@duckdb/duckdb-wasm/dist/${name}`;
   const threads = build === "coi" ? Math.min(navigator.hardwareConcurrency, MOST_THREADS) : 1;
@@ -26,7 +29,11 @@ export async function startDuckDb(build: "eh" | "coi", copies: number): Promise<
   for (let copy = 0; copy < copies; copy++)
     await connection.query("insert into flights from original");
   await connection.query("drop table original");
+  return { duckdb: db, connection };
+}
 
+export async function startDuckDb(build: "eh" | "coi", copies: number): Promise<Contender> {
+  const { connection } = await openDuckDb(build, copies);
   const setting = await connection.query("select current_setting('threads')");
   return {
     threads: Number(setting.getChildAt(0)?.get(0)),

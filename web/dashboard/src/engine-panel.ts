@@ -3,8 +3,15 @@ import type { Info, Route } from "sluice";
 import { byId, element } from "./ui/dom.ts";
 import { formatMs, formatShare } from "./ui/format.ts";
 
-const TIERS = { "calling-thread": "One thread", pool: "Worker pool", gpu: "WebGPU" };
-const NATIVE_GPUS: Record<string, string> = { cuda: "CUDA", opencl: "OpenCL" };
+/** By tier on the CPU, and otherwise by back end. */
+const TIERS: Record<string, string> = {
+  "calling-thread": "One thread",
+  pool: "Worker pool",
+  cpu: "CPU",
+  webgpu: "WebGPU",
+  cuda: "CUDA",
+  opencl: "OpenCL",
+};
 
 /** Whatever sends queries. It has one line of the panel. */
 export interface Asker {
@@ -39,7 +46,8 @@ export class EnginePanel {
   showRoute(asker: Asker, statement: string, route: Route): void {
     const line = this.#lines.get(asker) ?? byId("routes").appendChild(element("li"));
     this.#lines.set(asker, line);
-    const facts = [`density ${formatShare(route.density)}`];
+    // A notebook's kernel gives no estimates or reasons.
+    const facts = route.reason ? [`density ${formatShare(route.density)}`] : [route.strategy];
     if (route.queriesInScan > 1) facts.push(`one scan for ${route.queriesInScan} queries`);
     line.title = `${route.strategy}\n${statement}`;
     line.replaceChildren(
@@ -47,11 +55,11 @@ export class EnginePanel {
       element(
         "span",
         { className: `tier ${route.tier}` },
-        NATIVE_GPUS[route.backend] ?? TIERS[route.tier],
+        TIERS[route.tier === "gpu" || !route.tier ? route.backend : route.tier] ?? "",
       ),
       element("span", { className: "time" }, formatMs(route.elapsedMs)),
       element("p", { className: "facts" }, facts.join(" · ")),
-      element("p", { className: "reason quiet" }, route.reason),
+      element("p", { className: "reason quiet" }, route.reason ?? ""),
     );
   }
 }
