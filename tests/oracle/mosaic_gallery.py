@@ -40,11 +40,11 @@ def replay(outside_data, mode, connect, path_of):
             found = db.sql(
                 re.sub(r"\{data\}/([^']+)", lambda name: path_of(folder / "data" / name[1]), sql)
             )
-            if sql.startswith("CREATE") and DRAWS.search(sql):
-                name = re.search(r'EXISTS ("\w+")', sql)[1]
+            for create in filter(DRAWS.search, sql.split(";\n") if "CREATE" in sql else []):
+                name = re.search(r'EXISTS ("\w+")', create)[1]
                 duck.register("drawn", db.sql(f"from {name}").to_arrow())
                 duck.execute(f"create or replace table {name} as from drawn")
-            elif not sql.startswith("CREATE"):
+            if not sql.startswith("CREATE"):
                 compare(found.to_arrow(), expected.to_arrow_table(), f"{example}: {sql}")
         db.close()
 

@@ -13,7 +13,6 @@ create table shop.t as select 2 as k union all select 3;
 create view "other one".v as select k + 10 as k from shop.t;
 """
 LISTS = [
-    "show tables",
     "select lower(table_schema), table_name, table_type from information_schema.tables order by all",
     "select table_name, column_name from information_schema.columns order by all",
 ]
@@ -34,6 +33,7 @@ def test_a_schema_keeps_its_names_apart(script, query):
     engines = connect_both("cpu", SETUP, script)
     for sql in query, *LISTS:
         assert_same_answer(engines, sql)
+    assert engines[0].sql("show tables").fetchall() == [("t",)]
 
 
 @pytest.mark.parametrize(

@@ -254,7 +254,7 @@ test("a dropped CSV file is charted, whatever its values", async ({ dashboard })
   // Such as 0.29, which is below 29 when multiplied by 100.
   const labels = shares.map((low, hundredths) => `${low} to under ${(hundredths + 1) / 100}`);
   expect(await dashboard.bars(share)).toEqual(Object.fromEntries(labels.map((bin) => [bin, 1])));
-  await expect(dashboard.card(share)).toContainText("4 rows NULL or not finite");
+  await expect(dashboard.card(share)).toContainText("4 rows NULL or off the axis");
   expect(await dashboard.bars("n")).toEqual({ 7: 55 });
   expect((await dashboard.bars("day"))["Feb 12, 2020"]).toBe(11);
 
@@ -467,12 +467,13 @@ test("the Lab draws the GPU beside the workers, and says the adapter is software
 test.describe("on a phone, from a host without the headers", () => {
   test.use({ hasHeaders: false, hasTouch: true, viewport: { width: 390, height: 844 } });
 
-  test("it runs on one thread, says so, and takes a swipe", async ({
+  test("it runs on one thread, says so, and takes a swipe but no slanted one", async ({
     dashboard,
     flights,
     site,
   }) => {
     await dashboard.swipe("Hour of day", "6", "11");
+    await dashboard.swipe("Hour of day", "18", "22", -40);
     const isMorning: Test = (row) =>
       [6, 7, 8, 9, 10, 11].includes(Math.floor(Number(flights.date[row]) / HOUR) % 24);
     await expect(dashboard.card("Summary")).toContainText("6 to 11");

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 
-import type { Page } from "@playwright/test";
+import type { Locator, Page } from "@playwright/test";
 import * as arrow from "@uwdata/flechette";
 import { build } from "esbuild";
 import { parquetRead } from "hyparquet";
@@ -94,6 +94,12 @@ async function hover(page: Page, x: number, y: number): Promise<void> {
   await page.evaluate(() => Promise.all(app.traffic.builds));
 }
 
+async function reach(target: Locator): Promise<Locator> {
+  await target.hover();
+  await target.page().evaluate(() => Promise.all(app.traffic.builds));
+  return target;
+}
+
 function brush(chart: number, from: number, to: number) {
   return async (page: Page) => {
     const box = await page.locator(".plot svg .overlay").nth(chart).boundingBox();
@@ -109,7 +115,7 @@ function brush(chart: number, from: number, to: number) {
 async function clickTopBar(page: Page): Promise<void> {
   const bars = page.locator('.plot [aria-label="bar"] rect');
   const tops = await bars.evaluateAll((all) => all.map((bar) => Number(bar.getAttribute("y"))));
-  await bars.nth(tops.indexOf(Math.min(...tops))).click();
+  await (await reach(bars.nth(tops.indexOf(Math.min(...tops))))).click();
 }
 
 test("the flights cross-filter gives DuckDB-WASM's counts", async ({ isolated, plain }) => {
@@ -170,8 +176,8 @@ test("other marks and inputs hold DuckDB-WASM's rows", async ({ isolated, plain 
     (page) => page.evaluate(() => app.showMarksAndInputs()),
     (page) => page.locator("input[type=text]").fill("o"),
     clickTopBar,
-    (page) => page.locator("input[type=range]").fill("1021"),
-    (page) => page.locator("select").selectOption("SFO"),
+    async (page) => (await reach(page.locator("input[type=range]"))).fill("1021"),
+    async (page) => (await reach(page.locator("select"))).selectOption("SFO"),
   ]);
   expect(states[0]?.map((rows) => rows.length > 0)).toEqual(new Array(7).fill(true));
 });

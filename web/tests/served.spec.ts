@@ -45,7 +45,7 @@ test.use({ viewport: { width: 1440, height: 900 } });
 test("a link keeps the view, and never the token", async ({ dashboard, link, browser }) => {
   const { page } = dashboard;
   await dashboard.drag("year", "1995", "1999");
-  await dashboard.card("Groups").getByRole("cell", { name: "007" }).click();
+  await dashboard.card("Groups").getByRole("gridcell", { name: "007" }).click();
   await page.getByLabel("Aggregate").selectOption("max");
   await page.getByLabel("Measure").selectOption("id");
   const kept = ROWS.filter(({ year, label }) => year >= 1995 && year <= 1999 && label === "007");
@@ -76,7 +76,7 @@ test("charts can be chosen, and a heat map counts pairs", async ({ dashboard }) 
   expect(await dashboard.matches()).toBe(ROWS.length);
   await expect(dashboard.card("year")).toHaveCount(0);
   await page.getByRole("checkbox", { name: "Heat map" }).check();
-  await page.getByLabel("Up").selectOption("day");
+  await page.getByLabel("Up", { exact: true }).selectOption("day");
   await dashboard.settle();
   const pairs = new Set(ROWS.filter(({ id }) => id !== 9).map(({ year, day }) => `${year} ${day}`));
   await expect(dashboard.card("Heat map").locator("rect")).toHaveCount(pairs.size);

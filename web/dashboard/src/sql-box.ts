@@ -38,6 +38,7 @@ export class SqlBox {
       if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) this.#run.click();
     };
     this.#stop.onclick = () => this.#running?.abort(new Error("Stopped."));
+    this.#showButtons();
   }
 
   attach(db: Engine, examples: Record<string, string>): void {

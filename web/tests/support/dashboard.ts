@@ -60,14 +60,14 @@ export class Dashboard {
     await this.page.mouse.up();
   }
 
-  async swipe(chart: string, fromBin: string, toBin: string): Promise<void> {
+  async swipe(chart: string, fromBin: string, toBin: string, down = 0): Promise<void> {
     const [from, to] = [await this.pointAt(chart, fromBin), await this.pointAt(chart, toBin)];
     const session = await this.page.context().newCDPSession(this.page);
     const touch = (type: "touchStart" | "touchMove" | "touchEnd", ...touchPoints: (typeof to)[]) =>
       session.send("Input.dispatchTouchEvent", { type, touchPoints });
     await touch("touchStart", from);
-    await touch("touchMove", { x: (from.x + to.x) / 2, y: to.y });
-    await touch("touchMove", to);
+    await touch("touchMove", { x: (from.x + to.x) / 2, y: to.y + down / 2 });
+    await touch("touchMove", { x: to.x, y: to.y + down });
     await touch("touchEnd");
   }
 
