@@ -56,13 +56,29 @@ Task<ColumnPtr> with_new_values(ColumnPtr old, const Column& values, std::span<c
   co_return co_await exec::evaluate_to_column(rows, kept, workers, TextOrder::Sorted, edit);
 }
 
-// Columns are encoded again, so that no code stands for a value that has gone.
+// Whether the rows still need the whole encoding: each entry of a dictionary, or both ends of a
+// range, and NULL if it has a code.
+bool fills_its_encoding(const Column& column, Workers& workers) {
+  const Encoding& encoding = column.encoding();
+  if (encoding.dictionary) return column.used_codes(workers)->size() == encoding.last_code() + 1;
+  return std::ranges::min(column.zones(), {}, &Zone::min).min == 0 &&
+         std::ranges::max(column.zones(), {}, &Zone::max).max == encoding.max_code &&
+         encoding.null_code.has_value() == (column.nulls() != 0);
+}
+
+// A column is encoded again if a code would stand for a value that has gone.
 Task<Segment> without_changed_rows(Segment segment, std::span<const u32> changes,
                                    Workers& workers) {
   const auto stays = [changes](size_t row) { return changes[row] == kNoRow; };
   const Buffer<u32> kept = co_await places_where(changes.size(), stays, workers);
   for (ColumnPtr& column : segment.columns) {
     if (!column || kept.empty()) continue;
+    ColumnPtr gathered = co_await gather(*column, kept, false, workers);
+    if (fills_its_encoding(*gathered, workers)) {
+      column = std::move(gathered);
+      continue;
+    }
+    gathered = nullptr;
     Segment alone{.rows = segment.rows};
     alone.columns.push_back(column);
     exec::RowList rows(std::move(alone));

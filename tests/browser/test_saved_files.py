@@ -15,4 +15,4 @@ def test_each_form(db, tmp_path, name):
 
 def test_a_nested_value(db, tmp_path):
     (tmp_path / "t.json").write_text('[{"a": [1], "n": 1}, {"n": 2, "late": true}]')
-    assert assert_loads_as_natively(db, tmp_path / "t.json") == 2
+    assert assert_loads_as_natively(db, tmp_path / "t.json") == 3

@@ -49,15 +49,17 @@ SUPPORTED = {
     "text_view": pa.array(TEXTS, pa.string_view()),
     "labels": pa.array(TEXTS).dictionary_encode().cast(pa.dictionary(pa.uint64(), pa.string())),
     "levels": integers("int64").dictionary_encode().cast(pa.dictionary(pa.int8(), pa.int64())),
-}
-UNSUPPORTED = {
     "blob": pa.array(TEXTS, pa.binary()),
     "fixed_blob": pa.array([b"\xff\x00"] * 7, pa.binary(2)),
     "clock": pa.array(range(7), pa.time64("us")),
-    "decimal50": decimals(pa.decimal256(50, 2)),
     "list": pa.array([[day, None] for day in DAYS]),
     "struct": pa.array([{"a": day, "b": str(day)} for day in DAYS]),
     "map": pa.array([[("a", day)] for day in DAYS], pa.map_(pa.string(), pa.int32())),
+    "nested": pa.array([[{"a": [text, None], "b": {"c": 1.5}}, None] for text in TEXTS]),
+}
+UNSUPPORTED = {
+    "decimal50": decimals(pa.decimal256(50, 2)),
+    "wide_list": pa.array([[1, None]] * 7, pa.list_(pa.decimal256(50, 2))),
 }
 
 

@@ -18,8 +18,12 @@ def check_parquet_file(db, path):
     for field, column in zip(expected.schema, expected.columns, strict=True):
         query = f'select "{field.name}" from t'
         found = db.sql(query).to_arrow()[0]
+        wanted = column.cast(found.type)
+        # Python has no value for some of these structs' timestamps.
+        if pa.types.is_struct(found.type) and found.equals(wanted):
+            continue
         # Comparing text makes NaN equal to itself, and -0.0 differ from 0.0.
-        assert repr(found.to_pylist()) == repr(column.cast(found.type).to_pylist()), query
+        assert repr(found.to_pylist()) == repr(wanted.to_pylist()), query
 
 
 def test_parquet_files_agree_with_pyarrow(db, outside_data, subtests):

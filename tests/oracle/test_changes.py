@@ -90,6 +90,17 @@ def test_a_failure_changes_nothing(sql, error, words):
     assert_same_answer(engines, "from t")
 
 
+def test_a_deleted_value_leaves_no_trace(backend):
+    db = sluice.connect(backend)
+    db.sql("""create table t as select range id, if(range = 7, 'x', (range % 3)::text) s,
+        if(range = 8, 'nan'::double, range % 5) x, nullif(range, 9) n from range(50000)""")
+    db.sql("delete from t where id = 100; delete from t where id in (7, 8, 9, 49999)")
+    left = [n for n in range(49999) if n not in (7, 8, 9, 100)]
+    assert rows_of(db, "select sum(s::int), sum(x), count(n), max(id), max(s) from t") == [
+        (sum(n % 3 for n in left), sum(n % 5 for n in left), len(left), 49998, "2")
+    ]
+
+
 def test_a_row_with_several_matches_changes_once():
     db = sluice.connect("cpu")
     db.sql("create table t as from range(4) r(n)")
@@ -117,8 +128,8 @@ def test_many_changes_to_a_table_of_several_segments(backend):
 
 
 def test_columns_without_a_type_or_with_an_unsupported_one():
-    db = sluice.connect("cpu")
-    db.register("t", pa.table({"k": [1, 2, 3], "nothing": pa.nulls(3), "items": [[1], [], None]}))
+    db, wide = sluice.connect("cpu"), pa.nulls(3, pa.decimal256(50, 0))
+    db.register("t", pa.table({"k": [1, 2, 3], "nothing": pa.nulls(3), "items": wide}))
     db.sql("delete from t where k = 2; update t set k = -k where k > 1; alter table t drop items")
     assert rows_of(db, "from t") == [(1, None), (-3, None)]
 

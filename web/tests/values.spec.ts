@@ -41,6 +41,13 @@ const VALUES: [sql: string, value: Value][] = [
   ["timestamp '1969-12-31 23:59:59.9999'", new Date(-1)],
   ["timestamp_ns '1970-01-01 00:00:00.001999999'", new Date(1)],
   ["date '300000-02-29'", "+300000-02-29T00:00:00.000Z"],
+  ["time '00:00:01.5'", 1500],
+  ["interval '1 year 2 days 3 seconds'", { months: 12, days: 2, milliseconds: 3000 }],
+  ["'\\x00a'::blob", new Uint8Array([0, 97])],
+  ["'[1]'::json", "[1]"],
+  ["[[1.50, null], [], null]", [[1.5, null], [], null]],
+  ["{'a': [date '2020-01-02'], 'b': {'c': 'é'}}", { a: [new Date("2020-01-02")], b: { c: "é" } }],
+  ["(1, 'a')", [1, "a"]],
 ];
 
 test("an infinite date is its name", async ({ site }) => {
@@ -54,6 +61,17 @@ test("an infinite date is its name", async ({ site }) => {
     return roundTrip(words);
   });
   expect(days).toEqual([{ d: "infinity" }, { d: "-infinity" }]);
+});
+
+test("a map is a Map", async ({ site }) => {
+  const entries = await site.page.evaluate(async () => {
+    const [row] = (await db.query("select map {1: ['a'], 2: null} as m")).toArray();
+    return row?.m instanceof Map ? [...row.m] : null;
+  });
+  expect(entries).toEqual([
+    [1, ["a"]],
+    [2, null],
+  ]);
 });
 
 test("each type gives a plain value, and no digit is lost", async ({ site }) => {

@@ -7,6 +7,7 @@
 #include "sql/diagnostics.h"
 #include "sql/parser/parser.h"
 #include "storage/catalog.h"
+#include "types/keywords.h"
 
 namespace sluice::sql {
 namespace {
@@ -125,7 +126,8 @@ syntax::Node parse_type_with_children(TokenStream& tokens) {
   do {
     const std::string name = is_map ? "" : tokens.expect_label("the name of a field").text;
     const syntax::Node child = parse_type(tokens);
-    cast.text += (children.empty() ? "" : ", ") + name + (is_map ? "" : " ") + child.text;
+    cast.text +=
+        (children.empty() ? "" : ", ") + (is_map ? "" : spelled_name(name) + ' ') + child.text;
     children.push_back({name, child.type});
   } while (tokens.accept(",") && !tokens.at(")"));
   if (is_map && children.size() != 2)
