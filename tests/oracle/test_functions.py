@@ -25,7 +25,7 @@ DIFFERENT = re.compile(
     r"|atanh\(a_(i\d+|few|real)\)"  # Of -1.
     r"|make_timestamp(_ns)?\(a_i64\)"  # DuckDB makes a timestamp that it cannot write.
     r"|entropy\(a_f64"
-    r"|(list_value|list_pack|row|list|array_agg|histogram|json_group_\w+)\(.*_f64"  # -0.0.
+    r"|(list_(value|pack)|array_(value|agg)|row|list|histogram|json_group_\w+)\(.*_f64"  # -0.0.
     r"|json_(array|object)\(.*_d38"
     r"|array_to_string\(.*, null\)$"
     r"|split\w*\(a_word, b_piece, 'i'"  # DuckDB drops the options of a pattern in a column.

@@ -195,7 +195,7 @@ std::string unsupported_name(const ArrowSchema& column, int levels = 0) {
 }  // namespace
 
 std::optional<ArrowType> arrow_type_of(const ArrowSchema& column, int levels) {
-  const std::optional<ArrowType> stored = value_type(column, levels);
+  std::optional<ArrowType> stored = value_type(column, levels);
   if (column.dictionary == nullptr) return stored;
   std::optional<ArrowType> values = value_type(*column.dictionary, levels);
   if (!stored || !stored->type.is_integer() || !values ||
