@@ -95,10 +95,11 @@ def test_scalar(engines, name, parameters):
     for call in comparable_calls(name, parameters):
         # As text, an interval without months carries whole days, unlike DuckDB's.
         expr = f"b_end + {call}" if parameters == "count" and name.startswith("to_") else call
-        if name.endswith(("_distinct", "_intersect")):
+        if re.fullmatch(r"(list|array)_(distinct|intersect)", name):
             expr = f"list_sort({call})"
-        if name != "array_value":  # Its type has a length there.
-            assert_same_columns(db, duck, f"select {expr} from t")
+        if name == "array_value":  # DuckDB's has a type of its own.
+            expr = f"list_concat({call})"
+        assert_same_columns(db, duck, f"select {expr} from t")
         check_scalar(engines, expr, is_exact=not INEXACT.match(name))
 
 
