@@ -85,7 +85,7 @@ function(sluice_tune_for_webassembly)
                       io/textual/encoding io/textual/source io/textual/text_file
                       io/write/output_file io/write/table io/write/compress io/write/partitions)
   # These bind calls of nested values, or walk such a value item by item.
-  sluice_compile_with(-Oz function/nested/aggregates function/nested/json_path
+  sluice_compile_with(-Oz function/nested/aggregates function/nested/json_path function/nested/json_trees
                       function/nested/list_series function/nested/maps function/nested/structs
                       function/scalar/blobs function/scalar/clock_times function/scalar/periods
                       io/textual/nesting types/blob_text)

@@ -48,6 +48,7 @@ struct Registry {
                                 nested::kSplitting,
                                 nested::kConversions,
                                 nested::kJsonReading,
+                                nested::kJsonTrees,
                                 nested::kJsonWriting}) {
       for (const ScalarFunction& function : family) {
         all.push_back(&function);

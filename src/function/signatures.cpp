@@ -282,6 +282,9 @@ constexpr auto kJsonSignatures = std::to_array<Signature>({
      "The name of its type, an object's keys, and an array's length"},
     {{"json_valid"}, "text", "Whether it is JSON"},
     {{"json"}, "json", "Without white space"},
+    {{"json_pretty"}, "json", "As indented text"},
+    {{"json_contains"}, "json, json", "Whether the second is a part of the first, at any depth"},
+    {{"json_merge_patch"}, "json, json...", "The first, changed by the others as in RFC 7386"},
     {{"from_json json_transform"},
      "json, structure",
      "As the type that a constant such as `'{\"a\": [\"INTEGER\"]}'` describes. What is missing or "

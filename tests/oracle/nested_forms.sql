@@ -69,6 +69,8 @@ select json_extract(j, '$.b[#-1].c'), json_extract_string(j, '/b/0'), json_extra
 select to_json(n), to_json(p), to_json(m), deep::json, json_object('k', k, 'j', j), json_array(s, null, j) from t
 select '{"x": "7", "name": 5}'::json::struct(x int, name text), '[1, null]'::json::int[], '"a"'::json::text, '2.5'::json::double
 select '"\u00e9\ud83d\ude00\n"'::json ->> '$' as s, to_json(e'a\tb"\\' || chr(1)) as j, json(' [1 , {"a" : 2}] ')
+select json_pretty(j), json_merge_patch(j, '{"a": null, "z": {"y": null, "x": 1}}'), json_merge_patch('{"a": {"k": 1}, "q": 2}', j) from t
+select json_contains(j, '10'), json_contains(j, '{"c": null}'), json_contains(j, '[{"c": "deep"}, 2.5]'), json_contains(j, '1.0'), json_contains(j, j), json_contains(j, '{}') from t
 select try_cast(s as json), json_valid('{"a": 1'), json_valid('01') from t
 
 -- TIME, BLOB, UUID and months

@@ -21,7 +21,7 @@ using Family = std::span<const ScalarFunction>;
 
 // registry.cpp lists them too.
 extern const Family kLists, kListSearches, kListTotals, kListSeries, kLambdas, kStructs, kMaps,
-    kSplitting, kConversions, kJsonReading, kJsonWriting;
+    kSplitting, kConversions, kJsonReading, kJsonTrees, kJsonWriting;
 
 // The most items that a number among a function's arguments may ask for.
 inline constexpr i64 kLongestMadeList = i64{1} << 27;
