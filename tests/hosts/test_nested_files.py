@@ -103,6 +103,16 @@ def test_a_field_is_read_without_the_others(db):
         db.sql("select max(s.text) from 't.parquet'")
 
 
+def test_a_map_without_a_key_is_an_error(db, tmp_path):
+    maps = pa.array([[(7, None), (8, None)], []], pa.map_(pa.int32(), pa.int32()))
+    path = tmp_path / "t.parquet"
+    pq.write_table(pa.table({"m": maps}), path, compression="none", use_dictionary=False)
+    # The definition levels 2, 2, 1 become 2, 1, 1.
+    path.write_bytes(path.read_bytes().replace(b"\x03\x1a\x00", b"\x03\x16\x00"))
+    with pytest.raises(sluice.DataError, match="a key that is NULL"):
+        db.sql("from 't.parquet'")
+
+
 def test_slices_and_other_layouts_of_arrow(db, events):
     db.register("t", events[17:400])
     assert read(db, "from t") == events[17:400].to_pylist()

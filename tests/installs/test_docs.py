@@ -17,6 +17,7 @@ PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md")), ROOT / "web/README
 FLIGHTS = ROOT / "data/flights-3m.parquet"
 TABLES = """
     create view flights as from 'flights.parquet';
+    create view events as from 'events.parquet';
     create table airports as select 'SFO' iata, 'CA' state;
     create table hubs as select 'SFO' code;
     create table paragraphs as select 'A' book, 'Her umbrella' as text;
@@ -46,6 +47,8 @@ def folder(tmp_path_factory):
     for name in [*names, "trips/year=2024/city=Oslo/0"]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         pq.write_table(pa.table(flights), folder / f"{name}.parquet")
+    event = {"device": {"os": "a"}, "tags": ["b"], "payload": '{"ok": true}'}
+    pq.write_table(pa.Table.from_pylist([event]), folder / "events.parquet")
     for name in ("logs", "node_modules"):
         (folder / name).mkdir()
     (folder / "logs/2024-01-02.csv").write_text("n\n1\n")

@@ -4,6 +4,8 @@ import duckdb
 import pytest
 
 import sluice
+from oracle import reference
+from oracle.compare import assert_same_rows, rows_of
 from oracle.test_changes import assert_same_answer, connect_both
 
 SETUP = """
@@ -61,3 +63,73 @@ def test_a_new_schema_takes_in_no_table_by_its_spelling():
     db.sql('create table "shop.t" as select 1')
     with pytest.raises(sluice.BindError, match="rename"):
         db.sql("create schema shop")
+
+
+TABLES = """
+    create schema Raw; create schema if not exists raw; create schema clean;
+    create table t as select range k, 'main' v from range(3);
+    create table raw.t as select range + 1 k, 'raw' v, {'x': range} p from range(3);
+    create table memory.clean.u(k int); insert into clean.u values (2), (7);
+"""
+LISTED = "select table_schema, table_name, table_type from information_schema.tables order by all"
+
+
+@pytest.fixture
+def db():
+    db = sluice.connect("cpu")
+    db.sql(TABLES)
+    return db
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "select t.k, raw.t.v, memory.raw.t.k, raw.t.p.x, t.p.x, t.* from RAW.t",
+        "select main.t.v, raw.t.v from t join raw.t on main.t.k = raw.t.k order by raw.t.k",
+        "from t where exists (from raw.t where raw.t.k = main.t.k)",
+        "from raw.t where k not in (select k from t where memory.t.k = raw.t.k)",
+        "with t as (select 9) from raw.t",
+        "update raw.t set v = t.v || u.k from clean.u where raw.t.k = u.k; from raw.t",
+        "delete from raw.t where t.k > 1; select k from raw.t union all select k from t",
+        "create view clean.w as select u.k, v from u left join t using (k); from clean.w order by 1",
+        "create view w as select v from raw.t; create view clean.w as from raw.t; from w",
+        f"alter table raw.t rename to u; create view raw.t as from u; {LISTED}",
+        f"drop table clean.u; drop schema clean; drop schema if exists clean; {LISTED}",
+        f"drop schema raw cascade; create schema raw; {LISTED}",
+        "select table_schema, column_name from information_schema.columns order by all",
+        "select schema_name from information_schema.schemata where catalog_name = 'memory' order by 1",
+        "show tables",
+    ],
+)
+def test_names_with_their_schemas(db, script):
+    duck = reference.connect()
+    duck.execute(TABLES)
+    actual, expected = db.sql(script).to_arrow(), duck.execute(script).to_arrow_table()
+    assert actual.column_names == expected.column_names
+    assert_same_rows(actual, expected)
+
+
+@pytest.mark.parametrize(
+    ("sql", "words"),
+    [
+        ("from u", "unknown table"),
+        ("from raw.u", 'unknown table "raw.u"'),
+        ("select clean.t.k from raw.t", "unknown table"),
+        ("select t.k from t, raw.t", "is in both"),
+        ("create view raw.w as from t", "both main and"),
+    ],
+)
+def test_a_name_that_finds_nothing_or_two(db, sql, words):
+    with pytest.raises(sluice.Error, match=words):
+        db.sql(sql)
+
+
+def test_a_star_takes_a_schema(db):
+    assert rows_of(db, "select main.t.* from t join raw.t on main.t.k = raw.t.k + 1") == [
+        (2, "main")
+    ]
+
+
+def test_a_host_uses_the_whole_name(db):
+    db.append("clean.u", {"k": [8]})
+    assert rows_of(db, "from clean.u") == [(2,), (7,), (8,)]

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "io/failures.h"
 #include "io/half_float.h"
+#include "io/require_keys.h"
 #include "io/require_utf8.h"
 #include "storage/encode/encode.h"
 #include "types/blob_text.h"
@@ -220,6 +221,7 @@ void read_nested(const ArrowType& type, const ArraySlice& slice, Vector& values,
       for (const Vector& child : children)
         packed::put(bytes, child, static_cast<size_t>(item - least));
     }
+    if (type.type.id == TypeId::Map) require_keys(bytes);
     values.values<std::string_view>()[row++] = values.store(bytes);
   }
 }

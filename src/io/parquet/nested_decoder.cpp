@@ -6,6 +6,7 @@
 
 #include "io/parquet/plain.h"
 #include "io/parquet/runs.h"
+#include "io/require_keys.h"
 #include "io/require_utf8.h"
 #include "types/packed.h"
 
@@ -148,9 +149,11 @@ class Assembler {
     } else if (definition == tree.definition) {
       skip(tree);
     } else {
+      const size_t start = out.size();
       do {
         put(tree.children[0], out);
       } while (first.repetition() > tree.repetition);
+      if (tree.leaf.type.id == TypeId::Map) require_keys(std::string_view(out).substr(start));
     }
     out += packed::kClose;
   }

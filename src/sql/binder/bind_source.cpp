@@ -112,7 +112,8 @@ BoundQuery bind_view(const View& view, const syntax::Name& name, BindContext con
     if (open->view == &view)
       fail_at(ErrorKind::Binding, name.offset, "the view \"{}\" reads itself", name.text);
   }
-  const OpenView open{&view, context.views};
+  const OpenView open{&view, context.views,
+                      name.text.substr(0, context.environment.catalog.schema_length(name.text))};
   context.views = &open;
   context.with = nullptr;
   context.outer = nullptr;
@@ -128,19 +129,32 @@ BoundQuery bind_view(const View& view, const syntax::Name& name, BindContext con
   }
 }
 
+// A view finds the tables of its own schema by their bare names.
+syntax::Name name_in_catalog(const syntax::Name& name, const BindContext& context) {
+  if (context.views == nullptr || context.views->prefix.empty()) return name;
+  const auto exists = [&catalog = context.environment.catalog](const std::string& text) {
+    return catalog.find(text) || catalog.find_view(text) != nullptr;
+  };
+  const std::string near = context.views->prefix + name.text;
+  if (!exists(near)) return name;
+  // The parser has dropped any `main.` that would tell them apart.
+  if (exists(name.text))
+    refuse_at(name.offset, "a bare name that both main and the view's schema have");
+  return {near, name.offset};
+}
+
 Relation find_relation(const Source& source, const BindContext& context) {
-  const syntax::Name& name = source.name;
-  if (std::optional<BoundQuery> common = bind_common_table(name, context))
-    return rows_of(std::move(*common), name.text, source.alias, context.state);
-  const size_t schema_length = context.environment.catalog.schema_length(name.text);
-  const std::string own_name = name.text.substr(schema_length);
-  if (const TablePtr table = context.environment.catalog.find(name.text))
-    return scan_of(table, own_name, source.alias, context.state);
-  if (const View* const view = context.environment.catalog.find_view(name.text))
-    return rows_of(bind_view(*view, name, context), own_name, source.alias, context.state);
-  if (schema_length != 0) fail_unknown_table(name, context);
-  if (const TablePtr table = find_catalog_table(fold_name(name.text), context.environment.catalog))
-    return scan_of(table, name.text.substr(name.text.find('.') + 1), source.alias, context.state);
+  if (std::optional<BoundQuery> common = bind_common_table(source.name, context))
+    return rows_of(std::move(*common), source.name.text, source.alias, context.state);
+  const Catalog& catalog = context.environment.catalog;
+  const syntax::Name name = name_in_catalog(source.name, context);
+  if (const TablePtr table = catalog.find(name.text))
+    return scan_of(table, name.text, source.alias, context.state);
+  if (const View* const view = catalog.find_view(name.text))
+    return rows_of(bind_view(*view, name, context), name.text, source.alias, context.state);
+  if (catalog.schema_length(name.text) != 0) fail_unknown_table(name, context);
+  if (const TablePtr table = find_catalog_table(fold_name(name.text), catalog))
+    return scan_of(table, name.text, source.alias, context.state);
   if (name.text.find_first_of("./") != std::string::npos) return open_path(source, context);
   const auto& find_in_host = context.environment.find_host_table;
   const TablePtr table =

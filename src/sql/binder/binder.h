@@ -45,6 +45,7 @@ struct VisibleTables {
 struct OpenView {
   const View* view = nullptr;
   const OpenView* outer = nullptr;
+  std::string prefix;  // Of the names in its schema.
 };
 
 // What grows as one statement is bound.

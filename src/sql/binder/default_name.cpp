@@ -311,7 +311,11 @@ class Speller {
         name(node.text);
         *this << " := " << args[0];
         break;
-      case Kind::Field: (*this << "(" << args[0] << ").").name(node.text); break;
+      case Kind::Field: {
+        const bool is_dotted = args[0].kind == Kind::Column && !args[0].qualifier.empty();
+        (*this << (is_dotted ? "" : "(") << args[0] << (is_dotted ? "." : ").")).name(node.text);
+        break;
+      }
       case Kind::Subscript: (*this << args[0] << "[").join(args.subspan(1), ":") << "]"; break;
       case Kind::Lambda: lambda(node); break;
       case Kind::Any:

@@ -189,6 +189,13 @@ Term ExpressionBinder::bind_node(const Node& node, Context context) {
   context.drops_nulls &=
       node.kind == Kind::And || node.kind == Kind::Or || tests_row_by_query(node);
   if (node.kind == Kind::Column) return bind_name(node, context);
+  if (node.kind == Kind::Field && node.args[0].kind == Kind::Column &&
+      !node.args[0].qualifier.empty()) {
+    const std::string table = node.args[0].qualifier + '.' + node.args[0].text;
+    if (std::optional<Term> column =
+            find_name({Kind::Column, node.offset, node.text, table}, context))
+      return std::move(*column);
+  }
   if (node.kind == Kind::Call && kCircumstantial.contains(node.text))
     return bind_circumstance(node, node.text);
   const bool is_unnest = node.kind == Kind::Call && node.text == "unnest";

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/word_list.h"
 #include "sql/diagnostics.h"
 #include "sql/limits.h"
 #include "storage/catalog.h"
@@ -22,10 +23,20 @@ bool is_too_large(const Expr& expr, size_t depth, size_t& nodes) {
 }
 
 bool is_reached_by(const syntax::Node& node, std::string_view source) {
-  return node.qualifier.empty() || equal_ignoring_case(node.qualifier, source);
+  return node.qualifier.empty() || names_source(node.qualifier, source);
 }
 
 }  // namespace
+
+bool names_source(std::string_view qualifier, std::string_view source) {
+  if (equal_ignoring_case(qualifier, source)) return true;
+  const size_t dot = qualifier.find('.');
+  if (dot == std::string_view::npos)
+    return equal_ignoring_case(qualifier, source.substr(source.find('.') + 1));
+  // The database's name stands for its first schema.
+  return WordList{"main memory"}.contains(fold_name(qualifier.substr(0, dot))) &&
+         equal_ignoring_case(qualifier.substr(dot + 1), source);
+}
 
 std::optional<size_t> Scope::Source::place_of(std::string_view column) const {
   constexpr size_t kFew = 64;
@@ -76,8 +87,8 @@ void Scope::redirect(const syntax::Node& column, Field field, logical::ColumnId 
 }
 
 bool Scope::has_source(std::string_view name) const {
-  return std::ranges::any_of(
-      sources_, [&](const Source& source) { return equal_ignoring_case(name, source.name); });
+  return std::ranges::any_of(sources_,
+                             [&](const Source& source) { return names_source(name, source.name); });
 }
 
 void Scope::require_qualifier(const syntax::Node& node) const {

@@ -11,6 +11,9 @@
 
 namespace sluice::sql {
 
+// Either may have a schema and a dot first.
+[[nodiscard]] bool names_source(std::string_view qualifier, std::string_view source);
+
 class Scope {
  public:
   struct Entry {

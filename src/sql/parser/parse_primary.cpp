@@ -65,14 +65,17 @@ Node parse_extract(TokenStream& tokens) {
 bool at_qualifying_dot(const TokenStream& tokens) { return tokens.at(".") && !tokens.at("(", 2); }
 
 Node parse_column(TokenStream& tokens) {
-  // There is one database and one schema.
-  for (const std::string_view outer : {"memory", "main"}) {
-    if (tokens.at(".", 3) && !tokens.at("(", 5)) tokens.accept_all({outer, "."});
-  }
+  // There is one database. The binder tells a schema from a table with a column of structs.
+  if (tokens.at(".", 3) && tokens.at(".", 5) && !tokens.at("(", 7))
+    tokens.accept_all({"memory", "."});
   Node column = leaf(Kind::Column, tokens.take_text());
   if (!at_qualifying_dot(tokens)) return column;
   tokens.take();
   column.qualifier = std::move(column.text);
+  if (tokens.at(".", 1) && tokens.at("*", 2)) {
+    column.qualifier += '.' + tokens.expect_label("a table").text;
+    tokens.take();
+  }
   if (tokens.at("*")) return parse_star(tokens, std::move(column.qualifier));
   column.text = tokens.expect_label("a column").text;
   return column;

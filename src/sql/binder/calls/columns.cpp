@@ -40,7 +40,7 @@ std::vector<syntax::Item> items_of_star(const Node& star, const Scope& scope) {
         items.emplace_back(syntax::Item{name_of_column(column, star.offset), column.field->name});
     for (const Node& entry : star.args) {
       if (entry.kind == Kind::Column || !equal_ignoring_case(entry.text, column.field->name) ||
-          !(entry.qualifier.empty() || equal_ignoring_case(entry.qualifier, column.source)))
+          !(entry.qualifier.empty() || names_source(entry.qualifier, column.source)))
         continue;
       if (entry.kind == Kind::Replace) item.expr = entry.args[0];
       item.alias = entry.kind == Kind::Replace ? entry.text : entry.args[0].text;

@@ -41,8 +41,7 @@ bool has_column(const Schema& schema, std::string_view name) {
 logical::Plan plan_of_change(const syntax::Statement& statement, const TablePtr& table,
                              const BindContext& context) {
   const syntax::Select& given = *statement.query;
-  const std::string& whole = statement.table.name.text;
-  const std::string name = whole.substr(context.environment.catalog.schema_length(whole));
+  const std::string& name = statement.table.name.text;
   const bool has_alias = statement.kind <= ChangeKind::Delete && !statement.alias.text.empty();
   Relation rows{logical::make_scan(with_row_numbers(table), name, context.state.ids)};
   const logical::ColumnId first = rows.plan->as<logical::Scan>()->first;

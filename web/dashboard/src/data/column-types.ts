@@ -1,6 +1,7 @@
 export const isInteger = (type: string) =>
   /^U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)$/.test(type);
-export const isNumeric = (type: string) => isInteger(type) || /^(FLOAT|DOUBLE|DECIMAL\(\d+,\d+\))$/.test(type);
+export const isNumeric = (type: string) =>
+  isInteger(type) || /^(FLOAT|DOUBLE|DECIMAL\(\d+,\d+\))$/.test(type);
 export const isTemporal = (type: string) => /^(DATE|TIMESTAMP[\w ]*)$/.test(type);
 export const isCategory = (type: string) => type === "VARCHAR" || type === "BOOLEAN";
 
