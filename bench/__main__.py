@@ -23,6 +23,7 @@ from bench import (
     cub,
     flights,
     frames,
+    functions,
     groupby,
     joins,
     skew,
@@ -142,6 +143,11 @@ def run_frames(options: Namespace) -> None:
     frames.run(options.rows or frames.SIZES, Budget(options.runs, options.budget))
 
 
+def run_functions(options: Namespace) -> None:
+    for rows in options.rows or [functions.ROWS]:
+        functions.run(rows, Budget(min(options.runs, 3), options.budget / 4), options.queries)
+
+
 def run_crossfilter(options: Namespace) -> None:
     gpus = [backend for backend in backends(options) if backend != "cpu"]
     if not gpus:
@@ -209,6 +215,7 @@ SUITES: dict[str, Callable[[Namespace], None]] = {
     "star": run_star,
     "append": run_append,
     "frames": run_frames,
+    "functions": run_functions,
     "cold": run_cold,
     "text": run_text,
     "cliff": run_cliff,

@@ -67,7 +67,8 @@ function(sluice_tune_for_webassembly)
   sluice_compile_with(-Oz function/aggregate function/registry function/shader function/text_tests
                       function/binding/arguments function/binding/arithmetic function/binding/build
                       function/binding/coercion function/binding/conditions
-                      function/binding/intervals function/binding/suggest
+                      function/binding/intervals function/binding/local_time
+                      function/binding/suggest function/scalar/enums
                       function/scalar/cast_shader function/scalar/date_functions
                       function/scalar/temporal_shader function/composed_aggregates
                       function/signatures function/scalar/general)

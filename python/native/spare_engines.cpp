@@ -21,6 +21,7 @@ void SpareEngines::publish(const engine::Session& main) {
   const exec::Tables& tables = main.database->tables;
   const std::scoped_lock lock(mutex_);
   disabled_rules_ = main.disabled_rules;
+  time_zone_ = main.time_zone;
   if (tables.changes() == changes_) return;
   std::vector<Entry> entries;
   for (const std::string& name : tables.catalog().names()) {
@@ -59,6 +60,7 @@ bool SpareEngines::lend(const std::function<void(Connection&)>& body) {
   Connection::State& state = *Connection::State::of(spare);
   state.database->workers.set_budget(budget_);
   state.disabled_rules = disabled_rules_;
+  state.time_zone = time_zone_;
   state.borrowed_catalog = &*catalog;
   lock.unlock();
   // If this throws, the spare goes with it.

@@ -42,6 +42,7 @@ class SpareEngines {
   u64 changes_ = 0;
   std::vector<Entry> entries_;
   optimizer::DisabledRules disabled_rules_;
+  std::string time_zone_;
   std::vector<Connection> idle_;
 };
 

@@ -3,6 +3,7 @@
 #include "exec/row_list.h"
 #include "function/binding/build.h"
 #include "function/binding/coercion.h"
+#include "function/binding/local_time.h"
 #include "function/evaluate.h"
 #include "io/context.h"
 #include "sql/binder/statements/insertion.h"
@@ -75,7 +76,10 @@ ColumnPtr column_for(const Field& field, const ExprPtr& given, const Segment& se
 
 }  // namespace
 
-void append_rows(std::string_view name, Table& rows, exec::Tables& tables, Workers& workers) {
+void append_rows(std::string_view name, Table& rows, Session& session) {
+  exec::Tables& tables = session.database->tables;
+  Workers& workers = session.database->workers;
+  const binding::ZoneScope zone(session.time_zone);
   const Schema schema = sql::table_to_extend(name, tables.catalog())->schema();
   std::vector<ExprPtr> given(schema.size(), binding::null_of(TypeId::Null));
   std::vector<size_t> places;

@@ -151,7 +151,7 @@ void Connection::register_file(const std::string& name, const std::string& path)
 void Connection::append_arrow(const std::string& name, ArrowArrayStream* stream) {
   const Turn turn(state_);
   const Workers::Scope scope(turn->workers);
-  engine::append_rows(name, *io::import_arrow(stream, turn->workers), turn->tables, turn->workers);
+  engine::append_rows(name, *io::import_arrow(stream, turn->workers), *state_);
   turn->router.end_statement();
 }
 

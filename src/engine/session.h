@@ -29,6 +29,7 @@ struct Session {
   // If set, it is asked just before each statement, which it may pass over, or refuse by throwing.
   std::function<bool(const sql::syntax::Statement&)> admits;
   optimizer::DisabledRules disabled_rules;
+  std::string time_zone;  // Empty for UTC.
   // For what the host has by name, such as Python's variables. See `sql::Environment`.
   std::function<TablePtr(const std::string&)> find_host_table;
   // Another database's tables, in place of this one's. Only queries may run meanwhile.

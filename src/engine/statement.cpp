@@ -98,7 +98,7 @@ Task<Result::Data> change_table(sql::Change change, Session& session) {
 
 Task<Result::Data> run_summary(sql::Summarize summary, Session& session) {
   PlanRun run(optimized(std::move(summary.query), session), exec::Mode::Run, session);
-  io::Rows rows = co_await summarize(run.plan, run.execution);
+  io::Rows rows = co_await summarize(run.plan, run.execution, session.time_zone);
   co_return Result::Data{std::make_shared<io::Rows>(std::move(rows)),
                          std::move(run.dispatcher).finish()};
 }
@@ -149,6 +149,10 @@ Task<Result::Data> run(sql::Statement statement, Session& session,
   } else if (const auto* schema = std::get_if<sql::ChangeSchema>(&statement)) {
     exec::Tables& tables = session.database->tables;
     schema->creates ? tables.create_schema(schema->name) : tables.drop_schema(schema->name);
+  } else if (const auto* type = std::get_if<sql::NameType>(&statement)) {
+    session.database->tables.name_type(type->name, type->type);
+  } else if (const auto* zone = std::get_if<sql::SetTimeZone>(&statement)) {
+    session.time_zone = zone->name;
   } else if (const auto* rules = std::get_if<sql::DisableRules>(&statement)) {
     session.disabled_rules = optimizer::rules_named(rules->names);
   }
@@ -169,13 +173,15 @@ Task<std::vector<std::string>> texts_of(logical::Plan query, Session& session) {
   session.database->router.end_statement();
   std::vector<std::string> texts;
   for (const Batch& batch : data.rows->batches) {
-    for (const std::string_view text : batch.columns.front().values<std::string_view>())
-      texts.emplace_back(text);
+    const Vector& column = batch.columns.front();
+    for (size_t row = 0; row < batch.rows; ++row) {
+      if (column.valid(row)) texts.emplace_back(column.values<std::string_view>()[row]);
+    }
   }
   co_return texts;
 }
 
-// Binding starts again whenever it needs a file that is on its way, or the values of a PIVOT.
+// Binding starts again whenever it needs a file that is on its way, or a query's values.
 Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index, Session& session,
                                        exec::ScanMembership* membership) {
   const auto open_files = [&](const FileRequest& request) {
@@ -186,7 +192,7 @@ Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index, 
   };
   sql::Circumstances circumstances = present_circumstances();
   const sql::Environment environment{session.catalog(), open_files, &circumstances,
-                                     session.find_host_table};
+                                     session.find_host_table, session.time_zone};
   std::vector<std::shared_ptr<Pending>> files;
   while (true) {
     std::shared_ptr<logical::Plan> values;
@@ -204,7 +210,7 @@ Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index, 
     // This query shares no scan, so it lets the others go first.
     if (membership != nullptr) co_await Until{membership->rear};
     std::vector<std::string> texts = co_await texts_of(std::move(*values), session);
-    circumstances.pivot_values.push_back(std::move(texts));
+    circumstances.wanted_values.push_back(std::move(texts));
   }
 }
 

@@ -26,11 +26,8 @@ Schema summary_schema() {
           {"null_percentage", Type::decimal(9, 2)}};
 }
 
-// SQL has no average of moments, so for those this is the sum of their microseconds.
 std::string_view average_of(Type type) {
-  if (type.id == TypeId::Date) return "sum(c - date '1970-01-01') * 86400000000";
-  if (type.is_temporal()) return "sum(epoch_us(c))";
-  return type.is_numeric() ? "avg(c)::varchar" : "null::varchar";
+  return type.is_numeric() || type.is_temporal() ? "avg(c)::varchar" : "null::varchar";
 }
 
 // One column's NaN should not cost the whole summary.
@@ -51,7 +48,7 @@ std::string quartile_of(Type type, std::string_view fraction) {
 }
 
 // Its columns are the summary's from `min` on, and then the count of values.
-logical::Plan statistics_of(std::span<const Segment> segments, size_t column, Type type) {
+logical::Plan statistics_of(std::span<const Segment> segments, size_t column, Type type, std::string_view time_zone) {
   std::vector<Segment> narrow;
   for (const Segment& segment : segments)
     narrow.push_back({segment.rows, {segment.columns[column]}});
@@ -60,37 +57,25 @@ logical::Plan statistics_of(std::span<const Segment> segments, size_t column, Ty
   const sql::Script script(
       fmt::format("select min(c)::varchar, max(c)::varchar, count(distinct c), {}, ({})::varchar, "
                   "({})::varchar, ({})::varchar, ({})::varchar, count(*), "
-                  "((1 - count(c) / nullif(count(*), 0)) * 100)::decimal(9, 2), count(c) from t",
+                  "((1 - count(c) / nullif(count(*), 0)) * 100)::decimal(9, 2) from t",
                   average_of(type), deviation_of(type), quartile_of(type, "0.25"),
                   quartile_of(type, "0.5"), quartile_of(type, "0.75")),
       {});
-  return std::get<sql::Select>(script.bind(0, {catalog, {}})).query;
-}
-
-// Rounded as DuckDB's is: up from past the half, and towards 1970 before it.
-Vector average_moment(const Vector& sum, i128 count, Type type) {
-  if (!sum.valid(0)) return Vector::nulls(TypeId::Text, 1);
-  const i128 micros = sum.integer(0) / count + (2 * (sum.integer(0) % count) > count ? 1 : 0);
-  if (type.id != TypeId::TimestampTz) type = TypeId::Timestamp;
-  return Vector::of_text(to_text(Vector::of_integer(type, micros), 0));
+  return std::get<sql::Select>(script.bind(0, {.catalog = catalog, .time_zone = time_zone})).query;
 }
 
 }  // namespace
 
-Task<io::Rows> summarize(logical::Plan& query, exec::Execution& execution) {
-  constexpr size_t kAverage = 3;
+Task<io::Rows> summarize(logical::Plan& query, exec::Execution& execution, std::string time_zone) {
   const std::vector<Segment> segments = co_await exec::plan_to_segments(query, execution);
   exec::Listing listing(summary_schema());
   for (size_t column = 0; column < query.outputs.size(); ++column) {
     const Type type = query.outputs[column].expr->type;
-    logical::Plan statistics = statistics_of(segments, column, type);
+    logical::Plan statistics = statistics_of(segments, column, type, time_zone);
     optimizer::optimize(statistics, execution.workers);
     exec::Execution own(statistics, execution.dispatcher, execution.tables, execution.workers);
     io::Rows found = co_await exec::plan_to_rows(statistics, own);
     std::vector<Vector>& cells = found.batches.front().columns;
-    if (type.is_temporal())
-      cells[kAverage] = average_moment(cells[kAverage], cells.back().integer(0), type);
-    cells.pop_back();
     if (sql::is_doubtful(query.outputs[column].origin))
       cells[0] = cells[1] = Vector::nulls(TypeId::Text, 1);
     listing.text(query.outputs[column].name).text(type.name());

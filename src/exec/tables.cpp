@@ -113,6 +113,11 @@ void Tables::create_schema(const std::string& name) {
   catalog_.put_schema(name);
 }
 
+void Tables::name_type(std::string_view name, std::optional<Type> type) {
+  begin_change();
+  catalog_.name_type(name, type);
+}
+
 void Tables::drop_schema(std::string_view name) {
   begin_change();
   catalog_.erase_schema(name);

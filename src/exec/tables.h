@@ -27,6 +27,7 @@ class Tables {
   void drop(std::string_view name);
   void create_schema(const std::string& name);
   void drop_schema(std::string_view name);
+  void name_type(std::string_view name, std::optional<Type> type);
 
   // How many changes were made to tables, views and files. Past one, a statement is not cancelled.
   [[nodiscard]] u64 changes() const { return changes_; }

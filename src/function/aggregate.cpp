@@ -15,9 +15,6 @@ using Args = std::span<const Operand>;
 AggregateCall total(Name name, Args args, bool distinct) {
   const Operand& operand = args[0];
   const bool is_sum = name == "sum";
-  if (!is_sum && operand.type().is_temporal()) {
-    fail(ErrorKind::Unsupported, "the average of dates or timestamps is not supported");
-  }
   const bool counts_truths = is_sum && operand.type().id == TypeId::Boolean;
   const ExprPtr argument =
       counts_truths ? cast_to(TypeId::Integer, operand.expr) : as_number(name, operand);

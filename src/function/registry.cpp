@@ -38,6 +38,7 @@ struct Registry {
                                 kBlobs,
                                 kClockTimes,
                                 kPeriods,
+                                kEnums,
                                 nested::kLists,
                                 nested::kListSearches,
                                 nested::kListTotals,

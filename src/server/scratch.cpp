@@ -1,5 +1,7 @@
 #include "server/scratch.h"
 
+#include "types/time_zone.h"
+
 #include "base/error.h"
 
 namespace sluice::server {
@@ -41,8 +43,11 @@ bool ScratchTables::admit(const sql::syntax::Statement& statement) {
     case Kind::ExplainAnalyze:
     case Kind::Describe:
     case Kind::Summarize:
-    case Kind::ShowTables:
-    case Kind::Nothing: return true;
+    case Kind::ShowTables: return true;
+    // Clients share one connection, which stays in UTC.
+    case Kind::SetTimeZone:
+      if (!names_utc(statement.setting.text)) refuse_change();
+      return false;
     case Kind::Create: return define(statement);
     case Kind::Drop: {
       const std::string& name = statement.table.name.text;

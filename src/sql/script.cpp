@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "base/cancellation.h"
+#include "function/binding/build.h"
+#include "function/binding/local_time.h"
 #include "sql/binder/binder.h"
 #include "sql/diagnostics.h"
 #include "sql/limits.h"
 #include "sql/parser/parser.h"
+#include "types/time_zone.h"
 
 namespace sluice::sql {
 namespace {
@@ -15,6 +18,18 @@ using StatementKind = syntax::Statement::Kind;
 
 logical::Plan plan_of(const syntax::Statement& statement, const BindContext& context) {
   return finish_plan(bind_query(*statement.query, context), context.state);
+}
+
+// No host or file format is told of an ENUM.
+logical::Plan leaving(logical::Plan plan) {
+  for (logical::Output& output : plan.outputs) output.expr = binding::without_enums(output.expr);
+  return plan;
+}
+
+Statement bind_time_zone(const syntax::Name& zone) {
+  if (names_utc(zone.text)) return SetTimeZone{};
+  placed_at(zone.offset, [&] { return find_time_zone(zone.text); });
+  return SetTimeZone{zone.text};
 }
 
 // Whether the statement's name is taken. Throws if by the other kind of object.
@@ -32,7 +47,8 @@ Statement bind_create(const syntax::Statement& create, const BindContext& contex
   const Catalog& catalog = context.environment.catalog;
   const size_t dot = name.text.find('.');
   if (create.is_qualified && dot != std::string::npos && catalog.schema_length(name.text) == 0)
-    fail_at(ErrorKind::Binding, name.offset, "the schema \"{}\" does not exist", name.text.substr(0, dot));
+    fail_at(ErrorKind::Binding, name.offset, "the schema \"{}\" does not exist",
+            name.text.substr(0, dot));
   if (create.conditional && (catalog.find(name.text) || catalog.find_view(name.text) != nullptr))
     return Nothing{};
   if (finds_own_kind(create, catalog) && !create.or_replace) {
@@ -54,7 +70,7 @@ Statement bind_copy(const syntax::Statement& copy, const BindContext& context) {
   BoundQuery bound = bind_query(*copy.query, context);
   rename_columns(bound.schema, {});
   CopyTo target = bind_copy_target(copy, bound.schema, context);
-  target.query = finish_plan(std::move(bound), context.state);
+  target.query = leaving(finish_plan(std::move(bound), context.state));
   return target;
 }
 
@@ -81,7 +97,7 @@ Statement bind_describe(const syntax::Statement& describe, const BindContext& co
 
 Statement bind_statement(const syntax::Statement& statement, const BindContext& context) {
   switch (statement.kind) {
-    case StatementKind::Select: return Select{plan_of(statement, context)};
+    case StatementKind::Select: return Select{leaving(plan_of(statement, context))};
     case StatementKind::Describe: return bind_describe(statement, context);
     case StatementKind::Summarize: return Summarize{plan_of(statement, context)};
     case StatementKind::Copy: return bind_copy(statement, context);
@@ -99,10 +115,13 @@ Statement bind_statement(const syntax::Statement& statement, const BindContext& 
     case StatementKind::Drop: return bind_drop(statement, context);
     case StatementKind::CreateSchema:
     case StatementKind::DropSchema: return bind_schema(statement, context.environment.catalog);
-    case StatementKind::DisableRules: return DisableRules{statement.setting};
-    case StatementKind::Nothing: return Nothing{};
+    case StatementKind::CreateType:
+    case StatementKind::DropType: return bind_type(statement, context);
+    case StatementKind::SetTimeZone: return bind_time_zone(statement.setting);
+    case StatementKind::DisableRules: return DisableRules{statement.setting.text};
     default:
-      return Explain{plan_of(statement, context), statement.kind == StatementKind::ExplainAnalyze};
+      return Explain{leaving(plan_of(statement, context)),
+                     statement.kind == StatementKind::ExplainAnalyze};
   }
 }
 
@@ -149,6 +168,7 @@ const syntax::Statement& Script::as_written(size_t index) const {
 
 Statement Script::bind(size_t index, const Environment& environment) const {
   try {
+    const binding::ZoneScope zone(environment.time_zone);
     BindState state;
     return bind_statement(parsed_->statements[index], {environment, parsed_->parameters, state});
   } catch (const PlacedError& error) {

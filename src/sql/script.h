@@ -21,11 +21,11 @@ struct Statement;
 struct Circumstances {
   i64 now = 0;  // In microseconds since 1970.
   u64 seed = 0;
-  std::vector<std::vector<std::string>> pivot_values;  // The answers to `ValuesWanted` so far.
+  std::vector<std::vector<std::string>> wanted_values;  // The answers to `ValuesWanted` so far.
 };
 
-// Thrown for a PIVOT whose columns depend on the rows. The caller runs the query, which gives one
-// column of text, and binds again.
+// Thrown for a PIVOT or an ENUM that depends on the rows. The caller runs the query, which gives
+// one column of text, and binds again with those that are not NULL.
 struct ValuesWanted {
   std::shared_ptr<logical::Plan> query;
 };
@@ -37,6 +37,7 @@ struct Environment {
   const Circumstances* circumstances = nullptr;  // None on a cluster, whose workers each bind.
   // Asked for a name that the catalogue lacks. It may be empty, or give null.
   std::function<TablePtr(const std::string&)> find_host_table;
+  std::string_view time_zone;  // Empty for UTC.
 };
 
 // Statements are parsed together but bound one by one, since each may create what the next reads.

@@ -93,6 +93,16 @@ struct ChangeSchema {
   bool creates = false;
 };
 
+// CREATE TYPE, or without a type DROP TYPE.
+struct NameType {
+  std::string name;
+  std::optional<Type> type;
+};
+
+struct SetTimeZone {
+  std::string name;  // Empty for UTC.
+};
+
 // SET disabled_optimizers.
 struct DisableRules {
   std::string names;  // With commas between them.
@@ -101,8 +111,8 @@ struct DisableRules {
 // CREATE ... IF NOT EXISTS of a name that exists, or DROP ... IF EXISTS of one that does not.
 struct Nothing {};
 
-using Statement =
-    std::variant<Select, Explain, Describe, Summarize, CopyTo, ShowTables, CreateTable, Insert,
-                 Change, CreateView, Drop, ChangeSchema, DisableRules, Nothing>;
+using Statement = std::variant<Select, Explain, Describe, Summarize, CopyTo, ShowTables,
+                               CreateTable, Insert, Change, CreateView, Drop, ChangeSchema,
+                               NameType, SetTimeZone, DisableRules, Nothing>;
 
 }  // namespace sluice::sql

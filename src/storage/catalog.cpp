@@ -71,4 +71,14 @@ void Catalog::erase_schema(std::string_view name) {
   schemas_.erase(fold_name(name));
 }
 
+std::optional<Type> Catalog::find_type(std::string_view name) const {
+  const auto found = types_.find(fold_name(name));
+  return found == types_.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Catalog::name_type(std::string_view name, std::optional<Type> type) {
+  types_.erase(fold_name(name));
+  if (type) types_.emplace(fold_name(name), *type);
+}
+
 }  // namespace sluice

@@ -43,6 +43,12 @@ class Catalog {
   // With all that it holds.
   void erase_schema(std::string_view name);
 
+  // The names that CREATE TYPE gave. A column keeps its type when the name goes.
+  [[nodiscard]] std::optional<Type> find_type(std::string_view name) const;
+  [[nodiscard]] const std::map<std::string, Type>& types() const { return types_; }
+  // Without a type, the name goes.
+  void name_type(std::string_view name, std::optional<Type> type);
+
  private:
   struct Entry {
     std::string name;
@@ -51,6 +57,7 @@ class Catalog {
   };
   std::map<std::string, Entry> entries_;
   std::map<std::string, std::string> schemas_;
+  std::map<std::string, Type> types_;
 };
 
 }  // namespace sluice

@@ -1,8 +1,9 @@
-// Makes lists, structs and maps, and keeps one copy of each distinct list of children.
+// Makes lists, structs, maps and enums, and keeps one copy of each distinct list of children.
 #include <algorithm>
 #include <array>
 #include <map>
 #include <mutex>
+#include <numeric>
 
 #include "base/error.h"
 #include "base/fork.h"
@@ -76,6 +77,40 @@ Type Type::structure(std::span<const TypeChild> fields) {
       fail(ErrorKind::Binding, "a STRUCT has two fields named \"{}\"", name);
   }
   return nest(TypeId::Struct, fields);
+}
+
+Type Type::enumeration(std::span<const std::string> labels) {
+  if (labels.empty()) fail(ErrorKind::Unsupported, "an ENUM without labels is not supported");
+  std::vector<size_t> order(labels.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto label = [&](size_t place) -> std::string_view { return labels[place]; };
+  std::ranges::sort(order, {}, label);
+  if (const auto twice = std::ranges::adjacent_find(order, {}, label); twice != order.end())
+    fail(ErrorKind::Binding, "an ENUM has the label '{}' twice", label(*twice));
+  // The children need no types, so those hold the labels' sorted order, for `find_label`.
+  std::vector<TypeChild> children;
+  for (const size_t place : order) {
+    children.push_back({labels[children.size()]});
+    children.back().type.children_id = static_cast<u32>(place);
+  }
+  return nest(TypeId::Enum, children);
+}
+
+std::optional<size_t> Type::find_label(std::string_view label) const {
+  const std::span<const TypeChild> labels = children();
+  const auto in_order = [&](const TypeChild& child) -> std::string_view {
+    return labels[child.type.children_id].name;
+  };
+  const auto found = std::ranges::lower_bound(labels, label, {}, in_order);
+  if (found == labels.end() || in_order(*found) != label) return std::nullopt;
+  return found->type.children_id;
+}
+
+Type Type::with_leaves(const std::function<Type(Type)>& replace) const {
+  if (!is_nested()) return replace(*this);
+  std::vector<TypeChild> own(children().begin(), children().end());
+  for (TypeChild& child : own) child.type = child.type.with_leaves(replace);
+  return nest(id, own);
 }
 
 std::span<const TypeChild> Type::children() const {

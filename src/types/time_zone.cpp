@@ -61,6 +61,11 @@ bool could_name_a_zone(std::string_view name) {
 
 }  // namespace
 
+bool names_utc(std::string_view name) {
+  return equal_ignoring_case(name, "utc") || equal_ignoring_case(name, "etc/utc") ||
+         equal_ignoring_case(name, "gmt");
+}
+
 TimeZone find_time_zone(const std::string& name) {
   static std::mutex mutex;
   static std::map<std::string, TimeZone> known;
@@ -69,8 +74,7 @@ TimeZone find_time_zone(const std::string& name) {
   const std::scoped_lock lock(mutex);
   if (const auto found = known.find(name); found != known.end()) return found->second;
   ZoneClock clock = [](i64) { return 0; };
-  if (!equal_ignoring_case(name, "utc"))
-    clock = could_name_a_zone(name) ? find_zone_clock(name) : nullptr;
+  if (!names_utc(name)) clock = could_name_a_zone(name) ? find_zone_clock(name) : nullptr;
   if (!clock) {
     fail(ErrorKind::Binding, "unknown time zone '{}'; a name is spelled as 'America/New_York' is",
          name);

@@ -25,6 +25,7 @@ struct TimeZone {
   ZoneShifts to_utc;
 };
 
+[[nodiscard]] bool names_utc(std::string_view name);
 // Of a name such as "Europe/Oslo". Throws if the platform knows of none.
 [[nodiscard]] TimeZone find_time_zone(const std::string& name);
 

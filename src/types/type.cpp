@@ -30,6 +30,16 @@ std::string nested_name(Type type) {
   return fmt::format("{}({})", type.id == TypeId::Map ? "MAP" : "STRUCT", children);
 }
 
+std::string enum_name(Type type) {
+  std::string labels;
+  for (const TypeChild& label : type.children()) {
+    labels += labels.empty() ? "'" : ", '";
+    for (const char byte : label.name) labels.append(byte == '\'' ? 2 : 1, byte);
+    labels += '\'';
+  }
+  return fmt::format("ENUM({})", labels);
+}
+
 }  // namespace
 
 Type Type::decimal(int precision, int scale) {
@@ -53,6 +63,7 @@ Interval Type::range() const {
     case TypeId::Integer:
     case TypeId::Date: return range_of<i32>();
     case TypeId::Time: return {0, kMicrosPerDay};
+    case TypeId::Enum: return {0, static_cast<i128>(children().size()) - 1};
     case TypeId::Period:
     case TypeId::HugeInt: return {kMinI128, kMaxI128};
     case TypeId::UTinyInt: return range_of<u8>();
@@ -87,10 +98,12 @@ std::string Type::name() const {
                                         "INTERVAL",
                                         "INTERVAL",
                                         "TIME",
+                                        "ENUM",
                                         "BLOB",
                                         "UUID",
                                         "JSON"};
   if (id == TypeId::Decimal) return fmt::format("DECIMAL({},{})", precision, scale);
+  if (id == TypeId::Enum && levels != 0) return enum_name(*this);
   if (is_nested()) return nested_name(*this);
   return kNames[static_cast<size_t>(id)];
 }
@@ -98,7 +111,8 @@ std::string Type::name() const {
 std::optional<Type> type_named(std::string_view name) {
   std::vector<Type> types;
   for (int id = 1; id < static_cast<int>(TypeId::List); ++id) {
-    if (static_cast<TypeId>(id) != TypeId::Decimal) types.emplace_back(static_cast<TypeId>(id));
+    const auto own = static_cast<TypeId>(id);
+    if (own != TypeId::Decimal && own != TypeId::Enum) types.emplace_back(own);
   }
   for (int precision = 1; precision <= kMostDigits && name.ends_with(')'); ++precision) {
     for (int scale = 0; scale <= precision; ++scale)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -34,6 +35,7 @@ enum class TypeId : u8 {
   Interval,     // Microseconds.
   Period,       // An INTERVAL that may have months, as period.h lays it out.
   Time,         // Microseconds since midnight.
+  Enum,         // A label's place among the type's children, which have only names.
   // The rest are held as bytes, as text is, and sort as those do.
   Blob,
   Uuid,  // Its text, in lower case.
@@ -83,6 +85,9 @@ struct Type {
   // Also throws unless it has fields, and their names are all different or all empty.
   static Type structure(std::span<const TypeChild> fields);
 
+  // Throws unless it has labels, and they are all different.
+  static Type enumeration(std::span<const std::string> labels);
+
   bool operator==(const Type&) const = default;
 
   [[nodiscard]] bool is_integer() const { return id >= TypeId::TinyInt && id <= TypeId::UBigInt; }
@@ -102,6 +107,10 @@ struct Type {
   [[nodiscard]] Type element() const;
   // The place of a struct's field, whose name may be in any case.
   [[nodiscard]] std::optional<size_t> find_field(std::string_view name) const;
+  // The place of an ENUM's label.
+  [[nodiscard]] std::optional<size_t> find_label(std::string_view label) const;
+  // With another type for each that is not nested, at any depth.
+  [[nodiscard]] Type with_leaves(const std::function<Type(Type)>& replace) const;
   // Of a temporal type.
   [[nodiscard]] i64 units_per_day() const;
 

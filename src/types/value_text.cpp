@@ -41,6 +41,8 @@ void append_text(std::string& out, const Vector& values, size_t row) {
     append_interval(out, span_in(values.integer(row)));
   } else if (type.id == TypeId::Time) {
     append_time(out, values.values<i64>()[row] * kNanosPerMicro);
+  } else if (type.id == TypeId::Enum) {
+    out += type.children()[static_cast<size_t>(values.values<i64>()[row])].name;
   } else if (type.id == TypeId::Boolean) {
     out += values.values<i64>()[row] != 0 ? "true" : "false";
   } else {
@@ -86,6 +88,7 @@ std::optional<i128> parse_integral(std::string_view text, Type type) {
     return span ? std::optional(period_of(*span)) : std::nullopt;
   }
   if (type.id == TypeId::Time) return parse_time_of_day(text);
+  if (type.id == TypeId::Enum) return type.find_label(text);
   return parse_exact(text, type);
 }
 

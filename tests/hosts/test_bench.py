@@ -52,6 +52,11 @@ def test_each_way_into_and_out_of_python_agrees():
     assert (printed.count("| pandas"), printed.count("| fetchall")) == (8, 1)
 
 
+def test_each_function_agrees():
+    printed = run("bench", "functions", *TINY)
+    assert printed.count("| repeated | `") == printed.count("| unique | `") > 300
+
+
 def test_the_joins_agree():
     printed = run("bench", "joins", *TINY, "--time-limit", "60", "--engines", "duckdb", "cpu")
     assert printed.count("| 20 of 20 |") == 2

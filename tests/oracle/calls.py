@@ -116,6 +116,7 @@ OPERANDS = {
     "path": quoted("$.a[0]", "$[1]", "b", "/0", "$.b.c", "$", "a"),
     "structure": quoted('{"a": ["TINYINT"], "z": "DATE"}', '["DOUBLE"]'),
     "blob": ["encode(@word)", r"'\x00\xFFa'::blob"],
+    "enum": ["if(@flag, 'b', 'a')::enum('c', 'b', 'a')"],
     "encoded": ["hex(@word || 'ab')", "'0aF1'"],
 }
 REDUCERS = ("list_reduce", "array_reduce", "reduce")

@@ -151,7 +151,6 @@ def test_binding(db, duck, marked, words):
         ("insert into flights(delay) values (1) ‸limit 1", "after the VALUES"),
         ("update flights set delay = 0 ‸returning *", "RETURNING"),
         ("alter table flights add n int ‸default 1", "default"),
-        ("set timezone = ‸'Europe/Oslo'", "other than UTC"),
         ("create table u (a integer ‸primary key)", "constraint"),
         ("select ‸hash(origin) from flights", "hash"),
         ("from flights where origin ‸like 'S%' escape origin", "ESCAPE"),

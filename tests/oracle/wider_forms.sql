@@ -88,6 +88,12 @@ from (select s, k, price from t) unpivot include nulls (v for n in (k as 'key', 
 from (select b, k, s, k + 1 as j, s || s as r from t) unpivot ((v, w) for n in ((k, s), (j, r) as second))
 select name, sum(value) from (unpivot t on k, price) group by name order by name
 
+-- Times
+select b, avg(d), avg(ts), mean(distinct d), avg(ts::timestamptz) filter (k > 1) from t group by b order by b
+select avg(ts) over (order by d rows 1 preceding) from t order by d
+select date_part(['year', 'Epoch', 'dow'], ts) from t
+select strptime(d::text, ['%d.%m.%Y', '%Y-%m-%d']), try_strptime(s, ['%Y', '%H']) from t
+
 -- The catalogue
 select table_schema, table_name, table_type from information_schema.tables where table_name = 't'
 select column_name, ordinal_position, data_type, is_nullable from information_schema.columns where table_name = 't' order by 2

@@ -60,7 +60,8 @@ Instance::Step Instance::step_queue() {
   const auto ticket = static_cast<u32>(outcome->ticket);
   if (outcome->result) {
     constexpr double kLongestTurnMs = 30;
-    warm_up_credit_ms_ = std::min(warm_up_credit_ms_ + outcome->result->elapsed_ms(), kLongestTurnMs);
+    warm_up_credit_ms_ =
+        std::min(warm_up_credit_ms_ + outcome->result->elapsed_ms(), kLongestTurnMs);
   }
   if (outcome->error) {
     tell::failed(ticket, outcome->error);
@@ -113,7 +114,7 @@ void Instance::store(const std::string& name, const TablePtr& table) {
 }
 
 TablePtr Instance::append(std::string_view name, Table& rows) {
-  engine::append_rows(name, rows, connection_.database->tables, connection_.database->workers);
+  engine::append_rows(name, rows, connection_);
   return connection_.database->tables.catalog().find(name);
 }
 

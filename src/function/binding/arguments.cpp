@@ -25,7 +25,8 @@ ExprPtr as_amount(std::string_view function, const Operand& operand) {
 
 ExprPtr as_text(std::string_view function, const Operand& operand) {
   const Type type = operand.type();
-  if (type.id != TypeId::Text && type.id != TypeId::Json && type.id != TypeId::Null)
+  if (type.id != TypeId::Text && type.id != TypeId::Json && type.id != TypeId::Null &&
+      type.id != TypeId::Enum)
     fail(ErrorKind::Binding, "{} takes text, not {}; cast it to VARCHAR", function, type.name());
   return cast_to(TypeId::Text, operand.expr);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "function/binding/local_time.h"
 #include "function/evaluate.h"
 #include "function/nested/conversions.h"
 #include "function/registry.h"
@@ -11,13 +12,6 @@ namespace sluice::binding {
 namespace {
 
 bool is_constant(const ExprPtr& expr) { return expr->op == Op::Constant; }
-
-Type without_untyped(Type type) {
-  if (!type.is_nested()) return type.id == TypeId::Null ? TypeId::Integer : type;
-  std::vector<TypeChild> children(type.children().begin(), type.children().end());
-  for (TypeChild& child : children) child.type = without_untyped(child.type);
-  return Type::nested_like(type, children);
-}
 
 }  // namespace
 
@@ -59,6 +53,9 @@ ExprPtr call(Op op, Type type, std::vector<ExprPtr> args) {
 ExprPtr cast_to(Type type, ExprPtr expr) {
   const Type from = expr->type;
   if (from == type) return expr;
+  if (is_zoned(from) || is_zoned(type)) {
+    if (ExprPtr local = cast_in_zone(type, expr)) return local;
+  }
   if (std::max(from.id, type.id) > TypeId::Interval) return nested::convert(type, expr, false);
   const bool always_casts =
       from.id == TypeId::Text || type.id == TypeId::Text || is_null_constant(expr);
@@ -94,8 +91,21 @@ ExprPtr typed(ExprPtr expr) {
 
 ExprPtr typed_throughout(ExprPtr expr) {
   if (!expr->type.is_nested()) return expr;
-  const Type type = without_untyped(expr->type);
+  const Type type = expr->type.with_leaves(
+      [](Type leaf) { return leaf.id == TypeId::Null ? TypeId::Integer : leaf; });
   return relabel(type, std::move(expr));
+}
+
+ExprPtr without_enums(ExprPtr expr) {
+  const Type type = expr->type.with_leaves(
+      [](Type leaf) { return leaf.id == TypeId::Enum ? TypeId::Text : leaf; });
+  return cast_to(type, std::move(expr));
+}
+
+ExprPtr ready_to_write(ExprPtr expr) {
+  const Type type =
+      expr->type.with_leaves([](Type leaf) { return is_zoned(leaf) ? TypeId::Text : leaf; });
+  return without_enums(cast_to(type, std::move(expr)));
 }
 
 ExprPtr is_null(ExprPtr expr) {

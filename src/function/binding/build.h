@@ -33,6 +33,10 @@ namespace sluice::binding {
 
 // Also inside a nested value, as a result's column needs.
 [[nodiscard]] ExprPtr typed_throughout(ExprPtr expr);
+// With text in place of each ENUM, also inside a nested value.
+[[nodiscard]] ExprPtr without_enums(ExprPtr expr);
+// And of each time in the connection's zone, of which the writers of values know nothing.
+[[nodiscard]] ExprPtr ready_to_write(ExprPtr expr);
 [[nodiscard]] ExprPtr is_null(ExprPtr expr);
 
 // As a BOOLEAN, or null when every row passes.

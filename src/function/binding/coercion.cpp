@@ -74,6 +74,11 @@ std::optional<Type> meet_children(Type a, Type b, Meeting meeting) {
 }
 
 Type meet(const Operand& a, const Operand& b, Meeting meeting) {
+  // Beside any other type, even a literal, an ENUM is text.
+  if (a.type() != b.type() && a.type().id != TypeId::Null && b.type().id != TypeId::Null) {
+    if (a.type().id == TypeId::Enum) return meet({null_of(TypeId::Text)}, b, meeting);
+    if (b.type().id == TypeId::Enum) return meet(a, {null_of(TypeId::Text)}, meeting);
+  }
   if (a.type().id == TypeId::Text && b.type().id == TypeId::Json) return meet(b, a, meeting);
   if (a.type() == b.type() || yields_to(b, a.type(), meeting)) return a.type();
   if (yields_to(a, b.type(), meeting)) return b.type();

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "function/binding/arithmetic.h"
 #include "function/binding/build.h"
+#include "function/binding/conditions.h"
+#include "function/binding/local_time.h"
 #include "function/registry.h"
 #include "types/calendar.h"
 #include "types/interval_text.h"
@@ -48,7 +50,43 @@ ExprPtr without_fraction(std::string_view maker, const Operand& amount) {
                                        call(Op::Floor, value->type, {value})}));
 }
 
+ExprPtr shift(Op op, const Operand& moment, const Operand& interval);
+
+// Months and days follow the zone's calendar, and hours run on through changes of its clocks. As
+// in DuckDB, going back takes the smallest unit first.
+ExprPtr shift_in_zone(const ExprPtr& instant, const Operand& interval) {
+  const ExprPtr micros = interval_micros(interval);
+  const ExprPtr zero = integer_of(TypeId::BigInt, 0);
+  const ExprPtr days = interval.days == Operand::Days::AsHours
+                           ? zero
+                           : with_big_integer(Op::IntegerDivide, micros, kMicrosPerDay);
+  if (interval.days == Operand::Days::Unknown && !is_zero(days) && !is_null_constant(days))
+    require_utc(instant->type, "adding a stored or computed INTERVAL, whose days may be hours,");
+  const ExprPtr whole = with_big_integer(Op::Multiply, days, kMicrosPerDay);
+  const auto by_calendar = [](const ExprPtr& time, const ExprPtr& count, const Operand& step) {
+    const ExprPtr local = shift(Op::Add, {cast_to(TypeId::Timestamp, time)}, step);
+    return either_of(cast_to(TypeId::Boolean, count), cast_to(time->type, local), time);
+  };
+  const auto by_months = [&](const ExprPtr& time) {
+    return by_calendar(time, months_of(interval), interval_of(zero, interval.months));
+  };
+  const auto by_days = [&](const ExprPtr& time) {
+    return by_calendar(time, days, interval_of(whole));
+  };
+  const auto by_clock = [&](const ExprPtr& time) {
+    const ZoneScope in_utc("");
+    return shift(Op::Add, {time}, interval_of(call(Op::Subtract, TypeId::BigInt, {micros, whole})));
+  };
+  const ExprPtr goes_back =
+      comparison("<", {call(Op::Least, TypeId::BigInt, {months_of(interval), micros})}, {zero});
+  const ExprPtr shifted = either_of(goes_back, by_months(by_days(by_clock(instant))),
+                                    by_clock(by_days(by_months(instant))));
+  return either_of(is_null(months_of(interval)), null_of(instant->type), shifted);
+}
+
 ExprPtr shift(Op op, const Operand& moment, const Operand& interval) {
+  if (is_zoned(moment.type()))
+    return shift_in_zone(moment.expr, op == Op::Add ? interval : negate_interval(interval));
   ExprPtr time = as_timestamp(moment.expr);
   const Type type = time->type;
   if (interval.months) {
@@ -71,7 +109,29 @@ ExprPtr shift_time(Op op, const Operand& time, const Operand& interval) {
                  in_day(call(op, TypeId::BigInt, {next_day, in_day(interval_micros(interval))})));
 }
 
+// The whole days of the zone's calendar between two instants, and the hours that remain.
+ExprPtr difference_in_zone(const ExprPtr& a, const ExprPtr& b) {
+  const auto micros = [](const ExprPtr& time) { return relabel(TypeId::BigInt, time); };
+  const auto minus = [](const ExprPtr& x, const ExprPtr& y) {
+    return call(Op::Subtract, TypeId::BigInt, {x, y});
+  };
+  const auto forwards = [&](const ExprPtr& end, const ExprPtr& start) {
+    const ExprPtr local =
+        minus(micros(cast_to(TypeId::Timestamp, end)), micros(cast_to(TypeId::Timestamp, start)));
+    const ExprPtr whole = minus(local, with_big_integer(Op::Modulo, local, kMicrosPerDay));
+    const ExprPtr near = shift_in_zone(start, counting(Operand::Days::Carried, interval_of(whole)));
+    return call(Op::Add, TypeId::BigInt, {whole, minus(micros(end), micros(near))});
+  };
+  return either_of(comparison("<", {a}, {b}), call(Op::Negate, TypeId::BigInt, {forwards(b, a)}),
+                   forwards(a, b));
+}
+
 Operand difference(const Operand& a, const Operand& b) {
+  if (is_zoned(a.type()) || is_zoned(b.type())) {
+    return counting(Operand::Days::Carried,
+                    interval_of(difference_in_zone(cast_to(TypeId::TimestampTz, a.expr),
+                                                   cast_to(TypeId::TimestampTz, b.expr))));
+  }
   const auto micros = [](const Operand& moment) {
     return relabel(TypeId::BigInt, as_timestamp(moment.expr));
   };
@@ -82,9 +142,13 @@ Operand difference(const Operand& a, const Operand& b) {
 Operand scale(Op op, const Operand& interval, const Operand& factor) {
   if (op == Op::Multiply && (factor.type().is_integer() || is_untyped(factor))) {
     const ExprPtr times = cast_to(TypeId::BigInt, factor.expr);
-    return interval_of(
-        call(op, TypeId::BigInt, {interval_micros(interval), times}),
-        interval.months ? call(op, TypeId::BigInt, {interval.months, times}) : nullptr);
+    const bool has_one_unit =
+        interval.days == Operand::Days::AsHours ||
+        is_zero(with_big_integer(Op::Modulo, interval_micros(interval), kMicrosPerDay));
+    return counting(has_one_unit ? interval.days : Operand::Days::Unknown,
+                    interval_of(call(op, TypeId::BigInt, {interval_micros(interval), times}),
+                                interval.months ? call(op, TypeId::BigInt, {interval.months, times})
+                                                : nullptr));
   }
   if (interval.months)
     fail(ErrorKind::Unsupported, "a fraction of an INTERVAL with months is not supported");
@@ -189,8 +253,18 @@ Operand as_one_value(Operand operand) {
 }
 
 Operand negate_interval(const Operand& interval) {
-  return interval_of(call(Op::Negate, TypeId::BigInt, {interval_micros(interval)}),
-                     call(Op::Negate, TypeId::BigInt, {months_of(interval)}));
+  return counting(interval.days,
+                  interval_of(call(Op::Negate, TypeId::BigInt, {interval_micros(interval)}),
+                              call(Op::Negate, TypeId::BigInt, {months_of(interval)})));
+}
+
+Operand as_step(Type type, const Operand& operand) {
+  Operand step = cast_to_interval(operand);
+  const bool has_days =
+      step.days != Operand::Days::AsHours &&
+      !is_zero(with_big_integer(Op::IntegerDivide, interval_micros(step), kMicrosPerDay));
+  if (step.months || has_days) require_utc(type, "a series by days or months");
+  return step;
 }
 
 ExprPtr as_timestamp(const ExprPtr& moment) {

@@ -26,6 +26,9 @@ inline constexpr WordList kIntervalMakers{
 [[nodiscard]] Operand as_one_value(Operand operand);
 [[nodiscard]] Operand negate_interval(const Operand& interval);
 
+// The step of a series of that type, which adds it without regard to any zone.
+[[nodiscard]] Operand as_step(Type type, const Operand& operand);
+
 // A TIMESTAMP, or one with a time zone, which it stays.
 [[nodiscard]] ExprPtr as_timestamp(const ExprPtr& moment);
 

@@ -145,8 +145,11 @@ ExprPtr convert(Type type, const ExprPtr& value, bool tries) {
   const Type from = value->type;
   if (from == type) return value;
   if (from.id == TypeId::Null || is_null_constant(value)) return null_of(type);
-  if (type.id == TypeId::Json)
-    return call_typed(from.id == TypeId::Text ? "CHECK_JSON" : "to_json", type, {value});
+  if (type.id == TypeId::Json && from.id == TypeId::Text)
+    return call_typed("CHECK_JSON", type, {value});
+  if (type.id == TypeId::Json) return call_named("to_json", {{value}});
+  if (from.id == TypeId::Enum && type.id != TypeId::Text)
+    return cast_to(type, without_enums(value));
   if (from.id == TypeId::Json) {
     if (type.id == TypeId::Text) return relabel(type, value);
     if (!type.is_nested()) return from_json_scalar(type, value);
@@ -155,7 +158,7 @@ ExprPtr convert(Type type, const ExprPtr& value, bool tries) {
     return convert_children(type, parts, tries);
   }
   if (type.id == TypeId::Text || (from.id == TypeId::Text && !type.is_bytes()))
-    return call(Op::Cast, type, {value});
+    return call(Op::Cast, type, {from.is_nested() ? ready_to_write(value) : value});
   if (from.id == TypeId::Text && !type.is_nested()) return call_typed("FROM_TEXT", type, {value});
   if (from.id == TypeId::Text) {
     ExprPtr parts = call_typed("FROM_TEXT", with_children_as(type, from), {value});

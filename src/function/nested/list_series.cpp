@@ -47,7 +47,7 @@ Operand bind_series(const FunctionCall& call) {
   if (type.is_temporal()) {
     if (args.size() != 3)
       fail(ErrorKind::Binding, "{} of times takes a start, an end and an INTERVAL", call.name);
-    const Operand step = cast_to_interval(args[2]);
+    const Operand step = as_step(type, args[2]);
     return {call.node(Type::list(type), {cast_to(type, args[0].expr), cast_to(type, args[1].expr),
                                          step.expr, step.months ? step.months : zero})};
   }

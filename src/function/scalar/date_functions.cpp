@@ -1,14 +1,15 @@
-// SQL's functions of dates, timestamps and intervals, each rewritten as operators. A timestamp with
-// a time zone is read in UTC.
+// SQL's functions of dates, timestamps and intervals, each rewritten as operators.
 #include "function/binding/arithmetic.h"
 #include "function/binding/conditions.h"
 #include "function/binding/intervals.h"
+#include "function/binding/local_time.h"
 #include "function/binding/suggest.h"
+#include "function/nested/family.h"
 #include "function/scalar/family.h"
 #include "storage/catalog.h"
 #include "types/interval_text.h"
+#include "types/text_cursor.h"
 #include "types/time_format.h"
-#include "types/time_zone.h"
 
 namespace sluice::scalar {
 namespace {
@@ -60,6 +61,13 @@ ExprPtr extract(DatePart part, ExprPtr moment, OnInfinity rule = OnInfinity::Ord
 
 ExprPtr truncate(DatePart unit, const ExprPtr& moment) {
   const ExprPtr time = as_timestamp(moment);
+  if (is_zoned(time->type)) {
+    const ExprPtr local = truncate(unit, cast_to(TypeId::Timestamp, time));
+    if (!is_clock_part(unit)) return cast_to(time->type, local);
+    // An hour that the clocks repeat keeps its offset.
+    const ExprPtr start = call(Op::Subtract, kBig, {relabel(kBig, local), local_offset(time)});
+    return either_of(call_named("isfinite", {{time}}), relabel(time->type, start), time);
+  }
   return relabel(time->type, fold({.op = Op::DateTrunc,
                                    .type = TypeId::Timestamp,
                                    .args = {relabel(TypeId::Timestamp, time)},
@@ -165,17 +173,7 @@ ExprPtr bucket_start(Span width, const ExprPtr& moment, ExprPtr origin) {
 
 // From a zone's clock to an instant, or back.
 ExprPtr at_time_zone(const Operand& zone, const Operand& moment) {
-  const TimeZone rules = find_time_zone(constant_string(zone, "a time zone"));
-  const ExprPtr time = as_timestamp(require_moment(moment));
-  const bool is_instant = time->type.id == TypeId::TimestampTz;
-  const ZoneShifts& shifts = is_instant ? rules.to_local : rules.to_utc;
-  const ExprPtr plain = relabel(TypeId::Timestamp, time);
-  // A fixed offset keeps the order of times, which the planner makes use of.
-  const ExprPtr shifted =
-      shifts->size() == 2
-          ? with_big_integer(Op::Add, relabel(kBig, time), shifts->values<i64>()[1])
-          : fold({.op = Op::ShiftZone, .type = plain->type, .args = {plain}, .values = shifts});
-  return relabel(is_instant ? TypeId::Timestamp : TypeId::TimestampTz, shifted);
+  return shift_zone(constant_string(zone, "a time zone"), as_timestamp(require_moment(moment)));
 }
 
 // Days and months follow the zone's calendar. Hours run on through changes of its clocks.
@@ -240,6 +238,24 @@ ExprPtr nanoseconds(const Operand& moment) {
       null_of(kBig));
 }
 
+ExprPtr part_of_offset(std::string_view part, const Operand& moment) {
+  if (!is_zoned(moment.type()))
+    return with_big_integer(Op::Multiply, extract(DatePart::Month, without_zone(moment)), 0);
+  const ExprPtr offset = local_offset(moment.expr);
+  if (part == "timezone_minute")
+    return with_big_integer(Op::IntegerDivide, with_big_integer(Op::Modulo, offset, kMicrosPerHour),
+                            kMicrosPerMinute);
+  return with_big_integer(Op::IntegerDivide, offset,
+                          part == "timezone" ? kMicrosPerSecond : kMicrosPerHour);
+}
+
+// One end of a span. It is an instant if the other is, and a literal takes the other's type.
+Operand beside(const Operand& own, const Operand& other) {
+  const bool adapts =
+      own.is_string_literal() || (is_zoned(other.type()) && own.type().is_temporal());
+  return adapts ? Operand{cast_to(other.type(), own.expr)} : own;
+}
+
 ExprPtr date_part(std::string_view part, const Operand& moment) {
   if (part == "epoch") return epoch(moment);
   if (part == "yearweek") return year_and_week(without_zone(moment));
@@ -247,9 +263,8 @@ ExprPtr date_part(std::string_view part, const Operand& moment) {
   if (part == "era")
     return cast_to(kBig,
                    negation(is_before_year_one(extract(DatePart::Year, without_zone(moment)))));
-  // Every time is read in UTC.
   if (WordList{"timezone timezone_hour timezone_minute"}.contains(part))
-    return with_big_integer(Op::Multiply, extract(DatePart::Month, without_zone(moment)), 0);
+    return part_of_offset(part, moment);
   if (moment.type().id == TypeId::Interval) return part_of_interval(part, moment);
   return extract(find_part(part), without_zone(moment));
 }
@@ -264,8 +279,11 @@ ExprPtr date_trunc(std::string_view part, const Operand& moment) {
 
 ExprPtr date_diff(std::string_view part, const Operand& from, const Operand& to) {
   const auto number = [part](const Operand& own, const Operand& other) {
-    const Operand moment = own.is_string_literal() ? Operand{cast_to(other.type(), own.expr)} : own;
-    return period_number(part, without_zone(moment));
+    const Operand moment = beside(own, other);
+    const DatePart unit = find_part(part);
+    return period_number(part, is_zoned(moment.type()) && is_clock_part(unit)
+                                   ? truncate(unit, moment.expr)
+                                   : without_zone(moment));
   };
   const ExprPtr count = call(Op::Subtract, kBig, {number(to, from), number(from, to)});
   return with_big_integer(Op::IntegerDivide, count, find_part(part) == DatePart::Week ? 7 : 1);
@@ -273,11 +291,12 @@ ExprPtr date_diff(std::string_view part, const Operand& from, const Operand& to)
 
 // The complete periods, where `date_diff` counts boundaries.
 ExprPtr date_sub(std::string_view name, const Operand& from, const Operand& to) {
-  const auto time = [](const Operand& own, const Operand& other) {
-    const Operand moment = own.is_string_literal() ? Operand{cast_to(other.type(), own.expr)} : own;
+  const DatePart part = find_part(name);
+  const auto time = [part](const Operand& own, const Operand& other) {
+    const Operand moment = beside(own, other);
+    if (is_zoned(moment.type()) && is_clock_part(part)) return moment.expr;
     return cast_to(TypeId::Timestamp, without_zone(moment));
   };
-  const DatePart part = find_part(name);
   const ExprPtr start = time(from, to);
   const ExprPtr end = time(to, from);
   if (part <= DatePart::Month || part == DatePart::IsoYear) {
@@ -316,6 +335,15 @@ ExprPtr time_bucket(std::span<const Operand> args) {
   return cast_to(type, bucket_start(width, moment, origin));
 }
 
+// As in DuckDB, the buckets of an instant follow the connection's zone only if the call names it.
+Operand bind_time_bucket(const FunctionCall& call) {
+  std::vector<Operand> args(call.args.begin(), call.args.end());
+  if (args.size() == 3 && args[1].type().is_temporal() && args[2].type().is_temporal())
+    args = {args[0], beside(args[1], args[2]), beside(args[2], args[1])};
+  const ZoneScope in_utc("");
+  return {time_bucket(args)};
+}
+
 // epoch_ms also takes a number to a TIMESTAMP.
 ExprPtr epoch_in_units(std::string_view name, const Operand& operand) {
   if (name == "epoch_ms" && (operand.widens_to(kBig) || operand.type().id == TypeId::Null))
@@ -335,12 +363,31 @@ ExprPtr to_timestamp(const Operand& seconds) {
   return relabel(TypeId::TimestampTz, cast_to(kBig, micros));
 }
 
+// The zone's name and offset go between the pieces that its clock gives.
+ExprPtr write_local_time(const ExprPtr& instant, std::string_view format) {
+  const Operand local{cast_to(TypeId::Timestamp, instant)};
+  const auto write = [&](std::string_view piece) {
+    return Operand{call_named("strftime", {local, {text_of(piece)}})};
+  };
+  for (size_t at = format.find('%'); at != std::string_view::npos && at + 1 < format.size();
+       at = format.find('%', at + 2)) {
+    if (to_lower(format[at + 1]) != 'z') continue;
+    const Operand zone{format[at + 1] == 'z' ? local_offset_text(instant) : text_of(local_zone())};
+    const Operand start{call_named("||", {write(format.substr(0, at)), zone})};
+    const ExprPtr whole =
+        call_named("||", {start, {write_local_time(instant, format.substr(at + 2))}});
+    return either_of(call_named("isfinite", {{instant}}), whole, write("").expr);
+  }
+  return write(format).expr;
+}
+
 // Truncating first lets the planner write each month once, say, and not each row.
 ExprPtr write_time(const Operand& moment, const Operand& format,
                    OnInfinity rule = OnInfinity::Ordinary) {
   const std::string text = constant_string(format, "a format");
   const DatePart unit = TimeFormat(text, TimeFormat::Use::Write).finest_unit();
   ExprPtr time = require_moment(moment);
+  if (is_zoned(time->type)) return write_local_time(time, text);
   // A cast would round.
   if (time->type.id == TypeId::TimestampNs)
     time = relabel(TypeId::Timestamp,
@@ -362,8 +409,39 @@ Operand bind_strftime(const FunctionCall& f) {
   return {write_time(f.args[moment], f.args[1 - moment])};
 }
 
+// The constants of a list, or else just the argument.
+std::vector<ExprPtr> one_or_several(const Operand& operand) {
+  auto items = operand.type().id == TypeId::List ? nested::constant_items(operand.expr) : std::nullopt;
+  return items && !items->empty() ? std::move(*items) : std::vector{operand.expr};
+}
+
+// The first format that fits decides.
 Operand bind_strptime(const FunctionCall& f) {
-  return {read_time(f.name == "strptime" ? Op::ReadTime : Op::TryReadTime, f.args[0], f.args[1])};
+  const std::vector<ExprPtr> formats = one_or_several(f.args[1]);
+  std::vector<Operand> times;
+  for (const ExprPtr& format : formats) {
+    const bool may_fail = f.name == "strptime" && &format == &formats.back();
+    times.push_back({read_time(may_fail ? Op::ReadTime : Op::TryReadTime, f.args[0], {format})});
+  }
+  return {choice(Op::Coalesce, times)};
+}
+
+Operand bind_date_part(const FunctionCall& f) {
+  std::vector<std::string> names;
+  std::vector<ExprPtr> parts;
+  for (const ExprPtr& part : one_or_several(f.args[0])) {
+    names.push_back(constant_string({part}, "a date part"));
+    parts.push_back(date_part(fold_name(names.back()), f.args[1]));
+  }
+  if (f.args[0].type().id != TypeId::List) return {parts[0]};
+  return {nested::unless_null(f.args[1].expr, nested::struct_of(std::move(parts), names))};
+}
+
+// Of the microseconds since 1970, or of a clock's parts and perhaps its zone.
+Operand bind_make_instant(const FunctionCall& f) {
+  const Operand time = bind_scalar_call("make_timestamp", f.args.first(std::min<size_t>(f.args.size(), 6)));
+  if (f.args.size() == 1) return {relabel(TypeId::TimestampTz, time.expr)};
+  return {f.args.size() == 7 ? at_time_zone(f.args[6], time) : cast_to(TypeId::TimestampTz, time.expr)};
 }
 
 Operand bind_part_name(const FunctionCall& f) {
@@ -384,8 +462,8 @@ constexpr std::array kDateList = {
     rewritten(kIntervalMakers.text, {1}, [](auto& f) { return make_interval(f.name, f.args[0]); }),
     rewritten("date_trunc datetrunc", {2},
               [](auto& f) { return Operand{date_trunc(part_name(f.args[0]), f.args[1])}; }),
-    rewritten("date_part datepart", {2},
-              [](auto& f) { return Operand{date_part(part_name(f.args[0]), f.args[1])}; }),
+    rewritten("date_part datepart", {2}, bind_date_part),
+ rewritten("make_timestamptz", {1, 7}, bind_make_instant),
     rewritten(
         "date_diff datediff", {3},
         [](auto& f) { return Operand{date_diff(part_name(f.args[0]), f.args[1], f.args[2])}; }),
@@ -394,7 +472,7 @@ constexpr std::array kDateList = {
         [](auto& f) { return Operand{date_sub(part_name(f.args[0]), f.args[1], f.args[2])}; }),
     rewritten("nanosecond", {1}, [](auto& f) { return Operand{nanoseconds(f.args[0])}; }),
     rewritten("date_add", {2}, bind_date_add),
-    rewritten("time_bucket", {2, 3}, [](auto& f) { return Operand{time_bucket(f.args)}; }),
+    rewritten("time_bucket", {2, 3}, bind_time_bucket),
     rewritten("epoch_ms epoch_us epoch_ns", {1},
               [](auto& f) { return Operand{epoch_in_units(f.name, f.args[0])}; }),
     rewritten("to_timestamp", {1}, [](auto& f) { return Operand{to_timestamp(f.args[0])}; }),

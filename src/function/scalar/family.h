@@ -19,7 +19,7 @@ using Family = std::span<const ScalarFunction>;
 extern const Family kCasts, kArithmetic, kRounding, kMath, kTranscendental, kHyperbolic,
     kComparisons, kLogic, kTemporal, kDateFunctions, kTextMatching, kTextFunctions, kTextEditing,
     kTextPatterns, kTextSimilarity, kFormatting, kIntegers, kNumbers, kCalendar, kGeneral, kBlobs,
-    kClockTimes, kPeriods;
+    kClockTimes, kPeriods, kEnums;
 
 // For `monotone_in`.
 inline const Expr* in_first(const Expr& expr, const BoundsOf& /*bounds*/) {

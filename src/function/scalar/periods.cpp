@@ -3,6 +3,7 @@
 
 #include "function/binding/arithmetic.h"
 #include "function/binding/intervals.h"
+#include "function/binding/local_time.h"
 #include "function/scalar/rows.h"
 #include "types/text_cursor.h"
 
@@ -53,7 +54,10 @@ Vector age_between(const KernelArgs& in) {
 
 [[gnu::cold]] Operand bind_age(const FunctionCall& call) {
   std::vector<ExprPtr> times;
-  for (const Operand& arg : call.args) times.push_back(cast_to(TypeId::Timestamp, arg.expr));
+  for (const Operand& arg : call.args) {
+    require_utc(arg.type(), "age");
+    times.push_back(cast_to(TypeId::Timestamp, arg.expr));
+  }
   return {.expr = call.node(TypeId::Period, std::move(times)), .days = Operand::Days::Carried};
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "function/binding/local_time.h"
 #include "sql/binder/binder.h"
 #include "sql/binder/expression_binder.h"
 #include "sql/diagnostics.h"
@@ -66,7 +67,7 @@ std::string option_text(const syntax::Node& value, const BindContext& context) {
 // Readers know each type by one name.
 std::string usual_type_name(const std::string& spelled, size_t offset) {
   const Type type = type_spelled(spelled, offset);
-  if (type.is_bytes() && type.id != TypeId::Text)
+  if (!readers_give(type))
     refuse_at(offset,
               fmt::format("reading a column as {}, and not as VARCHAR that a cast then converts,",
                           type.name()));
@@ -286,6 +287,11 @@ BoundQuery bind_query(const syntax::Select& select, BindContext context, Recursi
     return bind_set_operation(select, context, recursing);
   return bind_clauses(
       select, sample_of(bind_source(select.from, context), select.sample.get(), context), context);
+}
+
+bool readers_give(Type type) {
+  return type.id == TypeId::Text ||
+         (!type.is_bytes() && type.id != TypeId::Enum && !binding::is_zoned(type));
 }
 
 logical::Plan finish_plan(BoundQuery bound, BindState& state) {

@@ -51,7 +51,7 @@ struct OpenView {
 // What grows as one statement is bound.
 struct BindState {
   size_t queries = 0;
-  size_t pivots = 0;  // That asked for their values.
+  size_t answers = 0;  // To `ValuesWanted`, that have been used.
   u64 seeds = 0;
   logical::ColumnIds ids;
   std::vector<logical::Subquery> subqueries;
@@ -87,6 +87,8 @@ struct WithClause {
 };
 
 [[nodiscard]] Relation bind_source(const syntax::Source& source, const BindContext& context);
+// Whether a file's text can be read as the type, and needs no cast.
+[[nodiscard]] bool readers_give(Type type);
 // A query's rows as a source of that name.
 [[nodiscard]] Relation as_relation(BoundQuery query, std::string name,
                                    std::span<const syntax::Name> renamed, BindState& state);
@@ -145,6 +147,8 @@ using CellCast = std::function<ExprPtr(const ExprPtr& cell, const Field& field)>
 [[nodiscard]] Change bind_row_change(const syntax::Statement& statement,
                                      const BindContext& context);
 [[nodiscard]] Statement bind_alter(const syntax::Statement& alter, const BindContext& context);
+// CREATE TYPE or DROP TYPE.
+[[nodiscard]] Statement bind_type(const syntax::Statement& statement, const BindContext& context);
 // CREATE SCHEMA or DROP SCHEMA.
 [[nodiscard]] Statement bind_schema(const syntax::Statement& statement, const Catalog& catalog);
 

@@ -14,6 +14,7 @@
 #include "sql/binder/calls/type_rules.h"
 #include "sql/binder/origins.h"
 #include "sql/diagnostics.h"
+#include "sql/parser/parser.h"
 #include "storage/catalog.h"
 #include "text/utf8.h"
 #include "types/text_cursor.h"
@@ -80,15 +81,15 @@ ExprPtr apply_operator(const Node& node, std::span<const Operand> args) {
   }
 }
 
-Operand apply_cast(const Node& node, const Operand& operand) {
+Operand apply_cast(const Node& node, const Operand& operand, const Catalog* catalog) {
+  const Type type = resolve_type(node.type, catalog);
   const auto convert = [&] {
-    return node.qualifier.empty() ? cast_to(node.type, operand.expr)
-                                  : try_cast_to(node.type, operand.expr);
+    return node.qualifier.empty() ? cast_to(type, operand.expr) : try_cast_to(type, operand.expr);
   };
-  Operand cast = node.type.id == TypeId::Interval ? cast_to_interval(operand) : Operand{convert()};
+  Operand cast = type.id == TypeId::Interval ? cast_to_interval(operand) : Operand{convert()};
   if (node.qualifier.empty() || cast.months || cast.expr->op == Op::Constant) return cast;
   // A value with months would be taken for a failure.
-  if (node.type.id == TypeId::Interval && operand.type().id == TypeId::Text &&
+  if (type.id == TypeId::Interval && operand.type().id == TypeId::Text &&
       operand.expr->op != Op::Constant)
     fail(ErrorKind::Unsupported, "TRY_CAST of a column of text to INTERVAL is not supported");
   return {call_named("TRY_CAST", {cast, operand})};
@@ -332,7 +333,8 @@ Operand ExpressionBinder::build(const Node& node, std::span<const Operand> args)
     case Kind::Parameter: return checked(parameter(parameters_.at(fold_name(node.text))));
     case Kind::Sign: return apply_sign(node, args[0]);
     case Kind::Arithmetic: return arithmetic_with_intervals(node.text, args[0], args[1]);
-    case Kind::Cast: return apply_cast(node, args[0]);
+    case Kind::Cast:
+      return apply_cast(node, args[0], query_ != nullptr ? &query_->environment.catalog : nullptr);
     case Kind::Field: return {call_named("struct_extract", {args[0], {text_of(node.text)}})};
     case Kind::AnyItem: return {call_named("ANY", {{text_of(node.qualifier)}, args[0], args[1]})};
     case Kind::Subscript:

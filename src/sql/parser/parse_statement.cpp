@@ -16,7 +16,7 @@ constexpr WordList kOtherStatements{
 // CREATE and DROP know many kinds of object. Returns whether this one is a view.
 bool expect_table_or_view(TokenStream& tokens, std::string_view verb) {
   constexpr WordList kOtherObjects{
-      "function index macro materialized persistent secret sequence type unique recursive"};
+      "function index macro materialized persistent secret sequence unique recursive"};
   if (kOtherObjects.contains(tokens.peek().text)) {
     tokens.refuse(std::string(verb) + ' ' + upper_case(tokens.peek().text));
   }
@@ -50,6 +50,21 @@ std::unique_ptr<syntax::Select> parse_column_types(TokenStream& tokens) {
   return select;
 }
 
+syntax::Statement parse_create_type(TokenStream& tokens, syntax::Statement create) {
+  create.kind = syntax::Statement::Kind::CreateType;
+  create.conditional = !create.or_replace && tokens.accept_all({"if", "not", "exists"});
+  create.table.name = tokens.expect_label("a name");
+  if (tokens.at(".")) tokens.refuse("a type in a schema");
+  tokens.expect("as");
+  if (tokens.at("enum") && tokens.at_query(2)) {
+    tokens.take();
+    create.query = parse_query(tokens);
+  } else {
+    create.type = parse_type(tokens).type;
+  }
+  return create;
+}
+
 syntax::Statement parse_create(TokenStream& tokens) {
   syntax::Statement create{.kind = syntax::Statement::Kind::Create};
   if (tokens.accept("schema")) {
@@ -61,6 +76,7 @@ syntax::Statement parse_create(TokenStream& tokens) {
   create.or_replace = tokens.accept_all({"or", "replace"});
   if (tokens.at("schema")) tokens.refuse("CREATE OR REPLACE SCHEMA");
   if (!tokens.accept("temp")) tokens.accept("temporary");
+  if (tokens.accept("type")) return parse_create_type(tokens, std::move(create));
   create.is_view = expect_table_or_view(tokens, "CREATE");
   create.conditional = !create.or_replace && tokens.accept_all({"if", "not", "exists"});
   create.is_qualified = tokens.at(".", 1);
@@ -122,6 +138,8 @@ syntax::Statement parse_drop(TokenStream& tokens) {
   syntax::Statement drop{.kind = syntax::Statement::Kind::Drop};
   if (tokens.accept("schema")) {
     drop.kind = syntax::Statement::Kind::DropSchema;
+  } else if (tokens.accept("type")) {
+    drop.kind = syntax::Statement::Kind::DropType;
   } else {
     drop.is_view = expect_table_or_view(tokens, "DROP");
   }
@@ -216,13 +234,6 @@ syntax::Name parse_setting(TokenStream& tokens, bool has_sign) {
   return tokens.take_text();
 }
 
-// Scripts for DuckDB often start by asking for the zone that Sluice always has.
-syntax::Statement keep_utc(const syntax::Name& zone) {
-  if (!WordList{"utc etc/utc gmt"}.contains(fold_name(zone.text)))
-    refuse_at(zone.offset, "a time zone other than UTC, outside AT TIME ZONE,");
-  return {syntax::Statement::Kind::Nothing};
-}
-
 syntax::Statement parse_statement(TokenStream& tokens) {
   if (tokens.at_query() || tokens.at("("))
     return {syntax::Statement::Kind::Select, parse_query(tokens)};
@@ -241,11 +252,14 @@ syntax::Statement parse_statement(TokenStream& tokens) {
   if (tokens.accept("copy")) return parse_copy(tokens);
   if (tokens.accept_all({"show", "tables"})) return {syntax::Statement::Kind::ShowTables};
   if (tokens.at("show")) tokens.refuse("SHOW of anything but TABLES");
-  if (tokens.accept_all({"set", "timezone"})) return keep_utc(parse_setting(tokens, true));
-  if (tokens.accept_all({"set", "time", "zone"})) return keep_utc(parse_setting(tokens, false));
+  if (tokens.accept_all({"set", "timezone"}))
+    return {.kind = syntax::Statement::Kind::SetTimeZone, .setting = parse_setting(tokens, true)};
+  if (tokens.accept_all({"set", "time", "zone"}))
+    return {.kind = syntax::Statement::Kind::SetTimeZone, .setting = parse_setting(tokens, false)};
+  if (tokens.accept_all({"reset", "timezone"}))
+    return {.kind = syntax::Statement::Kind::SetTimeZone, .setting = {"UTC"}};
   if (tokens.accept_all({"set", "disabled_optimizers"}))
-    return {.kind = syntax::Statement::Kind::DisableRules,
-            .setting = parse_setting(tokens, true).text};
+    return {.kind = syntax::Statement::Kind::DisableRules, .setting = parse_setting(tokens, true)};
   if (tokens.accept_all({"reset", "disabled_optimizers"}))
     return {syntax::Statement::Kind::DisableRules};
   if (tokens.accept("explain")) return parse_explain(tokens);

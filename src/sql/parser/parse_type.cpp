@@ -45,19 +45,33 @@ constexpr std::array kTypes = {
 };
 
 constexpr WordList kOtherTypes{
-    "bignum bit bitstring enum geometry list time_ns timestamp_ms timestamp_s timetz uhugeint "
+    "bignum bit bitstring geometry list time_ns timestamp_ms timestamp_s timetz uhugeint "
     "uint128 union variant varint"};
 
-const TypeNames& find_type(const syntax::Name& name) {
-  const std::string folded = fold_name(name.text);
-  for (const TypeNames& type : kTypes) {
-    if (type.names.contains(folded)) return type;
-  }
-  if (kOtherTypes.contains(folded)) refuse_at(name.offset, "the type " + upper_case(folded));
-  std::vector<std::string_view> known;
-  for (const TypeNames& type : kTypes) type.names.append_to(known);
-  fail_at(ErrorKind::Binding, name.offset, "unknown type \"{}\"{}", name.text,
-          suggest(folded, known));
+const TypeNames* find_type(std::string_view name) {
+  const std::string folded = fold_name(name);
+  const auto found = std::ranges::find_if(
+      kTypes, [&](const TypeNames& type) { return type.names.contains(folded); });
+  return found == kTypes.end() ? nullptr : &*found;
+}
+
+// An earlier statement of the script may create it, so until then its name is an ENUM's label.
+Type type_to_resolve(const std::string& name) {
+  Type type = Type::enumeration({&name, 1});
+  type.scale = 1;
+  return type;
+}
+
+syntax::Node parse_enum(TokenStream& tokens, size_t offset) {
+  std::vector<std::string> labels;
+  tokens.expect("(");
+  do {
+    if (tokens.peek().kind != TokenKind::String) tokens.fail("a string");
+    labels.push_back(tokens.take_text().text);
+  } while (list_continues(tokens));
+  tokens.expect(")");
+  const Type type = placed_at(offset, [&] { return Type::enumeration(labels); });
+  return {.kind = syntax::Kind::Cast, .offset = offset, .text = type.name(), .type = type};
 }
 
 int parse_modifier(TokenStream& tokens, std::string_view what, int least, int most) {
@@ -94,7 +108,15 @@ void parse_modifiers(TokenStream& tokens, syntax::Node& cast) {
 
 syntax::Node parse_plain_type(TokenStream& tokens) {
   const syntax::Name name = tokens.expect_label("a type");
-  const TypeNames& found = find_type(name);
+  const std::string folded = fold_name(name.text);
+  if (folded == "enum") return parse_enum(tokens, name.offset);
+  if (kOtherTypes.contains(folded)) refuse_at(name.offset, "the type " + upper_case(folded));
+  if (find_type(folded) == nullptr)
+    return {.kind = syntax::Kind::Cast,
+            .offset = name.offset,
+            .text = spelled_name(name.text),
+            .type = type_to_resolve(name.text)};
+  const TypeNames& found = *find_type(folded);
   syntax::Node cast{.kind = syntax::Kind::Cast, .offset = name.offset, .type = found.id};
   cast.text = found.id == TypeId::Decimal ? "DECIMAL" : cast.type.name();
   if (found.quoted) cast.text = '"' + (found.id == TypeId::Json ? "json" : cast.text) + '"';
@@ -161,12 +183,30 @@ syntax::Node parse_type(TokenStream& tokens) {
   return cast;
 }
 
+bool is_built_in_type(std::string_view name) {
+  const std::string folded = fold_name(name);
+  return find_type(folded) != nullptr || kOtherTypes.contains(folded) ||
+         WordList{"enum map row struct"}.contains(folded);
+}
+
+Type resolve_type(Type type, const Catalog* catalog) {
+  return type.with_leaves([catalog](Type leaf) {
+    if (leaf.id != TypeId::Enum || leaf.scale == 0) return leaf;
+    const std::string& name = leaf.children().front().name;
+    if (const auto named = catalog != nullptr ? catalog->find_type(name) : std::nullopt)
+      return *named;
+    std::vector<std::string_view> known;
+    for (const TypeNames& each : kTypes) each.names.append_to(known);
+    fail(ErrorKind::Binding, "unknown type \"{}\"{}", name, suggest(fold_name(name), known));
+  });
+}
+
 Type type_spelled(const std::string& text, size_t offset) {
   try {
     TokenStream tokens(text);
     const Type type = parse_type(tokens).type;
     if (tokens.peek().kind != TokenKind::End) tokens.refuse("the type " + text);
-    return type;
+    return placed_at(0, [&] { return resolve_type(type, nullptr); });
   } catch (const PlacedError& error) {
     fail_at(error.kind(), offset, "{}", error.what());
   }

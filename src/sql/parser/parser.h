@@ -4,6 +4,10 @@
 #include "sql/parser/syntax.h"
 #include "sql/parser/token_stream.h"
 
+namespace sluice {
+class Catalog;
+}
+
 namespace sluice::sql {
 
 // Reads to the end of the text.
@@ -80,6 +84,9 @@ void parse_trim_arguments(TokenStream& tokens, syntax::Node& call);
 
 // A Cast node that lacks its argument.
 [[nodiscard]] syntax::Node parse_type(TokenStream& tokens);
+// Looks up the names in a parsed type that are not built in. The catalogue may be null.
+[[nodiscard]] Type resolve_type(Type type, const Catalog* catalog);
+[[nodiscard]] bool is_built_in_type(std::string_view name);
 // Of a text that is just a type. Its errors point at the offset.
 [[nodiscard]] Type type_spelled(const std::string& text, size_t offset);
 // Whether a literal such as DATE '2001-02-03' starts here.

@@ -254,13 +254,16 @@ struct Statement {
     Drop,
     CreateSchema,  // These two have its name in `table`.
     DropSchema,
-    DisableRules,
-    Nothing
+    CreateType,  // So have these.
+    DropType,
+    SetTimeZone,
+    DisableRules
   };
   Kind kind = Kind::Select;
   std::unique_ptr<Select> query;
   std::string query_text;  // Of CREATE, unless it has parameters.
-  std::string setting;     // The value of SET.
+  Name setting;            // The value of SET.
+  Type type;               // Of CREATE TYPE, unless a query gives its labels.
   Alias table;
   Name alias;   // Of the table in UPDATE or DELETE, or the new name in ALTER.
   Name column;  // That ALTER changes.
@@ -269,8 +272,8 @@ struct Statement {
   bool or_replace = false;
   bool cascades = false;
   bool is_qualified = false;  // Whether the name that it creates was written with a schema.
-  bool conditional = false;  // IF [NOT] EXISTS.
-  bool by_name = false;      // This and the rows are of INSERT, which has them or a query.
+  bool conditional = false;   // IF [NOT] EXISTS.
+  bool by_name = false;       // This and the rows are of INSERT, which has them or a query.
   std::vector<std::vector<Node>> rows;
   Node path;  // This and the options are of COPY. Each value is a String.
   std::vector<NamedArgument> options;

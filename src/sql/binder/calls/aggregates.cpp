@@ -1,6 +1,8 @@
 #include "sql/binder/calls/aggregates.h"
 
+#include "function/binding/arithmetic.h"
 #include "sql/binder/calls/type_rules.h"
+#include "types/calendar.h"
 
 namespace sluice::sql {
 namespace {
@@ -12,6 +14,21 @@ using Args = std::span<const Operand>;
 bool averages_intervals(Name name, Args args) {
   return WordList{"avg mean"}.contains(name) && !args.empty() &&
          args[0].type().id == TypeId::Interval;
+}
+
+// Rounded as DuckDB's is: up from past the half, and towards 1970 before it.
+ExprPtr average_moment(const Composition& whole) {
+  const ExprPtr& moment = whole.args[0].expr;
+  const Type type = moment->type.id == TypeId::TimestampTz ? moment->type : TypeId::Timestamp;
+  // A DATE may lie beyond every TIMESTAMP.
+  const bool is_date = moment->type.id == TypeId::Date;
+  const Operand units{relabel(TypeId::BigInt, is_date ? moment : cast_to(type, moment))};
+  const Operand count{whole.part("count", {units}, whole.distinct, nullptr)};
+  const Operand sum{arithmetic("*", {whole.part("sum", {units}, whole.distinct, nullptr)},
+                               {integer_of(TypeId::BigInt, is_date ? kMicrosPerDay : 1)})};
+  const Operand rest{arithmetic("%", sum, count)};
+  const Operand carry{cast_to(TypeId::BigInt, comparison(">", {arithmetic("+", rest, rest)}, count))};
+  return relabel(type, cast_to(TypeId::BigInt, arithmetic("+", {arithmetic("//", sum, count)}, carry)));
 }
 
 // Unlike AND, this computes the second only for the rows that pass the first. Either may be null.
@@ -35,6 +52,8 @@ ExprPtr value_of_aggregate(const syntax::Node& call, Args args, const AggregateP
   };
   const Args given = args.first(args.size() - (call.filtered ? 1 : 0));
   const Composition whole{call.text, given, call.distinct, part, row_number};
+  if (WordList{"avg mean"}.contains(call.text) && given.size() == 1 && given[0].type().is_temporal())
+    return average_moment(whole);
   const bool is_top = gives_rows && WordList{"min max"}.contains(call.text);
   if (ExprPtr list = is_top ? nullptr : compose_list_form(whole)) return list;
   if (find_aggregate(call.text)->compose == nullptr)

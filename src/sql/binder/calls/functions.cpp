@@ -9,7 +9,7 @@ namespace {
 // DuckDB's better-known functions. A name that is on no list is taken for a misspelling.
 constexpr WordList kOtherFunctions{
     "bar bitstring_agg equi_width_bins exists gamma gen_random_uuid hash json_each "
-    "json_structure json_tree lgamma make_timestamptz nextafter overlay setseed uuid "
+    "json_structure json_tree lgamma nextafter overlay setseed uuid "
     "version"};
 
 }  // namespace

@@ -35,7 +35,7 @@ Vector read_parameter(const Parameter& parameter) {
     return Vector::nulls(TypeId::Null, 1);
   }
   TokenStream tokens(parameter.type);
-  const Type type = parse_type(tokens).type;
+  const Type type = resolve_type(parse_type(tokens).type, nullptr);
   if (tokens.peek().kind != TokenKind::End) tokens.fail("the end of the type");
   if (!parameter.text) return Vector::nulls(type, 1);
   const ExprPtr text = make_constant(Vector::of_text(*parameter.text));

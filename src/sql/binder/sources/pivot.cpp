@@ -29,8 +29,8 @@ Node as_pivot_text(const Node& key) {
 const std::vector<std::string>& values_in_rows(const Node& key, Relation& rows,
                                                const BindContext& context) {
   constexpr std::string_view kFeature = "a PIVOT without IN";
-  const auto& known = context.circumstances(kFeature, key.offset).pivot_values;
-  if (context.state.pivots < known.size()) return known[context.state.pivots++];
+  const auto& known = context.circumstances(kFeature, key.offset).wanted_values;
+  if (context.state.answers < known.size()) return known[context.state.answers++];
   syntax::Select select{.offset = key.offset, .distinct = true, .items = {{as_pivot_text(key)}}};
   select.where = wrap({.kind = Kind::IsNull, .offset = key.offset, .negated = true}, key);
   select.order_by.emplace_back();

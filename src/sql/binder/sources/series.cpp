@@ -41,7 +41,7 @@ std::optional<SeriesCall> read_series(SeriesCall series, std::span<const Operand
   if (args.size() > 1) series.first = bound(args[0]);
   series.end = bound(args[args.size() > 1 ? 1 : 0]);
   if (type.is_temporal()) {
-    const Operand step = cast_to_interval(args[2]);
+    const Operand step = as_step(type, args[2]);
     series.step = value(step.expr);
     if (step.months) series.months = value(step.months);
   } else if (args.size() == 3) {

@@ -76,7 +76,9 @@ Insert bind_copy_from(const syntax::Statement& copy, const BindContext& context)
   std::vector<syntax::Item> keys;
   for (const size_t place : places_of(copy.table.columns, table->schema())) {
     const Field& field = table->schema()[place];
-    types.items.push_back({{}, {syntax::Kind::String, name.offset, field.type.name()}});
+    types.items.push_back({{},
+                           {syntax::Kind::String, name.offset,
+                            readers_give(field.type) ? field.type.name() : "VARCHAR"}});
     keys.push_back({{syntax::Kind::Column, copy.path.offset, field.name}});
   }
   if (is_csv) reader.options.push_back(std::move(types));
