@@ -8,6 +8,7 @@ dependencies:
   - ccache=4
   - libarrow=25.0
   - libparquet=25.0
+  - libcurl=8
   - libiconv=1
   - snappy=1.2
   - zlib=1.3

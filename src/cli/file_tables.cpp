@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "base/url.h"
 #include "cli/messages.h"
 #include "io/files/open.h"
 #include "storage/catalog.h"
@@ -25,13 +26,15 @@ std::string table_name(const std::filesystem::path& file) {
 void register_files(Connection& connection, std::span<const std::string> files, bool announce) {
   std::map<std::string, std::string> file_of_table;
   for (const std::string& file : files) {
-    const std::string name = table_name(file);
-    if (const auto [entry, is_new] = file_of_table.emplace(fold_name(name), file); !is_new) {
-      fail(ErrorKind::File, R"(both "{}" and "{}" would be the table "{}")", entry->second, file,
+    const std::string shown = without_secrets(file);
+    const std::string name = table_name(shown);
+    if (const auto [entry, is_new] = file_of_table.emplace(fold_name(name), shown); !is_new) {
+      fail(ErrorKind::File, R"(both "{}" and "{}" would be the table "{}")", entry->second, shown,
            name);
     }
     connection.register_file(name, file);
-    if (announce) std::cerr << "table \"" << printable(name) << "\" is " << printable(file) << '\n';
+    if (announce)
+      std::cerr << "table \"" << printable(name) << "\" is " << printable(shown) << '\n';
   }
 }
 

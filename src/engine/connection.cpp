@@ -3,6 +3,7 @@
 #include "engine/append.h"
 #include "engine/describe.h"
 #include "engine/statement_queue.h"
+#include "engine/transfer.h"
 
 namespace sluice {
 namespace {
@@ -20,6 +21,7 @@ std::shared_ptr<Connection::State> open(Options options) {
   std::shared_ptr<MemoryBudget> budget = engine::host_budget(options);
   auto state = std::make_shared<Connection::State>(std::move(options), exec::native_host());
   state->database->workers.set_budget(std::move(budget));
+  state->database->transfer = engine::transfer_database;
   return state;
 }
 

@@ -11,6 +11,8 @@ struct Statement;
 
 namespace sluice::engine {
 
+struct Session;
+
 // Tables, threads and devices. One statement uses them at a time.
 struct Database {
   Database(Options options, exec::Host own_host);
@@ -20,6 +22,8 @@ struct Database {
   std::shared_ptr<SpareWorkers> spare_workers = std::make_shared<SpareWorkers>();
   exec::Tables tables;
   exec::Router router;
+  // Runs EXPORT and IMPORT DATABASE. Null in a browser.
+  Task<Done> (*transfer)(sql::TransferDatabase, Session&) = nullptr;
   bool busy = false;
 };
 

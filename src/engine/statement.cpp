@@ -6,6 +6,7 @@
 #include "engine/describe.h"
 #include "engine/engine.h"
 #include "engine/summary.h"
+#include "engine/transfer.h"
 #include "exec/executor.h"
 #include "exec/listing.h"
 #include "logical/walk.h"
@@ -138,7 +139,13 @@ Task<Result::Data> run(sql::Statement statement, Session& session,
     co_return co_await copy_to(std::move(*copy), session);
   }
   Result::Data data{.report = exec::Report::without_scan()};
-  if (const auto* describe = std::get_if<sql::Describe>(&statement)) {
+  if (auto* transfer = std::get_if<sql::TransferDatabase>(&statement)) {
+    if (session.database->transfer == nullptr || !session.database->host.write_file)
+      fail(ErrorKind::Unsupported,
+           "{} DATABASE is not supported in a browser, which has no file system",
+           transfer->exports ? "EXPORT" : "IMPORT");
+    co_await session.database->transfer(std::move(*transfer), session);
+  } else if (const auto* describe = std::get_if<sql::Describe>(&statement)) {
     data.rows = std::make_shared<io::Rows>(describe_schema(describe->schema));
   } else if (const auto* show = std::get_if<sql::ShowTables>(&statement)) {
     data.rows = std::make_shared<io::Rows>(list_names(show->names));
@@ -209,6 +216,16 @@ Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index, 
 }
 
 }  // namespace
+
+Task<sql::Statement> bind_statement(const sql::Script& script, Session& session) {
+  return bind_when_arrived(script, 0, session, nullptr);
+}
+
+Task<std::vector<Segment>> plan_to_table(logical::Plan plan, Session& session) {
+  session.database->router.end_statement();
+  PlanRun run(optimized(std::move(plan), session), exec::Mode::Run, session);
+  co_return co_await segments_to_store(run);
+}
 
 Task<Result> run_statement(const sql::Script& script, size_t index, Session& session,
                            exec::ScanMembership* membership) {

@@ -120,6 +120,12 @@ void Tables::drop_schema(std::string_view name) {
   return_freed_memory();
 }
 
+void Tables::adopt(Catalog catalog) {
+  begin_change();
+  catalog_ = std::move(catalog);
+  return_freed_memory();
+}
+
 TablePtr Tables::open_files(const FileRequest& request) {
   constexpr size_t kKeptFiles = 8;
   if (workers_.budget().used() > workers_.budget().limit() / 2) {
@@ -151,6 +157,8 @@ bool Tables::note_scan(const Table& table) {
 
 // The bound from the files' sizes is several times too high, so where it says no, a sample decides.
 bool Tables::has_room_to_keep(const io::FileTable& files, std::span<const size_t> columns) {
+  // Whole columns would fetch the row groups that a filter rules out.
+  if (files.is_remote()) return false;
   const u64 room = workers_.budget().limit() / 4;
   if (most_decoded_bytes(files, columns) <= room) return true;
   const auto open =

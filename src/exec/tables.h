@@ -27,6 +27,8 @@ class Tables {
   void drop(std::string_view name);
   void create_schema(const std::string& name);
   void drop_schema(std::string_view name);
+  // Takes a copy of its catalogue that has gained tables, whose distributions are measured.
+  void adopt(Catalog catalog);
 
   // How many changes were made to tables, views and files. Past one, a statement is not cancelled.
   [[nodiscard]] u64 changes() const { return changes_; }

@@ -8,11 +8,12 @@
 
 #include "io/arrow/codec.h"
 #include "io/data_file.h"
+#include "io/files/stamp.h"
 #include "io/io.h"
 
 namespace sluice::io {
 
-[[nodiscard]] std::unique_ptr<DataFile> open_parquet(const std::string& path);
+[[nodiscard]] std::unique_ptr<DataFile> open_parquet(const FileStamp& file);
 // The file format or the stream format, whichever the file holds.
 [[nodiscard]] std::unique_ptr<DataFile> open_ipc(const std::string& path);
 

@@ -29,6 +29,8 @@ class FileTable : public Table {
   [[nodiscard]] virtual bool is_current() const = 0;
   // False if one of them is a pipe.
   [[nodiscard]] virtual bool can_be_read_again() const = 0;
+  // Whether each call of `read_parts` waits for a server.
+  [[nodiscard]] virtual bool is_remote() const { return false; }
   // What progress reports call it.
   [[nodiscard]] virtual const std::string& name() const = 0;
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/url.h"
 #include "sql/limits.h"
 #include "text/characters.h"
 
@@ -15,8 +16,10 @@ using text::is_continuation;
 
 }  // namespace
 
-Error PlacedError::shown_in(std::string_view text) const {
+Error PlacedError::shown_in(std::string_view sql) const {
   constexpr size_t kContext = 60;  // Bytes shown on each side, since a line may be huge.
+  const std::string hidden = with_secrets_hidden(sql);
+  const std::string_view text = hidden;
   const std::string_view before = text.substr(0, offset_);
   const size_t line_start = before.rfind('\n') + 1;
   const size_t line_end = std::min(text.find_first_of("\r\n", offset_), text.size());
@@ -32,8 +35,8 @@ Error PlacedError::shown_in(std::string_view text) const {
   std::ranges::replace(shown, '\t', ' ');
   return {kind(),
           fmt::format("line {}, column {}: {}\n  {}\n  {}^", std::ranges::count(before, '\n') + 1,
-                      count_characters(before.substr(line_start)) + 1, what(), shown,
-                      std::string(caret, ' '))};
+                      count_characters(before.substr(line_start)) + 1, with_secrets_hidden(what()),
+                      shown, std::string(caret, ' '))};
 }
 
 void vfail_at(ErrorKind kind, size_t offset, fmt::string_view message, fmt::format_args args) {

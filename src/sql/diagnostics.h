@@ -16,7 +16,7 @@ class PlacedError : public Error {
  public:
   PlacedError(ErrorKind kind, size_t offset, const std::string& message)
       : Error(kind, message), offset_(offset) {}
-  [[nodiscard]] Error shown_in(std::string_view text) const;
+  [[nodiscard]] Error shown_in(std::string_view sql) const;
 
  private:
   size_t offset_;

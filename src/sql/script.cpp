@@ -32,7 +32,8 @@ Statement bind_create(const syntax::Statement& create, const BindContext& contex
   const Catalog& catalog = context.environment.catalog;
   const size_t dot = name.text.find('.');
   if (create.is_qualified && dot != std::string::npos && catalog.schema_length(name.text) == 0)
-    fail_at(ErrorKind::Binding, name.offset, "the schema \"{}\" does not exist", name.text.substr(0, dot));
+    fail_at(ErrorKind::Binding, name.offset, "the schema \"{}\" does not exist",
+            name.text.substr(0, dot));
   if (create.conditional && (catalog.find(name.text) || catalog.find_view(name.text) != nullptr))
     return Nothing{};
   if (finds_own_kind(create, catalog) && !create.or_replace) {
@@ -99,6 +100,8 @@ Statement bind_statement(const syntax::Statement& statement, const BindContext& 
     case StatementKind::Drop: return bind_drop(statement, context);
     case StatementKind::CreateSchema:
     case StatementKind::DropSchema: return bind_schema(statement, context.environment.catalog);
+    case StatementKind::Export:
+    case StatementKind::Import: return bind_transfer(statement, context);
     case StatementKind::DisableRules: return DisableRules{statement.setting};
     case StatementKind::Nothing: return Nothing{};
     default:

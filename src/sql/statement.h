@@ -44,6 +44,13 @@ struct CopyTo {
   bool may_overwrite = false;
 };
 
+// EXPORT DATABASE or IMPORT DATABASE.
+struct TransferDatabase {
+  std::string folder;
+  bool exports = false;
+  io::Codec codec = io::Codec::Snappy;
+};
+
 // Of tables and views, sorted.
 struct ShowTables {
   std::vector<std::string> names;
@@ -103,6 +110,6 @@ struct Nothing {};
 
 using Statement =
     std::variant<Select, Explain, Describe, Summarize, CopyTo, ShowTables, CreateTable, Insert,
-                 Change, CreateView, Drop, ChangeSchema, DisableRules, Nothing>;
+                 Change, CreateView, Drop, ChangeSchema, TransferDatabase, DisableRules, Nothing>;
 
 }  // namespace sluice::sql

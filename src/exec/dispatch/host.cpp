@@ -3,6 +3,7 @@
 #include "exec/dispatch/stored_profile.h"
 #include "io/arrow_formats.h"
 #include "io/write/compress.h"
+#include "io/write/export_folder.h"
 #include "io/write/output_file.h"
 #include "io/write/partitions.h"
 #include "io/write/text_formats.h"
@@ -38,13 +39,19 @@ void write_file(const sql::CopyTo& copy, const std::shared_ptr<const io::Rows>& 
   file.commit();
 }
 
+std::unique_ptr<io::ExportFolder> begin_export(const std::string& folder) {
+  return std::make_unique<io::ExportFolder>(folder);
+}
+
 }  // namespace
 
 Host native_host(Devices::Finder find_adapters) {
   return {.find_adapters = std::move(find_adapters),
           .load_profile = load_profile,
           .open_files = open_files,
-          .write_file = write_file};
+          .write_file = write_file,
+          .begin_export = begin_export,
+          .read_export = io::read_export};
 }
 
 }  // namespace sluice::exec

@@ -97,7 +97,7 @@ class SegmentSource::Stream {
   // With very many groups, two segments take far longer than one and little less memory. The first
   // segment shows that before anything is merged.
   void look_at_keys() {
-    if (request_.keys.empty() || chosen_.empty() || is_single()) return;
+    if (request_.keys.empty() || chosen_.empty() || is_single() || files_.is_remote()) return;
     ahead_ = next();
     note_groups(estimate_groups(ahead_.value(), request_.keys));
     if (2 * rows_for_groups() < chosen_rows_) return;
@@ -135,7 +135,8 @@ class SegmentSource::Stream {
     constexpr u64 kFewestRows = 400'000;
     constexpr u64 kFewestThreadRows = 100'000;
     constexpr u64 kThreadBytes = u64{1} << 18;
-    if (request_.at_once || request_.columns.empty()) return kSegmentRows;
+    // Each segment of remote files costs a round trip.
+    if (request_.at_once || request_.columns.empty() || files_.is_remote()) return kSegmentRows;
     const u64 thread_rows =
         std::max(kFewestThreadRows, row_bytes_ == 0 ? 0 : kThreadBytes / row_bytes_);
     return std::max({kFewestRows, thread_rows * workers_.size(), rows_for_groups()});

@@ -4,6 +4,7 @@
 
 #include "io/failures.h"
 #include "io/files/random_access.h"
+#include "io/remote/file.h"
 
 namespace sluice::io {
 namespace {
@@ -41,6 +42,7 @@ Bytes read_to_end(const std::string& path) {
 
 textual::Source open_contents(const FileStamp& stamp) {
   constexpr u64 kMostHeld = u64{1} << 16;
+  if (stamp.remote) return textual::Source(stamp.remote->read_all());
   if (stamp.size == 0) return textual::Source(read_to_end(stamp.path));
   const textual::Source file(std::make_shared<LocalRanges>(stamp), static_cast<size_t>(stamp.size));
   return stamp.size <= kMostHeld ? textual::Source(file.read_all()) : file;

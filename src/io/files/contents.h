@@ -5,7 +5,7 @@
 
 namespace sluice::io {
 
-// As large as the stamp says. A small file or a pipe is read at once, and a large one as needed.
+// As large as the stamp says. A large local file is read as needed, and any other at once.
 [[nodiscard]] textual::Source open_contents(const FileStamp& stamp);
 
 }  // namespace sluice::io

@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <mutex>
 
+#include "base/url.h"
 #include "io/context.h"
 #include "io/files/hive.h"
 #include "io/files/open.h"
+#include "io/remote/file.h"
 
 namespace sluice::io {
 namespace {
@@ -11,7 +13,10 @@ namespace {
 class Files final : public FileTable {
  public:
   Files(FileRequest request, Workers& workers)
-      : request_(std::move(request)), stamps_(find_files(request_)), set_(open_all(workers)) {
+      : request_(std::move(request)),
+        stamps_(find_files(request_)),
+        name_(without_secrets(request_.patterns.front())),
+        set_(open_all(workers)) {
     loaded_.resize(fields().columns().size());
     list_parts();
   }
@@ -27,7 +32,8 @@ class Files final : public FileTable {
   }
 
   [[nodiscard]] bool can_be_read_again() const override {
-    return std::ranges::none_of(stamps_, [](const FileStamp& stamp) { return stamp.size == 0; });
+    return std::ranges::none_of(
+        stamps_, [](const FileStamp& stamp) { return stamp.size == 0 && !stamp.remote; });
   }
 
   std::vector<Segment> scan(std::span<const size_t> columns, Workers& workers) override {
@@ -47,7 +53,8 @@ class Files final : public FileTable {
     return *segments_;
   }
 
-  [[nodiscard]] const std::string& name() const override { return request_.patterns.front(); }
+  [[nodiscard]] bool is_remote() const override { return is_remote_; }
+  [[nodiscard]] const std::string& name() const override { return name_; }
   [[nodiscard]] std::span<const Part> parts() const override { return parts_; }
 
   [[nodiscard]] Bounds bounds(size_t part, size_t column) const override {
@@ -67,6 +74,10 @@ class Files final : public FileTable {
       shares.back().bytes += parts_[part].bytes;
       own_parts.back().push_back(origins_[part].part);
     }
+    remote::Fetch fetch;
+    for (size_t at = 0; at < shares.size(); ++at)
+      set_.fetch_parts(shares[at].file, own_parts[at], columns, fetch);
+    fetch.run();
     std::vector<Segment> pieces(shares.size());
     for_each_share(shares, workers, [&](size_t at) {
       const size_t file = shares[at].file;
@@ -96,6 +107,11 @@ class Files final : public FileTable {
     const SetOptions options = take_set_options(request_);
     std::vector<PathColumn> path_columns = find_path_columns(stamps_, options.hive_partitioning);
     std::vector<FileSet::Member> members(stamps_.size());
+    remote::Fetch fetch;
+    for (const FileStamp& stamp : stamps_) {
+      if (stamp.remote) within("file", stamp.path, [&] { fetch_to_open(stamp, request_, fetch); });
+    }
+    fetch.run();
     for_each_file(workers, [&](size_t index, Meter& meter) {
       members[index] = {stamps_[index].path, open_file(stamps_[index], request_, workers, meter)};
     });
@@ -109,6 +125,7 @@ class Files final : public FileTable {
     if (!std::ranges::all_of(set_.members(), parted)) return;
     for (size_t file = 0; file < stamps_.size(); ++file) {
       const std::span<const Part> own = parted(set_.members()[file])->parts();
+      is_remote_ |= parted(set_.members()[file])->is_remote();
       parts_.insert(parts_.end(), own.begin(), own.end());
       for (size_t part = 0; part < own.size(); ++part) origins_.push_back({file, part});
     }
@@ -147,11 +164,11 @@ class Files final : public FileTable {
   }
 
   // A file that is rewritten in place would give old and new rows mixed. Text files watch for that
-  // themselves, since they may grow.
+  // themselves, since they may grow, and so do remote ones.
   template <typename Read>
   std::invoke_result_t<Read> while_unchanged(size_t file, Read read) const {
     const auto require_unchanged = [&] {
-      if (!set_.members()[file].file->infers_types() &&
+      if (!set_.members()[file].file->infers_types() && !stamps_[file].remote &&
           stamp_of(stamps_[file].path) != stamps_[file])
         fail(ErrorKind::File, "it has changed since it was opened");
     };
@@ -161,8 +178,18 @@ class Files final : public FileTable {
     return result;
   }
 
+  void fetch_all_parts(std::span<const size_t> columns, remote::Fetch& fetch) const {
+    std::vector<std::vector<size_t>> by_file(stamps_.size());
+    for (const Origin& origin : origins_) by_file[origin.file].push_back(origin.part);
+    for (size_t file = 0; file < by_file.size(); ++file)
+      set_.fetch_parts(file, by_file[file], columns, fetch);
+    fetch.run();
+  }
+
   std::vector<Segment> read(std::span<const size_t> columns, Workers& workers) const {
     std::vector<std::vector<Segment>> by_file(stamps_.size());
+    remote::Fetch fetch;
+    if (is_remote_) fetch_all_parts(columns, fetch);
     for_each_file(workers, [&](size_t file, Meter& meter) {
       by_file[file] =
           while_unchanged(file, [&] { return set_.read(file, columns, workers, meter); });
@@ -192,7 +219,9 @@ class Files final : public FileTable {
 
   FileRequest request_;
   std::vector<FileStamp> stamps_;
+  std::string name_;
   FileSet set_;
+  bool is_remote_ = false;
   std::vector<Part> parts_;
   std::vector<Origin> origins_;  // Of each part.
   std::mutex mutex_;

@@ -61,20 +61,20 @@ void collect(const fs::path& base, std::span<const std::string> parts,
   }
 }
 
-// Such as _SUCCESS, _temporary/ and .part-0.crc, which writers leave beside their data.
-bool is_hidden(const fs::path& name) {
-  const std::string text = name.string();
-  return text.starts_with('.') || (text.starts_with('_') && text.find('=') == std::string::npos);
-}
-
 void collect_folder(const fs::path& folder, std::vector<std::string>& found) {
   collect(folder, std::vector<std::string>{"**", "*"}, found);
   std::erase_if(found, [&](const std::string& path) {
-    return std::ranges::any_of(fs::path(path).lexically_relative(folder), is_hidden);
+    return std::ranges::any_of(fs::path(path).lexically_relative(folder),
+                               [](const fs::path& name) { return is_hidden(name.native()); });
   });
 }
 
 }  // namespace
+
+bool is_hidden(std::string_view name) {
+  return name.starts_with('.') ||
+         (name.starts_with('_') && name.find('=') == std::string_view::npos);
+}
 
 std::vector<std::string> expand_glob(const std::string& pattern) {
   if (is_file(pattern)) return {pattern};

@@ -6,6 +6,7 @@
 #include "io/files/contents.h"
 #include "io/files/decompress.h"
 #include "io/open_text.h"
+#include "io/remote/file.h"
 #include "storage/catalog.h"
 
 namespace sluice::io {
@@ -18,7 +19,14 @@ std::string extension_of(const std::string& path) {
   return dot == std::string::npos ? "" : name.substr(dot + 1);
 }
 
-FileFormat format_of(const std::string& path, const std::string& extension) {
+bool is_ipc(const FileStamp& file, const FileRequest& request) {
+  return request.format == FileFormat::ByExtension &&
+         WordList{"arrow arrows feather ipc"}.contains(extension_of(file.path));
+}
+
+FileFormat format_of(const std::string& path, const FileRequest& request) {
+  if (request.format != FileFormat::ByExtension) return request.format;
+  const std::string extension = extension_of(path);
   if (WordList{"csv tsv"}.contains(extension)) return FileFormat::Csv;
   if (WordList{"json jsonl ndjson"}.contains(extension)) return FileFormat::Json;
   if (WordList{"parquet pq"}.contains(extension)) return FileFormat::Parquet;
@@ -36,6 +44,7 @@ std::unique_ptr<DataFile> open_growing_text(const FileStamp& stamp, const FileRe
   if (is_compressed(source.read(0, 4).text))
     return open_text(textual::Source(decompress_file(source.read_all(), workers)), request, workers,
                      meter);
+  if (stamp.remote) return open_text(source, request, workers, meter);
   const auto is_within_a_line = [&] {
     return stamp.size != 0 && stamp_of(stamp.path).size > stamp.size &&
            source.read(source.size() - 1, 1).text.find_first_of("\r\n") != 0;
@@ -63,18 +72,23 @@ std::string unpacked_name(std::string name) {
   return name;
 }
 
+void fetch_to_open(const FileStamp& file, const FileRequest& request, remote::Fetch& fetch) {
+  constexpr u64 kUsualFooter = u64{1} << 16;
+  if (is_ipc(file, request))
+    fail(ErrorKind::Unsupported, "Arrow IPC from a URL is not supported; download it first");
+  const bool is_parquet = format_of(file.path, request) == FileFormat::Parquet;
+  fetch.add(*file.remote,
+            {{is_parquet ? file.size - std::min(file.size, kUsualFooter) : 0, file.size}});
+}
+
 std::unique_ptr<DataFile> open_file(const FileStamp& file, const FileRequest& request,
                                     Workers& workers, Meter& meter) {
-  FileRequest own{request.format, {}, request.options};
-  if (own.format == FileFormat::ByExtension) {
-    const std::string extension = extension_of(file.path);
-    if (WordList{"arrow arrows feather ipc"}.contains(extension)) return open_ipc(file.path);
-    own.format = format_of(file.path, extension);
-  }
+  if (is_ipc(file, request)) return open_ipc(file.path);
+  const FileRequest own{format_of(file.path, request), {}, request.options};
   if (own.format != FileFormat::Parquet) return open_growing_text(file, own, workers, meter);
   if (!own.options.empty())
     fail(ErrorKind::Unsupported, "read_parquet has no option \"{}\"", own.options.begin()->first);
-  return open_parquet(file.path);
+  return open_parquet(file);
 }
 
 }  // namespace sluice::io

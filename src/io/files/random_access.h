@@ -7,10 +7,15 @@
 
 namespace sluice::io {
 
+namespace remote {
+class File;
+}
+
 // An open file that any number of threads may read at once.
 class RandomAccessFile {
  public:
-  explicit RandomAccessFile(const std::string& path);
+  // It reads `remote` instead, if that is set.
+  explicit RandomAccessFile(const std::string& path, const remote::File* remote = nullptr);
   RandomAccessFile(const RandomAccessFile&) = delete;
   RandomAccessFile& operator=(const RandomAccessFile&) = delete;
   ~RandomAccessFile();
@@ -20,6 +25,7 @@ class RandomAccessFile {
   void read(u64 offset, std::span<char> out) const;
 
  private:
+  const remote::File* remote_;
   int descriptor_;
 };
 

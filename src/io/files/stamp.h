@@ -1,11 +1,16 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "storage/file_request.h"
 
 namespace sluice::io {
+
+namespace remote {
+class File;
+}
 
 // What tells one version of a file from the next. A pipe has only its path.
 struct FileStamp {
@@ -14,8 +19,10 @@ struct FileStamp {
   u64 inode = 0;
   i64 modified = 0;
   i64 changed = 0;  // Unlike the last, no program can set it back.
+  // Set for a URL, whose `path` is then without its secrets.
+  std::shared_ptr<const remote::File> remote;
 
-  bool operator==(const FileStamp&) const = default;
+  bool operator==(const FileStamp& other) const;
 };
 
 [[nodiscard]] FileStamp stamp_of(const std::string& path);

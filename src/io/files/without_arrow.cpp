@@ -11,7 +11,7 @@ namespace {
 
 }  // namespace
 
-std::unique_ptr<DataFile> open_parquet(const std::string& /*path*/) { refuse("Parquet"); }
+std::unique_ptr<DataFile> open_parquet(const FileStamp& /*file*/) { refuse("Parquet"); }
 
 std::unique_ptr<DataFile> open_ipc(const std::string& /*path*/) { refuse("Arrow IPC"); }
 

@@ -25,7 +25,7 @@ std::optional<Ends> trusted_ends(const Footer& footer, const Statistics& statist
   const bool is_signed = is_integer && !leaf.type.is_unsigned();
   const bool is_ordered = leaf.index < footer.ordered.size() && footer.ordered[leaf.index];
   if (leaf.physical == Physical::Int96 || leaf.type.id == TypeId::Null ||
-      is_misordered(leaf, footer.faults)) {
+      leaf.type.id == TypeId::Period || is_misordered(leaf, footer.faults)) {
     return std::nullopt;
   }
   if (statistics.min && statistics.max && (is_signed || is_ordered)) {

@@ -39,8 +39,8 @@ Annotation converted_type(i64 number, i64 precision, i64 scale) {
       instant.has_zone = true;
       return instant;
     }
-    case 20:
-    case 21: return {Kind::Opaque};
+    case 20: return {Kind::Opaque};
+    case 21: return {Kind::Interval};
     case 24: return {Kind::Null};  // Outside the format, but early Arrow wrote it.
     default: return {};
   }

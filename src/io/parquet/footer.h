@@ -29,6 +29,7 @@ struct Annotation {
     Null,
     Half,
     Uuid,
+    Interval,
     Opaque,
   };
   enum class Unit : u8 { Millis = 1, Micros, Nanos };

@@ -82,6 +82,8 @@ std::optional<Field> annotated_type(const Node& node, Physical physical) {
           TypeId::Time);
     case Kind::Uuid:
       return only_if(physical == Physical::FixedBytes && node.fixed_size == 16, TypeId::Uuid);
+    case Kind::Interval:
+      return only_if(physical == Physical::FixedBytes && node.fixed_size == 12, TypeId::Period);
     case Kind::Opaque: return only_if(physical >= Physical::Bytes, TypeId::Blob);
     case Kind::Timestamp:
       if (physical == Physical::Int96) return stored_type(physical);

@@ -14,6 +14,7 @@
 #include "io/parquet/bounds.h"
 #include "io/parquet/chunk_decoder.h"
 #include "io/parquet/nested_decoder.h"
+#include "io/remote/file.h"
 #include "io/require_utf8.h"
 
 namespace sluice::io::parquet {
@@ -37,8 +38,8 @@ std::string read_footer(const RandomAccessFile& file, u64 size) {
 // Holds no descriptor between reads, since a glob may match more files than a process may open.
 class ParquetFile final : public PartedFile {
  public:
-  explicit ParquetFile(std::string path) : path_(std::move(path)) {
-    const RandomAccessFile file(path_);
+  explicit ParquetFile(const FileStamp& stamp) : path_(stamp.path), remote_(stamp.remote) {
+    const RandomAccessFile file(path_, remote_.get());
     size_ = file.size();
     footer_bytes_ = read_footer(file, size_);
     footer_ = parse_footer(footer_bytes_);
@@ -55,9 +56,28 @@ class ParquetFile final : public PartedFile {
     return bounds_of(footer_, *places_[part].group, tree_of(column).leaf);
   }
 
+  [[nodiscard]] bool is_remote() const override { return remote_ && !remote_->comes_whole(); }
+
+  void fetch_parts(std::span<const size_t> parts, std::span<const WantedColumn> columns,
+                   remote::Fetch& fetch) const override {
+    // A page's header has no stated length, so reading the last looks past the end of its chunk.
+    constexpr u64 kLookAhead = 640;
+    std::vector<remote::ByteRange> ranges;
+    for (const size_t part : parts) {
+      for (const WantedColumn& column : columns) {
+        const Tree& tree = tree_of(column.index);
+        for (size_t leaf = tree.leaf.index; leaf < tree.end_leaf; ++leaf) {
+          const Chunk& chunk = places_[part].group->chunks[leaf];
+          ranges.push_back({chunk.start, chunk.start + chunk.bytes + kLookAhead});
+        }
+      }
+    }
+    fetch.add(*remote_, std::move(ranges));
+  }
+
   Segment read_parts(std::span<const size_t> parts, std::span<const WantedColumn> columns,
                      Workers& workers, Meter& meter) const override {
-    const RandomAccessFile file(path_);
+    const RandomAccessFile file(path_, remote_.get());
     const std::vector<u32> rows = rows_of(parts);
     std::vector<std::unique_ptr<ColumnBuilder>> builders;
     for (const WantedColumn& column : columns) {
@@ -146,11 +166,12 @@ class ParquetFile final : public PartedFile {
   }
 
   // A large row group is several parts, unless its pages are so large that each part would
-  // decompress much that belongs to its neighbours.
+  // decompress much that belongs to its neighbours. A remote one is fetched whole, so it is one
+  // part.
   void cut_into_parts(const RandomAccessFile& file) {
     constexpr u32 kPartRows = u32{1} << 18;
     // Each part passes over the headers of the pages before it.
-    constexpr u32 kMostParts = 64;
+    const u32 most_parts = is_remote() ? 1 : 64;
     std::optional<u32> page_rows;
     u64 total = 0;
     for (const RowGroup& group : footer_.groups) {
@@ -159,9 +180,10 @@ class ParquetFile final : public PartedFile {
              &group - footer_.groups.data(), group.rows, kSegmentRows);
       }
       const auto rows = static_cast<u32>(group.rows);
-      if (rows >= 2 * kPartRows && !page_rows) page_rows = rows_in_a_page(file, group);
+      if (rows >= 2 * kPartRows && !page_rows && most_parts > 1)
+        page_rows = rows_in_a_page(file, group);
       const u32 fewest = std::max(kPartRows, 2 * page_rows.value_or(0));
-      const u32 part_rows = ceil_div(rows, std::clamp<u32>(rows / fewest, 1, kMostParts));
+      const u32 part_rows = ceil_div(rows, std::clamp<u32>(rows / fewest, 1, most_parts));
       for (u32 first = 0; first < rows; first += part_rows) {
         parts_.push_back({.rows = std::min(part_rows, rows - first)});
         places_.push_back({&group, first});
@@ -172,6 +194,7 @@ class ParquetFile final : public PartedFile {
   }
 
   std::string path_;
+  std::shared_ptr<const remote::File> remote_;
   u64 size_ = 0;
   std::string footer_bytes_;
   Footer footer_;
@@ -186,8 +209,8 @@ class ParquetFile final : public PartedFile {
 
 namespace sluice::io {
 
-std::unique_ptr<DataFile> open_parquet(const std::string& path) {
-  return std::make_unique<parquet::ParquetFile>(path);
+std::unique_ptr<DataFile> open_parquet(const FileStamp& file) {
+  return std::make_unique<parquet::ParquetFile>(file);
 }
 
 }  // namespace sluice::io

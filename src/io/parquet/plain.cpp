@@ -5,6 +5,7 @@
 #include "types/blob_text.h"
 #include "types/calendar.h"
 #include "types/infinite_time.h"
+#include "types/period.h"
 
 namespace sluice::io::parquet {
 namespace {
@@ -28,6 +29,14 @@ i64 microseconds_of_int96(const char* place) {
   const auto days = static_cast<u64>(load<i32>(place + sizeof(i64)) - kJulianDayOf1970);
   return static_cast<i64>((days * kMicrosPerDay) +
                           static_cast<u64>(load<i64>(place) / kNanosPerMicro));
+}
+
+// Months, days and milliseconds. The format has no signs, but DuckDB reads them in the first two.
+i128 period_at(const char* place) {
+  const i128 micros =
+      (i128{load<i32>(place + 4)} * kMicrosPerDay) + (i128{load<u32>(place + 8)} * 1000);
+  if (micros != static_cast<i64>(micros)) fail_out_of_range(TypeId::Interval);
+  return period_of({load<i32>(place), static_cast<i64>(micros)});
 }
 
 // The most significant byte comes first.
@@ -75,6 +84,9 @@ void read_values(const Leaf& leaf, Cursor& cursor, std::span<T> out) {
   }
   const char* const bytes = cursor.bytes(u64{leaf.size} * out.size()).data();
   if (leaf.physical == Physical::Int96) return read_each(out, bytes, 12, microseconds_of_int96);
+  if constexpr (std::is_same_v<T, i128>) {
+    if (leaf.type.id == TypeId::Period) return read_each(out, bytes, 12, period_at);
+  }
   switch (leaf.type.id) {
     case TypeId::Boolean: return read_as<u8, bool>(out, bytes);
     case TypeId::TinyInt: return read_as<i32, std::int8_t>(out, bytes);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/url.h"
 #include "sql/binder/binder.h"
 #include "sql/binder/expression_binder.h"
 #include "sql/diagnostics.h"
@@ -50,7 +51,8 @@ Relation open_files(const FileRequest& request, const std::string& name, const S
 }
 
 Relation open_path(const Source& source, const BindContext& context) {
-  return open_files({.patterns = {source.name.text}}, stem_of(source.name.text), source, context);
+  return open_files({.patterns = {source.name.text}}, stem_of(without_secrets(source.name.text)),
+                    source, context);
 }
 
 FileFormat format_read_by(std::string_view function) {

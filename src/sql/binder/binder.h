@@ -138,6 +138,9 @@ using CellCast = std::function<ExprPtr(const ExprPtr& cell, const Field& field)>
 // Everything but its query.
 [[nodiscard]] CopyTo bind_copy_target(const syntax::Statement& copy, const Schema& schema,
                                       const BindContext& context);
+[[nodiscard]] std::optional<io::Codec> codec_named(std::string_view word);
+[[nodiscard]] TransferDatabase bind_transfer(const syntax::Statement& statement,
+                                             const BindContext& context);
 [[nodiscard]] Insert bind_insert(const syntax::Statement& insert, const BindContext& context);
 [[nodiscard]] Insert bind_copy_from(const syntax::Statement& copy, const BindContext& context);
 // UPDATE or DELETE.

@@ -168,6 +168,22 @@ syntax::NamedArgument parse_copy_option(TokenStream& tokens) {
   return {std::move(name), std::move(value)};
 }
 
+void parse_copy_options(TokenStream& tokens, syntax::Statement& statement) {
+  if (!tokens.accept("(")) return;
+  do {
+    statement.options.push_back(parse_copy_option(tokens));
+  } while (tokens.accept(",") && !tokens.at(")"));
+  tokens.expect(")");
+}
+
+syntax::Statement parse_transfer(TokenStream& tokens, syntax::Statement::Kind kind) {
+  syntax::Statement transfer{.kind = kind};
+  if (tokens.at_name()) tokens.refuse("the name of a database");
+  transfer.path = parse_primary(tokens);
+  if (kind == syntax::Statement::Kind::Export) parse_copy_options(tokens, transfer);
+  return transfer;
+}
+
 syntax::Statement parse_copy(TokenStream& tokens) {
   syntax::Statement copy{.kind = syntax::Statement::Kind::Copy};
   if (tokens.at("from")) tokens.refuse("COPY FROM DATABASE");
@@ -187,12 +203,7 @@ syntax::Statement parse_copy(TokenStream& tokens) {
   copy.path = parse_primary(tokens);
   tokens.accept("with");
   if (tokens.at_name()) tokens.refuse("an option of COPY outside parentheses");
-  if (tokens.accept("(")) {
-    do {
-      copy.options.push_back(parse_copy_option(tokens));
-    } while (tokens.accept(",") && !tokens.at(")"));
-    tokens.expect(")");
-  }
+  parse_copy_options(tokens, copy);
   return copy;
 }
 
@@ -239,6 +250,10 @@ syntax::Statement parse_statement(TokenStream& tokens) {
   if (tokens.accept("summarize"))
     return {syntax::Statement::Kind::Summarize, parse_query_or_source(tokens)};
   if (tokens.accept("copy")) return parse_copy(tokens);
+  if (tokens.accept_all({"export", "database"}))
+    return parse_transfer(tokens, syntax::Statement::Kind::Export);
+  if (tokens.accept_all({"import", "database"}))
+    return parse_transfer(tokens, syntax::Statement::Kind::Import);
   if (tokens.accept_all({"show", "tables"})) return {syntax::Statement::Kind::ShowTables};
   if (tokens.at("show")) tokens.refuse("SHOW of anything but TABLES");
   if (tokens.accept_all({"set", "timezone"})) return keep_utc(parse_setting(tokens, true));

@@ -254,6 +254,8 @@ struct Statement {
     Drop,
     CreateSchema,  // These two have its name in `table`.
     DropSchema,
+    Export,  // These two have a path.
+    Import,
     DisableRules,
     Nothing
   };
@@ -269,8 +271,8 @@ struct Statement {
   bool or_replace = false;
   bool cascades = false;
   bool is_qualified = false;  // Whether the name that it creates was written with a schema.
-  bool conditional = false;  // IF [NOT] EXISTS.
-  bool by_name = false;      // This and the rows are of INSERT, which has them or a query.
+  bool conditional = false;   // IF [NOT] EXISTS.
+  bool by_name = false;       // This and the rows are of INSERT, which has them or a query.
   std::vector<std::vector<Node>> rows;
   Node path;  // This and the options are of COPY. Each value is a String.
   std::vector<NamedArgument> options;

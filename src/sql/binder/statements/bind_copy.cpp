@@ -113,6 +113,13 @@ void apply_option(const syntax::NamedArgument& option, CopyTo& target) {
 
 }  // namespace
 
+std::optional<io::Codec> codec_named(std::string_view word) {
+  for (const CodecWords& known : kCodecs) {
+    if (known.words.contains(word)) return known.codec;
+  }
+  return std::nullopt;
+}
+
 CopyTo bind_copy_target(const syntax::Statement& copy, const Schema& schema,
                         const BindContext& context) {
   CopyTo target{.path = constant_text(copy.path, context)};

@@ -1,0 +1,72 @@
+#include "engine/transfer.h"
+
+#include "io/context.h"
+
+namespace sluice::engine {
+
+Task<Done> transfer_database(sql::TransferDatabase transfer, Session& session) {
+  return transfer.exports ? export_database(std::move(transfer), session)
+                          : import_database(std::move(transfer.folder), session);
+}
+
+Task<sql::Statement> bind_in(const Catalog& catalog, std::string text, Session& session) {
+  const sql::Script script(std::move(text), {});
+  Session own{.database = session.database, .borrowed_catalog = &catalog};
+  co_return co_await bind_statement(script, own);
+}
+
+Task<logical::Plan> plan_over(TablePtr rows, std::string query, Session& session) {
+  Catalog catalog;
+  catalog.put("rows", std::move(rows));
+  sql::Statement select = co_await bind_in(catalog, std::move(query), session);
+  co_return std::move(std::get<sql::Select>(select).query);
+}
+
+Task<std::vector<sql::ExportedView>> create_views(std::vector<sql::ExportedView> views,
+                                                  bool are_duckdbs, Catalog& catalog,
+                                                  Session& session) {
+  std::vector<std::string> names = catalog.names();
+  for (const sql::ExportedView& view : views) names.push_back(view.name);
+  for (auto& [name, view] : views) {
+    const std::string schema = name.substr(0, std::max<size_t>(catalog.schema_length(name), 1) - 1);
+    // DuckDB too passes over the view itself, which does not exist yet.
+    std::vector<std::string> others = names;
+    if (are_duckdbs) std::erase(others, name);
+    view.query = io::within("view", name, [&] {
+      return sql::with_tables_qualified(view.query, schema, others, are_duckdbs ? schema : "main");
+    });
+  }
+
+  std::vector<sql::ExportedView> created;
+  while (!views.empty()) {
+    std::vector<sql::ExportedView> later;
+    std::string failures;
+    ErrorKind kind = ErrorKind::Binding;
+    for (sql::ExportedView& view : views) {
+      try {
+        sql::Statement create =
+            co_await bind_in(catalog, sql::create_view_text(view, catalog), session);
+        catalog.put_view(view.name, std::move(std::get<sql::CreateView>(create).view));
+        created.push_back(std::move(view));
+      } catch (const Error& error) {
+        if (error.kind() == ErrorKind::Cancelled) throw;
+        if (error.kind() != ErrorKind::Binding) kind = error.kind();
+        failures +=
+            fmt::format("{}view \"{}\": {}", later.empty() ? "" : "\n", view.name, error.what());
+        later.push_back(std::move(view));
+      }
+    }
+    if (later.size() == views.size()) throw Error(kind, failures);
+    views = std::move(later);
+  }
+  co_return created;
+}
+
+Type with_leaves(Type type, Type (*change)(Type)) {
+  if (!type.is_nested()) return change(type);
+  std::vector<TypeChild> children(type.children().begin(), type.children().end());
+  for (TypeChild& child : children) child.type = with_leaves(child.type, change);
+  return Type::nested_like(type, children);
+}
+
+}  // namespace sluice::engine

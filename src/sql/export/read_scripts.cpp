@@ -1,0 +1,156 @@
+#include <algorithm>
+
+#include "base/word_list.h"
+#include "sql/diagnostics.h"
+#include "sql/export/scripts.h"
+#include "sql/parser/parser.h"
+#include "types/keywords.h"
+#include "types/text_cursor.h"
+
+namespace sluice::sql {
+namespace {
+
+// Passes tokens up to one of `stops` outside brackets, and returns their text.
+std::string take_until(TokenStream& tokens, WordList stops) {
+  const size_t start = tokens.offset();
+  size_t end = start;
+  for (int depth = 0; tokens.peek().kind != TokenKind::End && !tokens.at(";");) {
+    if (depth == 0 && stops.contains(tokens.peek().text)) break;
+    const Token& token = tokens.take();
+    if (WordList{"( [ {"}.contains(token.text)) ++depth;
+    if (WordList{") ] }"}.contains(token.text)) --depth;
+    end = token.offset + token.text.size();
+  }
+  return std::string(tokens.text_since(start).substr(0, end - start));
+}
+
+void read_column(TokenStream& tokens, ExportedTable& table, std::vector<std::string>& left_out) {
+  const syntax::Name name = tokens.expect_label("a column");
+  if (std::ranges::any_of(table.columns, [&](const Field& field) {
+        return equal_ignoring_case(field.name, name.text);
+      }))
+    fail_at(ErrorKind::Binding, name.offset, "the column \"{}\" is named twice", name.text);
+  table.columns.push_back({name.text, parse_type(tokens).type});
+  const size_t start = tokens.offset();
+  const bool is_generated = tokens.accept_all({"generated", "always", "as", "("});
+  table.formulas.push_back(is_generated ? take_until(tokens, {")"}) : "");
+  if (is_generated) tokens.expect(")");
+  std::string rest(tokens.text_since(start));
+  rest += take_until(tokens, {", )"});
+  if (!rest.empty()) left_out.push_back(fmt::format("{}.{} {}", table.name, name.text, rest));
+}
+
+ExportedTable read_table(TokenStream& tokens, std::vector<std::string>& left_out) {
+  ExportedTable table{parse_table_name(tokens).text};
+  tokens.expect("(");
+  do {
+    if (WordList{"primary unique check foreign constraint"}.contains(tokens.peek().text)) {
+      left_out.push_back(table.name + ' ' + take_until(tokens, {", )"}));
+    } else {
+      read_column(tokens, table, left_out);
+    }
+  } while (tokens.accept(",") && !tokens.at(")"));
+  tokens.expect(")");
+  return table;
+}
+
+void read_definition(TokenStream& tokens, ExportedDatabase& database) {
+  tokens.expect("create");
+  if (tokens.accept("schema")) {
+    tokens.accept_all({"if", "not", "exists"});
+    database.schemas.push_back(tokens.expect_label("a schema").text);
+  } else if (tokens.accept("table")) {
+    database.tables.push_back(read_table(tokens, database.left_out));
+  } else if (tokens.accept("view")) {
+    ExportedView view{parse_table_name(tokens).text};
+    for (syntax::Name& alias : parse_column_names(tokens))
+      view.view.aliases.push_back(std::move(alias.text));
+    tokens.expect("as");
+    view.view.query = take_until(tokens, {});
+    database.views.push_back(std::move(view));
+  } else if (WordList{"index unique sequence macro type"}.contains(tokens.peek().text)) {
+    database.left_out.push_back(take_until(tokens, {"( as on increment"}));
+    take_until(tokens, {});
+  } else {
+    tokens.fail("SCHEMA, TABLE or VIEW");
+  }
+}
+
+void read_copy(TokenStream& tokens, ExportedDatabase& database) {
+  tokens.expect("copy");
+  const syntax::Name name = parse_table_name(tokens);
+  const auto table = std::ranges::find_if(database.tables, [&](const ExportedTable& own) {
+    return equal_ignoring_case(own.name, name.text) && own.file.empty();
+  });
+  if (table == database.tables.end())
+    fail_at(ErrorKind::Binding, name.offset, "\"{}\" is no table of schema.sql, or is loaded twice",
+            name.text);
+  tokens.expect("from");
+  if (tokens.peek().kind != TokenKind::String) tokens.fail("a path");
+  const syntax::Name path = tokens.take_text();
+  table->file = path.text.substr(path.text.find_last_of("/\\") + 1);
+  const std::string options = fold_name(take_until(tokens, {}));
+  if (table->file.empty() || (options.find("format 'parquet'") == std::string::npos &&
+                              options.find("format parquet") == std::string::npos))
+    fail_at(ErrorKind::Unsupported, path.offset,
+            "only Parquet files can be imported; export with (FORMAT parquet)");
+}
+
+void read_script(std::string_view name, const std::string& text, ExportedDatabase& database,
+                 void (*read_statement)(TokenStream&, ExportedDatabase&)) {
+  try {
+    for (TokenStream tokens(text); tokens.peek().kind != TokenKind::End;) {
+      if (tokens.accept(";")) continue;
+      read_statement(tokens, database);
+      if (tokens.peek().kind != TokenKind::End) tokens.expect(";");
+    }
+  } catch (const PlacedError& error) {
+    fail(error.kind(), "{}, {}", name, error.shown_in(text).what());
+  }
+}
+
+// Whether a WITH table may have this name: `name [(columns)] AS [NOT] [MATERIALIZED] (`.
+bool may_define(const std::string& query, std::string_view name) {
+  for (TokenStream tokens(query); tokens.peek().kind != TokenKind::End;) {
+    if (!WordList{"with recursive ,"}.contains(tokens.take().text) || !tokens.at_name() ||
+        !equal_ignoring_case(tokens.take_text().text, name))
+      continue;
+    if (tokens.at("(") ||
+        (tokens.at("as") && WordList{"( not materialized"}.contains(tokens.peek(1).text)))
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+ExportedDatabase read_scripts(const std::string& schema, const std::string& load) {
+  ExportedDatabase database;
+  read_script("schema.sql", schema, database, read_definition);
+  read_script("load.sql", load, database, read_copy);
+  return database;
+}
+
+std::string with_tables_qualified(const std::string& query, std::string_view own_schema,
+                                  std::span<const std::string> names, std::string_view qualifier) {
+  TokenStream all(query);
+  std::string qualified = take_until(all, {});
+  if (own_schema.empty()) return qualified;
+  TokenStream tokens(query);
+  std::ignore = parse_query(tokens);
+  // From the last, so that the others stay in their places.
+  for (auto table = tokens.bare_tables().rbegin(); table != tokens.bare_tables().rend(); ++table) {
+    const std::string full = fmt::format("{}.{}", own_schema, table->text);
+    if (std::ranges::none_of(names,
+                             [&](const auto& own) { return equal_ignoring_case(own, full); }))
+      continue;
+    if (may_define(query, table->text))
+      fail(ErrorKind::Unsupported,
+           R"(its WITH table "{}" has the name of "{}", which is not supported; rename it)",
+           table->text, full);
+    qualified.insert(table->offset, spelled_name(qualifier) + '.');
+  }
+  return qualified;
+}
+
+}  // namespace sluice::sql
