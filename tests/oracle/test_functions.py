@@ -25,7 +25,7 @@ DIFFERENT = re.compile(
     r"|atanh\(a_(i\d+|few|real)\)"  # Of -1.
     r"|make_timestamp(_ns)?\(a_i64\)"  # DuckDB makes a timestamp that it cannot write.
     r"|entropy\(a_f64"
-    r"|(list_value|list_pack|row|list|array_agg|histogram|json_group_\w+)\(.*_f64"  # -0.0.
+    r"|(list_(value|pack)|array_(value|agg)|row|list|histogram|json_group_\w+)\(.*_f64"  # -0.0.
     r"|json_(array|object)\(.*_d38"
     r"|array_to_string\(.*, null\)$"
     r"|split\w*\(a_word, b_piece, 'i'"  # DuckDB drops the options of a pattern in a column.
@@ -86,7 +86,7 @@ def check_scalar(engines, expr, is_exact=True):
     if is_exact:
         assert without_signs_of_nan(actual) == without_signs_of_nan(expected), expr
     else:
-        assert_close(actual, expected, expr, rel=1e-14 if expr.startswith('list') else 1e-15)
+        assert_close(actual, expected, expr, rel=1e-14 if expr.startswith("list") else 1e-15)
 
 
 @signatures(lambda family: family not in ("Aggregates", "Window functions", "The clock and chance"))
@@ -95,10 +95,11 @@ def test_scalar(engines, name, parameters):
     for call in comparable_calls(name, parameters):
         # As text, an interval without months carries whole days, unlike DuckDB's.
         expr = f"b_end + {call}" if parameters == "count" and name.startswith("to_") else call
-        if name.endswith(("_distinct", "_intersect")):
+        if re.fullmatch(r"(list|array)_(distinct|intersect)", name):
             expr = f"list_sort({call})"
-        if name != "array_value":  # Its type has a length there.
-            assert_same_columns(db, duck, f"select {expr} from t")
+        if name == "array_value":  # DuckDB's has a type of its own.
+            expr = f"list_concat({call})"
+        assert_same_columns(db, duck, f"select {expr} from t")
         check_scalar(engines, expr, is_exact=not INEXACT.match(name))
 
 

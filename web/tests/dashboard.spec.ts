@@ -130,16 +130,20 @@ function largestOrigins(flights: Flights, rows: number[]): string[][] {
 
 test("the search box is one more filter", async ({ dashboard, flights }) => {
   const box = dashboard.page.getByRole("searchbox");
-  const holds =
-    (word: string): Test =>
-    (row) =>
-      `${flights.origin[row]} ${flights.destination[row]}`.includes(word);
+  const shown = (code = "") => [code, ...(airports.get(code) ?? [])].join("\n");
+  const holds = (word: string): Test => {
+    const codes = new Set(
+      [...airports.keys()].filter((code) => shown(code).toUpperCase().includes(word)),
+    );
+    return (row) =>
+      codes.has(flights.origin[row] ?? "") || codes.has(flights.destination[row] ?? "");
+  };
   await box.pressSequentially("sf  La");
   await dashboard.drag("Delay", "30 to 34", "175 or more");
   const Delay = between(flights.delay, 30, Infinity);
   await expectCounts(dashboard, flights, { Delay, first: holds("SF"), second: holds("LA") });
 
-  for (const text of ["%", "'", '"sfo lax"']) {
+  for (const text of ["%", "''", '"sfo lax"']) {
     await box.fill(text);
     expect(await dashboard.matches()).toBe(0);
   }
@@ -226,6 +230,17 @@ test("the row switch multiplies the counts, and says they are copies", async ({
   }
 });
 
+test("added rows are counted, and a change of size keeps the grouping", async ({ dashboard }) => {
+  const { page } = dashboard;
+  await page.getByLabel("Group by").selectOption("destination");
+  await dashboard.runSql("insert into flights from flights limit 5");
+  await page.getByRole("link", { name: "Explore" }).click();
+  await expect(dashboard.card("Summary")).toContainText("3,000,005of 3,000,005 rows");
+  await page.getByLabel("30M").check();
+  await expect(page.locator("#matches")).toHaveText("30,000,000");
+  await expect(page.getByLabel("Group by")).toHaveValue("destination");
+});
+
 test("a dropped CSV file is charted, whatever its values", async ({ dashboard }) => {
   const shares = Array.from({ length: 51 }, (_, hundredths) => String(hundredths / 100));
   const odd = ["", "NaN", "inf", "-inf"];
@@ -239,7 +254,7 @@ test("a dropped CSV file is charted, whatever its values", async ({ dashboard })
   // Such as 0.29, which is below 29 when multiplied by 100.
   const labels = shares.map((low, hundredths) => `${low} to under ${(hundredths + 1) / 100}`);
   expect(await dashboard.bars(share)).toEqual(Object.fromEntries(labels.map((bin) => [bin, 1])));
-  await expect(dashboard.card(share)).toContainText("4 rows NULL or not finite");
+  await expect(dashboard.card(share)).toContainText("4 rows NULL or off the axis");
   expect(await dashboard.bars("n")).toEqual({ 7: 55 });
   expect((await dashboard.bars("day"))["Feb 12, 2020"]).toBe(11);
 
@@ -452,12 +467,13 @@ test("the Lab draws the GPU beside the workers, and says the adapter is software
 test.describe("on a phone, from a host without the headers", () => {
   test.use({ hasHeaders: false, hasTouch: true, viewport: { width: 390, height: 844 } });
 
-  test("it runs on one thread, says so, and takes a swipe", async ({
+  test("it runs on one thread, says so, and takes a swipe but no slanted one", async ({
     dashboard,
     flights,
     site,
   }) => {
     await dashboard.swipe("Hour of day", "6", "11");
+    await dashboard.swipe("Hour of day", "18", "22", -40);
     const isMorning: Test = (row) =>
       [6, 7, 8, 9, 10, 11].includes(Math.floor(Number(flights.date[row]) / HOUR) % 24);
     await expect(dashboard.card("Summary")).toContainText("6 to 11");
