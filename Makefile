@@ -78,7 +78,7 @@ test-web: all web-dist chromium
 	$(WEB_BIN)/playwright test $(PART) $(PLAYWRIGHT_FLAGS)
 
 test-full: PYTEST_FLAGS += --queries 2000 --device-queries 300 --full
-test-full: wheel test soak sanitize-asan sanitize-tsan lint
+test-full: .env-seaweedfs/.installed wheel test soak sanitize-asan sanitize-tsan lint
 
 chromium:
 	@environments/chromium.sh

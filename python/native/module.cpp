@@ -95,9 +95,9 @@ void append_stream(SharedConnection& shared, const std::string& name, nb::handle
 
 // The last statement's result, and whether that was a query.
 std::pair<Result, bool> run_sql(SharedConnection& shared, std::string text,
-                                std::vector<ParameterTuple> tuples) {
+                                std::vector<ParameterTuple> tuples, bool streams) {
   const Statements request{std::move(text), parameters_of(std::move(tuples))};
-  Outcome outcome = run_statements(shared, {&request, 1}, Keep::Last);
+  Outcome outcome = run_statements(shared, {&request, 1}, streams ? Keep::Stream : Keep::Last);
   if (outcome.results.empty()) fail(ErrorKind::Syntax, "there is no statement to run");
   return {std::move(outcome.results.back()), outcome.ends_in_query};
 }
@@ -206,6 +206,8 @@ void define(nb::module_& module) {
       .def_prop_ro("row_count", &Result::row_count)
       .def_prop_ro("is_explain",
                    [](const Result& result) { return Result::Data::of(result).is_explain; })
+      .def_prop_ro("has_more",
+                   [](const Result& result) { return Result::Data::of(result).rest != nullptr; })
       .def("head", head)
       .def("cells", cells)
       .def("write", write)
@@ -219,7 +221,9 @@ void define(nb::module_& module) {
       .def("register_file", register_file)
       .def("register_stream", register_stream)
       .def("append_stream", append_stream)
-      .def("sql", run_sql)
+      .def("sql", run_sql, nb::arg(), nb::arg(), nb::arg() = false)
+      .def("next_rows", next_rows)
+      .def("all_rows", all_rows)
       .def("sql_all", run_all)
       .def("explain", explain)
       .def("profile", profile)

@@ -272,7 +272,7 @@ class FileWriter {
 
 }  // namespace
 
-// An export fails only for want of memory.
+// If the stream fails for more than want of memory, its maker throws that in this error's place.
 void write_plain_parquet(ArrowArrayStream& rows, std::span<const std::string> names,
                          std::ostream& out) {
   io::Owned<ArrowSchema> schema;

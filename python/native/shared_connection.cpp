@@ -60,10 +60,11 @@ struct SharedConnection::Shared {
   std::vector<Running> running;
   Connection main;
   SpareEngines spares;
-  // These three say who has the main engine.
+  // These four say who has the main engine.
   std::timed_mutex turn_mutex;
   std::atomic<std::thread::id> user;
   std::atomic<const SharedConnection*> users_cursor = nullptr;
+  const Call* users_call = nullptr;
   bool was_busy_at_fork = false;
 };
 
@@ -138,8 +139,16 @@ void SharedConnection::interrupt() {
   }
 }
 
+bool SharedConnection::is_used_by_this_thread() const {
+  return shared_->user == std::this_thread::get_id();
+}
+
+bool SharedConnection::has_read_variables() const {
+  return shared_->users_call->variables.has_lent_any();
+}
+
 void SharedConnection::use(const Body& body, Queries beside) {
-  if (shared_->user == std::this_thread::get_id()) {
+  if (is_used_by_this_thread()) {
     throw Error(ErrorKind::Unsupported, "a stream may not use the connection that is reading it");
   }
   if (shared_->was_busy_at_fork) {
@@ -188,10 +197,12 @@ bool SharedConnection::run_on_main(const Body& body, Call& call) {
   const u64 changes = tables.changes();
   shared.user = std::this_thread::get_id();
   shared.users_cursor = this;
+  shared.users_call = &call;
   // The statements before one that fails keep their changes.
   const auto leave = [&] {
     shared.user = std::thread::id();
     shared.users_cursor = nullptr;
+    shared.users_call = nullptr;
     if (tables.changes() != changes) ++changes_;
     shared.spares.publish(shared.state());
   };

@@ -34,6 +34,9 @@ class SharedConnection {
   [[nodiscard]] Result result_of(const std::function<Result(Connection&)>& body);
   // The same, for what the public interface lacks.
   [[nodiscard]] Result result_within(const std::function<Result(Connection::State&)>& body);
+  [[nodiscard]] bool is_used_by_this_thread() const;
+  // For a `body`: whether its statements have read a frame or a result in a Python variable.
+  [[nodiscard]] bool has_read_variables() const;
   // Leaves other cursors' statements alone.
   void interrupt();
   // How many of its calls have changed a table, a view or a file.

@@ -49,6 +49,7 @@ Variables::Opener Variables::opener_for(const std::string& name) {
   const nb::handle found =
       held_.emplace_back(nb::module_::import_("sluice._variables").attr("find")(name));
   if (found.is_none()) return [](engine::Session&) { return nullptr; };
+  has_lent_any_ |= !nb::isinstance<nb::tuple>(found);
   if (nb::isinstance<nb::capsule>(found)) {
     return [name, stream = stream_in(found), table = TablePtr()](engine::Session&) mutable {
       if (!table) table = lend_arrow(name, ArrowBatches(*stream));

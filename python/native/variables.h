@@ -15,6 +15,8 @@ class Variables {
  public:
   // Without the GIL, while a statement is bound. Null if there is none of that name.
   [[nodiscard]] TablePtr find(const std::string& name, engine::Session& session);
+  // Whether it has found any but those that stand for files.
+  [[nodiscard]] bool has_lent_any() const { return has_lent_any_; }
 
  private:
   // What is left to do once the GIL is released again.
@@ -24,6 +26,7 @@ class Variables {
 
   std::vector<nanobind::object> held_;
   std::map<std::string, Opener> openers_;
+  bool has_lent_any_ = false;
 };
 
 }  // namespace sluice::python

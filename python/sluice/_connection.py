@@ -16,9 +16,12 @@ from sluice._frames import Data, stream_of, without_unnamed_index
 from sluice._parameters import Parameters, quoted, request_of
 from sluice._plan import Plan
 from sluice._result import Result
+from sluice._streaming import Stream
 
 if TYPE_CHECKING:
     from typing import Self
+
+    import pyarrow
 
 
 class Connection(Fetching):
@@ -34,6 +37,7 @@ class Connection(Fetching):
         "_is_uncommitted",
         "_open",
         "_parent",
+        "_stream",
         "arraysize",
         "rowcount",
     )
@@ -44,6 +48,7 @@ class Connection(Fetching):
         self._parent = parent
         self._cursors: set[weakref.ref[Connection]] = set()
         self._executed: Result | None = None
+        self._stream: Stream | None = None  # If `_executed` has only the first rows.
         self._is_uncommitted = False
         self.arraysize = 1
         self.rowcount = -1
@@ -94,12 +99,14 @@ class Connection(Fetching):
 
     query = sql
 
-    def _run(self, text: str, params: Parameters | None) -> tuple[Result, bool]:
+    def _run(
+        self, text: str, params: Parameters | None, streams: bool = False
+    ) -> tuple[Result, bool]:
         """The last statement's result, and whether that was a query."""
         native = self._native
         changes = native.changes
         try:
-            result, is_query = native.sql(*request_of(text, params))
+            result, is_query = native.sql(*request_of(text, params), streams)
         finally:
             if native.changes != changes:
                 self._note_change()
@@ -156,21 +163,46 @@ class Connection(Fetching):
         return cursor
 
     def execute(self, query: str, parameters: Parameters | None = None) -> Self:
-        """As `sql`, but the connection keeps the result, for `fetchall`, `df` and the like."""
-        self._executed, self._reader, self.rowcount = None, None, -1
-        self._executed, is_query = self._run(query, parameters)
+        """As `sql`, but the connection keeps the result, for `fetchall`, `df` and the like.
+
+        A large one is made as it is fetched, by `fetchmany` or the reader that `arrow` gives.
+        """
+        self._forget_result()
+        self._executed, is_query = self._run(query, parameters, streams=True)
+        if self._executed._native.has_more:
+            self._stream = Stream(self._native, self._executed._native, pass_on_notices)
         if not is_query and self._executed.columns == ["Count"]:
             [(self.rowcount,)] = self._executed.fetchall()
         return self
 
     def executemany(self, query: str, parameters: Iterable[Parameters]) -> Self:
         """Runs the statements once for each set of parameters. An error keeps the earlier runs."""
-        self._executed, self._reader, self.rowcount = None, None, -1
+        self._forget_result()
         counts = [self.execute(query, each).rowcount for each in parameters]
         self.rowcount = -1 if -1 in counts else sum(counts)
         return self
 
+    def _forget_result(self) -> None:
+        self._executed, self._reader, self._stream, self.rowcount = None, None, None, -1
+
+    def _take(self, count: int | None) -> list[Row]:
+        if self._stream is None or (count is not None and count < 0):
+            return super()._take(count)
+        return self._stream.take(count)
+
+    def arrow(self, batch_size: int | None = None) -> pyarrow.RecordBatchReader:
+        """Every row, in batches of at most that size. Those of a large result are not kept."""
+        if self._stream is None:
+            return super().arrow(batch_size)
+        return self._stream.to_reader(batch_size)
+
+    to_arrow_reader = fetch_record_batch = arrow
+
     def _result(self) -> Result:
+        if (stream := self._stream) is not None:
+            self._executed, self._stream = stream.whole(), None
+            if stream.taken:
+                self._take(stream.taken)
         if self._executed is None:
             raise InterfaceError(
                 "the connection is closed"
@@ -226,7 +258,7 @@ class Connection(Fetching):
 
     def close(self) -> None:
         """Closes it and its cursors. The last to close frees the tables, threads and devices."""
-        self._open = self._executed = self._reader = None
+        self._open = self._executed = self._reader = self._stream = None
         for reference in list(self._cursors):
             if (cursor := reference()) is not None:
                 cursor.close()

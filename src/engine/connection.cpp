@@ -2,8 +2,8 @@
 #include "base/memory_budget.h"
 #include "engine/append.h"
 #include "engine/describe.h"
+#include "engine/files/statements.h"
 #include "engine/statement_queue.h"
-#include "engine/transfer.h"
 
 namespace sluice {
 namespace {
@@ -21,7 +21,7 @@ std::shared_ptr<Connection::State> open(Options options) {
   std::shared_ptr<MemoryBudget> budget = engine::host_budget(options);
   auto state = std::make_shared<Connection::State>(std::move(options), exec::native_host());
   state->database->workers.set_budget(std::move(budget));
-  state->database->transfer = engine::transfer_database;
+  state->database->run_on_files = engine::run_on_files;
   return state;
 }
 

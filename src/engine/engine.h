@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/stopwatch.h"
 #include "engine/session.h"
+#include "exec/dispatch/dispatcher.h"
 #include "exec/dispatch/report.h"
 #include "exec/dispatch/scan_membership.h"
 #include "sluice/sluice.h"
@@ -17,11 +18,16 @@
 
 namespace sluice {
 
+namespace engine {
+class ResultStream;
+}
+
 struct Result::Data {
   std::shared_ptr<const io::Rows> rows;  // Null for a statement that returns none.
   exec::Report report;
   bool is_explain = false;
-  SpareWorkers::Lender threads;  // For an export.
+  SpareWorkers::Lender threads;                // For an export.
+  std::shared_ptr<engine::ResultStream> rest;  // If `rows` are only the first.
 
   [[nodiscard]] static const Data& of(const Result& result) { return *result.data_; }
 };
@@ -69,6 +75,14 @@ Task<Result> run_bound(sql::Statement statement, Session& session,
 
 // The request must be one query.
 Task<Result> explain_query(Statements request, bool analyze, Session& session);
+
+// These four are steps of those.
+Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index, Session& session,
+                                       exec::ScanMembership* membership = nullptr);
+[[nodiscard]] logical::Plan optimized(logical::Plan plan, Session& session,
+                                      exec::Mode mode = exec::Mode::Run);
+Task<std::vector<Segment>> plan_to_table(logical::Plan plan, Session& session);
+[[nodiscard]] std::shared_ptr<const io::Rows> count_of(u64 rows);
 
 // A result that no query made.
 [[nodiscard]] Result result_of(io::Rows rows);

@@ -22,8 +22,8 @@ struct Database {
   std::shared_ptr<SpareWorkers> spare_workers = std::make_shared<SpareWorkers>();
   exec::Tables tables;
   exec::Router router;
-  // Runs EXPORT and IMPORT DATABASE. Null in a browser.
-  Task<Done> (*transfer)(sql::TransferDatabase, Session&) = nullptr;
+  // Runs COPY TO, EXPORT and IMPORT. Null in a browser, whose download then has none of them.
+  Task<Result::Data> (*run_on_files)(sql::Statement&, Session&) = nullptr;
   bool busy = false;
 };
 
@@ -37,6 +37,8 @@ struct Session {
   std::function<TablePtr(const std::string&)> find_host_table;
   // Another database's tables, in place of this one's. Only queries may run meanwhile.
   const Catalog* borrowed_catalog = nullptr;
+  // Runs a query's optimised plan while a `Streaming` lasts.
+  Task<Result::Data> (*stream)(logical::Plan&, Session&) = nullptr;
 
   [[nodiscard]] const Catalog& catalog() const {
     return borrowed_catalog != nullptr ? *borrowed_catalog : database->tables.catalog();

@@ -6,7 +6,6 @@
 #include "engine/describe.h"
 #include "engine/engine.h"
 #include "engine/summary.h"
-#include "engine/transfer.h"
 #include "exec/executor.h"
 #include "exec/listing.h"
 #include "logical/walk.h"
@@ -33,19 +32,15 @@ struct PlanRun {
   exec::Execution execution;
 };
 
-logical::Plan optimized(logical::Plan plan, Session& session, exec::Mode mode = exec::Mode::Run) {
-  optimizer::optimize(plan, session.database->workers,
-                      {session.disabled_rules, mode != exec::Mode::Run});
-  return plan;
-}
-
 Task<Result::Data> run_query(logical::Plan plan, exec::Mode mode, Session& session,
-                             exec::ScanMembership* membership = nullptr) {
+                             exec::ScanMembership* membership = nullptr, bool may_stream = false) {
   plan = optimized(std::move(plan), session, mode);
   if (membership != nullptr && may_be_large(plan)) {
     co_await Until{membership->rear};
     membership = nullptr;
   }
+  if (may_stream && session.stream != nullptr && membership == nullptr)
+    co_return co_await session.stream(plan, session);
   PlanRun run(std::move(plan), mode, session, membership);
   io::Rows rows = co_await exec::plan_to_rows(run.plan, run.execution);
   co_return Result::Data{std::make_shared<io::Rows>(std::move(rows)),
@@ -66,12 +61,6 @@ Task<Result::Data> create_table(sql::CreateTable create, Session& session) {
   std::vector<Segment> segments = co_await segments_to_store(run);
   session.database->tables.store(create.name, make_table(run.plan.schema(), std::move(segments)));
   co_return Result::Data{.report = std::move(run.dispatcher).finish()};
-}
-
-std::shared_ptr<const io::Rows> count_of(u64 rows) {
-  exec::Listing count(Schema{{"Count", TypeId::BigInt}});
-  count.integer(rows);
-  return std::make_shared<io::Rows>(std::move(count).finish());
 }
 
 Task<Result::Data> insert_rows(sql::Insert insert, Session& session) {
@@ -104,20 +93,11 @@ Task<Result::Data> run_summary(sql::Summarize summary, Session& session) {
                          std::move(run.dispatcher).finish()};
 }
 
-Task<Result::Data> copy_to(sql::CopyTo copy, Session& session) {
-  if (!session.database->host.write_file)
-    fail(ErrorKind::Unsupported, "COPY is not supported in a browser, which has no file system");
-  Result::Data data = co_await run_query(std::move(copy.query), exec::Mode::Run, session);
-  session.database->host.write_file(copy, data.rows, session.database->workers);
-  session.database->tables.note_change();
-  data.rows = count_of(rows_in(data.rows->batches));
-  co_return data;
-}
-
 Task<Result::Data> run(sql::Statement statement, Session& session,
                        exec::ScanMembership* membership) {
   if (auto* select = std::get_if<sql::Select>(&statement)) {
-    co_return co_await run_query(std::move(select->query), exec::Mode::Run, session, membership);
+    co_return co_await run_query(std::move(select->query), exec::Mode::Run, session, membership,
+                                 true);
   }
   if (auto* explain = std::get_if<sql::Explain>(&statement)) {
     const exec::Mode mode = explain->analyze ? exec::Mode::Analyze : exec::Mode::Explain;
@@ -135,17 +115,15 @@ Task<Result::Data> run(sql::Statement statement, Session& session,
   if (auto* summary = std::get_if<sql::Summarize>(&statement)) {
     co_return co_await run_summary(std::move(*summary), session);
   }
-  if (auto* copy = std::get_if<sql::CopyTo>(&statement)) {
-    co_return co_await copy_to(std::move(*copy), session);
+  if (std::holds_alternative<sql::CopyTo>(statement) ||
+      std::holds_alternative<sql::TransferDatabase>(statement)) {
+    if (session.database->run_on_files == nullptr)
+      fail(ErrorKind::Unsupported,
+           "COPY, EXPORT and IMPORT are not supported in a browser, which has no file system");
+    co_return co_await session.database->run_on_files(statement, session);
   }
   Result::Data data{.report = exec::Report::without_scan()};
-  if (auto* transfer = std::get_if<sql::TransferDatabase>(&statement)) {
-    if (session.database->transfer == nullptr || !session.database->host.write_file)
-      fail(ErrorKind::Unsupported,
-           "{} DATABASE is not supported in a browser, which has no file system",
-           transfer->exports ? "EXPORT" : "IMPORT");
-    co_await session.database->transfer(std::move(*transfer), session);
-  } else if (const auto* describe = std::get_if<sql::Describe>(&statement)) {
+  if (const auto* describe = std::get_if<sql::Describe>(&statement)) {
     data.rows = std::make_shared<io::Rows>(describe_schema(describe->schema));
   } else if (const auto* show = std::get_if<sql::ShowTables>(&statement)) {
     data.rows = std::make_shared<io::Rows>(list_names(show->names));
@@ -182,6 +160,20 @@ Task<std::vector<std::string>> texts_of(logical::Plan query, Session& session) {
   co_return texts;
 }
 
+}  // namespace
+
+logical::Plan optimized(logical::Plan plan, Session& session, exec::Mode mode) {
+  optimizer::optimize(plan, session.database->workers,
+                      {session.disabled_rules, mode != exec::Mode::Run});
+  return plan;
+}
+
+std::shared_ptr<const io::Rows> count_of(u64 rows) {
+  exec::Listing count(Schema{{"Count", TypeId::BigInt}});
+  count.integer(rows);
+  return std::make_shared<io::Rows>(std::move(count).finish());
+}
+
 // Binding starts again whenever it needs a file that is on its way, or the values of a PIVOT.
 Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index, Session& session,
                                        exec::ScanMembership* membership) {
@@ -213,12 +205,6 @@ Task<sql::Statement> bind_when_arrived(const sql::Script& script, size_t index, 
     std::vector<std::string> texts = co_await texts_of(std::move(*values), session);
     circumstances.pivot_values.push_back(std::move(texts));
   }
-}
-
-}  // namespace
-
-Task<sql::Statement> bind_statement(const sql::Script& script, Session& session) {
-  return bind_when_arrived(script, 0, session, nullptr);
 }
 
 Task<std::vector<Segment>> plan_to_table(logical::Plan plan, Session& session) {

@@ -56,32 +56,6 @@ Task<Rows> run_tree(const logical::Node& root, const std::function<Task<Rows>()>
   co_return co_await run();
 }
 
-Task<std::vector<Batch>> tree_to_batches(const logical::Node& root, std::vector<ExprPtr> exprs,
-                                         Execution& execution) {
-  const std::function run = [&] { return node_to_batches(root, exprs, execution); };
-  co_return co_await run_tree(root, run, execution);
-}
-
-Task<Done> run_subqueries(logical::Plan& plan, Execution& execution) {
-  if (!execution.dispatcher.only_explains())
-    execution.dispatcher.device_plan().begin(plan, execution.workers);
-  SubqueryValues values(!execution.dispatcher.only_explains());
-  for (logical::Subquery& subquery : plan.subqueries) {
-    std::vector<Batch> batches;
-    if (subquery.plan) {
-      values.apply(*subquery.plan);
-      values.apply(subquery.value);
-      const std::vector<ExprPtr> only(subquery.value ? 1 : 0, subquery.value);
-      batches = co_await tree_to_batches(*subquery.plan, only, execution);
-    }
-    values.add(value_of(subquery, batches));
-  }
-  values.apply(*plan.root);
-  for (logical::Output& output : plan.outputs) values.apply(output.expr);
-  execution.dispatcher.begin_main_query();
-  co_return Done{};
-}
-
 // A table's own columns are stored as they are. Others may have codes that no row uses.
 Task<std::vector<Segment>> to_store(Chunk chunk, std::vector<ExprPtr> exprs, Execution& execution) {
   const auto is_own_column = [&](const ExprPtr& expr) {
@@ -135,6 +109,32 @@ Task<std::vector<Batch>> node_to_batches(const logical::Node& node, std::vector<
   const Demand all;
   co_await produce(node, all, decode, execution);
   co_return batches;
+}
+
+Task<std::vector<Batch>> tree_to_batches(const logical::Node& root, std::vector<ExprPtr> exprs,
+                                         Execution& execution) {
+  const std::function run = [&] { return node_to_batches(root, exprs, execution); };
+  co_return co_await run_tree(root, run, execution);
+}
+
+Task<Done> run_subqueries(logical::Plan& plan, Execution& execution) {
+  if (!execution.dispatcher.only_explains())
+    execution.dispatcher.device_plan().begin(plan, execution.workers);
+  SubqueryValues values(!execution.dispatcher.only_explains());
+  for (logical::Subquery& subquery : plan.subqueries) {
+    std::vector<Batch> batches;
+    if (subquery.plan) {
+      values.apply(*subquery.plan);
+      values.apply(subquery.value);
+      const std::vector<ExprPtr> only(subquery.value ? 1 : 0, subquery.value);
+      batches = co_await tree_to_batches(*subquery.plan, only, execution);
+    }
+    values.add(value_of(subquery, batches));
+  }
+  values.apply(*plan.root);
+  for (logical::Output& output : plan.outputs) values.apply(output.expr);
+  execution.dispatcher.begin_main_query();
+  co_return Done{};
 }
 
 Task<io::Rows> plan_to_rows(logical::Plan& plan, Execution& execution) {

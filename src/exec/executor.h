@@ -11,6 +11,11 @@ Task<io::Rows> plan_to_rows(logical::Plan& plan, Execution& execution);
 // Encoded as tightly as a table's are.
 Task<std::vector<Segment>> plan_to_segments(logical::Plan& plan, Execution& execution);
 
+// The two steps of `plan_to_rows`.
+Task<Done> run_subqueries(logical::Plan& plan, Execution& execution);
+Task<std::vector<Batch>> tree_to_batches(const logical::Node& root, std::vector<ExprPtr> exprs,
+                                         Execution& execution);
+
 // The expressions' values for the node's rows.
 Task<std::vector<Batch>> node_to_batches(const logical::Node& node, std::vector<ExprPtr> exprs,
                                          Execution& execution);

@@ -155,6 +155,10 @@ bool Tables::note_scan(const Table& table) {
   return dynamic_cast<const io::FileTable*>(&table) == nullptr;
 }
 
+void Tables::forget_scans(const Table& table) {
+  for (OpenFiles& files : files_) files.scanned &= files.table.get() != &table;
+}
+
 // The bound from the files' sizes is several times too high, so where it says no, a sample decides.
 bool Tables::has_room_to_keep(const io::FileTable& files, std::span<const size_t> columns) {
   // Whole columns would fetch the row groups that a filter rules out.

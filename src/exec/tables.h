@@ -43,6 +43,8 @@ class Tables {
 
   // Whether the table has a name or was scanned before.
   [[nodiscard]] bool note_scan(const Table& table);
+  // Its next scan counts as its first, and so streams.
+  void forget_scans(const Table& table);
   // Whether these columns, loaded whole, would leave most of the memory limit to queries.
   [[nodiscard]] bool has_room_to_keep(const io::FileTable& files, std::span<const size_t> columns);
 

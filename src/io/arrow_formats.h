@@ -9,7 +9,7 @@
 #include "io/arrow/codec.h"
 #include "io/data_file.h"
 #include "io/files/stamp.h"
-#include "io/io.h"
+#include "io/write/row_source.h"
 
 namespace sluice::io {
 
@@ -17,8 +17,7 @@ namespace sluice::io {
 // The file format or the stream format, whichever the file holds.
 [[nodiscard]] std::unique_ptr<DataFile> open_ipc(const std::string& path);
 
-void write_parquet(const std::shared_ptr<const Rows>& rows, std::ostream& out,
-                   Codec codec = Codec::Snappy);
-void write_ipc(const std::shared_ptr<const Rows>& rows, std::ostream& out);
+void write_parquet(const RowSource& source, std::ostream& out, Codec codec = Codec::Snappy);
+void write_ipc(const RowSource& source, std::ostream& out);
 
 }  // namespace sluice::io

@@ -13,8 +13,10 @@ class LateTable final : public Table {
  public:
   using Make = std::function<std::vector<Segment>(Workers&)>;
 
-  LateTable(Schema schema, Make make) : schema_(std::move(schema)), make_(std::move(make)) {}
+  LateTable(Schema schema, Make make, Series series = {})
+      : schema_(std::move(schema)), make_(std::move(make)), series_(series) {}
 
+  [[nodiscard]] Series series() const { return series_; }
   [[nodiscard]] const Schema& schema() const override { return schema_; }
   [[nodiscard]] std::vector<Segment> scan(std::span<const size_t> /*columns*/,
                                           Workers& workers) override {
@@ -26,6 +28,7 @@ class LateTable final : public Table {
  private:
   Schema schema_;
   Make make_;
+  Series series_;
   std::mutex mutex_;
   std::optional<std::vector<Segment>> segments_;
 };
@@ -47,11 +50,17 @@ ColumnPtr series_column(Type type, Series series, Workers& workers) {
 
 TablePtr make_series_table(Field field, Series series) {
   const Type type = field.type;
-  return std::make_shared<LateTable>(Schema{std::move(field)}, [=](Workers& workers) {
+  const auto make = [=](Workers& workers) {
     std::vector<Segment> segments;
     if (series.rows != 0) segments.push_back({series.rows, {series_column(type, series, workers)}});
     return segments;
-  });
+  };
+  return std::make_shared<LateTable>(Schema{std::move(field)}, make, series);
+}
+
+Series series_of(const Table& table) {
+  const auto* const late = dynamic_cast<const LateTable*>(&table);
+  return late != nullptr ? late->series() : Series();
 }
 
 TablePtr with_row_numbers(TablePtr table) {

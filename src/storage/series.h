@@ -13,6 +13,8 @@ struct Series {
 };
 
 [[nodiscard]] TablePtr make_series_table(Field field, Series series);
+// What that was given. For any other table it has no rows.
+[[nodiscard]] Series series_of(const Table& table);
 // The same rows and columns, and then a BIGINT that counts them from 0.
 [[nodiscard]] TablePtr with_row_numbers(TablePtr table);
 

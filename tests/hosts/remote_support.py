@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import os
 import re
 import threading
 import time
@@ -11,6 +12,14 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 from xml.sax.saxutils import escape
 
 KEY_ID, SECRET, TOKEN = "made-up-id", "made/up+secret", "made-up-token"
+
+
+def forget_settings(monkeypatch, home):
+    """No key, proxy or endpoint of the machine's reaches a test."""
+    for name in list(os.environ):
+        if name.startswith(("AWS_", "SLUICE_HTTP_")) or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
 
 
 @dataclass
@@ -134,9 +143,11 @@ class Handler(BaseHTTPRequestHandler):
 class Server(ThreadingHTTPServer):
     request_queue_size = 256
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.files, self.etags, self.seen = {}, {}, []
         self.fault = lambda _: None
         self.delay = 0

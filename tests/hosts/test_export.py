@@ -39,7 +39,7 @@ VALUES = {
 SHAPES = {
     "plain": "{}",
     "list": "[{}, null]",
-    "struct": "struct_pack(\"a b\" := {}, n := 1)",
+    "struct": 'struct_pack("a b" := {}, n := 1)',
     "map": "map(['k'], [[{}]])",
 }
 
@@ -120,11 +120,15 @@ def test_schemas_views_and_odd_names(tmp_path, writer, reader):
 
 @both_ways
 def test_a_view_in_a_schema_reads_the_table_that_it_did(tmp_path, writer, reader):
-    script = """create schema s; create table t as select 'main' t; create table s.t as select 's' t;
-        create view s.v as select t, (select max(t) from main.t) from t"""
-    wanted = "s" if writer == "duckdb" else "main"
-    found = moved(script, writer, reader, tmp_path).execute("from s.v").fetchall()
-    assert found == [(wanted, "main")]
+    script = """create schema s; create table m as select 1 m; create table s.t as select 2 t;
+        create view s.v as select t, (select max(m) from m) from t"""
+    assert moved(script, writer, reader, tmp_path).execute("from s.v").fetchall() == [(2, 1)]
+
+
+@both_ways
+def test_a_table_of_many_batches(tmp_path, writer, reader):
+    script = "create table t as select i, 'n' || i % 999 s from range(300000) r(i)"
+    require_same(script, "t", writer, reader, tmp_path)
 
 
 def test_an_import_says_what_it_left_out(tmp_path):

@@ -3,16 +3,18 @@
 import base64
 import gzip
 import io
-import os
+import shutil
+import ssl
+import subprocess
 import threading
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from remote_support import KEY_ID, SECRET, TOKEN, Server
 
 import sluice
+from hosts.remote_support import KEY_ID, SECRET, TOKEN, Server, forget_settings
 
 ROWS, GROUP = 400_000, 20_000
 RANDOM = np.random.default_rng(1).integers(0, 1 << 40, (4, ROWS))
@@ -31,11 +33,7 @@ TOTAL = [(int(RANDOM[0].sum()),)]
 
 @pytest.fixture(autouse=True)
 def environment(monkeypatch, tmp_path):
-    """No setting of the machine's reaches a test, so no request leaves it."""
-    for name in list(os.environ):
-        if name.startswith(("AWS_", "SLUICE_HTTP_")) or name.lower().endswith("_proxy"):
-            monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(tmp_path))
+    forget_settings(monkeypatch, tmp_path)
 
 
 @pytest.fixture
@@ -235,6 +233,32 @@ def test_a_redirect_cannot_reach_a_local_file(db, server, tmp_path):
     (tmp_path / "t.csv").write_text("a\n1\n")
     server.fault = lambda _: (302, {"Location": (tmp_path / "t.csv").as_uri()})
     assert "redirects to an address" in failure(db, f"from '{server.url}/t.csv'")
+
+
+def test_https_checks_the_certificate_and_stays_encrypted(db, server, monkeypatch, tmp_path):
+    if shutil.which("openssl") is None:
+        pytest.skip("making a certificate needs the openssl command")
+    request = """openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out public.pem -days 1
+        -subj /CN=test -addext subjectAltName=IP:127.0.0.1"""
+    subprocess.run(request.split(), cwd=tmp_path, capture_output=True, check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "public.pem", tmp_path / "key.pem")
+    with Server(context) as secure:
+        url = secure.put("/t.parquet", WIDE)
+        assert "certificate" in failure(db, f"from '{url}'")
+        monkeypatch.setenv("CURL_CA_BUNDLE", str(tmp_path / "public.pem"))
+        assert total(db, url) == TOTAL
+        assert "certificate" in failure(db, f"from '{url.replace('127.0.0.1', 'localhost')}'")
+        secure.fault = lambda _: (302, {"Location": server.put("/t.parquet", WIDE)})
+        assert "not https://" in failure(db, f"from '{url}'")
+        assert server.seen == []
+
+
+def test_the_command_reads_a_url_and_says_when_it_lacks_libcurl(command, server, monkeypatch):
+    query = f"select sum(a) s from '{server.put('/t.parquet', WIDE)}'"
+    assert command("query", "--format", "csv", query).stdout == f"s\n{TOTAL[0][0]}\n"
+    monkeypatch.setenv("SLUICE_CURL_LIBRARY", "absent.so")
+    assert "needs libcurl" in command("query", query).stderr
 
 
 def test_s3_follows_no_redirect(db, s3):

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from hosts import remote_support
 from hosts.server_support import body_of, rows_in, serving
 
 ROWS = 200_000
@@ -162,6 +163,8 @@ def test_its_own_page_and_an_allowed_one_may_call_it(server):
         "create table leak as from read_json('{file}')",
         "copy t from '{file}'",
         "copy t to '{folder}/out.csv'",
+        "export database '{folder}/out'",
+        "import database '{folder}'",
         "insert into t from t",
         "update t set x = 0",
         "delete from t",
@@ -180,6 +183,26 @@ def test_sql_reads_no_file_and_changes_no_table(server, file, sql):
     assert list(file.parent.iterdir()) == [file]
     check = "select count(*), sum(x)::bigint from t"
     assert server.rows(check) == expected(file, check)
+
+
+def test_sql_reads_no_url(program, file, monkeypatch, tmp_path):
+    remote_support.forget_settings(monkeypatch, tmp_path)
+    with remote_support.Server() as remote:
+        url = remote.put("/b/t.parquet", file.read_bytes())
+        monkeypatch.setenv("AWS_ENDPOINT_URL", remote.url)
+        with serving(program, file) as server:
+            for sql in (
+                f"from '{url}'",
+                f"describe from read_csv('{url}')",
+                f"create view leak as from '{url}'",
+                f"copy t from '{url}'",
+                "from read_parquet('s3://b/*.parquet')",
+                "import database 's3://b'",
+                f"import database '{remote.url}/b'",
+            ):
+                response = server.ask(sql, "exec")
+                assert (response.status, b"a server " in response.body) == (400, True), sql
+        assert remote.seen == []
 
 
 def test_a_time_zone_is_no_path(server):

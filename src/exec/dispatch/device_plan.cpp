@@ -121,8 +121,8 @@ gpu::Gpu& DevicePlan::gpu() {
 
 void DevicePlan::release() {
   const WarmUps::Lease lease = std::move(lease_);
-  OpenGpu* const open = router_.devices().opened();
-  if (!lease || open == nullptr) return;
+  OpenGpu* const open = lease ? router_.devices().opened() : nullptr;
+  if (open == nullptr) return;
   open->gpu.set_patient(true);
   kernels_compiled_ += open->gpu.kernels_compiled() - compiled_before_;
 }

@@ -10,11 +10,6 @@
 #include "route/profile.h"
 #include "sql/statement.h"
 
-namespace sluice::io {
-class ExportFolder;
-struct ExportScripts;
-}  // namespace sluice::io
-
 namespace sluice::exec {
 
 // What `Host::open_files` throws until the files have arrived. The statement keeps the pointer,
@@ -38,12 +33,6 @@ struct Host {
   bool starts_threads = true;
   // Whether every result holds its estimate and its reasons, as an EXPLAIN's does.
   bool wants_reasons = false;
-  // Replaces the file, unless that fails or is cancelled. Empty without a file system.
-  std::function<void(const sql::CopyTo&, const std::shared_ptr<const io::Rows>&, Workers&)>
-      write_file;
-  // For EXPORT and IMPORT DATABASE, which are refused without `write_file`.
-  std::unique_ptr<io::ExportFolder> (*begin_export)(const std::string& folder) = nullptr;
-  io::ExportScripts (*read_export)(const std::string& folder) = nullptr;
 };
 
 [[nodiscard]] Host native_host(Devices::Finder find_adapters = gpu::find_adapters);

@@ -15,13 +15,10 @@ std::unique_ptr<DataFile> open_parquet(const FileStamp& /*file*/) { refuse("Parq
 
 std::unique_ptr<DataFile> open_ipc(const std::string& /*path*/) { refuse("Arrow IPC"); }
 
-void write_parquet(const std::shared_ptr<const Rows>& /*rows*/, std::ostream& /*out*/,
-                   Codec /*codec*/) {
+void write_parquet(const RowSource& /*source*/, std::ostream& /*out*/, Codec /*codec*/) {
   refuse("Parquet");
 }
 
-void write_ipc(const std::shared_ptr<const Rows>& /*rows*/, std::ostream& /*out*/) {
-  refuse("Arrow IPC");
-}
+void write_ipc(const RowSource& /*source*/, std::ostream& /*out*/) { refuse("Arrow IPC"); }
 
 }  // namespace sluice::io

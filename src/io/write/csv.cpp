@@ -64,14 +64,20 @@ std::string header_of(const Schema& schema, Style style) {
   return header;
 }
 
-void write_styled(const Rows& rows, std::ostream& out, Style style) {
-  out << header_of(rows.schema, style);
+// Stops, and returns false, at rows that `accepts` does not.
+bool write_styled(const RowSource& source, std::ostream& out, Style style,
+                  const std::function<bool(const Rows&)>& accepts = {}) {
+  out << header_of(source.first->schema, style);
   bool is_blank = false;
-  write_each_row(rows, out, [&](std::string& text, const Batch& batch, size_t row) {
-    append_row(text, batch, row, style);
-    is_blank = text.back() == '\n';
-  });
+  for (RowsPtr rows = source.first; rows; rows = out ? source.next() : nullptr) {
+    if (accepts && !accepts(*rows)) return false;
+    write_each_row(*rows, out, [&](std::string& text, const Batch& batch, size_t row) {
+      append_row(text, batch, row, style);
+      is_blank = text.back() == '\n';
+    });
+  }
   if (!style.is_exact || is_blank) out << '\n';
+  return true;
 }
 
 // A reader refuses a NUL, and may take a row of NULLs for a blank one.
@@ -92,17 +98,13 @@ bool has_unusual_row(const Batch& batch) {
 
 // A reader's guesses rest on the first and last rows, so it is given those to see what it makes of
 // them. A column that it takes for text there stays text whatever lies between.
-bool is_misread(const Rows& rows) {
-  constexpr u64 kRowsAtEachEnd = 300;
-  const u64 count = rows_in(rows.batches);
+bool is_misread(const RowEnds& ends) {
+  const Rows rows = ends.rows();
+  const u64 count = ends.count();
   std::string sample = header_of(rows.schema, {});
-  u64 sampled = 0;
-  for (u64 number = 0; const Batch& batch : rows.batches) {
-    for (size_t row = 0; row < batch.rows; ++row, ++number) {
-      if (number >= kRowsAtEachEnd && count - number > kRowsAtEachEnd) continue;
-      append_row(sample, batch, row, {});
-      ++sampled;
-    }
+  u64 sampled = rows_in(rows.batches);
+  for (const Batch& batch : rows.batches) {
+    for (size_t row = 0; row < batch.rows; ++row) append_row(sample, batch, row, {});
   }
   sample += '\n';
   try {
@@ -126,14 +128,23 @@ bool is_misread(const Rows& rows) {
 
 }  // namespace
 
-void write_csv(const Rows& rows, std::ostream& out, Formulas formulas) {
-  write_styled(rows, out, {formulas});
+void write_csv(const RowSource& source, std::ostream& out, Formulas formulas) {
+  write_styled(source, out, {formulas});
 }
 
-void write_csv_file(const Rows& rows, std::ostream& out) {
-  write_styled(
-      rows, out,
-      {.is_exact = std::ranges::any_of(rows.batches, has_unusual_row) || is_misread(rows)});
+bool write_csv_file(const RowSource& source, std::ostream& out, bool is_exact) {
+  constexpr size_t kRowsAtEachEnd = 300;
+  RowEnds ends(source.first->schema, kRowsAtEachEnd);
+  const auto are_usual = [&](const Rows& rows) {
+    ends.add(rows);
+    return std::ranges::none_of(rows.batches, has_unusual_row);
+  };
+  if (is_exact || !are_usual(*source.first) || is_misread(ends))
+    return write_styled(source, out, {.is_exact = true});
+  const auto accepts = [&](const Rows& rows) {
+    return &rows == source.first.get() || are_usual(rows);
+  };
+  return write_styled(source, out, {}, accepts) && !(source.rest && out && is_misread(ends));
 }
 
 }  // namespace sluice::io

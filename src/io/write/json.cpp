@@ -12,21 +12,6 @@
 namespace sluice::io {
 namespace {
 
-// The first value of a column whose texts would all be read back as dates, or else null.
-const std::string_view* text_to_mark(const Rows& rows, size_t column) {
-  const std::string_view* first = nullptr;
-  for (const Batch& batch : rows.batches) {
-    const Vector& values = batch.columns[column];
-    for (size_t row = 0; row < batch.rows && values.type().id == TypeId::Text; ++row) {
-      if (!values.valid(row)) continue;
-      const std::string_view& text = values.values<std::string_view>()[row];
-      if (textual::moment_kind(text) == 0) return nullptr;
-      if (first == nullptr) first = &text;
-    }
-  }
-  return first;
-}
-
 // To any parser the escape is the same letter. To Sluice's it shows that this is no date.
 void append_marked(std::string& out, std::string_view text) {
   out += fmt::format("\"\\u{:04x}{}\"", static_cast<u8>(text.front()), text.substr(1));
@@ -34,18 +19,38 @@ void append_marked(std::string& out, std::string_view text) {
 
 struct Key {
   std::string prefix;  // What precedes each value.
+  bool may_need_mark = false;
   const std::string_view* marked = nullptr;
 };
 
+// Marks a column's first text, if all that these rows have would be read back as dates. Later rows
+// may make the mark needless, but it does no harm.
+void choose_mark(Key& key, const Rows& rows, size_t column) {
+  key.marked = nullptr;
+  if (!key.may_need_mark) return;
+  for (const Batch& batch : rows.batches) {
+    const Vector& values = batch.columns[column];
+    for (size_t row = 0; row < batch.rows && values.type().id == TypeId::Text; ++row) {
+      if (!values.valid(row)) continue;
+      key.may_need_mark = false;
+      const std::string_view& text = values.values<std::string_view>()[row];
+      if (textual::moment_kind(text) == 0) {
+        key.marked = nullptr;
+        return;
+      }
+      if (key.marked == nullptr) key.marked = &text;
+    }
+  }
+}
+
 // Names are made distinct, or a parser would drop a column.
-std::vector<Key> keys_of(const Rows& rows, bool marks_text) {
-  Schema schema = rows.schema;
+std::vector<Key> keys_of(Schema schema, bool marks_text) {
   make_names_distinct(schema);
   std::vector<Key> keys;
   for (const Field& field : schema) {
     std::string key = keys.empty() ? "" : ",";
     append_json_string(key, field.name);
-    keys.push_back({key + ':', marks_text ? text_to_mark(rows, keys.size()) : nullptr});
+    keys.push_back({key + ':', marks_text});
   }
   return keys;
 }
@@ -53,9 +58,9 @@ std::vector<Key> keys_of(const Rows& rows, bool marks_text) {
 void append_object(std::string& out, std::span<const Key> keys, const Batch& batch, size_t row) {
   out += '{';
   for (size_t column = 0; column < keys.size(); ++column) {
-    const auto& [prefix, marked] = keys[column];
+    const std::string_view* const marked = keys[column].marked;
     const Vector& values = batch.columns[column];
-    out += prefix;
+    out += keys[column].prefix;
     if (marked != nullptr && marked == &values.values<std::string_view>()[row]) {
       append_marked(out, *marked);
     } else {
@@ -65,29 +70,30 @@ void append_object(std::string& out, std::span<const Key> keys, const Batch& bat
   out += '}';
 }
 
-void write_array(const Rows& rows, std::span<const Key> keys, std::ostream& out) {
-  bool first = true;
-  out << '[';
-  write_each_row(rows, out, [&](std::string& text, const Batch& batch, size_t row) {
-    if (!std::exchange(first, false)) text += ',';
-    append_object(text, keys, batch, row);
-  });
-  out << "]\n";
+void write_objects(const RowSource& source, std::vector<Key> keys, std::ostream& out,
+                   bool in_lines) {
+  bool is_first = true;
+  if (!in_lines) out << '[';
+  for (RowsPtr rows = source.first; rows; rows = out ? source.next() : nullptr) {
+    for (size_t column = 0; column < keys.size(); ++column)
+      choose_mark(keys[column], *rows, column);
+    write_each_row(*rows, out, [&](std::string& text, const Batch& batch, size_t row) {
+      if (!in_lines && !std::exchange(is_first, false)) text += ',';
+      append_object(text, keys, batch, row);
+      if (in_lines) text += '\n';
+    });
+  }
+  if (!in_lines) out << "]\n";
 }
 
 }  // namespace
 
-void write_json(const Rows& rows, std::ostream& out) {
-  write_array(rows, keys_of(rows, false), out);
+void write_json(const RowSource& source, std::ostream& out) {
+  write_objects(source, keys_of(source.first->schema, false), out, false);
 }
 
-void write_json_file(const Rows& rows, std::ostream& out, bool in_lines) {
-  const std::vector<Key> keys = keys_of(rows, true);
-  if (!in_lines) return write_array(rows, keys, out);
-  write_each_row(rows, out, [&](std::string& text, const Batch& batch, size_t row) {
-    append_object(text, keys, batch, row);
-    text += '\n';
-  });
+void write_json_file(const RowSource& source, std::ostream& out, bool in_lines) {
+  write_objects(source, keys_of(source.first->schema, true), out, in_lines);
 }
 
 }  // namespace sluice::io

@@ -16,6 +16,8 @@ class OutputFile {
   ~OutputFile();
 
   [[nodiscard]] std::ostream& stream() { return stream_; }
+  // Whether what it is given cannot be taken back.
+  [[nodiscard]] bool is_direct() const { return temporary_.empty(); }
   // Finishes the writing, and frees the descriptor. `commit` does that too.
   void close();
   void commit();

@@ -64,6 +64,7 @@ void add_rows(std::vector<Line>& lines, const Rows& rows, u64 first, u64 end) {
   }
 }
 
+// `rows` are those that are shown, of `count` in all.
 std::vector<Line> lines_of(const Rows& rows, u64 count) {
   std::vector<Line> lines(2);
   for (const Field& field : rows.schema) {
@@ -75,7 +76,7 @@ std::vector<Line> lines_of(const Rows& rows, u64 count) {
   } else {
     add_rows(lines, rows, 0, kMostRows / 2);
     lines.emplace_back(rows.schema.size(), make_cell("…"));
-    add_rows(lines, rows, count - (kMostRows / 2), count);
+    add_rows(lines, rows, kMostRows / 2, kMostRows);
   }
   return lines;
 }
@@ -105,8 +106,11 @@ void print(const Line& line, const Schema& schema, std::span<const size_t> width
 
 }  // namespace
 
-void write_table(const Rows& rows, std::ostream& out) {
-  const u64 count = rows_in(rows.batches);
+void write_table(const RowSource& source, std::ostream& out) {
+  RowEnds ends(source.first->schema, kMostRows / 2);
+  for (RowsPtr some = source.first; some; some = source.next()) ends.add(*some);
+  const Rows rows = ends.rows();
+  const u64 count = ends.count();
   std::vector<Line> lines = lines_of(rows, count);
   std::vector<size_t> widths(rows.schema.size());
   for (const Line& line : lines) {

@@ -109,19 +109,6 @@ void read_script(std::string_view name, const std::string& text, ExportedDatabas
   }
 }
 
-// Whether a WITH table may have this name: `name [(columns)] AS [NOT] [MATERIALIZED] (`.
-bool may_define(const std::string& query, std::string_view name) {
-  for (TokenStream tokens(query); tokens.peek().kind != TokenKind::End;) {
-    if (!WordList{"with recursive ,"}.contains(tokens.take().text) || !tokens.at_name() ||
-        !equal_ignoring_case(tokens.take_text().text, name))
-      continue;
-    if (tokens.at("(") ||
-        (tokens.at("as") && WordList{"( not materialized"}.contains(tokens.peek(1).text)))
-      return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 ExportedDatabase read_scripts(const std::string& schema, const std::string& load) {
@@ -129,28 +116,6 @@ ExportedDatabase read_scripts(const std::string& schema, const std::string& load
   read_script("schema.sql", schema, database, read_definition);
   read_script("load.sql", load, database, read_copy);
   return database;
-}
-
-std::string with_tables_qualified(const std::string& query, std::string_view own_schema,
-                                  std::span<const std::string> names, std::string_view qualifier) {
-  TokenStream all(query);
-  std::string qualified = take_until(all, {});
-  if (own_schema.empty()) return qualified;
-  TokenStream tokens(query);
-  std::ignore = parse_query(tokens);
-  // From the last, so that the others stay in their places.
-  for (auto table = tokens.bare_tables().rbegin(); table != tokens.bare_tables().rend(); ++table) {
-    const std::string full = fmt::format("{}.{}", own_schema, table->text);
-    if (std::ranges::none_of(names,
-                             [&](const auto& own) { return equal_ignoring_case(own, full); }))
-      continue;
-    if (may_define(query, table->text))
-      fail(ErrorKind::Unsupported,
-           R"(its WITH table "{}" has the name of "{}", which is not supported; rename it)",
-           table->text, full);
-    qualified.insert(table->offset, spelled_name(qualifier) + '.');
-  }
-  return qualified;
 }
 
 }  // namespace sluice::sql

@@ -37,12 +37,4 @@ struct ExportedDatabase {
 [[nodiscard]] std::string load_script(const ExportedDatabase& database, const Catalog& catalog);
 [[nodiscard]] std::string create_view_text(const ExportedView& view, const Catalog& catalog);
 
-// For a view in a schema, DuckDB looks for a table in that schema first, and Sluice only in `main`.
-// This writes `qualifier` before each name in the query that they would take differently. `names`
-// are those of all tables and views. It also drops any comment from the query's end.
-[[nodiscard]] std::string with_tables_qualified(const std::string& query,
-                                                std::string_view own_schema,
-                                                std::span<const std::string> names,
-                                                std::string_view qualifier);
-
 }  // namespace sluice::sql

@@ -1,6 +1,7 @@
 #include <fmt/ranges.h>
 
 #include "sql/export/scripts.h"
+#include "sql/parser/lexer.h"
 #include "types/keywords.h"
 
 namespace sluice::sql {
@@ -10,6 +11,15 @@ std::string spelled_with_schema(std::string_view name, const Catalog& catalog) {
   const size_t length = catalog.schema_length(name);
   return (length == 0 ? "" : spelled_name(name.substr(0, length - 1)) + '.') +
          spelled_name(name.substr(length));
+}
+
+// A comment at its end would hide the semicolon that follows.
+std::string to_last_token(const std::string& query) {
+  size_t end = 0;
+  for (const Token& token : tokenize(query)) {
+    if (token.kind != TokenKind::End) end = token.offset + token.text.size();
+  }
+  return query.substr(0, end);
 }
 
 std::string string_literal(std::string_view text) {
@@ -25,7 +35,7 @@ std::string create_view_text(const ExportedView& view, const Catalog& catalog) {
   for (const std::string& alias : view.view.aliases) aliases.push_back(spelled_name(alias));
   return fmt::format("CREATE VIEW {}{} AS {}", spelled_with_schema(view.name, catalog),
                      aliases.empty() ? "" : fmt::format(" ({})", fmt::join(aliases, ", ")),
-                     view.view.query);
+                     to_last_token(view.view.query));
 }
 
 std::string schema_script(const ExportedDatabase& database, const Catalog& catalog) {

@@ -209,12 +209,10 @@ Source parse_source(TokenStream& tokens) {
 
 // There is one schema. A dot stays in the name otherwise, since `flights.csv` may be a file.
 syntax::Name parse_table_name(TokenStream& tokens) {
-  const bool is_bare = !tokens.at(".", 1);
   tokens.accept_all({"memory", "."});
   tokens.accept_all({"temp", "."});
   tokens.accept_all({"main", "."});
   syntax::Name name = tokens.expect_name("a table");
-  if (is_bare) tokens.bare_tables().push_back(name);
   while (tokens.accept(".")) name.text += '.' + tokens.expect_label("a table").text;
   return name;
 }

@@ -56,8 +56,6 @@ class TokenStream {
   // The name of a parameter. Each bare `?` gets the next number.
   syntax::Name take_parameter();
   [[nodiscard]] const std::vector<syntax::Name>& parameters() const { return parameters_; }
-  // The names of tables so far that have no schema before them.
-  [[nodiscard]] std::vector<syntax::Name>& bare_tables() { return bare_tables_; }
 
   // Stands for the syntax tree against the memory limit. Whoever keeps the tree takes it.
   [[nodiscard]] MemoryCharge take_tree_charge() { return std::move(tree_charge_); }
@@ -95,7 +93,6 @@ class TokenStream {
   u16 tallest_ = 0;
   size_t last_number_ = 0;
   std::vector<syntax::Name> parameters_;
-  std::vector<syntax::Name> bare_tables_;
 };
 
 [[nodiscard]] std::string upper_case(std::string_view word);

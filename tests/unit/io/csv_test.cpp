@@ -206,7 +206,7 @@ TEST(Csv, RoundTripsWhereverChunksAreCut) {
       for (size_t row = 0; row < kRows; ++row) texts.push_back(to_text(values, row));
     }
     std::ostringstream out;
-    write_csv_file(rows, out);
+    ASSERT_TRUE(write_csv_file({std::make_shared<Rows>(rows)}, out));
     for (const size_t chunk_bytes : {1, 5, 16, 61, 4096}) {
       ASSERT_EQ(parse_csv(out.str(), {}, chunk_bytes).columns, expected)
           << "seed " << seed << ", chunks of " << chunk_bytes;

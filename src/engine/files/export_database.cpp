@@ -1,4 +1,5 @@
-#include "engine/transfer.h"
+#include "engine/files/statements.h"
+#include "engine/files/transfer.h"
 #include "function/binding/build.h"
 #include "io/write/export_folder.h"
 
@@ -36,13 +37,12 @@ sql::ExportedTable describe_for_export(const std::string& name, const Schema& sc
   return table;
 }
 
-Task<Done> write_table(TablePtr table, sql::CopyTo copy, Session& session) {
-  sql::Select select{co_await plan_over(std::move(table), "FROM \"rows\"", session)};
-  for (logical::Output& output : select.query.outputs)
+Task<Done> export_table(TablePtr table, sql::CopyTo copy, Session& session) {
+  copy.query = co_await plan_over(std::move(table), "FROM \"rows\"", session);
+  for (logical::Output& output : copy.query.outputs)
     output.expr = binding::cast_to(with_leaves(output.expr->type, stored_leaf), output.expr);
-  const Result result = co_await run_bound(std::move(select), session);
-  Database& database = *session.database;
-  database.host.write_file(copy, Result::Data::of(result).rows, database.workers);
+  co_await copy_to(std::move(copy), session);
+  session.database->router.end_statement();
   co_return Done{};
 }
 
@@ -60,19 +60,17 @@ Task<Done> export_database(sql::TransferDatabase transfer, Session& session) {
     }
   }
   // This finds their order, and any that would make an import fail.
-  exported.views = co_await create_views(std::move(exported.views), false, catalog, session);
+  exported.views = co_await create_views(std::move(exported.views), catalog, session);
 
-  const std::unique_ptr<io::ExportFolder> folder =
-      session.database->host.begin_export(transfer.folder);
+  io::ExportFolder folder(transfer.folder);
   for (sql::ExportedTable& table : exported.tables) {
-    io::ExportFolder::NewFile file = folder->add_file(table.name);
+    io::ExportFolder::NewFile file = folder.add_file(table.name);
     table.file = std::move(file.final_path);
     sql::CopyTo copy{
         .path = std::move(file.path_to_write), .format = Format::Parquet, .codec = transfer.codec};
-    co_await write_table(catalog.find(table.name), std::move(copy), session);
+    co_await export_table(catalog.find(table.name), std::move(copy), session);
   }
-  folder->commit({sql::schema_script(exported, catalog), sql::load_script(exported, catalog)});
-  session.database->tables.note_change();
+  folder.commit({sql::schema_script(exported, catalog), sql::load_script(exported, catalog)});
   co_return Done{};
 }
 

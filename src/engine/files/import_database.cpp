@@ -1,7 +1,8 @@
 #include <fmt/ranges.h>
 
 #include "base/url.h"
-#include "engine/transfer.h"
+#include "engine/files/statements.h"
+#include "engine/files/transfer.h"
 #include "function/binding/build.h"
 #include "io/write/export_folder.h"
 #include "types/keywords.h"
@@ -77,7 +78,7 @@ void require_free_name(const std::string& name, const Catalog& catalog) {
 
 Task<Done> import_database(std::string folder, Session& session) {
   Database& database = *session.database;
-  const io::ExportScripts scripts = database.host.read_export(folder);
+  const io::ExportScripts scripts = io::read_export(folder);
   sql::ExportedDatabase found = sql::read_scripts(scripts.schema, scripts.load);
   // All is made in a copy, which takes the catalogue's place at the end.
   Catalog catalog = session.catalog();
@@ -103,7 +104,7 @@ Task<Done> import_database(std::string folder, Session& session) {
       fail(error.kind(), "table \"{}\": {}", table.name, error.what());
     }
   }
-  co_await create_views(std::move(found.views), true, catalog, session);
+  co_await create_views(std::move(found.views), catalog, session);
   // A host may turn a notice into an error, so it comes before the change.
   if (!found.left_out.empty())
     database.workers.notify(

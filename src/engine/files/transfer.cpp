@@ -1,18 +1,11 @@
-#include "engine/transfer.h"
-
-#include "io/context.h"
+#include "engine/files/transfer.h"
 
 namespace sluice::engine {
-
-Task<Done> transfer_database(sql::TransferDatabase transfer, Session& session) {
-  return transfer.exports ? export_database(std::move(transfer), session)
-                          : import_database(std::move(transfer.folder), session);
-}
 
 Task<sql::Statement> bind_in(const Catalog& catalog, std::string text, Session& session) {
   const sql::Script script(std::move(text), {});
   Session own{.database = session.database, .borrowed_catalog = &catalog};
-  co_return co_await bind_statement(script, own);
+  co_return co_await bind_when_arrived(script, 0, own);
 }
 
 Task<logical::Plan> plan_over(TablePtr rows, std::string query, Session& session) {
@@ -23,20 +16,7 @@ Task<logical::Plan> plan_over(TablePtr rows, std::string query, Session& session
 }
 
 Task<std::vector<sql::ExportedView>> create_views(std::vector<sql::ExportedView> views,
-                                                  bool are_duckdbs, Catalog& catalog,
-                                                  Session& session) {
-  std::vector<std::string> names = catalog.names();
-  for (const sql::ExportedView& view : views) names.push_back(view.name);
-  for (auto& [name, view] : views) {
-    const std::string schema = name.substr(0, std::max<size_t>(catalog.schema_length(name), 1) - 1);
-    // DuckDB too passes over the view itself, which does not exist yet.
-    std::vector<std::string> others = names;
-    if (are_duckdbs) std::erase(others, name);
-    view.query = io::within("view", name, [&] {
-      return sql::with_tables_qualified(view.query, schema, others, are_duckdbs ? schema : "main");
-    });
-  }
-
+                                                  Catalog& catalog, Session& session) {
   std::vector<sql::ExportedView> created;
   while (!views.empty()) {
     std::vector<sql::ExportedView> later;

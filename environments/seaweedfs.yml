@@ -1,0 +1,4 @@
+# A real S3 server, which the full tests read from.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - seaweedfs=4
