@@ -41,7 +41,10 @@ Statement bind_create(const syntax::Statement& create, const BindContext& contex
             "{} \"{}\" already exists; CREATE OR REPLACE would replace it",
             create.is_view ? "view" : "table", name.text);
   }
-  BoundQuery bound = bind_query(*create.query, context);
+  const OpenView open{.prefix = name.text.substr(0, catalog.schema_length(name.text))};
+  BindContext inner = context;
+  if (create.is_view) inner.views = &open;
+  BoundQuery bound = bind_query(*create.query, inner);
   rename_columns(bound.schema, create.table.columns);
   if (create.is_view) {
     View view{.query = create.query_text, .first_schema = std::move(bound.schema)};

@@ -195,7 +195,7 @@ def test_a_change_in_mid_query_is_an_error(db, server, validator):
 
 def test_a_wait_can_be_interrupted(db, server):
     server.fault = lambda _: db.interrupt() or "silent"
-    with pytest.raises(sluice.InterruptException):
+    with pytest.raises(sluice.CancelledError):
         total(db, server.put("/t.parquet", WIDE))
 
 
@@ -293,6 +293,7 @@ def test_s3_globs_over_several_pages(db, s3, pattern, wanted):
 def test_s3_errors_name_the_cause_and_no_secret(db, s3, monkeypatch):
     assert "404 (NoSuchKey)" in failure(db, "from 's3://b/t.csv'")
     assert "no file matches" in failure(db, "from 's3://b/*.csv'")
+    assert 'the name ".."' in failure(db, "from 's3://b/../c/t.csv'")
     assert "name of a bucket" in failure(db, "from 's3://b#/t.csv'")
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "made-up-wrong")
     said = failure(db, "from 's3://b/t.csv'")

@@ -21,7 +21,6 @@ enum class Option : int {
   NoSignal = 99,
   Protocols = 181,
   RedirectProtocols = 182,
-  PathAsIs = 234,
   SuppressConnectHeaders = 265,
   WriteData = 10001,
   Url = 10002,

@@ -92,6 +92,12 @@ std::string S3Path::bucket_url() const {
 }
 
 Target S3Path::target_of(const std::string& key) const {
+  // libcurl would drop such a name from the URL, and so ask for another object.
+  for (const std::string& name : names_in_key(bucket_ + '/' + key)) {
+    if (name == "." || name == "..")
+      fail(ErrorKind::Unsupported, R"("s3://{}/{}" has the name "{}", which is not supported)",
+           bucket_, key, name);
+  }
   return {fmt::format("s3://{}/{}", bucket_, key), bucket_url() + '/' + percent_encoded(key, true),
           settings_.region, settings_.keys};
 }

@@ -73,7 +73,6 @@ Transfer::Transfer(const Request& request, curl::Multi* multi, long timeout_seco
   set(Option::MaxRedirects, 10L);
   set(Option::RedirectProtocols,
       target.url.starts_with("http://") ? curl::kHttp | curl::kHttps : curl::kHttps);
-  set(Option::PathAsIs, is_s3 ? 1L : 0L);
   if (const char* const file = certificate_file(is_s3)) set(Option::CaFile, file);
   if (const std::optional<ByteRange>& range = request.range)
     set(Option::Range, fmt::format("{}-{}", range->begin, range->end - 1).c_str());
