@@ -9,18 +9,32 @@
 namespace sluice::exec {
 namespace {
 
-// Has the scans that lead straight to the result make their rows in steps.
-void prepare_scans(logical::Node& node, bool is_filtered, Tables& tables) {
+// Each step of a remote file is a round trip, which a selective query should take only once.
+bool is_worth_small_steps(const Table& table, bool is_filtered) {
+  constexpr u64 kLongFiles = u64{1} << 21;
+  const auto* const files = dynamic_cast<const io::FileTable*>(&table);
+  if (files == nullptr || (is_filtered && files->is_remote())) return false;
+  u64 rows = 0;
+  for (const io::Part& part : files->parts()) rows += part.rows;
+  return rows > kLongFiles;
+}
+
+// Has the scans that lead straight to the result make their rows in steps. Returns whether the
+// first steps should be small.
+bool prepare_scans(logical::Node& node, bool is_filtered, Tables& tables) {
   if (auto* const scan = node.as<logical::Scan>()) {
     scan->table = in_parts_if_series(scan->table);
     // With a filter the result may be small, and then the files are worth keeping.
     if (!is_filtered) tables.forget_scans(*scan->table);
+    return is_worth_small_steps(*scan->table, is_filtered);
   }
   if (!node.is<logical::Filter>() && !node.is<logical::Project>() && !node.is<logical::Limit>() &&
       !node.is<logical::Unnest>() && !node.is<logical::UnionAll>())
-    return;
+    return false;
+  bool starts_small = false;
   for (const logical::NodePtr& input : node.inputs)
-    prepare_scans(*input, is_filtered || node.is<logical::Filter>(), tables);
+    starts_small |= prepare_scans(*input, is_filtered || node.is<logical::Filter>(), tables);
+  return starts_small;
 }
 
 }  // namespace
@@ -75,8 +89,9 @@ class RowStream::Run final : public Pending {
       ready_ = co_await tree_to_batches(root, exprs_of(plan_.outputs), execution_);
     } else {
       const Consumer take = [this](Chunk chunk) { return take_chunk(std::move(chunk)); };
-      const Demand all;
-      co_await produce(root, all, take, execution_);
+      Demand demand;
+      if (prepare_scans(*plan_.root, false, execution_.tables)) demand.rows = kFirstRows;
+      co_await produce(root, demand, take, execution_);
     }
     // The reader's time would count against the host.
     if (!has_waited_) dispatcher_.device_plan().end();
@@ -142,7 +157,6 @@ class RowStream::Run final : public Pending {
 
 RowStream::RowStream(logical::Plan plan, Router& router, Tables& tables, Workers& workers)
     : plan_(std::move(plan)), router_(router), tables_(tables), workers_(workers) {
-  if (!router.forces_gpu()) prepare_scans(*plan_.root, false, tables);
   rewind();
 }
 

@@ -8,7 +8,7 @@ namespace sluice::exec {
 
 class RowStream {
  public:
-  // A result of fewer rows always comes in one call, unless the memory limit is very small.
+  // What a first call should ask for.
   static constexpr u64 kFirstRows = u64{1} << 16;
   static constexpr u64 kAllRows = UINT64_MAX;
 
