@@ -11,6 +11,8 @@ struct Statement;
 
 namespace sluice::engine {
 
+struct Session;
+
 // Tables, threads and devices. One statement uses them at a time.
 struct Database {
   Database(Options options, exec::Host own_host);
@@ -20,6 +22,8 @@ struct Database {
   std::shared_ptr<SpareWorkers> spare_workers = std::make_shared<SpareWorkers>();
   exec::Tables tables;
   exec::Router router;
+  // Runs COPY TO, EXPORT and IMPORT. Null in a browser, whose download then has none of them.
+  Task<Result::Data> (*run_on_files)(sql::Statement&, Session&) = nullptr;
   bool busy = false;
 };
 
@@ -34,6 +38,8 @@ struct Session {
   std::function<TablePtr(const std::string&)> find_host_table;
   // Another database's tables, in place of this one's. Only queries may run meanwhile.
   const Catalog* borrowed_catalog = nullptr;
+  // Runs a query's optimised plan while a `Streaming` lasts.
+  Task<Result::Data> (*stream)(logical::Plan&, Session&) = nullptr;
 
   [[nodiscard]] const Catalog& catalog() const {
     return borrowed_catalog != nullptr ? *borrowed_catalog : database->tables.catalog();

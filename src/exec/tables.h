@@ -28,6 +28,8 @@ class Tables {
   void create_schema(const std::string& name);
   void drop_schema(std::string_view name);
   void name_type(std::string_view name, std::optional<Type> type);
+  // Takes a copy of its catalogue that has gained tables, whose distributions are measured.
+  void adopt(Catalog catalog);
 
   // How many changes were made to tables, views and files. Past one, a statement is not cancelled.
   [[nodiscard]] u64 changes() const { return changes_; }
@@ -42,6 +44,8 @@ class Tables {
 
   // Whether the table has a name or was scanned before.
   [[nodiscard]] bool note_scan(const Table& table);
+  // Its next scan counts as its first, and so streams.
+  void forget_scans(const Table& table);
   // Whether these columns, loaded whole, would leave most of the memory limit to queries.
   [[nodiscard]] bool has_room_to_keep(const io::FileTable& files, std::span<const size_t> columns);
 

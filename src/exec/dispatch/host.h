@@ -33,9 +33,6 @@ struct Host {
   bool starts_threads = true;
   // Whether every result holds its estimate and its reasons, as an EXPLAIN's does.
   bool wants_reasons = false;
-  // Replaces the file, unless that fails or is cancelled. Empty without a file system.
-  std::function<void(const sql::CopyTo&, const std::shared_ptr<const io::Rows>&, Workers&)>
-      write_file;
 };
 
 [[nodiscard]] Host native_host(Devices::Finder find_adapters = gpu::find_adapters);

@@ -257,7 +257,10 @@ struct Statement {
     CreateType,  // So have these.
     DropType,
     SetTimeZone,
-    DisableRules
+    Export,  // These two have a path.
+    Import,
+    DisableRules,
+    Nothing
   };
   Kind kind = Kind::Select;
   std::unique_ptr<Select> query;
