@@ -1,7 +1,7 @@
 # Every target installs what it needs inside the checkout, from conda-forge and npm.
 # Without a conda-family tool, environments/debian.mk gives a smaller build in their place.
 .PHONY: all demo test test-full soak fuzz bench bench-web lint build-tests web web-dist wheel dist dashboard \
-  test-cpp test-py test-web chromium served
+  test-cpp test-py test-web test-aarch64 chromium served
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -78,7 +78,12 @@ test-web: all web-dist chromium
 	$(WEB_BIN)/playwright test $(PART) $(PLAYWRIGHT_FLAGS)
 
 test-full: PYTEST_FLAGS += --queries 2000 --device-queries 300 --full
-test-full: wheel test soak sanitize-asan sanitize-tsan lint
+test-full: wheel test soak sanitize-asan sanitize-tsan test-aarch64 lint
+
+test-aarch64: $(LAYERS)/base .env-aarch64/.installed
+	$(CMAKE) --preset aarch64 --log-level=ERROR
+	$(CMAKE) --build build/aarch64
+	$(CTEST) --test-dir build/aarch64
 
 chromium:
 	@environments/chromium.sh
@@ -128,6 +133,10 @@ $(NODE_MODULES): web/package-lock.json | $(LAYERS)/node
 	cd web && npm ci --no-audit --no-fund
 
 .env-re2/.installed: environments/fetch-re2.sh | $(LAYERS)/node
+	@$< $(@D)
+	@touch $@
+
+.env-aarch64/.installed: environments/aarch64.sh
 	@$< $(@D)
 	@touch $@
 

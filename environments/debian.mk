@@ -30,6 +30,6 @@ $(STRIKES):
 	@command -v npm >/dev/null || environments/install-debian.sh npm
 	demo/fetch-data.sh $@
 
-test-full test-cpp test-py test-web soak fuzz bench bench-web lint build-tests web web-dist wheel dist dashboard:
+test-full test-cpp test-py test-web test-aarch64 soak fuzz bench bench-web lint build-tests web web-dist wheel dist dashboard:
 	@echo "make $@ needs micromamba, mamba or conda. See https://conda-forge.org/download/" >&2
 	@exit 1

@@ -1,7 +1,6 @@
 #include "without_gil.h"
 
 #include <Python.h>
-#include <unistd.h>
 
 #include <chrono>
 #include <exception>
@@ -61,7 +60,7 @@ struct UnwindingTrap {
   ~UnwindingTrap() {
     if (!is_set) return;
     forget_call(stop_of_thread);  // The exit would wait for it in vain.
-    while (true) pause();
+    while (true) std::this_thread::sleep_for(std::chrono::hours(1));
   }
 
   bool is_set = true;

@@ -1,9 +1,9 @@
 #include "base/fork.h"
 
-#include <pthread.h>
-
 #include <map>
 #include <mutex>
+
+#include "base/os/process.h"
 
 namespace sluice {
 namespace {
@@ -16,11 +16,11 @@ struct Handlers {
 // Never destroyed, because a static connection may outlive it.
 Handlers& handlers() {
   static auto* const kHandlers = [] {
-    pthread_atfork([] { handlers().mutex.lock(); }, [] { handlers().mutex.unlock(); },
-                   [] {
-                     for (const auto& [owner, in_child] : handlers().by_owner) in_child();
-                     handlers().mutex.unlock();
-                   });
+    os::around_forks([] { handlers().mutex.lock(); }, [] { handlers().mutex.unlock(); },
+                     [] {
+                       for (const auto& [owner, in_child] : handlers().by_owner) in_child();
+                       handlers().mutex.unlock();
+                     });
     return new Handlers;
   }();
   return *kHandlers;

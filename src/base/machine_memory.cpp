@@ -1,9 +1,9 @@
 #include "base/machine_memory.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <fstream>
+
+#include "base/os/memory.h"
 
 namespace sluice {
 
@@ -35,9 +35,7 @@ u64 machine_memory() {
 #ifdef __EMSCRIPTEN__
   return ~u64{0};
 #else
-  static const u64 kBytes =
-      std::min(static_cast<u64>(sysconf(_SC_PHYS_PAGES)) * static_cast<u64>(sysconf(_SC_PAGESIZE)),
-               container_memory().value_or(~u64{0}));
+  static const u64 kBytes = std::min(os::physical_memory(), container_memory().value_or(~u64{0}));
   return kBytes;
 #endif
 }

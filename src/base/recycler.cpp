@@ -68,8 +68,6 @@ void release_all() noexcept {}
 
 #else
 
-#include <sys/mman.h>
-
 #include <array>
 #include <atomic>
 #include <chrono>
@@ -80,6 +78,7 @@ void release_all() noexcept {}
 #include "base/fork.h"
 #include "base/integers.h"
 #include "base/machine_memory.h"
+#include "base/os/memory.h"
 
 namespace sluice::recycler {
 namespace {
@@ -120,9 +119,7 @@ size_t size_of(size_t bin) { return (5 + (bin % 4)) << (bin / 4); }
 void* allocate(size_t bytes) {
   if (bytes < kHugePage) return allocate_with_trailer(bytes, kAlignment);
   void* const block = allocate_with_trailer(bytes, kHugePage);
-#ifdef MADV_HUGEPAGE
-  if (block != nullptr) madvise(block, bytes, MADV_HUGEPAGE);
-#endif
+  if (block != nullptr) os::prefer_huge_pages(block, bytes);
   return block;
 }
 

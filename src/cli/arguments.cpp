@@ -1,13 +1,13 @@
 #include "cli/arguments.h"
 
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <filesystem>
 #include <map>
 #include <utility>
 
+#include "base/os/terminal.h"
 #include "sluice/names.h"
 #include "storage/catalog.h"
 
@@ -145,7 +145,8 @@ void complete(const CLI::App& app, Arguments& arguments) {
   if (!arguments.output.empty() && app.count("--format") == 0) {
     arguments.format = format_of_extension(arguments.output);
   }
-  if (is_binary(arguments.format) && arguments.output.empty() && isatty(STDOUT_FILENO) != 0) {
+  if (is_binary(arguments.format) && arguments.output.empty() &&
+      os::is_terminal(os::Stream::Output)) {
     throw CLI::ValidationError("--format", "a terminal cannot show it; add --output or a pipe");
   }
 }

@@ -4,10 +4,7 @@
 #include <cstdlib>
 #include <iostream>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
+#include "base/os/memory.h"
 #include "cli/arguments.h"
 #include "cli/lab_command.h"
 #include "cli/messages.h"
@@ -21,28 +18,11 @@
 namespace sluice::cli {
 namespace {
 
-// A streamed scan frees each segment and allocates the next. By default glibc hands the memory
-// back in between, and every page of it faults again.
-void keep_freed_memory() {
-#ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);
-  mallopt(M_TOP_PAD, 4 << 20);
-#endif
-}
-
-// By default glibc serves ever larger blocks from its heaps, whose gaps a limit does not count.
-void return_freed_memory_at_once() {
-#ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 128 << 10);
-#endif
-}
-
 // Under a small limit, what glibc keeps would be a large share of it.
 void tune_allocator(const Options& options) {
   constexpr u64 kAmple = 1'000'000'000;
-  engine::host_budget(options)->limit() < kAmple ? return_freed_memory_at_once()
-                                                 : keep_freed_memory();
+  engine::host_budget(options)->limit() < kAmple ? os::return_freed_memory_at_once()
+                                                 : os::keep_freed_memory();
 }
 
 void remove_files_and_die(int signal) {

@@ -1,8 +1,6 @@
 #include "cli/line_editor.h"
 
 #include <fmt/ranges.h>
-#include <poll.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -13,6 +11,7 @@
 #include <iostream>
 
 #include "base/error.h"
+#include "base/os/terminal.h"
 #include "cli/completion.h"
 #include "cli/messages.h"
 #include "cli/statement_buffer.h"
@@ -31,27 +30,9 @@ constexpr const char* kNewerEntry = "\033[94~";
 LineEditor* current = nullptr;
 std::atomic<bool> screen_is_stale = false;
 
-// While it lives, the signal breaks a read and asks for a redraw. libedit's own handlers would
-// pass signals on to the whole process group.
-class RedrawOn {
- public:
-  explicit RedrawOn(int signal) : signal_(signal) {
-    struct sigaction action{};
-    action.sa_handler = [](int) { screen_is_stale = true; };
-    sigaction(signal, &action, &previous_);
-  }
-  RedrawOn(const RedrawOn&) = delete;
-  RedrawOn& operator=(const RedrawOn&) = delete;
-  ~RedrawOn() { sigaction(signal_, &previous_, nullptr); }
-
- private:
-  int signal_;
-  struct sigaction previous_{};
-};
-
-bool more_input_waits() {
-  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
-  return poll(&input, 1, 0) > 0;
+// libedit's own handlers would pass signals on to the whole process group.
+os::SignalHandler redraw_on(int signal) {
+  return {signal, [](int) { screen_is_stale = true; }, true};
 }
 
 }  // namespace
@@ -71,8 +52,8 @@ LineEditor::Utf8Locale::~Utf8Locale() {
 
 bool LineEditor::suits_terminal() {
   const char* const kind = std::getenv("TERM");
-  return isatty(STDIN_FILENO) != 0 && isatty(STDERR_FILENO) != 0 && kind != nullptr && *kind != 0 &&
-         std::string_view(kind) != "dumb";
+  return os::is_terminal(os::Stream::Input) && os::is_terminal(os::Stream::Errors) &&
+         kind != nullptr && *kind != 0 && std::string_view(kind) != "dumb";
 }
 
 LineEditor::LineEditor(const Catalog& catalog)
@@ -116,8 +97,8 @@ void LineEditor::bind_keys() {
 }
 
 Input LineEditor::read(std::string& text) {
-  const RedrawOn resize(SIGWINCH);
-  const RedrawOn resumption(SIGCONT);
+  const os::SignalHandler resize = redraw_on(SIGWINCH);
+  const os::SignalHandler resumption = redraw_on(SIGCONT);
   api_.el_resize(editor_);
   // Before the prompt shows, or the terminal would take the first keys for itself.
   api_.el_set(editor_, libedit::kPrepareTerminal, 1);
@@ -149,7 +130,7 @@ int LineEditor::read_character(wchar_t& character) {
       api_.el_set(editor_, libedit::kRedraw);
     }
     char byte = 0;
-    const auto count = static_cast<int>(::read(STDIN_FILENO, &byte, 1));
+    const int count = os::read_input(byte);
     if (count < 0 && errno == EINTR && screen_is_stale) continue;
     if (count <= 0) return count;
     const size_t used = std::mbrtowc(&character, &byte, 1, &state);
@@ -198,7 +179,7 @@ libedit::Outcome LineEditor::complete() {
   const size_t at = cursor();
   // A tab that indents, or that is part of a paste, is only a tab.
   const size_t last = std::string_view(all).substr(0, at).find_last_not_of(" \t");
-  if (last == std::string::npos || all[last] == '\n' || more_input_waits()) return insert("\t");
+  if (last == std::string::npos || all[last] == '\n' || os::input_waits()) return insert("\t");
   const Completion completion = complete_name(all, at, catalog_);
   if (completion.names.empty()) return Outcome::Refused;
   if (completion.names.size() == 1 || completion.replacement.size() > completion.typed.size()) {

@@ -3,8 +3,9 @@
 #include <cstdlib>
 #include <iostream>
 
+#include "base/os/libraries.h"
+#include "base/os/process.h"
 #include "cli/file_tables.h"
-#include "gpu/shared_library.h"
 #include "server/server.h"
 
 namespace sluice::cli {
@@ -15,8 +16,8 @@ namespace fs = std::filesystem;
 // Beside the Python module or the program, or among the shared files once that is installed.
 fs::path dashboard_folder() {
   std::error_code ignored;
-  fs::path own = gpu::SharedLibrary::file_of(reinterpret_cast<const void*>(&dashboard_folder));
-  if (own.extension() != ".so") own = fs::read_symlink("/proc/self/exe", ignored);
+  fs::path own = os::library_of(reinterpret_cast<const void*>(&dashboard_folder));
+  if (own.extension() != ".so") own = os::program_path();
   for (const char* const place : {"sluice-dashboard", "../share/sluice-dashboard"}) {
     fs::path folder = own.parent_path() / place;
     if (own.is_absolute() && fs::exists(folder, ignored)) return folder;

@@ -1,12 +1,12 @@
 #include "cli/session.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <iostream>
 #include <sstream>
 
 #include "base/error.h"
+#include "base/os/terminal.h"
 #include "cli/messages.h"
 
 namespace sluice::cli {
@@ -19,7 +19,7 @@ Session::Session(const Arguments& arguments)
 }
 
 Options Session::with_progress(Options options) {
-  if (isatty(STDERR_FILENO) != 0) {
+  if (os::is_terminal(os::Stream::Errors)) {
     options.on_progress = [this](const Progress& progress) { progress_.update(progress); };
   }
   // Calibration replaces the profile, so nothing need be said against the old one.
@@ -53,7 +53,7 @@ void Session::write(const Result& result) {
     fail(ErrorKind::Unsupported, "an Arrow or Parquet file holds one result, and this is a second");
   }
   std::ostream& out = file_ ? file_->stream() : std::cout;
-  if (file_ || isatty(STDOUT_FILENO) == 0) {
+  if (file_ || !os::is_terminal(os::Stream::Output)) {
     result.write(arguments_.format, out);
   } else {
     std::ostringstream text;

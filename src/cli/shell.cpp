@@ -1,7 +1,5 @@
 #include "cli/shell.h"
 
-#include <unistd.h>
-
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -10,6 +8,7 @@
 #include <sstream>
 
 #include "base/error.h"
+#include "base/os/terminal.h"
 #include "cli/file_tables.h"
 #include "cli/line_editor.h"
 #include "cli/messages.h"
@@ -22,34 +21,20 @@ namespace {
 
 std::atomic<Connection*> running_connection = nullptr;
 
+void interrupt_statement(int /*signal*/) {
+  if (Connection* const connection = running_connection) connection->interrupt();
+}
+
 // While it lives, Ctrl-C cancels the running statement.
 class InterruptHandler {
  public:
-  explicit InterruptHandler(Connection& connection) {
-    running_connection = &connection;
-    install(SA_RESTART, &previous_);
-  }
+  explicit InterruptHandler(Connection& connection) { running_connection = &connection; }
   InterruptHandler(const InterruptHandler&) = delete;
   InterruptHandler& operator=(const InterruptHandler&) = delete;
-  ~InterruptHandler() {
-    sigaction(SIGINT, &previous_, nullptr);
-    running_connection = nullptr;
-  }
-
-  // Ctrl-C must break a read at the prompt, but no other system call.
-  static void set_breaks_reads(bool breaks) { install(breaks ? 0 : SA_RESTART, nullptr); }
+  ~InterruptHandler() { running_connection = nullptr; }
 
  private:
-  static void install(int flags, struct sigaction* previous) {
-    struct sigaction action{};
-    action.sa_handler = [](int) {
-      if (Connection* const connection = running_connection) connection->interrupt();
-    };
-    action.sa_flags = flags;
-    sigaction(SIGINT, &action, previous);
-  }
-
-  struct sigaction previous_{};
+  os::SignalHandler handler_{SIGINT, interrupt_statement, false};
 };
 
 Input read_line(std::string_view prompt, std::string& line) {
@@ -92,7 +77,7 @@ bool run_shell_command(std::string_view line, Session& session) {
 }  // namespace
 
 bool run_shell(Session& session, std::span<const std::string> files) {
-  const bool interactive = isatty(STDIN_FILENO) != 0;
+  const bool interactive = os::is_terminal(os::Stream::Input);
   register_files(session.connection(), files, interactive);
   if (interactive) std::cerr << "End a statement with ; and leave with .quit or Ctrl-D.\n";
 
@@ -106,9 +91,11 @@ bool run_shell(Session& session, std::span<const std::string> files) {
   bool leaves = false;
   for (std::string text; !leaves;) {
     const std::string_view prompt = buffer.is_open() ? "   ...> " : "sluice> ";
-    InterruptHandler::set_breaks_reads(true);
-    const Input input = editor ? editor->read(text) : read_line(interactive ? prompt : "", text);
-    InterruptHandler::set_breaks_reads(false);
+    const Input input = [&] {
+      // Ctrl-C must break a read at the prompt, but no other system call.
+      const os::SignalHandler at_prompt(SIGINT, interrupt_statement, true);
+      return editor ? editor->read(text) : read_line(interactive ? prompt : "", text);
+    }();
     if (input == Input::End) break;
     if (input == Input::Interrupted) {
       buffer.take();

@@ -3,11 +3,8 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/os/memory.h"
 #include "exec/scan/segment_source.h"
-
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 namespace sluice::exec {
 namespace {
@@ -30,9 +27,7 @@ void concatenate_small_tail(std::vector<Segment>& segments, Workers& workers) {
 
 void return_freed_memory() {
   recycler::release_all();
-#ifdef __GLIBC__
-  malloc_trim(0);
-#endif
+  os::trim_heap();
 }
 
 std::vector<size_t> supported_columns(const Schema& schema) {

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cctype>
 
 #include "base/error.h"
+#include "base/os/process.h"
 #include "gpu/cuda/cuda.h"
 #include "gpu/opencl/opencl.h"
 #include "gpu/webgpu/webgpu.h"
@@ -29,8 +29,8 @@ std::vector<Adapter> ask_api(Backend backend) {
 }
 
 std::vector<Adapter> start_drivers(Backend backend) {
-  static const pid_t kStarter = getpid();
-  if (getpid() != kStarter)
+  static const int kStarter = os::process_id();
+  if (os::process_id() != kStarter)
     fail(ErrorKind::Backend, "this process was forked after GPU drivers had started");
   try {
     // Lavapipe crashes if it loads after PoCL, and any connection may load it later.

@@ -1,9 +1,6 @@
 #include "gpu/kernel_cache.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -11,6 +8,7 @@
 #include <fstream>
 #include <vector>
 
+#include "base/os/private_files.h"
 #include "base/user_cache.h"
 
 namespace sluice::gpu {
@@ -54,11 +52,7 @@ fs::path KernelCache::file_of(std::string_view key) const {
 }
 
 // These files are run, so nobody else may be able to put one there.
-bool KernelCache::is_private() const {
-  struct stat status{};
-  return stat(folder_.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
-         status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
-}
+bool KernelCache::is_private() const { return os::is_private_folder(folder_); }
 
 bool KernelCache::may_hold(std::string_view source) const {
   std::error_code absent;
@@ -76,7 +70,7 @@ std::optional<std::string> KernelCache::find(std::string_view source) const {
   std::ifstream(file, std::ios::binary).read(contents.data(), static_cast<std::streamsize>(size));
   const std::string_view checked = std::string_view(contents).substr(kDigestLetters);
   if (!contents.starts_with(digest_of(checked)) || !checked.starts_with(key)) return std::nullopt;
-  utimensat(AT_FDCWD, file.c_str(), nullptr, 0);  // For `trim`.
+  os::mark_as_used(file);  // For `trim`.
   return std::string(checked.substr(key.size()));
 }
 
@@ -84,20 +78,14 @@ void KernelCache::store(std::string_view source, std::string_view binary) const 
   if (!is_enabled()) return;
   std::error_code ignored;
   fs::create_directories((folder_ / "").parent_path().parent_path(), ignored);
-  mkdir(folder_.c_str(), S_IRWXU);
+  os::make_private_folder(folder_);
   if (!is_private()) return;
 
   std::string contents = key_of(source);
   const fs::path file = file_of(contents);
   contents += binary;
   contents.insert(0, digest_of(contents));
-  std::string draft = file.string() + ".XXXXXX";
-  const int descriptor = mkostemp(draft.data(), O_CLOEXEC);
-  if (descriptor < 0) return;
-  const bool is_whole =
-      write(descriptor, contents.data(), contents.size()) == static_cast<ssize_t>(contents.size());
-  if (close(descriptor) != 0 || !is_whole || std::rename(draft.c_str(), file.c_str()) != 0)
-    unlink(draft.c_str());
+  os::write_private_file(file, contents);
   trim();
 }
 

@@ -1,11 +1,10 @@
 #include "gpu/shared_library.h"
 
-#include <dlfcn.h>
-
 #include <cstdlib>
 #include <string_view>
 
 #include "base/error.h"
+#include "base/os/libraries.h"
 
 namespace sluice::gpu {
 
@@ -24,27 +23,21 @@ std::vector<std::string> SharedLibrary::files(const char* variable,
   return listed;
 }
 
-std::string SharedLibrary::file_of(const void* address) {
-  Dl_info info{};
-  return dladdr(address, &info) != 0 && info.dli_fname != nullptr ? info.dli_fname : "";
-}
-
 SharedLibrary::SharedLibrary(std::string what, const char* variable,
                              const std::vector<std::string>& candidates)
     : what_(std::move(what)) {
   std::string first_error;
   for (const std::string& name : candidates) {
-    handle_ = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+    handle_ = os::load_library(name, os::Binding::AtOnce);
     if (handle_ != nullptr) return;
-    const char* const error = dlerror();
-    if (first_error.empty()) first_error = error != nullptr ? error : name;
+    if (first_error.empty()) first_error = os::library_error();
   }
   fail(ErrorKind::Backend, "{} was not found ({}); {} can name its file", what_, first_error,
        variable);
 }
 
 SharedLibrary::Symbol SharedLibrary::operator[](const char* name) const {
-  void* const address = dlsym(handle_, name);
+  void* const address = os::find_symbol(handle_, name);
   if (address == nullptr) fail(ErrorKind::Backend, "{} is too old: it lacks {}", what_, name);
   return {address};
 }

@@ -13,9 +13,6 @@ class SharedLibrary {
   [[nodiscard]] static std::vector<std::string> files(const char* variable,
                                                       std::initializer_list<const char*> names);
 
-  // The loaded file that holds this address.
-  [[nodiscard]] static std::string file_of(const void* address);
-
   // Each loads the first of the files that loads, and throws `ErrorKind::Backend` if none does.
   SharedLibrary(std::string what, const char* variable, std::initializer_list<const char*> names)
       : SharedLibrary(std::move(what), variable, files(variable, names)) {}

@@ -6,11 +6,8 @@
 #include <functional>
 #include <new>
 
+#include "base/os/memory.h"
 #include "base/vectorised.h"
-
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
 
 namespace sluice {
 namespace {
@@ -27,10 +24,8 @@ std::byte* allocate(size_t bytes) {
   const size_t rounded = ceil_div(std::max<size_t>(bytes, 1), alignment) * alignment;
   void* const memory = std::aligned_alloc(alignment, rounded);
   if (memory == nullptr) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
   // A scan at memory speed otherwise stalls on a TLB miss every 4 KiB.
-  if (alignment == kHugePage) madvise(memory, rounded, MADV_HUGEPAGE);
-#endif
+  if (alignment == kHugePage) os::prefer_huge_pages(memory, rounded);
   return static_cast<std::byte*>(memory);
 }
 

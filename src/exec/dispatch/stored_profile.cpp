@@ -1,7 +1,6 @@
 #include "exec/dispatch/stored_profile.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -10,6 +9,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "base/os/process.h"
 #include "base/user_cache.h"
 #include "exec/dispatch/devices.h"
 #include "sluice/names.h"
@@ -27,13 +27,8 @@ fs::path profile_path() { return user_cache_path("SLUICE_PROFILE", "profile.json
 
 const std::string& this_machine() {
   static const std::string kMachine = [] {
-    std::ifstream info("/proc/cpuinfo");
-    std::string line;
-    while (std::getline(info, line) && !line.starts_with("model name")) {
-    }
-    const size_t colon = line.find(": ");
-    return fmt::format("{}, {} threads",
-                       colon == std::string::npos ? "a processor" : line.substr(colon + 2),
+    const std::string name = os::processor_name();
+    return fmt::format("{}, {} threads", name.empty() ? "a processor" : name,
                        std::thread::hardware_concurrency());
   }();
   return kMachine;
@@ -122,7 +117,7 @@ fs::path store_profile(const route::Profile& profile) {
   fs::create_directories(path.parent_path(), error);
 
   // Another process may be reading the old one.
-  const fs::path temporary = fmt::format("{}.{}.tmp", path.string(), getpid());
+  const fs::path temporary = fmt::format("{}.{}.tmp", path.string(), os::process_id());
   std::ofstream file(temporary);
   file << json.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
   file.close();

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "base/os/libraries.h"
 #include "gpu/cuda/compiler.h"
 
 namespace sluice::gpu::cuda {
@@ -27,15 +28,14 @@ Toolchain::Toolchain(int capability, int driver_version)
 std::string Toolchain::stamp_of_nvrtc() const {
   // All that decides which is found. Sluice's own file may name folders to search.
   const char* const folders = std::getenv("LD_LIBRARY_PATH");
-  const std::string search =
-      fmt::format("sm_{}\n{}\n{}\n{}\n{}", capability_, driver_version_, fmt::join(files_, ":"),
-                  folders != nullptr ? folders : "",
-                  SharedLibrary::file_of(reinterpret_cast<void*>(&Compiler::files)));
+  const std::string search = fmt::format("sm_{}\n{}\n{}\n{}\n{}", capability_, driver_version_,
+                                         fmt::join(files_, ":"), folders != nullptr ? folders : "",
+                                         os::library_of(reinterpret_cast<void*>(&Compiler::files)));
   const KernelCache notes("the search for NVRTC");
   const std::optional<std::string> noted = notes.find(search);
   if (noted && *noted == stamp_of(noted->substr(0, noted->rfind('\n')))) return *noted;
   const Compiler& compiler = Compiler::suiting(files_, capability_, driver_version_);
-  std::string stamp = stamp_of(SharedLibrary::file_of(reinterpret_cast<void*>(compiler.version)));
+  std::string stamp = stamp_of(os::library_of(reinterpret_cast<void*>(compiler.version)));
   notes.store(search, stamp);
   return stamp;
 }
