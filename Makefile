@@ -1,7 +1,7 @@
 # Every target installs what it needs inside the checkout, from conda-forge and npm.
 # Without a conda-family tool, environments/debian.mk gives a smaller build in their place.
 .PHONY: all demo test test-full soak fuzz bench bench-web lint build-tests web web-dist wheel dist dashboard \
-  test-cpp test-py test-web test-aarch64 chromium served
+  test-cpp test-py test-web test-aarch64 chromium other-hosts served
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -78,7 +78,8 @@ test-web: all web-dist chromium
 	$(WEB_BIN)/playwright test $(PART) $(PLAYWRIGHT_FLAGS)
 
 test-full: PYTEST_FLAGS += --queries 2000 --device-queries 300 --full
-test-full: wheel test soak sanitize-asan sanitize-tsan test-aarch64 lint
+test-full: export SLUICE_FULL := 1
+test-full: wheel other-hosts test soak sanitize-asan sanitize-tsan test-aarch64 lint
 
 test-aarch64: $(LAYERS)/base .env-aarch64/.installed
 	$(CMAKE) --preset aarch64 --log-level=ERROR
@@ -87,6 +88,11 @@ test-aarch64: $(LAYERS)/base .env-aarch64/.installed
 
 chromium:
 	@environments/chromium.sh
+
+# Other systems than Debian go without the two browsers, and their tests skip.
+other-hosts: .env-node20/.installed
+	@! grep -qs '^ID=debian' /etc/os-release || \
+	  environments/install-debian.sh firefox-esr webkit2gtk-driver xvfb xauth
 
 soak: build-tests
 	SLUICE_SOAK_QUERIES=100000 build/tests/test_engine --gtest_filter='Soak.*'

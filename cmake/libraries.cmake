@@ -53,6 +53,11 @@ if(hwy_VERSION VERSION_LESS 1.3)
   target_compile_definitions(hwy::hwy INTERFACE SLUICE_OLD_HIGHWAY=1)
 endif()
 
+# Its NEON functions ask for this extension, and cannot be inlined in code that lacks it.
+if(hwy_VERSION VERSION_LESS 1.1 AND CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  target_compile_options(hwy::hwy INTERFACE -march=armv8-a+crypto)
+endif()
+
 find_package(unordered_dense QUIET)
 if(NOT unordered_dense_FOUND)
   message(STATUS "unordered_dense was not found, so the standard library's slower hashing is used")

@@ -75,8 +75,7 @@ ColumnPtr column_for(const Field& field, const ExprPtr& given, const Segment& se
 
 }  // namespace
 
-void append_rows(std::string_view name, Table& rows, exec::Tables& tables, Workers& workers) {
-  const Schema schema = sql::table_to_extend(name, tables.catalog())->schema();
+std::vector<Segment> fit_rows(Table& rows, const Schema& schema, Workers& workers) {
   std::vector<ExprPtr> given(schema.size(), binding::null_of(TypeId::Null));
   std::vector<size_t> places;
   for (const Field& field : rows.schema()) {
@@ -95,7 +94,12 @@ void append_rows(std::string_view name, Table& rows, exec::Tables& tables, Worke
       }));
     }
   }
-  tables.append(name, schema, std::move(added));
+  return added;
+}
+
+void append_rows(std::string_view name, Table& rows, exec::Tables& tables, Workers& workers) {
+  const Schema schema = sql::table_to_extend(name, tables.catalog())->schema();
+  tables.append(name, schema, fit_rows(rows, schema, workers));
 }
 
 }  // namespace sluice::engine

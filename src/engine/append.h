@@ -4,8 +4,11 @@
 
 namespace sluice::engine {
 
-// Adds the rows to a table, matching columns by name. One that they lack is NULL. Unlike INSERT,
+// The rows in the schema's columns, matched by name. One that they lack is NULL. Unlike INSERT,
 // whose casts the user can see, this fails if a value would change.
+[[nodiscard]] std::vector<Segment> fit_rows(Table& rows, const Schema& schema, Workers& workers);
+
+// Adds the rows to a table, once they fit.
 void append_rows(std::string_view name, Table& rows, exec::Tables& tables, Workers& workers);
 
 }  // namespace sluice::engine

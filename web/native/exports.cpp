@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "engine/append.h"
 #include "events.h"
 #include "imports.h"
 #include "instance.h"
@@ -52,6 +53,18 @@ auto choice_named(const u32* wanted, const Names& names) {
 
 u64 rows_of(Table& table) {
   return rows_in(table.scan({}, instance().connection().database->workers));
+}
+
+// `texts` has each column's name and type.
+TablePtr with_schema(Table& rows, const u32* const* texts, size_t count) {
+  Schema schema;
+  for (size_t at = 0; at < count; at += 2) {
+    const std::optional<Type> type = type_named(text_at(texts[at + 1]));
+    if (!type) fail(ErrorKind::Binding, "unknown type \"{}\"", text_at(texts[at + 1]));
+    schema.push_back({std::string(text_at(texts[at])), *type});
+  }
+  return make_table(schema,
+                    engine::fit_rows(rows, schema, instance().connection().database->workers));
 }
 
 // Exporting can fail only for want of memory.
@@ -170,9 +183,11 @@ SLUICE_EXPORT void sluice_add_table(io::TableBuilder* builder, const u32* name) 
   });
 }
 
-SLUICE_EXPORT void sluice_store(io::TableBuilder* builder, const u32* name) {
+SLUICE_EXPORT void sluice_store(io::TableBuilder* builder, const u32* name,
+                                const u32* const* schema, size_t count) {
   guarded([&] {
-    const TablePtr table = std::move(*builder).finish();
+    TablePtr table = std::move(*builder).finish();
+    if (count != 0) table = with_schema(*table, schema, count);
     instance().store(std::string(text_at(name)), table);
     tell::table(table->schema(), rows_of(*table));
   });

@@ -42,9 +42,13 @@ await bundle(
     ],
   },
 );
-// These are only copied, so each is complete. Comments that bundlers read must survive.
+// These are only copied, or fetched from a CDN, so each is complete. Comments that bundlers read must survive.
 const assets = await bundle(
-  { worker: "src/worker/main.ts", parquet: "src/worker/load/parquet.ts" },
+  {
+    standalone: "src/index.ts",
+    worker: "src/worker/main.ts",
+    parquet: "src/worker/load/parquet.ts",
+  },
   { minifyIdentifiers: true, minifySyntax: true },
 );
 for (const name of ["core-single", "core-threads"]) {

@@ -9,6 +9,19 @@ export function nodeThreads(): typeof import("node:worker_threads") | undefined 
   return inNode() ? process.getBuiltinModule("node:worker_threads") : undefined;
 }
 
+/** Node 20 has no `navigator`. */
+export function cores(): number {
+  if (inNode()) return process.getBuiltinModule("node:os").availableParallelism();
+  return navigator.hardwareConcurrency || 1;
+}
+
+/** A worker's script must be of the page's own origin, but it may import one from a CDN. */
+export function workerScript(url: string): string {
+  if (new URL(url).origin === location.origin) return url;
+  const script = new Blob([`import ${JSON.stringify(url)}`], { type: "text/javascript" });
+  return URL.createObjectURL(script);
+}
+
 /** What relative URLs start from. Node has paths in their place. */
 export function baseUrl(): string | undefined {
   if (inNode()) return undefined;

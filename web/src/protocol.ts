@@ -65,6 +65,7 @@ export interface Calls {
       source: WireSource;
       format: Format | undefined;
       csv: Record<string, string>;
+      schema: Record<string, string> | undefined;
       appends: boolean;
     };
     value: LoadedTable;

@@ -1,5 +1,5 @@
 // What `Sluice.create` makes of its options and of the page.
-import { baseUrl, inNode, nodeThreads } from "./platform.ts";
+import { baseUrl, cores, inNode, nodeThreads } from "./platform.ts";
 import type { Settings } from "./protocol.ts";
 import { findAssets } from "./spawn.ts";
 import type { Options } from "./types.ts";
@@ -24,8 +24,12 @@ function wholeNumber(name: string, value: number, least: number, most: number): 
 
 export function settle(options: Options): { settings: Settings; whyOneThread: string | null } {
   const { threads: asked, memoryLimit } = options;
-  const cores = Math.min(navigator.hardwareConcurrency || 1, MOST_THREADS_BY_DEFAULT);
-  const wanted = wholeNumber("threads", asked ?? cores, 1, MOST_THREADS);
+  const wanted = wholeNumber(
+    "threads",
+    asked ?? Math.min(cores(), MOST_THREADS_BY_DEFAULT),
+    1,
+    MOST_THREADS,
+  );
   const threads = inNode() || globalThis.crossOriginIsolated ? wanted : 1;
   return {
     settings: {

@@ -7,6 +7,7 @@ import { Result } from "./result.ts";
 import { oneOf, settle } from "./settings.ts";
 import { toWire } from "./source.ts";
 import type {
+  AppendOptions,
   ExplainOptions,
   Explanation,
   Info,
@@ -25,6 +26,20 @@ const WRITING_WORDS = /\b(create|drop|insert)\b/i;
 function tableName(name: string): string {
   if (requireText(name, "a table's name") !== "") return name;
   throw new TypeError("a table's name must not be empty");
+}
+
+function checkedSchema(schema: object): Record<string, string> {
+  const columns =
+    typeof schema === "object" && !Array.isArray(schema) ? Object.entries(schema) : [];
+  const names = new Set(columns.map(([name]) => name.toLowerCase()));
+  if (names.size === 0 || names.size < columns.length || names.has("")) {
+    throw new TypeError(
+      'schema must give each column one name and a type, as in { id: "INTEGER" }',
+    );
+  }
+  return Object.fromEntries(
+    columns.map(([name, type]) => [name, requireText(type, "a column's type")]),
+  );
 }
 
 /** A set of tables, and the worker, threads and GPU that query them. */
@@ -67,8 +82,8 @@ export class Sluice {
   }
 
   /** Adds the source's rows to a table, matching columns by name, and describes the whole table. */
-  async append(name: string, source: Source, options: LoadOptions = {}): Promise<LoadedTable> {
-    return this.#load(name, source, options, true);
+  async append(name: string, source: Source, options: AppendOptions = {}): Promise<LoadedTable> {
+    return this.#load(name, source, { ...options, schema: undefined }, true);
   }
 
   /**
@@ -121,13 +136,16 @@ export class Sluice {
         typeof value === "object" ? JSON.stringify(value) : String(value),
       ]),
     );
-    const args = { name: tableName(name), format, csv, appends };
+    const schema = options.schema && checkedSchema(options.schema);
+    const args = { name: tableName(name), format, csv, schema, appends };
     const ahead = this.#order.ahead(name, signal);
-    const loading = toWire(source, signal).then(async ({ wire, transfer }) => {
-      await ahead;
-      const call = { signal, transfer, onEvent: onProgress, mayWrite: true };
-      return this.channel.call("load", { ...args, source: wire }, call);
-    });
+    const loading = toWire(source, Object.keys(schema ?? {}), signal).then(
+      async ({ wire, transfer }) => {
+        await ahead;
+        const call = { signal, transfer, onEvent: onProgress, mayWrite: true };
+        return this.channel.call("load", { ...args, source: wire }, call);
+      },
+    );
     return this.#order.add(name, loading);
   }
 

@@ -12,17 +12,23 @@ import { wireForLocation, type WireSource } from "./wire_source.ts";
 
 const BYTES_PER_COPY = 1 << 22;
 
+/** `names` are the columns of an array that has no keys. */
 export async function toWire(
   source: Source,
+  names: readonly string[],
   signal?: AbortSignal,
 ): Promise<{ wire: WireSource; transfer: Transferable[] }> {
   signal?.throwIfAborted();
-  const wire = await describe(source, pacer(signal));
+  const wire = await describe(source, names, pacer(signal));
   const buffers = new Set(ownedBuffers(wire).map((view) => view.buffer as ArrayBuffer));
   return { wire, transfer: [...buffers] };
 }
 
-async function describe(source: unknown, pace: Pace): Promise<WireSource> {
+async function describe(
+  source: unknown,
+  names: readonly string[],
+  pace: Pace,
+): Promise<WireSource> {
   if (typeof source === "string") return wireForLocation(source, baseUrl());
   if (source instanceof URL) return { kind: "url", url: source.href };
   if (source instanceof Blob) {
@@ -30,7 +36,8 @@ async function describe(source: unknown, pace: Pace): Promise<WireSource> {
   }
   if (ArrayBuffer.isView(source)) return copyBytes(bytesOf(source), pace);
   if (isBuffer(source)) return copyBytes(new Uint8Array(source), pace);
-  if (Array.isArray(source)) return { kind: "table", table: await piecesOfObjects(source, pace) };
+  if (Array.isArray(source))
+    return { kind: "table", table: await piecesOfObjects(source, names, pace) };
   if (typeof source === "object" && source !== null && isLibraryTable(source)) {
     return { kind: "table", table: await copyTable(source, pace) };
   }

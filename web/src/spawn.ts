@@ -1,6 +1,6 @@
 // Starts the engine's worker, in a browser or in Node.
 import { spawnInNode } from "./node_worker.ts";
-import { nodeThreads } from "./platform.ts";
+import { nodeThreads, workerScript } from "./platform.ts";
 import type { Assets, ToPage, ToWorker } from "./protocol.ts";
 
 export interface WorkerPort {
@@ -31,11 +31,11 @@ export function findAssets(threaded: boolean): Assets {
 
 function spawnInBrowser(receive: (message: ToPage) => void): WorkerPort {
   const url = workerUrl();
-  const worker = new Worker(url, { type: "module", name: "sluice" });
+  const worker = new Worker(workerScript(url.href), { type: "module", name: "sluice" });
   worker.onmessage = (event: MessageEvent<ToPage>) => receive(event.data);
   worker.onerror = (event) => {
     event.preventDefault();
-    const unloaded = `${url.href} did not load; it must come from the page's origin, and with the page's Cross-Origin-Embedder-Policy header`;
+    const unloaded = `${url.href} did not load; it needs the page's Cross-Origin-Embedder-Policy header, or from another origin, CORS`;
     receive({ type: "crash", message: event.message || unloaded });
   };
   return {

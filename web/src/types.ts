@@ -90,11 +90,16 @@ export interface ExplainOptions extends QueryOptions {
   analyze?: boolean;
 }
 
-export interface LoadOptions extends QueryOptions {
+export interface AppendOptions extends QueryOptions {
   /** Told from the first bytes by default. */
   format?: Format;
   csv?: CsvOptions;
   onProgress?: (progress: Progress) => void;
+}
+
+export interface LoadOptions extends AppendOptions {
+  /** Every column of the table, in order, with a type such as "INTEGER" or "DECIMAL(9,2)". */
+  schema?: Readonly<Record<string, string>>;
 }
 
 export interface LoadedTable {

@@ -367,3 +367,55 @@ test("slices of an Arrow JS table load", async ({ site: { page, server } }) => {
   expect(given).toHaveLength(44);
   expect(found).toEqual(given);
 });
+
+test("a schema gives the table its columns, from any source", async ({ site }) => {
+  const tables = await site.page.evaluate(async () => {
+    const schema = { day: "DATE", id: "smallint", price: "DECIMAL(5,2)", code: "VARCHAR" };
+    const row = { code: "1.50", id: 7, price: 0.1, day: "2024-02-29" };
+    const sources = [
+      [row],
+      flechette.tableFromArrays(Object.fromEntries(Object.entries(row).map(([k, v]) => [k, [v]]))),
+      new Blob(["code,ID,price,day\n1.50,7,0.1,2024-02-29\n"]),
+      new Blob([JSON.stringify([row])]),
+      [{ id: 7 }],
+      [],
+    ];
+    const tables = [];
+    for (const source of sources) {
+      const { columns } = await db.load("t", source, { schema });
+      const rows = (await db.query("from t")).toArray();
+      tables.push({ columns: columns.map(({ name, type }) => `${name} ${type}`), rows });
+    }
+    return tables;
+  });
+  const columns = ["day DATE", "id SMALLINT", "price DECIMAL(5,2)", "code VARCHAR"];
+  const whole = [{ day: new Date("2024-02-29"), id: 7, price: 0.1, code: "1.50" }];
+  const sparse = [{ day: null, id: 7, price: null, code: null }];
+  expect(tables).toEqual(
+    [whole, whole, whole, whole, sparse, []].map((rows) => ({ columns, rows })),
+  );
+});
+
+test("a source that does not fit its schema leaves the old table", async ({ site }) => {
+  const { errors, rows } = await site.page.evaluate(async () => {
+    await db.load("t", [{ old: 1 }]);
+    const cases: [object, unknown][] = [
+      [{ n: 1.5 }, { n: "INTEGER" }],
+      [{ n: 300 }, { n: "TINYINT" }],
+      [{ n: 1, extra: 2 }, { n: "INTEGER" }],
+      [{ n: 1 }, { n: "NUMBER" }],
+      [{ n: 1 }, { n: "INTEGER", N: "INTEGER" }],
+      [{ n: 1 }, { n: 4 }],
+      [{ n: 1 }, ["INTEGER"]],
+    ];
+    const errors = [];
+    for (const [row, schema] of cases) {
+      errors.push(await db.load("t", [row], { schema: schema as never }).catch(String));
+    }
+    return { errors, rows: (await db.query("from t")).toArray() };
+  });
+  const reasons = [/1.5 would change/, /300/, /"extra"/, /unknown type "NUMBER"/];
+  const misuses = [/^TypeError: schema/, /^TypeError: a column's type/, /^TypeError: schema/];
+  expect(errors).toEqual([...reasons, ...misuses].map((reason) => expect.stringMatching(reason)));
+  expect(rows).toEqual([{ old: 1 }]);
+});

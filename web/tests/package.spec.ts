@@ -1,4 +1,5 @@
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { copyFile, mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -172,6 +173,12 @@ test("its types pass a strict check", () => {
 
 test("it runs in Node, and lets the process end", () => {
   expect(JSON.parse(run(process.execPath, "script.js"))).toEqual(expected);
+});
+
+test("it runs in Node 20", () => {
+  const node = join(WEB, "../.env-node20/bin/node");
+  test.skip(!existsSync(node), "`make test-full` installs Node 20");
+  expect(JSON.parse(run(node, "script.js"))).toEqual(expected);
 });
 
 test("a page fetches at most 1.6 MB of engine", async () => {

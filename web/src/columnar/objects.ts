@@ -6,9 +6,10 @@ import type { Piece, PiecedColumn, PiecedTable } from "./piece.ts";
 const ROWS_PER_INFERENCE_STEP = 1 << 10;
 const ROWS_PER_PIECE = 1 << 15;
 
-/** A column for each own key of any object, in order of first appearance. */
+/** A column for each own key of any object, in order of first appearance, or else for each name. */
 export async function piecesOfObjects(
   objects: readonly unknown[],
+  names: readonly string[],
   pace: Pace,
 ): Promise<PiecedTable> {
   const rows = objects.length;
@@ -25,6 +26,7 @@ export async function piecesOfObjects(
       }
     }
   }
+  if (byKey.size === 0) for (const name of names) byKey.set(name, new ObjectColumn(name, rows));
   if (byKey.size === 0) throw new SluiceError("data", "the array has no keys to make columns of");
   const columns: PiecedColumn[] = [];
   for (const column of byKey.values()) {

@@ -1,6 +1,6 @@
 // The C++ core: `web/native/exports.cpp` as functions that take values and throw errors.
 import { type ErrorKind, messageOf, SluiceError } from "../error.ts";
-import { inNode } from "../platform.ts";
+import { inNode, workerScript } from "../platform.ts";
 import type { CliffPoint, Settings, WireResult } from "../protocol.ts";
 import type { Format, LoadedTable } from "../types.ts";
 import type { Heap } from "./sink.ts";
@@ -111,7 +111,7 @@ export class Core implements Heap {
       instantiateWasm: (given: WebAssembly.Imports, done: Instantiated) =>
         done(new WebAssembly.Instance(compiled, given), compiled),
       // Node finds the script by itself, and would take a URL for a path.
-      mainScriptUrlOrBlob: inNode() ? undefined : assets.script,
+      mainScriptUrlOrBlob: inNode() ? undefined : workerScript(assets.script),
     });
     this.#module = await named(assets.wasm, started);
   }

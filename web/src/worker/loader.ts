@@ -30,14 +30,14 @@ export class Loader {
   }
 
   load(
-    { name, source, format, csv, appends }: Calls["load"]["args"],
+    { name, source, format, csv, schema, appends }: Calls["load"]["args"],
     signal: AbortSignal,
     report: (progress: Progress) => void,
   ): Promise<LoadedTable> {
     return TableBuilder.with(this.#core, async (sink) => {
-      await readSource(source, { ...this.#context(signal), sink, format, csv, report });
+      await readSource(source, { ...this.#context(signal), sink, format, csv, schema, report });
       await pause(signal);
-      return sink.store(name, appends);
+      return appends ? sink.append(name) : sink.store(name, schema);
     });
   }
 

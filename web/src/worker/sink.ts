@@ -41,6 +41,8 @@ export interface LoadContext {
   sink: TableSink;
   format: Format | undefined;
   csv: Readonly<Record<string, string>>;
+  /** Text is read as these types, or a guess could lose what it spells, as 1.50 would its zero. */
+  schema?: Readonly<Record<string, string>>;
   signal: AbortSignal;
   report(progress: Progress): void;
   /** Lets queries and messages in, and throws if the load was aborted. Await it before each add. */

@@ -44,8 +44,18 @@ export class TableBuilder implements TableSink {
     this.heap.call("add_table", this.#pointer, name);
   }
 
-  store(name: string, appends = false): LoadedTable {
-    this.heap.call(appends ? "append" : "store", this.#pointer, name);
+  /** An empty schema leaves the columns as they are. */
+  store(name: string, schema: Readonly<Record<string, string>> = {}): LoadedTable {
+    this.heap.call("store", this.#pointer, name, Object.entries(schema).flat());
+    return this.#described();
+  }
+
+  append(name: string): LoadedTable {
+    this.heap.call("append", this.#pointer, name);
+    return this.#described();
+  }
+
+  #described(): LoadedTable {
     const [event] = this.heap.takeEvents();
     if (event?.type !== "table") throw new SluiceError("internal", "a table was not described");
     return { rows: event.rows, columns: event.columns };

@@ -14,14 +14,18 @@ function isExecutable(path: string): boolean {
   }
 }
 
+export function findProgram(names: string[]): string | undefined {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return names.flatMap((name) => folders.map((f) => join(f, name))).find(isExecutable);
+}
+
 export function findChromium(): string {
   const chosen = process.env.SLUICE_CHROMIUM;
   if (chosen) {
     if (isExecutable(chosen)) return chosen;
     throw new Error(`SLUICE_CHROMIUM is ${chosen}, which is not an executable file`);
   }
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  const found = NAMES.flatMap((name) => folders.map((f) => join(f, name))).find(isExecutable);
+  const found = findProgram(NAMES);
   if (found) return found;
   throw new Error(`none of ${NAMES.join(", ")} is on PATH; install one, or set SLUICE_CHROMIUM`);
 }

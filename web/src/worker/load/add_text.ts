@@ -26,7 +26,11 @@ export async function addText(
     sink.heap.free(pointer);
     throw error;
   }
-  sink.addText({ name, format, pointer, length }, context.csv, (done, total) => {
+  const options = {
+    ...(context.schema && { types: JSON.stringify(context.schema) }),
+    ...context.csv,
+  };
+  sink.addText({ name, format, pointer, length }, options, (done, total) => {
     if (done >= total) return;
     context.report({ phase: "decode", done: Math.floor((done / total) * length), total: length });
   });

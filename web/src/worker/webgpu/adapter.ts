@@ -21,7 +21,7 @@ const ELSEWHERE = { threads: Infinity, bindings: 256 };
 let entry: Promise<GPU> | undefined;
 
 async function findEntry(): Promise<GPU> {
-  const own = (navigator as Partial<Navigator>).gpu;
+  const own = (globalThis.navigator as Partial<Navigator> | undefined)?.gpu;
   if (own !== undefined) return own;
   if (!inNode()) {
     throw new Error(`WebGPU is absent from this ${isSecureContext ? "browser" : "insecure page"}`);

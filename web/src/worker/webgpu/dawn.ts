@@ -14,6 +14,8 @@ export function holdDawn(): boolean {
 }
 
 export async function loadDawn(): Promise<GPU> {
+  // In Node 20, Dawn crashes on an upload from shared memory.
+  if (parseInt(process.versions.node) < 22) throw new Error("WebGPU needs Node 22 or later");
   const name = "webgpu";
   try {
     const dawn = (await import(/* @vite-ignore */ name)) as { create(flags: string[]): GPU };
