@@ -37,6 +37,8 @@ struct Demand {
   bool takes_device = false;
   // Columns whose every combination is sure to make a group, or a distinct value to count.
   ColumnSet sure_keys;
+  // If there are any, it reads its input's columns through these alone. Some may be null.
+  std::span<const ExprPtr> readers;
   const size_t* groups = nullptr;  // The most that a chunk has made so far.
 
   // For an input that has other rows, or other columns.

@@ -2,18 +2,54 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
+#include "base/vectorised.h"
 #include "storage/encode/text_numbers.h"
+#include "text/characters.h"
 #include "text/utf8.h"
 
 namespace sluice::io {
 namespace {
 
+// Texts of one kind can stand in for each other, but for the first: an error's message shows the
+// text, and a large measure seldom repeats.
+constexpr i32 kOwnKind = 0;
+constexpr i32 kNullKind = 1;
+constexpr i32 kDroppedKind = 2;
+constexpr i32 kUnmeasuredKind = 3;
+constexpr i32 kFirstKeptKind = 4;
+constexpr i32 kKinds = 1024;
+
+void mark_by_state(Buffer<i32>& kinds, const Vector& values, i32 if_null, i32 if_error) {
+  const auto marked = [=](i32 kind, State state) {
+    return state == State::Valid ? kind : (state == State::Null ? if_null : if_error);
+  };
+  transform_each(values.states().size(), kinds.data(), marked, kinds.data(),
+                 values.states().data());
+}
+
+// Arrow's texts lie end to end, and so can be checked as one.
+bool is_one_run_of_ascii(std::span<const std::string_view> texts) {
+  if (texts.empty()) return true;
+  const auto address = [](const char* place) { return reinterpret_cast<std::uintptr_t>(place); };
+  const auto gaps = vectorised([=] {
+    std::uintptr_t all = 0;
+    for (size_t row = 1; row < texts.size(); ++row)
+      all |= address(texts[row].data()) - address(texts[row - 1].data()) - texts[row - 1].size();
+    return all;
+  });
+  return gaps == 0 &&
+         text::is_ascii({texts.front().data(), texts.back().data() + texts.back().size()});
+}
+
 // Other text goes on as it is, to fail the check that every column gets.
 bool is_utf8(const Vector& texts) {
   const auto values = texts.values<std::string_view>();
+  if (texts.states().empty() && is_one_run_of_ascii(values)) return true;
   for (size_t row = 0; row < values.size(); ++row) {
-    if (texts.valid(row) && text::find_invalid_utf8(values[row])) return false;
+    if (texts.valid(row) && !text::is_ascii(values[row]) && text::find_invalid_utf8(values[row]))
+      return false;
   }
   return true;
 }
@@ -82,25 +118,45 @@ void TextPredicate::judge_by_distinct(const Vector& texts) {
   if (is_utf8(texts) && 2 * reduce(texts).entries.size() < texts.size()) pays_ = true;
 }
 
+Buffer<i32> TextPredicate::kinds_of(const Vector& texts) const {
+  Buffer<i32> kinds(texts.size(), uses_.needs_kept_texts ? kOwnKind : kFirstKeptKind);
+  if (uses_.measure) {
+    const Vector measures = uses_.measure(texts);
+    transform_each(
+        kinds.size(), kinds.data(),
+        [](i64 measure) {
+          const bool is_small = static_cast<u64>(measure) < kKinds - kFirstKeptKind;
+          return is_small ? static_cast<i32>(measure) + kFirstKeptKind : kOwnKind;
+        },
+        measures.values<i64>().data());
+    mark_by_state(kinds, measures, kUnmeasuredKind, kOwnKind);
+  }
+  if (uses_.test) {
+    const Vector verdicts = uses_.test(texts);
+    transform_each(
+        kinds.size(), kinds.data(),
+        [](i32 kind, i64 truth) { return truth != 0 ? kind : kDroppedKind; }, kinds.data(),
+        verdicts.values<i64>().data());
+    mark_by_state(kinds, verdicts, kDroppedKind, kOwnKind);
+  }
+  mark_by_state(kinds, texts, kNullKind, kNullKind);
+  return kinds;
+}
+
 TextPredicate::Reduced TextPredicate::reduce(const Vector& texts) const {
-  const Vector verdicts = test_(texts);
-  const auto truths = verdicts.values<i64>();
+  constexpr i32 kNone = -2;
+  std::array<i32, kKinds> stand_ins;
+  stand_ins.fill(kNone);
+  stand_ins[kNullKind] = -1;
   std::vector<u32> rows;
-  std::array<i32, 2> stand_ins = {-1, -1};  // For the dropped, and for the kept.
-  Buffer<i32> indices(texts.size(), -1);
-  for (u32 row = 0; row < texts.size(); ++row) {
-    if (!texts.valid(row)) continue;
-    const bool is_kept = verdicts.valid(row) && truths[row] != 0;
-    // An error's message shows the text.
-    const bool is_needed = verdicts.state(row) == State::Error || (is_kept && needs_kept_texts_);
-    i32& stand_in = stand_ins[is_kept ? 1 : 0];
-    if (!is_needed && stand_in >= 0) {
-      indices[row] = stand_in;
+  Buffer<i32> indices = kinds_of(texts);
+  for (i32& index : indices) {
+    const i32 kind = std::exchange(index, stand_ins[index]);
+    if (index != kNone) [[likely]]
       continue;
-    }
-    indices[row] = static_cast<i32>(rows.size());
-    if (!is_needed) stand_in = indices[row];
-    rows.push_back(row);
+    index = static_cast<i32>(rows.size());
+    if (kind != kOwnKind) stand_ins[kind] = index;
+    rows.push_back(static_cast<u32>(&index - indices.data()));
   }
   return {texts.take(rows), std::move(indices)};
 }

@@ -64,6 +64,49 @@ def test_a_filter_of_text_agrees_with_duckdb(files, name, where):
 
 
 @pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize(
+    "query",
+    [
+        "select max(length(s)), sum(length(s)), count(*) from t",
+        "select length(s), count(*), sum(id) from t group by 1",
+        "select sum(length(s)), min(s) from t",
+        "select sum(length(s)), count(s) from t",
+        "select sum(length(s) * id), avg(length(other)) from t where s like '%7%'",
+        "select sum(length(s)) from t where s like '%7%' or id < 99",
+        "select sum(length(s)) from t where length(s) > length(other)",
+        "select sum(length(s)), count(*) filter (s like '%1') from t",
+        "select sum(id) filter (s like '%1') from t where other like '%2%'",
+        "select sum(nullif(length(s), 5)), count(nullif(length(s), 5)) from t",
+        "select sum(coalesce(length(s), 7)) from t",
+        "select sum(length(s) - 5), sum(length(other) * 300) from t",
+        "select sum(substring(s, 2)::int) from t",
+        "select sum(substring(s, 2)::tinyint) from t where length(s) < 4",
+        "select sum(case when id % 2 = 0 then length(s) else length(s || other) end) from t",
+        "select median(length(s)), count(distinct length(s)), stddev(length(s)) > 0 from t",
+        "select arg_max(s, length(s) * 100000 + id) from t",
+        "select length(s), count(*) from t group by rollup (1)",
+        "select n, count(*) from (select length(s) n from t) group by n having n > 3",
+    ],
+)
+def test_a_measure_of_text_agrees_with_duckdb(files, name, query):
+    query = query.replace("from t", f"from '{files / name}'") + " order by all"
+    assert first_scan(query) == duckdb.sql(query).fetchall()
+
+
+@pytest.mark.parametrize("bad", [b"\xff", b"\xc3"])
+def test_measured_text_of_a_frame_must_be_utf8(bad):
+    values = [b"text %d" % n for n in range(ROWS)]
+    frame = pa.table({"s": pa.array(values).view(pa.string())})
+    query = "select sum(length(s)) from frame"
+    assert sluice.connect().sql(query).fetchall() == duckdb.sql(query).fetchall()
+    # Together the two would be one character.
+    values[-5:-3] = bad, b"\xa9"
+    frame = pa.table({"s": pa.array(values).view(pa.string())})  # noqa: F841
+    with pytest.raises(sluice.DataError, match="not valid UTF-8"):
+        sluice.connect().sql(query)
+
+
+@pytest.mark.parametrize("name", FILES)
 def test_a_failure_names_the_text_of_its_own_row(files, name):
     query = "select count(*) from {} where substring(s, 2)::smallint > 5 and id > 40000"
     stored = sluice.connect("cpu")

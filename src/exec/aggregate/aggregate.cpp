@@ -90,10 +90,14 @@ class Grouper {
     Demand::Whole whole = may_be_whole ? Demand::Whole::IfManyKeys : Demand::Whole::No;
     if (may_be_whole && std::ranges::any_of(grouping_.aggregates, needs_pass))
       whole = Demand::Whole::IfRoom;
+    physical::Grouping own = grouping_;
+    std::vector<ExprPtr> readers = {own.filter};
+    physical::for_grouping_exprs(own, [&](const ExprPtr& expr) { readers.push_back(expr); });
     const Demand demand{.hints = std::move(hints),
                         .whole = whole,
                         .takes_device = std::ranges::none_of(grouping_.aggregates, reads_on_host),
                         .sure_keys = sure_keys(grouping_),
+                        .readers = readers,
                         .groups = &most_groups_};
     co_await produce(query_.input(), demand, add_chunk, execution_);
     co_return Done{};

@@ -20,13 +20,12 @@ std::vector<size_t> places_in(const logical::Scan& scan, const ColumnSet& ids) {
 SegmentSource::Request request_for(const logical::Scan& scan, std::span<const ExprPtr> conditions,
                                    const Call& call) {
   const Schema& schema = scan.table->fields().columns();
-  const auto over_table = [&](std::vector<ExprPtr> conjuncts) {
-    return replace_inputs(conjunction_of(std::move(conjuncts)), [&](const Expr& input) {
-      return make_input(input.index - scan.first, input.type);
-    });
+  const auto over_table = [&](const ExprPtr& expr) {
+    return replace_inputs(
+        expr, [&](const Expr& input) { return make_input(input.index - scan.first, input.type); });
   };
   std::vector<ExprPtr> known(conditions.begin(), conditions.end());
-  const ExprPtr filter = over_table(known);
+  const ExprPtr filter = over_table(conjunction_of(known));
   for (const KeyTest& hint : call.demand.hints) {
     if (!logical::contains(call.node.needed, hint.column)) continue;
     if (ExprPtr range = range_of_keys(hint, schema[hint.column - scan.first].type))
@@ -36,12 +35,22 @@ SegmentSource::Request request_for(const logical::Scan& scan, std::span<const Ex
   const Dispatcher& dispatcher = call.execution.dispatcher;
   SegmentSource::Request request{
       .columns = scan.columns,
-      .filter = over_table(std::move(known)),
+      .filter = over_table(conjunction_of(std::move(known))),
       .keys = filter ? std::vector<size_t>() : places_in(scan, call.demand.sure_keys),
       .at_once =
           (call.demand.at_once && !filter) || dispatcher.explains() || dispatcher.forces_gpu()};
   if (request.at_once) return request;
-  request.predicates = text_predicates_for(filter, schema, places_in(scan, call.node.needed));
+  std::vector<ExprPtr> readers;
+  for (const ExprPtr& reader : call.demand.readers) {
+    if (reader) readers.push_back(over_table(reader));
+  }
+  ColumnSet whole = call.demand.readers.empty() ? call.node.needed : ColumnSet();
+  for (const KeyTest& hint : call.demand.hints) {
+    if (logical::contains(call.node.needed, hint.column)) whole.push_back(hint.column);
+  }
+  for (const size_t place : places_in(scan, whole))
+    readers.push_back(make_input(place, schema[place].type));
+  request.predicates = text_predicates_for(filter, schema, std::move(readers));
   request.wanted = call.demand.rows;
   return request;
 }
