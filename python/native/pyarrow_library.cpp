@@ -42,7 +42,8 @@ bool has_pyarrow() {
 
 void require_pyarrow() {
   if (!has_pyarrow())
-    fail(ErrorKind::Unsupported, "Arrow files need PyArrow, which `pip install pyarrow` installs");
+    fail(ErrorKind::Unsupported,
+         "Arrow files and the server need PyArrow, which `pip install pyarrow` installs");
 }
 
 // A fault of a file becomes the engine's error, which then gets the file's name.

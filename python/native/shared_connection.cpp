@@ -91,11 +91,9 @@ class SharedConnection::Visit {
       if (shared_.habits.shows_progress) bar_.emplace(call.raised);
     }
     Connection::State& state = *Connection::State::of(engine);
-    if (shared_.habits.finds_variables) {
-      state.find_host_table = [&](const std::string& name) {
-        return call.variables.find(name, state);
-      };
-    }
+    state.find_host_table = [&](const std::string& name) {
+      return call.variables.find(name, shared_.habits.finds_variables, state);
+    };
     const std::scoped_lock lock(shared_.lists_mutex);
     shared_.running.push_back({&cursor, &engine});
   }

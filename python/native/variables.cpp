@@ -45,9 +45,9 @@ TablePtr table_of_columns(const std::string& name, nb::handle frame) {
 
 }  // namespace
 
-Variables::Opener Variables::opener_for(const std::string& name) {
+Variables::Opener Variables::opener_for(const std::string& name, bool sees_caller) {
   const nb::handle found =
-      held_.emplace_back(nb::module_::import_("sluice._variables").attr("find")(name));
+      held_.emplace_back(nb::module_::import_("sluice._variables").attr("find")(name, sees_caller));
   if (found.is_none()) return [](engine::Session&) { return nullptr; };
   if (nb::isinstance<nb::capsule>(found)) {
     return [name, stream = stream_in(found), table = TablePtr()](engine::Session&) mutable {
@@ -67,8 +67,9 @@ Variables::Opener Variables::opener_for(const std::string& name) {
 }
 
 // A stream can be read only once, however often the statements name it.
-TablePtr Variables::find(const std::string& name, engine::Session& session) {
-  if (!openers_.contains(name)) with_gil([&] { openers_.emplace(name, opener_for(name)); });
+TablePtr Variables::find(const std::string& name, bool sees_caller, engine::Session& session) {
+  if (!openers_.contains(name))
+    with_gil([&] { openers_.emplace(name, opener_for(name, sees_caller)); });
   return openers_.at(name)(session);
 }
 

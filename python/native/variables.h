@@ -14,13 +14,14 @@ namespace sluice::python {
 class Variables {
  public:
   // Without the GIL, while a statement is bound. Null if there is none of that name.
-  [[nodiscard]] TablePtr find(const std::string& name, engine::Session& session);
+  // The operands of a relation's method are found even where the caller's variables are hidden.
+  [[nodiscard]] TablePtr find(const std::string& name, bool sees_caller, engine::Session& session);
 
  private:
   // What is left to do once the GIL is released again.
   using Opener = std::function<TablePtr(engine::Session&)>;
 
-  Opener opener_for(const std::string& name);
+  Opener opener_for(const std::string& name, bool sees_caller);
 
   std::vector<nanobind::object> held_;
   std::map<std::string, Opener> openers_;

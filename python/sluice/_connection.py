@@ -15,6 +15,7 @@ from sluice._files import Files, Option, Paths
 from sluice._frames import Data, stream_of, without_unnamed_index
 from sluice._parameters import Parameters, quoted, request_of
 from sluice._plan import Plan
+from sluice._relation import sql_over
 from sluice._result import Result
 
 if TYPE_CHECKING:
@@ -104,7 +105,7 @@ class Connection(Fetching):
             if native.changes != changes:
                 self._note_change()
         pass_on_notices(native.take_notices())
-        return Result(result), is_query
+        return Result(result, self), is_query
 
     def sql_all(self, queries: Iterable[str | tuple[str, Parameters]]) -> list[Result]:
         """Returns a result for each statement. Neighbouring queries over a table share one scan."""
@@ -114,11 +115,21 @@ class Connection(Fetching):
         native = self._native
         results = native.sql_all(requests)
         pass_on_notices(native.take_notices())
-        return [Result(result) for result in results]
+        return [Result(result, self) for result in results]
 
     def table(self, name: str) -> Result:
         """Every row of a table or a view."""
-        return self.sql(f"from {quoted(name)}")
+        result = self.sql(f"from {quoted(name)}")
+        result.alias = name
+        return result
+
+    view = table
+
+    def from_df(self, data: Data) -> Result:
+        """The rows of a frame, or of any other data that a variable may hold."""
+        return sql_over(self, 'from "the frame"', {"the frame": data})
+
+    from_arrow = from_df
 
     def read_csv(self, /, path: Paths, **options: Option) -> Files:
         """A path, a glob or a list of them, with the options of SQL's `read_csv`."""

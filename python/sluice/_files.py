@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from sluice._fetching import Description, Fetching, description_of
 from sluice._parameters import Encoded, Value, encode, quoted
+from sluice._relation import UNNAMED, Relation
 from sluice._result import SHOWN_ROWS, Result
 
 if TYPE_CHECKING:
@@ -31,16 +32,17 @@ _SQL_NAMES = {
 }
 
 
-class Files(Fetching):
+class Files(Fetching, Relation):
     """Files that are read at each use. A query that names its variable reads only what it needs."""
 
-    __slots__ = ("_connection", "_query", "_values")
+    __slots__ = ("_connection", "_query", "_values", "alias")
 
     def __init__(
         self, connection: Connection, reader: str, paths: Paths, options: Mapping[str, Option]
     ) -> None:
         super().__init__()
         self._connection = connection
+        self.alias = UNNAMED
         self._values: list[Value] = []
         listed = [paths] if isinstance(paths, str | os.PathLike) else paths
         arguments = [self._argument([os.fspath(path) for path in listed])]
@@ -52,6 +54,9 @@ class Files(Fetching):
                 arguments.append(f"{quoted(name)} = {self._argument(value)}")
         self._query = f"from {reader}({', '.join(arguments)})"
         self._described()  # A missing file or a wrong option is an error here, not at first use.
+
+    def _owner(self) -> Connection:
+        return self._connection
 
     def _argument(self, value: Option) -> str:
         if isinstance(value, Mapping):

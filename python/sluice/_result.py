@@ -1,11 +1,13 @@
 from __future__ import annotations
 
+import weakref
 from typing import TYPE_CHECKING, Any
 
 from sluice import _frames, _html, _native
 from sluice._dbapi import NUMBER
 from sluice._fetching import Description, Fetching, description_of
 from sluice._plan import Plan
+from sluice._relation import UNNAMED, Relation
 
 if TYPE_CHECKING:
     import numpy.typing
@@ -13,17 +15,33 @@ if TYPE_CHECKING:
     import polars
     import pyarrow
 
+    from sluice._connection import Connection
+
 SHOWN_ROWS = 20
 
 
-class Result(Fetching):
+class Result(Fetching, Relation):
     """A statement's rows. They stay valid after the connection is gone."""
 
-    __slots__ = ("_native",)
+    __slots__ = ("_native", "_owners", "alias")
 
-    def __init__(self, native: _native.Result) -> None:
+    def __init__(self, native: _native.Result, connection: Connection | None = None) -> None:
         super().__init__()
         self._native = native
+        # Weakly, so that a result keeps no tables alive. A cursor may go long before its parent.
+        self._owners: list[weakref.ref[Connection]] = []
+        while connection is not None:
+            self._owners.append(weakref.ref(connection))
+            connection = connection._parent
+        self.alias = UNNAMED
+
+    def _owner(self) -> Connection:
+        for owner in self._owners:
+            if (connection := owner()) is not None:
+                return connection
+        from sluice._options import connect
+
+        return connect("cpu")
 
     def _result(self) -> Result:
         return self

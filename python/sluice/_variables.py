@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from sluice import _frames
 from sluice._errors import DataError
 from sluice._files import Files
+from sluice._relation import operands
 from sluice._result import Result
 
 if TYPE_CHECKING:
@@ -89,9 +90,11 @@ def _value_named(name: str) -> object:
     return own[name] if name in own else frame.f_globals.get(name)
 
 
-def find(name: str) -> object:
+def find(name: str, sees_caller: bool) -> object:
     """A native result, a reader's query, `LazyColumns`, an Arrow stream, or None."""
-    value: Any = _value_named(name)
+    value: Any = (operands.get() or {}).get(name)
+    if value is None and sees_caller:
+        value = _value_named(name)
     if isinstance(value, Result):
         return value._native if value.columns else None
     if isinstance(value, Files):

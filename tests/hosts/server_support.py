@@ -55,9 +55,9 @@ def rows_in(response):
 
 
 @contextmanager
-def serving(program, *arguments, token=""):
+def serving(program, *arguments, token="", environment=os.environ):
     command = [program, "serve", "--port", "0", "--backend", "cpu", *arguments]
-    environment = os.environ | {"SLUICE_TOKEN": token}
+    environment = environment | {"SLUICE_TOKEN": token}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:
             address = process.stdout.readline().strip()

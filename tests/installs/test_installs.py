@@ -8,6 +8,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
+from hosts.server_support import serving
 
 ROOT = Path(__file__).parents[2]
 FLIGHTS = ROOT / "data/flights-3m.parquet"
@@ -63,6 +64,8 @@ if importlib.util.find_spec("pyarrow"):
     table = sluice.sql(late).to_arrow()
     sluice.sql("copy (from \\"table\\") to 'late.arrow'")
     assert sluice.sql("from 'late.arrow'").to_arrow().equals(table)
+nested = "select [1, null] l, {'a': 'x'} s, map {'k': 2} m"
+assert sluice.sql(nested).fetchall() == [([1, None], {"a": "x"}, {"k": 2})]
 sluice.sql(late).show()
 assert checkout not in open("/proc/self/maps").read()
 """
@@ -78,6 +81,10 @@ def assert_installed(programs, expected):
     assert_lists(run(programs / "sluice", "query", late, **where), expected)
     failed = subprocess.run([programs / "sluice", "query", "selct"], capture_output=True, **where)
     assert failed.returncode == 1
+    if not list(folder.glob("lib/python3.*/site-packages/pyarrow")):
+        serve = [programs / "sluice", "serve", "--port", "0"]
+        refused = subprocess.run(serve, capture_output=True, text=True, timeout=60, **where)
+        assert "pip install pyarrow" in refused.stderr
     package = next(folder.glob("lib/python3.*/site-packages/sluice"))
     assert {"py.typed", "_native.pyi", "dask"} <= {path.name for path in package.iterdir()}
 
@@ -108,6 +115,17 @@ def install_wheel(wheel, prefix, packages):
 def test_the_wheel(wheel, tmp_path, expected, packages):
     """The builds are named, since a free-threaded one has no stable ABI."""
     assert_installed(install_wheel(wheel, tmp_path / "fresh", packages), expected)
+
+
+def test_the_wheel_shows_the_dashboard(wheel, tmp_path, expected):
+    packages = ["python=3.12", "pyarrow=18", "anywidget=0.11"]
+    programs = install_wheel(wheel, tmp_path / "fresh", packages)
+    with serving(programs / "sluice", FLIGHTS, environment=PLAIN) as server:
+        assert server.rows(LATE.replace("'{}'", '"flights-3m"')) == expected
+        assert b"app.js" in server.send(method="GET").body
+        assert server.send(method="GET", path="/app.js").status == 200
+    script = "import sluice; print(sluice.explore({'n': [1]}).page)"
+    assert 'data-table="data"' in run(programs / "python", "-c", script, env=PLAIN)
 
 
 def test_the_wheel_finds_its_extras(wheel, tmp_path):
