@@ -1,7 +1,7 @@
 # Every target installs what it needs inside the checkout, from conda-forge and npm.
 # Without a conda-family tool, environments/debian.mk gives a smaller build in their place.
 .PHONY: all demo test test-full soak fuzz bench bench-web lint build-tests web web-dist wheel dist dashboard \
-  test-cpp test-py test-web chromium served
+  test-cpp test-py test-web test-aarch64 chromium other-hosts served
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -78,10 +78,21 @@ test-web: all web-dist chromium
 	$(WEB_BIN)/playwright test $(PART) $(PLAYWRIGHT_FLAGS)
 
 test-full: PYTEST_FLAGS += --queries 2000 --device-queries 300 --full
-test-full: .env-seaweedfs/.installed wheel test soak sanitize-asan sanitize-tsan lint
+test-full: export SLUICE_FULL := 1
+test-full: .env-seaweedfs/.installed wheel other-hosts test soak sanitize-asan sanitize-tsan test-aarch64 lint
+
+test-aarch64: $(LAYERS)/base .env-aarch64/.installed
+	$(CMAKE) --preset aarch64 --log-level=ERROR
+	$(CMAKE) --build build/aarch64
+	$(CTEST) --test-dir build/aarch64
 
 chromium:
 	@environments/chromium.sh
+
+# Other systems than Debian go without the two browsers, and their tests skip.
+other-hosts: .env-node20/.installed
+	@! grep -qs '^ID=debian' /etc/os-release || \
+	  environments/install-debian.sh firefox-esr webkit2gtk-driver xvfb xauth
 
 soak: build-tests
 	SLUICE_SOAK_QUERIES=100000 build/tests/test_engine --gtest_filter='Soak.*'
@@ -128,6 +139,10 @@ $(NODE_MODULES): web/package-lock.json | $(LAYERS)/node
 	cd web && npm ci --no-audit --no-fund
 
 .env-re2/.installed: environments/fetch-re2.sh | $(LAYERS)/node
+	@$< $(@D)
+	@touch $@
+
+.env-aarch64/.installed: environments/aarch64.sh
 	@$< $(@D)
 	@touch $@
 

@@ -76,11 +76,7 @@ ColumnPtr column_for(const Field& field, const ExprPtr& given, const Segment& se
 
 }  // namespace
 
-void append_rows(std::string_view name, Table& rows, Session& session) {
-  exec::Tables& tables = session.database->tables;
-  Workers& workers = session.database->workers;
-  const binding::ZoneScope zone(session.time_zone);
-  const Schema schema = sql::table_to_extend(name, tables.catalog())->schema();
+std::vector<Segment> fit_rows(Table& rows, const Schema& schema, Workers& workers) {
   std::vector<ExprPtr> given(schema.size(), binding::null_of(TypeId::Null));
   std::vector<size_t> places;
   for (const Field& field : rows.schema()) {
@@ -99,7 +95,14 @@ void append_rows(std::string_view name, Table& rows, Session& session) {
       }));
     }
   }
-  tables.append(name, schema, std::move(added));
+  return added;
+}
+
+void append_rows(std::string_view name, Table& rows, Session& session) {
+  exec::Tables& tables = session.database->tables;
+  const binding::ZoneScope zone(session.time_zone);
+  const Schema schema = sql::table_to_extend(name, tables.catalog())->schema();
+  tables.append(name, schema, fit_rows(rows, schema, session.database->workers));
 }
 
 }  // namespace sluice::engine

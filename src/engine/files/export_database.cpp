@@ -11,8 +11,8 @@ Type declared_leaf(Type type) { return type.id == TypeId::Null ? TypeId::Integer
 // Parquet has no integer of 39 digits, and its intervals have neither signs nor microseconds.
 // Both engines cast text to the column's type as they load it.
 Type stored_leaf(Type type) {
-  const bool is_text =
-      type.id == TypeId::HugeInt || type.id == TypeId::Interval || type.id == TypeId::Period;
+  const bool is_text = type.id == TypeId::HugeInt || type.id == TypeId::Enum ||
+                       type.id == TypeId::Interval || type.id == TypeId::Period;
   return is_text ? TypeId::Text : declared_leaf(type);
 }
 
@@ -32,7 +32,7 @@ sql::ExportedTable describe_for_export(const std::string& name, const Schema& sc
       fail(ErrorKind::Unsupported,
            R"(table "{}": column "{}" has a struct whose fields have no names; cast it first)",
            name, field.name);
-    table.columns.push_back({field.name, with_leaves(field.type, declared_leaf)});
+    table.columns.push_back({field.name, field.type.with_leaves(declared_leaf)});
   }
   return table;
 }
@@ -40,7 +40,7 @@ sql::ExportedTable describe_for_export(const std::string& name, const Schema& sc
 Task<Done> export_table(TablePtr table, sql::CopyTo copy, Session& session) {
   copy.query = co_await plan_over(std::move(table), "FROM \"rows\"", session);
   for (logical::Output& output : copy.query.outputs)
-    output.expr = binding::cast_to(with_leaves(output.expr->type, stored_leaf), output.expr);
+    output.expr = binding::cast_to(output.expr->type.with_leaves(stored_leaf), output.expr);
   co_await copy_to(std::move(copy), session);
   session.database->router.end_statement();
   co_return Done{};
@@ -50,7 +50,7 @@ Task<Done> export_table(TablePtr table, sql::CopyTo copy, Session& session) {
 
 Task<Done> export_database(sql::TransferDatabase transfer, Session& session) {
   Catalog catalog = session.catalog();
-  sql::ExportedDatabase exported{.schemas = catalog.schemas()};
+  sql::ExportedDatabase exported{.schemas = catalog.schemas(), .types = catalog.types()};
   for (const std::string& name : catalog.names()) {
     if (const TablePtr table = catalog.find(name)) {
       exported.tables.push_back(describe_for_export(name, table->schema()));

@@ -14,7 +14,7 @@ Type leaf_with_months(Type type) { return type.id == TypeId::Interval ? TypeId::
 
 // A column that is declared INTERVAL holds no months, so one that has some needs the wider type.
 Task<Type> type_to_hold(TablePtr file, size_t column, Type declared, Session& session) {
-  const Type wider = with_leaves(declared, leaf_with_months);
+  const Type wider = declared.with_leaves(leaf_with_months);
   if (wider == declared) co_return declared;
   logical::Plan plan = co_await plan_over(std::move(file), "FROM \"rows\"", session);
   plan.outputs = {plan.outputs[column]};
@@ -86,6 +86,11 @@ Task<Done> import_database(std::string folder, Session& session) {
     const sql::Statement create =
         co_await bind_in(catalog, "CREATE SCHEMA IF NOT EXISTS " + spelled_name(schema), session);
     if (std::holds_alternative<sql::ChangeSchema>(create)) catalog.put_schema(schema);
+  }
+  for (const auto& [name, type] : found.types) {
+    if (catalog.find_type(name).value_or(type) != type)
+      fail(ErrorKind::Binding, "the type \"{}\" already exists, so nothing was imported", name);
+    catalog.name_type(name, type);
   }
   for (const sql::ExportedTable& table : found.tables) {
     require_free_name(table.name, catalog);

@@ -42,11 +42,4 @@ Task<std::vector<sql::ExportedView>> create_views(std::vector<sql::ExportedView>
   co_return created;
 }
 
-Type with_leaves(Type type, Type (*change)(Type)) {
-  if (!type.is_nested()) return change(type);
-  std::vector<TypeChild> children(type.children().begin(), type.children().end());
-  for (TypeChild& child : children) child.type = with_leaves(child.type, change);
-  return Type::nested_like(type, children);
-}
-
 }  // namespace sluice::engine

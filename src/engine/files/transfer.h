@@ -16,7 +16,4 @@ Task<logical::Plan> plan_over(TablePtr rows, std::string query, Session& session
 Task<std::vector<sql::ExportedView>> create_views(std::vector<sql::ExportedView> views,
                                                   Catalog& catalog, Session& session);
 
-// The type, with `change` applied to each that is not nested within it.
-[[nodiscard]] Type with_leaves(Type type, Type (*change)(Type));
-
 }  // namespace sluice::engine

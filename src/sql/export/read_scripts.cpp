@@ -24,30 +24,38 @@ std::string take_until(TokenStream& tokens, WordList stops) {
   return std::string(tokens.text_since(start).substr(0, end - start));
 }
 
-void read_column(TokenStream& tokens, ExportedTable& table, std::vector<std::string>& left_out) {
+Type read_type(TokenStream& tokens, const ExportedDatabase& database) {
+  Catalog earlier;
+  for (const auto& [name, type] : database.types) earlier.name_type(name, type);
+  const syntax::Node cast = parse_type(tokens);
+  return placed_at(cast.offset, [&] { return resolve_type(cast.type, &earlier); });
+}
+
+void read_column(TokenStream& tokens, ExportedTable& table, ExportedDatabase& database) {
   const syntax::Name name = tokens.expect_label("a column");
   if (std::ranges::any_of(table.columns, [&](const Field& field) {
         return equal_ignoring_case(field.name, name.text);
       }))
     fail_at(ErrorKind::Binding, name.offset, "the column \"{}\" is named twice", name.text);
-  table.columns.push_back({name.text, parse_type(tokens).type});
+  table.columns.push_back({name.text, read_type(tokens, database)});
   const size_t start = tokens.offset();
   const bool is_generated = tokens.accept_all({"generated", "always", "as", "("});
   table.formulas.push_back(is_generated ? take_until(tokens, {")"}) : "");
   if (is_generated) tokens.expect(")");
   std::string rest(tokens.text_since(start));
   rest += take_until(tokens, {", )"});
-  if (!rest.empty()) left_out.push_back(fmt::format("{}.{} {}", table.name, name.text, rest));
+  if (!rest.empty())
+    database.left_out.push_back(fmt::format("{}.{} {}", table.name, name.text, rest));
 }
 
-ExportedTable read_table(TokenStream& tokens, std::vector<std::string>& left_out) {
+ExportedTable read_table(TokenStream& tokens, ExportedDatabase& database) {
   ExportedTable table{parse_table_name(tokens).text};
   tokens.expect("(");
   do {
     if (WordList{"primary unique check foreign constraint"}.contains(tokens.peek().text)) {
-      left_out.push_back(table.name + ' ' + take_until(tokens, {", )"}));
+      database.left_out.push_back(table.name + ' ' + take_until(tokens, {", )"}));
     } else {
-      read_column(tokens, table, left_out);
+      read_column(tokens, table, database);
     }
   } while (tokens.accept(",") && !tokens.at(")"));
   tokens.expect(")");
@@ -59,8 +67,12 @@ void read_definition(TokenStream& tokens, ExportedDatabase& database) {
   if (tokens.accept("schema")) {
     tokens.accept_all({"if", "not", "exists"});
     database.schemas.push_back(tokens.expect_label("a schema").text);
+  } else if (tokens.accept("type")) {
+    const std::string name = tokens.expect_label("a name").text;
+    tokens.expect("as");
+    database.types[fold_name(name)] = read_type(tokens, database);
   } else if (tokens.accept("table")) {
-    database.tables.push_back(read_table(tokens, database.left_out));
+    database.tables.push_back(read_table(tokens, database));
   } else if (tokens.accept("view")) {
     ExportedView view{parse_table_name(tokens).text};
     for (syntax::Name& alias : parse_column_names(tokens))
@@ -68,11 +80,11 @@ void read_definition(TokenStream& tokens, ExportedDatabase& database) {
     tokens.expect("as");
     view.view.query = take_until(tokens, {});
     database.views.push_back(std::move(view));
-  } else if (WordList{"index unique sequence macro type"}.contains(tokens.peek().text)) {
+  } else if (WordList{"index unique sequence macro"}.contains(tokens.peek().text)) {
     database.left_out.push_back(take_until(tokens, {"( as on increment"}));
     take_until(tokens, {});
   } else {
-    tokens.fail("SCHEMA, TABLE or VIEW");
+    tokens.fail("SCHEMA, TYPE, TABLE or VIEW");
   }
 }
 

@@ -1,7 +1,8 @@
 // The two scripts of an exported database, as DuckDB writes them. They are read as a description,
-// and never run, so a folder from elsewhere can do nothing but define tables and views.
+// and never run, so a folder from elsewhere can do nothing but define types, tables and views.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,7 @@ struct ExportedView {
 // Names are the catalogue's.
 struct ExportedDatabase {
   std::vector<std::string> schemas;
+  std::map<std::string, Type> types;
   std::vector<ExportedTable> tables;
   std::vector<ExportedView> views;
   std::vector<std::string> left_out;  // Constraints and the like, as the script has them.
