@@ -117,10 +117,19 @@ def array_of(name: object, values: Any) -> pyarrow.Array:  # noqa: ANN401 - PyAr
         raise DataError(f'column "{name}": {error}') from None
 
 
-def table_of_frame(frame: Any) -> pyarrow.Table:  # noqa: ANN401 - a pandas DataFrame.
-    """Its columns, and then its index, but for unnamed integers: those are old row numbers."""
+def field_of(name: str, kind: pyarrow.DataType, dtype: object) -> pyarrow.Field:
+    """An ordered Categorical of text becomes an ENUM, unless text sorts the same way."""
     import pyarrow
 
+    labels = list(getattr(dtype, "categories", [])) if getattr(dtype, "ordered", False) else []
+    is_text = all(isinstance(label, str) and "\0" not in label for label in labels)
+    if not is_text or labels == sorted(labels):
+        return pyarrow.field(name, kind)
+    return pyarrow.field(name, kind, metadata={"sluice:labels": "\0".join([*labels, ""])})
+
+
+def table_of_frame(frame: Any) -> pyarrow.Table:  # noqa: ANN401 - a pandas DataFrame.
+    """Its columns, and then its index, but for unnamed integers: those are old row numbers."""
     columns = [(str(name), values) for name, values in frame.items()]
     for level, name in enumerate(frame.index.names):
         values = frame.index.get_level_values(level)
@@ -128,13 +137,22 @@ def table_of_frame(frame: Any) -> pyarrow.Table:  # noqa: ANN401 - a pandas Data
             continue
         is_free = name is not None and all(str(name) != taken for taken, _ in columns)
         columns.append((str(name) if is_free else f"__index_level_{level}__", values))
-    arrays = [array_of(name, values) for name, values in columns]
-    return pyarrow.table(arrays, names=[name for name, _ in columns])
+    return _table_of_arrays([array_of(name, values) for name, values in columns], columns)
+
+
+def _table_of_arrays(
+    arrays: Sequence[pyarrow.Array], sources: Iterable[tuple[str, object]]
+) -> pyarrow.Table:
+    import pyarrow
+
+    fields = [
+        field_of(name, array.type, getattr(values, "dtype", None))
+        for array, (name, values) in zip(arrays, sources, strict=True)
+    ]
+    return pyarrow.table(arrays, schema=pyarrow.schema(fields))
 
 
 def _table_of(columns: Mapping[str, Any]) -> pyarrow.Table:
-    import pyarrow
-
     arrays = {name: array_of(name, values) for name, values in columns.items()}
     first = next(iter(arrays), None)
     if first is None:
@@ -144,7 +162,7 @@ def _table_of(columns: Mapping[str, Any]) -> pyarrow.Table:
             raise DataError(
                 f'column "{name}" has {len(array)} rows, and "{first}" has {len(arrays[first])}'
             )
-    return pyarrow.table(arrays)
+    return _table_of_arrays(list(arrays.values()), columns.items())
 
 
 def without_unnamed_index(data: Any) -> Any:  # noqa: ANN401 - any `Data`.

@@ -32,7 +32,10 @@ class LazyColumns:
         self._converted: dict[int, pyarrow.Array] = {}
         self.rows = len(frame)
         self.unsupported: dict[int, str] = {}
-        self._types = [self._type_of(*each) for each in enumerate(frame.dtypes)]
+        self._fields = [
+            _frames.field_of(self._names[place], self._type_of(place, dtype), dtype)
+            for place, dtype in enumerate(frame.dtypes)
+        ]
 
     def _type_of(self, place: int, dtype: Any) -> pyarrow.DataType:  # noqa: ANN401
         import pyarrow
@@ -61,7 +64,7 @@ class LazyColumns:
         if place not in self._converted:
             name = self._names[place]
             array = _frames.array_of(name, self._frame.iloc[:, place])
-            if array.type != self._types[place]:
+            if array.type != self._fields[place].type:
                 raise DataError(f'column "{name}": it mixes text with other values')
             self._converted[place] = array
         return self._converted[place]
@@ -70,14 +73,15 @@ class LazyColumns:
         """A stream without rows."""
         import pyarrow
 
-        schema = pyarrow.schema(list(zip(self._names, self._types, strict=True)))
+        schema = pyarrow.schema(self._fields)
         return pyarrow.Table.from_batches([], schema).__arrow_c_stream__()
 
     def columns(self, places: Sequence[int]) -> object:
         import pyarrow
 
-        arrays, names = map(self._column, places), [self._names[place] for place in places]
-        return pyarrow.Table.from_arrays(list(arrays), names).__arrow_c_stream__()
+        schema = pyarrow.schema([self._fields[place] for place in places])
+        arrays = [self._column(place) for place in places]
+        return pyarrow.Table.from_arrays(arrays, schema=schema).__arrow_c_stream__()
 
 
 def _value_named(name: str) -> object:

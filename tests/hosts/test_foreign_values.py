@@ -160,8 +160,11 @@ def test_categories_of_dates_and_times_keep_the_times(db):
     assert rows(db, "select max(a) from t") == [(moments[1],)]
 
 
-@pytest.mark.xfail(strict=True, reason="an ordered Categorical needs ENUM, and sorts as its text")
 def test_an_ordered_categorical_keeps_its_order(db):
     levels = ["low", "mid", "high"]
-    db.register("t", pd.DataFrame({"a": pd.Categorical(levels, levels, ordered=True)}))
+    frame = pd.DataFrame({"a": pd.Categorical([*levels[::-1], None], levels, ordered=True)})
+    db.register("t", frame)
+    for source in "t", "frame":
+        assert db.sql(f"from {source} order by a").fetchall() == [*zip([*levels, None])]
+    db.append("t", frame)
     assert rows(db, "select max(a) from t") == [("high",)]

@@ -226,8 +226,21 @@ void read_nested(const ArrowType& type, const ArraySlice& slice, Vector& values,
   }
 }
 
+Vector places_of_labels(Type type, const Vector& texts) {
+  Vector places(type, texts.size());
+  for (size_t row = 0; row < texts.size(); ++row) {
+    const auto place = type.find_label(texts.values<std::string_view>()[row]);
+    if (texts.valid(row) && !place) fail(ErrorKind::Data, "a value is no label of its ENUM");
+    places.values<i64>()[row] = static_cast<i64>(place.value_or(0));
+    if (!texts.valid(row)) places.writable_states()[row] = State::Null;
+  }
+  return places;
+}
+
 // Text rows view the slices' memory.
 Vector decode(const ArrowType& type, std::span<const ArraySlice> slices) {
+  if (type.type.id == TypeId::Enum)
+    return places_of_labels(type.type, decode({TypeId::Text, type.layout}, slices));
   if (type.layout == Layout::Nothing) return Vector::nulls(type.type, total_rows(slices));
   Vector values(type.type, total_rows(slices));
   size_t done = 0;

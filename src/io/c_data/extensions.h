@@ -8,6 +8,9 @@ namespace sluice::io {
 // In a field's metadata.
 inline constexpr std::string_view kExtensionKey = "ARROW:extension:name";
 
+// On a dictionary of text, this makes it an ENUM. The value has a NUL after each label.
+inline constexpr std::string_view kEnumLabelsKey = "sluice:labels";
+
 // Any byte but 0 is true.
 inline constexpr std::string_view kByteBoolean = "arrow.bool8";
 

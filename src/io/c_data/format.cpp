@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "io/c_data/extensions.h"
 #include "io/names.h"
+#include "text/utf8.h"
 
 namespace sluice::io {
 namespace {
@@ -119,7 +120,7 @@ std::optional<ArrowType> plain_type(std::string_view format) {
 }
 
 // Metadata is a count of pairs, and then each key and value after its length.
-std::string_view extension_name(const ArrowSchema& column) {
+std::string_view metadata_value(const ArrowSchema& column, std::string_view wanted) {
   const char* next = column.metadata;
   if (next == nullptr) return {};
   const auto number = [&next] {
@@ -134,9 +135,18 @@ std::string_view extension_name(const ArrowSchema& column) {
   for (u32 pairs = number(); pairs != 0; --pairs) {
     const std::string_view key = text();
     const std::string_view value = text();
-    if (key == kExtensionKey) return value;
+    if (key == wanted) return value;
   }
   return {};
+}
+
+Type enum_of_labels(std::string_view text) {
+  if (text::find_invalid_utf8(text)) fail(ErrorKind::Data, "an ENUM's label is not valid UTF-8");
+  std::vector<std::string> labels;
+  for (size_t end = 0; (end = text.find('\0')) != std::string_view::npos;
+       text.remove_prefix(end + 1))
+    labels.emplace_back(text.substr(0, end));
+  return Type::enumeration(labels);
 }
 
 // Fills in a nested type, of which only the kind is known.
@@ -159,7 +169,7 @@ bool read_children(const ArrowSchema& values, ArrowType& type, int levels) {
 }
 
 std::optional<ArrowType> value_type(const ArrowSchema& values, int levels) {
-  const std::string_view extension = extension_name(values);
+  const std::string_view extension = metadata_value(values, kExtensionKey);
   if (extension == kPandasPeriod) return std::nullopt;
   std::optional<ArrowType> type = plain_type(values.format);
   if (type && type->layout == Layout::Int8 && extension == kByteBoolean)
@@ -177,7 +187,7 @@ std::string unsupported_name(const ArrowSchema& column, int levels = 0) {
       {"+r", "run-end encoded array"},
   });
   const ArrowSchema& values = column.dictionary != nullptr ? *column.dictionary : column;
-  if (extension_name(values) == kPandasPeriod) return std::string(kPandasPeriodName);
+  if (metadata_value(values, kExtensionKey) == kPandasPeriod) return std::string(kPandasPeriodName);
   const std::string_view format = values.format;
   if (format.starts_with("d:")) return fmt::format("DECIMAL({})", format.substr(2));
   for (const auto& [prefix, name] : kNameByPrefix) {
@@ -203,6 +213,8 @@ std::optional<ArrowType> arrow_type_of(const ArrowSchema& column, int levels) {
     return std::nullopt;
   }
   values->index_layout = stored->layout;
+  const std::string_view labels = metadata_value(column, kEnumLabelsKey);
+  if (!labels.empty() && values->type == TypeId::Text) values->type = enum_of_labels(labels);
   return values;
 }
 
