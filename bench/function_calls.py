@@ -91,6 +91,7 @@ OPERANDS = {
         for kind in kinds.split()
     },
 }
+KEYWORDS = {"current_timestamp", "current_time", "localtime", "localtimestamp"}
 # Where those would be outside a function's domain.
 ARGUMENTS = {
     "acosh": "1 + share",
@@ -137,4 +138,4 @@ def calls_of(signatures: list[tuple[str, str, str]]) -> Iterator[Call]:
         if name.startswith("array_") and "vector" in kinds:
             operands = (f"{operand}::double[3]" for operand in operands)
         arguments = ARGUMENTS.get(name) or (" in " if " IN " in parameters else ", ").join(operands)
-        yield Call(family, name, f"{name}({arguments})")
+        yield Call(family, name, name if name in KEYWORDS else f"{name}({arguments})")

@@ -50,8 +50,8 @@ def columns_of(call: Call) -> list[str]:
 
 def own_calls(ours: Any, theirs: Any, wanted: Sequence[str] | None) -> list[Call]:  # noqa: ANN401
     """Without the names that DuckDB lists as aliases, and with those of one table together."""
-    listed = "select function_name from duckdb_functions() where alias_of is not null"
-    aliases = {name for (name,) in theirs.execute(listed).fetchall()}
+    listed = theirs.execute("select function_name, alias_of from duckdb_functions()").fetchall()
+    aliases = {name for name, original in listed if original}
     signatures = ours.execute("select name, parameters, family from sluice_functions()").fetchall()
     calls = [
         call

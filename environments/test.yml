@@ -9,6 +9,8 @@ dependencies:
   - pandas=3.0
   - numpy=2
   - sqlalchemy=2.1
+  # Polars imports it through SQLAlchemy.
+  - greenlet=3
   - anywidget=0.11
   - dask-core=2026.8
   - distributed=2026.8

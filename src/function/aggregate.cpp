@@ -92,7 +92,8 @@ AggregateCall discrete_quantile(Name name, Args args, bool distinct) {
 
 AggregateCall quantile(Name name, Args args, bool distinct) {
   const Type given = args[0].type();
-  if (name == "median" && (given.is_bytes() || given.id == TypeId::Boolean))
+  if (name == "median" &&
+      (given.is_bytes() || given.id == TypeId::Boolean || given.id == TypeId::Enum))
     return discrete_quantile(name, args, distinct);
   if (name == "median" && (given.id == TypeId::TimestampNs || given.id == TypeId::Interval))
     fail(ErrorKind::Unsupported, "the median of {} is not supported", given.name());

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/arrow/codec.h"
+#include "io/write/csv_layout.h"
 #include "logical/plan.h"
 #include "sluice/sluice.h"
 #include "storage/catalog.h"
@@ -42,6 +43,7 @@ struct CopyTo {
   std::vector<size_t> partition_by;   // With these columns, the path is a folder.
   std::string file_name;              // Of each partition's file.
   bool may_overwrite = false;
+  io::CsvLayout layout;
 };
 
 // EXPORT DATABASE or IMPORT DATABASE.

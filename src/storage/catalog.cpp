@@ -64,6 +64,11 @@ size_t Catalog::schema_length(std::string_view name) const {
   return dot != std::string_view::npos && has_schema(name.substr(0, dot)) ? dot + 1 : 0;
 }
 
+std::string Catalog::schema_of(std::string_view name) const {
+  const size_t length = schema_length(name);
+  return length == 0 ? "main" : schemas_.at(fold_name(name.substr(0, length - 1)));
+}
+
 void Catalog::put_schema(const std::string& name) { schemas_.emplace(fold_name(name), name); }
 
 void Catalog::erase_schema(std::string_view name) {

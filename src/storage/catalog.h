@@ -39,6 +39,8 @@ class Catalog {
   [[nodiscard]] std::vector<std::string> names_in(std::string_view schema) const;
   // The length of a name's schema with its dot, or 0 if it is in none.
   [[nodiscard]] size_t schema_length(std::string_view name) const;
+  // As it was spelled when it was created.
+  [[nodiscard]] std::string schema_of(std::string_view name) const;
   void put_schema(const std::string& name);
   // With all that it holds.
   void erase_schema(std::string_view name);

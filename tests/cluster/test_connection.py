@@ -105,8 +105,7 @@ def test_files_match_as_they_do_in_one_process(db, tmp_path):
     pq.write_table(pa.table({"list": [[2]], "A": [2**40]}), tmp_path / "1.parquet")
     db.register("t", tmp_path / "*.parquet")
     assert rows_of(db, "select a from t") == [(1,), (2**40,)]
-    with pytest.raises(sluice.UnsupportedError, match='"list"'):
-        db.sql("from t")
+    assert rows_of(db, "from t") == [(1, [1]), (2**40, [2])]
     pq.write_table(pa.table({"a": ["x"], "list": [[2]]}), tmp_path / "2.parquet")
     with pytest.raises(sluice.FileError, match=r'2\.parquet.*"a" is VARCHAR'):
         db.register("t", tmp_path / "*.parquet")

@@ -177,6 +177,6 @@ def test_a_failing_device_costs_no_answer(emulator, monkeypatch):
         if notices:
             break
     [notice] = notices
-    assert notice.category is RuntimeWarning
+    assert issubclass(notice.category, RuntimeWarning)
     assert re.match("CUDA failed .* runs again on the CPU", str(notice.message))
     assert run_until_on_a_gpu(auto, GROUPED).backend == forced.check(GROUPED).backend == "cuda"

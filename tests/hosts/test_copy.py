@@ -104,3 +104,13 @@ def test_a_signal_during_the_write_leaves_nothing(program, tmp_path):
             time.sleep(0.001)
         child.terminate()
     assert (child.returncode, os.listdir(tmp_path)) == (-signal.SIGTERM, ["in.csv"])
+
+
+@pytest.mark.parametrize("header", ["true", "false"])
+@pytest.mark.parametrize("delimiter", [",", ";", "|", "\t", r"\t"])
+def test_a_layout_gives_duckdbs_bytes(tmp_path, delimiter, header):
+    rows = "from (values (1, 'x', [1]), (null, 'y\"', null), (3, '', [])) v(n, s, l)"
+    for engine in sluice, duckdb:
+        path = tmp_path / f"{engine.__name__}.csv"
+        engine.connect().sql(f"copy ({rows}) to '{path}' (sep '{delimiter}', header {header})")
+    assert (tmp_path / "sluice.csv").read_bytes() == (tmp_path / "duckdb.csv").read_bytes()

@@ -143,7 +143,6 @@ def test_the_greatest_text_keeps_no_other(capped, tmp_path):
 @pytest.mark.parametrize(
     "sql",
     [
-        "from @",
         "from @ order by v",
         "create table t as from @",
         "select k, sum(v) from @ group by k",

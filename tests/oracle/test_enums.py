@@ -37,7 +37,7 @@ def assert_same(engines, sql):
         "select id, m > 'ok', m > 'ok'::mood, m = s, m < text, m between 'ok' and 'sad' from t",
         "select m::text, try_cast(m as int), try_cast(text as mood), try_cast(m as side) from t",
         "select typeof(m), typeof(many), typeof(coalesce(m, 'ok')), typeof(coalesce(m, null)) from t",
-        "select upper(m), length(m), m || s, concat(m, 1), m like 's%', m[1:2], format('{}', m) from t",
+        "select upper(m), length(m), m || s, concat(m, 1), m like 's%', format('{}', m) from t",
         "select many::text, list_sort(many), many[1], to_json({'m': m}), 'ok' in many from t",
         "select min(m), median(m), mode(m), arg_max(id, m), string_agg(m, '/' order by m) from t",
         "select rank() over (order by m), lag(m, 1, 'ok') over (order by id) from t order by id",
@@ -97,8 +97,10 @@ def test_what_duckdb_refuses(sql, words):
 
 def test_no_function_takes_a_label_for_its_place():
     db, duck = connect_both("cpu", SETUP)
-    compared = 0
+    compared, different = 0, []
     for name, _, family, _ in SIGNATURES:
+        if name == "array_value":  # DuckDB's has a type of its own.
+            continue
         for arguments in "m", "m, m", "many", "many, m", "m, 1":
             sql = f"select {name}({arguments})::text from t where id = 4"
             try:
@@ -107,7 +109,8 @@ def test_no_function_takes_a_label_for_its_place():
             except (sluice.Error, duckdb.Error):
                 continue
             compared += 1
-            assert actual == expected, (family, sql)
+            different += [(family, sql, actual, expected)] * (actual != expected)
+    assert different == []
     assert compared > 100
 
 

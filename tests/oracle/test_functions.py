@@ -86,7 +86,9 @@ def check_scalar(engines, expr, is_exact=True):
     if is_exact:
         assert without_signs_of_nan(actual) == without_signs_of_nan(expected), expr
     else:
-        assert_close(actual, expected, expr, rel=1e-14 if expr.startswith("list") else 1e-15)
+        # DuckDB's moments cancel, so their error is no share of a result near 0.
+        limits = (1e-14, 1e-14) if expr.startswith("list") else (1e-15, 0)
+        assert_close(actual, expected, expr, *limits)
 
 
 @signatures(lambda family: family not in ("Aggregates", "Window functions", "The clock and chance"))
@@ -99,6 +101,9 @@ def test_scalar(engines, name, parameters):
             expr = f"list_sort({call})"
         if name == "array_value":  # DuckDB's has a type of its own.
             expr = f"list_concat({call})"
+        if name == "make_timestamptz":  # DuckDB carries a part that is too large.
+            clock = ", ".join(call[len(name) + 1 : -1].split(", ")[:6])
+            expr = f"case when try(make_timestamp({clock})) is not null then {call} end"
         assert_same_columns(db, duck, f"select {expr} from t")
         check_scalar(engines, expr, is_exact=not INEXACT.match(name))
 

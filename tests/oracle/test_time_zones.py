@@ -37,7 +37,7 @@ def assert_same(engines, expr):
         "[a_tz::date::text, a_tz::timestamp::text, a_tz::timestamp::time::text, 'at ' || a_tz]",
         "[a_tz::date::timestamptz, (a_tz at time zone 'UTC')::timestamptz, a_tz::text::timestamptz]",
         "(a_tz at time zone 'UTC')::text::timestamptz",
-        "['2024-07-01', '2024-07-01T10:00:00Z', '2024-07-01 10:00:00-03', 'infinity']::timestamptz[]",
+        "['2024-07-01', '2024-07-01T10:00:00Z', '2024-07-01 10:00:00-03']::timestamptz[]",
         "to_json({'t': a_tz})",
         "[a_tz >= '2024-03-10', a_tz < date '2024-11-03', a_tz > timestamp '2024-03-10 03:00']",
         "[a_tz + interval 1 day, a_tz + interval 24 hours, a_tz - interval 1 day]",
@@ -67,6 +67,11 @@ def test_function(engines, name, kinds):
                 assert_same(engines, call)
         else:
             assert_same(engines, call)
+
+
+def test_infinity_has_no_offset():
+    engines = connect_both("cpu", TABLE, "set timezone = 'Europe/Oslo'")
+    assert_same(engines, "if(id > 3, 'infinity', a_tz::text)::timestamptz")
 
 
 def test_a_grouping_by_local_days(backend):

@@ -15,6 +15,10 @@ bool write_copy(const sql::CopyTo& copy, const io::RowSource& source, std::ostre
   bool is_whole = true;
   const auto write_plain = [&](std::ostream& plain) {
     if (copy.format == Format::Json) return io::write_json_file(source, plain, copy.in_lines);
+    if (copy.format == Format::Spreadsheet)
+      return io::write_csv(source, plain, io::Formulas::Escaped, copy.layout);
+    if (copy.layout != io::CsvLayout{})
+      return io::write_csv(source, plain, io::Formulas::Kept, copy.layout);
     if (copy.format != Format::Csv) return io::write_rows(source, copy.format, plain);
     is_whole = io::write_csv_file(source, plain, is_exact);
   };

@@ -53,7 +53,8 @@ ExprPtr without_fraction(std::string_view maker, const Operand& amount) {
 ExprPtr shift(Op op, const Operand& moment, const Operand& interval);
 
 // Months and days follow the zone's calendar, and hours run on through changes of its clocks. As
-// in DuckDB, going back takes the smallest unit first.
+// in DuckDB, going back takes the hours first, and days reach the first of two equal readings of a
+// clock if that keeps the offset.
 ExprPtr shift_in_zone(const ExprPtr& instant, const Operand& interval) {
   const ExprPtr micros = interval_micros(interval);
   const ExprPtr zero = integer_of(TypeId::BigInt, 0);
@@ -71,7 +72,12 @@ ExprPtr shift_in_zone(const ExprPtr& instant, const Operand& interval) {
     return by_calendar(time, months_of(interval), interval_of(zero, interval.months));
   };
   const auto by_days = [&](const ExprPtr& time) {
-    return by_calendar(time, days, interval_of(whole));
+    const ExprPtr plain = [&] {
+      const ZoneScope in_utc("");
+      return shift(Op::Add, {time}, interval_of(whole));
+    }();
+    return either_of(comparison("=", {local_offset(plain)}, {local_offset(time)}), plain,
+                     by_calendar(time, days, interval_of(whole)));
   };
   const auto by_clock = [&](const ExprPtr& time) {
     const ZoneScope in_utc("");
@@ -79,7 +85,7 @@ ExprPtr shift_in_zone(const ExprPtr& instant, const Operand& interval) {
   };
   const ExprPtr goes_back =
       comparison("<", {call(Op::Least, TypeId::BigInt, {months_of(interval), micros})}, {zero});
-  const ExprPtr shifted = either_of(goes_back, by_months(by_days(by_clock(instant))),
+  const ExprPtr shifted = either_of(goes_back, by_days(by_months(by_clock(instant))),
                                     by_clock(by_days(by_months(instant))));
   return either_of(is_null(months_of(interval)), null_of(instant->type), shifted);
 }

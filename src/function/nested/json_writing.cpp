@@ -35,7 +35,7 @@ constexpr auto kJsonWritingList = std::to_array<ScalarFunction>({
     strict({.names = {"to_json json_quote array_to_json row_to_json"},
             .bind =
                 [](const FunctionCall& call) {
-                  return Operand{call.node(TypeId::Json, {ready_to_write(call.args[0].expr)})};
+                  return Operand{call.node(TypeId::Json, {without_enums(call.args[0].expr)})};
                 },
             .kernel = write_json}),
     rewritten("json_array json_object", {0, Arity::kAny}, bind_container),

@@ -63,8 +63,8 @@ ExprPtr truncate(DatePart unit, const ExprPtr& moment) {
   const ExprPtr time = as_timestamp(moment);
   if (is_zoned(time->type)) {
     const ExprPtr local = truncate(unit, cast_to(TypeId::Timestamp, time));
-    if (!is_clock_part(unit)) return cast_to(time->type, local);
-    // An hour that the clocks repeat keeps its offset.
+    if (!is_clock_part(unit) || unit == DatePart::Hour) return cast_to(time->type, local);
+    // As in DuckDB, a minute that the clocks repeat keeps its offset.
     const ExprPtr start = call(Op::Subtract, kBig, {relabel(kBig, local), local_offset(time)});
     return either_of(call_named("isfinite", {{time}}), relabel(time->type, start), time);
   }
@@ -277,18 +277,6 @@ ExprPtr date_trunc(std::string_view part, const Operand& moment) {
   return truncate(unit, require_moment(moment));
 }
 
-ExprPtr date_diff(std::string_view part, const Operand& from, const Operand& to) {
-  const auto number = [part](const Operand& own, const Operand& other) {
-    const Operand moment = beside(own, other);
-    const DatePart unit = find_part(part);
-    return period_number(part, is_zoned(moment.type()) && is_clock_part(unit)
-                                   ? truncate(unit, moment.expr)
-                                   : without_zone(moment));
-  };
-  const ExprPtr count = call(Op::Subtract, kBig, {number(to, from), number(from, to)});
-  return with_big_integer(Op::IntegerDivide, count, find_part(part) == DatePart::Week ? 7 : 1);
-}
-
 // The complete periods, where `date_diff` counts boundaries.
 ExprPtr date_sub(std::string_view name, const Operand& from, const Operand& to) {
   const DatePart part = find_part(name);
@@ -313,6 +301,18 @@ ExprPtr date_sub(std::string_view name, const Operand& from, const Operand& to) 
   const ExprPtr micros = call(Op::Subtract, kBig, {micros_of({end}), micros_of({start})});
   return with_big_integer(Op::IntegerDivide, either_of(are_finite, micros, null_of(kBig)),
                           is_clock_part(part) ? micros_in(part) : days * kMicrosPerDay);
+}
+
+ExprPtr date_diff(std::string_view part, const Operand& from, const Operand& to) {
+  const Operand start = beside(from, to);
+  const Operand end = beside(to, from);
+  const DatePart unit = find_part(part);
+  if (is_zoned(start.type()) && is_clock_part(unit))
+    return date_sub(part, {truncate(unit, start.expr)}, {truncate(unit, require_moment(end))});
+  const ExprPtr count =
+      call(Op::Subtract, kBig,
+           {period_number(part, without_zone(end)), period_number(part, without_zone(start))});
+  return with_big_integer(Op::IntegerDivide, count, unit == DatePart::Week ? 7 : 1);
 }
 
 // The width, the moment, and optionally an origin, an offset or a zone.
@@ -367,7 +367,7 @@ ExprPtr to_timestamp(const Operand& seconds) {
 ExprPtr write_local_time(const ExprPtr& instant, std::string_view format) {
   const Operand local{cast_to(TypeId::Timestamp, instant)};
   const auto write = [&](std::string_view piece) {
-    return Operand{call_named("strftime", {local, {text_of(piece)}})};
+    return Operand{piece.empty() ? text_of("") : call_named("strftime", {local, {text_of(piece)}})};
   };
   for (size_t at = format.find('%'); at != std::string_view::npos && at + 1 < format.size();
        at = format.find('%', at + 2)) {
@@ -376,7 +376,7 @@ ExprPtr write_local_time(const ExprPtr& instant, std::string_view format) {
     const Operand start{call_named("||", {write(format.substr(0, at)), zone})};
     const ExprPtr whole =
         call_named("||", {start, {write_local_time(instant, format.substr(at + 2))}});
-    return either_of(call_named("isfinite", {{instant}}), whole, write("").expr);
+    return either_of(call_named("isfinite", {{instant}}), whole, cast_to(TypeId::Text, local.expr));
   }
   return write(format).expr;
 }
@@ -411,7 +411,8 @@ Operand bind_strftime(const FunctionCall& f) {
 
 // The constants of a list, or else just the argument.
 std::vector<ExprPtr> one_or_several(const Operand& operand) {
-  auto items = operand.type().id == TypeId::List ? nested::constant_items(operand.expr) : std::nullopt;
+  auto items =
+      operand.type().id == TypeId::List ? nested::constant_items(operand.expr) : std::nullopt;
   return items && !items->empty() ? std::move(*items) : std::vector{operand.expr};
 }
 
@@ -439,9 +440,11 @@ Operand bind_date_part(const FunctionCall& f) {
 
 // Of the microseconds since 1970, or of a clock's parts and perhaps its zone.
 Operand bind_make_instant(const FunctionCall& f) {
-  const Operand time = bind_scalar_call("make_timestamp", f.args.first(std::min<size_t>(f.args.size(), 6)));
+  const Operand time =
+      bind_scalar_call("make_timestamp", f.args.first(std::min<size_t>(f.args.size(), 6)));
   if (f.args.size() == 1) return {relabel(TypeId::TimestampTz, time.expr)};
-  return {f.args.size() == 7 ? at_time_zone(f.args[6], time) : cast_to(TypeId::TimestampTz, time.expr)};
+  return {f.args.size() == 7 ? at_time_zone(f.args[6], time)
+                             : cast_to(TypeId::TimestampTz, time.expr)};
 }
 
 Operand bind_part_name(const FunctionCall& f) {
@@ -463,7 +466,7 @@ constexpr std::array kDateList = {
     rewritten("date_trunc datetrunc", {2},
               [](auto& f) { return Operand{date_trunc(part_name(f.args[0]), f.args[1])}; }),
     rewritten("date_part datepart", {2}, bind_date_part),
- rewritten("make_timestamptz", {1, 7}, bind_make_instant),
+    rewritten("make_timestamptz", {1, 7}, bind_make_instant),
     rewritten(
         "date_diff datediff", {3},
         [](auto& f) { return Operand{date_diff(part_name(f.args[0]), f.args[1], f.args[2])}; }),

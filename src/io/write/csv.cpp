@@ -23,6 +23,7 @@ bool is_formula(std::string_view text) {
 struct Style {
   Formulas formulas = Formulas::Kept;
   bool is_exact = false;
+  CsvLayout layout;
 };
 
 void append_field(std::string& out, std::string_view text, Formulas formulas, bool is_quoted) {
@@ -36,11 +37,11 @@ void append_field(std::string& out, std::string_view text, Formulas formulas, bo
   out += '"';
 }
 
-// With the end of the line before it.
+// With the end of the line before it, or without a header, of its own.
 void append_row(std::string& out, const Batch& batch, size_t row, Style style) {
-  out += '\n';
+  if (style.layout.has_header) out += '\n';
   for (size_t column = 0; column < batch.columns.size(); ++column) {
-    if (column != 0) out += ',';
+    if (column != 0) out += style.layout.delimiter;
     const Vector& values = batch.columns[column];
     if (!values.valid(row)) continue;
     if (values.type().id == TypeId::Text) {
@@ -51,13 +52,14 @@ void append_row(std::string& out, const Batch& batch, size_t row, Style style) {
       append_text(out, values, row);
     }
   }
+  if (!style.layout.has_header) out += '\n';
 }
 
 std::string header_of(const Schema& schema, Style style) {
   std::string header(style.is_exact ? textual::kByteOrderMark : "");
   for (const Field& field : schema) {
     const bool is_first = &field == schema.data();
-    if (!is_first) header += ',';
+    if (!is_first) header += style.layout.delimiter;
     append_field(header, field.name, style.formulas,
                  style.is_exact && (is_first || csv::name_needs_quotes(field.name)));
   }
@@ -67,7 +69,7 @@ std::string header_of(const Schema& schema, Style style) {
 // Stops, and returns false, at rows that `accepts` does not.
 bool write_styled(const RowSource& source, std::ostream& out, Style style,
                   const std::function<bool(const Rows&)>& accepts = {}) {
-  out << header_of(source.first->schema, style);
+  if (style.layout.has_header) out << header_of(source.first->schema, style);
   bool is_blank = false;
   for (RowsPtr rows = source.first; rows; rows = out ? source.next() : nullptr) {
     if (accepts && !accepts(*rows)) return false;
@@ -76,7 +78,7 @@ bool write_styled(const RowSource& source, std::ostream& out, Style style,
       is_blank = text.back() == '\n';
     });
   }
-  if (!style.is_exact || is_blank) out << '\n';
+  if (style.layout.has_header && (!style.is_exact || is_blank)) out << '\n';
   return true;
 }
 
@@ -128,8 +130,8 @@ bool is_misread(const RowEnds& ends) {
 
 }  // namespace
 
-void write_csv(const RowSource& source, std::ostream& out, Formulas formulas) {
-  write_styled(source, out, {formulas});
+void write_csv(const RowSource& source, std::ostream& out, Formulas formulas, CsvLayout layout) {
+  write_styled(source, out, {.formulas = formulas, .layout = layout});
 }
 
 bool write_csv_file(const RowSource& source, std::ostream& out, bool is_exact) {

@@ -2,6 +2,7 @@
 
 #include <iosfwd>
 
+#include "io/write/csv_layout.h"
 #include "io/write/row_source.h"
 
 namespace sluice::io {
@@ -11,7 +12,8 @@ void write_table(const RowSource& source, std::ostream& out);
 // What becomes of text that a spreadsheet would run.
 enum class Formulas : u8 { Kept, Escaped };
 // NULL is an empty field, and the empty string is "".
-void write_csv(const RowSource& source, std::ostream& out, Formulas formulas);
+void write_csv(const RowSource& source, std::ostream& out, Formulas formulas,
+               CsvLayout layout = {});
 // The same, but in the exact form of `csv/quoting.h` if Sluice would else read it back changed.
 // Returns false if only rows after the first show that. All must then be written again, `is_exact`.
 [[nodiscard]] bool write_csv_file(const RowSource& source, std::ostream& out,

@@ -71,7 +71,10 @@ syntax::Node parse_enum(TokenStream& tokens, size_t offset) {
   } while (list_continues(tokens));
   tokens.expect(")");
   const Type type = placed_at(offset, [&] { return Type::enumeration(labels); });
-  return {.kind = syntax::Kind::Cast, .offset = offset, .text = type.name(), .type = type};
+  return {.kind = syntax::Kind::Cast,
+          .offset = offset,
+          .text = R"("ENUM")" + type.name().substr(4),
+          .type = type};
 }
 
 int parse_modifier(TokenStream& tokens, std::string_view what, int least, int most) {

@@ -36,17 +36,12 @@ Schema text_fields(WordList names) {
   return schema;
 }
 
-std::string schema_of(const std::string& name, const Catalog& catalog) {
-  const size_t length = catalog.schema_length(name);
-  return length == 0 ? "main" : name.substr(0, length - 1);
-}
-
 TablePtr table_of_tables(const Catalog& catalog) {
   TextRows rows;
   for (const std::string& name : catalog.names()) {
     const bool is_view = catalog.find_view(name) != nullptr;
-    rows.push_back(
-        {"memory", schema_of(name, catalog), name.substr(catalog.schema_length(name)), is_view ? "VIEW" : "BASE TABLE", is_view ? "NO" : "YES"});
+    rows.push_back({"memory", catalog.schema_of(name), name.substr(catalog.schema_length(name)),
+                    is_view ? "VIEW" : "BASE TABLE", is_view ? "NO" : "YES"});
   }
   return table_of_texts(
       text_fields({"table_catalog table_schema table_name table_type is_insertable_into"}), rows);
@@ -62,8 +57,9 @@ TablePtr table_of_columns(const Catalog& catalog) {
     const View* const view = catalog.find_view(name);
     for (size_t place = 0;
          const Field& field : view != nullptr ? view->first_schema : catalog.find(name)->schema()) {
-      rows.push_back({"memory", schema_of(name, catalog), name.substr(catalog.schema_length(name)), field.name, std::to_string(++place), std::nullopt,
-                      "YES", field.unsupported.empty() ? field.type.name() : field.unsupported});
+      rows.push_back({"memory", catalog.schema_of(name), name.substr(catalog.schema_length(name)),
+                      field.name, std::to_string(++place), std::nullopt, "YES",
+                      field.unsupported.empty() ? field.type.name() : field.unsupported});
     }
   }
   return table_of_texts(std::move(schema), rows);

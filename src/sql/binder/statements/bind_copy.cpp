@@ -82,17 +82,16 @@ std::string partition_file_name(const CopyTo& target) {
                          : "");
 }
 
-// Some options are accepted only with the value that says what is written anyway.
 void apply_option(const syntax::NamedArgument& option, CopyTo& target) {
   const std::string name = fold_name(option.name.text);
   const std::string value = fold_name(option.value.text);
   const bool is_true = WordList{"true 1"}.contains(value);
-  if (target.format == Format::Json && name == "array" &&
-      (is_true || WordList{"false 0"}.contains(value))) {
+  const bool is_boolean = is_true || WordList{"false 0"}.contains(value);
+  if (target.format == Format::Json && name == "array" && is_boolean) {
     target.in_lines = !is_true;
     return;
   }
-  if (name == "overwrite_or_ignore" && (is_true || WordList{"false 0"}.contains(value))) {
+  if (name == "overwrite_or_ignore" && is_boolean) {
     target.may_overwrite = is_true;
     return;
   }
@@ -104,9 +103,17 @@ void apply_option(const syntax::NamedArgument& option, CopyTo& target) {
     return;
   }
   const bool is_csv = target.format == Format::Csv || target.format == Format::Spreadsheet;
-  const bool is_usual_csv = (name == "header" && is_true) ||
-                            (WordList{"delimiter delim sep"}.contains(name) && value == ",");
-  if (name == "format" || (is_csv && is_usual_csv)) return;
+  if (is_csv && name == "header" && is_boolean) {
+    target.layout.has_header = is_true;
+    return;
+  }
+  const std::string sign = value == R"(\t)" ? "\t" : value;
+  if (is_csv && WordList{"delimiter delim sep"}.contains(name) &&
+      WordList{", ; | \t"}.contains(sign)) {
+    target.layout.delimiter = sign[0];
+    return;
+  }
+  if (name == "format") return;
   refuse_at(option.name.offset,
             fmt::format("the option {} '{}' of COPY", upper_case(name), option.value.text));
 }
