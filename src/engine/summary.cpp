@@ -48,7 +48,8 @@ std::string quartile_of(Type type, std::string_view fraction) {
 }
 
 // Its columns are the summary's from `min` on, and then the count of values.
-logical::Plan statistics_of(std::span<const Segment> segments, size_t column, Type type, std::string_view time_zone) {
+logical::Plan statistics_of(std::span<const Segment> segments, size_t column, Type type,
+                            std::string_view time_zone) {
   std::vector<Segment> narrow;
   for (const Segment& segment : segments)
     narrow.push_back({segment.rows, {segment.columns[column]}});

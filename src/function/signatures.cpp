@@ -153,7 +153,8 @@ constexpr auto kTimeSignatures = std::to_array<Signature>({
     {{"strftime"}, "time, format", "As text"},
     {{"strptime try_strptime"},
      "text, format",
-     "From text, also by the first of a list of formats that fits. The second gives NULL in place of an error"},
+     "From text, also by the first of a list of formats that fits. The second gives NULL in place "
+     "of an error"},
     {{"timezone"}, "zone, time", "The same as `AT TIME ZONE`"},
     {binding::kIntervalMakers, "count", "An interval of so many"},
 });
@@ -325,7 +326,9 @@ constexpr auto kCircumstanceSignatures = std::to_array<Signature>({
     {{"now current_timestamp get_current_timestamp transaction_timestamp"},
      "",
      "The instant at which the statement started"},
-    {{"localtimestamp current_localtimestamp"}, "", "That as a `TIMESTAMP`, in the connection's zone"},
+    {{"localtimestamp current_localtimestamp"},
+     "",
+     "That as a `TIMESTAMP`, in the connection's zone"},
     {{"today current_date"}, "", "Its date there"},
     {{"random"}, "", "A number from 0 up to 1 for each row. It is not fit for secrets"},
 });

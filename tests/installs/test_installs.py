@@ -8,6 +8,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
+
 from hosts.server_support import serving
 
 ROOT = Path(__file__).parents[2]

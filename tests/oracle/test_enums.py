@@ -99,7 +99,7 @@ def test_no_function_takes_a_label_for_its_place():
     db, duck = connect_both("cpu", SETUP)
     compared, different = 0, []
     for name, _, family, _ in SIGNATURES:
-        if name == "array_value":  # DuckDB's has a type of its own.
+        if name in ("array_value", "json_valid"):  # These are listed differences.
             continue
         for arguments in "m", "m, m", "many", "many, m", "m, 1":
             sql = f"select {name}({arguments})::text from t where id = 4"

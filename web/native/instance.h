@@ -19,7 +19,8 @@ class Instance {
   void start_lab(u32 ticket);
   void cancel(u32 ticket);
 
-  // Statements come first, then the lab, and warm-ups get turns between them. Outcomes are told as events.
+  // Statements come first, then the lab, and warm-ups get turns between them. Outcomes are told as
+  // events.
   [[nodiscard]] Step step();
   // Blocks until the pool's threads have caught up, for a few milliseconds at most.
   void wait() const { queue_.wait(); }

@@ -28,7 +28,7 @@ async function visit({ Sluice }: Package) {
     error: await rows("select absent from text").catch((error: { kind: string }) => error.kind),
     joined: await rows("select upper(s) as s, day from text join objects using (n)"),
     zoned: await rows(
-      "select hour(timezone(?, timestamptz '2024-07-01 00:00+00')) h",
+      "select hour(timezone(?, timestamptz '2024-07-01 00:00:00+00')) h",
       "Asia/Tokyo",
     ),
     late: await rows("select origin, sum(delay) as minutes from flights group by 1"),

@@ -125,7 +125,7 @@ test("numbers that wait for an answer are marked", async ({ dashboard }) => {
 test("a narrow brush can be moved", async ({ dashboard }) => {
   await dashboard.page.setViewportSize({ width: 400, height: 900 });
   await dashboard.page.waitForFunction(
-    () => document.querySelector(".plot svg")!.clientWidth < 380,
+    () => (document.querySelector(".plot svg")?.clientWidth ?? Infinity) < 380,
   );
   const { x, y } = await dashboard.pointAt("year", "1995");
   await dashboard.page.mouse.click(x, y);

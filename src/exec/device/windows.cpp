@@ -23,7 +23,9 @@ i64 amount_of(const WindowCall& window) {
 }
 
 bool has_kernel(const WindowCall& window) {
-  if (window.ignores_nulls || window.kind == WindowKind::Holistic || window.exclusion != Exclusion::None) return false;
+  if (window.ignores_nulls || window.kind == WindowKind::Holistic ||
+      window.exclusion != Exclusion::None)
+    return false;
   if (window.amount && (window.amount->op != Op::Constant || !window.amount->values->valid(0)))
     return false;
   if (window.kind == WindowKind::Ntile) return amount_of(window) > 0;

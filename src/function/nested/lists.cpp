@@ -80,8 +80,7 @@ Operand bind_slice(const FunctionCall& call) {
   const bool is_string = kind == TypeId::Text || kind == TypeId::Blob;
   if (is_string && call.args.size() > 3)
     fail(ErrorKind::Unsupported, "a slice of text with a step is not supported");
-  std::vector<ExprPtr> args = {is_string ? without_enums(call.args[0].expr)
-                                         : as_list(call.name, call.args[0])};
+  std::vector<ExprPtr> args = {is_string ? call.args[0].expr : as_list(call.name, call.args[0])};
   for (const Operand& bound : call.args.subspan(1)) args.push_back(as_amount(call.name, bound));
   args.resize(4, integer_of(TypeId::BigInt, 1));
   return {call.node(args[0]->type, args)};

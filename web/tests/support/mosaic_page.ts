@@ -92,7 +92,7 @@ export function showMarksAndInputs(): void {
         vg.toggleY({ as: filter }),
       ),
       plot(vg.dot(flights(), { x: vg.bin("time"), y: vg.bin("delay"), r: vg.count() })),
-      plot(vg.lineY(flights(), { x: vg.sql`floor(time)`, y: vg.sum("distance") })),
+      plot(vg.lineY(flights(), { x: "time", y: vg.sum("distance") })),
       vg.table({ from: "flights", filterBy: filter, height: 100 }),
     ),
   );

@@ -27,8 +27,10 @@ ExprPtr average_moment(const Composition& whole) {
   const Operand sum{arithmetic("*", {whole.part("sum", {units}, whole.distinct, nullptr)},
                                {integer_of(TypeId::BigInt, is_date ? kMicrosPerDay : 1)})};
   const Operand rest{arithmetic("%", sum, count)};
-  const Operand carry{cast_to(TypeId::BigInt, comparison(">", {arithmetic("+", rest, rest)}, count))};
-  return relabel(type, cast_to(TypeId::BigInt, arithmetic("+", {arithmetic("//", sum, count)}, carry)));
+  const Operand carry{
+      cast_to(TypeId::BigInt, comparison(">", {arithmetic("+", rest, rest)}, count))};
+  return relabel(type,
+                 cast_to(TypeId::BigInt, arithmetic("+", {arithmetic("//", sum, count)}, carry)));
 }
 
 // Unlike AND, this computes the second only for the rows that pass the first. Either may be null.
@@ -52,7 +54,8 @@ ExprPtr value_of_aggregate(const syntax::Node& call, Args args, const AggregateP
   };
   const Args given = args.first(args.size() - (call.filtered ? 1 : 0));
   const Composition whole{call.text, given, call.distinct, part, row_number};
-  if (WordList{"avg mean"}.contains(call.text) && given.size() == 1 && given[0].type().is_temporal())
+  if (WordList{"avg mean"}.contains(call.text) && given.size() == 1 &&
+      given[0].type().is_temporal())
     return average_moment(whole);
   const bool is_top = gives_rows && WordList{"min max"}.contains(call.text);
   if (ExprPtr list = is_top ? nullptr : compose_list_form(whole)) return list;
