@@ -17,7 +17,7 @@ add_library(re2 STATIC ${re2_sources} ${abseil_sources})
 target_include_directories(re2 SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/web/native/quiet_abseil
                                              ${SLUICE_RE2_SOURCES}/re2
                                              ${SLUICE_RE2_SOURCES}/abseil-cpp)
-target_compile_options(re2 PRIVATE -Os -w)
+target_compile_options(re2 PRIVATE -Os -flto -w)
 # These have private names that clash with their neighbours'.
 set_source_files_properties(${SLUICE_RE2_SOURCES}/abseil-cpp/absl/debugging/symbolize.cc
                             ${re2_sources}

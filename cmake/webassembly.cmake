@@ -22,6 +22,7 @@ template auto fmt::detail::decimal_point_impl(locale_ref) -> char;
 ")
 add_library(fmt STATIC ${CMAKE_BINARY_DIR}/fmt.cpp)
 target_compile_definitions(fmt PUBLIC FMT_USE_LOCALE=0)
+target_compile_options(fmt PRIVATE -Os -flto)
 add_library(fmt::fmt ALIAS fmt)
 
 include(${CMAKE_CURRENT_LIST_DIR}/re2.cmake)
@@ -29,13 +30,14 @@ include(${CMAKE_CURRENT_LIST_DIR}/re2.cmake)
 function(sluice_compile_with option)
   list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.cpp" OUTPUT_VARIABLE files)
   set_source_files_properties(${files} DIRECTORY ${PROJECT_SOURCE_DIR}
-                              PROPERTIES COMPILE_OPTIONS ${option})
+                              PROPERTIES COMPILE_OPTIONS "${option};-flto")
 endfunction()
 
 # The download stays small if only the modules that touch every row are compiled for speed.
+# The rest is optimised again as a whole, which drops the cleanups of calls that cannot throw.
 function(sluice_tune_for_webassembly)
   foreach(module IN ITEMS base logical sql optimizer gpu route lab exec engine web)
-    target_compile_options(sluice_${module} PRIVATE -Oz)
+    target_compile_options(sluice_${module} PRIVATE -Oz -flto)
   endforeach()
   # These few loop over a result's rows or a join's, which needs inlining.
   sluice_compile_with(-Os base/piece_finder base/stretches base/workers exec/chunk

@@ -100,7 +100,8 @@ def test_intervals_keep_their_months(tmp_path, writer, reader):
 
 @both_ways
 def test_named_types_survive(tmp_path, writer, reader):
-    script = """create type size as enum ('small', 'very big'); create type unused as enum ('z', 'a');
+    script = """create type size as enum ('small', 'very big');
+        create type unused as enum ('z', 'a');
         create table t(s size, l size[], e enum('y', 'x'));
         insert into t values ('very big', ['small'], 'x'), (null, null, 'y');
         create view v as select 'a'::unused > 'z'::unused later"""

@@ -36,7 +36,8 @@ def start(folder):
     ports = dict(zip(names, free_ports(len(names)), strict=True))
     options = """-dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -s3 -s3.ip.bind=127.0.0.1
         -s3.config=users.json -s3.port.iceberg=0 -s3.localSocket=s3.sock -filer.localSocket=f.sock
-        -master.telemetry=false -master.volumeSizeLimitMB=64 -volume.max=32 -volume.minFreeSpace=0"""
+        -master.telemetry=false -master.volumeSizeLimitMB=64 -volume.max=32
+        -volume.minFreeSpace=0"""
     command = [WEED, "server", *options.split(), *(f"-{n}={port}" for n, port in ports.items())]
     with (folder / "log").open("w") as log:
         process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)

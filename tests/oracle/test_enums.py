@@ -14,8 +14,8 @@ create type if not exists mood as enum ('other');
 create type side as enum ('z', 'ok');
 create table t(id int, m mood, s side, text varchar, many mood[]);
 insert into t values (1, 'ok', 'z', 'ok', ['7', 'sad']), (2, 'sad', 'ok', 'zest', []),
-  (3, null, 'ok', null, null), (4, 'it''s great', null, 'sad', [null, 'ok']), (5, '7', 'z', '7', ['ok']),
-  (6, 'ok', 'ok', 'Ok', ['it''s great']);
+  (3, null, 'ok', null, null), (4, 'it''s great', null, 'sad', [null, 'ok']),
+  (5, '7', 'z', '7', ['ok']), (6, 'ok', 'ok', 'Ok', ['it''s great']);
 """
 
 
@@ -36,7 +36,8 @@ def assert_same(engines, sql):
         "select id from t where m = 'ok' or m in ('7', 'absent') order by id",
         "select id, m > 'ok', m > 'ok'::mood, m = s, m < text, m between 'ok' and 'sad' from t",
         "select m::text, try_cast(m as int), try_cast(text as mood), try_cast(m as side) from t",
-        "select typeof(m), typeof(many), typeof(coalesce(m, 'ok')), typeof(coalesce(m, null)) from t",
+        "select typeof(m), typeof(many), typeof(coalesce(m, 'ok')) from t",
+        "select typeof(coalesce(m, null)) from t",
         "select upper(m), length(m), m || s, concat(m, 1), m like 's%', format('{}', m) from t",
         "select many::text, list_sort(many), many[1], to_json({'m': m}), 'ok' in many from t",
         "select min(m), median(m), mode(m), arg_max(id, m), string_agg(m, '/' order by m) from t",

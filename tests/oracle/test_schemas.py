@@ -15,7 +15,7 @@ create table shop.t as select 2 as k union all select 3;
 create view "other one".v as select k + 10 as k from shop.t;
 """
 LISTS = [
-    "select lower(table_schema), table_name, table_type from information_schema.tables order by all",
+    "select table_schema, table_name, table_type from information_schema.tables order by all",
     "select table_name, column_name from information_schema.columns order by all",
 ]
 
@@ -91,13 +91,15 @@ def db():
         "with t as (select 9) from raw.t",
         "update raw.t set v = t.v || u.k from clean.u where raw.t.k = u.k; from raw.t",
         "delete from raw.t where t.k > 1; select k from raw.t union all select k from t",
-        "create view clean.w as select u.k, v from u left join t using (k); from clean.w order by 1",
+        "create view clean.w as select u.k, v from u left join t using (k);"
+        " from clean.w order by 1",
         "create view w as select v from raw.t; create view clean.w as from raw.t; from w",
         f"alter table raw.t rename to u; create view raw.t as from u; {LISTED}",
         f"drop table clean.u; drop schema clean; drop schema if exists clean; {LISTED}",
         f"drop schema raw cascade; create schema raw; {LISTED}",
         "select table_schema, column_name from information_schema.columns order by all",
-        "select schema_name from information_schema.schemata where catalog_name = 'memory' order by 1",
+        "select schema_name from information_schema.schemata"
+        " where catalog_name = 'memory' order by 1",
         "show tables",
     ],
 )

@@ -13,7 +13,8 @@ TABLE = f"""
 create table t as
 select row_number() over (order by start, hours) id, start + to_minutes(hours * 60 + 20) a_tz,
   start + to_hours(hours * hours - 30) b_tz, (hours % 3)::int a_few, 2 b_few
-from unnest([{STARTS}]) s(start), unnest([-745, -26, -25, -24, -2, -1, 0, 1, 2, 23, 24, 25]) h(hours)
+from unnest([{STARTS}]) s(start),
+  unnest([-745, -26, -25, -24, -2, -1, 0, 1, 2, 23, 24, 25]) h(hours)
 union all select 0, null, null, null, null
 """
 ZONES = ["America/New_York", "Australia/Lord_Howe", "Asia/Kathmandu", "Etc/GMT+5"]
@@ -35,7 +36,8 @@ def assert_same(engines, expr):
     [
         "a_tz",
         "[a_tz::date::text, a_tz::timestamp::text, a_tz::timestamp::time::text, 'at ' || a_tz]",
-        "[a_tz::date::timestamptz, (a_tz at time zone 'UTC')::timestamptz, a_tz::text::timestamptz]",
+        "[a_tz::date::timestamptz, (a_tz at time zone 'UTC')::timestamptz]",
+        "a_tz::text::timestamptz",
         "(a_tz at time zone 'UTC')::text::timestamptz",
         "['2024-07-01', '2024-07-01T10:00:00Z', '2024-07-01 10:00:00-03']::timestamptz[]",
         "to_json({'t': a_tz})",

@@ -64,11 +64,11 @@ const patched = new WeakSet<Coordinator>();
 function buildIndexesAside(coordinator: Coordinator): void {
   const { preaggregator } = coordinator;
   const request = preaggregator.request.bind(preaggregator);
+  const exec = coordinator.exec.bind(coordinator);
   const building = new Set<Promise<unknown>>();
   preaggregator.request = (...args) => {
     const connector = coordinator.databaseConnector();
     if (!(connector instanceof SluiceConnector)) return request(...args);
-    const exec = coordinator.exec;
     coordinator.exec = (statements: unknown[]) => {
       const built = connector
         .buildIndex(statements.join(";\n"))

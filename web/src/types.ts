@@ -1,6 +1,6 @@
 /** A cell of a result. `docs/browser.md` says which SQL type gives which. */
 export type Value = Scalar | Uint8Array | Value[] | Map<Value, Value> | { [field: string]: Value };
-type Scalar = null | boolean | number | bigint | string | Date;
+export type Scalar = null | boolean | number | bigint | string | Date;
 export type Row = Record<string, Value>;
 /** A list fills `?` or `$1`, and an object fills `$name`. No parameter may be nested, or bytes. */
 export type Parameters = readonly Value[] | Readonly<Record<string, Value>>;

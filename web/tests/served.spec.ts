@@ -113,11 +113,11 @@ test("the SQL box shows exact values, and pages", async ({ dashboard }) => {
 
 test("numbers that wait for an answer are marked", async ({ dashboard }) => {
   await dashboard.settle();
-  const held = Promise.withResolvers<void>();
+  const held = Promise.withResolvers<unknown>();
   await dashboard.page.route("**/", (route) => held.promise.then(() => route.continue()));
   await dashboard.page.getByRole("searchbox").fill("plain");
   await expect(dashboard.card("Summary")).toHaveClass(/stale/);
-  held.resolve();
+  held.resolve(null);
   expect(await dashboard.matches()).toBe(100);
   await expect(dashboard.page.locator(".stale")).toHaveCount(0);
 });

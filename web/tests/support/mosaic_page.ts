@@ -16,12 +16,13 @@ const coordinator = vg.coordinator();
 /** Mosaic swallows some failures, so they are caught at the connector. */
 export const traffic = { sent: [] as string[], errors: [] as string[], builds: [] as unknown[] };
 
-let gate = { promise: Promise.resolve(), resolve: () => {} };
+let gate = Promise.withResolvers<unknown>();
+gate.resolve(null);
 
 /** Until it is called again, no index is built. */
 export function toggleBuilds(hold: boolean): void {
-  gate.resolve();
-  if (hold) gate = Promise.withResolvers<void>();
+  gate.resolve(null);
+  if (hold) gate = Promise.withResolvers<unknown>();
 }
 
 function watchConnector(): void {

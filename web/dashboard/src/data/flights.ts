@@ -81,7 +81,7 @@ export async function loadFlights(db: Sluice, copies: number, loading: Loading):
       key: "iata",
       from: ["origin", "destination"],
       shown: ["name", "state"].map((name) => ({ name, type: "VARCHAR", supported: true })),
-      texts: new Map(airports.toArray().map(({ iata, text }) => [String(iata), String(text)])),
+      texts: new Map(airports.toArray().map(({ iata, text }) => [iata as string, text as string])),
     },
     omissions: [],
     doubts: new Map(),

@@ -56,7 +56,9 @@ export class Histogram implements View {
     );
     onWidthChange(this.#plot, () => this.#draw());
     const saved = filters.takeSaved(this.#owner);
-    const [first = -1, last = -1] = Array.isArray(saved) ? saved.filter(Number.isInteger) : [];
+    const [first = -1, last = -1] = Array.isArray(saved)
+      ? (saved.filter(Number.isInteger) as number[])
+      : [];
     if (first >= 0 && first <= last && last < dimension.bins.count) this.#filterBy({ first, last });
   }
 

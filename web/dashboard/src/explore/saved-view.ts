@@ -41,7 +41,7 @@ export function filtersFromAddress(): Filters {
 export function keepInAddress(filters: Filters, signal: AbortSignal): void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   const write = () => {
-    const own = filters.entries().map(([owner, { saved }]) => [owner, saved]);
+    const own = filters.entries().map(([owner, { saved }]) => [owner, saved] as const);
     const view = JSON.stringify({
       ...filters.layout,
       filters: own.length > 0 ? Object.fromEntries(own) : undefined,

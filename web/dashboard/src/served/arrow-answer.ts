@@ -76,7 +76,7 @@ export function answerOf(stream: Uint8Array, route: Route): Answer {
   const keys = distinctKeys(fields.map(({ name }) => name));
   const rowAt = (row: number): Row =>
     Object.fromEntries(
-      fields.map(({ type }, at) => [keys[at], valueOf(table.getChildAt(at).at(row), type)]),
+      fields.map(({ type }, at) => [keys[at] ?? "", valueOf(table.getChildAt(at).at(row), type)]),
     );
   const toArray = (limit = Infinity) =>
     Array.from({ length: Math.min(limit, table.numRows) }, (_, row) => rowAt(row));

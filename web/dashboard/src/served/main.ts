@@ -28,7 +28,7 @@ async function describe(table: string): Promise<Dataset> {
   const described = (await run(db, sql`describe ${name}`)).toArray();
   const columns = await Promise.all(
     described.map(async ({ column_name, column_type }) => {
-      const column = { name: String(column_name), type: String(column_type) };
+      const column = { name: column_name as string, type: column_type as string };
       const read = run(db, sql`describe select ${identifier(column.name)} from ${name}`);
       return {
         ...column,
@@ -66,7 +66,7 @@ function report(error: unknown): void {
 async function start(): Promise<void> {
   const tables =
     ownTable === undefined
-      ? (await db.query("show tables")).toArray().map(({ name }) => String(name))
+      ? (await db.query("show tables")).toArray().map(({ name }) => name as string)
       : [ownTable];
   const first = tables.find((name) => name === recall("table")) ?? tables[0];
   if (first === undefined) throw new Error("The server was started without a file.");

@@ -64,7 +64,7 @@ export function kernelEngine(): Engine {
     (request, signal) =>
       new Promise((resolve, reject) => {
         const { port1, port2 } = new MessageChannel();
-        const stop = () => reject(signal?.reason);
+        const stop = () => reject(signal?.reason as Error);
         signal?.addEventListener("abort", stop);
         port1.onmessage = ({ data }: MessageEvent<Reply & { error?: string }>) => {
           signal?.removeEventListener("abort", stop);
