@@ -39,6 +39,12 @@ enum class AggregateKind : u8 {
   BitXor,
 };
 
+// For one of the last three.
+constexpr i128 combine_bits(AggregateKind kind, i128 a, i128 b) {
+  if (kind == AggregateKind::BitAnd) return a & b;
+  return kind == AggregateKind::BitOr ? a | b : a ^ b;
+}
+
 struct AggregateCall {
   AggregateKind kind = AggregateKind::Count;
   Type type;              // Of the result.

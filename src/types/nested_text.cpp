@@ -128,7 +128,8 @@ class ChildReader {
 
 bool split_struct(packed::Bytes& out, Type type, ChildReader& reader) {
   const std::span<const TypeChild> fields = type.children();
-  std::vector<packed::Bytes> values(fields.size(), packed::Bytes(packed::kNull));
+  std::vector<packed::Bytes> values(fields.size());
+  for (packed::Bytes& value : values) value += packed::kNull;
   const bool is_named = reader.opening() == '{';
   size_t next = 0;
   const bool is_sound = reader.read_all(is_named ? "{}" : "()", [&] {

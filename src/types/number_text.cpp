@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <iterator>
 
@@ -143,7 +144,11 @@ std::string bare_number(std::string_view text) {
 
 void append_exact(std::string& out, i128 value, Type type) {
   std::array<char, 40> buffer{};
-  const char* const end = fmt::format_to(buffer.data(), "{}", magnitude(value));
+  const u128 size = magnitude(value);
+  const char* const end =
+      size >> 64 == 0
+          ? std::to_chars(buffer.data(), buffer.data() + buffer.size(), static_cast<u64>(size)).ptr
+          : fmt::format_to(buffer.data(), "{}", size);
   const std::string_view digits(buffer.data(), static_cast<size_t>(end - buffer.data()));
   const size_t whole = digits.size() - std::min<size_t>(digits.size(), type.scale);
   if (value < 0) out += '-';

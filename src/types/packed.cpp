@@ -1,7 +1,8 @@
 #include "types/packed.h"
 
 #include <algorithm>
-#include <array>
+#include <bit>
+#include <cstring>
 
 #include "types/ordinal.h"
 
@@ -12,24 +13,44 @@ constexpr char kTextMark = '\x01';
 constexpr char kEscape = '\x01';
 constexpr int kZeroMark = 0x40;
 
-size_t digits_after(char mark) {
-  const int own = static_cast<u8>(mark);
-  return static_cast<size_t>(own >= kZeroMark ? own - kZeroMark : kZeroMark - 1 - own);
+// Packed integers have their greatest byte first.
+u64 swapped(u64 word) {
+  static_assert(std::endian::native == std::endian::little);
+  return __builtin_bswap64(word);
+}
+
+void put_narrow(Bytes& out, i64 value) {
+  const auto bits = static_cast<u64>(value);
+  const auto digits = static_cast<int>(std::bit_width(value < 0 ? ~bits : bits) + 7) / 8;
+  char* const item = out.room(1 + sizeof(bits));
+  item[0] = static_cast<char>(value < 0 ? kZeroMark - 1 - digits : kZeroMark + digits);
+  const u64 word = swapped(std::rotr(bits, 8 * digits));
+  std::memcpy(item + 1, &word, sizeof(word));
+  out.keep(1 + digits);
+}
+
+// The last 64 bits.
+i64 narrow_in(Item item) {
+  u64 bits = static_cast<u8>(item[0]) < kZeroMark ? ~u64{0} : 0;
+  if (item.size() > sizeof(bits)) {
+    std::memcpy(&bits, item.data() + item.size() - sizeof(bits), sizeof(bits));
+    return static_cast<i64>(swapped(bits));
+  }
+  for (size_t at = 1; at < item.size(); ++at) bits = (bits << 8) | static_cast<u8>(item[at]);
+  return static_cast<i64>(bits);
 }
 
 }  // namespace
 
 void put_integer(Bytes& out, i128 value) {
+  if (value == static_cast<i64>(value)) return put_narrow(out, static_cast<i64>(value));
   const auto bits = static_cast<u128>(value);
   const int digits = (bits_in(value < 0 ? ~bits : bits) + 7) / 8;
-  std::array<char, 1 + sizeof(value)> item{};
-  item[0] = static_cast<char>(value < 0 ? kZeroMark - 1 - digits : kZeroMark + digits);
-  u128 rest = bits;
-  for (int at = digits; at > 0; --at, rest >>= 8) item[at] = static_cast<char>(rest);
-  out.append(item.data(), 1 + digits);
+  out += static_cast<char>(value < 0 ? kZeroMark - 1 - digits : kZeroMark + digits);
+  for (int at = digits; at-- > 0;) out += static_cast<char>(bits >> (8 * at));
 }
 
-void put_real(Bytes& out, double value) { put_integer(out, ordinal_of(value + 0.0)); }
+void put_real(Bytes& out, double value) { put_narrow(out, ordinal_of(value + 0.0)); }
 
 void put_text(Bytes& out, std::string_view text) {
   out += kTextMark;
@@ -38,7 +59,7 @@ void put_text(Bytes& out, std::string_view text) {
     plain = static_cast<size_t>(std::ranges::find_if(text, is_escaped) - text.begin());
     out += text.substr(0, plain);
     if (plain == text.size()) break;
-    out += {kEscape, static_cast<char>(text[plain] + 1)};
+    (out += kEscape) += static_cast<char>(text[plain] + 1);
   }
   out += kClose;
 }
@@ -57,30 +78,24 @@ void put(Bytes& out, const Vector& values, size_t row) {
     (type.is_nested() ? put_nested : put_text)(out, values.values<std::string_view>()[row]);
   } else if (type.is_real()) {
     put_real(out, values.values<double>()[row]);
+  } else if (type.storage() == Storage::Narrow) {
+    put_narrow(out, values.values<i64>()[row]);
   } else {
     put_integer(out, values.integer(row));
   }
 }
 
-Item take(std::string_view& items) {
-  if (items.empty()) return kNull;
+size_t length_to_close(std::string_view items) {
   size_t end = 0;
   size_t depth = 0;
   do {
-    const char mark = items[end++];
-    if (mark == kTextMark) {
-      end = std::min(items.find(kClose, end), items.size()) + 1;
-    } else if (mark == kOpen) {
-      ++depth;
-    } else if (mark == kClose) {
-      --depth;
-    } else if (mark != kNull[0]) {
-      end += digits_after(mark);
-    }
+    const char mark = items[end];
+    if (mark == kTextMark) end = std::min(items.find(kClose, end), items.size());
+    depth += mark == kOpen ? 1 : 0;
+    depth -= mark == kClose ? 1 : 0;
+    end += std::max<size_t>(kItemBytes[static_cast<u8>(mark)], 1);
   } while (depth != 0 && end < items.size());
-  const Item item = items.substr(0, end);
-  items.remove_prefix(item.size());
-  return item;
+  return end;
 }
 
 size_t count(std::string_view items) {
@@ -99,12 +114,13 @@ void split(std::string_view items, Buffer<Item>& out) {
 }
 
 i128 integer_in(Item item) {
+  if (item.size() <= sizeof(i64)) return narrow_in(item);
   u128 bits = static_cast<u8>(item[0]) < kZeroMark ? ~u128{0} : 0;
   for (const char digit : item.substr(1)) bits = (bits << 8) | static_cast<u8>(digit);
   return static_cast<i128>(bits);
 }
 
-double real_in(Item item) { return double_at(static_cast<i64>(integer_in(item))); }
+double real_in(Item item) { return double_at(narrow_in(item)); }
 
 std::string_view text_in(Item item, std::string& scratch) {
   const std::string_view text = items_in(item);
@@ -118,7 +134,7 @@ std::string_view text_in(Item item, std::string& scratch) {
 
 void unpack(Item item, Vector& out, size_t row) {
   const Type type = out.type();
-  const bool is_null = item[0] == kNull[0];
+  const bool is_null = is_null_item(item);
   if (is_null) out.set_state(row, State::Null);
   if (type.is_real()) {
     out.values<double>()[row] = is_null ? 0 : real_in(item);
@@ -135,7 +151,15 @@ void unpack(Item item, Vector& out, size_t row) {
 
 Vector unpack(Type type, std::span<const Item> items) {
   Vector values(type, items.size());
-  for (size_t row = 0; row < items.size(); ++row) unpack(items[row], values, row);
+  const std::span<i64> narrow =
+      type.storage() == Storage::Narrow ? values.values<i64>() : std::span<i64>();
+  for (size_t row = 0; row < items.size(); ++row) {
+    if (narrow.empty() || is_null_item(items[row])) {
+      unpack(items[row], values, row);
+    } else {
+      narrow[row] = narrow_in(items[row]);
+    }
+  }
   return values;
 }
 

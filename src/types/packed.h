@@ -12,19 +12,29 @@
 // Equal values have equal bytes, so -0.0 becomes 0.0.
 #pragma once
 
+#include <array>
 #include <string>
 
+#include "types/byte_builder.h"
 #include "types/vector.h"
 
 namespace sluice::packed {
 
-// A value while it is written. It counts against the memory limit.
-using Bytes = std::basic_string<char, std::char_traits<char>, CountedAllocator<char>>;
+using Bytes = ByteBuilder;
 using Item = std::string_view;
 
 inline constexpr Item kNull = "\xff";
 inline constexpr char kOpen = '\x02';
 inline constexpr char kClose = '\0';
+
+// The length of the item that starts with the mark, or 0 if it is text or nested.
+inline constexpr auto kItemBytes = [] {
+  std::array<u8, 256> bytes{};
+  for (u8 digits = 0; digits <= sizeof(i128); ++digits)
+    bytes.at(0x3f - digits) = bytes.at(0x40 + digits) = 1 + digits;
+  bytes.back() = 1;
+  return bytes;
+}();
 
 // Each appends one item.
 void put_integer(Bytes& out, i128 value);
@@ -34,8 +44,18 @@ void put_nested(Bytes& out, std::string_view items);
 // NULL for a row that is not Valid.
 void put(Bytes& out, const Vector& values, size_t row);
 
+// Of the first item, which is text or nested.
+[[nodiscard]] size_t length_to_close(std::string_view items);
 // Removes the first item. NULL if there is none.
-Item take(std::string_view& items);
+inline Item take(std::string_view& items) {
+  if (items.empty()) return kNull;
+  const size_t known = kItemBytes[static_cast<u8>(items[0])];
+  const Item item(items.data(),
+                  std::min(known != 0 ? known : length_to_close(items), items.size()));
+  items.remove_prefix(item.size());
+  return item;
+}
+[[nodiscard]] inline bool is_null_item(Item item) { return item[0] == kNull[0]; }
 [[nodiscard]] size_t count(std::string_view items);
 // From 0. NULL past the end.
 [[nodiscard]] Item item_at(std::string_view items, size_t place);

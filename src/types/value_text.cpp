@@ -60,8 +60,12 @@ std::string to_text(const Vector& values, size_t row) {
 void append_json_string(std::string& out, std::string_view text) {
   constexpr std::string_view kHex = "0123456789ABCDEF";
   constexpr std::string_view kLettered = "\b\f\n\r\t";
-  out += '"';
-  for (const char byte : text) {
+  const auto is_escaped = [](char byte) {
+    return static_cast<u8>(byte) < ' ' || byte == '"' || byte == '\\';
+  };
+  const auto plain = static_cast<size_t>(std::ranges::find_if(text, is_escaped) - text.begin());
+  (out += '"') += text.substr(0, plain);
+  for (const char byte : text.substr(plain)) {
     const auto code = static_cast<u8>(byte);
     if (byte == '"' || byte == '\\') {
       out += {'\\', byte};

@@ -199,6 +199,14 @@ def test_fields_of_a_format(engines, call):
     check_scalar(engines, call)
 
 
+@pytest.mark.parametrize("spread", [7, 5000, 2**30, 2**45])
+def test_values_of_large_groups_are_put_in_order(engines, spread):
+    values = f"select i % 3 g, i * i * 7919 * 7919 % {spread} - 3 x from range(6000) r(i)"
+    sql = f"""select quantile_disc(x, 0.3), mad(x), entropy(x)::decimal(12, 9),
+        quantile_disc(-x / 4, 0.9) from ({values}) group by g order by g"""
+    assert rows_of(engines[0], sql) == engines[1].execute(sql).fetchall()
+
+
 def test_digests_of_each_length_of_the_last_block(engines):
     texts = "select repeat('é', range // 2) || repeat('x', range % 2) as s from range(200)"
     sql = f"select md5(s), sha1(s), sha256(s) from ({texts})"

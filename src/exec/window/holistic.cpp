@@ -219,12 +219,7 @@ std::optional<double> shape_of(const AggregateCall& call, std::span<const double
 
 i128 combined_bits(AggregateKind kind, const Vector& values, Bag bag) {
   i128 bits = kind == AggregateKind::BitAnd ? -1 : 0;
-  for (const KeyedPlace own : bag) {
-    const i128 value = values.integer(own.place);
-    if (kind == AggregateKind::BitAnd) bits &= value;
-    if (kind == AggregateKind::BitOr) bits |= value;
-    if (kind == AggregateKind::BitXor) bits ^= value;
-  }
+  for (const KeyedPlace own : bag) bits = combine_bits(kind, bits, values.integer(own.place));
   return bits;
 }
 

@@ -8,6 +8,13 @@
 namespace sluice::exec::window {
 namespace {
 
+// One partition, all of whose rows are peers.
+Layout in_given_order(u32 rows) {
+  Partitioned all{Buffer<u32>(rows), {0, rows}, {0, rows}};
+  std::iota(all.rows.begin(), all.rows.end(), 0);
+  return {std::move(all)};
+}
+
 // The number of the stretch that holds the place.
 u32 stretch_at(std::span<const u32> starts, u32 place) {
   return static_cast<u32>(std::ranges::upper_bound(starts, place) - starts.begin()) - 1;
@@ -77,6 +84,7 @@ Task<Layout> lay_out(const WindowCall& window, bool with_peers, const Chunk& chu
     columns.push_back({std::move(column)});
   }
   std::ranges::move(co_await order_columns(window, chunk, workers), std::back_inserter(columns));
+  if (columns.empty()) co_return in_given_order(chunk.rows);
   const SortKeys keys(std::move(columns), window.partition.size());
   co_return Layout{co_await sort_into_partitions(keys, chunk.rows, with_peers, workers)};
 }

@@ -1,16 +1,41 @@
 #include "exec/window/sorted_places.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <functional>
+#include <numeric>
 
 #include "base/cancellation.h"
 
 namespace sluice::exec::window {
+namespace {
+
+// By the bits in which keys differ, if those are few. The places ascend, and ties keep that order.
+bool sort_by_digits(SortedPlaces::Run& all) {
+  constexpr int kDigitBits = 11;
+  constexpr size_t kDigits = size_t{1} << kDigitBits;
+  u64 differing = 0;
+  for (const KeyedPlace own : all) differing |= own.key ^ all[0].key;
+  const auto bits = static_cast<int>(std::bit_width(differing));
+  if (all.size() < kDigits / 4 || bits > 3 * kDigitBits) return false;
+  SortedPlaces::Run moved(all.size());
+  for (int shift = 0; shift < bits; shift += kDigitBits, all.swap(moved)) {
+    Cancellation().check();
+    std::array<u32, kDigits> next{};
+    for (const KeyedPlace own : all) ++next[(own.key >> shift) % kDigits];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), u32{0});
+    for (const KeyedPlace own : all) moved[next[(own.key >> shift) % kDigits]++] = own;
+  }
+  return true;
+}
+
+}  // namespace
 
 SortedPlaces::SortedPlaces(Run unsorted) : size_(unsorted.size()) {
   if (unsorted.empty()) return;
   Run& all = runs_.emplace_back(std::move(unsorted));
-  std::sort(all.begin(), all.end(), cancellable(std::less<>()));
+  if (!sort_by_digits(all)) std::sort(all.begin(), all.end(), cancellable(std::less<>()));
   for (size_t at = 0; at < size_; ++at)
     distinct_keys_ += at == 0 || all[at].key != all[at - 1].key ? 1 : 0;
 }

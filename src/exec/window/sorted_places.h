@@ -23,7 +23,7 @@ class SortedPlaces {
   using Run = CountedVector<KeyedPlace>;
 
   SortedPlaces() = default;
-  explicit SortedPlaces(Run unsorted);
+  explicit SortedPlaces(Run unsorted);  // In the order of their places.
 
   void insert(KeyedPlace item);
   void erase(KeyedPlace item);  // It is there.

@@ -115,8 +115,7 @@ void read_text(Row& row) {
   const std::optional<std::string> bytes =
       type.id == TypeId::Blob ? parse_blob(text) : parse_uuid(text);
   if (!bytes) return row.fail("cannot cast '{}' from VARCHAR to {}", text, type.name());
-  row.out = *bytes;
-  row.give();
+  row.give_copy(*bytes);
 }
 
 Vector relabel_bytes(const KernelArgs& in) {

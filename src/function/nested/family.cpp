@@ -4,32 +4,43 @@
 
 namespace sluice::nested {
 
-Buffer<Item>& Row::items(size_t arg) {
-  items_.resize(arg_count());
-  items_[arg].clear();
-  packed::split(bytes(arg), items_[arg]);
-  return items_[arg];
+Row::Row(const KernelArgs& args, Vector& result)
+    : in(args), result_(result), states_(result.writable_states()) {
+  for (const Vector* const arg : in.args) {
+    args_.push_back({.mask = arg->size() == 1 ? 0 : SIZE_MAX,
+                     .states = arg->states().empty() ? nullptr : arg->states().data(),
+                     .texts = arg->type().is_bytes() ? arg->values<Text>().data() : nullptr});
+  }
 }
 
-void Row::give() { give_part(result_.store(out)); }
+Buffer<Item>& Row::items(size_t arg) {
+  Buffer<Item>& items = args_[arg].items;
+  items.clear();
+  packed::split(bytes(arg), items);
+  return items;
+}
+
+void Row::give() { give_copy(out); }
+
+void Row::give_copy(Text bytes) { give_part(result_.store(bytes)); }
 
 void Row::give_integer(i128 value) {
-  result_.set_state(at_, State::Valid);
+  states_[at_] = State::Valid;
   result_.set_integer(at_, value);
 }
 
 void Row::give_real(double value) {
-  result_.set_state(at_, State::Valid);
+  states_[at_] = State::Valid;
   result_.values<double>()[at_] = value;
 }
 
 void Row::give_part(Text part) {
-  result_.set_state(at_, State::Valid);
+  states_[at_] = State::Valid;
   result_.values<Text>()[at_] = part;
 }
 
 void Row::give_item(Item item) {
-  result_.set_state(at_, State::Valid);
+  states_[at_] = State::Valid;
   const bool is_passing = item.data() == out.data() && result_.type().is_bytes();
   packed::unpack(is_passing ? result_.store(item) : item, result_, at_);
 }

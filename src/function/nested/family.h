@@ -14,6 +14,7 @@
 namespace sluice::nested {
 
 using namespace binding;
+using packed::is_null_item;
 using packed::Item;
 using packed::kNull;
 using Text = std::string_view;
@@ -29,20 +30,23 @@ inline constexpr i64 kLongestMadeList = i64{1} << 27;
 // One row of a kernel's call. Its result is NULL unless it gives one.
 class Row {
  public:
-  Row(const KernelArgs& args, Vector& result) : in(args), result_(result) {}
+  Row(const KernelArgs& args, Vector& result);
 
   [[nodiscard]] size_t arg_count() const { return in.args.size(); }
-  [[nodiscard]] size_t place_in(size_t arg) const { return in[arg].size() == 1 ? 0 : at_; }
-  [[nodiscard]] bool has(size_t arg) const { return in[arg].valid(place_in(arg)); }
+  [[nodiscard]] size_t place_in(size_t arg) const { return at_ & args_[arg].mask; }
+  [[nodiscard]] bool has(size_t arg) const {
+    return args_[arg].states == nullptr || args_[arg].states[place_in(arg)] == State::Valid;
+  }
   // Empty for NULL.
   [[nodiscard]] Text bytes(size_t arg) const {
-    return has(arg) ? in[arg].values<Text>()[place_in(arg)] : Text();
+    return has(arg) ? args_[arg].texts[place_in(arg)] : Text();
   }
   [[nodiscard]] i64 integer(size_t arg) const { return in[arg].values<i64>()[place_in(arg)]; }
   // They last until the next call for the same argument.
   [[nodiscard]] Buffer<Item>& items(size_t arg);
 
   void give();  // What `out` holds.
+  void give_copy(Text bytes);
   void give_integer(i128 value);
   void give_real(double value);
   void give_part(Text part);  // Of an argument.
@@ -59,9 +63,17 @@ class Row {
  private:
   friend Vector for_rows(const KernelArgs& in, const std::function<void(Row&)>& compute);
 
+  struct Argument {
+    size_t mask;          // 0 for a constant.
+    const State* states;  // Null if all are Valid.
+    const Text* texts;
+    Buffer<Item> items;
+  };
+
   Vector& result_;
+  std::span<State> states_;
   size_t at_ = 0;
-  std::vector<Buffer<Item>> items_;
+  std::vector<Argument> args_;
 };
 
 // Passes over the rows with an Error, and for a Strict function those with a NULL.
@@ -69,7 +81,7 @@ class Row {
 
 template <void (*kCompute)(Row&)>
 Vector each(const KernelArgs& in) {
-  return for_rows(in, kCompute);
+  return for_rows(in, [](Row& row) { kCompute(row); });
 }
 
 // The kernel that makes a list or a struct of its arguments.

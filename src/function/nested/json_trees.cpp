@@ -93,8 +93,7 @@ void merge_patch(Row& row) {
   // As in DuckDB, a patch of anything but an object keeps its nulls.
   original->shape == Shape::Struct ? append_patched(text, &*original, *patch)
                                    : append_minified(text, *patch);
-  row.out = text;
-  row.give();
+  row.give_copy(text);
 }
 
 Operand bind_merge_patch(const FunctionCall& call) {
@@ -124,8 +123,7 @@ void json_pretty(Row& row) {
   if (!whole) return;
   std::string text;
   append_indented(text, *whole, 0);
-  row.out = text;
-  row.give();
+  row.give_copy(text);
 }
 
 constexpr auto kJsonTreeList = std::to_array<ScalarFunction>({

@@ -10,8 +10,7 @@ Vector write_json(const KernelArgs& in) {
   return for_rows(in, [&](Row& row) {
     text.clear();
     io::json::append_value(text, in[0], row.place_in(0), io::json::Numbers::AsDoubles);
-    row.out = text;
-    row.give();
+    row.give_copy(text);
   });
 }
 

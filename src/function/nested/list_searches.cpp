@@ -45,7 +45,7 @@ template <bool kWantsAll>
 void compare_sets(Row& row) {
   const Buffer<Item>& set = set_of(row, 0);
   const auto decides = [&](Item item) {
-    return item != kNull && std::binary_search(set.begin(), set.end(), item) != kWantsAll;
+    return !is_null_item(item) && std::binary_search(set.begin(), set.end(), item) != kWantsAll;
   };
   row.give_integer(std::ranges::any_of(row.items(1), decides) != kWantsAll);
 }
@@ -79,7 +79,7 @@ Operand bind_common(const FunctionCall& call) {
 
 void drop_nulls(Row& row) {
   for (const Item item : row.items(0)) {
-    if (item != kNull) row.out += item;
+    if (!is_null_item(item)) row.out += item;
   }
   row.give();
 }

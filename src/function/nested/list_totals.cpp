@@ -18,7 +18,7 @@ void add_items(Row& row) {
   double real = 0;
   for (Text rest = row.bytes(0); !rest.empty();) {
     const Item item = packed::take(rest);
-    if (item == kNull) continue;
+    if (is_null_item(item)) continue;
     if (type.is_real()) {
       row.give_real(real += packed::real_in(item));
     } else if (__builtin_add_overflow(exact, packed::integer_in(item), &exact) ||
@@ -30,11 +30,58 @@ void add_items(Row& row) {
   }
 }
 
+// Calls `visit` for each item that is not NULL.
+template <typename Visit>
+void for_values(const Row& row, Visit visit) {
+  for (Text rest = row.bytes(0); !rest.empty();) {
+    if (const Item item = packed::take(rest); !is_null_item(item)) visit(item);
+  }
+}
+
+void count_values(Row& row) {
+  i64 count = 0;
+  for_values(row, [&](Item) { ++count; });
+  row.give_integer(count);
+}
+
+// Most items differ in their mark or soon after, where a call of memcmp would cost more.
+template <bool kWantsLeast>
+void find_extreme(Row& row) {
+  Item best = kNull;
+  for_values(row, [&](Item item) {
+    const auto [own, known] = std::ranges::mismatch(item, best);
+    if (own == item.end() || known == best.end()) return;
+    if (is_null_item(best) || (static_cast<u8>(*own) < static_cast<u8>(*known)) == kWantsLeast)
+      best = item;
+  });
+  row.give_item(best);
+}
+
+void multiply_items(Row& row) {
+  const bool is_real = row.in.expr.args[0]->type.element().is_real();
+  double product = 1;
+  for_values(row, [&](Item item) {
+    product *= is_real ? packed::real_in(item)
+                       : static_cast<double>(static_cast<i64>(packed::integer_in(item)));
+    row.give_real(product);
+  });
+}
+
+void combine_item_bits(Row& row) {
+  const auto kind = static_cast<AggregateKind>(row.integer(1));
+  std::optional<i128> bits;
+  for_values(row, [&](Item item) {
+    const i128 own = packed::integer_in(item);
+    bits = bits ? combine_bits(kind, *bits, own) : own;
+  });
+  if (bits) row.give_integer(*bits);
+}
+
 void join_texts(Row& row) {
   std::string scratch;
   bool is_first = true;
   for (const Item item : row.items(0)) {
-    if (item == kNull) continue;
+    if (is_null_item(item)) continue;
     if (!std::exchange(is_first, false)) row.out += row.bytes(1);
     row.out += packed::text_in(item, scratch);
   }
@@ -72,9 +119,11 @@ ExprPtr total_of(Text name, const ExprPtr& list, std::span<const Operand> others
   if (name == "first" || name == "arbitrary" || name == "last")
     return at(list, name == "last" ? -1 : 1);
   if (name == "any_value") return at(call_named("LIST_VALUES", {{list}}), 1);
-  if (name == "count") return call_named("array_length", {{call_named("LIST_VALUES", {{list}})}});
-  if (name == "min" || name == "max")
-    return at(call_named(name == "min" ? "list_sort" : "list_reverse_sort", {{list}}), 1);
+  if (name == "count") return call_typed("LIST_COUNT", TypeId::BigInt, {list});
+  if (name == "min" || name == "max") {
+    if (item.type().id == TypeId::Null) return item.expr;
+    return call_typed(name == "min" ? "LIST_MIN" : "LIST_MAX", item.type(), {list});
+  }
   if (name.starts_with("bool_")) {
     if (item.type().id > TypeId::Boolean)
       fail(ErrorKind::Binding, "{} takes a BOOLEAN, not {}", name, item.type().name());
@@ -85,6 +134,14 @@ ExprPtr total_of(Text name, const ExprPtr& list, std::span<const Operand> others
     return call_typed("LIST_HISTOGRAM", Type::map(item.type(), TypeId::UBigInt), {list});
   const AggregateCall call = bind_aggregate_call(name, {&item, 1}, false);
   if (call.kind == AggregateKind::Sum) return call_typed("LIST_SUM", call.type, {list});
+  if (call.kind == AggregateKind::Product) {
+    const bool is_plain = item.type().is_integer() && item.type().storage() == Storage::Narrow;
+    return call_typed("LIST_PRODUCT", call.type,
+                      {is_plain ? list : cast_to(Type::list(call.type), list)});
+  }
+  if (call.kind != AggregateKind::Avg)
+    return call_typed("LIST_BITS", call.type,
+                      {list, integer_of(TypeId::BigInt, static_cast<i64>(call.kind))});
   return arithmetic("/", {cast_to(TypeId::Double, total_of("sum", list, {}))},
                     {total_of("count", list, {})});
 }
@@ -133,7 +190,7 @@ void measure_vectors(Row& row) {
   if (a.size() != b.size())
     return row.fail("these vectors have {} and {} items, but must have as many", a.size(),
                     b.size());
-  if (std::ranges::count(a, kNull) + std::ranges::count(b, kNull) != 0)
+  if (std::ranges::any_of(a, is_null_item) || std::ranges::any_of(b, is_null_item))
     return row.fail("a vector cannot have a NULL");
   if (kKind == Measure::Cosine && a.empty()) return;
   row.give_real(
@@ -174,6 +231,11 @@ constexpr auto kListTotalList = std::to_array<ScalarFunction>({
                   return in.expr.args[0]->type.element().storage() == Storage::Wide;
                 },
             .explains_itself = true}),
+    strict({.names = {"LIST_COUNT"}, .label = "list_count", .kernel = each<count_values>}),
+    strict({.names = {"LIST_MIN"}, .label = "list_min", .kernel = each<find_extreme<true>>}),
+    strict({.names = {"LIST_MAX"}, .label = "list_max", .kernel = each<find_extreme<false>>}),
+    strict({.names = {"LIST_PRODUCT"}, .label = "list_product", .kernel = each<multiply_items>}),
+    strict({.names = {"LIST_BITS"}, .label = "list_bits", .kernel = each<combine_item_bits>}),
     strict({.names = {"LIST_JOIN"}, .label = "array_to_string", .kernel = each<join_texts>}),
     strict(
         {.names = {"LIST_HISTOGRAM"}, .label = "list_histogram", .kernel = each<count_each_item>}),

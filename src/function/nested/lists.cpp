@@ -25,6 +25,11 @@ Operand bind_length(const FunctionCall& call) {
 
 void pick_item(Row& row) {
   const i64 position = row.integer(1);
+  if (position == -1) {
+    Item last = kNull;
+    for (Text rest = row.bytes(0); !rest.empty();) last = packed::take(rest);
+    return row.give_item(last);
+  }
   const i64 place =
       position < 0 ? position + static_cast<i64>(packed::count(row.bytes(0))) : position - 1;
   if (place >= 0 && std::cmp_less(place, row.bytes(0).size()))
@@ -70,6 +75,11 @@ void cut_slice(Row& row) {
   const i64 end = is_absent(to) && (step < 0 || to > 0)
                       ? size
                       : std::clamp<i64>(to < 0 ? size + to + 1 : to, 0, size);
+  if (step == 1) {
+    if (first >= end) return row.give_part({});
+    const Item last = items[static_cast<size_t>(end - 1)];
+    return row.give_part({items[static_cast<size_t>(first)].data(), last.data() + last.size()});
+  }
   for (i128 at = step > 0 ? first : end - 1; at >= first && at < end; at += step)
     row.out += items[static_cast<size_t>(at)];
   row.give();
@@ -114,7 +124,7 @@ Operand bind_adding(const FunctionCall& call) {
 
 void flatten_lists(Row& row) {
   for (const Item list : row.items(0)) {
-    if (list != kNull) row.out += packed::items_in(list);
+    if (!is_null_item(list)) row.out += packed::items_in(list);
   }
   row.give();
 }
@@ -162,7 +172,7 @@ void choose_items(Row& row) {
   const bool is_mask = row.in.expr.args[1]->type.element().id == TypeId::Boolean;
   const Buffer<Item>& items = row.items(0);
   for (i128 place = 0; const Item choice : row.items(1)) {
-    if (choice == kNull)
+    if (is_null_item(choice))
       return row.fail("the second list of {} cannot have a NULL",
                       is_mask ? "list_where" : "list_select");
     const i128 position = is_mask ? ++place : packed::integer_in(choice);
@@ -223,7 +233,8 @@ void sort_items(Row& row) {
   std::ranges::sort(order, [&](u32 a, u32 b) {
     const int sign = items[a].compare(items[b]);
     if (sign == 0) return a < b;
-    return (sign < 0) != (items[a] == kNull || items[b] == kNull ? nulls_first : descends);
+    return (sign < 0) !=
+           (is_null_item(items[a]) || is_null_item(items[b]) ? nulls_first : descends);
   });
   for (const u32 place : order)
     kGivesPositions ? packed::put_integer(row.out, place + 1)

@@ -11,8 +11,8 @@ Item key_in(Item entry) { return packed::item_at(packed::items_in(entry), 0); }
 void check_entries(Row& row) {
   Buffer<Item>& keys = row.items(0);
   for (Item& item : keys) {
-    if (item != kNull) item = key_in(item);
-    if (item == kNull) return row.fail("the key of a map cannot be NULL");
+    if (!is_null_item(item)) item = key_in(item);
+    if (is_null_item(item)) return row.fail("the key of a map cannot be NULL");
   }
   std::sort(keys.begin(), keys.end());
   if (std::ranges::adjacent_find(keys) != keys.end())
@@ -63,9 +63,19 @@ ExprPtr entries_of(const FunctionCall& call) {
   return relabel(Type::list(map->type.element()), map);
 }
 
+void take_sides(Row& row) {
+  for (Text rest = row.bytes(0); !rest.empty();) {
+    Text entry = packed::items_in(packed::take(rest));
+    const Item key = packed::take(entry);
+    row.out += row.integer(1) == 0 ? key : entry;
+  }
+  row.give();
+}
+
 ExprPtr side_of(const FunctionCall& call, size_t place) {
-  return transform_items(entries_of(call),
-                         [place](const ExprPtr& entry) { return field_of(entry, place); });
+  const ExprPtr map = as_map(call.name, call.args[0]);
+  return call_typed("MAP_SIDE", Type::list(map->type.children()[place].type),
+                    {map, integer_of(TypeId::BigInt, place)});
 }
 
 // A list of the key's value, or an empty one.
@@ -144,6 +154,7 @@ constexpr auto kMapList = std::to_array<ScalarFunction>({
      .over = TypeId::Map,
      .arity = {2},
      .bind = bind_map_contains},
+    strict({.names = {"MAP_SIDE"}, .label = "map_side", .kernel = each<take_sides>}),
     rewritten("map_contains_entry", {3}, bind_has_entry),
     rewritten("map_entries", {1}, [](auto& f) { return Operand{entries_of(f)}; }),
     rewritten("map_keys", {1}, [](auto& f) { return Operand{side_of(f, 0)}; }),

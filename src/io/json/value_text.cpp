@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "types/number_text.h"
 #include "types/packed.h"
+#include "types/text_cursor.h"
 #include "types/value_text.h"
 
 namespace sluice::io::json {
@@ -55,21 +57,61 @@ void append_number(std::string& out, const Vector& values, size_t row, Numbers n
   }
 }
 
+bool is_word_part(char byte) {
+  return is_digit(byte) || byte == '-' || byte == '+' || byte == '.' ||
+         (to_lower(byte) >= 'a' && to_lower(byte) <= 'z');
+}
+
+// A number, a boolean or null.
+void append_word(std::string& out, std::string_view word) {
+  const auto ends_integer = [](char byte) { return byte == '.' || to_lower(byte) == 'e'; };
+  const bool has_fraction = is_digit(word.back()) && std::ranges::any_of(word, ends_integer);
+  const std::optional<double> real = has_fraction ? parse_real(word, TypeId::Double) : std::nullopt;
+  if (real && std::isfinite(*real)) return append_double(out, *real);
+  out += word == "-0" ? "0" : word;
+}
+
+void append_json(std::string& out, std::string_view text) {
+  std::vector<Member> children;
+  const std::optional<Token> whole = read_whole(text, children);
+  whole ? append_minified(out, *whole) : append_json_string(out, text);
+}
+
+void append_children(std::string& out, Type type, std::string_view items, Numbers numbers);
+
+// The commonest types need no vector.
+void append_item(std::string& out, Type type, packed::Item item, Numbers numbers) {
+  std::string scratch;
+  if (packed::is_null_item(item)) {
+    out += "null";
+  } else if (type.is_nested()) {
+    append_children(out, type, packed::items_in(item), numbers);
+  } else if (type.is_integer()) {
+    append_exact(out, packed::integer_in(item), type);
+  } else if (type.id == TypeId::Text) {
+    append_json_string(out, packed::text_in(item, scratch));
+  } else if (type.id == TypeId::Json) {
+    append_json(out, packed::text_in(item, scratch));
+  } else {
+    append_value(out, packed::unpack(type, std::array{item}), 0, numbers);
+  }
+}
+
 void append_children(std::string& out, Type type, std::string_view items, Numbers numbers) {
   const std::span<const TypeChild> children = type.children();
-  const auto next = [](Type own, std::string_view& rest) {
-    return packed::unpack(own, std::array{packed::take(rest)});
-  };
   out += type.id == TypeId::List ? '[' : '{';
   const size_t start = out.size();
   for (size_t at = 0; !items.empty(); ++at) {
     if (type.id == TypeId::Map) {
       std::string_view entry = packed::items_in(packed::take(items));
-      const Vector key = next(children[0].type, entry);
-      if (!key.valid(0)) continue;
+      const packed::Item key = packed::take(entry);
+      if (packed::is_null_item(key)) continue;
       if (out.size() != start) out += ',';
-      append_json_string(out, to_text(key, 0));
-      append_value(out += ':', next(children[1].type, entry), 0, numbers);
+      const Type kind = children[0].type;
+      kind.id == TypeId::Text
+          ? append_item(out, kind, key, numbers)
+          : append_json_string(out, to_text(packed::unpack(kind, std::array{key}), 0));
+      append_item(out += ':', children[1].type, packed::take(entry), numbers);
       continue;
     }
     const TypeChild& child = children[type.id == TypeId::List ? 0 : at];
@@ -78,7 +120,7 @@ void append_children(std::string& out, Type type, std::string_view items, Number
       append_json_string(out, child.name);
       out += ':';
     }
-    append_value(out, next(child.type, items), 0, numbers);
+    append_item(out, child.type, packed::take(items), numbers);
   }
   out += type.id == TypeId::List ? ']' : '}';
 }
@@ -88,7 +130,6 @@ void append_children(std::string& out, Type type, std::string_view items, Number
 void append_value(std::string& out, const Vector& values, size_t row, Numbers numbers) {
   const Type type = values.type();
   const std::string_view bytes = type.is_bytes() ? values.values<std::string_view>()[row] : "";
-  std::vector<Member> children;
   if (!values.valid(row)) {
     out += "null";
   } else if (type.is_nested()) {
@@ -97,37 +138,35 @@ void append_value(std::string& out, const Vector& values, size_t row, Numbers nu
     append_number(out, values, row, numbers);
   } else if (type.id == TypeId::Boolean) {
     append_text(out, values, row);
-  } else if (const auto whole =
-                 type.id == TypeId::Json ? read_whole(bytes, children) : std::nullopt) {
-    append_minified(out, *whole);
+  } else if (type.id == TypeId::Json) {
+    append_json(out, bytes);
   } else {
     append_json_string(out, type.id == TypeId::Text ? bytes : to_text(values, row));
   }
 }
 
 void append_minified(std::string& out, const Token& value) {
-  if (value.shape == Shape::String) return append_json_string(out, unescape(value));
-  if (value.shape < Shape::String) {
-    const bool has_fraction =
-        value.shape == Shape::Number && value.text.find_first_of(".eE") != std::string_view::npos;
-    const std::optional<double> real =
-        has_fraction ? parse_real(value.text, TypeId::Double) : std::nullopt;
-    if (real && std::isfinite(*real)) return append_double(out, *real);
-    out += value.text == "-0" ? "0" : value.text;
-    return;
-  }
-  std::vector<Member> children;
-  list_children(value, children);
-  out += value.text.front();
-  for (const Member& child : children) {
-    if (&child != children.data()) out += ',';
-    if (value.shape == Shape::Struct) {
-      append_minified(out, child.key);
-      out += ':';
+  if (value.shape == Shape::String)
+    return value.escaped ? append_json_string(out, unescape(value))
+                         : append_json_string(out, value.text);
+  if (value.shape < Shape::String) return append_word(out, value.text);
+  // A scanner has checked it, so one pass over its signs, strings and words will do.
+  const std::string_view text = value.text;
+  for (size_t at = 0, end = 0; at < text.size(); at = end) {
+    end = at + 1;
+    if (text[at] == '"') {
+      Token string{.shape = Shape::String};
+      for (; text[end] != '"'; end += text[end] == '\\' ? 2 : 1)
+        string.escaped |= text[end] == '\\';
+      string.text = text.substr(at + 1, end++ - at - 1);
+      append_minified(out, string);
+    } else if (is_word_part(text[at])) {
+      while (is_word_part(text[end])) ++end;
+      append_word(out, text.substr(at, end - at));
+    } else if (!is_space(text[at])) {
+      out += text[at];
     }
-    append_minified(out, child.value);
   }
-  out += value.text.back();
 }
 
 }  // namespace sluice::io::json

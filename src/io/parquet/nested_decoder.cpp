@@ -60,8 +60,9 @@ class LeafReader {
     header_ = pages_.next();
     if (header_.kind == PageHeader::Kind::Dictionary) {
       if (header_.encoding == ValueEncoding::OldDictionary) header_.encoding = ValueEncoding::Plain;
-      dictionary_bytes_ = to_plain(tree_.leaf, header_.encoding, pages_.read(header_, false).values,
-                                   header_.values, plain_);
+      dictionary_bytes_.clear();
+      dictionary_bytes_ += to_plain(tree_.leaf, header_.encoding,
+                                    pages_.read(header_, false).values, header_.values, plain_);
       dictionary_ = values_in(dictionary_bytes_, header_.values);
     }
     if (!header_.holds_rows() || header_.values == 0) return;
