@@ -279,7 +279,9 @@ Buffer<u64> keys_of(const ByPlace& source, const Vector& values) {
 
 Task<ChunkColumn> compute_holistic(const WindowCall& window, Sorted sorted) {
   const AggregateCall& call = window.call;
-  const ByPlace source = co_await sorted.by_place(call.argument);
+  const bool compares = call.kind != AggregateKind::StringAgg || call.distinct;
+  const ByPlace source =
+      co_await sorted.by_place(call.argument, compares ? TextOrder::Sorted : TextOrder::Any);
   const Vector values = co_await sorted.decoded(source);
   const Buffer<u64> keys = keys_of(source, values);
   const Frames finder = co_await Frames::of(window, sorted);

@@ -105,9 +105,9 @@ Vector ByPlace::read(Places places) const {
   return constant ? constant->values->repeat(0, places.size()) : Vector();
 }
 
-Task<ByPlace> Sorted::by_place(ExprPtr expr) const {
+Task<ByPlace> Sorted::by_place(ExprPtr expr, TextOrder order) const {
   if (!expr || expr->op == Op::Constant) co_return ByPlace{.constant = expr};
-  const ColumnPtr by_row = co_await compute(chunk, expr, workers);
+  const ColumnPtr by_row = co_await compute(chunk, expr, workers, order);
   co_return ByPlace{co_await gather(*by_row, layout.rows, false, workers)};
 }
 

@@ -69,7 +69,7 @@ struct Sorted {
   Workers& workers;
 
   [[nodiscard]] size_t blocks() const { return ceil_div(layout.size(), Block::kPlaces); }
-  [[nodiscard]] Task<ByPlace> by_place(ExprPtr expr) const;
+  [[nodiscard]] Task<ByPlace> by_place(ExprPtr expr, TextOrder order = TextOrder::Sorted) const;
   [[nodiscard]] Task<Vector> decoded(ByPlace values) const;
 
   // Each of these two takes the blocks in parallel. One thread gets `run` neighbouring blocks in

@@ -125,8 +125,7 @@ Operand bind_from_json(const FunctionCall& call) {
 }
 
 void check_json(Row& row) {
-  std::vector<Member> children;
-  const bool is_sound = io::json::read_whole(row.bytes(0), children).has_value();
+  const bool is_sound = io::json::read_whole(row.bytes(0)).has_value();
   if (row.in.expr.type.id == TypeId::Boolean) return row.give_integer(is_sound);
   is_sound ? row.give_part(row.bytes(0)) : fail_as_malformed(row);
 }

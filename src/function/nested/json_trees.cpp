@@ -11,8 +11,7 @@ using io::json::Shape;
 using io::json::Token;
 
 std::optional<Token> tree_in(Row& row, size_t arg) {
-  std::vector<Member> children;
-  const std::optional<Token> whole = io::json::read_whole(row.bytes(arg), children);
+  const std::optional<Token> whole = io::json::read_whole(row.bytes(arg));
   if (!whole) row.fail("{}", row.in.raises ? io::json::fault_in(row.bytes(arg)) : "");
   return whole;
 }

@@ -5,6 +5,7 @@
 
 #include "function/binding/arithmetic.h"
 #include "function/nested/family.h"
+#include "types/hashing.h"
 #include "types/text_cursor.h"
 
 namespace sluice::nested {
@@ -89,16 +90,16 @@ void join_texts(Row& row) {
 }
 
 void count_each_item(Row& row) {
-  Buffer<Item>& items = row.items(0);
-  std::erase(items, kNull);
-  std::sort(items.begin(), items.end());
-  for (size_t first = 0, end = 0; first < items.size(); first = end) {
-    while (end < items.size() && items[end] == items[first]) ++end;
-    (row.out += packed::kOpen) += items[first];
-    packed::put_integer(row.out, end - first);
+  HashMap<Item, u64> counts;
+  for_values(row, [&](Item item) { ++counts[item]; });
+  CountedVector<std::pair<Item, u64>> entries(counts.begin(), counts.end());
+  std::ranges::sort(entries);
+  for (const auto& [item, count] : entries) {
+    (row.out += packed::kOpen) += item;
+    packed::put_integer(row.out, count);
     row.out += packed::kClose;
   }
-  if (!items.empty()) row.give();
+  if (!entries.empty()) row.give();
 }
 
 ExprPtr joined(const ExprPtr& list, ExprPtr separator) {

@@ -25,7 +25,8 @@ size_t find_string_mark(std::string_view text, size_t at) {
     const u32 marks = bytes.equal('"') | bytes.equal('\\') | bytes.equal('\n');
     if (marks != 0) return at + static_cast<size_t>(std::countr_zero(marks));
   }
-  return std::min(text.find_first_of("\"\\\n", at), text.size());
+  while (at < text.size() && text[at] != '"' && text[at] != '\\' && text[at] != '\n') ++at;
+  return at;
 }
 
 std::optional<char32_t> read_unit(TextCursor& text) {
@@ -97,7 +98,7 @@ bool Scanner::refuse(std::string_view expected) {
                            is_cut ? "the text ends" : fmt::format("found '{}'", found))});
 }
 
-bool Scanner::read_string(Token& token) {
+inline bool Scanner::read_string(Token& token) {
   const size_t first = at_;
   token = {.shape = Shape::String};
   while (at_ = find_string_mark(text_, at_), peek() == '\\') {
@@ -147,10 +148,9 @@ bool Scanner::read_value(Token& value, unsigned depth) {
 
 bool Scanner::read_items(std::vector<Member>* items, unsigned depth) {
   if (accept(']')) return true;
+  Token nested;
   do {
-    Token item;
-    if (!read_value(item, depth)) return false;
-    if (items != nullptr) items->push_back({{}, item});
+    if (!read_value(items != nullptr ? items->emplace_back().value : nested, depth)) return false;
   } while (accept(','));
   return accept(']') || refuse("',' or ']'");
 }
@@ -189,14 +189,13 @@ bool Scanner::next(std::vector<Member>& record) {
   return read_members(&record, 1) && pass_to_next_record();
 }
 
-bool Scanner::read_only_value(Token& value, std::vector<Member>& children) {
+bool Scanner::read_only_value(Token& value, std::vector<Member>* children) {
   has_records_ = false;
-  children.clear();
   skip_spaces();
   const size_t first = at_;
   const bool is_list = accept('[');
   if (is_list || accept('{')) {
-    if (!(is_list ? read_items(&children, 1) : read_members(&children, 1))) return false;
+    if (!(is_list ? read_items(children, 1) : read_members(children, 1))) return false;
     value = {text_.substr(first, at_ - first), is_list ? Shape::List : Shape::Struct};
   } else if (!read_value(value, 1)) {
     return false;
@@ -206,20 +205,27 @@ bool Scanner::read_only_value(Token& value, std::vector<Member>& children) {
 }
 
 std::optional<Token> read_whole(std::string_view text, std::vector<Member>& children) {
+  children.clear();
   Token value;
-  return Scanner(text, 0, false).read_only_value(value, children) ? std::optional(value)
-                                                                  : std::nullopt;
+  return Scanner(text, 0, false).read_only_value(value, &children) ? std::optional(value)
+                                                                   : std::nullopt;
+}
+
+std::optional<Token> read_whole(std::string_view text) {
+  Token value;
+  return Scanner(text, 0, false).read_only_value(value, nullptr) ? std::optional(value)
+                                                                 : std::nullopt;
 }
 
 std::string fault_in(std::string_view text) {
   Scanner scanner(text, 0, false);
   Token value;
-  std::vector<Member> children;
-  scanner.read_only_value(value, children);
+  scanner.read_only_value(value, nullptr);
   return scanner.fault() ? scanner.fault()->message : "";
 }
 
 void list_children(const Token& value, std::vector<Member>& children) {
+  children.reserve(8);
   children.clear();
   if (value.shape >= Shape::List && !read_whole(value.text, children))
     fail(ErrorKind::Data, "{}", fault_in(value.text));

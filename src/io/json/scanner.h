@@ -32,7 +32,7 @@ class Scanner {
   // False at a fault. There must be text left.
   bool next(std::vector<Member>& record);
   // In its place: one value of any shape, which ends the text. An array's items have no keys.
-  bool read_only_value(Token& value, std::vector<Member>& children);
+  bool read_only_value(Token& value, std::vector<Member>* children);
   // After a fault in records that follow one another: goes on from the line after `start`.
   void recover(size_t start);
   // The start of the next record, or the end of the text. After a fault, how far it has looked.
@@ -62,6 +62,7 @@ class Scanner {
 
 // The value that is all of the text, and its children. Nothing if it is malformed.
 [[nodiscard]] std::optional<Token> read_whole(std::string_view text, std::vector<Member>& children);
+[[nodiscard]] std::optional<Token> read_whole(std::string_view text);
 // What is wrong with such a text.
 [[nodiscard]] std::string fault_in(std::string_view text);
 // Of a value that a scanner has given.

@@ -72,8 +72,7 @@ void append_word(std::string& out, std::string_view word) {
 }
 
 void append_json(std::string& out, std::string_view text) {
-  std::vector<Member> children;
-  const std::optional<Token> whole = read_whole(text, children);
+  const std::optional<Token> whole = read_whole(text);
   whole ? append_minified(out, *whole) : append_json_string(out, text);
 }
 
