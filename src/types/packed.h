@@ -30,8 +30,8 @@ inline constexpr char kClose = '\0';
 // The length of the item that starts with the mark, or 0 if it is text or nested.
 inline constexpr auto kItemBytes = [] {
   std::array<u8, 256> bytes{};
-  for (u8 digits = 0; digits <= sizeof(i128); ++digits)
-    bytes.at(0x3f - digits) = bytes.at(0x40 + digits) = 1 + digits;
+  for (size_t digits = 0; digits <= sizeof(i128); ++digits)
+    bytes.at(0x3f - digits) = bytes.at(0x40 + digits) = static_cast<u8>(1 + digits);
   bytes.back() = 1;
   return bytes;
 }();

@@ -41,8 +41,13 @@ std::string percent_encoded(std::string_view text, bool is_path = false) {
 
 std::vector<std::string> names_in_key(std::string_view key) {
   std::vector<std::string> names(1);
-  for (const char letter : key)
-    letter == '/' ? names.push_back({}) : names.back().push_back(letter);
+  for (const char letter : key) {
+    if (letter == '/') {
+      names.emplace_back();
+    } else {
+      names.back() += letter;
+    }
+  }
   return names;
 }
 

@@ -69,7 +69,7 @@ bool is_half_committed(const std::string& folder) {
 void refuse_other_scripts(const std::string& folder) {
   const std::string load = text_if_present(folder + kLoadScript);
   if (is_present(folder + kSchemaScript) != is_present(folder + kLoadScript) ||
-      !(load.starts_with("COPY ") || load.find_first_not_of(" \r\n") == std::string::npos))
+      (!load.starts_with("COPY ") && load.find_first_not_of(" \r\n") != std::string::npos))
     fail(ErrorKind::File,
          "\"{}\" has a schema.sql or load.sql that is no export's; choose another folder", folder);
 }

@@ -2,6 +2,8 @@
 // follows every value, so the result is never NULL.
 #pragma once
 
+#include <algorithm>
+
 #include "sql/binder/calls/type_rules.h"
 #include "sql/parser/syntax.h"
 
