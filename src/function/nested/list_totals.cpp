@@ -58,14 +58,36 @@ void find_extreme(Row& row) {
   row.give_item(best);
 }
 
-void multiply_items(Row& row) {
+// The items are floats or narrow integers.
+template <typename Visit>
+void for_doubles(const Row& row, Visit visit) {
   const bool is_real = row.in.expr.args[0]->type.element().is_real();
-  double product = 1;
   for_values(row, [&](Item item) {
-    product *= is_real ? packed::real_in(item)
-                       : static_cast<double>(static_cast<i64>(packed::integer_in(item)));
-    row.give_real(product);
+    visit(is_real ? packed::real_in(item)
+                  : static_cast<double>(static_cast<i64>(packed::integer_in(item))));
   });
+}
+
+void multiply_items(Row& row) {
+  double product = 1;
+  for_doubles(row, [&](double value) { row.give_real(product *= value); });
+}
+
+// By Welford's method, in the items' order. The second argument is 1 for a sample.
+void find_variance(Row& row) {
+  double count = 0;
+  double mean = 0;
+  double squares = 0;
+  for_doubles(row, [&](double value) {
+    const double distance = value - mean;
+    mean += distance / ++count;
+    squares += distance * (value - mean);
+  });
+  const double freedom = count - static_cast<double>(row.integer(1));
+  if (freedom <= 0) return;
+  if (count > 1 && !std::isfinite(squares))
+    return row.fail("the variance of a list is out of range");
+  row.give_real(count > 1 ? squares / freedom : 0);
 }
 
 void combine_item_bits(Row& row) {
@@ -133,12 +155,19 @@ ExprPtr total_of(Text name, const ExprPtr& list, std::span<const Operand> others
   }
   if (name == "histogram")
     return call_typed("LIST_HISTOGRAM", Type::map(item.type(), TypeId::UBigInt), {list});
+  if (name == "sem")
+    return arithmetic("/", {total_of("stddev_pop", list, {})},
+                      {call_named("sqrt", {{total_of("count", list, {})}})});
   const AggregateCall call = bind_aggregate_call(name, {&item, 1}, false);
   if (call.kind == AggregateKind::Sum) return call_typed("LIST_SUM", call.type, {list});
-  if (call.kind == AggregateKind::Product) {
+  if (call.type.id == TypeId::Double && call.kind != AggregateKind::Avg) {
     const bool is_plain = item.type().is_integer() && item.type().storage() == Storage::Narrow;
-    return call_typed("LIST_PRODUCT", call.type,
-                      {is_plain ? list : cast_to(Type::list(call.type), list)});
+    const ExprPtr numbers = is_plain ? list : cast_to(Type::list(call.type), list);
+    if (call.kind == AggregateKind::Product)
+      return call_typed("LIST_PRODUCT", call.type, {numbers});
+    const ExprPtr variance = call_typed("LIST_VARIANCE", call.type,
+                                        {numbers, integer_of(TypeId::BigInt, call.of_sample)});
+    return call.kind == AggregateKind::Variance ? variance : call_named("sqrt", {{variance}});
   }
   if (call.kind != AggregateKind::Avg)
     return call_typed("LIST_BITS", call.type,
@@ -236,6 +265,10 @@ constexpr auto kListTotalList = std::to_array<ScalarFunction>({
     strict({.names = {"LIST_MIN"}, .label = "list_min", .kernel = each<find_extreme<true>>}),
     strict({.names = {"LIST_MAX"}, .label = "list_max", .kernel = each<find_extreme<false>>}),
     strict({.names = {"LIST_PRODUCT"}, .label = "list_product", .kernel = each<multiply_items>}),
+    strict({.names = {"LIST_VARIANCE"},
+            .label = "list_variance",
+            .kernel = each<find_variance>,
+            .explains_itself = true}),
     strict({.names = {"LIST_BITS"}, .label = "list_bits", .kernel = each<combine_item_bits>}),
     strict({.names = {"LIST_JOIN"}, .label = "array_to_string", .kernel = each<join_texts>}),
     strict(

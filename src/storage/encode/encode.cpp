@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/vectorised.h"
 #include "storage/encode/affine_fit.h"
 #include "storage/encode/exact_divisor.h"
 #include "storage/encode/rank_texts.h"
@@ -12,6 +13,44 @@
 
 namespace sluice {
 namespace {
+
+// Biased exponents: of the lowest bit that is set, plus 52, and of the least and greatest number.
+struct NormalExponents {
+  i32 low;
+  i32 least;
+  i32 high;
+  bool has_others;  // A number that is neither normal nor 0.0.
+};
+
+template <typename IsValid>
+NormalExponents measure_normals(std::span<const double> values, IsValid is_valid) {
+  return vectorised([=] {
+    constexpr i32 kNonFinite = 0x7ff;
+    constexpr double kLeastWhole = 0x1p52;
+    i32 low = INT32_MAX;
+    i32 least = INT32_MAX;
+    i32 high = 0;
+    u32 others = 0;
+    for (size_t row = 0; row < values.size(); ++row) {
+      const u64 bits = std::bit_cast<u64>(values[row]) & (is_valid(row) ? ~u64{0} : 0);
+      const auto biased = static_cast<i32>(bits >> 52) & kNonFinite;
+      // Few vector units count trailing zeros, but the lowest bit as a double tells their number.
+      const u64 fraction = bits & ((u64{1} << 52) - 1);
+      const double lowest =
+          std::bit_cast<double>((fraction & -fraction) | std::bit_cast<u64>(kLeastWhole)) -
+          kLeastWhole;
+      const i32 zeros =
+          fraction == 0 ? 52 : static_cast<i32>(std::bit_cast<u64>(lowest) >> 52) - 1023;
+      const i32 normal = -static_cast<i32>(static_cast<u32>(biased - 1) < kNonFinite - 1);
+      const i32 unless_normal = ~normal & INT32_MAX;
+      low = std::min(low, ((biased + zeros) & normal) | unless_normal);
+      least = std::min(least, biased | unless_normal);
+      high = std::max(high, biased & normal);
+      others |= static_cast<u32>(bits | (bits >> 32)) & ~static_cast<u32>(normal);
+    }
+    return NormalExponents{low, least, high, others != 0};
+  });
+}
 
 bool has_nulls(const Vector& values) {
   return std::ranges::any_of(values.states(), [](State state) { return state != State::Valid; });
@@ -150,28 +189,18 @@ ExponentRange exponents_of(const Vector& values) {
   if (!values.type().is_real()) return exponents;
   const auto all = values.values<double>();
   const auto states = values.states();
-  // Normal numbers are measured here by their biased exponents, which is much faster.
-  constexpr u32 kNonFinite = 0x7ff;
-  u32 low = ~u32{0};
-  u32 least = ~u32{0};
-  u32 high = 0;
-  for (size_t row = 0; row < all.size(); ++row) {
-    if (!states.empty() && states[row] != State::Valid) continue;
-    const auto bits = std::bit_cast<u64>(all[row]);
-    const auto biased = static_cast<u32>(bits >> 52) & kNonFinite;
-    if (biased >= std::max(low, least) && biased <= high) continue;
-    if (biased != 0 && biased != kNonFinite) {
-      low = std::min(low, biased + static_cast<u32>(std::countr_zero(bits | (u64{1} << 52))));
-      least = std::min(least, biased);
-      high = std::max(high, biased);
-    } else if (bits != 0) {
-      exponents.include(all[row]);
-    }
+  const NormalExponents normal =
+      states.empty()
+          ? measure_normals(all, [](size_t) { return true; })
+          : measure_normals(all, [states](size_t row) { return states[row] == State::Valid; });
+  for (size_t row = 0; normal.has_others && row < all.size(); ++row) {
+    if (values.valid(row) && !std::isnormal(all[row])) exponents.include(all[row]);
   }
+  const auto [low, least, high, has_others] = normal;
   if (high == 0) return exponents;
-  exponents.include(ExponentRange{.low = kLeastExponent - 1 + static_cast<int>(low),
-                                  .high = kLeastExponent - 1 + static_cast<int>(high) + 53,
-                                  .gap = static_cast<int>(least + 52 - low)});
+  exponents.include(ExponentRange{.low = kLeastExponent - 1 + low,
+                                  .high = kLeastExponent - 1 + high + 53,
+                                  .gap = least + 52 - low});
   return exponents;
 }
 

@@ -198,5 +198,26 @@ TEST(Statistics, TheDistributionFindsAHotValueAndTheMedian) {
   EXPECT_EQ(distribution.mean_run_length, 1000.0 / 751);
 }
 
+TEST(Exponents, OfAVectorAreThoseOfEachValidValue) {
+  std::mt19937_64 random(7);
+  const std::array odd = {0.0, -0.0, Limits::denorm_min(), Limits::infinity(), Limits::max(), 1.0};
+  for (int round = 0; round < 500; ++round) {
+    Vector values(TypeId::Double, 1 + (random() % 70));
+    ExponentRange expected;
+    for (size_t row = 0; row < values.size(); ++row) {
+      const u64 bits = random();
+      double& value = values.values<double>()[row];
+      value = random() % 40 == 0 ? odd.at(bits % odd.size())
+                                 : std::bit_cast<double>(bits & (~u64{0} << (random() % 56)));
+      round % 2 == 1 && random() % 3 == 0 ? values.set_state(row, State::Null)
+                                          : expected.include(value);
+    }
+    const auto parts = [](const ExponentRange& own) {
+      return std::tuple(own.low, own.high, own.gap, own.non_finite, own.negative_zero);
+    };
+    EXPECT_EQ(parts(exponents_of(values)), parts(expected));
+  }
+}
+
 }  // namespace
 }  // namespace sluice
