@@ -146,3 +146,29 @@ function rowsOf({ data, min, max }: Client): object[] {
     );
   });
 }
+
+export { vg };
+
+interface Plot {
+  interactors: { selection?: unknown; activate?(): void }[];
+}
+
+/** Shows an example of the gallery, and has each of its interactors ask for its indexes. */
+export async function tryExample(url: string, preAggregates: boolean): Promise<object> {
+  useSluice();
+  coordinator.preaggregator.enabled = preAggregates;
+  const example = (await import(url)) as { default: HTMLElement };
+  document.body.append(example.default);
+  await settle();
+  const plots = [...document.querySelectorAll<HTMLElement & { value: Plot }>(".plot")];
+  for (const each of plots.flatMap(({ value }) => value.interactors))
+    if (each.selection instanceof vg.Selection) each.activate?.();
+  await Promise.all(traffic.builds);
+  await settle();
+  const marks = "svg :is(path, circle, rect, line, image, text), td";
+  return {
+    errors: traffic.errors,
+    blank: plots.filter((plot) => !plot.querySelector(marks)).length,
+    showsAny: document.querySelector(marks) !== null,
+  };
+}
