@@ -59,18 +59,22 @@ def folder(tmp_path_factory):
 
 
 def run(folder, *command):
-    done = subprocess.run(command, cwd=folder, input="n\n1\n", capture_output=True, text=True)
+    options = {"input": "n\n1\n", "capture_output": True, "text": True, "timeout": 600}
+    done = subprocess.run(command, cwd=folder, **options)
     assert done.returncode == 0, done.stderr
 
 
 @pytest.mark.parametrize("block", examples("sql", "(?i)select"))
 def test_sql(folder, block):
-    run(folder, "build/sluice", "query", TABLES + block.replace("?", "'her'"))
+    local = block.replace("s3://bucket/trips", "shared/flights").replace("?", "'her'")
+    assert "://" not in local, "a test reaches no other machine"
+    run(folder, "build/sluice", "query", TABLES + local)
 
 
 @pytest.mark.parametrize("block", examples("sh", "build/sluice query"))
 def test_the_command(folder, block):
-    run(folder, "sh", "-ec", block)
+    """A server never ends, and has tests of its own."""
+    run(folder, "sh", "-ec", re.sub(r"(?m)^build/sluice serve.*", "", block))
 
 
 @pytest.mark.parametrize("block", examples("python", "import"))
@@ -79,7 +83,7 @@ def test_python(folder, block):
     run(folder, sys.executable, "-c", local.replace('"/shared/', '"shared/'))
 
 
-@pytest.mark.parametrize("block", examples("js", "import { Sluice }"))
+@pytest.mark.parametrize("block", examples("js", 'import { Sluice } from "sluice"'))
 def test_javascript(folder, block):
     if not (ROOT / "web/dist").exists():
         pytest.skip("`make web` builds the package")
