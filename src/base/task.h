@@ -5,6 +5,9 @@
 //   while (!driver.resume()) driver.wait();   // A browser returns to its event loop instead.
 //
 // Destroying the driver unwinds every task, which is how a query is cancelled.
+//
+// GCC 12 destroys an aggregate's members twice if it is a temporary in a statement with `co_await`.
+// So such a value gets a name and a statement of its own.
 #pragma once
 
 #include <coroutine>

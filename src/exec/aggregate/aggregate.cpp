@@ -324,7 +324,8 @@ Task<bool> run_aggregate(Call call) {
             encoding != nullptr
                 ? column_of_codes(rest.first(count), place, *encoding, call.workers())
                 : column_of_values(rest.first(count), place, call.workers());
-        columns.push_back({column.id, co_await made});
+        ColumnPtr values = co_await made;
+        columns.push_back({column.id, std::move(values)});
       }
       ++place;
     }

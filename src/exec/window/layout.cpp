@@ -86,7 +86,8 @@ Task<Layout> lay_out(const WindowCall& window, bool with_peers, const Chunk& chu
   std::ranges::move(co_await order_columns(window, chunk, workers), std::back_inserter(columns));
   if (columns.empty()) co_return in_given_order(chunk.rows);
   const SortKeys keys(std::move(columns), window.partition.size());
-  co_return Layout{co_await sort_into_partitions(keys, chunk.rows, with_peers, workers)};
+  Partitioned sorted = co_await sort_into_partitions(keys, chunk.rows, with_peers, workers);
+  co_return Layout{std::move(sorted)};
 }
 
 Block::Block(const Layout& layout, size_t block_number) : number(block_number) {
@@ -108,7 +109,8 @@ Vector ByPlace::read(Places places) const {
 Task<ByPlace> Sorted::by_place(ExprPtr expr, TextOrder order) const {
   if (!expr || expr->op == Op::Constant) co_return ByPlace{.constant = expr};
   const ColumnPtr by_row = co_await compute(chunk, expr, workers, order);
-  co_return ByPlace{co_await gather(*by_row, layout.rows, false, workers)};
+  ColumnPtr column = co_await gather(*by_row, layout.rows, false, workers);
+  co_return ByPlace{std::move(column)};
 }
 
 Task<Vector> Sorted::decoded(ByPlace values) const {

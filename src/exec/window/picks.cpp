@@ -104,13 +104,15 @@ Task<ChunkColumn> count_in_frames(const WindowCall& window, Sorted sorted) {
     }
     return counts;
   };
-  co_return ChunkColumn{.column = co_await sorted.to_column(TypeId::BigInt, TypeId::BigInt, count)};
+  ColumnPtr column = co_await sorted.to_column(TypeId::BigInt, TypeId::BigInt, count);
+  co_return ChunkColumn{.column = std::move(column)};
 }
 
 // Any fallbacks follow the values in one column: a constant once, or else each row's.
 Task<ChunkColumn> pick_by_position(const WindowCall& window, Sorted sorted) {
   ColumnPtr values = co_await compute(sorted.chunk, window.call.argument, sorted.workers);
-  const Counted counted = co_await Counted::of(window.ignores_nulls ? values : nullptr, sorted);
+  const ColumnPtr skipped = window.ignores_nulls ? values : nullptr;
+  const Counted counted = co_await Counted::of(skipped, sorted);
   const ByPlace amounts = co_await sorted.by_place(window.amount);
   std::optional<Frames> frames;
   if (window.kind >= Kind::Nth) frames = co_await Frames::of(window, sorted);

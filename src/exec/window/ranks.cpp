@@ -69,8 +69,8 @@ Task<ChunkColumn> compute_ranks(const WindowCall& window, Sorted sorted) {
     return window.kind == Kind::Ntile ? tiles_of(block, tiles.read(block.places))
                                       : ranks_of(window.kind, block, sorted.layout);
   };
-  co_return ChunkColumn{.column =
-                            co_await sorted.to_column(window.call.type, window.call.type, rank)};
+  ColumnPtr column = co_await sorted.to_column(window.call.type, window.call.type, rank);
+  co_return ChunkColumn{.column = std::move(column)};
 }
 
 }  // namespace sluice::exec::window

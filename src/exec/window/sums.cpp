@@ -123,7 +123,8 @@ Task<ChunkColumn> slide_through(const AnySlider& fresh, Type type, const Frames&
     if (block.number % run == 0) sliders[thread] = std::make_unique<AnySlider>(fresh);
     return sliders[thread]->results(frames, block);
   };
-  co_return ChunkColumn{.column = co_await sorted.to_column(type, type, results, run)};
+  ColumnPtr column = co_await sorted.to_column(type, type, results, run);
+  co_return ChunkColumn{.column = std::move(column)};
 }
 
 // The exponent of the values' unit, if their squares have short sums.
