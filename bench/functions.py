@@ -18,7 +18,7 @@ ROWS = 10_000_000
 # DuckDB estimates these, or may take any row or order.
 UNSPECIFIED = re.compile(
     r"approx|random|now|current|local|today|transaction|first|last$|any_value|mode|arg_m|product"
-    r"|string_agg|list$|json_group|list_(distinct|intersect)|array_intersect|typeof|skewness|kurtosis"
+    r"|string_agg|list$|json_group|(list|array)_(distinct|intersect)|typeof|skewness|kurtosis"
 )
 
 

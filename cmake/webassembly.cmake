@@ -76,11 +76,10 @@ function(sluice_tune_for_webassembly)
                       function/signatures function/scalar/general)
   # These call a formula for each row, which inlining would hardly speed up.
   sluice_compile_with(-Os function/scalar/calendar_functions
-                      function/scalar/hyperbolic
-                      function/scalar/formatting function/scalar/integers function/scalar/numbers
+                      function/scalar/integers function/scalar/numbers
                       function/scalar/text_editing function/scalar/text_patterns
-                      function/scalar/text_similarity text/clusters text/digests text/glob
-                      text/similarity types/field_format storage/series)
+                      function/scalar/text_similarity text/digests text/glob
+                      text/similarity storage/series)
   # These handle a file, a block or a column at a time.
   sluice_compile_with(-Oz io/data_file io/files/common_schema io/files/contents io/files/file_table
                       io/files/glob io/files/hive io/files/concatenate_tables io/files/open
@@ -91,11 +90,15 @@ function(sluice_tune_for_webassembly)
   sluice_compile_with(-Oz function/nested/aggregates function/nested/json_path function/nested/json_trees
                       function/nested/list_series function/nested/maps function/nested/structs
                       function/scalar/blobs function/scalar/clock_times function/scalar/periods
-                      io/textual/nesting types/blob_text)
-  sluice_compile_with(-Os exec/unnest function/nested/conversions function/nested/family
-                      function/nested/json_reading function/nested/json_writing
-                      function/nested/lambdas function/nested/list_searches
-                      function/nested/list_totals function/nested/lists function/nested/splitting
+                      io/textual/nesting types/blob_text function/nested/conversions
+                      function/nested/json_writing function/nested/lambdas
+                      function/nested/splitting types/nested_text)
+  # Few dashboards call these.
+  sluice_compile_with(-Oz function/scalar/hyperbolic function/scalar/formatting text/clusters
+                      types/field_format)
+  sluice_compile_with(-Os exec/unnest function/nested/family
+                      function/nested/json_reading function/nested/list_searches
+                      function/nested/list_totals function/nested/lists
                       io/json/nested_reader io/json/value_text storage/struct_fields
-                      types/nested_text types/packed)
+                      types/packed)
 endfunction()

@@ -15,7 +15,7 @@ function(sluice_module name)
   set_target_properties(${name} PROPERTIES LINK_DEPENDS "${scripts}")
   list(TRANSFORM scripts PREPEND --js-library=)
   target_link_options(
-    ${name} PRIVATE ${ARGN} -O2 -sBINARYEN_EXTRA_PASSES=-Os --no-entry ${scripts} -Wno-version-check
+    ${name} PRIVATE ${ARGN} -O2 -sBINARYEN_EXTRA_PASSES=-Oz --no-entry ${scripts} -Wno-version-check
     -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker,node -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
     -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=4MB -sIMPORTED_MEMORY
     -Wl,--wrap=__cxa_allocate_exception,--wrap=__cxa_rethrow_primary_exception
