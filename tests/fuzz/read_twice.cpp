@@ -35,7 +35,15 @@ Outcome read(decltype(csv::open) open, std::string_view bytes, const textual::Ar
     wanted.push_back({wanted.size(), field.type.id == TypeId::Null ? TypeId::Text : field.type});
     outcome.text += field.name + ' ' + field.type.name() + '\n';
   }
-  for (const Segment& segment : file->read(wanted, workers, meter)) {
+  std::vector<Segment> segments;
+  try {
+    segments = file->read(wanted, workers, meter);
+  } catch (const Error&) {
+    // Only a declared type can meet a value with two readings.
+    if (!arguments.contains("types")) throw;
+    return {};
+  }
+  for (const Segment& segment : segments) {
     outcome.rows = outcome.rows.value() + segment.rows;
     for (const ColumnPtr& column : segment.columns) {
       const Vector values = column->decode(0, segment.rows);

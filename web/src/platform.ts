@@ -15,10 +15,20 @@ export function cores(): number {
   return navigator.hardwareConcurrency || 1;
 }
 
-/** A worker's script must be of the page's own origin, but it may import one from a CDN. */
+/**
+ * A worker's script must be of the page's own origin, but it may import one from a CDN. In an
+ * isolated page WebKit allows only a dynamic import, so messages are held until that has run.
+ */
 export function workerScript(url: string): string {
   if (new URL(url).origin === location.origin) return url;
-  const script = new Blob([`import ${JSON.stringify(url)}`], { type: "text/javascript" });
+  const source = `const early = [];
+    const hold = (event) => (event.stopImmediatePropagation(), early.push(event.data));
+    addEventListener("message", hold);
+    import(${JSON.stringify(url)}).then(() => {
+      removeEventListener("message", hold);
+      for (const data of early) dispatchEvent(new MessageEvent("message", { data }));
+    }, reportError);`;
+  const script = new Blob([source], { type: "text/javascript" });
   return URL.createObjectURL(script);
 }
 

@@ -30,7 +30,9 @@ export function settle(options: Options): { settings: Settings; whyOneThread: st
     1,
     MOST_THREADS,
   );
-  const threads = inNode() || globalThis.crossOriginIsolated ? wanted : 1;
+  // WebKitGTK isolates a page, and still has no shared memory.
+  const threads =
+    inNode() || (globalThis.crossOriginIsolated && "SharedArrayBuffer" in globalThis) ? wanted : 1;
   return {
     settings: {
       backend: oneOf("backend", options.backend ?? "auto", ["auto", "cpu", "webgpu"]),

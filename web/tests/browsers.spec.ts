@@ -54,10 +54,11 @@ test.beforeAll(async () => {
 interface Setting {
   isolated: boolean;
   fromCdn: boolean;
+  sharesMemory?: boolean;
 }
 
 async function expectAnswers(
-  { isolated, fromCdn }: Setting,
+  { isolated, fromCdn, sharesMemory = true }: Setting,
   open: (url: string) => Promise<() => Promise<void>>,
 ): Promise<void> {
   const site = await startServer({ isolated });
@@ -79,7 +80,7 @@ async function expectAnswers(
     const [{ detail }] = await reported;
     const found: Awaited<ReturnType<typeof visit>> = JSON.parse(detail);
     expect(found).toEqual({
-      threads: isolated ? 2 : 1,
+      threads: isolated && sharesMemory ? 2 : 1,
       aborted: "TimeoutError",
       error: "binding",
       joined: [{ s: "É", day: "2024-02-29T00:00:00.000Z" }],
@@ -108,7 +109,8 @@ for (const isolated of [true, false]) {
       test(`${name} answers from ${fromCdn ? "a CDN" : "the page's origin"}, ${headers}`, async () => {
         test.skip(!process.env.SLUICE_FULL, "`make test-full` runs it");
         test.skip(!browser.program, `${name} is not installed`);
-        await expectAnswers({ isolated, fromCdn }, (url) => show(browser, url));
+        const sharesMemory = name !== "WebKit";
+        await expectAnswers({ isolated, fromCdn, sharesMemory }, (url) => show(browser, url));
       });
     }
   }
