@@ -93,7 +93,8 @@ export function showMarksAndInputs(): void {
         vg.toggleY({ as: filter }),
       ),
       plot(vg.dot(flights(), { x: vg.bin("time"), y: vg.bin("delay"), r: vg.count() })),
-      plot(vg.lineY(flights(), { x: "time", y: vg.sum("distance") })),
+      // A line keeps each pixel's extremes, and among ties either engine may take any.
+      plot(vg.lineY(flights(), { x: "time", y: vg.max("time") })),
       vg.table({ from: "flights", filterBy: filter, height: 100 }),
     ),
   );
