@@ -199,7 +199,7 @@ TEST(Statistics, TheDistributionFindsAHotValueAndTheMedian) {
 }
 
 TEST(Exponents, OfAVectorAreThoseOfEachValidValue) {
-  std::mt19937_64 random(7);
+  std::mt19937_64 random(7);  // NOLINT(bugprone-random-generator-seed): it must repeat.
   const std::array odd = {0.0, -0.0, Limits::denorm_min(), Limits::infinity(), Limits::max(), 1.0};
   for (int round = 0; round < 500; ++round) {
     Vector values(TypeId::Double, 1 + (random() % 70));
