@@ -23,7 +23,7 @@ struct Writer {
     put(type.id, type.precision, type.scale, u64{type.children().size()});
     for (const auto& [name, child] : type.children()) {
       put_text(name);
-      put_type(child);
+      if (type.id != TypeId::Enum) put_type(child);
     }
   }
 
@@ -46,6 +46,11 @@ struct Reader {
     Type type(get<TypeId>());
     type.precision = get<u8>();
     type.scale = get<u8>();
+    if (type.id == TypeId::Enum) {
+      std::vector<std::string> labels(get<u64>());
+      for (std::string& label : labels) label = get_text();
+      return Type::enumeration(labels);
+    }
     std::vector<TypeChild> children(get<u64>());
     for (TypeChild& child : children) child = {std::string(get_text()), get_type()};
     return type.is_nested() ? Type::nested_like(type, children) : type;

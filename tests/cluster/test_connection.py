@@ -100,6 +100,19 @@ def test_a_partition_without_values_takes_the_others_type(db):
     assert (result.types, result.to_polars().row(0)) == (["VARCHAR", "DOUBLE"], ("x1", None))
 
 
+def test_an_ordered_categorical_keeps_its_order(db):
+    levels = ["low", "mid", "high"]
+    sizes = pd.Categorical([None, None, "high", "low", "mid", "high"], levels, ordered=True)
+    db.register("t", dd.from_pandas(pd.DataFrame({"size": sizes}), 3))
+    assert rows_of(db, "select min(size), max(size) from t") == [("low", "high")]
+    grouped = rows_of(db, "select size, count(*) from t group by 1 order by 1")
+    assert grouped == [("low", 1), ("mid", 1), ("high", 2), (None, 2)]
+    assert rows_of(db, "from t order by size desc limit 3") == [("high",), ("high",), ("mid",)]
+    assert rows_of(db, "select count(distinct size) from t where size <> 'low'") == [(2,)]
+    cast = "select max(size::enum('mid', 'high', 'low')) from t"
+    assert rows_of(db, cast) == [("low",)]
+
+
 def test_files_match_as_they_do_in_one_process(db, tmp_path):
     pq.write_table(pa.table({"a": pa.array([1], pa.int8()), "list": [[1]]}), tmp_path / "0.parquet")
     pq.write_table(pa.table({"list": [[2]], "A": [2**40]}), tmp_path / "1.parquet")

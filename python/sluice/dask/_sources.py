@@ -160,8 +160,6 @@ def encode_frame(frame: Any, is_stand_in: bool = False) -> _native.Partition:  #
     else for the stand-in that Dask keeps of the whole frame.
     """
     table = table_of_frame(frame)
-    # Partitions may differ in their categories, so none becomes an ENUM.
-    table = pyarrow.table(table.columns, names=table.column_names)
     for index, column in enumerate(table.columns):
         if column.null_count == len(table) and not is_stand_in:
             table = table.set_column(index, table.column_names[index], pyarrow.nulls(len(table)))
