@@ -3,10 +3,10 @@ import { join } from "node:path";
 
 import { chromium } from "@playwright/test";
 import { max, median } from "d3";
-import { build } from "esbuild";
 
 import { openBlank } from "../tests/support/blank.ts";
 import { launchOptions } from "../tests/support/chromium.ts";
+import { bundleMosaicPage } from "../tests/support/mosaic_bundle.ts";
 import { startServer } from "../tests/support/server.ts";
 import { readFlags } from "./flags.ts";
 import { flightsAsArrow } from "./flights-arrow.ts";
@@ -14,15 +14,8 @@ import type { MosaicEngine, MosaicTimes } from "./page/mosaic.ts";
 
 const STEPS = 200;
 const flags = readFlags<MosaicEngine>("30", ["sluice", "duckdb-eh", "duckdb-coi"]);
-const { outputFiles } = await build({
-  entryPoints: [join(import.meta.dirname, "page/mosaic.ts")],
-  bundle: true,
-  format: "esm",
-  external: ["sluice/mosaic"],
-  write: false,
-});
 const server = await startServer({ isolated: true });
-server.route("/app.js", outputFiles[0]?.text ?? "");
+server.route("/app.js", await bundleMosaicPage(join(import.meta.dirname, "page/mosaic.ts")));
 server.route("/flights.arrows", await flightsAsArrow());
 const browser = await chromium.launch(launchOptions());
 try {

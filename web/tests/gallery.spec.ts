@@ -2,9 +2,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { build } from "esbuild";
-
 import { expect, test } from "./support/fixtures.ts";
+import { bundleMosaicPage } from "./support/mosaic_bundle.ts";
 import { WEB } from "./support/server.ts";
 
 const EXAMPLES = process.env.SLUICE_MOSAIC_EXAMPLES ?? "";
@@ -25,14 +24,7 @@ for (const preAggregates of [true, false]) {
     isolated: { page, server },
   }) => {
     test.setTimeout(600_000);
-    const { outputFiles } = await build({
-      entryPoints: [join(WEB, "tests/support/mosaic_page.ts")],
-      bundle: true,
-      format: "esm",
-      external: ["sluice/mosaic"],
-      write: false,
-    });
-    server.route("/app.js", outputFiles[0]?.contents ?? "");
+    server.route("/app.js", await bundleMosaicPage(join(WEB, "tests/support/mosaic_page.ts")));
     for (const name of readdirSync(DATA))
       server.route(`/gallery/${name}`, readFileSync(join(DATA, name)));
     await page.route(

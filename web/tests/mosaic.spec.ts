@@ -3,11 +3,11 @@ import { join } from "node:path";
 
 import type { Locator, Page } from "@playwright/test";
 import * as arrow from "@uwdata/flechette";
-import { build } from "esbuild";
 import { parquetRead } from "hyparquet";
 import { compressors } from "hyparquet-compressors";
 
 import { expect, type Site, test } from "./support/fixtures.ts";
+import { bundleMosaicPage } from "./support/mosaic_bundle.ts";
 import { FLIGHTS, WEB } from "./support/server.ts";
 
 declare global {
@@ -19,7 +19,7 @@ const ROWS = 3_000_000;
 // Most of the time goes to DuckDB-WASM, and to giving it the flights.
 test.describe.configure({ timeout: 300_000 });
 
-let bundle: Uint8Array;
+let bundle: string;
 let flightsAsArrow: Uint8Array;
 
 /** By hyparquet's own decoding, which the package does not use. */
@@ -47,14 +47,7 @@ async function readFlights(): Promise<Uint8Array> {
 }
 
 test.beforeAll(async () => {
-  const { outputFiles } = await build({
-    entryPoints: [join(WEB, "tests/support/mosaic_page.ts")],
-    bundle: true,
-    format: "esm",
-    external: ["sluice/mosaic"],
-    write: false,
-  });
-  bundle = outputFiles[0]?.contents ?? new Uint8Array();
+  bundle = await bundleMosaicPage(join(WEB, "tests/support/mosaic_page.ts"));
   flightsAsArrow = await readFlights();
 });
 
