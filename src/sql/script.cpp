@@ -124,7 +124,6 @@ Statement bind_statement(const syntax::Statement& statement, const BindContext& 
     case StatementKind::DisableRules: return DisableRules{statement.setting.text};
     case StatementKind::Export:
     case StatementKind::Import: return bind_transfer(statement, context);
-    case StatementKind::Nothing: return Nothing{};
     default:
       return Explain{leaving(plan_of(statement, context)),
                      statement.kind == StatementKind::ExplainAnalyze};

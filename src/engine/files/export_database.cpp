@@ -50,7 +50,7 @@ Task<Done> export_table(TablePtr table, sql::CopyTo copy, Session& session) {
 
 Task<Done> export_database(sql::TransferDatabase transfer, Session& session) {
   Catalog catalog = session.catalog();
-  sql::ExportedDatabase exported{.schemas = catalog.schemas(), .types = catalog.types()};
+  sql::ExportedDatabase exported{.schemas = catalog.schemas()};
   for (const std::string& name : catalog.names()) {
     if (const TablePtr table = catalog.find(name)) {
       exported.tables.push_back(describe_for_export(name, table->schema()));

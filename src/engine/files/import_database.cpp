@@ -87,7 +87,7 @@ Task<Done> import_database(std::string folder, Session& session) {
         co_await bind_in(catalog, "CREATE SCHEMA IF NOT EXISTS " + spelled_name(schema), session);
     if (std::holds_alternative<sql::ChangeSchema>(create)) catalog.put_schema(schema);
   }
-  for (const auto& [name, type] : found.types) {
+  for (const auto& [name, type] : found.named_types.types()) {
     if (catalog.find_type(name).value_or(type) != type)
       fail(ErrorKind::Binding, "the type \"{}\" already exists, so nothing was imported", name);
     catalog.name_type(name, type);

@@ -15,10 +15,11 @@ namespace {
 bool sort_by_digits(SortedPlaces::Run& all) {
   constexpr int kDigitBits = 11;
   constexpr size_t kDigits = size_t{1} << kDigitBits;
+  if (all.size() < kDigits / 4) return false;
   u64 differing = 0;
   for (const KeyedPlace own : all) differing |= own.key ^ all[0].key;
   const auto bits = static_cast<int>(std::bit_width(differing));
-  if (all.size() < kDigits / 4 || bits > 3 * kDigitBits) return false;
+  if (bits > 3 * kDigitBits) return false;
   SortedPlaces::Run moved(all.size());
   for (int shift = 0; shift < bits; shift += kDigitBits, all.swap(moved)) {
     Cancellation().check();

@@ -103,11 +103,10 @@ void combine_item_bits(Row& row) {
 void join_texts(Row& row) {
   std::string scratch;
   bool is_first = true;
-  for (const Item item : row.items(0)) {
-    if (is_null_item(item)) continue;
+  for_values(row, [&](Item item) {
     if (!std::exchange(is_first, false)) row.out += row.bytes(1);
     row.out += packed::text_in(item, scratch);
-  }
+  });
   if (!is_first) row.give();
 }
 

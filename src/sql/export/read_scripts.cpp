@@ -25,10 +25,8 @@ std::string take_until(TokenStream& tokens, WordList stops) {
 }
 
 Type read_type(TokenStream& tokens, const ExportedDatabase& database) {
-  Catalog earlier;
-  for (const auto& [name, type] : database.types) earlier.name_type(name, type);
   const syntax::Node cast = parse_type(tokens);
-  return placed_at(cast.offset, [&] { return resolve_type(cast.type, &earlier); });
+  return placed_at(cast.offset, [&] { return resolve_type(cast.type, &database.named_types); });
 }
 
 void read_column(TokenStream& tokens, ExportedTable& table, ExportedDatabase& database) {
@@ -70,7 +68,7 @@ void read_definition(TokenStream& tokens, ExportedDatabase& database) {
   } else if (tokens.accept("type")) {
     const std::string name = tokens.expect_label("a name").text;
     tokens.expect("as");
-    database.types[fold_name(name)] = read_type(tokens, database);
+    database.named_types.name_type(name, read_type(tokens, database));
   } else if (tokens.accept("table")) {
     database.tables.push_back(read_table(tokens, database));
   } else if (tokens.accept("view")) {

@@ -2,7 +2,6 @@
 // and never run, so a folder from elsewhere can do nothing but define types, tables and views.
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -25,7 +24,7 @@ struct ExportedView {
 // Names are the catalogue's.
 struct ExportedDatabase {
   std::vector<std::string> schemas;
-  std::map<std::string, Type> types;
+  Catalog named_types;  // Of a script that was read. It holds nothing else.
   std::vector<ExportedTable> tables;
   std::vector<ExportedView> views;
   std::vector<std::string> left_out;  // Constraints and the like, as the script has them.
@@ -34,7 +33,7 @@ struct ExportedDatabase {
 // A table's `file` is then only the last part of its path.
 [[nodiscard]] ExportedDatabase read_scripts(const std::string& schema, const std::string& load);
 
-// The catalogue has the database's schemas.
+// The catalogue has the database's schemas and types.
 [[nodiscard]] std::string schema_script(const ExportedDatabase& database, const Catalog& catalog);
 [[nodiscard]] std::string load_script(const ExportedDatabase& database, const Catalog& catalog);
 [[nodiscard]] std::string create_view_text(const ExportedView& view, const Catalog& catalog);

@@ -42,7 +42,7 @@ std::string schema_script(const ExportedDatabase& database, const Catalog& catal
   std::string script;
   for (const std::string& schema : database.schemas)
     script += fmt::format("CREATE SCHEMA {};\n", spelled_name(schema));
-  for (const auto& [name, type] : database.types)
+  for (const auto& [name, type] : catalog.types())
     script += fmt::format("CREATE TYPE {} AS {};\n", spelled_name(name), type.name());
   for (const ExportedTable& table : database.tables) {
     std::vector<std::string> columns;

@@ -259,8 +259,7 @@ struct Statement {
     SetTimeZone,
     Export,  // These two have a path.
     Import,
-    DisableRules,
-    Nothing
+    DisableRules
   };
   Kind kind = Kind::Select;
   std::unique_ptr<Select> query;
