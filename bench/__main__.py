@@ -4,6 +4,7 @@ import platform
 import shutil
 import subprocess
 import sys
+import tempfile
 import traceback
 from argparse import Namespace
 from collections.abc import Callable, Iterable
@@ -38,8 +39,10 @@ from bench.measure import Budget
 from bench.options import TIME_LIMIT_S, parse_options
 from bench.relational import contest as relational
 from bench.relational.folder import read_suite
+from bench.shapes import routing
 from bench.shapes import suite as shapes
-from bench.shapes.queries import generate
+from bench.shapes.queries import Shape, generate
+from bench.shapes.tables import write_tables
 from bench.tables import TITLES
 from bench.tpch import suite as tpch
 from bench.workload import Workload, chosen
@@ -106,12 +109,15 @@ def run_joins(options: Namespace) -> None:
         joins.run(contest, rows, options.seed, options.queries)
 
 
-def run_shapes(options: Namespace) -> None:
-    asked = [
+def asked_shapes(options: Namespace) -> list[Shape]:
+    return [
         shape
         for shape in generate(options.seed, options.count)
         if not options.queries or {shape.name, shape.kind} & set(options.queries)
     ]
+
+
+def run_shapes(options: Namespace) -> None:
     contest = shapes.Contest(
         engines=engines(options),
         budget=Budget(min(options.runs, 3), options.budget / 4),
@@ -120,7 +126,15 @@ def run_shapes(options: Namespace) -> None:
         save_to=options.save,
     )
     for rows in options.rows or [shapes.ROWS]:
-        contest.run(rows, asked)
+        contest.run(rows, asked_shapes(options))
+
+
+def run_auto(options: Namespace) -> None:
+    budget = Budget(options.runs, options.budget / 4)
+    for rows in options.rows or [shapes.ROWS]:
+        with tempfile.TemporaryDirectory() as folder:
+            tables = write_tables(rows, Path(folder))
+            routing.run(tables, asked_shapes(options), backends(options), budget)
 
 
 def run_skew(options: Namespace) -> None:
@@ -211,6 +225,7 @@ SUITES: dict[str, Callable[[Namespace], None]] = {
     "folder": run_folder,
     "joins": run_joins,
     "shapes": run_shapes,
+    "auto": run_auto,
     "weblog": lambda o: run_contest(o, weblog.workloads(o.rows)),
     "star": run_star,
     "append": run_append,

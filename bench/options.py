@@ -68,7 +68,7 @@ def parse_options(suites: Iterable[str]) -> argparse.Namespace:
     add("--tables", type=Path, help="of folder: a folder with a Parquet file for each table")
     add("--time-limit", type=positive, help="seconds for a query's first run: 30, or 5 in joins")
 
-    add = parser.add_argument_group("shapes").add_argument
+    add = parser.add_argument_group("shapes and auto").add_argument
     add("--count", type=count, default=500, help="of queries; --queries takes s0, s1 or a kind")
     add("--files", action="store_true", help="reads Parquet files in every run")
 

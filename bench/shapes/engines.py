@@ -56,6 +56,18 @@ def load_polars(tables: dict[str, Path], resident: bool) -> Engine:
     ]
 
 
+def connect(backend: str, tables: dict[str, Path]) -> sluice.Connection:
+    db = sluice.connect(backend)
+    for statement in definitions(tables, "table"):
+        db.sql(statement)
+    count = db.sql("select count(*) from events").to_arrow()[0][0].as_py()
+    ends = [count * share // 100 for share in (75, 90, 97, 100)]
+    db.sql("create table appended as from events where id < ?", ends[:1])
+    for start, end in pairwise(ends):
+        db.sql("insert into appended from events where id >= ? and id < ?", [start, end])
+    return db
+
+
 def load_sluice(backend: str, tables: dict[str, Path], resident: bool) -> Engine:
     def from_files(sql: str) -> pyarrow.Table:
         with sluice.connect(backend) as fresh:  # A connection keeps the files that it reads twice.
@@ -65,14 +77,7 @@ def load_sluice(backend: str, tables: dict[str, Path], resident: bool) -> Engine
 
     if not resident:
         return lambda rows, _: [partial(from_files, rows.sql)]
-    db = sluice.connect(backend)
-    for statement in definitions(tables, "table"):
-        db.sql(statement)
-    count = db.sql("select count(*) from events").to_arrow()[0][0].as_py()
-    ends = [count * share // 100 for share in (75, 90, 97, 100)]
-    db.sql("create table appended as from events where id < ?", ends[:1])
-    for start, end in pairwise(ends):
-        db.sql("insert into appended from events where id >= ? and id < ?", [start, end])
+    db = connect(backend, tables)
     return lambda rows, _: [lambda: db.sql(rows.sql).to_arrow()]
 
 
