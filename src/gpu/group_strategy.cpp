@@ -22,8 +22,12 @@ u64 most_slots(const RecordLayout& layout, const Limits& limits) {
   return (limits.buffer_words() - kHeaderWords) / (layout.words + 1);
 }
 
-// The table is cleared and searched in full, which must stay small beside the scan.
-u64 most_direct_slots(u32 rows) { return std::min(u64{1} << 26, (u64{4} * rows) + (u64{1} << 17)); }
+// The table is cleared and searched in full, which must stay small beside the scan, or beside the
+// hash table that would take its place.
+u64 most_direct_slots(u32 rows, double groups) {
+  const u64 modest = std::max(u64{1} << 26, static_cast<u64>(6 * groups));
+  return std::min(modest, (u64{4} * rows) + (u64{1} << 17));
+}
 
 // At half full or less, a hash table can always take every row's key.
 void size_hash_table(GroupStrategy& strategy, u64 slots, u32 rows, const Limits& limits) {
@@ -151,7 +155,7 @@ std::vector<GroupStrategy> strategies_for(const physical::GroupProgram& program,
   if (strategy.seen_words() > limits.buffer_words())
     throw Refusal{Guard::Capacity, "the values that DISTINCT counts do not fit a buffer"};
   if (const auto slots =
-          program.slots(std::min(most_direct_slots(rows), most_slots(strategy.global, limits)))) {
+          program.slots(std::min(most_direct_slots(rows, estimate.groups), most_slots(strategy.global, limits)))) {
     strategy.global_slots = static_cast<u32>(*slots);
   } else {
     strategy.packing.emplace(program.keys, kKeyWordBits);

@@ -160,16 +160,19 @@ Code ScanLoop::stored_code(const ColumnPtr& column) {
   return code;
 }
 
+IndexKey ScanLoop::key_of(const RowMap& map) {
+  IndexKey key{.exists = live_};
+  for (const ProbeKey& part : map.keys) add_key(out_, *map.index, part, code_of(part.column), key);
+  return key;
+}
+
 std::string ScanLoop::entry_of(const RowMap& map) {
   for (const auto& [known, entry] : entries_) {
     if (*known == map) return entry;
   }
   std::string entry;
   if (map.index) {
-    IndexKey key{.exists = live_};
-    for (const ProbeKey& part : map.keys)
-      add_key(out_, *map.index, part, code_of(part.column), key);
-    entry = write_entry(out_, *map.index, key);
+    entry = write_entry(out_, *map.index, key_of(map));
   } else {
     entry = out_.let("u32", "min(first_row + r, end_row - 1u)");
     if (map.listed) entry = out_.load(map.listed, entry);
@@ -180,6 +183,9 @@ std::string ScanLoop::entry_of(const RowMap& map) {
 // A dead row without an entry has the code 0, so that it indexes no table out of bounds.
 Code ScanLoop::device_code(const Column& column, const DeviceCodes& codes) {
   using Kind = DeviceCodes::Kind;
+  const KeyIndex* const index = codes.map.index.get();
+  if (codes.kind == Kind::HasEntry && index != nullptr && index->kind != KeyIndex::Kind::HashTable)
+    return {out_.let("u32", "u32(" + write_has_bit(out_, *index, key_of(codes.map)) + ")")};
   const std::string entry = entry_of(codes.map);
   if (codes.kind == Kind::Entry) return {entry};
   const std::string found = fmt::format("({} != {}u)", entry, kNoEntry);

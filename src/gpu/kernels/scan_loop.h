@@ -19,6 +19,8 @@ struct Code {
   [[nodiscard]] std::string as_w64() const { return wide ? value : "widen(" + value + ")"; }
 };
 
+struct IndexKey;
+
 // Writes the loop that every strategy shares. A workgroup takes a contiguous run of row groups
 // (`item` counts them), and a thread loads a few neighbouring rows at a time, from `first_row`.
 class ScanLoop {
@@ -62,6 +64,7 @@ class ScanLoop {
   void close_scan();
   [[nodiscard]] Code stored_code(const ColumnPtr& column);
   [[nodiscard]] Code device_code(const Column& column, const DeviceCodes& codes);
+  [[nodiscard]] IndexKey key_of(const RowMap& map);
   [[nodiscard]] std::string entry_of(const RowMap& map);
   [[nodiscard]] u32 words_per_load(size_t column) const;
   // Returns the parameters that hold a slice's first item and its count.

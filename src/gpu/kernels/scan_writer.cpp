@@ -18,15 +18,25 @@ size_t words_of_set(const Expr& filter, const physical::Scan& scan) {
   return set ? set->codes->words.size() : 0;
 }
 
-// Zero unless the filter probes an index.
-u64 youngest_index(const ExprPtr& filter, const physical::Scan& scan) {
-  if (filter->op == Op::Input) {
-    const DeviceCodes* const codes = DeviceCodes::of(*scan.leaves[filter->index].column);
-    return codes != nullptr && codes->map.index ? codes->map.index->age + 1 : 0;
+// Whether reading it probes a hash table, and its youngest index, or zero without one.
+using Probes = std::pair<bool, u64>;
+
+Probes probes_of(const Column& column) {
+  const DeviceCodes* const codes = DeviceCodes::of(column);
+  if (codes == nullptr || !codes->map.index) return {};
+  Probes own{codes->map.index->kind == KeyIndex::Kind::HashTable, codes->map.index->age + 1};
+  for (const ProbeKey& key : codes->map.keys) own.first |= probes_of(*key.column).first;
+  return own;
+}
+
+Probes probes_of(const Expr& filter, const physical::Scan& scan) {
+  if (filter.op == Op::Input) return probes_of(*scan.leaves[filter.index].column);
+  Probes all;
+  for (const ExprPtr& arg : filter.args) {
+    const auto [hashes, age] = probes_of(*arg, scan);
+    all = {all.first || hashes, std::max(all.second, age)};
   }
-  u64 age = 0;
-  for (const ExprPtr& arg : filter->args) age = std::max(age, youngest_index(arg, scan));
-  return age;
+  return all;
 }
 
 }  // namespace
@@ -63,11 +73,11 @@ void ScanWriter::if_live(const std::function<void()>& then, RangeTests* known) {
   std::string live = "(r < rows_left)";
   std::string error = "false";
   // Scattered reads of a set are a scan's slowest, so the largest come last, for the rows left.
-  // Probes come after those.
+  // Probes come after those, and those of hash tables last.
   std::vector<ExprPtr> filters = scan_.filters;
   const auto set_words = [this](const ExprPtr& filter) { return words_of_set(*filter, scan_); };
   std::ranges::stable_sort(filters, {}, [&](const ExprPtr& filter) {
-    return std::tuple(youngest_index(filter, scan_), set_words(filter));
+    return std::tuple(probes_of(*filter, scan_), set_words(filter));
   });
   for (const ExprPtr& filter : filters) {
     loop_.set_live(live);

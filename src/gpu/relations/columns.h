@@ -33,7 +33,7 @@ struct KeyIndex {
   HeapArray table;
   HeapArray rows;    // By rank, or with `ranges` those of each key together.
   HeapArray ranges;  // Where each number's rows start and end. Null unless a key repeats.
-  u64 age = 0;       // A scan probes the oldest first.
+  u64 age = 0;       // Of one kind, a scan probes the oldest first.
 };
 
 struct ProbeKey {

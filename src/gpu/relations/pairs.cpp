@@ -6,6 +6,9 @@
 namespace sluice::gpu {
 namespace {
 
+// A pair's probe row is searched for only between those of the first pairs of two tiles.
+constexpr u32 kTilePairs = 64;
+
 Pairs allocate_pairs(u64 count, Gpu& gpu) {
   if (count > kSegmentRows)
     throw Refusal{Guard::Capacity, "it makes too many pairs to hold on the device"};
@@ -32,6 +35,19 @@ KernelCall write_counts_kernel(const KeyIndex& index, const HeapArray& entries,
   return std::move(out).finish();
 }
 
+KernelCall write_tiles_kernel(const HeapArray& starts, u32 rows, const HeapArray& first_rows,
+                              const Limits& limits) {
+  KernelWriter out(kLeastThreads, limits);
+  out.bind_heap(Binding::Access::Write);
+  out.open_grid_loop("i", first_rows->words);
+  const std::string row =
+      out.search({"heap", out.parameter(starts->first), out.parameter(rows), sizeof(u32)},
+                 fmt::format("i * {}u", kTilePairs));
+  out.line("{} = {};", out.element(first_rows, "i"), row);
+  out.close();
+  return std::move(out).finish();
+}
+
 }  // namespace
 
 Task<Pairs> list_pairs(const KeyIndex& index, HeapArray entries, u32 rows, Gpu& gpu) {
@@ -41,12 +57,18 @@ Task<Pairs> list_pairs(const KeyIndex& index, HeapArray entries, u32 rows, Gpu& 
   const HeapPlace total{starts, rows};
   const u32 count = co_await read_word(total, gpu);
   const Pairs pairs = allocate_pairs(count, gpu);
+  if (count == 0) co_return pairs;
+  const HeapArray first_rows = gpu.allocate(ceil_div(count, kTilePairs) + 1);
+  co_await gpu.run(write_tiles_kernel(starts, rows, first_rows, gpu.limits()));
 
   KernelWriter out(kLeastThreads, gpu.limits());
   out.bind_heap(Binding::Access::Write);
   out.open_grid_loop("i", count);
-  const std::string row =
-      out.search({"heap", out.parameter(starts->first), out.parameter(rows), sizeof(u32)}, "i");
+  const std::string low = out.load(first_rows, fmt::format("i / {}u", kTilePairs));
+  const std::string high = out.load(first_rows, fmt::format("i / {}u + 1u", kTilePairs));
+  const ConstantTable between{"heap", out.parameter(starts->first) + " + " + low,
+                              fmt::format("{} - {} + 1u", high, low), sizeof(u32)};
+  const std::string row = out.let("u32", low + " + " + out.search(between, "i"));
   std::string match = out.load(entries, row);
   if (index.ranges) {
     const std::string first = out.load(index.ranges, "2u * " + match);

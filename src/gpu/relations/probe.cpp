@@ -48,6 +48,15 @@ Translated write_rescaled(KernelWriter& out, const Encoding& from, const Encodin
   return {steps, both(inside, fmt::format("equal64(mul64({}, {}), {})", steps, stride, offset))};
 }
 
+std::string write_word(KernelWriter& out, const KeyIndex& index, const std::string& slot) {
+  const bool ranks = index.kind == KeyIndex::Kind::RankedBitmap;
+  return out.load(index.table, slot + (ranks ? " / 32u * 2u" : " / 32u"));
+}
+
+std::string has_bit(const IndexKey& key, const std::string& word, const std::string& slot) {
+  return both(key.exists, fmt::format("((({} >> ({} % 32u)) & 1u) != 0u)", word, slot));
+}
+
 }  // namespace
 
 bool translates(const Encoding& from, const Encoding& to) {
@@ -115,14 +124,17 @@ std::string write_has_key(KernelWriter& out, const KeyIndex& index, const IndexK
 }
 
 // A bitmap is read without a branch, so that the reads of a thread's rows overlap.
+std::string write_has_bit(KernelWriter& out, const KeyIndex& index, const IndexKey& key) {
+  const std::string slot = write_slot(out, index, key);
+  return out.let("bool", has_bit(key, write_word(out, index, slot), slot));
+}
+
 std::string write_number(KernelWriter& out, const KeyIndex& index, const IndexKey& key) {
   const std::string slot = write_slot(out, index, key);
   if (index.kind != KeyIndex::Kind::HashTable) {
-    const bool ranks = index.kind == KeyIndex::Kind::RankedBitmap;
-    const std::string word = out.load(index.table, slot + (ranks ? " / 32u * 2u" : " / 32u"));
-    const std::string is_set = fmt::format("((({} >> ({} % 32u)) & 1u) != 0u)", word, slot);
-    const std::string number = ranks ? write_bit_rank(out, index.table, slot, word) : "0u";
-    return out.let("u32", choose(both(key.exists, is_set), number, std::string(kNoEntryText)));
+    const std::string word = write_word(out, index, slot);
+    const std::string rank = write_bit_rank(out, index.table, slot, word);
+    return out.let("u32", choose(has_bit(key, word, slot), rank, std::string(kNoEntryText)));
   }
   std::string number = out.var("u32", kNoEntryText);
   const std::string searching = out.var("bool", key.exists);

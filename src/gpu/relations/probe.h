@@ -22,7 +22,10 @@ void add_key(KernelWriter& out, const KeyIndex& index, const ProbeKey& key, cons
 [[nodiscard]] std::string write_slot(KernelWriter& out, const KeyIndex& index, const IndexKey& key);
 [[nodiscard]] std::string write_has_key(KernelWriter& out, const KeyIndex& index,
                                         const IndexKey& key, const std::string& row);
-// Both give `kNoEntry` for a key that is not there.
+// For a bitmap. It reads neither ranks nor rows.
+[[nodiscard]] std::string write_has_bit(KernelWriter& out, const KeyIndex& index,
+                                        const IndexKey& key);
+// Both give `kNoEntry` for a key that is not there, and need an index that finds rows.
 [[nodiscard]] std::string write_number(KernelWriter& out, const KeyIndex& index,
                                        const IndexKey& key);
 [[nodiscard]] std::string write_entry(KernelWriter& out, const KeyIndex& index,
