@@ -64,6 +64,7 @@ class Execution {
   [[nodiscard]] ColumnId new_column() { return ids_.take(); }
   // Whether an operator should keep what it makes on the device.
   [[nodiscard]] bool uses_device() const { return dispatcher.device_plan().is_on(); }
+  [[nodiscard]] bool insists_on_gpu() const { return uses_device() || dispatcher.forces_gpu(); }
   [[nodiscard]] gpu::Gpu& gpu() const { return dispatcher.device_plan().gpu(); }
   // Forgets what a run of the tree has left, so that another can start.
   void restart(const logical::Node& root);

@@ -206,7 +206,7 @@ void Gpu::queue(Kernel& kernel, u32 workgroups, std::span<DeviceBuffer* const> b
 
 Task<Done> Gpu::launch(const KernelCall& call, const Chunk* chunk) {
   CachedKernel& cached = kernel_for(call.source);
-  if (!is_patient_ && !poll_compiled(call.source)) throw NotReady();
+  if (!is_patient_ && !cached.kernel->was_stored() && !poll_compiled(call.source)) throw NotReady();
   if (!cached.compiled) co_await Until{*cached.kernel};
   cached.compiled = true;
   std::vector<DeviceBuffer*> buffers = buffers_for(call);

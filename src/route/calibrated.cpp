@@ -85,6 +85,11 @@ Decision predict(const Situation& situation, const History& history) {
   auto& [calling_thread, pool, gpu] = decision.predictions;
   calling_thread = on_cpu(Way::CallingThread, situation.calling_thread);
   if (situation.pool.threads > 1) pool = on_cpu(Way::Pool, situation.pool);
+  // A long scan that the profile underrates for the pool is underrated for one thread too.
+  if (pool && pool->ms() > kFirstRunMs / 2 && calling_thread->record.runs == 0) {
+    double& correction = calling_thread->record.correction;
+    correction = std::max(correction, pool->record.correction);
+  }
   if (pool && pool->ms() < calling_thread->ms()) decision.tier = Tier::Pool;
   if (!situation.gpu || !situation.gpu->refusals.empty()) return decision;
 

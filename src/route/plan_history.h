@@ -22,6 +22,7 @@ struct PlanWork {
 // starts on the host, whose time is then known and need not be predicted.
 class PlanHistory {
  public:
+  [[nodiscard]] bool knows(u64 shape) const { return shapes_.contains(shape); }
   [[nodiscard]] bool prefers_gpu(u64 shape, double predicted_gpu_ms) const;
   void observe(u64 shape, bool on_gpu, double ms);
 

@@ -85,8 +85,7 @@ class Grouper {
     const auto reads_on_host = [](const AggregateCall& own) {
       return own.kind == AggregateKind::Quantile;
     };
-    const bool may_be_whole =
-        goal_ == GroupRunner::Goal::Rows && !execution_.dispatcher.may_use_gpu();
+    const bool may_be_whole = goal_ == GroupRunner::Goal::Rows && !may_use_gpu();
     Demand::Whole whole = may_be_whole ? Demand::Whole::IfManyKeys : Demand::Whole::No;
     if (may_be_whole && std::ranges::any_of(grouping_.aggregates, needs_pass))
       whole = Demand::Whole::IfRoom;
@@ -123,6 +122,10 @@ class Grouper {
   }
 
  private:
+  [[nodiscard]] bool may_use_gpu() const {
+    return execution_.dispatcher.may_use_gpu() && (query_.suits_gpu || execution_.insists_on_gpu());
+  }
+
   // Sorting by codes is sorting by values, but nothing can be computed with them.
   void choose_coded_keys(const physical::Grouping& own, const Segment& segment) {
     std::vector<ExprPtr> calls = exprs_of(query_.order);
@@ -169,8 +172,9 @@ class Grouper {
     constexpr u64 kFewSlots = u64{1} << 20;
     if (chunk.is_filtered() && device::holds(chunk) && !passes[0].program.slots(kFewSlots))
       return Next::Compact;
-    if (execution_.dispatcher.may_use_gpu()) return Next::Nothing;
+    if (execution_.dispatcher.forces_gpu()) return Next::Nothing;
     if (is_only && runner().wants_plain_columns(passes)) return Next::Compute;
+    if (may_use_gpu()) return Next::Nothing;
     // Each pass would evaluate such a filter again.
     const auto is_call = [](const ExprPtr& filter) { return filter->op != Op::Input; };
     const bool repeats =
@@ -189,6 +193,7 @@ class Grouper {
     const physical::Grouping searched = extractor.extract(own);
     physical::PlanningContext context = co_await input.context(extractor);
     context.is_only_segment = is_only;
+    context.may_use_gpu = may_use_gpu();
     const std::function make = [&] {
       return physical::plan_grouping(searched, input.segment(), context);
     };

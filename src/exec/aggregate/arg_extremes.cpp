@@ -41,13 +41,18 @@ bool is_scan(const logical::Node& node) {
 }  // namespace
 
 Task<Done> narrow_arg_extremes(GroupQuery& query, Execution& execution) {
+  const Dispatcher& dispatcher = execution.dispatcher;
   if (std::ranges::none_of(query.grouping.aggregates, &AggregateCall::is_arg_extreme) ||
-      !execution.dispatcher.may_use_gpu() || !is_scan(query.input()) ||
-      execution.dispatcher.only_explains())
+      !dispatcher.may_use_gpu())
+    co_return Done{};
+  query.suits_gpu = is_scan(query.input()) && query.node->rows <= kMostExtremes;
+  if (!is_scan(query.input()) || !(query.suits_gpu || execution.insists_on_gpu()) ||
+      dispatcher.only_explains())
     co_return Done{};
   const GroupQuery extremes{query.node, extremes_of(query.grouping)};
   const std::vector<Batch> found = co_await group_rows(extremes, execution);
-  if (rows_in(found) > kMostExtremes) co_return Done{};
+  query.suits_gpu = rows_in(found) <= kMostExtremes;
+  if (!query.suits_gpu) co_return Done{};
   for (size_t column = query.grouping.keys.size();
        AggregateCall& aggregate : query.grouping.aggregates) {
     if (!aggregate.is_arg_extreme()) continue;

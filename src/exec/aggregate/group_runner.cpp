@@ -90,7 +90,7 @@ Task<std::optional<u32>> GroupRunner::find_groups(const physical::Pass& pass, si
   const std::optional<double> fraction = is_only_segment ? quantile_of(pass) : std::nullopt;
   const auto search =
       fraction ? physical::QuantileSearch::plan(pass, *fraction, workers_) : nullptr;
-  if (fraction && !search && !dispatcher_.may_use_gpu() && suits_sorting(pass.program)) {
+  if (fraction && !search && !dispatcher_.forces_gpu() && suits_sorting(pass.program)) {
     dispatcher_.record_sort(pass.program.scan.rows);
     if (!dispatcher_.only_explains())
       slices = co_await sort_for_quantiles(pass.program, *fraction, workers_);

@@ -18,9 +18,19 @@ struct Summary {
   std::vector<ColumnPtr> columns;
 };
 
-// The host sorts a result's groups.
-bool sorts_rows(const logical::Node& node) {
-  return node.is<logical::Sort>() && !SortedSlice::at(node).is_of_groups();
+// The host sorts a result's groups, and a scan finds its first few rows.
+bool sorts_rows(const logical::Node& top) {
+  constexpr u64 kFewRows = 4096;
+  const SortedSlice slice = SortedSlice::at(top);
+  return !slice.order.empty() && !slice.is_of_groups() &&
+         slice.wanted().value_or(~u64{0}) > kFewRows;
+}
+
+u64 with_shape_of(const Expr& expr, u64 shape) {
+  shape = mix_hash(shape, static_cast<u64>(expr.op));
+  if (expr.op == Op::Input || expr.op == Op::Call) shape = mix_hash(shape, expr.index);
+  for (const ExprPtr& arg : expr.args) shape = with_shape_of(*arg, shape);
+  return shape;
 }
 
 // Nothing for a plan that is one scan, which is routed by itself, or that reads files.
@@ -38,6 +48,7 @@ std::optional<Summary> summarise(logical::Plan& plan, Workers& workers) {
   route::PlanWork& work = summary.work;
   logical::for_nodes(plan, [&](logical::Node& node) {
     work.shape = mix_hash(work.shape, node.op.index());
+    logical::for_exprs(node, [&](ExprPtr& expr) { work.shape = with_shape_of(*expr, work.shape); });
     work.operators += node.is<logical::Filter>() || node.is<logical::Project>() ? 0 : 1;
     const auto* const scan = node.as<logical::Scan>();
     if (scan == nullptr) return;
@@ -68,8 +79,9 @@ void DevicePlan::begin(logical::Plan& plan, Workers& workers) {
   const route::PlanWork& work = summary->work;
   shape_ = work.shape;
   const double predicted_ms = route::predict_on_gpu(work, router_.rates_for(nullptr).gpu);
-  is_on_ = router_.plans().prefers_gpu(work.shape, predicted_ms) &&
-           are_resident(std::move(summary->columns), work.shape);
+  const bool is_preferred = router_.plans().prefers_gpu(work.shape, predicted_ms);
+  is_expected_ = is_preferred || !router_.plans().knows(work.shape);
+  is_on_ = is_preferred && are_resident(std::move(summary->columns), work.shape);
   watch_ = {};
 }
 
@@ -86,7 +98,8 @@ bool DevicePlan::are_resident(std::vector<ColumnPtr> columns, u64 shape) {
       bytes += column->codes().padded_bytes().size();
     }
     if (absent == 0) return true;
-    if (bytes > open->gpu.limits().memory_bytes / 2) return false;
+    is_expected_ = bytes <= open->gpu.limits().memory_bytes / 2;
+    if (!is_expected_) return false;
   }
   if (!warm_ups.is_earned(shape, WarmUps::kFirstPriceMs)) return false;
   const auto upload = [columns = std::move(columns)](OpenGpu& open) {

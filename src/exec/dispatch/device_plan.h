@@ -23,7 +23,9 @@ class DevicePlan {
 
   // Whether operators should use the device.
   [[nodiscard]] bool is_on() const { return is_on_; }
-  // Whether any has.
+  // Whether they may in a later run. A warm-up for one scan would only keep the device from them.
+  [[nodiscard]] bool is_expected() const { return is_expected_; }
+  // Whether any has used it.
   [[nodiscard]] bool has_device() const { return lease_ != nullptr; }
   [[nodiscard]] gpu::Gpu& gpu();
   [[nodiscard]] u64 kernels_compiled() const { return kernels_compiled_; }
@@ -40,6 +42,7 @@ class DevicePlan {
 
   Router& router_;
   bool is_on_ = false;
+  bool is_expected_ = false;
   WarmUps::Lease lease_;
   std::optional<u64> shape_;  // If the statement's time is worth remembering.
   Stopwatch watch_;

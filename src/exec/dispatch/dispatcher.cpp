@@ -281,7 +281,8 @@ Task<Output> Dispatcher::dispatch(const Program& program, Route<Program>& route,
 template <typename Program>
 void Dispatcher::conclude(const Program& program, const Route<Program>& route, Stage& stage) {
   record(route, stage);
-  if (mode_ != Mode::Explain) router_.learn(program, route, stage.actual_ms);
+  if (mode_ != Mode::Explain)
+    router_.learn(program, route, stage.actual_ms, !device_plan_.is_expected());
 }
 
 Task<physical::GroupParts> Dispatcher::find_groups(const physical::GroupProgram& program,
@@ -405,7 +406,7 @@ Task<physical::Searched> Dispatcher::run(const physical::SearchProgram& program,
   }
   stage.actual_ms = watch.ms();
   record(route, stage);
-  if (!only_explains()) router_.learn(program, route, stage.actual_ms);
+  if (!only_explains()) router_.learn(program, route, stage.actual_ms, true);
   co_return std::move(output).value_or(physical::Searched{});
 }
 

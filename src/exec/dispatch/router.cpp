@@ -277,7 +277,8 @@ void Router::enter_shared_scan(const Program& program, Route<Program>& route) co
 }
 
 template <typename Program>
-void Router::learn(const Program& program, const Route<Program>& route, double ms) {
+void Router::learn(const Program& program, const Route<Program>& route, double ms,
+                   bool may_warm_up) {
   const route::Decision& decision = route.decision;
   const route::Situation& situation = route.situation;
   const route::Prediction& prediction = *decision.of(decision.tier);
@@ -295,7 +296,7 @@ void Router::learn(const Program& program, const Route<Program>& route, double m
   // A guess may be all that kept the program from the GPU.
   const bool wanted = decision.wants_warm_up ||
                       (route.guessed && situation.kept && situation.gpu->state != State::WarmingUp);
-  if (!wanted || !warm_ups_.is_earned(key, ms)) return;
+  if (!wanted || !may_warm_up || !warm_ups_.is_earned(key, ms)) return;
   const auto copy = std::make_shared<const Program>(program);
   warm_ups_.request(
       key, {[copy](Workers& workers) { std::ignore = route::estimate(*copy, &workers); },
@@ -316,10 +317,10 @@ template void Router::enter_shared_scan(const physical::GroupProgram&,
 template void Router::enter_shared_scan(const physical::SelectProgram&,
                                         Route<physical::SelectProgram>&) const;
 template void Router::learn(const physical::GroupProgram&, const Route<physical::GroupProgram>&,
-                            double);
+                            double, bool);
 template void Router::learn(const physical::SelectProgram&, const Route<physical::SelectProgram>&,
-                            double);
+                            double, bool);
 template void Router::learn(const physical::SearchProgram&, const Route<physical::SearchProgram>&,
-                            double);
+                            double, bool);
 
 }  // namespace sluice::exec

@@ -70,7 +70,7 @@ class Router {
   void enter_shared_scan(const Program& program, Route<Program>& route) const;
   // Takes in how long a route took, and starts any warm-up that it has earned.
   template <typename Program>
-  void learn(const Program& program, const Route<Program>& route, double ms);
+  void learn(const Program& program, const Route<Program>& route, double ms, bool may_warm_up);
 
   // Returns whether there is a GPU. Waits for any search.
   bool look_for_gpu();
