@@ -9,8 +9,9 @@
 namespace sluice::gpu {
 namespace {
 
-// A query that wants the device waits for one such write of a warm-up.
-constexpr u64 kWriteBytes = u64{4} << 20;
+// A query that wants the device waits for one such write of a warm-up. Each costs a round trip,
+// which in a browser takes milliseconds.
+constexpr u64 kWriteBytes = u64{16} << 20;
 
 [[noreturn]] void fail_for_memory(u64 bytes) {
   throw DeviceFull(fmt::format("the device has no room for a buffer of {} bytes", bytes));

@@ -1,5 +1,7 @@
 #include "server/service.h"
 
+#include <numeric>
+
 namespace sluice::server {
 namespace {
 
@@ -10,6 +12,28 @@ std::shared_ptr<MemoryBudget> budget_beside(const MemoryBudget& of_tables,
                                             std::optional<u64> bytes) {
   const u64 left = of_tables.limit() - std::min(of_tables.used(), of_tables.limit());
   return MemoryBudget::with_limit(std::min(bytes.value_or(left / 2), left));
+}
+
+// So that the first client does not wait for it. Smaller tables are quick enough on the CPU.
+void upload_large_tables(engine::Database& database) {
+  constexpr u64 kLeastRows = u64{1} << 24;
+  if (database.router.backend() == Backend::Cpu) return;
+  const Catalog& catalog = database.tables.catalog();
+  std::vector<ColumnPtr> columns;
+  for (const std::string& name : catalog.names()) {
+    const TablePtr table = catalog.find(name);
+    if (!table) continue;
+    std::vector<size_t> all(table->schema().size());
+    std::iota(all.begin(), all.end(), 0);
+    for (const Segment& segment : table->scan(all, database.workers)) {
+      if (segment.rows >= kLeastRows)
+        columns.insert(columns.end(), segment.columns.begin(), segment.columns.end());
+    }
+  }
+  if (columns.empty()) return;
+  database.router.request_upload(0, std::move(columns));
+  database.router.end_statement();
+  database.router.warm_ups().wait_until_idle();
 }
 
 bool is_cancellation(const std::exception_ptr& error) {
@@ -31,6 +55,7 @@ Service::Service(Connection& connection, const RequestLimits& limits)
       budget_(budget_beside(turn_->workers.budget(), limits.bytes)),
       scratch_(turn_->tables, turn_->workers, budget_->limit() / 4),
       queue_(*turn_) {
+  upload_large_tables(*(*turn_).database);
   turn_->workers.set_budget(budget_);
   turn_->host.wants_reasons = true;
   turn_->run_on_files = nullptr;

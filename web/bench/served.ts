@@ -81,12 +81,13 @@ function summary(times: SessionTimes[]): string[] {
   ].map((ms) => (ms === undefined ? "" : figure(ms)));
 }
 
-async function measureServer(folder: string, copies: number): Promise<void> {
+async function measureServer(title: string, files: string[], folder: string, copies: number) {
   const options = ["--port", "0", "--allow-origin", pages.origin];
-  const server = spawn(SLUICE, ["serve", ...(await writeTables(folder, copies)), ...options], {
-    env: { ...process.env, SLUICE_TOKEN: "" },
+  const server = spawn(SLUICE, ["serve", ...files, ...options], {
+    env: { ...process.env, SLUICE_TOKEN: "", SLUICE_KERNEL_CACHE: join(folder, "kernels") },
     stdio: ["ignore", "pipe", "inherit"],
   });
+  const ended = once(server, "exit");
   try {
     const link = String(await once(server.stdout, "data")).trim();
     const steps = 15 * flags.runs;
@@ -95,27 +96,32 @@ async function measureServer(folder: string, copies: number): Promise<void> {
       return summary(await runClients(sessions, folder));
     };
     const rows = [
-      ["A new server, without pre-aggregation", ...(await measure(false, [0]))],
-      ["The next client, on another column", ...(await measure(false, [1]))],
+      ["The first, without pre-aggregation", ...(await measure(false, [0]))],
+      ["The next, on another column", ...(await measure(false, [1]))],
       ["Mosaic's defaults", ...(await measure(true, [2]))],
       [`The same for ${CROWD}`, ...(await measure(true, range(CROWD)))],
     ];
     printTable(
-      `Three charts of ${3 * copies} million rows, ms. The last answers are checked.`,
+      `Three charts of ${3 * copies} million rows, ${title}, ms. The last answers are checked.`,
       ["Clients", "Pre-aggregation", "Median update", "Worst client's 95th percentile", "Slowest"],
       rows,
     );
   } finally {
     server.kill();
+    await ended;
   }
 }
 
 try {
   for (const copies of flags.copies) {
     const folder = await mkdtemp(join(tmpdir(), "sluice-bench-"));
-    await measureServer(folder, copies).finally(() =>
-      rm(folder, { recursive: true, maxRetries: 5 }),
-    );
+    try {
+      const files = await writeTables(folder, copies);
+      for (const title of ["with no kernel on disk", "after a restart"])
+        await measureServer(title, files, folder, copies);
+    } finally {
+      await rm(folder, { recursive: true, maxRetries: 5 });
+    }
   }
 } finally {
   await pages.close();

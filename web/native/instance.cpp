@@ -58,11 +58,6 @@ Instance::Step Instance::step_queue() {
   std::optional<engine::StatementQueue::Outcome> outcome = queue_.resume();
   if (!outcome) return Step::Waits;
   const auto ticket = static_cast<u32>(outcome->ticket);
-  if (outcome->result) {
-    constexpr double kLongestTurnMs = 30;
-    warm_up_credit_ms_ =
-        std::min(warm_up_credit_ms_ + outcome->result->elapsed_ms(), kLongestTurnMs);
-  }
   if (outcome->error) {
     tell::failed(ticket, outcome->error);
   } else if (outcome->is_last) {
@@ -100,8 +95,12 @@ Instance::Step Instance::step_warm_up() try {
 Instance::Step Instance::step() {
   told_.reset();
   if (queue_.empty()) return lab_ ? step_lab() : step_warm_up();
-  if (lab_ || warm_up_credit_ms_ <= 0 || !queue_.is_between_statements()) return step_queue();
   const Stopwatch watch;
+  if (lab_ || warm_up_credit_ms_ <= 0) {
+    const Step step = step_queue();
+    warm_up_credit_ms_ += watch.ms();
+    return step;
+  }
   const bool has_worked = step_warm_up() == Step::Worked;
   warm_up_credit_ms_ = has_worked ? warm_up_credit_ms_ - watch.ms() : 0;
   return Step::Worked;

@@ -101,11 +101,8 @@ bool DevicePlan::are_resident(std::vector<ColumnPtr> columns, u64 shape) {
     is_expected_ = bytes <= open->gpu.limits().memory_bytes / 2;
     if (!is_expected_) return false;
   }
-  if (!warm_ups.is_earned(shape, WarmUps::kFirstPriceMs)) return false;
-  const auto upload = [columns = std::move(columns)](OpenGpu& open) {
-    return open.gpu.upload(columns);
-  };
-  warm_ups.request(shape, {[](Workers&) {}, upload});
+  if (warm_ups.is_earned(shape, WarmUps::kFirstPriceMs))
+    router_.request_upload(shape, std::move(columns));
   return false;
 }
 

@@ -60,10 +60,27 @@ u64 warm_up_key(const gpu::DeviceStrings& strings, const route::Workload& /*work
 }
 
 template <typename Program>
-Task<Done> rehearse(const Program& program, route::Rates rates, gpu::Gpu& gpu) {
+auto job_of(const Program& program, const route::Rates& rates, const gpu::Limits& limits) {
   const route::Workload work = route::workload_of(program, route::estimate(program, nullptr));
-  auto job =
-      prepare(program, route::plan_gpu(program, work, gpu.limits(), rates).front(), gpu.limits());
+  return prepare(program, route::plan_gpu(program, work, limits, rates).front(), limits);
+}
+
+template <typename Program>
+void start_compiling(const Program& program, const route::Rates& rates, gpu::Gpu& gpu) try {
+  gpu.compile_ahead(job_of(program, rates, gpu.limits()).kernel.source);
+} catch (const physical::Refusal&) {
+  return;  // Its own rehearsal ends on that.
+}
+
+template <typename Program>
+Task<Done> rehearse(const Program& program, route::Rates rates, gpu::Gpu& gpu) {
+  auto job = job_of(program, rates, gpu.limits());
+  // A launch would wait for the compiler first.
+  if constexpr (!std::is_same_v<Program, physical::SearchProgram>) {
+    std::vector<ColumnPtr> columns;
+    for (const physical::Leaf& leaf : program.scan.leaves) columns.push_back(leaf.column);
+    if (!program.scan.row_groups) co_await gpu.upload(std::move(columns));
+  }
   co_await gpu::run(job, gpu);
   co_return Done{};
 }
@@ -111,6 +128,13 @@ bool Router::look_for_gpu() try {
   return true;
 } catch (const Error&) {
   return false;
+}
+
+void Router::request_upload(u64 key, std::vector<ColumnPtr> columns) {
+  const auto upload = [columns = std::move(columns)](OpenGpu& open) {
+    return open.gpu.upload(columns);
+  };
+  warm_ups_.request(key, {[](Workers&) {}, upload});
 }
 
 route::Rates Router::rates_for(const OpenGpu* open) const {
@@ -300,7 +324,8 @@ void Router::learn(const Program& program, const Route<Program>& route, double m
   const auto copy = std::make_shared<const Program>(program);
   warm_ups_.request(
       key, {[copy](Workers& workers) { std::ignore = route::estimate(*copy, &workers); },
-            [copy, this](OpenGpu& open) { return rehearse(*copy, rates_for(&open), open.gpu); }});
+            [copy, this](OpenGpu& open) { return rehearse(*copy, rates_for(&open), open.gpu); },
+            [copy, this](OpenGpu& open) { start_compiling(*copy, rates_for(&open), open.gpu); }});
 }
 
 template Route<physical::GroupProgram> Router::route(const physical::GroupProgram&,

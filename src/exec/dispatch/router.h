@@ -72,6 +72,9 @@ class Router {
   template <typename Program>
   void learn(const Program& program, const Route<Program>& route, double ms, bool may_warm_up);
 
+  // A warm-up opens the device and uploads them, as far as there is room.
+  void request_upload(u64 key, std::vector<ColumnPtr> columns);
+
   // Returns whether there is a GPU. Waits for any search.
   bool look_for_gpu();
   void notify(std::string_view notice) const;

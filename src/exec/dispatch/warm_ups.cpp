@@ -137,11 +137,13 @@ bool WarmUps::measure_and_open(const Request& request) try {
 }
 
 // A failure here costs no query anything, so it makes a notice only if the device is given up.
-WarmUps::Step WarmUps::step(Request& request) try {
+WarmUps::Step WarmUps::step(Request& request, std::span<const Compile> compiles) try {
   constexpr int kMostStarts = 64;
   OpenGpu* const open = devices_.opened();
+  if (open == nullptr) return Step::Ended;
+  for (const Compile& compile : compiles) compile(*open);
   if (!driver_) {
-    if (open == nullptr || ++request.starts > kMostStarts) return Step::Ended;
+    if (++request.starts > kMostStarts) return Step::Ended;
     driver_.emplace(request.rehearsal.run(*open));
   }
   const bool progressed = driver_->step();
@@ -163,21 +165,30 @@ WarmUps::Step WarmUps::step(Request& request) try {
   return Step::Ended;
 }
 
+// All are measured first, so that their kernels can compile side by side.
 WarmUps::Step WarmUps::advance(std::unique_lock<std::mutex>& lock) {
-  Request& request = requests_.front();
-  stepping_ = std::exchange(request.measured, true);
-  const bool has_device = stepping_;
+  size_t due = 0;
+  while (due < started_ && requests_[due].measured) ++due;
+  const bool has_device = stepping_ = due == started_;
+  if (has_device) due = 0;
+  Request& request = requests_[due];
+  request.measured = true;
+  std::vector<Compile> compiles;
+  for (size_t at = 0; has_device && at < started_; ++at) {
+    if (Compile& own = requests_[at].rehearsal.start_compiling)
+      compiles.push_back(std::exchange(own, {}));
+  }
   lock.unlock();
   Step outcome = Step::Progressed;
   if (has_device) {
-    outcome = step(request);
+    outcome = step(request, compiles);
   } else if (!measure_and_open(request)) {
     outcome = Step::Ended;
   }
   lock.lock();
   stepping_ = false;
   if (outcome == Step::Ended) {
-    requests_.pop_front();
+    requests_.erase(requests_.begin() + static_cast<std::ptrdiff_t>(due));
     --started_;
   }
   changed_.notify_all();
@@ -186,7 +197,7 @@ WarmUps::Step WarmUps::advance(std::unique_lock<std::mutex>& lock) {
 
 std::optional<WarmUps::Step> WarmUps::step_once() {
   std::unique_lock lock(mutex_);
-  return started_ == 0 ? std::nullopt : std::optional(advance(lock));
+  return started_ == 0 || leases_ != 0 ? std::nullopt : std::optional(advance(lock));
 }
 
 void WarmUps::serve() {

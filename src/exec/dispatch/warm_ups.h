@@ -10,6 +10,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <thread>
 #include <unordered_map>
 
@@ -20,9 +21,11 @@ namespace sluice::exec {
 
 class WarmUps {
  public:
+  using Compile = std::function<void(OpenGpu&)>;
   struct Rehearsal {
     std::function<void(Workers&)> measure;  // What needs no device.
     std::function<Task<Done>(OpenGpu&)> run;
+    Compile start_compiling;  // If set, it is called while earlier rehearsals still run.
   };
   struct Release {
     void operator()(WarmUps* owner) const { owner->release(); }
@@ -48,7 +51,7 @@ class WarmUps {
   // Starts what was requested, and lets the device free what the statement left.
   void end_statement();
   void wait_until_idle();
-  // In place of the thread, and only between statements. Nothing if no rehearsal is due.
+  // In place of the thread. Nothing if no rehearsal is due, or a query has the device.
   [[nodiscard]] std::optional<Step> step_once();
 
   // The sole use of the device. Null if a step of a rehearsal outlasts the patience.
@@ -78,7 +81,7 @@ class WarmUps {
   void serve();
   Step advance(std::unique_lock<std::mutex>& lock);
   bool measure_and_open(const Request& request);
-  Step step(Request& request);
+  Step step(Request& request, std::span<const Compile> compiles);
 
   Devices& devices_;
   bool has_thread_;
