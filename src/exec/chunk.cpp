@@ -98,6 +98,18 @@ Task<ColumnPtr> fetch(ChunkColumn column, Workers& workers) {
   co_return co_await gather(*column.column, *column.rows, column.pads, workers);
 }
 
+// Putting chunks together holds them twice, and their codes may widen.
+u64 weight_of(const Chunk& chunk) {
+  constexpr double kIndexBytes = 24;
+  double row_bytes = kIndexBytes;
+  for (const ChunkColumn& own : chunk.columns) {
+    const Column& column = *own.column;
+    row_bytes +=
+        2 * std::max(4.0, static_cast<double>(column.bytes()) / std::max(column.rows(), 1U));
+  }
+  return static_cast<u64>(row_bytes * chunk.rows);
+}
+
 Task<Chunk> detach(Chunk chunk, Workers& workers) {
   for (ChunkColumn& column : chunk.columns) {
     if (!column.rows || chunk.rows == 0 || chunk.rows > column.column->rows() / 4) continue;

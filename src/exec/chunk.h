@@ -78,6 +78,9 @@ Task<Chunk> slice(Chunk chunk, u32 first, u32 count, Workers& workers);
 // A column with the row's own entry for each row, of which there is at least one.
 Task<ColumnPtr> fetch(ChunkColumn column, Workers& workers);
 
+// About the bytes that sorting or indexing its rows takes, with the rows themselves.
+[[nodiscard]] u64 weight_of(const Chunk& chunk);
+
 // So that a few rows do not keep all of their source in memory.
 Task<Chunk> detach(Chunk chunk, Workers& workers);
 // One or more chunks with the same columns and no filters, as one.

@@ -38,22 +38,25 @@ Vector value_of(const logical::Subquery& subquery, std::span<const Batch> batche
   return rows == 0 ? Vector::nulls(subquery.value->type, 1) : batches.front().columns.front();
 }
 
-// Runs the tree a second time, with its relations on the host, if the device cannot finish it.
+// Runs the tree again with its relations on the host, if the device cannot finish it, and again
+// with temporary files, if memory cannot hold them.
 template <typename Rows>
 Task<Rows> run_tree(const logical::Node& root, const std::function<Task<Rows>()>& run,
-                    Execution& execution) {
+                    Execution& execution, bool may_spill = true) {
   Dispatcher& dispatcher = execution.dispatcher;
   const size_t stages = dispatcher.stages();
-  if (execution.uses_device()) {
+  while (true) {
     try {
       co_return co_await run();
+    } catch (const OverMemoryLimit&) {
+      if (!may_spill || !execution.start_to_spill(root)) throw;
     } catch (...) {
+      if (!execution.uses_device()) throw;
       dispatcher.device_plan().recover();
+      execution.restart(root);
     }
     dispatcher.forget_stages_from(stages);
-    execution.restart(root);
   }
-  co_return co_await run();
 }
 
 // A table's own columns are stored as they are. Others may have codes that no row uses.
@@ -94,7 +97,7 @@ bool SortedSlice::is_of_groups() const {
 
 Task<std::vector<Batch>> node_to_batches(const logical::Node& node, std::vector<ExprPtr> exprs,
                                          Execution& execution) {
-  if (SortedSlice::at(node).is_of_groups())
+  if (SortedSlice::at(node).is_of_groups() && !execution.spills())
     co_return co_await groups_to_batches(node, std::move(exprs), execution);
   std::vector<Batch> batches;
   const Consumer decode = [&](Chunk chunk) -> Task<bool> {
@@ -112,9 +115,9 @@ Task<std::vector<Batch>> node_to_batches(const logical::Node& node, std::vector<
 }
 
 Task<std::vector<Batch>> tree_to_batches(const logical::Node& root, std::vector<ExprPtr> exprs,
-                                         Execution& execution) {
+                                         Execution& execution, bool may_spill) {
   const std::function run = [&] { return node_to_batches(root, exprs, execution); };
-  co_return co_await run_tree(root, run, execution);
+  co_return co_await run_tree(root, run, execution, may_spill);
 }
 
 Task<Done> run_subqueries(logical::Plan& plan, Execution& execution) {

@@ -14,7 +14,7 @@ Task<std::vector<Segment>> plan_to_segments(logical::Plan& plan, Execution& exec
 // The two steps of `plan_to_rows`.
 Task<Done> run_subqueries(logical::Plan& plan, Execution& execution);
 Task<std::vector<Batch>> tree_to_batches(const logical::Node& root, std::vector<ExprPtr> exprs,
-                                         Execution& execution);
+                                         Execution& execution, bool may_spill = true);
 
 // The expressions' values for the node's rows.
 Task<std::vector<Batch>> node_to_batches(const logical::Node& node, std::vector<ExprPtr> exprs,

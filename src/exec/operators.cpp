@@ -8,25 +8,9 @@
 namespace sluice::exec {
 namespace {
 
-Task<bool> run_operator(const Call& call) {
-  const logical::Overloaded by_kind{
-      [&](const logical::Scan&) { return run_scan(call); },
-      [&](const logical::Filter&) {
-        if (call.input().is<logical::Scan>()) return run_scan(call);
-        return call.input().is<logical::Aggregate>() ? run_aggregate(call) : run_filter(call);
-      },
-      [&](const logical::Project&) { return run_project(call); },
-      [&](const logical::Join&) { return run_join(call); },
-      [&](const logical::Aggregate&) { return run_aggregate(call); },
-      [&](const logical::Window&) { return run_window(call); },
-      [&](const logical::Unnest&) { return run_unnest(call); },
-      [&](const logical::Sort&) { return run_sort(call); },
-      [&](const logical::Limit&) { return run_limit(call); },
-      [&](const logical::UnionAll&) { return run_union(call); },
-      [&](const logical::Recursion&) { return run_recursion(call); },
-      [&](const logical::WorkingTable&) { return run_working_table(call); },
-      [&](const logical::CteRef&) { return run_cte(call); }};
-  return std::visit(by_kind, call.node.op);
+Task<bool> run_or_spill(const Call& call) {
+  return call.execution.spills() ? call.execution.dispatcher.host().run_spilling(call)
+                                 : run_operator(call);
 }
 
 Task<bool> produce_counted(Call call) {
@@ -36,11 +20,11 @@ Task<bool> produce_counted(Call call) {
     co_return co_await call.consume(std::move(chunk));
   };
   const Call counted{call.node, call.demand, count, call.execution};
-  co_return co_await run_operator(counted);
+  co_return co_await run_or_spill(counted);
 }
 
 Task<bool> produce_as_is(const Call& call) {
-  return call.execution.dispatcher.analyzes() ? produce_counted(call) : run_operator(call);
+  return call.execution.dispatcher.analyzes() ? produce_counted(call) : run_or_spill(call);
 }
 
 Task<bool> produce_on_host(Call call) {
@@ -60,6 +44,26 @@ void Execution::restart(const logical::Node& root) {
   std::erase_if(shared_rows,
                 [](const auto& each) { return std::ranges::any_of(each.second, device::holds); });
   logical::for_nodes(root, [this](const logical::Node& node) { notes_.erase(&node); });
+}
+
+Execution::Room::Room(Execution& execution, const logical::Node& reader, u64 weight)
+    : execution_(execution) {
+  execution.rooms_.emplace_back(&reader, weight);
+}
+
+bool Execution::start_to_spill(const logical::Node& root) {
+  if (spills_ || dispatcher.host().run_spilling == nullptr) return false;
+  dispatcher.device_plan().leave("its rows do not fit in memory");
+  restart(root);
+  tables.unload_files();
+  return spills_ = true;
+}
+
+void Execution::require_room(const logical::Node& input, u64 weight) const {
+  for (const auto& [reader, room] : rooms_) {
+    if (weight > room && std::ranges::count(reader->inputs, &input, &logical::NodePtr::get) != 0)
+      throw OverMemoryLimit("an operator has outgrown its share of the memory limit");
+  }
 }
 
 size_t Execution::number_of(const logical::Node* source) {
@@ -85,6 +89,27 @@ Execution::Notes Execution::notes_on(const logical::Node& node) const {
   return found == notes_.end() ? Notes{} : found->second;
 }
 
+Task<bool> run_operator(const Call& call) {
+  const logical::Overloaded by_kind{
+      [&](const logical::Scan&) { return run_scan(call); },
+      [&](const logical::Filter&) {
+        if (call.input().is<logical::Scan>()) return run_scan(call);
+        return call.input().is<logical::Aggregate>() ? run_aggregate(call) : run_filter(call);
+      },
+      [&](const logical::Project&) { return run_project(call); },
+      [&](const logical::Join&) { return run_join(call); },
+      [&](const logical::Aggregate&) { return run_aggregate(call); },
+      [&](const logical::Window&) { return run_window(call); },
+      [&](const logical::Unnest&) { return run_unnest(call); },
+      [&](const logical::Sort&) { return run_sort(call); },
+      [&](const logical::Limit&) { return run_limit(call); },
+      [&](const logical::UnionAll&) { return run_union(call); },
+      [&](const logical::Recursion&) { return run_recursion(call); },
+      [&](const logical::WorkingTable&) { return run_working_table(call); },
+      [&](const logical::CteRef&) { return run_cte(call); }};
+  return std::visit(by_kind, call.node.op);
+}
+
 Task<bool> produce(const logical::Node& node, const Demand& demand, const Consumer& consume,
                    Execution& execution) {
   const Call call{node, demand, consume, execution};
@@ -95,13 +120,15 @@ Task<bool> produce(const logical::Node& node, const Demand& demand, const Consum
 Task<Chunk> collect(const logical::Node& node, Demand demand, Execution& execution) {
   demand.at_once = true;
   std::vector<Chunk> chunks;
+  u64 weight = 0;
   const Consumer keep = [&](Chunk chunk) -> Task<bool> {
-    if (chunks.empty() && chunk.is_last) {
+    if (chunks.empty() && chunk.is_last && !execution.spills()) {
       chunk.keep(node.needed);
     } else {
       chunk = co_await live_rows(std::move(chunk), node.needed, execution);
       if (chunk.origin.streamed) chunk = co_await detach(std::move(chunk), execution.workers);
     }
+    if (execution.spills()) execution.require_room(node, weight += weight_of(chunk));
     if (chunk.rows != 0) chunks.push_back(std::move(chunk));
     co_return true;
   };

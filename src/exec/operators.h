@@ -47,9 +47,25 @@ struct Demand {
   }
 };
 
+struct Call;
+
 // One run of one plan.
 class Execution {
  public:
+  using Producer = std::function<Task<bool>(Call)>;
+
+  // While it lives, an operator may hold only so much of an input.
+  class Room {
+   public:
+    Room(Execution& execution, const logical::Node& reader, u64 weight);
+    Room(const Room&) = delete;
+    Room& operator=(const Room&) = delete;
+    ~Room() { execution_.rooms_.pop_back(); }
+
+   private:
+    Execution& execution_;
+  };
+
   Execution(const logical::Plan& plan, Dispatcher& own_dispatcher, Tables& own_tables,
             Workers& own_workers)
       : dispatcher(own_dispatcher),
@@ -69,6 +85,13 @@ class Execution {
   // Forgets what a run of the tree has left, so that another can start.
   void restart(const logical::Node& root);
 
+  // Whether the tree ran out of memory, and now runs again as `spill/spill.h` says.
+  [[nodiscard]] bool spills() const { return spills_; }
+  // Frees what can be read again, for that run. False if it would be no different.
+  [[nodiscard]] bool start_to_spill(const logical::Node& root);
+  // Throws `OverMemoryLimit` if the input's reader has a `Room`, and this is more.
+  void require_room(const logical::Node& input, u64 weight) const;
+
   // These two are for EXPLAIN.
   void count_rows(const logical::Node& node, u64 rows);
   void note_method(const logical::Node& node, std::string_view method);
@@ -85,12 +108,15 @@ class Execution {
   Workers& workers;
   std::map<const logical::Cte*, CountedVector<Chunk>> shared_rows;
   std::map<ColumnId, Segment> working_tables;
+  std::map<ColumnId, Producer> stand_ins;  // For other working tables, which a spill makes.
 
  private:
   const logical::Plan& plan_;
   logical::ColumnIds ids_;
   std::optional<logical::Describer> describer_;
   std::map<const logical::Node*, Notes> notes_;
+  bool spills_ = false;
+  std::vector<std::pair<const logical::Node*, u64>> rooms_;
 };
 
 // Returns whether the consumer would have taken more.
@@ -113,6 +139,8 @@ struct Call {
   [[nodiscard]] Task<bool> emit(Chunk chunk) const;
 };
 
+// The one of those below that suits the node.
+Task<bool> run_operator(const Call& call);
 // These two may be a Filter, which they then apply to their input.
 Task<bool> run_scan(Call call);
 Task<bool> run_aggregate(Call call);

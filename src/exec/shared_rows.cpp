@@ -117,6 +117,9 @@ Task<bool> run_recursion(Call call) {
 
 Task<bool> run_working_table(Call call) {
   const auto& table = *call.node.as<logical::WorkingTable>();
+  if (const auto found = call.execution.stand_ins.find(table.name);
+      found != call.execution.stand_ins.end())
+    co_return co_await found->second(call);
   Chunk chunk = chunk_of(call.execution.working_tables.at(table.name), table.columns);
   chunk.is_last = true;
   co_return co_await call.emit(std::move(chunk));

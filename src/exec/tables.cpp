@@ -147,6 +147,12 @@ void Tables::close_files(const Table& table) {
   files_.remove_if([&](const OpenFiles& files) { return files.table.get() == &table; });
 }
 
+void Tables::unload_files() {
+  for (const OpenFiles& files : files_) files.table->unload();
+  layouts_ = {};
+  return_freed_memory();
+}
+
 bool Tables::note_scan(const Table& table) {
   for (OpenFiles& files : files_) {
     if (files.table.get() == &table) return std::exchange(files.scanned, true);

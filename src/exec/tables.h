@@ -40,6 +40,9 @@ class Tables {
   // Forgets the columns read from files, once a stored table holds what was wanted of them.
   void close_files(const Table& table);
 
+  // Frees the columns that files keep, and what follows from them.
+  void unload_files();
+
   [[nodiscard]] join::Layouts& layouts() { return layouts_; }
 
   // Whether the table has a name or was scanned before.

@@ -31,6 +31,8 @@ class FileTable : public Table {
   [[nodiscard]] virtual bool can_be_read_again() const = 0;
   // Whether each call of `read_parts` waits for a server.
   [[nodiscard]] virtual bool is_remote() const { return false; }
+  // Frees the columns that it keeps.
+  virtual void unload() {}
   // What progress reports call it.
   [[nodiscard]] virtual const std::string& name() const = 0;
 

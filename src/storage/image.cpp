@@ -7,7 +7,7 @@
 namespace sluice {
 namespace {
 
-constexpr std::string_view kHeader = "sluice image 2";
+constexpr std::string_view kHeader = "sluice image 3";
 
 struct Writer {
   template <typename... Values>
@@ -64,7 +64,7 @@ void write_column(const Column& column, Writer& writer) {
   const u64 entries = encoding.dictionary ? encoding.dictionary->size() : 0;
   writer.put_type(encoding.type);
   writer.put(encoding.base, encoding.stride, encoding.max_code, encoding.null_code.has_value(),
-             encoding.null_code.value_or(0), entries);
+             encoding.null_code.value_or(0), encoding.is_sorted, entries);
   const ExponentRange& exponents = column.exponents();
   writer.put(exponents.low, exponents.high, exponents.non_finite, exponents.negative_zero,
              exponents.gap);
@@ -87,6 +87,7 @@ ColumnPtr read_column(Reader& reader, u32 rows, Workers& workers) {
                     .max_code = reader.get<u64>()};
   const bool is_nullable = reader.get<bool>();
   if (const u64 null_code = reader.get<u64>(); is_nullable) encoding.null_code = null_code;
+  encoding.is_sorted = reader.get<bool>();
   Vector entries(encoding.type, reader.get<u64>());
   const ExponentRange exponents{reader.get<int>(), reader.get<int>(), reader.get<bool>(),
                                 reader.get<bool>(), reader.get<int>()};

@@ -160,6 +160,8 @@ class Grouper {
     if (const auto failed_row = co_await runner().add(*passes, is_only))
       input.throw_error_of(*failed_row, physical::split_grouping(own).columns);
     most_groups_ = runner().most_merged();
+    const u64 group_bytes = 24 * (1 + grouping_.keys.size() + grouping_.aggregates.size());
+    execution_.require_room(query_.input(), most_groups_ * group_bytes);
     co_return Done{};
   }
 

@@ -137,6 +137,13 @@ void DevicePlan::release() {
   kernels_compiled_ += open->gpu.kernels_compiled() - compiled_before_;
 }
 
+void DevicePlan::leave(std::string cause) {
+  cause_ = std::move(cause);
+  is_on_ = false;
+  shape_.reset();
+  release();
+}
+
 void DevicePlan::recover() {
   try {
     throw;

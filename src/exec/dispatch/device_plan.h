@@ -32,6 +32,8 @@ class DevicePlan {
 
   // In a handler, while it has the device. Throws again unless the host should take over.
   void recover();
+  // The host takes over for the rest of the statement, whose time then says nothing.
+  void leave(std::string cause);
   // Of the host's taking over, if it has.
   [[nodiscard]] const std::string& cause() const { return cause_; }
 

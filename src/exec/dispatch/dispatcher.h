@@ -37,6 +37,7 @@ class Dispatcher {
     std::vector<std::string> reasons;  // EXPLAIN adds these to its own.
   };
 
+  [[nodiscard]] const Host& host() const { return router_.host(); }
   [[nodiscard]] size_t new_pipeline() { return ++pipelines_; }
   // The pipelines so far were those of subqueries.
   void begin_main_query() { report_.first_main_scan = pipelines_ + 1; }

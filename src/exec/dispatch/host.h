@@ -12,6 +12,8 @@
 
 namespace sluice::exec {
 
+struct Call;
+
 // What `Host::open_files` throws until the files have arrived. The statement keeps the pointer,
 // waits for it, and binds again.
 struct NotArrived {
@@ -28,6 +30,8 @@ struct Host {
   // Files are reached only through the host, so a browser's download holds no code for them.
   std::function<TablePtr(const FileRequest&, Tables&)> open_files;
   bool downloads_files = false;
+  // Runs an operator that may use temporary files. Null where there are none.
+  Task<bool> (*run_spilling)(const Call&) = nullptr;
   // Whether threads can be started besides the pool's. A browser's device also belongs to one
   // thread, so there the host calls `WarmUps::step_once`.
   bool starts_threads = true;

@@ -51,6 +51,7 @@ class Router {
   [[nodiscard]] Policy policy() const { return policy_; }
   [[nodiscard]] bool forces_gpu() const { return is_gpu(backend_); }
   [[nodiscard]] bool wants_reasons() const { return host_.wants_reasons; }
+  [[nodiscard]] const Host& host() const { return host_; }
   [[nodiscard]] Devices& devices() { return devices_; }
   [[nodiscard]] WarmUps& warm_ups() { return warm_ups_; }
   [[nodiscard]] route::PlanHistory& plans() { return plans_; }

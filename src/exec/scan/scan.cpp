@@ -5,6 +5,7 @@
 #include "exec/scan/key_tests.h"
 #include "exec/scan/segment_source.h"
 #include "exec/scan/text_predicates.h"
+#include "exec/stream/series_parts.h"
 #include "function/rewrite.h"
 #include "logical/columns.h"
 
@@ -39,6 +40,10 @@ SegmentSource::Request request_for(const logical::Scan& scan, std::span<const Ex
       .keys = filter ? std::vector<size_t>() : places_in(scan, call.demand.sure_keys),
       .at_once =
           (call.demand.at_once && !filter) || dispatcher.explains() || dispatcher.forces_gpu()};
+  if (call.execution.spills()) {
+    request.at_once = false;
+    request.keys.clear();
+  }
   if (request.at_once) return request;
   std::vector<ExprPtr> readers;
   for (const ExprPtr& reader : call.demand.readers) {
@@ -79,7 +84,7 @@ SegmentSource open_segments(const logical::Scan& scan, std::span<const ExprPtr> 
   if (!kept && files != nullptr)
     return {*files, request_for(scan, conditions, call), call.workers()};
   std::vector<Segment> segments = scan.table->scan_with_fields(scan.columns, call.workers());
-  if (segments.size() > 1 && is_wanted_whole(scan, segments, call)) {
+  if (segments.size() > 1 && !call.execution.spills() && is_wanted_whole(scan, segments, call)) {
     if (auto whole = call.execution.tables.layouts().as_one(segments, scan.columns, call.workers()))
       segments = {std::move(*whole)};
   }
@@ -100,14 +105,16 @@ void require_supported(const logical::Scan& scan) {
 Task<bool> run_scan(Call call) {
   const auto* const filter = call.node.as<logical::Filter>();
   const logical::Node& node = filter != nullptr ? call.input() : call.node;
-  const auto& scan = *node.as<logical::Scan>();
+  logical::Scan scan = *node.as<logical::Scan>();
+  if (call.execution.spills()) scan.table = in_parts_if_series(scan.table);
   const std::vector<ExprPtr> conditions =
       filter != nullptr ? filter->conditions : std::vector<ExprPtr>();
   Execution& execution = call.execution;
   require_supported(scan);
   const auto* const files = dynamic_cast<const io::FileTable*>(scan.table.get());
   const bool kept = execution.tables.note_scan(*scan.table) &&
-                    (files == nullptr || execution.tables.has_room_to_keep(*files, scan.columns));
+                    (files == nullptr || (!execution.spills() &&
+                                          execution.tables.has_room_to_keep(*files, scan.columns)));
   SegmentSource source = open_segments(scan, conditions, kept, call);
   execution.dispatcher.record_skipped(execution.number_of(&node), source.skipped_rows());
   while (std::optional<Segment> segment = source.next()) {

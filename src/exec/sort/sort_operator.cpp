@@ -4,9 +4,19 @@
 #include "exec/operators.h"
 #include "exec/scan/select.h"
 #include "exec/sort/sort.h"
+#include "exec/sort/sort_chunk.h"
 
 namespace sluice::exec {
 namespace {
+
+// The host is quicker with few rows, and a scan finds the few that a top k wants.
+bool sorts_on_device(const Chunk& chunk, std::optional<u64> wanted, const Execution& execution) {
+  constexpr u32 kFewRows = 4096;
+  return execution.uses_device() && chunk.is_last && chunk.rows > kFewRows &&
+         wanted.value_or(chunk.rows) > std::max(kFewRows, chunk.rows / 256);
+}
+
+}  // namespace
 
 Task<Buffer<u32>> sort_chunk(const Chunk& chunk, std::span<const SortKey> keys, u64 wanted,
                              Workers& workers) {
@@ -19,15 +29,6 @@ Task<Buffer<u32>> sort_chunk(const Chunk& chunk, std::span<const SortKey> keys, 
   co_return co_await sort_rows(words, chunk.rows, wanted, workers);
 }
 
-// The host is quicker with few rows, and a scan finds the few that a top k wants.
-bool sorts_on_device(const Chunk& chunk, std::optional<u64> wanted, const Execution& execution) {
-  constexpr u32 kFewRows = 4096;
-  return execution.uses_device() && chunk.is_last && chunk.rows > kFewRows &&
-         wanted.value_or(chunk.rows) > std::max(kFewRows, chunk.rows / 256);
-}
-
-}  // namespace
-
 Task<bool> run_sort(Call call) {
   const std::vector<SortKey>& keys = call.node.as<logical::Sort>()->keys;
   if (keys.empty())
@@ -35,6 +36,7 @@ Task<bool> run_sort(Call call) {
   const std::optional<u64> wanted = call.demand.order.empty() ? call.demand.top : std::nullopt;
   std::vector<Chunk> chunks;
   std::optional<Chunk> sorted;
+  u64 weight = 0;
   const Consumer keep = [&](Chunk chunk) -> Task<bool> {
     if (chunks.empty() && sorts_on_device(chunk, wanted, call.execution)) {
       sorted = co_await device::unless_refused(
@@ -44,6 +46,8 @@ Task<bool> run_sort(Call call) {
     }
     chunk = co_await select(std::move(chunk), keys, wanted, call.input().needed, call.execution);
     if (chunk.origin.streamed) chunk = co_await detach(std::move(chunk), call.workers());
+    if (call.execution.spills())
+      call.execution.require_room(call.input(), weight += weight_of(chunk));
     if (chunk.rows != 0) chunks.push_back(std::move(chunk));
     co_return true;
   };

@@ -83,18 +83,34 @@ class RowStream::Run final : public Pending {
 
   Task<Done> produce_all() {
     co_await run_subqueries(plan_, execution_);
-    const logical::Node& root = *plan_.root;
-    // Groups are all there at once, and a device that fails has the tree run again.
-    if (execution_.uses_device() || SortedSlice::at(root).is_of_groups()) {
-      ready_ = co_await tree_to_batches(root, exprs_of(plan_.outputs), execution_);
-    } else {
-      const Consumer take = [this](Chunk chunk) { return take_chunk(std::move(chunk)); };
-      Demand demand;
-      if (prepare_scans(*plan_.root, false, execution_.tables)) demand.rows = kFirstRows;
-      co_await produce(root, demand, take, execution_);
+    bool is_again = false;
+    try {
+      co_await produce_root();
+    } catch (const OverMemoryLimit&) {
+      if (has_waited_ || !execution_.start_to_spill(*plan_.root)) throw;
+      is_again = true;
+    }
+    if (is_again) {
+      std::ignore = take_batches();
+      co_await produce_root();
     }
     // The reader's time would count against the host.
     if (!has_waited_) dispatcher_.device_plan().end();
+    co_return Done{};
+  }
+
+  Task<Done> produce_root() {
+    const logical::Node& root = *plan_.root;
+    // Groups are all there at once, and a device that fails has the tree run again.
+    if (execution_.uses_device() ||
+        (SortedSlice::at(root).is_of_groups() && !execution_.spills())) {
+      ready_ = co_await tree_to_batches(root, exprs_of(plan_.outputs), execution_, false);
+      co_return Done{};
+    }
+    const Consumer take = [this](Chunk chunk) { return take_chunk(std::move(chunk)); };
+    Demand demand;
+    if (prepare_scans(*plan_.root, false, execution_.tables)) demand.rows = kFirstRows;
+    co_await produce(root, demand, take, execution_);
     co_return Done{};
   }
 

@@ -53,6 +53,12 @@ class Files final : public FileTable {
     return *segments_;
   }
 
+  void unload() override {
+    const std::scoped_lock lock(mutex_);
+    segments_.reset();
+    loaded_.assign(loaded_.size(), false);
+  }
+
   [[nodiscard]] bool is_remote() const override { return is_remote_; }
   [[nodiscard]] const std::string& name() const override { return name_; }
   [[nodiscard]] std::span<const Part> parts() const override { return parts_; }

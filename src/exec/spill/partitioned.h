@@ -1,0 +1,33 @@
+#pragma once
+
+#include "exec/operators.h"
+
+namespace sluice::exec::spill {
+
+// Has a function give the rows of nodes that it makes, for as long as it lives.
+class StandIn {
+ public:
+  // The rows have the columns that are needed of `like`, and perhaps their numbers.
+  StandIn(const logical::Node& like, Execution& execution, Execution::Producer producer,
+          std::optional<ColumnId> numbers = {});
+  StandIn(const StandIn&) = delete;
+  StandIn& operator=(const StandIn&) = delete;
+  ~StandIn() { execution_.stand_ins.erase(table_.name); }
+
+  [[nodiscard]] logical::NodePtr make_node() const;
+
+ private:
+  Execution& execution_;
+  logical::WorkingTable table_;
+};
+
+// The node itself, or the grouping that it is the HAVING of.
+[[nodiscard]] const logical::Node& keyed_operator(const logical::Node& node);
+
+// Nothing if its rows outgrow the room, and then it has given none.
+Task<std::optional<bool>> try_in_memory(Call call, u64 room);
+
+// Of an operator that has `partition_keys`.
+Task<bool> run_partitioned(Call call, u64 room);
+
+}  // namespace sluice::exec::spill
