@@ -1,11 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
 project(sluice VERSION 0.1.0 LANGUAGES CXX)
 
-option(SLUICE_ARROW "Read and write Parquet and Arrow IPC with the Arrow C++ library" ON)
+option(SLUICE_ARROW "Use the Arrow C++ library for Arrow IPC, and to write Parquet" ON)
 option(SLUICE_CLI "Build the sluice command" ON)
 option(SLUICE_PYTHON "Build the Python module" OFF)
 option(SLUICE_LIBRARY "Build the shared library that `cmake --install` installs" ${PROJECT_IS_TOP_LEVEL})
 option(SLUICE_TESTS "Build the C++ tests and the emulated CUDA driver" OFF)
+set(SLUICE_CODEC_SOURCES ${PROJECT_SOURCE_DIR}/.env-codecs CACHE PATH "Used if it exists")
 set(SLUICE_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
 
 include(cmake/settings.cmake)
@@ -15,6 +16,9 @@ if(EMSCRIPTEN)
   include(cmake/webassembly.cmake)
 else()
   include(cmake/libraries.cmake)
+endif()
+if(EXISTS ${SLUICE_CODEC_SOURCES})
+  include(cmake/codecs.cmake)
 endif()
 
 # Each module may use only those before it.

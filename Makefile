@@ -16,6 +16,7 @@ CMAKE := .env/bin/cmake
 CTEST := .env/bin/ctest --output-on-failure --no-tests=error -j 2
 PYTHON := PYTHONPATH="$(CURDIR)/build/python" .env/bin/python
 DUCKDB_CLI := .env-duckdb/.installed
+CODECS := .env-codecs/.installed
 FLIGHTS := data/flights-3m.parquet
 AIRPORTS := data/airports.csv
 NODE_MODULES := web/node_modules/.package-lock.json
@@ -31,7 +32,7 @@ VULKAN := $(if $(LINUX),$(LAYERS)/vulkan)
 TEST_DEVICES := $(CUDA) $(VULKAN) $(if $(LINUX),.env-pocl/.installed)
 CUDA_IF_GPU := $(if $(shell command -v nvidia-smi),$(CUDA))
 
-all: $(LAYERS)/base served $(VULKAN) $(CUDA_IF_GPU)
+all: $(LAYERS)/base $(CODECS) served $(VULKAN) $(CUDA_IF_GPU)
 	$(CMAKE) --preset release --log-level=WARNING
 	$(CMAKE) --build build --target sluice
 
@@ -41,11 +42,11 @@ demo: all $(FLIGHTS)
 served: $(NODE_MODULES)
 	node web/scripts/served.ts
 
-build-tests: $(LAYERS)/test served $(TEST_DEVICES)
+build-tests: $(LAYERS)/test $(CODECS) served $(TEST_DEVICES)
 	$(CMAKE) --preset test --log-level=WARNING
 	$(CMAKE) --build build
 
-web: $(LAYERS)/base .env-emscripten/.installed .env-binaryen/.installed .env-re2/.installed $(NODE_MODULES)
+web: $(LAYERS)/base .env-emscripten/.installed .env-binaryen/.installed .env-re2/.installed $(CODECS) $(NODE_MODULES)
 	$(EMSCRIPTEN) emcmake $(CMAKE) --preset wasm --log-level=WARNING
 	$(EMSCRIPTEN) $(CMAKE) --build build/wasm
 	node web/scripts/bundle.ts
@@ -53,7 +54,7 @@ web: $(LAYERS)/base .env-emscripten/.installed .env-binaryen/.installed .env-re2
 
 dist: wheel web-dist
 
-wheel: $(LAYERS)/base served .env-wheel/.installed $(if $(LINUX),.env-re2/.installed)
+wheel: $(LAYERS)/base $(CODECS) served .env-wheel/.installed $(if $(LINUX),.env-re2/.installed)
 	environments/build-wheel.sh
 
 web-dist: web $(FLIGHTS) $(AIRPORTS)
@@ -138,8 +139,8 @@ $(LAYERS)/%: environments/%.yml $(LAYERS)/base
 $(NODE_MODULES): web/package-lock.json | $(LAYERS)/node
 	cd web && npm ci --no-audit --no-fund
 
-.env-re2/.installed: environments/fetch-re2.sh | $(LAYERS)/node
-	@$< $(@D)
+.env-re2/.installed .env-codecs/.installed: .env-%/.installed: environments/fetch-sources.sh | $(LAYERS)/node
+	@$< $(@D) $*
 	@touch $@
 
 .env-aarch64/.installed: environments/aarch64.sh

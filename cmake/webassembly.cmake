@@ -29,14 +29,14 @@ include(${CMAKE_CURRENT_LIST_DIR}/re2.cmake)
 
 function(sluice_compile_with option)
   list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.cpp" OUTPUT_VARIABLE files)
-  set_source_files_properties(${files} DIRECTORY ${PROJECT_SOURCE_DIR}
-                              PROPERTIES COMPILE_OPTIONS "${option};-flto")
+  set_property(SOURCE ${files} DIRECTORY ${PROJECT_SOURCE_DIR} APPEND
+               PROPERTY COMPILE_OPTIONS ${option} -flto)
 endfunction()
 
 # The download stays small if only the modules that touch every row are compiled for speed.
 # The rest is optimised again as a whole, which drops the cleanups of calls that cannot throw.
 function(sluice_tune_for_webassembly)
-  foreach(module IN ITEMS base logical sql optimizer gpu route lab exec engine web)
+  foreach(module IN ITEMS base logical sql optimizer gpu route lab exec engine web web_common web_parquet)
     target_compile_options(sluice_${module} PRIVATE -Oz -flto)
   endforeach()
   # These few loop over a result's rows or a join's, which needs inlining.
@@ -85,7 +85,13 @@ function(sluice_tune_for_webassembly)
                       io/files/glob io/files/hive io/files/concatenate_tables io/files/open
                       io/files/random_access io/files/stamp io/csv/quoting io/textual/date_layout
                       io/textual/encoding io/textual/source io/textual/text_file
-                      io/write/output_file io/write/table io/write/compress io/write/partitions)
+                      io/write/output_file io/write/table io/write/compress io/write/partitions
+                      io/write/export_names io/write/file_format io/write/plain_parquet io/write/csv
+                      io/write/json io/arrow/write io/parquet/footer io/parquet/leaves
+                      io/parquet/arrow_schema io/parquet/bounds io/parquet/parquet_file)
+  foreach(codec IN ITEMS BROTLI LZ4 ZLIB)
+    target_compile_options(sluice_${codec} PRIVATE -Os)
+  endforeach()
   # These bind calls of nested values, or walk such a value item by item.
   sluice_compile_with(-Oz function/nested/aggregates function/nested/json_path function/nested/json_trees
                       function/nested/list_series function/nested/maps function/nested/structs

@@ -1,13 +1,13 @@
 # The command and the C++ tests, from Debian's own packages. Debian has no Arrow library.
 BUILD := build/debian
-PACKAGES := g++ cmake ninja-build libabsl-dev libcli11-dev libfast-float-dev libfmt-dev libhwy-dev \
-  libre2-dev libutf8proc-dev libzstd-dev nlohmann-json3-dev opencl-headers zlib1g-dev
+PACKAGES := g++ cmake ninja-build libabsl-dev libbrotli-dev libcli11-dev libfast-float-dev libfmt-dev libhwy-dev \
+  liblz4-dev libre2-dev libsnappy-dev libutf8proc-dev libzstd-dev nlohmann-json3-dev opencl-headers zlib1g-dev
 STRIKES := data/birdstrikes.csv
 
 # $(1) turns the tests on or off, and $(2) is what to build.
 define build
 	@echo "Without micromamba, mamba or conda, this builds from Debian's packages. These are off:"
-	@echo "  Parquet and Arrow files, WebGPU, and CUDA unless NVRTC is installed;"
+	@echo "  Arrow files, WebGPU, and CUDA unless NVRTC is installed;"
 	@echo "  the Python and npm packages, and their tests, which include those against DuckDB."
 	cmake --preset debian --log-level=ERROR -DSLUICE_TESTS=$(1)
 	cmake --build $(BUILD) --target $(2)

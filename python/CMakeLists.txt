@@ -12,10 +12,6 @@ nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS NOSTRIP ${sources})
 target_link_libraries(_native PRIVATE sluice_cli)
 target_compile_definitions(_native PRIVATE SLUICE_VERSION="${PROJECT_VERSION}")
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} SLUICE_ASKS_PYARROW ON)
-if(SLUICE_SNAPPY_INCLUDE AND SLUICE_SNAPPY_LIBRARY)
-  target_compile_definitions(_native PRIVATE SLUICE_HAS_SNAPPY)
-  target_include_directories(_native SYSTEM PRIVATE ${SLUICE_SNAPPY_INCLUDE})
-endif()
 
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/sluice
      sluice/*.py sluice/*.pyi sluice/py.typed)

@@ -1,16 +1,22 @@
-file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
-add_library(sluice_web OBJECT ${sources})
-target_link_libraries(sluice_web PUBLIC sluice::sluice)
+foreach(part IN ITEMS "" common parquet)
+  string(JOIN _ target sluice_web ${part})
+  file(GLOB sources CONFIGURE_DEPENDS native/${part}/*.cpp)
+  add_library(${target} OBJECT ${sources})
+  target_link_libraries(${target} PUBLIC sluice::sluice)
+  if(NOT EMSCRIPTEN)
+    # Natively it only enters the compilation database, for the linter.
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endforeach()
 if(NOT EMSCRIPTEN)
-  # Natively it only enters the compilation database, for the linter.
-  set_target_properties(sluice_web PROPERTIES EXCLUDE_FROM_ALL ON)
   return()
 endif()
+target_link_libraries(sluice_web_parquet PUBLIC sluice_LZ4)
 
-# Both modules link the same objects. Atomics are valid in memory that is not shared, too.
-function(sluice_module name)
+# Every module links the same libraries. Atomics are valid in memory that is not shared, too.
+function(sluice_module name exports)
   add_executable(${name})
-  target_link_libraries(${name} PRIVATE sluice_web)
+  target_link_libraries(${name} PRIVATE ${exports} sluice_web_common)
   file(GLOB scripts CONFIGURE_DEPENDS native/*.js)
   set_target_properties(${name} PROPERTIES LINK_DEPENDS "${scripts}")
   list(TRANSFORM scripts PREPEND --js-library=)
@@ -22,7 +28,8 @@ function(sluice_module name)
     -sEXPORTED_FUNCTIONS=_malloc,_free -sEXPORTED_RUNTIME_METHODS=wasmMemory)
 endfunction()
 
-sluice_module(core-single)
+sluice_module(parquet sluice_web_parquet)
+sluice_module(core-single sluice_web)
 # A thread cannot start while its parent is busy, so they all start first.
-sluice_module(core-threads -pthread -Wno-pthreads-mem-growth -sDEFAULT_PTHREAD_STACK_SIZE=2MB
+sluice_module(core-threads sluice_web -pthread -Wno-pthreads-mem-growth -sDEFAULT_PTHREAD_STACK_SIZE=2MB
               -sPTHREAD_POOL_SIZE=Module.poolSize)

@@ -11,7 +11,7 @@
 #include "base/error.h"
 #include "io/arrow/library.h"
 #include "io/files/random_access.h"
-#include "plain_parquet.h"
+#include "io/write/plain_parquet.h"
 #include "without_gil.h"
 
 namespace nb = nanobind;
@@ -162,13 +162,8 @@ void write_parquet(ArrowArrayStream* rows, const std::vector<std::string>& names
   if (has_pyarrow()) {
     write_with_pyarrow("write_parquet", *rows, names, out, codec);
   } else {
-    write_plain_parquet(*rows, names, out);
+    io::write_plain_parquet(rows, names, out, codec);
   }
-}
-
-size_t refuse_codec(io::Codec /*codec*/, std::string_view /*bytes*/, std::span<char> /*out*/) {
-  fail(ErrorKind::Unsupported,
-       "this build lacks the library for its compression: Snappy, Zstandard, zlib, Brotli or LZ4");
 }
 
 }  // namespace
@@ -185,7 +180,7 @@ void define_arrow_files(nb::module_& module) {
 }  // namespace sluice::python
 
 const sluice::io::ArrowLibrary& sluice::io::arrow_library() {
-  static constexpr ArrowLibrary kLibrary{python::refuse_codec, python::open_with_pyarrow,
-                                         python::write_parquet, python::write_ipc};
+  static constexpr ArrowLibrary kLibrary{nullptr, python::open_with_pyarrow, python::write_parquet,
+                                         python::write_ipc};
   return kLibrary;
 }

@@ -21,7 +21,7 @@ std::shared_ptr<Connection::State> open(Options options) {
   std::shared_ptr<MemoryBudget> budget = engine::host_budget(options);
   auto state = std::make_shared<Connection::State>(std::move(options), exec::native_host());
   state->database->workers.set_budget(std::move(budget));
-  state->database->run_on_files = engine::run_on_files;
+  state->database->store = &engine::disk_store();
   return state;
 }
 

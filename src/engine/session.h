@@ -11,7 +11,7 @@ struct Statement;
 
 namespace sluice::engine {
 
-struct Session;
+class FileStore;
 
 // Tables, threads and devices. One statement uses them at a time.
 struct Database {
@@ -22,8 +22,7 @@ struct Database {
   std::shared_ptr<SpareWorkers> spare_workers = std::make_shared<SpareWorkers>();
   exec::Tables tables;
   exec::Router router;
-  // Runs COPY TO, EXPORT and IMPORT. Null in a browser, whose download then has none of them.
-  Task<Result::Data> (*run_on_files)(sql::Statement&, Session&) = nullptr;
+  FileStore* store = nullptr;  // For COPY TO, EXPORT and IMPORT. A server has none.
   bool busy = false;
 };
 

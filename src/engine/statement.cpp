@@ -5,6 +5,7 @@
 #include "engine/change.h"
 #include "engine/describe.h"
 #include "engine/engine.h"
+#include "engine/files/statements.h"
 #include "engine/summary.h"
 #include "exec/executor.h"
 #include "exec/listing.h"
@@ -117,10 +118,9 @@ Task<Result::Data> run(sql::Statement statement, Session& session,
   }
   if (std::holds_alternative<sql::CopyTo>(statement) ||
       std::holds_alternative<sql::TransferDatabase>(statement)) {
-    if (session.database->run_on_files == nullptr)
-      fail(ErrorKind::Unsupported,
-           "COPY, EXPORT and IMPORT are not supported in a browser, which has no file system");
-    co_return co_await session.database->run_on_files(statement, session);
+    if (session.database->store == nullptr)
+      fail(ErrorKind::Unsupported, "COPY, EXPORT and IMPORT have no files here");
+    co_return co_await run_on_files(statement, session);
   }
   Result::Data data{.report = exec::Report::without_scan()};
   if (const auto* describe = std::get_if<sql::Describe>(&statement)) {

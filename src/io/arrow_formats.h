@@ -1,5 +1,4 @@
-// The formats that need the Arrow C++ library. `io/arrow/` and `io/parquet/` define these; a
-// build without the library defines them as refusals.
+// Parquet and Arrow IPC. `io/arrow/` and `io/parquet/` define these.
 #pragma once
 
 #include <iosfwd>
@@ -8,12 +7,13 @@
 
 #include "io/arrow/codec.h"
 #include "io/data_file.h"
-#include "io/files/stamp.h"
 #include "io/write/row_source.h"
 
 namespace sluice::io {
 
-[[nodiscard]] std::unique_ptr<DataFile> open_parquet(const FileStamp& file);
+// It reads `remote` in place of the path, if that is set.
+[[nodiscard]] std::unique_ptr<DataFile> open_parquet(std::string path,
+                                                     std::shared_ptr<const ByteSource> remote);
 // The file format or the stream format, whichever the file holds.
 [[nodiscard]] std::unique_ptr<DataFile> open_ipc(const std::string& path);
 

@@ -3,16 +3,13 @@
 #include <span>
 #include <vector>
 
+#include "io/files/byte_source.h"
 #include "io/meter.h"
 #include "io/part.h"
 #include "io/text_predicate.h"
 #include "storage/table.h"
 
 namespace sluice::io {
-
-namespace remote {
-class Fetch;
-}
 
 struct WantedColumn {
   size_t index;  // In the file's schema.
@@ -51,11 +48,12 @@ class PartedFile : public DataFile {
   [[nodiscard]] virtual std::span<const Part> parts() const = 0;
   // Of a supported column, in the file's own type.
   [[nodiscard]] virtual Bounds bounds(size_t /*part*/, size_t /*column*/) const { return {}; }
-  // Whether reading its parts takes requests to a server. If so, `fetch_parts` adds what they need.
+  // Whether reading its parts takes requests to a server. If so, `ranges_of` gives what they need.
   [[nodiscard]] virtual bool is_remote() const { return false; }
-  virtual void fetch_parts(std::span<const size_t> /*parts*/,
-                           std::span<const WantedColumn> /*columns*/,
-                           remote::Fetch& /*fetch*/) const {}
+  [[nodiscard]] virtual std::vector<ByteRange> ranges_of(
+      std::span<const size_t> /*parts*/, std::span<const WantedColumn> /*columns*/) const {
+    return {};
+  }
   // One or more parts, of at most `kSegmentRows` together. Adds their bytes to the meter.
   [[nodiscard]] virtual Segment read_parts(std::span<const size_t> parts,
                                            std::span<const WantedColumn> columns, Workers& workers,

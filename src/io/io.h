@@ -31,6 +31,13 @@ class FileTable : public Table {
   [[nodiscard]] virtual bool can_be_read_again() const = 0;
   // Whether each call of `read_parts` waits for a server.
   [[nodiscard]] virtual bool is_remote() const { return false; }
+  // For a host that may not block on a server. Such a table cannot be scanned whole, and
+  // `read_parts` gives only what has been requested and has arrived.
+  [[nodiscard]] virtual bool must_request_parts() const { return false; }
+  [[nodiscard]] virtual std::shared_ptr<Pending> request_parts(
+      std::span<const size_t> /*parts*/, std::span<const size_t> /*columns*/) {
+    return nullptr;
+  }
   // Frees the columns that it keeps.
   virtual void unload() {}
   // What progress reports call it.

@@ -58,7 +58,7 @@ Service::Service(Connection& connection, const RequestLimits& limits)
   upload_large_tables(*(*turn_).database);
   turn_->workers.set_budget(budget_);
   turn_->host.wants_reasons = true;
-  turn_->run_on_files = nullptr;
+  turn_->store = nullptr;
   turn_->host.run_spilling = nullptr;
   turn_->host.open_files = [](const FileRequest&, exec::Tables&) -> TablePtr {
     fail(ErrorKind::Unsupported, "a server reads only the tables that it was started with");

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "io/arrow/codec.h"
-#include "io/write/csv_layout.h"
+#include "io/write/file_format.h"
 #include "logical/plan.h"
 #include "sluice/sluice.h"
 #include "storage/catalog.h"
@@ -37,13 +37,10 @@ struct Summarize {
 struct CopyTo {
   logical::Plan query;
   std::string path;
-  Format format = Format::Csv;
-  bool in_lines = false;              // JSON as an object on each line, and not as one array.
-  io::Codec codec = io::Codec::None;  // Of the whole of a text file, or of Parquet's pages.
-  std::vector<size_t> partition_by;   // With these columns, the path is a folder.
-  std::string file_name;              // Of each partition's file.
+  io::OutputFormat format;
+  std::vector<size_t> partition_by;  // With these columns, the path is a folder.
+  std::string file_name;             // Of each partition's file.
   bool may_overwrite = false;
-  io::CsvLayout layout;
 };
 
 // EXPORT DATABASE or IMPORT DATABASE.

@@ -38,6 +38,6 @@ export async function printEngineSize(): Promise<void> {
     name,
     ...[wasm, scripts, wasm + scripts].map(figure),
   ]);
-  const title = `What a page fetches, in kB gzipped. Parquet adds ${figure(sizeOf("parquet.js"))}.`;
+  const title = `What a page fetches, in kB gzipped. Parquet adds ${figure(sizeOf("parquet.js") + sizeOf("parquet.wasm"))}.`;
   printTable(title, ["Build", "WebAssembly", "JavaScript", "In all"], rows);
 }

@@ -2,67 +2,19 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 
+#include "common/calls.h"
 #include "imports.h"
-#include "types/value_text.h"
 
 namespace sluice::web {
 namespace {
 
-constexpr std::array kKinds = {"syntax", "binding", "unsupported", "data",
-                               "file",   "backend", "closed"};
-
-std::string json_string(std::string_view text) {
-  std::string json;
-  append_json_string(json, text);
-  return json;
-}
-
-template <typename Items, typename Write>
-std::string listed(const Items& items, Write write) {
-  std::string json;
-  for (const auto& item : items) json += (json.empty() ? "" : ",") + write(item);
-  return json;
-}
-
-template <typename... Args>
-void send(std::string_view type, fmt::format_string<Args...> fields, Args&&... args) {
-  const std::string json =
-      fmt::format(R"({{"type":"{}",{}}})", type, fmt::format(fields, std::forward<Args>(args)...));
-  host_event(json.data(), json.size());
+std::string listed_numbers(std::span<const size_t> numbers) {
+  return listed(numbers, [](size_t number) { return std::to_string(number); });
 }
 
 }  // namespace
-
-Failure failure_of(const std::exception_ptr& error) {
-  constexpr Failure kNoMemory{"memory",
-                              "out of memory: tables and results share WebAssembly's 4 GiB at "
-                              "most; drop a table, or ask for fewer rows"};
-  try {
-    std::rethrow_exception(error);
-  } catch (const Error& thrown) {
-    return {kKinds.at(static_cast<size_t>(thrown.kind())), thrown.what()};
-  } catch (const std::bad_alloc&) {
-    return kNoMemory;
-  } catch (const std::length_error&) {
-    return kNoMemory;
-  } catch (const std::exception& thrown) {
-    return {"internal", thrown.what()};
-  } catch (...) {
-    return {"internal", "an unknown exception"};
-  }
-}
-
-std::exception_ptr error_of(const Failure& failure) {
-  const std::string_view kind = failure.kind;
-  if (kind == "memory") return std::make_exception_ptr(std::bad_alloc());
-  const auto known = std::ranges::find(kKinds, kind);
-  if (known == kKinds.end()) return std::make_exception_ptr(std::runtime_error(failure.message));
-  return std::make_exception_ptr(
-      Error(static_cast<ErrorKind>(known - kKinds.begin()), failure.message));
-}
 
 namespace tell {
 
@@ -104,6 +56,29 @@ void fetch(const FileRequest& request) {
        listed(request.options, [](const auto& option) {
          return json_string(option.first) + ":" + json_string(option.second);
        }));
+}
+
+void read(u32 handle, std::span<const size_t> parts, std::span<const size_t> columns) {
+  send("read", R"("handle":{},"parts":[{}],"columns":[{}])", handle, listed_numbers(parts),
+       listed_numbers(columns));
+}
+
+void write(std::string_view path, const io::OutputFormat& format, std::string_view image) {
+  const std::array<size_t, 5> fields = {static_cast<size_t>(format.kind), format.in_lines ? 1U : 0U,
+                                        static_cast<size_t>(format.codec),
+                                        static_cast<size_t>(format.layout.delimiter),
+                                        format.layout.has_header ? 1U : 0U};
+  send("write", R"("path":{},"format":[{}],"pointer":{},"length":{})", json_string(path),
+       listed_numbers(fields), reinterpret_cast<uintptr_t>(image.data()), image.size());
+}
+
+void commit_export(std::string_view folder, const io::ExportScripts& scripts) {
+  send("commitExport", R"("folder":{},"scripts":{{"schema":{},"load":{}}})", json_string(folder),
+       json_string(scripts.schema), json_string(scripts.load));
+}
+
+void read_export(std::string_view folder) {
+  send("readExport", R"("folder":{})", json_string(folder));
 }
 
 void lab_count(u32 ticket, const lab::MillionRowCount& count) {

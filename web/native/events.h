@@ -5,18 +5,10 @@
 #include <string_view>
 
 #include "engine/engine.h"
+#include "io/write/export_names.h"
 #include "lab/million_rows.h"
 
 namespace sluice::web {
-
-// As `ErrorKind` in TypeScript. The strings last as long as the exception.
-struct Failure {
-  const char* kind;
-  const char* message;
-};
-[[nodiscard]] Failure failure_of(const std::exception_ptr& error);
-
-[[nodiscard]] std::exception_ptr error_of(const Failure& failure);
 
 namespace tell {
 
@@ -25,7 +17,12 @@ void progress(const Progress& progress);
 void result(u32 ticket, const Result& result);
 void failed(u32 ticket, const std::exception_ptr& error);
 void table(const Schema& schema, u64 rows);
+// The worker answers each of these five through `Fetches`.
 void fetch(const FileRequest& request);
+void read(u32 handle, std::span<const size_t> parts, std::span<const size_t> columns);
+void write(std::string_view path, const io::OutputFormat& format, std::string_view image);
+void commit_export(std::string_view folder, const io::ExportScripts& scripts);
+void read_export(std::string_view folder);
 void lab_count(u32 ticket, const lab::MillionRowCount& count);
 void lab_ended(u32 ticket);
 

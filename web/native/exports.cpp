@@ -1,18 +1,19 @@
-// The functions that `web/src/worker/core.ts` calls. One that fails calls `host_fail`, and
-// returns zero. Text is a pointer to its length in a word, followed by its UTF-8 and a zero.
+// The functions that `web/src/worker/core.ts` calls.
 #include <malloc.h>
 
 #include <cstring>
 
 #include "base/error.h"
+#include "common/calls.h"
 #include "engine/append.h"
 #include "events.h"
 #include "imports.h"
 #include "instance.h"
 #include "io/c_data/owned.h"
 #include "io/table_builder.h"
-#include "reserve.h"
+#include "ranged_file.h"
 #include "sluice/names.h"
+#include "storage/image.h"
 
 namespace sluice::web {
 namespace {
@@ -28,20 +29,6 @@ std::optional<Instance> the_instance;
 std::optional<Export> the_export;
 
 Instance& instance() { return the_instance.value(); }
-
-template <typename Body>
-auto guarded(Body body) noexcept -> decltype(body()) try {
-  hold_reserve();
-  return body();
-} catch (...) {
-  const Failure failure = failure_of(std::current_exception());
-  host_fail(failure.kind, failure.message);
-  return decltype(body())();
-}
-
-std::string_view text_at(const u32* text) {
-  return {reinterpret_cast<const char*>(text + 1), *text};
-}
 
 template <typename Names>
 auto choice_named(const u32* wanted, const Names& names) {
@@ -73,8 +60,6 @@ void require_exported(int code) {
 }
 
 }  // namespace
-
-#define SLUICE_EXPORT extern "C" __attribute__((used, visibility("default")))
 
 // `memory_limit` is negative for none.
 SLUICE_EXPORT void sluice_open(const u32* backend, const u32* policy, u32 threads,
@@ -175,6 +160,12 @@ SLUICE_EXPORT void sluice_add_text(io::TableBuilder* builder, char* bytes, size_
   });
 }
 
+SLUICE_EXPORT void sluice_add_image(io::TableBuilder* builder, const char* image, size_t bytes) {
+  guarded([&] {
+    builder->add_table(*read_image({image, bytes}, instance().connection().database->workers));
+  });
+}
+
 SLUICE_EXPORT void sluice_add_table(io::TableBuilder* builder, const u32* name) {
   guarded([&] {
     const TablePtr table = instance().connection().database->tables.catalog().find(text_at(name));
@@ -204,14 +195,29 @@ SLUICE_EXPORT u32 sluice_awaited_fetch() {
   return guarded([] { return instance().fetches().is_awaited() ? 1U : 0U; });
 }
 
-SLUICE_EXPORT void sluice_deliver(io::TableBuilder* builder) {
-  guarded([&] { instance().fetches().deliver(std::move(*builder).finish(), nullptr); });
+// With a handle, the table is the outline of that open file.
+SLUICE_EXPORT void sluice_deliver(io::TableBuilder* builder, u32 handle) {
+  guarded([&] {
+    Fetches& fetches = instance().fetches();
+    TablePtr table = std::move(*builder).finish();
+    if (handle != 0)
+      table = make_ranged_file(handle, *table, fetches, instance().connection().database->workers);
+    fetches.deliver({std::move(table)});
+  });
+}
+
+SLUICE_EXPORT void sluice_deliver_texts(const u32* const* texts, size_t count) {
+  guarded([&] {
+    Answer answer;
+    for (const u32* const text : std::span(texts, count)) answer.texts.emplace_back(text_at(text));
+    instance().fetches().deliver(std::move(answer));
+  });
 }
 
 SLUICE_EXPORT void sluice_deliver_error(const u32* kind, const u32* message) {
   guarded([&] {
-    instance().fetches().deliver(nullptr,
-                                 error_of({text_at(kind).data(), text_at(message).data()}));
+    instance().fetches().deliver(
+        {.error = error_of({text_at(kind).data(), text_at(message).data()})});
   });
 }
 

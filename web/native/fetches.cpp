@@ -6,37 +6,38 @@
 
 namespace sluice::web {
 
-class Fetches::Fetch final : public Pending {
- public:
-  bool poll() override {
-    if (error) std::rethrow_exception(error);
-    return table != nullptr;
-  }
-  void wait() override {}
-
-  TablePtr table;
-  std::exception_ptr error;
-};
+bool Fetch::poll() {
+  if (answer && answer->error) std::rethrow_exception(answer->error);
+  return answer.has_value();
+}
 
 TablePtr Fetches::open(const FileRequest& request) {
-  std::erase_if(fetches_, [](const auto& entry) { return entry.second.expired(); });
-  std::shared_ptr<Fetch> fetch = fetches_[request].lock();
-  if (fetch && fetch->table) return fetch->table;
-  if (request.format == FileFormat::Parquet && !request.options.empty()) {
-    fail(ErrorKind::Unsupported, "read_parquet has no option \"{}\"",
-         request.options.begin()->first);
+  std::erase_if(files_, [](const auto& entry) { return entry.second.expired(); });
+  std::shared_ptr<Fetch> fetch = files_[request].lock();
+  if (fetch && fetch->answer && fetch->answer->table) return fetch->answer->table;
+  FileRequest own = request;
+  if (own.format == FileFormat::Parquet) {
+    // A browser never takes columns from a path.
+    std::erase_if(own.options, [](const auto& option) {
+      return option.first == "hive_partitioning" && option.second == "false";
+    });
+    if (!own.options.empty())
+      fail(ErrorKind::Unsupported, "read_parquet has no option \"{}\"", own.options.begin()->first);
   }
-  fetch = std::make_shared<Fetch>();
-  fetches_[request] = awaited_ = fetch;
-  tell::fetch(request);
+  files_[request] = fetch = expect();
+  tell::fetch(own);
   throw exec::NotArrived{fetch};
 }
 
-void Fetches::deliver(TablePtr table, const std::exception_ptr& error) {
-  const std::shared_ptr<Fetch> fetch = std::exchange(awaited_, {}).lock();
-  if (!fetch) return;
-  fetch->table = std::move(table);
-  fetch->error = error;
+std::shared_ptr<Fetch> Fetches::expect() {
+  auto fetch = std::make_shared<Fetch>();
+  awaited_ = fetch;
+  return fetch;
+}
+
+void Fetches::deliver(Answer answer) {
+  if (const std::shared_ptr<Fetch> fetch = std::exchange(awaited_, {}).lock())
+    fetch->answer = std::move(answer);
 }
 
 }  // namespace sluice::web

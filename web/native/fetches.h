@@ -1,5 +1,5 @@
-// The files that a FROM clause names. The worker fetches them while the statement waits, and they
-// are kept for that statement alone, so none is ever stale.
+// What a statement asks of the worker, and waits for. The files that a FROM clause names are kept
+// for that statement alone, so none is ever stale.
 #pragma once
 
 #include <exception>
@@ -11,19 +11,31 @@
 
 namespace sluice::web {
 
+struct Answer {
+  TablePtr table;
+  std::vector<std::string> texts;
+  std::exception_ptr error;
+};
+
+class Fetch final : public Pending {
+ public:
+  bool poll() override;
+  void wait() override {}
+
+  std::optional<Answer> answer;
+};
+
 class Fetches {
  public:
   // A `Host::open_files`.
   [[nodiscard]] TablePtr open(const FileRequest& request);
-  // A statement waits for one fetch at a time.
+  // For the event that is about to be sent. A statement waits for one at a time.
+  [[nodiscard]] std::shared_ptr<Fetch> expect();
   [[nodiscard]] bool is_awaited() const { return !awaited_.expired(); }
-  // Gives that one its table, or its error.
-  void deliver(TablePtr table, const std::exception_ptr& error);
+  void deliver(Answer answer);
 
  private:
-  class Fetch;
-
-  std::map<FileRequest, std::weak_ptr<Fetch>> fetches_;
+  std::map<FileRequest, std::weak_ptr<Fetch>> files_;
   std::weak_ptr<Fetch> awaited_;
 };
 

@@ -29,12 +29,10 @@ enum class Status : i32 { Failed = -1, Pending, Ready };  // NOLINT(performance-
 
 extern "C" {
 
-// JSON of a `CoreEvent`.
-void host_event(const char* json, size_t bytes);
-// The export that is running ends in this error. Neither string needs memory to be allocated.
-void host_fail(const char* kind, const char* message);
-// The same for a ticket. Unlike an event, it needs no memory.
+// As `host_fail`, for a ticket.
 void host_reject(u32 ticket, const char* kind, const char* message);
+void host_close_file(u32 handle);
+u32 host_random();
 
 // False for an unknown name. Otherwise `zone_offset` gives its seconds east of Greenwich.
 bool zone_choose(const char* name, size_t bytes);

@@ -1,10 +1,14 @@
-// An Emscripten library. Each function of `imports.h` calls the one of its name in `Module.host`,
+// An Emscripten library. Each import of a module calls the one of its name in `Module.host`,
 // with every argument unsigned, since a pointer may be above 2 GiB.
 /* global addToLibrary */
 for (const name of [
   "host_event",
   "host_fail",
   "host_reject",
+  "host_close_file",
+  "host_random",
+  "host_read",
+  "host_write",
   "zone_choose",
   "zone_offset",
   "gpu_describe",

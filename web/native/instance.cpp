@@ -7,7 +7,10 @@
 
 namespace sluice::web {
 
-Instance::Instance(Options options) : connection_(std::move(options), host()) { open_gpu(); }
+Instance::Instance(Options options) : connection_(std::move(options), host()) {
+  connection_.database->store = &store_;
+  open_gpu();
+}
 
 void Instance::switch_to(Backend backend) {
   connection_.database->router.switch_to(backend);

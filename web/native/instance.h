@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "engine/statement_queue.h"
-#include "fetches.h"
+#include "private_store.h"
 
 namespace sluice::web {
 
@@ -46,6 +46,7 @@ class Instance {
   [[nodiscard]] Step step_warm_up();
 
   Fetches fetches_;
+  PrivateStore store_{fetches_};
   Connection::State connection_;
   engine::StatementQueue queue_{connection_};
   std::optional<Result> told_;

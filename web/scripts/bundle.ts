@@ -47,11 +47,10 @@ const assets = await bundle(
   {
     standalone: "src/index.ts",
     worker: "src/worker/main.ts",
-    parquet: "src/worker/load/parquet.ts",
   },
   { minifyIdentifiers: true, minifySyntax: true },
 );
-for (const name of ["core-single", "core-threads"]) {
+for (const name of ["core-single", "core-threads", "parquet"]) {
   for (const file of [`${name}.js`, `${name}.wasm`])
     copyFileSync(join(cores, file), join(dist, file));
 }

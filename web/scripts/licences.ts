@@ -6,6 +6,11 @@ const web = join(import.meta.dirname, "..");
 
 const LINKED = {
   ".env": [
+    "libbrotlidec",
+    "libzlib",
+    "lz4-c",
+    "snappy",
+    "zstd",
     "fast_float",
     "fmt",
     "libhwy",

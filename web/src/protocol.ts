@@ -5,10 +5,14 @@ import type { WireRows } from "./wire_rows.ts";
 import type { WireSource } from "./wire_source.ts";
 
 /** A bundler renames the package's files, so the page tells the worker where they are. */
-export interface Assets {
+export interface ModuleFiles {
   script: string;
   wasm: string;
-  parquet: string;
+}
+
+export interface Assets {
+  core: ModuleFiles;
+  parquet: ModuleFiles;
 }
 
 export interface Settings {

@@ -1,7 +1,7 @@
 // Makes a source fit to send to the worker. What is transferred is always a copy.
 import { isLibraryTable, type LibraryTable, piecesOfTable } from "./columnar/arrow_table.ts";
 import { copier, isIndexed } from "./columnar/concatenate.ts";
-import { within } from "./columnar/faults.ts";
+import { faultAt, within } from "./columnar/faults.ts";
 import { piecesOfObjects } from "./columnar/objects.ts";
 import { type Pace, pacer } from "./columnar/pace.ts";
 import { buffersOf, bytesOf, type Piece, type PiecedTable, regroup } from "./columnar/piece.ts";
@@ -19,9 +19,27 @@ export async function toWire(
   signal?: AbortSignal,
 ): Promise<{ wire: WireSource; transfer: Transferable[] }> {
   signal?.throwIfAborted();
-  const wire = await describe(source, names, pacer(signal));
+  const isStreamed = source instanceof Response || source instanceof ReadableStream;
+  const wire = isStreamed
+    ? await drain(source, signal)
+    : await describe(source, names, pacer(signal));
   const buffers = new Set(ownedBuffers(wire).map((view) => view.buffer as ArrayBuffer));
   return { wire, transfer: [...buffers] };
+}
+
+// Not every browser can send a stream to a worker.
+async function drain(source: Response | ReadableStream, signal?: AbortSignal): Promise<WireSource> {
+  const response = source instanceof Response ? source : null;
+  const name = response?.url ? new URL(response.url).pathname : "(stream)";
+  try {
+    if (response && !response.ok) throw new Error(`the server answered ${response.status}`);
+    const stream = (response ? response.body : (source as ReadableStream)) ?? new Blob().stream();
+    const blob = await new Response(stream.pipeThrough(new TransformStream(), { signal })).blob();
+    return { kind: "blob", name, blob };
+  } catch (error) {
+    signal?.throwIfAborted();
+    throw faultAt(`file "${name}"`, error, "file");
+  }
 }
 
 async function describe(
@@ -43,7 +61,7 @@ async function describe(
   }
   throw new SluiceError(
     "unsupported",
-    "a source must be a URL, a File or Blob, a buffer, an Arrow table or an array of objects",
+    "a source must be a URL, a File or Blob, a Response, a stream, a buffer, an Arrow table or an array of objects",
   );
 }
 

@@ -15,18 +15,20 @@ export interface WorkerPort {
 const workerUrl = (): URL => new URL("./worker.js", import.meta.url);
 
 export function findAssets(threaded: boolean): Assets {
-  const parquet = new URL("./parquet.js", import.meta.url).href;
-  return threaded
+  const parquet = {
+    script: new URL("./parquet.js", import.meta.url).href,
+    wasm: new URL("./parquet.wasm", import.meta.url).href,
+  };
+  const core = threaded
     ? {
         script: new URL("./core-threads.js", import.meta.url).href,
         wasm: new URL("./core-threads.wasm", import.meta.url).href,
-        parquet,
       }
     : {
         script: new URL("./core-single.js", import.meta.url).href,
         wasm: new URL("./core-single.wasm", import.meta.url).href,
-        parquet,
       };
+  return { core, parquet };
 }
 
 function spawnInBrowser(receive: (message: ToPage) => void): WorkerPort {

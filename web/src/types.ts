@@ -43,7 +43,15 @@ export interface ArrowTable {
 
 /** A string is a URL, or in Node a path. */
 export type Source =
-  string | URL | Blob | ArrayBuffer | ArrayBufferView | ArrowTable | readonly object[];
+  | string
+  | URL
+  | Blob
+  | Response
+  | ReadableStream<Uint8Array>
+  | ArrayBuffer
+  | ArrayBufferView
+  | ArrowTable
+  | readonly object[];
 
 export type Format = "csv" | "json" | "parquet" | "arrow";
 

@@ -1,7 +1,6 @@
 #include "engine/files/statements.h"
 #include "engine/files/transfer.h"
 #include "function/binding/build.h"
-#include "io/write/export_folder.h"
 
 namespace sluice::engine {
 namespace {
@@ -41,7 +40,7 @@ Task<Done> export_table(TablePtr table, sql::CopyTo copy, Session& session) {
   copy.query = co_await plan_over(std::move(table), "FROM \"rows\"", session);
   for (logical::Output& output : copy.query.outputs)
     output.expr = binding::cast_to(output.expr->type.with_leaves(stored_leaf), output.expr);
-  co_await copy_to(std::move(copy), session);
+  co_await session.database->store->copy_to(std::move(copy), session);
   session.database->router.end_statement();
   co_return Done{};
 }
@@ -62,16 +61,18 @@ Task<Done> export_database(sql::TransferDatabase transfer, Session& session) {
   // This finds their order, and any that would make an import fail.
   exported.views = co_await create_views(std::move(exported.views), catalog, session);
 
-  io::ExportFolder folder(transfer.folder);
+  const std::unique_ptr<ExportTarget> folder =
+      session.database->store->begin_export(transfer.folder);
   for (sql::ExportedTable& table : exported.tables) {
-    io::ExportFolder::NewFile file = folder.add_file(table.name);
+    io::ExportFile file = folder->add_file(table.name);
     table.file = std::move(file.final_path);
-    sql::CopyTo copy{
-        .path = std::move(file.path_to_write), .format = Format::Parquet, .codec = transfer.codec};
+    sql::CopyTo copy{.path = std::move(file.path_to_write),
+                     .format = {.kind = Format::Parquet, .codec = transfer.codec}};
     co_await export_table(catalog.find(table.name), std::move(copy), session);
   }
-  folder.commit({sql::schema_script(exported, catalog), sql::load_script(exported, catalog)});
-  co_return Done{};
+  io::ExportScripts scripts{sql::schema_script(exported, catalog),
+                            sql::load_script(exported, catalog)};
+  co_return co_await folder->commit(std::move(scripts));
 }
 
 }  // namespace sluice::engine

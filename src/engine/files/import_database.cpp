@@ -4,7 +4,6 @@
 #include "engine/files/statements.h"
 #include "engine/files/transfer.h"
 #include "function/binding/build.h"
-#include "io/write/export_folder.h"
 #include "types/keywords.h"
 
 namespace sluice::engine {
@@ -28,11 +27,22 @@ Task<Type> type_to_hold(TablePtr file, size_t column, Type declared, Session& se
   co_return declared;
 }
 
+Task<TablePtr> open_rows(std::string path, Database& database) {
+  FileRequest request{FileFormat::Parquet, {std::move(path)}, {{"hive_partitioning", "false"}}};
+  std::shared_ptr<Pending> arrival;
+  while (true) {
+    try {
+      co_return database.host.open_files(request, database.tables);
+    } catch (const exec::NotArrived& wanted) {
+      arrival = wanted.files;
+    }
+    co_await Until{*arrival};
+  }
+}
+
 // The columns match by position, as those of COPY do.
 Task<TablePtr> read_rows(std::string path, Schema columns, Session& session) {
-  Database& database = *session.database;
-  const TablePtr file = database.host.open_files(
-      {FileFormat::Parquet, {path}, {{"hive_partitioning", "false"}}}, database.tables);
+  const TablePtr file = co_await open_rows(path, *session.database);
   if (file->schema().size() != columns.size())
     fail(ErrorKind::File, "it has {} columns, but \"{}\" has {}", columns.size(),
          without_secrets(path), file->schema().size());
@@ -78,7 +88,7 @@ void require_free_name(const std::string& name, const Catalog& catalog) {
 
 Task<Done> import_database(std::string folder, Session& session) {
   Database& database = *session.database;
-  const io::ExportScripts scripts = io::read_export(folder);
+  const io::ExportScripts scripts = co_await database.store->read_export(folder);
   sql::ExportedDatabase found = sql::read_scripts(scripts.schema, scripts.load);
   // All is made in a copy, which takes the catalogue's place at the end.
   Catalog catalog = session.catalog();

@@ -5,7 +5,7 @@ namespace sluice::engine {
 Task<Result::Data> run_on_files(sql::Statement& statement, Session& session) {
   Result::Data data{.report = exec::Report::without_scan()};
   if (auto* const copy = std::get_if<sql::CopyTo>(&statement)) {
-    data = co_await copy_to(std::move(*copy), session);
+    data = co_await session.database->store->copy_to(std::move(*copy), session);
   } else if (auto& transfer = std::get<sql::TransferDatabase>(statement); transfer.exports) {
     co_await export_database(std::move(transfer), session);
   } else {

@@ -117,7 +117,7 @@ Task<bool> run_scan(Call call) {
                                           execution.tables.has_room_to_keep(*files, scan.columns)));
   SegmentSource source = open_segments(scan, conditions, kept, call);
   execution.dispatcher.record_skipped(execution.number_of(&node), source.skipped_rows());
-  while (std::optional<Segment> segment = source.next()) {
+  while (std::optional<Segment> segment = co_await source.next()) {
     Chunk chunk{.rows = segment->rows,
                 .filters = conditions,
                 .origin = {&node, scan.table.get(), kept, source.is_streamed()},

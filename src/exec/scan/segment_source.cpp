@@ -107,6 +107,11 @@ class SegmentSource::Stream {
     request_.at_once = true;
   }
 
+  [[nodiscard]] std::shared_ptr<Pending> request_next() {
+    if (!files_.must_request_parts() || is_at_end()) return nullptr;
+    return files_.request_parts(std::span(chosen_).subspan(done_, next_count()), request_.columns);
+  }
+
   std::optional<Segment> next() {
     if (ahead_) return std::exchange(ahead_, std::nullopt);
     if (done_ == chosen_.size()) return std::nullopt;
@@ -183,8 +188,8 @@ SegmentSource::SegmentSource(io::FileTable& files, Request request, Workers& wor
   const bool has_predicates = !request.predicates.empty();
   stream_ = std::make_unique<Stream>(files, std::move(request), workers);
   stream_->look_at_keys();
-  if (files.parts().empty() ||
-      (stream_->skipped_rows() == 0 && !has_predicates && stream_->is_single())) {
+  if (files.parts().empty() || (stream_->skipped_rows() == 0 && !has_predicates &&
+                                !files.must_request_parts() && stream_->is_single())) {
     stream_.reset();
     segments_ = files.scan_with_fields(columns, workers);
   }
@@ -193,10 +198,14 @@ SegmentSource::SegmentSource(io::FileTable& files, Request request, Workers& wor
 SegmentSource::SegmentSource(SegmentSource&&) noexcept = default;
 SegmentSource::~SegmentSource() = default;
 
-std::optional<Segment> SegmentSource::next() {
-  if (stream_) return stream_->next();
-  if (given_ == segments_.size()) return std::nullopt;
-  return std::move(segments_[given_++]);
+Task<std::optional<Segment>> SegmentSource::next() {
+  if (stream_) {
+    const std::shared_ptr<Pending> arrival = stream_->request_next();
+    if (arrival) co_await Until{*arrival};
+    co_return stream_->next();
+  }
+  if (given_ == segments_.size()) co_return std::nullopt;
+  co_return std::move(segments_[given_++]);
 }
 
 bool SegmentSource::is_at_end() const {

@@ -33,7 +33,7 @@ class SegmentSource {
   SegmentSource(SegmentSource&&) noexcept;
   ~SegmentSource();
 
-  [[nodiscard]] std::optional<Segment> next();
+  Task<std::optional<Segment>> next();
   [[nodiscard]] bool is_at_end() const;
   // Merging a segment's groups costs time for each, so with many, later segments are larger.
   void note_groups(u64 groups);

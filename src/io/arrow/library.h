@@ -43,7 +43,7 @@ struct ArrowLibrary {
   using Write = void(ArrowArrayStream* rows, const std::vector<std::string>& names,
                      std::ostream& out, Codec codec);
 
-  // Returns the size of the result.
+  // Returns the size of the result. Null where the library is not there.
   size_t (*decompress)(Codec codec, std::string_view bytes, std::span<char> out);
   // It gives these fields in this order, or else all of them.
   std::unique_ptr<IpcReader> (*open_ipc)(const std::string& path,

@@ -185,11 +185,11 @@ std::vector<Segment> FileSet::read(size_t file, std::span<const size_t> columns,
   return segments;
 }
 
-void FileSet::fetch_parts(size_t file, std::span<const size_t> parts,
-                          std::span<const size_t> columns, remote::Fetch& fetch) const {
+std::vector<ByteRange> FileSet::ranges_of(size_t file, std::span<const size_t> parts,
+                                          std::span<const size_t> columns) const {
   const auto* const parted = dynamic_cast<const PartedFile*>(members_[file].file.get());
-  if (parted != nullptr && parted->is_remote())
-    parted->fetch_parts(parts, wanted_of(file, columns), fetch);
+  if (parted == nullptr || !parted->is_remote()) return {};
+  return parted->ranges_of(parts, wanted_of(file, columns));
 }
 
 Segment FileSet::read_parts(size_t file, std::span<const size_t> parts,

@@ -52,9 +52,9 @@ class FileSet {
                                    std::span<const size_t> columns,
                                    const TextPredicates& predicates, Workers& workers,
                                    Meter& meter) const;
-  // Adds what reading those parts needs, if the file is remote.
-  void fetch_parts(size_t file, std::span<const size_t> parts, std::span<const size_t> columns,
-                   remote::Fetch& fetch) const;
+  // What reading those parts needs, if the file is remote.
+  [[nodiscard]] std::vector<ByteRange> ranges_of(size_t file, std::span<const size_t> parts,
+                                                 std::span<const size_t> columns) const;
 
  private:
   void add_path_column(PathColumn column);

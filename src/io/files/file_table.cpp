@@ -82,7 +82,7 @@ class Files final : public FileTable {
     }
     remote::Fetch fetch;
     for (size_t at = 0; at < shares.size(); ++at)
-      set_.fetch_parts(shares[at].file, own_parts[at], columns, fetch);
+      fetch_parts(shares[at].file, own_parts[at], columns, fetch);
     fetch.run();
     std::vector<Segment> pieces(shares.size());
     for_each_share(shares, workers, [&](size_t at) {
@@ -184,11 +184,17 @@ class Files final : public FileTable {
     return result;
   }
 
+  void fetch_parts(size_t file, std::span<const size_t> parts, std::span<const size_t> columns,
+                   remote::Fetch& fetch) const {
+    std::vector<ByteRange> ranges = set_.ranges_of(file, parts, columns);
+    if (!ranges.empty()) fetch.add(*stamps_[file].remote, std::move(ranges));
+  }
+
   void fetch_all_parts(std::span<const size_t> columns, remote::Fetch& fetch) const {
     std::vector<std::vector<size_t>> by_file(stamps_.size());
     for (const Origin& origin : origins_) by_file[origin.file].push_back(origin.part);
     for (size_t file = 0; file < by_file.size(); ++file)
-      set_.fetch_parts(file, by_file[file], columns, fetch);
+      fetch_parts(file, by_file[file], columns, fetch);
     fetch.run();
   }
 

@@ -88,7 +88,7 @@ std::unique_ptr<DataFile> open_file(const FileStamp& file, const FileRequest& re
   if (own.format != FileFormat::Parquet) return open_growing_text(file, own, workers, meter);
   if (!own.options.empty())
     fail(ErrorKind::Unsupported, "read_parquet has no option \"{}\"", own.options.begin()->first);
-  return open_parquet(file);
+  return open_parquet(file.path, file.remote);
 }
 
 }  // namespace sluice::io

@@ -4,6 +4,7 @@
 
 #include "io/data_file.h"
 #include "io/files/stamp.h"
+#include "io/remote/file.h"
 
 namespace sluice::io {
 

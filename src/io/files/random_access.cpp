@@ -8,11 +8,10 @@
 
 #include "base/error.h"
 #include "io/failures.h"
-#include "io/remote/file.h"
 
 namespace sluice::io {
 
-RandomAccessFile::RandomAccessFile(const std::string& path, const remote::File* remote)
+RandomAccessFile::RandomAccessFile(const std::string& path, const ByteSource* remote)
     : remote_(remote),
       descriptor_(remote != nullptr ? -1 : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
   if (remote_ == nullptr && descriptor_ < 0) fail_with_errno();

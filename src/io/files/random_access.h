@@ -3,19 +3,15 @@
 #include <span>
 #include <string>
 
-#include "base/integers.h"
+#include "io/files/byte_source.h"
 
 namespace sluice::io {
-
-namespace remote {
-class File;
-}
 
 // An open file that any number of threads may read at once.
 class RandomAccessFile {
  public:
   // It reads `remote` instead, if that is set.
-  explicit RandomAccessFile(const std::string& path, const remote::File* remote = nullptr);
+  explicit RandomAccessFile(const std::string& path, const ByteSource* remote = nullptr);
   RandomAccessFile(const RandomAccessFile&) = delete;
   RandomAccessFile& operator=(const RandomAccessFile&) = delete;
   ~RandomAccessFile();
@@ -25,7 +21,7 @@ class RandomAccessFile {
   void read(u64 offset, std::span<char> out) const;
 
  private:
-  const remote::File* remote_;
+  const ByteSource* remote_;
   int descriptor_;
 };
 

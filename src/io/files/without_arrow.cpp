@@ -1,24 +1,23 @@
+// In place of the Arrow library, for a build without it.
 #include "base/error.h"
-#include "io/arrow_formats.h"
+#include "io/arrow/library.h"
+#include "io/write/plain_parquet.h"
 
 namespace sluice::io {
 namespace {
 
-[[noreturn]] void refuse(std::string_view format) {
-  fail(ErrorKind::Unsupported, "{} needs the Arrow library, and this build has SLUICE_ARROW=OFF",
-       format);
+template <typename Value, typename... Ignored>
+Value refuse_ipc(Ignored... /*arguments*/) {
+  fail(ErrorKind::Unsupported,
+       "Arrow IPC needs the Arrow library, and this build has SLUICE_ARROW=OFF");
 }
 
 }  // namespace
 
-std::unique_ptr<DataFile> open_parquet(const FileStamp& /*file*/) { refuse("Parquet"); }
-
-std::unique_ptr<DataFile> open_ipc(const std::string& /*path*/) { refuse("Arrow IPC"); }
-
-void write_parquet(const RowSource& /*source*/, std::ostream& /*out*/, Codec /*codec*/) {
-  refuse("Parquet");
+const ArrowLibrary& arrow_library() {
+  static const ArrowLibrary kLibrary{
+      .open_ipc = refuse_ipc, .write_parquet = write_plain_parquet, .write_ipc = refuse_ipc};
+  return kLibrary;
 }
-
-void write_ipc(const RowSource& /*source*/, std::ostream& /*out*/) { refuse("Arrow IPC"); }
 
 }  // namespace sluice::io

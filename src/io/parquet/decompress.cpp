@@ -115,6 +115,11 @@ size_t decompressed_size(Codec codec, std::string_view bytes, std::span<char> ou
     fail(ErrorKind::Unsupported, "Parquet's compression {} is not supported",
          codec == Codec::Lzo ? "LZO" : std::to_string(static_cast<int>(codec)));
   }
+  if (arrow_library().decompress == nullptr) {
+    fail(
+        ErrorKind::Unsupported,
+        "this build lacks the library for its compression: Snappy, Zstandard, zlib, Brotli or LZ4");
+  }
   return arrow_library().decompress(codec, bytes, out);
 }
 

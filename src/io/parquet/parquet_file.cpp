@@ -14,7 +14,6 @@
 #include "io/parquet/bounds.h"
 #include "io/parquet/chunk_decoder.h"
 #include "io/parquet/nested_decoder.h"
-#include "io/remote/file.h"
 #include "io/require_utf8.h"
 
 namespace sluice::io::parquet {
@@ -38,7 +37,8 @@ std::string read_footer(const RandomAccessFile& file, u64 size) {
 // Holds no descriptor between reads, since a glob may match more files than a process may open.
 class ParquetFile final : public PartedFile {
  public:
-  explicit ParquetFile(const FileStamp& stamp) : path_(stamp.path), remote_(stamp.remote) {
+  ParquetFile(std::string path, std::shared_ptr<const ByteSource> remote)
+      : path_(std::move(path)), remote_(std::move(remote)) {
     const RandomAccessFile file(path_, remote_.get());
     size_ = file.size();
     footer_bytes_ = read_footer(file, size_);
@@ -58,11 +58,11 @@ class ParquetFile final : public PartedFile {
 
   [[nodiscard]] bool is_remote() const override { return remote_ && !remote_->comes_whole(); }
 
-  void fetch_parts(std::span<const size_t> parts, std::span<const WantedColumn> columns,
-                   remote::Fetch& fetch) const override {
+  [[nodiscard]] std::vector<ByteRange> ranges_of(
+      std::span<const size_t> parts, std::span<const WantedColumn> columns) const override {
     // A page's header has no stated length, so reading the last looks past the end of its chunk.
     constexpr u64 kLookAhead = 640;
-    std::vector<remote::ByteRange> ranges;
+    std::vector<ByteRange> ranges;
     for (const size_t part : parts) {
       for (const WantedColumn& column : columns) {
         const Tree& tree = tree_of(column.index);
@@ -72,7 +72,7 @@ class ParquetFile final : public PartedFile {
         }
       }
     }
-    fetch.add(*remote_, std::move(ranges));
+    return ranges;
   }
 
   Segment read_parts(std::span<const size_t> parts, std::span<const WantedColumn> columns,
@@ -194,7 +194,7 @@ class ParquetFile final : public PartedFile {
   }
 
   std::string path_;
-  std::shared_ptr<const remote::File> remote_;
+  std::shared_ptr<const ByteSource> remote_;
   u64 size_ = 0;
   std::string footer_bytes_;
   Footer footer_;
@@ -209,8 +209,8 @@ class ParquetFile final : public PartedFile {
 
 namespace sluice::io {
 
-std::unique_ptr<DataFile> open_parquet(const FileStamp& file) {
-  return std::make_unique<parquet::ParquetFile>(file);
+std::unique_ptr<DataFile> open_parquet(std::string path, std::shared_ptr<const ByteSource> remote) {
+  return std::make_unique<parquet::ParquetFile>(std::move(path), std::move(remote));
 }
 
 }  // namespace sluice::io

@@ -9,20 +9,6 @@ namespace {
 
 [[noreturn]] void fail_as_changed() { fail(ErrorKind::File, "it has changed since it was opened"); }
 
-// A gap is fetched too if it costs no more than a request's headers, or a tenth of what follows it.
-std::vector<ByteRange> coalesced(std::vector<ByteRange> ranges) {
-  constexpr u64 kFreeGap = u64{1} << 10;
-  constexpr u64 kLongestGap = u64{1} << 20;
-  std::ranges::sort(ranges, {}, &ByteRange::begin);
-  std::vector<ByteRange> merged;
-  for (const ByteRange& range : ranges) {
-    const u64 gap = std::clamp(range.size() / 10, kFreeGap, kLongestGap);
-    if (merged.empty() || range.begin > merged.back().end + gap) merged.push_back(range);
-    merged.back().end = std::max(merged.back().end, range.end);
-  }
-  return merged;
-}
-
 }  // namespace
 
 u64 File::size() const {
@@ -127,9 +113,7 @@ void Fetch::add(const File& file, std::vector<ByteRange> ranges) {
     requests_.push_back(file.request_for_whole(*wanted_.back().piece));
     return;
   }
-  for (ByteRange& range : ranges) range.end = std::min(range.end, file.size_);
-  std::erase_if(ranges, [](const ByteRange& range) { return range.begin >= range.end; });
-  for (const ByteRange& range : coalesced(std::move(ranges))) {
+  for (const ByteRange& range : coalesced(std::move(ranges), file.size_)) {
     if (file.held(range).owner) continue;
     const auto piece = std::make_shared<Buffer<char>>(range.size());
     wanted_.push_back({&file, range.begin, piece});

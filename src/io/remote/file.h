@@ -16,20 +16,20 @@
 
 namespace sluice::io::remote {
 
-class File {
+class File final : public ByteSource {
  public:
   // Without a version, ranges could not be trusted to belong together, so it comes in one piece.
   File(Target target, u64 size, std::string version)
       : target_(std::move(target)), size_(size), version_(std::move(version)) {}
 
   [[nodiscard]] const std::string& name() const { return target_.name; }
-  [[nodiscard]] bool comes_whole() const { return version_.empty(); }
+  [[nodiscard]] bool comes_whole() const override { return version_.empty(); }
   // If it comes whole, this is only an estimate until it has come.
-  [[nodiscard]] u64 size() const;
+  [[nodiscard]] u64 size() const override;
   [[nodiscard]] bool is_same_as(const File& other) const;
 
-  // Any number of threads may call these. The first throws unless it can fill `out`.
-  void read(u64 offset, std::span<char> out) const;
+  // Any number of threads may call these.
+  void read(u64 offset, std::span<char> out) const override;
   [[nodiscard]] Bytes read_all() const;
 
  private:

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "base/integers.h"
+#include "io/files/byte_source.h"
 
 namespace sluice::io::remote {
 
@@ -29,14 +30,6 @@ struct Target {
   AwsKeys keys;
 
   bool operator==(const Target&) const = default;
-};
-
-struct ByteRange {
-  u64 begin = 0;
-  u64 end = 0;
-
-  [[nodiscard]] u64 size() const { return end - begin; }
-  bool operator==(const ByteRange&) const = default;
 };
 
 // The head of a reply, after any redirects.

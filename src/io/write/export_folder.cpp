@@ -13,7 +13,6 @@
 #include "io/context.h"
 #include "io/files/contents.h"
 #include "io/write/output_file.h"
-#include "types/text_cursor.h"
 
 namespace sluice::io {
 namespace {
@@ -123,14 +122,8 @@ ExportFolder::~ExportFolder() {
   close(lock_);
 }
 
-ExportFolder::NewFile ExportFolder::add_file(const std::string& table) {
-  constexpr size_t kLongestName = 60;
-  std::string name;
-  for (const char letter : table.substr(0, kLongestName)) {
-    const char lower = to_lower(letter);
-    name += (lower >= 'a' && lower <= 'z') || is_digit(lower) ? lower : '_';
-  }
-  name += fmt::format("_{:08x}_{}.parquet", mark_, names_.size());
+ExportFile ExportFolder::add_file(const std::string& table) {
+  const std::string name = export_file_name(table, mark_, names_.size());
   names_.push_back(name);
   return {next_ + '/' + name, path_ + '/' + name};
 }

@@ -13,12 +13,9 @@
 #include <string>
 #include <vector>
 
-namespace sluice::io {
+#include "io/write/export_names.h"
 
-struct ExportScripts {
-  std::string schema;
-  std::string load;
-};
+namespace sluice::io {
 
 // The folder may be a URL.
 [[nodiscard]] ExportScripts read_export(const std::string& folder);
@@ -32,11 +29,7 @@ class ExportFolder {
   // Removes the rows of whichever export is not in place.
   ~ExportFolder();
 
-  struct NewFile {
-    std::string path_to_write;
-    std::string final_path;
-  };
-  [[nodiscard]] NewFile add_file(const std::string& table);
+  [[nodiscard]] ExportFile add_file(const std::string& table);
   void commit(const ExportScripts& scripts);
 
  private:

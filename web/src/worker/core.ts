@@ -1,8 +1,10 @@
-// The C++ core: `web/native/exports.cpp` as functions that take values and throw errors.
+// A C++ module, as functions that take values and throw errors. By default it is the core, of
+// `web/native/exports.cpp`.
 import { type ErrorKind, messageOf, SluiceError } from "../error.ts";
 import { inNode, workerScript } from "../platform.ts";
-import type { CliffPoint, Settings, WireResult } from "../protocol.ts";
+import type { CliffPoint, ModuleFiles, WireResult } from "../protocol.ts";
 import type { Format, LoadedTable } from "../types.ts";
+import type { ExportScripts } from "./private_files.ts";
 import type { Heap } from "./sink.ts";
 import { zoneImports } from "./zones.ts";
 
@@ -11,21 +13,34 @@ interface Notice {
   message: string;
 }
 
-export type CoreEvent =
-  | { type: "progress"; done: number; total: number }
-  | ({ type: "result"; ticket: number } & Omit<WireResult, "rows">)
-  | { type: "failed"; ticket: number; kind: ErrorKind; message: string }
-  | ({ type: "table" } & LoadedTable)
+interface Progress {
+  type: "progress";
+  done: number;
+  total: number;
+}
+
+/** What a statement waits for. */
+export type FileRequest =
   | {
       type: "fetch";
       format: Format | null;
       locations: string[];
       options: Record<string, string>;
     }
+  | { type: "read"; handle: number; parts: number[]; columns: number[] }
+  | { type: "write"; path: string; format: number[]; pointer: number; length: number }
+  | { type: "commitExport"; folder: string; scripts: ExportScripts }
+  | { type: "readExport"; folder: string };
+
+export type CoreEvent =
+  | ({ type: "result"; ticket: number } & Omit<WireResult, "rows">)
+  | { type: "failed"; ticket: number; kind: ErrorKind; message: string }
+  | ({ type: "table" } & LoadedTable)
+  | FileRequest
   | { type: "labCount"; ticket: number; total: number; point: CliffPoint }
   | { type: "labEnded"; ticket: number };
 
-type Export =
+type CoreExport =
   | "open"
   | "submit"
   | "start_lab"
@@ -38,29 +53,31 @@ type Export =
   | "builder_delete"
   | "add_arrow"
   | "add_text"
+  | "add_image"
   | "add_table"
   | "store"
   | "append"
   | "awaited_fetch"
   | "deliver"
+  | "deliver_texts"
   | "deliver_error"
   | "forget_gpu"
   | "switch_to"
   | "look_for_gpu"
   | "bytes_in_use";
 
-/** A string goes as text. A list goes as two arguments: its address and its length. */
-type Argument = number | string | readonly (number | string | null)[];
+/** A string goes as text. Bytes or a list go as two arguments: their address and their length. */
+type Argument = number | string | Uint8Array | readonly (number | string | null)[];
 export type Imports = Record<string, (...words: number[]) => unknown>;
 
-type Module = Record<`_sluice_${Export}`, (...args: number[]) => number> & {
+type Module<Export extends string> = Record<`_sluice_${Export}`, (...args: number[]) => number> & {
   wasmMemory: WebAssembly.Memory;
   _malloc(bytes: number): number;
   _free(pointer: number): void;
 };
 
-interface Glue {
-  default(settings: object): Promise<Module>;
+interface Glue<Export extends string> {
+  default(settings: object): Promise<Module<Export>>;
 }
 type Instantiated = (instance: WebAssembly.Instance, module: WebAssembly.Module) => void;
 
@@ -83,16 +100,24 @@ async function compile(url: string): Promise<WebAssembly.Module> {
     : WebAssembly.compile(await response.arrayBuffer());
 }
 
+const modules = new Map<string, WebAssembly.Module>();
+
+async function compileOnce(url: string): Promise<WebAssembly.Module> {
+  const module = modules.get(url) ?? (await compile(url));
+  modules.set(url, module);
+  return module;
+}
+
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
-export class Core implements Heap {
+export class Core<Export extends string = CoreExport, Event = CoreEvent> implements Heap {
   readonly #onNotice: (message: string) => void;
   /** Hears progress at once. Other events wait for `takeEvents`, as the core is not reentrant. */
   onProgress: ((done: number, total: number) => void) | null = null;
-  #module!: Module;
+  #module!: Module<Export>;
   #view = new Uint8Array(0);
-  #events: CoreEvent[] = [];
+  #events: Event[] = [];
   #failure: SluiceError | null = null;
 
   /** Notices are heard at once too, whichever call makes them. */
@@ -100,10 +125,10 @@ export class Core implements Heap {
     this.#onNotice = onNotice;
   }
 
-  async start({ assets, threads }: Settings, imports: Imports): Promise<void> {
+  async start(assets: ModuleFiles, threads: number, imports: Imports): Promise<void> {
     const [glue, compiled] = await Promise.all([
-      named(assets.script, import(/* @vite-ignore */ assets.script) as Promise<Glue>),
-      named(assets.wasm, compile(assets.wasm)),
+      named(assets.script, import(/* @vite-ignore */ assets.script) as Promise<Glue<Export>>),
+      named(assets.wasm, compileOnce(assets.wasm)),
     ]);
     const started = glue.default({
       host: { ...imports, ...this.#ownImports() },
@@ -111,7 +136,7 @@ export class Core implements Heap {
       instantiateWasm: (given: WebAssembly.Imports, done: Instantiated) =>
         done(new WebAssembly.Instance(compiled, given), compiled),
       // Node finds the script by itself, and would take a URL for a path.
-      mainScriptUrlOrBlob: inNode() ? undefined : workerScript(assets.script),
+      mainScriptUrlOrBlob: inNode() || threads === 1 ? undefined : workerScript(assets.script),
     });
     this.#module = await named(assets.wasm, started);
   }
@@ -119,7 +144,8 @@ export class Core implements Heap {
   call(name: Export, ...args: Argument[]): number {
     const held: number[] = [];
     try {
-      const value = this.#module[`_sluice_${name}`](...args.flatMap((a) => this.#pass(a, held)));
+      const exported = this.#module[`_sluice_${name}`] as (...args: number[]) => number;
+      const value = exported(...args.flatMap((a) => this.#pass(a, held)));
       const failure = this.#failure;
       this.#failure = null;
       if (failure !== null) throw failure;
@@ -129,7 +155,7 @@ export class Core implements Heap {
     }
   }
 
-  takeEvents(): CoreEvent[] {
+  takeEvents(): Event[] {
     return this.#events.splice(0);
   }
 
@@ -167,14 +193,14 @@ export class Core implements Heap {
     return {
       ...zoneImports((pointer, length) => this.readText(pointer, length)),
       host_event: (json, length) => {
-        const event = JSON.parse(this.readText(json, length)) as CoreEvent | Notice;
+        const event = JSON.parse(this.readText(json, length)) as CoreEvent | Notice | Progress;
         if (event.type === "progress") this.onProgress?.(event.done, event.total);
         else if (event.type === "notice") this.#onNotice(event.message);
-        else this.#events.push(event);
+        else this.#events.push(event as Event);
       },
       host_reject: (ticket, kind, message) => {
         const failure = { kind: terminated(kind) as ErrorKind, message: terminated(message) };
-        this.#events.push({ type: "failed", ticket, ...failure });
+        this.#events.push({ type: "failed", ticket, ...failure } as Event);
       },
       host_fail: (kind, message) => {
         this.#failure = new SluiceError(terminated(kind) as ErrorKind, terminated(message));
@@ -185,6 +211,12 @@ export class Core implements Heap {
   #pass(argument: Argument, held: number[]): number[] {
     if (typeof argument === "number") return [argument];
     if (typeof argument === "string") return [this.#passText(argument, held)];
+    if (argument instanceof Uint8Array) {
+      const pointer = this.allocate(argument.length);
+      held.push(pointer);
+      this.bytes().set(argument, pointer);
+      return [pointer, argument.length];
+    }
     const words = argument.map((item) =>
       typeof item === "string" ? this.#passText(item, held) : (item ?? 0),
     );

@@ -3,6 +3,7 @@ import { SluiceError } from "../error.ts";
 import type { Call, Calls, Settings, ToPage } from "../protocol.ts";
 import { Core, type CoreEvent } from "./core.ts";
 import { failureOf, isCrash } from "./failure.ts";
+import { FileRequests } from "./file_requests.ts";
 import { Loader } from "./loader.ts";
 import { Pump } from "./pump.ts";
 import { readResult } from "./read_result.ts";
@@ -15,6 +16,7 @@ export class Engine {
   readonly #core: Core;
   readonly #gpu: Gpu;
   readonly #loader: Loader;
+  readonly #files: FileRequests;
   readonly #pump: Pump;
   /** The calls that are not in the core's hands, or not yet. */
   readonly #aborts = new Map<number, AbortController>();
@@ -25,10 +27,11 @@ export class Engine {
     this.#core = new Core(notify);
     this.#gpu = new Gpu(this.#core, settings, { wake: () => this.#pump.wake(), notify });
     this.#loader = new Loader(this.#core, settings);
+    this.#files = new FileRequests(this.#core, settings);
     this.#pump = new Pump({
       core: this.#core,
       gpu: this.#gpu,
-      loader: this.#loader,
+      files: this.#files,
       onEvent: (event) => this.#handle(event),
       onFailure: (error) => this.#crash(error),
     });
@@ -61,7 +64,7 @@ export class Engine {
     this.#core.call("cancel", id);
     // The page ignores this if the statement has already had its answer.
     if (!own) this.#fail(id, new SluiceError("closed", "the call was aborted"));
-    this.#loader.dropUnwantedFetch();
+    this.#files.dropUnwanted();
     this.#pump.wake();
   }
 
@@ -100,7 +103,10 @@ export class Engine {
     const { backend, policy, threads, memoryLimit } = settings;
     const [found] = await Promise.all([
       this.#gpu.start(),
-      this.#core.start(settings, this.#gpu.imports()),
+      this.#core.start(settings.assets.core, threads, {
+        ...this.#gpu.imports(),
+        ...this.#files.imports,
+      }),
     ]);
     this.#core.call("open", backend, policy, threads, memoryLimit ?? -1);
     return found;
@@ -113,7 +119,11 @@ export class Engine {
       case "failed":
         return this.#fail(event.ticket, new SluiceError(event.kind, event.message));
       case "fetch":
-        return void this.#loader.fetch(event).then(
+      case "read":
+      case "write":
+      case "commitExport":
+      case "readExport":
+        return void this.#files.answer(event).then(
           () => this.#pump.wake(),
           (error: unknown) => this.#crash(error),
         );

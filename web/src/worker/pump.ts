@@ -1,6 +1,6 @@
 // Steps the core for as long as it has work, and lets messages in between steps.
 import type { Core, CoreEvent } from "./core.ts";
-import type { Loader } from "./loader.ts";
+import type { FileRequests } from "./file_requests.ts";
 import { nextTurn } from "./turns.ts";
 import type { Gpu } from "./webgpu/gpu.ts";
 
@@ -11,7 +11,7 @@ const [IDLE, WAITS] = [0, 2];
 interface Parts {
   core: Core;
   gpu: Gpu;
-  loader: Loader;
+  files: FileRequests;
   onEvent(event: CoreEvent): void;
   onFailure(error: unknown): void;
 }
@@ -50,13 +50,13 @@ export class Pump {
 
   // False if there is nothing to do until something wakes the pump.
   #step(): boolean {
-    const { core, gpu, loader } = this.#parts;
+    const { core, gpu, files } = this.#parts;
     if (!gpu.beginStep()) return false;
     const step = core.call("step");
     for (const event of core.takeEvents()) this.#parts.onEvent(event);
     if (step === IDLE) gpu.useIdleTime();
     if (step !== WAITS) return step !== IDLE;
-    if (gpu.isAwaited || loader.isFetching) return false;
+    if (gpu.isAwaited || files.isAwaited) return false;
     core.call("wait");
     return true;
   }

@@ -1,4 +1,5 @@
 // What a reader of files sees of the core.
+import type { ModuleFiles } from "../protocol.ts";
 import type { Format, Progress } from "../types.ts";
 
 /** The core's memory. Pointers are unsigned, up to 4 GiB. */
@@ -26,6 +27,8 @@ export interface TableSink {
    * leaves every `release` null. Each 131,072 rows of a column go to one thread.
    */
   addArrow(schema: number, batches: readonly number[]): void;
+  /** Rows that the Parquet module has encoded. */
+  addImage(image: Uint8Array): void;
   /**
    * Reads a whole CSV or JSON file. The core frees the text, which it keeps until later files have
    * had their say on its types.
@@ -47,6 +50,5 @@ export interface LoadContext {
   report(progress: Progress): void;
   /** Lets queries and messages in, and throws if the load was aborted. Await it before each add. */
   pause(): Promise<void>;
-  /** Where the bundle of `load/parquet.ts` is, for `import()`. */
-  parquetUrl: string;
+  parquet: ModuleFiles;
 }

@@ -40,6 +40,10 @@ export class TableBuilder implements TableSink {
     }
   }
 
+  addImage(image: Uint8Array): void {
+    this.heap.call("add_image", this.#pointer, image);
+  }
+
   addTable(name: string): void {
     this.heap.call("add_table", this.#pointer, name);
   }
@@ -61,8 +65,8 @@ export class TableBuilder implements TableSink {
     return { rows: event.rows, columns: event.columns };
   }
 
-  /** Gives the table to the statement that waits for it. */
-  deliver(): void {
-    this.heap.call("deliver", this.#pointer);
+  /** Gives the table to the statement that waits for it, or with a handle the outline of that file. */
+  deliver(handle = 0): void {
+    this.heap.call("deliver", this.#pointer, handle);
   }
 }

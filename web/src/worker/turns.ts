@@ -15,3 +15,8 @@ function browserTurns(): () => Promise<void> {
 export const nextTurn: () => Promise<void> = inNode()
   ? () => new Promise((go) => setImmediate(go))
   : browserTurns();
+
+export async function pause(signal: AbortSignal): Promise<void> {
+  await nextTurn();
+  signal.throwIfAborted();
+}

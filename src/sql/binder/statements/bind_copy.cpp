@@ -74,12 +74,14 @@ void choose_partitions(const syntax::NamedArgument& option, const Schema& schema
 }
 
 std::string partition_file_name(const CopyTo& target) {
-  const Format format = target.format == Format::Spreadsheet ? Format::Csv : target.format;
+  const Format format =
+      target.format.kind == Format::Spreadsheet ? Format::Csv : target.format.kind;
   const WordList words = std::ranges::find(kFormats, format, &FormatWords::format)->words;
-  return fmt::format("data_0.{}{}", words.text.substr(0, words.end_of_word(0)),
-                     is_text_format(format)
-                         ? std::ranges::find(kCodecs, target.codec, &CodecWords::codec)->extension
-                         : "");
+  return fmt::format(
+      "data_0.{}{}", words.text.substr(0, words.end_of_word(0)),
+      is_text_format(format)
+          ? std::ranges::find(kCodecs, target.format.codec, &CodecWords::codec)->extension
+          : "");
 }
 
 void apply_option(const syntax::NamedArgument& option, CopyTo& target) {
@@ -87,8 +89,8 @@ void apply_option(const syntax::NamedArgument& option, CopyTo& target) {
   const std::string value = fold_name(option.value.text);
   const bool is_true = WordList{"true 1"}.contains(value);
   const bool is_boolean = is_true || WordList{"false 0"}.contains(value);
-  if (target.format == Format::Json && name == "array" && is_boolean) {
-    target.in_lines = !is_true;
+  if (target.format.kind == Format::Json && name == "array" && is_boolean) {
+    target.format.in_lines = !is_true;
     return;
   }
   if (name == "overwrite_or_ignore" && is_boolean) {
@@ -96,21 +98,22 @@ void apply_option(const syntax::NamedArgument& option, CopyTo& target) {
     return;
   }
   for (const auto& [codec, words, extension] : kCodecs) {
-    const bool suits = codec == io::Codec::None || target.format == Format::Parquet ||
-                       (is_text_format(target.format) && !extension.empty());
+    const bool suits = codec == io::Codec::None || target.format.kind == Format::Parquet ||
+                       (is_text_format(target.format.kind) && !extension.empty());
     if (!WordList{"compression codec"}.contains(name) || !words.contains(value) || !suits) continue;
-    target.codec = codec;
+    target.format.codec = codec;
     return;
   }
-  const bool is_csv = target.format == Format::Csv || target.format == Format::Spreadsheet;
+  const bool is_csv =
+      target.format.kind == Format::Csv || target.format.kind == Format::Spreadsheet;
   if (is_csv && name == "header" && is_boolean) {
-    target.layout.has_header = is_true;
+    target.format.layout.has_header = is_true;
     return;
   }
   const std::string sign = value == R"(\t)" ? "\t" : value;
   if (is_csv && WordList{"delimiter delim sep"}.contains(name) &&
       WordList{", ; | \t"}.contains(sign)) {
-    target.layout.delimiter = sign[0];
+    target.format.layout.delimiter = sign[0];
     return;
   }
   if (name == "format") return;
@@ -132,18 +135,19 @@ CopyTo bind_copy_target(const syntax::Statement& copy, const Schema& schema,
   CopyTo target{.path = constant_text(copy.path, context)};
   if (target.path.empty() || target.path.find('\0') != std::string::npos)
     fail_at(ErrorKind::Binding, copy.path.offset, "a path cannot be empty, or hold a NUL");
-  if (target.path.find("://") != std::string::npos) refuse_at(copy.path.offset, "COPY to a URL");
+  if (target.path.find("://") != std::string::npos && !target.path.starts_with("opfs://"))
+    refuse_at(copy.path.offset, "COPY to a URL");
   std::string plain_path = target.path;
   for (const auto& [codec, words, extension] : kCodecs) {
     if (extension.empty() || !fold_name(target.path).ends_with(extension)) continue;
-    target.codec = codec;
+    target.format.codec = codec;
     plain_path.resize(plain_path.size() - extension.size());
   }
-  target.format = format_of(copy, plain_path);
-  if (target.codec != io::Codec::None && !is_text_format(target.format))
+  target.format.kind = format_of(copy, plain_path);
+  if (target.format.codec != io::Codec::None && !is_text_format(target.format.kind))
     refuse_at(copy.path.offset, "COPY to a Parquet or Arrow file that is compressed as a whole");
-  if (target.format == Format::Parquet) target.codec = io::Codec::Snappy;
-  target.in_lines = target.format == Format::Json;
+  if (target.format.kind == Format::Parquet) target.format.codec = io::Codec::Snappy;
+  target.format.in_lines = target.format.kind == Format::Json;
   for (const syntax::NamedArgument& option : copy.options)
     option.items.empty() ? apply_option(option, target) : choose_partitions(option, schema, target);
   target.file_name = partition_file_name(target);

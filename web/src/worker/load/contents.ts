@@ -2,6 +2,7 @@ import { faultAt } from "../../columnar/faults.ts";
 import { SluiceError } from "../../error.ts";
 import { inNode } from "../../platform.ts";
 import type { WireFile } from "../../wire_source.ts";
+import { readPrivateFile } from "../private_files.ts";
 import type { LoadContext } from "../sink.ts";
 import { download } from "./download.ts";
 
@@ -19,6 +20,7 @@ export function nameOf(source: WireFile): string {
       return protocol === "data:" ? "(data URL)" : `${protocol}${host && "//"}${host}${pathname}`;
     }
     case "path":
+    case "private":
       return source.path;
     case "blob":
       return source.name ?? "(Blob)";
@@ -35,6 +37,8 @@ export async function openContents(source: WireFile, context: LoadContext): Prom
         return ofBytes(await download(source.url, context));
       case "path":
         return await openPath(source.path);
+      case "private":
+        return ofBlob(await readPrivateFile(source.path));
       case "blob":
         return ofBlob(source.blob);
       case "bytes":
@@ -49,7 +53,7 @@ export function ofBytes(bytes: Uint8Array): Contents {
   return { size: bytes.length, read: (start, end) => Promise.resolve(bytes.subarray(start, end)) };
 }
 
-export function ofBlob(blob: Blob): Contents {
+function ofBlob(blob: Blob): Contents {
   const read = async (start: number, end: number) => {
     try {
       return new Uint8Array(await blob.slice(start, end).arrayBuffer());

@@ -4,7 +4,7 @@ import type { LoadContext } from "../sink.ts";
 const MS_BETWEEN_REPORTS = 30;
 
 export async function download(url: string, context: LoadContext): Promise<Uint8Array> {
-  const response = await request(url, context.signal);
+  const response = await request(url, { signal: context.signal });
   const announced = Number(response.headers.get("Content-Length")) || 0;
   // The header counts compressed bytes, and another origin hides that they are compressed.
   const total = response.headers.has("Content-Encoding") ? 0 : announced;
@@ -36,8 +36,8 @@ export async function download(url: string, context: LoadContext): Promise<Uint8
   }
 }
 
-async function request(url: string, signal: AbortSignal): Promise<Response> {
-  const response = await fetch(url, { signal }).catch((error: unknown) => {
+export async function request(url: string, options: RequestInit): Promise<Response> {
+  const response = await fetch(url, options).catch((error: unknown) => {
     // Its password or query may be secret.
     const cause = messageOf(error).replaceAll(url, "the URL");
     throw new Error(`the request failed (${cause}); check the address, and CORS`);

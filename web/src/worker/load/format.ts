@@ -16,6 +16,8 @@ const EXTENSIONS = {
 // A header such as "PAR1,PAR2" is CSV. In Parquet, a Thrift field follows the mark.
 const PARQUET = /^PAR1(?![ -~\t\r\n]{4})/;
 const ARROW_MARKS = ["ARROW1\0\0", "\xff\xff\xff\xff"];
+// Of gzip and Zstandard. Parallel compressors start with a frame that is to be skipped.
+const COMPRESSED_MARKS = ["\x1f\x8b", "\x28\xb5\x2f\xfd", "P*M\x18"];
 const UNMARKED_ARROW = /^.{3}\0.\0\0\0/s;
 const HTML = /^(\xef\xbb\xbf)?\s*<(!doctype html|html[\s>]|head[\s>]|script[\s>]|!--)/i;
 
@@ -42,12 +44,16 @@ export function chooseFormat(
   throw new SluiceError("file", `it is not ${TITLES[expected]}${instead}`);
 }
 
+export function isCompressed(bytes: Uint8Array): boolean {
+  return COMPRESSED_MARKS.some((mark) => String.fromCharCode(...bytes).startsWith(mark));
+}
+
 function markedFormat(head: string): Format | undefined {
   if (PARQUET.test(head)) return "parquet";
   return ARROW_MARKS.some((mark) => head.startsWith(mark)) ? "arrow" : undefined;
 }
 
-function formatOfName(name: string): Format | undefined {
+export function formatOfName(name: string): Format | undefined {
   return (Object.keys(EXTENSIONS) as Format[]).find((format) => EXTENSIONS[format].test(name));
 }
 

@@ -1,4 +1,4 @@
-#include "imports.h"
+#include "../imports.h"
 #include "types/time_zone.h"
 
 namespace sluice {

@@ -6,7 +6,7 @@
 
 #include "base/integers.h"
 
-namespace sluice::python {
+namespace sluice::io {
 
 inline std::string varint_of(u64 value) {
   std::string bytes;
@@ -58,4 +58,4 @@ class ThriftStruct {
   int last_field_ = 0;
 };
 
-}  // namespace sluice::python
+}  // namespace sluice::io
