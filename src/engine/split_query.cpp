@@ -1,104 +1,96 @@
 #include "engine/split_query.h"
 
-#include <fmt/format.h>
-
 #include "base/error.h"
 #include "exec/aggregate/aggregate.h"
 #include "exec/executor.h"
-#include "exec/scan/scan.h"
+#include "exec/spill/partitioning.h"
 #include "logical/columns.h"
-#include "logical/walk.h"
 
 namespace sluice::engine {
 namespace {
 
-using logical::NodePtr;
+// A fragment as a plan of its own, whose outputs are the columns that its node's reader needs.
+struct FragmentRun {
+  FragmentRun(logical::Plan whole, const Fragment& fragment, std::optional<Shuffle> shuffle,
+              Session& session)
+      : database(*session.database),
+        plan(cut_out(std::move(whole), fragment, shuffle, database.workers)),
+        dispatcher(exec::Mode::Run, database.router, database.workers),
+        execution(plan, dispatcher, database.tables, database.workers) {}
 
-std::string column_name(const ExprPtr& column) { return fmt::format("column{}", column->index); }
-
-// Where the plan is cut: at its first grouping, or else as far as each row goes by itself.
-struct Cut {
-  NodePtr* rows = nullptr;
-  NodePtr* top = nullptr;  // With the sort and the limit that follow at once.
-  exec::SortedSlice slice;
-
-  [[nodiscard]] std::vector<ExprPtr> columns() const {
-    std::vector<ExprPtr> all;
-    for (const logical::TypedColumn& column : logical::needed_columns(**rows))
-      all.push_back(column.input());
-    return all;
+  // A shuffle's keys are further outputs.
+  static logical::Plan cut_out(logical::Plan own, const Fragment& fragment,
+                               std::optional<Shuffle> shuffle, Workers& workers) {
+    const std::vector<logical::NodePtr*> nodes = number_nodes(own);
+    const logical::Node& node = **nodes.at(fragment.node);
+    own.outputs.clear();
+    for (const logical::TypedColumn& column : logical::needed_columns(node))
+      own.outputs.push_back({"rows", column.input()});
+    if (shuffle) {
+      const auto keys = exec::spill::partition_keys(**nodes.at(shuffle->reader));
+      for (const ExprPtr& key : keys.at(shuffle->side)) own.outputs.push_back({"key", key});
+    }
+    logical::NodePtr& top = *nodes.at(fragment.limit.value_or(fragment.node));
+    if (fragment.limit) top->needed = top->inputs.front()->needed = node.needed;
+    supply_rows(own, nodes, fragment.supplies, workers);
+    logical::NodePtr root = std::move(top);
+    own.subqueries.resize(fragment.subqueries);
+    own.root = std::move(root);
+    return own;
   }
 
   // Without a limit, sorting a part would be in vain.
-  [[nodiscard]] exec::GroupQuery groups() const {
-    return exec::GroupQuery::of(**rows, slice.wanted() ? slice.order : slice.order.first(0),
-                                slice.wanted());
+  [[nodiscard]] exec::GroupQuery groups() {
+    run_to_end(exec::run_subqueries(plan, execution));
+    const exec::SortedSlice slice = exec::SortedSlice::at(*plan.root);
+    return exec::GroupQuery::of(*slice.rows, slice.order, slice.wanted());
   }
+
+  [[nodiscard]] exec::Report finish() {
+    exec::Report report = std::move(dispatcher).finish();
+    database.router.end_statement();
+    return report;
+  }
+
+  Database& database;
+  logical::Plan plan;
+  exec::Dispatcher dispatcher;
+  exec::Execution execution;
 };
 
-Cut cut_of(logical::Plan& plan) {
-  std::vector<NodePtr*> chain{&plan.root};
-  while (!(*chain.back())->inputs.empty()) chain.push_back(&(*chain.back())->inputs.front());
-  size_t at = chain.size() - 1;
-  const auto rise = [&]<typename Kind>(std::type_identity<Kind>) {
-    const bool rises = at != 0 && (*chain[at - 1])->is<Kind>();
-    at -= rises ? 1 : 0;
-    return rises;
-  };
-  while (rise(std::type_identity<logical::Filter>()) ||
-         rise(std::type_identity<logical::Project>())) {
+// By the columns that follow those of the schema.
+std::vector<TablePtr> in_buckets(const Schema& schema, std::span<const Segment> segments,
+                                 u32 buckets, Workers& workers) {
+  std::vector<std::vector<Segment>> divided(buckets);
+  for (const Segment& segment : segments) {
+    exec::Chunk chunk{.rows = segment.rows};
+    std::vector<ExprPtr> keys;
+    for (size_t at = schema.size(); at < segment.columns.size(); ++at) {
+      chunk.columns.push_back({at, segment.columns[at]});
+      keys.push_back(make_input(at, segment.columns[at]->encoding().type));
+    }
+    const std::vector<exec::RowNumbers> lists =
+        run_to_end(exec::spill::partition_rows(chunk, keys, buckets, 0, workers));
+    workers.for_each(buckets, [&](size_t bucket, unsigned) {
+      const Buffer<u32>& rows = *lists[bucket];
+      if (rows.empty()) return;
+      Workers this_thread(1);
+      Segment& own = divided[bucket].emplace_back(Segment{static_cast<u32>(rows.size())});
+      for (const ColumnPtr& column : std::span(segment.columns).first(schema.size())) {
+        const ColumnPtr taken = run_to_end(gather(*column, rows, false, this_thread));
+        own.columns.push_back(run_to_end(with_short_dictionary(taken, this_thread)));
+      }
+    });
   }
-  if (rise(std::type_identity<logical::Aggregate>())) rise(std::type_identity<logical::Filter>());
-  NodePtr* const rows = chain[at];
-  rise(std::type_identity<logical::Sort>());
-  rise(std::type_identity<logical::Limit>());
-  return {rows, chain[at], exec::SortedSlice::at(**chain[at])};
-}
-
-physical::Wire wire_of(Batch values, std::span<const ExprPtr> columns) {
-  physical::Wire wire{.batch = {.rows = values.rows}};
-  for (size_t index = 0; index < columns.size(); ++index)
-    wire.add(column_name(columns[index]), std::move(values.columns[index]));
-  // Arrow IPC does not keep the length of a table without columns.
-  if (columns.empty()) wire.add("row", Vector::nulls(TypeId::BigInt, values.rows));
-  return wire;
-}
-
-// Whatever rows of this partition the whole query may want.
-physical::Wire wanted_rows(const Cut& cut, u64 rows_before, exec::Execution& execution) {
-  const std::vector<ExprPtr> columns = cut.columns();
-  logical::Node* top = cut.rows->get();
-  if (const std::optional<u64> wanted = cut.slice.wanted()) {
-    top = cut.top->get();
-    top->op = logical::Limit{*wanted - std::min(*wanted, rows_before)};
-    top->needed = top->inputs.front()->needed = (*cut.rows)->needed;
-  }
-  std::vector<Batch> batches = run_to_end(exec::node_to_batches(*top, columns, execution));
-  Batch& none = batches.emplace_back();
-  for (const ExprPtr& column : columns) none.columns.emplace_back(column->type, 0);
-  return wire_of(run_to_end(exec::concatenate_batches(std::move(batches), execution.workers)),
-                 columns);
+  std::vector<TablePtr> tables;
+  for (std::vector<Segment>& own : divided) tables.push_back(make_table(schema, std::move(own)));
+  return tables;
 }
 
 physical::Merger merged(const exec::GroupQuery& query, std::span<const physical::Wire> partials) {
   physical::Merger merger(query.grouping);
   for (const physical::Wire& partial : partials) merger.add(partial);
   return merger;
-}
-
-void require_one_source(const logical::Plan& plan) {
-  const auto refuse = [](std::string_view what) {
-    fail(ErrorKind::Unsupported, "{} is not supported on a cluster", what);
-  };
-  if (std::ranges::any_of(plan.subqueries,
-                          [](const logical::Subquery& each) { return each.plan != nullptr; }))
-    refuse("a subquery in an expression");
-  logical::for_nodes(*plan.root, [&](logical::Node& node) {
-    if (const auto* const join = node.as<logical::Join>())
-      refuse(join->keeps_left_order() ? "a subquery in an expression, or a JOIN," : "JOIN");
-    if (node.is<logical::UnionAll>()) refuse("UNION ALL");
-    if (!node.is<logical::Scan>() && node.inputs.size() != 1) refuse("reading the same rows twice");
-  });
 }
 
 }  // namespace
@@ -124,19 +116,13 @@ SplitQuery::SplitQuery(const Statements& request, const Catalog& catalog)
     fail(ErrorKind::Unsupported, "on a cluster, use register and unregister for CREATE and DROP");
 
   logical::Plan own = plan();
-  require_one_source(own);
-  const Cut cut = cut_of(own);
-  has_outer_query_ = cut.top != &own.root;
-  is_grouped_ = cut.slice.is_of_groups();
-  if (!is_grouped_ && cut.slice.order.empty()) first_rows_wanted_ = cut.slice.wanted();
-  logical::for_nodes(*own.root, [&](logical::Node& node) {
-    const auto* const scan = node.as<logical::Scan>();
-    if (scan == nullptr) return;
-    exec::require_supported(*scan);
-    for (const std::string& name : catalog.names()) {
-      if (catalog.find(name) == scan->table) table_ = name;
-    }
-  });
+  steps_ = steps_of(own, catalog);
+  const std::vector<logical::NodePtr*> nodes = number_nodes(own);
+  for (logical::Subquery& subquery : own.subqueries) {
+    const auto place =
+        static_cast<size_t>(std::ranges::find(nodes, &subquery.plan) - nodes.begin());
+    subqueries_.push_back(subquery.plan ? std::optional(place) : std::nullopt);
+  }
 }
 
 sql::Statement SplitQuery::bind() const {
@@ -146,15 +132,12 @@ sql::Statement SplitQuery::bind() const {
   return script_.bind(0, {catalog_, refuse_files});
 }
 
-// Each step must find the same plan, whatever rows its partition has.
 logical::Plan SplitQuery::plan() const {
   sql::Statement statement = bind();
   logical::Plan own = std::move(is_explain_ ? std::get<sql::Explain>(statement).query
                                             : std::get<sql::Select>(statement).query);
   Workers this_thread(1);
-  optimizer::optimize(own, this_thread,
-                      {.disabled = optimizer::rules_named("top_k_by_group, window_to_grouping"),
-                       .knows_rows = false});
+  optimizer::optimize(own, this_thread, {.estimates_all = true});
   return own;
 }
 
@@ -162,63 +145,61 @@ Result SplitQuery::run_whole(Session& session) const {
   return run_to_end(run_bound(bind(), session));
 }
 
-Result SplitQuery::scan(u64 rows_before, Session& session) const {
+SplitQuery::Rows SplitQuery::rows(const Fragment& fragment, u64 rows_before,
+                                  std::optional<Shuffle> shuffle, Session& session) const {
   session.database->router.end_statement();
-  logical::Plan own = plan();
-  const Cut cut = cut_of(own);
-  exec::Dispatcher dispatcher(exec::Mode::Run, session.database->router, session.database->workers);
-  exec::Execution execution(own, dispatcher, session.database->tables, session.database->workers);
-  physical::Wire wire =
-      is_grouped_ ? run_to_end(exec::partial_groups(cut.groups(), execution)).to_partial(false)
-                  : wanted_rows(cut, rows_before, execution);
-  session.database->router.end_statement();
-  return result_of(std::move(wire), std::move(dispatcher).finish());
-}
-
-Result SplitQuery::merge(std::span<const physical::Wire> partials, bool settles_distinct) const {
-  logical::Plan own = plan();
-  return result_of(merged(cut_of(own).groups(), partials).to_partial(settles_distinct));
-}
-
-Result SplitQuery::conclude(std::span<const physical::Wire> partials, Workers& workers) const {
-  logical::Plan own = plan();
-  const Cut cut = cut_of(own);
-  const exec::GroupQuery query = cut.groups();
-  exec::RowList rows(query.candidates_among(merged(query, partials).finish()));
-  run_to_end(query.sort(rows, workers));
-  std::vector<ExprPtr> columns = cut.columns();
-  query.to_positions(columns);
-  return result_of(
-      wire_of(run_to_end(exec::evaluate_whole(rows, columns, workers)), cut.columns()));
-}
-
-// The parts become a table, in the place of the operators that made them.
-Result SplitQuery::finish(std::span<const physical::Wire> parts, Session& session) const {
-  logical::Plan own = plan();
-  const Cut cut = cut_of(own);
-  const std::vector<ExprPtr> columns = cut.columns();
-  Batch all;
-  for (const physical::Wire& part : parts) all.rows += part.batch.rows;
-  Schema schema;
-  std::vector<ExprPtr> places;
-  for (const ExprPtr& column : columns) {
-    places.push_back(make_input(schema.size(), column->type));
-    schema.push_back({column_name(column), column->type});
-    Vector& values = all.columns.emplace_back(column->type, 0);
-    for (const physical::Wire& part : parts)
-      values.append(part.get(column_name(column), column->type));
+  FragmentRun run(plan(), fragment, shuffle, session);
+  if (fragment.limit) {
+    const u64 wanted = run.plan.root->as<logical::Limit>()->wanted().value();
+    run.plan.root->op = logical::Limit{wanted - std::min(wanted, rows_before)};
   }
-  const exec::RowList rows(std::move(all));
-  std::vector<Segment> segments =
-      run_to_end(exec::evaluate_to_segments(rows, places, session.database->workers));
-  NodePtr scan =
-      logical::make_scan(make_table(std::move(schema), std::move(segments)), "parts", own.ids);
-  std::vector<logical::Computed> renamed;
-  for (const ExprPtr& column : columns)
-    renamed.push_back({column->index, make_input(scan->as<logical::Scan>()->first + renamed.size(),
-                                                 column->type)});
-  *cut.rows = logical::make_project(std::move(scan), std::move(renamed));
-  return run_to_end(run_bound(sql::Select{std::move(own)}, session));
+  std::vector<Segment> segments = run_to_end(exec::plan_to_segments(run.plan, run.execution));
+  Schema schema = run.plan.schema();
+  schema.resize(run.plan.root->needed.size());
+  if (shuffle)
+    return {in_buckets(schema, segments, shuffle->buckets, run.database.workers), run.finish()};
+  return {{make_table(std::move(schema), std::move(segments))}, run.finish()};
+}
+
+Result SplitQuery::groups(const Fragment& fragment, Session& session) const {
+  session.database->router.end_statement();
+  FragmentRun run(plan(), fragment, {}, session);
+  physical::Wire wire =
+      run_to_end(exec::partial_groups(run.groups(), run.execution)).to_partial(false);
+  return result_of(std::move(wire), run.finish());
+}
+
+Result SplitQuery::merge(size_t node, std::span<const physical::Wire> partials,
+                         bool settles_distinct) const {
+  logical::Plan own = plan();
+  const exec::GroupQuery query = exec::GroupQuery::of(**number_nodes(own).at(node));
+  return result_of(merged(query, partials).to_partial(settles_distinct));
+}
+
+TablePtr SplitQuery::conclude(const Fragment& fragment, std::span<const physical::Wire> partials,
+                              Session& session) const {
+  FragmentRun run(plan(), fragment, {}, session);
+  const exec::GroupQuery query = run.groups();
+  exec::RowList rows(query.candidates_among(merged(query, partials).finish()));
+  run_to_end(query.sort(rows, run.database.workers));
+  std::vector<ExprPtr> columns = exec::exprs_of(run.plan.outputs);
+  query.to_positions(columns);
+  return make_table(run.plan.schema(),
+                    run_to_end(exec::evaluate_to_segments(rows, columns, run.database.workers)));
+}
+
+Result SplitQuery::finish(std::span<const Supply> supplies, Session& session) const {
+  Database& database = *session.database;
+  logical::Plan own = plan();
+  supply_rows(own, number_nodes(own), supplies, database.workers);
+  exec::Dispatcher dispatcher(is_explain_ ? exec::Mode::Explain : exec::Mode::Run, database.router,
+                              database.workers);
+  exec::Execution execution(own, dispatcher, database.tables, database.workers);
+  io::Rows rows = run_to_end(exec::plan_to_rows(own, execution));
+  exec::Report report = std::move(dispatcher).finish();
+  if (is_explain_) rows = report.as_rows();
+  return Result(std::make_shared<Result::Data>(
+      Result::Data{std::make_shared<io::Rows>(std::move(rows)), std::move(report), is_explain_}));
 }
 
 physical::Wire read_wire(ArrowArrayStream* stream, Workers& workers) {

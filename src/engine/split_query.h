@@ -1,38 +1,60 @@
-// A query over a table whose partitions are in other processes, as steps that a scheduler can run:
+// The tasks that a scheduler can make of a plan of `split_plan.h`. Each runs one operator, with
+// supplied rows in the place of some below it:
 //
-//   scan        each partition         ->  partial groups, or the rows that may be wanted
+//   rows        ->  its rows, whole or divided for a shuffle
+//   groups      ->  partial groups
 //   merge       some partial groups    ->  partial groups
-//   conclude    all of certain groups  ->  their rows that may be wanted
-//   finish      all such rows          ->  the result, after the last sort and any outer queries
-//
-// Every step binds the same text afresh, so only tables of values travel.
+//   conclude    all of certain groups  ->  their rows
+//   finish      ->  the result
 #pragma once
 
 #include "engine/engine.h"
+#include "engine/split_plan.h"
 #include "physical/merge/wire.h"
 
 namespace sluice::engine {
 
+struct Fragment {
+  size_t node = 0;
+  // A limit above it, perhaps with a sort between. Only the rows that it may want are made.
+  std::optional<size_t> limit;
+  size_t subqueries = 0;  // How many of them have run. Their rows are among the supplies.
+  std::vector<Supply> supplies;
+};
+
+// Divides an input's rows by the keys of its reader.
+struct Shuffle {
+  size_t reader = 0;
+  size_t side = 0;
+  u32 buckets = 1;
+};
+
 class SplitQuery {
  public:
-  // Where the catalogue's tables have rows, they are the partition that `scan` reads.
+  struct Rows {
+    std::vector<TablePtr> pieces;
+    exec::Report report;
+  };
+
   SplitQuery(const Statements& request, const Catalog& catalog);
 
-  // The table that it reads. Empty if it reads none, and `run_whole` then serves.
-  [[nodiscard]] const std::string& table() const { return table_; }
+  // Empty for a statement that has no plan, and `run_whole` then serves.
+  [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
+  // The last step of each. Nothing for one that is not run.
+  [[nodiscard]] const std::vector<std::optional<size_t>>& subqueries() const { return subqueries_; }
   [[nodiscard]] bool is_explain() const { return is_explain_; }
-  // Whether more than a sort and a limit follow the steps that read the table.
-  [[nodiscard]] bool has_outer_query() const { return has_outer_query_; }
-  [[nodiscard]] bool is_grouped() const { return is_grouped_; }
-  // If it wants only so many of the table's first live rows.
-  [[nodiscard]] std::optional<u64> first_rows_wanted() const { return first_rows_wanted_; }
 
   [[nodiscard]] Result run_whole(Session& session) const;
-  // `rows_before` are those that earlier partitions have given towards a LIMIT without an order.
-  [[nodiscard]] Result scan(u64 rows_before, Session& session) const;
-  [[nodiscard]] Result merge(std::span<const physical::Wire> partials, bool settles_distinct) const;
-  [[nodiscard]] Result conclude(std::span<const physical::Wire> partials, Workers& workers) const;
-  [[nodiscard]] Result finish(std::span<const physical::Wire> parts, Session& session) const;
+  // `rows_before` are those that earlier partitions have given towards a limit without an order.
+  [[nodiscard]] Rows rows(const Fragment& fragment, u64 rows_before, std::optional<Shuffle> shuffle,
+                          Session& session) const;
+  [[nodiscard]] Result groups(const Fragment& fragment, Session& session) const;
+  [[nodiscard]] Result merge(size_t node, std::span<const physical::Wire> partials,
+                             bool settles_distinct) const;
+  [[nodiscard]] TablePtr conclude(const Fragment& fragment,
+                                  std::span<const physical::Wire> partials, Session& session) const;
+  // Or it explains, if the statement does.
+  [[nodiscard]] Result finish(std::span<const Supply> supplies, Session& session) const;
 
  private:
   [[nodiscard]] sql::Statement bind() const;
@@ -40,11 +62,9 @@ class SplitQuery {
 
   sql::Script script_;
   Catalog catalog_;
-  std::string table_;
+  std::vector<Step> steps_;
+  std::vector<std::optional<size_t>> subqueries_;
   bool is_explain_ = false;
-  bool has_outer_query_ = false;
-  bool is_grouped_ = false;
-  std::optional<u64> first_rows_wanted_;
 };
 
 // Reads the stream to its end.

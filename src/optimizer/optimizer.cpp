@@ -84,11 +84,11 @@ void optimize(logical::Plan& plan, Workers& workers, const Settings& settings) {
   Statistics statistics(plan, workers);
   Estimator estimator(statistics);
   Context context{plan, statistics, estimator};
-  if (settings.knows_rows) statistics.note_scans();
+  statistics.note_scans();
   const bool several = has_several_sources(plan);
   for (size_t rule = 0; rule < kRules.size(); ++rule) {
     if (settings.disabled[rule] || (!several && kRules[rule].needs_several_sources)) continue;
-    if (several && settings.knows_rows) statistics.note_scans();
+    if (several) statistics.note_scans();
     kRules[rule].apply(context);
   }
   if (settings.estimates_all) estimate_all(context);

@@ -19,8 +19,6 @@ struct Settings {
   DisabledRules disabled;
   // Otherwise rows are estimated only where a choice rests on them.
   bool estimates_all = false;
-  // False if the tables hold only some of the rows that the plan will see.
-  bool knows_rows = true;
 };
 
 void optimize(logical::Plan& plan, Workers& workers, const Settings& settings = {});

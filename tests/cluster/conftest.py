@@ -4,7 +4,7 @@ from distributed import Client
 
 import sluice
 import sluice.dask
-from sluice.dask import _query
+from sluice.dask import _stages
 
 # A local cluster gives up a worker that is absent this long after a death, even if that is because
 # it has been killed again. The tests would then wait for it for ever.
@@ -30,6 +30,6 @@ def db(client):
 @pytest.fixture(params=["tree", "shuffle"])
 def merging(request, monkeypatch):
     """Makes small results take the paths of large ones."""
-    monkeypatch.setattr(_query, "FAN_IN", 2)
+    monkeypatch.setattr(_stages, "FAN_IN", 2)
     if request.param == "shuffle":
-        monkeypatch.setattr(_query, "MOST_TREE_BYTES", 0)
+        monkeypatch.setattr(_stages, "MOST_TREE_BYTES", 0)

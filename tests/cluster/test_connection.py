@@ -149,12 +149,8 @@ def test_statements(db):
     assert rows_of(db, "show tables") == [("t",)]
     for sql in (
         "create view v as from t",
-        "select count(*) from (select 1 union all select n from t)",
-        "select (select max(n) from t)",
-        "select count(*) from t a join t b using (n)",
         "summarize t",
         "copy t to 'absent/t.csv'",
-        "explain from (from t where n in (select 1))",
     ):
         with pytest.raises(sluice.UnsupportedError, match="cluster"):
             db.sql(sql)

@@ -17,7 +17,7 @@ from oracle.queries import make_query
 from oracle.tables import make_pieces
 from oracle.time_queries import make_time_query
 from oracle.window_queries import make_arg_extreme_query, make_window_query
-from sluice.dask import _query
+from sluice.dask import _stages
 
 MAKERS = (*[make_query] * 9, make_time_query, make_window_query, make_arg_extreme_query)
 QUERIES_PER_TABLE = len(MAKERS)
@@ -63,8 +63,8 @@ def test_generated_queries(db, table_seed, tmp_path, monkeypatch):
     cuts = sorted(rng.choices(range(len(table) + 1), k=rng.choice((0, 1, 3, 6))))
     alone = load(db, table, cuts, tmp_path, rng.choice((2, 3, 7, 20)))
     for seed in range(table_seed * QUERIES_PER_TABLE, (table_seed + 1) * QUERIES_PER_TABLE):
-        monkeypatch.setattr(_query, "FAN_IN", rng.choice((2, 16)))
-        monkeypatch.setattr(_query, "MOST_TREE_BYTES", rng.choice((0, 2**30, 2**30)))
+        monkeypatch.setattr(_stages, "FAN_IN", rng.choice((2, 16)))
+        monkeypatch.setattr(_stages, "MOST_TREE_BYTES", rng.choice((0, 2**30, 2**30)))
         query = MAKERS[seed % QUERIES_PER_TABLE](seed, duck)
         print(query.sql)
         assert_same_bits(db, alone, query.sql, query.ordered)

@@ -100,28 +100,26 @@ class Connection:
             raise BindError(f'unknown table "{name}"')
 
     def sql(self, text: str, params: Parameters | None = None) -> Result:
-        """Runs one query, DESCRIBE or EXPLAIN. EXPLAIN gives a row for each partition."""
+        """Runs one query, DESCRIBE or EXPLAIN."""
         start = time.perf_counter()
         local = self._require_open()
         tables = dict(self._tables.values())
-        schemas = [(name, table.schema) for name, table in tables.items()]
+        outlines = [(name, own.schema, own.rows, own.spans) for name, own in tables.items()]
         text, parameters = request_of(text, params)
-        request = _tasks.Request(text, parameters, schemas, *self._options, self._threads)
+        request = _tasks.Request(text, parameters, outlines, *self._options, self._threads)
         bound = request.bind()
-        if not bound.table:
+        is_forced = request.backend not in ("auto", "cpu")
+        if not any(step.table for step in bound.steps):
             result = bound.run_whole(local)
-            if request.backend not in ("auto", "cpu") and result.strategy != "none":
+            if is_forced and result.strategy != "none":
                 pass_on_notices([b"a query without a table runs on the client's CPU"])
             return Result(result)
-        query = Query(self._client, request, bound, tables[bound.table])
+        query = Query(self._client, request, bound, tables)
         with self._client.as_current():
-            parts = [query.explain()] if bound.is_explain else query.rows()
-        if bound.is_explain:
-            plans = _native.Partition.from_stream(parts[0].__arrow_c_stream__())
-            return Result(_native.SplitQuery("from plans", [], [("plans", plans)]).run_whole(local))
-        result = bound.finish(local, _tasks.streams_of(parts))
-        remarks = _tasks.remarks_of(parts)
-        if bound.has_outer_query and request.backend not in ("auto", "cpu"):
+            if bound.is_explain:
+                return Result(query.explain(local))
+            result, remarks = query.run(local)
+        if is_forced and query.has_outer_query():
             remarks["notices"].append("the query around a subquery runs on the client's CPU")
         pass_on_notices(notice.encode() for notice in remarks["notices"])
         return _ClusterResult(result, remarks, 1000 * (time.perf_counter() - start))

@@ -15,6 +15,7 @@ from distributed import Client, Future, wait
 from sluice import _native
 from sluice._errors import DataError, Error, FileError
 from sluice.dask._sources import RowGroups, cut_parquet, encode_frame
+from sluice.dask._tasks import Span
 
 # Joining holds a partition twice, and moving or spilling it three times.
 _SHARE_OF_MEMORY = 1 / 16
@@ -25,6 +26,8 @@ _MOST_PARTITION_BYTES = 2**30
 class Table:
     schema: _native.Partition  # It has no rows.
     partitions: list[Future[_native.Partition]]
+    rows: int
+    spans: list[Span]  # Of each column that is held as integers, for the optimiser.
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,15 @@ class _Summary:
 
 def _summarise(piece: _native.Partition) -> _Summary:
     return _Summary(piece.without_rows(), piece.rows, sys.getsizeof(piece))
+
+
+def _spans(partition: _native.Partition) -> list[Span]:
+    return partition.spans()
+
+
+def _hull(spans: Sequence[Span]) -> Span:
+    ends = [end for span in spans if span for end in span]
+    return (min(ends), max(ends)) if ends else None
 
 
 def _concatenate(schema: _native.Partition, *pieces: _native.Partition) -> _native.Partition:
@@ -131,4 +143,6 @@ def load(client: Client, data: Any, npartitions: int | None) -> Table:  # noqa: 
     # Each piece is then freed as soon as it has been joined.
     del pieces, summarised
     wait_for_all(partitions)
-    return Table(schema, partitions)
+    spans = client.gather(client.map(_spans, partitions, pure=False))
+    rows = sum(each.rows for each in summaries)
+    return Table(schema, partitions, rows, [_hull(own) for own in zip(*spans, strict=True)])

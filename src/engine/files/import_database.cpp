@@ -110,14 +110,17 @@ Task<Done> import_database(std::string folder, Session& session) {
   for (const sql::ExportedView& view : found.views) require_free_name(view.name, catalog);
 
   for (const sql::ExportedTable& table : found.tables) {
+    std::optional<Error> failure;
     try {
       TablePtr loaded = co_await load_table(table, folder, session);
       exec::measure_distributions(*loaded, database.workers);
       catalog.replace(table.name, std::move(loaded));
     } catch (const Error& error) {
-      if (error.kind() == ErrorKind::Cancelled) throw;
-      fail(error.kind(), "table \"{}\": {}", table.name, error.what());
+      failure = error;
     }
+    if (!failure) continue;
+    if (failure->kind() == ErrorKind::Cancelled) throw Error(*failure);
+    fail(failure->kind(), "table \"{}\": {}", table.name, failure->what());
   }
   co_await create_views(std::move(found.views), catalog, session);
   // A host may turn a notice into an error, so it comes before the change.

@@ -1,6 +1,22 @@
 #include "engine/files/transfer.h"
 
 namespace sluice::engine {
+namespace {
+
+Task<std::optional<Error>> try_to_create(const sql::ExportedView& view, Catalog& catalog,
+                                         Session& session) {
+  std::optional<Error> failure;
+  try {
+    sql::Statement create =
+        co_await bind_in(catalog, sql::create_view_text(view, catalog), session);
+    catalog.put_view(view.name, std::move(std::get<sql::CreateView>(create).view));
+  } catch (const Error& error) {
+    failure = error;
+  }
+  co_return failure;
+}
+
+}  // namespace
 
 Task<sql::Statement> bind_in(const Catalog& catalog, std::string text, Session& session) {
   const sql::Script script(std::move(text), {});
@@ -23,18 +39,16 @@ Task<std::vector<sql::ExportedView>> create_views(std::vector<sql::ExportedView>
     std::string failures;
     ErrorKind kind = ErrorKind::Binding;
     for (sql::ExportedView& view : views) {
-      try {
-        sql::Statement create =
-            co_await bind_in(catalog, sql::create_view_text(view, catalog), session);
-        catalog.put_view(view.name, std::move(std::get<sql::CreateView>(create).view));
+      const std::optional<Error> error = co_await try_to_create(view, catalog, session);
+      if (!error) {
         created.push_back(std::move(view));
-      } catch (const Error& error) {
-        if (error.kind() == ErrorKind::Cancelled) throw;
-        if (error.kind() != ErrorKind::Binding) kind = error.kind();
-        failures +=
-            fmt::format("{}view \"{}\": {}", later.empty() ? "" : "\n", view.name, error.what());
-        later.push_back(std::move(view));
+        continue;
       }
+      if (error->kind() == ErrorKind::Cancelled) throw Error(*error);
+      if (error->kind() != ErrorKind::Binding) kind = error->kind();
+      failures +=
+          fmt::format("{}view \"{}\": {}", later.empty() ? "" : "\n", view.name, error->what());
+      later.push_back(std::move(view));
     }
     if (later.size() == views.size()) throw Error(kind, failures);
     views = std::move(later);
