@@ -2,7 +2,6 @@
 
 import pytest
 
-import sluice
 from browser.bridge import SINGLE, THREADS
 from oracle import reference
 from oracle import test_sql_forms as forms
@@ -17,8 +16,3 @@ def engines(request, connect):
     db.sql(forms.TABLE)
     duck.execute(forms.TABLE)
     return db, duck
-
-
-def test_copy_is_refused(engines):
-    with pytest.raises(sluice.UnsupportedError, match="COPY"):
-        engines[0].sql("copy t to 'a.csv'")

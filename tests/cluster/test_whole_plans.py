@@ -97,7 +97,9 @@ def test_promised_orders_hold(tpch, joining):
 
 
 def test_a_plan_of_several_tables_is_explained(tpch):
-    [plan] = tpch[0].sql("explain from orders join customer on o_custkey = c_custkey").to_arrow()["plan"]
+    [plan] = (
+        tpch[0].sql("explain from orders join customer on o_custkey = c_custkey").to_arrow()["plan"]
+    )
     assert "Inner join on o_custkey = c_custkey" in plan.as_py()
 
 

@@ -166,3 +166,11 @@ except sluice.FileError as error:
     )
     assert f'cannot write a temporary file in "{tmp_path}"' in done.stdout
     assert f"({ROWS},)" in done.stdout
+
+
+@pytest.mark.parametrize("ending", ["gz", "zst"])
+def test_compressed_text_need_not_fit_in_memory(db, view, tmp_path_factory, ending):
+    path = tmp_path_factory.mktemp("packed") / f"t.csv.{ending}"
+    oracle = duckdb.connect().execute(f"{view}; copy t to '{path}'")
+    sql = "select count(*), sum(k), max(x) from {}"
+    assert db.sql(sql.format(f"'{path}'")).fetchall() == oracle.sql(sql.format("t")).fetchall()

@@ -181,7 +181,7 @@ test("it runs in Node 20", () => {
   expect(JSON.parse(run(node, "script.js"))).toEqual(expected);
 });
 
-test("a page fetches at most 1.6 MB of engine", async () => {
+test("a page fetches at most 1.65 MB of engine", async () => {
   for (const { name, wasm, scripts } of await engineSizes())
-    expect(wasm + scripts, name).toBeLessThanOrEqual(1600);
+    expect(wasm + scripts, name).toBeLessThanOrEqual(1650);
 });

@@ -33,21 +33,19 @@ u64 TemporaryFile::append(std::string_view bytes) {
   return offset;
 }
 
-std::string TemporaryFile::read(u64 offset, size_t size) const {
-  std::string bytes(size, '\0');
-  for (size_t done = 0; done < size;) {
+void TemporaryFile::read(u64 offset, std::span<char> out) const {
+  for (size_t done = 0; done < out.size();) {
     const ssize_t more =
-        pread(descriptor_, &bytes[done], size - done, static_cast<off_t>(offset + done));
+        pread(descriptor_, &out[done], out.size() - done, static_cast<off_t>(offset + done));
     if (more <= 0) fail_to("read");
     done += static_cast<size_t>(more);
   }
-  return bytes;
 }
 
 void TemporaryFile::fail_to(std::string_view action) const {
   fail(ErrorKind::File,
-       "the statement needs more than the memory limit, and cannot {} a temporary file in \"{}\": "
-       "{}; TMPDIR can name another folder",
+       "cannot {} a temporary file in \"{}\", for what memory has no room for: {}; TMPDIR can name "
+       "another folder",
        action, folder_, std::generic_category().message(errno));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -19,7 +20,7 @@ class TemporaryFile {
 
   // Returns where they start.
   u64 append(std::string_view bytes);
-  [[nodiscard]] std::string read(u64 offset, size_t size) const;
+  void read(u64 offset, std::span<char> out) const;
 
  private:
   [[noreturn]] void fail_to(std::string_view action) const;

@@ -84,6 +84,33 @@ void require_free_name(const std::string& name, const Catalog& catalog) {
     fail(ErrorKind::Binding, "\"{}\" already exists, so nothing was imported", name);
 }
 
+void reserve_names(const sql::ExportedDatabase& found, Catalog& catalog) {
+  for (const auto& [name, type] : found.named_types.types()) {
+    if (catalog.find_type(name).value_or(type) != type)
+      fail(ErrorKind::Binding, "the type \"{}\" already exists, so nothing was imported", name);
+    catalog.name_type(name, type);
+  }
+  for (const sql::ExportedTable& table : found.tables) {
+    require_free_name(table.name, catalog);
+    require_few_columns(table.columns.size());
+    catalog.put(table.name, make_table(table.columns, {}));
+  }
+  for (const sql::ExportedView& view : found.views) require_free_name(view.name, catalog);
+}
+
+Task<Done> import_table(const sql::ExportedTable& table, const std::string& folder,
+                        Catalog& catalog, Session& session) {
+  try {
+    TablePtr loaded = co_await load_table(table, folder, session);
+    exec::measure_distributions(*loaded, session.database->workers);
+    catalog.replace(table.name, std::move(loaded));
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::Cancelled) throw;
+    fail(error.kind(), "table \"{}\": {}", table.name, error.what());
+  }
+  co_return Done{};
+}
+
 }  // namespace
 
 Task<Done> import_database(std::string folder, Session& session) {
@@ -97,31 +124,9 @@ Task<Done> import_database(std::string folder, Session& session) {
         co_await bind_in(catalog, "CREATE SCHEMA IF NOT EXISTS " + spelled_name(schema), session);
     if (std::holds_alternative<sql::ChangeSchema>(create)) catalog.put_schema(schema);
   }
-  for (const auto& [name, type] : found.named_types.types()) {
-    if (catalog.find_type(name).value_or(type) != type)
-      fail(ErrorKind::Binding, "the type \"{}\" already exists, so nothing was imported", name);
-    catalog.name_type(name, type);
-  }
-  for (const sql::ExportedTable& table : found.tables) {
-    require_free_name(table.name, catalog);
-    require_few_columns(table.columns.size());
-    catalog.put(table.name, make_table(table.columns, {}));
-  }
-  for (const sql::ExportedView& view : found.views) require_free_name(view.name, catalog);
-
-  for (const sql::ExportedTable& table : found.tables) {
-    std::optional<Error> failure;
-    try {
-      TablePtr loaded = co_await load_table(table, folder, session);
-      exec::measure_distributions(*loaded, database.workers);
-      catalog.replace(table.name, std::move(loaded));
-    } catch (const Error& error) {
-      failure = error;
-    }
-    if (!failure) continue;
-    if (failure->kind() == ErrorKind::Cancelled) throw Error(*failure);
-    fail(failure->kind(), "table \"{}\": {}", table.name, failure->what());
-  }
+  reserve_names(found, catalog);
+  for (const sql::ExportedTable& table : found.tables)
+    co_await import_table(table, folder, catalog, session);
   co_await create_views(std::move(found.views), catalog, session);
   // A host may turn a notice into an error, so it comes before the change.
   if (!found.left_out.empty())

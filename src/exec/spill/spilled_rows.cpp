@@ -39,7 +39,9 @@ Task<Chunk> SpilledRows::read(std::span<const Block> blocks, Workers& workers) c
   std::vector<Chunk> chunks(blocks.size());
   const Workers::Body read_one = [&](size_t at, unsigned) {
     Workers this_thread(1);
-    const TablePtr table = read_image(file_.read(blocks[at].offset, blocks[at].bytes), this_thread);
+    Buffer<char> image(blocks[at].bytes);
+    file_.read(blocks[at].offset, image);
+    const TablePtr table = read_image({image.data(), image.size()}, this_thread);
     const Segment segment = table->scan({}, this_thread).front();
     chunks[at].rows = segment.rows;
     for (size_t place = 0; place < ids_.size(); ++place)

@@ -2,7 +2,9 @@
 
 #include <cstdio>
 
+#include "base/os/temporary_file.h"
 #include "io/failures.h"
+#include "io/files/decompress.h"
 #include "io/files/random_access.h"
 #include "io/remote/file.h"
 
@@ -21,6 +23,16 @@ class LocalRanges final : public textual::Ranges {
 
  private:
   FileStamp stamp_;
+};
+
+class TemporaryRanges final : public textual::Ranges {
+ public:
+  bool read(size_t offset, std::span<char> out) const override {
+    file.read(offset, out);
+    return true;
+  }
+
+  os::TemporaryFile file;
 };
 
 Bytes read_to_end(const std::string& path) {
@@ -46,6 +58,30 @@ textual::Source open_contents(const FileStamp& stamp) {
   if (stamp.size == 0) return textual::Source(read_to_end(stamp.path));
   const textual::Source file(std::make_shared<LocalRanges>(stamp), static_cast<size_t>(stamp.size));
   return stamp.size <= kMostHeld ? textual::Source(file.read_all()) : file;
+}
+
+textual::Source unpacked(const textual::Source& packed, const Workers& workers) {
+  const u64 most_held = std::min(workers.budget().limit() / 16, u64{64} << 20);
+  const auto held = std::make_shared<Buffer<char>>();
+  std::shared_ptr<TemporaryRanges> spilled;
+  size_t size = 0;
+  const TakeBytes take = [&](std::string_view bytes) {
+    size += bytes.size();
+    if (size <= most_held) {
+      held->insert(held->end(), bytes.begin(), bytes.end());
+      return;
+    }
+    if (!spilled) {
+      spilled = std::make_shared<TemporaryRanges>();
+      const Buffer<char> start = std::move(*held);
+      spilled->file.append({start.data(), start.size()});
+    }
+    spilled->file.append(bytes);
+  };
+  decompress_file(packed, take, workers);
+  if (spilled) return {spilled, size};
+  held->shrink_to_fit();
+  return textual::Source(Bytes{{held->data(), size}, held});
 }
 
 }  // namespace sluice::io

@@ -18,36 +18,44 @@ namespace {
 
 constexpr std::string_view kGzipMark = "\x1f\x8b";
 
+struct Unpacking {
+  const textual::Source& file;
+  const TakeBytes& take;
+  const Workers& workers;
+};
+
 // A file may be several streams, one after another. `step(packed, space)` advances both, and
 // returns whether a stream has just ended.
 template <typename Step>
-Bytes unpack(std::string_view packed, std::string_view codec, const Workers& workers, Step step) {
+void unpack(const Unpacking& job, std::string_view codec, Step step) {
   constexpr size_t kStepBytes = size_t{1} << 20;
-  const auto out = std::make_shared<Buffer<char>>();
-  for (bool has_ended = false; !has_ended || !packed.empty();) {
-    workers.throw_if_cancelled();
-    const size_t done = out->size();
-    if (out->capacity() < done + kStepBytes) out->reserve((done * 3 / 2) + kStepBytes);
-    out->resize(done + kStepBytes);
-    std::span<char> space(out->data() + done, kStepBytes);
+  Buffer<char> out(kStepBytes);
+  textual::Excerpt in;
+  std::string_view packed;
+  for (bool has_ended = false; !has_ended || !packed.empty() || in.end() != job.file.size();) {
+    job.workers.throw_if_cancelled();
+    if (packed.empty()) packed = (in = job.file.read(in.end(), kStepBytes)).text;
+    std::span<char> space = out;
     const size_t offered = packed.size();
     has_ended = step(packed, space);
-    out->resize(out->size() - space.size());
-    if (!has_ended && packed.size() == offered && out->size() == done)
+    if (!has_ended && packed.size() == offered && space.size() == out.size())
       fail(ErrorKind::File, "its {} data ends too soon", codec);
+    job.take({out.data(), out.size() - space.size()});
   }
-  if (out->size() < kStepBytes) out->shrink_to_fit();
-  return {{out->data(), out->size()}, out};
 }
 
-Bytes unpack_gzip([[maybe_unused]] std::string_view bytes,
-                  [[maybe_unused]] const Workers& workers) {
+void unpack_gzip([[maybe_unused]] const Unpacking& job) {
 #ifdef SLUICE_HAS_ZLIB
   constexpr int kGzipOnly = 16;
   z_stream stream{};
   if (inflateInit2(&stream, MAX_WBITS + kGzipOnly) != Z_OK) throw std::bad_alloc();
   const std::unique_ptr<z_stream, decltype(&inflateEnd)> closer(&stream, inflateEnd);
-  return unpack(bytes, "gzip", workers, [&](std::string_view& packed, std::span<char>& space) {
+  unpack(job, "gzip", [&](std::string_view& packed, std::span<char>& space) {
+    // Tapes and some archivers pad a file with zeros.
+    if (stream.total_in == 0 && packed.starts_with('\0')) {
+      packed.remove_prefix(std::min(packed.find_first_not_of('\0'), packed.size()));
+      return true;
+    }
     const auto offered = static_cast<uInt>(std::min(packed.size(), space.size()));
     stream.next_in = reinterpret_cast<const Bytef*>(packed.data());
     stream.avail_in = offered;
@@ -58,9 +66,6 @@ Bytes unpack_gzip([[maybe_unused]] std::string_view bytes,
       fail(ErrorKind::File, "its gzip data is damaged: {}", stream.msg ? stream.msg : "no memory");
     packed.remove_prefix(offered - stream.avail_in);
     space = space.last(stream.avail_out);
-    // Tapes and some archivers pad a file with zeros.
-    if (status == Z_STREAM_END && packed.find_first_not_of('\0') == std::string_view::npos)
-      packed = {};
     return status == Z_STREAM_END && inflateReset(&stream) == Z_OK;
   });
 #else
@@ -68,13 +73,12 @@ Bytes unpack_gzip([[maybe_unused]] std::string_view bytes,
 #endif
 }
 
-Bytes unpack_zstd([[maybe_unused]] std::string_view bytes,
-                  [[maybe_unused]] const Workers& workers) {
+void unpack_zstd([[maybe_unused]] const Unpacking& job) {
 #ifdef SLUICE_HAS_ZSTD
   const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> stream(ZSTD_createDCtx(),
                                                                     ZSTD_freeDCtx);
   if (!stream) throw std::bad_alloc();
-  return unpack(bytes, "zstd", workers, [&](std::string_view& packed, std::span<char>& space) {
+  unpack(job, "zstd", [&](std::string_view& packed, std::span<char>& space) {
     ZSTD_inBuffer in{packed.data(), packed.size(), 0};
     ZSTD_outBuffer out{space.data(), space.size(), 0};
     const size_t left = ZSTD_decompressStream(stream.get(), &out, &in);
@@ -97,8 +101,9 @@ bool is_compressed(std::string_view start) {
          start.starts_with("P*M\x18");
 }
 
-Bytes decompress_file(const Bytes& bytes, const Workers& workers) {
-  return (bytes.view.starts_with(kGzipMark) ? unpack_gzip : unpack_zstd)(bytes.view, workers);
+void decompress_file(const textual::Source& file, const TakeBytes& take, const Workers& workers) {
+  (file.read(0, kGzipMark.size()).text == kGzipMark ? unpack_gzip
+                                                    : unpack_zstd)({file, take, workers});
 }
 
 }  // namespace sluice::io

@@ -42,8 +42,7 @@ std::unique_ptr<DataFile> open_growing_text(const FileStamp& stamp, const FileRe
                                             Workers& workers, Meter& meter) {
   textual::Source source = open_contents(stamp);
   if (is_compressed(source.read(0, 4).text))
-    return open_text(textual::Source(decompress_file(source.read_all(), workers)), request, workers,
-                     meter);
+    return open_text(unpacked(source, workers), request, workers, meter);
   if (stamp.remote) return open_text(source, request, workers, meter);
   const auto is_within_a_line = [&] {
     return stamp.size != 0 && stamp_of(stamp.path).size > stamp.size &&

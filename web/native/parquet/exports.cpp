@@ -158,7 +158,7 @@ SLUICE_EXPORT void sluice_read(const size_t* parts, size_t part_count, const siz
 
 // Of gzip or Zstandard.
 SLUICE_EXPORT void sluice_unpack(const char* bytes, size_t count) {
-  guarded([&] { give(io::decompress_file({{bytes, count}}, only_thread()).view); });
+  guarded([&] { io::decompress_file(io::textual::Source({{bytes, count}}), give, only_thread()); });
 }
 
 SLUICE_EXPORT void sluice_unpack_lz4(const char* bytes, size_t count, size_t size) {

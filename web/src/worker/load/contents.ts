@@ -49,11 +49,11 @@ export async function openContents(source: WireFile, context: LoadContext): Prom
   }
 }
 
-export function ofBytes(bytes: Uint8Array): Contents {
+function ofBytes(bytes: Uint8Array): Contents {
   return { size: bytes.length, read: (start, end) => Promise.resolve(bytes.subarray(start, end)) };
 }
 
-function ofBlob(blob: Blob): Contents {
+export function ofBlob(blob: Blob): Contents {
   const read = async (start: number, end: number) => {
     try {
       return new Uint8Array(await blob.slice(start, end).arrayBuffer());

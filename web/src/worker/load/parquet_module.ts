@@ -3,6 +3,7 @@
 import { isSluiceError, SluiceError } from "../../error.ts";
 import type { ModuleFiles } from "../../protocol.ts";
 import { Core } from "../core.ts";
+import type { IpcCodecs } from "./ipc/open.ts";
 
 type Export = "open" | "outline" | "ranges" | "read" | "unpack" | "unpack_lz4" | "write";
 type Event =
@@ -11,6 +12,12 @@ type Event =
 
 /** The bytes of the open file from `start` on, if they are at hand. */
 export type ReadAtHand = (start: number, length: number) => Uint8Array | undefined;
+
+function joined(pieces: Uint8Array[]): Uint8Array {
+  const all = new Uint8Array(pieces.reduce((sum, { length }) => sum + length, 0));
+  pieces.reduce((at, piece) => (all.set(piece, at), at + piece.length), 0);
+  return all;
+}
 
 export class ParquetModule extends Core<Export, Event> {
   #output: Uint8Array<ArrayBuffer>[] = [];
@@ -44,19 +51,20 @@ export class ParquetModule extends Core<Export, Event> {
   }
 
   /** Of gzip or Zstandard. */
-  unpack = (bytes: Uint8Array): Uint8Array => this.#only(() => this.call("unpack", bytes));
+  unpack(bytes: Uint8Array): Uint8Array<ArrayBuffer>[] {
+    return this.output(() => this.call("unpack", bytes));
+  }
 
-  unpackLz4 = (bytes: Uint8Array, length: number): Uint8Array =>
-    this.#only(() => this.call("unpack_lz4", bytes, length));
+  /** For the buffers of Arrow IPC. */
+  readonly codecs: IpcCodecs = {
+    zstd: (bytes) => joined(this.unpack(bytes)),
+    lz4: (bytes, length) => joined(this.output(() => this.call("unpack_lz4", bytes, length))),
+  };
 
   /** A CSV file may turn out to need more quotes, and is then written again. */
   writeFile(image: Uint8Array, format: number[]): Uint8Array<ArrayBuffer>[] {
     let isWhole = 0;
     const file = this.output(() => (isWhole = this.call("write", image, format, 0)));
     return isWhole ? file : this.output(() => this.call("write", image, format, 1));
-  }
-
-  #only(call: () => unknown): Uint8Array {
-    return this.output(call)[0] ?? new Uint8Array();
   }
 }

@@ -4,7 +4,7 @@ import type { WireFile, WireSource } from "../../wire_source.ts";
 import type { LoadContext } from "../sink.ts";
 import { addTable } from "./add_table.ts";
 import { addText } from "./add_text.ts";
-import { type Contents, nameOf, ofBytes, openContents } from "./contents.ts";
+import { type Contents, nameOf, ofBlob, openContents } from "./contents.ts";
 import { chooseFormat, formatOfName, HEAD_BYTES, isCompressed } from "./format.ts";
 import { checkIpc } from "./ipc/check.ts";
 import { openIpc } from "./ipc/open.ts";
@@ -63,8 +63,8 @@ async function readFile(source: WireFile, context: LoadContext): Promise<void> {
   const format = chooseFormat(name, head, context.format);
   if (format !== "parquet" && format !== "arrow") {
     if (isCompressed(head)) {
-      const { unpack } = await ParquetModule.load(context.parquet);
-      contents = ofBytes(unpack(await contents.read(0, contents.size)));
+      const module = await ParquetModule.load(context.parquet);
+      contents = ofBlob(new Blob(module.unpack(await contents.read(0, contents.size))));
     }
     return addText({ name, format }, contents, context);
   }
@@ -78,6 +78,5 @@ async function openArrowFile(contents: Contents, context: LoadContext) {
   const bytes = await contents.read(0, contents.size);
   const { compressed } = within("it is truncated or damaged", "file", () => checkIpc(bytes));
   const module = compressed ? await ParquetModule.load(context.parquet) : null;
-  const codecs = module && { lz4: module.unpackLz4, zstd: module.unpack };
-  return within("", "file", () => openIpc(bytes, codecs));
+  return within("", "file", () => openIpc(bytes, module?.codecs ?? null));
 }
