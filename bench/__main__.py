@@ -38,6 +38,7 @@ from bench.engines import PEERS
 from bench.measure import Budget
 from bench.options import TIME_LIMIT_S, parse_options
 from bench.relational import contest as relational
+from bench.relational.engines import Setup
 from bench.relational.folder import read_suite
 from bench.shapes import routing
 from bench.shapes import suite as shapes
@@ -88,6 +89,7 @@ def relational_contest(options: Namespace) -> relational.Contest:
         limit_s=options.time_limit or TIME_LIMIT_S,
         checks=not options.no_check,
         save_to=options.save,
+        setup=Setup(options.files, options.memory_limit),
     )
 
 
@@ -218,6 +220,12 @@ def run_cluster(options: Namespace) -> None:
     cluster.run(options.flights, options.copies, options.runs)
 
 
+def run_cluster_tpch(options: Namespace) -> None:
+    from bench.tpch import cluster
+
+    cluster.run(options.scale, options.seed, min(options.runs, 3))
+
+
 SUITES: dict[str, Callable[[Namespace], None]] = {
     "flights": lambda o: flights.run(o.flights, o.copies, o.runs, devices(o.programs)),
     "groupby": lambda o: run_contest(o, groupby.workloads(o.rows, o.variants)),
@@ -239,6 +247,7 @@ SUITES: dict[str, Callable[[Namespace], None]] = {
     "crossfilter": run_crossfilter,
     "routing": run_routing,
     "cluster": run_cluster,
+    "cluster-tpch": run_cluster_tpch,
 }
 
 

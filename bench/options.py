@@ -66,11 +66,12 @@ def parse_options(suites: Iterable[str]) -> argparse.Namespace:
     add = parser.add_argument_group("tpch, folder and joins").add_argument
     add("--scale", type=positive, default=10, help="of tpch; 1 has 6 million line items")
     add("--tables", type=Path, help="of folder: a folder with a Parquet file for each table")
+    add("--memory-limit", type=count, help="of each engine, in bytes")
     add("--time-limit", type=positive, help="seconds for a query's first run: 30, or 5 in joins")
 
     add = parser.add_argument_group("shapes and auto").add_argument
     add("--count", type=count, default=500, help="of queries; --queries takes s0, s1 or a kind")
-    add("--files", action="store_true", help="reads Parquet files in every run")
+    add("--files", action="store_true", help="reads Parquet files in every run, as in tpch")
 
     add = parser.add_argument_group("skew and cub").add_argument
     add("--groups", type=count, nargs="+", help="skew adds each n + 1, and the edges between them")

@@ -12,6 +12,7 @@ from bench.contest import conclude
 from bench.measure import Budget
 from bench.outcome import Outcome, table_name
 from bench.relational import steps
+from bench.relational.engines import RESIDENT, Setup
 from bench.relational.query import Query, Suite
 from bench.relational.tables import print_outcomes
 from bench.relational.worker import NoAnswerError, Worker
@@ -28,14 +29,17 @@ class Contest:
     limit_s: float
     checks: bool
     save_to: Path | None
+    setup: Setup
 
     def run(self, suite: Suite) -> None:
-        has_polars = all(query.polars for query in suite.queries)
+        has_polars = self.setup == RESIDENT and all(query.polars for query in suite.queries)
         names = [name for name in self.engines if name != "polars" or has_polars]
         rows = sum(pq.read_metadata(path).num_rows for path in suite.tables.values())
         with ExitStack() as stack:
             start = time.perf_counter()
-            workers = {n: stack.enter_context(closing(Worker(n, suite.tables))) for n in names}
+            workers = {
+                n: stack.enter_context(closing(Worker(n, suite.tables, self.setup))) for n in names
+            }
             for worker in workers.values():
                 worker.wait_until_loaded()
             print(f"Loaded in {time.perf_counter() - start:.1f} s")

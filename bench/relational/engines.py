@@ -1,6 +1,9 @@
 """Each engine with a suite's tables in memory, and its ways of answering a query."""
 
+import os
+import tempfile
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Protocol
@@ -18,30 +21,56 @@ type Answer = Callable[[], pyarrow.Table]
 type Way = Callable[[], Answer]
 
 
+@dataclass(frozen=True)
+class Setup:
+    from_files: bool = False  # If so, each run reads its tables' Parquet files anew.
+    memory_limit: int | None = None
+
+
+RESIDENT = Setup()
+
+
 class Engine(Protocol):
     def ways(self, query: Query) -> list[Way]: ...
     def interrupt(self) -> None: ...
 
 
 class Sluice:
-    def __init__(self, backend: str, tables: dict[str, Path]) -> None:
-        self.db = sluice.connect(backend)
-        for name, path in tables.items():
-            self.db.register(name, path)
+    def __init__(self, backend: str, tables: dict[str, Path], setup: Setup) -> None:
+        self.backend, self.tables, self.setup = backend, tables, setup
+        self.db = self._connect()
+
+    def _connect(self) -> sluice.Connection:
+        db = sluice.connect(self.backend, memory_limit=self.setup.memory_limit)
+        for name, path in self.tables.items():
+            if self.setup.from_files:
+                db.sql(f"create view {name} as from '{path}'")
+            else:
+                db.register(name, path)
+        return db
+
+    def _ask(self, sql: str) -> Answer:
+        if self.setup.from_files:
+            self.db = self._connect()  # A connection keeps the files that it reads twice.
+        return self.db.sql(sql).to_arrow
 
     def ways(self, query: Query) -> list[Way]:
-        return [lambda: self.db.sql(query.sql).to_arrow]
+        return [partial(self._ask, query.sql)]
 
     def interrupt(self) -> None:
         self.db.interrupt()
 
 
 class DuckDb:
-    def __init__(self, tables: dict[str, Path]) -> None:
+    def __init__(self, tables: dict[str, Path], setup: Setup) -> None:
         self.db = duckdb.connect()
         self.db.execute("set enable_progress_bar = false")
+        if setup.memory_limit:
+            self.db.execute(f"set memory_limit = '{setup.memory_limit}B'")
+            self.db.execute(f"set temp_directory = '{tempfile.gettempdir()}/duckdb-{os.getpid()}'")
         for name, path in tables.items():
-            self.db.execute(f'create table "{name}" as from read_parquet(?)', [str(path)])
+            kind = "view" if setup.from_files else "table"
+            self.db.execute(f"create {kind} \"{name}\" as from '{path}'")
 
     def fetch(self, sql: str) -> Answer:
         rows = self.db.sql(sql).to_arrow_table()
@@ -71,7 +100,7 @@ class Polars:
         """`collect` cannot be stopped, so its process is ended instead."""
 
 
-def load(name: str, tables: dict[str, Path]) -> Engine:
+def load(name: str, tables: dict[str, Path], setup: Setup = RESIDENT) -> Engine:
     if name == "duckdb":
-        return DuckDb(tables)
-    return Polars(tables) if name == "polars" else Sluice(name, tables)
+        return DuckDb(tables, setup)
+    return Polars(tables) if name == "polars" else Sluice(name, tables, setup)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import cast
 
 from bench.contest import REFUSALS
-from bench.relational.engines import Engine, load
+from bench.relational.engines import RESIDENT, Engine, Setup, load
 
 # How long an engine has to notice an interruption.
 GRACE_S = 5
@@ -40,8 +40,8 @@ def attempt(engine: Engine, step: Callable[[Engine], object], seconds: float) ->
     return too_slow(seconds) if is_late.is_set() else result
 
 
-def serve(name: str, tables: dict[str, Path], pipe: Connection) -> None:
-    engine = load(name, tables)
+def serve(name: str, tables: dict[str, Path], setup: Setup, pipe: Connection) -> None:
+    engine = load(name, tables, setup)
     pipe.send("loaded")
     while True:
         try:
@@ -52,14 +52,14 @@ def serve(name: str, tables: dict[str, Path], pipe: Connection) -> None:
 
 
 class Worker:
-    def __init__(self, name: str, tables: dict[str, Path]) -> None:
-        self.name, self.tables = name, tables
+    def __init__(self, name: str, tables: dict[str, Path], setup: Setup = RESIDENT) -> None:
+        self.name, self.tables, self.setup = name, tables, setup
         self._start()
 
     def _start(self) -> None:
         context = multiprocessing.get_context("spawn")  # A fork would inherit memory and locks.
         self._pipe, theirs = context.Pipe()
-        arguments = (self.name, self.tables, theirs)
+        arguments = (self.name, self.tables, self.setup, theirs)
         self._process = context.Process(target=serve, args=arguments, daemon=True)
         self._process.start()
         theirs.close()

@@ -20,12 +20,6 @@ RNG = random.Random(1)
 # They do not compress, so every codec stores them as they are.
 NUMBERS = pa.table({"n": [RNG.getrandbits(62) for _ in range(200)]})
 NUMBER_BYTES = NUMBERS["n"].to_numpy().tobytes()
-ONLY_READ_NATIVELY = {
-    "a chunk that names its own file",
-    "spare differences",
-    "spare lengths",
-    "statistics of the wrong types",
-}
 
 
 def packed_by(program, data, *flags):
@@ -39,21 +33,15 @@ def assert_damage_shows(db, path, intact, at):
     damaged = bytearray(intact)
     damaged[at] ^= 1
     path.write_bytes(damaged)
-    with pytest.raises(sluice.FileError, match="check"):
+    with pytest.raises(sluice.FileError, match="damaged"):
         db.register("t", path)
 
 
 @pytest.mark.parametrize("name", ODD_FILES)
 def test_an_odd_parquet_file(db, tmp_path, name):
-    if name == "the old annotation for NULL":
-        pytest.skip("hyparquet drops this annotation, so the column keeps its stored type")
     path, (rows, pages, options) = tmp_path / "t.parquet", ODD_FILES[name]
     raw.write(path, rows, pages, **options)
-    if name in ONLY_READ_NATIVELY:
-        with pytest.raises((sluice.FileError, sluice.UnsupportedError), match=path.name):
-            db.register("t", path)
-    else:
-        assert assert_loads_as_natively(db, path) == 1
+    assert assert_loads_as_natively(db, path) == 1
 
 
 def test_an_arrow_schema_that_names_a_dropped_column(db, tmp_path):

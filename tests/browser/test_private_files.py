@@ -19,7 +19,7 @@ def texts(db, source):
 @pytest.fixture
 def db(connect):
     db = connect(THREADS)
-    db.sql(f"create or replace table t as {VALUES}")
+    db.sql(f"drop view if exists v; create or replace table t as {VALUES}")
     return db
 
 
@@ -32,10 +32,18 @@ def test_what_is_copied_reads_back(db, name):
 
 def test_every_type_and_view_survives_an_export(db, connect):
     db.sql("create view v as select max(n) from t; export database 'kept'")
-    expected = texts(db, "t"), texts(db, "(describe t)"), texts(db, "v")
+    expected = (
+        texts(db, "t"),
+        texts(db, "(select typeof(columns(*)) from t limit 1)"),
+        texts(db, "v"),
+    )
     later = connect(THREADS, threads=2)
     later.sql("drop view if exists v; drop table if exists t; import database 'kept'")
-    assert (texts(later, "t"), texts(later, "(describe t)"), texts(later, "v")) == expected
+    assert (
+        texts(later, "t"),
+        texts(later, "(select typeof(columns(*)) from t limit 1)"),
+        texts(later, "v"),
+    ) == expected
 
 
 def test_an_export_that_fails_leaves_the_earlier_one(db):

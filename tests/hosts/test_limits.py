@@ -143,13 +143,21 @@ def test_the_greatest_text_keeps_no_other(capped, tmp_path):
 @pytest.mark.parametrize(
     "sql",
     [
-        "from @ order by v",
-        "create table t as from @",
-        "select k, sum(v) from @ group by k",
+        "select max(v) from (from @ order by v offset 1)",
+        "select max(s) from (select k, sum(v) s from @ group by k)",
         "select count(distinct k::varchar) from @",
         "select count(*) from @ a join @ b using (k)",
-        "select max(r) from (select rank() over (order by v) r from @)",
     ],
+)
+def test_what_spills_stays_within_the_memory_limit(capped, large, sql):
+    sql = sql.replace("@", f"'{large[0]}'")
+    [expected] = sluice.connect("cpu").sql(sql).fetchone()
+    assert capped(sql + ";", "--memory-limit=64MB", megabytes=160).endswith(f"\n{expected}")
+
+
+@pytest.mark.parametrize(
+    "sql",
+    ["create table t as from @", "select max(r) from (select rank() over (order by v) r from @)"],
 )
 def test_what_cannot_fit_the_memory_limit_fails_and_frees_its_memory(capped, large, sql):
     path, total = large

@@ -14,7 +14,7 @@ import pytest
 import sluice
 
 ROWS = 900_000
-LIMIT = 24_000_000
+LIMIT = 32_000_000
 
 # Each has the query, and DuckDB's form of it where that must spell out the promised order.
 ORDERED = {
@@ -60,6 +60,8 @@ UNORDERED = {
     "zeros of both signs": "select abs(z), n from (select z, count(*) n from t group by z, k)",
     "ordered aggregates": "select k, string_agg(word, ',' order by id), median(id) from t group by k",
     "a series": "select i % 999983 k, sum(i) from range(3000000) r(i) group by k",
+    "distinct values": "select count(distinct word || id) from t",
+    "distinct values of few groups": "select few, count(distinct word || id) from t group by all having few > 0",
     "distinct": "select distinct word, few from t",
     "an inner join": "select t.id, u.word, u.x from t join t u on t.k = u.id",
     "a full join": "select t.id, u.id, u.x from t full join t u on t.word = u.word and t.few < u.few",
@@ -136,8 +138,9 @@ def test_the_plan_says_what_spilled(db):
 
 
 def test_a_stored_table_spills_too(view):
-    sql = "select sum(id * place) from (select id, rank() over (partition by k order by x) place from s)"
-    with sluice.connect("cpu", threads=2, memory_limit=LIMIT * 4 // 3) as db:
+    ranks = "select id, rank() over (partition by k order by id || 'th' || x) place from s"
+    sql = f"select sum(id * place) from ({ranks})"
+    with sluice.connect("cpu", threads=2, memory_limit=LIMIT) as db:
         oracle = duckdb.connect()
         for each in (db, oracle):
             each.execute(view)

@@ -189,7 +189,7 @@ test("a file that cannot be read is refused by name", async ({ site: { page, ser
     ["fallback.parquet", "\n<html lang=en>", /^file: .*HTML page/],
     ["text.parquet", CSV, /^file: .*not Parquet/],
     ["text.arrow", CSV, /^file: .*not Arrow/],
-    ["cut.parquet", "PAR1\x15\0\x15\0\0\0\0\0\0\0", /^file: .*truncated/],
+    ["cut.parquet", "PAR1\x15\0\x15\0\0\0\0\0\0\0", /^file: .*cut short/],
     ["rows", '[{"n": 1},\n{"n" 2}]', /^file: .*line 2: .*JSON/],
     ["rows.xlsx", "PK\x03\x04\x14\0", /^unsupported: .*spreadsheets/],
     ["rows.csv.gz", gzipSync(CSV).subarray(0, -3), /^file: .*gzip/],

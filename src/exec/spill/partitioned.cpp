@@ -183,6 +183,11 @@ StandIn::StandIn(const logical::Node& like, Execution& execution, Execution::Pro
   execution.stand_ins.emplace(table_.name, std::move(producer));
 }
 
+StandIn StandIn::of(const logical::Node& node, Execution& execution) {
+  return {node, execution,
+          [&node](Call own) { return produce(node, own.demand, own.consume, own.execution); }};
+}
+
 logical::NodePtr StandIn::make_node() const {
   logical::NodePtr node = logical::make_node(table_);
   for (const logical::TypedColumn& column : table_.columns) node->needed.push_back(column.id);

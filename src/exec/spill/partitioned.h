@@ -14,6 +14,9 @@ class StandIn {
   StandIn& operator=(const StandIn&) = delete;
   ~StandIn() { execution_.stand_ins.erase(table_.name); }
 
+  // For a node of the plan to be the input of another reader.
+  [[nodiscard]] static StandIn of(const logical::Node& node, Execution& execution);
+
   [[nodiscard]] logical::NodePtr make_node() const;
 
  private:
