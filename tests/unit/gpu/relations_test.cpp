@@ -79,6 +79,17 @@ TEST_P(Relations, SortKeysOfAnyWidthWithTheSameKernels) {
   expect_sorts(300, 0, false, any);
 }
 
+TEST_P(Relations, SortWideKeysThatTieInTheirHighBits) {
+  constexpr u32 kCount = 66'000;
+  const auto in_runs = [&](u32 runs, u64 lows) {
+    return [this, runs, lows](u32) { return ((random() % runs) << 40) | (random() % lows); };
+  };
+  expect_sorts(kCount, 64, false, in_runs(kCount / 8, 5));
+  expect_sorts(kCount, 57, true, in_runs(kCount / 30, 1 << 20));
+  expect_sorts(kCount, 48, true, in_runs(3, 1));
+  expect_sorts(kCount, 64, false, [](u32 i) { return u64{i} << 30; });
+}
+
 TEST_P(Relations, SortSkewedKeysStably) {
   expect_sorts(9000, 16, false, [&](u32) { return random() % 10 == 0 ? random() : 0xffff; });
   expect_sorts(9000, 40, true, [&](u32) { return (random() % 2) << 39; });
