@@ -34,7 +34,8 @@ from bench.tpch.sql import texts
 
 type Frames = dict[str, Any]
 
-WORKERS = 4
+CORES = os.cpu_count() or 1
+WORKERS = max(min(CORES, 4), 2)
 # Dask hands back the last result of the same graph, unless it has had time to forget that.
 FORGET_S = 0.2
 KILLED_IN = "q9"
@@ -138,6 +139,13 @@ def load_frames(client: Client, tables: dict[str, Path]) -> Frames:
     return frames
 
 
+def answer_alone(tables: dict[str, Path], text: str) -> pyarrow.Table:
+    with sluice.connect("cpu") as db:
+        for name, path in tables.items():
+            db.sql(f"create view {name} as from '{path}'")
+        return db.sql(text).to_arrow()
+
+
 def require_bits(name: str, found: sluice.Result, expected: pyarrow.Table) -> None:
     if not found.to_arrow().equals(expected):
         raise WrongAnswerError(f"{name} differs from one process's answer")
@@ -153,15 +161,15 @@ def kill_in_mid_query(client: Client, ask: Callable[[], sluice.Result]) -> sluic
 def rows_of_table(
     client: Client, tables: dict[str, Path], scale: float, runs: int
 ) -> Iterator[list[str]]:
-    db, alone = sluice.dask.connect(client, "cpu"), sluice.connect("cpu")
+    queries = {name.split()[0]: text for name, text in texts(scale).items()}
+    answers = {name: answer_alone(tables, text) for name, text in queries.items()}
+    db = sluice.dask.connect(client, "cpu")
     for name, path in tables.items():
         db.register(name, path)
-        alone.register(name, path)
     frames = load_frames(client, tables)
-    queries = {name.split()[0]: text for name, text in texts(scale).items()}
     speedups = []
     for name, text in queries.items():
-        expected = alone.sql(text).to_arrow()
+        expected = answers[name]
         timings = [run_once(partial(db.sql, text)) for _ in range(runs)]
         require_bits(name, timings[-1].answer, expected)
         ours = statistics.median(timing.ms for timing in timings)
@@ -179,12 +187,12 @@ def rows_of_table(
     yield ["Geometric mean", "", "", figure(statistics.geometric_mean(speedups))]
     frames.clear()
     answer = kill_in_mid_query(client, partial(db.sql, queries[KILLED_IN]))
-    require_bits(KILLED_IN, answer, alone.sql(queries[KILLED_IN]).to_arrow())
+    require_bits(KILLED_IN, answer, answers[KILLED_IN])
     yield [f"{KILLED_IN}, with a worker killed", figure(answer.elapsed_ms), "", ""]
 
 
 def run(scale: float, seed: int, runs: int) -> None:
-    threads = max((os.cpu_count() or 1) // WORKERS, 1)
+    threads = max(CORES // WORKERS, 1)
     options = {"n_workers": WORKERS, "threads_per_worker": threads, "memory_limit": 0}
     with (
         tempfile.TemporaryDirectory() as folder,

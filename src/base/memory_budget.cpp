@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/machine_memory.h"
+#include "base/os/memory.h"
 #include "base/recycler.h"
 
 namespace sluice {
@@ -87,8 +88,12 @@ void MemoryBudget::draw(u64 bytes) {
           this == &of_process() ? ", which is 80% of the machine's or container's memory" : ""));
     }
   } while (!used_.compare_exchange_weak(used, used + bytes));
-  // Blocks that are kept for reuse may fill only the room that is left.
-  if (recycler::kept_bytes() > limit_ - used - bytes) recycler::release_all();
+  // Blocks that are kept for reuse may fill only the room that is left, less some for what is not
+  // counted. A few would not repay the trimming.
+  const u64 kept = recycler::kept_bytes();
+  if (kept <= limit_ / 64 || kept + (limit_ / 16) <= limit_ - used - bytes) return;
+  recycler::release_all();
+  os::trim_heap();
 }
 
 void MemoryBudget::release(u64 bytes) noexcept {

@@ -85,10 +85,12 @@ class Grouper {
     const auto reads_on_host = [](const AggregateCall& own) {
       return own.kind == AggregateKind::Quantile;
     };
-    const bool may_be_whole = goal_ == GroupRunner::Goal::Rows && !may_use_gpu();
-    Demand::Whole whole = may_be_whole ? Demand::Whole::IfManyKeys : Demand::Whole::No;
-    if (may_be_whole && std::ranges::any_of(grouping_.aggregates, needs_pass))
-      whole = Demand::Whole::IfRoom;
+    // A device is quick at a second pass of each segment, but only the host can merge quantiles.
+    const bool is_worth_copying = may_use_gpu()
+                                      ? std::ranges::any_of(grouping_.aggregates, reads_on_host)
+                                      : std::ranges::any_of(grouping_.aggregates, needs_pass);
+    Demand::Whole whole = is_worth_copying ? Demand::Whole::IfRoom : Demand::Whole::IfManyKeys;
+    if (goal_ != GroupRunner::Goal::Rows) whole = Demand::Whole::No;
     physical::Grouping own = grouping_;
     std::vector<ExprPtr> readers = {own.filter};
     physical::for_grouping_exprs(own, [&](const ExprPtr& expr) { readers.push_back(expr); });

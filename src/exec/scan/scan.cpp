@@ -27,8 +27,10 @@ SegmentSource::Request request_for(const logical::Scan& scan, std::span<const Ex
   };
   std::vector<ExprPtr> known(conditions.begin(), conditions.end());
   const ExprPtr filter = over_table(conjunction_of(known));
+  u64 most_keys = 0;
   for (const KeyTest& hint : call.demand.hints) {
     if (!logical::contains(call.node.needed, hint.column)) continue;
+    if (!hint.index) most_keys = std::max<u64>(most_keys, hint.keys->rows());
     if (ExprPtr range = range_of_keys(hint, schema[hint.column - scan.first].type))
       known.push_back(std::move(range));
   }
@@ -57,6 +59,7 @@ SegmentSource::Request request_for(const logical::Scan& scan, std::span<const Ex
     readers.push_back(make_input(place, schema[place].type));
   request.predicates = text_predicates_for(filter, schema, std::move(readers));
   request.wanted = call.demand.rows;
+  request.least_rows = 4 * most_keys;  // Each segment makes its own bitmap of them.
   return request;
 }
 

@@ -144,7 +144,8 @@ class SegmentSource::Stream {
     if (request_.at_once || request_.columns.empty() || files_.is_remote()) return kSegmentRows;
     const u64 thread_rows =
         std::max(kFewestThreadRows, row_bytes_ == 0 ? 0 : kThreadBytes / row_bytes_);
-    return std::max({kFewestRows, thread_rows * workers_.size(), rows_for_groups()});
+    return std::max(
+        {kFewestRows, thread_rows * workers_.size(), rows_for_groups(), request_.least_rows});
   }
 
   [[nodiscard]] size_t next_count() const {

@@ -24,6 +24,7 @@ class SegmentSource {
     bool at_once = false;
     // The scan ends once its filter has kept this many rows, so segments start small.
     std::optional<u64> wanted;
+    u64 least_rows = 0;  // Of a segment, as far as memory allows.
   };
 
   explicit SegmentSource(std::vector<Segment> segments);
