@@ -13,6 +13,7 @@ import sluice
 from oracle.compare import assert_same_rows, rows_of
 from oracle.tables import make_pieces
 from sluice import _native
+from sluice.dask._tasks import Request
 
 FRAME = pd.DataFrame({"n": range(100), "s": [f"s{n % 7}" for n in range(100)]})
 
@@ -191,3 +192,11 @@ def test_a_partition_survives_being_moved(seed):
         for own in (partition, moved)
     )
     assert_same_rows(after, before)
+
+
+@pytest.mark.parametrize(("gpus", "expected"), [(2, ["", "1", "", ""]), (0, ["", "", "", ""])])
+def test_the_workers_of_a_machine_take_its_gpus_in_turn(monkeypatch, gpus, expected):
+    monkeypatch.setattr(_native, "count_gpus", lambda backend: gpus)
+    workers = ["tcp://one:1", "tcp://one:2", "tcp://one:3", "tcp://two:1"]
+    request = Request("", [], [], "auto", "calibrated", None, dict.fromkeys(workers, 1))
+    assert [request._device(address) for address in workers] == expected
