@@ -154,8 +154,8 @@ std::vector<GroupStrategy> strategies_for(const physical::GroupProgram& program,
   }
   if (strategy.seen_words() > limits.buffer_words())
     throw Refusal{Guard::Capacity, "the values that DISTINCT counts do not fit a buffer"};
-  if (const auto slots =
-          program.slots(std::min(most_direct_slots(rows, estimate.groups), most_slots(strategy.global, limits)))) {
+  if (const auto slots = program.slots(std::min(most_direct_slots(rows, estimate.groups),
+                                                most_slots(strategy.global, limits)))) {
     strategy.global_slots = static_cast<u32>(*slots);
   } else {
     strategy.packing.emplace(program.keys, kKeyWordBits);

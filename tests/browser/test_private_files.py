@@ -6,9 +6,11 @@ import sluice
 from browser.bridge import THREADS
 
 VALUES = """
-    select n, 'a,"' || n word, n / 7 x, (n / 8)::decimal(12, 3) cost, date '2020-01-01' + n::int as day,
+    select n, 'a,"' || n word, n / 7 x, (n / 8)::decimal(12, 3) cost,
+        date '2020-01-01' + n::int as day,
         time '01:02:03' clock, make_timestamp(n) stamp, n::hugeint wide, to_months(n::int) span,
-        encode(n::text) bytes, [n, null] items, {'a': n, 'b': [n::text]} fields, map(['k'], [n]) entries
+        encode(n::text) bytes, [n, null] items, {'a': n, 'b': [n::text]} fields,
+        map(['k'], [n]) entries
     from (select if(range % 11 = 5, null, range) n from range(40000))"""
 
 

@@ -87,11 +87,14 @@ def test_corners(corners, joining, request):
 
 def test_promised_orders_hold(tpch, joining):
     for text in (
-        "select o_orderkey from orders where o_custkey in (select c_custkey from customer where c_acctbal > 0)",
+        "select o_orderkey from orders where o_custkey in "
+        "(select c_custkey from customer where c_acctbal > 0)",
         "select n_name from nation union all select c_name from customer union all select 'last'",
         "select o_orderkey, lag(o_totalprice) over (partition by o_custkey) from orders",
-        "select o_custkey, string_agg(o_comment, ''), first(o_clerk) from orders group by 1 order by 1",
-        "with recursive r(k) as (select 0 union select n_nationkey + 1 from r join nation on n_nationkey = k) from r",
+        "select o_custkey, string_agg(o_comment, ''), first(o_clerk) "
+        "from orders group by 1 order by 1",
+        "with recursive r(k) as (select 0 union select n_nationkey + 1 "
+        "from r join nation on n_nationkey = k) from r",
     ):
         assert_same_bits(*tpch, text)
 

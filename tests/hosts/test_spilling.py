@@ -58,14 +58,18 @@ UNORDERED = {
     "groups": "select word, k, count(*), sum(few), min(x) from t group by all",
     "having": "select word, sum(id) from t group by all having count(*) > 1",
     "zeros of both signs": "select abs(z), n from (select z, count(*) n from t group by z, k)",
-    "ordered aggregates": "select k, string_agg(word, ',' order by id), median(id) from t group by k",
+    "ordered aggregates": "select k, string_agg(word, ',' order by id), median(id) "
+    "from t group by k",
     "a series": "select i % 999983 k, sum(i) from range(3000000) r(i) group by k",
     "distinct values": "select count(distinct word || id) from t",
-    "distinct values of few groups": "select few, count(distinct word || id) from t group by all having few > 0",
+    "distinct values of few groups": "select few, count(distinct word || id) "
+    "from t group by all having few > 0",
     "distinct": "select distinct word, few from t",
     "an inner join": "select t.id, u.word, u.x from t join t u on t.k = u.id",
-    "a full join": "select t.id, u.id, u.x from t full join t u on t.word = u.word and t.few < u.few",
-    "a hot key": "select t.id, u.word from t join t u on u.id = case when t.few < 4 then 7 else t.k end",
+    "a full join": "select t.id, u.id, u.x from t full join t u "
+    "on t.word = u.word and t.few < u.few",
+    "a hot key": "select t.id, u.word from t join t u "
+    "on u.id = case when t.few < 4 then 7 else t.k end",
     "except": "select word, k from t except select word, k + few from t",
     "groups of a join": "select u.word, sum(t.id) from t join t u on t.k = u.id group by all",
 }

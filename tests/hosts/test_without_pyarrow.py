@@ -17,7 +17,8 @@ VALUES = """n % 3 = 0 b, (n % 200 - 100)::tinyint i8, (-n % 999)::smallint i16, 
     make_timestamp(-n)::timestamp_ns nanos, make_timestamp(n)::timestamptz instant,
     to_seconds(n) span, null as nothing, time '01:02:03' + to_seconds(n) clock,
     encode(n::text) bytes, if(n % 4 = 0, [], range(n % 3) || [null]) items,
-    if(n % 5 = 0, null, {'a': n, 'b': [[n::text], null]}) fields, map(['k', 'l'], [[n], null]) entries"""
+    if(n % 5 = 0, null, {'a': n, 'b': [[n::text], null]}) fields,
+    map(['k', 'l'], [[n], null]) entries"""
 
 
 def python(script, folder):

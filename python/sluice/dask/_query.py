@@ -1,7 +1,7 @@
 """Decides where a plan's rows move: to one task, to every task, or by their keys.
 
-An operator's rows are a `Spread`. Nothing is computed until a reader needs them elsewhere, so a scan
-with its filters, its joins to small sides and a partial grouping is one task for each partition.
+An operator's rows are a `Spread`. Nothing is computed until a reader needs them elsewhere, so a
+scan with its filters, its joins to small sides and a partial grouping is a task for each partition.
 """
 
 from __future__ import annotations

@@ -34,7 +34,8 @@ class Stages:
         """With the subqueries' rows, and all on the client."""
         lists = (own if isinstance(own, list) else [own] for own in supplies.values())
         wait_for_all([each for own in lists for each in own if isinstance(each, Future)])
-        return self._values | self._client.gather(supplies)
+        gathered: Supplies = self._client.gather(supplies)
+        return self._values | gathered
 
     def bytes_of(self, futures: Sequence[Future[Any]]) -> int:
         wait_for_all(futures)
@@ -95,4 +96,4 @@ class Stages:
         self, task: Callable[..., object], pieces: list[Supplies], stage: Stage, **more: int
     ) -> list[Future[Any]]:
         own = [self._values | piece for piece in pieces]
-        return list(self._client.map(task, own, stage=stage, pure=False, **more))
+        return list(self._client.map(partial(task, **more), own, stage=stage, pure=False))

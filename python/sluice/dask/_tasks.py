@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 import pyarrow
 from distributed import get_worker
-from distributed.comm import get_address_host
+from distributed.comm.addressing import get_address_host
 
 from sluice import _native
 from sluice._result import Result

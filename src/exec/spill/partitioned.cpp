@@ -57,7 +57,8 @@ class Partitions {
       do {
         for (size_t side = 0; side < inputs_.size(); ++side)
           std::ranges::copy(inputs_[side].partitions[next], std::back_inserter(batch[side]));
-      } while (++next < kPartitions &&
+        ++next;
+      } while (next < kPartitions &&
                weight_of_blocks(batch.back()) + weight_of_blocks(inputs_.back().partitions[next]) <=
                    room_);
       if (!co_await run_batch(std::move(batch))) co_return false;
@@ -196,8 +197,9 @@ logical::NodePtr StandIn::make_node() const {
 }
 
 const logical::Node& keyed_operator(const logical::Node& node) {
-  return node.is<logical::Filter>() && node.inputs[0]->is<logical::Aggregate>() ? *node.inputs[0]
-                                                                                : node;
+  const bool is_having = node.is<logical::Filter>() && node.inputs[0]->is<logical::Aggregate>();
+  const logical::Node* const keyed = is_having ? node.inputs[0].get() : &node;
+  return *keyed;
 }
 
 Task<std::optional<bool>> try_in_memory(Call call, u64 room) {
