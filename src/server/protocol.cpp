@@ -57,8 +57,6 @@ Query Query::from_json(std::string_view body) try {
 CountedVector<char> ipc_stream_of(const Result& result) {
   constexpr size_t kHead = 8;
   constexpr size_t kTail = sizeof(u32) + 6;
-  if (!result.returns_rows())
-    fail(ErrorKind::Unsupported, R"(the statement gives no rows, so its type must be "exec")");
   ByteSink sink;
   std::ostream out(&sink);
   result.write(Format::Arrow, out);

@@ -84,7 +84,7 @@ void answer(Query query, Service& service, const Request& request, Response& res
   const MemoryBudget::Scope scope(service.budget());
   const Result result = service.run(std::move(query.statements), request.is_connection_closed);
   response.set_header("Sluice-Route", route_of(result));
-  if (!query.wants_rows) return;
+  if (!query.wants_rows || !result.returns_rows()) return;
   const auto bytes = std::make_shared<CountedVector<char>>(ipc_stream_of(result));
   response.set_content_provider(bytes->size(), "application/vnd.apache.arrow.stream",
                                 [bytes](size_t first, size_t count, httplib::DataSink& sink) {

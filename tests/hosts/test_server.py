@@ -56,6 +56,12 @@ def test_a_query_gives_an_arrow_stream(server, file):
     assert by_get.body == response.body
 
 
+def test_a_statement_without_rows_succeeds_as_either_type(server):
+    response = server.ask("create view rowless as select 7")
+    assert (response.status, response.body) == (200, b"")
+    assert server.rows("from rowless") == [(7,)]
+
+
 def test_parameters_stay_values(server):
     given = [["", "VARCHAR", "'; drop table t; --"], ["", "NULL", None]]
     response = server.send(body_of("select ?, ?::int", parameters=given))
