@@ -1,7 +1,5 @@
 #include "server/service.h"
 
-#include <numeric>
-
 namespace sluice::server {
 namespace {
 
@@ -23,11 +21,10 @@ void upload_large_tables(engine::Database& database) {
   for (const std::string& name : catalog.names()) {
     const TablePtr table = catalog.find(name);
     if (!table) continue;
-    std::vector<size_t> all(table->schema().size());
-    std::iota(all.begin(), all.end(), 0);
-    for (const Segment& segment : table->scan(all, database.workers)) {
-      if (segment.rows >= kLeastRows)
-        columns.insert(columns.end(), segment.columns.begin(), segment.columns.end());
+    const std::vector<size_t> supported = exec::supported_columns(table->schema());
+    for (const Segment& segment : table->scan(supported, database.workers)) {
+      if (segment.rows < kLeastRows) continue;
+      for (const size_t column : supported) columns.push_back(segment.columns[column]);
     }
   }
   if (columns.empty()) return;

@@ -55,8 +55,8 @@ def rows_in(response):
 
 
 @contextmanager
-def serving(program, *arguments, token="", environment=os.environ):
-    command = [program, "serve", "--port", "0", "--backend", "cpu", *arguments]
+def serving(program, *arguments, token="", environment=os.environ, backend="cpu"):
+    command = [program, "serve", "--port", "0", "--backend", backend, *arguments]
     environment = environment | {"SLUICE_TOKEN": token}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:

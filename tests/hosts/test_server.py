@@ -280,3 +280,12 @@ def test_overload_is_refused_and_dropped_requests_are_cancelled(program, file):
         while (response := patient.ask("select count(*) from t")).status == 503:
             pass
         assert rows_in(response) == [(ROWS,)]
+
+
+@pytest.mark.usefixtures("webgpu")
+def test_a_large_table_with_an_unsupported_column_goes_to_the_gpu(program, tmp_path):
+    rows = 2**24
+    columns = {"x": np.ones(rows, np.int8), "odd": pa.nulls(rows, pa.decimal256(50, 0))}
+    pq.write_table(pa.table(columns), tmp_path / "big.parquet")
+    with serving(program, tmp_path / "big.parquet", backend="webgpu") as running:
+        assert running.rows("select count(*) from big where x = 1") == [(rows,)]
