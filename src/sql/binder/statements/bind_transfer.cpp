@@ -9,7 +9,7 @@ TransferDatabase bind_transfer(const syntax::Statement& statement, const BindCon
   TransferDatabase transfer{constant_text(statement.path, context),
                             statement.kind == syntax::Statement::Kind::Export};
   std::string& folder = transfer.folder;
-  if (folder.empty() || folder.find('\0') != std::string::npos && !folder.starts_with("opfs://"))
+  if (folder.empty() || folder.find('\0') != std::string::npos)
     fail_at(ErrorKind::Binding, offset, "a path cannot be empty, or hold a NUL");
   if (transfer.exports && folder.find("://") != std::string::npos)
     refuse_at(offset, "EXPORT DATABASE to a URL");
