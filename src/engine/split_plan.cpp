@@ -1,6 +1,7 @@
 #include "engine/split_plan.h"
 
 #include "exec/scan/scan.h"
+#include "exec/spill/partitioned.h"
 #include "exec/spill/partitioning.h"
 #include "io/io.h"
 #include "logical/columns.h"
@@ -55,8 +56,7 @@ class Outline final : public io::FileTable {
 Step::Kind kind_of(const logical::Node& node) {
   using enum Step::Kind;
   if (node.is<logical::Scan>()) return Scan;
-  if (node.is<logical::Aggregate>()) return Groups;
-  if (node.is<logical::Filter>() && node.inputs[0]->is<logical::Aggregate>()) return Groups;
+  if (exec::spill::keyed_operator(node).is<logical::Aggregate>()) return Groups;
   if (node.is<logical::Join>()) return Join;
   if (node.is<logical::Window>()) return Window;
   if (node.is<logical::Sort>()) return Sort;

@@ -3,8 +3,7 @@
 // outgrow that, it starts over:
 //
 //   a sort      merges sorted runs from a temporary file
-//   the rest    write their inputs there by a hash of the keys, and run on a few partitions at a
-//   time
+//   the rest    write their inputs there by a hash of the keys, and run on a few shares at a time
 //
 // Where the order of rows is promised, they are numbered first and sorted by that afterwards.
 #pragma once
