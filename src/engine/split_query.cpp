@@ -39,13 +39,6 @@ struct FragmentRun {
     return own;
   }
 
-  // Without a limit, sorting a part would be in vain.
-  [[nodiscard]] exec::GroupQuery groups() {
-    run_to_end(exec::run_subqueries(plan, execution));
-    const exec::SortedSlice slice = exec::SortedSlice::at(*plan.root);
-    return exec::GroupQuery::of(*slice.rows, slice.order, slice.wanted());
-  }
-
   [[nodiscard]] exec::Report finish() {
     exec::Report report = std::move(dispatcher).finish();
     database.router.end_statement();
@@ -165,7 +158,7 @@ Result SplitQuery::groups(const Fragment& fragment, Session& session) const {
   session.database->router.end_statement();
   FragmentRun run(plan(), fragment, {}, session);
   physical::Wire wire =
-      run_to_end(exec::partial_groups(run.groups(), run.execution)).to_partial(false);
+      run_to_end(exec::plan_to_partial_groups(run.plan, run.execution)).to_partial(false);
   return result_of(std::move(wire), run.finish());
 }
 
@@ -179,7 +172,8 @@ Result SplitQuery::merge(size_t node, std::span<const physical::Wire> partials,
 TablePtr SplitQuery::conclude(const Fragment& fragment, std::span<const physical::Wire> partials,
                               Session& session) const {
   FragmentRun run(plan(), fragment, {}, session);
-  const exec::GroupQuery query = run.groups();
+  run_to_end(exec::run_subqueries(run.plan, run.execution));
+  const exec::GroupQuery query = exec::SortedSlice::at(*run.plan.root).groups();
   exec::RowList rows(query.candidates_among(merged(query, partials).finish()));
   run_to_end(query.sort(rows, run.database.workers));
   std::vector<ExprPtr> columns = exec::exprs_of(run.plan.outputs);

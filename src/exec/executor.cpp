@@ -15,7 +15,7 @@ namespace {
 Task<std::vector<Batch>> groups_to_batches(const logical::Node& top, std::vector<ExprPtr> exprs,
                                            Execution& execution) {
   const SortedSlice slice = SortedSlice::at(top);
-  const GroupQuery query = GroupQuery::of(*slice.rows, slice.order, slice.wanted());
+  const GroupQuery query = slice.groups();
   query.to_positions(exprs);
   std::vector<Batch> pieces = co_await group_rows(query, execution);
   if (execution.dispatcher.only_explains()) co_return std::vector<Batch>();
@@ -150,6 +150,16 @@ Task<io::Rows> plan_to_rows(logical::Plan& plan, Execution& execution) {
   execution.dispatcher.device_plan().end();
   if (tree) execution.dispatcher.record_plan(tree->text(execution));
   co_return io::Rows{plan.schema(), std::move(batches)};
+}
+
+Task<physical::Merger> plan_to_partial_groups(logical::Plan& plan, Execution& execution) {
+  co_await run_subqueries(plan, execution);
+  const std::function run = [&] {
+    return partial_groups(SortedSlice::at(*plan.root).groups(), execution);
+  };
+  physical::Merger groups = co_await run_tree(*plan.root, run, execution, false);
+  execution.dispatcher.device_plan().end();
+  co_return groups;
 }
 
 Task<std::vector<Segment>> plan_to_segments(logical::Plan& plan, Execution& execution) {

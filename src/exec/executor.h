@@ -1,7 +1,9 @@
 // Runs an optimised plan to its end. Its subqueries run first, and the plan takes their values.
 #pragma once
 
+#include "exec/aggregate/group_query.h"
 #include "exec/operators.h"
+#include "physical/merge/merger.h"
 
 namespace sluice::exec {
 
@@ -10,6 +12,9 @@ Task<io::Rows> plan_to_rows(logical::Plan& plan, Execution& execution);
 
 // Encoded as tightly as a table's are.
 Task<std::vector<Segment>> plan_to_segments(logical::Plan& plan, Execution& execution);
+
+// Of a plan whose root is an Aggregate, for merging with those of other rows.
+Task<physical::Merger> plan_to_partial_groups(logical::Plan& plan, Execution& execution);
 
 // The two steps of `plan_to_rows`.
 Task<Done> run_subqueries(logical::Plan& plan, Execution& execution);
@@ -32,6 +37,8 @@ struct SortedSlice {
   }
   // Whether the rows are an Aggregate's, perhaps through a Filter.
   [[nodiscard]] bool is_of_groups() const;
+  // If so.
+  [[nodiscard]] GroupQuery groups() const { return GroupQuery::of(*rows, order, wanted()); }
 };
 
 }  // namespace sluice::exec

@@ -81,6 +81,7 @@ struct Decision {
     Fastest,
     Trial,  // It may be the fastest, and has not been timed enough to tell.
     Cold,   // The GPU would win once it is warm.
+    Plan,   // Its plan runs on the GPU.
     Refused,
     NoGpu,
     Failed,

@@ -66,6 +66,7 @@ class Explainer {
       case Why::Cold:
         return situation_.kept ? "the GPU is not ready; it warms up once such queries have run"
                                : "rows that may be read only once would not repay an upload";
+      case Why::Plan: return "its plan runs there";
       case Why::Refused:
         return fmt::format("the {} guard vetoes the GPU",
                            physical::name_of(situation_.gpu->refusals.front().guard));

@@ -17,8 +17,7 @@ bool PlanHistory::prefers_gpu(u64 shape, double predicted_gpu_ms) const {
   if (known == shapes_.end()) return false;
   const auto& [host, gpu] = known->second;
   const double host_ms = host.ms.value_or(0);
-  // A first run may pay for growing the device's memory.
-  if (gpu.runs < 2) return predicted_gpu_ms < host_ms;
+  if (gpu.runs < kTrialRuns) return predicted_gpu_ms < host_ms;
   const double gpu_ms = gpu.ms.value_or(0);
   if (gpu_ms >= host_ms) return gpu.rival_ms > kPatience * gpu_ms && predicted_gpu_ms < host_ms;
   return host_ms > 2 * gpu_ms || host.rival_ms <= kPatience * host_ms;
@@ -32,6 +31,10 @@ void PlanHistory::observe(u64 shape, bool on_gpu, double ms) {
   // One slow run proves less than one fast run does.
   own = {own.ms ? std::min(ms, (*own.ms + ms) / 2) : ms, own.runs + 1};
   ways[on_gpu ? 0 : 1].rival_ms += ms;
+}
+
+void PlanHistory::observe_unsuited(u64 shape, double host_ms) {
+  shapes_[shape][1] = {4 * host_ms, kTrialRuns};
 }
 
 }  // namespace sluice::route

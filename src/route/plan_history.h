@@ -25,8 +25,13 @@ class PlanHistory {
   [[nodiscard]] bool knows(u64 shape) const { return shapes_.contains(shape); }
   [[nodiscard]] bool prefers_gpu(u64 shape, double predicted_gpu_ms) const;
   void observe(u64 shape, bool on_gpu, double ms);
+  // After a run on the host, of a plan that the device refuses or would be slow at.
+  void observe_unsuited(u64 shape, double host_ms);
 
  private:
+  // A first run may pay for growing the device's memory.
+  static constexpr u32 kTrialRuns = 2;
+
   struct Way {
     std::optional<double> ms;
     u32 runs = 0;

@@ -85,9 +85,13 @@ class Grouper {
     const auto reads_on_host = [](const AggregateCall& own) {
       return own.kind == AggregateKind::Quantile;
     };
-    // A device is quick at a second pass of each segment, but only the host can merge quantiles.
+    const auto merges_slowly = [&](const AggregateCall& own) {
+      return reads_on_host(own) ||
+             (own.distinct && own.argument->type.is_bytes() && own.argument->op != Op::Input);
+    };
+    // A device is quick at a second pass of each segment, but the host merges what it finds.
     const bool is_worth_copying = may_use_gpu()
-                                      ? std::ranges::any_of(grouping_.aggregates, reads_on_host)
+                                      ? std::ranges::any_of(grouping_.aggregates, merges_slowly)
                                       : std::ranges::any_of(grouping_.aggregates, needs_pass);
     Demand::Whole whole = is_worth_copying ? Demand::Whole::IfRoom : Demand::Whole::IfManyKeys;
     if (goal_ != GroupRunner::Goal::Rows) whole = Demand::Whole::No;
@@ -125,7 +129,8 @@ class Grouper {
 
  private:
   [[nodiscard]] bool may_use_gpu() const {
-    return execution_.dispatcher.may_use_gpu() && (query_.suits_gpu || execution_.insists_on_gpu());
+    return has_arg_extremes(grouping_) ? execution_.insists_on_gpu()
+                                       : execution_.dispatcher.may_use_gpu();
   }
 
   // Sorting by codes is sorting by values, but nothing can be computed with them.
@@ -161,6 +166,8 @@ class Grouper {
     }
     if (const auto failed_row = co_await runner().add(*passes, is_only))
       input.throw_error_of(*failed_row, physical::split_grouping(own).columns);
+    if (has_arg_extremes(own) && runner().most_found() > kMostExtremes)
+      execution_.dispatcher.device_plan().rule_out();
     most_groups_ = runner().most_merged();
     const u64 group_bytes = 24 * (1 + grouping_.keys.size() + grouping_.aggregates.size());
     execution_.require_room(query_.input(), most_groups_ * group_bytes);
@@ -209,8 +216,7 @@ class Grouper {
     if (const Next next = is_computed ? Next::Nothing : next_for(chunk, *passes, is_only);
         next != Next::Nothing)
       co_return next;
-    if (!context.may_use_gpu &&
-        std::ranges::any_of(own.aggregates, &AggregateCall::is_arg_extreme)) {
+    if (!context.may_use_gpu && has_arg_extremes(own)) {
       execution_.dispatcher.require_host(
           {physical::Guard::Capacity, "arg_min and arg_max take one scan only on the CPU"});
     }

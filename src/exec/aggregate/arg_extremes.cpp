@@ -6,9 +6,6 @@
 namespace sluice::exec {
 namespace {
 
-// A longer list costs more to build and to search than it saves.
-constexpr size_t kMostExtremes = size_t{1} << 16;
-
 ExprPtr where_filter_holds(const AggregateCall& aggregate, const ExprPtr& condition) {
   if (!aggregate.filter) return binding::as_filter(condition);
   // Unlike AND, this raises no error for a row that the filter drops.
@@ -41,18 +38,12 @@ bool is_scan(const logical::Node& node) {
 }  // namespace
 
 Task<Done> narrow_arg_extremes(GroupQuery& query, Execution& execution) {
-  const Dispatcher& dispatcher = execution.dispatcher;
-  if (std::ranges::none_of(query.grouping.aggregates, &AggregateCall::is_arg_extreme) ||
-      !dispatcher.may_use_gpu())
-    co_return Done{};
-  query.suits_gpu = is_scan(query.input()) && query.node->rows <= kMostExtremes;
-  if (!is_scan(query.input()) || !(query.suits_gpu || execution.insists_on_gpu()) ||
-      dispatcher.only_explains())
+  if (!has_arg_extremes(query.grouping) || !execution.insists_on_gpu() || !is_scan(query.input()) ||
+      execution.dispatcher.only_explains())
     co_return Done{};
   const GroupQuery extremes{query.node, extremes_of(query.grouping)};
   const std::vector<Batch> found = co_await group_rows(extremes, execution);
-  query.suits_gpu = rows_in(found) <= kMostExtremes;
-  if (!query.suits_gpu) co_return Done{};
+  if (rows_in(found) > kMostExtremes) co_return Done{};
   for (size_t column = query.grouping.keys.size();
        AggregateCall& aggregate : query.grouping.aggregates) {
     if (!aggregate.is_arg_extreme()) continue;

@@ -15,7 +15,6 @@ struct GroupQuery {
   ExprPtr having;
   std::vector<SortKey> order;
   std::optional<u64> wanted;  // From the start of that order.
-  bool suits_gpu = true;      // If not, `auto` plans it for the CPU alone.
 
   // Of an Aggregate, or a Filter over one.
   [[nodiscard]] static GroupQuery of(const logical::Node& top, std::span<const SortKey> order = {},

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "exec/aggregate/group_query.h"
 #include "exec/dispatch/dispatcher.h"
 #include "physical/merge/sharded_merger.h"
@@ -17,6 +19,8 @@ class GroupRunner {
 
   // Of the groups that one pass has found.
   [[nodiscard]] size_t most_merged() const { return merger_.most_added(); }
+  // The same, also if they needed no merging.
+  [[nodiscard]] size_t most_found() const { return std::max(most_merged(), found_at_once_.load()); }
 
   // Whether these passes over the only segment would be quicker if its live rows' keys and
   // arguments were first made into columns.
@@ -44,6 +48,7 @@ class GroupRunner {
   const physical::Grouping& grouping_;
   physical::ShardedMerger merger_;
   std::vector<Batch> finished_;
+  std::atomic<size_t> found_at_once_ = 0;
 };
 
 }  // namespace sluice::exec

@@ -1,5 +1,7 @@
 #include "exec/dispatch/device_plan.h"
 
+#include <cmath>
+
 #include "base/error.h"
 #include "exec/executor.h"
 #include "io/io.h"
@@ -12,6 +14,8 @@ namespace {
 constexpr double kPatienceMs = 1;
 // With fewer, no device can make up for its round trips.
 constexpr double kLeastRows = 1 << 18;
+// Uploading this much of a plan's columns takes about as long as reading them all there.
+constexpr u64 kUploadedShare = 64;
 
 struct Summary {
   route::PlanWork work;
@@ -33,6 +37,14 @@ u64 with_shape_of(const Expr& expr, u64 shape) {
   return shape;
 }
 
+// Such a grouping is planned one way for the CPU, and another for a GPU.
+bool has_arg_extremes(const logical::Node& node) {
+  const auto* const grouping = node.as<logical::Aggregate>();
+  return grouping != nullptr && std::ranges::any_of(grouping->aggregates, [](const auto& own) {
+           return own.call.is_arg_extreme();
+         });
+}
+
 // Nothing for a plan that is one scan, which is routed by itself, or that reads files.
 std::optional<Summary> summarise(logical::Plan& plan, Workers& workers) {
   bool has_relations = false;
@@ -41,7 +53,7 @@ std::optional<Summary> summarise(logical::Plan& plan, Workers& workers) {
     const auto* const scan = node.as<logical::Scan>();
     reads_files |= scan != nullptr && dynamic_cast<io::FileTable*>(scan->table.get()) != nullptr;
     has_relations |= node.is<logical::Join>() || node.is<logical::Window>() ||
-                     (&node == plan.root.get() && sorts_rows(node));
+                     has_arg_extremes(node) || (&node == plan.root.get() && sorts_rows(node));
   });
   if (!has_relations || reads_files) return std::nullopt;
   Summary summary;
@@ -50,10 +62,17 @@ std::optional<Summary> summarise(logical::Plan& plan, Workers& workers) {
     work.shape = mix_hash(work.shape, node.op.index());
     logical::for_exprs(node, [&](ExprPtr& expr) { work.shape = with_shape_of(*expr, work.shape); });
     work.operators += node.is<logical::Filter>() || node.is<logical::Project>() ? 0 : 1;
+    if (const auto* const grouping = node.as<logical::Aggregate>()) {
+      for (const auto& [id, aggregate] : grouping->aggregates)
+        work.shape = mix_hash(
+            work.shape, (2 * static_cast<u64>(aggregate.kind)) + (aggregate.distinct ? 1 : 0));
+    }
     const auto* const scan = node.as<logical::Scan>();
     if (scan == nullptr) return;
-    work.shape = mix_hash(work.shape, std::hash<const void*>()(scan->table.get()));
-    for (const size_t column : scan->columns) work.shape = mix_hash(work.shape, column);
+    // By name, since a small table may be made anew for each query.
+    for (const size_t column : scan->columns)
+      work.shape =
+          mix_hash(work.shape, std::hash<std::string>()(scan->table->schema()[column].name));
     std::vector<size_t> fields = scan->columns;
     std::erase_if(fields,
                   [&](size_t column) { return scan->table->fields().at(column) == nullptr; });
@@ -66,6 +85,7 @@ std::optional<Summary> summarise(logical::Plan& plan, Workers& workers) {
       }
     }
   });
+  work.shape = mix_hash(work.shape, static_cast<u64>(std::ilogb(work.rows + 1)));
   return work.rows < kLeastRows ? std::nullopt : std::optional(std::move(summary));
 }
 
@@ -97,7 +117,7 @@ bool DevicePlan::are_resident(std::vector<ColumnPtr> columns, u64 shape) {
       absent += open->gpu.residency().absent_from(whole).bytes;
       bytes += column->codes().padded_bytes().size();
     }
-    if (absent == 0) return true;
+    if (absent <= bytes / kUploadedShare) return true;
     is_expected_ = bytes <= open->gpu.limits().memory_bytes / 2;
     if (!is_expected_) return false;
   }
@@ -111,8 +131,7 @@ void DevicePlan::end() {
   release();
   if (!shape_) return;
   router_.plans().observe(*shape_, is_on_, watch_.ms());
-  // It would be refused again, so it must not look as fast as the host.
-  if (was_refused_) router_.plans().observe(*shape_, true, 4 * watch_.ms());
+  if (is_unsuited_ && !is_on_) router_.plans().observe_unsuited(*shape_, watch_.ms());
 }
 
 gpu::Gpu& DevicePlan::gpu() {
@@ -151,13 +170,13 @@ void DevicePlan::recover() {
     cause_ = "its kernels are not compiled yet";
   } catch (const physical::Refusal& refusal) {
     if (!has_device()) throw;
-    was_refused_ = true;
+    is_unsuited_ = true;
     cause_ = refusal.culprit ? "a kernel cannot compute part of its plan" : refusal.reason;
   } catch (const Error& error) {
     if (!has_device() || error.kind() != ErrorKind::Backend) throw;
     cause_ = error.what();
-    was_refused_ = dynamic_cast<const gpu::DeviceFull*>(&error) != nullptr;
-    if (!was_refused_) {
+    is_unsuited_ = dynamic_cast<const gpu::DeviceFull*>(&error) != nullptr;
+    if (!is_unsuited_) {
       router_.note_failure(error, router_.forces_gpu() ? "" : "the query runs again on the CPU");
       if (router_.forces_gpu()) throw;
     }

@@ -32,6 +32,8 @@ class DevicePlan {
 
   // In a handler, while it has the device. Throws again unless the host should take over.
   void recover();
+  // A run on the host has shown that the device would be slower.
+  void rule_out() { is_unsuited_ = true; }
   // The host takes over for the rest of the statement, whose time then says nothing.
   void leave(std::string cause);
   // Of the host's taking over, if it has.
@@ -50,7 +52,7 @@ class DevicePlan {
   Stopwatch watch_;
   u64 compiled_before_ = 0;
   u64 kernels_compiled_ = 0;
-  bool was_refused_ = false;
+  bool is_unsuited_ = false;
   std::string cause_;
 };
 

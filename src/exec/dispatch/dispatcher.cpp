@@ -267,6 +267,22 @@ Stage Dispatcher::stage_of(const physical::Scan& scan, size_t pass) const {
           .pass = pass};
 }
 
+// The time of a plan's trial would say little if its scans still stayed on the CPU.
+template <typename Program>
+Route<Program> Dispatcher::route_of(const Program& program) {
+  constexpr u32 kLeastRows = u32{1} << 18;
+  ScanTraits traits = traits_;
+  traits.follows_plan = device_plan_.is_on() && !forces_gpu() && !traits.on_device &&
+                        router_.policy() != Policy::Threshold &&
+                        program.scan.rows_read() >= kLeastRows;
+  if (traits.follows_plan) std::ignore = device_plan_.gpu();
+  Route<Program> route = router_.route(program, traits);
+  if (!traits.follows_plan) return route;
+  route.decision.why = route::Decision::Why::Plan;
+  if (!route.situation.gpu->refusals.empty()) router_.fall_back(route);
+  return route;
+}
+
 template <typename Output, typename Program>
 Task<Output> Dispatcher::dispatch(const Program& program, Route<Program>& route, Stage& stage) {
   const Stopwatch watch;
@@ -287,7 +303,7 @@ void Dispatcher::conclude(const Program& program, const Route<Program>& route, S
 
 Task<physical::GroupParts> Dispatcher::find_groups(const physical::GroupProgram& program,
                                                    std::optional<GroupRoute>& route, Stage& stage) {
-  route.emplace(router_.route(program, traits_));
+  route.emplace(route_of(program));
   if (may_share_scan() && route->decision.tier == Tier::Gpu && route->job &&
       gpu::can_share(program, route->job->strategy)) {
     route->lease.reset();
@@ -301,7 +317,7 @@ Task<physical::GroupParts> Dispatcher::find_groups(const physical::GroupProgram&
       co_return std::move(share->groups);
     }
     // Others have had the device meanwhile, and it may have failed.
-    route.emplace(router_.route(program, traits_));
+    route.emplace(route_of(program));
   }
   co_return co_await dispatch<physical::GroupParts>(program, *route, stage);
 }
@@ -361,7 +377,7 @@ Task<std::optional<gpu::DeviceGroups>> Dispatcher::run_to_columns(
 
 Task<physical::Selected> Dispatcher::run(const physical::SelectProgram& program) {
   Stage stage = stage_of(program.scan, 0);
-  Route<physical::SelectProgram> route = router_.route(program, traits_);
+  Route<physical::SelectProgram> route = route_of(program);
   physical::Selected selected = co_await dispatch<physical::Selected>(program, route, stage);
   conclude(program, route, stage);
   if (mode_ == Mode::Analyze) {

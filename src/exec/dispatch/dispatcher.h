@@ -100,6 +100,8 @@ class Dispatcher {
 
  private:
   [[nodiscard]] Stage stage_of(const physical::Scan& scan, size_t pass) const;
+  template <typename Program>
+  [[nodiscard]] Route<Program> route_of(const Program& program);
   template <typename Output, typename Program>
   Task<Output> dispatch(const Program& program, Route<Program>& route, Stage& stage);
   using GroupRoute = Route<physical::GroupProgram>;

@@ -246,7 +246,7 @@ void Router::write_job(const Program& program, const ScanTraits& traits,
 
 template <typename Program>
 Route<Program> Router::route(const Program& program, const ScanTraits& traits) {
-  const bool forced = forces_gpu() || traits.on_device;
+  const bool forced = forces_gpu() || traits.on_device || traits.follows_plan;
   const bool is_automatic = backend_ == Backend::Auto && !forced;
   // It may have failed under another query of the shared scan.
   if (forces_gpu() && devices_.opened() == nullptr) devices_.open();

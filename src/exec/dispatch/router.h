@@ -22,6 +22,7 @@ struct ScanTraits {
   std::optional<physical::Refusal> refusal;  // Why the planner keeps it from any GPU.
   bool explains = false;                     // If so, no work is spared that EXPLAIN would show.
   bool on_device = false;                    // Whether it reads relations that only a GPU has.
+  bool follows_plan = false;                 // Whether it goes to the GPU because its plan has.
 };
 
 template <typename Program>

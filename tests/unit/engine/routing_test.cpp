@@ -231,6 +231,19 @@ TEST_F(Routing, RunsAPlanAgainOnTheCpuWhicheverDeviceCallFails) {
   }
 }
 
+TEST_F(Routing, TriesAPlansScansOnTheGpuUnlessItsGroupsAreTooMany) {
+  const char* const few = "select k, arg_max(id, x) from big group by k order by k";
+  const char* const many = "select id, arg_max(k, x) from big group by id order by id limit 3";
+  connect(kInstant);
+  run("create table big as select id, k, x from t, range(3)");
+  const std::string expected = rows_of(run(few));
+  EXPECT_EQ(rows_of(run_until_on_gpu(few)), expected);
+  for (int runs = 0; runs < 6; ++runs) {
+    EXPECT_EQ(run(many).backend(), "cpu");
+    db->database->router.warm_ups().wait_until_idle();
+  }
+}
+
 constexpr const char* kTexts =
     "create table texts as select wide || ' and padding for signatures' as s from t where id < "
     "6000";
