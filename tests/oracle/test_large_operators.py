@@ -180,3 +180,29 @@ def test_a_quantile_by_sorting_puts_negative_zero_first():
     db.register("t", pa.table({"k": np.arange(len(values)) // 4, "x": values}))
     sql = "select k, quantile_cont(x, 1 / 3) as q from t group by k"
     assert rows_of(db, f"select distinct q::text from ({sql})") == [("-0.0",)]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "spread * many",
+        "eighths + 1e6 * few",
+        "case when id % 50 = 0 then special * 1e8 else spread end",
+        "case when many < 9 then spread else 0 end",
+        "case when id < 5 then spread * many end",
+        "(spread * many)::float",
+        "id * 1000 - many",
+        "(id - many)::decimal(12, 2) * 0.5",
+    ],
+)
+def test_quantiles_of_computed_values(all_agree, value):
+    quantiles = ", ".join(f"quantile_cont({value}, {own})" for own in (0.01, 0.5, 0.75))
+    all_agree(f"select few, {quantiles} from $ group by 1", ordered=False)
+    all_agree(f"select median({value}) from $ where id % 7 = 0")
+
+
+def test_a_computed_value_that_fails_is_an_error():
+    db = sluice.connect("cpu")
+    db.register("t", table())
+    with pytest.raises(sluice.Error, match="(?i)overflow"):
+        db.sql("select median(spread + (id + 9223372036854775807 - 250000 + many % 2)) from t")

@@ -1,7 +1,9 @@
 #include "exec/aggregate/group_runner.h"
 
+#include "cpu/cpu.h"
 #include "exec/aggregate/sorted_quantiles.h"
 #include "physical/merge/final_groups.h"
+#include "physical/merge/quantile_buckets.h"
 #include "physical/merge/quantile_search.h"
 #include "physical/top_n_pruning.h"
 
@@ -13,6 +15,15 @@ std::vector<Item> flattened(std::vector<std::vector<Item>> lists) {
   std::vector<Item> items;
   for (std::vector<Item>& list : lists) std::ranges::move(list, std::back_inserter(items));
   return items;
+}
+
+Task<physical::GroupProgram> by_buckets(const physical::GroupProgram& by_value, u64 buckets,
+                                        double fraction, Workers& workers) {
+  if (physical::has_stored_values(by_value))
+    co_return physical::by_stored_buckets(by_value, buckets, workers);
+  const physical::GroupProgram sampling = physical::sample_of(by_value);
+  const physical::GroupParts sample = co_await cpu::run(sampling, workers);
+  co_return physical::by_computed_buckets(by_value, buckets, fraction, sample.whole());
 }
 
 }  // namespace
@@ -46,6 +57,7 @@ Task<std::optional<u32>> GroupRunner::finish_at_once(physical::Pass& pass) {
   GroupReceiver receiver;
   receiver.expect = [&](size_t parts) { pieces.resize(parts); };
   receiver.take = [&](size_t part, physical::Groups slice) {
+    found_at_once_ += slice.count;
     if (pass.program.top_n) slice = top_n.candidates(slice);
     if (slice.count == 0) return;
     pieces[part].push_back(
@@ -78,9 +90,8 @@ std::optional<double> GroupRunner::quantile_of(const physical::Pass& pass) const
 
 bool GroupRunner::wants_plain_columns(std::span<const physical::Pass> passes) const {
   return std::ranges::any_of(passes, [&](const physical::Pass& pass) {
-    const std::optional<double> fraction = quantile_of(pass);
-    return fraction && physical::has_many_values(pass.program) && !suits_sorting(pass.program) &&
-           !physical::QuantileSearch::plan(pass, *fraction, workers_);
+    return quantile_of(pass) && physical::has_many_values(pass.program) &&
+           !suits_sorting(pass.program) && !physical::QuantileSearch::buckets_for(pass);
   });
 }
 
@@ -88,27 +99,28 @@ Task<std::optional<u32>> GroupRunner::find_groups(const physical::Pass& pass, si
                                                   bool is_only_segment,
                                                   std::vector<physical::Groups>& slices) {
   const std::optional<double> fraction = is_only_segment ? quantile_of(pass) : std::nullopt;
-  const auto search =
-      fraction ? physical::QuantileSearch::plan(pass, *fraction, workers_) : nullptr;
-  if (fraction && !search && !dispatcher_.forces_gpu() && suits_sorting(pass.program)) {
+  const auto buckets = fraction ? physical::QuantileSearch::buckets_for(pass) : std::nullopt;
+  if (fraction && !buckets && !dispatcher_.forces_gpu() && suits_sorting(pass.program)) {
     dispatcher_.record_sort(pass.program.scan.rows);
     if (!dispatcher_.only_explains())
       slices = co_await sort_for_quantiles(pass.program, *fraction, workers_);
     co_return std::nullopt;
   }
-  if (!search) co_return co_await collect(pass.program, index, slices);
+  if (!fraction || !buckets) co_return co_await collect(pass.program, index, slices);
 
+  physical::GroupProgram counting =
+      co_await by_buckets(pass.program, *buckets, *fraction, workers_);
+  physical::QuantileSearch search(pass.program, *fraction, std::move(counting));
   GroupReceiver counter;
   counter.expect = [](size_t) {};
-  counter.take = [&](size_t, const physical::Groups& slice) { search->add_counts(slice); };
-  const std::optional<u32> failed_row =
-      co_await dispatcher_.run(search->counting(), index, counter);
+  counter.take = [&](size_t, const physical::Groups& slice) { search.add_counts(slice); };
+  const std::optional<u32> failed_row = co_await dispatcher_.run(search.counting(), index, counter);
   if (failed_row) co_return failed_row;
-  const physical::GroupProgram picking = search->picking();
+  const physical::GroupProgram picking = search.picking();
   std::vector<physical::Groups> picked;
   // These are the same rows, so none fails.
   co_await collect(picking, index + grouping_.aggregates.size() + 1, picked);
-  slices.push_back(co_await search->stand_ins(std::move(picked), workers_));
+  slices.push_back(co_await search.stand_ins(std::move(picked), workers_));
   co_return std::nullopt;
 }
 

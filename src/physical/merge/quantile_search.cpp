@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "physical/merge/quantile.h"
+#include "physical/merge/quantile_buckets.h"
 
 namespace sluice::physical {
 namespace {
@@ -12,35 +13,6 @@ constexpr u64 kLeastBuckets = 8;
 constexpr u64 kMostBuckets = 256;
 constexpr u64 kMostCounts = u64{1} << 22;
 
-// Buckets of about equal rows, from the column's histogram.
-std::vector<u64> edges_of(const Column& column, u64 buckets, Workers& workers) {
-  const std::vector<u64>& quantiles = column.distribution(workers).quantiles;
-  std::vector<u64> edges{0};
-  for (u64 bucket = 1; bucket < buckets && !quantiles.empty(); ++bucket) {
-    const u64 place = bucket * Distribution::kBuckets;
-    const auto at = static_cast<size_t>(place / buckets);
-    const u64 edge =
-        quantiles[at] + ((quantiles[at + 1] - quantiles[at]) / buckets * (place % buckets));
-    if (edge > edges.back()) edges.push_back(edge);
-  }
-  if (const auto null = column.encoding().null_code) edges.push_back(*null);
-  return edges;
-}
-
-Operand add_bucket_leaf(Scan& scan, size_t value_leaf, std::vector<u64> edges) {
-  Buffer<u64> numbers(edges.size());
-  std::iota(numbers.begin(), numbers.end(), 0);
-  Leaf leaf = scan.leaves[value_leaf];
-  leaf.encoding = {.type = TypeId::Integer, .max_code = edges.size() - 1};
-  leaf.bounds = {.range = {0, leaf.encoding.max_code}};
-  Codes codes(leaf.encoding.width(), static_cast<u32>(numbers.size()));
-  codes.write(0, numbers);
-  leaf.lookup = std::make_shared<Lookup>(Lookup{std::move(edges), std::move(codes)});
-  scan.leaves.push_back(leaf);
-  const size_t index = scan.leaves.size() - 1;
-  return {make_input(index, TypeId::Integer), index, leaf.encoding, leaf.bounds};
-}
-
 }  // namespace
 
 bool has_many_values(const GroupProgram& by_value) {
@@ -48,37 +20,31 @@ bool has_many_values(const GroupProgram& by_value) {
   return rows >= kLeastRows && !by_value.slots(rows / 32);
 }
 
-std::unique_ptr<QuantileSearch> QuantileSearch::plan(const Pass& pass, double fraction,
-                                                     Workers& workers) {
+std::optional<u64> QuantileSearch::buckets_for(const Pass& pass) {
   const GroupProgram& program = pass.program;
   const Operand& value = program.keys.back();
   const auto keys = std::span(program.keys).first(program.keys.size() - 1);
   const KeyRecipe& recipe = pass.keys.back();
-  if (recipe.key != keys.size() || !recipe.map.empty() || !value.leaf ||
-      program.scan.leaves[*value.leaf].lookup || !codes_tell_apart(keys) ||
+  if (recipe.key != keys.size() || !recipe.map.empty() || recipe.null_flag ||
+      !codes_tell_apart(keys) || !(has_stored_values(program) || has_computed_numbers(program)) ||
       (value.encoding.null_code && *value.encoding.null_code <= value.encoding.max_code))
-    return nullptr;
+    return std::nullopt;
   const u32 rows = program.scan.rows_read();
   const auto slots = physical::slots_of(keys, kMostCounts / kLeastBuckets);
-  if (!slots || !has_many_values(program)) return nullptr;
+  if (!slots || !has_many_values(program)) return std::nullopt;
   // This many balance the groups that the two scans return.
   const auto balanced = static_cast<u64>(std::sqrt(rows / static_cast<double>(*slots)));
   const u64 buckets = std::bit_floor(std::min({balanced, kMostBuckets, kMostCounts / *slots}));
-  if (buckets < kLeastBuckets) return nullptr;
-  const Column& column = *program.scan.leaves[*value.leaf].column;
-  return std::make_unique<QuantileSearch>(program, fraction, edges_of(column, buckets, workers));
+  return buckets < kLeastBuckets ? std::nullopt : std::optional(buckets);
 }
 
 QuantileSearch::QuantileSearch(const GroupProgram& by_value, double fraction,
-                               std::vector<u64> edges)
+                               GroupProgram by_bucket)
     : by_value_(by_value),
       fraction_(fraction),
-      buckets_(static_cast<u32>(edges.size())),
-      counting_(by_value) {
-  Operand& last = counting_.keys.back();
-  last = add_bucket_leaf(counting_.scan, last.leaf.value(), std::move(edges));
-  counts_.assign(static_cast<size_t>(counting_.slots(~u32{0}).value()), 0);
-}
+      buckets_(static_cast<u32>(by_bucket.keys.back().encoding.last_code() + 1)),
+      counting_(std::move(by_bucket)),
+      counts_(static_cast<size_t>(counting_.slots(~u32{0}).value()), 0) {}
 
 Buffer<u32> QuantileSearch::slots_of(const Groups& groups, size_t keys) const {
   Buffer<u32> slots(groups.count, 0);

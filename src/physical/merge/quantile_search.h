@@ -16,10 +16,11 @@ namespace sluice::physical {
 
 class QuantileSearch {
  public:
-  // In place of a pass by value over the only segment. Null where that pass is as good.
-  static std::unique_ptr<QuantileSearch> plan(const Pass& pass, double fraction, Workers& workers);
+  // How many to use in place of a pass by value over the only segment, unless that is as good.
+  [[nodiscard]] static std::optional<u64> buckets_for(const Pass& pass);
 
-  QuantileSearch(const GroupProgram& by_value, double fraction, std::vector<u64> edges);
+  // See quantile_buckets.h.
+  QuantileSearch(const GroupProgram& by_value, double fraction, GroupProgram by_bucket);
 
   [[nodiscard]] const GroupProgram& counting() const { return counting_; }
   // Threads may call it together.
