@@ -1,5 +1,7 @@
 #include "exec/operators.h"
 
+#include <utility>
+
 #include "exec/device/chunks.h"
 #include "exec/scan/select.h"
 #include "logical/columns.h"
@@ -44,6 +46,25 @@ void Execution::restart(const logical::Node& root) {
   std::erase_if(shared_rows,
                 [](const auto& each) { return std::ranges::any_of(each.second, device::holds); });
   logical::for_nodes(root, [this](const logical::Node& node) { notes_.erase(&node); });
+}
+
+bool Execution::reads_twice(const logical::Scan& scan) const {
+  bool found = false;
+  const auto look = [&](const logical::Node& node) {
+    const auto* const other = node.as<logical::Scan>();
+    if (other == nullptr || other->table != scan.table || other->first == scan.first) return;
+    const auto is_shared = [&](size_t column) {
+      return std::ranges::count(other->columns, column) != 0;
+    };
+    found |= 2 * std::ranges::count_if(scan.columns, is_shared) > std::ssize(scan.columns);
+  };
+  for (const logical::CtePtr& cte : logical::ctes_of(plan_))
+    logical::for_nodes(std::as_const(*cte->plan), look);
+  for (const logical::Subquery& subquery : plan_.subqueries) {
+    if (subquery.plan) logical::for_nodes(std::as_const(*subquery.plan), look);
+  }
+  logical::for_nodes(std::as_const(*plan_.root), look);
+  return found;
 }
 
 Execution::Room::Room(Execution& execution, const logical::Node& reader, u64 weight)

@@ -78,6 +78,8 @@ class Execution {
   [[nodiscard]] size_t number_of(const logical::Node* source);
   [[nodiscard]] const logical::Describer& describer();
   [[nodiscard]] ColumnId new_column() { return ids_.take(); }
+  // Whether another scan of the plan reads most of these columns too.
+  [[nodiscard]] bool reads_twice(const logical::Scan& scan) const;
   // Whether an operator should keep what it makes on the device.
   [[nodiscard]] bool uses_device() const { return dispatcher.device_plan().is_on(); }
   [[nodiscard]] bool insists_on_gpu() const { return uses_device() || dispatcher.forces_gpu(); }

@@ -51,6 +51,11 @@ class FileTable : public Table {
                                            std::span<const size_t> columns,
                                            const TextPredicates& predicates, Workers& workers,
                                            Meter& meter) const = 0;
+
+  [[nodiscard]] u64 rows_in_parts() const;
+  // As a sample.
+  [[nodiscard]] Segment read_part(size_t part, std::span<const size_t> columns,
+                                  Workers& workers) const;
 };
 
 [[nodiscard]] std::shared_ptr<FileTable> open_files(const FileRequest& request, Workers& workers);

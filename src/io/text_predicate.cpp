@@ -29,17 +29,20 @@ void mark_by_state(Buffer<i32>& kinds, const Vector& values, i32 if_null, i32 if
                  values.states().data());
 }
 
-// Arrow's texts lie end to end, and so can be checked as one.
+// Arrow's texts lie end to end, and Parquet's with a length between. Either can be checked as one.
 bool is_one_run_of_ascii(std::span<const std::string_view> texts) {
   if (texts.empty()) return true;
   const auto address = [](const char* place) { return reinterpret_cast<std::uintptr_t>(place); };
-  const auto gaps = vectorised([=] {
+  const auto gap_before = [=](size_t row) {
+    return address(texts[row].data()) - address(texts[row - 1].data()) - texts[row - 1].size();
+  };
+  const std::uintptr_t gap = texts.size() > 1 && gap_before(1) == sizeof(u32) ? sizeof(u32) : 0;
+  const auto others = vectorised([=] {
     std::uintptr_t all = 0;
-    for (size_t row = 1; row < texts.size(); ++row)
-      all |= address(texts[row].data()) - address(texts[row - 1].data()) - texts[row - 1].size();
+    for (size_t row = 1; row < texts.size(); ++row) all |= gap_before(row) - gap;
     return all;
   });
-  return gaps == 0 &&
+  return others == 0 &&
          text::is_ascii({texts.front().data(), texts.back().data() + texts.back().size()});
 }
 

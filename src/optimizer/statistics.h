@@ -1,9 +1,10 @@
-// What is known of the tables that a plan scans, without reading any file.
+// What is known of the tables that a plan scans. Of files, at most one small part is read.
 #pragma once
 
 #include <map>
 
 #include "function/bounds.h"
+#include "io/io.h"
 #include "logical/plan.h"
 
 namespace sluice::optimizer {
@@ -29,7 +30,7 @@ class Statistics {
   // each is a scan's column.
   [[nodiscard]] std::optional<ColumnStatistics> of_columns(std::span<const ExprPtr> exprs);
   // The share of a sample that meets all the conditions, or less than one row's if none does.
-  // Nothing unless they read only columns of one table in memory.
+  // Nothing unless they read only columns of one table that is cheap to sample.
   [[nodiscard]] std::optional<double> sampled_share(std::span<const ExprPtr> conditions);
   // For any values that its columns may have.
   [[nodiscard]] bool may_fail(const ExprPtr& expr);
@@ -38,13 +39,17 @@ class Statistics {
   struct Source {
     logical::ColumnId first = 0;
     TablePtr table;
-    std::optional<std::vector<Segment>> segments;  // None for files.
+    std::optional<std::vector<Segment>> segments;      // None for files.
+    std::map<size_t, std::optional<Interval>> ranges;  // Of files' columns.
 
     [[nodiscard]] size_t column_of(logical::ColumnId id) const { return id - first; }
   };
 
   [[nodiscard]] Source* source_of(logical::ColumnId id);
   [[nodiscard]] std::span<const Segment> segments_of(Source& source);
+  [[nodiscard]] static std::optional<Interval> range_in_files(Source& source, size_t column);
+  [[nodiscard]] std::optional<double> share_in_files(const io::FileTable& files,
+                                                     const ExprPtr& condition);
   [[nodiscard]] ValueBounds bounds_of_input(const Expr& input);
   [[nodiscard]] ValueBounds bounds_of_expr(const Expr& expr);
 

@@ -115,7 +115,8 @@ Task<bool> run_scan(Call call) {
   Execution& execution = call.execution;
   require_supported(scan);
   const auto* const files = dynamic_cast<const io::FileTable*>(scan.table.get());
-  const bool kept = execution.tables.note_scan(*scan.table) &&
+  const bool is_repeated = execution.tables.note_scan(*scan.table) || execution.reads_twice(scan);
+  const bool kept = is_repeated &&
                     (files == nullptr || (!execution.spills() &&
                                           execution.tables.has_room_to_keep(*files, scan.columns)));
   SegmentSource source = open_segments(scan, conditions, kept, call);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "exec/scan/part_filter.h"
+#include "optimizer/part_filter.h"
 
 namespace sluice::exec {
 namespace {
@@ -52,28 +52,19 @@ u64 estimate_loaded_bytes(const io::FileTable& files, size_t column, Workers& wo
   const std::span<const io::Part> parts = files.parts();
   const auto largest =
       static_cast<size_t>(std::ranges::max_element(parts, {}, &io::Part::rows) - parts.begin());
-  io::Meter meter(workers, files.name(), parts[largest].bytes);
-  const Segment sample = files.read_parts({&largest, 1}, {&column, 1}, {}, workers, meter);
-  meter.finish();
-  u64 rows = 0;
-  for (const io::Part& part : parts) rows += part.rows;
-  return bytes_of_rows_like(sample, rows);
+  return bytes_of_rows_like(files.read_part(largest, {&column, 1}, workers), files.rows_in_parts());
 }
 
 class SegmentSource::Stream {
  public:
   Stream(io::FileTable& files, Request request, Workers& workers)
-      : files_(files), request_(std::move(request)), workers_(workers) {
-    const std::span<const io::Part> parts = files.parts();
-    for (size_t part = 0; part < parts.size(); ++part) {
-      const auto bounds = [&](size_t column) { return files.bounds(part, column); };
-      if (drops_every_row(request_.filter, bounds)) {
-        skipped_rows_ += parts[part].rows;
-      } else {
-        chosen_.push_back(part);
-        chosen_rows_ += parts[part].rows;
-        chosen_bytes_ += parts[part].bytes;
-      }
+      : files_(files),
+        request_(std::move(request)),
+        workers_(workers),
+        chosen_(optimizer::parts_to_read(files, request_.filter)) {
+    for (const size_t part : chosen_) {
+      chosen_rows_ += files.parts()[part].rows;
+      chosen_bytes_ += files.parts()[part].bytes;
     }
   }
   Stream(const Stream&) = delete;
@@ -86,7 +77,7 @@ class SegmentSource::Stream {
     }
   }
 
-  [[nodiscard]] u64 skipped_rows() const { return skipped_rows_; }
+  [[nodiscard]] u64 skipped_rows() const { return files_.rows_in_parts() - chosen_rows_; }
   [[nodiscard]] bool is_single() const {
     return done_ == 0 && !chosen_.empty() && next_count() == chosen_.size();
   }
@@ -173,7 +164,6 @@ class SegmentSource::Stream {
   std::vector<size_t> chosen_;
   u64 chosen_rows_ = 0;
   u64 chosen_bytes_ = 0;
-  u64 skipped_rows_ = 0;
   size_t done_ = 0;
   u64 done_rows_ = 0;
   u64 row_bytes_ = 0;  // In the last segment.

@@ -243,6 +243,19 @@ class Files final : public FileTable {
 
 }  // namespace
 
+u64 FileTable::rows_in_parts() const {
+  u64 rows = 0;
+  for (const Part& part : parts()) rows += part.rows;
+  return rows;
+}
+
+Segment FileTable::read_part(size_t part, std::span<const size_t> columns, Workers& workers) const {
+  Meter meter(workers, name(), parts()[part].bytes);
+  Segment segment = read_parts({&part, 1}, columns, {}, workers, meter);
+  meter.finish();
+  return segment;
+}
+
 std::shared_ptr<FileTable> open_files(const FileRequest& request, Workers& workers) {
   return std::make_shared<Files>(request, workers);
 }

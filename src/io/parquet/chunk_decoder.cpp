@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/vectorised.h"
 #include "io/parquet/plain.h"
 #include "io/parquet/runs.h"
 
@@ -111,9 +112,9 @@ class ChunkDecoder {
       const auto block = std::span(indices_).subspan(held);
       const size_t present = levels.advance(rows);
       runs.read(block.first(present));
-      u32 strays = 0;
-      for (const u32 index : block.first(present)) strays |= static_cast<u32>(index >= entries);
-      if (strays != 0) fail_as_damaged("an index lies outside its dictionary");
+      const auto is_stray = [entries](u32 index) { return static_cast<u32>(index >= entries); };
+      if (union_of(present, is_stray, block.data()) != 0)
+        fail_as_damaged("an index lies outside its dictionary");
       if (present != rows) levels.spread(block, present, ~u32{0});
       if (!is_wanted) indices_.resize(held);
       if (indices_.size() >= flush_rows) flush();

@@ -1,5 +1,6 @@
 #include "io/parquet/plain.h"
 
+#include "base/vectorised.h"
 #include "io/failures.h"
 #include "io/half_float.h"
 #include "types/blob_text.h"
@@ -18,8 +19,10 @@ void read_each(std::span<T> out, const char* bytes, size_t size, Read read) {
 // `Meant` may be narrower than what is stored, or differ from it in sign.
 template <typename Stored, typename Meant = Stored, typename T>
 void read_as(std::span<T> out, const char* bytes) {
-  read_each(out, bytes, sizeof(Stored), [](const char* place) {
-    return static_cast<T>(static_cast<Meant>(load<Stored>(place)));
+  vectorised([=] {
+    read_each(out, bytes, sizeof(Stored), [](const char* place) {
+      return static_cast<T>(static_cast<Meant>(load<Stored>(place)));
+    });
   });
 }
 
@@ -76,8 +79,23 @@ void read_checked(const Leaf& leaf, Cursor& cursor, std::span<T> out) {
   }
 }
 
+// The usual decimals, which are stored as integers and need no scaling.
+void read_small_decimals(const Leaf& leaf, Cursor& cursor, std::span<i64> out) {
+  const char* const bytes = cursor.bytes(u64{leaf.size} * out.size()).data();
+  leaf.physical == Physical::Int32 ? read_as<i32>(out, bytes) : read_as<i64>(out, bytes);
+  const auto is_outside = [most = static_cast<i64>(leaf.type.range().high)](i64 value) {
+    return static_cast<u64>(value < -most) | static_cast<u64>(value > most);
+  };
+  if (union_of(out.size(), is_outside, out.data()) != 0) fail_out_of_range(leaf.type);
+}
+
 template <typename T>
 void read_values(const Leaf& leaf, Cursor& cursor, std::span<T> out) {
+  if constexpr (std::is_same_v<T, i64>) {
+    const bool is_integer = leaf.physical == Physical::Int32 || leaf.physical == Physical::Int64;
+    if (leaf.type.id == TypeId::Decimal && is_integer && leaf.multiplier == leaf.divisor)
+      return read_small_decimals(leaf, cursor, out);
+  }
   if (leaf.type.id == TypeId::Decimal || leaf.type.id == TypeId::Time ||
       leaf.multiplier != leaf.divisor) {
     return read_checked(leaf, cursor, out);

@@ -147,8 +147,9 @@ Codes affine_codes_of(const Vector& values, const Encoding& encoding, ToOrdinal 
   with_code_type(codes.width(), [&]<typename Code>(Code) {
     Code* const out = codes.data<Code>();
     if (encoding.stride == 1) {
-      std::ranges::transform(values.values<T>(), out,
-                             [offset](T value) { return static_cast<Code>(offset(value)); });
+      transform_each(
+          values.size(), out, [offset](T value) { return static_cast<Code>(offset(value)); },
+          values.values<T>().data());
     } else {
       const ExactDivisor stride(encoding.stride);
       std::ranges::transform(values.values<T>(), out, [offset, stride](T value) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/vectorised.h"
+
 namespace sluice {
 namespace {
 
@@ -21,7 +23,8 @@ void recode_stretch(std::span<const From> from, const Recoding& how, To null_cod
       return static_cast<To>(table[std::min<u64>(code, last)]);
     });
   } else if (how.factor == 1) {
-    std::ranges::transform(from, to, [=](From code) { return static_cast<To>(offset + code); });
+    transform_each(
+        from.size(), to, [=](From code) { return static_cast<To>(offset + code); }, from.data());
   } else {
     std::ranges::transform(from, to, [offset, factor = how.factor](From code) {
       return static_cast<To>(offset + (factor * code));

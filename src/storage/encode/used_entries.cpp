@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/vectorised.h"
+
 namespace sluice {
 
 UsedEntries find_used_entries(std::span<const i32> indices, size_t entries) {
@@ -18,8 +20,7 @@ UsedEntries find_used_entries(std::span<const i32> indices, size_t entries) {
     while (first_unused < entries && marks[first_unused] != 0) ++first_unused;
     rest = rest.subspan(block.size());
   }
-  i32 signs = 0;
-  for (const i32 index : indices) signs |= index;
+  const i32 signs = union_of(indices.size(), [](i32 index) { return index; }, indices.data());
   UsedEntries used{.has_null = signs < 0};
   for (u32 entry = 0; entry < entries; ++entry) {
     if (marks[entry] != 0) used.entries.push_back(entry);

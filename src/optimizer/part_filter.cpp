@@ -1,13 +1,15 @@
-#include "exec/scan/part_filter.h"
+#include "optimizer/part_filter.h"
 
 #include <algorithm>
 
 #include "function/evaluate.h"
 #include "function/inspect.h"
-#include "physical/lowering.h"
+#include "function/rewrite.h"
 
-namespace sluice::exec {
+namespace sluice::optimizer {
 namespace {
+
+using BoundsOfColumn = std::function<io::Bounds(size_t column)>;
 
 // What a condition may be in some row. It is safe to allow too much.
 struct Outcomes {
@@ -136,12 +138,19 @@ class Judge {
 
 }  // namespace
 
-// A conjunct that drops a row also hides the failures of the others in it.
-bool drops_every_row(const ExprPtr& filter, const BoundsOfColumn& bounds) {
-  return std::ranges::any_of(conjuncts_of(filter), [&](const ExprPtr& conjunct) {
-    const Outcomes outcomes = Judge(bounds).outcomes_of(*conjunct);
-    return !outcomes.can_hold && !outcomes.can_fail;
-  });
+std::vector<size_t> parts_to_read(const io::FileTable& files, const ExprPtr& filter) {
+  const std::vector<ExprPtr> conjuncts = conjuncts_of(filter);
+  std::vector<size_t> parts;
+  for (size_t part = 0; part < files.parts().size(); ++part) {
+    const BoundsOfColumn bounds = [&](size_t column) { return files.bounds(part, column); };
+    // A conjunct that drops a row also hides the failures of the others in it.
+    const auto drops_every_row = [&](const ExprPtr& conjunct) {
+      const Outcomes outcomes = Judge(bounds).outcomes_of(*conjunct);
+      return !outcomes.can_hold && !outcomes.can_fail;
+    };
+    if (std::ranges::none_of(conjuncts, drops_every_row)) parts.push_back(part);
+  }
+  return parts;
 }
 
-}  // namespace sluice::exec
+}  // namespace sluice::optimizer
