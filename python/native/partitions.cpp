@@ -51,7 +51,7 @@ Partition measured(TablePtr table, Workers& workers) {
 Partition partition_of(TablePtr table, Workers& workers) {
   Partition partition = measured(std::move(table), workers);
   // A worker is paused or restarted by the memory that its process holds.
-  exec::return_freed_memory();
+  recycler::return_freed_memory();
   return partition;
 }
 

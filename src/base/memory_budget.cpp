@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/machine_memory.h"
-#include "base/os/memory.h"
 #include "base/recycler.h"
 
 namespace sluice {
@@ -92,8 +91,7 @@ void MemoryBudget::draw(u64 bytes) {
   // counted. A few would not repay the trimming.
   const u64 kept = recycler::kept_bytes();
   if (kept <= limit_ / 64 || kept + (limit_ / 16) <= limit_ - used - bytes) return;
-  recycler::release_all();
-  os::trim_heap();
+  recycler::return_freed_memory();
 }
 
 void MemoryBudget::release(u64 bytes) noexcept {

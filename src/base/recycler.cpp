@@ -6,6 +6,7 @@
 
 #include "base/cancellation.h"
 #include "base/memory_budget.h"
+#include "base/os/memory.h"
 
 namespace sluice::recycler {
 namespace {
@@ -47,6 +48,12 @@ void* take_fresh(size_t bytes) {
 }
 
 }  // namespace
+
+void return_freed_memory() noexcept {
+  release_all();
+  os::trim_heap();
+}
+
 }  // namespace sluice::recycler
 
 // WebAssembly's pages are never fresh twice, and the sanitizer has to see each block freed.
@@ -78,7 +85,6 @@ void release_all() noexcept {}
 #include "base/fork.h"
 #include "base/integers.h"
 #include "base/machine_memory.h"
-#include "base/os/memory.h"
 
 namespace sluice::recycler {
 namespace {

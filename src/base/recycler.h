@@ -20,5 +20,8 @@ void give_back(void* block, std::size_t bytes) noexcept;
 
 [[nodiscard]] std::size_t kept_bytes() noexcept;
 void release_all() noexcept;
+// Also trims the heap. A load frees pieces that together are as large as its table, and glibc would
+// keep them.
+void return_freed_memory() noexcept;
 
 }  // namespace sluice::recycler

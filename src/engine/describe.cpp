@@ -68,15 +68,14 @@ void add_statistics(exec::Listing& listing, const Column& column, Workers& worke
 
 }  // namespace
 
-io::Rows describe_schema(const Schema& schema) {
-  Schema columns;
-  for (const char* name : {"column_name", "column_type", "null", "key", "default", "extra"}) {
-    columns.push_back({name, TypeId::Text});
+io::Rows list_table(Table& table, Workers& workers) {
+  io::Rows rows{table.schema()};
+  for (const Segment& segment : table.scan({}, workers)) {
+    Batch& batch = rows.batches.emplace_back(Batch{.rows = segment.rows});
+    for (const ColumnPtr& column : segment.columns)
+      batch.columns.push_back(column->decode(0, segment.rows));
   }
-  exec::Listing listing(std::move(columns));
-  for (const Field& field : schema)
-    listing.text(field.name).text(type_name(field)).text("YES").end_row();
-  return std::move(listing).finish();
+  return rows;
 }
 
 io::Rows list_names(std::span<const std::string> names) {

@@ -4,8 +4,8 @@
 
 namespace sluice::engine {
 
-// DESCRIBE's rows, with DuckDB's columns.
-[[nodiscard]] io::Rows describe_schema(const Schema& schema);
+// Of a small table in memory, without a plan or a back end.
+[[nodiscard]] io::Rows list_table(Table& table, Workers& workers);
 [[nodiscard]] io::Rows list_names(std::span<const std::string> names);
 // One row of statistics for each column.
 [[nodiscard]] io::Rows profile_table(Table& table, Workers& workers);

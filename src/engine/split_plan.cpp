@@ -56,7 +56,7 @@ class Outline final : public io::FileTable {
 Step::Kind kind_of(const logical::Node& node) {
   using enum Step::Kind;
   if (node.is<logical::Scan>()) return Scan;
-  if (exec::spill::keyed_operator(node).is<logical::Aggregate>()) return Groups;
+  if (node.without_having().is<logical::Aggregate>()) return Groups;
   if (node.is<logical::Join>()) return Join;
   if (node.is<logical::Window>()) return Window;
   if (node.is<logical::Sort>()) return Sort;

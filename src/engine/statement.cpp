@@ -124,7 +124,7 @@ Task<Result::Data> run(sql::Statement statement, Session& session,
   }
   Result::Data data{.report = exec::Report::without_scan()};
   if (const auto* describe = std::get_if<sql::Describe>(&statement)) {
-    data.rows = std::make_shared<io::Rows>(describe_schema(describe->schema));
+    data.rows = std::make_shared<io::Rows>(list_table(*describe->rows, session.database->workers));
   } else if (const auto* show = std::get_if<sql::ShowTables>(&statement)) {
     data.rows = std::make_shared<io::Rows>(list_names(show->names));
   } else if (auto* create = std::get_if<sql::CreateView>(&statement)) {

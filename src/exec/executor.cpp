@@ -91,10 +91,6 @@ SortedSlice SortedSlice::at(const logical::Node& top) {
   return slice;
 }
 
-bool SortedSlice::is_of_groups() const {
-  return (rows->is<logical::Filter>() ? *rows->inputs.front() : *rows).is<logical::Aggregate>();
-}
-
 Task<std::vector<Batch>> node_to_batches(const logical::Node& node, std::vector<ExprPtr> exprs,
                                          Execution& execution) {
   if (SortedSlice::at(node).is_of_groups() && !execution.spills())

@@ -36,7 +36,9 @@ struct SortedSlice {
     return limit != nullptr ? limit->wanted() : std::nullopt;
   }
   // Whether the rows are an Aggregate's, perhaps through a Filter.
-  [[nodiscard]] bool is_of_groups() const;
+  [[nodiscard]] bool is_of_groups() const {
+    return rows->without_having().is<logical::Aggregate>();
+  }
   // If so.
   [[nodiscard]] GroupQuery groups() const { return GroupQuery::of(*rows, order, wanted()); }
 };

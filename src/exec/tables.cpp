@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "base/os/memory.h"
+#include "base/recycler.h"
 #include "exec/scan/segment_source.h"
 
 namespace sluice::exec {
@@ -24,11 +24,6 @@ void concatenate_small_tail(std::vector<Segment>& segments, Workers& workers) {
 }
 
 }  // namespace
-
-void return_freed_memory() {
-  recycler::release_all();
-  os::trim_heap();
-}
 
 std::vector<size_t> supported_columns(const Schema& schema) {
   std::vector<size_t> columns;
@@ -57,7 +52,7 @@ void Tables::store(const std::string& name, TablePtr table) {
   begin_change();
   catalog_.put(name, std::move(table));
   layouts_.forget_unreachable();
-  return_freed_memory();
+  recycler::return_freed_memory();
 }
 
 void Tables::append(std::string_view name, const Schema& schema, std::vector<Segment> added) {
@@ -100,7 +95,7 @@ void Tables::drop(std::string_view name) {
   begin_change();
   catalog_.erase(name);
   layouts_.forget_unreachable();
-  return_freed_memory();
+  recycler::return_freed_memory();
 }
 
 void Tables::create_schema(const std::string& name) {
@@ -117,13 +112,13 @@ void Tables::drop_schema(std::string_view name) {
   begin_change();
   catalog_.erase_schema(name);
   layouts_.forget_unreachable();
-  return_freed_memory();
+  recycler::return_freed_memory();
 }
 
 void Tables::adopt(Catalog catalog) {
   begin_change();
   catalog_ = std::move(catalog);
-  return_freed_memory();
+  recycler::return_freed_memory();
 }
 
 TablePtr Tables::open_files(const FileRequest& request) {
@@ -150,7 +145,7 @@ void Tables::close_files(const Table& table) {
 void Tables::unload_files() {
   for (const OpenFiles& files : files_) files.table->unload();
   layouts_ = {};
-  return_freed_memory();
+  recycler::return_freed_memory();
 }
 
 bool Tables::note_scan(const Table& table) {

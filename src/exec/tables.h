@@ -71,8 +71,6 @@ class Tables {
 };
 
 void measure_distributions(Table& table, Workers& workers);
-// A load frees pieces that together are as large as the table, and glibc would keep them.
-void return_freed_memory();
 
 // The columns that queries can use.
 [[nodiscard]] std::vector<size_t> supported_columns(const Schema& schema);

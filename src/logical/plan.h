@@ -228,6 +228,10 @@ struct Node {
   [[nodiscard]] bool is() const {
     return std::holds_alternative<Kind>(op);
   }
+  // Itself, or the grouping that it is the HAVING of.
+  [[nodiscard]] const Node& without_having() const {
+    return is<Filter>() && inputs[0]->is<Aggregate>() ? *inputs[0] : *this;
+  }
 };
 
 // One that reads nothing of the query around it. It runs first, and its value becomes a constant.

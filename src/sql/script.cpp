@@ -90,18 +90,10 @@ Statement bind_show_tables(const Catalog& catalog) {
   return ShowTables{std::move(names)};
 }
 
-Statement bind_describe(const syntax::Statement& describe, const BindContext& context) {
-  BoundQuery bound = bind_query(*describe.query, context);
-  for (size_t index = 0; index < bound.schema.size(); ++index) {
-    bound.schema[index].type = bound.outputs[index]->type;
-  }
-  return Describe{std::move(bound.schema)};
-}
-
 Statement bind_statement(const syntax::Statement& statement, const BindContext& context) {
   switch (statement.kind) {
     case StatementKind::Select: return Select{leaving(plan_of(statement, context))};
-    case StatementKind::Describe: return bind_describe(statement, context);
+    case StatementKind::Describe: return Describe{table_of_description(*statement.query, context)};
     case StatementKind::Summarize: return Summarize{plan_of(statement, context)};
     case StatementKind::Copy: return bind_copy(statement, context);
     case StatementKind::ShowTables: return bind_show_tables(context.environment.catalog);

@@ -26,7 +26,7 @@ struct Explain {
 
 // The columns of a table or query.
 struct Describe {
-  Schema schema;
+  TablePtr rows;
 };
 
 struct Summarize {

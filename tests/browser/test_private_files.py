@@ -49,7 +49,7 @@ def test_every_type_and_view_survives_an_export(db, connect):
 
 
 def test_an_export_that_fails_leaves_the_earlier_one(db):
-    db.sql("export database 'twice'; delete from t where n > 9; export database 'twice'")
+    db.sql("export database 'opfs://twice'; delete from t where n > 9; export database 'twice'")
     expected = texts(db, "t")
     db.sql("delete from t")
     with pytest.raises(sluice.UnsupportedError, match="Snappy"):

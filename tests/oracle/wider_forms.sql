@@ -97,4 +97,6 @@ select strptime(d::text, ['%d.%m.%Y', '%Y-%m-%d']), try_strptime(s, ['%Y', '%H']
 -- The catalogue
 select table_schema, table_name, table_type from information_schema.tables where table_name = 't'
 select column_name, ordinal_position, data_type, is_nullable from information_schema.columns where table_name = 't' order by 2
+select column_name, column_type, "null", "key" from (describe t) d where column_type != 'VARCHAR'
+select count(*), max(d.column_name) from (describe select 1 as a, null as b, 2.5 as c) d
 from information_schema.schemata select schema_name where catalog_name = 'memory'

@@ -65,6 +65,7 @@ class DiskStore final : public FileStore {
   }
 
   [[nodiscard]] std::unique_ptr<ExportTarget> begin_export(const std::string& folder) override {
+    require_local(folder);
     return std::make_unique<DiskExport>(folder);
   }
 

@@ -44,7 +44,7 @@ class Partitions {
   // The first input's rows get `numbers`, if that is set.
   Partitions(const Call& call, u64 room, u32 level, std::optional<ColumnId> numbers = {})
       : call_(call),
-        keyed_(keyed_operator(call.node)),
+        keyed_(call.node.without_having()),
         room_(room),
         level_(level),
         numbers_(numbers),
@@ -196,12 +196,6 @@ logical::NodePtr StandIn::make_node() const {
   return node;
 }
 
-const logical::Node& keyed_operator(const logical::Node& node) {
-  const bool is_having = node.is<logical::Filter>() && node.inputs[0]->is<logical::Aggregate>();
-  const logical::Node* const keyed = is_having ? node.inputs[0].get() : &node;
-  return *keyed;
-}
-
 Task<std::optional<bool>> try_in_memory(Call call, u64 room) {
   bool has_given = false;
   const Consumer note = [&](Chunk chunk) {
@@ -209,7 +203,7 @@ Task<std::optional<bool>> try_in_memory(Call call, u64 room) {
     return call.consume(std::move(chunk));
   };
   const Call noted{call.node, call.demand, note, call.execution};
-  const Execution::Room own(call.execution, keyed_operator(call.node), room);
+  const Execution::Room own(call.execution, call.node.without_having(), room);
   try {
     co_return co_await run_operator(noted);
   } catch (const OverMemoryLimit&) {

@@ -24,9 +24,6 @@ class StandIn {
   logical::WorkingTable table_;
 };
 
-// The node itself, or the grouping that it is the HAVING of.
-[[nodiscard]] const logical::Node& keyed_operator(const logical::Node& node);
-
 // Nothing if its rows outgrow the room, and then it has given none.
 Task<std::optional<bool>> try_in_memory(Call call, u64 room);
 

@@ -61,7 +61,7 @@ Task<bool> run_windows_in_turn(Call call) {
 }
 
 bool has_one_distinct_argument(const logical::Node& node) {
-  const auto* const grouping = keyed_operator(node).as<logical::Aggregate>();
+  const auto* const grouping = node.without_having().as<logical::Aggregate>();
   if (grouping == nullptr || grouping->aggregates.empty()) return false;
   return std::ranges::all_of(grouping->aggregates, [&](const logical::Aggregated& column) {
     return column.call.distinct && !column.call.filter &&
@@ -71,7 +71,7 @@ bool has_one_distinct_argument(const logical::Node& node) {
 
 // Few groups may have many DISTINCT values, so a first grouping is by those too.
 Task<bool> run_distinct_first(Call call) {
-  const logical::Node& keyed = keyed_operator(call.node);
+  const logical::Node& keyed = call.node.without_having();
   logical::Aggregate outer = *keyed.as<logical::Aggregate>();
   logical::Aggregate inner;
   ColumnSet needed;
@@ -115,7 +115,7 @@ Task<bool> run(const Call& call) {
   if (only_numbers_rows(call.node)) return run_numbering(call, room);
   const bool can_spill = call.node.is<logical::Sort>() || has_unlike_windows(call.node) ||
                          has_one_distinct_argument(call.node) ||
-                         !partition_keys(keyed_operator(call.node)).empty();
+                         !partition_keys(call.node.without_having()).empty();
   return can_spill ? run_or_spill(call, room) : run_operator(call);
 }
 

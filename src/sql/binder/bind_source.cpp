@@ -174,6 +174,9 @@ Relation all_rows_of(const Source& source, const BindContext& context) {
     case Source::Kind::Subquery:
       return rows_of(bind_query(*source.subquery, context), "unnamed_subquery", source.alias,
                      context.state);
+    case Source::Kind::Describe:
+      return scan_of(table_of_description(*source.subquery, context), "unnamed_subquery",
+                     source.alias, context.state);
     case Source::Kind::Values:
       return rows_of(bind_values(source.rows, context), source.name.text, source.alias,
                      context.state);

@@ -105,6 +105,9 @@ void check_distinct_names(std::span<const syntax::CommonTable> tables);
 // Null for any name but those of information_schema.
 [[nodiscard]] TablePtr find_catalog_table(std::string_view name, const Catalog& catalog);
 [[nodiscard]] TablePtr table_of_functions();
+// DESCRIBE's rows, with DuckDB's columns.
+[[nodiscard]] TablePtr table_of_description(const syntax::Select& query,
+                                            const BindContext& context);
 [[nodiscard]] BoundQuery bind_pivot(const syntax::Source& source, const BindContext& context);
 [[nodiscard]] BoundQuery bind_unpivot(const syntax::Source& source, const BindContext& context);
 // The sample may be null.

@@ -196,6 +196,8 @@ class Speller {
       sources(source.joined);
     } else if (source.kind == Source::Kind::Subquery) {
       subquery(*source.subquery);
+    } else if (source.kind == Source::Kind::Describe) {
+      (*this << "(DESCRIBE ").subquery(*source.subquery) << ")";
     } else if (source.kind == Source::Kind::Function) {
       reader(source);
     } else if (source.kind == Source::Kind::Generator) {

@@ -108,8 +108,12 @@ Source parse_one_source(TokenStream& tokens) {
     source.subquery = parse_query(tokens);
     tokens.expect(")");
   } else if (tokens.accept("(")) {
-    if (tokens.at("describe") || tokens.at("desc")) tokens.refuse("DESCRIBE as a subquery");
-    source = parse_source(tokens);
+    if (tokens.accept("describe") || tokens.accept("desc")) {
+      source.kind = Source::Kind::Describe;
+      source.subquery = parse_query_or_source(tokens);
+    } else {
+      source = parse_source(tokens);
+    }
     tokens.expect(")");
   } else if (tokens.at("values") && tokens.at("(", 1)) {
     source = parse_values(tokens);

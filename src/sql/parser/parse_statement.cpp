@@ -150,14 +150,6 @@ syntax::Statement parse_drop(TokenStream& tokens) {
   return drop;
 }
 
-std::unique_ptr<syntax::Select> parse_query_or_source(TokenStream& tokens) {
-  if (tokens.at_query() || tokens.at("(")) return parse_query(tokens);
-  auto everything = std::make_unique<syntax::Select>();
-  everything->items.push_back({{syntax::Kind::Star, tokens.offset()}});
-  everything->from = parse_source(tokens);
-  return everything;
-}
-
 std::unique_ptr<syntax::Select> select_columns(const syntax::Alias& table) {
   std::unique_ptr<syntax::Select> select =
       select_all({.kind = syntax::Source::Kind::Table, .name = table.name}, table.name.offset);
@@ -285,6 +277,14 @@ syntax::Statement parse_statement(TokenStream& tokens) {
 }
 
 }  // namespace
+
+std::unique_ptr<syntax::Select> parse_query_or_source(TokenStream& tokens) {
+  if (tokens.at_query() || tokens.at("(")) return parse_query(tokens);
+  auto everything = std::make_unique<syntax::Select>();
+  everything->items.push_back({{syntax::Kind::Star, tokens.offset()}});
+  everything->from = parse_source(tokens);
+  return everything;
+}
 
 std::vector<syntax::Statement> parse_statements(TokenStream& tokens) {
   std::vector<syntax::Statement> statements;

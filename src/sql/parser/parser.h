@@ -13,6 +13,8 @@ namespace sluice::sql {
 // Reads to the end of the text.
 [[nodiscard]] std::vector<syntax::Statement> parse_statements(TokenStream& tokens);
 [[nodiscard]] std::unique_ptr<syntax::Select> parse_query(TokenStream& tokens);
+// What DESCRIBE and SUMMARIZE take.
+[[nodiscard]] std::unique_ptr<syntax::Select> parse_query_or_source(TokenStream& tokens);
 // What follows FROM.
 [[nodiscard]] syntax::Source parse_source(TokenStream& tokens);
 [[nodiscard]] syntax::Name parse_table_name(TokenStream& tokens);

@@ -113,6 +113,7 @@ struct Source {
     Function,
     Generator,
     Subquery,
+    Describe,  // Of `subquery`.
     Values,
     SetOperation,
     Join,

@@ -1,4 +1,4 @@
-// Tables that describe the database: information_schema, and the list of functions.
+// Tables that describe the database: information_schema, DESCRIBE and the list of functions.
 #include "function/signatures.h"
 #include "sql/binder/binder.h"
 
@@ -74,6 +74,17 @@ TablePtr find_catalog_table(std::string_view name, const Catalog& catalog) {
   TextRows rows{{"memory", "main"}};
   for (const std::string& schema : catalog.schemas()) rows.push_back({"memory", schema});
   return table_of_texts(text_fields({"catalog_name schema_name"}), rows);
+}
+
+TablePtr table_of_description(const syntax::Select& query, const BindContext& context) {
+  const BoundQuery bound = bind_query(query, context);
+  TextRows rows;
+  for (size_t place = 0; const Field& field : bound.schema) {
+    const Type type = bound.outputs[place++]->type;
+    rows.push_back({field.name, field.unsupported.empty() ? type.name() : field.unsupported, "YES",
+                    std::nullopt, std::nullopt, std::nullopt});
+  }
+  return table_of_texts(text_fields({"column_name column_type null key default extra"}), rows);
 }
 
 TablePtr table_of_functions() {

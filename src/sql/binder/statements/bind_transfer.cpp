@@ -11,7 +11,7 @@ TransferDatabase bind_transfer(const syntax::Statement& statement, const BindCon
   std::string& folder = transfer.folder;
   if (folder.empty() || folder.find('\0') != std::string::npos)
     fail_at(ErrorKind::Binding, offset, "a path cannot be empty, or hold a NUL");
-  if (transfer.exports && folder.find("://") != std::string::npos)
+  if (transfer.exports && folder.find("://") != std::string::npos && !folder.starts_with("opfs://"))
     refuse_at(offset, "EXPORT DATABASE to a URL");
   if (folder.size() > 1 && folder.ends_with('/')) folder.pop_back();
   for (const auto& [name, value, items] : statement.options) {
