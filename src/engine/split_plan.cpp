@@ -10,7 +10,7 @@
 namespace sluice::engine {
 namespace {
 
-// The optimiser asks of files only what they say of themselves.
+// The optimiser asks of remote files only what they say of themselves.
 class Outline final : public io::FileTable {
  public:
   Outline(Schema schema, u64 rows, std::vector<Span> spans)
@@ -22,6 +22,7 @@ class Outline final : public io::FileTable {
   [[nodiscard]] const Schema& schema() const override { return schema_; }
   [[nodiscard]] bool is_current() const override { return true; }
   [[nodiscard]] bool can_be_read_again() const override { return true; }
+  [[nodiscard]] bool is_remote() const override { return true; }
   [[nodiscard]] const std::string& name() const override { return schema_.front().name; }
   [[nodiscard]] std::span<const io::Part> parts() const override { return parts_; }
 

@@ -148,16 +148,34 @@ void Tables::unload_files() {
   recycler::return_freed_memory();
 }
 
+Tables::OpenFiles* Tables::find_open(const Table& table) {
+  const auto open = std::ranges::find(
+      files_, &table, [](const OpenFiles& each) -> const Table* { return each.table.get(); });
+  return open == files_.end() ? nullptr : &*open;
+}
+
 bool Tables::note_scan(const Table& table) {
-  for (OpenFiles& files : files_) {
-    if (files.table.get() == &table) return std::exchange(files.scanned, true);
-  }
+  if (OpenFiles* const open = find_open(table)) return std::exchange(open->scanned, true);
   // No later statement will find it, so its columns are not worth loading whole.
   return dynamic_cast<const io::FileTable*>(&table) == nullptr;
 }
 
+double Tables::reread_share(const Table& files, std::span<const size_t> columns) {
+  OpenFiles* const open = find_open(files);
+  if (open == nullptr) return 0;
+  double least = 1;
+  for (const size_t column : columns) least = std::min(least, open->reread_shares[column]);
+  return least;
+}
+
+void Tables::note_reread(const Table& files, std::span<const size_t> columns, double share) {
+  OpenFiles* const open = find_open(files);
+  if (open == nullptr) return;
+  for (const size_t column : columns) open->reread_shares[column] += share;
+}
+
 void Tables::forget_scans(const Table& table) {
-  for (OpenFiles& files : files_) files.scanned &= files.table.get() != &table;
+  if (OpenFiles* const open = find_open(table)) open->scanned = false;
 }
 
 // The bound from the files' sizes is several times too high, so where it says no, a sample decides.
@@ -166,9 +184,8 @@ bool Tables::has_room_to_keep(const io::FileTable& files, std::span<const size_t
   if (files.is_remote()) return false;
   const u64 room = workers_.budget().limit() / 4;
   if (most_decoded_bytes(files, columns) <= room) return true;
-  const auto open =
-      std::ranges::find(files_, &files, [](const OpenFiles& each) { return each.table.get(); });
-  if (open == files_.end()) return false;
+  OpenFiles* const open = find_open(files);
+  if (open == nullptr) return false;
   u64 bytes = 0;
   for (const size_t column : columns) {
     if (!open->loaded_bytes.contains(column))

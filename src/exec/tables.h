@@ -47,6 +47,10 @@ class Tables {
 
   // Whether the table has a name or was scanned before.
   [[nodiscard]] bool note_scan(const Table& table);
+  // The shares of the files' rows that repeated scans have read, in total, for the least read of
+  // these columns.
+  [[nodiscard]] double reread_share(const Table& files, std::span<const size_t> columns);
+  void note_reread(const Table& files, std::span<const size_t> columns, double share);
   // Its next scan counts as its first, and so streams.
   void forget_scans(const Table& table);
   // Whether these columns, loaded whole, would leave most of the memory limit to queries.
@@ -58,7 +62,10 @@ class Tables {
     std::shared_ptr<io::FileTable> table;
     bool scanned = false;
     std::map<size_t, u64> loaded_bytes;  // Estimates, by column.
+    std::map<size_t, double> reread_shares;
   };
+
+  [[nodiscard]] OpenFiles* find_open(const Table& table);
 
   // The last moment at which a statement can be cancelled.
   void begin_change();

@@ -38,6 +38,8 @@ class FileTable : public Table {
       std::span<const size_t> /*parts*/, std::span<const size_t> /*columns*/) {
     return nullptr;
   }
+  // Whether it has kept all of these, so that scanning them reads nothing.
+  [[nodiscard]] virtual bool keeps(std::span<const size_t> /*columns*/) { return false; }
   // Frees the columns that it keeps.
   virtual void unload() {}
   // What progress reports call it.

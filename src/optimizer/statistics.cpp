@@ -172,10 +172,13 @@ std::optional<double> Statistics::sampled_share(std::span<const ExprPtr> conditi
   const ExprPtr over_table = replace_inputs(all, [&](const Expr& input) {
     return make_input(source->column_of(input.index), input.type);
   });
-  if (const auto* const files = dynamic_cast<const io::FileTable*>(source->table.get()))
-    return share_in_files(*files, over_table);
-  if (segments_of(*source).empty()) return std::nullopt;
-  const Segment& segment = *std::ranges::max_element(segments_of(*source), {}, &Segment::rows);
+  auto* const files = dynamic_cast<io::FileTable*>(source->table.get());
+  if (files != nullptr && !files->keeps(columns)) return share_in_files(*files, over_table);
+  const std::vector<Segment> kept =
+      files != nullptr ? files->scan(columns, workers_) : std::vector<Segment>();
+  const std::span<const Segment> segments = files != nullptr ? kept : segments_of(*source);
+  if (segments.empty()) return std::nullopt;
+  const Segment& segment = *std::ranges::max_element(segments, {}, &Segment::rows);
   if (std::ranges::any_of(columns, [&](size_t column) { return !segment.columns[column]; }))
     return std::nullopt;
   return std::max<double>(count_passing(over_table, segment, columns), 0.5) /

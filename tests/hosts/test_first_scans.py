@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 import sys
 from decimal import Decimal
@@ -95,19 +96,64 @@ def test_neighbours_of_a_streamed_scan(large):
     assert [rows_of(r.to_arrow()) for r in found] == [oracle.sql(q).fetchall() for q in queries]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it reads Linux's count of bytes read")
-def test_the_second_scan_keeps_its_columns(large):
-    db = sluice.connect("cpu", threads=2)
+counts_reads = pytest.mark.skipif(sys.platform != "linux", reason="it reads Linux's count of bytes")
 
-    def bytes_read():
+
+def bytes_read_by(db, query):
+    def so_far():
         return int(Path("/proc/self/io").read_text().split()[1])
 
-    def scan():
-        before = bytes_read()
-        db.sql(f"select sum(id) from '{large[0]}/t.parquet'")
-        return bytes_read() - before
+    before = so_far()
+    db.sql(query)
+    return so_far() - before
 
-    assert [scan() > 10_000 for _ in range(3)] == [True, True, False]
+
+@counts_reads
+def test_the_second_scan_keeps_its_columns(large):
+    db, query = sluice.connect("cpu", threads=2), f"select sum(id) from '{large[0]}/t.parquet'"
+    assert [bytes_read_by(db, query) > 10_000 for _ in range(3)] == [True, True, False]
+
+
+@pytest.fixture(scope="module")
+def sorted_ids(tmp_path_factory):
+    path = tmp_path_factory.mktemp("sorted") / "t.parquet"
+    ids = np.arange(1_000_000)
+    table = pa.table({"id": ids, "v": ids * 7919 % 1009})
+    pq.write_table(table, path, row_group_size=10_000)
+    return path
+
+
+@counts_reads
+@pytest.mark.parametrize(
+    "query",
+    [
+        "from $ where id = 5",
+        "from $ limit 3",
+        "from $ a join $ b using (id) where a.id < 100 and b.id < 100",
+    ],
+)
+def test_small_reads_load_a_file_only_once_they_add_up(sorted_ids, query):
+    db = sluice.connect("cpu", threads=2)
+    reads = [bytes_read_by(db, query.replace("$", f"'{sorted_ids}'")) for _ in range(60)]
+    assert max(reads[:10]) < sorted_ids.stat().st_size / 10
+    assert reads[-1] < 10_000
+
+
+@counts_reads
+def test_a_plan_decodes_a_file_once(sorted_ids):
+    once = f"select max(v * id) from '{sorted_ids}'"
+    twice = f"select count(*) from '{sorted_ids}' where v * id = ({once})"
+    read = [bytes_read_by(sluice.connect("cpu", threads=2), query) for query in (once, twice)]
+    assert read[1] < 1.2 * read[0]
+
+
+@pytest.mark.parametrize(
+    ("where", "rows"), [("v < 100", 99_108), ("id >= 900000 and v % 2 = 0", 50_050)]
+)
+def test_a_filter_of_a_file_is_estimated_from_a_sample(sorted_ids, where, rows):
+    plan = sluice.connect("cpu").explain(f"select count(*) from '{sorted_ids}' where {where}")
+    estimate = int(re.search(r"Filter .*about (\d+) rows", plan["plan"])[1])
+    assert estimate == pytest.approx(rows, rel=0.3)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak in Linux's units")

@@ -8,6 +8,7 @@
 #include "exec/stream/series_parts.h"
 #include "function/rewrite.h"
 #include "logical/columns.h"
+#include "optimizer/part_filter.h"
 
 namespace sluice::exec {
 namespace {
@@ -80,10 +81,27 @@ bool is_wanted_whole(const logical::Scan& scan, std::span<const Segment> segment
   return groups >= std::max(kManyGroups, static_cast<double>(rows_in(segments)) / 256);
 }
 
+// Loading columns whole pays once repeated scans would have read half as much. So a lookup of a few
+// row groups, or a peek at the first rows, never waits for a whole file.
+bool is_worth_keeping(io::FileTable& files, const logical::Scan& scan,
+                      std::span<const ExprPtr> conditions, const Call& call) {
+  constexpr double kEnough = 0.5;
+  Tables& tables = call.execution.tables;
+  if (call.execution.spills() || !tables.has_room_to_keep(files, scan.columns)) return false;
+  double share = tables.reread_share(files, scan.columns);
+  if (share >= kEnough || files.parts().empty() || files.keeps(scan.columns)) return true;
+  const auto all_rows = static_cast<double>(files.rows_in_parts());
+  u64 rows = 0;
+  for (const size_t part :
+       optimizer::parts_to_read(files, request_for(scan, conditions, call).filter))
+    rows += files.parts()[part].rows;
+  share += static_cast<double>(std::min(rows, call.demand.rows.value_or(rows))) / all_rows;
+  return share >= kEnough;
+}
+
 SegmentSource open_segments(const logical::Scan& scan, std::span<const ExprPtr> conditions,
                             bool kept, const Call& call) {
   auto* const files = dynamic_cast<io::FileTable*>(scan.table.get());
-  // Files are loaded and kept only by their second scan, since many never have one.
   if (!kept && files != nullptr)
     return {*files, request_for(scan, conditions, call), call.workers()};
   std::vector<Segment> segments = scan.table->scan_with_fields(scan.columns, call.workers());
@@ -114,14 +132,18 @@ Task<bool> run_scan(Call call) {
       filter != nullptr ? filter->conditions : std::vector<ExprPtr>();
   Execution& execution = call.execution;
   require_supported(scan);
-  const auto* const files = dynamic_cast<const io::FileTable*>(scan.table.get());
+  auto* const files = dynamic_cast<io::FileTable*>(scan.table.get());
+  // Files are loaded and kept only by their second scan, since many never have one.
   const bool is_repeated = execution.tables.note_scan(*scan.table) || execution.reads_twice(scan);
-  const bool kept = is_repeated &&
-                    (files == nullptr || (!execution.spills() &&
-                                          execution.tables.has_room_to_keep(*files, scan.columns)));
+  const bool kept =
+      is_repeated && (files == nullptr || is_worth_keeping(*files, scan, conditions, call));
   SegmentSource source = open_segments(scan, conditions, kept, call);
   execution.dispatcher.record_skipped(execution.number_of(&node), source.skipped_rows());
   while (std::optional<Segment> segment = co_await source.next()) {
+    if (is_repeated && source.is_streamed()) {
+      execution.tables.note_reread(*files, scan.columns,
+                                   segment->rows / static_cast<double>(files->rows_in_parts()));
+    }
     Chunk chunk{.rows = segment->rows,
                 .filters = conditions,
                 .origin = {&node, scan.table.get(), kept, source.is_streamed()},

@@ -53,6 +53,11 @@ class Files final : public FileTable {
     return *segments_;
   }
 
+  [[nodiscard]] bool keeps(std::span<const size_t> columns) override {
+    const std::scoped_lock lock(mutex_);
+    return std::ranges::all_of(columns, [this](size_t column) { return loaded_[column]; });
+  }
+
   void unload() override {
     const std::scoped_lock lock(mutex_);
     segments_.reset();
