@@ -204,5 +204,5 @@ def test_quantiles_of_computed_values(all_agree, value):
 def test_a_computed_value_that_fails_is_an_error():
     db = sluice.connect("cpu")
     db.register("t", table())
-    with pytest.raises(sluice.Error, match="(?i)overflow"):
+    with pytest.raises(sluice.Error, match=r"(?i)overflow"):
         db.sql("select median(spread + (id + 9223372036854775807 - 250000 + many % 2)) from t")
