@@ -105,8 +105,10 @@ TEST_F(ScriptTest, PassesOnPathsAndOptions) {
 }
 
 TEST_F(ScriptTest, AnUnsupportedColumnOnlyPassesThrough) {
-  EXPECT_EQ(std::get<Describe>(bind("describe select * from (from t)")).schema[3].unsupported,
-            "binary");
+  Workers workers(1);
+  const TablePtr rows = std::get<Describe>(bind("describe select * from (from t)")).rows;
+  const Vector type = rows->scan({}, workers).front().columns[1]->decode(3, 1);
+  EXPECT_EQ(type.values<std::string_view>()[0], "binary");
   EXPECT_NE(error("select blob is null from (from t)").find("binary"), std::string::npos);
 }
 
