@@ -44,6 +44,7 @@ SegmentSource::Request request_for(const logical::Scan& scan, std::span<const Ex
       .at_once =
           (call.demand.at_once && !filter) || dispatcher.explains() || dispatcher.forces_gpu()};
   if (call.execution.spills()) {
+    request.spills = true;
     request.at_once = false;
     request.keys.clear();
   }

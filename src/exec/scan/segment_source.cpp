@@ -145,7 +145,11 @@ class SegmentSource::Stream {
     // Every thread has as many parts, and none is left over for a segment of its own.
     const size_t round = early < usual ? 1 : workers_.size();
     const size_t left = chosen_.size() - done_;
-    const u64 most_bytes = request_.at_once ? UINT64_MAX : workers_.budget().limit() / 16;
+    const MemoryBudget& budget = workers_.budget();
+    const u64 usual_bytes = request_.at_once ? UINT64_MAX : budget.limit() / 16;
+    // More is worth it until each thread has a part.
+    const u64 free_bytes = budget.limit() - std::min(budget.limit(), budget.used());
+    const u64 most_bytes = std::max(usual_bytes, request_.spills ? 0 : free_bytes / 3);
     size_t count = 0;
     for (u64 rows = 0, bytes = 0; count < left; ++count) {
       const bool is_enough = count != 0 && rows >= std::min(usual, early) && count % round == 0;
@@ -153,7 +157,8 @@ class SegmentSource::Stream {
       const io::Part& part = files_.parts()[chosen_[done_ + count]];
       rows += part.rows;
       bytes += decoded_bytes(part, files_.fields().columns(), request_.columns);
-      if (rows > kSegmentRows || (count != 0 && bytes > most_bytes)) break;
+      if (rows > kSegmentRows || (count != 0 && bytes > (count < round ? most_bytes : usual_bytes)))
+        break;
     }
     return count;
   }

@@ -22,6 +22,7 @@ class SegmentSource {
     std::vector<size_t> keys;
     // Makes segments as large as they can be.
     bool at_once = false;
+    bool spills = false;  // Whether its plan has run out of memory before.
     // The scan ends once its filter has kept this many rows, so segments start small.
     std::optional<u64> wanted;
     u64 least_rows = 0;  // Of a segment, as far as memory allows.

@@ -166,6 +166,17 @@ class FileSource final : public snappy::Source {
 
 }  // namespace
 
+u64 most_decompressed(Codec codec, u64 bytes) {
+  switch (codec) {
+    case Codec::Snappy: return 22 * bytes;  // A copy of 64 bytes takes 3.
+    case Codec::HadoopLz4:
+    case Codec::Lz4: return 255 * bytes;
+    case Codec::Gzip: return 1032 * bytes;
+    case Codec::Zstd: return 32768 * bytes;  // A block of 128 KiB takes 4.
+    default: return ~u64{0};
+  }
+}
+
 void decompress(Codec codec, std::string_view bytes, std::span<char> out) {
   if (!out.empty() && decompressed_size(codec, bytes, out) != out.size()) {
     fail_as_damaged("a page cannot be decompressed");

@@ -16,4 +16,8 @@ void decompress(Codec codec, std::string_view bytes, std::span<char> out);
 [[nodiscard]] bool decompress_in_pieces(Codec codec, const RandomAccessFile& file, u64 offset,
                                         size_t size, std::span<char> out);
 
+// The most that the codec can make of so many bytes. A size beyond it is damaged, and is refused
+// before it takes memory.
+[[nodiscard]] u64 most_decompressed(Codec codec, u64 bytes);
+
 }  // namespace sluice::io::parquet

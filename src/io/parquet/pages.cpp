@@ -165,6 +165,8 @@ std::string_view PageReader::decompressed_body(const PageHeader& header) {
 }
 
 Page PageReader::read(const PageHeader& header, bool nullable, bool repeats) {
+  if (header.size > most_decompressed(chunk_.codec, header.stored_size))
+    fail_as_damaged("a page cannot be decompressed");
   if (header.kind == PageKind::DataV2) {
     Cursor stored(stored_body(header));
     const std::string_view repetitions = stored.bytes(header.repetition_bytes);

@@ -10,6 +10,7 @@
 #include "io/arrow_formats.h"
 #include "io/files/decompress.h"
 #include "io/files/file_set.h"
+#include "io/parquet/decompress.h"
 #include "io/write/file_format.h"
 #include "outline.h"
 #include "storage/image.h"
@@ -69,6 +70,8 @@ Workers& only_thread() {
 void give(std::string_view bytes) { host_write(bytes.data(), bytes.size()); }
 
 std::string unpack_lz4_frames(std::string_view packed, size_t size) {
+  if (size > io::parquet::most_decompressed(io::Codec::Lz4, packed.size()))
+    fail(ErrorKind::File, "its LZ4 data is damaged");
   LZ4F_dctx* made = nullptr;
   if (LZ4F_isError(LZ4F_createDecompressionContext(&made, LZ4F_VERSION)) != 0)
     throw std::bad_alloc();
