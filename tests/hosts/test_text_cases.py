@@ -76,7 +76,10 @@ def while_running(meddle, read, times):
         thread.join()
 
 
-@pytest.mark.parametrize(("name", "row"), [("t.csv", b"1,22\n"), ("t.json", b'{"column1":22}\n')])
+# A write can pause after any page. A row that it had cut there would pass for a whole last one.
+@pytest.mark.parametrize(
+    ("name", "row"), [("t.csv", b"1111,22\n"), ("t.json", b'{"column1": 22}\n')]
+)
 def test_a_file_that_is_cut_short_gives_an_error_or_whole_rows(files, tmp_path, name, row):
     contents = row * (4_000_000 // len(row))
     path = files.put(contents, name)

@@ -45,7 +45,7 @@ std::unique_ptr<DataFile> open_growing_text(const FileStamp& stamp, const FileRe
     return open_text(unpacked(source, workers), request, workers, meter);
   if (stamp.remote) return open_text(source, request, workers, meter);
   const auto is_within_a_line = [&] {
-    return stamp.size != 0 && stamp_of(stamp.path).size > stamp.size &&
+    return stamp.size != 0 && stamp_of(stamp.path) != stamp &&
            source.read(source.size() - 1, 1).text.find_first_of("\r\n") != 0;
   };
   std::unique_ptr<textual::TextFile> file;
